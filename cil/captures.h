@@ -1,0 +1,92 @@
+/* The capture plan: how to read a kernel's parameters from the live objects of each call.
+ *
+ * Sources form a tree of routes from the delegate's target and from statics. In one call a source
+ * has a sequence of instances: exactly one, unless it is `many`. An instance is a place with
+ * fields: an object (offsets start after its header, so a boxed struct is one too), a static's
+ * value, or an array element. An instance may be null; all that is read from it is then zero, and
+ * the instances of its children are null. */
+#ifndef CILGPU_CIL_CAPTURES_H
+#define CILGPU_CIL_CAPTURES_H
+
+#include "cil/host.h"
+#include "ir/ir.h"
+
+typedef enum CilStep {
+    CIL_STEP_ROOT,      /* the `this` of the kernel's method */
+    CIL_STEP_STATIC,    /* the value of `field`, at offset 0, once its type is initialised */
+    CIL_STEP_REFERENCE, /* for each parent, the object it refers to at `offset_bytes` */
+    CIL_STEP_TARGET,    /* for each parent, a delegate, its target */
+    CIL_STEP_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
+} CilStep;
+
+/* What a kernel was specialised on. */
+typedef struct CilCase {
+    CilTypeId type;     /* the object's exact type */
+    CilMethodId method; /* a delegate's exact method, or NULL */
+    bool has_target;    /* a delegate whose target is not null */
+} CilCase;
+
+enum { CIL_CASE_LIMIT = 16 };
+
+typedef struct CilSource {
+    CilStep step;
+    uint32_t parent; /* an earlier source; unused for a root or a static */
+    bool many;       /* it is, or lies below, an ELEMENTS step */
+    uint32_t offset_bytes;
+    uint32_t element_bytes; /* of an ELEMENTS step */
+    CilFieldId field;
+    CilTypeId declared; /* its static type; NULL for a root or a target */
+    const char *name;   /* "rows[]", "this.scale" */
+
+    /* If set, the kernel serves a call only when each instance is null or one of the cases. */
+    bool specialised;
+    uint32_t case_count;
+    CilCase cases[CIL_CASE_LIMIT];
+} CilSource;
+
+/* A storage is an array of any rank, a string, or an object that the host can open as one: a
+ * MemoryManager, device memory or an adapted collection. */
+typedef enum CilQuery {
+    CIL_QUERY_FIELD,         /* the parameter's type, at `offset_bytes` */
+    CIL_QUERY_BYTES,         /* a buffer, never written: `size_bytes` at `offset_bytes` */
+    CIL_QUERY_IS_NULL,       /* i32: 1 or 0 */
+    CIL_QUERY_IDENTITY,      /* i64: equal for the same object within a call, and 0 only for null */
+    CIL_QUERY_CASE,          /* i32: its position in `cases` */
+    CIL_QUERY_LENGTH,        /* i32: all the elements of a storage */
+    CIL_QUERY_EXTENT,        /* i32: the length of an array's `dimension` */
+    CIL_QUERY_LOWER_BOUND,   /* i32: of an array's `dimension` */
+    CIL_QUERY_FIRST_ELEMENT, /* i32: the elements of the instances before it */
+    CIL_QUERY_DATA,          /* a buffer: a storage's elements, of `element`, without references */
+    CIL_QUERY_ROW_OFFSETS,   /* the runtime's own */
+    CIL_QUERY_CONSTANT       /* a buffer, never written: `size_bytes` at `constant`; no source */
+} CilQuery;
+
+/* Where a parameter comes from. For a `many` source a scalar becomes a table with an entry for
+ * each instance (one zero if there are none), and a buffer becomes rows, one for each instance. */
+typedef struct CilInput {
+    CilQuery query;
+    uint32_t source;
+    uint32_t offset_bytes, size_bytes;
+    uint32_t dimension;
+    CilTypeId element;
+    uint32_t element_bytes;
+    const void *constant;
+} CilInput;
+
+/* Inputs match the module's parameters one to one. A source is evaluated only if it is
+ * specialised, or an input or another such source needs it. */
+typedef struct CilPlan {
+    LIST(CilSource) sources;
+    LIST(CilInput) inputs;
+} CilPlan;
+
+/* How the importer looks at the objects of the call that it compiles for. */
+typedef struct CilObserver {
+    void *state;
+
+    /* Fills in the distinct cases among the instances of the source. Refuses multicast and dynamic
+     * delegates, and more than CIL_CASE_LIMIT cases. */
+    bool (*observe)(void *state, CilPlan *plan, uint32_t source, Diag *diag);
+} CilObserver;
+
+#endif

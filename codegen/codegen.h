@@ -1,0 +1,51 @@
+/* From an optimised module to code. Any thread may call these, several at once. Each kernel runs
+ * the iterations first .. first + count - 1 and reports to an IrFaultRecord. */
+#ifndef CILGPU_CODEGEN_CODEGEN_H
+#define CILGPU_CODEGEN_CODEGEN_H
+
+#include "ir/ir.h"
+
+/* The symbol of every kernel, so that users' names reach code only as comments. */
+#define CODEGEN_ENTRY "cilgpu_kernel"
+
+typedef struct CodegenOptions {
+    bool distinct;  /* no memory written through one parameter is reached through another */
+    bool fast_math; /* may fuse, regroup and approximate; NaN and infinity still flow through */
+    uint32_t sm;    /* PTX: 90 for sm_90. The oldest PTX version that has the target is used. */
+    uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
+} CodegenOptions;
+
+/* The caller frees `bytes`. Text has a NUL after its last byte. */
+typedef struct CodegenImage {
+    uint8_t *bytes;
+    size_t size_bytes;
+} CodegenImage;
+
+typedef bool CodegenEmitter(const IrModule *module, const CodegenOptions *options,
+                            CodegenImage *image, Diag *diag);
+
+/* The kernel takes (i64 first, i64 count, fault record), then 8 bytes for each parameter: a
+ * scalar in the low bytes, or an address. Any one-dimensional grid of at least `count` threads. */
+CodegenEmitter codegen_ptx;
+CodegenEmitter codegen_llvm; /* the optimised LLVM text behind that PTX */
+
+/* The kernel takes (i64 first, i64 count, fault record, block), then a buffer for each parameter
+ * that is no scalar. `block` is a buffer with 8 bytes for each parameter: a scalar in the low
+ * bytes, or the signed bytes to add to the parameter's buffer. At least `count` work-items. */
+CodegenEmitter codegen_spirv;
+
+CodegenEmitter codegen_object;   /* for this machine's processor */
+CodegenEmitter codegen_assembly; /* the same, as text */
+
+/* Names the processor and its features: with the engine's version, all that an object needs. */
+const char *codegen_processor(void);
+
+/* `block` has 8 bytes for each parameter, as for PTX. Returns at the first fault. */
+typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault,
+                          const uint64_t *block);
+
+typedef struct CodegenLoaded CodegenLoaded;
+CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Diag *diag);
+void codegen_unload(CodegenLoaded *loaded);
+
+#endif

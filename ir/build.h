@@ -1,0 +1,64 @@
+/* Making and editing IR. Pure operations fold as they are built, so a call may return an
+ * existing value or a constant. */
+#ifndef CILGPU_IR_BUILD_H
+#define CILGPU_IR_BUILD_H
+
+#include "ir/ir.h"
+
+typedef struct IrBuilder {
+    IrFunction *function;
+    IrBlockRef block;
+    IrRef before; /* none: at the end of the block */
+    Site *site;
+} IrBuilder;
+
+/* Inserts before `ref`, with its site. */
+IrBuilder ir_builder_before(IrFunction *function, IrRef ref);
+
+/* The one value for an IR_FLOATS operation. */
+IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate);
+IrRef ir_constant(IrFunction *function, IrType type, int64_t bits); /* cut to the type */
+IrRef ir_float_constant(IrFunction *function, IrType type, double value);
+IrRef ir_parameter(IrFunction *function, uint32_t index);
+bool ir_is_constant(const IrFunction *function, IrRef ref, int64_t *bits);
+
+IrRef ir_emit(IrBuilder *builder, IrOp op, IrType type, int64_t immediate, uint32_t operand_count,
+              const IrRef *operands);
+
+IrRef ir_unary(IrBuilder *builder, IrOp op, IrType type, IrRef operand);
+IrRef ir_binary(IrBuilder *builder, IrOp op, IrRef left, IrRef right); /* comparisons too */
+IrRef ir_not(IrBuilder *builder, IrRef condition);
+IrRef ir_select(IrBuilder *builder, IrRef condition, IrRef if_true, IrRef if_false);
+IrRef ir_resize(IrBuilder *builder, IrRef integer, IrType type, bool is_signed);
+IrRef ir_offset(IrBuilder *builder, IrRef pointer, int64_t offset_bytes);
+IrRef ir_element(IrBuilder *builder, IrRef pointer, IrRef index, int64_t stride_bytes);
+IrRef ir_load(IrBuilder *builder, IrType type, IrRef pointer, uint32_t alignment);
+void ir_store(IrBuilder *builder, IrRef pointer, IrRef value, uint32_t alignment);
+
+/* `index` and `length` may be none. Emits nothing if the condition is constant true. */
+void ir_check(IrBuilder *builder, IrRef condition, uint32_t fault, IrRef index, IrRef length);
+
+/* Of type POINTER, at the start of the entry block. */
+IrRef ir_slot(IrFunction *function, uint32_t size_bytes);
+
+/* With one operand, none so far, for each present predecessor. */
+IrRef ir_phi(IrFunction *function, IrBlockRef block, IrType type);
+
+IrBlockRef ir_add_block(IrFunction *function);
+
+/* These end the builder's block and add the edges; each phi of a target gains an operand, none.
+ * A branch on a constant, or to one target twice, is a jump. */
+void ir_jump(IrBuilder *builder, IrBlockRef target);
+void ir_branch(IrBuilder *builder, IrRef condition, IrBlockRef if_true, IrBlockRef if_false);
+
+/* Moves `ref` and all after it, with the outgoing edges, to a new block, which it returns. The old
+ * block is left without a terminator. */
+IrBlockRef ir_split_block(IrFunction *function, IrRef ref);
+
+/* Removes `ref`; its uses now mean `replacement`. */
+void ir_replace(IrFunction *function, IrRef ref, IrRef replacement);
+
+/* Removing a terminator removes its edges and their phi operands. */
+void ir_remove(IrFunction *function, IrRef ref);
+
+#endif

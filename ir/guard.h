@@ -1,0 +1,43 @@
+/* The launch guard: given one launch's parameters and range, which checks might fail, and which
+ * bytes of each buffer might be read and written. The kernel's index arithmetic is run once on
+ * intervals instead of numbers, so the answer is never wrong, only sometimes cautious. */
+#ifndef CILGPU_IR_GUARD_H
+#define CILGPU_IR_GUARD_H
+
+#include "ir/ir.h"
+
+typedef struct IrGuard IrGuard;
+
+/* Inclusive and signed. A scalar is its sign-extended bits twice; a table, the least and the
+ * greatest of its entries; a buffer, zero and its size in bytes. Rows are ignored. */
+typedef struct IrInterval {
+    int64_t low, high;
+} IrInterval;
+
+/* Half-open, within the buffer; empty when begin >= end. */
+typedef struct IrByteRange {
+    uint64_t begin, end;
+} IrByteRange;
+
+/* Of rows, only whether a range is empty has meaning. */
+typedef struct IrAccess {
+    IrByteRange read, written;
+    bool overwritten; /* if no iteration faults, every byte of `written` is stored to */
+} IrAccess;
+
+typedef struct IrVerdict {
+    bool holds;               /* no iteration can fault */
+    const bool *may_fault;    /* by fault */
+    const IrAccess *accesses; /* by parameter; true of the checked kernel too */
+} IrVerdict;
+
+/* From an optimised module, to which it keeps no link. */
+IrGuard *ir_guard_create(const IrModule *module, Diag *diag);
+void ir_guard_destroy(IrGuard *guard);
+
+/* For the iterations first..last, inclusive. Allocates nothing, and answers at once if nothing it
+ * depends on has changed. The verdict holds until the next call. One thread at a time. */
+IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_t first,
+                            int64_t last);
+
+#endif

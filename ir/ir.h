@@ -1,0 +1,138 @@
+/* Typed SSA. A module is one kernel: function 0 is the body of one iteration, and the others are
+ * helpers too large to inline, which never recurse. */
+#ifndef CILGPU_IR_IR_H
+#define CILGPU_IR_IR_H
+
+#include "ir/arena.h"
+#include "ir/ops.h"
+
+/* Indices into a function's values and blocks; 0 is none. */
+typedef uint32_t IrRef;
+typedef uint32_t IrBlockRef;
+enum { IR_NONE = 0, IR_ENTRY_BLOCK = 1 };
+
+typedef LIST(IrRef) IrRefList;
+typedef LIST(IrBlockRef) IrBlockList;
+typedef LIST(IrType) IrTypeList;
+
+typedef struct IrValue {
+    IrOp op;
+    IrType type;
+    IrBlockRef block; /* none for floating and removed values */
+    IrRef previous, next;
+    IrRef replacement; /* set by ir_replace */
+    uint32_t operand_count;
+    IrRef *operands; /* read them with ir_operand */
+    int64_t immediate;
+    Site *site;
+} IrValue;
+
+/* Phis first, one terminator last. A removed block has no values. */
+typedef struct IrBlock {
+    IrRef first, last;
+    IrBlockList predecessors;
+    uint32_t successor_count;
+    IrBlockRef successors[2];
+} IrBlock;
+
+typedef struct IrModule IrModule;
+
+typedef struct IrFunction {
+    IrModule *module;
+    const char *name;
+    IrTypeList arguments, results;
+    LIST(IrValue) values;
+    LIST(IrBlock) blocks; /* the entry block has no predecessors */
+    ArenaMap floating;
+} IrFunction;
+
+typedef enum IrParameterKind {
+    IR_PARAMETER_SCALAR,
+    IR_PARAMETER_BUFFER,     /* points to contiguous storage, which other parameters may overlap */
+    IR_PARAMETER_TABLE,      /* points to constant scalars, at least one, read only by LOOKUP */
+    IR_PARAMETER_ROWS,       /* a base from which many separate storages are reached */
+    IR_PARAMETER_ROW_OFFSETS /* follows its ROWS: an i64 table, the bytes from base to each row */
+} IrParameterKind;
+
+typedef struct IrParameter {
+    IrParameterKind kind;
+    IrType type;      /* of the scalar or of the table's entries; void for the others */
+    const char *name; /* as users wrote it, so any text */
+} IrParameter;
+
+/* One reason for an iteration to stop. */
+typedef struct IrFault {
+    const char *exception; /* the full name of its type */
+    const char *parameter; /* ParamName, or NULL */
+    const char *message;
+    const char *collection; /* non-NULL when the details are an index and a length */
+    Site *site;
+    const void *origin; /* the front end's description of a user's throw, or NULL */
+} IrFault;
+
+/* Device memory, zero at the launch. The first iteration to swap `fault` from 0 fills the rest. */
+typedef struct IrFaultRecord {
+    uint32_t fault; /* its index in the module, plus one */
+    uint32_t padding;
+    int64_t iteration, index, length;
+} IrFaultRecord;
+
+/* Every kernel takes its parameters by value, and CUDA allows 4 KiB. */
+enum { IR_PARAMETER_LIMIT = 480 };
+
+struct IrModule {
+    Arena arena;
+    Arena scratch; /* released when a pass ends */
+    const char *name;
+    IrType index_type; /* i32 or i64 */
+    LIST(IrParameter) parameters;
+    LIST(IrFault) faults;
+    LIST(IrFunction *) functions;
+};
+
+/* A module lives in its own arena. Everything else in this folder that allocates must run under
+ * arena_protect, unless it takes a Diag. */
+IrModule *ir_module_create(const char *name, IrType index_type, Diag *diag);
+void ir_module_destroy(IrModule *module);
+
+/* Shares names and sites with the original, which must outlive it. Keeps parameter and fault
+ * numbers; drops removed values and blocks. */
+IrModule *ir_module_clone(const IrModule *module, Diag *diag);
+
+/* With an empty entry block. */
+IrFunction *ir_add_function(IrModule *module, const char *name);
+
+/* Sets DIAG_FAULT with the fault's exception, and a message that gives the iteration and any
+ * collection, index and length. Returns false. */
+bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *diag);
+
+/* Adding a value or a block moves the others: hold refs, not these pointers. */
+static inline IrValue *ir_value(const IrFunction *function, IrRef ref)
+{
+    return &function->values.items[ref];
+}
+
+static inline IrBlock *ir_block(const IrFunction *function, IrBlockRef ref)
+{
+    return &function->blocks.items[ref];
+}
+
+static inline IrType ir_type_of(const IrFunction *function, IrRef ref)
+{
+    return ir_value(function, ref)->type;
+}
+
+/* What now stands for `ref`, after any replacements. */
+IrRef ir_current(const IrFunction *function, IrRef ref);
+
+static inline IrRef ir_operand(const IrFunction *function, IrRef ref, uint32_t position)
+{
+    return ir_current(function, ir_value(function, ref)->operands[position]);
+}
+
+/* The body may remove or replace the current value, and add values before it. */
+#define IR_EACH_VALUE(function, block_ref, ref)                        \
+    for (IrRef ref = ir_block(function, block_ref)->first, ref##_next; \
+         (ref) && (ref##_next = ir_value(function, ref)->next, true); (ref) = ref##_next)
+
+#endif

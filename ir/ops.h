@@ -1,0 +1,212 @@
+/* The types and operations of the IR. Each maps one-to-one to LLVM and to SPIR-V: whatever .NET
+ * adds (masked shift counts, division faults, overflow checks) is spelled out by the importer. */
+#ifndef CILGPU_IR_OPS_H
+#define CILGPU_IR_OPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define IR_TYPES(X) /* name, text, size in memory */                                        \
+    X(VOID, "void", 0)                                                                      \
+    X(BOOL, "bool", 0) /* conditions only; never in memory, never a parameter */            \
+    X(I8, "i8", 1)                                                                          \
+    X(I16, "i16", 2)                                                                        \
+    X(I32, "i32", 4)                                                                        \
+    X(I64, "i64", 8)                                                                        \
+    X(F32, "f32", 4)                                                                        \
+    X(F64, "f64", 8)                                                                        \
+    X(POINTER, "ptr", 8)     /* to device memory; before ir_assign_spaces, to any memory */ \
+    X(PRIVATE, "private", 8) /* to one iteration's own memory */                            \
+    X(OBJECT, "object", 8)   /* a managed reference; front end only */
+
+enum IrOpFlag {
+    IR_PURE = 1, /* the result depends on the operands alone: may be merged or dropped */
+    IR_COMMUTES = 2,
+    IR_PINNED = 4, /* undefined for some operands: never run where the program would not */
+    IR_READS = 8,  /* may be dropped if unused */
+    IR_WRITES = 16,
+    IR_FAULTS = 32,
+    IR_ENDS_BLOCK = 64,
+    IR_FLOATS = 128,   /* belongs to no block, is unique in its function and dominates everything */
+    IR_FRONT_END = 256 /* gone before ir_optimize */
+};
+
+enum { IR_VARIADIC = -1 };
+
+#define IR_OPS(X) /* name, text, operands, flags */                                                \
+    /* immediate: the bits. Integers are sign-extended, true is 1, an f32 is the low half, a       \
+     * pointer or object is null. */                                                               \
+    X(CONSTANT, "constant", 0, IR_PURE | IR_FLOATS)                                                \
+    X(PARAMETER, "parameter", 0, IR_PURE | IR_FLOATS) /* of the kernel; usable in any function */  \
+    X(ARGUMENT, "argument", 0, IR_PURE | IR_FLOATS)   /* of a helper function */                   \
+    X(ITERATION, "iteration", 0, IR_PURE | IR_FLOATS) /* the loop index, in the kernel only */     \
+    X(PHI, "phi", IR_VARIADIC, IR_PURE | IR_PINNED)   /* in the order of the predecessors */       \
+    X(SELECT, "select", 3, IR_PURE)                                                                \
+    /* Integers wrap. AND, OR, XOR, EQ and NE take bool too. */                                    \
+    X(ADD, "add", 2, IR_PURE | IR_COMMUTES)                                                        \
+    X(SUB, "sub", 2, IR_PURE)                                                                      \
+    X(MUL, "mul", 2, IR_PURE | IR_COMMUTES)                                                        \
+    X(SMULHIGH, "smulhigh", 2, IR_PURE | IR_COMMUTES) /* the upper half of the full product */     \
+    X(UMULHIGH, "umulhigh", 2, IR_PURE | IR_COMMUTES)                                              \
+    X(SDIV, "sdiv", 2, IR_PURE | IR_PINNED)                                                        \
+    X(UDIV, "udiv", 2, IR_PURE | IR_PINNED)                                                        \
+    X(SREM, "srem", 2, IR_PURE | IR_PINNED)                                                        \
+    X(UREM, "urem", 2, IR_PURE | IR_PINNED)                                                        \
+    X(AND, "and", 2, IR_PURE | IR_COMMUTES)                                                        \
+    X(OR, "or", 2, IR_PURE | IR_COMMUTES)                                                          \
+    X(XOR, "xor", 2, IR_PURE | IR_COMMUTES)                                                        \
+    X(SHL, "shl", 2, IR_PURE) /* counts have the value's type and are below its width */           \
+    X(LSHR, "lshr", 2, IR_PURE)                                                                    \
+    X(ASHR, "ashr", 2, IR_PURE)                                                                    \
+    X(SMIN, "smin", 2, IR_PURE | IR_COMMUTES)                                                      \
+    X(SMAX, "smax", 2, IR_PURE | IR_COMMUTES)                                                      \
+    X(UMIN, "umin", 2, IR_PURE | IR_COMMUTES)                                                      \
+    X(UMAX, "umax", 2, IR_PURE | IR_COMMUTES)                                                      \
+    X(POPCOUNT, "popcount", 1, IR_PURE)                                                            \
+    X(LEADING_ZEROS, "leading_zeros", 1, IR_PURE) /* of zero: the width */                         \
+    /* IEEE 754, rounded to nearest, with subnormals; never fused or regrouped by default. */      \
+    X(FADD, "fadd", 2, IR_PURE | IR_COMMUTES)                                                      \
+    X(FSUB, "fsub", 2, IR_PURE)                                                                    \
+    X(FMUL, "fmul", 2, IR_PURE | IR_COMMUTES)                                                      \
+    X(FDIV, "fdiv", 2, IR_PURE)                                                                    \
+    X(FNEG, "fneg", 1, IR_PURE)                                                                    \
+    X(MATH, "math", IR_VARIADIC, IR_PURE) /* immediate: an IrMath */                               \
+    /* Comparisons give bool; the floating ones are false on NaN. */                               \
+    X(EQ, "eq", 2, IR_PURE | IR_COMMUTES)                                                          \
+    X(NE, "ne", 2, IR_PURE | IR_COMMUTES)                                                          \
+    X(SLT, "slt", 2, IR_PURE)                                                                      \
+    X(SLE, "sle", 2, IR_PURE)                                                                      \
+    X(ULT, "ult", 2, IR_PURE)                                                                      \
+    X(ULE, "ule", 2, IR_PURE)                                                                      \
+    X(FEQ, "feq", 2, IR_PURE | IR_COMMUTES)                                                        \
+    X(FLT, "flt", 2, IR_PURE)                                                                      \
+    X(FLE, "fle", 2, IR_PURE)                                                                      \
+    /* Conversions. Floats are made from, and cut to, i32 and i64 only. */                         \
+    X(TRUNCATE, "truncate", 1, IR_PURE) /* never to bool */                                        \
+    X(SEXT, "sext", 1, IR_PURE)                                                                    \
+    X(ZEXT, "zext", 1, IR_PURE) /* from bool too */                                                \
+    X(SITOF, "sitof", 1, IR_PURE)                                                                  \
+    X(UITOF, "uitof", 1, IR_PURE)                                                                  \
+    X(FTOSI, "ftosi", 1, IR_PURE) /* saturates; NaN gives 0 */                                     \
+    X(FTOUI, "ftoui", 1, IR_PURE)                                                                  \
+    X(FCONVERT, "fconvert", 1, IR_PURE)                                                            \
+    X(BITCAST, "bitcast", 1, IR_PURE) /* between an integer and a float of one size */             \
+    /* Memory. A pointer may lie outside its storage as long as it is not used there. */           \
+    X(SLOT, "slot", 0, IR_READS) /* `immediate` private bytes, 16-aligned; in the entry block */   \
+    X(OFFSET, "offset", 1, IR_PURE)   /* pointer + immediate */                                    \
+    X(ELEMENT, "element", 2, IR_PURE) /* pointer + signed i32 or i64 index * immediate */          \
+    X(LOOKUP, "lookup", 2, IR_PURE | IR_PINNED) /* entry of a table parameter at an i32 index */   \
+    X(LOAD, "load", 1, IR_READS)    /* immediate: the alignment, perhaps below the size */         \
+    X(STORE, "store", 2, IR_WRITES) /* pointer, value; immediate: the alignment */                 \
+    X(CLEAR, "clear", 1, IR_WRITES) /* zeroes a whole slot */                                      \
+    /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value. */      \
+    X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES) /* pointer, value; immediate: an IrAtomic */      \
+    X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES) /* pointer, old, new: ints */ \
+    /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \
+     * and length; else zeros) and ends the iteration. */                                          \
+    X(CHECK, "check", 3, IR_FAULTS)                                                                \
+    /* Calls function `immediate`; a fault in it ends the iteration. Its own type is void. */      \
+    X(CALL, "call", IR_VARIADIC, IR_READS | IR_WRITES | IR_FAULTS)                                 \
+    X(RESULT, "result", 1, IR_PURE | IR_PINNED) /* result `immediate` of a call */                 \
+    X(JUMP, "jump", 0, IR_ENDS_BLOCK)                                                              \
+    X(BRANCH, "branch", 1, IR_ENDS_BLOCK) /* to successor 0 if true, else 1; the two differ */     \
+    X(RETURN, "return", IR_VARIADIC, IR_ENDS_BLOCK)                                                \
+    X(FAULT, "fault", 2, IR_ENDS_BLOCK | IR_FAULTS) /* a CHECK that always fails */                \
+    /* The front end gives these immediates their meaning, and resolves them between passes. */    \
+    X(CAPTURE, "capture", 0, IR_PURE | IR_FLOATS | IR_FRONT_END)                                   \
+    X(MEMBER, "member", IR_VARIADIC, IR_PURE | IR_PINNED | IR_FRONT_END)                           \
+    X(NEW, "new", IR_VARIADIC, IR_READS | IR_FRONT_END) /* its slot operands escape */             \
+    X(INVOKE, "invoke", IR_VARIADIC, IR_READS | IR_WRITES | IR_FAULTS | IR_FRONT_END)              \
+    X(REFUSE, "refuse", 0, IR_ENDS_BLOCK | IR_FRONT_END)
+
+/* On f32 or f64, with the meaning and special values of the C function of that name, which is
+ * also its name in OpenCL C. Exact ones give the same bits on every device. */
+#define IR_MATHS(X) /* name, text, operands, exact */ \
+    X(FABS, "fabs", 1, true)                          \
+    X(SQRT, "sqrt", 1, true)                          \
+    X(FLOOR, "floor", 1, true)                        \
+    X(CEIL, "ceil", 1, true)                          \
+    X(TRUNC, "trunc", 1, true)                        \
+    X(RINT, "rint", 1, true)                          \
+    X(COPYSIGN, "copysign", 2, true)                  \
+    X(FMOD, "fmod", 2, true)                          \
+    X(FMA, "fma", 3, true)                            \
+    X(CBRT, "cbrt", 1, false)                         \
+    X(EXP, "exp", 1, false)                           \
+    X(LOG, "log", 1, false)                           \
+    X(LOG2, "log2", 1, false)                         \
+    X(LOG10, "log10", 1, false)                       \
+    X(POW, "pow", 2, false)                           \
+    X(SIN, "sin", 1, false)                           \
+    X(COS, "cos", 1, false)                           \
+    X(TAN, "tan", 1, false)                           \
+    X(ASIN, "asin", 1, false)                         \
+    X(ACOS, "acos", 1, false)                         \
+    X(ATAN, "atan", 1, false)                         \
+    X(ATAN2, "atan2", 2, false)                       \
+    X(SINH, "sinh", 1, false)                         \
+    X(COSH, "cosh", 1, false)                         \
+    X(TANH, "tanh", 1, false)                         \
+    X(ASINH, "asinh", 1, false)                       \
+    X(ACOSH, "acosh", 1, false)                       \
+    X(ATANH, "atanh", 1, false)
+
+/* Only FADD takes floats; the importer builds the other floating atomics from integer ones. */
+#define IR_ATOMICS(X) /* name, text */ \
+    X(ADD, "add")                      \
+    X(FADD, "fadd")                    \
+    X(SMIN, "smin")                    \
+    X(SMAX, "smax")                    \
+    X(UMIN, "umin")                    \
+    X(UMAX, "umax")                    \
+    X(AND, "and")                      \
+    X(OR, "or")                        \
+    X(XOR, "xor")                      \
+    X(EXCHANGE, "exchange")
+
+#define IR_AS_ENUM(name, ...) IR_##name,
+#define IR_AS_MATH_ENUM(name, ...) IR_MATH_##name,
+#define IR_AS_ATOMIC_ENUM(name, ...) IR_ATOMIC_##name,
+typedef enum IrType { IR_TYPES(IR_AS_ENUM) IR_TYPE_COUNT } IrType;
+typedef enum IrOp { IR_OPS(IR_AS_ENUM) IR_OP_COUNT } IrOp;
+typedef enum IrMath { IR_MATHS(IR_AS_MATH_ENUM) IR_MATH_COUNT } IrMath;
+typedef enum IrAtomic { IR_ATOMICS(IR_AS_ATOMIC_ENUM) IR_ATOMIC_COUNT } IrAtomic;
+
+typedef struct IrTypeInfo {
+    const char *text;
+    uint32_t size_bytes;
+} IrTypeInfo;
+
+typedef struct IrOpInfo {
+    const char *text;
+    int operand_count;
+    unsigned flags;
+} IrOpInfo;
+
+typedef struct IrMathInfo {
+    const char *text;
+    int operand_count;
+    bool exact;
+} IrMathInfo;
+
+extern const IrTypeInfo ir_type_info[IR_TYPE_COUNT];
+extern const IrOpInfo ir_op_info[IR_OP_COUNT];
+extern const IrMathInfo ir_math_info[IR_MATH_COUNT];
+extern const char *const ir_atomic_text[IR_ATOMIC_COUNT];
+
+static inline bool ir_is_integer(IrType type)
+{
+    return type >= IR_I8 && type <= IR_I64;
+}
+
+static inline bool ir_is_float(IrType type)
+{
+    return type == IR_F32 || type == IR_F64;
+}
+
+static inline bool ir_is_pointer(IrType type)
+{
+    return type == IR_POINTER || type == IR_PRIVATE;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Passes. Each runs under arena_protect, takes time near linear in the function, does not recurse
+ * on its size, and leaves no unreachable block. Those that return bool report progress. */
+#ifndef CILGPU_IR_PASSES_H
+#define CILGPU_IR_PASSES_H
+
+#include "ir/ir.h"
+
+/* To a fixed point: folds, merges equal pure values and repeated checks, decides branches, joins
+ * blocks, turns a branch around a fault into a check, and drops what is dead, slots that are only
+ * written included. Leaves front-end operations in place. */
+bool ir_simplify(IrFunction *function);
+
+/* Scalarises structs and locals: a slot used only by loads, stores and clears at constant offsets
+ * becomes SSA values, of any type, that start as zero. */
+bool ir_promote_slots(IrFunction *function);
+
+/* Types pointers to slots as PRIVATE. A pointer that may go to either memory becomes two and a
+ * flag, and its accesses branch. Atomics on private memory become plain code. Helpers' pointer
+ * arguments are already typed. Refuses, with DIAG_REFERENCE, a pointer kept in memory. */
+bool ir_assign_spaces(IrFunction *function, Diag *diag);
+
+/* Takes a module with no front-end operation left to the form that analyses and emitters expect. */
+bool ir_optimize(IrModule *module, Diag *diag);
+
+/* Removes the checks of the faults not marked in `kept`, and what only they needed. */
+void ir_remove_checks(IrModule *module, const bool *kept);
+
+/* Fails with DIAG_INTERNAL, naming the value. `finished`: as ir_optimize leaves it. */
+bool ir_verify(const IrModule *module, bool finished, Diag *diag);
+
+#endif

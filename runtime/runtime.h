@@ -1,0 +1,67 @@
+/* Devices, and running a module on one. A device and all that is made from it serve one thread at
+ * a time, which may be any thread; separate devices run at once. */
+#ifndef CILGPU_RUNTIME_RUNTIME_H
+#define CILGPU_RUNTIME_RUNTIME_H
+
+#include "ir/ir.h"
+
+/* The numbers of GpuBackend. */
+typedef enum RuntimeBackend { RUNTIME_CUDA = 1, RUNTIME_OPENCL, RUNTIME_CPU } RuntimeBackend;
+
+typedef struct RuntimeDeviceInfo {
+    RuntimeBackend backend;
+    uint32_t index; /* within its back end */
+    char name[DIAG_NAME_BYTES];
+    uint64_t memory_bytes;
+    uint32_t compute_units;
+    uint32_t warp_size;
+    bool has_double;
+} RuntimeDeviceInfo;
+
+/* Opens none. When there are none, `absence` says why, such as a driver that is not installed. */
+uint32_t runtime_count_devices(RuntimeBackend backend, Diag *absence);
+bool runtime_describe_device(RuntimeBackend backend, uint32_t index, RuntimeDeviceInfo *info,
+                             Diag *diag);
+
+typedef struct RuntimeDevice RuntimeDevice;
+RuntimeDevice *runtime_open(RuntimeBackend backend, uint32_t index, Diag *diag);
+void runtime_close(RuntimeDevice *device); /* after its programs and buffers */
+
+/* Memory that stays on a device between launches; zeroed, and perhaps empty. */
+typedef struct RuntimeBuffer RuntimeBuffer;
+RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, Diag *diag);
+void runtime_buffer_destroy(RuntimeBuffer *buffer);
+bool runtime_buffer_write(RuntimeBuffer *buffer, size_t offset_bytes, const void *source,
+                          size_t size_bytes, Diag *diag);
+bool runtime_buffer_read(RuntimeBuffer *buffer, size_t offset_bytes, void *destination,
+                         size_t size_bytes, Diag *diag);
+
+/* A module, its guard, and the kernels compiled from it as launches need them. The module is
+ * borrowed and must outlive the program. */
+typedef struct RuntimeProgram RuntimeProgram;
+RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
+                                       bool fast_math, Diag *diag);
+void runtime_program_destroy(RuntimeProgram *program);
+
+/* Pinned host memory. Storages whose addresses overlap are one storage in the kernel. */
+typedef struct RuntimeStorage {
+    void *address; /* may be NULL when empty */
+    size_t size_bytes;
+} RuntimeStorage;
+
+/* One for each parameter. That of ROW_OFFSETS is ignored: the runtime makes the table. */
+typedef struct RuntimeArgument {
+    int64_t low, high;       /* scalar: its sign-extended bits, twice; table: least and greatest */
+    RuntimeStorage storage;  /* buffer, table */
+    RuntimeBuffer *resident; /* a buffer already on the device, instead of `storage` */
+    const RuntimeStorage *rows;
+    size_t row_count;
+    bool written; /* set by the launch: the kernel may have written to it */
+} RuntimeArgument;
+
+/* Runs the iterations first .. first + count - 1, count > 0, and waits. After a fault, host memory
+ * is as it was; writes to resident buffers stay. */
+bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                    int64_t count, Diag *diag);
+
+#endif
