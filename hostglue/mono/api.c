@@ -1,0 +1,70 @@
+#include "hostglue/mono/api.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stddef.h>
+#include <string.h>
+
+#define MONO_LIBRARY "libmonosgen-2.0.so.1"
+
+MonoApi mono;
+
+#define MONO_AS_SYMBOL(name) {"mono_" #name, offsetof(MonoApi, name)},
+static const struct {
+    const char *name;
+    size_t offset_bytes;
+} symbols[] = {MONO_FUNCTIONS(MONO_AS_SYMBOL)};
+
+/* The `mono` program exports the API itself; an embedder may have opened the library privately. */
+static bool fill_table(Diag *diag)
+{
+    void *library = RTLD_DEFAULT;
+    if (!dlsym(library, symbols[0].name)) {
+        library = dlopen(MONO_LIBRARY, RTLD_NOLOAD | RTLD_LAZY);
+        if (!library)
+            return diag_fail(diag, DIAG_HOST, NULL,
+                             "Mono is not in this process; a program that links Mono statically "
+                             "must be linked with -rdynamic");
+    }
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return diag_fail(diag, DIAG_HOST, NULL, "this Mono lacks %s; use Mono 6.8 or later",
+                             symbols[i].name);
+        memcpy((char *)&mono + symbols[i].offset_bytes, (const void *)&address, sizeof address);
+    }
+    return true;
+}
+
+bool mono_api_bind(Diag *diag)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool filled;
+
+    pthread_mutex_lock(&lock);
+    if (!filled)
+        filled = fill_table(diag);
+    bool bound = filled;
+    pthread_mutex_unlock(&lock);
+    return bound;
+}
+
+bool mono_api_load(Diag *diag)
+{
+    /* Global, because Mono's own helper libraries look its symbols up in the process. */
+    if (!dlopen(MONO_LIBRARY, RTLD_GLOBAL | RTLD_LAZY))
+        return diag_fail(diag, DIAG_HOST, NULL, "cannot load Mono (%s); install libmonosgen-2.0-1",
+                         dlerror());
+    return mono_api_bind(diag);
+}
+
+void mono_api_enter(MonoRegion *region)
+{
+    *region = (MonoRegion){0};
+    region->cookie = mono.threads_enter_gc_unsafe_region(region->stack_mark);
+}
+
+void mono_api_leave(MonoRegion *region)
+{
+    mono.threads_exit_gc_unsafe_region(region->cookie, region->stack_mark);
+}

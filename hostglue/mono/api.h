@@ -1,0 +1,67 @@
+/* Mono's embedding API as a table, `mono.class_get_name(...)`, so that the engine loads in a
+ * process without Mono. */
+#ifndef CILGPU_HOSTGLUE_MONO_API_H
+#define CILGPU_HOSTGLUE_MONO_API_H
+
+#include "ir/diag.h"
+
+#include <mono/jit/jit.h>
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/assembly.h>
+#include <mono/metadata/class.h>
+#include <mono/metadata/debug-helpers.h>
+#include <mono/metadata/exception.h>
+#include <mono/metadata/loader.h>
+#include <mono/metadata/mono-config.h>
+#include <mono/metadata/object.h>
+#include <mono/metadata/reflection.h>
+#include <mono/metadata/threads.h>
+
+/* Exported by Mono, but missing from its headers. */
+void *mono_threads_enter_gc_unsafe_region(void **stack_mark);
+void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack_mark);
+MonoGenericContext *mono_method_get_context(MonoMethod *method);
+MonoGenericContext *mono_class_get_context(MonoClass *type);
+
+// clang-format off
+#define MONO_FUNCTIONS(X) /* without their "mono_" */ \
+    X(threads_enter_gc_unsafe_region) X(threads_exit_gc_unsafe_region) X(thread_attach) \
+    X(domain_get) X(get_root_domain) X(get_corlib) X(free) X(runtime_invoke) \
+    \
+    X(gchandle_new) X(gchandle_free) X(gchandle_get_target) \
+    X(object_get_class) X(object_get_virtual_method) X(object_unbox) \
+    X(array_addr_with_size) X(array_length) X(string_chars) X(string_length) X(string_to_utf8) \
+    \
+    X(class_from_mono_type) X(class_from_name) X(class_get_field_from_name) X(class_get_fields) \
+    X(class_get_flags) X(class_get_image) X(class_get_method_from_name) X(class_get_name) \
+    X(class_get_namespace) X(class_get_parent) X(class_get_rank) X(class_get_type) \
+    X(class_get_element_class) X(class_is_valuetype) X(class_vtable) \
+    X(field_get_offset) X(field_get_parent) X(field_get_type) X(field_get_name) \
+    X(method_get_class) X(method_get_name) X(method_signature) \
+    X(type_get_object) X(reflection_type_get_type)
+// clang-format on
+
+#define MONO_AS_MEMBER(name) __typeof__(mono_##name) *(name);
+typedef struct MonoApi {
+    MONO_FUNCTIONS(MONO_AS_MEMBER)
+} MonoApi;
+
+extern MonoApi mono;
+
+/* Fills the table from the Mono already in this process; DIAG_HOST if there is none. */
+bool mono_api_bind(Diag *diag);
+
+/* Loads Mono's library into the process first. */
+bool mono_api_load(Diag *diag);
+
+/* Embedding calls and raw object pointers are safe only between these two, which nest. The region
+ * must be a local variable. It holds up every collection, so leave it before long work. */
+typedef struct MonoRegion {
+    void *stack_mark[2];
+    void *cookie;
+} MonoRegion;
+
+void mono_api_enter(MonoRegion *region);
+void mono_api_leave(MonoRegion *region);
+
+#endif
