@@ -1,0 +1,116 @@
+// Runs the conformance tests on one back end.
+//
+// A test is a public static method of a class whose name ends in "Tests", in one of two forms:
+//   void Name()             checks its own expectations;
+//   object Name(Loop loop)  builds its data, runs its loops and returns the data. It runs once on
+//                           the host and once on the device, and the two results must be equal.
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Linq;
+using System.Reflection;
+using System.Threading;
+using ParallelGpu;
+
+namespace Conformance
+{
+    /// <summary>The executor under test.</summary>
+    static class Device
+    {
+        public static Gpu Gpu;
+        public static GpuOptions Options => new GpuOptions { Backend = Gpu.Backend };
+        public static void For(int from, int to, Action<int> body) => Gpu.For(from, to, body);
+    }
+
+    static class Program
+    {
+        const int UsageStatus = 2, SkipStatus = 77;
+        static readonly TimeSpan TestTimeLimit = TimeSpan.FromMinutes(2);
+        static int passed, failed, skipped;
+        static bool verbose;
+
+        /// <summary>Prints a measurement, when --verbose asks for it.</summary>
+        public static void Note(string text)
+        {
+            if (verbose) Console.WriteLine("     " + text);
+        }
+
+        static int Main(string[] args)
+        {
+            verbose = args.Contains("--verbose");
+            string[] words = args.Where(word => word != "--verbose").ToArray();
+            GpuBackend backend;
+            if (words.Length == 0 || !Enum.TryParse(words[0], out backend) || backend == GpuBackend.Auto)
+            {
+                Console.Error.WriteLine("usage: conformance Cpu|OpenCL|Cuda [--verbose] [PART-OF-NAME...]");
+                return UsageStatus;
+            }
+            List<MethodInfo> tests = FindTests(words.Skip(1).ToArray());
+            if (tests.Count == 0)
+            {
+                Console.Error.WriteLine("no test has such a name");
+                return UsageStatus;
+            }
+            Device.Gpu = Oracle.OpenOrExplain(backend);
+            if (Device.Gpu == null)
+            {
+                Console.WriteLine($"0 passed, 0 failed, {tests.Count} skipped");
+                return SkipStatus;
+            }
+            using (Device.Gpu) tests.ForEach(RunAndReport);
+            Console.WriteLine($"{passed} passed, {failed} failed, {skipped} skipped");
+            return failed == 0 ? 0 : 1;
+        }
+
+        static string NameOf(MethodInfo test) => test.DeclaringType.Name + "." + test.Name;
+
+        static List<MethodInfo> FindTests(string[] filters) =>
+            typeof(Program).Assembly.GetTypes()
+                .Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
+                .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static | BindingFlags.DeclaredOnly))
+                .Where(test => filters.Length == 0 || filters.Any(NameOf(test).Contains))
+                .OrderBy(NameOf, StringComparer.Ordinal)
+                .ToList();
+
+        static void RunAndReport(MethodInfo test)
+        {
+            string name = NameOf(test);
+            if (verbose) Console.WriteLine("RUN  " + name);
+            var clock = Stopwatch.StartNew();
+            try
+            {
+                using (new Timer(GiveUp, name, TestTimeLimit, Timeout.InfiniteTimeSpan)) Run(test);
+                passed++;
+                Note($"passed in {clock.ElapsedMilliseconds} ms");
+            }
+            catch (SkipException skip)
+            {
+                skipped++;
+                Console.WriteLine($"SKIP {name}: {skip.Message}");
+            }
+            catch (Exception error)
+            {
+                failed++;
+                string kind = error is CheckException ? "" : error.GetType().Name + ": ";
+                Console.WriteLine($"FAIL {name}: {kind}{error.Message}");
+                Note(error.StackTrace);
+            }
+        }
+
+        static void Run(MethodInfo test)
+        {
+            if (test.GetParameters().Length == 0)
+                ((Action)test.CreateDelegate(typeof(Action)))();
+            else
+                Oracle.Compare(Device.For, (Func<Loop, object>)test.CreateDelegate(typeof(Func<Loop, object>)));
+        }
+
+        // A kernel that never ends cannot be interrupted, and would block an orderly exit.
+        static void GiveUp(object name)
+        {
+            Console.WriteLine($"FAIL {name}: still running after {TestTimeLimit.TotalSeconds} s");
+            Console.WriteLine($"{passed} passed, {failed + 1} failed, {skipped} skipped");
+            Process.GetCurrentProcess().Kill();
+        }
+    }
+}
