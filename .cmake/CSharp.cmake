@@ -1,0 +1,84 @@
+# Builds C# for both hosts: with mcs for Mono and, where there is an SDK, with Roslyn for .NET.
+# The compilers are called directly, which takes a fraction of MSBuild's time.
+
+set(CILGPU_DOTNET_VERSION 10.0)
+set(CILGPU_FRAMEWORK net${CILGPU_DOTNET_VERSION})
+set(CILGPU_HOSTS mono)
+set(CILGPU_SHIM_mono "${PROJECT_BINARY_DIR}/lib/ParallelGpu.dll")
+set(CILGPU_SHIM_dotnet "${PROJECT_BINARY_DIR}/lib/${CILGPU_FRAMEWORK}/ParallelGpu.dll")
+
+find_program(CILGPU_MCS mcs REQUIRED)
+set(CILGPU_COMPILER_mono "${CILGPU_MCS}" -r:System.Numerics -r:System.Numerics.Vectors)
+
+find_program(CILGPU_DOTNET dotnet DOC "The dotnet command of a .NET ${CILGPU_DOTNET_VERSION} SDK"
+    HINTS "$ENV{XDG_CACHE_HOME}/cilgpu/dotnet/lib/dotnet" "$ENV{HOME}/.cache/cilgpu/dotnet/lib/dotnet")
+if(CILGPU_DOTNET)
+    file(REAL_PATH "${CILGPU_DOTNET}" dotnet_root)
+    cmake_path(GET dotnet_root PARENT_PATH dotnet_root)
+    file(GLOB compilers "${dotnet_root}/sdk/${CILGPU_DOTNET_VERSION}.*/Roslyn/bincore/csc.dll")
+    file(GLOB reference_packs "${dotnet_root}/packs/Microsoft.NETCore.App.Ref/*/ref/${CILGPU_FRAMEWORK}")
+endif()
+if(compilers AND reference_packs)
+    list(POP_BACK compilers compiler)
+    list(POP_BACK reference_packs reference_pack)
+    file(GLOB references "${reference_pack}/*.dll")
+    list(TRANSFORM references REPLACE ".+" "-r:\"\\0\"\n")
+    list(JOIN references "" references)
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/framework.rsp" CONTENT "${references}" @ONLY)
+
+    list(APPEND CILGPU_HOSTS dotnet)
+    set(CILGPU_COMPILER_dotnet
+        "${CMAKE_COMMAND}" -E env DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_TieredPGO=0
+        DOTNET_gcServer=0 "${CILGPU_DOTNET}" "${compiler}" -nologo -noconfig -nostdlib
+        -deterministic -nullable:annotations -define:NET "@${PROJECT_BINARY_DIR}/framework.rsp")
+else()
+    message(STATUS "No .NET ${CILGPU_DOTNET_VERSION} SDK: building for Mono only")
+endif()
+
+# Compiles SOURCES to the assembly OUTPUT for HOST (mono or dotnet), with symbols, as target NAME.
+function(cilgpu_add_assembly name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg DEBUG "HOST;OUTPUT" "SOURCES;REFERENCES;OPTIONS")
+    cmake_path(GET arg_OUTPUT PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${folder}")
+    list(TRANSFORM arg_REFERENCES PREPEND -r: OUTPUT_VARIABLE references)
+    if(arg_DEBUG)
+        list(APPEND arg_OPTIONS -optimize- -define:DEBUG)
+    else()
+        list(APPEND arg_OPTIONS -optimize+)
+    endif()
+    if(arg_HOST STREQUAL mono)
+        list(APPEND arg_OPTIONS -debug -codepage:utf8)
+    else()
+        list(APPEND arg_OPTIONS -debug:portable)
+    endif()
+    add_custom_command(OUTPUT "${arg_OUTPUT}"
+        COMMAND ${CILGPU_COMPILER_${arg_HOST}} -unsafe -warnaserror+ "-out:${arg_OUTPUT}"
+            ${references} ${arg_OPTIONS} ${arg_SOURCES}
+        DEPENDS ${arg_SOURCES} ${arg_REFERENCES}
+        COMMENT "Building C# assembly ${name}"
+        VERBATIM)
+    add_custom_target(${name} ALL DEPENDS "${arg_OUTPUT}")
+endfunction()
+
+# Puts a relative link to FILE in FOLDER, so that the build folder can be moved.
+function(cilgpu_link_into folder file)
+    cmake_path(GET file FILENAME name)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${folder}")
+    file(CREATE_LINK "${file}" "${folder}/${name}" SYMBOLIC)
+endfunction()
+
+# Makes FOLDER/PROGRAM.exe, under the current build folder, ready for `mono` or `dotnet` to run:
+# the shim and the engine stand beside it. Other arguments are those of cilgpu_add_assembly.
+function(cilgpu_add_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "HOST;FOLDER;PROGRAM" "")
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${arg_FOLDER}")
+    cilgpu_add_assembly(${name} HOST ${arg_HOST} OUTPUT "${folder}/${arg_PROGRAM}.exe"
+        ${arg_UNPARSED_ARGUMENTS} REFERENCES "${CILGPU_SHIM_${arg_HOST}}")
+    add_dependencies(${name} shim-${arg_HOST} cilgpu)
+    cilgpu_link_into("${folder}" "${CILGPU_SHIM_${arg_HOST}}")
+    cilgpu_link_into("${folder}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcilgpu.so")
+    if(arg_HOST STREQUAL dotnet)
+        configure_file("${PROJECT_SOURCE_DIR}/.cmake/runtimeconfig.json.in"
+            "${folder}/${arg_PROGRAM}.runtimeconfig.json")
+    endif()
+endfunction()

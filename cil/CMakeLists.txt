@@ -1,0 +1,2 @@
+cilgpu_add_library(cilgpu_cil)
+target_link_libraries(cilgpu_cil PUBLIC cilgpu_ir)

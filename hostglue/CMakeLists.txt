@@ -1,0 +1,21 @@
+# Only Mono's headers are used: its functions are looked up at run time, so .NET needs no Mono.
+pkg_check_modules(MONO REQUIRED mono-2)
+
+cilgpu_sources(sources *.c)
+cilgpu_sources(cli_sources cli/*.c)
+list(REMOVE_ITEM sources ${cli_sources})
+
+add_library(cilgpu_hostglue OBJECT ${sources} "${PROJECT_BINARY_DIR}/empty.c")
+target_include_directories(cilgpu_hostglue PUBLIC include)
+target_include_directories(cilgpu_hostglue SYSTEM PUBLIC ${MONO_INCLUDE_DIRS})
+target_link_libraries(cilgpu_hostglue PUBLIC cilgpu_runtime cilgpu_cil)
+
+add_library(cilgpu SHARED)
+target_link_libraries(cilgpu PRIVATE cilgpu_hostglue)
+target_include_directories(cilgpu INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(cilgpu PRIVATE "-Wl,--version-script=${exports}")
+set_target_properties(cilgpu PROPERTIES LINK_DEPENDS "${exports}")
+
+add_subdirectory(cli)
+add_subdirectory(shim)

@@ -1,0 +1,4 @@
+add_subdirectory(unit)
+add_subdirectory(conformance)
+add_subdirectory(random)
+add_subdirectory(bench)

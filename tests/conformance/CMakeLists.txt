@@ -1,0 +1,14 @@
+# Each compiler and setting emits different IL for the same source, so all four are tested.
+cilgpu_sources(sources *.cs)
+if(NOT sources)
+    return()
+endif()
+set(compiler_mono mcs)
+set(compiler_dotnet roslyn)
+
+foreach(host IN LISTS CILGPU_HOSTS)
+    set(program HOST ${host} PROGRAM Conformance SOURCES ${sources})
+    set(compiler ${compiler_${host}})
+    cilgpu_add_program(conformance-${compiler}-debug FOLDER ${compiler}-debug DEBUG ${program})
+    cilgpu_add_program(conformance-${compiler}-release FOLDER ${compiler}-release ${program})
+endforeach()

@@ -1,0 +1,14 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+# An archive, so that each program takes only the helpers it calls.
+cilgpu_sources(sources support/*.c)
+add_library(test_support STATIC ${sources} "${PROJECT_BINARY_DIR}/empty.c")
+target_link_libraries(test_support PUBLIC cilgpu_ir PkgConfig::CRITERION)
+
+foreach(folder ir cil codegen runtime hostglue)
+    cilgpu_sources(sources ${folder}/*.c)
+    add_executable(test_${folder} ${sources} "${PROJECT_BINARY_DIR}/empty.c")
+    target_link_libraries(test_${folder} PRIVATE test_support cilgpu_${folder})
+    target_link_options(test_${folder} PRIVATE LINKER:-O0)
+endforeach()
