@@ -10,5 +10,6 @@ foreach(folder ir cil codegen runtime hostglue)
     cilgpu_sources(sources ${folder}/*.c)
     add_executable(test_${folder} ${sources} "${PROJECT_BINARY_DIR}/empty.c")
     target_link_libraries(test_${folder} PRIVATE test_support cilgpu_${folder})
-    target_link_options(test_${folder} PRIVATE LINKER:-O0)
+    # Criterion looks its tests up by section, so nothing refers to them.
+    target_link_options(test_${folder} PRIVATE LINKER:--no-gc-sections LINKER:-O0)
 endforeach()

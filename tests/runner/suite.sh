@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# usage: suite.sh BUILD-FOLDER [WORD...]
+# Runs the jobs whose names start with the words, one per core, then checks the modules they
+# emitted. Words past the end of a job's name go to its program.
+set -euo pipefail
+shopt -s nullglob
+
+runner=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+export CILGPU_BUILD=$1
+shift
+
+# The slowest come first, so that no core waits at the end.
+list_jobs() {
+    local backend name
+    for backend in OpenCL Cuda Cpu; do
+        for name in {mcs,roslyn}-{debug,release}; do echo "conformance $name $backend"; done
+    done
+    for name in ir cil codegen runtime hostglue; do echo "unit $name"; done
+    for name in "$runner"/../cli/*.sh; do
+        [[ ! -x $name ]] || echo "cli $(basename "$name" .sh)"
+    done
+}
+
+select_jobs() {
+    local job words="${*:+$* }"
+    while read -r job; do
+        if [[ "$job " == "$words"* ]]; then
+            echo "$job"
+        elif [[ $words == "$job "* ]]; then
+            echo "$*"
+        fi
+    done < <(list_jobs)
+}
+
+jobs=$(select_jobs "$@")
+if [[ -z $jobs ]]; then
+    printf 'There is no job "%s". The jobs are:\n%s\n' "$*" "$(list_jobs)" >&2
+    exit 2
+fi
+
+CILGPU_SCRATCH=$(mktemp -d)
+export CILGPU_SCRATCH
+trap 'rm -rf "$CILGPU_SCRATCH"' EXIT
+
+xargs -L 1 -P "$(nproc)" "$runner/job.sh" <<<"$jobs"
+"$runner/job.sh" modules spirv
+"$runner/job.sh" modules ptx
+
+awk '{ passed += $1; failed += $2; skipped += $3 }
+     END { print passed " passed, " failed " failed, " skipped " skipped"; exit failed > 0 }' \
+    "$CILGPU_SCRATCH/counts"
