@@ -45,21 +45,30 @@ install_test_tools() {
     install_debian_packages spirv-tools ocl-icd-libopencl1
 }
 
+install_packaging_tools() {
+    install_debian_packages dpkg-dev file xz-utils git gcc
+}
+
 install_lint_tools() {
     install_debian_packages git clang-format-22 clang-tidy-22 shellcheck
 }
 
-# Exports DOTNET, the command of a .NET 10 SDK, if there is one or one can be installed.
-install_dotnet() {
+# Exports DOTNET, the command of a .NET 10 SDK, or fails.
+find_dotnet() {
     export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
-    if DOTNET=$(command -v dotnet) && [[ $'\n'$("$DOTNET" --list-sdks) == *$'\n'10.* ]]; then
-        export DOTNET
-    elif install_environment dotnet dotnet-sdk=10 lib/dotnet/dotnet; then
-        export DOTNET=$environments/dotnet/lib/dotnet/dotnet
-    else
-        unset DOTNET
+    for DOTNET in "$(command -v dotnet)" "$environments/dotnet/lib/dotnet/dotnet"; do
+        if [[ -x $DOTNET && $'\n'$("$DOTNET" --list-sdks) == *$'\n'10.* ]]; then
+            export DOTNET
+            return 0
+        fi
+    done
+    unset DOTNET
+    return 1
+}
+
+install_dotnet() {
+    find_dotnet || { install_environment dotnet dotnet-sdk=10 lib/dotnet/dotnet && find_dotnet; } ||
         echo "No .NET 10 SDK, and none could be installed with micromamba or conda: Mono only." >&2
-    fi
 }
 
 # Lets SPIR-V run on the CPU, through PoCL, unless the caller chose the OpenCL drivers.

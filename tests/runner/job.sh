@@ -30,8 +30,8 @@ run_job() {
     case $1 in
         unit) run_unit "${@:2}" ;;
         conformance) run_on_host "$2" "$CILGPU_BUILD/tests/conformance/$2/Conformance.exe" "${@:3}" ;;
-        cli) "$runner/../cli/$2.sh" "$CILGPU_BUILD" "${@:3}" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;
+        *) "$runner/../$1/$2.sh" "$CILGPU_BUILD" "${@:3}" ;;
     esac
 }
 

@@ -9,6 +9,13 @@ runner=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 export CILGPU_BUILD=$1
 shift
 
+list_scripts() {
+    local script
+    for script in "$runner/../$1"/*.sh; do
+        [[ ! -x $script ]] || echo "$1 $(basename "$script" .sh)"
+    done
+}
+
 # The slowest come first, so that no core waits at the end.
 list_jobs() {
     local backend name
@@ -16,9 +23,10 @@ list_jobs() {
         for name in {mcs,roslyn}-{debug,release}; do echo "conformance $name $backend"; done
     done
     for name in ir cil codegen runtime hostglue; do echo "unit $name"; done
-    for name in "$runner"/../cli/*.sh; do
-        [[ ! -x $name ]] || echo "cli $(basename "$name" .sh)"
-    done
+    list_scripts cli
+    list_scripts sample
+    # These make and install packages, so they run only when named.
+    [[ ${1:-} != route ]] || list_scripts route
 }
 
 select_jobs() {
@@ -29,12 +37,12 @@ select_jobs() {
         elif [[ $words == "$job "* ]]; then
             echo "$*"
         fi
-    done < <(list_jobs)
+    done < <(list_jobs "$@")
 }
 
 jobs=$(select_jobs "$@")
 if [[ -z $jobs ]]; then
-    printf 'There is no job "%s". The jobs are:\n%s\n' "$*" "$(list_jobs)" >&2
+    printf 'There is no job "%s". The jobs are:\n%s\n' "$*" "$(list_jobs route)" >&2
     exit 2
 fi
 

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Packs the engine, Mono, the tests and the benchmark for a machine that has only a GPU driver.
+# The archive keeps the checkout's layout, so the same test runner serves both. .NET does not fit.
+
+readonly mono_assemblies=(mscorlib System System.Core System.Numerics System.Numerics.Vectors)
+# These belong to the machine: its GPU driver may need newer ones than ours.
+readonly machine_libraries='/(ld-linux|libc\.|libm\.|libmvec\.|libresolv\.|libstdc\+\+|libgcc_s)'
+
+# copy_system_files FOLDER FILE...: copies them with the notices of the packages that own them.
+copy_system_files() {
+    local file package
+    mkdir -p "$1" licenses
+    for file in "${@:2}"; do
+        cp --dereference "$file" "$1"
+        package=$(dpkg-query --search "*$(realpath "$file" | sed 's|^/usr||')")
+        cp "/usr/share/doc/${package%%:*}/copyright" "licenses/${package%%:*}.txt"
+    done
+}
+
+copy_mono() {
+    local assemblies=("${mono_assemblies[@]/%/.dll}")
+    copy_system_files mono/bin /usr/bin/mono
+    copy_system_files mono/etc/mono /etc/mono/config
+    copy_system_files mono/lib /usr/lib/{libmono-native.so,libmonosgen-2.0.so.1}
+    copy_system_files mono/lib/mono/4.5 "${assemblies[@]/#//usr/lib/mono/4.5/}"
+    # shellcheck disable=SC2016 # Mono's own variable, which names the folder it was installed in
+    sed -i 's|$mono_libdir/||' mono/etc/mono/config
+}
+
+copy_build() {
+    local bundle=$PWD
+    mkdir build
+    (cd "${build:?}" && cp --archive --parents --target-directory "$bundle/build" \
+        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/test_* \
+        tests/conformance/mcs-* tests/{bench,random}/mono)
+    llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/unit/test_*
+}
+
+copy_libraries_of() {
+    local libraries
+    mapfile -t libraries < <(ldd "$@" | sed -n 's|.* => \(/lib/.*\|/usr/lib/.*\) (0x.*|\1|p' |
+        grep -vE "$machine_libraries" | sort -u)
+    copy_system_files mono/lib "${libraries[@]}"
+}
+
+fill_bundle() {
+    local program programs
+    copy_mono
+    copy_build
+    mkdir tests
+    cp --recursive "${root:?}/tests/runner" tests
+    mv tests/runner/bundle/* . && rmdir tests/runner/bundle
+    cp "$root/NOTICE" .
+
+    programs=(mono/bin/mono build/bin/cilgpu build/tests/unit/test_*)
+    copy_libraries_of "${programs[@]}" mono/lib/*.so*
+    for program in "${programs[@]}"; do
+        mv "$program" "$program.bin"
+        ln --symbolic --relative launch "$program"
+    done
+}
+
+make_bundle() {
+    local name stage=$build/bundle
+    install_packaging_tools
+    build_targets
+    name=cilgpu-$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")-bundle
+    rm -rf "$stage" "$build"/packages/*-bundle.tar.xz
+    mkdir -p "$stage/$name" "$build/packages"
+    (cd "$stage/$name" && fill_bundle)
+    # Four programs each hold LLVM; a window wider than one of them stores it about once.
+    tar --create --sort=name --owner=0 --group=0 --directory "$stage" "$name" |
+        xz --x86 --lzma2=preset=6,dict=192MiB >"$build/packages/$name.tar.xz"
+    rm -r "$stage"
+    ls -sh "$build/packages/$name.tar.xz"
+}

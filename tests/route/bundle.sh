@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The bundle, unpacked elsewhere and run with an empty environment.
+source "$(dirname "$(realpath "$0")")/../runner/check.sh"
+archive=$(echo "$1"/packages/cilgpu-*-bundle.tar.xz)
+
+fits_in_40_mib() {
+    (($(stat --format %s "$archive") < 40 * 1024 * 1024))
+}
+
+# The loader's trace shows that nothing was borrowed from this machine's Mono or Criterion.
+passes_on_its_own() {
+    env -i LD_DEBUG=files LD_DEBUG_OUTPUT="$PWD/trace" ./run test "$@"
+    grep -h "calling init" trace.* >loaded
+    expect 1 "" grep -E "init: (/usr)?/lib/.*(mono|criterion|cilgpu)" loaded
+}
+
+check fits_in_40_mib
+check tar --extract --strip-components 1 --file "$archive"
+check passes_on_its_own unit
+check passes_on_its_own conformance mcs-release Cpu
+check env -i ./run bench saxpy
+finish
