@@ -44,7 +44,8 @@ expect() {
     return 1
 }
 
+# The last command of a script: it gives the counts and the exit status.
 finish() {
     echo "$passed passed, $failed failed, $skipped skipped"
-    exit $((failed > 0))
+    ((failed == 0))
 }

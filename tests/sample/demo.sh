@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The demo compares its own result with Parallel.For's; this covers its files and its messages.
-runner=$(dirname "$(realpath "$0")")/../runner
-source "$runner/hosts.sh"
-source "$runner/check.sh"
+root=$(dirname "$(realpath "$0")")/../..
+source "$root/tests/runner/hosts.sh"
+source "$root/tests/runner/check.sh"
 build=$1
 
 demo() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-runner=$(dirname "$(realpath "$0")")/../runner
-source "$runner/hosts.sh"
-source "$runner/check.sh"
+root=$(dirname "$(realpath "$0")")/../..
+source "$root/tests/runner/hosts.sh"
+source "$root/tests/runner/check.sh"
 build=$1
 
 doubles_on() {
