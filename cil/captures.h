@@ -16,6 +16,7 @@ typedef enum CilStep {
     CIL_STEP_STATIC,    /* the value of `field`, at offset 0, once its type is initialised */
     CIL_STEP_REFERENCE, /* for each parent, the object it refers to at `offset_bytes` */
     CIL_STEP_TARGET,    /* for each parent, a delegate, its target */
+    CIL_STEP_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
     CIL_STEP_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
 } CilStep;
 
@@ -34,6 +35,7 @@ typedef struct CilSource {
     bool many;       /* it is, or lies below, an ELEMENTS step */
     uint32_t offset_bytes;
     uint32_t element_bytes; /* of an ELEMENTS step */
+    uint32_t case_mask;     /* of a CASES step: a bit for each of its specialised parent's cases */
     CilFieldId field;
     CilTypeId declared; /* its static type; NULL for a root or a target */
     const char *name;   /* "rows[]", "this.scale" */
