@@ -8,8 +8,11 @@
 /* The symbol of every kernel, so that users' names reach code only as comments. */
 #define CODEGEN_ENTRY "cilgpu_kernel"
 
+enum { CODEGEN_ALIGNMENT = 16 };
+
 typedef struct CodegenOptions {
     bool distinct;  /* no memory written through one parameter is reached through another */
+    bool aligned;   /* PTX: every buffer parameter is a multiple of CODEGEN_ALIGNMENT */
     bool fast_math; /* may fuse, regroup and approximate; NaN and infinity still flow through */
     uint32_t sm;    /* PTX: 90 for sm_90. The oldest PTX version that has the target is used. */
     uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
@@ -25,9 +28,13 @@ typedef bool CodegenEmitter(const IrModule *module, const CodegenOptions *option
                             CodegenImage *image, Diag *diag);
 
 /* The kernel takes (i64 first, i64 count, fault record), then 8 bytes for each parameter: a
- * scalar in the low bytes, or an address. Any one-dimensional grid of at least `count` threads. */
+ * scalar in the low bytes, or an address. Any one-dimensional grid of at least `count` threads,
+ * and of at most 2^32 if the index is an i32. */
 CodegenEmitter codegen_ptx;
 CodegenEmitter codegen_llvm; /* the optimised LLVM text behind that PTX */
+
+/* The newest target whose PTX runs on a card of architecture `sm`; 0 if the card is too old. */
+uint32_t codegen_nearest_sm(uint32_t sm);
 
 /* The kernel takes (i64 first, i64 count, fault record, block), then a buffer for each parameter
  * that is no scalar. `block` is a buffer with 8 bytes for each parameter: a scalar in the low

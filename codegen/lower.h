@@ -1,0 +1,111 @@
+/* The one lowering from IR to LLVM, for PTX and for native code. It promises LLVM nothing that
+ * .NET does not: no flags against wrapping, no `inbounds`, and no loop is assumed to end. */
+#ifndef CILGPU_CODEGEN_LOWER_H
+#define CILGPU_CODEGEN_LOWER_H
+
+#include "codegen/codegen.h"
+
+#include <llvm-c/Core.h>
+
+typedef struct Lowering Lowering;
+
+/* What differs between a GPU and the processor. */
+typedef struct LowerTarget {
+    unsigned device_space, private_space;
+    const char *atomic_scope;
+    /* A function that LLVM has no exact instruction for. */
+    LLVMValueRef (*library_math)(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+} LowerTarget;
+
+/* The function being lowered. */
+typedef struct LowerFrame {
+    const IrFunction *source;
+    LLVMValueRef function;
+    LLVMValueRef *values;      /* by ref */
+    LLVMBasicBlockRef *starts; /* by block; one block of ours may become several */
+    LLVMBasicBlockRef *ends;
+    LLVMBasicBlockRef abandon; /* returns "faulted" */
+    LLVMBasicBlockRef report;  /* fills the fault record from its phis, then abandons */
+} LowerFrame;
+
+struct Lowering {
+    const IrModule *source;
+    const CodegenOptions *options;
+    const LowerTarget *target;
+    Arena *arena;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    const uint8_t *uses;     /* by parameter */
+    LLVMValueRef *functions; /* by function */
+    LowerFrame frame;
+};
+
+/* Every function takes these, then the kernel's parameters, then its own arguments. It returns a
+ * struct: true unless it faulted, then its results. */
+enum { LOWER_ITERATION, LOWER_FAULT_RECORD, LOWER_FIRST_PARAMETER };
+
+/* lower.c */
+void lower_functions(Lowering *lowering);
+LLVMValueRef lower_operand(Lowering *lowering, IrRef ref, uint32_t position);
+
+/* A parameter from its 8 bytes, which arrive as lower_word_type. */
+LLVMTypeRef lower_word_type(const Lowering *lowering, uint32_t parameter);
+LLVMValueRef lower_parameter(Lowering *lowering, uint32_t parameter, LLVMValueRef word);
+
+/* Calls function `index` with arguments laid out as above. */
+LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *arguments);
+
+/* lower_fault.c */
+void lower_check(Lowering *lowering, IrRef ref);
+void lower_fault(Lowering *lowering, IrRef ref);
+void lower_leave_if_faulted(Lowering *lowering, LLVMValueRef call);
+
+/* lower_arithmetic.c: any pure operation on numbers. Operands are all scalars or all vectors. */
+LLVMValueRef lower_arithmetic(Lowering *lowering, const IrValue *value, LLVMValueRef *operands);
+
+/* A library function of floats, by way of its form for doubles. */
+LLVMValueRef lower_in_double(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+
+/* lower_memory.c: from IR_SLOT to IR_COMPARE_EXCHANGE. */
+LLVMValueRef lower_memory(Lowering *lowering, IrRef ref);
+LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offset_bytes);
+LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
+                                    LLVMValueRef desired);
+
+/* llvm_build.c */
+LLVMTypeRef lower_type(const Lowering *lowering, IrType type);
+LLVMValueRef lower_integer(const Lowering *lowering, IrType type, int64_t value);
+LLVMBasicBlockRef lower_add_block(Lowering *lowering);
+
+/* The lanes of a vector; 0 for a scalar. */
+unsigned lower_lanes_of(LLVMValueRef value);
+LLVMTypeRef lower_element_type(LLVMValueRef value);
+
+/* The type `element`, or the constant `scalar`, with as many lanes as `like`. */
+LLVMTypeRef lower_type_like(LLVMTypeRef element, LLVMValueRef like);
+LLVMValueRef lower_constant_like(Lowering *lowering, LLVMValueRef scalar, LLVMValueRef like);
+LLVMValueRef lower_splat(Lowering *lowering, LLVMValueRef value, unsigned lanes);
+
+LLVMValueRef lower_intrinsic(Lowering *lowering, const char *name, LLVMTypeRef *overloads,
+                             unsigned overload_count, LLVMValueRef *arguments,
+                             unsigned argument_count);
+
+/* An intrinsic that is overloaded on the type of its first argument alone. */
+LLVMValueRef lower_simple_intrinsic(Lowering *lowering, const char *name, LLVMValueRef *arguments,
+                                    unsigned argument_count);
+
+/* Calls a library function without effects, whose arguments and result have one type. */
+LLVMValueRef lower_pure_call(Lowering *lowering, const char *name, LLVMValueRef *arguments,
+                             unsigned argument_count);
+
+/* Of a function or a call; `index` is LLVMAttributeFunctionIndex, or an argument's plus one. */
+void lower_attribute(const Lowering *lowering, LLVMValueRef owner, LLVMAttributeIndex index,
+                     const char *name, uint64_t value);
+void lower_tag(const Lowering *lowering, LLVMValueRef instruction, const char *kind,
+               LLVMMetadataRef *fields, size_t field_count);
+
+/* Goes to `unlikely` unless the condition holds, and else carries on in a new block. */
+void lower_expect(Lowering *lowering, LLVMValueRef condition, LLVMBasicBlockRef unlikely);
+
+#endif

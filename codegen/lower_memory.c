@@ -1,0 +1,158 @@
+/* Addresses, loads, stores and atomics. */
+#include "codegen/lower.h"
+
+#include "ir/roots.h"
+
+#include <string.h>
+
+enum { SLOT_ALIGNMENT = 16 };
+
+static const LLVMAtomicRMWBinOp atomic_operations[IR_ATOMIC_COUNT] = {
+    [IR_ATOMIC_ADD] = LLVMAtomicRMWBinOpAdd,   [IR_ATOMIC_FADD] = LLVMAtomicRMWBinOpFAdd,
+    [IR_ATOMIC_SMIN] = LLVMAtomicRMWBinOpMin,  [IR_ATOMIC_SMAX] = LLVMAtomicRMWBinOpMax,
+    [IR_ATOMIC_UMIN] = LLVMAtomicRMWBinOpUMin, [IR_ATOMIC_UMAX] = LLVMAtomicRMWBinOpUMax,
+    [IR_ATOMIC_AND] = LLVMAtomicRMWBinOpAnd,   [IR_ATOMIC_OR] = LLVMAtomicRMWBinOpOr,
+    [IR_ATOMIC_XOR] = LLVMAtomicRMWBinOpXor,   [IR_ATOMIC_EXCHANGE] = LLVMAtomicRMWBinOpXchg,
+};
+
+static LLVMTypeRef bytes_type(const Lowering *lowering, int64_t size_bytes)
+{
+    return LLVMArrayType2(lower_type(lowering, IR_I8), (uint64_t)size_bytes);
+}
+
+static LLVMValueRef element(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef index,
+                            int64_t stride_bytes)
+{
+    if (stride_bytes < 0) {
+        LLVMTypeRef wide = lower_type_like(lower_type(lowering, IR_I64), index);
+        index = LLVMBuildSExt(lowering->builder, index, wide, "");
+        index = LLVMBuildNeg(lowering->builder, index, "");
+        stride_bytes = -stride_bytes;
+    }
+    return LLVMBuildGEP2(lowering->builder, bytes_type(lowering, stride_bytes), pointer, &index, 1,
+                         "");
+}
+
+LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offset_bytes)
+{
+    return element(lowering, pointer, lower_integer(lowering, IR_I64, offset_bytes), 1);
+}
+
+/* At the very start, where LLVM counts it as part of the frame. */
+static LLVMValueRef slot(Lowering *lowering, const IrValue *value)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMBasicBlockRef resume = LLVMGetInsertBlock(builder);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(lowering->frame.function);
+    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef memory = LLVMBuildAlloca(builder, bytes_type(lowering, value->immediate), "");
+    LLVMSetAlignment(memory, SLOT_ALIGNMENT);
+    LLVMPositionBuilderAtEnd(builder, resume);
+    return LLVMBuildPointerCast(builder, memory, lower_type(lowering, value->type), "");
+}
+
+static bool is_never_written(const Lowering *lowering, IrRef pointer)
+{
+    uint32_t root = ir_root(lowering->frame.source, pointer);
+    return lowering->options->distinct && root != IR_NO_ROOT && lowering->uses[root] == IR_USE_LOAD;
+}
+
+static LLVMValueRef load(Lowering *lowering, IrRef ref)
+{
+    const IrFunction *source = lowering->frame.source;
+    const IrValue *value = ir_value(source, ref);
+    LLVMValueRef loaded = LLVMBuildLoad2(lowering->builder, lower_type(lowering, value->type),
+                                         lower_operand(lowering, ref, 0), "");
+    LLVMSetAlignment(loaded, value->immediate);
+
+    IrRef pointer = ir_operand(source, ref, 0);
+    if (is_never_written(lowering, pointer))
+        lower_tag(lowering, loaded, "invariant.load", NULL, 0);
+    /* A slot that was never written holds any value, but one value. */
+    if (ir_type_of(source, pointer) == IR_PRIVATE)
+        return LLVMBuildFreeze(lowering->builder, loaded, "");
+    return loaded;
+}
+
+static LLVMValueRef lookup(Lowering *lowering, IrRef ref)
+{
+    IrType type = ir_type_of(lowering->frame.source, ref);
+    LLVMValueRef entry = element(lowering, lower_operand(lowering, ref, 0),
+                                 lower_operand(lowering, ref, 1), ir_type_info[type].size_bytes);
+    LLVMValueRef loaded = LLVMBuildLoad2(lowering->builder, lower_type(lowering, type), entry, "");
+    lower_tag(lowering, loaded, "invariant.load", NULL, 0);
+    return loaded;
+}
+
+static LLVMValueRef store(Lowering *lowering, IrRef ref)
+{
+    LLVMValueRef stored = LLVMBuildStore(lowering->builder, lower_operand(lowering, ref, 1),
+                                         lower_operand(lowering, ref, 0));
+    LLVMSetAlignment(stored, ir_value(lowering->frame.source, ref)->immediate);
+    return stored;
+}
+
+static LLVMValueRef clear(Lowering *lowering, IrRef ref)
+{
+    const IrFunction *source = lowering->frame.source;
+    int64_t size_bytes = ir_value(source, ir_operand(source, ref, 0))->immediate;
+    return LLVMBuildMemSet(lowering->builder, lower_operand(lowering, ref, 0),
+                           lower_integer(lowering, IR_I8, 0),
+                           lower_integer(lowering, IR_I64, size_bytes), SLOT_ALIGNMENT);
+}
+
+static unsigned atomic_scope(const Lowering *lowering)
+{
+    const char *name = lowering->target->atomic_scope;
+    return LLVMGetSyncScopeID(lowering->context, name, strlen(name));
+}
+
+static LLVMValueRef atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
+                           LLVMValueRef operand)
+{
+    return LLVMBuildAtomicRMWSyncScope(lowering->builder, atomic_operations[kind], pointer, operand,
+                                       LLVMAtomicOrderingMonotonic, atomic_scope(lowering));
+}
+
+LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
+                                    LLVMValueRef desired)
+{
+    return LLVMBuildAtomicCmpXchgSyncScope(lowering->builder, pointer, expected, desired,
+                                           LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingMonotonic,
+                                           atomic_scope(lowering));
+}
+
+static LLVMValueRef compare_exchange(Lowering *lowering, IrRef ref)
+{
+    LLVMValueRef outcome =
+        lower_compare_exchange(lowering, lower_operand(lowering, ref, 0),
+                               lower_operand(lowering, ref, 1), lower_operand(lowering, ref, 2));
+    return LLVMBuildExtractValue(lowering->builder, outcome, 0, "");
+}
+
+LLVMValueRef lower_memory(Lowering *lowering, IrRef ref)
+{
+    const IrValue *value = ir_value(lowering->frame.source, ref);
+    switch (value->op) {
+    case IR_SLOT:
+        return slot(lowering, value);
+    case IR_OFFSET:
+        return lower_offset(lowering, lower_operand(lowering, ref, 0), value->immediate);
+    case IR_ELEMENT:
+        return element(lowering, lower_operand(lowering, ref, 0), lower_operand(lowering, ref, 1),
+                       value->immediate);
+    case IR_LOOKUP:
+        return lookup(lowering, ref);
+    case IR_LOAD:
+        return load(lowering, ref);
+    case IR_STORE:
+        return store(lowering, ref);
+    case IR_CLEAR:
+        return clear(lowering, ref);
+    case IR_ATOMIC:
+        return atomic(lowering, (IrAtomic)value->immediate, lower_operand(lowering, ref, 0),
+                      lower_operand(lowering, ref, 1));
+    default:
+        return compare_exchange(lowering, ref);
+    }
+}

@@ -1,0 +1,89 @@
+#include "codegen/shelter.h"
+
+#include "ir/arena.h"
+
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Target.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+
+/* Only the pages that are touched cost anything. */
+#define STACK_BYTES ((size_t)128 << 20)
+
+typedef struct Shelter {
+    bool (*work)(void *state);
+    void *state;
+    Diag *diag;
+    bool succeeded;
+    jmp_buf escape;
+} Shelter;
+
+static _Thread_local Shelter *current;
+
+/* LLVM exits if this returns. */
+static void escape_fatal_error(const char *reason)
+{
+    diag_fail(current->diag, DIAG_INTERNAL, NULL, "LLVM gave up: %s", reason);
+    longjmp(current->escape, 1);
+}
+
+/* Our copy of LLVM is hidden, so this touches no other in the process. */
+static void start_llvm(void)
+{
+    LLVMInstallFatalErrorHandler(escape_fatal_error);
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+}
+
+static void *run(void *argument)
+{
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+
+    current = argument;
+    pthread_once(&started, start_llvm);
+    if (!setjmp(current->escape))
+        current->succeeded = arena_protect(current->work, current->state, current->diag);
+    return NULL;
+}
+
+/* The host's signals belong on the host's threads. */
+static bool start_thread(pthread_t *thread, Shelter *shelter)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes))
+        return false;
+
+    sigset_t all;
+    sigfillset(&all);
+    bool started = !pthread_attr_setstacksize(&attributes, STACK_BYTES) &&
+                   !pthread_attr_setsigmask_np(&attributes, &all) &&
+                   !pthread_create(thread, &attributes, run, shelter);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool codegen_shelter(bool (*work)(void *state), void *state, Diag *diag)
+{
+    Shelter shelter = {.work = work, .state = state, .diag = diag};
+    pthread_t thread;
+    if (!start_thread(&thread, &shelter))
+        return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
+                         "cannot start a thread for the compiler: out of memory or of threads");
+    pthread_join(thread, NULL);
+    return shelter.succeeded;
+}
+
+bool codegen_succeeded(LLVMErrorRef error, const char *action, Diag *diag)
+{
+    if (!error)
+        return true;
+    char *message = LLVMGetErrorMessage(error);
+    diag_fail(diag, DIAG_INTERNAL, NULL, "cannot %s: %s", action, message);
+    LLVMDisposeErrorMessage(message);
+    return false;
+}

@@ -1,0 +1,59 @@
+#include "ir/roots.h"
+
+uint32_t ir_root(const IrFunction *function, IrRef pointer)
+{
+    const IrValue *value = ir_value(function, pointer);
+    while (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
+        pointer = ir_operand(function, pointer, 0);
+        value = ir_value(function, pointer);
+    }
+    return value->op == IR_PARAMETER ? (uint32_t)value->immediate : IR_NO_ROOT;
+}
+
+/* What an operation does with a pointer among its operands. */
+static uint8_t use_by(IrOp op)
+{
+    switch (op) {
+    case IR_OFFSET:
+    case IR_ELEMENT:
+    case IR_EQ:
+    case IR_NE:
+        return 0;
+    case IR_LOAD:
+    case IR_LOOKUP:
+        return IR_USE_LOAD;
+    case IR_STORE:
+        return IR_USE_STORE;
+    case IR_ATOMIC:
+    case IR_COMPARE_EXCHANGE:
+        return IR_USE_ATOMIC;
+    default:
+        return IR_USE_UNKNOWN;
+    }
+}
+
+static void note_uses(const IrFunction *function, IrRef ref, uint8_t *uses)
+{
+    const IrValue *value = ir_value(function, ref);
+    uint8_t use = use_by(value->op);
+    for (uint32_t position = 0; use && position < value->operand_count; position++) {
+        IrRef operand = ir_operand(function, ref, position);
+        if (ir_type_of(function, operand) != IR_POINTER)
+            continue;
+        uint32_t root = ir_root(function, operand);
+        if (root != IR_NO_ROOT)
+            uses[root] |= use;
+    }
+}
+
+uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena)
+{
+    uint8_t *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            if (ir_value(function, ref)->block)
+                note_uses(function, ref, uses);
+    }
+    return uses;
+}

@@ -1,0 +1,22 @@
+/* Which kernel parameter an address comes from, and what the kernel does with each. */
+#ifndef CILGPU_IR_ROOTS_H
+#define CILGPU_IR_ROOTS_H
+
+#include "ir/ir.h"
+
+#define IR_NO_ROOT UINT32_MAX
+
+enum IrUse {
+    IR_USE_LOAD = 1,
+    IR_USE_STORE = 2,
+    IR_USE_ATOMIC = 4,
+    IR_USE_UNKNOWN = 8 /* the pointer goes where it is not followed: a phi, a select or a call */
+};
+
+/* The parameter that `pointer` is an offset from, or IR_NO_ROOT. */
+uint32_t ir_root(const IrFunction *function, IrRef pointer);
+
+/* A set of IrUse for each parameter. */
+uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
+
+#endif
