@@ -64,4 +64,19 @@ typedef struct RuntimeArgument {
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag);
 
+/* The times are those the calling thread spent in each phase, so work that overlapped counts
+ * once. The bytes are those of the arguments, without padding. */
+typedef struct RuntimeRun {
+    uint64_t compile_ns, upload_ns, kernel_ns, download_ns;
+    uint64_t uploaded_bytes, downloaded_bytes;
+    uint64_t saved_bytes; /* set aside on the CPU, to undo a fault */
+    uint64_t launches;    /* the parts that the loop ran in */
+    bool from_cache;      /* the kernel was loaded from disk in this run */
+    bool guard_held;
+    char guard_reason[DIAG_PATH_BYTES]; /* a check that had to stay, else empty */
+} RuntimeRun;
+
+/* Of the device's latest launch, failed or not; all zero before the first. */
+void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run);
+
 #endif
