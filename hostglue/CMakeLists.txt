@@ -1,5 +1,6 @@
 # Only Mono's headers are used: its functions are looked up at run time, so .NET needs no Mono.
 pkg_check_modules(MONO REQUIRED mono-2)
+find_package(ZLIB REQUIRED) # for embedded symbols
 
 cilgpu_sources(sources *.c)
 cilgpu_sources(cli_sources cli/*.c)
@@ -8,7 +9,7 @@ list(REMOVE_ITEM sources ${cli_sources})
 add_library(cilgpu_hostglue OBJECT ${sources} "${PROJECT_BINARY_DIR}/empty.c")
 target_include_directories(cilgpu_hostglue PUBLIC include)
 target_include_directories(cilgpu_hostglue SYSTEM PUBLIC ${MONO_INCLUDE_DIRS})
-target_link_libraries(cilgpu_hostglue PUBLIC cilgpu_runtime cilgpu_cil)
+target_link_libraries(cilgpu_hostglue PUBLIC cilgpu_runtime cilgpu_cil ZLIB::ZLIB)
 
 add_library(cilgpu SHARED)
 target_link_libraries(cilgpu PRIVATE cilgpu_hostglue)

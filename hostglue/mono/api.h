@@ -16,16 +16,31 @@
 #include <mono/metadata/object.h>
 #include <mono/metadata/reflection.h>
 #include <mono/metadata/threads.h>
+#include <mono/utils/mono-logger.h>
 
 /* Exported by Mono, but missing from its headers. */
 void *mono_threads_enter_gc_unsafe_region(void **stack_mark);
 void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack_mark);
 MonoGenericContext *mono_method_get_context(MonoMethod *method);
-MonoGenericContext *mono_class_get_context(MonoClass *type);
+MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, MonoError *error);
 
 // clang-format off
 #define MONO_FUNCTIONS(X) /* without their "mono_" */ \
     X(threads_enter_gc_unsafe_region) X(threads_exit_gc_unsafe_region) X(thread_attach) \
+    X(jit_init_version) X(config_parse) X(trace_set_log_handler) X(assembly_open_full) \
+    X(assembly_get_image) X(image_get_filename) X(image_get_table_info) X(image_is_dynamic) \
+    X(metadata_decode_row_col) X(metadata_guid_heap) X(metadata_free_mh) X(module_get_object) \
+    X(error_init) X(error_cleanup) X(error_get_error_code) X(error_get_message) \
+    X(class_init) X(class_get) X(class_get_type_token) X(class_get_nesting_type) \
+    X(class_is_enum) X(class_is_delegate) X(class_is_assignable_from) X(class_num_fields) \
+    X(class_instance_size) X(class_array_element_size) X(object_new_fast) \
+    X(type_get_type) X(type_get_underlying_type) X(type_is_byref) \
+    X(field_get_flags) X(field_get_data) X(method_get_flags) X(method_get_token) \
+    X(method_get_context) X(method_get_object) X(method_signature_checked_slow) \
+    X(signature_get_param_count) X(signature_get_params) X(signature_get_return_type) \
+    X(method_get_header_checked) X(method_header_get_code) X(method_header_get_locals) \
+    X(method_header_get_num_clauses) X(method_header_get_clauses) \
+    \
     X(domain_get) X(get_root_domain) X(get_corlib) X(free) X(runtime_invoke) \
     \
     X(gchandle_new) X(gchandle_free) X(gchandle_get_target) \

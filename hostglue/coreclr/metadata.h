@@ -1,0 +1,47 @@
+/* The importer's view of a program that runs on .NET, answered by the shim's Clr/Metadata.cs. */
+#ifndef CILGPU_HOSTGLUE_CORECLR_METADATA_H
+#define CILGPU_HOSTGLUE_CORECLR_METADATA_H
+
+#include "cil/host.h"
+
+#include <stddef.h>
+
+/* Mirrored in the shim. The last three serve the command line. */
+typedef enum ClrTopic {
+    CLR_TYPE,
+    CLR_FIELD,
+    CLR_METHOD,
+    CLR_BODY,
+    CLR_TOKEN,
+    CLR_VIRTUAL,
+    CLR_INSTANCE,
+    CLR_SYMBOLS,
+    CLR_OPEN_ASSEMBLY,
+    CLR_DEFINITION,
+    CLR_IS_OPEN
+} ClrTopic;
+
+typedef struct ClrQuestion {
+    ClrTopic topic;
+    uint32_t token;
+    const void *subject, *other;
+    void *info;
+    uint8_t *room; /* for what `info` points to */
+    size_t room_bytes;
+    size_t used_bytes; /* more than there is room for: ask again with at least this much */
+    const char *failure;
+} ClrQuestion;
+
+/* One managed entry serves all topics, because each method costs time to compile. */
+typedef void ClrAnswerer(ClrQuestion *question);
+
+/* Called by the shim before any question. */
+__attribute__((visibility("default"))) void cilgpu_clr_install_metadata(ClrAnswerer *answerer);
+
+/* An exception fails with `code` and its message. */
+bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag);
+
+/* Its ids are those of the shim's Handles. */
+extern const CilHost coreclr_metadata;
+
+#endif
