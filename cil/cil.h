@@ -35,9 +35,23 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag);
 /* Lists a method's IL. */
 bool cil_disassemble(const CilHost *host, CilMethodId method, FILE *output, Diag *diag);
 
-/* Calls `found` for each method that `caller` turns into a delegate and passes to a loop of
- * ParallelGpu, directly or through locals and cached delegates. */
-bool cil_find_kernels(const CilHost *host, CilMethodId caller,
-                      void (*found)(void *state, CilMethodId kernel), void *state, Diag *diag);
+/* A method that is made into a delegate at `il_offset` of `caller`. Where that happens in code
+ * that was not listed, the place is the listed call that leads there. */
+typedef struct CilKernelUse {
+    CilMethodId kernel, caller;
+    uint32_t il_offset;
+} CilKernelUse;
+
+typedef struct CilSearch {
+    const CilHost *host;
+    const CilMethodId *methods;
+    uint32_t method_count;
+    void (*found)(void *state, const CilKernelUse *use); /* may allocate from an arena */
+    void *state;
+} CilSearch;
+
+/* Reports, once each, the delegates that these methods pass to a loop of ParallelGpu. Fails, after
+ * reporting the rest, if metadata that would not load may hide one. */
+bool cil_find_kernels(const CilSearch *search, Diag *diag);
 
 #endif
