@@ -15,6 +15,9 @@ typedef struct IrBuilder {
 /* Inserts before `ref`, with its site. */
 IrBuilder ir_builder_before(IrFunction *function, IrRef ref);
 
+/* Inserts after the phis of a block that has its terminator. */
+IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
+
 /* The one value for an IR_FLOATS operation. */
 IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate);
 IrRef ir_constant(IrFunction *function, IrType type, int64_t bits); /* cut to the type */
@@ -24,6 +27,10 @@ bool ir_is_constant(const IrFunction *function, IrRef ref, int64_t *bits);
 
 IrRef ir_emit(IrBuilder *builder, IrOp op, IrType type, int64_t immediate, uint32_t operand_count,
               const IrRef *operands);
+
+/* Like ir_emit, but never folds. Without `operands` they are all none. */
+IrRef ir_insert(IrBuilder *builder, IrOp op, IrType type, int64_t immediate, uint32_t operand_count,
+                const IrRef *operands);
 
 IrRef ir_unary(IrBuilder *builder, IrOp op, IrType type, IrRef operand);
 IrRef ir_binary(IrBuilder *builder, IrOp op, IrRef left, IrRef right); /* comparisons too */
@@ -51,6 +58,22 @@ IrBlockRef ir_add_block(IrFunction *function);
 void ir_jump(IrBuilder *builder, IrBlockRef target);
 void ir_branch(IrBuilder *builder, IrRef condition, IrBlockRef if_true, IrBlockRef if_false);
 
+/* Points outgoing edge `side` of `block` at a `target` that is not yet its successor. Each phi of
+ * the target gains an operand, none. */
+void ir_redirect(IrFunction *function, IrBlockRef block, uint32_t side, IrBlockRef target);
+
+/* Puts a new block, which it returns, on outgoing edge `side` of `block`. */
+IrBlockRef ir_split_edge(IrFunction *function, IrBlockRef block, uint32_t side);
+
+/* Turns the branch that ends `block` into a jump along edge `side`. */
+void ir_decide_branch(IrFunction *function, IrBlockRef block, uint32_t side);
+
+/* Joins `block`, which has no phi, to its only predecessor, which ends in a jump. */
+void ir_join_to_predecessor(IrFunction *function, IrBlockRef block);
+
+/* Moves a value that is no terminator to where the builder inserts. */
+void ir_move(const IrBuilder *builder, IrRef ref);
+
 /* Moves `ref` and all after it, with the outgoing edges, to a new block, which it returns. The old
  * block is left without a terminator. */
 IrBlockRef ir_split_block(IrFunction *function, IrRef ref);
@@ -58,7 +81,8 @@ IrBlockRef ir_split_block(IrFunction *function, IrRef ref);
 /* Removes `ref`; its uses now mean `replacement`. */
 void ir_replace(IrFunction *function, IrRef ref, IrRef replacement);
 
-/* Removing a terminator removes its edges and their phi operands. */
+/* Removing a terminator removes its edges and their phi operands; a target's last predecessor
+ * takes the vacant position. */
 void ir_remove(IrFunction *function, IrRef ref);
 
 #endif

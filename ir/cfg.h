@@ -14,11 +14,35 @@ typedef struct IrCfg {
     IrBlockRef *dominator;                  /* the immediate one; none for the entry */
     IrBlockRef *first_child, *next_sibling; /* the dominator tree, children in reverse postorder */
     uint32_t *enter, *leave;                /* its depth-first numbering */
+    IrBlockRef *preorder; /* the blocks by `enter`; their subtrees are enter .. leave - 1 */
 } IrCfg;
 
 IrCfg ir_cfg(const IrFunction *function, Arena *arena);
 
-/* A block dominates itself. */
+/* A block dominates itself. False if either is unreachable. */
 bool ir_dominates(const IrCfg *cfg, IrBlockRef above, IrBlockRef below);
+
+/* A natural loop: all the cycles through one header, which dominates them. */
+typedef struct IrLoop {
+    IrBlockRef header;
+    uint32_t parent; /* 0 for an outermost loop */
+    uint32_t depth;  /* 1 for an outermost loop */
+} IrLoop;
+
+/* Loop 0 stands for the whole function. A loop's number is above its parent's. */
+typedef struct IrLoops {
+    uint32_t count; /* loop 0 included */
+    IrLoop *loops;
+    uint32_t *innermost; /* by block */
+    bool irreducible;    /* some cycle has several entries, and so is in no loop of its own */
+} IrLoops;
+
+IrLoops ir_loops(const IrFunction *function, const IrCfg *cfg, Arena *arena);
+
+/* Counts the blocks of inner loops too. */
+bool ir_loop_contains(const IrLoops *loops, uint32_t loop, IrBlockRef block);
+
+/* Whether an edge from later in the order reaches the block: true of every loop header. */
+bool ir_has_back_edge(const IrFunction *function, const IrCfg *cfg, IrBlockRef block);
 
 #endif

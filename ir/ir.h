@@ -44,6 +44,7 @@ typedef struct IrFunction {
     LIST(IrValue) values;
     LIST(IrBlock) blocks; /* the entry block has no predecessors */
     ArenaMap floating;
+    uint32_t fold_depth; /* of folds that build further values */
 } IrFunction;
 
 typedef enum IrParameterKind {
@@ -130,9 +131,26 @@ static inline IrRef ir_operand(const IrFunction *function, IrRef ref, uint32_t p
     return ir_current(function, ir_value(function, ref)->operands[position]);
 }
 
+/* Whether the value's operation has any of the flags. */
+static inline bool ir_has(const IrFunction *function, IrRef ref, unsigned flags)
+{
+    return ir_op_has(ir_value(function, ref)->op, flags);
+}
+
+/* Where `predecessor`, which must be one, stands among those of `block`. */
+uint32_t ir_predecessor_position(const IrFunction *function, IrBlockRef block,
+                                 IrBlockRef predecessor);
+
 /* The body may remove or replace the current value, and add values before it. */
 #define IR_EACH_VALUE(function, block_ref, ref)                        \
     for (IrRef ref = ir_block(function, block_ref)->first, ref##_next; \
          (ref) && (ref##_next = ir_value(function, ref)->next, true); (ref) = ref##_next)
+
+/* The same, for the phis alone. */
+#define IR_EACH_PHI(function, block_ref, ref)                          \
+    for (IrRef ref = ir_block(function, block_ref)->first, ref##_next; \
+         ir_value(function, ref)->op == IR_PHI &&                      \
+         (ref##_next = ir_value(function, ref)->next, true);           \
+         (ref) = ref##_next)
 
 #endif

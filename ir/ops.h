@@ -71,7 +71,7 @@ enum { IR_VARIADIC = -1 };
     X(FDIV, "fdiv", 2, IR_PURE)                                                                    \
     X(FNEG, "fneg", 1, IR_PURE)                                                                    \
     X(MATH, "math", IR_VARIADIC, IR_PURE) /* immediate: an IrMath */                               \
-    /* Comparisons give bool; the floating ones are false on NaN. */                               \
+    /* Comparisons give bool; the floating ones are false on NaN. EQ and NE take pointers too. */  \
     X(EQ, "eq", 2, IR_PURE | IR_COMMUTES)                                                          \
     X(NE, "ne", 2, IR_PURE | IR_COMMUTES)                                                          \
     X(SLT, "slt", 2, IR_PURE)                                                                      \
@@ -207,6 +207,23 @@ static inline bool ir_is_float(IrType type)
 static inline bool ir_is_pointer(IrType type)
 {
     return type == IR_POINTER || type == IR_PRIVATE;
+}
+
+/* The width of a number; 1 for bool. */
+static inline uint32_t ir_width(IrType type)
+{
+    return type == IR_BOOL ? 1 : ir_type_info[type].size_bytes * 8;
+}
+
+static inline bool ir_is_comparison(IrOp op)
+{
+    return op >= IR_EQ && op <= IR_FLE;
+}
+
+/* Whether the operation has any of the flags. */
+static inline bool ir_op_has(IrOp op, unsigned flags)
+{
+    return (ir_op_info[op].flags & flags) != 0;
 }
 
 #endif
