@@ -17,6 +17,7 @@ typedef enum CilStep {
     CIL_STEP_REFERENCE, /* for each parent, the object it refers to at `offset_bytes` */
     CIL_STEP_TARGET,    /* for each parent, a delegate, its target */
     CIL_STEP_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
+    CIL_STEP_ADAPTED,   /* for each parent, the ordinary object that its adapter makes of it */
     CIL_STEP_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
 } CilStep;
 
@@ -89,6 +90,11 @@ typedef struct CilObserver {
     /* Fills in the distinct cases among the instances of the source. Refuses multicast and dynamic
      * delegates, and more than CIL_CASE_LIMIT cases. */
     bool (*observe)(void *state, CilPlan *plan, uint32_t source, Diag *diag);
+
+    /* What replaces a call of `method` on the source: NULL, or an `accessor` with the same
+     * arguments, to call on its ADAPTED child. The source is then specialised. */
+    bool (*adapt)(void *state, CilPlan *plan, uint32_t source, CilMethodId method,
+                  CilMethodId *accessor, Diag *diag);
 } CilObserver;
 
 #endif

@@ -21,6 +21,11 @@
 /* Exported by Mono, but missing from its headers. */
 void *mono_threads_enter_gc_unsafe_region(void **stack_mark);
 void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack_mark);
+void *mono_threads_enter_gc_safe_region(void **stack_mark);
+void mono_threads_exit_gc_safe_region(void *cookie, void **stack_mark);
+int mono_gc_register_root(char *start, size_t size_bytes, void *descriptor, int source, void *key,
+                          const char *name);
+void *mono_vtable_get_static_field_data(MonoVTable *vtable);
 MonoGenericContext *mono_method_get_context(MonoMethod *method);
 MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, MonoError *error);
 
@@ -43,6 +48,9 @@ MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, Mono
     \
     X(domain_get) X(get_root_domain) X(get_corlib) X(free) X(runtime_invoke) \
     \
+    X(threads_enter_gc_safe_region) X(threads_exit_gc_safe_region) X(gc_register_root) \
+    X(array_element_size) X(vtable_get_static_field_data) X(method_get_unmanaged_thunk) \
+    X(signature_is_instance) X(object_isinst) \
     X(gchandle_new) X(gchandle_free) X(gchandle_get_target) \
     X(object_get_class) X(object_get_virtual_method) X(object_unbox) \
     X(array_addr_with_size) X(array_length) X(string_chars) X(string_length) X(string_to_utf8) \

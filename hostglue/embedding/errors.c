@@ -1,0 +1,63 @@
+#include "hostglue/embedding/embedding.h"
+
+#include <stdlib.h>
+
+struct CilgpuError {
+    Diag diag;
+};
+
+_Static_assert((int)CILGPU_ERROR_FAULT == DIAG_FAULT &&
+                   (int)CILGPU_ERROR_ARGUMENT == DIAG_ARGUMENT &&
+                   (int)CILGPU_ERROR_RANGE == DIAG_ARGUMENT_RANGE &&
+                   (int)CILGPU_ERROR_HOST == DIAG_HOST &&
+                   (int)CILGPU_ERROR_NO_DEVICE == DIAG_NO_DEVICE &&
+                   (int)CILGPU_ERROR_DEVICE == DIAG_DEVICE &&
+                   (int)CILGPU_ERROR_MEMORY == DIAG_OUT_OF_MEMORY,
+               "the public codes are those of the diagnostics");
+
+static CilgpuError out_of_memory = {{.code = DIAG_OUT_OF_MEMORY,
+                                     .exception = "System.OutOfMemoryException",
+                                     .message = "out of host memory"}};
+
+CilgpuError *embedding_out_of_memory(void)
+{
+    return &out_of_memory;
+}
+
+CilgpuError *embedding_outcome(bool succeeded, const Diag *diag)
+{
+    if (succeeded)
+        return NULL;
+    CilgpuError *error = malloc(sizeof *error);
+    if (!error)
+        return &out_of_memory;
+    error->diag = *diag;
+    return error;
+}
+
+CilgpuError *embedding_bad_argument(const char *problem)
+{
+    Diag diag;
+    return embedding_outcome(diag_fail(&diag, DIAG_ARGUMENT, NULL, "%s", problem), &diag);
+}
+
+int cilgpu_error_code(const CilgpuError *error)
+{
+    return error ? (int)error->diag.code : 0;
+}
+
+const char *cilgpu_error_message(const CilgpuError *error)
+{
+    return error ? error->diag.message : "";
+}
+
+const char *cilgpu_error_exception(const CilgpuError *error)
+{
+    return error ? error->diag.exception : "";
+}
+
+void cilgpu_error_free(CilgpuError *error)
+{
+    if (error != &out_of_memory)
+        free(error);
+}

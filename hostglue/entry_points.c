@@ -1,0 +1,144 @@
+/* What the C# shim calls; shim/Engine/Native.cs declares the same. Those that can fail return NULL
+ * or a failure, which holds until the thread's next call. The shim serialises the use of an
+ * executor. */
+#include "hostglue/coreclr/metadata.h"
+#include "hostglue/executor.h"
+#include "hostglue/mono/api.h"
+#include "hostglue/mono/objects.h"
+
+typedef struct ShimFailure {
+    DiagCode code;
+    const char *exception, *parameter, *message;
+    const CilThrow *thrown;
+} ShimFailure;
+
+typedef struct ShimOptions {
+    uint32_t backend, index;
+    uint32_t allow_cpu_fallback, fast_math;
+} ShimOptions;
+
+typedef struct ShimDevice {
+    Executor *executor;
+    const char *name;
+    uint32_t backend, compute_units;
+} ShimDevice;
+
+HOST_EXPORT const char *cilgpu_shim_version(void);
+HOST_EXPORT const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
+                                                const ShimOptions *options, ShimDevice *device);
+HOST_EXPORT void cilgpu_shim_close(Executor *executor);
+HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body,
+                                                  CilTypeId element, int64_t first, int64_t count);
+HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
+HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
+                                                    RuntimeBuffer **buffer);
+HOST_EXPORT void cilgpu_shim_free(RuntimeBuffer *buffer);
+HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t offset_bytes,
+                                                 const void *source, uint64_t size_bytes);
+HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
+                                                void *destination, uint64_t size_bytes);
+HOST_EXPORT HostHandle cilgpu_shim_mono_hold(void *object);
+HOST_EXPORT MonoClass *cilgpu_shim_mono_class(MonoType *type);
+HOST_EXPORT MonoType *cilgpu_shim_mono_type(MonoClass *type);
+
+static const ShimFailure *outcome(bool succeeded, const Diag *diag)
+{
+    static _Thread_local Diag kept;
+    static _Thread_local ShimFailure failure;
+    if (succeeded)
+        return NULL;
+    kept = *diag;
+    failure = (ShimFailure){kept.code, kept.exception, kept.parameter, kept.message, kept.origin};
+    return &failure;
+}
+
+const char *cilgpu_shim_version(void)
+{
+    return CILGPU_VERSION;
+}
+
+const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
+                                    const ShimOptions *options, ShimDevice *device)
+{
+    Diag diag;
+    Host host;
+    if (coreclr)
+        host = (Host){.metadata = &coreclr_metadata, .objects = *coreclr};
+    else if (!mono_objects_host(&host, &diag))
+        return outcome(false, &diag);
+    host.shim = *shim;
+
+    Selection selection = {options->backend, options->index, options->allow_cpu_fallback != 0};
+    Executor *executor = executor_open(&host, &selection, options->fast_math != 0, &diag);
+    if (executor) {
+        const RuntimeDeviceInfo *info = executor_info(executor);
+        *device = (ShimDevice){executor, info->name, info->backend, info->compute_units};
+    }
+    return outcome(executor != NULL, &diag);
+}
+
+void cilgpu_shim_close(Executor *executor)
+{
+    executor_close(executor);
+}
+
+const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body, CilTypeId element,
+                                      int64_t first, int64_t count)
+{
+    Diag diag;
+    ExecutorBody delegate = {.object = body, .element = element};
+    return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
+}
+
+void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run)
+{
+    _Static_assert(sizeof *run == 1096, "the shim declares this struct too");
+    runtime_last_run(executor_device(executor), run);
+}
+
+const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
+                                        RuntimeBuffer **buffer)
+{
+    Diag diag;
+    *buffer = runtime_buffer_create(executor_device(executor), size_bytes, &diag);
+    return outcome(*buffer != NULL, &diag);
+}
+
+void cilgpu_shim_free(RuntimeBuffer *buffer)
+{
+    runtime_buffer_destroy(buffer);
+}
+
+const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t offset_bytes,
+                                     const void *source, uint64_t size_bytes)
+{
+    Diag diag;
+    return outcome(runtime_buffer_write(buffer, offset_bytes, source, size_bytes, &diag), &diag);
+}
+
+const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes, void *destination,
+                                    uint64_t size_bytes)
+{
+    Diag diag;
+    return outcome(runtime_buffer_read(buffer, offset_bytes, destination, size_bytes, &diag),
+                   &diag);
+}
+
+HostHandle cilgpu_shim_mono_hold(void *object)
+{
+    return mono_objects_hold(object);
+}
+
+MonoClass *cilgpu_shim_mono_class(MonoType *type)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    MonoClass *result = mono.class_from_mono_type(type);
+    mono_api_leave(&region);
+    return result;
+}
+
+MonoType *cilgpu_shim_mono_type(MonoClass *type)
+{
+    return mono.class_get_type(type);
+}

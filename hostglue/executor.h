@@ -1,0 +1,30 @@
+/* One device and the programs built for it. It serves one thread at a time; managed code that runs
+ * while captures are read may launch on it again. */
+#ifndef CILGPU_HOSTGLUE_EXECUTOR_H
+#define CILGPU_HOSTGLUE_EXECUTOR_H
+
+#include "hostglue/kernels.h"
+#include "hostglue/selection.h"
+
+typedef struct Executor Executor;
+
+Executor *executor_open(const Host *host, const Selection *selection, bool fast_math, Diag *diag);
+void executor_close(Executor *executor); /* after its buffers, and outside any launch */
+
+RuntimeDevice *executor_device(const Executor *executor);
+const RuntimeDeviceInfo *executor_info(const Executor *executor);
+
+typedef struct ExecutorBody {
+    CilMethodId method; /* NULL: `object` is a delegate */
+    HostHandle object;  /* the method's `this`, or 0 */
+    CilTypeId element;  /* if set, what every host collection must hold */
+} ExecutorBody;
+
+/* Runs the iterations first .. first + count - 1, count > 0, and waits. */
+bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first, int64_t count,
+                     Diag *diag);
+
+/* The kernel that a launch would run now. Needs no device. */
+const Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag);
+
+#endif

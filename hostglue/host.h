@@ -1,0 +1,94 @@
+/* A managed runtime as the marshaller sees it. The collector may run on another thread at any
+ * moment, so C reads only objects that are pinned, and only the host reads a reference.
+ * shim/Engine/Native.cs mirrors these types. */
+#ifndef CILGPU_HOSTGLUE_HOST_H
+#define CILGPU_HOSTGLUE_HOST_H
+
+#include "cil/captures.h"
+#include "runtime/runtime.h"
+
+#define HOST_EXPORT __attribute__((visibility("default")))
+
+typedef enum HostResult {
+    HOST_OK,
+    HOST_THREW, /* the shim, where there is one, keeps the exception and throws it again */
+    HOST_NO_MEMORY,
+    HOST_MULTICAST,
+    HOST_DYNAMIC_METHOD,
+    HOST_THREAD_STATIC
+} HostResult;
+
+/* A place with fields or elements; all zero is null. */
+typedef struct HostObject {
+    void *address; /* of a pinned object; NULL for a static's value or an array's element */
+    uint8_t *data; /* the first field, element or character */
+    uint32_t length;
+    uint32_t element_bytes; /* 0 unless it is an array or a string */
+} HostObject;
+
+/* A GCHandle. */
+typedef uintptr_t HostHandle;
+
+/* The objects that one call keeps in place. */
+typedef struct HostPins HostPins;
+
+typedef struct HostObjects {
+    HostPins *(*create_pins)(void); /* NULL without memory */
+    void (*destroy_pins)(HostPins *pins);
+    void (*release_pins)(HostPins *pins);
+
+    HostResult (*pin_handle)(HostPins *pins, HostHandle handle, HostObject *object);
+
+    /* Each `data` is NULL, or points to a reference in a pinned place: its object takes over. */
+    HostResult (*pin_references)(HostPins *pins, HostObject *objects, size_t count);
+
+    /* Each is null or a delegate: its target takes over. */
+    HostResult (*pin_targets)(HostPins *pins, HostObject *objects, size_t count);
+
+    /* Initialises the field's type first. On HOST_THREW, `value` is null or the exception. */
+    HostResult (*pin_static)(HostPins *pins, CilFieldId field, HostObject *value);
+
+    /* Leaves the cases of null objects alone. */
+    HostResult (*identify)(const HostObject *objects, size_t count, CilCase *cases);
+
+    /* Identifies a delegate and pins its target, in one crossing: every call begins here. */
+    HostResult (*open_delegate)(HostPins *pins, HostHandle handle, CilCase *identity,
+                                HostObject *target);
+
+    /* Of a dimension that the array lacks, zero. */
+    int32_t (*extent)(void *array, uint32_t dimension);
+    int32_t (*lower_bound)(void *array, uint32_t dimension);
+} HostObjects;
+
+typedef struct HostStorage {
+    void *address;           /* pinned until the call ends */
+    RuntimeBuffer *resident; /* instead of `address` */
+    uint32_t length;
+} HostStorage;
+
+/* What only the shim knows, on either runtime. Objects are given by their pinned addresses. */
+typedef struct HostShim {
+    /* Device memory or a MemoryManager; anything else is empty. */
+    HostResult (*open_storage)(void *object, HostStorage *storage);
+
+    /* The accessor that replaces `method`, or NULL. `object` may be NULL. */
+    HostResult (*find_accessor)(void *object, CilTypeId declared, CilMethodId method,
+                                CilMethodId *accessor);
+
+    /* The object that those accessors work on; the handle holds until the call ends. */
+    HostResult (*adapt)(void *object, CilTypeId declared, HostHandle *adapted);
+
+    /* Whether all that was opened has survived the user's code that has run since. */
+    HostResult (*confirm)(void);
+
+    void (*note_written)(void *object);
+    void (*note_thrown)(void *exception);
+} HostShim;
+
+typedef struct Host {
+    const CilHost *metadata;
+    HostObjects objects;
+    HostShim shim; /* all NULL under the C API */
+} Host;
+
+#endif

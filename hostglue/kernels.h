@@ -1,0 +1,26 @@
+/* The kernels of this process. They depend on no device, so all executors share them; like the
+ * methods they come from, they last as long as the process. */
+#ifndef CILGPU_HOSTGLUE_KERNELS_H
+#define CILGPU_HOSTGLUE_KERNELS_H
+
+#include "hostglue/marshal/marshal.h"
+
+typedef struct Kernel {
+    CilKernel compiled;
+    CilMethodId method;
+    bool has_target;
+    uint32_t number; /* counts from 0 */
+
+    /* The first host collection, and the first whose elements have another type; or NULL. */
+    const CilInput *first_collection, *other_collection;
+
+    const struct Kernel *next;
+} Kernel;
+
+/* The kernel that fits the call's objects, compiled if need be, with its plan selected. */
+const Kernel *kernels_find(Marshal *marshal, const CilCase *body);
+
+/* Fails unless every host collection of the kernel has elements of that type. */
+bool kernels_check_elements(const Host *host, const Kernel *kernel, CilTypeId element, Diag *diag);
+
+#endif

@@ -1,0 +1,243 @@
+/* Turns instances into the scalars, tables, buffers and rows that a launch takes. */
+#include "hostglue/marshal/instances.h"
+
+#include <string.h>
+
+typedef struct Query {
+    Marshal *marshal;
+    const CilInput *input;
+    const CilSource *source;
+    MarshalInstances *instances;
+    uint32_t value_bytes;    /* of a scalar */
+    int64_t elements_before; /* the instance at hand */
+} Query;
+
+static bool needs_opening(const HostObject *object)
+{
+    return object->address && !object->element_bytes;
+}
+
+static bool open_storages(const Query *query)
+{
+    Marshal *marshal = query->marshal;
+    MarshalInstances *instances = query->instances;
+    const HostShim *shim = &marshal->host->shim;
+    if (instances->opened)
+        return true;
+    for (size_t i = 0; i < instances->count; i++) {
+        if (instances->items[i].length > INT32_MAX)
+            return diag_fail(marshal->diag, DIAG_LIMIT, NULL, "%s has more than %d elements",
+                             query->source->name, INT32_MAX);
+        if (!needs_opening(&instances->items[i]))
+            continue;
+        if (!shim->open_storage)
+            return diag_fail(marshal->diag, DIAG_REFERENCE, NULL,
+                             "%s is no array, so only ParallelGpu.Gpu can pass it to a device",
+                             query->source->name);
+        if (!instances->opened)
+            instances->opened =
+                marshal_allocate_zeroed(marshal, instances->count, sizeof(HostStorage));
+        marshal->used_shim = true;
+        if (!instances->opened ||
+            !marshal_check(marshal,
+                           shim->open_storage(instances->items[i].address, &instances->opened[i])))
+            return false;
+    }
+    return true;
+}
+
+static HostStorage storage_of(const MarshalInstances *instances, size_t position)
+{
+    const HostObject *object = &instances->items[position];
+    if (needs_opening(object))
+        return instances->opened[position];
+    return (HostStorage){.address = object->data, .length = object->length};
+}
+
+static int64_t load_signed(const uint8_t *place, uint32_t size_bytes)
+{
+    union {
+        int16_t i16;
+        int32_t i32;
+        int64_t i64;
+    } value;
+    switch (size_bytes) {
+    case 1:
+        return (int8_t)*place;
+    case 2:
+        memcpy(&value, place, 2);
+        return value.i16;
+    case 4:
+        memcpy(&value, place, 4);
+        return value.i32;
+    default:
+        memcpy(&value, place, 8);
+        return value.i64;
+    }
+}
+
+static int64_t read_scalar(Query *query, size_t position)
+{
+    const CilInput *input = query->input;
+    const HostObject *object = &query->instances->items[position];
+    const HostObjects *host = &query->marshal->host->objects;
+    switch (input->query) {
+    case CIL_QUERY_FIELD:
+        return object->data ? load_signed(object->data + input->offset_bytes, query->value_bytes)
+                            : 0;
+    case CIL_QUERY_IS_NULL:
+        return !object->data;
+    case CIL_QUERY_IDENTITY:
+        return (int64_t)(intptr_t)(object->address ? object->address : object->data);
+    case CIL_QUERY_CASE:
+        return query->instances->cases[position];
+    case CIL_QUERY_LENGTH:
+        return storage_of(query->instances, position).length;
+    case CIL_QUERY_EXTENT:
+        return object->element_bytes ? host->extent(object->address, input->dimension) : 0;
+    case CIL_QUERY_LOWER_BOUND:
+        return object->element_bytes ? host->lower_bound(object->address, input->dimension) : 0;
+    default:
+        query->elements_before += object->length;
+        return query->elements_before - object->length;
+    }
+}
+
+static bool make_table(Query *query, RuntimeArgument *argument)
+{
+    size_t count = query->instances->count;
+    size_t size_bytes = (count ? count : 1) * query->value_bytes;
+    /* Entries are written as whole little-endian words, each over the tail of the one before. */
+    uint8_t *entries = marshal_allocate(query->marshal, 1, size_bytes + sizeof(int64_t));
+    if (!entries)
+        return false;
+    memset(entries, 0, sizeof(int64_t));
+
+    int64_t low = count ? INT64_MAX : 0;
+    int64_t high = count ? INT64_MIN : 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = read_scalar(query, i);
+        memcpy(entries + i * query->value_bytes, &value, sizeof value);
+        low = value < low ? value : low;
+        high = value > high ? value : high;
+    }
+    *argument = (RuntimeArgument){.low = low, .high = high, .storage = {entries, size_bytes}};
+    return true;
+}
+
+static bool read_data(const Query *query, size_t position, RuntimeStorage *storage)
+{
+    uint32_t element_bytes = query->input->element_bytes;
+    HostStorage opened = storage_of(query->instances, position);
+    uint32_t actual_bytes = query->instances->items[position].element_bytes;
+    if (opened.resident)
+        return diag_fail(query->marshal->diag, DIAG_REFERENCE, NULL,
+                         "%s is a device view inside an array or a list", query->source->name);
+    if (actual_bytes && actual_bytes != element_bytes)
+        return diag_fail(query->marshal->diag, DIAG_REFERENCE, NULL,
+                         "%s has elements of %u bytes, but is used as if they had %u",
+                         query->source->name, actual_bytes, element_bytes);
+    *storage = (RuntimeStorage){opened.address, (size_t)opened.length * element_bytes};
+    return true;
+}
+
+/* `zeros` stands for the bytes of every null instance. */
+static bool read_bytes(const Query *query, size_t position, void **zeros, RuntimeStorage *storage)
+{
+    const CilInput *input = query->input;
+    uint8_t *place = query->instances->items[position].data;
+    if (!place && !*zeros)
+        *zeros = marshal_allocate_zeroed(query->marshal, 1, input->size_bytes);
+    *storage = (RuntimeStorage){place ? place + input->offset_bytes : *zeros, input->size_bytes};
+    return storage->address != NULL;
+}
+
+static bool make_buffer(const Query *query, RuntimeArgument *argument)
+{
+    const MarshalInstances *instances = query->instances;
+    RuntimeStorage *storages = &argument->storage;
+    if (query->source->many) {
+        storages = MARSHAL_NEW(query->marshal, RuntimeStorage, instances->count);
+        if (!storages)
+            return false;
+        argument->rows = storages;
+        argument->row_count = instances->count;
+    } else if (instances->opened && instances->opened->resident) {
+        argument->resident = instances->opened->resident;
+        storages->size_bytes = (size_t)instances->opened->length * query->input->element_bytes;
+        return true;
+    }
+
+    void *zeros = NULL;
+    for (size_t i = 0; i < instances->count; i++)
+        if (!(query->input->query == CIL_QUERY_DATA ? read_data(query, i, &storages[i])
+                                                    : read_bytes(query, i, &zeros, &storages[i])))
+            return false;
+    return true;
+}
+
+static bool open_if_storage(const Query *query)
+{
+    const CilSource *source = query->source;
+    if (query->input->query != CIL_QUERY_DATA && query->input->query != CIL_QUERY_LENGTH)
+        return true;
+    if (!source->many && !query->instances->items->data &&
+        marshal_is_device_memory(query->marshal->host, source))
+        return diag_fail(query->marshal->diag, DIAG_DISPOSED, NULL,
+                         "%s belongs to a default view; take the view from a buffer", source->name);
+    return open_storages(query);
+}
+
+static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
+                          RuntimeArgument *argument)
+{
+    *argument = (RuntimeArgument){0};
+    if (input->query == CIL_QUERY_ROW_OFFSETS)
+        return true;
+    if (input->query == CIL_QUERY_CONSTANT) {
+        argument->storage = (RuntimeStorage){(void *)input->constant, input->size_bytes};
+        return true;
+    }
+
+    Query query = {.marshal = marshal,
+                   .input = input,
+                   .source = &marshal->plan->sources.items[input->source],
+                   .instances = marshal_instances(marshal, input->source),
+                   .value_bytes = ir_type_info[type].size_bytes};
+    if (!query.instances || !open_if_storage(&query))
+        return false;
+    if (input->query == CIL_QUERY_DATA || input->query == CIL_QUERY_BYTES)
+        return make_buffer(&query, argument);
+    if (query.source->many)
+        return make_table(&query, argument);
+    argument->low = argument->high = read_scalar(&query, 0);
+    return true;
+}
+
+RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel)
+{
+    uint32_t count = kernel->plan.inputs.count;
+    RuntimeArgument *arguments = MARSHAL_NEW(marshal, RuntimeArgument, count);
+    if (!arguments)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (!make_argument(marshal, &kernel->plan.inputs.items[i],
+                           kernel->module->parameters.items[i].type, &arguments[i]))
+            return NULL;
+    if (marshal->used_shim && !marshal_check(marshal, marshal->host->shim.confirm()))
+        return NULL;
+    return arguments;
+}
+
+void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments)
+{
+    for (uint32_t i = 0; marshal->used_shim && i < marshal->plan->inputs.count; i++) {
+        const CilInput *input = &marshal->plan->inputs.items[i];
+        if (input->query != CIL_QUERY_DATA || !arguments[i].written || arguments[i].resident)
+            continue;
+        const MarshalInstances *instances = &marshal->sources[input->source];
+        for (size_t k = 0; k < instances->count; k++)
+            if (instances->items[k].address)
+                marshal->host->shim.note_written(instances->items[k].address);
+    }
+}

@@ -1,0 +1,195 @@
+/* Follows a plan's routes. A source is checked against its cases before any child is read, because
+ * a child's offset means something only in the type that it was compiled for. */
+#include "hostglue/marshal/instances.h"
+
+#include <string.h>
+
+enum { IDENTIFY_BATCH = 64 };
+
+static bool reserve(Marshal *marshal, MarshalInstances *instances, size_t count)
+{
+    instances->count = count;
+    instances->items = MARSHAL_NEW(marshal, HostObject, count);
+    return instances->items != NULL;
+}
+
+static bool read_static(Marshal *marshal, const CilSource *source, HostObject *value)
+{
+    const Host *host = marshal->host;
+    *value = (HostObject){0};
+    HostResult result = host->objects.pin_static(marshal->pins, source->field, value);
+    if (result == HOST_THREW && value->address && host->shim.note_thrown)
+        host->shim.note_thrown(value->address);
+    return marshal_check(marshal, result);
+}
+
+static bool follow_references(Marshal *marshal, const CilSource *source,
+                              const MarshalInstances *parents, HostObject *items)
+{
+    for (size_t i = 0; i < parents->count; i++) {
+        uint8_t *place = parents->items[i].data;
+        items[i] = (HostObject){.data = place ? place + source->offset_bytes : NULL};
+    }
+    return marshal_check(
+        marshal, marshal->host->objects.pin_references(marshal->pins, items, parents->count));
+}
+
+static bool follow_targets(Marshal *marshal, const MarshalInstances *parents, HostObject *items)
+{
+    memcpy(items, parents->items, parents->count * sizeof *items);
+    return marshal_check(marshal,
+                         marshal->host->objects.pin_targets(marshal->pins, items, parents->count));
+}
+
+static void keep_cases(const CilSource *source, const MarshalInstances *parents, HostObject *items)
+{
+    for (size_t i = 0; i < parents->count; i++)
+        items[i] =
+            (source->case_mask >> parents->cases[i]) & 1U ? parents->items[i] : (HostObject){0};
+}
+
+static bool adapt_each(Marshal *marshal, const CilSource *source, const MarshalInstances *parents,
+                       HostObject *items)
+{
+    const Host *host = marshal->host;
+    CilTypeId declared = marshal->plan->sources.items[source->parent].declared;
+    marshal->used_shim = true;
+    for (size_t i = 0; i < parents->count; i++) {
+        void *object = parents->items[i].address;
+        HostHandle adapted = 0;
+        items[i] = (HostObject){0};
+        if (object &&
+            !(marshal_check(marshal, host->shim.adapt(object, declared, &adapted)) &&
+              marshal_check(marshal, host->objects.pin_handle(marshal->pins, adapted, &items[i]))))
+            return false;
+    }
+    return true;
+}
+
+static bool list_elements(Marshal *marshal, const CilSource *source,
+                          const MarshalInstances *parents, MarshalInstances *instances)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < parents->count; i++)
+        count += parents->items[i].length;
+    if (count > INT32_MAX)
+        return diag_fail(marshal->diag, DIAG_LIMIT, NULL, "%s has %zu elements; the limit is %d",
+                         source->name, count, INT32_MAX);
+    if (!reserve(marshal, instances, count))
+        return false;
+
+    HostObject *next = instances->items;
+    for (size_t i = 0; i < parents->count; i++) {
+        const HostObject *array = &parents->items[i];
+        for (size_t k = 0; k < array->length; k++)
+            *next++ = (HostObject){.data = array->data + k * source->element_bytes};
+    }
+    return true;
+}
+
+static bool evaluate(Marshal *marshal, const CilSource *source, MarshalInstances *instances)
+{
+    if (source->step == CIL_STEP_ROOT) {
+        *instances = (MarshalInstances){.items = &marshal->root, .count = 1};
+        return true;
+    }
+    if (source->step == CIL_STEP_STATIC)
+        return reserve(marshal, instances, 1) && read_static(marshal, source, instances->items);
+
+    const MarshalInstances *parents = marshal_instances(marshal, source->parent);
+    if (!parents)
+        return false;
+    if (source->step == CIL_STEP_ELEMENTS)
+        return list_elements(marshal, source, parents, instances);
+    if (!reserve(marshal, instances, parents->count))
+        return false;
+    switch (source->step) {
+    case CIL_STEP_TARGET:
+        return follow_targets(marshal, parents, instances->items);
+    case CIL_STEP_ADAPTED:
+        return adapt_each(marshal, source, parents, instances->items);
+    case CIL_STEP_CASES:
+        keep_cases(source, parents, instances->items);
+        return true;
+    default:
+        return follow_references(marshal, source, parents, instances->items);
+    }
+}
+
+static uint32_t find_case(const CilCase *cases, uint32_t count, const CilCase *wanted)
+{
+    uint32_t position = 0;
+    while (position < count &&
+           (cases[position].type != wanted->type || cases[position].method != wanted->method ||
+            cases[position].has_target != wanted->has_target))
+        position++;
+    return position;
+}
+
+bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
+                      uint32_t *case_count, uint32_t case_limit)
+{
+    instances->cases = marshal_allocate_zeroed(marshal, instances->count, 1);
+    if (!instances->cases)
+        return false;
+
+    CilCase found[IDENTIFY_BATCH];
+    for (size_t i = 0; i < instances->count; i++) {
+        size_t left = instances->count - i;
+        if (i % IDENTIFY_BATCH == 0 &&
+            !marshal_check(marshal, marshal->host->objects.identify(
+                                        &instances->items[i],
+                                        left < IDENTIFY_BATCH ? left : IDENTIFY_BATCH, found)))
+            return false;
+        if (!instances->items[i].address)
+            continue;
+        uint32_t position = find_case(cases, *case_count, &found[i % IDENTIFY_BATCH]);
+        if (position >= case_limit) {
+            marshal->mismatched = true;
+            return false;
+        }
+        if (position == *case_count)
+            cases[(*case_count)++] = found[i % IDENTIFY_BATCH];
+        instances->cases[i] = (uint8_t)position;
+    }
+    return true;
+}
+
+MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source)
+{
+    MarshalInstances *instances = &marshal->sources[source];
+    if (!instances->items && !evaluate(marshal, &marshal->plan->sources.items[source], instances))
+        return NULL;
+    return instances;
+}
+
+MarshalInstances *marshal_instances(Marshal *marshal, uint32_t source)
+{
+    MarshalInstances *instances = marshal_instances_unchecked(marshal, source);
+    CilSource *route = &marshal->plan->sources.items[source];
+    if (instances && route->specialised && !instances->cases &&
+        !marshal_classify(marshal, instances, route->cases, &route->case_count, route->case_count))
+        return NULL;
+    return instances;
+}
+
+bool marshal_restart(Marshal *marshal, const CilPlan *plan)
+{
+    marshal->plan = plan;
+    marshal->mismatched = false;
+    marshal->sources =
+        marshal_allocate_zeroed(marshal, plan->sources.count, sizeof *marshal->sources);
+    return marshal->sources != NULL;
+}
+
+bool marshal_select(Marshal *marshal, const CilPlan *plan, bool *fits)
+{
+    *fits = false;
+    if (!marshal_restart(marshal, plan))
+        return false;
+    for (uint32_t source = 0; source < plan->sources.count; source++)
+        if (plan->sources.items[source].specialised && !marshal_instances(marshal, source))
+            return marshal->mismatched;
+    *fits = true;
+    return true;
+}

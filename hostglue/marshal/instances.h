@@ -1,0 +1,34 @@
+/* The instances of a plan's sources, shared by the files of this folder. */
+#ifndef CILGPU_HOSTGLUE_MARSHAL_INSTANCES_H
+#define CILGPU_HOSTGLUE_MARSHAL_INSTANCES_H
+
+#include "hostglue/marshal/marshal.h"
+
+struct MarshalInstances {
+    HostObject *items; /* NULL until the source is evaluated */
+    size_t count;
+    uint8_t *cases;      /* of a specialised source; 0 for a null instance */
+    HostStorage *opened; /* for the instances that are no arrays, once one is needed */
+};
+
+/* Not zeroed; NULL on failure. */
+void *marshal_allocate(Marshal *marshal, size_t count, size_t size_bytes);
+void *marshal_allocate_zeroed(Marshal *marshal, size_t count, size_t size_bytes);
+
+#define MARSHAL_NEW(marshal, Type, count) ((Type *)marshal_allocate(marshal, count, sizeof(Type)))
+
+/* Forgets all instances. */
+bool marshal_restart(Marshal *marshal, const CilPlan *plan);
+
+/* Evaluates a source once. NULL on failure, and when `mismatched` is set. */
+MarshalInstances *marshal_instances(Marshal *marshal, uint32_t source);
+
+/* The same, whatever the source itself is specialised on. */
+MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source);
+
+/* Gives each instance its position in `cases`, adding new ones if `case_limit` leaves room, and
+ * setting `mismatched` if not. */
+bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
+                      uint32_t *case_count, uint32_t case_limit);
+
+#endif

@@ -1,0 +1,90 @@
+/* The life of one call: its memory, its pins and its failures. */
+#include "hostglue/marshal/instances.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct MarshalBlock {
+    MarshalBlock *next;
+    alignas(max_align_t) uint8_t bytes[];
+};
+
+void marshal_begin(Marshal *marshal, const Host *host, HostPins *pins, Diag *diag)
+{
+    memset(marshal, 0, offsetof(Marshal, local));
+    marshal->host = host;
+    marshal->pins = pins;
+    marshal->diag = diag;
+}
+
+void marshal_end(Marshal *marshal)
+{
+    marshal->host->objects.release_pins(marshal->pins);
+    while (marshal->blocks) {
+        MarshalBlock *block = marshal->blocks;
+        marshal->blocks = block->next;
+        free(block);
+    }
+}
+
+void *marshal_allocate(Marshal *marshal, size_t count, size_t size_bytes)
+{
+    size_t alignment = alignof(max_align_t);
+    size_t total_bytes = (count * size_bytes + alignment - 1) / alignment * alignment;
+    if (total_bytes <= MARSHAL_LOCAL_BYTES - marshal->used_bytes) {
+        void *memory = marshal->local + marshal->used_bytes;
+        marshal->used_bytes += total_bytes;
+        return memory;
+    }
+    MarshalBlock *block = malloc(sizeof *block + total_bytes);
+    if (!block) {
+        marshal_check(marshal, HOST_NO_MEMORY);
+        return NULL;
+    }
+    block->next = marshal->blocks;
+    marshal->blocks = block;
+    return block->bytes;
+}
+
+void *marshal_allocate_zeroed(Marshal *marshal, size_t count, size_t size_bytes)
+{
+    void *memory = marshal_allocate(marshal, count, size_bytes);
+    return memory ? memset(memory, 0, count * size_bytes) : NULL;
+}
+
+bool marshal_check(Marshal *marshal, HostResult result)
+{
+    static const struct {
+        DiagCode code;
+        const char *text;
+    } failures[] = {
+        [HOST_THREW] = {DIAG_HOST, "managed code threw while the loop's captures were read"},
+        [HOST_NO_MEMORY] = {DIAG_OUT_OF_MEMORY, "out of memory while reading the loop's captures"},
+        [HOST_MULTICAST] = {DIAG_DELEGATE, "a multicast delegate cannot run on a device"},
+        [HOST_DYNAMIC_METHOD] = {DIAG_DELEGATE, "a DynamicMethod or a compiled expression has no "
+                                                "IL that can be read"},
+        [HOST_THREAD_STATIC] = {DIAG_RUNTIME_CALL, "a device cannot read a thread-static field"},
+    };
+    return result == HOST_OK ||
+           diag_fail(marshal->diag, failures[result].code, NULL, "%s", failures[result].text);
+}
+
+bool marshal_check_binding(Marshal *marshal, const CilCase *identity)
+{
+    CilMethodInfo method;
+    if (!identity->method || !identity->has_target)
+        return true;
+    if (!marshal->host->metadata->describe_method(identity->method, &method, marshal->diag))
+        return false;
+    return !method.is_static ||
+           diag_fail(marshal->diag, DIAG_DELEGATE, NULL,
+                     "a delegate binds the first argument of the static method %s", method.name);
+}
+
+bool marshal_is_device_memory(const Host *host, const CilSource *source)
+{
+    CilTypeInfo type;
+    Diag ignored;
+    return source->declared && host->metadata->describe_type(source->declared, &type, &ignored) &&
+           strcmp(type.name, "ParallelGpu.DeviceMemory") == 0;
+}

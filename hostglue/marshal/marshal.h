@@ -1,0 +1,56 @@
+/* Reads a kernel's arguments from the live objects of one call, by its capture plan. */
+#ifndef CILGPU_HOSTGLUE_MARSHAL_MARSHAL_H
+#define CILGPU_HOSTGLUE_MARSHAL_MARSHAL_H
+
+#include "cil/cil.h"
+#include "hostglue/host.h"
+
+#include <stdalign.h>
+
+typedef struct MarshalInstances MarshalInstances;
+typedef struct MarshalBlock MarshalBlock;
+
+/* Enough for a usual call, which then allocates nothing. */
+enum { MARSHAL_LOCAL_BYTES = 4096 };
+
+typedef struct Marshal {
+    const Host *host;
+    HostPins *pins;
+    Diag *diag;
+    HostObject root;
+
+    const CilPlan *plan;
+    MarshalInstances *sources;
+    bool mismatched; /* an object is not what the plan was specialised on */
+    bool used_shim;
+
+    MarshalBlock *blocks;
+    size_t used_bytes;
+    alignas(max_align_t) uint8_t local[MARSHAL_LOCAL_BYTES];
+} Marshal;
+
+/* With a null root. What it pins and allocates holds until marshal_end. */
+void marshal_begin(Marshal *marshal, const Host *host, HostPins *pins, Diag *diag);
+void marshal_end(Marshal *marshal);
+
+/* True for HOST_OK; anything else becomes the diagnostic. */
+bool marshal_check(Marshal *marshal, HostResult result);
+
+/* Refuses a delegate that binds the first argument of a static method. */
+bool marshal_check_binding(Marshal *marshal, const CilCase *identity);
+
+CilObserver marshal_observer(Marshal *marshal);
+
+/* Starts afresh on `plan`. `fits` says whether the objects are those it was specialised on. */
+bool marshal_select(Marshal *marshal, const CilPlan *plan, bool *fits);
+
+/* For the kernel whose plan is selected; NULL on failure. */
+RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel);
+
+/* After a launch that succeeded, tells the shim which storages it may have written. */
+void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments);
+
+/* Whether a source has the type of the shim's device memory. */
+bool marshal_is_device_memory(const Host *host, const CilSource *source);
+
+#endif

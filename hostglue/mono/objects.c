@@ -1,0 +1,370 @@
+/* Mono never moves what a conservative root or a thread's stack points to. So pinning an object is
+ * one store into a table registered as such a root, where a pinned handle would cost far more. Mono
+ * exports no way to drop a root, so spare tables are registered as empty and kept for reuse. */
+#include "hostglue/mono/objects.h"
+
+#include "hostglue/mono/api.h"
+#include "hostglue/mono/metadata.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TABLE_SLOTS = 1024, SPECIAL_STATIC_OFFSET = -1, ROOT_SOURCE_EXTERNAL = 0 };
+
+typedef struct PinTable {
+    struct PinTable *older;
+    size_t count;
+    MonoObject *volatile slots[TABLE_SLOTS];
+} PinTable;
+
+struct HostPins {
+    PinTable *newest;
+};
+
+typedef int32_t ArrayMeasure(MonoObject *array, int32_t dimension, MonoException **thrown);
+
+static struct {
+    MonoClass *string;
+    uint32_t target_offset, method_offset, is_virtual_offset, invocation_list_offset;
+    MonoMethod *run_class_constructor;
+    ArrayMeasure *get_length, *get_lower_bound;
+    bool complete;
+} corlib;
+
+static PinTable *spare_tables;
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void scan_slots(PinTable *table, size_t size_bytes)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    mono.gc_register_root((char *)table->slots, size_bytes, NULL, ROOT_SOURCE_EXTERNAL, NULL,
+                          "cilgpu pins");
+    mono_api_leave(&region);
+}
+
+static bool add_table(HostPins *pins)
+{
+    pthread_mutex_lock(&spare_lock);
+    PinTable *table = spare_tables;
+    if (table)
+        spare_tables = table->older;
+    pthread_mutex_unlock(&spare_lock);
+    if (!table)
+        table = calloc(1, sizeof *table);
+    if (!table)
+        return false;
+    scan_slots(table, sizeof table->slots);
+    table->older = pins->newest;
+    pins->newest = table;
+    return true;
+}
+
+static void clear_table(PinTable *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        table->slots[i] = NULL;
+    table->count = 0;
+}
+
+static void remove_table(HostPins *pins)
+{
+    PinTable *table = pins->newest;
+    pins->newest = table->older;
+    clear_table(table);
+    scan_slots(table, 0);
+    pthread_mutex_lock(&spare_lock);
+    table->older = spare_tables;
+    spare_tables = table;
+    pthread_mutex_unlock(&spare_lock);
+}
+
+static HostPins *create_pins(void)
+{
+    HostPins *pins = calloc(1, sizeof *pins);
+    if (pins && add_table(pins))
+        return pins;
+    free(pins);
+    return NULL;
+}
+
+static void release_pins(HostPins *pins)
+{
+    while (pins->newest->older)
+        remove_table(pins);
+    clear_table(pins->newest);
+}
+
+static void destroy_pins(HostPins *pins)
+{
+    while (pins->newest)
+        remove_table(pins);
+    free(pins);
+}
+
+/* For one more object. */
+static bool make_room(HostPins *pins)
+{
+    return pins->newest->count < TABLE_SLOTS || add_table(pins);
+}
+
+/* What was learnt about the type of the previous object, which the next one usually shares. */
+typedef struct Shape {
+    const MonoVTable *vtable;
+    size_t data_offset;
+    uint32_t element_bytes;
+    bool is_string;
+} Shape;
+
+static Shape shape_of(MonoObject *object)
+{
+    MonoClass *type = mono.object_get_class(object);
+    Shape shape = {.vtable = object->vtable, .is_string = type == corlib.string};
+    char *data = (char *)(object + 1);
+    if (shape.is_string) {
+        shape.element_bytes = sizeof(mono_unichar2);
+        data = (char *)mono.string_chars((MonoString *)object);
+    } else if (mono.class_get_rank(type) > 0) {
+        shape.element_bytes = (uint32_t)mono.array_element_size(type);
+        data = mono.array_addr_with_size((MonoArray *)object, 1, 0);
+    }
+    shape.data_offset = (size_t)(data - (char *)object);
+    return shape;
+}
+
+/* Inside a region, after make_room. */
+static HostObject pin(HostPins *pins, MonoObject *object, Shape *shape)
+{
+    if (!object)
+        return (HostObject){0};
+    pins->newest->slots[pins->newest->count++] = object;
+    if (object->vtable != shape->vtable)
+        *shape = shape_of(object);
+
+    HostObject pinned = {.address = object,
+                         .data = (uint8_t *)object + shape->data_offset,
+                         .element_bytes = shape->element_bytes};
+    if (shape->is_string)
+        pinned.length = (uint32_t)mono.string_length((MonoString *)object);
+    else if (shape->element_bytes)
+        pinned.length = (uint32_t)mono.array_length((MonoArray *)object);
+    return pinned;
+}
+
+static void *word_at(const void *place, size_t offset_bytes)
+{
+    return *(void *const volatile *)((const char *)place + offset_bytes);
+}
+
+static HostResult pin_handle(HostPins *pins, HostHandle handle, HostObject *object)
+{
+    if (!make_room(pins))
+        return HOST_NO_MEMORY;
+    MonoRegion region;
+    mono_api_enter(&region);
+    *object = pin(pins, mono.gchandle_get_target((uint32_t)handle), &(Shape){0});
+    mono_api_leave(&region);
+    return HOST_OK;
+}
+
+static HostResult pin_references(HostPins *pins, HostObject *objects, size_t count)
+{
+    Shape shape = {0};
+    size_t i = 0;
+    MonoRegion region;
+    mono_api_enter(&region);
+    for (; i < count && make_room(pins); i++)
+        if (objects[i].data)
+            objects[i] = pin(pins, word_at(objects[i].data, 0), &shape);
+    mono_api_leave(&region);
+    return i == count ? HOST_OK : HOST_NO_MEMORY;
+}
+
+static HostResult pin_targets(HostPins *pins, HostObject *objects, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (objects[i].address)
+            objects[i].data = (uint8_t *)objects[i].address + corlib.target_offset;
+    return pin_references(pins, objects, count);
+}
+
+/* Mono's own call for this aborts when the initialiser throws. */
+static MonoObject *initialise_type(MonoClass *type)
+{
+    MonoType *handle = mono.class_get_type(type);
+    void *arguments[] = {(void *)&handle};
+    MonoObject *thrown = NULL;
+    mono.runtime_invoke(corlib.run_class_constructor, NULL, arguments, &thrown);
+    return thrown;
+}
+
+/* Static data never moves, and is a root itself. */
+static HostResult pin_static(HostPins *pins, CilFieldId id, HostObject *value)
+{
+    MonoClassField *field = (MonoClassField *)id;
+    HostResult result = HOST_OK;
+    MonoRegion region;
+    mono_api_enter(&region);
+    MonoClass *owner = mono.field_get_parent(field);
+    MonoObject *thrown = initialise_type(owner);
+    uint32_t offset_bytes = mono.field_get_offset(field);
+    if (!make_room(pins)) {
+        result = HOST_NO_MEMORY;
+    } else if (thrown) {
+        *value = pin(pins, thrown, &(Shape){0});
+        result = HOST_THREW;
+    } else if (offset_bytes == (uint32_t)SPECIAL_STATIC_OFFSET) {
+        result = HOST_THREAD_STATIC;
+    } else {
+        MonoVTable *vtable = mono.class_vtable(mono.domain_get(), owner);
+        uint8_t *statics = mono.vtable_get_static_field_data(vtable);
+        *value = (HostObject){.data = statics + offset_bytes};
+    }
+    mono_api_leave(&region);
+    return result;
+}
+
+static HostResult identify_object(MonoObject *object, CilCase *identity)
+{
+    MonoClass *type = mono.object_get_class(object);
+    *identity = (CilCase){.type = (CilTypeId)type};
+    if (!mono.class_is_delegate(type))
+        return HOST_OK;
+    if (word_at(object, corlib.invocation_list_offset))
+        return HOST_MULTICAST;
+
+    MonoMethod *method = word_at(object, corlib.method_offset);
+    MonoObject *target = word_at(object, corlib.target_offset);
+    if (!method || !mono.method_get_token(method))
+        return HOST_DYNAMIC_METHOD;
+    if (target && ((const uint8_t *)object)[corlib.is_virtual_offset])
+        method = mono.object_get_virtual_method(target, method);
+    identity->method = (CilMethodId)method;
+    identity->has_target = target != NULL;
+    return HOST_OK;
+}
+
+static HostResult identify(const HostObject *objects, size_t count, CilCase *cases)
+{
+    HostResult result = HOST_OK;
+    MonoRegion region;
+    mono_api_enter(&region);
+    for (size_t i = 0; i < count && result == HOST_OK; i++)
+        if (objects[i].address)
+            result = identify_object(objects[i].address, &cases[i]);
+    mono_api_leave(&region);
+    return result;
+}
+
+static HostResult open_delegate(HostPins *pins, HostHandle handle, CilCase *identity,
+                                HostObject *target)
+{
+    if (!make_room(pins))
+        return HOST_NO_MEMORY;
+    MonoRegion region;
+    mono_api_enter(&region);
+    MonoObject *delegate = mono.gchandle_get_target((uint32_t)handle);
+    HostResult result = identify_object(delegate, identity);
+    *target = pin(pins, word_at(delegate, corlib.target_offset), &(Shape){0});
+    mono_api_leave(&region);
+    return result;
+}
+
+static int32_t measure(ArrayMeasure *method, MonoObject *array, uint32_t dimension)
+{
+    MonoException *thrown = NULL;
+    MonoRegion region;
+    mono_api_enter(&region);
+    bool exists = dimension < (uint32_t)mono.class_get_rank(mono.object_get_class(array));
+    int32_t value = exists ? method(array, (int32_t)dimension, &thrown) : 0;
+    mono_api_leave(&region);
+    return thrown ? 0 : value;
+}
+
+static int32_t extent(void *array, uint32_t dimension)
+{
+    return measure(corlib.get_length, array, dimension);
+}
+
+static int32_t lower_bound(void *array, uint32_t dimension)
+{
+    return measure(corlib.get_lower_bound, array, dimension);
+}
+
+static uint32_t delegate_offset(const char *name)
+{
+    MonoClass *type = mono.class_from_name(mono.get_corlib(), "System", "MulticastDelegate");
+    MonoClassField *field = mono.class_get_field_from_name(type, name);
+    corlib.complete &= field != NULL;
+    return field ? mono.field_get_offset(field) : 0;
+}
+
+static MonoMethod *corlib_method(const char *name_space, const char *type_name, const char *name)
+{
+    MonoClass *type = mono.class_from_name(mono.get_corlib(), name_space, type_name);
+    MonoMethod *method = type ? mono.class_get_method_from_name(type, name, 1) : NULL;
+    corlib.complete &= method != NULL;
+    return method;
+}
+
+static ArrayMeasure *array_measure(const char *name)
+{
+    MonoMethod *method = corlib_method("System", "Array", name);
+    return method ? (ArrayMeasure *)mono.method_get_unmanaged_thunk(method) : NULL;
+}
+
+static void study_corlib(void)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    corlib.complete = true;
+    corlib.string = mono.class_from_name(mono.get_corlib(), "System", "String");
+    corlib.target_offset = delegate_offset("m_target");
+    corlib.method_offset = delegate_offset("method");
+    corlib.is_virtual_offset = delegate_offset("method_is_virtual");
+    corlib.invocation_list_offset = delegate_offset("delegates");
+    corlib.run_class_constructor =
+        corlib_method("System.Runtime.CompilerServices", "RuntimeHelpers", "RunClassConstructor");
+    corlib.get_length = array_measure("GetLength");
+    corlib.get_lower_bound = array_measure("GetLowerBound");
+    mono_api_leave(&region);
+}
+
+bool mono_objects_require_attached(Diag *diag)
+{
+    return mono.domain_get() || diag_fail(diag, DIAG_HOST, NULL,
+                                          "this thread is not attached to Mono; call mono_jit_init "
+                                          "or mono_thread_attach first");
+}
+
+bool mono_objects_host(Host *host, Diag *diag)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!mono_api_bind(diag) || !mono_objects_require_attached(diag))
+        return false;
+    pthread_once(&once, study_corlib);
+    *host =
+        (Host){.metadata = &mono_metadata,
+               .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
+                           pin_targets, pin_static, identify, open_delegate, extent, lower_bound}};
+    return corlib.complete || diag_fail(diag, DIAG_HOST, NULL,
+                                        "this class library is not supported; use that of Mono 6");
+}
+
+HostHandle mono_objects_hold(void *object)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    HostHandle handle = mono.gchandle_new(object, false);
+    mono_api_leave(&region);
+    return handle;
+}
+
+void mono_objects_drop(HostHandle handle)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    mono.gchandle_free((uint32_t)handle);
+    mono_api_leave(&region);
+}

@@ -1,0 +1,153 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Reflection;
+
+namespace ParallelGpu
+{
+    /// <summary>A registered adapter, and the process's registry of them.</summary>
+    internal abstract class Adapter
+    {
+        private static readonly object registry = new object();
+        private static readonly Dictionary<Type, Adapter> adapters = new Dictionary<Type, Adapter>();
+        private static readonly HashSet<Type> compiled = new HashSet<Type>();
+
+        // Kernels were compiled for these choices, so a later registration must not change them.
+        private static readonly Dictionary<Type, Adapter> inherited = new Dictionary<Type, Adapter>();
+
+        protected abstract Type CollectionType { get; }
+
+        public static bool IsBuiltIn(Type type)
+        {
+            Type generic = type.IsGenericType ? type.GetGenericTypeDefinition() : null;
+            return type.IsArray || generic == typeof(List<>) || generic == typeof(IList<>) || generic == typeof(IReadOnlyList<>) ||
+                generic == typeof(ArraySegment<>) || generic == typeof(Memory<>) || generic == typeof(ReadOnlyMemory<>);
+        }
+
+        public static bool HasIndexer(Type type, Type element) =>
+            (type.IsInterface ? type.GetInterfaces() : Type.EmptyTypes).Concat(new[] { type })
+                .SelectMany(owner => owner.GetProperties(BindingFlags.Public | BindingFlags.Instance))
+                .Select(property => property.GetGetMethod())
+                .Any(getter => getter != null && Matches(getter, element, typeof(int)));
+
+        public static void Add(Adapter adapter)
+        {
+            Type type = adapter.CollectionType;
+            lock (registry)
+            {
+                if (adapters.ContainsKey(type))
+                    throw new InvalidOperationException($"{type} already has an adapter.");
+                if (compiled.Contains(type))
+                    throw new InvalidOperationException($"A loop over {type} has already been compiled; register the adapter first.");
+                adapters.Add(type, adapter);
+            }
+        }
+
+        public static void NoteCompiled(List<Type> types)
+        {
+            lock (registry)
+                compiled.UnionWith(types);
+        }
+
+        /// <summary>For a variable's type and its object's; either may be null, and so may the answer.</summary>
+        public static Adapter Choose(Type declared, Type actual)
+        {
+            lock (registry)
+            {
+                Adapter adapter = null;
+                if (adapters.Count == 0 || (declared != null && adapters.TryGetValue(declared, out adapter)))
+                    return adapter;
+                if (actual == null || (declared != null && IsBuiltIn(declared) && DerivesFromBuiltIn(actual)))
+                    return null;
+                if (!inherited.TryGetValue(actual, out adapter) && (adapter = MostSpecific(actual)) != null)
+                    inherited.Add(actual, adapter);
+                return adapter;
+            }
+        }
+
+        /// <summary>The method of <see cref="AdaptedCollection{T}"/> that stands for one of the collection's.</summary>
+        public abstract MethodInfo Replace(MethodBase method);
+
+        /// <summary>Runs the user's callback, and gives an <see cref="AdaptedCollection{T}"/>.</summary>
+        public abstract object Capture(object collection, Snapshots snapshots);
+
+        protected static bool Matches(MethodInfo method, Type result, params Type[] parameters) =>
+            method.IsSpecialName && method.ReturnType == result &&
+            method.GetParameters().Select(parameter => parameter.ParameterType).SequenceEqual(parameters);
+
+        private static bool DerivesFromBuiltIn(Type type) => type != null && (IsBuiltIn(type) || DerivesFromBuiltIn(type.BaseType));
+
+        private static Adapter MostSpecific(Type actual)
+        {
+            List<Type> matches = adapters.Keys.Where(type => type.IsAssignableFrom(actual)).ToList();
+            List<Type> best = matches.Where(type => !matches.Any(other => other != type && type.IsAssignableFrom(other))).ToList();
+            if (best.Count > 1)
+                throw new NotSupportedException(
+                    $"{actual} matches the adapters of both {best[0]} and {best[1]}; declare the captured variable as one of them.");
+            return best.Count == 0 ? null : adapters[best[0]];
+        }
+    }
+
+    internal sealed class Adapter<TCollection, T> : Adapter
+    {
+        private readonly Func<TCollection, GpuCollectionSnapshot<T>> capture;
+
+        public Adapter(Func<TCollection, GpuCollectionSnapshot<T>> capture)
+        {
+            this.capture = capture;
+        }
+
+        protected override Type CollectionType => typeof(TCollection);
+
+        public override MethodInfo Replace(MethodBase method)
+        {
+            var accessor = (MethodInfo)method;
+            string name =
+                Matches(accessor, typeof(T), typeof(int)) ? nameof(AdaptedCollection<T>.Get) :
+                Matches(accessor, typeof(void), typeof(int), typeof(T)) ? nameof(AdaptedCollection<T>.Set) :
+                Matches(accessor, typeof(int)) && (method.Name == "get_Count" || method.Name == "get_Length") ? nameof(AdaptedCollection<T>.Count) :
+                null;
+            if (name == null)
+                throw new NotSupportedException(
+                    $"cannot call {method.Name} on an adapted {typeof(TCollection)}; a loop may use its indexer of {typeof(T)}, and Count or Length");
+            return typeof(AdaptedCollection<T>).GetMethod(name);
+        }
+
+        public override object Capture(object collection, Snapshots snapshots)
+        {
+            GpuCollectionSnapshot<T> snapshot = capture((TCollection)collection);
+            if (snapshot.Buffer == null)
+                throw new InvalidOperationException($"The adapter of {typeof(TCollection)} returned a default snapshot.");
+            return new AdaptedCollection<T>(snapshots.StorageOf(snapshot).Slice(snapshot.Offset, snapshot.Count), snapshot.IsReadOnly);
+        }
+    }
+
+    /// <summary>What a kernel sees in place of an adapted collection. Its methods run on the device.</summary>
+    internal sealed class AdaptedCollection<T>
+    {
+        private readonly Memory<T> elements;
+        private readonly bool isReadOnly;
+
+        public AdaptedCollection(Memory<T> elements, bool isReadOnly)
+        {
+            this.elements = elements;
+            this.isReadOnly = isReadOnly;
+        }
+
+        public int Count() => elements.Length;
+
+        public T Get(int index)
+        {
+            Span<T> span = elements.Span;
+            return span[index];
+        }
+
+        public void Set(int index, T value)
+        {
+            if (isReadOnly)
+                throw new InvalidOperationException("The loop wrote to a read-only snapshot.");
+            Span<T> span = elements.Span;
+            span[index] = value;
+        }
+    }
+}

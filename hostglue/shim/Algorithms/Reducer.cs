@@ -1,0 +1,104 @@
+using System;
+
+namespace ParallelGpu
+{
+    /// <summary>
+    /// Reduces in passes, each of which leaves one partial result for an iteration. The grouping depends
+    /// only on the count and the kind of device, so results repeat. Only the first pass reads the input.
+    /// </summary>
+    internal static class Reducer<T, TOperation> where T : struct where TOperation : struct, IGpuReduction<T>
+    {
+        private const int CpuSerialLimit = 2048, CpuPartials = 1024, GpuRunLength = 32;
+        private const int CpuSumLanes = 64, CpuSumRounds = 64, GpuSumLanes = 1024, GpuSumRounds = 32, SumPartials = 1 << 18;
+
+        private static readonly bool isSum = default(TOperation) is ISum;
+
+        public static T Run<TSource>(Executor executor, TSource source, int count, TOperation operation)
+            where TSource : struct, ISource<T>
+        {
+            Element<T>.Require();
+            executor.RequireOpen();
+            if (count == 0)
+                return operation.Identity;
+            bool onCpu = executor.Backend == GpuBackend.Cpu;
+            Pass<TSource> pass = isSum && count > CpuSerialLimit ? (Pass<TSource>)new InterleavedPass<TSource>(count, onCpu) : new OrderedPass<TSource>(count, onCpu);
+            using (DeviceMemory partials = DeviceMemory.Allocate<T>(executor, pass.Iterations))
+            {
+                pass.Source = source;
+                pass.Operation = operation;
+                pass.Partials = new GpuView<T>(partials);
+                executor.Launch(0, pass.Iterations, new Action<int>(pass.Execute), IntPtr.Zero);
+                return pass.Iterations == 1
+                    ? partials.ReadFirst<T>(1)[0]
+                    : Run(executor, new ViewSource<T>(pass.Partials), pass.Iterations, operation);
+            }
+        }
+
+        private static int DivideUp(int dividend, int divisor) => (dividend - 1) / divisor + 1;
+
+        private abstract class Pass<TSource>
+        {
+            public TSource Source;
+            public TOperation Operation;
+            public GpuView<T> Partials;
+            public int Iterations;
+
+            public abstract void Execute(int iteration);
+        }
+
+        /// <summary>An iteration folds one run of consecutive values.</summary>
+        private sealed class OrderedPass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
+        {
+            private readonly int count, runLength;
+
+            public OrderedPass(int count, bool onCpu)
+            {
+                this.count = count;
+                // An odd length keeps the runs of neighbouring lanes out of each other's cache sets.
+                runLength = !onCpu ? GpuRunLength : count <= CpuSerialLimit ? count : DivideUp(count, CpuPartials) | 1;
+                Iterations = DivideUp(count, runLength);
+            }
+
+            public override void Execute(int iteration)
+            {
+                TSource source = Source;
+                TOperation operation = Operation;
+                int first = iteration * runLength;
+                T total = source.Read(first);
+                for (int step = 1; step < runLength; step++)
+                    if ((uint)(first + step) < (uint)count)
+                        total = operation.Combine(total, source.Read(first + step));
+                Partials[iteration] = total;
+            }
+        }
+
+        /// <summary>The iterations of a block take its values in turn, so that neighbours read neighbours.</summary>
+        private sealed class InterleavedPass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
+        {
+            private readonly int count, lanes, rounds;
+
+            public InterleavedPass(int count, bool onCpu)
+            {
+                this.count = count;
+                lanes = onCpu ? CpuSumLanes : GpuSumLanes;
+                rounds = Math.Max(onCpu ? CpuSumRounds : GpuSumRounds, count / SumPartials);
+                Iterations = DivideUp(count, lanes * rounds) * lanes;
+            }
+
+            public override void Execute(int iteration)
+            {
+                TSource source = Source;
+                TOperation operation = Operation;
+                int first = iteration / lanes * lanes * rounds + iteration % lanes;
+                T total = default(T);
+                for (int round = 0; round < rounds; round++)
+                {
+                    int index = first + round * lanes;
+                    if ((uint)index < (uint)count)
+                        total = operation.Combine(total, source.Read(index));
+                }
+                Partials[iteration] = total;
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+using System;
+
+namespace ParallelGpu
+{
+    /// <summary>The input of an algorithm, read on the device.</summary>
+    internal interface ISource<T>
+    {
+        T Read(int index);
+    }
+
+    internal readonly struct ArraySource<T> : ISource<T>
+    {
+        private readonly T[] array;
+
+        public ArraySource(T[] array)
+        {
+            this.array = array;
+        }
+
+        public T Read(int index) => array[index];
+    }
+
+    internal readonly struct ViewSource<T> : ISource<T> where T : struct
+    {
+        private readonly GpuView<T> view;
+
+        public ViewSource(GpuView<T> view)
+        {
+            this.view = view;
+        }
+
+        public T Read(int index) => view[index];
+    }
+
+    internal readonly struct MappedSource<T> : ISource<T>
+    {
+        private readonly int first;
+        private readonly Func<int, T> map;
+
+        public MappedSource(int first, Func<int, T> map)
+        {
+            this.first = first;
+            this.map = map;
+        }
+
+        public T Read(int index) => map(first + index);
+    }
+
+    internal readonly struct DelegateReduction<T> : IGpuReduction<T> where T : struct
+    {
+        private readonly Func<T, T, T> combine;
+
+        public DelegateReduction(T identity, Func<T, T, T> combine)
+        {
+            Identity = identity;
+            this.combine = combine;
+        }
+
+        public T Identity { get; }
+
+        public T Combine(T left, T right) => combine(left, right);
+    }
+}

@@ -1,0 +1,39 @@
+using System;
+
+namespace ParallelGpu
+{
+    public sealed partial class Gpu
+    {
+        /// <summary>Makes a buffer of zeros on the device.</summary>
+        /// <exception cref="OutOfMemoryException">The device has no room; the executor stays usable.</exception>
+        public GpuBuffer<T> Allocate<T>(int length) where T : struct
+        {
+            Require.NotNegative(length, nameof(length));
+            return new GpuBuffer<T>(DeviceMemory.Allocate<T>(executor, length));
+        }
+
+        /// <summary>Makes a buffer that holds a copy of <paramref name="data"/>.</summary>
+        public GpuBuffer<T> Upload<T>(T[] data) where T : struct
+        {
+            Require.NotNull(data, nameof(data));
+            GpuBuffer<T> buffer = Allocate<T>(data.Length);
+            buffer.CopyFrom(data);
+            return buffer;
+        }
+
+        /// <summary>Makes an empty list on the device, to which loops add values.</summary>
+        public GpuAppendBuffer<T> CreateAppendBuffer<T>(int capacity) where T : struct
+        {
+            Require.NotNegative(capacity, nameof(capacity));
+            return new GpuAppendBuffer<T>(executor, capacity);
+        }
+
+        private GpuView<T> ViewOf<T>(GpuBuffer<T> buffer) where T : struct
+        {
+            Require.NotNull(buffer, nameof(buffer));
+            executor.RequireOpen();
+            buffer.Memory.Open(executor, nameof(buffer));
+            return buffer.DeviceView;
+        }
+    }
+}

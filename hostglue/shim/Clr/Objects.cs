@@ -1,0 +1,170 @@
+#if NET
+using System;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace ParallelGpu.Clr
+{
+    internal unsafe struct HostObject
+    {
+        public IntPtr Address;
+        public byte* Data;
+        public uint Length, ElementBytes;
+    }
+
+    /// <summary>A CilCase.</summary>
+    internal struct Identity
+    {
+        public IntPtr Type, Method;
+        public bool HasTarget;
+    }
+
+    /// <summary>The HostObjects of host.h. No exception crosses the engine: the call keeps it.</summary>
+    internal static unsafe class Objects
+    {
+        public static IntPtr* Table() => Native.Table(
+            (IntPtr)(delegate* unmanaged<IntPtr>)&CreatePins,
+            (IntPtr)(delegate* unmanaged<IntPtr, void>)&DestroyPins,
+            (IntPtr)(delegate* unmanaged<IntPtr, void>)&ReleasePins,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&PinHandle,
+            (IntPtr)(delegate* unmanaged<IntPtr, HostObject*, nint, HostResult>)&PinReferences,
+            (IntPtr)(delegate* unmanaged<IntPtr, HostObject*, nint, HostResult>)&PinTargets,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&PinStatic,
+            (IntPtr)(delegate* unmanaged<HostObject*, nint, Identity*, HostResult>)&Identify,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, Identity*, HostObject*, HostResult>)&OpenDelegate,
+            (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&Extent,
+            (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&LowerBound);
+
+        private static Pins PinsOf(IntPtr handle) => GCHandle<Pins>.FromIntPtr(handle).Target;
+
+        [UnmanagedCallersOnly]
+        private static IntPtr CreatePins()
+        {
+            try
+            {
+                return GCHandle<Pins>.ToIntPtr(new GCHandle<Pins>(new Pins()));
+            }
+            catch (OutOfMemoryException)
+            {
+                return IntPtr.Zero;
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static void DestroyPins(IntPtr pins)
+        {
+            PinsOf(pins).Dispose();
+            GCHandle<Pins>.FromIntPtr(pins).Dispose();
+        }
+
+        [UnmanagedCallersOnly]
+        private static void ReleasePins(IntPtr pins) => PinsOf(pins).Release();
+
+        [UnmanagedCallersOnly]
+        private static HostResult PinHandle(IntPtr pins, IntPtr handle, HostObject* result)
+        {
+            try
+            {
+                PinsOf(pins).Pin(GCHandle.FromIntPtr(handle).Target, result);
+                return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult PinReferences(IntPtr handle, HostObject* objects, nint count)
+        {
+            try
+            {
+                Pins pins = PinsOf(handle);
+                for (HostObject* next = objects; next < objects + count; next++)
+                    if (next->Data != null)
+                        pins.Pin(Unsafe.Read<object>(next->Data), next);
+                return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult PinTargets(IntPtr handle, HostObject* objects, nint count)
+        {
+            try
+            {
+                Pins pins = PinsOf(handle);
+                for (HostObject* next = objects; next < objects + count; next++)
+                    pins.Pin((Ids.ToObject(next->Address) as Delegate)?.Target, next);
+                return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult PinStatic(IntPtr pins, IntPtr field, HostObject* value)
+        {
+            try
+            {
+                return PinsOf(pins).PinStatic(field, value);
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult Identify(HostObject* objects, nint count, Identity* identities)
+        {
+            try
+            {
+                HostResult result = HostResult.Ok;
+                for (nint i = 0; i < count && result == HostResult.Ok; i++)
+                {
+                    object instance = Ids.ToObject(objects[i].Address);
+                    if (instance is Delegate function)
+                        result = Delegates.Identify(function, function.Target, identities + i);
+                    else if (instance != null)
+                        identities[i] = new Identity { Type = Handles.Of(instance.GetType()) };
+                }
+                return result;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult OpenDelegate(IntPtr pins, IntPtr handle, Identity* identity, HostObject* pinned)
+        {
+            try
+            {
+                var body = Unsafe.As<Delegate>(GCHandle.FromIntPtr(handle).Target);
+                object target = body.Target;
+                PinsOf(pins).Pin(target, pinned);
+                return Delegates.Identify(body, target, identity);
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static int Extent(IntPtr address, int dimension) =>
+            Ids.ToObject(address) is Array array && (uint)dimension < array.Rank ? array.GetLength(dimension) : 0;
+
+        [UnmanagedCallersOnly]
+        private static int LowerBound(IntPtr address, int dimension) =>
+            Ids.ToObject(address) is Array array && (uint)dimension < array.Rank ? array.GetLowerBound(dimension) : 0;
+    }
+}
+#endif

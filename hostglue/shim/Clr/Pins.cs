@@ -1,0 +1,115 @@
+#if NET
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace ParallelGpu.Clr
+{
+    /// <summary>The objects that one launch keeps in place. Handles are reused: making one costs most.</summary>
+    internal sealed unsafe class Pins : IDisposable
+    {
+        private PinnedGCHandle<object>[] handles = new PinnedGCHandle<object>[16];
+        private int used, created;
+        private Dictionary<IntPtr, StaticCopy> statics;
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public void Pin(object instance, HostObject* result)
+        {
+            *result = default;
+            if (instance == null)
+                return;
+            if (used == created)
+                AddHandle();
+            handles[used++].Target = instance;
+
+            object pinned = instance;
+            IntPtr address = Unsafe.As<object, IntPtr>(ref pinned);
+            result->Address = address;
+            result->Data = (byte*)address + sizeof(IntPtr);
+            if (instance is Array array)
+            {
+                result->Data = (byte*)Unsafe.AsPointer(ref MemoryMarshal.GetArrayDataReference(array));
+                result->Length = (uint)array.LongLength;
+                // An object starts with its method table, and an array's starts with the stride.
+                result->ElementBytes = **(ushort**)address;
+            }
+            else if (instance is string text)
+            {
+                result->Data = (byte*)Unsafe.AsPointer(in text.GetPinnableReference());
+                result->Length = (uint)text.Length;
+                result->ElementBytes = sizeof(char);
+            }
+        }
+
+        /// <summary>A static can move and cannot be pinned, so the engine reads a copy.</summary>
+        public HostResult PinStatic(IntPtr id, HostObject* value)
+        {
+            statics ??= new Dictionary<IntPtr, StaticCopy>();
+            if (!statics.TryGetValue(id, out StaticCopy copy))
+            {
+                FieldInfo field = Handles.ToField(id);
+                if (field.IsDefined(typeof(ThreadStaticAttribute), inherit: false))
+                    return HostResult.ThreadStatic;
+                statics.Add(id, copy = new StaticCopy(field));
+            }
+            copy.Refresh(copy.Holder);
+            Pin(copy, value);
+            Pin(copy.Holder, value);
+            *value = new HostObject { Data = value->Data };
+            return HostResult.Ok;
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public void Release()
+        {
+            for (int i = 0; i < used; i++)
+            {
+                if (statics != null && handles[i].Target is StaticCopy copy)
+                    Array.Clear(copy.Holder);
+                handles[i].Target = null;
+            }
+            used = 0;
+        }
+
+        public void Dispose()
+        {
+            while (created > 0)
+                handles[--created].Dispose();
+        }
+
+        private void AddHandle()
+        {
+            if (created == handles.Length)
+                Array.Resize(ref handles, 2 * created);
+            handles[created] = new PinnedGCHandle<object>(null);
+            created++;
+        }
+
+        /// <summary>Pinned beside its holder, so that Release finds it and drops the references in it.</summary>
+        private sealed class StaticCopy
+        {
+            public readonly Array Holder;
+            public readonly Action<Array> Refresh;
+
+            // Reflection would box the value on every call.
+            public StaticCopy(FieldInfo field)
+            {
+                Type type = field.FieldType.IsPointer || field.FieldType.IsFunctionPointer ? typeof(IntPtr) : field.FieldType;
+                Holder = Array.CreateInstance(type, 1);
+                var method = new DynamicMethod(field.Name, null, [typeof(Array)], restrictedSkipVisibility: true);
+                ILGenerator code = method.GetILGenerator();
+                code.Emit(OpCodes.Ldarg_0);
+                code.Emit(OpCodes.Castclass, Holder.GetType());
+                code.Emit(OpCodes.Ldc_I4_0);
+                code.Emit(OpCodes.Ldsfld, field);
+                code.Emit(OpCodes.Stelem, type);
+                code.Emit(OpCodes.Ret);
+                Refresh = method.CreateDelegate<Action<Array>>();
+            }
+        }
+    }
+}
+#endif

@@ -1,0 +1,117 @@
+using System;
+using System.Runtime.InteropServices;
+
+namespace ParallelGpu
+{
+    /// <summary>
+    /// Owns a native executor, and is its lock. User code that runs inside a launch may launch again
+    /// and may dispose anything, so nothing native is freed until the outermost launch has ended.
+    /// </summary>
+    internal sealed unsafe class Executor : IDisposable
+    {
+        private IntPtr handle;
+        private int depth;
+        private volatile bool closed;
+        private LoopCall idleCall;
+
+        public Executor(GpuOptions options)
+        {
+            GpuOptions.Validate(options);
+            ShimDevice device = Native.Open(new ShimOptions
+            {
+                Backend = options.Backend,
+                Index = options.DeviceIndex,
+                AllowCpuFallback = options.AllowCpuFallback ? 1 : 0,
+                FastMath = options.FastMath ? 1 : 0,
+            });
+            handle = device.Executor;
+            Heap = new DeviceHeap(handle);
+            DeviceName = Native.Text(device.Name);
+            Backend = device.Backend;
+            ComputeUnits = device.ComputeUnits;
+        }
+
+        ~Executor()
+        {
+            // Mono finalises live objects too when it exits, and other threads may still be using this one.
+            if (!Environment.HasShutdownStarted)
+                Dispose();
+        }
+
+        public string DeviceName { get; }
+
+        public GpuBackend Backend { get; }
+
+        public int ComputeUnits { get; }
+
+        public DeviceHeap Heap { get; }
+
+        public void RequireOpen()
+        {
+            if (closed)
+                throw new ObjectDisposedException(nameof(Gpu));
+        }
+
+        /// <summary>Runs at least one iteration of a delegate that takes an int or a long.</summary>
+        public void Launch(long first, long count, Delegate body, IntPtr elementType)
+        {
+            lock (this)
+            {
+                RequireOpen();
+                LoopCall call = idleCall ?? new LoopCall(this);
+                GCHandle held = GCHandle.Alloc(body);
+                idleCall = null;
+                depth++;
+                call.Begin();
+                try
+                {
+                    call.Finish(Native.Launch(handle, GCHandle.ToIntPtr(held), elementType, first, count));
+                }
+                finally
+                {
+                    held.Free();
+                    depth--;
+                    call.End();
+                    idleCall = call;
+                    FreeWhatIsUnused();
+                }
+            }
+        }
+
+        public GpuRun LastRun()
+        {
+            RuntimeRun run;
+            lock (this)
+            {
+                RequireOpen();
+                Native.LastRun(handle, &run);
+            }
+            return new GpuRun(&run);
+        }
+
+        /// <summary>Call it under the lock.</summary>
+        public void FreeWhatIsUnused()
+        {
+            if (depth > 0 || handle == IntPtr.Zero)
+                return;
+            if (!closed)
+            {
+                Heap.FreeReleased();
+                return;
+            }
+            Heap.FreeAll();
+            Native.Close(handle);
+            handle = IntPtr.Zero;
+        }
+
+        public void Dispose()
+        {
+            lock (this)
+            {
+                closed = true;
+                FreeWhatIsUnused();
+            }
+            GC.SuppressFinalize(this);
+        }
+    }
+}

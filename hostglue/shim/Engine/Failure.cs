@@ -1,0 +1,85 @@
+using System;
+using System.Reflection;
+
+#pragma warning disable 649 // the engine assigns these fields
+
+namespace ParallelGpu
+{
+    /// <summary>A diagnostic of the engine, and the exception that it stands for.</summary>
+    internal unsafe struct Failure
+    {
+        private const int FirstCodeAfterRefusals = 2000, NoDeviceStarted = 4002, NoMemory = 4003;
+
+        private readonly int code;
+        private readonly IntPtr exception, parameter, message;
+        private readonly UserThrow* thrown;
+
+        public bool IsRefusal => code < FirstCodeAfterRefusals;
+
+        public bool IsOutOfMemory => code == NoMemory;
+
+        public static void Check(Failure* failure)
+        {
+            if (failure != null)
+                throw failure->ToException();
+        }
+
+        /// <summary>Like <see cref="Check"/>, but tells a device that failed from one that is absent.</summary>
+        public static void CheckStart(Failure* failure)
+        {
+            if (failure == null || failure->code != NoDeviceStarted)
+            {
+                Check(failure);
+                return;
+            }
+            Exception cause = failure->ToException();
+            throw new InvalidOperationException(cause.Message, new AggregateException(cause));
+        }
+
+        public Exception ToException()
+        {
+            if (thrown != null)
+                return thrown->Construct(Native.Text(message));
+
+            string text = Native.Text(message), name = Native.Text(parameter);
+            if (name.Length == 0)
+                name = null;
+            Type type = Type.GetType(Native.Text(exception)) ?? typeof(InvalidOperationException);
+            if (type == typeof(ArgumentException))
+                return new ArgumentException(text, name);
+            if (type.IsSubclassOf(typeof(ArgumentException)) || type == typeof(ObjectDisposedException))
+                return (Exception)Activator.CreateInstance(type, name, text);
+            return (Exception)Activator.CreateInstance(type, text);
+        }
+
+        /// <summary>A CilThrow: a constructor and its literal strings.</summary>
+        private struct UserThrow
+        {
+            private const int ArgumentLimit = 4;
+
+            public IntPtr Constructor;
+            public int ArgumentCount;
+            public fixed long Arguments[ArgumentLimit];
+            public fixed int Lengths[ArgumentLimit];
+
+            // The message is the user's own, so the iteration and the place go in Data.
+            public Exception Construct(string report)
+            {
+                UserThrow copy = this;
+                var literals = new object[ArgumentCount];
+                for (int i = 0; i < literals.Length; i++)
+                    literals[i] = copy.Arguments[i] == 0 ? null : new string((char*)copy.Arguments[i], 0, copy.Lengths[i]);
+                try
+                {
+                    var error = (Exception)((ConstructorInfo)Ids.ToMethod(Constructor)).Invoke(literals);
+                    error.Data["ParallelGpu.Fault"] = report;
+                    return error;
+                }
+                catch (TargetInvocationException failed)
+                {
+                    return failed.InnerException;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+using System;
+using System.Reflection;
+#if NET
+using System.Runtime.CompilerServices;
+#else
+using System.Runtime.InteropServices;
+#endif
+
+namespace ParallelGpu
+{
+    /// <summary>Between managed things and the engine's names for them, on either runtime.</summary>
+    internal static unsafe class Ids
+    {
+#if NET
+        public static IntPtr Of(Type type) => Clr.Handles.Of(type);
+
+        public static IntPtr Of(MethodBase method) => Clr.Handles.Of(method);
+
+        public static Type ToType(IntPtr id) => id == IntPtr.Zero ? null : Clr.Handles.ToType(id);
+
+        public static MethodBase ToMethod(IntPtr id) => Clr.Handles.ToMethod(id);
+
+        public static object ToObject(IntPtr pinnedAddress) => Unsafe.Read<object>(&pinnedAddress);
+#else
+        // Mono's runtime handles are its native pointers, but their constructors are internal.
+        public static IntPtr Of(Type type) => Native.MonoClass(type.TypeHandle.Value);
+
+        public static IntPtr Of(MethodBase method) => method.MethodHandle.Value;
+
+        public static Type ToType(IntPtr id)
+        {
+            if (id == IntPtr.Zero)
+                return null;
+            IntPtr type = Native.MonoType(id);
+            return Type.GetTypeFromHandle(*(RuntimeTypeHandle*)&type);
+        }
+
+        public static MethodBase ToMethod(IntPtr id) =>
+            MethodBase.GetMethodFromHandle(*(RuntimeMethodHandle*)&id, default(RuntimeTypeHandle));
+
+        public static object ToObject(IntPtr pinnedAddress)
+        {
+            if (pinnedAddress == IntPtr.Zero)
+                return null;
+            GCHandle handle = GCHandle.FromIntPtr(Native.MonoHold(pinnedAddress));
+            object target = handle.Target;
+            handle.Free();
+            return target;
+        }
+#endif
+    }
+}

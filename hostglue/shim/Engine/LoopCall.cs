@@ -1,0 +1,126 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
+
+namespace ParallelGpu
+{
+    /// <summary>What the engine opens through the shim during one launch. It is reused.</summary>
+    internal sealed unsafe class LoopCall
+    {
+        [ThreadStatic]
+        private static LoopCall current;
+
+        private readonly Executor executor;
+        private LoopCall outer;
+        private Exception thrown;
+        private List<DeviceMemory> memories;
+        private Dictionary<object, OpenedManager> managers;
+        private Snapshots snapshots;
+        private HashSet<object> written;
+        private List<Type> typesMet;
+
+        public LoopCall(Executor executor)
+        {
+            this.executor = executor;
+        }
+
+        public static LoopCall Current => current;
+
+        public Snapshots Snapshots => snapshots ?? (snapshots = new Snapshots());
+
+        /// <summary>Holds an exception until the engine has returned.</summary>
+        public static HostResult Keep(Exception error)
+        {
+            if (current.thrown == null)
+                current.thrown = error;
+            return HostResult.Threw;
+        }
+
+        public void Begin()
+        {
+            outer = current;
+            current = this;
+        }
+
+        public HostStorage Open(object storage)
+        {
+            var memory = storage as DeviceMemory;
+            if (memory != null)
+            {
+                (memories ?? (memories = new List<DeviceMemory>())).Add(memory);
+                return new HostStorage { Resident = memory.Open(executor, "body"), Length = memory.Length };
+            }
+
+            managers = managers ?? new Dictionary<object, OpenedManager>(ByReference<object>.Comparer);
+            OpenedManager opened;
+            if (!managers.TryGetValue(storage, out opened))
+                managers.Add(storage, opened = OpenedManager.Open(storage));
+            return opened?.Storage ?? default(HostStorage);
+        }
+
+        public IntPtr FindAccessor(object collection, Type declared, IntPtr method)
+        {
+            typesMet = typesMet ?? new List<Type>();
+            typesMet.Add(declared);
+            typesMet.Add(collection?.GetType());
+            Adapter adapter = Adapter.Choose(declared, collection?.GetType());
+            return adapter == null ? IntPtr.Zero : Ids.Of(adapter.Replace(Ids.ToMethod(method)));
+        }
+
+        public void Confirm()
+        {
+            executor.RequireOpen();
+            for (int i = 0; i < memories?.Count; i++)
+                memories[i].RequireLive();
+        }
+
+        public void NoteWritten(IntPtr address)
+        {
+            if (managers != null || snapshots != null)
+                (written ?? (written = new HashSet<object>(ByReference<object>.Comparer))).Add(Ids.ToObject(address));
+        }
+
+        /// <summary>Throws if the launch failed; else hands what it wrote back to the owners.</summary>
+        public void Finish(Failure* failure)
+        {
+            if (typesMet != null && thrown == null && (failure == null || !failure->IsRefusal))
+                Adapter.NoteCompiled(typesMet);
+            if (thrown != null)
+                ExceptionDispatchInfo.Capture(thrown).Throw();
+            Failure.Check(failure);
+            if (written != null)
+                Commit();
+        }
+
+        public void End()
+        {
+            current = outer;
+            outer = null;
+            thrown = null;
+            written = null;
+            typesMet = null;
+            memories?.Clear();
+            snapshots?.Dispose();
+            snapshots = null;
+            if (managers != null)
+                CloseManagers();
+        }
+
+        private void Commit()
+        {
+            if (managers != null)
+                foreach (KeyValuePair<object, OpenedManager> entry in managers)
+                    if (written.Contains(entry.Key))
+                        entry.Value?.WriteBack();
+            snapshots?.Commit(written);
+        }
+
+        private void CloseManagers()
+        {
+            Dictionary<object, OpenedManager> closing = managers;
+            managers = null;
+            foreach (OpenedManager opened in closing.Values)
+                opened?.Dispose();
+        }
+    }
+}

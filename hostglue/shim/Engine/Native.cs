@@ -1,0 +1,156 @@
+using System;
+using System.IO;
+using System.Runtime.InteropServices;
+using System.Text;
+
+#pragma warning disable 649 // the engine assigns these fields
+
+namespace ParallelGpu
+{
+    internal enum HostResult
+    {
+        Ok,
+        Threw,
+        NoMemory,
+        Multicast,
+        DynamicMethod,
+        ThreadStatic,
+    }
+
+    internal struct HostStorage
+    {
+        public IntPtr Address, Resident;
+        public int Length;
+    }
+
+    internal struct ShimOptions
+    {
+        public GpuBackend Backend;
+        public int Index, AllowCpuFallback, FastMath;
+    }
+
+    internal struct ShimDevice
+    {
+        public IntPtr Executor, Name;
+        public GpuBackend Backend;
+        public int ComputeUnits;
+    }
+
+    internal unsafe struct RuntimeRun
+    {
+        public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches;
+        public byte FromCache, GuardHeld;
+        public fixed byte GuardReason[1024];
+    }
+
+    /// <summary>The engine's entry points; these types mirror entry_points.c and host.h.</summary>
+    internal static unsafe class Native
+    {
+        private const string Library = "cilgpu";
+        private static readonly object loading = new object();
+        private static IntPtr* objects, shim;
+
+        /// <summary>Loads the engine if need be, and opens a device.</summary>
+        public static ShimDevice Open(ShimOptions options)
+        {
+            lock (loading)
+                if (shim == null)
+                    Load();
+            ShimDevice device;
+            Failure.CheckStart(Open(objects, shim, &options, &device));
+            return device;
+        }
+
+        public static string Text(IntPtr utf8)
+        {
+            int length = 0;
+            while (((byte*)utf8)[length] != 0)
+                length++;
+            return Encoding.UTF8.GetString((byte*)utf8, length);
+        }
+
+        /// <summary>A table of function pointers that lasts as long as the process.</summary>
+        public static IntPtr* Table(params IntPtr[] functions)
+        {
+            IntPtr table = Marshal.AllocHGlobal(functions.Length * IntPtr.Size);
+            Marshal.Copy(functions, 0, table, functions.Length);
+            return (IntPtr*)table;
+        }
+
+        private static void Load()
+        {
+#if NET
+            if (!System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported)
+                throw new NotSupportedException(
+                    "ParallelGpu compiles a loop from its IL, which Native AOT removes. Take PublishAot out of the project; ReadyToRun works.");
+            RequireSameVersion();
+            Clr.Metadata.Install();
+            objects = Clr.Objects.Table();
+#else
+            if (Type.GetType("Mono.Runtime") == null)
+                throw new NotSupportedException("This ParallelGpu.dll is the one for Mono. On .NET, reference the CilGpu package.");
+            RequireSameVersion();
+#endif
+            shim = Callbacks.Table();
+        }
+
+        private static void RequireSameVersion()
+        {
+            const string Remedy = "Put the libcilgpu.so of cilgpu " + BuildInfo.Version + " beside ParallelGpu.dll or on the library " +
+                "path, or reference the CilGpu package, which holds it. It runs on 64-bit Linux.";
+            string version;
+            try
+            {
+                version = Text(Version());
+            }
+            catch (EntryPointNotFoundException)
+            {
+                version = "unknown";
+            }
+            catch (Exception error) when (error is DllNotFoundException || error is BadImageFormatException)
+            {
+                throw new DllNotFoundException("The native engine could not be loaded. " + Remedy, error);
+            }
+            if (version != BuildInfo.Version)
+                throw new FileLoadException("The version of the native engine is " + version + ". " + Remedy, "libcilgpu.so");
+        }
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_version")]
+        private static extern IntPtr Version();
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_open")]
+        private static extern Failure* Open(IntPtr* coreclr, IntPtr* shim, ShimOptions* options, ShimDevice* device);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_close")]
+        public static extern void Close(IntPtr executor);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_launch")]
+        public static extern Failure* Launch(IntPtr executor, IntPtr body, IntPtr elementType, long first, long count);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_last_run")]
+        public static extern void LastRun(IntPtr executor, RuntimeRun* run);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_allocate")]
+        public static extern Failure* Allocate(IntPtr executor, long sizeBytes, IntPtr* buffer);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_free")]
+        public static extern void Free(IntPtr buffer);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_write")]
+        public static extern Failure* Write(IntPtr buffer, long offsetBytes, byte* source, long sizeBytes);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_read")]
+        public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
+
+#if !NET
+        [DllImport(Library, EntryPoint = "cilgpu_shim_mono_hold")]
+        public static extern IntPtr MonoHold(IntPtr pinnedAddress);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_mono_class")]
+        public static extern IntPtr MonoClass(IntPtr type);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_mono_type")]
+        public static extern IntPtr MonoType(IntPtr type);
+#endif
+    }
+}

@@ -1,0 +1,63 @@
+using System;
+
+namespace ParallelGpu
+{
+    /// <summary>What one loop cost. Times are the calling thread's, so work that overlapped counts once.</summary>
+    public sealed class GpuRun
+    {
+        private const long NanosecondsPerTick = 100;
+
+        internal unsafe GpuRun(RuntimeRun* run)
+        {
+            CompileTime = TimeSpan.FromTicks(run->CompileNs / NanosecondsPerTick);
+            UploadTime = TimeSpan.FromTicks(run->UploadNs / NanosecondsPerTick);
+            KernelTime = TimeSpan.FromTicks(run->KernelNs / NanosecondsPerTick);
+            DownloadTime = TimeSpan.FromTicks(run->DownloadNs / NanosecondsPerTick);
+            UploadedBytes = run->UploadedBytes;
+            DownloadedBytes = run->DownloadedBytes;
+            SavedBytes = run->SavedBytes;
+            Launches = run->Launches;
+            FromCache = run->FromCache != 0;
+            GuardHeld = run->GuardHeld != 0;
+            GuardReason = Native.Text((IntPtr)run->GuardReason);
+        }
+
+        /// <summary>Generating or loading device code; zero when the kernel was ready.</summary>
+        public TimeSpan CompileTime { get; }
+
+        /// <summary>Copying to the device.</summary>
+        public TimeSpan UploadTime { get; }
+
+        /// <summary>Running the kernel.</summary>
+        public TimeSpan KernelTime { get; }
+
+        /// <summary>Copying from the device.</summary>
+        public TimeSpan DownloadTime { get; }
+
+        /// <summary>The bytes of captured data that were copied to the device.</summary>
+        public long UploadedBytes { get; }
+
+        /// <summary>The bytes of captured data that were copied back.</summary>
+        public long DownloadedBytes { get; }
+
+        /// <summary>The bytes that the CPU set aside, to undo a fault.</summary>
+        public long SavedBytes { get; }
+
+        /// <summary>The number of parts that the loop ran in.</summary>
+        public long Launches { get; }
+
+        /// <summary>Whether this loop loaded its kernel from the cache on disk.</summary>
+        public bool FromCache { get; }
+
+        /// <summary>Whether no iteration could fault, so that the kernel ran without checks.</summary>
+        public bool GuardHeld { get; }
+
+        /// <summary>A check that had to stay; empty when the guard held.</summary>
+        public string GuardReason { get; }
+
+        /// <summary>One line with the times, the bytes and the guard.</summary>
+        public override string ToString() => FormattableString.Invariant(
+            $"compile {CompileTime.TotalMilliseconds:F3} ms, upload {UploadTime.TotalMilliseconds:F3} ms ({UploadedBytes} B), kernel {KernelTime.TotalMilliseconds:F3} ms, download {DownloadTime.TotalMilliseconds:F3} ms ({DownloadedBytes} B), ") +
+            (GuardHeld ? "no checks needed" : "checked: " + GuardReason);
+    }
+}
