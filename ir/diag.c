@@ -93,6 +93,7 @@ bool diag_fail(Diag *diag, DiagCode code, const Site *site, const char *format, 
     append_list(&message, format, arguments);
     va_end(arguments);
 
+    failure.cause_bytes = (uint32_t)message.length;
     CodeInfo info = code_info(code);
     if (info.remedy)
         append(&message, "; %s", info.remedy);

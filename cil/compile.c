@@ -1,0 +1,97 @@
+/* The front end from start to finish. */
+#include "cil/import/import.h"
+#include "cil/plan.h"
+#include "cil/resolve/resolve.h"
+#include "ir/passes.h"
+
+static void import_kernel(Compiler *compiler, void *state)
+{
+    (void)state;
+    IrModule *module = compiler->module;
+    IrFunction *function = compiler->builder.function;
+    Method *method = cil_method(compiler, compiler->request->method);
+    module->name = function->name = method->display_name;
+    const Type *index =
+        method->info.parameter_count == 1 ? method->parameters[method->parameter_count - 1] : NULL;
+    if (!index || (index->info.kind != CIL_I32 && index->info.kind != CIL_I64) ||
+        method->result->info.kind != CIL_VOID)
+        cil_refuse(compiler, DIAG_DELEGATE,
+                   "be %s: a loop body takes one int or long and returns nothing",
+                   method->display_name);
+    module->index_type = index->ir_type;
+
+    Operand arguments[2];
+    arguments[0] = cil_operand(cil_instance(compiler, cil_root_source(compiler), IR_NONE));
+    arguments[method->parameter_count - 1] =
+        cil_operand(ir_floating(function, IR_ITERATION, index->ir_type, 0));
+    cil_call_on_object(compiler, method, arguments);
+    ir_emit(&compiler->builder, IR_RETURN, IR_VOID, 0, 0, NULL);
+}
+
+static bool build_function(Compiler *compiler, IrFunction *function, Site *called_at,
+                           CompilerWork *import, void *state)
+{
+    compiler->builder =
+        (IrBuilder){.function = function, .block = IR_ENTRY_BLOCK, .site = called_at};
+    cil_attempt(compiler, import, state);
+    bool accepted = cil_resolve(compiler);
+    compiler->finished_values += function->values.count;
+    return accepted;
+}
+
+static int64_t private_bytes(const IrModule *module)
+{
+    int64_t total = 0;
+    for (uint32_t k = 0; k < module->functions.count; k++) {
+        const IrFunction *function = module->functions.items[k];
+        IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
+            if (ir_value(function, ref)->op == IR_SLOT)
+                total += ir_value(function, ref)->immediate;
+    }
+    return total;
+}
+
+static bool compile(void *state)
+{
+    Compiler *compiler = state;
+    IrModule *module = compiler->module;
+    if (!build_function(compiler, ir_add_function(module, module->name), NULL, import_kernel, NULL))
+        return false;
+    for (uint32_t k = 0; k < compiler->outlines.count; k++) {
+        Outline *outline = compiler->outlines.items[k];
+        compiler->outline = outline;
+        if (!build_function(compiler, outline->function, outline->called_at, cil_import_outline,
+                            outline))
+            return false;
+    }
+    if (private_bytes(module) > CIL_PRIVATE_LIMIT_BYTES)
+        return diag_fail(compiler->diag, DIAG_LIMIT, NULL,
+                         "A kernel cannot use more than %d bytes of private memory, as %s does",
+                         CIL_PRIVATE_LIMIT_BYTES, module->name);
+    if (!cil_finish_plan(compiler))
+        return diag_fail(compiler->diag, DIAG_LIMIT, NULL,
+                         "A kernel cannot capture more than %d values, as %s does",
+                         IR_PARAMETER_LIMIT, module->name);
+    cil_type_outline_arguments(compiler);
+    return ir_optimize(module, compiler->diag);
+}
+
+bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
+{
+    *kernel = (CilKernel){.module = ir_module_create("kernel", IR_I32, diag)};
+    if (!kernel->module)
+        return false;
+    Compiler compiler = {.request = request,
+                         .host = request->host,
+                         .module = kernel->module,
+                         .plan = &kernel->plan,
+                         .diag = diag};
+    bool compiled = arena_protect(compile, &compiler, diag);
+    arena_release(&compiler.arena);
+    arena_release(&compiler.round_arena);
+    if (!compiled) {
+        ir_module_destroy(kernel->module);
+        *kernel = (CilKernel){0};
+    }
+    return compiled;
+}

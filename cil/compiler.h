@@ -1,0 +1,97 @@
+/* The state of one compilation, and how any part of it gives up on a path.
+ *
+ * Code that a device cannot run is no error while it is imported: it ends its block with a REFUSE,
+ * which counts only if folding leaves it reachable. */
+#ifndef CILGPU_CIL_COMPILER_H
+#define CILGPU_CIL_COMPILER_H
+
+#include "cil/cil.h"
+#include "cil/members.h"
+#include "cil/metadata.h"
+#include "ir/build.h"
+
+#include <setjmp.h>
+
+enum {
+    CIL_CALL_DEPTH_LIMIT = 128,
+    CIL_VALUE_LIMIT = 2000000,
+    CIL_LEAF_LIMIT = 16384,
+    CIL_NESTING_LIMIT = 64,
+    CIL_PRIVATE_LIMIT_BYTES = 65536
+};
+
+typedef struct Refusal {
+    DiagCode code;
+    const char *text;
+    Site *site;
+} Refusal;
+
+/* A parameter that the kernel will have if anything still uses it at the end. */
+typedef struct Input {
+    CilInput route;
+    IrParameter parameter;
+    const char *subject; /* the variable that messages name */
+} Input;
+
+struct Compiler {
+    const CilRequest *request;
+    const CilHost *host;
+    IrModule *module;
+    CilPlan *plan;
+    Arena arena;       /* what the kernel does not keep */
+    Arena round_arena; /* what one round of the resolver learns */
+    Diag *diag;
+    IrBuilder builder;
+    struct Frame *frame; /* the innermost method being imported, or NULL */
+    jmp_buf *escape;
+    uint32_t finished_values; /* of the functions other than the builder's */
+
+    ArenaMap interned;
+    LIST(Refusal) refusals;
+    LIST(Member) members;
+    LIST(Creation) creations;
+    LIST(Invocation) invocations;
+    LIST(Input) inputs;
+    LIST(struct Outline *) outlines; /* by function, from function 1 */
+    ArenaMap outline_numbers;
+    const struct Outline *outline; /* of the builder's function; NULL for the kernel */
+    Site *unobserved;              /* the first place that needed an observer and had none */
+};
+
+typedef enum InternedKind {
+    INTERNED_TYPE,
+    INTERNED_KIND,
+    INTERNED_FIELD,
+    INTERNED_METHOD,
+    INTERNED_MEMBER,
+    INTERNED_SOURCE,
+    INTERNED_INPUT
+} InternedKind;
+
+enum { INTERNED_WORDS = 6 };
+
+/* The word, at first 0, that stands for up to INTERNED_WORDS numbers and addresses. */
+#define CIL_INTERNED(compiler, ...)                           \
+    arena_map_at(&(compiler)->arena, &(compiler)->interned,   \
+                 (uint64_t[1 + INTERNED_WORDS]){__VA_ARGS__}, \
+                 (1 + INTERNED_WORDS) * sizeof(uint64_t))
+
+typedef void CompilerWork(Compiler *compiler, void *state);
+
+/* Runs `work` until it returns (true) or its path ends (false). */
+bool cil_attempt(Compiler *compiler, CompilerWork *work, void *state);
+
+/* Leaves the innermost attempt; the builder's block already has its terminator. */
+_Noreturn void cil_stop(Compiler *compiler);
+
+/* The text completes "A kernel cannot ...". */
+_Noreturn void cil_refuse(Compiler *compiler, DiagCode code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Refuses with what the host or the observer has just put in the Diag. */
+_Noreturn void cil_refuse_as_reported(Compiler *compiler);
+
+/* Fills in the Diag and returns false. */
+bool cil_report(Compiler *compiler, Refusal refusal);
+
+#endif

@@ -1,0 +1,139 @@
+/* Calls: an intrinsic, inlined now, or postponed until the resolver knows more. */
+#include "cil/faults.h"
+#include "cil/import/import.h"
+#include "cil/intrinsics/intrinsics.h"
+#include "cil/names.h"
+
+/* A method this large becomes a function once its copies have cost the budget, which keeps a tree
+ * of calls linear. Both count values before promotion, about five times what remains after it. */
+enum { OUTLINE_SIZE = 600, INLINE_BUDGET = 6000 };
+
+/* Composed delegates nest one method within itself without recursing, but only so far. */
+enum { DISPATCHED_REPEAT_LIMIT = 12 };
+
+static void refuse_recursion(Compiler *compiler, const Method *method)
+{
+    uint32_t repeats = 0;
+    for (const Frame *frame = compiler->frame; frame; frame = frame->caller)
+        if (frame->method == method)
+            repeats = DISPATCHED_REPEAT_LIMIT;
+    for (const Site *site = compiler->builder.site; site; site = site->inlined_at)
+        repeats += site->origin == method->id;
+    if (repeats >= DISPATCHED_REPEAT_LIMIT)
+        cil_refuse(compiler, DIAG_RECURSION, "use recursion: %s calls itself",
+                   method->display_name);
+}
+
+static bool holds_only_numbers(Compiler *compiler, Type *type)
+{
+    const Layout *layout = cil_layout(compiler, type);
+    return !layout->has_objects && !layout->has_pointers;
+}
+
+/* References cross a real call only as arguments, where the resolver can see them. */
+static bool should_outline(Compiler *compiler, const Method *method)
+{
+    if (method->last_inlined_values < OUTLINE_SIZE || method->inlined_values < INLINE_BUDGET)
+        return false;
+    for (uint32_t k = 0; k < method->parameter_count; k++)
+        if (method->parameters[k]->pointee &&
+            !holds_only_numbers(compiler, method->parameters[k]->pointee))
+            return false;
+    return holds_only_numbers(compiler, method->result);
+}
+
+Operand cil_postpone(Compiler *compiler, Invocation invocation, const Operand *arguments)
+{
+    const Method *method = invocation.method;
+    IrRefList operands = {0};
+    for (uint32_t k = 0; k < method->parameter_count; k++) {
+        const IrRef *leaves = cil_flatten(compiler, arguments[k], method->parameters[k]);
+        for (uint32_t n = 0; n < cil_layout(compiler, method->parameters[k])->leaves.count; n++)
+            LIST_PUSH(&compiler->arena, operands, leaves[n]);
+    }
+    IrRef result = cil_variable(compiler, method->result);
+    LIST_PUSH(&compiler->arena, operands, result);
+    LIST_PUSH(&compiler->arena, compiler->invocations, invocation);
+    ir_emit(&compiler->builder, IR_INVOKE, IR_VOID, compiler->invocations.count - 1, operands.count,
+            operands.items);
+    return cil_load(compiler, result, method->result);
+}
+
+Operand cil_call(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    Operand result;
+    if (method->owner->info.kind == CIL_ARRAY)
+        return cil_call_array_accessor(compiler, method, arguments);
+    if (cil_call_intrinsic(compiler, method, arguments, &result))
+        return result;
+    if (method->owner->info.is_delegate && !method->info.is_static)
+        return cil_postpone(compiler, (Invocation){.method = method}, arguments);
+    refuse_recursion(compiler, method);
+    if (should_outline(compiler, method))
+        return cil_postpone(compiler, (Invocation){.method = method, .outlined = true}, arguments);
+    return cil_inline(compiler, method, arguments);
+}
+
+Operand cil_call_on_object(Compiler *compiler, Method *method, Operand *arguments)
+{
+    if (!method->info.is_static && !cil_is_reference(method->owner))
+        arguments[0] = cil_operand(
+            cil_address(compiler, cil_object(compiler, arguments[0]), 0, method->owner, NULL));
+    return cil_call(compiler, method, arguments);
+}
+
+Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    if (method->info.is_static)
+        cil_refuse(compiler, DIAG_INVALID_IL, "make a virtual call to a static method");
+    if (arguments[0].kind != OPERAND_VALUE)
+        return cil_call(compiler, method, arguments);
+    cil_check_not_null(compiler, cil_object(compiler, arguments[0]), FAULT_NULL);
+    if (!method->info.is_virtual || method->owner->info.is_sealed)
+        return cil_call(compiler, method, arguments);
+
+    const Type *type = arguments[0].type;
+    if (type && type->id && type->info.kind == CIL_CLASS && type->info.is_sealed)
+        return cil_call(compiler, cil_override(compiler, type, method), arguments);
+    return cil_postpone(compiler, (Invocation){.method = method}, arguments);
+}
+
+/* ECMA-335 III.2.1, and its extension to static abstract methods. */
+static Operand call_constrained(Compiler *compiler, Type *type, Method *method, Operand *arguments)
+{
+    if (!method->info.is_static && cil_is_reference(type)) {
+        arguments[0] = cil_load(compiler, cil_pointer(compiler, arguments[0]), type);
+        return cil_call_virtual(compiler, method, arguments);
+    }
+    Method *target = method->info.is_virtual ? cil_override(compiler, type, method) : method;
+    if (!target->info.is_static && target->owner != type)
+        cil_refuse(compiler, DIAG_BOXING, "box %s to call %s: boxing needs the heap",
+                   cil_type_name(compiler, type), target->display_name);
+    return cil_call(compiler, target, arguments);
+}
+
+void cil_import_call(Compiler *compiler, const CilInstruction *instruction)
+{
+    Frame *frame = compiler->frame;
+    Type *constraint = frame->constraint;
+    frame->constraint = NULL;
+    Method *method = cil_token_method(compiler, frame->method, instruction->operand);
+    bool constructs = instruction->action == CIL_DO_NEW_OBJECT;
+    if (constructs && method->info.is_static)
+        cil_refuse(compiler, DIAG_INVALID_IL, "construct with a static method");
+    Operand *arguments = ARENA_NEW(&compiler->arena, Operand, method->parameter_count);
+    for (uint32_t k = method->parameter_count; k > constructs; k--)
+        arguments[k - 1] = cil_pop(compiler);
+
+    Operand result;
+    if (constructs)
+        result = cil_new_object(compiler, method, arguments);
+    else if (constraint)
+        result = call_constrained(compiler, constraint, method, arguments);
+    else if (instruction->action == CIL_DO_CALL_VIRTUAL)
+        result = cil_call_virtual(compiler, method, arguments);
+    else
+        result = cil_call(compiler, method, arguments);
+    if (constructs || method->result->info.kind != CIL_VOID)
+        cil_push(compiler, result);
+}

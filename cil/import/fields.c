@@ -1,0 +1,64 @@
+/* Instance and static fields. */
+#include "cil/faults.h"
+#include "cil/import/import.h"
+#include "cil/names.h"
+#include "cil/plan.h"
+
+#include <string.h>
+
+IrRef cil_field_address(Compiler *compiler, Operand holder, const Field *field)
+{
+    if (holder.kind == OPERAND_STRUCT)
+        holder = cil_operand(cil_spill(compiler, holder, field->owner));
+    if (!cil_is_reference(field->owner))
+        return ir_offset(&compiler->builder, cil_pointer(compiler, holder),
+                         field->info.offset_bytes);
+
+    IrRef object = cil_object(compiler, holder);
+    if (!cil_is_closure(field->owner))
+        cil_check_not_null(compiler, object, FAULT_NULL_ON_PATH);
+    if (!strcmp(field->owner->info.name, "System.String") && field->info.offset_bytes)
+        return cil_data(compiler, object, field->type); /* the first character stands for all */
+    return cil_address(compiler, object, field->info.offset_bytes, field->type,
+                       cil_field_name(compiler, field));
+}
+
+Operand cil_load_field(Compiler *compiler, Operand holder, const Field *field)
+{
+    return cil_load(compiler, cil_field_address(compiler, holder, field), field->type);
+}
+
+static IrRef static_address(Compiler *compiler, const Field *field)
+{
+    if (field->info.data)
+        return cil_constant_data(compiler, field->info.data, cil_stride(field->type));
+    return cil_address(compiler,
+                       cil_instance(compiler, cil_static_source(compiler, field), IR_NONE), 0,
+                       field->type, NULL);
+}
+
+void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
+{
+    CilAction action = instruction->action;
+    const Field *field = cil_token_field(compiler, compiler->frame->method, instruction->operand);
+    bool stores = action == CIL_DO_STORE_FIELD || action == CIL_DO_STORE_STATIC;
+    bool loads = action == CIL_DO_LOAD_FIELD || action == CIL_DO_LOAD_STATIC;
+    bool has_holder = instruction->pops > stores;
+    Operand value = stores ? cil_pop(compiler) : (Operand){0};
+    Operand holder = has_holder ? cil_pop(compiler) : (Operand){0};
+    if (!has_holder && !field->info.is_static)
+        cil_refuse(compiler, DIAG_INVALID_IL, "use an instance field as a static one");
+
+    /* With a cache that is always empty the delegate is made here, where its target shows. */
+    if (cil_is_delegate_cache(field) && (stores || loads)) {
+        if (loads)
+            cil_push(compiler, cil_default(compiler, field->type));
+        return;
+    }
+    IrRef address = field->info.is_static ? static_address(compiler, field)
+                                          : cil_field_address(compiler, holder, field);
+    if (stores)
+        cil_store(compiler, address, value, field->type);
+    else
+        cil_push(compiler, loads ? cil_load(compiler, address, field->type) : cil_operand(address));
+}

@@ -1,0 +1,21 @@
+/* Loops that the importer builds itself, where the framework would call native code. */
+#ifndef CILGPU_CIL_IMPORT_LOOP_H
+#define CILGPU_CIL_IMPORT_LOOP_H
+
+#include "cil/import/operand.h"
+
+typedef struct Loop {
+    IrRef index; /* i32 */
+    IrBlockRef header, exit;
+} Loop;
+
+/* What is built between these runs for each index below `count`. It may branch to `exit`. */
+Loop cil_begin_loop(Compiler *compiler, IrRef count);
+void cil_end_loop(Compiler *compiler, Loop loop);
+
+void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count, Type *element);
+
+/* First element first, so the destination must not start inside the source. */
+void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element);
+
+#endif

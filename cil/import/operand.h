@@ -1,0 +1,62 @@
+/* Values as the evaluation stack holds them (ECMA-335 III.1.1), and their way to and from memory.
+ */
+#ifndef CILGPU_CIL_IMPORT_OPERAND_H
+#define CILGPU_CIL_IMPORT_OPERAND_H
+
+#include "cil/compiler.h"
+
+/* The kinds after STRUCT never reach a device: they serve only the instructions that fold them. */
+typedef enum OperandKind {
+    OPERAND_VALUE,  /* i32, i64, f32, f64, a pointer or an object */
+    OPERAND_STRUCT, /* void too */
+    OPERAND_BOXED,
+    OPERAND_TYPE,
+    OPERAND_METHOD,
+    OPERAND_VIRTUAL_METHOD,
+    OPERAND_FIELD
+} OperandKind;
+
+typedef struct Operand {
+    OperandKind kind;
+    IrRef value;
+    Type *type; /* the static type where it is known; of a box, what it holds */
+    union {
+        const IrRef *leaves;    /* of a struct or a box */
+        const Literal *literal; /* of a string, or NULL */
+        Method *method;
+        Field *field;
+    };
+    Site *site; /* where a kind that cannot reach a device was made */
+} Operand;
+
+Operand cil_operand(IrRef value);
+
+/* Refuse the other kinds, as the construct that made them. */
+IrRef cil_value(Compiler *compiler, Operand operand);
+IrRef cil_integer(Compiler *compiler, Operand operand);
+IrRef cil_object(Compiler *compiler, Operand operand);
+IrRef cil_pointer(Compiler *compiler, Operand operand);
+
+IrRef cil_int32(Compiler *compiler, int64_t value);
+IrType cil_ir_type(const Compiler *compiler, IrRef value);
+
+/* Between an operand and the leaves of `type`, narrowing and widening as stores and loads do. */
+const IrRef *cil_flatten(Compiler *compiler, Operand operand, Type *type);
+Operand cil_assemble(Compiler *compiler, const IrRef *leaves, Type *type);
+
+/* As if stored to a variable of `type` and loaded again. */
+Operand cil_coerce(Compiler *compiler, Operand operand, Type *type);
+
+Operand cil_load(Compiler *compiler, IrRef pointer, Type *type);
+void cil_store(Compiler *compiler, IrRef pointer, Operand operand, Type *type);
+Operand cil_default(Compiler *compiler, Type *type);
+
+/* A slot for one `type`; the second form also fills it. */
+IrRef cil_variable(Compiler *compiler, const Type *type);
+IrRef cil_spill(Compiler *compiler, Operand operand, Type *type);
+void cil_clear(Compiler *compiler, IrRef slot);
+
+/* A type that can hold the operand. */
+Type *cil_stack_type(Compiler *compiler, Operand operand);
+
+#endif

@@ -1,0 +1,166 @@
+/* Throwing and handling. A throw is a fault: the host makes the exception after the launch. */
+#include "cil/faults.h"
+#include "cil/import/import.h"
+#include "cil/intrinsics/intrinsics.h"
+#include "cil/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { HELPER_DEPTH_LIMIT = 2, ASCII_END = 0x80 };
+
+static bool is_call(const CilInstruction *instruction)
+{
+    return instruction->action == CIL_DO_CALL || instruction->action == CIL_DO_CALL_VIRTUAL ||
+           instruction->action == CIL_DO_NEW_OBJECT;
+}
+
+static bool is_exception(Compiler *compiler, const Type *type)
+{
+    while (type->info.base && strcmp(type->info.name, "System.Exception") != 0)
+        type = cil_type(compiler, type->info.base);
+    return !strcmp(type->info.name, "System.Exception");
+}
+
+/* Other characters become '?'. For the engine's own messages; the exception gets the real text. */
+static char *ascii_text(Compiler *compiler, const uint16_t *characters, uint32_t length)
+{
+    char *text = ARENA_NEW(&compiler->module->arena, char, length + 1);
+    for (uint32_t k = 0; k < length; k++)
+        text[k] = (char)(characters[k] && characters[k] < ASCII_END ? characters[k] : '?');
+    return text;
+}
+
+static _Noreturn void raise_exception(Compiler *compiler, const Type *type, IrFault fault)
+{
+    fault.exception = arena_string(&compiler->module->arena, type->info.name);
+    cil_raise(compiler, fault);
+}
+
+void cil_raise_if_thrown(Compiler *compiler, const Method *constructor, const Operand *arguments)
+{
+    if (compiler->frame->instruction[1].action != CIL_DO_THROW)
+        return;
+    CilThrow *thrown = ARENA_NEW(&compiler->module->arena, CilThrow, 1);
+    thrown->constructor = constructor->id;
+    thrown->argument_count = constructor->info.parameter_count;
+    const char *message = "An exception was thrown.";
+    for (uint32_t k = 0; k < thrown->argument_count; k++) {
+        const Literal *literal = arguments[k].kind == OPERAND_VALUE ? arguments[k].literal : NULL;
+        if (!literal || k == CIL_THROW_ARGUMENT_LIMIT)
+            cil_refuse(compiler, DIAG_INSTRUCTION,
+                       "throw %s with arguments other than literal strings",
+                       cil_type_name(compiler, constructor->owner));
+        thrown->arguments[k] = literal->characters;
+        thrown->lengths[k] = literal->length;
+        message = ascii_text(compiler, literal->characters, literal->length);
+    }
+    raise_exception(compiler, constructor->owner, (IrFault){.message = message, .origin = thrown});
+}
+
+/* The framework builds its exceptions from resources, in helpers. Only their type and the name of
+ * the parameter are taken, by reading that IL instead of importing it. */
+typedef struct Thrown {
+    const Type *type;
+    const char *parameter;
+} Thrown;
+
+static void note_parameter_name(Compiler *compiler, const Method *method,
+                                const CilInstruction *instruction, Thrown *thrown)
+{
+    CilTokenInfo token = cil_token(compiler, method, instruction->operand);
+    if (!token.string)
+        return;
+    const char *text = ascii_text(compiler, token.string, token.string_length);
+    if (islower((unsigned char)text[0]) && !strchr(text, ' '))
+        thrown->parameter = text;
+}
+
+static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
+                         Thrown *thrown, int depth);
+
+static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int depth)
+{
+    bool makes_exception =
+        !strcmp(callee->info.name, ".ctor")
+            ? is_exception(compiler, callee->owner)
+            : cil_is_reference(callee->result) && is_exception(compiler, callee->result);
+    if (makes_exception)
+        thrown->type = cil_is_reference(callee->result) ? callee->result : callee->owner;
+    bool is_helper = makes_exception ? cil_is_reference(callee->result)
+                                     : cil_starts_with(callee->info.name, "Throw");
+    if (!is_helper || depth == HELPER_DEPTH_LIMIT || cil_has_intrinsic(callee))
+        return false;
+    const Body *body = cil_body(compiler, callee);
+    return body && block_throws(compiler, callee, body->blocks.items, thrown, depth + 1);
+}
+
+static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
+                         Thrown *thrown, int depth)
+{
+    for (uint32_t k = block->first; k < block->end; k++) {
+        const CilInstruction *instruction = &method->body->instructions.items[k];
+        if (instruction->action == CIL_DO_THROW)
+            return true;
+        if (instruction->action == CIL_DO_STRING)
+            note_parameter_name(compiler, method, instruction, thrown);
+        if (is_call(instruction) &&
+            call_throws(compiler, cil_token_method(compiler, method, instruction->operand), thrown,
+                        depth))
+            return true;
+    }
+    return false;
+}
+
+void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
+{
+    const Method *method = compiler->frame->method;
+    Thrown thrown = {0};
+    if (!cil_is_framework(method->owner) || !block_throws(compiler, method, block, &thrown, 0) ||
+        !thrown.type)
+        return;
+
+    /* The runtime replaces these bodies; there is nothing here that it would throw. */
+    if (!strcmp(thrown.type->info.name, "System.PlatformNotSupportedException"))
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
+    raise_exception(
+        compiler, thrown.type,
+        (IrFault){.parameter = cil_starts_with(thrown.type->info.name, "System.Argument")
+                                   ? thrown.parameter
+                                   : NULL,
+                  .message = arena_format(&compiler->module->arena, "%s refused its input.",
+                                          method->display_name)});
+}
+
+/* What `foreach` and `using` generate: at most a test for null, and a call of Dispose. */
+static bool only_disposes(Compiler *compiler, CilHandler handler)
+{
+    const Frame *frame = compiler->frame;
+    const Body *body = frame->body;
+    bool disposes = false;
+    for (uint32_t k = body->blocks.items[body->block_at[handler.handler_offset]].first;
+         k < body->instructions.count &&
+         body->instructions.items[k].offset - handler.handler_offset < handler.handler_length;
+         k++) {
+        const CilInstruction *instruction = &body->instructions.items[k];
+        if (is_call(instruction)) {
+            if (strcmp(cil_token_method(compiler, frame->method, instruction->operand)->info.name,
+                       "Dispose") != 0)
+                return false;
+            disposes = true;
+        }
+    }
+    return disposes;
+}
+
+void cil_check_handlers(Compiler *compiler, uint32_t offset)
+{
+    const CilBodyInfo *info = &compiler->frame->body->info;
+    for (uint32_t k = 0; k < info->handler_count; k++) {
+        CilHandler handler = info->handlers[k];
+        bool is_finally = handler.kind == CIL_HANDLER_FINALLY;
+        if (handler.try_offset == offset && !(is_finally && only_disposes(compiler, handler)))
+            cil_refuse(compiler, DIAG_EXCEPTION_HANDLER, "contain an exception handler (try/%s)",
+                       is_finally ? "finally" : "catch");
+    }
+}

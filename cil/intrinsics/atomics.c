@@ -1,0 +1,133 @@
+/* Interlocked and GpuAtomic. */
+#include "cil/import/import.h"
+#include "cil/intrinsics/intrinsics.h"
+
+static IrType bits_type(IrType type)
+{
+    return ir_type_info[type].size_bytes == 4 ? IR_I32 : IR_I64;
+}
+
+static IrRef as_type(Compiler *compiler, IrRef value, IrType type)
+{
+    return cil_ir_type(compiler, value) == type
+               ? value
+               : ir_unary(&compiler->builder, IR_BITCAST, type, value);
+}
+
+static IrType target_type(Compiler *compiler, const IntrinsicCall *call)
+{
+    IrType type = call->method->result->ir_type;
+    if (type < IR_I32 || type > IR_F64)
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s on anything but a number of 32 or 64 bits",
+                   call->method->display_name);
+    return type;
+}
+
+static IrRef atomic(Compiler *compiler, const IntrinsicCall *call, IrAtomic kind, IrRef value)
+{
+    return ir_emit(&compiler->builder, IR_ATOMIC, cil_ir_type(compiler, value), kind, 2,
+                   (IrRef[]){cil_argument(compiler, call, 0), value});
+}
+
+static IrRef swap_if_equal(Compiler *compiler, const IntrinsicCall *call, IrRef expected,
+                           IrRef desired)
+{
+    return ir_emit(&compiler->builder, IR_COMPARE_EXCHANGE, cil_ir_type(compiler, expected), 0, 3,
+                   (IrRef[]){cil_argument(compiler, call, 0), expected, desired});
+}
+
+/* Retries on bits, so that a NaN in the target ends the loop and comes back whole. */
+static IrRef float_extreme(Compiler *compiler, const IntrinsicCall *call, IrType type)
+{
+    IrBuilder *builder = &compiler->builder;
+    IrFunction *function = builder->function;
+    IrType bits = bits_type(type);
+    IrRef value = cil_argument(compiler, call, 1);
+    IrRef first = atomic(compiler, call, IR_ATOMIC_OR, ir_constant(function, bits, 0));
+    IrBlockRef retry = ir_add_block(function);
+    IrBlockRef swap = ir_add_block(function);
+    IrBlockRef done = ir_add_block(function);
+    ir_jump(builder, retry);
+
+    builder->block = retry;
+    IrRef held_bits = ir_phi(function, retry, bits);
+    IrRef held = as_type(compiler, held_bits, type);
+    bool wants_least = call->detail == IR_ATOMIC_SMIN;
+    ir_branch(builder,
+              ir_binary(builder, IR_FLT, wants_least ? value : held, wants_least ? held : value),
+              swap, done);
+
+    builder->block = swap;
+    IrRef found = swap_if_equal(compiler, call, held_bits, as_type(compiler, value, bits));
+    ir_branch(builder, ir_binary(builder, IR_EQ, found, held_bits), done, retry);
+    ir_value(function, held_bits)->operands[0] = first;
+    ir_value(function, held_bits)->operands[1] = found;
+    builder->block = done;
+    return held;
+}
+
+static bool extreme(Compiler *compiler, IntrinsicCall *call)
+{
+    IrType type = target_type(compiler, call);
+    if (ir_is_float(type))
+        return cil_return(compiler, call, float_extreme(compiler, call, type));
+    IrAtomic kind = call->detail;
+    if (!cil_is_signed(call->method->result->info.kind))
+        kind = kind == IR_ATOMIC_SMIN ? IR_ATOMIC_UMIN : IR_ATOMIC_UMAX;
+    return cil_return(compiler, call,
+                      atomic(compiler, call, kind, cil_argument(compiler, call, 1)));
+}
+
+static bool update(Compiler *compiler, IntrinsicCall *call)
+{
+    IrType type = target_type(compiler, call);
+    IrRef value = cil_argument(compiler, call, 1);
+    if (ir_is_float(type) && call->detail == IR_ATOMIC_ADD)
+        return cil_return(compiler, call, atomic(compiler, call, IR_ATOMIC_FADD, value));
+    IrRef old = atomic(compiler, call, call->detail, as_type(compiler, value, bits_type(type)));
+    return cil_return(compiler, call, as_type(compiler, old, type));
+}
+
+/* Interlocked's additions give the new value. Without an amount, it is the row's detail. */
+static bool add_and_fetch(Compiler *compiler, IntrinsicCall *call)
+{
+    IrType type = target_type(compiler, call);
+    IrRef amount = call->method->parameter_count > 1
+                       ? cil_argument(compiler, call, 1)
+                       : ir_constant(compiler->builder.function, type, call->detail);
+    return cil_return(compiler, call,
+                      ir_binary(&compiler->builder, IR_ADD,
+                                atomic(compiler, call, IR_ATOMIC_ADD, amount), amount));
+}
+
+static bool compare_exchange(Compiler *compiler, IntrinsicCall *call)
+{
+    IrType type = target_type(compiler, call);
+    IrRef desired = as_type(compiler, cil_argument(compiler, call, 1), bits_type(type));
+    IrRef expected = as_type(compiler, cil_argument(compiler, call, 2), bits_type(type));
+    return cil_return(compiler, call,
+                      as_type(compiler, swap_if_equal(compiler, call, expected, desired), type));
+}
+
+#define INTERLOCKED "System.Threading.Interlocked"
+#define GPU_ATOMIC "ParallelGpu.GpuAtomic"
+
+const Intrinsic cil_atomic_intrinsics[] = {
+    {INTERLOCKED, "Add", 2, add_and_fetch, 0},
+    {INTERLOCKED, "Increment", 1, add_and_fetch, 1},
+    {INTERLOCKED, "Decrement", 1, add_and_fetch, -1},
+    {INTERLOCKED, "Read", 1, add_and_fetch, 0},
+    {INTERLOCKED, "And", 2, update, IR_ATOMIC_AND},
+    {INTERLOCKED, "Or", 2, update, IR_ATOMIC_OR},
+    {INTERLOCKED, "Exchange", 2, update, IR_ATOMIC_EXCHANGE},
+    {INTERLOCKED, "CompareExchange", 3, compare_exchange, 0},
+    {GPU_ATOMIC, "Add", 2, update, IR_ATOMIC_ADD},
+    {GPU_ATOMIC, "Min", 2, extreme, IR_ATOMIC_SMIN},
+    {GPU_ATOMIC, "Max", 2, extreme, IR_ATOMIC_SMAX},
+    {GPU_ATOMIC, "And", 2, update, IR_ATOMIC_AND},
+    {GPU_ATOMIC, "Or", 2, update, IR_ATOMIC_OR},
+    {GPU_ATOMIC, "Xor", 2, update, IR_ATOMIC_XOR},
+    {GPU_ATOMIC, "Exchange", 2, update, IR_ATOMIC_EXCHANGE},
+    {GPU_ATOMIC, "CompareExchange", 3, compare_exchange, 0},
+    {0},
+};

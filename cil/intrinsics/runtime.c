@@ -1,0 +1,99 @@
+/* Questions to the runtime that have one answer on a device, and its services that have none. */
+#include "cil/import/import.h"
+#include "cil/intrinsics/intrinsics.h"
+
+static bool answer(Compiler *compiler, IntrinsicCall *call, bool value)
+{
+    call->result = cil_operand(cil_int32(compiler, value));
+    return true;
+}
+
+static bool constant(Compiler *compiler, IntrinsicCall *call)
+{
+    return answer(compiler, call, call->detail);
+}
+
+static bool nothing(Compiler *compiler, IntrinsicCall *call)
+{
+    (void)compiler;
+    (void)call;
+    return true;
+}
+
+static bool type_from_handle(Compiler *compiler, IntrinsicCall *call)
+{
+    (void)compiler;
+    call->result = call->arguments[0];
+    return call->result.kind == OPERAND_TYPE;
+}
+
+static bool types_equal(Compiler *compiler, IntrinsicCall *call)
+{
+    const Operand *types = call->arguments;
+    return types[0].kind == OPERAND_TYPE && types[1].kind == OPERAND_TYPE &&
+           answer(compiler, call, (types[0].type == types[1].type) == call->detail);
+}
+
+static bool is_value_type(Compiler *compiler, IntrinsicCall *call)
+{
+    Operand type = call->arguments[0];
+    return type.kind == OPERAND_TYPE && answer(compiler, call, !cil_is_reference(type.type));
+}
+
+static bool holds_references(Compiler *compiler, IntrinsicCall *call)
+{
+    return answer(
+        compiler, call,
+        cil_layout(compiler, cil_method_argument(compiler, call->method, 0))->has_objects);
+}
+
+static bool has_flag(Compiler *compiler, IntrinsicCall *call)
+{
+    const Operand *boxes = call->arguments;
+    if (boxes[0].kind != OPERAND_BOXED || boxes[1].kind != OPERAND_BOXED ||
+        boxes[0].type != boxes[1].type || !boxes[0].type->info.is_enum)
+        return false;
+    IrRef shared = ir_binary(&compiler->builder, IR_AND, boxes[0].leaves[0], boxes[1].leaves[0]);
+    call->result =
+        cil_boolean(compiler, ir_binary(&compiler->builder, IR_EQ, shared, boxes[1].leaves[0]));
+    return true;
+}
+
+typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR } Service;
+
+static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
+{
+    static const char *const reasons[] = {[INPUT_OUTPUT] = "does I/O",
+                                          [REFLECTION] = "uses reflection",
+                                          [THREADS] = "needs the host's threads",
+                                          [GARBAGE_COLLECTOR] = "needs the garbage collector"};
+    cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which %s", call->method->display_name,
+               reasons[call->detail]);
+}
+
+const Intrinsic cil_runtime_intrinsics[] = {
+    /* A device has none of the host's instruction sets, so the framework takes its plain paths. */
+    {"System.Runtime.Intrinsics.X86.*", "get_IsSupported", 0, constant, false},
+    {"System.Runtime.Intrinsics.Arm.*", "get_IsSupported", 0, constant, false},
+    {"System.Runtime.Intrinsics.Wasm.*", "get_IsSupported", 0, constant, false},
+    {"System.*", "get_IsHardwareAccelerated", 0, constant, false},
+    {"System.Runtime.CompilerServices.Unsafe", "SkipInit", 1, nothing, 0},
+    {"System.Runtime.CompilerServices.RuntimeHelpers", "IsReferenceOrContainsReferences", 0,
+     holds_references, 0},
+    {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},
+    {"System.Type", "op_Equality", 2, types_equal, true},
+    {"System.Type", "op_Inequality", 2, types_equal, false},
+    {"System.Type", "get_IsValueType", 1, is_value_type, 0},
+    {"System.Enum", "HasFlag", 2, has_flag, 0},
+    {"System.Type", "*", ANY_ARITY, refuse_service, REFLECTION},
+    {"System.Object", "GetType", 1, refuse_service, REFLECTION},
+    {"System.Activator", "*", ANY_ARITY, refuse_service, REFLECTION},
+    {"System.Reflection.*", "*", ANY_ARITY, refuse_service, REFLECTION},
+    {"System.Console", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
+    {"System.IO.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
+    {"System.Net.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
+    {"System.Diagnostics.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
+    {"System.Threading.*", "*", ANY_ARITY, refuse_service, THREADS},
+    {"System.GC", "*", ANY_ARITY, refuse_service, GARBAGE_COLLECTOR},
+    {0},
+};

@@ -1,0 +1,102 @@
+#include "cil/compiler.h"
+#include "cil/names.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+bool cil_attempt(Compiler *compiler, CompilerWork *work, void *state)
+{
+    jmp_buf escape;
+    jmp_buf *outer_escape = compiler->escape;
+    struct Frame *frame = compiler->frame;
+    compiler->escape = &escape;
+    if (setjmp(escape)) {
+        compiler->escape = outer_escape;
+        compiler->frame = frame;
+        return false;
+    }
+    work(compiler, state);
+    compiler->escape = outer_escape;
+    return true;
+}
+
+void cil_stop(Compiler *compiler)
+{
+    longjmp(*compiler->escape, 1);
+}
+
+static _Noreturn void end_path(Compiler *compiler, DiagCode code, const char *text)
+{
+    IrBuilder *builder = &compiler->builder;
+    LIST_PUSH(&compiler->arena, compiler->refusals, (Refusal){code, text, builder->site});
+    if (builder->before) {
+        ir_split_block(builder->function, builder->before);
+        builder->before = IR_NONE;
+    }
+    ir_emit(builder, IR_REFUSE, IR_VOID, compiler->refusals.count - 1, 0, NULL);
+    cil_stop(compiler);
+}
+
+void cil_refuse(Compiler *compiler, DiagCode code, const char *format, ...)
+{
+    char *text = compiler->diag->message;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof compiler->diag->message, format, arguments);
+    va_end(arguments);
+    end_path(compiler, code, arena_format(&compiler->arena, "A kernel cannot %s", text));
+}
+
+void cil_refuse_as_reported(Compiler *compiler)
+{
+    /* The remedy is added again, with the call chain, when this is reported. */
+    Diag *diag = compiler->diag;
+    end_path(compiler, diag->code,
+             arena_format(&compiler->arena, "%.*s", (int)diag->cause_bytes, diag->message));
+}
+
+/* Users cannot change the framework, so blame their own call of it. */
+static void blame_caller(Compiler *compiler, void *state)
+{
+    Refusal *refusal = state;
+    const Method *called = NULL;
+    while (refusal->site && refusal->site->inlined_at) {
+        const Method *method = cil_method(compiler, (CilMethodId)refusal->site->origin);
+        if (!cil_is_framework(method->owner))
+            break;
+        called = method;
+        refusal->site = refusal->site->inlined_at;
+    }
+    if (!called || refusal->code == DIAG_LIMIT || !diag_is_refusal(refusal->code))
+        return;
+
+    const char *reason = "needs the managed runtime";
+    if (refusal->code == DIAG_CAPTURE_WRITE &&
+        cil_starts_with(called->owner->info.name, "System.Collections."))
+        refusal->code = DIAG_SHAPE_CHANGE;
+    if (refusal->code == DIAG_SHAPE_CHANGE)
+        reason = "changes the shape of a collection";
+    else if (refusal->code == DIAG_CAPTURE_WRITE)
+        reason = "writes to a captured object or a static";
+    else if (refusal->code == DIAG_BOXING)
+        reason = "boxes a value";
+    else if (refusal->code == DIAG_ALLOCATION)
+        reason = "allocates on the heap";
+    else
+        refusal->code = DIAG_RUNTIME_CALL;
+    refusal->text = arena_format(&compiler->arena, "A kernel cannot call %s, which %s",
+                                 called->display_name, reason);
+}
+
+bool cil_report(Compiler *compiler, Refusal refusal)
+{
+    cil_attempt(compiler, blame_caller, &refusal);
+    for (Site *site = refusal.site; site; site = site->inlined_at) {
+        CilLine line = {0};
+        if (compiler->host->find_line((CilMethodId)site->origin, site->il_offset, &line)) {
+            site->file = arena_string(&compiler->arena, line.file);
+            site->line = line.line;
+        }
+    }
+    return diag_fail(compiler->diag, refusal.code, refusal.site, "%s", refusal.text);
+}

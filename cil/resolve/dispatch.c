@@ -1,0 +1,198 @@
+/* Postponed calls. Each exact type or delegate target that the receiver may have gets an arm, in
+ * which the call is direct and is inlined. */
+#include "cil/faults.h"
+#include "cil/import/import.h"
+#include "cil/intrinsics/intrinsics.h"
+#include "cil/plan.h"
+#include "cil/resolve/resolve.h"
+
+#include <string.h>
+
+typedef struct Arm {
+    Method *method;
+    Operand *arguments;
+    IrRef result_slot;
+    IrBlockRef continuation;
+    bool is_direct;
+    Origin origin;
+    IrRef index;
+    uint32_t case_number;
+} Arm;
+
+static Operand call_delegate(Compiler *compiler, const Arm *arm, Creation callee, IrRef target)
+{
+    Method *method = callee.method;
+    Operand *arguments = arm->arguments;
+    if (method->parameter_count != arm->method->parameter_count - !callee.has_target)
+        cil_refuse(compiler, DIAG_DELEGATE,
+                   "call a delegate that is bound to a null first argument");
+    if (!callee.has_target) {
+        bool is_open = !method->info.is_static && cil_is_reference(method->owner);
+        return (is_open ? cil_call_virtual : cil_call)(compiler, method, arguments + 1);
+    }
+    arguments[0] = cil_operand(target);
+    return callee.is_virtual ? cil_call_virtual(compiler, method, arguments)
+                             : cil_call_on_object(compiler, method, arguments);
+}
+
+static Operand call_creation(Compiler *compiler, const Arm *arm)
+{
+    IrRef ref = arm->origin.creation;
+    Creation creation = *cil_as_creation(compiler, ref);
+    if (creation.kind == CREATION_ARRAY && arm->method->info.is_virtual) {
+        arm->arguments[0] = cil_operand(ref);
+        return cil_call_array_interface(compiler, arm->method, arm->arguments);
+    }
+    if (creation.kind != CREATION_DELEGATE || strcmp(arm->method->info.name, "Invoke") != 0)
+        cil_refuse(compiler, DIAG_REFERENCE, "call %s on an object of its own",
+                   arm->method->display_name);
+    IrRef slot = ir_operand(compiler->builder.function, ref, 0);
+    return call_delegate(compiler, arm, creation, cil_load(compiler, slot, creation.type).value);
+}
+
+static Operand call_source(Compiler *compiler, const Arm *arm)
+{
+    CilCase exact = cil_source(compiler, arm->origin.source)->cases[arm->case_number];
+    uint32_t source = cil_narrow_source(compiler, arm->origin.source, 1U << arm->case_number);
+    if (exact.method && !strcmp(arm->method->info.name, "Invoke")) {
+        uint32_t target =
+            cil_child_source(compiler, (CilSource){.step = CIL_STEP_TARGET, .parent = source});
+        Creation callee = {.method = cil_method(compiler, exact.method),
+                           .has_target = exact.has_target};
+        return call_delegate(compiler, arm, callee, cil_instance(compiler, target, arm->index));
+    }
+    if (exact.method)
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", arm->method->display_name);
+
+    Type *type = cil_type(compiler, exact.type);
+    arm->arguments[0] =
+        cil_assemble(compiler, (IrRef[]){cil_instance(compiler, source, arm->index)},
+                     cil_is_reference(type) ? type : cil_type_of_kind(compiler, CIL_CLASS));
+    if (!arm->method->info.is_virtual)
+        return cil_call(compiler, arm->method, arm->arguments);
+    if (type->info.kind == CIL_ARRAY)
+        return cil_call_array_interface(compiler, arm->method, arm->arguments);
+    return cil_call_on_object(compiler, cil_override(compiler, type, arm->method), arm->arguments);
+}
+
+static void import_arm(Compiler *compiler, void *state)
+{
+    const Arm *arm = state;
+    Operand result;
+    if (arm->is_direct)
+        result = cil_inline(compiler, arm->method, arm->arguments);
+    else
+        result = arm->origin.creation ? call_creation(compiler, arm) : call_source(compiler, arm);
+    if (arm->method->result->info.kind != CIL_VOID)
+        cil_store(compiler, arm->result_slot, result, arm->method->result);
+    ir_jump(&compiler->builder, arm->continuation);
+}
+
+/* The builder is left where the condition is false, or nowhere after the last arm. */
+static void add_arm(Compiler *compiler, Arm arm, IrRef condition)
+{
+    IrBuilder *builder = &compiler->builder;
+    IrBuilder after = *builder;
+    after.block = IR_NONE;
+    if (condition) {
+        IrBlockRef taken = ir_add_block(builder->function);
+        after.block = ir_add_block(builder->function);
+        ir_branch(builder, condition, taken, after.block);
+        builder->block = taken;
+    }
+    arm.arguments = arena_copy(&compiler->arena, arm.arguments,
+                               arm.method->parameter_count * sizeof *arm.arguments);
+    cil_attempt(compiler, import_arm, &arm);
+    *builder = after;
+}
+
+static uint32_t case_count(const Compiler *compiler, Origin origin)
+{
+    return origin.creation ? 1 : cil_source(compiler, origin.source)->case_count;
+}
+
+static IrRef arm_condition(Resolver *resolver, IrRef receiver, const Arm *arm)
+{
+    Compiler *compiler = resolver->compiler;
+    IrBuilder *builder = &compiler->builder;
+    IrRef holds = cil_holds_origin(resolver, receiver, arm->origin);
+    if (case_count(compiler, arm->origin) == 1)
+        return holds;
+    IrRef found =
+        cil_read_input(compiler, (CilInput){.query = CIL_QUERY_CASE, .source = arm->origin.source},
+                       IR_I32, arm->index, NULL);
+    return ir_binary(builder, IR_AND, holds,
+                     ir_binary(builder, IR_EQ, found, cil_int32(compiler, arm->case_number)));
+}
+
+static void add_arms(Resolver *resolver, IrRef receiver, Arm arm)
+{
+    Compiler *compiler = resolver->compiler;
+    const Origins *origins = cil_origins(resolver, receiver);
+    uint32_t remaining = 0;
+    for (uint32_t k = 0; k < origins->list.count; k++)
+        remaining += case_count(compiler, origins->list.items[k]);
+    if (!remaining)
+        cil_fault(compiler, FAULT_NULL);
+
+    for (uint32_t k = 0; remaining; k++) {
+        arm.origin = origins->list.items[k];
+        arm.index = cil_instance_index(resolver, receiver, arm.origin);
+        for (arm.case_number = 0; arm.case_number < case_count(compiler, arm.origin);
+             arm.case_number++)
+            add_arm(compiler, arm, --remaining ? arm_condition(resolver, receiver, &arm) : IR_NONE);
+    }
+}
+
+static bool can_dispatch(Resolver *resolver, IrRef receiver)
+{
+    const Origins *origins = cil_origins(resolver, receiver);
+    for (uint32_t k = 0; origins->known && k < origins->list.count; k++)
+        if (!origins->list.items[k].creation &&
+            !cil_observe(resolver->compiler, origins->list.items[k].source))
+            return false;
+    return origins->known;
+}
+
+/* Takes the INVOKE out, leaving the builder at the open end of the code before it. */
+static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
+{
+    IrFunction *function = compiler->builder.function;
+    uint32_t count = ir_value(function, ref)->operand_count;
+    IrRef *leaves = ARENA_NEW(&compiler->arena, IrRef, count);
+    for (uint32_t k = 0; k < count; k++)
+        leaves[k] = ir_operand(function, ref, k);
+    Arm arm = {.method = method,
+               .result_slot = leaves[count - 1],
+               .arguments = ARENA_NEW(&compiler->arena, Operand, method->parameter_count)};
+    for (uint32_t k = 0; k < method->parameter_count; k++) {
+        arm.arguments[k] = cil_assemble(compiler, leaves, method->parameters[k]);
+        leaves += cil_layout(compiler, method->parameters[k])->leaves.count;
+    }
+    arm.continuation = ir_split_block(function, ref);
+    ir_remove(function, ref);
+    compiler->builder.before = IR_NONE;
+    return arm;
+}
+
+bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline)
+{
+    Compiler *compiler = resolver->compiler;
+    IrFunction *function = compiler->builder.function;
+    Invocation invocation = compiler->invocations.items[ir_value(function, ref)->immediate];
+    if (!invocation.outlined) {
+        IrRef receiver = ir_operand(function, ref, 0);
+        if (!can_dispatch(resolver, receiver))
+            return false;
+        add_arms(resolver, receiver, open_call(compiler, ref, invocation.method));
+        return true;
+    }
+
+    Outlining outcome = cil_outline(resolver, ref, invocation.method);
+    if (outcome == OUTLINE_DONE || (outcome == OUTLINE_WAIT && !must_inline))
+        return outcome == OUTLINE_DONE;
+    Arm arm = open_call(compiler, ref, invocation.method);
+    arm.is_direct = true;
+    add_arm(compiler, arm, IR_NONE);
+    return true;
+}

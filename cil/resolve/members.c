@@ -1,0 +1,314 @@
+/* Answers the importer's questions: from parameters for a capture, from private memory and
+ * constants for a creation, and by a select where a reference may hold several. */
+#include "cil/faults.h"
+#include "cil/names.h"
+#include "cil/plan.h"
+#include "cil/resolve/resolve.h"
+
+typedef struct Question {
+    Member member;
+    IrType type; /* of the answer */
+    IrRef element_index;
+} Question;
+
+static IrRef null_object(Compiler *compiler)
+{
+    return ir_constant(compiler->builder.function, IR_OBJECT, 0);
+}
+
+static Type *declared_type(Compiler *compiler, uint32_t source)
+{
+    CilTypeId declared = cil_source(compiler, source)->declared;
+    return declared ? cil_type(compiler, declared) : NULL;
+}
+
+/* Opcodes such as ldelem.i4 give only a kind; the array's declaration knows better. */
+static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
+{
+    const Type *array = declared_type(compiler, source);
+    return array && array->info.kind == CIL_ARRAY ? cil_type(compiler, array->info.element) : used;
+}
+
+static IrRef query_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
+{
+    Member member = question.member;
+    CilInput route = {.query = member.query,
+                      .source = source,
+                      .offset_bytes = member.offset_bytes,
+                      .dimension = member.number};
+    if (member.query == CIL_QUERY_IS_NULL && cil_source(compiler, source)->step == CIL_STEP_ROOT)
+        return cil_int32(compiler, 0);
+    if (member.query == CIL_QUERY_DATA) {
+        Type *element = element_type(compiler, source, member.type);
+        if (cil_layout(compiler, element)->has_objects)
+            cil_refuse(compiler, DIAG_REFERENCE, "make a span of values that hold references");
+        route.element = element->id;
+        route.element_bytes = cil_stride(element);
+    }
+    return cil_read_input(compiler, route, question.type, index, member.name);
+}
+
+static IrRef element_of_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
+{
+    const Type *element = element_type(compiler, source, question.member.type);
+    IrRef position = question.element_index;
+    if (index) {
+        IrRef first =
+            cil_read_input(compiler, (CilInput){.query = CIL_QUERY_FIRST_ELEMENT, .source = source},
+                           IR_I32, index, NULL);
+        position = ir_binary(&compiler->builder, IR_ADD, first, position);
+    }
+    CilSource elements = {.step = CIL_STEP_ELEMENTS,
+                          .parent = source,
+                          .element_bytes = cil_stride(element),
+                          .declared = element->id};
+    return cil_instance(compiler, cil_child_source(compiler, elements), position);
+}
+
+static bool is_surely_instance(Compiler *compiler, uint32_t source, const Type *type)
+{
+    CilTypeId declared = cil_source(compiler, source)->declared;
+    return declared && compiler->host->is_instance(declared, type->id);
+}
+
+static IrRef cast_source(Compiler *compiler, const Type *type, uint32_t source, IrRef index)
+{
+    if (is_surely_instance(compiler, source, type))
+        return cil_instance(compiler, source, index);
+    uint32_t matches = 0;
+    for (uint32_t k = 0; k < cil_source(compiler, source)->case_count; k++)
+        matches |= (uint32_t)compiler->host->is_instance(
+                       cil_source(compiler, source)->cases[k].type, type->id)
+                   << k;
+    return matches ? cil_instance(compiler, cil_narrow_source(compiler, source, matches), index)
+                   : null_object(compiler);
+}
+
+static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
+{
+    Member member = question.member;
+    switch (member.kind) {
+    case MEMBER_ADDRESS: {
+        CilInput route = {.query = CIL_QUERY_BYTES,
+                          .source = source,
+                          .offset_bytes = member.offset_bytes,
+                          .size_bytes = cil_stride(member.type)};
+        return cil_read_input(compiler, route, IR_POINTER, index, member.name);
+    }
+    case MEMBER_REFERENCE: {
+        CilSource child = {.step = CIL_STEP_REFERENCE,
+                           .parent = source,
+                           .offset_bytes = member.offset_bytes,
+                           .name = member.name,
+                           .declared = member.type->id ? member.type->id
+                                                       : cil_source(compiler, source)->declared};
+        return cil_instance(compiler, cil_child_source(compiler, child), index);
+    }
+    case MEMBER_ELEMENT:
+        return element_of_source(compiler, question, source, index);
+    case MEMBER_CAST:
+        return cast_source(compiler, member.type, source, index);
+    default:
+        return query_source(compiler, question, source, index);
+    }
+}
+
+static IrRef creation_length(Compiler *compiler, IrRef ref, const Creation *creation)
+{
+    if (creation->kind == CREATION_STRING)
+        return cil_int32(compiler, creation->literal->length);
+    IrFunction *function = compiler->builder.function;
+    IrRef length = cil_int32(compiler, 1);
+    for (uint32_t k = 1; k < ir_value(function, ref)->operand_count; k++)
+        length = ir_binary(&compiler->builder, IR_MUL, length, ir_operand(function, ref, k));
+    return length;
+}
+
+static IrRef ask_creation(Compiler *compiler, Member member, IrRef ref)
+{
+    IrFunction *function = compiler->builder.function;
+    const Creation *creation = cil_as_creation(compiler, ref);
+    const Literal *literal = creation->literal;
+    if (member.kind == MEMBER_ADDRESS && creation->kind == CREATION_CLOSURE)
+        return ir_offset(&compiler->builder, ir_operand(function, ref, 0), member.offset_bytes);
+    if (member.kind == MEMBER_CAST && creation->kind == CREATION_DELEGATE)
+        return compiler->host->is_instance(creation->type->id, member.type->id)
+                   ? ref
+                   : null_object(compiler);
+    if (member.kind != MEMBER_QUERY || (literal && member.query == CIL_QUERY_IDENTITY))
+        cil_refuse(compiler, DIAG_REFERENCE,
+                   "use an array, string or lambda of its own as an object");
+
+    switch (member.query) {
+    case CIL_QUERY_IDENTITY:
+        return ir_constant(function, IR_I64, -1 - ir_value(function, ref)->immediate);
+    case CIL_QUERY_LENGTH:
+        return creation_length(compiler, ref, creation);
+    case CIL_QUERY_EXTENT:
+        if (member.number + 1 >= ir_value(function, ref)->operand_count)
+            return cil_int32(compiler, 0);
+        return ir_operand(function, ref, member.number + 1);
+    case CIL_QUERY_DATA:
+        if (literal)
+            return cil_constant_data(compiler, literal->characters,
+                                     literal->length * (uint32_t)sizeof *literal->characters);
+        return ir_operand(function, ref, 0);
+    default:
+        return cil_int32(compiler, 0);
+    }
+}
+
+static IrRef ask(Resolver *resolver, Question question, IrRef object)
+{
+    Compiler *compiler = resolver->compiler;
+    IrBuilder *builder = &compiler->builder;
+    const Origins *origins = cil_origins(resolver, object);
+    bool asks_null =
+        question.member.kind == MEMBER_QUERY && question.member.query == CIL_QUERY_IS_NULL;
+
+    /* A pointer into null is never used, so it may be any of the others. */
+    IrRef answer = IR_NONE;
+    if (origins->may_be_null && (question.type != IR_POINTER || !origins->list.count))
+        answer = ir_constant(builder->function, question.type, asks_null);
+    for (uint32_t k = 0; k < origins->list.count; k++) {
+        Origin origin = origins->list.items[k];
+        IrRef own = origin.creation ? ask_creation(compiler, question.member, origin.creation)
+                                    : ask_source(compiler, question, origin.source,
+                                                 cil_instance_index(resolver, object, origin));
+        answer = answer
+                     ? ir_select(builder, cil_holds_origin(resolver, object, origin), own, answer)
+                     : own;
+    }
+    return answer ? answer : ir_constant(builder->function, question.type, 0);
+}
+
+static bool can_cast(Compiler *compiler, const Origins *origins, const Type *type)
+{
+    for (uint32_t k = 0; k < origins->list.count; k++) {
+        Origin origin = origins->list.items[k];
+        if (!origin.creation && !is_surely_instance(compiler, origin.source, type) &&
+            !cil_observe(compiler, origin.source))
+            return false;
+    }
+    return true;
+}
+
+bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
+{
+    Compiler *compiler = resolver->compiler;
+    IrFunction *function = compiler->builder.function;
+    Question question = {compiler->members.items[ir_value(function, ref)->immediate],
+                         ir_type_of(function, ref), IR_NONE};
+    MemberKind kind = question.member.kind;
+    if (kind == MEMBER_INSTANCE)
+        return false;
+    IrRef object = ir_operand(function, ref, 0);
+    const Origins *origins = cil_origins(resolver, object);
+    if (!origins->known ||
+        (kind == MEMBER_CAST && !can_cast(compiler, origins, question.member.type)))
+        return false;
+
+    /* Loads through it become parameters; only an address that outlasts them needs memory. */
+    if (kind == MEMBER_ADDRESS && !origins->has_creation && !copies_captures)
+        return false;
+    if (kind == MEMBER_ELEMENT)
+        question.element_index = ir_operand(function, ref, 1);
+    ir_replace(function, ref, ask(resolver, question, object));
+    return true;
+}
+
+static Leaf leaf_at(Compiler *compiler, Type *holder, int64_t offset_bytes, IrType type)
+{
+    const Layout *layout = cil_layout(compiler, holder);
+    if (offset_bytes < 0 || offset_bytes + ir_type_info[type].size_bytes > cil_stride(holder))
+        cil_refuse(compiler, DIAG_INSTRUCTION, "read past the end of a captured value");
+    for (uint32_t k = 0; k < layout->leaves.count; k++)
+        if (layout->leaves.items[k].offset_bytes == offset_bytes &&
+            layout->leaves.items[k].type->ir_type == type)
+            return layout->leaves.items[k];
+    if (type == IR_OBJECT)
+        cil_refuse(compiler, DIAG_REFERENCE, "read a reference where the capture has none");
+    return (Leaf){.name = ""};
+}
+
+static _Noreturn void refuse_store(Compiler *compiler, Origin origin, const char *field_name,
+                                   bool is_reference)
+{
+    const CilSource *source = cil_source(compiler, origin.source);
+    const char *name = cil_join_names(compiler, source->name, field_name);
+    if (source->step == CIL_STEP_ELEMENTS && is_reference)
+        cil_refuse(compiler, DIAG_SHAPE_CHANGE,
+                   "replace %s: storing a reference changes the shape of a collection", name);
+    if (source->step == CIL_STEP_ELEMENTS)
+        cil_refuse(compiler, DIAG_CAPTURE_WRITE,
+                   "write to %s, since those elements hold references", name);
+    cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the %s %s",
+               source->step == CIL_STEP_STATIC ? "static field" : "captured variable", name);
+}
+
+bool cil_resolve_access(Resolver *resolver, IrRef ref)
+{
+    Compiler *compiler = resolver->compiler;
+    IrFunction *function = compiler->builder.function;
+    IrRef pointer = ir_operand(function, ref, 0);
+    int64_t offset_bytes = 0;
+    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
+        offset_bytes += ir_value(function, pointer)->immediate;
+    if (!cil_as_member(compiler, pointer, MEMBER_ADDRESS))
+        return false;
+    Member address = *cil_as_member(compiler, pointer, MEMBER_ADDRESS);
+    IrRef object = ir_operand(function, pointer, 0);
+    const Origins *origins = cil_origins(resolver, object);
+    if (!origins->known || origins->has_creation)
+        return false;
+
+    bool stores = ir_value(function, ref)->op == IR_STORE;
+    IrType type = ir_type_of(function, stores ? ir_operand(function, ref, 1) : ref);
+    Leaf leaf = leaf_at(compiler, address.type, offset_bytes, type);
+    const char *name = cil_join_names(compiler, address.name, leaf.name);
+    if (stores && origins->list.count)
+        refuse_store(compiler, origins->list.items[0], name, type == IR_OBJECT);
+    if (stores)
+        return false;
+    if (type == IR_POINTER)
+        cil_refuse(compiler, DIAG_REFERENCE, "use the captured pointer %s", name);
+
+    Member member = {.kind = type == IR_OBJECT ? MEMBER_REFERENCE : MEMBER_QUERY,
+                     .query = CIL_QUERY_FIELD,
+                     .offset_bytes = address.offset_bytes + (uint32_t)offset_bytes,
+                     .type = leaf.type,
+                     .name = name};
+    ir_replace(function, ref, ask(resolver, (Question){member, type, IR_NONE}, object));
+    return true;
+}
+
+bool cil_resolve_creation(Resolver *resolver, IrRef ref)
+{
+    Compiler *compiler = resolver->compiler;
+    IrFunction *function = compiler->builder.function;
+    Creation creation = *cil_as_creation(compiler, ref);
+    if (creation.kind != CREATION_UNSIZED)
+        return false;
+
+    uint32_t rank = ir_value(function, ref)->operand_count;
+    IrRef *operands = ARENA_NEW(resolver->arena, IrRef, 1 + rank);
+    int64_t size_bytes = cil_stride(creation.type);
+    for (uint32_t k = 0; k < rank; k++) {
+        int64_t extent = 0;
+        if (!ir_is_constant(function, ir_operand(function, ref, k), &extent))
+            return false;
+        if (extent < 0)
+            cil_fault(compiler, FAULT_OVERFLOW);
+        if (extent > CIL_PRIVATE_LIMIT_BYTES || size_bytes * extent > CIL_PRIVATE_LIMIT_BYTES)
+            cil_refuse(compiler, DIAG_LIMIT,
+                       "allocate an array larger than its %d bytes of private memory",
+                       CIL_PRIVATE_LIMIT_BYTES);
+        size_bytes *= extent;
+        operands[1 + k] = cil_int32(compiler, extent);
+    }
+    operands[0] = ir_slot(function, size_bytes ? (uint32_t)size_bytes : 1);
+    cil_clear(compiler, operands[0]);
+    creation.kind = CREATION_ARRAY;
+    ir_replace(function, ref, cil_create(compiler, creation, 1 + rank, operands));
+    return true;
+}

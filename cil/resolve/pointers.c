@@ -1,0 +1,201 @@
+/* What a pointer may point into, found by walking back to the slots and captures it came from. */
+#include "cil/faults.h"
+#include "cil/plan.h"
+#include "cil/resolve/resolve.h"
+#include "ir/cfg.h"
+
+/* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
+enum { HOST_ALIGNMENT = 8, SLOT_ALIGNMENT = 16 };
+
+typedef struct Walk {
+    Arena arena;
+    IrRefList waiting;
+    ArenaMap seen;
+    uint64_t steps; /* every offset and stride on the way, or-ed together */
+} Walk;
+
+static void visit(Walk *walk, IrRef ref)
+{
+    if (!(*arena_map_at(&walk->arena, &walk->seen, &ref, sizeof ref))++)
+        LIST_PUSH(&walk->arena, walk->waiting, ref);
+}
+
+static bool is_rows(const Compiler *compiler, IrRef ref)
+{
+    const IrValue *value = ir_value(compiler->builder.function, ref);
+    return value->op == IR_CAPTURE &&
+           compiler->inputs.items[value->immediate].parameter.kind == IR_PARAMETER_ROWS;
+}
+
+/* The next value that is derived from no other pointer, starting at `ref` if there is one. */
+static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
+{
+    const IrFunction *function = compiler->builder.function;
+    while (ref || walk->waiting.count) {
+        if (!ref)
+            ref = walk->waiting.items[--walk->waiting.count];
+        const IrValue *value = ir_value(function, ref);
+        if (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
+            ref = ir_operand(function, ref, 0);
+            walk->steps |= is_rows(compiler, ref) ? 0 : (uint64_t)value->immediate;
+        } else if (value->op == IR_PHI || value->op == IR_SELECT) {
+            for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
+                visit(walk, ir_operand(function, ref, k));
+            ref = IR_NONE;
+        } else {
+            return ref;
+        }
+    }
+    return IR_NONE;
+}
+
+static Pointee input_pointee(const Input *input)
+{
+    if (input->route.query == CIL_QUERY_DATA)
+        return (Pointee){.in_device = true,
+                         .alignment = HOST_ALIGNMENT | input->route.element_bytes};
+    return (Pointee){.in_device = true,
+                     .read_only = input->subject,
+                     .alignment = HOST_ALIGNMENT | input->route.offset_bytes};
+}
+
+/* Here the alignment is the lowest bit set. */
+static Pointee root_pointee(Compiler *compiler, IrRef root)
+{
+    const IrFunction *function = compiler->builder.function;
+    const IrValue *value = ir_value(function, root);
+    switch (value->op) {
+    case IR_CONSTANT:
+        return (Pointee){0};
+    case IR_SLOT:
+        return (Pointee){.in_private = true, .alignment = SLOT_ALIGNMENT};
+    case IR_CAPTURE:
+        return input_pointee(&compiler->inputs.items[value->immediate]);
+    case IR_ARGUMENT:
+        return compiler->outline->pointees[value->immediate];
+    default:
+        return (Pointee){.unknown = true, .alignment = 1};
+    }
+}
+
+Pointee cil_pointee(Compiler *compiler, IrRef pointer)
+{
+    Walk walk = {.steps = SLOT_ALIGNMENT};
+    Pointee all = {0};
+    for (IrRef root = next_root(compiler, &walk, pointer); root;
+         root = next_root(compiler, &walk, IR_NONE)) {
+        Pointee one = root_pointee(compiler, root);
+        all.unknown |= one.unknown;
+        all.in_private |= one.in_private;
+        all.in_device |= one.in_device;
+        all.read_only = all.read_only ? all.read_only : one.read_only;
+        walk.steps |= one.alignment;
+    }
+    arena_release(&walk.arena);
+    all.alignment = (uint32_t)(walk.steps & -walk.steps);
+    return all;
+}
+
+static void finish_access(Compiler *compiler, void *state)
+{
+    IrFunction *function = compiler->builder.function;
+    IrRef ref = *(IrRef *)state;
+    Pointee pointee = cil_pointee(compiler, ir_operand(function, ref, 0));
+    IrValue *value = ir_value(function, ref);
+    if (!pointee.unknown && !pointee.in_private && !pointee.in_device)
+        cil_fault(compiler, FAULT_NULL);
+    if (value->op != IR_LOAD && pointee.read_only)
+        cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the captured variable %s",
+                   pointee.read_only);
+    if (value->op == IR_LOAD || value->op == IR_STORE)
+        value->immediate = pointee.alignment;
+    else if (!pointee.unknown && pointee.alignment < ir_type_info[value->type].size_bytes)
+        cil_refuse(compiler, DIAG_INSTRUCTION,
+                   "use an atomic on a field that is not aligned to its size");
+}
+
+static IrRefList values_of(Compiler *compiler, bool (*wanted)(const IrValue *value))
+{
+    const IrFunction *function = compiler->builder.function;
+    IrRefList found = {0};
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+        IR_EACH_VALUE (function, block, ref)
+            if (wanted(ir_value(function, ref)))
+                LIST_PUSH(&compiler->arena, found, ref);
+    return found;
+}
+
+static bool is_access(const IrValue *value)
+{
+    return value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC ||
+           value->op == IR_COMPARE_EXCHANGE;
+}
+
+void cil_finish_accesses(Compiler *compiler)
+{
+    IrRefList accesses = values_of(compiler, is_access);
+    for (uint32_t k = 0; k < accesses.count; k++) {
+        compiler->builder = ir_builder_before(compiler->builder.function, accesses.items[k]);
+        cil_attempt(compiler, finish_access, &accesses.items[k]);
+    }
+}
+
+static bool is_reference_phi(const IrValue *value)
+{
+    return value->op == IR_PHI && (value->type == IR_OBJECT || value->type == IR_POINTER);
+}
+
+static bool is_clear(const IrValue *value)
+{
+    return value->op == IR_CLEAR;
+}
+
+static void refuse_lifetime(Compiler *compiler, void *state)
+{
+    (void)state;
+    cil_refuse(
+        compiler, DIAG_ALLOCATION,
+        "keep an array or a lambda from one pass of a loop for the next, which needs the heap");
+}
+
+/* The allocation, at or after `phi`, that flows back into it; else none. */
+static IrRef find_survivor(Compiler *compiler, const IrCfg *cfg, const IrRef *allocated_by,
+                           IrRef phi)
+{
+    const IrFunction *function = compiler->builder.function;
+    Walk walk = {0};
+    IrRef survivor = IR_NONE;
+    for (IrRef root = next_root(compiler, &walk, phi); root && !survivor;
+         root = next_root(compiler, &walk, IR_NONE)) {
+        const Creation *creation = cil_as_creation(compiler, root);
+        IrRef allocation =
+            creation && creation->kind != CREATION_STRING ? root : allocated_by[root];
+        if (allocation && cfg->position[ir_value(function, allocation)->block] >=
+                              cfg->position[ir_value(function, phi)->block])
+            survivor = allocation;
+    }
+    arena_release(&walk.arena);
+    return survivor;
+}
+
+void cil_check_lifetimes(Compiler *compiler)
+{
+    IrFunction *function = compiler->builder.function;
+    IrRefList phis = values_of(compiler, is_reference_phi);
+    if (!phis.count)
+        return;
+    IrCfg cfg = ir_cfg(function, &compiler->arena);
+    IrRef *allocated_by = ARENA_NEW(&compiler->arena, IrRef, function->values.count);
+    IrRefList clears = values_of(compiler, is_clear);
+    for (uint32_t k = 0; k < clears.count; k++)
+        allocated_by[ir_operand(function, clears.items[k], 0)] = clears.items[k];
+
+    for (uint32_t k = 0; k < phis.count; k++) {
+        IrRef survivor = find_survivor(compiler, &cfg, allocated_by, phis.items[k]);
+        if (survivor) {
+            compiler->builder = ir_builder_before(function, survivor);
+            cil_attempt(compiler, refuse_lifetime, NULL);
+            return;
+        }
+    }
+}

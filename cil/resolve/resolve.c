@@ -1,0 +1,146 @@
+#include "cil/resolve/resolve.h"
+
+#include "cil/faults.h"
+#include "cil/names.h"
+#include "ir/cfg.h"
+#include "ir/passes.h"
+
+/* A round that changes nothing is followed by one that settles for more. */
+typedef enum Effort { EFFORT_PLAIN, EFFORT_COPY_CAPTURES, EFFORT_INLINE_ALL, EFFORT_COUNT } Effort;
+
+typedef struct Step {
+    Resolver *resolver;
+    Effort effort;
+    IrRef ref;
+    bool changed;
+} Step;
+
+static void settle(IrFunction *function)
+{
+    ir_simplify(function);
+    while (ir_promote_slots(function))
+        ir_simplify(function);
+}
+
+static void resolve_value(Compiler *compiler, void *state)
+{
+    Step *step = state;
+    switch (ir_value(compiler->builder.function, step->ref)->op) {
+    case IR_MEMBER:
+        step->changed =
+            cil_resolve_member(step->resolver, step->ref, step->effort >= EFFORT_COPY_CAPTURES);
+        break;
+    case IR_NEW:
+        step->changed = cil_resolve_creation(step->resolver, step->ref);
+        break;
+    case IR_INVOKE:
+        step->changed =
+            cil_resolve_invocation(step->resolver, step->ref, step->effort >= EFFORT_INLINE_ALL);
+        break;
+    default:
+        step->changed = cil_resolve_access(step->resolver, step->ref);
+    }
+}
+
+/* Definitions come before their uses, except around loops. */
+static IrRefList values_in_order(const IrFunction *function, Arena *arena)
+{
+    IrCfg cfg = ir_cfg(function, arena);
+    IrRefList values = {0};
+    for (uint32_t k = 0; k < cfg.count; k++)
+        IR_EACH_VALUE (function, cfg.order[k], ref)
+            LIST_PUSH(arena, values, ref);
+    return values;
+}
+
+static bool resolve_round(Compiler *compiler, Effort effort)
+{
+    IrFunction *function = compiler->builder.function;
+    Resolver resolver = {.compiler = compiler, .arena = &compiler->round_arena};
+    IrRefList values = values_in_order(function, resolver.arena);
+    bool changed = false;
+    for (uint32_t k = 0; k < values.count; k++) {
+        IrOp op = ir_value(function, values.items[k])->op;
+        if (op != IR_MEMBER && op != IR_NEW && op != IR_INVOKE && op != IR_LOAD && op != IR_STORE)
+            continue;
+        Step step = {&resolver, effort, values.items[k], true};
+        compiler->builder = ir_builder_before(function, step.ref);
+        cil_attempt(compiler, resolve_value, &step);
+        changed |= step.changed;
+    }
+    arena_release(resolver.arena);
+    return changed;
+}
+
+/* The lower the rank, the nearer to the cause. */
+typedef enum Rank { RANK_REFUSED, RANK_UNSIZED, RANK_UNRESOLVED, RANK_NONE } Rank;
+
+static Rank judge(Compiler *compiler, IrRef ref, Refusal *refusal)
+{
+    const IrValue *value = ir_value(compiler->builder.function, ref);
+    const Creation *creation = cil_as_creation(compiler, ref);
+    if (value->op == IR_REFUSE) {
+        *refusal = compiler->refusals.items[value->immediate];
+        return RANK_REFUSED;
+    }
+    if (creation && creation->kind == CREATION_UNSIZED) {
+        *refusal = (Refusal){
+            DIAG_ALLOCATION,
+            "A kernel cannot allocate an array whose size is not a constant, which needs the heap",
+            value->site};
+        return RANK_UNSIZED;
+    }
+    bool holds_object =
+        value->type == IR_OBJECT ||
+        (value->op == IR_STORE &&
+         cil_ir_type(compiler, ir_operand(compiler->builder.function, ref, 1)) == IR_OBJECT);
+    if (!value->site || !(holds_object || ir_op_info[value->op].flags & IR_FRONT_END))
+        return RANK_NONE;
+    if (compiler->unobserved)
+        *refusal = (Refusal){
+            DIAG_UNKNOWN_TARGET,
+            "This kernel depends on a delegate or an object whose target is known only at run time",
+            compiler->unobserved};
+    else
+        *refusal = (Refusal){DIAG_REFERENCE,
+                             "A kernel cannot follow a chain of references of unknown length, or "
+                             "keep a reference in memory",
+                             value->site};
+    return RANK_UNRESOLVED;
+}
+
+/* The device-compatibility check proper: whatever folding has left must run on a device. */
+static bool accept(Compiler *compiler)
+{
+    const IrFunction *function = compiler->builder.function;
+    IrRefList values = values_in_order(function, &compiler->arena);
+    Refusal worst = {0};
+    Rank worst_rank = RANK_NONE;
+    for (uint32_t k = 0; k < values.count; k++) {
+        Refusal refusal;
+        Rank rank = judge(compiler, values.items[k], &refusal);
+        if (rank < worst_rank) {
+            worst = refusal;
+            worst_rank = rank;
+        }
+    }
+    return worst_rank == RANK_NONE || cil_report(compiler, worst);
+}
+
+bool cil_resolve(Compiler *compiler)
+{
+    IrFunction *function = compiler->builder.function;
+    for (bool changed = true; changed;) {
+        settle(function);
+        cil_check_lifetimes(compiler);
+        changed = false;
+        for (Effort effort = EFFORT_PLAIN; !changed && effort < EFFORT_COUNT; effort++)
+            changed = resolve_round(compiler, effort);
+    }
+    cil_finish_accesses(compiler);
+    if (!accept(compiler))
+        return false;
+    ir_simplify(function);
+    cil_name_faults(compiler, function);
+    return true;
+}

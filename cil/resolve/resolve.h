@@ -1,0 +1,77 @@
+/* Removes every object reference from a function. Rounds of promotion and folding show which
+ * captures and creations reach each question and each postponed call; answering those, which may
+ * inline more code, feeds the next round. */
+#ifndef CILGPU_CIL_RESOLVE_RESOLVE_H
+#define CILGPU_CIL_RESOLVE_RESOLVE_H
+
+#include "cil/import/operand.h"
+
+/* Something that a reference may hold. */
+typedef struct Origin {
+    IrRef creation; /* a NEW, or none for a source */
+    uint32_t source;
+    int32_t tag; /* tells it from the others at run time; null's is 0 */
+} Origin;
+
+typedef struct Origins {
+    bool known; /* false while a load or an open question hides one */
+    bool may_be_null, has_creation;
+    LIST(Origin) list;
+} Origins;
+
+/* What is learnt in one round. */
+typedef struct Resolver {
+    Compiler *compiler;
+    Arena *arena;
+    ArenaMap origins, components;
+} Resolver;
+
+/* origins.c */
+const Origins *cil_origins(Resolver *resolver, IrRef object);
+IrRef cil_holds_origin(Resolver *resolver, IrRef object, Origin origin);
+
+/* Which instance of a `many` source the object is; 0 where it holds another origin. */
+IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin);
+
+/* members.c. Each works at the builder and says whether it replaced or removed `ref`. */
+bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
+bool cil_resolve_access(Resolver *resolver, IrRef ref);
+bool cil_resolve_creation(Resolver *resolver, IrRef ref);
+
+/* dispatch.c */
+bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline);
+
+/* outline.c. Replaces the INVOKE by a CALL, if its arguments allow. */
+typedef enum Outlining { OUTLINE_DONE, OUTLINE_WAIT, OUTLINE_NEVER } Outlining;
+Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method);
+void cil_import_outline(Compiler *compiler, void *outline);
+void cil_type_outline_arguments(Compiler *compiler);
+
+/* pointers.c */
+typedef struct Pointee {
+    bool unknown, in_private, in_device;
+    const char *read_only; /* the name of a capture that it may point into */
+    uint32_t alignment;
+} Pointee;
+
+Pointee cil_pointee(Compiler *compiler, IrRef pointer);
+
+/* Gives each access its true alignment, and refuses writes to captures. */
+void cil_finish_accesses(Compiler *compiler);
+
+/* Refuses an allocation that outlives one pass of a loop, since all passes share its slot. */
+void cil_check_lifetimes(Compiler *compiler);
+
+/* A helper function, specialised on what its references and pointers point to. */
+typedef struct Outline {
+    Method *method;
+    IrFunction *function;
+    Site *called_at;
+    int64_t *sources;  /* by leaf of the arguments: of a reference, its source, or -1 for null */
+    Pointee *pointees; /* by argument of the function */
+} Outline;
+
+/* resolve.c. Works on the builder's function; false, with the Diag set, if it is refused. */
+bool cil_resolve(Compiler *compiler);
+
+#endif
