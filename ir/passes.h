@@ -19,10 +19,13 @@ bool ir_promote_slots(IrFunction *function);
  * arguments are already typed. Refuses, with DIAG_REFERENCE, a pointer kept in memory. */
 bool ir_assign_spaces(IrFunction *function, Diag *diag);
 
-/* Takes a module with no front-end operation left to the form that analyses and emitters expect. */
+/* Takes a module with no front-end operation left to the form that analyses and emitters expect.
+ * Beyond the passes above, it turns small diamonds into selects and drops uncalled functions. It
+ * verifies the module before and after, and needs no arena_protect. */
 bool ir_optimize(IrModule *module, Diag *diag);
 
-/* Removes the checks of the faults not marked in `kept`, and what only they needed. */
+/* Removes the checks of the faults not marked in `kept`, and what only they needed. NULL
+ * keeps none. */
 void ir_remove_checks(IrModule *module, const bool *kept);
 
 /* Fails with DIAG_INTERNAL, naming the value. `finished`: as ir_optimize leaves it. */

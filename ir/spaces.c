@@ -1,0 +1,307 @@
+/* GPUs address private and device memory differently, and generic addresses are slow or missing. So
+ * each pointer gets the space of the pointers it comes from, and one that comes from both is
+ * carried as a pointer for each and a flag. */
+#include "ir/passes.h"
+#include "ir/slots.h"
+#include "ir/typing.h"
+
+typedef enum Space { SPACE_NULL, SPACE_DEVICE, SPACE_PRIVATE, SPACE_EITHER } Space;
+
+enum { PART_DEVICE, PART_PRIVATE, PART_IS_PRIVATE, PART_COUNT };
+static const IrType part_types[PART_COUNT] = {IR_POINTER, IR_PRIVATE, IR_BOOL};
+
+typedef struct Split {
+    IrRef parts[PART_COUNT];
+} Split;
+
+typedef struct Assigner {
+    IrFunction *function;
+    Diag *diag;
+    uint32_t value_count;
+    IrRefList values; /* in reverse postorder */
+    Space *spaces;    /* by value, for derived pointers */
+    Split *splits;    /* by value, for those in SPACE_EITHER */
+} Assigner;
+
+static bool is_derived(const IrValue *value)
+{
+    return ir_is_pointer(value->type) && (value->op == IR_PHI || value->op == IR_SELECT ||
+                                          value->op == IR_OFFSET || value->op == IR_ELEMENT);
+}
+
+/* SPACE_NULL also for what is no pointer. */
+static Space space_of(const Assigner *assigner, IrRef ref)
+{
+    const IrValue *value = ir_value(assigner->function, ref);
+    if (!ir_is_pointer(value->type) || value->op == IR_CONSTANT)
+        return SPACE_NULL;
+    if (ref < assigner->value_count && is_derived(value))
+        return assigner->spaces[ref];
+    return value->op == IR_SLOT || value->type == IR_PRIVATE ? SPACE_PRIVATE : SPACE_DEVICE;
+}
+
+static Space space_of_operands(const Assigner *assigner, IrRef ref)
+{
+    unsigned space = SPACE_NULL;
+    for (uint32_t position = 0; position < ir_value(assigner->function, ref)->operand_count;
+         position++)
+        space |= space_of(assigner, ir_operand(assigner->function, ref, position));
+    return (Space)space;
+}
+
+static void infer_spaces(const Assigner *assigner)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t index = 0; index < assigner->values.count; index++) {
+            IrRef ref = assigner->values.items[index];
+            if (!is_derived(ir_value(assigner->function, ref)))
+                continue;
+            Space space = space_of_operands(assigner, ref);
+            changed |= space != assigner->spaces[ref];
+            assigner->spaces[ref] = space;
+        }
+    }
+}
+
+static IrType type_in(Space space)
+{
+    return space == SPACE_PRIVATE ? IR_PRIVATE : IR_POINTER;
+}
+
+/* Of what is no pointer, every part is the value itself. */
+static IrRef part_of(const Assigner *assigner, IrRef ref, uint32_t part)
+{
+    Space space = space_of(assigner, ref);
+    if (!ir_is_pointer(ir_type_of(assigner->function, ref)))
+        return ref;
+    if (space == SPACE_EITHER)
+        return assigner->splits[ref].parts[part];
+    if (space == (part == PART_PRIVATE ? SPACE_PRIVATE : SPACE_DEVICE) && part != PART_IS_PRIVATE)
+        return ref;
+    return ir_constant(assigner->function, part_types[part],
+                       part == PART_IS_PRIVATE && space == SPACE_PRIVATE);
+}
+
+/* Makes the operands of `copy` one part of those of `ref`. */
+static void take_parts(const Assigner *assigner, IrRef copy, IrRef ref, uint32_t part)
+{
+    IrValue value = *ir_value(assigner->function, copy);
+    for (uint32_t position = 0; position < value.operand_count; position++)
+        value.operands[position] =
+            part_of(assigner, ir_operand(assigner->function, ref, position), part);
+}
+
+static IrRef copy_part(const Assigner *assigner, IrBuilder *builder, IrRef ref, IrType type,
+                       uint32_t part)
+{
+    IrValue value = *ir_value(assigner->function, ref);
+    IrRef copy = ir_insert(builder, value.op, type, value.immediate, value.operand_count, NULL);
+    take_parts(assigner, copy, ref, part);
+    return copy;
+}
+
+/* The operands of a phi may not be split yet; finish_value takes them again. */
+static void split_pointer(const Assigner *assigner, IrRef ref)
+{
+    IrFunction *function = assigner->function;
+    IrBuilder builder = ir_builder_before(function, ref);
+    IrOp op = ir_value(function, ref)->op;
+    for (uint32_t part = 0; part < PART_COUNT; part++)
+        assigner->splits[ref].parts[part] =
+            part == PART_IS_PRIVATE && (op == IR_OFFSET || op == IR_ELEMENT)
+                ? part_of(assigner, ir_operand(function, ref, 0), part)
+                : copy_part(assigner, &builder, ref, part_types[part], part);
+}
+
+static IrRef parts_equal(const Assigner *assigner, IrBuilder *builder, IrRef left, IrRef right)
+{
+    IrRef equal[PART_IS_PRIVATE];
+    for (uint32_t part = 0; part < PART_IS_PRIVATE; part++)
+        equal[part] = ir_binary(builder, IR_EQ, part_of(assigner, left, part),
+                                part_of(assigner, right, part));
+    return ir_select(builder, part_of(assigner, left, PART_IS_PRIVATE), equal[PART_PRIVATE],
+                     equal[PART_DEVICE]);
+}
+
+/* Pointers into different spaces are equal only if both are null. */
+static void split_comparison(const Assigner *assigner, IrRef ref)
+{
+    IrFunction *function = assigner->function;
+    IrBuilder builder = ir_builder_before(function, ref);
+    IrRef left = ir_operand(function, ref, 0);
+    IrRef right = ir_operand(function, ref, 1);
+    IrRef null = ir_constant(function, IR_POINTER, 0);
+    IrRef same_space = ir_binary(&builder, IR_EQ, part_of(assigner, left, PART_IS_PRIVATE),
+                                 part_of(assigner, right, PART_IS_PRIVATE));
+    IrRef same_place = parts_equal(assigner, &builder, left, right);
+    IrRef left_is_null = parts_equal(assigner, &builder, left, null);
+    IrRef right_is_null = parts_equal(assigner, &builder, right, null);
+    IrRef equal = ir_select(&builder, same_space, same_place,
+                            ir_binary(&builder, IR_AND, left_is_null, right_is_null));
+    ir_replace(function, ref,
+               ir_value(function, ref)->op == IR_EQ ? equal : ir_not(&builder, equal));
+}
+
+/* No other iteration sees private memory. Gives the old value. */
+static IrRef emit_plain_atomic(IrBuilder *builder, IrRef ref, IrRef pointer)
+{
+    static const IrOp operations[IR_ATOMIC_COUNT] = {
+        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_FADD] = IR_FADD, [IR_ATOMIC_SMIN] = IR_SMIN,
+        [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_UMAX] = IR_UMAX,
+        [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR,
+    };
+    const IrFunction *function = builder->function;
+    IrValue atomic = *ir_value(function, ref);
+    uint32_t alignment = ir_type_info[atomic.type].size_bytes;
+    IrRef old = ir_load(builder, atomic.type, pointer, alignment);
+    IrRef stored = ir_operand(function, ref, 1);
+    if (atomic.op == IR_COMPARE_EXCHANGE)
+        stored = ir_select(builder, ir_binary(builder, IR_EQ, old, stored),
+                           ir_operand(function, ref, 2), old);
+    else if (atomic.immediate != IR_ATOMIC_EXCHANGE)
+        stored = ir_binary(builder, operations[atomic.immediate], old, stored);
+    ir_store(builder, pointer, stored, alignment);
+    return old;
+}
+
+static bool is_atomic(IrOp op)
+{
+    return op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE;
+}
+
+static IrRef emit_access(const Assigner *assigner, IrBuilder *builder, IrRef ref, uint32_t part)
+{
+    const IrFunction *function = assigner->function;
+    if (part == PART_PRIVATE && is_atomic(ir_value(function, ref)->op))
+        return emit_plain_atomic(builder, ref,
+                                 part_of(assigner, ir_operand(function, ref, 0), part));
+    return copy_part(assigner, builder, ref, ir_type_of(function, ref), part);
+}
+
+static void split_access(const Assigner *assigner, IrRef ref)
+{
+    IrFunction *function = assigner->function;
+    IrValue access = *ir_value(function, ref);
+    IrBlockRef tail = ir_split_block(function, ref);
+    IrBlockRef arms[PART_IS_PRIVATE];
+    IrRef results[PART_IS_PRIVATE];
+    for (uint32_t part = 0; part < PART_IS_PRIVATE; part++) {
+        arms[part] = ir_add_block(function);
+        IrBuilder arm = {function, arms[part], IR_NONE, access.site};
+        results[part] = emit_access(assigner, &arm, ref, part);
+        ir_jump(&arm, tail);
+    }
+    IrBuilder head = {function, access.block, IR_NONE, access.site};
+    ir_branch(&head, part_of(assigner, ir_operand(function, ref, 0), PART_IS_PRIVATE),
+              arms[PART_PRIVATE], arms[PART_DEVICE]);
+    IrBuilder join = ir_builder_before(function, ref);
+    ir_replace(function, ref,
+               access.type == IR_VOID
+                   ? IR_NONE
+                   : ir_insert(&join, IR_PHI, access.type, 0, PART_IS_PRIVATE, results));
+}
+
+/* The arguments of a call, or the results of a return, must be in the declared spaces. */
+static bool match_signature(const Assigner *assigner, IrRef ref, const IrTypeList *types)
+{
+    IrValue value = *ir_value(assigner->function, ref);
+    for (uint32_t position = 0; position < types->count; position++) {
+        IrRef operand = ir_operand(assigner->function, ref, position);
+        bool is_private = types->items[position] == IR_PRIVATE;
+        if (space_of(assigner, operand) & (is_private ? SPACE_DEVICE : SPACE_PRIVATE))
+            return diag_fail(assigner->diag, DIAG_REFERENCE, value.site,
+                             "a method too large to inline cannot share a reference that may lead "
+                             "to either a local or an array");
+        value.operands[position] =
+            part_of(assigner, operand, is_private ? PART_PRIVATE : PART_DEVICE);
+    }
+    return true;
+}
+
+static void retype(const Assigner *assigner, IrRef ref)
+{
+    const IrFunction *function = assigner->function;
+    IrValue *value = ir_value(function, ref);
+    if (value->op == IR_RESULT) {
+        const IrValue *call = ir_value(function, ir_operand(function, ref, 0));
+        value->type =
+            function->module->functions.items[call->immediate]->results.items[value->immediate];
+    } else if (value->op == IR_SLOT) {
+        value->type = IR_PRIVATE;
+    }
+}
+
+static bool finish_value(const Assigner *assigner, IrRef ref)
+{
+    IrFunction *function = assigner->function;
+    IrValue value = *ir_value(function, ref);
+    Space space = space_of_operands(assigner, ref);
+    if (value.op == IR_CALL)
+        return match_signature(assigner, ref,
+                               &function->module->functions.items[value.immediate]->arguments);
+    if (value.op == IR_RETURN)
+        return match_signature(assigner, ref, &function->results);
+
+    if (space == SPACE_PRIVATE && is_atomic(value.op)) {
+        IrBuilder builder = ir_builder_before(function, ref);
+        ir_replace(function, ref, emit_access(assigner, &builder, ref, PART_PRIVATE));
+    } else if (space != SPACE_EITHER) {
+        take_parts(assigner, ref, ref, space == SPACE_PRIVATE ? PART_PRIVATE : PART_DEVICE);
+    } else if (value.op == IR_PHI) {
+        for (uint32_t part = 0; part < PART_COUNT; part++)
+            take_parts(assigner, assigner->splits[ref].parts[part], ref, part);
+    } else if (ir_is_comparison(value.op)) {
+        split_comparison(assigner, ref);
+    } else if (!is_derived(&value)) {
+        split_access(assigner, ref);
+    }
+    return true;
+}
+
+static bool assign_spaces(Assigner *assigner)
+{
+    IrFunction *function = assigner->function;
+    IrCfg cfg = ir_cfg(function, ir_scratch(function));
+    for (uint32_t position = 0; position < cfg.count; position++) {
+        IR_EACH_VALUE (function, cfg.order[position], ref) {
+            IrType accessed = ir_accessed_type(function, ref);
+            if (accessed != IR_VOID && !ir_is_number(accessed))
+                return diag_fail(assigner->diag, DIAG_REFERENCE, ir_value(function, ref)->site,
+                                 "a reference cannot be kept in memory on a device");
+            retype(assigner, ref);
+            LIST_PUSH(ir_scratch(function), assigner->values, ref);
+        }
+    }
+    infer_spaces(assigner);
+    for (uint32_t index = 0; index < assigner->values.count; index++) {
+        IrRef ref = assigner->values.items[index];
+        if (assigner->spaces[ref] == SPACE_EITHER)
+            split_pointer(assigner, ref);
+        else if (is_derived(ir_value(function, ref)))
+            ir_value(function, ref)->type = type_in(assigner->spaces[ref]);
+    }
+    /* Backwards, so that splitting a block many times moves each value once. */
+    for (uint32_t index = assigner->values.count; index > 0; index--)
+        if (!finish_value(assigner, assigner->values.items[index - 1]))
+            return false;
+    return true;
+}
+
+bool ir_assign_spaces(IrFunction *function, Diag *diag)
+{
+    ir_run_step(ir_remove_unreachable, function);
+    ir_run_step(ir_remove_dead, function);
+    Assigner assigner = {
+        .function = function,
+        .diag = diag,
+        .value_count = function->values.count,
+        .spaces = IR_BY_VALUE(function, Space),
+        .splits = IR_BY_VALUE(function, Split),
+    };
+    bool assigned = assign_spaces(&assigner);
+    arena_release(ir_scratch(function));
+    if (assigned)
+        ir_run_step(ir_remove_dead, function);
+    return assigned;
+}

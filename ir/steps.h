@@ -1,0 +1,49 @@
+/* The steps that the passes are made of. Each expects every block to be reachable, may use the
+ * module's scratch arena, and reports progress. Run them through ir_run_step. */
+#ifndef CILGPU_IR_STEPS_H
+#define CILGPU_IR_STEPS_H
+
+#include "ir/build.h"
+#include "ir/cfg.h"
+
+typedef bool IrStep(IrFunction *function);
+
+/* Releases the scratch arena afterwards. */
+bool ir_run_step(IrStep *step, IrFunction *function);
+
+IrStep ir_remove_unreachable;
+IrStep ir_remove_dead;
+IrStep ir_remove_redundant_phis;
+IrStep ir_promote_layer;
+IrStep ir_resolve_slot_choices;
+IrStep ir_join_blocks;
+
+/* These may leave unreachable blocks. */
+IrStep ir_number_values;
+IrStep ir_skip_empty_blocks;
+IrStep ir_form_checks;
+IrStep ir_thread_branches;
+IrStep ir_form_selects;
+
+static inline Arena *ir_scratch(const IrFunction *function)
+{
+    return &function->module->scratch;
+}
+
+/* Zeroed scratch tables, for the values or the blocks there are now. */
+#define IR_BY_VALUE(function, Type) ARENA_NEW(ir_scratch(function), Type, (function)->values.count)
+#define IR_BY_BLOCK(function, Type) ARENA_NEW(ir_scratch(function), Type, (function)->blocks.count)
+
+static inline IrOp ir_terminator_op(const IrFunction *function, IrBlockRef block)
+{
+    return ir_value(function, ir_block(function, block)->last)->op;
+}
+
+/* Which of the outgoing edges of `block` leads to `successor`. */
+static inline uint32_t ir_side_toward(const IrFunction *function, IrBlockRef block,
+                                      IrBlockRef successor)
+{
+    return ir_block(function, block)->successors[0] != successor;
+}
+
+#endif
