@@ -1,0 +1,59 @@
+/* The state of one translation of a module to SPIR-V. */
+#ifndef CILGPU_CODEGEN_SPIRV_EMITTER_H
+#define CILGPU_CODEGEN_SPIRV_EMITTER_H
+
+#include "codegen/codegen.h"
+#include "codegen/spirv/writer.h"
+
+/* Functions of our own, written if they are called. */
+typedef enum SpirvRoutine {
+    SPIRV_RECORD_FAULT, /* (record, i32 fault, i64 iteration, i64 index, i64 length) */
+    SPIRV_ADD_F32,      /* (pointer, value), atomically */
+    SPIRV_ADD_F64,
+    SPIRV_ROUTINE_COUNT
+} SpirvRoutine;
+
+/* A helper takes these, then the buffers that any helper names, then its own arguments. It
+ * returns a struct: whether it finished without a fault, then its results. */
+enum { SPIRV_ITERATION, SPIRV_RECORD, SPIRV_BLOCK, SPIRV_CONTEXT_COUNT };
+
+typedef struct SpirvEmitter {
+    SpirvWriter *writer;
+    const IrModule *module;
+    const CodegenOptions *options;
+    uint32_t *functions; /* ids, by function */
+    uint32_t routines[SPIRV_ROUTINE_COUNT];
+    uint32_t work_item; /* the variable with the global id */
+    SpirvWords shared;  /* the parameters whose buffers helpers take */
+
+    /* Of the function being written: */
+    const IrFunction *function;
+    SpirvWords variables, prologue, body;
+    uint32_t context[SPIRV_CONTEXT_COUNT];
+    uint32_t *buffers;   /* by parameter, before the block's offset is added */
+    uint32_t *arguments; /* by position */
+    uint32_t *values;    /* by ref; 0 until first needed */
+    uint32_t narrow_iteration;
+} SpirvEmitter;
+
+/* The id of a value that has been written, or that floats. */
+uint32_t spirv_id_of(SpirvEmitter *emitter, IrRef ref);
+uint32_t spirv_operand(SpirvEmitter *emitter, IrRef ref, uint32_t position);
+
+/* An i32 or i64 operand, as an i64. */
+uint32_t spirv_wide_operand(SpirvEmitter *emitter, IrRef ref, uint32_t position);
+
+/* Each writes one value and returns its id, if it has one. */
+uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref);
+uint32_t spirv_memory(SpirvEmitter *emitter, IrRef ref);
+
+void spirv_write_function(SpirvEmitter *emitter, uint32_t index);
+
+uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine);
+void spirv_write_routines(SpirvEmitter *emitter);
+
+/* Relaxed, on a byte pointer to device memory; gives the old value. */
+uint32_t spirv_compare_exchange(SpirvWriter *writer, IrType type, uint32_t pointer,
+                                uint32_t expected, uint32_t desired);
+
+#endif

@@ -1,0 +1,84 @@
+/* The few functions that SPIR-V lacks and every kernel may call. */
+#include "codegen/spirv/emitter.h"
+
+uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine)
+{
+    if (!emitter->routines[routine])
+        emitter->routines[routine] = spirv_new_id(emitter->writer);
+    return emitter->routines[routine];
+}
+
+static void write_record_fault(SpirvWriter *writer, uint32_t id)
+{
+    static const int64_t details[] = {offsetof(IrFaultRecord, iteration),
+                                      offsetof(IrFaultRecord, index),
+                                      offsetof(IrFaultRecord, length)};
+    uint32_t wide = spirv_type(writer, IR_I64);
+    uint32_t types[] = {spirv_type(writer, IR_POINTER), spirv_type(writer, IR_I32), wide, wide,
+                        wide};
+    uint32_t given[5];
+    spirv_begin_function(writer, id, spirv_type(writer, IR_VOID), 5, types, given);
+    uint32_t none = spirv_constant(writer, IR_I32, 0);
+    uint32_t earlier = spirv_compare_exchange(writer, IR_I32, given[0], none, given[1]);
+    uint32_t is_first =
+        SPIRV_VALUE(writer, SpvOpIEqual, spirv_type(writer, IR_BOOL), earlier, none);
+    uint32_t fill = spirv_new_id(writer);
+    uint32_t done = spirv_new_id(writer);
+    SPIRV_DO(writer, SpvOpBranchConditional, is_first, fill, done);
+    SPIRV_DO(writer, SpvOpLabel, fill);
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t field =
+            spirv_advance(writer, IR_POINTER, given[0], spirv_constant(writer, IR_I64, details[i]));
+        SPIRV_DO(writer, SpvOpStore, spirv_pointer_to(writer, IR_POINTER, field, IR_I64),
+                 given[2 + i], SpvMemoryAccessAlignedMask, 8);
+    }
+    SPIRV_DO(writer, SpvOpBranch, done);
+    SPIRV_DO(writer, SpvOpLabel, done);
+    spirv_put(writer, writer->code, SpvOpReturn, 0, NULL);
+    spirv_put(writer, writer->code, SpvOpFunctionEnd, 0, NULL);
+}
+
+/* Compares bits, not numbers, so that it ends on NaN too. */
+static void write_float_add(SpirvWriter *writer, uint32_t id, IrType type, IrType bits_type)
+{
+    uint32_t number = spirv_type(writer, type);
+    uint32_t bits = spirv_type(writer, bits_type);
+    uint32_t given[2];
+    spirv_begin_function(writer, id, number, SPIRV_LIST(spirv_type(writer, IR_POINTER), number),
+                         given);
+    uint32_t start = spirv_new_id(writer);
+    uint32_t again = spirv_new_id(writer);
+    uint32_t done = spirv_new_id(writer);
+    SPIRV_DO(writer, SpvOpBranch, start);
+    SPIRV_DO(writer, SpvOpLabel, start);
+    uint32_t guess = SPIRV_VALUE(writer, SpvOpLoad, bits,
+                                 spirv_pointer_to(writer, IR_POINTER, given[0], bits_type),
+                                 SpvMemoryAccessVolatileMask);
+    SPIRV_DO(writer, SpvOpBranch, again);
+    SPIRV_DO(writer, SpvOpLabel, again);
+    uint32_t expected = SPIRV_VALUE(writer, SpvOpPhi, bits, guess, start, 0, again);
+    uint32_t missing = writer->code->count - 2;
+    uint32_t old = SPIRV_VALUE(writer, SpvOpBitcast, number, expected);
+    uint32_t sum = SPIRV_VALUE(writer, SpvOpFAdd, number, old, given[1]);
+    uint32_t seen = spirv_compare_exchange(writer, bits_type, given[0], expected,
+                                           SPIRV_VALUE(writer, SpvOpBitcast, bits, sum));
+    writer->code->items[missing] = seen;
+    uint32_t stored = SPIRV_VALUE(writer, SpvOpIEqual, spirv_type(writer, IR_BOOL), seen, expected);
+    SPIRV_DO(writer, SpvOpBranchConditional, stored, done, again);
+    SPIRV_DO(writer, SpvOpLabel, done);
+    SPIRV_DO(writer, SpvOpReturnValue, old);
+    spirv_put(writer, writer->code, SpvOpFunctionEnd, 0, NULL);
+}
+
+void spirv_write_routines(SpirvEmitter *emitter)
+{
+    SpirvWriter *writer = emitter->writer;
+    const uint32_t *ids = emitter->routines;
+    writer->code = &writer->sections[SPIRV_FUNCTIONS];
+    if (ids[SPIRV_RECORD_FAULT])
+        write_record_fault(writer, ids[SPIRV_RECORD_FAULT]);
+    if (ids[SPIRV_ADD_F32])
+        write_float_add(writer, ids[SPIRV_ADD_F32], IR_F32, IR_I32);
+    if (ids[SPIRV_ADD_F64])
+        write_float_add(writer, ids[SPIRV_ADD_F64], IR_F64, IR_I64);
+}

@@ -1,0 +1,85 @@
+/* What is known of one function's values at the point that a walk of its dominator tree has
+ * reached. Facts are learnt from conditions and forgotten when the walk leaves their scope. */
+#ifndef CILGPU_IR_GUARD_FACTS_H
+#define CILGPU_IR_GUARD_FACTS_H
+
+#include "ir/cfg.h"
+#include "ir/guard/nodes.h"
+
+/* A value is at most `above`, or less than it if `strict`. */
+typedef struct GuardBound {
+    IrRef above;
+    bool strict, is_unsigned;
+    const struct GuardBound *next;
+} GuardBound;
+
+typedef struct GuardKnown {
+    GuardRef node;
+    uint32_t time; /* when it was last narrowed */
+    const GuardBound *bounds;
+} GuardKnown;
+
+typedef struct GuardValue {
+    GuardKnown now;
+    GuardRef defined; /* true wherever the value is used */
+    /* Of phis: */
+    GuardRef entering; /* what comes by the edges walked before its block */
+    GuardRef carry;    /* of a loop's phi: what comes by the others */
+    GuardRef limit;    /* what a branch compares it with */
+    IrRef start, step; /* of a counter, which adds the same `step` on every turn of its loop */
+} GuardValue;
+
+typedef struct GuardBlock {
+    bool walked;
+    GuardRef reached, carry; /* not empty if an iteration may get here */
+    GuardRef edges[2];       /* the same, by successor */
+    GuardRef first_node;
+    IrBlockRef sole_entry; /* the only predecessor that it does not dominate, or none */
+    IrRef clock;           /* a counter of its loop, with a constant step, that a branch tests */
+} GuardBlock;
+
+typedef struct GuardUndo {
+    IrRef ref;
+    GuardKnown before;
+} GuardUndo;
+
+typedef struct GuardFacts {
+    GuardNodes *nodes;
+    const IrFunction *function;
+    IrCfg cfg;
+    GuardValue *values;
+    GuardBlock *blocks;
+    LIST(GuardUndo) trail;
+    uint32_t time;
+} GuardFacts;
+
+/* Integers, conditions and pointers to device memory. */
+bool guard_is_tracked(IrType type);
+
+void guard_define(GuardFacts *facts, IrRef ref, GuardRef node);
+
+/* Defines a value that is no phi from its operands. */
+void guard_derive(GuardFacts *facts, IrRef ref);
+
+/* The node for a value, narrowed by all that is known here. */
+GuardRef guard_value(GuardFacts *facts, IrRef ref);
+
+void guard_narrow(GuardFacts *facts, IrRef ref, GuardRef node);
+void guard_add_bound(GuardFacts *facts, IrRef ref, GuardBound bound);
+
+/* Forgets what was learnt since the trail had that length. */
+void guard_forget(GuardFacts *facts, uint32_t trail_count);
+
+void guard_assume(GuardFacts *facts, IrRef condition, bool truth);
+void guard_assume_edge(GuardFacts *facts, IrBlockRef from, IrBlockRef to);
+
+/* Sets `start` and `step` if the phi is a counter. */
+void guard_find_counter(GuardFacts *facts, IrRef phi);
+
+/* A counter's value from how far its loop's clock has run, or GUARD_EMPTY if there is no clock. */
+GuardRef guard_count_by_clock(GuardFacts *facts, IrRef counter);
+
+/* `node`, made true where the comparison follows from how its operands are related. */
+GuardRef guard_relate(GuardFacts *facts, IrRef comparison, GuardRef node);
+
+#endif

@@ -1,0 +1,269 @@
+/* Walks a function down its dominator tree, so that what a condition proves is known exactly where
+ * it is true. Any edge to a block already walked is treated as closing a loop, which is sound for
+ * every graph; the order of the walk only decides how much is repeated. */
+#include "ir/guard/walk.h"
+
+typedef struct Walk {
+    GuardBuild *build;
+    GuardNodes *nodes;
+    GuardFacts *facts;
+    const IrFunction *function;
+    uint32_t index;
+} Walk;
+
+static GuardRef floating_node(const Walk *walk, const IrValue *value)
+{
+    if (!guard_is_tracked(value->type))
+        return guard_unknown(walk->nodes, value->type);
+    switch (value->op) {
+    case IR_CONSTANT:
+        return guard_number(walk->nodes, value->immediate);
+    case IR_ITERATION:
+        return guard_input(walk->nodes, GUARD_ITERATIONS, value->type);
+    case IR_ARGUMENT:
+        return walk->build->callees[walk->index].arguments[value->immediate];
+    case IR_PARAMETER:
+        return value->type == IR_POINTER
+                   ? guard_number(walk->nodes, 0)
+                   : guard_input(walk->nodes, (uint32_t)value->immediate, value->type);
+    default:
+        return guard_unknown(walk->nodes, value->type);
+    }
+}
+
+static void join_into(const Walk *walk, GuardRef *joined, GuardRef more, GuardRef reached)
+{
+    more = guard_combine(walk->nodes, GUARD_GATE, more, reached);
+    *joined = guard_combine(walk->nodes, GUARD_JOIN, *joined, more);
+}
+
+static void add_check(const Walk *walk, IrRef ref, GuardRef fails)
+{
+    IrGuard *guard = walk->build->guard;
+    if (fails != GUARD_EMPTY)
+        LIST_PUSH(&guard->arena, guard->checks,
+                  (GuardCheck){fails, (uint32_t)ir_value(walk->function, ref)->immediate});
+}
+
+static void add_touches(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    const IrValue *value = ir_value(walk->function, ref);
+    IrRef pointer = ir_operand(walk->function, ref, 0);
+    if (ir_type_of(walk->function, pointer) != IR_POINTER)
+        return;
+    IrGuard *guard = walk->build->guard;
+    const GuardOrigins *origins = &walk->build->origins;
+    IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
+    GuardAccess touch = {
+        .node = guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached),
+        .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
+        .reads = value->op != IR_STORE,
+        .writes = value->op != IR_LOAD};
+    for (uint32_t i = guard_next_origin(origins, walk->index, pointer, 0);
+         i < guard->parameter_count; i = guard_next_origin(origins, walk->index, pointer, i + 1)) {
+        touch.parameter = i;
+        touch.is_rows = walk->build->module->parameters.items[i].kind != IR_PARAMETER_BUFFER;
+        if (!touch.is_rows)
+            guard->sizes[i] = guard_input(walk->nodes, i, IR_I64);
+        LIST_PUSH(&guard->arena, guard->touches, touch);
+    }
+}
+
+static void add_call(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    const IrValue *call = ir_value(walk->function, ref);
+    GuardCallee *callee = &walk->build->callees[call->immediate];
+    join_into(walk, &callee->reached, GUARD_TRUE, reached);
+    for (uint32_t i = 0; i < call->operand_count; i++)
+        join_into(walk, &callee->arguments[i],
+                  guard_value(walk->facts, ir_operand(walk->function, ref, i)), reached);
+}
+
+static void walk_value(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    switch (ir_value(walk->function, ref)->op) {
+    case IR_PHI:
+        return;
+    case IR_CHECK: {
+        IrRef condition = ir_operand(walk->function, ref, 0);
+        GuardRef fails = guard_may_be(walk->nodes, guard_value(walk->facts, condition), false);
+        add_check(walk, ref, guard_combine(walk->nodes, GUARD_GATE, fails, reached));
+        guard_assume(walk->facts, condition, true);
+        break;
+    }
+    case IR_FAULT:
+        add_check(walk, ref, reached);
+        break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:
+    case IR_COMPARE_EXCHANGE:
+        add_touches(walk, ref, reached);
+        break;
+    case IR_CALL:
+        add_call(walk, ref, reached);
+        break;
+    default:
+        break;
+    }
+    guard_derive(walk->facts, ref);
+}
+
+static GuardRef add_carry(const Walk *walk, IrType type)
+{
+    return guard_append(walk->nodes,
+                        (GuardNode){.kind = GUARD_CARRY, .bits = (uint16_t)guard_bits(type)});
+}
+
+static void enter_block(const Walk *walk, IrBlockRef block)
+{
+    GuardFacts *facts = walk->facts;
+    GuardBlock *state = &facts->blocks[block];
+    const IrBlockList *predecessors = &ir_block(walk->function, block)->predecessors;
+    uint32_t entry_count = 0;
+    bool is_header = false;
+    bool is_entered_late = false;
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        IrBlockRef from = predecessors->items[i];
+        if (facts->cfg.position[from] == IR_UNREACHED)
+            continue;
+        bool enters = !ir_dominates(&facts->cfg, block, from);
+        is_header |= !facts->blocks[from].walked;
+        is_entered_late |= enters && !facts->blocks[from].walked;
+        if (enters)
+            state->sole_entry = entry_count++ ? IR_NONE : from;
+    }
+    if (state->sole_entry)
+        guard_assume_edge(facts, state->sole_entry, block);
+    state->walked = true;
+    state->first_node = walk->nodes->list.count;
+    if (is_entered_late) {
+        state->carry = add_carry(walk, IR_BOOL);
+        state->reached = guard_combine(walk->nodes, GUARD_JOIN, state->reached, state->carry);
+    }
+    IR_EACH_VALUE (walk->function, block, phi) {
+        const IrValue *value = ir_value(walk->function, phi);
+        if (value->op != IR_PHI)
+            break;
+        GuardValue *known = &facts->values[phi];
+        if (!guard_is_tracked(value->type)) {
+            guard_define(facts, phi, guard_unknown(walk->nodes, value->type));
+            continue;
+        }
+        if (is_header) {
+            known->carry = add_carry(walk, value->type);
+            guard_find_counter(facts, phi);
+        }
+        guard_define(facts, phi,
+                     guard_combine(walk->nodes, GUARD_JOIN, known->entering, known->carry));
+    }
+}
+
+static void feed(const Walk *walk, GuardRef carry, GuardRef arriving, GuardRef phi, GuardRef limit)
+{
+    GuardNode node = walk->nodes->list.items[carry];
+    GuardRef source = guard_combine(walk->nodes, GUARD_JOIN, node.a, arriving);
+    walk->nodes->list.items[carry].a = source;
+    guard_append(walk->nodes, (GuardNode){GUARD_FEED, 0, node.bits, arriving, phi, limit, carry});
+}
+
+static void take_edge(const Walk *walk, IrBlockRef from, IrBlockRef to, GuardRef taken)
+{
+    GuardFacts *facts = walk->facts;
+    GuardBlock *target = &facts->blocks[to];
+    const IrBlockList *predecessors = &ir_block(walk->function, to)->predecessors;
+    uint32_t position = 0;
+    while (predecessors->items[position] != from)
+        position++;
+    if (!target->walked)
+        join_into(walk, &target->reached, GUARD_TRUE, taken);
+    else if (target->carry)
+        feed(walk, target->carry, taken, target->reached, GUARD_EMPTY);
+    IR_EACH_VALUE (walk->function, to, phi) {
+        const IrValue *value = ir_value(walk->function, phi);
+        if (value->op != IR_PHI)
+            break;
+        if (!guard_is_tracked(value->type))
+            continue;
+        GuardValue *known = &facts->values[phi];
+        GuardRef arriving = guard_value(facts, ir_operand(walk->function, phi, position));
+        if (target->walked)
+            feed(walk, known->carry, guard_combine(walk->nodes, GUARD_GATE, arriving, taken),
+                 known->defined, known->limit);
+        else
+            join_into(walk, &known->entering, arriving, taken);
+    }
+    if (target->walked)
+        guard_append(walk->nodes, (GuardNode){.kind = GUARD_REPEAT, .target = target->first_node});
+}
+
+static void walk_block(const Walk *walk, IrBlockRef block)
+{
+    GuardFacts *facts = walk->facts;
+    GuardBlock *state = &facts->blocks[block];
+    enter_block(walk, block);
+    IR_EACH_VALUE (walk->function, block, ref)
+        walk_value(walk, ref, state->reached);
+    const IrBlock *source = ir_block(walk->function, block);
+    for (uint32_t i = 0; i < source->successor_count; i++) {
+        state->edges[i] = state->reached;
+        if (source->successor_count == 2) {
+            GuardRef condition = guard_value(facts, ir_operand(walk->function, source->last, 0));
+            state->edges[i] = guard_combine(walk->nodes, GUARD_GATE, state->reached,
+                                            guard_may_be(walk->nodes, condition, i == 0));
+        }
+        uint32_t trail_count = facts->trail.count;
+        guard_assume_edge(facts, block, source->successors[i]);
+        take_edge(walk, block, source->successors[i], state->edges[i]);
+        guard_forget(facts, trail_count);
+    }
+}
+
+typedef struct Visit {
+    IrBlockRef block;
+    uint32_t trail_count; /* at the end of its dominator */
+} Visit;
+
+/* Children that stay in their parent's loop come first, so that a loop's nodes lie together. */
+static void walk_tree(const Walk *walk)
+{
+    GuardFacts *facts = walk->facts;
+    const IrCfg *cfg = &facts->cfg;
+    IrLoops loops = ir_loops(walk->function, cfg, walk->nodes->arena);
+    Visit *stack = ARENA_NEW(walk->nodes->arena, Visit, cfg->count);
+    IrBlockRef *children = ARENA_NEW(walk->nodes->arena, IrBlockRef, cfg->count);
+    uint32_t depth = 0;
+    stack[depth++] = (Visit){IR_ENTRY_BLOCK, 0};
+    while (depth) {
+        Visit visit = stack[--depth];
+        guard_forget(facts, visit.trail_count);
+        walk_block(walk, visit.block);
+        uint32_t count = 0;
+        for (IrBlockRef child = cfg->first_child[visit.block]; child;
+             child = cfg->next_sibling[child])
+            children[count++] = child;
+        for (int stays = 0; stays < 2; stays++)
+            for (uint32_t i = count; i-- > 0;)
+                if (ir_loop_contains(&loops, loops.innermost[visit.block], children[i]) == stays)
+                    stack[depth++] = (Visit){children[i], facts->trail.count};
+    }
+}
+
+GuardFacts guard_walk(GuardBuild *build, uint32_t function)
+{
+    Arena *arena = build->nodes.arena;
+    GuardFacts facts = {.nodes = &build->nodes,
+                        .function = build->module->functions.items[function]};
+    facts.cfg = ir_cfg(facts.function, arena);
+    facts.values = ARENA_NEW(arena, GuardValue, facts.function->values.count);
+    facts.blocks = ARENA_NEW(arena, GuardBlock, facts.function->blocks.count);
+    facts.blocks[IR_ENTRY_BLOCK].reached = build->callees[function].reached;
+    Walk walk = {build, &build->nodes, &facts, facts.function, function};
+    for (IrRef ref = 1; ref < facts.function->values.count; ref++) {
+        const IrValue *value = ir_value(facts.function, ref);
+        if (ir_op_info[value->op].flags & IR_FLOATS)
+            guard_define(&facts, ref, floating_node(&walk, value));
+    }
+    walk_tree(&walk);
+    return facts;
+}
