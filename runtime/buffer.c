@@ -1,0 +1,97 @@
+/* Memory that stays on a device between launches. */
+#include "runtime/copies.h"
+#include "runtime/device.h"
+#include "runtime/sizes.h"
+
+#include <stdlib.h>
+
+static bool clear(RuntimeBuffer *buffer, Diag *diag)
+{
+    RuntimeDevice *device = buffer->device;
+    if (!device->backend->queue) {
+        copies_clear(buffer->block.memory.handle, buffer->size_bytes);
+        return true;
+    }
+    if (lanes_queue(device, 0)->clear(device->driver, 0, buffer->block.memory,
+                                      buffer->block.size_bytes, diag) &&
+        lanes_finish(device, 0, diag))
+        return true;
+    lanes_abandon(device);
+    return false;
+}
+
+RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, Diag *diag)
+{
+    RuntimeBuffer *buffer = host_allocate_zeroed(1, sizeof *buffer, diag);
+    if (!buffer)
+        return NULL;
+    *buffer = (RuntimeBuffer){.device = device, .size_bytes = size_bytes};
+    bool created = device_enter(device, diag);
+    if (created) {
+        created = memory_take(device, size_max(size_bytes, 1), &buffer->block, diag) &&
+                  clear(buffer, diag);
+        device_leave(device);
+    }
+    if (created)
+        return buffer;
+    runtime_buffer_destroy(buffer);
+    return NULL;
+}
+
+static void give_back_block(void *object)
+{
+    RuntimeBuffer *buffer = object;
+    memory_give_back(buffer->device, &buffer->block);
+}
+
+void runtime_buffer_destroy(RuntimeBuffer *buffer)
+{
+    if (buffer)
+        device_clean_up(buffer->device, give_back_block, buffer);
+    free(buffer);
+}
+
+static bool move_through_lanes(RuntimeDevice *device, Direction direction, Move move, Diag *diag)
+{
+    if (!device_enter(device, diag))
+        return false;
+    bool moved = lanes_move(device, direction, &(MoveList){&move, 1, move.size_bytes}, diag) &&
+                 lanes_finish(device, 0, diag);
+    if (!moved)
+        lanes_abandon(device);
+    device_leave(device);
+    return moved;
+}
+
+static bool transfer(RuntimeBuffer *buffer, Direction direction, Piece piece, Diag *diag)
+{
+    if (piece.offset_bytes > buffer->size_bytes ||
+        piece.size_bytes > buffer->size_bytes - piece.offset_bytes)
+        return diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL,
+                         "%zu bytes at offset %zu do not fit a buffer of %zu", piece.size_bytes,
+                         piece.offset_bytes, buffer->size_bytes);
+    if (!piece.size_bytes)
+        return true;
+    DeviceMemory memory = buffer->block.memory;
+    if (buffer->device->backend->queue)
+        return move_through_lanes(
+            buffer->device, direction,
+            (Move){piece.host, piece.size_bytes, {memory, (int64_t)piece.offset_bytes}}, diag);
+    if (direction == TO_DEVICE)
+        copies_gather(memory.handle, &piece, 1);
+    else
+        copies_scatter(memory.handle, &piece, 1);
+    return true;
+}
+
+bool runtime_buffer_write(RuntimeBuffer *buffer, size_t offset_bytes, const void *source,
+                          size_t size_bytes, Diag *diag)
+{
+    return transfer(buffer, TO_DEVICE, (Piece){(uint8_t *)source, size_bytes, offset_bytes}, diag);
+}
+
+bool runtime_buffer_read(RuntimeBuffer *buffer, size_t offset_bytes, void *destination,
+                         size_t size_bytes, Diag *diag)
+{
+    return transfer(buffer, TO_HOST, (Piece){destination, size_bytes, offset_bytes}, diag);
+}

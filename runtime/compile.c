@@ -1,0 +1,83 @@
+#include "runtime/compile.h"
+
+#include "ir/passes.h"
+#include "ir/text.h"
+#include "runtime/adapt.h"
+#include "runtime/cache.h"
+#include "runtime/dump.h"
+
+#include <stdlib.h>
+
+typedef struct Compilation {
+    RuntimeDevice *device;
+    IrModule *module;
+    const bool *kept;
+    const CodegenOptions *options;
+    Diag *diag;
+} Compilation;
+
+static bool specialise(void *state)
+{
+    Compilation *compilation = state;
+    ir_remove_checks(compilation->module, compilation->kept);
+    return adapt_module(compilation->module, compilation->device, compilation->options->fast_math,
+                        compilation->diag);
+}
+
+static uint64_t private_bytes(const IrModule *module)
+{
+    uint64_t size_bytes = 0;
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        IR_EACH_VALUE(function, IR_ENTRY_BLOCK, ref)
+        {
+            if (ir_value(function, ref)->op == IR_SLOT)
+                size_bytes += (uint64_t)ir_value(function, ref)->immediate;
+        }
+    }
+    return size_bytes;
+}
+
+static bool obtain_image(const Compilation *compilation, CodegenImage *image)
+{
+    RuntimeDevice *device = compilation->device;
+    const Backend *backend = device->backend;
+    Diag *diag = compilation->diag;
+    char *text = ir_print(compilation->module, diag);
+    if (!text)
+        return false;
+    CacheKey key = cache_key(text, backend->name, backend->target ? backend->target() : "",
+                             compilation->options);
+    Dump dump = {backend, compilation->module, compilation->options, key};
+    bool dumped = dump_ir(&dump, text, diag);
+    free(text);
+    if (!dumped)
+        return false;
+    device->run.from_cache = cache_find(key, image);
+    if (!device->run.from_cache) {
+        CodegenImage emitted;
+        if (!backend->emit(compilation->module, compilation->options, &emitted, diag))
+            return false;
+        *image = emitted;
+        cache_store(key, image);
+    }
+    return dump_code(&dump, image, diag);
+}
+
+void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                      const CodegenOptions *options, Diag *diag)
+{
+    Compilation compilation = {device, ir_module_clone(module, diag), kept, options, diag};
+    if (!compilation.module)
+        return NULL;
+    KernelSource source = {.module = compilation.module, .fast_math = options->fast_math};
+    void *kernel = NULL;
+    if (arena_protect(specialise, &compilation, diag) &&
+        obtain_image(&compilation, &source.image)) {
+        source.private_bytes = private_bytes(compilation.module);
+        kernel = device->backend->load(device->driver, &source, diag);
+    }
+    free(source.image.bytes);
+    ir_module_destroy(compilation.module);
+    return kernel;
+}

@@ -1,0 +1,118 @@
+/* The host's own processors as a device. */
+#include "runtime/backend.h"
+#include "runtime/processors.h"
+#include "runtime/schedule.h"
+#include "runtime/scratch.h"
+#include "runtime/settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static uint32_t count_devices(Diag *absence)
+{
+    (void)absence;
+    return 1;
+}
+
+static void read_model_name(char *name, size_t size_bytes)
+{
+    static const char label[] = "model name\t: ";
+    (void)snprintf(name, size_bytes, "CPU");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return;
+    for (char line[DIAG_NAME_BYTES]; fgets(line, sizeof line, file);) {
+        if (strncmp(line, label, strlen(label)) == 0) {
+            line[strcspn(line, "\n")] = '\0';
+            (void)snprintf(name, size_bytes, "%s", line + strlen(label));
+            break;
+        }
+    }
+    (void)fclose(file);
+}
+
+static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
+{
+    (void)index;
+    (void)diag;
+    read_model_name(info->name, sizeof info->name);
+    info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    info->compute_units = processors_count();
+    info->warp_size = 1;
+    info->has_double = true;
+    return true;
+}
+
+static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
+{
+    static char stateless;
+    (void)index;
+    uint64_t lanes = 0;
+    if (!settings_number("CILGPU_SIMD_LANES", &lanes, diag))
+        return NULL;
+    if (lanes > 64 || (lanes & (lanes - 1))) {
+        diag_fail(diag, DIAG_HOST, NULL,
+                  "CILGPU_SIMD_LANES is %" PRIu64 ", not 0 or a power of two up to 64", lanes);
+        return NULL;
+    }
+    traits->options.lanes = (uint32_t)lanes;
+    return &stateless;
+}
+
+static void close_device(void *driver)
+{
+    (void)driver;
+}
+
+static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag *diag)
+{
+    (void)driver;
+    memory->handle = host_allocate(size_bytes, diag);
+    return memory->handle != NULL;
+}
+
+static void release(void *driver, DeviceMemory memory)
+{
+    (void)driver;
+    free(memory.handle);
+}
+
+static void *load(void *driver, const KernelSource *source, Diag *diag)
+{
+    (void)driver;
+    NativeKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
+    if (!kernel)
+        return NULL;
+    kernel->private_bytes = source->private_bytes;
+    kernel->loaded = codegen_load(&source->image, &kernel->entry, diag);
+    if (kernel->loaded)
+        return kernel;
+    free(kernel);
+    return NULL;
+}
+
+static void unload(void *driver, void *kernel)
+{
+    (void)driver;
+    codegen_unload(((NativeKernel *)kernel)->loaded);
+    free(kernel);
+}
+
+const Backend cpu_backend = {
+    .name = "CPU",
+    .emit = codegen_object,
+    .emit_for_dump = codegen_assembly,
+    .dump_extension = "s",
+    .target = codegen_processor,
+    .count = count_devices,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .load = load,
+    .unload = unload,
+};

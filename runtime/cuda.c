@@ -1,0 +1,300 @@
+/* NVIDIA GPUs. Work runs in the device's primary context, which other libraries in the process
+ * share, and on streams that do not wait for theirs. The context is current only between enter and
+ * leave, so any thread may call and finds its own context as it left it. */
+#include "runtime/backend.h"
+#include "runtime/cuda_driver.h"
+#include "runtime/scratch.h"
+#include "runtime/sizes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LEADING_ARGUMENTS = 3, MOST_BLOCK_THREADS = 256, LOG_BYTES = 2048 };
+
+typedef struct Cuda {
+    CudaDevice device;
+    CudaContext context;
+    CudaStream streams[LANE_COUNT];
+    uint32_t multiprocessors, warp_size;
+    uint64_t arguments[LEADING_ARGUMENTS + IR_PARAMETER_LIMIT];
+    void *argument_pointers[LEADING_ARGUMENTS + IR_PARAMETER_LIMIT];
+} Cuda;
+
+typedef struct CudaKernel {
+    CudaModule module;
+    CudaFunction function;
+    uint32_t parameter_count;
+    uint32_t block_threads;
+} CudaKernel;
+
+static uint32_t count_devices(Diag *absence)
+{
+    int count = 0;
+    if (!cuda_driver_start(absence) ||
+        !cuda_check(cuda.device_count(&count), "count its devices", absence))
+        return 0;
+    if (!count)
+        diag_fail(absence, DIAG_NO_DEVICE, NULL, "the NVIDIA driver sees no device");
+    return (uint32_t)count;
+}
+
+static bool find_device(uint32_t index, CudaDevice *device, Diag *diag)
+{
+    return cuda_check(cuda.device(device, (int)index), "find the device", diag);
+}
+
+static bool read_attribute(CudaDevice device, unsigned attribute, uint32_t *value, Diag *diag)
+{
+    return cuda_check(cuda.device_attribute((int *)value, attribute, device), "describe the device",
+                      diag);
+}
+
+static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
+{
+    CudaDevice device = 0;
+    info->has_double = true;
+    return find_device(index, &device, diag) &&
+           cuda_check(cuda.device_name(info->name, sizeof info->name - 1, device),
+                      "name the device", diag) &&
+           cuda_check(cuda.device_memory(&info->memory_bytes, device), "describe the device",
+                      diag) &&
+           read_attribute(device, CUDA_MULTIPROCESSORS, &info->compute_units, diag) &&
+           read_attribute(device, CUDA_WARP_SIZE, &info->warp_size, diag);
+}
+
+static bool choose_target(CudaDevice device, uint32_t *sm, Diag *diag)
+{
+    uint32_t major = 0;
+    uint32_t minor = 0;
+    if (!read_attribute(device, CUDA_CAPABILITY_MAJOR, &major, diag) ||
+        !read_attribute(device, CUDA_CAPABILITY_MINOR, &minor, diag))
+        return false;
+    *sm = codegen_nearest_sm((major * 10) + minor);
+    return *sm || diag_fail(diag, DIAG_NO_DEVICE, NULL,
+                            "the card has compute capability %u.%u, and 6.0 or later is needed",
+                            major, minor);
+}
+
+static bool enter(void *driver, Diag *diag)
+{
+    return cuda_check(cuda.push_context(((Cuda *)driver)->context), "enter its context", diag);
+}
+
+static void leave(void *driver)
+{
+    (void)driver;
+    CudaContext popped = NULL;
+    cuda.pop_context(&popped);
+}
+
+static void close_device(void *driver)
+{
+    Cuda *state = driver;
+    if (state->context) {
+        if (cuda.push_context(state->context) == CUDA_OK) {
+            for (uint32_t lane = 0; lane < LANE_COUNT && state->streams[lane]; lane++)
+                cuda.destroy_stream(state->streams[lane]);
+            leave(state);
+        }
+        cuda.release_context(state->device);
+    }
+    free(state);
+}
+
+static bool start(Cuda *state, Diag *diag)
+{
+    CudaContext context = NULL;
+    if (!cuda_check(cuda.retain_context(&context, state->device), "open the device", diag))
+        return false;
+    state->context = context;
+    if (!enter(state, diag))
+        return false;
+    bool started = true;
+    for (uint32_t lane = 0; started && lane < LANE_COUNT; lane++) {
+        CudaStream stream = NULL;
+        started =
+            cuda_check(cuda.create_stream(&stream, CUDA_NON_BLOCKING), "create a stream", diag);
+        state->streams[lane] = started ? stream : NULL;
+    }
+    leave(state);
+    return started;
+}
+
+static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
+{
+    Cuda *state = host_allocate_zeroed(1, sizeof *state, diag);
+    if (!state)
+        return NULL;
+    for (size_t argument = 0; argument < LEADING_ARGUMENTS + IR_PARAMETER_LIMIT; argument++)
+        state->argument_pointers[argument] = &state->arguments[argument];
+    traits->rewards_alignment = true;
+    if (find_device(index, &state->device, diag) &&
+        choose_target(state->device, &traits->options.sm, diag) &&
+        read_attribute(state->device, CUDA_MULTIPROCESSORS, &state->multiprocessors, diag) &&
+        read_attribute(state->device, CUDA_WARP_SIZE, &state->warp_size, diag) &&
+        start(state, diag))
+        return state;
+    close_device(state);
+    return NULL;
+}
+
+static bool check_allocation(CudaResult result, size_t size_bytes, const char *kind, Diag *diag)
+{
+    char action[DIAG_NAME_BYTES];
+    (void)snprintf(action, sizeof action, "allocate %zu bytes of %s memory", size_bytes, kind);
+    return cuda_check(result, action, diag);
+}
+
+static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag *diag)
+{
+    (void)driver;
+    CudaAddress address = 0;
+    if (!check_allocation(cuda.allocate(&address, size_bytes), size_bytes, "device", diag))
+        return false;
+    memory->address = address;
+    return true;
+}
+
+static void release(void *driver, DeviceMemory memory)
+{
+    (void)driver;
+    cuda.release(memory.address);
+}
+
+static bool load_module(const KernelSource *source, CudaModule *module, Diag *diag)
+{
+    char log[LOG_BYTES] = "";
+    unsigned options[] = {CUDA_ERROR_LOG, CUDA_ERROR_LOG_BYTES};
+    /* A number is passed in place of the pointer, not through it. */
+    union {
+        uintptr_t number;
+        void *pointer;
+    } log_bytes = {sizeof log - 1};
+    void *values[] = {log, log_bytes.pointer};
+    if (cuda_check(cuda.load_module(module, source->image.bytes, 2, options, values),
+                   "compile the kernel", diag))
+        return true;
+    Diag cause = *diag;
+    return diag_fail(diag, cause.code, NULL, "%s%s%s", cause.message, *log ? "\n" : "", log);
+}
+
+static void unload(void *driver, void *kernel)
+{
+    (void)driver;
+    cuda.unload_module(((CudaKernel *)kernel)->module);
+    free(kernel);
+}
+
+static void *load(void *driver, const KernelSource *source, Diag *diag)
+{
+    CudaKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
+    if (!kernel || !load_module(source, &kernel->module, diag)) {
+        free(kernel);
+        return NULL;
+    }
+    int blocks = 0;
+    int threads = 0;
+    if (!cuda_check(cuda.function(&kernel->function, kernel->module, CODEGEN_ENTRY),
+                    "find the kernel", diag) ||
+        !cuda_check(
+            cuda.best_block(&blocks, &threads, kernel->function, NULL, 0, MOST_BLOCK_THREADS),
+            "size the kernel's blocks", diag)) {
+        unload(driver, kernel);
+        return NULL;
+    }
+    kernel->parameter_count = source->module->parameters.count;
+    kernel->block_threads = (uint32_t)size_max((uint64_t)threads, ((Cuda *)driver)->warp_size);
+    return kernel;
+}
+
+static bool create_staging(void *driver, Staging *staging, Diag *diag)
+{
+    (void)driver;
+    if (!check_allocation(cuda.allocate_pinned(&staging->handle, staging->size_bytes, 0),
+                          staging->size_bytes, "pinned host", diag))
+        return false;
+    staging->bytes = staging->handle;
+    return true;
+}
+
+static void destroy_staging(void *driver, Staging *staging)
+{
+    (void)driver;
+    cuda.release_pinned(staging->handle);
+}
+
+static CudaAddress address_of(Binding binding)
+{
+    return binding.memory.address + (uint64_t)binding.offset;
+}
+
+static bool copy(void *driver, uint32_t lane, const DeviceCopy *request, Diag *diag)
+{
+    CudaStream stream = ((Cuda *)driver)->streams[lane];
+    CudaAddress address = address_of(request->place);
+    if (request->direction == TO_DEVICE)
+        return cuda_check(cuda.upload(address, request->staged, request->size_bytes, stream),
+                          "copy to the device", diag);
+    return cuda_check(cuda.download(request->staged, address, request->size_bytes, stream),
+                      "copy from the device", diag);
+}
+
+static bool clear(void *driver, uint32_t lane, DeviceMemory memory, size_t size_bytes, Diag *diag)
+{
+    return cuda_check(cuda.fill(memory.address, 0, size_bytes, ((Cuda *)driver)->streams[lane]),
+                      "clear memory", diag);
+}
+
+/* A short loop gets smaller blocks, so that it reaches every multiprocessor. */
+static uint32_t choose_block(const Cuda *state, const CudaKernel *kernel, uint64_t count)
+{
+    uint64_t each = size_divide_up(count, state->multiprocessors);
+    return (uint32_t)size_min(kernel->block_threads, size_round_up(each, state->warp_size));
+}
+
+static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+{
+    Cuda *state = driver;
+    const CudaKernel *kernel = request->kernel;
+    state->arguments[0] = (uint64_t)request->first;
+    state->arguments[1] = (uint64_t)request->count;
+    state->arguments[2] = request->fault.address;
+    for (uint32_t index = 0; index < kernel->parameter_count; index++)
+        state->arguments[LEADING_ARGUMENTS + index] = address_of(request->bindings[index]);
+    uint32_t threads = choose_block(state, kernel, (uint64_t)request->count);
+    uint32_t blocks = (uint32_t)size_divide_up((uint64_t)request->count, threads);
+    return cuda_check(cuda.launch(kernel->function, blocks, 1, 1, threads, 1, 1, 0,
+                                  state->streams[lane], state->argument_pointers, NULL),
+                      "launch the kernel", diag);
+}
+
+static bool finish(void *driver, uint32_t lane, Diag *diag)
+{
+    return cuda_check(cuda.synchronise(((Cuda *)driver)->streams[lane]), "finish its work", diag);
+}
+
+static const QueueOps queue_ops = {
+    .create_staging = create_staging,
+    .destroy_staging = destroy_staging,
+    .copy = copy,
+    .clear = clear,
+    .launch = launch,
+    .finish = finish,
+};
+
+const Backend cuda_backend = {
+    .name = "CUDA",
+    .emit = codegen_ptx,
+    .dump_extension = "ptx",
+    .count = count_devices,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .enter = enter,
+    .leave = leave,
+    .allocate = allocate,
+    .release = release,
+    .load = load,
+    .unload = unload,
+    .queue = &queue_ops,
+};

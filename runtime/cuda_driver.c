@@ -1,0 +1,52 @@
+#include "runtime/cuda_driver.h"
+
+#include "runtime/library.h"
+
+#include <pthread.h>
+
+CudaDriver cuda;
+
+static Diag absence;
+
+static bool is_fatal(CudaResult result)
+{
+#define AS_TEST(name, official, value) result == (value) ||
+    return CUDA_FATAL_RESULTS(AS_TEST) false;
+}
+
+bool cuda_check(CudaResult result, const char *action, Diag *diag)
+{
+    if (result == CUDA_OK)
+        return true;
+    const char *name = NULL;
+    const char *text = NULL;
+    cuda.error_name(result, &name);
+    cuda.error_text(result, &text);
+    return diag_fail(diag, result == CUDA_OUT_OF_MEMORY ? DIAG_OUT_OF_MEMORY : DIAG_DEVICE, NULL,
+                     "CUDA could not %s: %s (%s, %u)%s", action, text ? text : "unknown error",
+                     name ? name : "no name", result,
+                     is_fatal(result) ? "; the device's context is lost with every buffer in it, "
+                                        "and the process must restart to use the device again"
+                                      : "");
+}
+
+static void start(void)
+{
+#define AS_SYMBOL(field, official, version, parameters) {#official version, (void *)&cuda.field},
+    static const LibrarySymbol symbols[] = {CUDA_FUNCTIONS(AS_SYMBOL)};
+    if (!library_load("libcuda.so.1", "the NVIDIA driver", symbols,
+                      sizeof symbols / sizeof *symbols, &absence))
+        return;
+    if (!cuda_check(cuda.initialise(0), "start", &absence))
+        absence.code = DIAG_NO_DEVICE;
+}
+
+bool cuda_driver_start(Diag *diag)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    if (absence.code == DIAG_NONE)
+        return true;
+    *diag = absence;
+    return false;
+}

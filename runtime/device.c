@@ -1,0 +1,111 @@
+/* Finding, opening and closing devices. */
+#include "runtime/device.h"
+
+#include "runtime/settings.h"
+
+#include <stdlib.h>
+
+static const Backend *find_backend(RuntimeBackend backend, Diag *diag)
+{
+    switch (backend) {
+    case RUNTIME_CUDA:
+        return &cuda_backend;
+    case RUNTIME_OPENCL:
+        return &opencl_backend;
+    case RUNTIME_CPU:
+        return &cpu_backend;
+    }
+    diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL, "there is no back end number %d", (int)backend);
+    return NULL;
+}
+
+uint32_t runtime_count_devices(RuntimeBackend backend, Diag *absence)
+{
+    const Backend *table = find_backend(backend, absence);
+    return table ? table->count(absence) : 0;
+}
+
+bool runtime_describe_device(RuntimeBackend backend, uint32_t index, RuntimeDeviceInfo *info,
+                             Diag *diag)
+{
+    uint32_t count = runtime_count_devices(backend, diag);
+    if (!count)
+        return false;
+    const Backend *table = find_backend(backend, diag);
+    if (index >= count)
+        return diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL,
+                         "there is no %s device %u: the last is number %u", table->name, index,
+                         count - 1);
+    *info = (RuntimeDeviceInfo){.backend = backend, .index = index};
+    return table->describe(index, info, diag);
+}
+
+static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index, Diag *diag)
+{
+    uint64_t limit_bytes = UINT64_MAX;
+    if (!runtime_describe_device(backend, index, &device->info, diag) ||
+        !settings_number("CILGPU_MEMORY_LIMIT", &limit_bytes, diag))
+        return false;
+    device->memory.limit_bytes =
+        limit_bytes < device->info.memory_bytes ? limit_bytes : device->info.memory_bytes;
+    device->traits = (DeviceTraits){.allocation_bytes = UINT64_MAX,
+                                    .buffer_limit = IR_PARAMETER_LIMIT,
+                                    .rounds_float_division = true};
+    device->backend = find_backend(backend, diag);
+    device->driver = device->backend->open(index, &device->traits, diag);
+    return device->driver != NULL;
+}
+
+RuntimeDevice *runtime_open(RuntimeBackend backend, uint32_t index, Diag *diag)
+{
+    RuntimeDevice *device = host_allocate_zeroed(1, sizeof *device, diag);
+    if (!device || start(device, backend, index, diag))
+        return device;
+    free(device);
+    return NULL;
+}
+
+bool device_enter(RuntimeDevice *device, Diag *diag)
+{
+    return !device->backend->enter || device->backend->enter(device->driver, diag);
+}
+
+void device_leave(RuntimeDevice *device)
+{
+    if (device->backend->leave)
+        device->backend->leave(device->driver);
+}
+
+void device_clean_up(RuntimeDevice *device, void (*clean_up)(void *object), void *object)
+{
+    Diag ignored;
+    bool entered = device_enter(device, &ignored);
+    clean_up(object);
+    if (entered)
+        device_leave(device);
+}
+
+static void release_device_memory(void *object)
+{
+    RuntimeDevice *device = object;
+    lanes_release(device);
+    memory_give_back(device, &device->fault);
+    memory_release_spares(device);
+}
+
+void runtime_close(RuntimeDevice *device)
+{
+    if (!device)
+        return;
+    device_clean_up(device, release_device_memory, device);
+    device->backend->close(device->driver);
+    footprint_release(&device->footprint);
+    plan_release(&device->whole);
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        plan_release(&device->chunks[lane]);
+    scratch_release(&device->streams);
+    scratch_release(&device->row_addresses);
+    scratch_release(&device->saved_pieces);
+    scratch_release(&device->saved_bytes);
+    free(device);
+}

@@ -1,0 +1,51 @@
+/* An open device and the working state that its launches share. */
+#ifndef CILGPU_RUNTIME_DEVICE_H
+#define CILGPU_RUNTIME_DEVICE_H
+
+#include "runtime/plan.h"
+
+/* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
+typedef struct RunRecord {
+    uint64_t compile_ns, upload_ns, kernel_ns, download_ns;
+    uint64_t uploaded_bytes, downloaded_bytes, saved_bytes, launches;
+    const RuntimeProgram *program; /* NULL once it is destroyed, when `reason` is filled */
+    uint32_t unproved_fault;
+    bool from_cache, guard_held;
+} RunRecord;
+
+struct RuntimeDevice {
+    const Backend *backend;
+    void *driver;
+    RuntimeDeviceInfo info;
+    DeviceTraits traits;
+    MemoryPool memory;
+    Footprint footprint;
+    RunRecord run;
+    char reason[DIAG_PATH_BYTES];
+
+    /* On the CPU: */
+    Scratch row_addresses, saved_pieces, saved_bytes;
+
+    /* Elsewhere: */
+    MemoryBlock fault; /* an IrFaultRecord */
+    bool fault_is_clear;
+    Lane lanes[LANE_COUNT];
+    Plan whole;              /* what stays on the device for the whole loop */
+    Plan chunks[LANE_COUNT]; /* what is streamed through each lane */
+    Scratch streams;
+};
+
+struct RuntimeBuffer {
+    RuntimeDevice *device;
+    MemoryBlock block;
+    size_t size_bytes;
+};
+
+/* Makes the device the thread's own for the calls between the two. */
+bool device_enter(RuntimeDevice *device, Diag *diag);
+void device_leave(RuntimeDevice *device);
+
+/* For destructors, which go on when a lost device cannot be entered. */
+void device_clean_up(RuntimeDevice *device, void (*clean_up)(void *object), void *object);
+
+#endif

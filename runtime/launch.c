@@ -1,0 +1,55 @@
+#include "runtime/launch.h"
+
+#include "runtime/report.h"
+
+static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argument)
+{
+    if (kind == IR_PARAMETER_SCALAR || kind == IR_PARAMETER_TABLE)
+        return (IrInterval){argument->low, argument->high};
+    if (kind != IR_PARAMETER_BUFFER)
+        return (IrInterval){INT64_MIN, INT64_MAX};
+    return (IrInterval){0, (int64_t)(argument->resident ? argument->resident->size_bytes
+                                                        : argument->storage.size_bytes)};
+}
+
+static bool read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag)
+{
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const IrParameter *parameter = &program->module->parameters.items[index];
+        const RuntimeArgument *argument = &arguments[index];
+        if (parameter->kind == IR_PARAMETER_BUFFER && argument->resident &&
+            argument->resident->device != program->device)
+            return diag_fail(diag, DIAG_ARGUMENT, NULL, "%s belongs to another executor",
+                             parameter->name);
+        program->intervals[index] = interval_of(parameter->kind, argument);
+    }
+    return true;
+}
+
+bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                    int64_t count, Diag *diag)
+{
+    RuntimeDevice *device = program->device;
+    if (!read_arguments(program, arguments, diag))
+        return false;
+    IrVerdict verdict =
+        ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
+    report_begin(program, &verdict);
+    for (uint32_t index = 0; index < program->module->parameters.count; index++)
+        arguments[index].written = !range_is_empty(verdict.accesses[index].written);
+
+    Launch launch = {.program = program,
+                     .call = {program->module, arguments, verdict.accesses},
+                     .verdict = verdict,
+                     .first = first,
+                     .count = (uint64_t)count};
+    bool distinct = false;
+    if (!footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag) ||
+        !device_enter(device, diag))
+        return false;
+    launch.layout = distinct ? LAYOUT_DISTINCT : 0;
+    bool ran =
+        device->backend->queue ? launch_on_queue(&launch, diag) : launch_in_place(&launch, diag);
+    device_leave(device);
+    return ran;
+}

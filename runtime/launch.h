@@ -1,0 +1,28 @@
+/* A launch whose guard is evaluated and whose kernel is chosen, and the two ways to run one. */
+#ifndef CILGPU_RUNTIME_LAUNCH_H
+#define CILGPU_RUNTIME_LAUNCH_H
+
+#include "runtime/program.h"
+
+typedef struct Launch {
+    RuntimeProgram *program;
+    Call call;
+    IrVerdict verdict; /* for the whole loop */
+    unsigned layout;
+    int64_t first;
+    uint64_t count;
+} Launch;
+
+/* Makes launch->call describe `count` iterations, starting `skipped` after the first. */
+static inline void launch_focus(Launch *launch, uint64_t skipped, uint64_t count)
+{
+    int64_t first = launch->first + (int64_t)skipped;
+    launch->call.accesses = ir_guard_evaluate(launch->program->guard, launch->program->intervals,
+                                              first, first + (int64_t)(count - 1))
+                                .accesses;
+}
+
+bool launch_in_place(const Launch *launch, Diag *diag);
+bool launch_on_queue(Launch *launch, Diag *diag);
+
+#endif

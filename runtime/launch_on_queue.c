@@ -1,0 +1,226 @@
+/* A launch on a device with memory of its own: upload, run, download. A loop that might fault
+ * downloads only after its last iteration has succeeded. One that cannot is streamed in chunks
+ * where that helps, so that the three phases overlap and the data need not fit the device. */
+#include "runtime/clock.h"
+#include "runtime/launch.h"
+#include "runtime/sizes.h"
+#include "runtime/streams.h"
+
+/* Within every device's grid, and a chance to stop after a fault. */
+#define LAUNCH_ITERATIONS ((uint64_t)1 << 26U)
+
+typedef struct Offload {
+    Launch *launch;
+    RuntimeDevice *device;
+    RunRecord *run;
+    uint64_t mark_ns;
+} Offload;
+
+/* Adds the time since the last phase ended to this one, and passes on its result. */
+static bool end_phase(Offload *offload, uint64_t *phase_ns, bool succeeded)
+{
+    *phase_ns += clock_lap_ns(&offload->mark_ns);
+    return succeeded;
+}
+
+static bool prepare_fault_record(RuntimeDevice *device, Diag *diag)
+{
+    if (device->fault_is_clear)
+        return true;
+    if (!device->fault.size_bytes &&
+        !memory_take(device, sizeof(IrFaultRecord), &device->fault, diag))
+        return false;
+    device->fault_is_clear = lanes_queue(device, 0)->clear(device->driver, 0, device->fault.memory,
+                                                           sizeof(IrFaultRecord), diag);
+    return device->fault_is_clear;
+}
+
+/* Storages that a plan does not place are never touched, so any valid memory will do for them. */
+static void bind_arguments(const Launch *launch)
+{
+    RuntimeProgram *program = launch->program;
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const RuntimeArgument *argument = &launch->call.arguments[index];
+        IrParameterKind kind = program->module->parameters.items[index].kind;
+        if (kind == IR_PARAMETER_SCALAR)
+            program->bindings[index] = (Binding){.offset = argument->low};
+        else if (kind == IR_PARAMETER_BUFFER && argument->resident)
+            program->bindings[index] = (Binding){argument->resident->block.memory, 0};
+        else if (program->selected[index])
+            program->bindings[index] = (Binding){program->device->fault.memory, 0};
+    }
+}
+
+static bool build_plan(Offload *offload, Plan *plan, Wrapping wrapping, Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    RuntimeProgram *program = launch->program;
+    bind_arguments(launch);
+    PlanRequest request = {launch->call, program->selected, wrapping, program->bindings};
+    return plan_build(plan, offload->device, &request, diag);
+}
+
+static bool check_fault_record(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    IrFaultRecord record = {0};
+    Move move = {(uint8_t *)&record, sizeof record, {device->fault.memory, 0}};
+    if (!lanes_move(device, TO_HOST, &(MoveList){&move, 1, sizeof record}, diag) ||
+        !lanes_finish(device, 0, diag))
+        return false;
+    return !record.fault || ir_report_fault(offload->launch->call.module, &record, diag);
+}
+
+/* Only the bindings show whether the buffers are aligned. */
+static void *choose_kernel(Offload *offload, Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    RuntimeProgram *program = launch->program;
+    bool aligned = offload->device->traits.rewards_alignment;
+    for (uint32_t index = 0; aligned && index < program->module->parameters.count; index++)
+        aligned = program->module->parameters.items[index].kind != IR_PARAMETER_BUFFER ||
+                  program->bindings[index].offset % CODEGEN_ALIGNMENT == 0;
+    uint64_t compile_ns = offload->run->compile_ns;
+    void *kernel = program_kernel(program, &launch->verdict,
+                                  launch->layout | (aligned ? LAYOUT_ALIGNED : 0), diag);
+    offload->mark_ns += offload->run->compile_ns - compile_ns;
+    return kernel;
+}
+
+static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, uint64_t count,
+                           Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    RuntimeDevice *device = offload->device;
+    void *kernel = choose_kernel(offload, diag);
+    if (!kernel)
+        return false;
+    for (uint64_t done = 0; done < count; done += LAUNCH_ITERATIONS) {
+        DeviceLaunch part = {.kernel = kernel,
+                             .first = launch->first + (int64_t)(skipped + done),
+                             .count = (int64_t)size_min(LAUNCH_ITERATIONS, count - done),
+                             .fault = device->fault.memory,
+                             .bindings = launch->program->bindings};
+        if ((done && !lanes_wait(device, lane, diag)) ||
+            !lanes_queue(device, lane)->launch(device->driver, lane, &part, diag))
+            return false;
+        offload->run->launches++;
+        if (!launch->verdict.holds && !check_fault_record(offload, diag))
+            return false;
+    }
+    return true;
+}
+
+/* Waits for the chunk that last used the lane, and commits it. */
+static bool retire_chunk(Offload *offload, uint32_t lane, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    if (!end_phase(offload, &offload->run->kernel_ns, lanes_wait(device, lane, diag)) ||
+        !end_phase(offload, &offload->run->download_ns, lanes_finish(device, lane, diag)))
+        return false;
+    plan_clear(&device->chunks[lane], device);
+    return true;
+}
+
+static bool queue_chunk(Offload *offload, uint32_t lane, uint64_t skipped, uint64_t count,
+                        Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    Plan *plan = &device->chunks[lane];
+    launch_focus(offload->launch, skipped, count);
+    if (!build_plan(offload, plan, WRAP_NOTHING, diag))
+        return false;
+    size_t staged_bytes = lanes_staged_bytes(&plan->uploads) + lanes_staged_bytes(&plan->downloads);
+    offload->run->uploaded_bytes += plan->uploads.size_bytes;
+    offload->run->downloaded_bytes += plan->downloads.size_bytes;
+    return lanes_reserve(device, lane, staged_bytes, diag) &&
+           lanes_move_beside(device, lane, TO_DEVICE, &plan->uploads, diag) &&
+           run_iterations(offload, lane, skipped, count, diag) &&
+           lanes_move_beside(device, lane, TO_HOST, &plan->downloads, diag);
+}
+
+static bool run_chunks(Offload *offload, uint64_t chunk_iterations, Diag *diag)
+{
+    RuntimeProgram *program = offload->launch->program;
+    uint64_t count = offload->launch->count;
+    if (!end_phase(offload, &offload->run->upload_ns, lanes_finish(offload->device, 0, diag)))
+        return false;
+    for (uint32_t index = 0; index < program->module->parameters.count; index++)
+        program->selected[index] = !program->selected[index];
+
+    uint32_t lane = 0;
+    for (uint64_t done = 0; done < count; done += chunk_iterations, lane = (lane + 1) % LANE_COUNT)
+        if (!retire_chunk(offload, lane, diag) ||
+            !end_phase(
+                offload, &offload->run->upload_ns,
+                queue_chunk(offload, lane, done, size_min(chunk_iterations, count - done), diag)))
+            return false;
+    for (uint32_t turn = 0; turn < LANE_COUNT; turn++)
+        if (!retire_chunk(offload, (lane + turn) % LANE_COUNT, diag))
+            return false;
+    return true;
+}
+
+static bool upload_whole(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    Wrapping wrapping = WRAP_NOTHING;
+    if (device->traits.shares_host_memory)
+        wrapping = offload->launch->verdict.holds ? WRAP_EVERYTHING : WRAP_READ_ONLY;
+    if (!build_plan(offload, &device->whole, wrapping, diag))
+        return false;
+    offload->run->uploaded_bytes += device->whole.uploads.size_bytes;
+    return lanes_move(device, TO_DEVICE, &device->whole.uploads, diag);
+}
+
+static bool download_whole(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    const Plan *plan = &device->whole;
+    for (size_t index = 0; index < plan->publications.count; index++) {
+        const Move *move = &plan->publications.items[index];
+        if (!lanes_queue(device, 0)->publish(device->driver, 0, move->place, move->size_bytes,
+                                             diag))
+            return false;
+    }
+    /* A small download is queued behind the kernel, so that one wait serves both. */
+    bool is_small = plan->downloads.size_bytes < PLAN_LARGE_BYTES;
+    offload->run->downloaded_bytes += plan->downloads.size_bytes;
+    return (!is_small || lanes_move(device, TO_HOST, &plan->downloads, diag)) &&
+           end_phase(offload, &offload->run->kernel_ns, lanes_wait(device, 0, diag)) &&
+           (is_small || lanes_move(device, TO_HOST, &plan->downloads, diag)) &&
+           end_phase(offload, &offload->run->download_ns, lanes_finish(device, 0, diag));
+}
+
+static bool offload_loop(Offload *offload, Diag *diag)
+{
+    Launch *launch = offload->launch;
+    uint64_t chunk_iterations = 0;
+    for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
+        launch->program->selected[index] = true;
+    if (!prepare_fault_record(offload->device, diag) ||
+        (launch->verdict.holds && !streams_choose(launch, &chunk_iterations, diag)) ||
+        !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
+        return false;
+    bool ran = chunk_iterations ? run_chunks(offload, chunk_iterations, diag)
+                                : run_iterations(offload, 0, 0, launch->count, diag);
+    return end_phase(offload, &offload->run->kernel_ns, ran) && download_whole(offload, diag);
+}
+
+bool launch_on_queue(Launch *launch, Diag *diag)
+{
+    RuntimeDevice *device = launch->program->device;
+    Offload offload = {launch, device, &device->run, clock_now_ns()};
+    bool ran = offload_loop(&offload, diag);
+    if (!ran) {
+        lanes_abandon(device);
+        device->fault_is_clear = false;
+    }
+    plan_clear(&device->whole, device);
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        plan_clear(&device->chunks[lane], device);
+    /* Some drivers allocate only at first use, when the pool can no longer make room. */
+    if (!ran && diag->code == DIAG_OUT_OF_MEMORY)
+        memory_release_spares(device);
+    return ran;
+}

@@ -1,0 +1,177 @@
+/* OpenCL devices: their contexts, memory and programs. */
+#include "runtime/opencl.h"
+
+#include "runtime/scratch.h"
+#include "runtime/signals.h"
+#include "runtime/sizes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_GROUP_SIZE = 256 };
+
+/* CPU runtimes keep the private memory of a whole group on one thread's stack. */
+#define GROUP_PRIVATE_BYTES MIB(1)
+
+bool opencl_create_buffer(const OpenCl *state, cl_mem_flags flags, size_t size_bytes, void *host,
+                          cl_mem *buffer, Diag *diag)
+{
+    cl_int result = CL_SUCCESS;
+    *buffer = opencl.clCreateBuffer(state->context, flags, size_bytes, host, &result);
+    if (result == CL_SUCCESS)
+        return true;
+    char action[DIAG_NAME_BYTES];
+    (void)snprintf(action, sizeof action, "allocate %zu bytes", size_bytes);
+    return opencl_check(result == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
+                        action, diag);
+}
+
+static void close_device(void *driver)
+{
+    OpenCl *state = driver;
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        if (state->lanes[lane].block)
+            opencl.clReleaseMemObject(state->lanes[lane].block);
+    for (int role = 0; role < ROLE_COUNT; role++)
+        if (state->queues[role])
+            opencl.clReleaseCommandQueue(state->queues[role]);
+    if (state->context)
+        opencl.clReleaseContext(state->context);
+    free(state);
+}
+
+static bool start(OpenCl *state, cl_platform_id platform, Diag *diag)
+{
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)platform, 0};
+    cl_int result = CL_SUCCESS;
+    state->context = opencl.clCreateContext(properties, 1, &state->device, NULL, NULL, &result);
+    for (int role = 0; result == CL_SUCCESS && role < ROLE_COUNT; role++)
+        state->queues[role] =
+            opencl.clCreateCommandQueueWithProperties(state->context, state->device, NULL, &result);
+    if (!opencl_check(result, "open the device", diag))
+        return false;
+    for (OpenClLane *lane = state->lanes; lane < state->lanes + LANE_COUNT; lane++)
+        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY, sizeof lane->words, NULL, &lane->block,
+                                  diag))
+            return false;
+    return true;
+}
+
+static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
+{
+    OpenCl *state = host_allocate_zeroed(1, sizeof *state, diag);
+    if (!state)
+        return NULL;
+    cl_platform_id platform = NULL;
+    state->device = opencl_device(index, &platform);
+    opencl_read_traits(state->device, traits);
+    state->rounds_float_division = traits->rounds_float_division;
+    stack_t stack = signals_save();
+    bool started = start(state, platform, diag);
+    signals_restore(&stack);
+    if (started)
+        return state;
+    close_device(state);
+    return NULL;
+}
+
+static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag *diag)
+{
+    cl_mem buffer = NULL;
+    bool created = opencl_create_buffer(driver, CL_MEM_READ_WRITE, size_bytes, NULL, &buffer, diag);
+    memory->handle = buffer;
+    return created;
+}
+
+static void release(void *driver, DeviceMemory memory)
+{
+    (void)driver;
+    opencl.clReleaseMemObject(memory.handle);
+}
+
+static bool add_build_log(const OpenCl *state, cl_program program, Diag *diag)
+{
+    size_t size_bytes = 0;
+    opencl.clGetProgramBuildInfo(program, state->device, CL_PROGRAM_BUILD_LOG, 0, NULL,
+                                 &size_bytes);
+    char *log = calloc(size_bytes + 1, 1);
+    if (log && opencl.clGetProgramBuildInfo(program, state->device, CL_PROGRAM_BUILD_LOG,
+                                            size_bytes, log, NULL) == CL_SUCCESS) {
+        Diag cause = *diag;
+        diag_fail(diag, cause.code, NULL, "%s\n%s", cause.message, log);
+    }
+    free(log);
+    return false;
+}
+
+/* -cl-fast-relaxed-math would also assume that nothing is NaN or infinite. */
+static const char *build_options(const OpenCl *state, bool fast_math)
+{
+    if (fast_math)
+        return "-cl-mad-enable";
+    return state->rounds_float_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
+static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel *kernel, Diag *diag)
+{
+    cl_int result = CL_SUCCESS;
+    kernel->program = opencl.clCreateProgramWithIL(state->context, source->image.bytes,
+                                                   source->image.size_bytes, &result);
+    if (!opencl_check(result, "read the kernel", diag))
+        return false;
+    result = opencl.clBuildProgram(kernel->program, 1, &state->device,
+                                   build_options(state, source->fast_math), NULL, NULL);
+    if (!opencl_check(result, "compile the kernel", diag))
+        return add_build_log(state, kernel->program, diag);
+    kernel->kernel = opencl.clCreateKernel(kernel->program, CODEGEN_ENTRY, &result);
+    size_t most = 0;
+    if (result == CL_SUCCESS)
+        result = opencl.clGetKernelWorkGroupInfo(
+            kernel->kernel, state->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    most = size_min(size_min(most, MOST_GROUP_SIZE),
+                    GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1));
+    kernel->group_size = size_power_below(size_max(most, 1));
+    kernel->parameter_count = source->module->parameters.count;
+    return opencl_check(result, "find the kernel", diag);
+}
+
+static void unload(void *driver, void *loaded)
+{
+    (void)driver;
+    OpenClKernel *kernel = loaded;
+    if (kernel->kernel)
+        opencl.clReleaseKernel(kernel->kernel);
+    if (kernel->program)
+        opencl.clReleaseProgram(kernel->program);
+    free(kernel);
+}
+
+static void *load(void *driver, const KernelSource *source, Diag *diag)
+{
+    OpenClKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
+    if (!kernel)
+        return NULL;
+    stack_t stack = signals_save();
+    bool built = build(driver, source, kernel, diag);
+    signals_restore(&stack);
+    if (built)
+        return kernel;
+    unload(driver, kernel);
+    return NULL;
+}
+
+const Backend opencl_backend = {
+    .name = "OpenCL",
+    .emit = codegen_spirv,
+    .dump_extension = "spv",
+    .count = opencl_count_devices,
+    .describe = opencl_describe,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .load = load,
+    .unload = unload,
+    .queue = &opencl_queue_ops,
+};

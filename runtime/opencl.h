@@ -1,0 +1,39 @@
+/* An open OpenCL device. */
+#ifndef CILGPU_RUNTIME_OPENCL_H
+#define CILGPU_RUNTIME_OPENCL_H
+
+#include "runtime/opencl_driver.h"
+
+/* OpenCL leaves it undefined for two queues to change one buffer at once, so the queues are
+ * divided by role, not by lane, and a lane is a chain of events. */
+typedef enum OpenClRole { ROLE_COMPUTE, ROLE_UPLOAD, ROLE_DOWNLOAD, ROLE_COUNT } OpenClRole;
+
+typedef struct OpenClLane {
+    cl_event last; /* NULL when idle */
+    cl_mem block;
+    uint32_t known_words; /* how many of `words` the block is known to hold */
+    uint64_t words[IR_PARAMETER_LIMIT];
+} OpenClLane;
+
+typedef struct OpenCl {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queues[ROLE_COUNT];
+    OpenClLane lanes[LANE_COUNT];
+    bool rounds_float_division;
+} OpenCl;
+
+typedef struct OpenClKernel {
+    cl_program program;
+    cl_kernel kernel;
+    size_t group_size;
+    uint32_t parameter_count;
+    bool has_run;
+} OpenClKernel;
+
+extern const QueueOps opencl_queue_ops;
+
+bool opencl_create_buffer(const OpenCl *state, cl_mem_flags flags, size_t size_bytes, void *host,
+                          cl_mem *buffer, Diag *diag);
+
+#endif

@@ -1,0 +1,177 @@
+#include "runtime/opencl_driver.h"
+
+#include "runtime/library.h"
+#include "runtime/settings.h"
+#include "runtime/signals.h"
+
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { PLATFORM_LIMIT = 32, DEVICE_LIMIT = 64 };
+
+typedef struct Found {
+    cl_platform_id platform;
+    cl_device_id device;
+} Found;
+
+OpenClDriver opencl;
+
+static struct {
+    Diag absence;
+    Found devices[DEVICE_LIMIT]; /* GPUs first */
+    uint32_t count, gpu_count, unusable_gpu_count;
+} discovery;
+
+static const char *result_name(cl_int result)
+{
+#define NAMED(code) \
+    {               \
+        code, #code \
+    }
+    static const struct {
+        cl_int result;
+        const char *name;
+    } names[] = {
+        NAMED(CL_DEVICE_NOT_AVAILABLE),
+        NAMED(CL_COMPILER_NOT_AVAILABLE),
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        NAMED(CL_OUT_OF_RESOURCES),
+        NAMED(CL_OUT_OF_HOST_MEMORY),
+        NAMED(CL_BUILD_PROGRAM_FAILURE),
+        NAMED(CL_MAP_FAILURE),
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        NAMED(CL_INVALID_VALUE),
+        NAMED(CL_INVALID_COMMAND_QUEUE),
+        NAMED(CL_INVALID_BUILD_OPTIONS),
+        NAMED(CL_INVALID_WORK_GROUP_SIZE),
+        NAMED(CL_INVALID_OPERATION),
+        NAMED(CL_INVALID_BUFFER_SIZE),
+    };
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++)
+        if (names[index].result == result)
+            return names[index].name;
+    return "error";
+}
+
+bool opencl_check(cl_int result, const char *action, Diag *diag)
+{
+    if (result == CL_SUCCESS)
+        return true;
+    bool exhausted = result == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                     result == CL_OUT_OF_HOST_MEMORY || result == CL_INVALID_BUFFER_SIZE;
+    return diag_fail(diag, exhausted ? DIAG_OUT_OF_MEMORY : DIAG_DEVICE, NULL,
+                     "OpenCL could not %s: %s (%d)", action, result_name(result), result);
+}
+
+/* Of a number of any width, on a little-endian host; 0 where the device has no answer. */
+static uint64_t read_number(cl_device_id device, cl_device_info name)
+{
+    uint64_t number = 0;
+    return opencl.clGetDeviceInfo(device, name, sizeof number, &number, NULL) == CL_SUCCESS ? number
+                                                                                            : 0;
+}
+
+static bool is_usable(cl_device_id device)
+{
+    char languages[DIAG_PATH_BYTES] = "";
+    opencl.clGetDeviceInfo(device, CL_DEVICE_IL_VERSION, sizeof languages - 1, languages, NULL);
+    return strstr(languages, "SPIR-V") && read_number(device, CL_DEVICE_ADDRESS_BITS) == 64 &&
+           read_number(device, CL_DEVICE_AVAILABLE) && read_number(device, CL_DEVICE_ENDIAN_LITTLE);
+}
+
+static void add_devices(cl_platform_id platform, cl_device_type type)
+{
+    cl_device_id devices[DEVICE_LIMIT];
+    cl_uint count = 0;
+    if (opencl.clGetDeviceIDs(platform, type, DEVICE_LIMIT, devices, &count) != CL_SUCCESS)
+        return;
+    for (cl_uint index = 0; index < count && index < DEVICE_LIMIT; index++) {
+        if (!is_usable(devices[index]))
+            discovery.unusable_gpu_count += type == CL_DEVICE_TYPE_GPU;
+        else if (discovery.count < DEVICE_LIMIT)
+            discovery.devices[discovery.count++] = (Found){platform, devices[index]};
+    }
+}
+
+static void find_devices(void)
+{
+    cl_platform_id platforms[PLATFORM_LIMIT];
+    cl_uint count = 0;
+    if (opencl.clGetPlatformIDs(PLATFORM_LIMIT, platforms, &count) != CL_SUCCESS || !count) {
+        diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "no OpenCL platform is installed");
+        return;
+    }
+    count = count < PLATFORM_LIMIT ? count : PLATFORM_LIMIT;
+    for (cl_uint index = 0; index < count; index++)
+        add_devices(platforms[index], CL_DEVICE_TYPE_GPU);
+    discovery.gpu_count = discovery.count;
+    for (cl_uint index = 0; index < count; index++)
+        add_devices(platforms[index], CL_DEVICE_TYPE_CPU);
+    diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "%s",
+              discovery.unusable_gpu_count ? "no OpenCL GPU's driver accepts 64-bit SPIR-V"
+                                           : "no OpenCL platform has a GPU");
+}
+
+static void discover(void)
+{
+#define AS_SYMBOL(name) {#name, (void *)&opencl.name},
+    static const LibrarySymbol symbols[] = {OPENCL_FUNCTIONS(AS_SYMBOL)};
+    stack_t stack = signals_save();
+    if (library_load("libOpenCL.so.1", "the OpenCL loader", symbols,
+                     sizeof symbols / sizeof *symbols, &discovery.absence))
+        find_devices();
+    signals_restore(&stack);
+}
+
+uint32_t opencl_count_devices(Diag *absence)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, discover);
+    uint32_t count = settings_switch("CILGPU_OPENCL_CPU") ? discovery.count : discovery.gpu_count;
+    if (!count)
+        *absence = discovery.absence;
+    return count;
+}
+
+cl_device_id opencl_device(uint32_t index, cl_platform_id *platform)
+{
+    *platform = discovery.devices[index].platform;
+    return discovery.devices[index].device;
+}
+
+/* Core OpenCL gives it only for a compiled kernel. */
+static uint32_t read_warp_size(cl_device_id device)
+{
+    static const cl_device_info queries[] = {CL_DEVICE_WAVEFRONT_WIDTH_AMD, CL_DEVICE_WARP_SIZE_NV};
+    for (size_t index = 0; index < sizeof queries / sizeof *queries; index++) {
+        uint64_t size = read_number(device, queries[index]);
+        if (size)
+            return (uint32_t)size;
+    }
+    return 1;
+}
+
+bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
+{
+    cl_device_id device = discovery.devices[index].device;
+    info->memory_bytes = read_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->compute_units = (uint32_t)read_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    info->warp_size = read_warp_size(device);
+    info->has_double = read_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    return opencl_check(
+        opencl.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof info->name, info->name, NULL),
+        "name the device", diag);
+}
+
+void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
+{
+    traits->allocation_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    traits->buffer_limit =
+        (uint32_t)(read_number(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t)) -
+        OPENCL_LEADING_ARGUMENTS;
+    traits->shares_host_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
+                                 !settings_switch("CILGPU_OPENCL_COPY");
+    traits->rounds_float_division =
+        read_number(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+}

@@ -1,0 +1,58 @@
+/* The OpenCL loader, and the devices behind it that can run SPIR-V. */
+#ifndef CILGPU_RUNTIME_OPENCL_DRIVER_H
+#define CILGPU_RUNTIME_OPENCL_DRIVER_H
+
+#include "runtime/backend.h"
+
+#define CL_TARGET_OPENCL_VERSION 210
+#include <CL/cl.h>
+
+#define OPENCL_FUNCTIONS(X)               \
+    X(clGetPlatformIDs)                   \
+    X(clGetDeviceIDs)                     \
+    X(clGetDeviceInfo)                    \
+    X(clCreateContext)                    \
+    X(clReleaseContext)                   \
+    X(clCreateCommandQueueWithProperties) \
+    X(clReleaseCommandQueue)              \
+    X(clCreateBuffer)                     \
+    X(clReleaseMemObject)                 \
+    X(clCreateProgramWithIL)              \
+    X(clBuildProgram)                     \
+    X(clGetProgramBuildInfo)              \
+    X(clReleaseProgram)                   \
+    X(clCreateKernel)                     \
+    X(clGetKernelWorkGroupInfo)           \
+    X(clSetKernelArg)                     \
+    X(clReleaseKernel)                    \
+    X(clEnqueueWriteBuffer)               \
+    X(clEnqueueReadBuffer)                \
+    X(clEnqueueFillBuffer)                \
+    X(clEnqueueMapBuffer)                 \
+    X(clEnqueueUnmapMemObject)            \
+    X(clEnqueueNDRangeKernel)             \
+    X(clFlush)                            \
+    X(clFinish)                           \
+    X(clWaitForEvents)                    \
+    X(clReleaseEvent)
+
+#define OPENCL_AS_FIELD(name) __typeof__(name) *(name);
+typedef struct OpenClDriver {
+    OPENCL_FUNCTIONS(OPENCL_AS_FIELD)
+} OpenClDriver;
+
+/* Usable once a device has been counted. */
+extern OpenClDriver opencl;
+
+/* Every kernel's arguments before its buffers: first, count, the fault record and the block. */
+enum { OPENCL_LEADING_ARGUMENTS = 4 };
+
+uint32_t opencl_count_devices(Diag *absence);
+cl_device_id opencl_device(uint32_t index, cl_platform_id *platform);
+bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag);
+void opencl_read_traits(cl_device_id device, DeviceTraits *traits);
+
+/* True for CL_SUCCESS. Otherwise the message is "OpenCL could not `action`" and the code. */
+bool opencl_check(cl_int result, const char *action, Diag *diag);
+
+#endif

@@ -1,0 +1,205 @@
+/* The commands of an OpenCL device. */
+#include "runtime/opencl.h"
+#include "runtime/signals.h"
+#include "runtime/sizes.h"
+
+/* One command on its way into a lane. */
+typedef struct Command {
+    OpenClLane *lane;
+    cl_command_queue queue;
+    cl_uint wait_count;
+    const cl_event *waits;
+    cl_event event;
+} Command;
+
+static Command begin_command(OpenCl *state, uint32_t lane, OpenClRole role)
+{
+    OpenClLane *chain = &state->lanes[lane];
+    return (Command){.lane = chain,
+                     .queue = state->queues[role],
+                     .wait_count = chain->last != NULL,
+                     .waits = chain->last ? &chain->last : NULL};
+}
+
+/* The flush starts the command, and lets another queue wait for it. */
+static bool end_command(Command *command, cl_int result, const char *action, Diag *diag)
+{
+    if (!opencl_check(result, action, diag))
+        return false;
+    if (command->lane->last)
+        opencl.clReleaseEvent(command->lane->last);
+    command->lane->last = command->event;
+    return opencl_check(opencl.clFlush(command->queue), action, diag);
+}
+
+static bool finish(void *driver, uint32_t lane, Diag *diag)
+{
+    OpenCl *state = driver;
+    OpenClLane *chain = &state->lanes[lane];
+    if (!chain->last)
+        return true;
+    cl_int result = opencl.clWaitForEvents(1, &chain->last);
+    opencl.clReleaseEvent(chain->last);
+    chain->last = NULL;
+    if (result != CL_SUCCESS) {
+        chain->known_words = 0;
+        for (int role = 0; role < ROLE_COUNT; role++)
+            opencl.clFinish(state->queues[role]);
+    }
+    return opencl_check(result, "finish its work", diag);
+}
+
+/* Drivers pin the memory of a mapped buffer, and copy from it directly. */
+static bool create_staging(void *driver, Staging *staging, Diag *diag)
+{
+    OpenCl *state = driver;
+    cl_mem buffer = NULL;
+    if (!opencl_create_buffer(state, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, staging->size_bytes,
+                              NULL, &buffer, diag))
+        return false;
+    cl_int result = CL_SUCCESS;
+    staging->handle = buffer;
+    staging->bytes = opencl.clEnqueueMapBuffer(state->queues[ROLE_UPLOAD], buffer, CL_TRUE,
+                                               CL_MAP_READ | CL_MAP_WRITE, 0, staging->size_bytes,
+                                               0, NULL, NULL, &result);
+    if (result != CL_SUCCESS)
+        opencl.clReleaseMemObject(buffer);
+    return opencl_check(result, "map its staging memory", diag);
+}
+
+static void destroy_staging(void *driver, Staging *staging)
+{
+    cl_command_queue queue = ((OpenCl *)driver)->queues[ROLE_UPLOAD];
+    opencl.clEnqueueUnmapMemObject(queue, staging->handle, staging->bytes, 0, NULL, NULL);
+    opencl.clFinish(queue);
+    opencl.clReleaseMemObject(staging->handle);
+}
+
+static bool copy(void *driver, uint32_t lane, const DeviceCopy *request, Diag *diag)
+{
+    bool uploads = request->direction == TO_DEVICE;
+    OpenClRole role = uploads ? ROLE_UPLOAD : ROLE_DOWNLOAD;
+    Command command = begin_command(driver, lane, request->beside_kernels ? role : ROLE_COMPUTE);
+    cl_mem buffer = request->place.memory.handle;
+    size_t offset = (size_t)request->place.offset;
+    cl_int result =
+        uploads ? opencl.clEnqueueWriteBuffer(command.queue, buffer, CL_FALSE, offset,
+                                              request->size_bytes, request->staged,
+                                              command.wait_count, command.waits, &command.event)
+                : opencl.clEnqueueReadBuffer(command.queue, buffer, CL_FALSE, offset,
+                                             request->size_bytes, request->staged,
+                                             command.wait_count, command.waits, &command.event);
+    return end_command(&command, result, uploads ? "copy to the device" : "copy from the device",
+                       diag);
+}
+
+static bool clear(void *driver, uint32_t lane, DeviceMemory memory, size_t size_bytes, Diag *diag)
+{
+    static const uint8_t zeros[16];
+    size_t pattern_bytes = size_bytes % sizeof zeros ? 1 : sizeof zeros;
+    Command command = begin_command(driver, lane, ROLE_COMPUTE);
+    cl_int result =
+        opencl.clEnqueueFillBuffer(command.queue, memory.handle, zeros, pattern_bytes, 0,
+                                   size_bytes, command.wait_count, command.waits, &command.event);
+    return end_command(&command, result, "clear memory", diag);
+}
+
+/* Scalars travel in a buffer because a device need take only 1 KiB of arguments. */
+static bool write_block(OpenCl *state, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+{
+    uint32_t count = ((const OpenClKernel *)request->kernel)->parameter_count;
+    OpenClLane *chain = &state->lanes[lane];
+    bool changed = count > chain->known_words;
+    for (uint32_t index = 0; index < count; index++) {
+        changed |= chain->words[index] != (uint64_t)request->bindings[index].offset;
+        chain->words[index] = (uint64_t)request->bindings[index].offset;
+    }
+    if (!changed)
+        return true;
+    Command command = begin_command(state, lane, ROLE_COMPUTE);
+    cl_int result = opencl.clEnqueueWriteBuffer(command.queue, chain->block, CL_FALSE, 0,
+                                                count * sizeof *chain->words, chain->words,
+                                                command.wait_count, command.waits, &command.event);
+    chain->known_words = result == CL_SUCCESS ? count : 0;
+    return end_command(&command, result, "pass the kernel's arguments", diag);
+}
+
+static bool set_arguments(const OpenClLane *lane, const DeviceLaunch *request, Diag *diag)
+{
+    const OpenClKernel *kernel = request->kernel;
+    const void *leading[OPENCL_LEADING_ARGUMENTS] = {&request->first, &request->count,
+                                                     &request->fault, (const void *)&lane->block};
+    cl_int result = CL_SUCCESS;
+    cl_uint position = 0;
+    for (; result == CL_SUCCESS && position < OPENCL_LEADING_ARGUMENTS; position++)
+        result =
+            opencl.clSetKernelArg(kernel->kernel, position, sizeof(uint64_t), leading[position]);
+    for (uint32_t index = 0; result == CL_SUCCESS && index < kernel->parameter_count; index++)
+        if (request->bindings[index].memory.handle)
+            result = opencl.clSetKernelArg(kernel->kernel, position++, sizeof(DeviceMemory),
+                                           &request->bindings[index].memory);
+    return opencl_check(result, "pass the kernel's arguments", diag);
+}
+
+static bool enqueue_kernel(OpenCl *state, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+{
+    const OpenClKernel *kernel = request->kernel;
+    if (!write_block(state, lane, request, diag) ||
+        !set_arguments(&state->lanes[lane], request, diag))
+        return false;
+    size_t items = size_round_up((uint64_t)request->count, kernel->group_size);
+    Command command = begin_command(state, lane, ROLE_COMPUTE);
+    cl_int result = opencl.clEnqueueNDRangeKernel(command.queue, kernel->kernel, 1, NULL, &items,
+                                                  &kernel->group_size, command.wait_count,
+                                                  command.waits, &command.event);
+    return end_command(&command, result, "launch the kernel", diag);
+}
+
+static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+{
+    OpenClKernel *kernel = request->kernel;
+    if (kernel->has_run)
+        return enqueue_kernel(driver, lane, request, diag);
+    /* Some runtimes finish compiling in the first launch. */
+    stack_t stack = signals_save();
+    kernel->has_run = enqueue_kernel(driver, lane, request, diag) && finish(driver, lane, diag);
+    signals_restore(&stack);
+    return kernel->has_run;
+}
+
+static bool wrap(void *driver, void *host, size_t size_bytes, bool written, DeviceMemory *memory,
+                 Diag *diag)
+{
+    cl_mem buffer = NULL;
+    cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+    bool created = opencl_create_buffer(driver, flags, size_bytes, host, &buffer, diag);
+    memory->handle = buffer;
+    return created;
+}
+
+/* Only mapping obliges a driver to bring the host's bytes up to date. */
+static bool publish(void *driver, uint32_t lane, Binding place, size_t size_bytes, Diag *diag)
+{
+    cl_int result = CL_SUCCESS;
+    Command map = begin_command(driver, lane, ROLE_COMPUTE);
+    void *mapped = opencl.clEnqueueMapBuffer(map.queue, place.memory.handle, CL_FALSE, CL_MAP_READ,
+                                             (size_t)place.offset, size_bytes, map.wait_count,
+                                             map.waits, &map.event, &result);
+    if (!end_command(&map, result, "map the results", diag))
+        return false;
+    Command unmap = begin_command(driver, lane, ROLE_COMPUTE);
+    result = opencl.clEnqueueUnmapMemObject(unmap.queue, place.memory.handle, mapped,
+                                            unmap.wait_count, unmap.waits, &unmap.event);
+    return end_command(&unmap, result, "unmap the results", diag);
+}
+
+const QueueOps opencl_queue_ops = {
+    .create_staging = create_staging,
+    .destroy_staging = destroy_staging,
+    .copy = copy,
+    .clear = clear,
+    .launch = launch,
+    .finish = finish,
+    .wrap = wrap,
+    .publish = publish,
+};

@@ -1,0 +1,216 @@
+/* Each extent of the footprint is mirrored on the device byte for byte, so storages that overlap
+ * on the host overlap there too. Only the touched part exists: a parameter's pointer may lie
+ * before its allocation. */
+#include "runtime/plan.h"
+
+#include "runtime/device.h"
+#include "runtime/sizes.h"
+
+#include <string.h>
+
+enum {
+    HOST_ALIGNMENT = 8,    /* the most that a managed heap promises */
+    ROW_ALIGNMENT = 16,    /* a device's widest access */
+    BUFFER_ALIGNMENT = 128 /* one memory transaction of a warp */
+};
+
+typedef struct Planner {
+    Plan *plan;
+    RuntimeDevice *device;
+    const PlanRequest *request;
+    int64_t *row_offsets;
+    size_t *first_row; /* by ROWS parameter: its place in row_offsets */
+    size_t row_count;
+    uint64_t packed_bytes;
+} Planner;
+
+static const uint8_t *storage_of(const Planner *planner, const Span *span)
+{
+    if (span->flags & SPAN_ROW)
+        return span->host;
+    return planner->request->call.arguments[span->parameter].storage.address;
+}
+
+/* The first offset from `free_offset` at which the extent keeps its host alignment and, where that
+ * allows, its first storage starts on a boundary that suits the device. */
+static uint64_t aligned_offset(const Planner *planner, const Extent *extent, uint64_t free_offset)
+{
+    uint64_t alignment = extent->flags & SPAN_ROW ? ROW_ALIGNMENT : BUFFER_ALIGNMENT;
+    uintptr_t storage = (uintptr_t)storage_of(planner, extent->spans.items);
+    uint64_t lead_bytes = (uintptr_t)extent->host - (storage - (storage % HOST_ALIGNMENT));
+    return free_offset + ((lead_bytes - free_offset) & (alignment - 1));
+}
+
+static void add_move(MoveList *moves, Move move)
+{
+    moves->items[moves->count++] = move;
+    moves->size_bytes += move.size_bytes;
+}
+
+static Binding place_of(const Extent *extent, Binding place, const uint8_t *host)
+{
+    place.offset += (int64_t)((uintptr_t)host - (uintptr_t)extent->host);
+    return place;
+}
+
+static void add_moves(MoveList *moves, const Extent *extent, Binding place, unsigned flag)
+{
+    SpanList rest = extent->spans;
+    for (Extent part; footprint_next_extent(&rest, flag, &part);)
+        add_move(moves, (Move){part.host, part.size_bytes, place_of(extent, place, part.host)});
+}
+
+static void bind_extent(Planner *planner, const Extent *extent, Binding place)
+{
+    for (size_t index = 0; index < extent->spans.count; index++) {
+        const Span *span = &extent->spans.items[index];
+        Binding binding = place_of(extent, place, storage_of(planner, span));
+        if (span->flags & SPAN_ROW)
+            planner->row_offsets[planner->first_row[span->parameter] + span->row] = binding.offset;
+        else
+            planner->request->bindings[span->parameter] = binding;
+    }
+}
+
+static void mirror_extent(Planner *planner, const Extent *extent, Binding place)
+{
+    bind_extent(planner, extent, place);
+    add_moves(&planner->plan->uploads, extent, place, SPAN_NEEDED);
+    add_moves(&planner->plan->downloads, extent, place, SPAN_WRITTEN);
+}
+
+static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
+{
+    Plan *plan = planner->plan;
+    RuntimeDevice *device = planner->device;
+    MemoryBlock block = {0};
+    bool written = extent->flags & SPAN_WRITTEN;
+    if (planner->request->wrapping >= (written ? WRAP_EVERYTHING : WRAP_READ_ONLY) &&
+        extent->size_bytes <= device->traits.allocation_bytes) {
+        if (!device->backend->queue->wrap(device->driver, extent->host, extent->size_bytes, written,
+                                          &block.memory, diag))
+            return false;
+        bind_extent(planner, extent, (Binding){block.memory, 0});
+        add_moves(&plan->publications, extent, (Binding){block.memory, 0}, SPAN_WRITTEN);
+    } else {
+        uint64_t offset = aligned_offset(planner, extent, 0);
+        if (!memory_take(device, offset + extent->size_bytes, &block, diag))
+            return false;
+        mirror_extent(planner, extent, (Binding){block.memory, (int64_t)offset});
+    }
+    plan->blocks[plan->block_count++] = block;
+    return true;
+}
+
+static bool is_selected_rows(const PlanRequest *request, uint32_t parameter)
+{
+    return request->selected[parameter] &&
+           request->call.module->parameters.items[parameter].kind == IR_PARAMETER_ROWS;
+}
+
+/* A table has at least one entry. */
+static size_t offset_count(const PlanRequest *request, uint32_t parameter)
+{
+    if (!is_selected_rows(request, parameter))
+        return 0;
+    return size_max(request->call.arguments[parameter].row_count, 1);
+}
+
+static bool reserve(Planner *planner, size_t span_count, Diag *diag)
+{
+    Plan *plan = planner->plan;
+    size_t parameter_count = planner->request->call.module->parameters.count;
+    for (uint32_t parameter = 0; parameter < parameter_count; parameter++)
+        planner->row_count += offset_count(planner->request, parameter);
+    Move *moves =
+        SCRATCH_ARRAY(&plan->move_memory, Move, (2 * span_count) + 1 + parameter_count, diag);
+    plan->blocks = SCRATCH_ARRAY(&plan->block_memory, MemoryBlock, parameter_count, diag);
+    planner->row_offsets =
+        SCRATCH_ARRAY(&plan->row_offsets, int64_t, planner->row_count + parameter_count, diag);
+    if (!moves || !plan->blocks || !planner->row_offsets)
+        return false;
+    plan->uploads = (MoveList){.items = moves};
+    plan->downloads = (MoveList){.items = moves + span_count + 1};
+    plan->publications = (MoveList){.items = moves + (2 * span_count) + 1};
+    planner->first_row = (size_t *)(planner->row_offsets + planner->row_count);
+    memset(planner->row_offsets, 0, planner->row_count * sizeof(int64_t));
+    return true;
+}
+
+/* The tables of row offsets open the pack. */
+static void place_row_offsets(Planner *planner)
+{
+    const PlanRequest *request = planner->request;
+    DeviceMemory pack = planner->plan->pack.memory;
+    size_t placed = 0;
+    for (uint32_t parameter = 0; parameter < request->call.module->parameters.count; parameter++) {
+        if (!is_selected_rows(request, parameter))
+            continue;
+        planner->first_row[parameter] = placed;
+        request->bindings[parameter] = (Binding){pack, 0};
+        request->bindings[parameter + 1] = (Binding){pack, (int64_t)(placed * sizeof(int64_t))};
+        placed += offset_count(request, parameter);
+    }
+    planner->packed_bytes = placed * sizeof(int64_t);
+    if (placed)
+        add_move(&planner->plan->uploads,
+                 (Move){(uint8_t *)planner->row_offsets, planner->packed_bytes, {pack, 0}});
+}
+
+/* What is only read comes first, so that what is written goes back in one piece. */
+static void pack_extents(Planner *planner, SpanList spans, bool measure_only)
+{
+    for (unsigned written = 0; written <= SPAN_WRITTEN; written += SPAN_WRITTEN) {
+        SpanList rest = spans;
+        for (Extent extent; footprint_next_extent(&rest, SPAN_ANY, &extent);) {
+            if (plan_stands_alone(&extent) || (extent.flags & SPAN_WRITTEN) != written)
+                continue;
+            uint64_t offset = aligned_offset(planner, &extent, planner->packed_bytes);
+            planner->packed_bytes = offset + extent.size_bytes;
+            if (!measure_only)
+                mirror_extent(planner, &extent,
+                              (Binding){planner->plan->pack.memory, (int64_t)offset});
+        }
+    }
+}
+
+bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, Diag *diag)
+{
+    Planner planner = {.plan = plan, .device = device, .request = request};
+    if (!footprint_build(&device->footprint, &request->call, request->selected, diag))
+        return false;
+    SpanList spans = device->footprint.spans;
+    if (!reserve(&planner, spans.count, diag))
+        return false;
+
+    planner.packed_bytes = planner.row_count * sizeof(int64_t);
+    pack_extents(&planner, spans, true);
+    if (planner.packed_bytes && !memory_take(device, planner.packed_bytes, &plan->pack, diag))
+        return false;
+    place_row_offsets(&planner);
+    pack_extents(&planner, spans, false);
+
+    for (Extent extent; footprint_next_extent(&spans, SPAN_ANY, &extent);)
+        if (plan_stands_alone(&extent) && !place_alone(&planner, &extent, diag))
+            return false;
+    return true;
+}
+
+void plan_clear(Plan *plan, RuntimeDevice *device)
+{
+    memory_give_back(device, &plan->pack);
+    while (plan->block_count) {
+        MemoryBlock *block = &plan->blocks[--plan->block_count];
+        if (block->size_bytes)
+            memory_give_back(device, block);
+        else
+            device->backend->release(device->driver, block->memory);
+    }
+}
+
+void plan_release(Plan *plan)
+{
+    scratch_release(&plan->move_memory);
+    scratch_release(&plan->block_memory);
+    scratch_release(&plan->row_offsets);
+}

@@ -1,0 +1,130 @@
+#include "runtime/program.h"
+
+#include "runtime/clock.h"
+#include "runtime/compile.h"
+#include "runtime/report.h"
+
+#include <stdlib.h>
+
+static bool check_buffer_count(const RuntimeDevice *device, const IrModule *module, Diag *diag)
+{
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        count += module->parameters.items[index].kind != IR_PARAMETER_SCALAR;
+    if (count > device->traits.buffer_limit)
+        return diag_fail(diag, DIAG_LIMIT, NULL,
+                         "the collections of %s need %u kernel arguments, and %s takes %u",
+                         module->name, count, device->info.name, device->traits.buffer_limit);
+    return true;
+}
+
+RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
+                                       bool fast_math, Diag *diag)
+{
+    if (!check_buffer_count(device, module, diag))
+        return NULL;
+    RuntimeProgram *program = host_allocate_zeroed(1, sizeof *program, diag);
+    if (!program)
+        return NULL;
+    uint32_t count = module->parameters.count;
+    *program = (RuntimeProgram){
+        .device = device,
+        .module = module,
+        .fast_math = fast_math,
+        .guard = ir_guard_create(module, diag),
+        .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
+        .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
+        .bindings = host_allocate_zeroed(count, sizeof(Binding), diag),
+        .selected = host_allocate_zeroed(count, sizeof(bool), diag),
+    };
+    if (program->guard && program->intervals && program->block && program->bindings &&
+        program->selected)
+        return program;
+    runtime_program_destroy(program);
+    return NULL;
+}
+
+static void unload_variants(void *object)
+{
+    RuntimeProgram *program = object;
+    RuntimeDevice *device = program->device;
+    for (unsigned layout = 0; layout < LAYOUT_COUNT; layout++) {
+        Variants *variants = &program->variants[layout];
+        if (variants->unchecked)
+            device->backend->unload(device->driver, variants->unchecked);
+        for (uint32_t index = 0; index < variants->checked_count; index++) {
+            device->backend->unload(device->driver, variants->checked[index]);
+            free(variants->kept[index]);
+        }
+    }
+}
+
+void runtime_program_destroy(RuntimeProgram *program)
+{
+    if (!program)
+        return;
+    report_forget_program(program);
+    device_clean_up(program->device, unload_variants, program);
+    if (program->guard)
+        ir_guard_destroy(program->guard);
+    free(program->intervals);
+    free(program->block);
+    free(program->bindings);
+    free(program->selected);
+    free(program);
+}
+
+static void *compile_timed(RuntimeProgram *program, const bool *kept, unsigned layout, Diag *diag)
+{
+    RuntimeDevice *device = program->device;
+    CodegenOptions options = device->traits.options;
+    options.distinct = layout & LAYOUT_DISTINCT;
+    options.aligned = layout & LAYOUT_ALIGNED;
+    options.fast_math = program->fast_math;
+    uint64_t start_ns = clock_now_ns();
+    void *kernel = compile_variant(device, program->module, kept, &options, diag);
+    device->run.compile_ns += clock_now_ns() - start_ns;
+    return kernel;
+}
+
+static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,
+                         Diag *diag)
+{
+    Variants *variants = &program->variants[layout];
+    uint32_t fault_count = program->module->faults.count;
+    bool *kept = host_allocate_zeroed(fault_count, sizeof(bool), diag);
+    if (!kept)
+        return NULL;
+    bool is_last = variants->checked_count == CHECKED_VARIANT_LIMIT - 1;
+    for (uint32_t fault = 0; !verdict->holds && fault < fault_count; fault++)
+        kept[fault] = is_last || verdict->may_fault[fault];
+    void *kernel = compile_timed(program, kept, layout, diag);
+    if (kernel && !verdict->holds) {
+        variants->checked[variants->checked_count] = kernel;
+        variants->kept[variants->checked_count++] = kept;
+        return kernel;
+    }
+    free(kept);
+    if (kernel)
+        variants->unchecked = kernel;
+    return kernel;
+}
+
+static bool covers(const bool *kept, const bool *needed, uint32_t count)
+{
+    bool missing = false;
+    for (uint32_t fault = 0; fault < count; fault++)
+        missing |= needed[fault] > kept[fault];
+    return !missing;
+}
+
+void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout, Diag *diag)
+{
+    const Variants *variants = &program->variants[layout];
+    if (verdict->holds && variants->unchecked)
+        return variants->unchecked;
+    for (uint32_t index = 0; !verdict->holds && index < variants->checked_count; index++)
+        if (covers(variants->kept[index], verdict->may_fault, program->module->faults.count))
+            return variants->checked[index];
+    return add_variant(program, verdict, layout, diag);
+}

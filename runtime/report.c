@@ -1,0 +1,58 @@
+#include "runtime/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void report_begin(const RuntimeProgram *program, const IrVerdict *verdict)
+{
+    RunRecord *run = &program->device->run;
+    *run = (RunRecord){.program = program, .guard_held = verdict->holds};
+    while (!verdict->holds && run->unproved_fault + 1 < program->module->faults.count &&
+           !verdict->may_fault[run->unproved_fault])
+        run->unproved_fault++;
+}
+
+/* Names are cut short, so that the whole always fits. */
+static void explain(const RunRecord *run, char reason[DIAG_PATH_BYTES])
+{
+    reason[0] = '\0';
+    if (run->guard_held)
+        return;
+    const IrFault *fault = &run->program->module->faults.items[run->unproved_fault];
+    int length =
+        fault->collection
+            ? snprintf(reason, DIAG_PATH_BYTES, "an index of %.300s might be out of range",
+                       fault->collection)
+            : snprintf(reason, DIAG_PATH_BYTES, "%.300s might be thrown", fault->exception);
+    if (fault->site && length > 0)
+        (void)snprintf(reason + length, DIAG_PATH_BYTES - (size_t)length, " at %.600s IL_%04x",
+                       fault->site->method, fault->site->il_offset);
+}
+
+void report_forget_program(const RuntimeProgram *program)
+{
+    RuntimeDevice *device = program->device;
+    if (device->run.program != program)
+        return;
+    explain(&device->run, device->reason);
+    device->run.program = NULL;
+}
+
+void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
+{
+    const RunRecord *record = &device->run;
+    *run = (RuntimeRun){.compile_ns = record->compile_ns,
+                        .upload_ns = record->upload_ns,
+                        .kernel_ns = record->kernel_ns,
+                        .download_ns = record->download_ns,
+                        .uploaded_bytes = record->uploaded_bytes,
+                        .downloaded_bytes = record->downloaded_bytes,
+                        .saved_bytes = record->saved_bytes,
+                        .launches = record->launches,
+                        .from_cache = record->from_cache,
+                        .guard_held = record->guard_held};
+    if (record->program)
+        explain(record, run->guard_reason);
+    else
+        memcpy(run->guard_reason, device->reason, sizeof run->guard_reason);
+}

@@ -1,0 +1,12 @@
+/* The record behind runtime_last_run. */
+#ifndef CILGPU_RUNTIME_REPORT_H
+#define CILGPU_RUNTIME_REPORT_H
+
+#include "runtime/program.h"
+
+void report_begin(const RuntimeProgram *program, const IrVerdict *verdict);
+
+/* Makes the record independent of a program that is about to be destroyed. */
+void report_forget_program(const RuntimeProgram *program);
+
+#endif

@@ -1,0 +1,100 @@
+#include "runtime/schedule.h"
+
+#include "runtime/clock.h"
+#include "runtime/processors.h"
+#include "runtime/sizes.h"
+#include "runtime/workers.h"
+
+#include <stdatomic.h>
+
+enum {
+    VECTOR_ITERATIONS = 64, /* a whole number of vectors at any width */
+    PIECES_PER_THREAD = 16,
+    ALONE_NS = 10000,  /* less work than this does not repay waking a thread */
+    PIECE_NS = 250000, /* bounds the idle tail of a long loop, and the time to notice a fault */
+    CALLER_PRIVATE_BYTES = 16384, /* the host's thread may have little stack */
+};
+
+typedef struct Loop {
+    CodegenEntry *entry;
+    const uint64_t *block;
+    int64_t first;
+    uint64_t count;
+    IrFaultRecord *fault;
+    atomic_bool faulted;
+} Loop;
+
+static bool run_piece(void *state, uint64_t begin, uint64_t count)
+{
+    Loop *loop = state;
+    IrFaultRecord fault = {0};
+    loop->entry(loop->first + (int64_t)begin, (int64_t)count, &fault, loop->block);
+    if (fault.fault && !atomic_exchange(&loop->faulted, true))
+        *loop->fault = fault;
+    return !fault.fault;
+}
+
+/* Whole vectors, unless that would leave cores without work. */
+static uint64_t least_piece(uint64_t count)
+{
+    uint64_t each = size_divide_up(count, processors_count());
+    return size_min(VECTOR_ITERATIONS, size_power_below(each));
+}
+
+static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
+{
+    uint64_t grain = count / ((uint64_t)processors_count() * PIECES_PER_THREAD);
+    if (kernel->iteration_ns == 0)
+        grain = size_min(grain, KIB(64));
+    else if (kernel->iteration_ns * (double)grain > PIECE_NS)
+        grain = (uint64_t)(PIECE_NS / kernel->iteration_ns);
+    return size_round_up(size_max(grain, 1), least_piece(count));
+}
+
+/* The last run says that the loop is short, but its cost may depend on its data: the pieces start
+ * small, and what is left when the time is up stays in `loop`. */
+static void run_alone(NativeKernel *kernel, Loop *loop)
+{
+    uint64_t start_ns = clock_now_ns();
+    uint64_t spent_ns = 0;
+    uint64_t done = 0;
+    uint64_t piece = size_round_up(size_divide_up(loop->count, 16), least_piece(loop->count));
+    for (; done < loop->count && spent_ns < ALONE_NS; piece *= 4) {
+        piece = size_min(piece, loop->count - done);
+        if (!run_piece(loop, done, piece))
+            return;
+        done += piece;
+        spent_ns = clock_now_ns() - start_ns;
+    }
+    kernel->iteration_ns = (double)(spent_ns + 1) / (double)done;
+    loop->count -= done;
+    if (loop->count)
+        loop->first += (int64_t)done;
+}
+
+bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
+                  IrFaultRecord *fault, Diag *diag)
+{
+    bool deep = kernel->private_bytes > CALLER_PRIVATE_BYTES;
+    if (!deep && (count == 1 || processors_count() == 1)) {
+        kernel->entry(first, (int64_t)count, fault, block);
+        return true;
+    }
+    Loop loop = {kernel->entry, block, first, count, fault, false};
+    if (!deep && kernel->iteration_ns > 0 && kernel->iteration_ns * (double)count < ALONE_NS)
+        run_alone(kernel, &loop);
+    if (!loop.count || fault->fault)
+        return true;
+
+    Work work = {.task = run_piece,
+                 .state = &loop,
+                 .count = loop.count,
+                 .grain = choose_grain(kernel, loop.count),
+                 .deep = deep};
+    if (!workers_run(&work))
+        return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
+                         "cannot start a thread with a stack for the kernel's local arrays");
+    if (!fault->fault)
+        kernel->iteration_ns = (double)(work.busy_ns + 1) / (double)loop.count;
+    return true;
+}

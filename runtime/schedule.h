@@ -1,0 +1,18 @@
+/* Running a native kernel on as many cores as its measured cost deserves. */
+#ifndef CILGPU_RUNTIME_SCHEDULE_H
+#define CILGPU_RUNTIME_SCHEDULE_H
+
+#include "codegen/codegen.h"
+
+typedef struct NativeKernel {
+    CodegenLoaded *loaded;
+    CodegenEntry *entry;
+    uint64_t private_bytes;
+    double iteration_ns; /* on one core, in the last run; 0 before the first */
+} NativeKernel;
+
+/* `fault` starts as zero, and is filled if an iteration faults. Fails only before any has run. */
+bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
+                  IrFaultRecord *fault, Diag *diag);
+
+#endif

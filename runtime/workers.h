@@ -1,0 +1,23 @@
+/* The process's worker threads. Any number of threads may hand them work at once. */
+#ifndef CILGPU_RUNTIME_WORKERS_H
+#define CILGPU_RUNTIME_WORKERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Does the items begin .. begin + count - 1. After a false, no further piece starts. */
+typedef bool WorkersTask(void *state, uint64_t begin, uint64_t count);
+
+typedef struct Work {
+    WorkersTask *task;
+    void *state;
+    uint64_t count;   /* of items; positive */
+    uint64_t grain;   /* items in every piece but the last */
+    bool deep;        /* needs a worker's large stack, so the caller only waits */
+    uint64_t busy_ns; /* result: the time that all threads together spent on it */
+} Work;
+
+/* Returns when every piece is done. Fails only for deep work, if no thread can be started. */
+bool workers_run(Work *work);
+
+#endif
