@@ -49,7 +49,7 @@ function(cilgpu_add_assembly name)
     if(arg_HOST STREQUAL mono)
         list(APPEND arg_OPTIONS -debug -codepage:utf8)
     else()
-        list(APPEND arg_OPTIONS -debug:portable)
+        list(PREPEND arg_OPTIONS -debug:portable) # the caller may ask for another kind
     endif()
     add_custom_command(OUTPUT "${arg_OUTPUT}"
         COMMAND ${CILGPU_COMPILER_${arg_HOST}} -unsafe -warnaserror+ "-out:${arg_OUTPUT}"

@@ -3,8 +3,7 @@ pkg_check_modules(MONO REQUIRED mono-2)
 find_package(ZLIB REQUIRED) # for embedded symbols
 
 cilgpu_sources(sources *.c)
-cilgpu_sources(cli_sources cli/*.c)
-list(REMOVE_ITEM sources ${cli_sources})
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c")
 
 add_library(cilgpu_hostglue OBJECT ${sources} "${PROJECT_BINARY_DIR}/empty.c")
 target_include_directories(cilgpu_hostglue PUBLIC include)

@@ -1,7 +1,4 @@
-if(NOT cli_sources)
-    return()
-endif()
-add_executable(cilgpu_cli ${cli_sources})
+# The rest of this folder is in the engine, whose compiler it needs.
+add_executable(cilgpu_cli main.c)
 set_target_properties(cilgpu_cli PROPERTIES OUTPUT_NAME cilgpu)
-target_include_directories(cilgpu_cli SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
-target_link_libraries(cilgpu_cli PRIVATE cilgpu ${CMAKE_DL_LIBS})
+target_link_libraries(cilgpu_cli PRIVATE cilgpu)

@@ -29,6 +29,8 @@ bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag)
             break;
         question.room_bytes = 2 * question.used_bytes;
     }
+    if (code == DIAG_METADATA && question.is_damage)
+        code = DIAG_INVALID_IL;
     return !question.failure || diag_fail(diag, code, NULL, "%s", question.failure);
 }
 

@@ -30,6 +30,7 @@ typedef struct ClrQuestion {
     size_t room_bytes;
     size_t used_bytes; /* more than there is room for: ask again with at least this much */
     const char *failure;
+    bool is_damage; /* the failure lies in the assembly, not in its references */
 } ClrQuestion;
 
 /* One managed entry serves all topics, because each method costs time to compile. */
@@ -38,7 +39,8 @@ typedef void ClrAnswerer(ClrQuestion *question);
 /* Called by the shim before any question. */
 __attribute__((visibility("default"))) void cilgpu_clr_install_metadata(ClrAnswerer *answerer);
 
-/* An exception fails with `code` and its message. */
+/* An exception fails with its message, and with `code`; DIAG_METADATA may become DIAG_INVALID_IL.
+ */
 bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag);
 
 /* Its ids are those of the shim's Handles. */

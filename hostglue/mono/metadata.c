@@ -12,7 +12,8 @@ enum { HEADER_BYTES = sizeof(MonoObject) };
 
 static bool fail_with(MonoError *error, Diag *diag)
 {
-    reflect_fail(mono.error_get_message(error), diag);
+    reflect_fail(mono.error_get_message(error),
+                 mono.error_get_error_code(error) == MONO_ERROR_BAD_IMAGE, diag);
     mono.error_cleanup(error);
     return false;
 }

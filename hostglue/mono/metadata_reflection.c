@@ -55,7 +55,8 @@ static bool fail_with(MonoObject *thrown, Diag *diag)
     MonoObject *again = NULL;
     MonoObject *message = thrown ? invoke(MESSAGE, thrown, NULL, &again) : NULL;
     char *text = message && !again ? mono.string_to_utf8((MonoString *)message) : NULL;
-    reflect_fail(text, diag);
+    const char *kind = thrown ? mono.class_get_name(mono.object_get_class(thrown)) : "";
+    reflect_fail(text, strstr(kind, "BadImage") || strstr(kind, "Argument"), diag);
     mono.free(text);
     return false;
 }
@@ -193,7 +194,7 @@ bool reflect_type_failure(MonoClass *type, Diag *diag)
     return false;
 }
 
-bool reflect_fail(const char *cause, Diag *diag)
+bool reflect_fail(const char *cause, bool is_damage, Diag *diag)
 {
     if (!cause)
         cause = "Mono cannot load part of the program";
@@ -202,5 +203,6 @@ bool reflect_fail(const char *cause, Diag *diag)
     size_t length = list ? (size_t)(list - cause) : strcspn(cause, "\n");
     if (length && cause[length - 1] == '.')
         length--;
-    return diag_fail(diag, DIAG_METADATA, NULL, "%.*s", (int)length, cause);
+    return diag_fail(diag, is_damage ? DIAG_INVALID_IL : DIAG_METADATA, NULL, "%.*s", (int)length,
+                     cause);
 }

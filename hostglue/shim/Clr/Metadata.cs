@@ -214,7 +214,7 @@ namespace ParallelGpu.Clr
         }
 
         private static IntPtr OwnerOf(MemberInfo member) =>
-            Handles.Of(member.DeclaringType ?? throw new MemberAccessException(member.Name));
+            Handles.Of(member.DeclaringType ?? throw new MemberAccessException(member.Name + " belongs to no type"));
 
         private static void Use(Type type, TypeUse* use)
         {
@@ -256,6 +256,7 @@ namespace ParallelGpu.Clr
             if (question->UsedBytes > question->RoomBytes)
                 return;
             question->Failure = question->Room;
+            question->IsDamage = failure is BadImageFormatException or ArgumentException;
             var room = new Span<byte>(question->Room, (int)Math.Min(question->RoomBytes, 2048));
             room.Clear();
             try

@@ -18,7 +18,8 @@ namespace ParallelGpu.Clr
             if (question->Topic == Topic.OpenAssembly)
                 InspectionContext.Open(Marshal.PtrToStringUTF8(question->Subject)!);
             else if (question->Topic == Topic.Definition)
-                *(IntPtr*)question->Info = Handles.Of(InspectionContext.Module!.ResolveMethod(question->Token));
+                *(IntPtr*)question->Info = InspectionContext.Module!.ResolveMethod(question->Token)
+                    is { DeclaringType: not null } method ? Handles.Of(method) : IntPtr.Zero;
             else
                 *(bool*)question->Info = Handles.ToMethod(question->Subject).ContainsGenericParameters;
         }

@@ -28,6 +28,7 @@ namespace ParallelGpu.Clr
             public byte* Room;
             public long RoomBytes, UsedBytes;
             public byte* Failure;
+            public bool IsDamage;
         }
 
         private struct TypeUse

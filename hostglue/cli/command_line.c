@@ -1,0 +1,178 @@
+#include "hostglue/cli/command_line.h"
+
+#include "hostglue/cli/commands.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2, EXIT_SIGNALED = 128, DEFAULT_SM = 75 };
+
+static const char usage[] =
+    "usage: cilgpu dump ASSEMBLY [METHOD] [--emit FORMAT] [--arch sm_NN] [-o PATH]\n"
+    "       cilgpu check ASSEMBLY\n"
+    "       cilgpu devices\n"
+    "\n"
+    "  dump     print the code of an assembly's kernels, or of those in METHOD\n"
+    "  check    report each kernel that would be refused, as a compiler would\n"
+    "  devices  list the devices of this machine\n"
+    "\n"
+    "  --emit FORMAT      ptx (the default), spirv, llvm, ir, il or asm\n"
+    "  --arch sm_NN       the NVIDIA architecture of ptx and llvm (sm_75)\n"
+    "  -o, --output PATH  write to a file, or to a folder with a file for each kernel\n"
+    "  -h, --help         print this text\n"
+    "  --version          print the version\n"
+    "\n"
+    "METHOD is a kernel, or the method around a lambda: Blur, Filters.Blur.\n"
+    "dump and check need no GPU and run none of the assembly's code.\n";
+
+typedef enum Command { DUMP, CHECK, DEVICES, HELP, VERSION } Command;
+
+typedef struct Invocation {
+    Command command;
+    bool has_dump_option;
+    CliDump dump;
+    CliProgram program;
+} Invocation;
+
+static bool parse_arch(const char *text, uint32_t *sm)
+{
+    size_t digits = strncmp(text, "sm_", 3) == 0 ? strspn(text + 3, "0123456789") : 0;
+    if (digits < 2 || digits > 3 || text[3 + digits])
+        return cli_fail("unknown architecture '%s'; write it like sm_90", text);
+    *sm = (uint32_t)strtoul(text + 3, NULL, 10);
+    return true;
+}
+
+static bool parse_dump_option(int option, CliDump *dump)
+{
+    switch (option) {
+    case 'e':
+        dump->format = cli_find_format(optarg);
+        return dump->format ||
+               cli_fail("unknown format '%s'; choose ptx, spirv, llvm, ir, il or asm", optarg);
+    case 'a':
+        return parse_arch(optarg, &dump->sm);
+    case 'o':
+        dump->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+        return true;
+    default:
+        return false; /* getopt has said why */
+    }
+}
+
+static bool parse_operands(int count, char **operands, Invocation *invocation)
+{
+    static const struct {
+        const char *name;
+        int least, most;
+    } commands[] = {[DUMP] = {"dump", 1, 2}, [CHECK] = {"check", 1, 1}, [DEVICES] = {"devices"}};
+
+    if (count <= 0)
+        return cli_fail("name a command: dump, check or devices");
+    for (Command command = DUMP; command <= DEVICES; command++) {
+        if (strcmp(operands[0], commands[command].name) != 0)
+            continue;
+        if (count - 1 < commands[command].least)
+            return cli_fail("%s needs an ASSEMBLY", operands[0]);
+        if (count - 1 > commands[command].most)
+            return cli_fail("unexpected argument '%s'", operands[commands[command].most + 1]);
+        if (command != DUMP && invocation->has_dump_option)
+            return cli_fail("--emit, --arch and --output belong to dump");
+        invocation->command = command;
+        invocation->program.path = operands[1];
+        invocation->dump.method = count > 2 ? operands[2] : NULL;
+        return true;
+    }
+    return cli_fail("unknown command '%s'", operands[0]);
+}
+
+static bool parse(int count, char **arguments, Invocation *invocation)
+{
+    static const struct option options[] = {
+        {"emit", required_argument, NULL, 'e'},   {"arch", required_argument, NULL, 'a'},
+        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},      {0}};
+    static char name[] = "cilgpu";
+
+    arguments[0] = name; /* for getopt's messages */
+    for (int option; (option = getopt_long(count, arguments, "ho:", options, NULL)) != -1;) {
+        if (option == 'h' || option == 'v') {
+            invocation->command = option == 'h' ? HELP : VERSION;
+            return true;
+        }
+        if (!parse_dump_option(option, &invocation->dump))
+            return false;
+        invocation->has_dump_option = true;
+    }
+    return parse_operands(count - optind, arguments + optind, invocation);
+}
+
+static bool run(void *state)
+{
+    Invocation *invocation = state;
+    CliProgram *program = &invocation->program;
+    switch (invocation->command) {
+    case DUMP:
+        return cli_open(program) && cli_dump(program, &invocation->dump);
+    case CHECK:
+        return cli_open(program) && cli_check(program);
+    case DEVICES:
+        return cli_devices();
+    default:
+        cli_print(stdout, "%s",
+                  invocation->command == HELP ? usage : "cilgpu " CILGPU_VERSION "\n");
+        return true;
+    }
+}
+
+static int run_here(Invocation *invocation)
+{
+    Diag diag = {0};
+    bool succeeded = arena_protect(run, invocation, &diag);
+    if (diag.code)
+        cli_fail("%s", diag.message);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        succeeded = cli_fail("cannot write the output: %s", strerror(errno));
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Runtimes trust the metadata that they load, and crash on some kinds of damage. */
+static int run_in_child(Invocation *invocation)
+{
+    (void)signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        _exit(run_here(invocation)); /* the runtime's threads are still running */
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0) {
+        cli_fail("cannot start a process: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    if (WTERMSIG(status) == SIGPIPE)
+        return EXIT_SIGNALED + SIGPIPE;
+    cli_fail("reading %s ended with signal %d; it may be damaged, so rebuild it",
+             invocation->program.path, WTERMSIG(status));
+    return EXIT_FAILURE;
+}
+
+int cilgpu_command_line(int argument_count, char **arguments)
+{
+    Invocation invocation = {.dump = {.format = cli_find_format("ptx"), .sm = DEFAULT_SM}};
+    if (!parse(argument_count, arguments, &invocation)) {
+        cli_print(stderr, "Try 'cilgpu --help'.\n");
+        return EXIT_USAGE;
+    }
+    return invocation.program.path ? run_in_child(&invocation) : run_here(&invocation);
+}

@@ -1,0 +1,227 @@
+#include "cil/display.h"
+#include "codegen/codegen.h"
+#include "hostglue/cli/commands.h"
+#include "ir/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FILE_STEM_LIMIT = 200 };
+
+static bool emit_ir(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                    Diag *diag)
+{
+    (void)options;
+    char *text = ir_print(module, diag);
+    *image = (CodegenImage){(uint8_t *)text, text ? strlen(text) : 0};
+    return text != NULL;
+}
+
+struct CliFormat {
+    const char *name, *extension;
+    const char *comment;  /* what starts one; NULL in a binary format */
+    CodegenEmitter *emit; /* NULL for the IL itself */
+};
+
+static const CliFormat formats[] = {
+    {"ptx", "ptx", "//", codegen_ptx}, {"spirv", "spv", NULL, codegen_spirv},
+    {"llvm", "ll", ";", codegen_llvm}, {"ir", "ir", ";", emit_ir},
+    {"il", "il", "//", NULL},          {"asm", "s", "//", codegen_assembly}};
+
+const CliFormat *cli_find_format(const char *name)
+{
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (strcmp(formats[i].name, name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+typedef struct Piece {
+    const char *name;
+    const char *heading;
+    const void *bytes;
+    size_t size_bytes;
+} Piece;
+
+typedef struct Dumper {
+    CliProgram *program;
+    const CliDump *request;
+    LIST(Piece) pieces;
+} Dumper;
+
+static bool list_il(const CilHost *host, CilMethodId method, CodegenImage *image, Diag *diag)
+{
+    char *text = NULL;
+    FILE *stream = open_memstream(&text, &image->size_bytes);
+    bool listed = stream && cil_disassemble(host, method, stream, diag);
+    if (!stream || fclose(stream) != 0)
+        listed = diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory");
+    if (listed)
+        image->bytes = (uint8_t *)text;
+    else
+        free(text);
+    return listed;
+}
+
+static bool generate(Dumper *dumper, const CilKernelUse *use, CodegenImage *image, Diag *diag)
+{
+    CodegenEmitter *emit = dumper->request->format->emit;
+    if (!emit)
+        return list_il(dumper->program->runtime->host, use->kernel, image, diag);
+    CilKernel kernel;
+    if (!cli_compile(dumper->program, use, &kernel, diag))
+        return false;
+    CodegenOptions options = {.distinct = true, .sm = dumper->request->sm};
+    bool emitted = emit(kernel.module, &options, image, diag);
+    ir_module_destroy(kernel.module);
+    return emitted;
+}
+
+static const char *heading_of(Dumper *dumper, const CilKernelUse *use, const char *name)
+{
+    Arena *arena = &dumper->program->arena;
+    CilLine line;
+    char *text = cli_locate(dumper->program, use, &line)
+                     ? arena_format(arena, "%s (%s:%u)", name, basename(line.file), line.line)
+                     : arena_string(arena, name);
+    bool only_ascii = dumper->request->format->emit == codegen_ptx; /* even in a comment */
+    for (char *at = text; *at; at++)
+        if (iscntrl((unsigned char)*at) || (only_ascii && !isascii(*at)))
+            *at = '?';
+    return text;
+}
+
+static bool add_piece(Dumper *dumper, const CilKernelUse *use, Diag *diag)
+{
+    CodegenImage image = {0};
+    if (!generate(dumper, use, &image, diag))
+        return false;
+    Arena *arena = &dumper->program->arena;
+    const char *name = cil_display_method(dumper->program->runtime->host, arena, use->kernel);
+    LIST_PUSH(arena, dumper->pieces,
+              (Piece){name, heading_of(dumper, use, name),
+                      arena_copy(arena, image.bytes, image.size_bytes), image.size_bytes});
+    free(image.bytes);
+    return true;
+}
+
+static void write_pieces(const CliFormat *format, const Piece *pieces, uint32_t count, FILE *output)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (format->comment)
+            cli_print(output, "%s%s %s\n", i ? "\n" : "", format->comment, pieces[i].heading);
+        (void)fwrite(pieces[i].bytes, 1, pieces[i].size_bytes, output);
+    }
+}
+
+static bool is_same_file(const char *left, const char *right)
+{
+    struct stat first;
+    struct stat second;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool write_file(const Dumper *dumper, const char *path, const Piece *pieces, uint32_t count)
+{
+    if (is_same_file(path, dumper->program->path))
+        return cli_fail("will not write over the assembly %s", path);
+    FILE *file = fopen(path, "we");
+    if (file) {
+        write_pieces(dumper->request->format, pieces, count, file);
+        bool failed = ferror(file) != 0;
+        if (fclose(file) == 0 && !failed)
+            return true;
+    }
+    return cli_fail("cannot write %s: %s", path, strerror(errno));
+}
+
+/* A name that needs no quoting in a shell. */
+static char *file_stem(Arena *arena, const char *name)
+{
+    char *stem = arena_format(arena, "%.*s", FILE_STEM_LIMIT, name);
+    for (char *at = stem; *at; at++)
+        if (!isalnum((unsigned char)*at) && (*at != '.' || at == stem))
+            *at = '_';
+    return stem;
+}
+
+static bool write_folder(const Dumper *dumper, const char *folder)
+{
+    Arena *arena = &dumper->program->arena;
+    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
+        return cli_fail("cannot make the folder %s: %s", folder, strerror(errno));
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    ArenaMap uses = {0};
+    for (uint32_t i = 0; i < dumper->pieces.count; i++) {
+        const char *stem = file_stem(arena, dumper->pieces.items[i].name);
+        uint32_t use = (uint32_t)++*arena_map_at(arena, &uses, stem, strlen(stem));
+        if (use > 1)
+            stem = arena_format(arena, "%s-%u", stem, use);
+        const char *path = arena_format(arena, "%s%s%s.%s", folder, slash, stem,
+                                        dumper->request->format->extension);
+        if (!write_file(dumper, path, &dumper->pieces.items[i], 1))
+            return false;
+        cli_print(stdout, "%s\n", path);
+    }
+    return true;
+}
+
+static bool names_folder(const char *path)
+{
+    struct stat status;
+    return path && *path &&
+           (path[strlen(path) - 1] == '/' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)));
+}
+
+static bool write_output(const Dumper *dumper)
+{
+    const CliDump *request = dumper->request;
+    if (names_folder(request->output))
+        return write_folder(dumper, request->output);
+    if (!request->format->comment && dumper->pieces.count > 1) {
+        cli_fail("one SPIR-V file holds one kernel; give a folder (-o FOLDER/), or name one of:");
+        for (uint32_t i = 0; i < dumper->pieces.count; i++)
+            cli_print(stderr, "  %s\n", dumper->pieces.items[i].name);
+        return false;
+    }
+    if (request->output)
+        return write_file(dumper, request->output, dumper->pieces.items, dumper->pieces.count);
+    if (!request->format->comment && isatty(STDOUT_FILENO))
+        return cli_fail("SPIR-V is binary; give -o FILE, or pipe it to spirv-dis");
+    write_pieces(request->format, dumper->pieces.items, dumper->pieces.count, stdout);
+    return true;
+}
+
+bool cli_dump(CliProgram *program, const CliDump *request)
+{
+    CliKernels kernels = {0};
+    if (!request->method)
+        kernels = program->kernels;
+    else if (!cli_select(program, request->method, !request->format->emit, &kernels))
+        return false;
+
+    Dumper dumper = {.program = program, .request = request};
+    bool may_lack_kernels = !request->method && program->unreadable.code;
+    bool told_of_unreadable = false;
+    bool refused = false;
+    for (uint32_t i = 0; i < kernels.count; i++) {
+        Diag diag;
+        if (add_piece(&dumper, &kernels.items[i], &diag))
+            continue;
+        if (diag.code == DIAG_ARGUMENT) /* --arch, not this kernel */
+            return cli_fail("%s", diag.message);
+        cli_report(program, &kernels.items[i], &diag, stderr);
+        told_of_unreadable |= diag.code == program->unreadable.code;
+        refused |= diag.code != DIAG_UNKNOWN_TARGET;
+    }
+    if (may_lack_kernels && !told_of_unreadable)
+        cli_report(program, NULL, &program->unreadable, stderr);
+    else if (!kernels.count)
+        cli_fail("%s passes no lambda to a loop; name the METHOD to compile", program->path);
+    return dumper.pieces.count && write_output(&dumper) && !refused && !may_lack_kernels;
+}

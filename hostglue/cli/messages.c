@@ -1,0 +1,40 @@
+#include "hostglue/cli/program.h"
+
+#include <stdarg.h>
+
+void cli_print(FILE *output, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(output, format, arguments);
+    va_end(arguments);
+}
+
+bool cli_fail(const char *format, ...)
+{
+    cli_print(stderr, "cilgpu: ");
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    cli_print(stderr, "\n");
+    return false;
+}
+
+bool cli_locate(const CliProgram *program, const CilKernelUse *use, CilLine *line)
+{
+    const CilHost *host = program->runtime->host;
+    return (use->caller && host->find_line(use->caller, use->il_offset, line)) ||
+           host->find_line(use->kernel, 0, line);
+}
+
+void cli_report(const CliProgram *program, const CilKernelUse *use, const Diag *diag, FILE *output)
+{
+    CilLine line = {diag->file, diag->line};
+    if (line.line || (use && cli_locate(program, use, &line)))
+        cli_print(output, "%s(%u)", line.file, line.line);
+    else
+        cli_print(output, "%s", program->path);
+    cli_print(output, ": %s CG%04d: %s\n", diag->code == DIAG_UNKNOWN_TARGET ? "note" : "error",
+              (int)diag->code, diag->message);
+}

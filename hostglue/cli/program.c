@@ -1,0 +1,128 @@
+#include "hostglue/cli/program.h"
+
+#include "cil/display.h"
+#include "hostglue/symbols/image.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REFERENCE_NAME_COLUMN = 6, CODE_ADDRESS_COLUMN = 0 };
+
+typedef LIST(uint32_t) Tokens;
+
+static bool references(const Tables *tables, const char *assembly)
+{
+    for (uint32_t row = 1; row <= tables->row_counts[TABLE_ASSEMBLY_REFERENCE]; row++) {
+        uint32_t name = tables_cell(tables, TABLE_ASSEMBLY_REFERENCE, row, REFERENCE_NAME_COLUMN);
+        if (strcmp(tables_string(tables, name), assembly) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A library for .NET Standard runs on either. */
+static const CliRuntime *runtime_for(Arena *arena, const Tables *tables)
+{
+    if (references(tables, "mscorlib"))
+        return &cli_mono;
+    if (references(tables, "System.Runtime") || references(tables, "System.Private.CoreLib"))
+        return &cli_dotnet;
+    return references(tables, "netstandard") && cli_find_dotnet(arena) ? &cli_dotnet : &cli_mono;
+}
+
+static void list_methods_with_code(Arena *arena, const Tables *tables, Tokens *tokens)
+{
+    for (uint32_t row = 1; row <= tables->row_counts[TABLE_METHOD]; row++)
+        if (tables_cell(tables, TABLE_METHOD, row, CODE_ADDRESS_COLUMN))
+            LIST_PUSH(arena, *tokens, TABLE_METHOD << TOKEN_ROW_BITS | row);
+}
+
+/* Runtimes are careless with files that are no assembly, so this looks first. */
+static bool examine(CliProgram *program, Tokens *methods)
+{
+    Bytes file;
+    if (!bytes_map(program->path, &file))
+        return cli_fail("cannot read %s: %s", program->path, strerror(errno));
+    Image image;
+    const char *flaw = image_parse(file, &image);
+    if (!flaw && !image.tables.row_counts[TABLE_ASSEMBLY])
+        flaw = "is a module, not an assembly";
+    if (!flaw) {
+        program->runtime = runtime_for(&program->arena, &image.tables);
+        list_methods_with_code(&program->arena, &image.tables, methods);
+    }
+    bytes_unmap(file);
+    return !flaw || cli_fail("%s %s", program->path, flaw);
+}
+
+static bool start_runtime(CliProgram *program)
+{
+    Dl_info engine;
+    char engine_folder[PATH_MAX];
+    char path[PATH_MAX];
+    if (!dladdr(&cli_mono, &engine) || !realpath(engine.dli_fname, engine_folder) ||
+        !realpath(program->path, path))
+        return cli_fail("cannot read %s: %s", program->path, strerror(errno));
+    *strrchr(engine_folder, '/') = '\0';
+
+    Diag diag;
+    if (!program->runtime->open(&program->arena, engine_folder, path, &diag))
+        return cli_fail("cannot load %s: %s", program->path, diag.message);
+    (void)signal(SIGPIPE, SIG_DFL); /* runtimes ignore it; `| head` should end us quietly */
+    return true;
+}
+
+static void add_kernel(void *state, const CilKernelUse *use)
+{
+    CliProgram *program = state;
+    LIST_PUSH(&program->arena, program->kernels, *use);
+}
+
+bool cli_open(CliProgram *program)
+{
+    Tokens tokens = {0};
+    if (!examine(program, &tokens) || !start_runtime(program))
+        return false;
+
+    Diag diag;
+    for (uint32_t i = 0; i < tokens.count; i++) {
+        CilMethodId method = NULL;
+        bool loaded = program->runtime->find_method(tokens.items[i], &method, &diag);
+        if (method)
+            LIST_PUSH(&program->arena, program->methods, method);
+        if (!loaded && !program->unreadable.code)
+            program->unreadable = diag;
+    }
+    CilSearch search = {.host = program->runtime->host,
+                        .methods = program->methods.items,
+                        .method_count = program->methods.count,
+                        .found = add_kernel,
+                        .state = program};
+    if (!cil_find_kernels(&search, &diag) && !program->unreadable.code)
+        program->unreadable = diag;
+    return true;
+}
+
+bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel, Diag *diag)
+{
+    const CilHost *host = program->runtime->host;
+    if (program->runtime->is_open(use->kernel))
+        return diag_fail(
+            diag, DIAG_UNKNOWN_TARGET, NULL,
+            "This kernel of %s is generic, and callers choose its types",
+            cil_display_method(host, &program->arena, use->caller ? use->caller : use->kernel));
+    CilMethodInfo method;
+    CilBodyInfo body;
+    if (!host->describe_method(use->kernel, &method, diag) ||
+        !host->read_body(use->kernel, &body, diag))
+        return false;
+    if (method.is_virtual && !body.code_bytes)
+        return diag_fail(diag, DIAG_UNKNOWN_TARGET, NULL,
+                         "%s is abstract, and the object chooses the code",
+                         cil_display_method(host, &program->arena, use->kernel));
+    return cil_compile(&(CilRequest){.host = host, .method = use->kernel}, kernel, diag);
+}

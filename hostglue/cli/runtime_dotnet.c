@@ -1,0 +1,160 @@
+/* Starts CoreCLR through its hosting exports, which need no program and no configuration file. */
+#include "hostglue/cli/runtimes.h"
+#include "hostglue/coreclr/metadata.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SHIM "net10.0/ParallelGpu.dll"
+enum { OLDEST_MAJOR = 10 };
+
+typedef int Initialize(const char *program, const char *domain_name, int property_count,
+                       const char **keys, const char **values, void **host, unsigned *domain);
+typedef int CreateDelegate(void *host, unsigned domain, const char *assembly, const char *type,
+                           const char *method, void **function);
+typedef ClrAnswerer *GetAnswerer(void);
+
+/* The last patch of the oldest version that will do, which is what a program itself would get. */
+static const char *framework_under(Arena *arena, const char *root)
+{
+    const char *folder = arena_format(arena, "%s/shared/Microsoft.NETCore.App", root);
+    struct dirent **versions = NULL;
+    int count = scandir(folder, &versions, NULL, versionsort);
+    const char *best = NULL;
+    long best_major = LONG_MAX;
+    for (int i = 0; i < count; i++) {
+        long major = strtol(versions[i]->d_name, NULL, 10);
+        const char *candidate = arena_format(arena, "%s/%s", folder, versions[i]->d_name);
+        if (major >= OLDEST_MAJOR && major <= best_major &&
+            access(arena_format(arena, "%s/libcoreclr.so", candidate), R_OK) == 0) {
+            best = candidate;
+            best_major = major;
+        }
+        free(versions[i]);
+    }
+    free((void *)versions);
+    return best;
+}
+
+static const char *framework_of_command(Arena *arena, const char *command)
+{
+    char root[PATH_MAX];
+    if (!command || !realpath(command, root))
+        return NULL;
+    *strrchr(root, '/') = '\0';
+    return framework_under(arena, root);
+}
+
+/* Where `./run` keeps the SDK that it installs. */
+static const char *framework_in_cache(Arena *arena)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (!cache || !*cache)
+        cache = arena_format(arena, "%s/.cache", home ? home : "");
+    return framework_under(arena, arena_format(arena, "%s/cilgpu/dotnet/lib/dotnet", cache));
+}
+
+const char *cli_find_dotnet(Arena *arena)
+{
+    const char *root = getenv("DOTNET_ROOT");
+    const char *found = root ? framework_under(arena, root) : NULL;
+    if (!found)
+        found = framework_of_command(arena, getenv("DOTNET_HOST_PATH")); /* set by MSBuild */
+    for (char *folders = arena_string(arena, getenv("PATH")); !found && folders;)
+        found =
+            framework_of_command(arena, arena_format(arena, "%s/dotnet", strsep(&folders, ":")));
+    return found ? found : framework_in_cache(arena);
+}
+
+static const char *add_assemblies(Arena *arena, const char *list, const char *folder)
+{
+    struct dirent **files = NULL;
+    int count = scandir(folder, &files, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *extension = strrchr(files[i]->d_name, '.');
+        if (extension && strcmp(extension, ".dll") == 0)
+            list = arena_format(arena, "%s:%s/%s", list, folder, files[i]->d_name);
+        free(files[i]);
+    }
+    free((void *)files);
+    return list;
+}
+
+static bool start(Arena *arena, const char *framework, const char *shim, Diag *diag)
+{
+    void *library = dlopen(arena_format(arena, "%s/libcoreclr.so", framework), RTLD_LAZY);
+    if (!library)
+        return diag_fail(diag, DIAG_HOST, NULL, "%s", dlerror());
+    Initialize *initialize = (Initialize *)dlsym(library, "coreclr_initialize");
+    CreateDelegate *create_delegate = (CreateDelegate *)dlsym(library, "coreclr_create_delegate");
+
+    const char *web_framework = arena_format(arena, "%s/../../Microsoft.AspNetCore.App%s",
+                                             framework, strrchr(framework, '/'));
+    const char *keys[] = {"TRUSTED_PLATFORM_ASSEMBLIES", "NATIVE_DLL_SEARCH_DIRECTORIES",
+                          "System.Globalization.Invariant"};
+    const char *values[] = {
+        add_assemblies(arena, add_assemblies(arena, shim, framework), web_framework), framework,
+        "true"};
+    setenv("DOTNET_EnableDiagnostics", "0", 1); /* it would leave sockets behind in /tmp */
+
+    void *host = NULL;
+    void *entry = NULL;
+    unsigned domain = 0;
+    int status =
+        initialize && create_delegate
+            ? initialize(shim, "cilgpu", sizeof keys / sizeof *keys, keys, values, &host, &domain)
+            : -1;
+    if (status >= 0)
+        status = create_delegate(host, domain, "ParallelGpu", "ParallelGpu.Clr.Metadata",
+                                 "GetAnswerer", &entry);
+    if (!entry)
+        return diag_fail(diag, DIAG_HOST, NULL, "the .NET in %s does not start (0x%08x)", framework,
+                         (unsigned)status);
+    cilgpu_clr_install_metadata(((GetAnswerer *)entry)());
+    return true;
+}
+
+static const char *absolute(Arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    return path && realpath(path, resolved) ? arena_string(arena, resolved) : NULL;
+}
+
+static bool open_assembly(Arena *arena, const char *engine_folder, const char *path, Diag *diag)
+{
+    const char *framework = absolute(arena, cli_find_dotnet(arena));
+    if (!framework)
+        return diag_fail(diag, DIAG_HOST, NULL,
+                         "it is built for .NET, and no .NET %d or later was found; put dotnet on "
+                         "PATH, or set DOTNET_ROOT to its folder",
+                         OLDEST_MAJOR);
+    const char *shim = arena_format(arena, "%s/" SHIM, engine_folder);
+    if (access(shim, R_OK) != 0)
+        return diag_fail(diag, DIAG_HOST, NULL,
+                         "it is built for .NET, and %s is missing; build cilgpu with the .NET SDK",
+                         shim);
+    if (!start(arena, framework, shim, diag))
+        return false;
+    return coreclr_ask((ClrQuestion){.topic = CLR_OPEN_ASSEMBLY, .subject = path}, DIAG_HOST, diag);
+}
+
+static bool find_method(uint32_t token, CilMethodId *method, Diag *diag)
+{
+    ClrQuestion question = {.topic = CLR_DEFINITION, .token = token, .info = (void *)method};
+    return coreclr_ask(question, DIAG_METADATA, diag);
+}
+
+static bool is_open(CilMethodId method)
+{
+    bool answer = false;
+    Diag ignored;
+    ClrQuestion question = {.topic = CLR_IS_OPEN, .subject = method, .info = &answer};
+    return coreclr_ask(question, DIAG_METADATA, &ignored) && answer;
+}
+
+const CliRuntime cli_dotnet = {&coreclr_metadata, open_assembly, find_method, is_open};
