@@ -2,3 +2,5 @@ cilgpu_add_library(cilgpu_runtime)
 target_link_libraries(cilgpu_runtime
     PUBLIC cilgpu_codegen
     PRIVATE libxxhash.a Threads::Threads ${CMAKE_DL_LIBS})
+# The build id keys the disk cache, and worker threads outlive a dlclose.
+target_link_options(cilgpu_runtime INTERFACE LINKER:--build-id=sha1 LINKER:-z,nodelete)

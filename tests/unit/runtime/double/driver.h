@@ -1,0 +1,33 @@
+/* A stand-in for libcuda.so.1. It checks the order of calls, fails them on request, and delays all
+ * queued work until its stream is synchronised. It never runs PTX, so it says nothing of kernels.
+ */
+#ifndef CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
+#define CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
+
+#include "runtime/cuda_driver.h"
+
+#define DOUBLE_SYMBOL "cuda_double"
+#define DOUBLE_LOG "ptxas application ptx input, line 1; fatal"
+
+typedef struct CudaDouble {
+    /* Set by the test: */
+    int capability; /* 90 for 9.0 */
+    size_t memory_bytes;
+    size_t free_bytes;     /* what other programs leave of it */
+    unsigned failing_call; /* the value of `calls` at which one fails with `failure`; 0: none */
+    CudaResult failure;
+    CudaResult load_result;
+    unsigned argument_count;
+    void (*kernel)(const uint64_t *arguments);
+
+    /* Seen by the double: */
+    const char *violation; /* the first broken rule, or NULL */
+    unsigned calls;        /* that can be made to fail */
+    unsigned allocations, copies, synchronisations;
+    int live_objects, pushed_contexts, queued_commands;
+    int most_busy_streams;
+    size_t used_bytes;
+    char target[16]; /* of the latest module */
+} CudaDouble;
+
+#endif
