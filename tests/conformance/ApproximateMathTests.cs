@@ -101,6 +101,9 @@ namespace Conformance
             }
         }
 
+        // Mono turns a direct call into an x87 instruction, which is far off near multiples of pi.
+        static readonly Func<double, double> LibrarySin = Math.Sin, LibraryCos = Math.Cos;
+
         // The host's double result, except where the host itself is less exact than the bound.
         static double Reference(Function function, double x, double y)
         {
@@ -108,6 +111,7 @@ namespace Conformance
             if (function == Function.ReciprocalEstimate) return 1 / x;
             if (function == Function.ReciprocalSqrtEstimate) return 1 / Math.Sqrt(x);
 #endif
+            if (function == Function.Sin || function == Function.Cos) return (function == Function.Sin ? LibrarySin : LibraryCos)(x);
             double result = Evaluate(function, x, y);
             return function == Function.Cbrt && !IsSpecial(x) ? result - (result - x / result / result) / 3 : result;
         }

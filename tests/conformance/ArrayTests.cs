@@ -32,9 +32,7 @@ namespace Conformance
             foreach (int[] lower in new[] { new[] { -3, 10 }, new[] { 0, 0 }, new[] { int.MaxValue - 6, int.MinValue } })
             {
                 var grid = (int[,])Array.CreateInstance(typeof(int), new[] { 6, 4 }, lower);
-                var weights = (int[,])Array.CreateInstance(typeof(int), new[] { 2, 2 }, new[] { 1, -1 });
-                weights[1, 0] = 5;
-                weights.SetValue(7, 2, -1);
+                int[,] weights = { { 0, 5 }, { 7, -1 } };
                 loop(lower[0], lower[0] + 6, row =>
                 {
                     for (int column = grid.GetLowerBound(1); column <= grid.GetUpperBound(1); column++)

@@ -159,7 +159,7 @@ namespace Conformance
                 switch (label)
                 {
                     case Index + 0: return memory.Span[three];
-                    case Index + 1: return memory.Span[minusOne] += 1;
+                    case Index + 1: return Ignore(ref memory.Span[minusOne]);
                     case Index + 2: return text.Span[three - 1];
                     case Index + 3: return array.AsSpan(1, 2)[three - 1];
                     case Index + 4: return OnStack(three + 1);
@@ -303,7 +303,8 @@ namespace Conformance
                 return new Trial(0, N, i =>
                 {
                     System.Threading.Interlocked.Increment(ref counter[0]);
-                    rows[i][0] = plane[i, 1] = list[i] = array[i] = memory.Span[i] += 1;
+                    memory.Span[i] += 1;
+                    rows[i][0] = plane[i, 1] = list[i] = array[i] = i;
                     rows[i][1] = 1;
                 }, array, backing, counter, list, plane, rows);
             }), "the last row must be too short");

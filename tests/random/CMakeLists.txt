@@ -1,8 +1,34 @@
-cilgpu_sources(sources *.cs)
-if(NOT sources)
-    return()
-endif()
+# Builds the generator and, from its output, the quick batch of random kernels in four builds.
+set(quick_batch_size 24)
+set(generator "${CMAKE_CURRENT_BINARY_DIR}/Generator.exe")
+cilgpu_sources(generator_sources generator/*.cs)
+cilgpu_add_assembly(random-generator HOST mono OUTPUT "${generator}" SOURCES ${generator_sources})
 
+cilgpu_sources(sources harness/*.cs)
+foreach(name Check Edges Inputs Oracle Snapshot)
+    list(APPEND sources "${PROJECT_SOURCE_DIR}/tests/conformance/${name}.cs")
+endforeach()
+
+find_program(CILGPU_MONO mono REQUIRED)
+set(compiler_mono mcs)
+set(compiler_dotnet roslyn)
+set(flag_debug DEBUG)
+set(seed 0)
 foreach(host IN LISTS CILGPU_HOSTS)
-    cilgpu_add_program(random-${host} HOST ${host} FOLDER ${host} PROGRAM Random SOURCES ${sources})
+    foreach(configuration debug release)
+        set(build ${compiler_${host}}-${configuration})
+        set(kernels "${CMAKE_CURRENT_BINARY_DIR}/${build}.cs")
+        add_custom_command(OUTPUT "${kernels}"
+            COMMAND "${CILGPU_MONO}" "${generator}" ${seed} ${quick_batch_size} "${kernels}"
+            DEPENDS random-generator "${generator}"
+            VERBATIM)
+        math(EXPR seed "${seed} + ${quick_batch_size}")
+        cilgpu_add_program(random-${build} HOST ${host} FOLDER ${build} PROGRAM Random ${flag_${configuration}}
+            SOURCES ${sources} "${kernels}")
+    endforeach()
+
+    # For run.sh, which compiles other batches: the command, a word to a line.
+    set(command ${CILGPU_COMPILER_${host}} "-r:${CILGPU_SHIM_${host}}" ${sources})
+    list(JOIN command "\n" command)
+    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${compiler_${host}}.command" "${command}\n")
 endforeach()

@@ -1,0 +1,50 @@
+// What the code being written can name.
+using System.Collections.Generic;
+
+namespace Generator
+{
+    static class Types
+    {
+        public static readonly string[] Integers = { "sbyte", "byte", "short", "ushort", "int", "int", "int", "int", "uint", "long", "ulong" };
+        public static readonly string[] Numbers = { "byte", "short", "int", "int", "int", "uint", "long", "ulong", "float", "float", "double" };
+        public static readonly string[] All = { "sbyte", "byte", "short", "ushort", "int", "int", "int", "uint", "long", "ulong", "float", "float", "double", "bool", "Cell" };
+
+        public static readonly Dictionary<string, string> CellFields = new Dictionary<string, string>
+        {
+            ["sbyte"] = "Inner.Tiny", ["byte"] = "Octet", ["short"] = "Half", ["ushort"] = "Inner.Word", ["int"] = "Whole",
+            ["long"] = "Wide", ["float"] = "Inner.Single", ["double"] = "Real", ["bool"] = "Flag",
+        };
+
+        public static bool IsFloat(string type) => type == "float" || type == "double";
+    }
+
+    sealed class Variable
+    {
+        public string Type, Name;
+        public bool IsRef;
+    }
+
+    sealed class Helper
+    {
+        public string Name, Result;
+        public List<Variable> Parameters;
+    }
+
+    sealed class Scope
+    {
+        public Dice Dice;
+
+        /// <summary>Whether indices, divisors and checked arithmetic may fault.</summary>
+        public bool Risky;
+
+        /// <summary>Those written so far, so there is no recursion.</summary>
+        public List<Helper> Helpers;
+
+        public readonly List<Variable> Variables = new List<Variable>();
+
+        /// <summary>Of the enclosing loops: small ints that are never negative and never assigned.</summary>
+        public readonly List<string> Counters = new List<string>();
+
+        public bool HasPrivateArray;
+    }
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# usage: tests/random/run.sh SEED COUNT [BACKENDS [BUILDS]]
+# Compares COUNT random kernels, from SEED up, with the host. BACKENDS and BUILDS are lists with
+# commas, "Cpu" and all four builds by default; the builds take turns at the batches.
+# To repeat one mismatch: tests/random/run.sh 4711 1 OpenCL roslyn-release
+set -euo pipefail
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+if (($# < 2)) || [[ ! $1$2 =~ ^[0-9]+$ ]]; then
+    sed -n '2,5s/^# //p' "$0" >&2
+    exit 2
+fi
+readonly first=$1 end=$(($1 + $2)) batch_size=250 built=$root/build/tests/random
+IFS=, read -ra backends <<<"${3:-Cpu}"
+IFS=, read -ra builds <<<"${4:-mcs-debug,mcs-release,roslyn-debug,roslyn-release}"
+
+source "$root/.scripts/setup.sh"
+source "$root/tests/runner/hosts.sh"
+
+"$root/run" build "${builds[@]/#/random-}" >&2
+find_dotnet || true
+use_pocl
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export CILGPU_CACHE_DIR=
+
+# compile BUILD SEED COUNT
+compile() {
+    local command optimize=-optimize+
+    [[ $1 == *-release ]] || optimize=-optimize-
+    mapfile -t command <"$built/${1%-*}.command"
+    rm -rf "$scratch/program"
+    cp -rL "$built/$1" "$scratch/program"
+    mono "$built/Generator.exe" "$2" "$3" "$scratch/Kernels.cs"
+    "${command[@]}" "$optimize" "-out:$scratch/program/Random.exe" "$scratch/Kernels.cs"
+}
+
+status=0
+for ((seed = first, turn = 0; seed < end; seed += batch_size, turn++)); do
+    build=${builds[turn % ${#builds[@]}]}
+    count=$((end - seed < batch_size ? end - seed : batch_size))
+    compile "$build" "$seed" "$count"
+    for backend in "${backends[@]}"; do
+        echo "seeds $seed to $((seed + count - 1)), $build, $backend"
+        run_on_host "$build" "$scratch/program/Random.exe" "$backend" | tee -a "$scratch/log" || status=1
+    done
+done
+
+awk '/^[0-9]+ passed, / { passed += $1; failed += $3; skipped += $5 }
+     END { print "in all: " passed + 0 " passed, " failed + 0 " failed, " skipped + 0 " skipped" }' "$scratch/log"
+exit "$status"
