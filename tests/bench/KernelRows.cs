@@ -1,0 +1,191 @@
+// The headline kernels: plain gpu.For over host arrays, with default options.
+using System;
+using System.Runtime.CompilerServices;
+using System.Threading;
+using System.Threading.Tasks;
+using static Bench.Workload;
+
+namespace Bench
+{
+    static class KernelRows
+    {
+        const MethodImplOptions Inline = MethodImplOptions.AggressiveInlining;
+
+        public static void Saxpy(Table table) => AddSaxpy(table, Large);
+
+        internal static void AddSaxpy(Table table, int count)
+        {
+            float[] x = Floats(count, 1), y = Floats(count, 2), result = new float[count];
+            float a = 2.5f;
+            table.Add("saxpy " + Size(count), Output.Of(result), row => row
+                .For(count, i => result[i] = a * x[i] + y[i])
+                .Ranges(count, (from, to) =>
+                {
+                    float[] xs = x, ys = y, output = result;
+                    float scale = a;
+                    for (int i = from; i < to; i++) output[i] = scale * xs[i] + ys[i];
+                }));
+        }
+
+        [MethodImpl(Inline)]
+        static Rgba Invert(Rgba p) =>
+            new Rgba { R = (byte)(255 - p.R), G = (byte)(255 - p.G), B = (byte)(255 - p.B), A = p.A };
+
+        public static void RgbaInvert(Table table)
+        {
+            Rgba[] image = Pixels(Large, 3), result = new Rgba[Large];
+            table.Add("rgba_invert " + Size(Large), Output.Of(result), row => row
+                .For(Large, i => result[i] = Invert(image[i]))
+                .Ranges(Large, (from, to) =>
+                {
+                    Rgba[] input = image, output = result;
+                    for (int i = from; i < to; i++) output[i] = Invert(input[i]);
+                }));
+        }
+
+        [MethodImpl(Inline)]
+        static int Escape(int i, int side, int limit)
+        {
+            float cx = -2f + 3f * (i % side) / side, cy = -1.5f + 3f * (i / side) / side;
+            float x = 0, y = 0;
+            int count = 0;
+            while (count < limit && x * x + y * y <= 4f)
+            {
+                float next = x * x - y * y + cx;
+                y = 2f * x * y + cy;
+                x = next;
+                count++;
+            }
+            return count;
+        }
+
+        public static void Mandelbrot(Table table) => AddMandelbrot(table, 1024);
+
+        internal static void AddMandelbrot(Table table, int side)
+        {
+            int limit = 256;
+            var result = new int[side * side];
+            table.Add($"mandelbrot {side}x{side}", Output.Of(result), row => row
+                .For(result.Length, i => result[i] = Escape(i, side, limit))
+                .Ranges(result.Length, (from, to) => { for (int i = from; i < to; i++) result[i] = Escape(i, side, limit); }));
+        }
+
+        // Cumulative normal distribution, Abramowitz and Stegun 26.2.17.
+        [MethodImpl(Inline)]
+        static float Normal(float d)
+        {
+            float k = 1f / (1f + 0.2316419f * MathF.Abs(d));
+            float series = k * (0.31938153f + k * (-0.356563782f + k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
+            float tail = 0.39894228f * MathF.Exp(-0.5f * d * d) * series;
+            return d > 0 ? 1f - tail : tail;
+        }
+
+        [MethodImpl(Inline)]
+        static float CallPrice(float spot, float strike, float years)
+        {
+            const float Rate = 0.02f, Volatility = 0.3f;
+            float spread = Volatility * MathF.Sqrt(years);
+            float d1 = (MathF.Log(spot / strike) + (Rate + 0.5f * Volatility * Volatility) * years) / spread;
+            return spot * Normal(d1) - strike * MathF.Exp(-Rate * years) * Normal(d1 - spread);
+        }
+
+        public static void BlackScholes(Table table)
+        {
+            const int Count = 1 << 21;
+            float[] spot = Floats(Count, 4, 5, 30), strike = Floats(Count, 5, 1, 100), years = Floats(Count, 6, 0.25, 10), result = new float[Count];
+            table.Add("black_scholes " + Size(Count), Output.Near(result, 1e-4f), row => row
+                .For(Count, i => result[i] = CallPrice(spot[i], strike[i], years[i]))
+                .Ranges(Count, (from, to) => { for (int i = from; i < to; i++) result[i] = CallPrice(spot[i], strike[i], years[i]); }));
+        }
+
+        [MethodImpl(Inline)]
+        static Vec4 Accelerate(int i, Vec4[] position, Vec4[] velocity)
+        {
+            const float TimeStep = 0.01f, Softening = 0.01f;
+            Vec4 p = position[i], v = velocity[i];
+            float ax = 0, ay = 0, az = 0;
+            for (int j = 0; j < position.Length; j++)
+            {
+                Vec4 q = position[j];
+                float dx = q.X - p.X, dy = q.Y - p.Y, dz = q.Z - p.Z;
+                float inverse = 1f / MathF.Sqrt(dx * dx + dy * dy + dz * dz + Softening);
+                float pull = q.W * inverse * inverse * inverse;
+                ax += dx * pull;
+                ay += dy * pull;
+                az += dz * pull;
+            }
+            return new Vec4 { X = v.X + ax * TimeStep, Y = v.Y + ay * TimeStep, Z = v.Z + az * TimeStep };
+        }
+
+        public static void NBody(Table table)
+        {
+            const int Count = 4096;
+            Vec4[] position = Vectors(Count, 7), velocity = Vectors(Count, 8), result = new Vec4[Count];
+            table.Add("nbody " + Count, Output.Of(result), row => row
+                .For(Count, i => result[i] = Accelerate(i, position, velocity))
+                .Ranges(Count, (from, to) => { for (int i = from; i < to; i++) result[i] = Accelerate(i, position, velocity); }));
+        }
+
+        [MethodImpl(Inline)]
+        static float Dot(int i, float[] a, float[] b, int n)
+        {
+            int row = i / n, column = i % n;
+            float sum = 0;
+            for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+            return sum;
+        }
+
+        public static void Matmul(Table table) => AddMatmul(table, 512);
+
+        internal static void AddMatmul(Table table, int n)
+        {
+            float[] a = Floats(n * n, 9), b = Floats(n * n, 10), result = new float[n * n];
+            table.Add("matmul " + n, Output.Of(result), row => row
+                .For(n * n, i => result[i] = Dot(i, a, b, n))
+                .Ranges(n * n, (from, to) => { for (int i = from; i < to; i++) result[i] = Dot(i, a, b, n); }));
+        }
+
+        [MethodImpl(Inline)]
+        static float Convolve(int i, float[] image, float[] weights, int side)
+        {
+            int x = i % side, y = i / side;
+            float sum = 0;
+            for (int dy = 0; dy < 5; dy++)
+            {
+                int row = Math.Min(Math.Max(y + dy - 2, 0), side - 1);
+                for (int dx = 0; dx < 5; dx++)
+                    sum += weights[dy * 5 + dx] * image[row * side + Math.Min(Math.Max(x + dx - 2, 0), side - 1)];
+            }
+            return sum;
+        }
+
+        public static void Blur5x5(Table table)
+        {
+            int side = 2048;
+            int[] binomial = { 1, 4, 6, 4, 1 };
+            float[] image = Floats(side * side, 11), weights = Fill(25, k => binomial[k / 5] * binomial[k % 5] / 256f), result = new float[side * side];
+            table.Add($"blur5x5 {side}x{side}", Output.Of(result), row => row
+                .For(result.Length, i => result[i] = Convolve(i, image, weights, side))
+                .Ranges(result.Length, (from, to) => { for (int i = from; i < to; i++) result[i] = Convolve(i, image, weights, side); }));
+        }
+
+        // cilgpu gets the one-line atomic loop. The baselines get private bins, their faster form.
+        public static void Histogram(Table table)
+        {
+            byte[] data = Bytes(Large, 13);
+            var bins = new int[256];
+            Action<int> count = i => Interlocked.Increment(ref bins[data[i]]);
+            Action<int[]> merge = own => { for (int bin = 0; bin < own.Length; bin++) Interlocked.Add(ref bins[bin], own[bin]); };
+            table.Add("histogram " + Size(Large), Output.Of(bins), row => row
+                .OnHost(Row.ParallelFor, () => Parallel.For(0, Large, () => new int[256], (i, state, own) => { own[data[i]]++; return own; }, merge))
+                .OnDevices(gpu => gpu.For(0, Large, count))
+                .Ranges(Large, (from, to) =>
+                {
+                    byte[] input = data;
+                    var own = new int[256];
+                    for (int i = from; i < to; i++) own[input[i]]++;
+                    merge(own);
+                }));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+// Measures rows, and prints them once for each device beside their baselines.
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using ParallelGpu;
+
+namespace Bench
+{
+    sealed class Table
+    {
+        const int NameWidth = 28, TimeWidth = 11, RatioWidth = 9;
+        readonly string title;
+        readonly IReadOnlyList<Gpu> devices;
+        readonly List<Line> lines = new List<Line>();
+
+        // A measured row, without its data.
+        sealed class Line
+        {
+            public string Name;
+            public List<Contender> Contenders;
+
+            public Contender Find(string name, Gpu device) =>
+                Contenders.Find(contender => contender.Name == name && (contender.Device ?? device) == device);
+        }
+
+        public Table(string title, IReadOnlyList<Gpu> devices)
+        {
+            this.title = title;
+            this.devices = devices;
+        }
+
+        public bool ResultsAgreed { get; private set; } = true;
+
+        /// <summary>Checks that the contenders agree with the first, then times them.</summary>
+        public void Add(string name, Output output, Func<Row, Row> addContenders)
+        {
+            Row row = addContenders(new Row(devices));
+            byte[] expected = output.After(row.Contenders[0].Run);
+            foreach (Contender wrong in row.Contenders.Skip(1).Where(other => !output.Agree(expected, output.After(other.Run))).ToArray())
+            {
+                Console.WriteLine($"FAIL {name}: the result of {wrong.Name} {wrong.Device?.Backend} differs from that of {row.Contenders[0].Name}");
+                row.Contenders.Remove(wrong);
+                ResultsAgreed = false;
+            }
+            Timing.Measure(row.Contenders);
+            row.Contenders.ForEach(contender => contender.Run = null);
+            lines.Add(new Line { Name = name, Contenders = row.Contenders });
+        }
+
+        public void Print()
+        {
+            string[] baselines = lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Where(name => name != Row.Ours).Distinct().ToArray();
+            foreach (Gpu device in devices)
+            {
+                Console.WriteLine($"\n{title} on {device.Backend} ({device.DeviceName})");
+                PrintLine("", Row.Ours, baselines.Select(name => name.PadLeft(TimeWidth + RatioWidth)));
+                foreach (Line line in lines)
+                    PrintLine(line.Name, Time(line.Find(Row.Ours, device)), baselines.Select(name => Cell(Time(line.Find(name, device)), Ratio(line, name, device))));
+                if (lines.Count > 1)
+                    PrintLine("geometric mean", "", baselines.Select(name => Cell("", GeometricMean(lines.Select(line => Ratio(line, name, device))))));
+            }
+        }
+
+        static void PrintLine(string name, string ours, IEnumerable<string> cells) =>
+            Console.WriteLine(("  " + name.PadRight(NameWidth) + ours.PadLeft(TimeWidth) + string.Concat(cells)).TrimEnd());
+
+        static string Cell(string time, double? ratio) =>
+            time.PadLeft(TimeWidth) + (ratio?.ToString("0.00x", CultureInfo.InvariantCulture) ?? "").PadLeft(RatioWidth);
+
+        static double? Ratio(Line line, string baseline, Gpu device) => line.Find(baseline, device)?.Seconds / line.Find(Row.Ours, device)?.Seconds;
+
+        static double? GeometricMean(IEnumerable<double?> ratios)
+        {
+            double[] logarithms = ratios.Where(ratio => ratio != null).Select(ratio => Math.Log(ratio.Value)).ToArray();
+            return logarithms.Length == 0 ? (double?)null : Math.Exp(logarithms.Average());
+        }
+
+        static string Time(Contender contender)
+        {
+            if (contender == null) return "";
+            bool brief = contender.Seconds < 1e-3;
+            return (contender.Seconds * (brief ? 1e6 : 1e3)).ToString("0.00", CultureInfo.InvariantCulture) + (brief ? " us" : " ms");
+        }
+    }
+}
