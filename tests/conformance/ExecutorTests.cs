@@ -95,8 +95,8 @@ namespace Conformance
         {
             var disposed = new Gpu(Device.Options);
             disposed.Dispose();
-            Check.Throws<NotSupportedException>(() => disposed.For<string>(-1, int.MaxValue, null));
-            Check.Throws<ArgumentNullException>(() => disposed.For<int>(-1, int.MaxValue, null), "body");
+            Check.Throws<NotSupportedException>(() => disposed.For<string>(-1, int.MaxValue, body: null));
+            Check.Throws<ArgumentNullException>(() => disposed.For<int>(-1, int.MaxValue, body: null), "body");
             Check.Throws<ArgumentNullException>(() => Device.Gpu.For(0, 0, null), "body");
             Check.Throws<ObjectDisposedException>(() => disposed.For(-1, int.MaxValue, Unsupported));
             Check.Throws<ArgumentOutOfRangeException>(() => Device.Gpu.For(-1, int.MaxValue, Unsupported), "toExclusive");
