@@ -147,8 +147,6 @@ static IrInterval truth(bool always, bool sometimes)
 static IrInterval apply_unsigned(IrOp op, unsigned bits, Unsigned a, Unsigned b)
 {
     switch (op) {
-    case IR_ULT:
-        return truth(a.high < b.low, a.low < b.high);
     case IR_ULE:
         return truth(a.high <= b.low, a.low <= b.high);
     case IR_AND:
@@ -204,6 +202,11 @@ IrInterval interval_apply(IrOp op, unsigned bits, IrInterval a, IrInterval b)
         return truth(a.low > b.high || b.low > a.high, a.low != b.high || a.high != b.low);
     case IR_SLT:
         return truth(a.high < b.low, a.low < b.high);
+    case IR_ULT: {
+        Unsigned x = as_unsigned(a, 64);
+        Unsigned y = as_unsigned(b, 64);
+        return truth(x.high < y.low, x.low < y.high);
+    }
     case IR_SLE:
         return truth(a.high <= b.low, a.low <= b.high);
     default:
@@ -234,6 +237,8 @@ IrInterval interval_satisfying(IrOp op, bool mirrored, unsigned bits, IrInterval
     }
     if (op == IR_EQ)
         return interval_meet(a, b);
+    if (op == IR_ULT && !mirrored && b.low >= 0) /* a bounds check, so worth a short cut */
+        return interval_meet(a, (IrInterval){0, b.high - 1});
     IntervalWide gap = op == IR_SLT || op == IR_ULT;
     if (op == IR_SLT || op == IR_SLE)
         return mirrored ? between(a, b.low + gap, a.high) : between(a, a.low, b.high - gap);

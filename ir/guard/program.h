@@ -39,9 +39,9 @@ typedef struct GuardNode {
     uint32_t target;
 } GuardNode;
 
-/* The fault is possible unless `node` is empty. */
+/* The fault is possible if `condition` may be false and `reached` is not empty. */
 typedef struct GuardCheck {
-    GuardRef node;
+    GuardRef condition, reached;
     uint32_t fault;
 } GuardCheck;
 

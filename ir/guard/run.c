@@ -13,7 +13,8 @@ enum {
 
 typedef enum Phase { WIDENING, GIVING_UP, NARROWING } Phase;
 
-static inline IrInterval compute(const GuardNode *node, const IrInterval *values)
+__attribute__((always_inline)) static inline IrInterval compute(const GuardNode *node,
+                                                                const IrInterval *values)
 {
     IrInterval a = values[node->a];
     IrInterval b = values[node->b];

@@ -26,8 +26,10 @@ typedef void Visit(Slice *slice, GuardRef *ref);
 
 static void visit_results(Slice *slice, IrGuard *guard, Visit *visit)
 {
-    for (uint32_t i = 0; i < guard->checks.count; i++)
-        visit(slice, &guard->checks.items[i].node);
+    for (uint32_t i = 0; i < guard->checks.count; i++) {
+        visit(slice, &guard->checks.items[i].condition);
+        visit(slice, &guard->checks.items[i].reached);
+    }
     for (uint32_t i = 0; i < guard->touches.count; i++)
         visit(slice, &guard->touches.items[i].node);
     for (uint32_t i = 0; i < guard->strides.count; i++)

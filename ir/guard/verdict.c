@@ -34,7 +34,8 @@ static void find_faults(IrGuard *guard)
     guard->holds = true;
     for (uint32_t i = 0; i < guard->checks.count; i++) {
         GuardCheck check = guard->checks.items[i];
-        if (!interval_is_empty(guard->values[check.node])) {
+        if (guard->values[check.condition].low <= 0 &&
+            !interval_is_empty(guard->values[check.reached])) {
             guard->may_fault[check.fault] = true;
             guard->holds = false;
         }

@@ -37,12 +37,13 @@ static void join_into(const Walk *walk, GuardRef *joined, GuardRef more, GuardRe
     *joined = guard_combine(walk->nodes, GUARD_JOIN, *joined, more);
 }
 
-static void add_check(const Walk *walk, IrRef ref, GuardRef fails)
+static void add_check(const Walk *walk, IrRef ref, GuardRef condition, GuardRef reached)
 {
     IrGuard *guard = walk->build->guard;
-    if (fails != GUARD_EMPTY)
-        LIST_PUSH(&guard->arena, guard->checks,
-                  (GuardCheck){fails, (uint32_t)ir_value(walk->function, ref)->immediate});
+    if (condition != GUARD_TRUE)
+        LIST_PUSH(
+            &guard->arena, guard->checks,
+            (GuardCheck){condition, reached, (uint32_t)ir_value(walk->function, ref)->immediate});
 }
 
 static void add_touches(const Walk *walk, IrRef ref, GuardRef reached)
@@ -86,13 +87,12 @@ static void walk_value(const Walk *walk, IrRef ref, GuardRef reached)
         return;
     case IR_CHECK: {
         IrRef condition = ir_operand(walk->function, ref, 0);
-        GuardRef fails = guard_may_be(walk->nodes, guard_value(walk->facts, condition), false);
-        add_check(walk, ref, guard_combine(walk->nodes, GUARD_GATE, fails, reached));
+        add_check(walk, ref, guard_value(walk->facts, condition), reached);
         guard_assume(walk->facts, condition, true);
         break;
     }
     case IR_FAULT:
-        add_check(walk, ref, reached);
+        add_check(walk, ref, GUARD_FALSE, reached);
         break;
     case IR_LOAD:
     case IR_STORE:

@@ -61,6 +61,18 @@ Test(guard_loops, a_second_counter_keeps_step_with_the_first)
                  (Launch){0, 9, 50, 5, 10});
 }
 
+Test(guard_loops, a_counter_that_wraps_does_not_tell_the_turn)
+{
+    const char *body = "jump head\nhead:\n%k:i32 = phi entry $n, latch %next\n"
+                       "%x:i32 = phi entry 0:i32, latch %moved\n"
+                       "%c:bool = ne %k, $m\nbranch %c, body, done\n"
+                       "body:\n%wrapped:bool = slt %k, 0:i32\nbranch %wrapped, use, latch\n"
+                       "use:\n" READ(v, "%x") "jump latch\nlatch:\n"
+                       "%next:i32 = add %k, 1:i32\n%moved:i32 = add %x, 1:i32\njump head\n"
+                       "done:\nreturn";
+    cr_expect(!judge(body, (Launch){0, 0, 3, INT32_MAX, INT32_MIN + 9}).holds);
+}
+
 Test(guard_loops, binary_search)
 {
     expect_tight("%top:i32 = add $n, -1:i32\njump head\nhead:\n"
