@@ -1,0 +1,156 @@
+/* What must hold of every kernel, tried on random ones. */
+#include "ir/cfg.h"
+#include "ir/passes.h"
+#include "ir/text.h"
+#include "tests/unit/ir/interpreter.h"
+#include "tests/unit/ir/random_kernel.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KERNELS = 1000, INPUTS = 8, TEXT_KERNELS = 100, MUTATIONS = 60 };
+
+typedef struct Outcome {
+    IrFaultRecord record;
+    int64_t memory[RANDOM_KERNEL_WORDS];
+} Outcome;
+
+static Outcome run(const IrModule *module, uint64_t input, bool finished)
+{
+    Outcome outcome = {0};
+    int64_t parameters[3] = {(intptr_t)outcome.memory};
+    for (uint32_t index = 0; index < 2; index++) {
+        parameters[1 + index] = random_edge_value(&input);
+        outcome.memory[index] = random_edge_value(&input);
+    }
+    outcome.record = interpret(module, parameters, 0, finished);
+    return outcome;
+}
+
+static bool agree(const Outcome *first, const Outcome *second)
+{
+    return memcmp(first, second, sizeof *first) == 0;
+}
+
+static IrModule *optimized_copy(const IrModule *original, uint32_t seed)
+{
+    Diag diag;
+    IrModule *copy = ir_module_clone(original, &diag);
+    cr_assert(copy && ir_optimize(copy, &diag), "seed %u: %s", seed, diag.message);
+    return copy;
+}
+
+static bool remove_all_checks(void *module)
+{
+    ir_remove_checks(module, NULL);
+    return true;
+}
+
+Test(properties, optimizing_and_removing_checks_keep_the_meaning)
+{
+    for (uint32_t seed = 0; seed < KERNELS; seed++) {
+        Diag diag;
+        IrModule *original = random_kernel(seed);
+        IrModule *optimized = optimized_copy(original, seed);
+        IrModule *unchecked = ir_module_clone(optimized, &diag);
+        cr_assert(arena_protect(remove_all_checks, unchecked, &diag) &&
+                      ir_verify(unchecked, true, &diag),
+                  "seed %u: %s", seed, diag.message);
+        for (uint32_t input = seed * INPUTS; input < (seed + 1) * INPUTS; input++) {
+            Outcome expected = run(original, input, false);
+            Outcome actual = run(optimized, input, true);
+            if (agree(&expected, &actual) && !expected.record.fault)
+                actual = run(unchecked, input, true);
+            if (!agree(&expected, &actual))
+                cr_assert_fail("seed %u, input %u", seed, input);
+        }
+        ir_module_destroy(unchecked);
+        ir_module_destroy(optimized);
+        ir_module_destroy(original);
+    }
+}
+
+static void assert_round_trip(const IrModule *module)
+{
+    Diag diag;
+    char *text = ir_print(module, &diag);
+    IrModule *parsed = ir_parse(text, &diag);
+    cr_assert_not_null(parsed, "%s", diag.message);
+    char *again = ir_print(parsed, &diag);
+    cr_assert_str_eq(again, text);
+    free(again);
+    free(text);
+    ir_module_destroy(parsed);
+}
+
+Test(properties, parsing_inverts_printing)
+{
+    for (uint32_t seed = 0; seed < TEXT_KERNELS; seed++) {
+        IrModule *original = random_kernel(seed);
+        IrModule *optimized = optimized_copy(original, seed);
+        assert_round_trip(original);
+        assert_round_trip(optimized);
+        ir_module_destroy(optimized);
+        ir_module_destroy(original);
+    }
+}
+
+Test(properties, damaged_text_is_refused_or_valid)
+{
+    for (uint32_t seed = 0; seed < TEXT_KERNELS; seed++) {
+        Diag diag;
+        IrModule *original = random_kernel(seed);
+        IrModule *optimized = optimized_copy(original, seed);
+        char *text = ir_print(optimized, &diag);
+        size_t length = strlen(text);
+        uint64_t state = seed;
+        for (uint32_t mutation = 0; mutation < MUTATIONS; mutation++) {
+            char *place = text + (random_next(&state) % length);
+            char kept = *place;
+            *place = text[random_next(&state) % (length + 1)];
+            IrModule *parsed = ir_parse(text, &diag);
+            if (!parsed && diag.code != DIAG_SYNTAX)
+                cr_assert_fail("seed %u: %s", seed, diag.message);
+            ir_module_destroy(parsed);
+            *place = kept;
+        }
+        free(text);
+        ir_module_destroy(optimized);
+        ir_module_destroy(original);
+    }
+}
+
+static void reach(const IrFunction *function, IrBlockRef block, IrBlockRef avoided, bool *reached)
+{
+    if (block == avoided || reached[block])
+        return;
+    reached[block] = true;
+    for (uint32_t side = 0; side < ir_block(function, block)->successor_count; side++)
+        reach(function, ir_block(function, block)->successors[side], avoided, reached);
+}
+
+static bool dominators_match_their_definition(void *state)
+{
+    IrModule *module = state;
+    const IrFunction *function = module->functions.items[0];
+    IrCfg cfg = ir_cfg(function, &module->scratch);
+    for (uint32_t above = 0; above < cfg.count; above++) {
+        bool *reached = ARENA_NEW(&module->scratch, bool, function->blocks.count);
+        reach(function, IR_ENTRY_BLOCK, cfg.order[above], reached);
+        for (uint32_t below = 0; below < cfg.count; below++)
+            if (ir_dominates(&cfg, cfg.order[above], cfg.order[below]) == reached[cfg.order[below]])
+                return false;
+    }
+    return true;
+}
+
+Test(properties, every_path_to_a_block_passes_its_dominators)
+{
+    for (uint32_t seed = 0; seed < KERNELS; seed++) {
+        Diag diag;
+        IrModule *module = random_kernel(seed);
+        cr_assert(arena_protect(dominators_match_their_definition, module, &diag), "seed %u", seed);
+        ir_module_destroy(module);
+    }
+}
