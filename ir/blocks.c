@@ -29,8 +29,36 @@ static bool phis_agree(const IrFunction *function, IrBlockRef block, uint32_t fi
     return true;
 }
 
+static uint32_t *count_uses(const IrFunction *function, const IrCfg *cfg)
+{
+    uint32_t *use_counts = IR_BY_VALUE(function, uint32_t);
+    for (uint32_t index = 0; index < cfg->count; index++)
+        IR_EACH_VALUE (function, cfg->order[index], ref)
+            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
+                 position++)
+                use_counts[ir_operand(function, ref, position)]++;
+    return use_counts;
+}
+
+/* Removing a needless condition at once may empty its block, so that a whole nest of dead branches
+ * goes in one sweep. Uses by phis are never taken back, so edges may change meanwhile. */
+static void drop_use(IrFunction *function, uint32_t *use_counts, IrRef used)
+{
+    IrRefList pending = {0};
+    LIST_PUSH(ir_scratch(function), pending, used);
+    while (pending.count) {
+        IrRef ref = pending.items[--pending.count];
+        const IrValue *value = ir_value(function, ref);
+        if (--use_counts[ref] || value->op == IR_PHI || ir_op_has(value->op, IR_WRITES | IR_FAULTS))
+            continue;
+        for (uint32_t position = 0; position < value->operand_count; position++)
+            LIST_PUSH(ir_scratch(function), pending, ir_operand(function, ref, position));
+        ir_remove(function, ref);
+    }
+}
+
 /* Leads `from` straight to where `empty` jumps, unless a phi there tells its two ways apart. */
-static bool bypass(IrFunction *function, IrBlockRef from, IrBlockRef empty)
+static bool bypass(IrFunction *function, uint32_t *use_counts, IrBlockRef from, IrBlockRef empty)
 {
     IrBlockRef target = ir_block(function, empty)->successors[0];
     uint32_t through = ir_predecessor_position(function, target, empty);
@@ -39,7 +67,9 @@ static bool bypass(IrFunction *function, IrBlockRef from, IrBlockRef empty)
     if (source->successor_count == 2 && source->successors[1 - side] == target) {
         if (!phis_agree(function, target, through, ir_predecessor_position(function, target, from)))
             return false;
+        IrRef condition = ir_operand(function, source->last, 0);
         ir_decide_branch(function, from, 1 - side);
+        drop_use(function, use_counts, condition);
         return true;
     }
     ir_redirect(function, from, side, target);
@@ -62,6 +92,7 @@ static bool can_skip(const IrFunction *function, const bool *is_header, IrBlockR
 bool ir_skip_empty_blocks(IrFunction *function)
 {
     IrCfg cfg = ir_cfg(function, ir_scratch(function));
+    uint32_t *use_counts = count_uses(function, &cfg);
     bool *is_header = IR_BY_BLOCK(function, bool);
     for (uint32_t position = 0; position < cfg.count; position++)
         is_header[cfg.order[position]] = ir_has_back_edge(function, &cfg, cfg.order[position]);
@@ -72,7 +103,7 @@ bool ir_skip_empty_blocks(IrFunction *function)
             continue;
         const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
         for (uint32_t edge = predecessors->count; edge > 0; edge--)
-            changed |= bypass(function, predecessors->items[edge - 1], block);
+            changed |= bypass(function, use_counts, predecessors->items[edge - 1], block);
         if (!predecessors->count)
             ir_remove(function, ir_block(function, block)->last);
     }

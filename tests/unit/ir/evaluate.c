@@ -1,6 +1,6 @@
 /* The folder's arithmetic against the processor's, in the type's own width. */
 #include "ir/evaluate.h"
-#include "tests/unit/ir/random_kernel.h"
+#include "tests/unit/ir/slot_kernel.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "ir/passes.h"
 #include "ir/text.h"
 #include "tests/unit/ir/interpreter.h"
-#include "tests/unit/ir/random_kernel.h"
+#include "tests/unit/ir/slot_kernel.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ enum { KERNELS = 1000, INPUTS = 8, TEXT_KERNELS = 100, MUTATIONS = 60 };
 
 typedef struct Outcome {
     IrFaultRecord record;
-    int64_t memory[RANDOM_KERNEL_WORDS];
+    int64_t memory[SLOT_KERNEL_WORDS];
 } Outcome;
 
 static Outcome run(const IrModule *module, uint64_t input, bool finished)
@@ -51,7 +51,7 @@ Test(properties, optimizing_and_removing_checks_keep_the_meaning)
 {
     for (uint32_t seed = 0; seed < KERNELS; seed++) {
         Diag diag;
-        IrModule *original = random_kernel(seed);
+        IrModule *original = slot_kernel(seed);
         IrModule *optimized = optimized_copy(original, seed);
         IrModule *unchecked = ir_module_clone(optimized, &diag);
         cr_assert(arena_protect(remove_all_checks, unchecked, &diag) &&
@@ -87,7 +87,7 @@ static void assert_round_trip(const IrModule *module)
 Test(properties, parsing_inverts_printing)
 {
     for (uint32_t seed = 0; seed < TEXT_KERNELS; seed++) {
-        IrModule *original = random_kernel(seed);
+        IrModule *original = slot_kernel(seed);
         IrModule *optimized = optimized_copy(original, seed);
         assert_round_trip(original);
         assert_round_trip(optimized);
@@ -100,7 +100,7 @@ Test(properties, damaged_text_is_refused_or_valid)
 {
     for (uint32_t seed = 0; seed < TEXT_KERNELS; seed++) {
         Diag diag;
-        IrModule *original = random_kernel(seed);
+        IrModule *original = slot_kernel(seed);
         IrModule *optimized = optimized_copy(original, seed);
         char *text = ir_print(optimized, &diag);
         size_t length = strlen(text);
@@ -149,7 +149,7 @@ Test(properties, every_path_to_a_block_passes_its_dominators)
 {
     for (uint32_t seed = 0; seed < KERNELS; seed++) {
         Diag diag;
-        IrModule *module = random_kernel(seed);
+        IrModule *module = slot_kernel(seed);
         cr_assert(arena_protect(dominators_match_their_definition, module, &diag), "seed %u", seed);
         ir_module_destroy(module);
     }

@@ -1,4 +1,4 @@
-#include "tests/unit/ir/random_kernel.h"
+#include "tests/unit/ir/slot_kernel.h"
 
 #include "ir/build.h"
 #include "ir/text.h"
@@ -202,7 +202,7 @@ static IrRef integer(Generator *generator, IrType type, uint32_t depth)
 
 static void output(Generator *generator, IrRef value)
 {
-    uint32_t word = 2 + (generator->output_count++ % (RANDOM_KERNEL_WORDS - 2));
+    uint32_t word = 2 + (generator->output_count++ % (SLOT_KERNEL_WORDS - 2));
     ir_store(&generator->builder,
              ir_offset(&generator->builder, ir_parameter(generator->function, 0), word * 8), value,
              8);
@@ -358,7 +358,7 @@ static bool generate(void *state)
     return true;
 }
 
-IrModule *random_kernel(uint64_t seed)
+IrModule *slot_kernel(uint64_t seed)
 {
     Diag diag;
     IrModule *module = ir_parse("module \"random\" i32\n"
