@@ -27,8 +27,7 @@ static const IrFault faults[] = {
     [FAULT_NOT_FINITE] = {"System.OverflowException", .message = "The number is not finite."},
     [FAULT_CAST] = {"System.InvalidCastException", .message = "The object is not of that type."},
     [FAULT_SLICE] = {RANGE_EXCEPTION, .message = "The memory reaches past its storage."},
-    [FAULT_SHORT_DESTINATION] = {ARGUMENT_EXCEPTION, .parameter = "destination",
-                                 .message = "The destination is too short."},
+
     [FAULT_DEFAULT_SEGMENT] = {DIAG_INVALID_OPERATION, .message = "The segment has no array."},
     [FAULT_SEGMENT_ARRAY] = {"System.ArgumentNullException", .parameter = "array",
                              .message = "The segment's array is null."},

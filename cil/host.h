@@ -130,6 +130,9 @@ typedef struct CilHost {
     /* Whether an object of exactly `type` is a `target`. */
     bool (*is_instance)(CilTypeId type, CilTypeId target);
 
+    /* False unless the enum has a member of that value. */
+    bool (*name_member)(CilTypeId enumeration, int32_t value, const char **name);
+
     /* False where there are no symbols. */
     bool (*find_line)(CilMethodId method, uint32_t il_offset, CilLine *line);
 } CilHost;

@@ -15,6 +15,7 @@ typedef enum MemberKind {
     MEMBER_REFERENCE, /* the object referred to at `offset_bytes` */
     MEMBER_ELEMENT,   /* (array, index): an element that holds references, as an instance */
     MEMBER_CAST,      /* the object if it is a `type`, else null */
+    MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
 } MemberKind;
 

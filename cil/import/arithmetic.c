@@ -119,6 +119,11 @@ static IrRef move_pointer(Compiler *compiler, CilOperator operation, IrRef point
     return ir_element(&compiler->builder, pointer, bytes, stride);
 }
 
+static IrRef distance(Compiler *compiler, Operand to, Operand from)
+{
+    return cil_member(compiler, (Member){.kind = MEMBER_DISTANCE}, IR_I64, to.value, from.value);
+}
+
 IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Operand right)
 {
     static const struct {
@@ -134,6 +139,9 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
         [CIL_SUB_OVF] = {IR_SUB, false}, [CIL_SUB_OVF_UN] = {IR_SUB, true},
         [CIL_MUL_OVF] = {IR_MUL, false}, [CIL_MUL_OVF_UN] = {IR_MUL, true},
     };
+    if (has_type(compiler, left, IR_POINTER) && has_type(compiler, right, IR_POINTER) &&
+        operation == CIL_SUB)
+        return distance(compiler, left, right);
     if (has_type(compiler, left, IR_POINTER))
         return move_pointer(compiler, operation, left.value, cil_integer(compiler, right));
     if (has_type(compiler, right, IR_POINTER) && operation == CIL_ADD)
@@ -200,6 +208,18 @@ static IrRef compare_objects(Compiler *compiler, CilComparison comparison, Opera
     return comparison == CIL_EQ ? same : ir_not(&compiler->builder, same);
 }
 
+static IrRef compare_pointers(Compiler *compiler, CilComparison comparison, Operand left,
+                              Operand right)
+{
+    right = cil_operand(cil_pointer(compiler, right));
+    if (comparison == CIL_EQ || comparison == CIL_NE_UN)
+        return ir_binary(&compiler->builder, comparison == CIL_EQ ? IR_EQ : IR_NE, left.value,
+                         right.value);
+    CilComparison with_sign = comparison > CIL_NE_UN ? comparison - CIL_GE_UN + CIL_GE : comparison;
+    return cil_compare(compiler, with_sign, cil_operand(distance(compiler, left, right)),
+                       cil_operand(cil_int32(compiler, 0)));
+}
+
 IrRef cil_compare(Compiler *compiler, CilComparison comparison, Operand left, Operand right)
 {
     /* An unordered comparison of floats is the negation of the opposite ordered one. */
@@ -217,6 +237,8 @@ IrRef cil_compare(Compiler *compiler, CilComparison comparison, Operand left, Op
     };
     if (left.kind != OPERAND_VALUE || has_type(compiler, left, IR_OBJECT))
         return compare_objects(compiler, comparison, left, right);
+    if (has_type(compiler, left, IR_POINTER))
+        return compare_pointers(compiler, comparison, left, right);
 
     IrBuilder *builder = &compiler->builder;
     IrRef pair[2];

@@ -16,6 +16,13 @@ Loop cil_begin_loop(Compiler *compiler, IrRef count)
     return loop;
 }
 
+void cil_leave_loop_unless(Compiler *compiler, Loop loop, IrRef condition)
+{
+    IrBlockRef next = ir_add_block(compiler->builder.function);
+    ir_branch(&compiler->builder, condition, next, loop.exit);
+    compiler->builder.block = next;
+}
+
 void cil_end_loop(Compiler *compiler, Loop loop)
 {
     IrBuilder *builder = &compiler->builder;
@@ -34,13 +41,31 @@ void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count,
     cil_end_loop(compiler, loop);
 }
 
-void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element)
+/* Pointers have no order, so this looks for the destination among the source's elements. */
+static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, IrRef count,
+                           uint32_t stride)
 {
     IrBuilder *builder = &compiler->builder;
     Loop loop = cil_begin_loop(compiler, count);
-    Operand value =
-        cil_load(compiler, ir_element(builder, source, loop.index, cil_stride(element)), element);
-    cil_store(compiler, ir_element(builder, destination, loop.index, cil_stride(element)), value,
-              element);
+    cil_leave_loop_unless(
+        compiler, loop,
+        ir_binary(builder, IR_NE, ir_element(builder, source, loop.index, stride), destination));
+    cil_end_loop(compiler, loop);
+    return ir_binary(builder, IR_SLT, loop.index, count);
+}
+
+void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element,
+              bool may_overlap)
+{
+    IrBuilder *builder = &compiler->builder;
+    uint32_t stride = cil_stride(element);
+    IrRef backwards = may_overlap ? starts_inside(compiler, destination, source, count, stride)
+                                  : ir_constant(builder->function, IR_BOOL, false);
+    IrRef last = ir_binary(builder, IR_SUB, count, cil_int32(compiler, 1));
+    Loop loop = cil_begin_loop(compiler, count);
+    IrRef index =
+        ir_select(builder, backwards, ir_binary(builder, IR_SUB, last, loop.index), loop.index);
+    Operand value = cil_load(compiler, ir_element(builder, source, index, stride), element);
+    cil_store(compiler, ir_element(builder, destination, index, stride), value, element);
     cil_end_loop(compiler, loop);
 }

@@ -9,13 +9,13 @@ typedef struct Loop {
     IrBlockRef header, exit;
 } Loop;
 
-/* What is built between these runs for each index below `count`. It may branch to `exit`. */
+/* What is built between these runs for each index below `count`. */
 Loop cil_begin_loop(Compiler *compiler, IrRef count);
+void cil_leave_loop_unless(Compiler *compiler, Loop loop, IrRef condition);
 void cil_end_loop(Compiler *compiler, Loop loop);
 
 void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count, Type *element);
-
-/* First element first, so the destination must not start inside the source. */
-void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element);
+void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element,
+              bool may_overlap);
 
 #endif

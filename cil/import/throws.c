@@ -76,6 +76,20 @@ static void note_parameter_name(Compiler *compiler, const Method *method,
         thrown->parameter = text;
 }
 
+/* Helpers take the name as a constant of an enum, among arguments of one instruction each. */
+static void note_parameter_code(Compiler *compiler, const Method *callee,
+                                const CilInstruction *arguments, Thrown *thrown)
+{
+    for (uint32_t k = 0; k < callee->parameter_count; k++) {
+        const Type *type = callee->parameters[k];
+        const char *name = NULL;
+        if (arguments[k].action == CIL_DO_CONSTANT &&
+            !strcmp(type->info.name, "System.ExceptionArgument") &&
+            compiler->host->name_member(type->id, (int32_t)arguments[k].operand, &name))
+            thrown->parameter = arena_string(&compiler->module->arena, name);
+    }
+}
+
 static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
                          Thrown *thrown, int depth);
 
@@ -104,9 +118,12 @@ static bool block_throws(Compiler *compiler, const Method *method, const BodyBlo
             return true;
         if (instruction->action == CIL_DO_STRING)
             note_parameter_name(compiler, method, instruction, thrown);
-        if (is_call(instruction) &&
-            call_throws(compiler, cil_token_method(compiler, method, instruction->operand), thrown,
-                        depth))
+        if (!is_call(instruction))
+            continue;
+        Method *callee = cil_token_method(compiler, method, instruction->operand);
+        if (k - block->first >= callee->parameter_count)
+            note_parameter_code(compiler, callee, instruction - callee->parameter_count, thrown);
+        if (call_throws(compiler, callee, thrown, depth))
             return true;
     }
     return false;

@@ -187,9 +187,7 @@ static bool strings_equal(Compiler *compiler, IntrinsicCall *call)
             cil_load(compiler, ir_element(builder, data[k], loop.index, cil_stride(character)),
                      character)
                 .value;
-    IrBlockRef next = ir_add_block(builder->function);
-    ir_branch(builder, ir_binary(builder, IR_EQ, characters[0], characters[1]), next, loop.exit);
-    builder->block = next;
+    cil_leave_loop_unless(compiler, loop, ir_binary(builder, IR_EQ, characters[0], characters[1]));
     cil_end_loop(compiler, loop);
     call->result = cil_boolean(
         compiler, ir_binary(builder, IR_AND, alike, ir_binary(builder, IR_EQ, loop.index, count)));

@@ -61,6 +61,15 @@ static bool fill_span(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+static bool move_elements(Compiler *compiler, IntrinsicCall *call)
+{
+    Type *element = cil_method_argument(compiler, call->method, 0);
+    IrRef count = ir_resize(&compiler->builder, cil_argument(compiler, call, 2), IR_I32, false);
+    cil_copy(compiler, cil_argument(compiler, call, 0), cil_argument(compiler, call, 1), count,
+             element, true);
+    return true;
+}
+
 static bool store_reference(Compiler *compiler, IntrinsicCall *call)
 {
     cil_store(compiler, cil_argument(compiler, call, 0), call->arguments[1],
@@ -202,6 +211,7 @@ const Intrinsic cil_memory_intrinsics[] = {
     {"System.ReadOnlySpan`1", "get_Item", 2, span_element, 0},
     {"System.Span`1", "Fill", 2, fill_span, 0},
     {"System.Span`1", "Clear", 1, fill_span, 0},
+    {"System.Buffer", "Memmove", 3, move_elements, 0},
     {"System.Memory`1", "get_Span", 1, memory_span, 0},
     {"System.ReadOnlyMemory`1", "get_Span", 1, memory_span, 0},
     {"System.ByReference`1", ".ctor", 2, store_reference, 0},

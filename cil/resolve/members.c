@@ -193,6 +193,27 @@ static bool can_cast(Compiler *compiler, const Origins *origins, const Type *typ
     return true;
 }
 
+/* Separate storages have no order that is the same on every device. */
+static bool resolve_distance(Resolver *resolver, IrRef ref)
+{
+    Compiler *compiler = resolver->compiler;
+    IrFunction *function = compiler->builder.function;
+    IrRef to = ir_operand(function, ref, 0);
+    IrRef from = ir_operand(function, ref, 1);
+    Pointee to_pointee = cil_pointee(compiler, to);
+    Pointee from_pointee = cil_pointee(compiler, from);
+    if (to_pointee.unknown || from_pointee.unknown)
+        return false;
+    if (!to_pointee.root || to_pointee.root != from_pointee.root)
+        cil_refuse(compiler, DIAG_INSTRUCTION,
+                   "order or subtract pointers that may be into different arrays");
+    IrRef to_offset = cil_offset_from_root(resolver, to);
+    ir_replace(
+        function, ref,
+        ir_binary(&compiler->builder, IR_SUB, to_offset, cil_offset_from_root(resolver, from)));
+    return true;
+}
+
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
 {
     Compiler *compiler = resolver->compiler;
@@ -202,6 +223,8 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
     MemberKind kind = question.member.kind;
     if (kind == MEMBER_INSTANCE)
         return false;
+    if (kind == MEMBER_DISTANCE)
+        return resolve_distance(resolver, ref);
     IrRef object = ir_operand(function, ref, 0);
     const Origins *origins = cil_origins(resolver, object);
     if (!origins->known ||

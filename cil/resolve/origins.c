@@ -1,9 +1,10 @@
 /* A reference that passes through phis and selects is carried, at run time, as a tag that says
- * which origin it holds and an index among that origin's instances. */
+ * which origin it holds and an index among that origin's instances. A pointer's offset is
+ * carried in the same way where it is needed as a number. */
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
 
-typedef enum Component { COMPONENT_TAG, COMPONENT_INDEX } Component;
+typedef enum Component { COMPONENT_TAG, COMPONENT_INDEX, COMPONENT_OFFSET } Component;
 
 static bool is_choice(const IrFunction *function, IrRef ref)
 {
@@ -74,33 +75,48 @@ const Origins *cil_origins(Resolver *resolver, IrRef object)
     return *origins;
 }
 
+static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled);
+
+static IrRef offset_twin(Resolver *resolver, IrRef pointer, IrRefList *unfilled)
+{
+    IrFunction *function = resolver->compiler->builder.function;
+    IrOp op = ir_value(function, pointer)->op;
+    if (op != IR_OFFSET && op != IR_ELEMENT)
+        return ir_constant(function, IR_I64, 0);
+    IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), COMPONENT_OFFSET, unfilled);
+    IrBuilder builder = ir_builder_before(function, pointer);
+    IrRef step = ir_constant(function, IR_I64, ir_value(function, pointer)->immediate);
+    if (op == IR_ELEMENT)
+        step = ir_binary(&builder, IR_MUL,
+                         ir_resize(&builder, ir_operand(function, pointer, 1), IR_I64, true), step);
+    return ir_binary(&builder, IR_ADD, base, step);
+}
+
 /* Choices get their twins first and their operands after, which closes cycles without recursion. */
 static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled)
 {
     Compiler *compiler = resolver->compiler;
     IrFunction *function = compiler->builder.function;
-    Origin origin;
     if (!is_choice(function, ref)) {
-        if (component == COMPONENT_INDEX && cil_as_member(compiler, ref, MEMBER_INSTANCE))
-            return ir_operand(function, ref, 0);
-        return cil_int32(compiler, component == COMPONENT_TAG && as_origin(compiler, ref, &origin)
-                                       ? origin.tag
-                                       : 0);
+        Origin origin;
+        if (component == COMPONENT_OFFSET)
+            return offset_twin(resolver, ref, unfilled);
+        if (component == COMPONENT_TAG)
+            return cil_int32(compiler, as_origin(compiler, ref, &origin) ? origin.tag : 0);
+        return cil_as_member(compiler, ref, MEMBER_INSTANCE) ? ir_operand(function, ref, 0)
+                                                             : cil_int32(compiler, 0);
     }
     uint32_t key[] = {ref, component};
     uint64_t *twin = arena_map_at(resolver->arena, &resolver->components, key, sizeof key);
     if (*twin)
         return (IrRef)*twin;
+    IrType type = component == COMPONENT_OFFSET ? IR_I64 : IR_I32;
     if (ir_value(function, ref)->op == IR_PHI) {
-        *twin = ir_phi(function, ir_value(function, ref)->block, IR_I32);
+        *twin = ir_phi(function, ir_value(function, ref)->block, type);
     } else {
-        /* Two different values that no fold knows anything about, to be overwritten. */
         IrBuilder builder = ir_builder_before(function, ref);
-        IrRef placeholders[] = {ir_floating(function, IR_CAPTURE, IR_I32, -1),
-                                ir_floating(function, IR_CAPTURE, IR_I32, -2)};
-        *twin = ir_select(&builder, ir_floating(function, IR_CAPTURE, IR_BOOL, -1), placeholders[0],
-                          placeholders[1]);
-        ir_value(function, (IrRef)*twin)->operands[0] = ir_operand(function, ref, 0);
+        *twin = ir_insert(&builder, IR_SELECT, type, 0, 3,
+                          (IrRef[]){ir_operand(function, ref, 0), IR_NONE, IR_NONE});
     }
     LIST_PUSH(resolver->arena, *unfilled, ref);
     return (IrRef)*twin;
@@ -142,4 +158,9 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin)
     IrRef index = component_of(resolver, object, COMPONENT_INDEX);
     return ir_select(&compiler->builder, cil_holds_origin(resolver, object, origin), index,
                      cil_int32(compiler, 0));
+}
+
+IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer)
+{
+    return component_of(resolver, pointer, COMPONENT_OFFSET);
 }

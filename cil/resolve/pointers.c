@@ -82,9 +82,12 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
 {
     Walk walk = {.steps = SLOT_ALIGNMENT};
     Pointee all = {0};
+    uint32_t root_count = 0;
     for (IrRef root = next_root(compiler, &walk, pointer); root;
          root = next_root(compiler, &walk, IR_NONE)) {
         Pointee one = root_pointee(compiler, root);
+        if (root != all.root && ir_value(compiler->builder.function, root)->op != IR_CONSTANT)
+            all.root = root_count++ ? IR_NONE : root;
         all.unknown |= one.unknown;
         all.in_private |= one.in_private;
         all.in_device |= one.in_device;

@@ -33,6 +33,9 @@ IrRef cil_holds_origin(Resolver *resolver, IrRef object, Origin origin);
 /* Which instance of a `many` source the object is; 0 where it holds another origin. */
 IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin);
 
+/* In bytes, from the slot or the capture that it points into. */
+IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer);
+
 /* members.c. Each works at the builder and says whether it replaced or removed `ref`. */
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
 bool cil_resolve_access(Resolver *resolver, IrRef ref);
@@ -52,6 +55,7 @@ typedef struct Pointee {
     bool unknown, in_private, in_device;
     const char *read_only; /* the name of a capture that it may point into */
     uint32_t alignment;
+    IrRef root; /* the slot, capture or argument that it comes from, if only one */
 } Pointee;
 
 Pointee cil_pointee(Compiler *compiler, IrRef pointer);

@@ -87,6 +87,17 @@ static bool is_instance(CilTypeId type, CilTypeId target)
     return ask(question, &ignored) && answer;
 }
 
+static bool name_member(CilTypeId enumeration, int32_t value, const char **name)
+{
+    Diag ignored;
+    *name = NULL;
+    ClrQuestion question = {.topic = CLR_MEMBER_NAME,
+                            .subject = enumeration,
+                            .token = (uint32_t)value,
+                            .info = (void *)name};
+    return ask(question, &ignored) && *name;
+}
+
 static bool find_line(CilMethodId method, uint32_t il_offset, CilLine *line)
 {
     SymbolsMethod place = {0};
@@ -102,4 +113,5 @@ const CilHost coreclr_metadata = {.describe_type = describe_type,
                                   .resolve_token = resolve_token,
                                   .resolve_virtual = resolve_virtual,
                                   .is_instance = is_instance,
+                                  .name_member = name_member,
                                   .find_line = find_line};

@@ -15,6 +15,7 @@ typedef enum ClrTopic {
     CLR_TOKEN,
     CLR_VIRTUAL,
     CLR_INSTANCE,
+    CLR_MEMBER_NAME,
     CLR_SYMBOLS,
     CLR_OPEN_ASSEMBLY,
     CLR_DEFINITION,

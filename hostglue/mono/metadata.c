@@ -281,11 +281,13 @@ QUESTION(virtual, (CilTypeId type, CilMethodId method, CilMethodId *target, Diag
          resolve_virtual((MonoClass *)type, (MonoMethod *)method, target, diag))
 QUESTION(instance, (CilTypeId type, CilTypeId target),
          mono.class_is_assignable_from((MonoClass *)target, (MonoClass *)type) != 0)
+QUESTION(member, (CilTypeId enumeration, int32_t value, const char **name),
+         reflect_member_name((MonoClass *)enumeration, value, name))
 QUESTION(line, (CilMethodId method, uint32_t il_offset, CilLine *line),
          find_line((MonoMethod *)method, il_offset, line))
 
 const CilHost mono_metadata = {
     .describe_type = ask_type, .describe_field = ask_field, .describe_method = ask_method,
     .read_body = ask_body, .resolve_token = ask_token, .resolve_virtual = ask_virtual,
-    .is_instance = ask_instance, .find_line = ask_line};
+    .is_instance = ask_instance, .name_member = ask_member, .find_line = ask_line};
 // clang-format on

@@ -9,6 +9,7 @@
 #define MEMBERS(X) /* name, namespace, class, method, parameters */                          \
     X(TYPE_ARGUMENTS, "System", "Type", "GetGenericArguments", 0)                            \
     X(TYPE_METHODS, "System", "Type", "GetMethods", 1)                                       \
+    X(ENUM_NAME, "System", "Type", "GetEnumName", 1)                                         \
     X(MESSAGE, "System", "Exception", "get_Message", 0)                                      \
     X(METHOD_ARGUMENTS, "System.Reflection", "MethodBase", "GetGenericArguments", 0)         \
     X(METHOD_IS_OPEN, "System.Reflection", "MethodBase", "get_ContainsGenericParameters", 0) \
@@ -183,6 +184,18 @@ bool reflect_is_open(MonoMethod *method)
     Diag ignored;
     MonoObject *answer = call(METHOD_IS_OPEN, method_object(method), NULL, &ignored);
     return answer && *(const uint8_t *)mono.object_unbox(answer);
+}
+
+bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **name)
+{
+    Diag ignored;
+    int64_t widened = value;
+    void *boxed = mono.value_box(mono.domain_get(), enumeration, &widened);
+    MonoObject *found = call(ENUM_NAME, type_object(enumeration), &boxed, &ignored);
+    char *text = found ? mono.string_to_utf8((MonoString *)found) : NULL;
+    *name = text ? answer_format(&ignored, "%s", text) : NULL;
+    mono.free(text);
+    return *name != NULL;
 }
 
 bool reflect_type_failure(MonoClass *type, Diag *diag)

@@ -16,6 +16,8 @@ bool reflect_token(MonoImage *image, MonoMethod *user, uint32_t token, CilTokenI
 /* Whether a generic parameter of the method or of its type has no argument. */
 bool reflect_is_open(MonoMethod *method);
 
+bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **name);
+
 /* These return false: for a cause in Mono's words or NULL, and for a broken type. */
 bool reflect_fail(const char *cause, bool is_damage, Diag *diag);
 bool reflect_type_failure(MonoClass *type, Diag *diag);

@@ -39,6 +39,7 @@ namespace ParallelGpu.Clr
                     case Topic.Token: ResolveToken(question); break;
                     case Topic.Virtual: ResolveVirtual(question); break;
                     case Topic.Instance: TestInstance(question); break;
+                    case Topic.MemberName: NameMember(question); break;
                     case Topic.Symbols: LocateSymbols(question); break;
                     default: Inspect(question); break;
                 }
@@ -203,6 +204,12 @@ namespace ParallelGpu.Clr
         private static void TestInstance(Question* question) =>
             *(bool*)question->Info =
                 Handles.ToType(question->Other).IsAssignableFrom(Handles.ToType(question->Subject));
+
+        private static void NameMember(Question* question)
+        {
+            if (Handles.ToType(question->Subject).GetEnumName(question->Token) is string name)
+                *(byte**)question->Info = Text(question, name);
+        }
 
         private static void LocateSymbols(Question* question)
         {

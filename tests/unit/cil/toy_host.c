@@ -111,8 +111,14 @@ static bool find_line(CilMethodId method, uint32_t il_offset, CilLine *line)
 
 bool toy_compile(ToyCode kernel, ToyCode helper, CilKernel *compiled, Diag *diag)
 {
-    static const CilHost host = {describe_type, describe_field,  describe_method, read_body,
-                                 resolve_token, resolve_virtual, is_instance,     find_line};
+    static const CilHost host = {.describe_type = describe_type,
+                                 .describe_field = describe_field,
+                                 .describe_method = describe_method,
+                                 .read_body = read_body,
+                                 .resolve_token = resolve_token,
+                                 .resolve_virtual = resolve_virtual,
+                                 .is_instance = is_instance,
+                                 .find_line = find_line};
     kernel_method.code = kernel;
     helper_method.code = helper;
     return cil_compile(&(CilRequest){.host = &host, .method = &kernel_method}, compiled, diag);
