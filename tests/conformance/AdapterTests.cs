@@ -1,0 +1,224 @@
+// Collection adapters. Registration is permanent, so each test has types of its own.
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using ParallelGpu;
+using static Conformance.Inputs;
+
+namespace Conformance
+{
+    static class AdapterTests
+    {
+        /// <summary>Its accessors cannot run anywhere; the tag makes a new type of it.</summary>
+        class Opaque<TTag>
+        {
+            public Func<GpuCollectionSnapshot<int>> Snapshot;
+
+            public int Count { get { throw new NotImplementedException(); } }
+
+            [IndexerName("At")]
+            public int this[int index]
+            {
+                get { throw new NotImplementedException(); }
+                set { throw new NotImplementedException(); }
+            }
+
+            public int First() => this[0];
+        }
+
+        sealed class Adapted : Opaque<Adapted>
+        {
+            static Adapted() => GpuCollectionAdapters.Register<Adapted, int>(collection => collection.Snapshot());
+
+            public Adapted(Func<GpuCollectionSnapshot<int>> snapshot) { Snapshot = snapshot; }
+
+            public Adapted(int[] buffer, Action<int[]> commit = null, object identity = null)
+                : this(() => new GpuCollectionSnapshot<int>(buffer, commit: commit, identity: identity)) { }
+        }
+
+        public static void TheIndexerAndCountMeanTheSlice()
+        {
+            int[] buffer = { 1, 2, 3, 4, 5 }, committed = null;
+            int captures = 0;
+            var slice = new Adapted(() => { captures++; return new GpuCollectionSnapshot<int>(buffer, 1, 3, commit: all => committed = (int[])all.Clone()); });
+            for (int call = 0; call < 2; call++) Device.For(0, 3, i => slice[i] += 10 * slice.Count);
+            Check.Equal(new[] { 1, 62, 63, 64, 5 }, committed);
+            Check.Equal(2, captures);
+        }
+
+        public static void FaultsCommitNothing()
+        {
+            var buffer = new int[5];
+            int commits = 0, end = 4;
+            bool readOnly = false;
+            var slice = new Adapted(() => new GpuCollectionSnapshot<int>(buffer, 1, 3, readOnly, all => commits++));
+            Action run = () => Device.For(0, end, i => slice[i] = 1);
+            Check.Throws<IndexOutOfRangeException>(run);
+            end = 3;
+            readOnly = true;
+            Check.Throws<InvalidOperationException>(run);
+            slice.Snapshot = () => default(GpuCollectionSnapshot<int>);
+            Check.Throws<InvalidOperationException>(run);
+            slice.Snapshot = () => { throw new FormatException(); };
+            Check.Throws<FormatException>(run);
+            slice = null;
+            Check.Throws<NullReferenceException>(run);
+            Check.Equal(new int[5], buffer);
+            Check.Equal(0, commits);
+        }
+
+        public static void OnlyWrittenStoragesAreCommitted()
+        {
+            var log = new List<string>();
+            int[] shared = new int[N];
+            Adapted input = new Adapted(Ints(1), all => log.Add("input")), reader = new Adapted(shared, all => log.Add("reader"), new object());
+            Adapted writer = new Adapted(shared, all => log.Add("writer"), new object());
+            Device.For(0, N, i => writer[i] = input[i] + reader.Count);
+            log.Sort();
+            Check.Equal(new[] { "reader", "writer" }, log.ToArray());
+            Check.Equal(Fill(N, i => Ints(1)[i] + N), shared);
+        }
+
+        public static void OneIdentityIsOneStorage()
+        {
+            object identity = new object();
+            var commits = new List<int[]>();
+            Adapted first = new Adapted(new int[2], null, identity), second = new Adapted(new int[2], commits.Add, identity);
+            Action run = () => Device.For(0, 2, i => { first[i] = 3; second[i] += 4; });
+            run();
+            Check.Equal(new[] { new[] { 7, 7 } }, commits.ToArray());
+            second = new Adapted(new int[3], null, identity);
+            Check.Throws<InvalidOperationException>(run);
+        }
+
+        public static void AnArrayOrListIdentityAliasesDirectCaptures()
+        {
+            int[] array = { 1, 2 };
+            var list = new List<int>(8) { 10, 20 };
+            var commits = new List<int[]>();
+            Adapted ofArray = new Adapted(new[] { 1, 2 }, commits.Add, array), ofList = new Adapted(list.ToArray(), commits.Add, list);
+            Device.For(0, 2, i => { array[i]++; ofList[i] += ofArray[i]; list[i]++; });
+            commits.Sort((left, right) => left[0] - right[0]);
+            Check.Equal(new[] { new[] { 2, 3 }, new[] { 13, 24 } }, commits.ToArray());
+            Check.Equal(new[] { 13, 24 }, list.ToArray());
+        }
+
+        public static void CallbacksMayUseTheSameExecutor()
+        {
+            var buffer = new int[N];
+            int total = 0;
+            var nested = new Adapted(() =>
+            {
+                Device.For(0, N, i => buffer[i] = i);
+                return new GpuCollectionSnapshot<int>(buffer, commit: all => total = Device.Gpu.Reduce(all, new Int32Sum()));
+            });
+            Device.For(0, N, i => nested[i] *= 2);
+            Check.Equal(N * (N - 1), total);
+        }
+
+        public static void DisposalInsideACallbackStopsTheLoop()
+        {
+            var output = new int[1];
+            using (var gpu = new Gpu(Device.Options))
+            {
+                GpuBuffer<int> buffer = gpu.Upload(new[] { 1 });
+                GpuView<int> view = buffer.View;
+                IDisposable victim = buffer;
+                var disposer = new Adapted(() => { victim.Dispose(); return new GpuCollectionSnapshot<int>(output); });
+                Check.Throws<ObjectDisposedException>(() => gpu.For(0, 1, i => disposer[i] = view[i]));
+                victim = gpu;
+                Check.Throws<ObjectDisposedException>(() => gpu.For(0, 1, i => disposer[i] = 1));
+            }
+            Check.Equal(0, output[0]);
+        }
+
+        public static void OtherMembersAreRefused()
+        {
+            var output = new int[1];
+            var adapted = new Adapted(new int[1]);
+            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = adapted.First()));
+        }
+
+        interface ISeries { int this[int index] { get; } }
+        interface ISignal { int this[int index] { get; } }
+        class Series : Opaque<Series>, ISeries { int ISeries.this[int index] => -1; }
+        sealed class Both : Series, ISignal { int ISignal.this[int index] => -1; }
+
+        public static void TheDeclaredTypeDecidesThenTheObjects()
+        {
+            GpuCollectionAdapters.Register<ISeries, int>(series => new GpuCollectionSnapshot<int>(new[] { 1 }));
+            GpuCollectionAdapters.Register<ISignal, int>(signal => new GpuCollectionSnapshot<int>(new[] { 2 }));
+            var both = new Both();
+            ISeries asSeries = both;
+            ISignal asSignal = both;
+            var plain = new Series();
+            var output = new int[1];
+            Device.For(0, 1, i => output[i] = 100 * asSeries[i] + 10 * asSignal[i] + plain[i]);
+            Check.Equal(121, output[0]);
+            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = both[i]));
+        }
+
+        sealed class Window : List<int> { }
+
+        public static void AListSubclassIsAPlainListBehindTheListTypes()
+        {
+            GpuCollectionAdapters.Register<Window, int>(all => new GpuCollectionSnapshot<int>(all.ToArray(), 1, 2, identity: all));
+            var window = new Window { 1, 2, 3, 4 };
+            List<int> list = window;
+            IReadOnlyList<int> readOnly = window;
+            var output = new int[1];
+            Device.For(0, 1, i => output[i] = 1000 * window[i] + 100 * window.Count + 10 * list[i] + readOnly.Count);
+            Check.Equal(2214, output[0]);
+        }
+
+        struct Strip
+        {
+            public Dictionary<int, int[]> Pages;
+
+            public int Length => Pages[0].Length;
+
+            public int this[int index]
+            {
+                get { return Pages[0][index]; }
+                set { Pages[0][index] = value; }
+            }
+        }
+
+        public static void AdaptsAStruct()
+        {
+            GpuCollectionAdapters.Register<Strip, int>(value => new GpuCollectionSnapshot<int>(value.Pages[0]));
+            var strip = new Strip { Pages = new Dictionary<int, int[]> { { 0, new[] { 1, 2, 3 } } } };
+            Device.For(0, 3, i => strip[i] *= strip.Length);
+            Check.Equal(new[] { 3, 6, 9 }, strip.Pages[0]);
+        }
+
+        sealed class Compiled { public int this[int index] => index; }
+
+        public static void RegistrationIsChecked()
+        {
+            Func<object, GpuCollectionSnapshot<int>> capture = any => new GpuCollectionSnapshot<int>(new int[0]);
+            Check.Throws<ArgumentNullException>(() => GpuCollectionAdapters.Register<string[], string>(null), "capture");
+            Check.Throws<NotSupportedException>(() => GpuCollectionAdapters.Register<string[], string>(any => default(GpuCollectionSnapshot<string>)));
+            Check.Throws<InvalidOperationException>(() => GpuCollectionAdapters.Register<int[], int>(capture));
+            Check.Throws<InvalidOperationException>(() => GpuCollectionAdapters.Register<IList<int>, int>(capture));
+            Check.Throws<ArgumentException>(() => GpuCollectionAdapters.Register<string, int>(capture), "capture");
+            GpuCollectionAdapters.Register<Opaque<int>, int>(capture);
+            Check.Throws<InvalidOperationException>(() => GpuCollectionAdapters.Register<Opaque<int>, int>(capture));
+
+            var compiled = new Compiled();
+            var output = new int[2];
+            Device.For(0, 2, i => output[i] = compiled[i]);
+            Check.Throws<InvalidOperationException>(() => GpuCollectionAdapters.Register<Compiled, int>(capture));
+        }
+
+        public static void SnapshotsAreChecked()
+        {
+            var buffer = new int[3];
+            Check.Throws<ArgumentNullException>(() => new GpuCollectionSnapshot<int>(null), "buffer");
+            Check.Throws<ArgumentOutOfRangeException>(() => new GpuCollectionSnapshot<int>(buffer, 4, 0), "offset");
+            Check.Throws<ArgumentOutOfRangeException>(() => new GpuCollectionSnapshot<int>(buffer, 1, 3), "count");
+            var whole = new GpuCollectionSnapshot<int>(buffer);
+            Check.True(whole.Identity == buffer && whole.Count == 3 && whole.Commit == null && !whole.IsReadOnly, "the defaults");
+        }
+    }
+}
