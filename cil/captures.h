@@ -39,6 +39,7 @@ typedef struct CilSource {
     uint32_t case_mask;     /* of a CASES step: a bit for each of its specialised parent's cases */
     CilFieldId field;
     CilTypeId declared; /* its static type; NULL for a root or a target */
+    CilTypeId adapted;  /* of an ADAPTED step: the variable's type; a struct is at `offset_bytes` */
     const char *name;   /* "rows[]", "this.scale" */
 
     /* If set, the kernel serves a call only when each instance is null or one of the cases. */
@@ -91,9 +92,12 @@ typedef struct CilObserver {
      * delegates, and more than CIL_CASE_LIMIT cases. */
     bool (*observe)(void *state, CilPlan *plan, uint32_t source, Diag *diag);
 
-    /* What replaces a call of `method` on the source: NULL, or an `accessor` with the same
-     * arguments, to call on its ADAPTED child. The source is then specialised. */
-    bool (*adapt)(void *state, CilPlan *plan, uint32_t source, CilMethodId method,
+    /* False if no collection adapter can replace a call of this instance method. */
+    bool (*may_adapt)(void *state, CilMethodId method);
+
+    /* What replaces `method` for a variable of the `declared` type, or NULL, that holds an `exact`:
+     * NULL, or an `accessor` with the same arguments, to call on the ADAPTED object. */
+    bool (*adapt)(void *state, CilTypeId declared, CilTypeId exact, CilMethodId method,
                   CilMethodId *accessor, Diag *diag);
 } CilObserver;
 

@@ -14,6 +14,7 @@ typedef enum MemberKind {
     MEMBER_ADDRESS,   /* a pointer to the `type` at `offset_bytes` */
     MEMBER_REFERENCE, /* the object referred to at `offset_bytes` */
     MEMBER_ELEMENT,   /* (array, index): an element that holds references, as an instance */
+    MEMBER_ADAPTED,   /* what an adapter makes of the object, or of the struct at `offset_bytes` */
     MEMBER_CAST,      /* the object if it is a `type`, else null */
     MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
@@ -47,7 +48,8 @@ typedef struct Creation {
 /* The operands are the leaves of the arguments, then a slot for the result. */
 typedef struct Invocation {
     Method *method;
-    bool outlined; /* a direct call that should not be inlined again; else one to dispatch */
+    bool outlined;    /* a direct call that should not be inlined again; else one to dispatch */
+    Method *accessor; /* of an adapted struct, what replaces the method */
 } Invocation;
 
 /* `index` may be none. */

@@ -2,13 +2,16 @@
 
 #include "cil/names.h"
 
+#include <string.h>
+
 /* Ends a walk along a linked structure, which no fixed plan can describe. */
 enum { ROUTE_LENGTH_LIMIT = 256 };
 
 static uint32_t intern_source(Compiler *compiler, CilSource source)
 {
-    uint64_t *number = CIL_INTERNED(compiler, INTERNED_SOURCE, source.step, source.parent,
-                                    source.offset_bytes, source.case_mask, (uintptr_t)source.field);
+    uint64_t *number =
+        CIL_INTERNED(compiler, INTERNED_SOURCE, source.step, source.parent, source.offset_bytes,
+                     source.case_mask, (uintptr_t)source.field, (uintptr_t)source.adapted);
     if (!*number) {
         source.name = arena_string(&compiler->module->arena, source.name);
         LIST_PUSH(&compiler->module->arena, compiler->plan->sources, source);
@@ -62,6 +65,26 @@ bool cil_observe(Compiler *compiler, uint32_t source)
         cil_refuse_as_reported(compiler);
     cil_source(compiler, source)->specialised = true;
     return true;
+}
+
+bool cil_may_adapt(const Compiler *compiler, const Method *method)
+{
+    const CilObserver *observer = compiler->request->observer;
+    bool is_accessor =
+        !strncmp(method->info.name, "get_", 4) || !strncmp(method->info.name, "set_", 4);
+    return is_accessor && !method->info.is_static && observer && observer->may_adapt &&
+           observer->may_adapt(observer->state, method->id);
+}
+
+Method *cil_adapted_accessor(Compiler *compiler, CilTypeId declared, CilTypeId exact,
+                             const Method *method)
+{
+    const CilObserver *observer = compiler->request->observer;
+    CilMethodId accessor = NULL;
+    if (cil_may_adapt(compiler, method) &&
+        !observer->adapt(observer->state, declared, exact, method->id, &accessor, compiler->diag))
+        cil_refuse_as_reported(compiler);
+    return accessor ? cil_method(compiler, accessor) : NULL;
 }
 
 uint32_t cil_narrow_source(Compiler *compiler, uint32_t source, uint32_t case_mask)

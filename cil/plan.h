@@ -20,6 +20,11 @@ uint32_t cil_child_source(Compiler *compiler, CilSource child);
 /* Specialises the kernel on the source's cases. False where there is no observer. */
 bool cil_observe(Compiler *compiler, uint32_t source);
 
+/* Whether a collection adapter might replace the method, and then by what; NULL if by nothing. */
+bool cil_may_adapt(const Compiler *compiler, const Method *method);
+Method *cil_adapted_accessor(Compiler *compiler, CilTypeId declared, CilTypeId exact,
+                             const Method *method);
+
 /* The source itself if the mask has all its cases. */
 uint32_t cil_narrow_source(Compiler *compiler, uint32_t source, uint32_t case_mask);
 

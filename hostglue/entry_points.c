@@ -37,7 +37,9 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t
                                                  const void *source, uint64_t size_bytes);
 HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                 void *destination, uint64_t size_bytes);
+HOST_EXPORT uint32_t cilgpu_shim_was_captured(CilTypeId type);
 HOST_EXPORT HostHandle cilgpu_shim_mono_hold(void *object);
+HOST_EXPORT HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value);
 HOST_EXPORT MonoClass *cilgpu_shim_mono_class(MonoType *type);
 HOST_EXPORT MonoType *cilgpu_shim_mono_type(MonoClass *type);
 
@@ -124,9 +126,23 @@ const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes
                    &diag);
 }
 
+uint32_t cilgpu_shim_was_captured(CilTypeId type)
+{
+    return kernels_have_captured(type);
+}
+
 HostHandle cilgpu_shim_mono_hold(void *object)
 {
     return mono_objects_hold(object);
+}
+
+HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    HostHandle box = mono_objects_hold(mono.value_box(mono.domain_get(), type, value));
+    mono_api_leave(&region);
+    return box;
 }
 
 MonoClass *cilgpu_shim_mono_class(MonoType *type)

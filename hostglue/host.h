@@ -71,12 +71,14 @@ typedef struct HostShim {
     /* Device memory or a MemoryManager; anything else is empty. */
     HostResult (*open_storage)(void *object, HostStorage *storage);
 
-    /* The accessor that replaces `method`, or NULL. `object` may be NULL. */
-    HostResult (*find_accessor)(void *object, CilTypeId declared, CilMethodId method,
+    /* As in CilObserver. */
+    uint32_t (*may_adapt)(CilMethodId method);
+    HostResult (*find_accessor)(CilTypeId declared, CilTypeId exact, CilMethodId method,
                                 CilMethodId *accessor);
 
-    /* The object that those accessors work on; the handle holds until the call ends. */
-    HostResult (*adapt)(void *object, CilTypeId declared, HostHandle *adapted);
+    /* The object that accessors work on; the handle holds until the call ends. Where `declared` is
+     * a struct, `value` points to it. */
+    HostResult (*adapt)(void *object, void *value, CilTypeId declared, HostHandle *adapted);
 
     /* Whether all that was opened has survived the user's code that has run since. */
     HostResult (*confirm)(void);

@@ -88,3 +88,21 @@ bool kernels_check_elements(const Host *host, const Kernel *kernel, CilTypeId el
               kernel->compiled.plan.sources.items[input->source].name, actual.name);
     return diag_raise_as(diag, NULL, "body");
 }
+
+static bool source_has_type(const CilSource *source, CilTypeId type)
+{
+    for (uint32_t i = 0; i < source->case_count; i++)
+        if (source->cases[i].type == type)
+            return true;
+    return source->declared == type;
+}
+
+bool kernels_have_captured(CilTypeId type)
+{
+    for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++)
+        for (const Kernel *kernel = atomic_load(&buckets[bucket]); kernel; kernel = kernel->next)
+            for (uint32_t i = 0; i < kernel->compiled.plan.sources.count; i++)
+                if (source_has_type(&kernel->compiled.plan.sources.items[i], type))
+                    return true;
+    return false;
+}

@@ -23,4 +23,7 @@ const Kernel *kernels_find(Marshal *marshal, const CilCase *body);
 /* Fails unless every host collection of the kernel has elements of that type. */
 bool kernels_check_elements(const Host *host, const Kernel *kernel, CilTypeId element, Diag *diag);
 
+/* Whether any kernel reaches a variable or an object of that type. */
+bool kernels_have_captured(CilTypeId type);
+
 #endif

@@ -3,6 +3,7 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/names.h"
+#include "cil/plan.h"
 
 /* A method this large becomes a function once its copies have cost the budget, which keeps a tree
  * of calls linear. Both count values before promotion, about five times what remains after it. */
@@ -89,6 +90,8 @@ Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *argu
     if (arguments[0].kind != OPERAND_VALUE)
         return cil_call(compiler, method, arguments);
     cil_check_not_null(compiler, cil_object(compiler, arguments[0]), FAULT_NULL);
+    if (cil_may_adapt(compiler, method))
+        return cil_postpone(compiler, (Invocation){.method = method}, arguments);
     if (!method->info.is_virtual || method->owner->info.is_sealed)
         return cil_call(compiler, method, arguments);
 
@@ -96,6 +99,20 @@ Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *argu
     if (type && type->id && type->info.kind == CIL_CLASS && type->info.is_sealed)
         return cil_call(compiler, cil_override(compiler, type, method), arguments);
     return cil_postpone(compiler, (Invocation){.method = method}, arguments);
+}
+
+/* A call that names its method exactly; a collection adapter may still replace it. */
+static Operand call_exact(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    Type *owner = method->owner;
+    if (cil_is_reference(owner))
+        return !method->info.is_virtual && cil_may_adapt(compiler, method)
+                   ? cil_call_virtual(compiler, method, arguments)
+                   : cil_call(compiler, method, arguments);
+    Method *accessor = cil_adapted_accessor(compiler, owner->id, owner->id, method);
+    return accessor ? cil_postpone(compiler, (Invocation){.method = method, .accessor = accessor},
+                                   arguments)
+                    : cil_call(compiler, method, arguments);
 }
 
 /* ECMA-335 III.2.1, and its extension to static abstract methods. */
@@ -109,7 +126,7 @@ static Operand call_constrained(Compiler *compiler, Type *type, Method *method, 
     if (!target->info.is_static && target->owner != type)
         cil_refuse(compiler, DIAG_BOXING, "box %s to call %s: boxing needs the heap",
                    cil_type_name(compiler, type), target->display_name);
-    return cil_call(compiler, target, arguments);
+    return call_exact(compiler, target, arguments);
 }
 
 void cil_import_call(Compiler *compiler, const CilInstruction *instruction)
@@ -133,7 +150,7 @@ void cil_import_call(Compiler *compiler, const CilInstruction *instruction)
     else if (instruction->action == CIL_DO_CALL_VIRTUAL)
         result = cil_call_virtual(compiler, method, arguments);
     else
-        result = cil_call(compiler, method, arguments);
+        result = call_exact(compiler, method, arguments);
     if (constructs || method->result->info.kind != CIL_VOID)
         cil_push(compiler, result);
 }

@@ -68,6 +68,13 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
     arm->arguments[0] =
         cil_assemble(compiler, (IrRef[]){cil_instance(compiler, source, arm->index)},
                      cil_is_reference(type) ? type : cil_type_of_kind(compiler, CIL_CLASS));
+    Method *accessor = cil_adapted_accessor(compiler, cil_source(compiler, source)->declared,
+                                            exact.type, arm->method);
+    if (accessor) {
+        arm->arguments[0] = cil_operand(cil_member(compiler, (Member){.kind = MEMBER_ADAPTED},
+                                                   IR_OBJECT, arm->arguments[0].value, IR_NONE));
+        return cil_call(compiler, accessor, arm->arguments);
+    }
     if (!arm->method->info.is_virtual)
         return cil_call(compiler, arm->method, arm->arguments);
     if (type->info.kind == CIL_ARRAY)
@@ -175,11 +182,42 @@ static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
     return arm;
 }
 
+/* The adapter needs the struct itself, so `this` must turn out to point into a capture. */
+static bool call_adapted_struct(Compiler *compiler, IrRef ref, Invocation invocation,
+                                bool is_last_try)
+{
+    IrFunction *function = compiler->builder.function;
+    Member adapted = {.kind = MEMBER_ADAPTED, .type = invocation.method->owner};
+    IrRef pointer = ir_operand(function, ref, 0);
+    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
+        adapted.offset_bytes += (uint32_t)ir_value(function, pointer)->immediate;
+    const Member *address = cil_as_member(compiler, pointer, MEMBER_ADDRESS);
+    if (!address && is_last_try)
+        cil_refuse(compiler, DIAG_REFERENCE,
+                   "call %s on a copy of an adapted struct, only on the captured variable",
+                   invocation.method->display_name);
+    if (!address)
+        return false;
+
+    adapted.offset_bytes += address->offset_bytes;
+    adapted.name = address->name;
+    IrRef object =
+        cil_member(compiler, adapted, IR_OBJECT, ir_operand(function, pointer, 0), IR_NONE);
+    Arm arm = open_call(compiler, ref, invocation.method);
+    arm.arguments[0] = cil_operand(object);
+    arm.method = invocation.accessor;
+    arm.is_direct = true;
+    add_arm(compiler, arm, IR_NONE);
+    return true;
+}
+
 bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline)
 {
     Compiler *compiler = resolver->compiler;
     IrFunction *function = compiler->builder.function;
     Invocation invocation = compiler->invocations.items[ir_value(function, ref)->immediate];
+    if (invocation.accessor)
+        return call_adapted_struct(compiler, ref, invocation, must_inline);
     if (!invocation.outlined) {
         IrRef receiver = ir_operand(function, ref, 0);
         if (!can_dispatch(resolver, receiver))

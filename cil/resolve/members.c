@@ -104,6 +104,15 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
                                                        : cil_source(compiler, source)->declared};
         return cil_instance(compiler, cil_child_source(compiler, child), index);
     }
+    case MEMBER_ADAPTED: {
+        CilSource child = {.step = CIL_STEP_ADAPTED,
+                           .parent = source,
+                           .offset_bytes = member.offset_bytes,
+                           .name = member.name,
+                           .adapted = member.type ? member.type->id
+                                                  : cil_source(compiler, source)->declared};
+        return cil_instance(compiler, cil_child_source(compiler, child), index);
+    }
     case MEMBER_ELEMENT:
         return element_of_source(compiler, question, source, index);
     case MEMBER_CAST:

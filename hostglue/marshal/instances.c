@@ -52,14 +52,15 @@ static bool adapt_each(Marshal *marshal, const CilSource *source, const MarshalI
                        HostObject *items)
 {
     const Host *host = marshal->host;
-    CilTypeId declared = marshal->plan->sources.items[source->parent].declared;
     marshal->used_shim = true;
     for (size_t i = 0; i < parents->count; i++) {
-        void *object = parents->items[i].address;
+        const HostObject *parent = &parents->items[i];
         HostHandle adapted = 0;
         items[i] = (HostObject){0};
-        if (object &&
-            !(marshal_check(marshal, host->shim.adapt(object, declared, &adapted)) &&
+        if (parent->data &&
+            !(marshal_check(marshal,
+                            host->shim.adapt(parent->address, parent->data + source->offset_bytes,
+                                             source->adapted, &adapted)) &&
               marshal_check(marshal, host->objects.pin_handle(marshal->pins, adapted, &items[i]))))
             return false;
     }

@@ -23,6 +23,9 @@ namespace Conformance
                 set { throw new NotImplementedException(); }
             }
 
+            [IndexerName("At")]
+            public int this[long index] => 0;
+
             public int First() => this[0];
         }
 
@@ -132,11 +135,13 @@ namespace Conformance
             Check.Equal(0, output[0]);
         }
 
-        public static void OtherMembersAreRefused()
+        public static void OtherMembersSeeTheSnapshotThroughTheIndexer()
         {
             var output = new int[1];
-            var adapted = new Adapted(new int[1]);
-            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = adapted.First()));
+            var adapted = new Adapted(new[] { 7 });
+            Device.For(0, 1, i => output[i] = adapted.First());
+            Check.Equal(7, output[0]);
+            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = adapted[0L]));
         }
 
         interface ISeries { int this[int index] { get; } }

@@ -135,7 +135,7 @@ namespace Conformance
             var host = new int[N];
             GpuBuffer<int> buffer = Gpu.Allocate<int>(N);
             GpuView<int> view = buffer.DeviceView;
-            Action<int> body = i => host[i] = ++view[i];
+            Action<int> body = i => { view[i] += 1; host[i] = view[i]; };
             Gpu.For(0, N, body);
             buffer.Dispose();
             buffer.Dispose();

@@ -10,10 +10,11 @@ namespace ParallelGpu
     {
         private static readonly object registry = new object();
         private static readonly Dictionary<Type, Adapter> adapters = new Dictionary<Type, Adapter>();
-        private static readonly HashSet<Type> compiled = new HashSet<Type>();
 
         // Kernels were compiled for these choices, so a later registration must not change them.
         private static readonly Dictionary<Type, Adapter> inherited = new Dictionary<Type, Adapter>();
+
+        public static bool AnyRegistered { get; private set; }
 
         protected abstract Type CollectionType { get; }
 
@@ -37,27 +38,33 @@ namespace ParallelGpu
             {
                 if (adapters.ContainsKey(type))
                     throw new InvalidOperationException($"{type} already has an adapter.");
-                if (compiled.Contains(type))
+                if (Native.WasCaptured(type))
                     throw new InvalidOperationException($"A loop over {type} has already been compiled; register the adapter first.");
                 adapters.Add(type, adapter);
+                AnyRegistered = true;
             }
         }
 
-        public static void NoteCompiled(List<Type> types)
+        /// <summary>Whether the method is an indexer or a count that an adapted object might have.</summary>
+        public static bool MayReplace(MethodBase method)
         {
+            Type owner = method.DeclaringType;
+            if (!IsIndexer(method) && !IsCount(method))
+                return false;
             lock (registry)
-                compiled.UnionWith(types);
+                return adapters.Keys.Any(type =>
+                    owner.IsAssignableFrom(type) || type.IsAssignableFrom(owner) || (!owner.IsSealed && (type.IsInterface || owner.IsInterface)));
         }
 
-        /// <summary>For a variable's type and its object's; either may be null, and so may the answer.</summary>
+        /// <summary>For a variable's type and its object's; the first may be null, and so may the answer.</summary>
         public static Adapter Choose(Type declared, Type actual)
         {
             lock (registry)
             {
                 Adapter adapter = null;
-                if (adapters.Count == 0 || (declared != null && adapters.TryGetValue(declared, out adapter)))
+                if (declared != null && adapters.TryGetValue(declared, out adapter))
                     return adapter;
-                if (actual == null || (declared != null && IsBuiltIn(declared) && DerivesFromBuiltIn(actual)))
+                if (declared != null && IsBuiltIn(declared) && DerivesFromBuiltIn(actual))
                     return null;
                 if (!inherited.TryGetValue(actual, out adapter) && (adapter = MostSpecific(actual)) != null)
                     inherited.Add(actual, adapter);
@@ -71,9 +78,15 @@ namespace ParallelGpu
         /// <summary>Runs the user's callback, and gives an <see cref="AdaptedCollection{T}"/>.</summary>
         public abstract object Capture(object collection, Snapshots snapshots);
 
+        protected static bool IsCount(MethodBase method) =>
+            (method.Name == "get_Count" || method.Name == "get_Length") && Matches((MethodInfo)method, typeof(int));
+
         protected static bool Matches(MethodInfo method, Type result, params Type[] parameters) =>
             method.IsSpecialName && method.ReturnType == result &&
             method.GetParameters().Select(parameter => parameter.ParameterType).SequenceEqual(parameters);
+
+        private static bool IsIndexer(MethodBase method) =>
+            method.GetParameters().Length == (method.Name.StartsWith("get_", StringComparison.Ordinal) ? 1 : 2);
 
         private static bool DerivesFromBuiltIn(Type type) => type != null && (IsBuiltIn(type) || DerivesFromBuiltIn(type.BaseType));
 
@@ -105,11 +118,11 @@ namespace ParallelGpu
             string name =
                 Matches(accessor, typeof(T), typeof(int)) ? nameof(AdaptedCollection<T>.Get) :
                 Matches(accessor, typeof(void), typeof(int), typeof(T)) ? nameof(AdaptedCollection<T>.Set) :
-                Matches(accessor, typeof(int)) && (method.Name == "get_Count" || method.Name == "get_Length") ? nameof(AdaptedCollection<T>.Count) :
+                IsCount(method) ? nameof(AdaptedCollection<T>.Count) :
                 null;
             if (name == null)
                 throw new NotSupportedException(
-                    $"cannot call {method.Name} on an adapted {typeof(TCollection)}; a loop may use its indexer of {typeof(T)}, and Count or Length");
+                    $"The adapter of {typeof(TCollection)} cannot stand for {method}; a loop may use an int indexer of {typeof(T)}, and Count or Length.");
             return typeof(AdaptedCollection<T>).GetMethod(name);
         }
 

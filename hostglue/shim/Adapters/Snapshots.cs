@@ -9,20 +9,18 @@ namespace ParallelGpu
     /// <summary>The adapted collections of one launch, and the storages behind them.</summary>
     internal sealed class Snapshots : IDisposable
     {
-        private readonly Dictionary<Adapter, Dictionary<object, GCHandle>> taken = new Dictionary<Adapter, Dictionary<object, GCHandle>>();
+        private readonly Dictionary<Tuple<Adapter, IntPtr>, GCHandle> taken = new Dictionary<Tuple<Adapter, IntPtr>, GCHandle>();
         private readonly Dictionary<object, Storage> byIdentity = new Dictionary<object, Storage>(ByReference<object>.Comparer);
         private readonly List<Storage> inOrder = new List<Storage>();
 
-        /// <summary>A handle to the collection's stand-in. Its adapter runs once in a launch.</summary>
-        public IntPtr Take(object collection, Type declared)
+        /// <summary>A handle to the collection's stand-in. Its adapter runs once for each pinned place.</summary>
+        public IntPtr Take(object collection, IntPtr place, Type declared)
         {
             Adapter adapter = Adapter.Choose(declared, collection.GetType());
-            Dictionary<object, GCHandle> collections;
-            if (!taken.TryGetValue(adapter, out collections))
-                taken.Add(adapter, collections = new Dictionary<object, GCHandle>(ByReference<object>.Comparer));
+            var key = Tuple.Create(adapter, place);
             GCHandle handle;
-            if (!collections.TryGetValue(collection, out handle))
-                collections.Add(collection, handle = GCHandle.Alloc(adapter.Capture(collection, this)));
+            if (!taken.TryGetValue(key, out handle))
+                taken.Add(key, handle = GCHandle.Alloc(adapter.Capture(collection, this)));
             return GCHandle.ToIntPtr(handle);
         }
 
@@ -51,9 +49,8 @@ namespace ParallelGpu
 
         public void Dispose()
         {
-            foreach (Dictionary<object, GCHandle> collections in taken.Values)
-                foreach (GCHandle handle in collections.Values)
-                    handle.Free();
+            foreach (GCHandle handle in taken.Values)
+                handle.Free();
         }
 
         private abstract class Storage

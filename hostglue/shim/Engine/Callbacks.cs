@@ -1,4 +1,5 @@
 using System;
+using System.Reflection;
 using System.Runtime.InteropServices;
 
 namespace ParallelGpu
@@ -7,13 +8,15 @@ namespace ParallelGpu
     internal static unsafe class Callbacks
     {
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
-        private delegate HostResult FindAccessorCallback(IntPtr address, IntPtr declared, IntPtr method, IntPtr* accessor);
-        private delegate HostResult AdaptCallback(IntPtr address, IntPtr declared, IntPtr* adapted);
+        private delegate int MayAdaptCallback(IntPtr method);
+        private delegate HostResult FindAccessorCallback(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor);
+        private delegate HostResult AdaptCallback(IntPtr address, IntPtr value, IntPtr declared, IntPtr* adapted);
         private delegate HostResult ConfirmCallback();
         private delegate void NoteCallback(IntPtr address);
 
         public static IntPtr* Table() => Native.Table(
             Keep(new OpenStorageCallback(OpenStorage)),
+            Keep(new MayAdaptCallback(MayAdapt)),
             Keep(new FindAccessorCallback(FindAccessor)),
             Keep(new AdaptCallback(Adapt)),
             Keep(new ConfirmCallback(Confirm)),
@@ -39,11 +42,25 @@ namespace ParallelGpu
             }
         }
 
-        private static HostResult FindAccessor(IntPtr address, IntPtr declared, IntPtr method, IntPtr* accessor)
+        // After a failure the engine is told to ask in full, and so meets it again.
+        private static int MayAdapt(IntPtr method)
         {
             try
             {
-                *accessor = LoopCall.Current.FindAccessor(Ids.ToObject(address), Ids.ToType(declared), method);
+                return Adapter.AnyRegistered && Adapter.MayReplace(Ids.ToMethod(method)) ? 1 : 0;
+            }
+            catch (Exception)
+            {
+                return 1;
+            }
+        }
+
+        private static HostResult FindAccessor(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor)
+        {
+            try
+            {
+                MethodInfo found = Adapter.Choose(Ids.ToType(declared), Ids.ToType(exact))?.Replace(Ids.ToMethod(method));
+                *accessor = found == null ? IntPtr.Zero : Ids.Of(found);
                 return HostResult.Ok;
             }
             catch (Exception error)
@@ -52,11 +69,13 @@ namespace ParallelGpu
             }
         }
 
-        private static HostResult Adapt(IntPtr address, IntPtr declared, IntPtr* adapted)
+        private static HostResult Adapt(IntPtr address, IntPtr value, IntPtr declared, IntPtr* adapted)
         {
             try
             {
-                *adapted = LoopCall.Current.Snapshots.Take(Ids.ToObject(address), Ids.ToType(declared));
+                Type type = Ids.ToType(declared);
+                object collection = type != null && type.IsValueType ? Ids.Box(type, value) : Ids.ToObject(address);
+                *adapted = LoopCall.Current.Snapshots.Take(collection, value, type);
                 return HostResult.Ok;
             }
             catch (Exception error)
@@ -86,7 +105,7 @@ namespace ParallelGpu
             }
             catch (Exception error)
             {
-                LoopCall.Keep(error);
+                LoopCall.Current.FailAfterLaunch(error);
             }
         }
 

@@ -21,6 +21,8 @@ namespace ParallelGpu
         public static MethodBase ToMethod(IntPtr id) => Clr.Handles.ToMethod(id);
 
         public static object ToObject(IntPtr pinnedAddress) => Unsafe.Read<object>(&pinnedAddress);
+
+        public static object Box(Type type, IntPtr pinnedValue) => RuntimeHelpers.Box(ref *(byte*)pinnedValue, type.TypeHandle);
 #else
         // Mono's runtime handles are its native pointers, but their constructors are internal.
         public static IntPtr Of(Type type) => Native.MonoClass(type.TypeHandle.Value);
@@ -38,11 +40,13 @@ namespace ParallelGpu
         public static MethodBase ToMethod(IntPtr id) =>
             MethodBase.GetMethodFromHandle(*(RuntimeMethodHandle*)&id, default(RuntimeTypeHandle));
 
-        public static object ToObject(IntPtr pinnedAddress)
+        public static object ToObject(IntPtr pinnedAddress) => Take(Native.MonoHold(pinnedAddress));
+
+        public static object Box(Type type, IntPtr pinnedValue) => Take(Native.MonoBox(Of(type), pinnedValue));
+
+        private static object Take(IntPtr held)
         {
-            if (pinnedAddress == IntPtr.Zero)
-                return null;
-            GCHandle handle = GCHandle.FromIntPtr(Native.MonoHold(pinnedAddress));
+            GCHandle handle = GCHandle.FromIntPtr(held);
             object target = handle.Target;
             handle.Free();
             return target;

@@ -13,11 +13,11 @@ namespace ParallelGpu
         private readonly Executor executor;
         private LoopCall outer;
         private Exception thrown;
+        private bool failedAfterLaunch;
         private List<DeviceMemory> memories;
         private Dictionary<object, OpenedManager> managers;
         private Snapshots snapshots;
         private HashSet<object> written;
-        private List<Type> typesMet;
 
         public LoopCall(Executor executor)
         {
@@ -31,8 +31,7 @@ namespace ParallelGpu
         /// <summary>Holds an exception until the engine has returned.</summary>
         public static HostResult Keep(Exception error)
         {
-            if (current.thrown == null)
-                current.thrown = error;
+            current.thrown = error;
             return HostResult.Threw;
         }
 
@@ -58,15 +57,6 @@ namespace ParallelGpu
             return opened?.Storage ?? default(HostStorage);
         }
 
-        public IntPtr FindAccessor(object collection, Type declared, IntPtr method)
-        {
-            typesMet = typesMet ?? new List<Type>();
-            typesMet.Add(declared);
-            typesMet.Add(collection?.GetType());
-            Adapter adapter = Adapter.Choose(declared, collection?.GetType());
-            return adapter == null ? IntPtr.Zero : Ids.Of(adapter.Replace(Ids.ToMethod(method)));
-        }
-
         public void Confirm()
         {
             executor.RequireOpen();
@@ -80,12 +70,17 @@ namespace ParallelGpu
                 (written ?? (written = new HashSet<object>(ByReference<object>.Comparer))).Add(Ids.ToObject(address));
         }
 
+        public void FailAfterLaunch(Exception error)
+        {
+            thrown = error;
+            failedAfterLaunch = true;
+        }
+
         /// <summary>Throws if the launch failed; else hands what it wrote back to the owners.</summary>
         public void Finish(Failure* failure)
         {
-            if (typesMet != null && thrown == null && (failure == null || !failure->IsRefusal))
-                Adapter.NoteCompiled(typesMet);
-            if (thrown != null)
+            // The engine may have had no need of what threw, as in a branch that folds away.
+            if (thrown != null && (failure == null ? failedAfterLaunch : failure->IsFromHost))
                 ExceptionDispatchInfo.Capture(thrown).Throw();
             Failure.Check(failure);
             if (written != null)
@@ -97,8 +92,8 @@ namespace ParallelGpu
             current = outer;
             outer = null;
             thrown = null;
+            failedAfterLaunch = false;
             written = null;
-            typesMet = null;
             memories?.Clear();
             snapshots?.Dispose();
             snapshots = null;

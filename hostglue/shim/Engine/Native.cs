@@ -49,6 +49,7 @@ namespace ParallelGpu
         private const string Library = "cilgpu";
         private static readonly object loading = new object();
         private static IntPtr* objects, shim;
+        private static volatile bool hasOpened;
 
         /// <summary>Loads the engine if need be, and opens a device.</summary>
         public static ShimDevice Open(ShimOptions options)
@@ -58,8 +59,12 @@ namespace ParallelGpu
                     Load();
             ShimDevice device;
             Failure.CheckStart(Open(objects, shim, &options, &device));
+            hasOpened = true;
             return device;
         }
+
+        /// <summary>Whether any compiled loop reaches a variable or an object of the type.</summary>
+        public static bool WasCaptured(Type type) => hasOpened && WasCaptured(Ids.Of(type)) != 0;
 
         public static string Text(IntPtr utf8)
         {
@@ -142,7 +147,13 @@ namespace ParallelGpu
         [DllImport(Library, EntryPoint = "cilgpu_shim_read")]
         public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
 
+        [DllImport(Library, EntryPoint = "cilgpu_shim_was_captured")]
+        private static extern int WasCaptured(IntPtr type);
+
 #if !NET
+        [DllImport(Library, EntryPoint = "cilgpu_shim_mono_box")]
+        public static extern IntPtr MonoBox(IntPtr type, IntPtr value);
+
         [DllImport(Library, EntryPoint = "cilgpu_shim_mono_hold")]
         public static extern IntPtr MonoHold(IntPtr pinnedAddress);
 
