@@ -218,8 +218,8 @@ namespace Conformance
 
         public static void FloatsAreComparedAsBits()
         {
-            double nan = BitConverter.Int64BitsToDouble(0x7FF8000000001234);
-            double[] targets = { nan, -0.0, nan, nan }, before = new double[4];
+            double nan = BitConverter.Int64BitsToDouble(0x7FF8000000001234), minusZero = BitConverter.Int64BitsToDouble(long.MinValue);
+            double[] targets = { nan, minusZero, nan, nan }, before = new double[4];
             Device.For(0, 1, i =>
             {
                 before[0] = GpuAtomic.CompareExchange(ref targets[0], 1.0, nan);
@@ -227,8 +227,8 @@ namespace Conformance
                 before[2] = GpuAtomic.Add(ref targets[2], 1.0);
                 before[3] = GpuAtomic.Max(ref targets[3], 1.0);
             });
-            Check.Equal(new[] { nan, -0.0, nan, nan }.Select(BitConverter.DoubleToInt64Bits).ToArray(), before.Select(BitConverter.DoubleToInt64Bits).ToArray());
-            Check.Equal(new[] { 1.0, -0.0 }, targets.Take(2).ToArray());
+            Check.Equal(new[] { nan, minusZero, nan, nan }.Select(BitConverter.DoubleToInt64Bits).ToArray(), before.Select(BitConverter.DoubleToInt64Bits).ToArray());
+            Check.Equal(new[] { 1.0, minusZero }, targets.Take(2).ToArray());
         }
 
         public static void AFaultUndoesThem()

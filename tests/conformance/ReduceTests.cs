@@ -67,7 +67,8 @@ namespace Conformance
             for (int run = 0; run < 5; run++) Check.Equal(sum, Gpu.Sum(0, data.Length, i => data[i]));
             double wide = Gpu.Reduce(Array.ConvertAll(data, value => (double)value), new Float64Sum());
             Check.True(Math.Abs(wide - exact) < exact * 1e-12, $"{wide} is far from {exact}");
-            Check.Equal(-0f, Gpu.Reduce(new[] { -0f }, new Float32Sum()));
+            double minusZero = BitConverter.Int64BitsToDouble(long.MinValue);
+            Check.Equal(minusZero, Gpu.Reduce(new[] { minusZero }, new Float64Sum()));
         }
 
         public static void SumsRangesAtTheEndsOfInt()
