@@ -34,7 +34,14 @@ namespace Conformance
 
         public static void Affine() => Sweep((source, target, a, b) => i => target[i + 2] = source[i * a + b]);
 
-        public static void WrappingAndWide() => Sweep((source, target, a, b) => i => target[i + 2] = source[(long)(i + a) - b] + source[(i + a + a) & 15]);
+#if NET
+        static long Wide(long index) => index;
+#else
+        // Mono ignores the upper half of an index, so it is no oracle beyond int.
+        static long Wide(long index) => Math.Clamp(index, int.MinValue, int.MaxValue);
+#endif
+
+        public static void WrappingAndWide() => Sweep((source, target, a, b) => i => target[i + 2] = source[Wide((long)(i + a) - b)] + source[(i + a + a) & 15]);
 
         public static void ScatteredWrites() => Sweep((source, target, a, b) => i => source[b - i * (a | 1)] = target[i + 2]);
 

@@ -161,7 +161,11 @@ namespace Conformance
 
         static int ThisLine([CallerLineNumber] int line = 0) => line;
 
-        static int Innermost(int value, bool locate) => locate ? ThisLine() : Factorial(value);
+        // mcs records no lines for an expression-bodied method.
+        static int Innermost(int value, bool locate)
+        {
+            return locate ? ThisLine() : Factorial(value);
+        }
 
         static int Middle(int value) => Innermost(value, value < 0);
 
