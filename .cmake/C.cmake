@@ -33,5 +33,5 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.c" CONTENT "typedef int Empty
 # Makes the static library NAME from all C under the current folder.
 function(cilgpu_add_library name)
     cilgpu_sources(sources *.c)
-    add_library(${name} STATIC ${sources} "${PROJECT_BINARY_DIR}/empty.c")
+    add_library(${name} STATIC ${sources})
 endfunction()

@@ -31,8 +31,8 @@ copy_build() {
     local bundle=$PWD
     mkdir build
     (cd "${build:?}" && cp --archive --parents --target-directory "$bundle/build" \
-        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/test_* \
-        tests/conformance/mcs-* tests/{bench,random}/mono)
+        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,double} \
+        tests/{conformance,random}/mcs-{debug,release} tests/bench/mono)
     llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/unit/test_*
 }
 

@@ -1,7 +1,4 @@
 cilgpu_sources(sources *.cs)
-if(NOT sources)
-    return()
-endif()
 
 foreach(host IN LISTS CILGPU_HOSTS)
     cilgpu_add_program(bench-${host} HOST ${host} FOLDER ${host} PROGRAM Bench SOURCES ${sources})

@@ -1,8 +1,5 @@
 # Each compiler and setting emits different IL for the same source, so all four are tested.
 cilgpu_sources(sources *.cs)
-if(NOT sources)
-    return()
-endif()
 set(compiler_mono mcs)
 set(compiler_dotnet roslyn)
 

@@ -26,10 +26,17 @@ run_unit() {
                exit passed + failed + skipped == 0 }' "$report" && return "$status"
 }
 
+# run_program FOLDER BUILD BACKEND [FILTER...]
+run_program() {
+    # PoCL works in the host's memory; half of the builds copy instead, as a graphics card must.
+    [[ $2 == *-debug ]] || export CILGPU_OPENCL_COPY=${CILGPU_OPENCL_COPY-1}
+    run_on_host "$2" "$CILGPU_BUILD/tests/$1/$2/${1^}.exe" "${@:3}"
+}
+
 run_job() {
     case $1 in
         unit) run_unit "${@:2}" ;;
-        conformance) run_on_host "$2" "$CILGPU_BUILD/tests/conformance/$2/Conformance.exe" "${@:3}" ;;
+        conformance | random) run_program "$@" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;
         *) "$runner/../$1/$2.sh" "$CILGPU_BUILD" "${@:3}" ;;
     esac

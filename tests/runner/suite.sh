@@ -20,7 +20,7 @@ list_scripts() {
 list_jobs() {
     local backend name
     for backend in OpenCL Cuda Cpu; do
-        for name in {mcs,roslyn}-{debug,release}; do echo "conformance $name $backend"; done
+        for name in {conformance,random}\ {mcs,roslyn}-{debug,release}; do echo "$name $backend"; done
     done
     for name in ir cil codegen runtime hostglue; do echo "unit $name"; done
     list_scripts cli

@@ -8,8 +8,11 @@ target_link_libraries(test_support PUBLIC cilgpu_ir PkgConfig::CRITERION)
 
 foreach(folder ir cil codegen runtime hostglue)
     cilgpu_sources(sources ${folder}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/runtime/double/[^/]*$")
     add_executable(test_${folder} ${sources} "${PROJECT_BINARY_DIR}/empty.c")
     target_link_libraries(test_${folder} PRIVATE test_support cilgpu_${folder})
     # Criterion looks its tests up by section, so nothing refers to them.
     target_link_options(test_${folder} PRIVATE LINKER:--no-gc-sections LINKER:-O0)
 endforeach()
+
+add_subdirectory(runtime)
