@@ -35,10 +35,20 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag);
 /* Lists a method's IL. */
 bool cil_disassemble(const CilHost *host, CilMethodId method, FILE *output, Diag *diag);
 
-/* A method that is made into a delegate at `il_offset` of `caller`. Where that happens in code
- * that was not listed, the place is the listed call that leads there. */
+enum { CIL_BINDING_LIMIT = 2 };
+
+typedef struct CilBinding {
+    CilTypeId type; /* of the delegate */
+    CilMethodId method;
+} CilBinding;
+
+/* A kernel, made at `il_offset` of `caller`. Where that happens in code that was not listed, the
+ * place is the listed call that leads there. A loop such as For2D or Reduce has kernels of its
+ * own, which call the delegates that are bound here. */
 typedef struct CilKernelUse {
-    CilMethodId kernel, caller;
+    CilMethodId kernel;
+    CilBinding bindings[CIL_BINDING_LIMIT]; /* the rest are zero */
+    CilMethodId caller;
     uint32_t il_offset;
 } CilKernelUse;
 
@@ -46,11 +56,12 @@ typedef struct CilSearch {
     const CilHost *host;
     const CilMethodId *methods;
     uint32_t method_count;
+    bool (*is_open)(CilMethodId method);                 /* whether it lacks a generic argument */
     void (*found)(void *state, const CilKernelUse *use); /* may allocate from an arena */
     void *state;
 } CilSearch;
 
-/* Reports, once each, the delegates that these methods pass to a loop of ParallelGpu. Fails, after
+/* Reports, once each, the kernels of the loops that these methods call. Fails, after
  * reporting the rest, if metadata that would not load may hide one. */
 bool cil_find_kernels(const CilSearch *search, Diag *diag);
 

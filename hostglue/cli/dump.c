@@ -53,11 +53,13 @@ typedef struct Dumper {
     LIST(Piece) pieces;
 } Dumper;
 
-static bool list_il(const CilHost *host, CilMethodId method, CodegenImage *image, Diag *diag)
+static bool list_il(const CilHost *host, const CilKernelUse *use, CodegenImage *image, Diag *diag)
 {
     char *text = NULL;
     FILE *stream = open_memstream(&text, &image->size_bytes);
-    bool listed = stream && cil_disassemble(host, method, stream, diag);
+    bool listed = stream && cil_disassemble(host, cli_written_method(use), stream, diag);
+    for (size_t i = 1; listed && i < CIL_BINDING_LIMIT && use->bindings[i].method; i++)
+        listed = cil_disassemble(host, use->bindings[i].method, stream, diag);
     if (!stream || fclose(stream) != 0)
         listed = diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory");
     if (listed)
@@ -71,7 +73,7 @@ static bool generate(Dumper *dumper, const CilKernelUse *use, CodegenImage *imag
 {
     CodegenEmitter *emit = dumper->request->format->emit;
     if (!emit)
-        return list_il(dumper->program->runtime->host, use->kernel, image, diag);
+        return list_il(dumper->program->runtime->host, use, image, diag);
     CilKernel kernel;
     if (!cli_compile(dumper->program, use, &kernel, diag))
         return false;
@@ -101,7 +103,8 @@ static bool add_piece(Dumper *dumper, const CilKernelUse *use, Diag *diag)
     if (!generate(dumper, use, &image, diag))
         return false;
     Arena *arena = &dumper->program->arena;
-    const char *name = cil_display_method(dumper->program->runtime->host, arena, use->kernel);
+    const char *name =
+        cil_display_method(dumper->program->runtime->host, arena, cli_written_method(use));
     LIST_PUSH(arena, dumper->pieces,
               (Piece){name, heading_of(dumper, use, name),
                       arena_copy(arena, image.bytes, image.size_bytes), image.size_bytes});

@@ -1,6 +1,5 @@
 #include "hostglue/cli/program.h"
 
-#include "cil/display.h"
 #include "hostglue/symbols/image.h"
 
 #include <dlfcn.h>
@@ -100,29 +99,10 @@ bool cli_open(CliProgram *program)
     CilSearch search = {.host = program->runtime->host,
                         .methods = program->methods.items,
                         .method_count = program->methods.count,
+                        .is_open = program->runtime->is_open,
                         .found = add_kernel,
                         .state = program};
     if (!cil_find_kernels(&search, &diag) && !program->unreadable.code)
         program->unreadable = diag;
     return true;
-}
-
-bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel, Diag *diag)
-{
-    const CilHost *host = program->runtime->host;
-    if (program->runtime->is_open(use->kernel))
-        return diag_fail(
-            diag, DIAG_UNKNOWN_TARGET, NULL,
-            "This kernel of %s is generic, and callers choose its types",
-            cil_display_method(host, &program->arena, use->caller ? use->caller : use->kernel));
-    CilMethodInfo method;
-    CilBodyInfo body;
-    if (!host->describe_method(use->kernel, &method, diag) ||
-        !host->read_body(use->kernel, &body, diag))
-        return false;
-    if (method.is_virtual && !body.code_bytes)
-        return diag_fail(diag, DIAG_UNKNOWN_TARGET, NULL,
-                         "%s is abstract, and the object chooses the code",
-                         cil_display_method(host, &program->arena, use->kernel));
-    return cil_compile(&(CilRequest){.host = host, .method = use->kernel}, kernel, diag);
 }

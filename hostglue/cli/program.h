@@ -23,6 +23,9 @@ bool cli_open(CliProgram *program);
  * Prints any failure. */
 bool cli_select(CliProgram *program, const char *name, bool any_method, CliKernels *selected);
 
+/* The first method of the kernel that the user wrote, if the user wrote any. */
+CilMethodId cli_written_method(const CilKernelUse *use);
+
 /* DIAG_UNKNOWN_TARGET where only a run would tell what the kernel is. */
 bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel, Diag *diag);
 

@@ -176,7 +176,10 @@ bool cli_select(CliProgram *program, const char *name, bool any_method, CliKerne
         .program = program, .arena = &program->arena, .wanted = plain(&program->arena, name)};
     for (uint32_t i = 0; i < program->kernels.count; i++) {
         CilKernelUse use = program->kernels.items[i];
-        if (!try_method(&selection, use, use.kernel))
+        bool matched = try_method(&selection, use, use.kernel);
+        for (size_t k = 0; k < CIL_BINDING_LIMIT && !matched; k++)
+            matched = try_method(&selection, use, use.bindings[k].method);
+        if (!matched)
             try_method(&selection, use, use.caller);
     }
     if (!selection.matches.count)

@@ -8,11 +8,11 @@ accepts() {
 }
 
 reports_each_marked_line() {
-    expect 1 "6 accepted, 2 refused, 3 known only at run time" cilgpu check Mixed.dll
-    cilgpu check Mixed.dll >report || true
-    diff <(grep -n ' // .* CG' "$sources/Mixed.cs" | sed 's|:.*// |): |' | sort) \
-        <(sed -n 's|^/.*/Mixed.cs(\([0-9]*): [a-z]* CG[0-9]*\): .*|\1|p' report | sort)
-    [[ $(grep -c 'note CG2001: .*CILGPU_DUMP' report) == 3 ]]
+    expect 1 "$2" cilgpu check "$1.dll"
+    cilgpu check "$1.dll" >report || true
+    diff <(grep -n ' // .* CG' "$sources/$1.cs" | sed 's|:.*// |): |' | sort) \
+        <(sed -n 's|^/.*/cli/[A-Za-z]*.cs(\([0-9]*): [a-z]* CG[0-9]*\): .*|\1|p' report | sort)
+    [[ $(grep -c 'note CG2001: .*CILGPU_DUMP' report) == $(grep -c '// note' "$sources/$1.cs") ]]
 }
 
 names_the_assembly_without_symbols() {
@@ -77,7 +77,8 @@ says_when_there_is_no_dotnet() {
 
 check_on_both accepts Release.dll
 check_on_both accepts Debug.dll
-check_on_both reports_each_marked_line
+check_on_both reports_each_marked_line Mixed "6 accepted, 2 refused, 3 known only at run time"
+check_on_both reports_each_marked_line Loops "accepted, 3 refused, 1 known only at run time"
 check_on_both names_the_assembly_without_symbols
 check_on_both ignores_the_symbols_of_another_build
 check_on_both survives_cut_symbols

@@ -85,6 +85,13 @@ dumps_the_rest_beside_a_refusal() {
     expect 0 "<System.Single>" cilgpu dump Mixed.dll Undecided.Copy
 }
 
+compiles_the_code_inside_other_loops() {
+    expect 0 12345 cilgpu dump Loops.dll Grid --emit ir
+    expect 0 "ldc.i4 12345" cilgpu dump Loops.dll Grid --emit il
+    expect 0 54321 cilgpu dump Loops.dll Explicit --emit ir
+    expect 0 fadd cilgpu dump Loops.dll Total --emit ir
+}
+
 check_on_both finds_every_kernel_and_no_other Release.dll
 check_on_both finds_every_kernel_and_no_other Debug.dll
 check_on_both selects Fixtures.Simple.Double 'input[i] * 2'
@@ -105,4 +112,5 @@ check_on_both runs_none_of_the_assembly
 check_on_both writes_a_file_for_each_kernel
 check_on_both loses_no_file
 check_on_both dumps_the_rest_beside_a_refusal
+check_on_both compiles_the_code_inside_other_loops
 finish

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -16,6 +17,9 @@ namespace ParallelGpu.Clr
     {
         private const int StringTable = 0x70;
 
+        // Spares the compiler from optimising an entry from C, and from instrumenting loops.
+        private const MethodImplOptions Quickly = MethodImplOptions.NoOptimization;
+
         private const BindingFlags OwnInstanceMembers = BindingFlags.DeclaredOnly
             | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
@@ -25,7 +29,7 @@ namespace ParallelGpu.Clr
         private static extern void cilgpu_clr_install_metadata(
             delegate* unmanaged<Question*, void> answerer);
 
-        [UnmanagedCallersOnly]
+        [UnmanagedCallersOnly, MethodImpl(Quickly)]
         private static void Answer(Question* question)
         {
             try
@@ -50,6 +54,7 @@ namespace ParallelGpu.Clr
             }
         }
 
+        [MethodImpl(Quickly)]
         private static void DescribeType(Question* question)
         {
             var record = (TypeRecord*)question->Info;
@@ -117,6 +122,7 @@ namespace ParallelGpu.Clr
                 record->Data = Copy(question, MetadataLayout.MappedDataOf(field));
         }
 
+        [MethodImpl(Quickly)]
         private static void DescribeMethod(Question* question)
         {
             var record = (MethodRecord*)question->Info;
@@ -136,6 +142,7 @@ namespace ParallelGpu.Clr
                 Use(parameters[i].ParameterType, record->Parameters + i);
         }
 
+        [MethodImpl(Quickly)]
         private static void ReadBody(Question* question)
         {
             var record = (BodyRecord*)question->Info;

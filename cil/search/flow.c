@@ -1,0 +1,479 @@
+/* One pass over a body is enough to know its stack (ECMA-335 III.1.7.5). */
+#include "cil/search/flow.h"
+
+#include "cil/decode.h"
+#include "cil/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A generic method may call ever larger instances of itself. */
+enum { FOLLOW_DEPTH_LIMIT = 8, FOLLOW_COUNT_LIMIT = 1 << 16 };
+
+typedef enum PlaceKind { LOCAL, ARGUMENT, RESULT, FIELD, JOIN } PlaceKind;
+
+typedef struct Place {
+    LIST(FlowPlace) sources;
+    const FlowPointer *pointer; /* that it holds from the start */
+    uint32_t last_trace;        /* that reached it */
+} Place;
+
+typedef enum Role {
+    ORDINARY,
+    FRAMEWORK,
+    COLLECTION,
+    SHIM,
+    LAUNCH,
+    MAKES_DELEGATE,
+    CALLS_DELEGATE
+} Role;
+
+typedef struct Callee {
+    CilMethodId id;
+    CilTypeId owner;
+    Role role;
+    uint32_t parameter_count;
+    const CilTypeId *delegate_types;
+    bool is_static, is_virtual, returns_value;
+    bool is_worth_following; /* a generic instance, or one that takes or gives a delegate */
+    bool is_queued;
+    uint32_t depth;  /* calls away from a listed method */
+    FlowSite origin; /* of one that is not listed */
+} Callee;
+
+typedef struct FlowGraph {
+    Flow flow;
+    const CilHost *host;
+    Arena *arena;
+    bool enters_shim;
+    ArenaMap place_ids, methods, gap_places;
+    LIST(Place) places;
+    LIST(Callee *) queue;
+    LIST(FlowPlace) stack;
+    Callee *method;  /* being read */
+    uint32_t offset; /* in it */
+    uint32_t followed_count, trace_count;
+    Diag failure; /* the latest */
+} FlowGraph;
+
+static FlowPlace new_place(FlowGraph *graph)
+{
+    LIST_PUSH(graph->arena, graph->places, (Place){0});
+    return graph->places.count - 1;
+}
+
+static FlowPlace place_of(FlowGraph *graph, PlaceKind kind, const void *owner, uint64_t number)
+{
+    uint64_t key[] = {kind, (uintptr_t)owner, number};
+    uint64_t *id = arena_map_at(graph->arena, &graph->place_ids, key, sizeof key);
+    if (!*id)
+        *id = new_place(graph);
+    return (FlowPlace)*id;
+}
+
+static void connect_places(FlowGraph *graph, FlowPlace from, FlowPlace to)
+{
+    if (from != FLOW_NOWHERE && to != FLOW_NOWHERE)
+        LIST_PUSH(graph->arena, graph->places.items[to].sources, from);
+}
+
+static void push(FlowGraph *graph, FlowPlace place)
+{
+    LIST_PUSH(graph->arena, graph->stack, place);
+}
+
+/* The stack runs dry in a handler, and after a call whose signature is unknown. */
+static FlowPlace peek(const FlowGraph *graph, uint32_t depth)
+{
+    return depth < graph->stack.count ? graph->stack.items[graph->stack.count - 1 - depth]
+                                      : FLOW_NOWHERE;
+}
+
+static void drop(FlowGraph *graph, uint32_t count)
+{
+    graph->stack.count -= count < graph->stack.count ? count : graph->stack.count;
+}
+
+static void note_unreadable(FlowGraph *graph)
+{
+    if (!graph->flow.unreadable)
+        graph->flow.unreadable = arena_copy(graph->arena, &graph->failure, sizeof(Diag));
+}
+
+static void note_gap(FlowGraph *graph, uint32_t value_count)
+{
+    const char *message = graph->failure.message;
+    uint64_t *place = arena_map_at(graph->arena, &graph->gap_places, message, strlen(message));
+    if (!*place) {
+        *place = new_place(graph);
+        const Diag *cause = arena_copy(graph->arena, &graph->failure, sizeof *cause);
+        LIST_PUSH(graph->arena, graph->flow.gaps, (FlowGap){(FlowPlace)*place, cause});
+    }
+    for (uint32_t i = 0; i < value_count; i++)
+        connect_places(graph, peek(graph, i), (FlowPlace)*place);
+}
+
+static Role role_of(const FlowGraph *graph, const char *name, const CilTypeInfo *owner)
+{
+    if (owner->is_delegate && strcmp(name, ".ctor") == 0)
+        return MAKES_DELEGATE;
+    if (owner->is_delegate && strcmp(name, "Invoke") == 0)
+        return CALLS_DELEGATE;
+    if (strcmp(owner->name, "ParallelGpu.Executor") == 0 && strcmp(name, "Launch") == 0)
+        return LAUNCH;
+    if (cil_starts_with(owner->name, "ParallelGpu.") && !graph->enters_shim)
+        return SHIM;
+    if (cil_starts_with(owner->name, "System.Collections."))
+        return COLLECTION;
+    return cil_starts_with(owner->name, "System.") ? FRAMEWORK : ORDINARY;
+}
+
+/* A type that will not load is no delegate and not void. */
+static CilTypeInfo type_of(FlowGraph *graph, CilTypeUse use)
+{
+    CilTypeInfo type;
+    bool loaded = graph->host->describe_type(use.type, &type, &graph->failure);
+    return loaded ? type : (CilTypeInfo){.kind = CIL_CLASS};
+}
+
+static Callee *load_method(FlowGraph *graph, CilMethodId id)
+{
+    CilMethodInfo info;
+    CilTypeInfo owner;
+    if (!graph->host->describe_method(id, &info, &graph->failure))
+        return NULL;
+    const char *name = arena_string(graph->arena, info.name);
+    uint32_t count = info.parameter_count;
+    const CilTypeUse *parameters =
+        arena_copy(graph->arena, info.parameters, count * sizeof *parameters);
+    if (!graph->host->describe_type(info.owner, &owner, &graph->failure))
+        return NULL;
+
+    CilTypeId *delegate_types = ARENA_NEW(graph->arena, CilTypeId, count);
+    Callee method = {.id = id,
+                     .owner = info.owner,
+                     .role = role_of(graph, name, &owner),
+                     .parameter_count = count,
+                     .delegate_types = delegate_types,
+                     .is_static = info.is_static,
+                     .is_virtual = info.is_virtual};
+    CilTypeInfo result = type_of(graph, info.result);
+    method.returns_value = result.kind != CIL_VOID;
+    method.is_worth_following = info.argument_count || owner.argument_count || result.is_delegate;
+    for (uint32_t i = 0; i < count && (method.role == ORDINARY || method.role == SHIM); i++) {
+        if (type_of(graph, parameters[i]).is_delegate) {
+            delegate_types[i] = parameters[i].type;
+            method.is_worth_following = true;
+        }
+    }
+    return arena_copy(graph->arena, &method, sizeof method);
+}
+
+static Callee *method_of(FlowGraph *graph, CilMethodId id)
+{
+    uint64_t *known = arena_map_at(graph->arena, &graph->methods, (const void *)&id, sizeof(id));
+    if (!*known)
+        *known = (uintptr_t)load_method(graph, id);
+    return (Callee *)(uintptr_t)*known;
+}
+
+static bool resolve(FlowGraph *graph, const CilInstruction *instruction, CilTokenInfo *token)
+{
+    return graph->host->resolve_token(graph->method->id, (uint32_t)instruction->operand, token,
+                                      &graph->failure);
+}
+
+static Callee *operand_method(FlowGraph *graph, const CilInstruction *instruction)
+{
+    CilTokenInfo token;
+    if (!resolve(graph, instruction, &token))
+        return NULL;
+    if (token.method)
+        return method_of(graph, token.method);
+    diag_fail(&graph->failure, DIAG_INVALID_IL, NULL, "%s names no method", instruction->text);
+    return NULL;
+}
+
+static FlowSite site_here(const FlowGraph *graph)
+{
+    return graph->method->depth ? graph->method->origin
+                                : (FlowSite){graph->method->id, graph->offset};
+}
+
+static void follow(FlowGraph *graph, Callee *callee)
+{
+    if (callee->is_queued || callee->role != ORDINARY || !callee->is_worth_following ||
+        graph->method->depth == FOLLOW_DEPTH_LIMIT || graph->followed_count == FOLLOW_COUNT_LIMIT)
+        return;
+    graph->followed_count++;
+    callee->is_queued = true;
+    callee->depth = graph->method->depth + 1;
+    callee->origin = site_here(graph);
+    LIST_PUSH(graph->arena, graph->queue, callee);
+}
+
+static void note_call(FlowGraph *graph, const Callee *callee)
+{
+    if (!callee->is_worth_following)
+        return;
+    uint32_t count = callee->parameter_count;
+    FlowPlace *arguments = ARENA_NEW(graph->arena, FlowPlace, count);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = peek(graph, count - 1 - i);
+    LIST_PUSH(graph->arena, graph->flow.calls,
+              (FlowCall){callee->id, site_here(graph), count, callee->delegate_types, arguments});
+}
+
+/* Connects the arguments on the stack, and returns the place of the result. */
+static FlowPlace pass_arguments(FlowGraph *graph, const Callee *callee, bool constructs)
+{
+    uint32_t count = callee->parameter_count;
+    switch (callee->role) {
+    case LAUNCH:
+        for (uint32_t i = 0; i < count; i++)
+            connect_places(graph, peek(graph, i), FLOW_LAUNCH);
+        return FLOW_NOWHERE;
+    case SHIM:
+        note_call(graph, callee);
+        return FLOW_NOWHERE;
+    case MAKES_DELEGATE:
+        return peek(graph, 0);
+    case COLLECTION: {
+        FlowPlace contents =
+            constructs || callee->is_static ? new_place(graph) : peek(graph, count);
+        for (uint32_t i = 0; i < count; i++)
+            connect_places(graph, peek(graph, i), contents);
+        return contents;
+    }
+    case ORDINARY:
+        for (uint32_t i = 0; i < count; i++)
+            connect_places(graph, peek(graph, count - 1 - i),
+                           place_of(graph, ARGUMENT, callee, i + !callee->is_static));
+        return place_of(graph, RESULT, callee, 0);
+    default:
+        return FLOW_NOWHERE;
+    }
+}
+
+static void read_call(FlowGraph *graph, const CilInstruction *instruction)
+{
+    Callee *callee = operand_method(graph, instruction);
+    if (!callee) {
+        note_gap(graph, graph->stack.count);
+        graph->stack.count = 0;
+        return;
+    }
+    bool constructs = instruction->action == CIL_DO_NEW_OBJECT;
+    follow(graph, callee);
+    if (constructs && callee->role == ORDINARY)
+        LIST_PUSH(graph->arena, graph->flow.constructed, callee->owner);
+    FlowPlace result = pass_arguments(graph, callee, constructs);
+    drop(graph, callee->parameter_count + (!callee->is_static && !constructs));
+    if (constructs || callee->returns_value)
+        push(graph, result);
+}
+
+static FlowPlace read_pointer(FlowGraph *graph, const CilInstruction *instruction)
+{
+    Callee *target = operand_method(graph, instruction);
+    if (!target) {
+        note_unreadable(graph);
+        return FLOW_NOWHERE;
+    }
+    if (target->role == CALLS_DELEGATE) /* new Action<int>(another) */
+        return peek(graph, 0);
+    follow(graph, target);
+    FlowPointer pointer = {target->id, site_here(graph), target->is_virtual && instruction->pops};
+    FlowPlace place = new_place(graph);
+    graph->places.items[place].pointer = arena_copy(graph->arena, &pointer, sizeof pointer);
+    return place;
+}
+
+static FlowPlace read_field(FlowGraph *graph, const CilInstruction *instruction)
+{
+    CilTokenInfo token;
+    if (resolve(graph, instruction, &token))
+        return place_of(graph, FIELD, token.field, 0);
+    note_gap(graph, !instruction->pushes);
+    return FLOW_NOWHERE;
+}
+
+/* The place that an instruction loads from or stores to. */
+static FlowPlace accessed_place(FlowGraph *graph, const CilInstruction *instruction)
+{
+    switch (instruction->action) {
+    case CIL_DO_LOAD_ARGUMENT:
+    case CIL_DO_ARGUMENT_ADDRESS:
+    case CIL_DO_STORE_ARGUMENT:
+        return place_of(graph, ARGUMENT, graph->method, (uint64_t)instruction->operand);
+    case CIL_DO_LOAD_LOCAL:
+    case CIL_DO_LOCAL_ADDRESS:
+    case CIL_DO_STORE_LOCAL:
+        return place_of(graph, LOCAL, graph->method, (uint64_t)instruction->operand);
+    case CIL_DO_LOAD_FIELD:
+    case CIL_DO_FIELD_ADDRESS:
+    case CIL_DO_STORE_FIELD:
+    case CIL_DO_LOAD_STATIC:
+    case CIL_DO_STATIC_ADDRESS:
+    case CIL_DO_STORE_STATIC:
+        return read_field(graph, instruction);
+    case CIL_DO_LOAD_ELEMENT:
+    case CIL_DO_ELEMENT_ADDRESS:
+    case CIL_DO_STORE_ELEMENT:
+    case CIL_DO_LOAD_INDIRECT:
+    case CIL_DO_STORE_INDIRECT:
+    case CIL_DO_DUPLICATE:
+    case CIL_DO_CAST:
+    case CIL_DO_TEST_TYPE:
+        return peek(graph, (uint32_t)instruction->pops - 1);
+    case CIL_DO_NEW_ARRAY:
+        return new_place(graph);
+    case CIL_DO_METHOD_POINTER:
+    case CIL_DO_VIRTUAL_POINTER:
+        return read_pointer(graph, instruction);
+    case CIL_DO_RETURN:
+        return place_of(graph, RESULT, graph->method, 0);
+    default:
+        return FLOW_NOWHERE;
+    }
+}
+
+static void read_instruction(FlowGraph *graph, const CilInstruction *instruction)
+{
+    if (instruction->pops == CIL_BY_SIGNATURE && instruction->action != CIL_DO_RETURN) {
+        read_call(graph, instruction);
+        return;
+    }
+    FlowPlace place = accessed_place(graph, instruction);
+    if (!instruction->pushes)
+        connect_places(graph, peek(graph, 0), place);
+    drop(graph, (uint32_t)instruction->pops);
+    for (int i = 0; i < instruction->pushes; i++)
+        push(graph, place);
+}
+
+static FlowPlace join_place(FlowGraph *graph, uint32_t offset, uint32_t depth)
+{
+    return place_of(graph, JOIN, graph->method, (uint64_t)offset << 32 | depth);
+}
+
+static void carry_stack(FlowGraph *graph, uint32_t target)
+{
+    for (uint32_t depth = 0; depth < graph->stack.count; depth++)
+        connect_places(graph, peek(graph, depth), join_place(graph, target, depth));
+}
+
+static void read_method(FlowGraph *graph)
+{
+    CilBodyInfo body;
+    if (!graph->host->read_body(graph->method->id, &body, &graph->failure)) {
+        note_unreadable(graph);
+        return;
+    }
+    const uint8_t *code = arena_copy(graph->arena, body.code, body.code_bytes);
+    uint16_t *heights = ARENA_NEW(graph->arena, uint16_t, body.code_bytes); /* after jumps */
+    graph->stack.count = 0;
+
+    CilInstruction instruction;
+    for (uint32_t offset = 0; offset < body.code_bytes; offset = instruction.next_offset) {
+        if (!cil_decode(code, body.code_bytes, offset, &instruction)) {
+            diag_fail(&graph->failure, DIAG_INVALID_IL, NULL, "a method's IL is damaged");
+            note_unreadable(graph);
+            return;
+        }
+        if (heights[offset]) {
+            carry_stack(graph, offset);
+            graph->stack.count = 0;
+            for (uint32_t depth = heights[offset]; depth-- > 0;)
+                push(graph, join_place(graph, offset, depth));
+        }
+        graph->offset = offset;
+        read_instruction(graph, &instruction);
+        for (uint32_t i = 0; i < cil_target_count(&instruction); i++) {
+            carry_stack(graph, cil_target(&instruction, i));
+            heights[cil_target(&instruction, i)] = (uint16_t)graph->stack.count;
+        }
+        if (!cil_falls_through(&instruction))
+            graph->stack.count = 0;
+    }
+}
+
+Flow *flow_create(const CilHost *host, Arena *arena, const CilMethodId *methods, uint32_t count,
+                  bool enters_shim)
+{
+    FlowGraph *graph = ARENA_NEW(arena, FlowGraph, 1);
+    graph->flow.graph = graph;
+    graph->host = host;
+    graph->arena = arena;
+    graph->enters_shim = enters_shim;
+    while (graph->places.count <= FLOW_LAUNCH)
+        new_place(graph);
+
+    for (uint32_t i = 0; i < count; i++) {
+        Callee *method = method_of(graph, methods[i]);
+        if (!method) {
+            note_unreadable(graph);
+            continue;
+        }
+        method->role = ORDINARY; /* whatever namespace the program has chosen */
+        method->is_queued = true;
+        LIST_PUSH(arena, graph->queue, method);
+    }
+    for (uint32_t i = 0; i < graph->queue.count; i++) {
+        graph->method = graph->queue.items[i];
+        read_method(graph);
+    }
+    return &graph->flow;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    FlowPlace first = *(const FlowPlace *)left;
+    FlowPlace second = *(const FlowPlace *)right;
+    return (first > second) - (first < second);
+}
+
+static void reach(FlowGraph *graph, FlowPlace place)
+{
+    if (graph->places.items[place].last_trace != graph->trace_count)
+        push(graph, place);
+    graph->places.items[place].last_trace = graph->trace_count;
+}
+
+/* Leaves all the places that lead to `end` on the stack. */
+static void trace_back(FlowGraph *graph, FlowPlace end)
+{
+    graph->trace_count++;
+    graph->stack.count = 0;
+    reach(graph, end);
+    for (uint32_t next = 0; next < graph->stack.count; next++) {
+        const Place *place = &graph->places.items[graph->stack.items[next]];
+        for (uint32_t i = 0; i < place->sources.count; i++)
+            reach(graph, place->sources.items[i]);
+    }
+}
+
+FlowPointers flow_pointers_to(Flow *flow, FlowPlace place)
+{
+    FlowGraph *graph = flow->graph;
+    trace_back(graph, place);
+    qsort(graph->stack.items, graph->stack.count, sizeof place, compare_places);
+    FlowPointers pointers = {0};
+    for (uint32_t i = 0; i < graph->stack.count; i++) {
+        const FlowPointer *pointer = graph->places.items[graph->stack.items[i]].pointer;
+        if (pointer)
+            LIST_PUSH(graph->arena, pointers, pointer);
+    }
+    return pointers;
+}
+
+bool flow_parameter_reaches(Flow *flow, CilMethodId method, uint32_t parameter, FlowPlace place)
+{
+    FlowGraph *graph = flow->graph;
+    const Callee *callee = method_of(graph, method);
+    if (!callee)
+        return false;
+    FlowPlace argument = place_of(graph, ARGUMENT, callee, parameter + !callee->is_static);
+    trace_back(graph, place);
+    return graph->places.items[argument].last_trace == graph->trace_count;
+}
