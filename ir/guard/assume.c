@@ -56,13 +56,15 @@ static void note_limit(GuardFacts *facts, IrRef ref, GuardRef limit)
         ir_is_constant(function, ir_operand(function, ref, 1), &constant))
         ref = ir_operand(function, ref, 0);
     GuardValue *phi = &facts->values[ref];
-    if (!phi->carry || phi->limit)
+    if (!phi->carry)
         return;
-    phi->limit = limit;
+    phi->limit = phi->limit ? phi->limit : limit;
     GuardBlock *header = &facts->blocks[ir_value(function, ref)->block];
-    if (!header->clock && phi->step && ir_is_constant(function, phi->step, &constant) &&
-        constant != 0 && constant > -INT16_MAX && constant < INT16_MAX)
-        header->clock = ref;
+    if (!phi->step || !guard_is_small_constant(function, phi->step, &constant) || constant == 0)
+        return;
+    header->clock = header->clock ? header->clock : ref;
+    if (header->clock == ref && constant != 1 && constant != -1)
+        guard_count_by_clock(facts, ref); /* it stops on a multiple of its step */
 }
 
 static IrOp opposite(IrOp op)

@@ -111,9 +111,7 @@ static void refresh_counter(GuardFacts *facts, IrRef counter)
     const GuardKnown *known = &facts->values[counter].now;
     IrRef clock = facts->blocks[ir_value(facts->function, counter)->block].clock;
     if (clock && clock != counter && facts->values[clock].now.time > known->time)
-        guard_narrow(facts, counter,
-                     guard_combine(facts->nodes, GUARD_MEET, known->node,
-                                   guard_count_by_clock(facts, counter)));
+        guard_count_by_clock(facts, counter);
 }
 
 static void refresh(GuardFacts *facts, IrRef ref, unsigned depth)

@@ -76,8 +76,11 @@ void guard_assume_edge(GuardFacts *facts, IrBlockRef from, IrBlockRef to);
 /* Sets `start` and `step` if the phi is a counter. */
 void guard_find_counter(GuardFacts *facts, IrRef phi);
 
-/* A counter's value from how far its loop's clock has run, or GUARD_EMPTY if there is no clock. */
-GuardRef guard_count_by_clock(GuardFacts *facts, IrRef counter);
+/* Small enough that sums of a few cannot overflow. */
+bool guard_is_small_constant(const IrFunction *function, IrRef ref, int64_t *constant);
+
+/* Narrows a counter by how far its loop's clock has run. */
+void guard_count_by_clock(GuardFacts *facts, IrRef counter);
 
 /* `node`, made true where the comparison follows from how its operands are related. */
 GuardRef guard_relate(GuardFacts *facts, IrRef comparison, GuardRef node);

@@ -80,7 +80,7 @@ static IrInterval remainder_signed(IrInterval a, IrInterval b, unsigned bits)
 
 static IrInterval remainder_unsigned(Unsigned a, Unsigned b, unsigned bits)
 {
-    if (b.low == b.high && a.low / b.low == a.high / b.low)
+    if (b.low == b.high && b.low && a.low / b.low == a.high / b.low)
         return interval_wrap(a.low % b.low, a.high % b.low, bits);
     return interval_wrap(0, least(a.high, b.high - 1), bits);
 }

@@ -74,7 +74,7 @@ static GuardRef has_room(GuardNodes *nodes, GuardRef node, IrType type, int64_t 
                 at_most(nodes, node, guard_number(nodes, room.high - (step > 0 ? step : 0))));
 }
 
-GuardRef guard_count_by_clock(GuardFacts *facts, IrRef counter)
+void guard_count_by_clock(GuardFacts *facts, IrRef counter)
 {
     GuardNodes *nodes = facts->nodes;
     const IrFunction *function = facts->function;
@@ -93,9 +93,10 @@ GuardRef guard_count_by_clock(GuardFacts *facts, IrRef counter)
     GuardRef moved = guard_apply(nodes, IR_MUL, IR_I64, turns, step);
     GuardRef counted = guard_apply(nodes, IR_ADD, type, own->entering, moved);
     GuardRef exact = has_room(nodes, clock->defined, ir_type_of(function, clock_ref), tick);
-    return guard_combine(nodes, GUARD_JOIN, counted,
-                         guard_combine(nodes, GUARD_GATE, guard_unknown(nodes, type),
-                                       guard_may_be(nodes, exact, false)));
+    GuardRef otherwise = guard_combine(nodes, GUARD_GATE, guard_unknown(nodes, type),
+                                       guard_may_be(nodes, exact, false));
+    counted = guard_combine(nodes, GUARD_JOIN, counted, otherwise);
+    guard_narrow(facts, counter, guard_combine(nodes, GUARD_MEET, own->now.node, counted));
 }
 
 typedef struct Proof {
@@ -106,7 +107,7 @@ typedef struct Proof {
 
 static GuardRef prove(Proof *proof, IrRef ref, int64_t margin, unsigned depth);
 
-static bool is_small_constant(const IrFunction *function, IrRef ref, int64_t *constant)
+bool guard_is_small_constant(const IrFunction *function, IrRef ref, int64_t *constant)
 {
     return ir_is_constant(function, ref, constant) && *constant > -INT16_MAX &&
            *constant < INT16_MAX;
@@ -129,7 +130,7 @@ static GuardRef prove_from_operands(Proof *proof, IrRef ref, int64_t margin, uns
     const IrValue *value = ir_value(function, ref);
     int64_t lowest = interval_full(guard_bits(value->type)).low;
     int64_t constant = 0;
-    if (values[ref].step && is_small_constant(function, values[ref].step, &constant) &&
+    if (values[ref].step && guard_is_small_constant(function, values[ref].step, &constant) &&
         constant < 0)
         return if_at_least(nodes, prove(proof, values[ref].start, margin, depth),
                            values[ref].defined, lowest - constant);
@@ -137,7 +138,7 @@ static GuardRef prove_from_operands(Proof *proof, IrRef ref, int64_t margin, uns
         return GUARD_FALSE;
     IrRef left = ir_operand(function, ref, 0);
     IrRef right = ir_operand(function, ref, 1);
-    if (value->op == IR_ADD && is_small_constant(function, right, &constant))
+    if (value->op == IR_ADD && guard_is_small_constant(function, right, &constant))
         return if_at_least(nodes, prove(proof, left, margin + constant, depth),
                            values[left].now.node, lowest - (constant < 0 ? constant : 0));
     if (value->op == IR_SREM || value->op == IR_UREM)

@@ -205,7 +205,7 @@ static void walk_block(const Walk *walk, IrBlockRef block)
     IR_EACH_VALUE (walk->function, block, ref)
         walk_value(walk, ref, state->reached);
     const IrBlock *source = ir_block(walk->function, block);
-    for (uint32_t i = 0; i < source->successor_count; i++) {
+    for (uint32_t i = 0; i < 2 && i < source->successor_count; i++) {
         state->edges[i] = state->reached;
         if (source->successor_count == 2) {
             GuardRef condition = guard_value(facts, ir_operand(walk->function, source->last, 0));

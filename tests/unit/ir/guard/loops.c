@@ -34,6 +34,14 @@ Test(guard_loops, a_counter_that_misses_its_bound_runs_on)
                      (Launch){0, 0, 100, 100, INT32_MAX}).holds);
 }
 
+Test(guard_loops, a_counter_stops_on_a_multiple_of_its_step)
+{
+    const char *body = FOR(k, "entry", "0:i32", "slt %k, $n") "%x:i32 = add %k, 3:i32\n"
+                       READ(v, "%x") NEXT(k, "add %k, 4:i32") "return";
+    expect_tight(body, (Launch){0, 0, 100, 100});
+    expect_tight(body, (Launch){0, 0, 104, 101});
+}
+
 Test(guard_loops, matrix_product)
 {
     expect_tight("%row:i32 = sdiv iteration, $n\n%column:i32 = srem iteration, $n\n"
