@@ -23,8 +23,9 @@ typedef struct SpirvEmitter {
     const CodegenOptions *options;
     uint32_t *functions; /* ids, by function */
     uint32_t routines[SPIRV_ROUTINE_COUNT];
-    uint32_t work_item; /* the variable with the global id */
-    SpirvWords shared;  /* the parameters whose buffers helpers take */
+    uint32_t work_item;    /* the variable with the global id */
+    uint32_t buffer_count; /* among the kernel's arguments */
+    SpirvWords shared;     /* the parameters whose buffers helpers take */
 
     /* Of the function being written: */
     const IrFunction *function;

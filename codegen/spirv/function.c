@@ -193,19 +193,34 @@ static void describe_buffer(SpirvWriter *writer, uint32_t buffer, bool is_writte
                        SpvFunctionParameterAttributeNoWrite);
 }
 
+static void bind_buffers(SpirvEmitter *emitter, const uint32_t *arguments)
+{
+    const IrModule *module = emitter->module;
+    Arena *arena = &emitter->writer->arena;
+    const uint8_t *uses = ir_parameter_uses(module, arena);
+    bool *is_written = ARENA_NEW(arena, bool, emitter->buffer_count);
+    for (uint32_t i = 0, next = 0; i < module->parameters.count; i++) {
+        if (module->parameters.items[i].kind == IR_PARAMETER_SCALAR)
+            continue;
+        emitter->buffers[i] = arguments[next];
+        is_written[next] |= (uses[i] & ~IR_USE_LOAD) != 0;
+        next += next + 1 < emitter->buffer_count;
+    }
+    for (uint32_t i = 0; i < emitter->buffer_count && emitter->options->distinct; i++)
+        describe_buffer(emitter->writer, arguments[i], is_written[i]);
+}
+
 static void declare_kernel(const Flow *flow, uint32_t *first, uint32_t *count)
 {
     enum { FIRST, COUNT, RECORD, BLOCK, BUFFERS };
     SpirvEmitter *emitter = flow->emitter;
     SpirvWriter *writer = flow->writer;
-    const IrModule *module = emitter->module;
     uint32_t wide = spirv_type(writer, IR_I64);
     uint32_t pointer = spirv_type(writer, IR_POINTER);
     SpirvWords types = {0};
     spirv_append(writer, &types, SPIRV_LIST(wide, wide, pointer, pointer));
-    for (uint32_t i = 0; i < module->parameters.count; i++)
-        if (module->parameters.items[i].kind != IR_PARAMETER_SCALAR)
-            LIST_PUSH(&writer->arena, types, pointer);
+    while (types.count < BUFFERS + emitter->buffer_count)
+        LIST_PUSH(&writer->arena, types, pointer);
     uint32_t *given = ARENA_NEW(&writer->arena, uint32_t, types.count);
     spirv_begin_function(writer, emitter->functions[0], spirv_type(writer, IR_VOID), types.count,
                          types.items, given);
@@ -213,14 +228,7 @@ static void declare_kernel(const Flow *flow, uint32_t *first, uint32_t *count)
     *count = given[COUNT];
     describe_buffer(writer, emitter->context[SPIRV_RECORD] = given[RECORD], true);
     describe_buffer(writer, emitter->context[SPIRV_BLOCK] = given[BLOCK], false);
-    const uint8_t *uses = ir_parameter_uses(module, &writer->arena);
-    for (uint32_t i = 0, next = BUFFERS; i < module->parameters.count; i++) {
-        if (module->parameters.items[i].kind == IR_PARAMETER_SCALAR)
-            continue;
-        emitter->buffers[i] = given[next++];
-        if (emitter->options->distinct)
-            describe_buffer(writer, emitter->buffers[i], uses[i] & ~IR_USE_LOAD);
-    }
+    bind_buffers(emitter, given + BUFFERS);
 }
 
 static void start_kernel(Flow *flow)

@@ -32,12 +32,18 @@ static void find_shared_buffers(SpirvEmitter *emitter)
     }
 }
 
+static uint32_t count_buffers(const IrModule *module, uint32_t limit)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->parameters.count; i++)
+        count += module->parameters.items[i].kind != IR_PARAMETER_SCALAR;
+    return limit && limit < count ? limit : count;
+}
+
 static bool check_limits(const SpirvEmitter *emitter, Diag *diag)
 {
     const IrModule *module = emitter->module;
-    uint32_t buffers = 0;
-    for (uint32_t i = 0; i < module->parameters.count; i++)
-        buffers += module->parameters.items[i].kind != IR_PARAMETER_SCALAR;
+    uint32_t buffers = emitter->buffer_count;
     if (buffers + KERNEL_FIXED_ARGUMENTS > ARGUMENT_LIMIT)
         return diag_fail(diag, DIAG_LIMIT, NULL,
                          "the kernel needs %u buffers, and SPIR-V allows %d", buffers,
@@ -94,6 +100,7 @@ static bool write_module(void *state)
     SpirvEmitter *emitter = &job->emitter;
     const IrModule *module = emitter->module;
     find_shared_buffers(emitter);
+    emitter->buffer_count = count_buffers(module, emitter->options->buffer_limit);
     if (!check_limits(emitter, job->diag))
         return false;
     spirv_require(writer, SpvCapabilityAddresses);

@@ -179,6 +179,8 @@ Test(spirv_modules, promise_only_what_the_options_allow)
     SpvFunctionParameterAttribute constant = SpvFunctionParameterAttributeNoWrite;
     cr_expect_eq(count_instructions(COPY("f32"), plain, SpvOpDecorate, constant), 1);
     cr_expect_eq(count_instructions(COPY("f32"), free_hand, SpvOpDecorate, constant), 2);
+    free_hand.buffer_limit = 1; /* now $out shares its argument */
+    cr_expect_eq(count_instructions(COPY("f32"), free_hand, SpvOpDecorate, constant), 1);
 }
 
 Test(spirv_modules, refuse_more_buffers_than_a_kernel_can_take)
