@@ -52,8 +52,7 @@ bool adapt_module(IrModule *module, const RuntimeDevice *device, bool fast_math,
     for (uint32_t index = 0; index < module->functions.count; index++) {
         IrFunction *function = module->functions.items[index];
         for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
-            IR_EACH_VALUE(function, block, ref)
-            {
+            IR_EACH_VALUE (function, block, ref) {
                 if (!adapt_value(function, ref, device, fast_math, diag))
                     return false;
             }

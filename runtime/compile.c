@@ -29,8 +29,7 @@ static uint64_t private_bytes(const IrModule *module)
     uint64_t size_bytes = 0;
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *function = module->functions.items[index];
-        IR_EACH_VALUE(function, IR_ENTRY_BLOCK, ref)
-        {
+        IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref) {
             if (ir_value(function, ref)->op == IR_SLOT)
                 size_bytes += (uint64_t)ir_value(function, ref)->immediate;
         }

@@ -76,7 +76,8 @@ typedef struct CUstream_st *CudaStream;
 #define CUDA_AS_ENUM(name, official, value) CUDA_##name = (value),
 enum { CUDA_CONSTANTS(CUDA_AS_ENUM) };
 
-#define CUDA_AS_FIELD(field, official, version, parameters) CudaResult(*field) parameters;
+#define CUDA_AS_FIELD(field, official, version, parameters) \
+    __typeof__(CudaResult parameters) *(field);
 typedef struct CudaDriver {
     CUDA_FUNCTIONS(CUDA_AS_FIELD)
 } CudaDriver;

@@ -2,7 +2,7 @@
 
 #include "runtime/sizes.h"
 
-enum { INSERTION_SORT_LIMIT = 32, DIGIT_BITS = 8, DIGIT_COUNT = 1U << DIGIT_BITS };
+enum { MERGED_RUN_LIMIT = 32, DIGIT_BITS = 8, DIGIT_COUNT = 1U << DIGIT_BITS };
 
 static uintptr_t begin_of(const Span *span)
 {
@@ -76,14 +76,26 @@ static Span *add_rows(Span *next, const Call *call, uint32_t parameter, bool coa
     return next;
 }
 
-static void sort_by_insertion(Span *spans, size_t count)
+static const Span *end_of_run(const Span *span, const Span *limit)
 {
-    for (size_t sorted = 1; sorted < count; sorted++) {
-        Span span = spans[sorted];
-        size_t at = sorted;
-        for (; at > 0 && begin_of(&spans[at - 1]) > begin_of(&span); at--)
-            spans[at] = spans[at - 1];
-        spans[at] = span;
+    const Span *end = span < limit ? span + 1 : limit;
+    while (end < limit && begin_of(end - 1) <= begin_of(end))
+        end++;
+    return end;
+}
+
+/* Merges each two neighbouring ascending runs. */
+static void merge_runs(const Span *from, Span *to, size_t count)
+{
+    const Span *limit = from + count;
+    while (from < limit) {
+        const Span *middle = end_of_run(from, limit);
+        const Span *end = end_of_run(middle, limit);
+        for (const Span *right = middle; from < middle || right < end;) {
+            bool take_right = from == middle || (right < end && begin_of(right) < begin_of(from));
+            *to++ = take_right ? *right++ : *from++;
+        }
+        from = end;
     }
 }
 
@@ -98,28 +110,30 @@ static void sort_by_digit(const Span *from, Span *to, size_t count, unsigned shi
         to[starts[(begin_of(&from[index]) >> shift) % DIGIT_COUNT]++] = from[index];
 }
 
-/* A radix sort over the address bits that differ. Returns where the result lies. */
+/* Rows mostly lie in the order of their allocation, so a few merges suffice; otherwise a radix
+ * sort takes the address bits that differ. Returns where the result lies. */
 static Span *sort_spans(Footprint *footprint, Span *spans, size_t count, Diag *diag)
 {
-    if (count <= INSERTION_SORT_LIMIT) {
-        sort_by_insertion(spans, count);
-        return spans;
-    }
     uint64_t differing = 0;
-    bool ascending = true;
+    size_t runs = 1;
     for (size_t index = 1; index < count; index++) {
         differing |= begin_of(&spans[index]) ^ begin_of(&spans[0]);
-        ascending &= begin_of(&spans[index - 1]) <= begin_of(&spans[index]);
+        runs += begin_of(&spans[index - 1]) > begin_of(&spans[index]);
     }
-    if (ascending)
+    if (runs == 1)
         return spans;
     Span *other = SCRATCH_ARRAY(&footprint->sorting, Span, count, diag);
     if (!other)
         return NULL;
-    while (differing) {
-        unsigned shift = (unsigned)__builtin_ctzll(differing);
-        sort_by_digit(spans, other, count, shift);
-        differing &= ~((uint64_t)(DIGIT_COUNT - 1) << shift);
+    while (runs > 1 && differing) {
+        if (runs <= MERGED_RUN_LIMIT) {
+            merge_runs(spans, other, count);
+            runs = (runs + 1) / 2;
+        } else {
+            unsigned shift = (unsigned)__builtin_ctzll(differing);
+            sort_by_digit(spans, other, count, shift);
+            differing &= ~((uint64_t)(DIGIT_COUNT - 1) << shift);
+        }
         Span *sorted = other;
         other = spans;
         spans = sorted;

@@ -141,7 +141,8 @@ static bool lay_out(Transfer *transfer, Lane *lane, size_t room_bytes, DeviceCop
         if (transfer->done_bytes < move->size_bytes)
             return true;
         transfer->done_bytes = 0;
-        if (++transfer->next == transfer->end || !adjoins(move, transfer->next))
+        transfer->next++;
+        if (transfer->next == transfer->end || !adjoins(move, transfer->next))
             return true;
     }
 }

@@ -63,6 +63,7 @@ static bool take_new(RuntimeDevice *device, uint64_t size_bytes, uint64_t room_b
         return true;
     if (diag->code != DIAG_OUT_OF_MEMORY)
         return false;
+    diag->code = DIAG_NONE;
     memory_release_spares(device);
     return allocate(device, size_bytes, block, diag);
 }

@@ -4,11 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-#define AS_PROTOTYPE(field, official, version, parameters) \
-    EXPORTED CudaResult double_##field parameters __asm__(#official version);
-CUDA_FUNCTIONS(AS_PROTOTYPE)
-
 enum { INVALID_VALUE = 1, ALLOCATION_LIMIT = 256, STREAM_LIMIT = 16, COMMAND_LIMIT = 64 };
 enum { ARGUMENT_LIMIT = 32, ALIGNMENT = 256, GARBAGE = 0xab };
 
@@ -18,7 +13,7 @@ typedef struct Allocation {
     bool pinned;
 } Allocation;
 
-/* A copy, a fill (no source) or a launch (no destination). */
+/* A copy, a fill (no source) or a launch (no destination, and its function as the source). */
 typedef struct Command {
     void *destination;
     const void *source;
@@ -32,7 +27,7 @@ struct CUstream_st {
     Command commands[COMMAND_LIMIT];
 };
 
-EXPORTED CudaDouble cuda_double = {
+CudaDouble cuda_double = {
     .capability = 90, .memory_bytes = (size_t)1 << 30U, .free_bytes = (size_t)1 << 30U};
 
 static bool initialised;
@@ -340,7 +335,10 @@ CudaResult double_load_module(CudaModule *module, const void *image, unsigned op
 CudaResult double_unload_module(CudaModule module)
 {
     require_context();
-    require(!cuda_double.queued_commands, "a module is not unloaded under a queued launch");
+    for (CudaStream stream = streams; stream < streams + STREAM_LIMIT; stream++)
+        for (Command *each = stream->commands; each < stream->commands + stream->count; each++)
+            require(each->destination || each->source != module,
+                    "a module is not unloaded under a queued launch");
     free(module);
     cuda_double.live_objects--;
     return CUDA_OK;
@@ -367,7 +365,7 @@ CudaResult double_launch(CudaFunction function, unsigned blocks_x, unsigned bloc
                          unsigned threads_z, unsigned shared_bytes, CudaStream stream,
                          void **arguments, void **extra)
 {
-    Command launch = {0};
+    Command launch = {.source = function};
     for (unsigned index = 0; index < cuda_double.argument_count; index++)
         memcpy(&launch.arguments[index], arguments[index], sizeof(uint64_t));
     require(function && !extra && !shared_bytes, "arguments are passed one way");

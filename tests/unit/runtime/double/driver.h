@@ -30,4 +30,11 @@ typedef struct CudaDouble {
     char target[16]; /* of the latest module */
 } CudaDouble;
 
+/* What the library exports: the above, and its functions under the driver's names. */
+#define DOUBLE_EXPORT __attribute__((visibility("default")))
+#define DOUBLE_AS_PROTOTYPE(field, official, version, parameters) \
+    DOUBLE_EXPORT CudaResult double_##field parameters __asm__(#official version);
+DOUBLE_EXPORT extern CudaDouble cuda_double;
+CUDA_FUNCTIONS(DOUBLE_AS_PROTOTYPE)
+
 #endif

@@ -1,0 +1,183 @@
+/* The CUDA back end's use of its driver. */
+#include "tests/unit/runtime/kernels.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#if __has_include(<cuda.h>)
+#include <cuda.h>
+
+#define CHECK_CONSTANT(name, official, value) _Static_assert((int)(official) == (value), #official);
+CUDA_CONSTANTS(CHECK_CONSTANT)
+CUDA_FATAL_RESULTS(CHECK_CONSTANT)
+
+#define CHECK_TYPE(field, official, version, parameters)                                          \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(&(official)), __typeof__(cuda.field)), \
+                   #official);
+CUDA_FUNCTIONS(CHECK_TYPE)
+
+#define TEXT(word) #word
+#define CHECK_SYMBOL(field, official, version, parameters) \
+    cr_expect_str_eq(#official version, TEXT(official));
+
+Test(cuda, declarations_match_the_toolkit){CUDA_FUNCTIONS(CHECK_SYMBOL)}
+#else
+Test(cuda, declarations_match_the_toolkit)
+{
+    cr_skip_test("cuda.h is not installed");
+}
+#endif
+
+enum {
+    INVALID_PTX = 218,
+    ILLEGAL_ADDRESS = 700
+};
+
+static bool try_increment(size_t count)
+{
+    int32_t *y = rig_numbers(count, 0);
+    bool ran = rig_try((RuntimeArgument[]){ARRAY(rig_numbers(count, 0), count), ARRAY(y, count)}, 0,
+                       (int64_t)count);
+    expect_series(y, count, ran, 1);
+    return ran;
+}
+
+static void open_increment(void)
+{
+    rig_open(ON_DOUBLE);
+    rig_load(INCREMENT);
+}
+
+Test(cuda, every_card_gets_a_target_it_can_run)
+{
+    static const struct {
+        int card;
+        const char *target;
+    } cases[] = {{60, "sm_60"}, {86, "sm_86"}, {90, "sm_90"}};
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        rig_load_double()->capability = cases[index].card;
+        open_increment();
+        cr_assert(try_increment(10));
+        cr_assert_str_eq(rig.driver->target, cases[index].target);
+        rig_close();
+    }
+    rig.driver->capability = 305;
+    open_increment();
+    cr_assert(try_increment(10), "%s", rig.diag.message);
+    rig_close();
+
+    rig.driver->capability = 52;
+    cr_assert_null(runtime_open(RUNTIME_CUDA, 0, &rig.diag));
+    expect_failure(DIAG_NO_DEVICE, "compute capability 5.2");
+    cr_assert_null(runtime_open(RUNTIME_CUDA, 1, &rig.diag));
+    expect_failure(DIAG_ARGUMENT_RANGE, "no CUDA device 1");
+    rig_close();
+}
+
+Test(cuda, a_build_error_has_the_log)
+{
+    open_increment();
+    rig.driver->load_result = INVALID_PTX;
+    cr_assert_not(try_increment(10));
+    expect_failure(DIAG_DEVICE, DOUBLE_LOG);
+    rig_close();
+}
+
+Test(cuda, a_lost_context_is_named)
+{
+    open_increment();
+    cr_assert(try_increment(10));
+    rig.driver->failure = ILLEGAL_ADDRESS;
+    rig.driver->failing_call = rig.driver->calls + 4;
+    cr_assert_not(try_increment(10));
+    expect_failure(DIAG_DEVICE, "context is lost");
+    rig_close();
+}
+
+Test(cuda, a_warm_launch_allocates_nothing_and_waits_once)
+{
+    open_increment();
+    cr_assert(try_increment(1000));
+    CudaDouble before = *rig.driver;
+    cr_assert(try_increment(1000));
+    cr_assert_eq(rig.driver->allocations, before.allocations);
+    cr_assert_eq(rig.driver->synchronisations, before.synchronisations + 1);
+    cr_assert_eq(rig.driver->copies, before.copies + 2);
+    rig_close();
+}
+
+Test(cuda, spare_memory_makes_way)
+{
+    open_increment();
+    rig.driver->free_bytes = 1000000;
+    cr_assert(try_increment(80000));
+    cr_assert(try_increment(120000), "%s", rig.diag.message);
+    cr_assert_not(try_increment(200000));
+    expect_failure(DIAG_OUT_OF_MEMORY, "bytes of device memory: out of memory");
+    cr_assert(try_increment(120000));
+    rig_close();
+}
+
+static void *increment_elsewhere(void *ran)
+{
+    *(bool *)ran = try_increment(100);
+    return NULL;
+}
+
+Test(cuda, any_thread_may_launch)
+{
+    open_increment();
+    bool ran = false;
+    pthread_t thread;
+    cr_assert_eq(pthread_create(&thread, NULL, increment_elsewhere, &ran), 0);
+    pthread_join(thread, NULL);
+    cr_assert(ran && try_increment(100));
+    rig_close();
+}
+
+/* A buffer, then a loop, which is repeated if the failure struck it. */
+static void use_device(size_t count, bool commits_in_chunks)
+{
+    RuntimeBuffer *buffer = runtime_buffer_create(rig.device, 64, &rig.diag);
+    rig.program = runtime_program_create(rig.device, rig.module, false, &rig.diag);
+    int32_t *y = rig_numbers(count, 0);
+    RuntimeArgument arguments[] = {ARRAY(rig_numbers(count, 0), count), ARRAY(y, count)};
+    if (!rig_try(arguments, 0, (int64_t)count)) {
+        expect_failure(DIAG_OUT_OF_MEMORY, "CUDA could not");
+        if (!commits_in_chunks)
+            expect_series(y, count, 0, 1);
+        rig_run(arguments, 0, (int64_t)count);
+    }
+    cr_assert_eq(rig.run.launches > 1, commits_in_chunks);
+    expect_series(y, count, 1, 1);
+    runtime_buffer_destroy(buffer);
+}
+
+static void fail_each_call(size_t count, bool commits_in_chunks)
+{
+    CudaDouble *driver = rig_load_double();
+    driver->failure = CUDA_OUT_OF_MEMORY;
+    do {
+        driver->calls = 0;
+        driver->failing_call++;
+        rig_load(INCREMENT);
+        rig.device = runtime_open(RUNTIME_CUDA, 0, &rig.diag);
+        if (rig.device)
+            use_device(count, commits_in_chunks);
+        else
+            expect_failure(DIAG_OUT_OF_MEMORY, "CUDA could not");
+        rig_close();
+    } while (driver->calls >= driver->failing_call);
+    cr_assert_gt(driver->failing_call, 25);
+}
+
+Test(cuda, any_call_of_a_small_loop_may_fail)
+{
+    fail_each_call(20000, false);
+}
+
+Test(cuda, any_call_of_a_streamed_loop_may_fail)
+{
+    rig_load_double()->memory_bytes = 200000;
+    fail_each_call(16400, true);
+}

@@ -1,0 +1,148 @@
+/* The bytes that move to and from a device with memory of its own. */
+#include "runtime/device.h"
+#include "tests/unit/runtime/kernels.h"
+
+#include <stdlib.h>
+
+enum { COUNT = 100000, BYTES = COUNT * sizeof(int32_t) };
+
+static void expect_bytes(uint64_t uploaded, uint64_t downloaded)
+{
+    cr_assert(rig.run.uploaded_bytes == uploaded && rig.run.downloaded_bytes == downloaded,
+              "moved %lu up and %lu down, not %lu and %lu", rig.run.uploaded_bytes,
+              rig.run.downloaded_bytes, uploaded, downloaded);
+}
+
+static void reopen_with_limit(const char *limit_bytes)
+{
+    rig_close();
+    setenv("CILGPU_MEMORY_LIMIT", limit_bytes, 1);
+    rig_open(rig.target);
+}
+
+static void axpy_sends_two_arrays_and_fetches_one(void)
+{
+    rig_load(AXPY);
+    int32_t *y = rig_numbers(COUNT, 0);
+    RuntimeArgument arguments[] = {ARRAY(rig_numbers(COUNT, 0), COUNT), ARRAY(y, COUNT), scalar(2)};
+    rig_run(arguments, 0, COUNT);
+    expect_bytes(2 * BYTES, BYTES);
+    cr_assert(rig.run.compile_ns && rig.run.upload_ns && rig.run.kernel_ns && rig.run.download_ns);
+
+    rig_run(arguments, COUNT / 2, COUNT / 100);
+    expect_bytes(2 * BYTES / 100, BYTES / 100);
+    expect_series(y, COUNT / 2, 0, 3);
+    expect_series(y + (COUNT / 2), COUNT / 100, COUNT / 2 * 5, 5);
+    cr_assert_eq(rig.run.compile_ns, 0);
+}
+ON_COPYING_DEVICES(transfers, axpy_sends_two_arrays_and_fetches_one)
+
+static void an_overwritten_output_is_not_sent(void)
+{
+    rig_load(INCREMENT);
+    int32_t *y = rig_numbers(COUNT, -5);
+    rig_run((RuntimeArgument[]){ARRAY(rig_numbers(COUNT, 0), COUNT), ARRAY(y, COUNT)}, 0, COUNT);
+    expect_bytes(BYTES, BYTES);
+    rig_run((RuntimeArgument[]){ARRAY(y, COUNT), ARRAY(y, COUNT)}, 0, COUNT);
+    expect_bytes(BYTES, BYTES);
+    expect_series(y, COUNT, 2, 1);
+}
+ON_COPYING_DEVICES(transfers, an_overwritten_output_is_not_sent)
+
+static void a_conditional_write_keeps_the_rest(void)
+{
+    rig_load(KEEP_ODD);
+    int32_t *y = rig_numbers(COUNT, 1000);
+    rig_run((RuntimeArgument[]){ARRAY(rig_numbers(COUNT, 0), COUNT), ARRAY(y, COUNT)}, 0, COUNT);
+    expect_bytes(2 * BYTES, BYTES);
+    for (size_t index = 1; index < COUNT; index += 2)
+        y[index] += 1000;
+    expect_series(y, COUNT, 1000, 1);
+}
+ON_COPYING_DEVICES(transfers, a_conditional_write_keeps_the_rest)
+
+static void a_large_loop_overlaps_its_chunks(void)
+{
+    enum { LARGE = 3000001 };
+    rig_load(AXPY);
+    int32_t *y = rig_numbers(LARGE, 1);
+    rig_run((RuntimeArgument[]){ARRAY(rig_numbers(LARGE, 0), LARGE), ARRAY(y, LARGE), scalar(2)}, 0,
+            LARGE);
+    expect_series(y, LARGE, 1, 3);
+    expect_bytes(LARGE * sizeof *y * 2, LARGE * sizeof *y);
+    cr_assert_geq(rig.run.launches, LANE_COUNT);
+    if (rig.driver)
+        cr_assert_eq(rig.driver->most_busy_streams, LANE_COUNT);
+}
+ON_COPYING_DEVICES(transfers, a_large_loop_overlaps_its_chunks)
+
+static void data_may_be_four_times_the_memory(void)
+{
+    enum { LARGE = 1 << 20U, BINS = 1 << 15U };
+    reopen_with_limit("2097152");
+    int32_t *x = rig_numbers(LARGE, 0);
+    int32_t *y = rig_numbers(LARGE, 1);
+    rig_load(AXPY);
+    rig_run((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE), scalar(2)}, 0, LARGE);
+    expect_series(y, LARGE, 1, 3);
+    expect_bytes(LARGE * sizeof *y * 2, LARGE * sizeof *y);
+
+    rig_load(STRIDED);
+    rig_run((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE), scalar(1), scalar(0), scalar(-1),
+                                scalar(LARGE - 1)},
+            0, LARGE);
+    expect_series(y, LARGE, LARGE, -1);
+
+    /* Every chunk touches the bins, so they stay on the device. */
+    rig_load(HISTOGRAM);
+    int32_t *bins = rig_numbers(BINS, 0);
+    rig_run((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(bins, BINS), scalar(BINS - 1)}, 0, LARGE);
+    expect_series(bins, BINS, LARGE / BINS, 1);
+    expect_bytes((LARGE + BINS) * sizeof *x, BINS * sizeof *x);
+}
+ON_COPYING_DEVICES(transfers, data_may_be_four_times_the_memory)
+
+static void a_checked_loop_must_fit(void)
+{
+    enum { LARGE = 1 << 20U };
+    reopen_with_limit("6000000");
+    rig_load(SCATTER);
+    int32_t *x = rig_numbers(LARGE, 0);
+    int32_t *y = rig_numbers(LARGE, 1);
+    cr_assert_not(rig_try((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE)}, 0, LARGE));
+    expect_failure(DIAG_OUT_OF_MEMORY, "has room for");
+    expect_series(y, LARGE, 1, 1);
+    rig_run((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE)}, 0, 100);
+    expect_series(y, 100, 0, 1);
+}
+ON_COPYING_DEVICES(transfers, a_checked_loop_must_fit)
+
+static void shared_memory_is_copied_only_to_undo(void)
+{
+    if (!rig.device->traits.shares_host_memory)
+        cr_skip_test("the OpenCL device has memory of its own");
+    int32_t *x = rig_numbers(COUNT, 0);
+    int32_t *y = rig_numbers(COUNT, 0);
+    rig_load(AXPY);
+    rig_run((RuntimeArgument[]){ARRAY(x, COUNT), ARRAY(y, COUNT), scalar(2)}, 0, COUNT);
+    expect_bytes(0, 0);
+    expect_series(y, COUNT, 0, 3);
+    rig_load(SCATTER);
+    rig_run((RuntimeArgument[]){ARRAY(x, COUNT), ARRAY(y, COUNT)}, 0, COUNT);
+    expect_bytes(BYTES, BYTES);
+}
+ON_TARGET(transfers, shared_memory_is_copied_only_to_undo, opencl_sharing, ON_OPENCL_SHARING)
+
+static void only_what_might_be_written_is_saved(void)
+{
+    int32_t *x = rig_numbers(COUNT, 0);
+    int32_t *y = rig_numbers(COUNT, 0);
+    RuntimeArgument arguments[] = {ARRAY(x, COUNT - 1), ARRAY(y, COUNT), scalar(2)};
+    rig_load(AXPY);
+    rig_run(arguments, 0, COUNT - 1);
+    cr_assert_eq(rig.run.saved_bytes, 0);
+    cr_assert_not(rig_try(arguments, COUNT - 1000, 1000));
+    cr_assert(rig.run.saved_bytes >= 999 * sizeof *y && rig.run.saved_bytes <= 1000 * sizeof *y);
+    expect_series(y, COUNT - 1, 0, 3);
+}
+ON_TARGET(transfers, only_what_might_be_written_is_saved, cpu, ON_CPU)
