@@ -171,7 +171,8 @@ static Callee *load_method(FlowGraph *graph, CilMethodId id)
 
 static Callee *method_of(FlowGraph *graph, CilMethodId id)
 {
-    uint64_t *known = arena_map_at(graph->arena, &graph->methods, (const void *)&id, sizeof(id));
+    uint64_t *known =
+        arena_map_at(graph->arena, &graph->methods, (const void *)&id, sizeof(CilMethodId));
     if (!*known)
         *known = (uintptr_t)load_method(graph, id);
     return (Callee *)(uintptr_t)*known;

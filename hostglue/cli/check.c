@@ -1,15 +1,7 @@
 #include "hostglue/cli/commands.h"
 
-/* A loop with several kernels around one body would say the same of each. */
-static bool is_news(CliProgram *program, ArenaMap *told, const CilKernelUse *use, const Diag *diag)
-{
-    uint64_t key[] = {(uintptr_t)use->caller, use->il_offset, diag->code, diag->line};
-    return !(*arena_map_at(&program->arena, told, key, sizeof key))++;
-}
-
 bool cli_check(CliProgram *program)
 {
-    ArenaMap told = {0};
     uint32_t accepted = 0;
     uint32_t refused = 0;
     uint32_t undecided = 0;
@@ -23,9 +15,8 @@ bool cli_check(CliProgram *program)
             accepted++;
             continue;
         }
-        if (!is_news(program, &told, use, &diag))
+        if (!cli_report(program, use, &diag, stdout))
             continue;
-        cli_report(program, use, &diag, stdout);
         told_of_unreadable |= diag.code == program->unreadable.code;
         if (diag.code == DIAG_UNKNOWN_TARGET)
             undecided++;

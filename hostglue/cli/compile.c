@@ -42,12 +42,10 @@ static bool observe(void *state, CilPlan *plan, uint32_t number, Diag *diag)
 }
 
 /* Adapters are registered by a running program. */
-static bool adapt(void *state, CilPlan *plan, uint32_t source, CilMethodId method,
-                  CilMethodId *accessor, Diag *diag)
+static bool may_adapt(void *state, CilMethodId method)
 {
-    (void)state, (void)plan, (void)source, (void)method, (void)diag;
-    *accessor = NULL;
-    return true;
+    (void)state, (void)method;
+    return false;
 }
 
 static bool require_known(CliProgram *program, const CilKernelUse *use, CilMethodId id, Diag *diag)
@@ -76,7 +74,7 @@ bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel
             return false;
 
     Knowledge knowledge = {program->runtime->host, use};
-    CilObserver observer = {.state = &knowledge, .observe = observe, .adapt = adapt};
+    CilObserver observer = {.state = &knowledge, .observe = observe, .may_adapt = may_adapt};
     CilRequest request = {.host = knowledge.host,
                           .method = use->kernel,
                           .observer = use->bindings[0].method ? &observer : NULL};

@@ -28,8 +28,13 @@ bool cli_locate(const CliProgram *program, const CilKernelUse *use, CilLine *lin
            host->find_line(use->kernel, 0, line);
 }
 
-void cli_report(const CliProgram *program, const CilKernelUse *use, const Diag *diag, FILE *output)
+bool cli_report(CliProgram *program, const CilKernelUse *use, const Diag *diag, FILE *output)
 {
+    uint64_t key[] = {use ? (uintptr_t)use->caller : 0, use ? use->il_offset : 0, diag->code,
+                      diag->line};
+    if (key[0] && (*arena_map_at(&program->arena, &program->reported, key, sizeof key))++)
+        return false;
+
     CilLine line = {diag->file, diag->line};
     if (line.line || (use && cli_locate(program, use, &line)))
         cli_print(output, "%s(%u)", line.file, line.line);
@@ -37,4 +42,5 @@ void cli_report(const CliProgram *program, const CilKernelUse *use, const Diag *
         cli_print(output, "%s", program->path);
     cli_print(output, ": %s CG%04d: %s\n", diag->code == DIAG_UNKNOWN_TARGET ? "note" : "error",
               (int)diag->code, diag->message);
+    return true;
 }

@@ -14,6 +14,7 @@ typedef struct CliProgram {
     LIST(CilMethodId) methods;
     CliKernels kernels;
     Diag unreadable; /* why kernels may have been missed, or DIAG_NONE */
+    ArenaMap reported;
 } CliProgram;
 
 /* Starts a runtime and fills in the rest from `path`. Prints any failure. */
@@ -32,8 +33,9 @@ bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel
 /* Where the kernel is used, or else where it starts. */
 bool cli_locate(const CliProgram *program, const CilKernelUse *use, CilLine *line);
 
-/* "file(line): error CG1001: message", or "note" for an unknown target. `use` may be NULL. */
-void cli_report(const CliProgram *program, const CilKernelUse *use, const Diag *diag, FILE *output);
+/* "file(line): error CG1001: message", or "note" for an unknown target. `use` may be NULL.
+ * False if the same was said of another kernel of that call, and so nothing is printed. */
+bool cli_report(CliProgram *program, const CilKernelUse *use, const Diag *diag, FILE *output);
 
 /* Whoever closes the stream learns of a failure. */
 void cli_print(FILE *output, const char *format, ...) __attribute__((format(printf, 2, 3)));
