@@ -17,6 +17,7 @@ enum {
     CIL_VALUE_LIMIT = 2000000,
     CIL_LEAF_LIMIT = 16384,
     CIL_NESTING_LIMIT = 64,
+    CIL_GENERIC_WEIGHT_LIMIT = 512,
     CIL_PRIVATE_LIMIT_BYTES = 65536
 };
 
@@ -44,6 +45,7 @@ struct Compiler {
     IrBuilder builder;
     struct Frame *frame; /* the innermost method being imported, or NULL */
     jmp_buf *escape;
+    uint32_t type_depth;      /* of the generic arguments being looked up */
     uint32_t finished_values; /* of the functions other than the builder's */
 
     ArenaMap interned;

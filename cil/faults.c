@@ -26,6 +26,13 @@ static const IrFault faults[] = {
                         .message = "Arithmetic operation resulted in an overflow."},
     [FAULT_NOT_FINITE] = {"System.OverflowException", .message = "The number is not finite."},
     [FAULT_CAST] = {"System.InvalidCastException", .message = "The object is not of that type."},
+    [FAULT_UNMATCHED_SWITCH] = {"System.Runtime.CompilerServices.SwitchExpressionException",
+                                .message = "No arm of the switch expression matched."},
+    [FAULT_NULL_ARGUMENT] = {"System.ArgumentNullException", .message = "The array is null."},
+    [FAULT_NEGATIVE_ARGUMENT] = {RANGE_EXCEPTION, .message = "An index or the length is negative."},
+    [FAULT_SHORT_ARRAY] = {ARGUMENT_EXCEPTION, .message = "The array is not long enough."},
+    [FAULT_CLEARED_RANGE] = {INDEX_EXCEPTION,
+                             .message = "The range is outside the bounds of the array."},
     [FAULT_SLICE] = {RANGE_EXCEPTION, .message = "The memory reaches past its storage."},
 
     [FAULT_DEFAULT_SEGMENT] = {DIAG_INVALID_OPERATION, .message = "The segment has no array."},

@@ -45,6 +45,49 @@ static void add_fields(Compiler *compiler, Layout *layout, const Type *type, uin
     }
 }
 
+/* A declared size may go well past the fields, and unsafe code keeps data there. */
+static void add_tail(Compiler *compiler, Layout *layout, const Type *type)
+{
+    uint32_t end = 0;
+    for (uint32_t k = 0; k < layout->leaves.count; k++) {
+        Leaf leaf = layout->leaves.items[k];
+        if (leaf.offset_bytes + cil_stride(leaf.type) > end)
+            end = leaf.offset_bytes + cil_stride(leaf.type);
+    }
+    if (type->info.size_bytes < end + (end ? sizeof(int64_t) : 2))
+        return;
+    while (end < type->info.size_bytes) {
+        bool whole_word =
+            end % sizeof(int32_t) == 0 && end + sizeof(int32_t) <= type->info.size_bytes;
+        Type *filler = cil_type_of_kind(compiler, whole_word ? CIL_I32 : CIL_U8);
+        add_leaf(compiler, layout, (Leaf){end, filler, ""});
+        end += cil_stride(filler);
+    }
+}
+
+/* The framework's vectors declare opaque words; as lanes, they stay out of memory. */
+static Type *lane_type(Compiler *compiler, const Type *type)
+{
+    if (!cil_starts_with(type->info.name, "System.Runtime.Intrinsics.Vector") ||
+        !type->info.argument_count)
+        return NULL;
+    Type *lane = cil_type_argument(compiler, type);
+    return ir_is_integer(lane->ir_type) || ir_is_float(lane->ir_type) ? lane : NULL;
+}
+
+static void add_struct(Compiler *compiler, Layout *layout, const Type *type, uint32_t depth)
+{
+    Type *lane = lane_type(compiler, type);
+    if (lane) {
+        for (uint32_t offset = 0; offset < type->info.size_bytes; offset += cil_stride(lane))
+            add_leaf(compiler, layout, (Leaf){offset, lane, ""});
+        return;
+    }
+    add_fields(compiler, layout, type, depth);
+    if (!layout->has_objects && !layout->has_pointers)
+        add_tail(compiler, layout, type);
+}
+
 static const Layout *nested_layout(Compiler *compiler, Type *type, uint32_t depth)
 {
     if (type->layout)
@@ -56,7 +99,7 @@ static const Layout *nested_layout(Compiler *compiler, Type *type, uint32_t dept
     if (!strcmp(type->info.name, "System.ByReference`1")) /* Mono declares it as an IntPtr */
         add_leaf(compiler, layout, (Leaf){0, cil_type_of_kind(compiler, CIL_POINTER), ""});
     else if (type->info.kind == CIL_STRUCT)
-        add_fields(compiler, layout, type, depth);
+        add_struct(compiler, layout, type, depth);
     else if (type->info.kind != CIL_VOID)
         add_leaf(compiler, layout, (Leaf){0, type, ""});
     type->layout = layout;

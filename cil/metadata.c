@@ -30,6 +30,22 @@ static Type *new_type(Compiler *compiler, CilTypeId id, CilTypeInfo info)
     return type;
 }
 
+static uint32_t weigh(Compiler *compiler, const CilTypeId *arguments, uint32_t count)
+{
+    uint32_t weight = 0;
+    compiler->type_depth++;
+    for (uint32_t k = 0; k < count && weight <= CIL_GENERIC_WEIGHT_LIMIT; k++)
+        weight += 1 + (compiler->type_depth > CIL_NESTING_LIMIT
+                           ? CIL_GENERIC_WEIGHT_LIMIT
+                           : cil_type(compiler, arguments[k])->generic_weight);
+    compiler->type_depth--;
+    if (weight > CIL_GENERIC_WEIGHT_LIMIT)
+        cil_refuse(compiler, DIAG_LIMIT,
+                   "use generic arguments that name more than %d types or nest more than %d deep",
+                   CIL_GENERIC_WEIGHT_LIMIT, CIL_NESTING_LIMIT);
+    return weight;
+}
+
 Type *cil_type(Compiler *compiler, CilTypeId id)
 {
     Type *type = *known(compiler, INTERNED_TYPE, (uintptr_t)id);
@@ -42,6 +58,7 @@ Type *cil_type(Compiler *compiler, CilTypeId id)
     info.arguments = COPY_ARRAY(compiler, info.arguments, info.argument_count);
     info.fields = COPY_ARRAY(compiler, info.fields, info.field_count);
     type = new_type(compiler, id, info);
+    type->generic_weight = weigh(compiler, info.arguments, info.argument_count);
     *known(compiler, INTERNED_TYPE, (uintptr_t)id) = type;
     return type;
 }
@@ -108,6 +125,8 @@ Method *cil_method(Compiler *compiler, CilMethodId id)
 
     method->id = id;
     method->owner = cil_type(compiler, info->owner);
+    method->generic_weight =
+        method->owner->generic_weight + weigh(compiler, info->arguments, info->argument_count);
     method->result = cil_type_use(compiler, info->result);
     method->parameters = ARENA_NEW(&compiler->arena, Type *, info->parameter_count + 1);
     if (!info->is_static)

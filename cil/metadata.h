@@ -28,6 +28,7 @@ struct Type {
     Type *pointee;  /* of a managed pointer */
     Type *pointer;
     Layout *layout;
+    uint32_t generic_weight; /* the types named in its arguments, written out in full */
 };
 
 typedef struct Field {
@@ -43,6 +44,7 @@ typedef struct Method {
     uint32_t parameter_count; /* with `this` */
     Type **parameters;
     const char *display_name;
+    uint32_t generic_weight; /* with its owner's */
     struct Body *body;
     uint32_t inlined_values; /* what inlining it has cost so far */
     uint32_t last_inlined_values;

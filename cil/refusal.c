@@ -13,6 +13,7 @@ bool cil_attempt(Compiler *compiler, CompilerWork *work, void *state)
     if (setjmp(escape)) {
         compiler->escape = outer_escape;
         compiler->frame = frame;
+        compiler->type_depth = 0;
         return false;
     }
     work(compiler, state);

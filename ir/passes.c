@@ -77,6 +77,8 @@ static void flatten(IrFunction *function)
 static bool optimize_function(IrFunction *function, Diag *diag)
 {
     promote_and_simplify(function);
+    while (has_slots(function) && run_cutting_step(ir_unroll_loops, function))
+        promote_and_simplify(function);
     IrRef value_count = function->values.count;
     if (!ir_assign_spaces(function, diag))
         return false;

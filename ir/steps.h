@@ -24,6 +24,7 @@ IrStep ir_skip_empty_blocks;
 IrStep ir_form_checks;
 IrStep ir_thread_branches;
 IrStep ir_form_selects;
+IrStep ir_unroll_loops;
 
 static inline Arena *ir_scratch(const IrFunction *function)
 {

@@ -3,21 +3,32 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/names.h"
+
 #include "cil/plan.h"
+#include <string.h>
 
 /* A method this large becomes a function once its copies have cost the budget, which keeps a tree
  * of calls linear. Both count values before promotion, about five times what remains after it. */
-enum { OUTLINE_SIZE = 600, INLINE_BUDGET = 6000 };
+enum { OUTLINE_SIZE = 1500, INLINE_BUDGET = 15000 };
 
-/* Composed delegates nest one method within itself without recursing, but only so far. */
+/* Composed delegates and generic wrappers nest one method within itself without recursing, but
+ * only so far. */
 enum { DISPATCHED_REPEAT_LIMIT = 12 };
+
+/* `Nest<T>` calling `Nest<List<T>>` never meets the same method twice. */
+static bool outgrows(const Method *inner, const Method *outer)
+{
+    return inner->generic_weight > outer->generic_weight &&
+           !strcmp(inner->info.name, outer->info.name) &&
+           !strcmp(inner->owner->info.name, outer->owner->info.name);
+}
 
 static void refuse_recursion(Compiler *compiler, const Method *method)
 {
     uint32_t repeats = 0;
     for (const Frame *frame = compiler->frame; frame; frame = frame->caller)
-        if (frame->method == method)
-            repeats = DISPATCHED_REPEAT_LIMIT;
+        repeats +=
+            frame->method == method ? DISPATCHED_REPEAT_LIMIT : 2 * outgrows(method, frame->method);
     for (const Site *site = compiler->builder.site; site; site = site->inlined_at)
         repeats += site->origin == method->id;
     if (repeats >= DISPATCHED_REPEAT_LIMIT)
@@ -34,7 +45,8 @@ static bool holds_only_numbers(Compiler *compiler, Type *type)
 /* References cross a real call only as arguments, where the resolver can see them. */
 static bool should_outline(Compiler *compiler, const Method *method)
 {
-    if (method->last_inlined_values < OUTLINE_SIZE || method->inlined_values < INLINE_BUDGET)
+    if (method->last_inlined_values < OUTLINE_SIZE || method->inlined_values < INLINE_BUDGET ||
+        cil_starts_with(method->owner->info.name, "System.Runtime.Intrinsics."))
         return false;
     for (uint32_t k = 0; k < method->parameter_count; k++)
         if (method->parameters[k]->pointee &&

@@ -37,6 +37,24 @@ static IrRef static_address(Compiler *compiler, const Field *field)
                        field->type, NULL);
 }
 
+static bool is_reload(const CilInstruction *store, const CilInstruction *load)
+{
+    return store->action == CIL_DO_STORE_STATIC && load->action == CIL_DO_LOAD_STATIC &&
+           store->operand == load->operand;
+}
+
+/* With a cache that is always empty the delegate is made here, where its target shows. mcs loads it
+ * back at once after storing it, so then it waits on the stack. */
+static void bypass_cache(Compiler *compiler, const CilInstruction *instruction, const Field *field,
+                         Operand stored)
+{
+    if (is_reload(instruction, instruction + 1))
+        cil_push(compiler, stored);
+    else if (instruction->pushes &&
+             !(instruction->offset && is_reload(instruction - 1, instruction)))
+        cil_push(compiler, cil_default(compiler, field->type));
+}
+
 void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
 {
     CilAction action = instruction->action;
@@ -49,10 +67,8 @@ void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
     if (!has_holder && !field->info.is_static)
         cil_refuse(compiler, DIAG_INVALID_IL, "use an instance field as a static one");
 
-    /* With a cache that is always empty the delegate is made here, where its target shows. */
     if (cil_is_delegate_cache(field) && (stores || loads)) {
-        if (loads)
-            cil_push(compiler, cil_default(compiler, field->type));
+        bypass_cache(compiler, instruction, field, value);
         return;
     }
     IrRef address = field->info.is_static ? static_address(compiler, field)

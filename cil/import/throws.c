@@ -65,15 +65,23 @@ typedef struct Thrown {
     const char *parameter;
 } Thrown;
 
-static void note_parameter_name(Compiler *compiler, const Method *method,
-                                const CilInstruction *instruction, Thrown *thrown)
+static void note_parameter_name(Compiler *compiler, Literal literal, Thrown *thrown)
 {
-    CilTokenInfo token = cil_token(compiler, method, instruction->operand);
-    if (!token.string)
-        return;
-    const char *text = ascii_text(compiler, token.string, token.string_length);
+    const char *text = ascii_text(compiler, literal.characters, literal.length);
     if (islower((unsigned char)text[0]) && !strchr(text, ' '))
         thrown->parameter = text;
+}
+
+/* Guards such as ThrowIfNegative are handed the name. */
+static void note_parameter_argument(Compiler *compiler, Thrown *thrown)
+{
+    const Frame *frame = compiler->frame;
+    for (uint32_t k = 0; k < frame->method->parameter_count; k++) {
+        Operand argument = frame->arguments[k].value;
+        if (argument.kind == OPERAND_VALUE && argument.literal)
+            thrown->parameter =
+                ascii_text(compiler, argument.literal->characters, argument.literal->length);
+    }
 }
 
 /* Helpers take the name as a constant of an enum, among arguments of one instruction each. */
@@ -116,8 +124,10 @@ static bool block_throws(Compiler *compiler, const Method *method, const BodyBlo
         const CilInstruction *instruction = &method->body->instructions.items[k];
         if (instruction->action == CIL_DO_THROW)
             return true;
-        if (instruction->action == CIL_DO_STRING)
-            note_parameter_name(compiler, method, instruction, thrown);
+        if (instruction->action == CIL_DO_STRING) {
+            CilTokenInfo token = cil_token(compiler, method, instruction->operand);
+            note_parameter_name(compiler, (Literal){token.string, token.string_length}, thrown);
+        }
         if (!is_call(instruction))
             continue;
         Method *callee = cil_token_method(compiler, method, instruction->operand);
@@ -137,15 +147,18 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         !thrown.type)
         return;
 
-    /* The runtime replaces these bodies; there is nothing here that it would throw. */
-    if (!strcmp(thrown.type->info.name, "System.PlatformNotSupportedException"))
+    /* A method that does nothing but throw is one whose body the runtime replaces. */
+    if (block == method->body->blocks.items && !cil_starts_with(method->info.name, "Throw"))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
+    if (!thrown.parameter)
+        note_parameter_argument(compiler, &thrown);
     raise_exception(
         compiler, thrown.type,
         (IrFault){.parameter = cil_starts_with(thrown.type->info.name, "System.Argument")
                                    ? thrown.parameter
                                    : NULL,
-                  .message = arena_format(&compiler->module->arena, "%s refused its input.",
+                  .message = arena_format(&compiler->module->arena,
+                                          "%s was given a value that it does not accept.",
                                           method->display_name)});
 }
 

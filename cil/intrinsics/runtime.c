@@ -1,4 +1,5 @@
 /* Questions to the runtime that have one answer on a device, and its services that have none. */
+#include "cil/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 
@@ -59,14 +60,22 @@ static bool has_flag(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR } Service;
+static bool unmatched_switch(Compiler *compiler, IntrinsicCall *call)
+{
+    (void)call;
+    cil_fault(compiler, FAULT_UNMATCHED_SWITCH);
+}
+
+typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR, HOST_VECTORS } Service;
 
 static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
 {
     static const char *const reasons[] = {[INPUT_OUTPUT] = "does I/O",
                                           [REFLECTION] = "uses reflection",
                                           [THREADS] = "needs the host's threads",
-                                          [GARBAGE_COLLECTOR] = "needs the garbage collector"};
+                                          [GARBAGE_COLLECTOR] = "needs the garbage collector",
+                                          [HOST_VECTORS] =
+                                              "depends on the width of the host's vectors"};
     cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which %s", call->method->display_name,
                reasons[call->detail]);
 }
@@ -80,6 +89,8 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Runtime.CompilerServices.Unsafe", "SkipInit", 1, nothing, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsReferenceOrContainsReferences", 0,
      holds_references, 0},
+    {"System.Runtime.CompilerServices.RuntimeHelpers", "IsBitwiseEquatable", 0, constant, false},
+    {"<PrivateImplementationDetails>", "ThrowSwitchExpressionException", 1, unmatched_switch, 0},
     {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},
     {"System.Type", "op_Equality", 2, types_equal, true},
     {"System.Type", "op_Inequality", 2, types_equal, false},
@@ -94,6 +105,7 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Net.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
     {"System.Diagnostics.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
     {"System.Threading.*", "*", ANY_ARITY, refuse_service, THREADS},
+    {"System.Numerics.Vector`1", "*", ANY_ARITY, refuse_service, HOST_VECTORS},
     {"System.GC", "*", ANY_ARITY, refuse_service, GARBAGE_COLLECTOR},
     {0},
 };
