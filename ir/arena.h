@@ -41,12 +41,13 @@ void *arena_make_room(Arena *arena, void *items, uint32_t count, uint32_t *capac
                       size_t item_bytes);
 
 /* The item is evaluated first, so computing it may itself push. */
-#define LIST_PUSH(arena, list, ...)                                                           \
-    do {                                                                                      \
-        __typeof__(*(list).items) pushed_item = __VA_ARGS__;                                  \
-        (list).items = (__typeof__((list).items))arena_make_room(                             \
-            arena, (void *)(list).items, (list).count, &(list).capacity, sizeof pushed_item); \
-        (list).items[(list).count++] = pushed_item;                                           \
+#define LIST_PUSH(arena, list, ...)                                                                \
+    do {                                                                                           \
+        __typeof__(*(list).items) pushed_item = __VA_ARGS__;                                       \
+        (list).items = (__typeof__((list).items))arena_make_room(arena, (void *)(list).items,      \
+                                                                 (list).count, &(list).capacity,   \
+                                                                 sizeof(__typeof__(pushed_item))); \
+        (list).items[(list).count++] = pushed_item;                                                \
     } while (0)
 
 /* A hash table from byte strings, which it copies, to words; zero is empty. */

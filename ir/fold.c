@@ -89,7 +89,8 @@ static IrRef fold_narrowing(IrBuilder *builder, const IrExpression *inner)
     if (!rounds_alike)
         return IR_NONE;
     IrRef operands[IR_EXPRESSION_OPERANDS] = {0};
-    for (uint32_t position = 0; position < inner->operand_count; position++) {
+    for (uint32_t position = 0; position < IR_EXPRESSION_OPERANDS && inner->operands[position];
+         position++) {
         operands[position] = exact_single(builder->function, inner->operands[position]);
         if (!operands[position])
             return IR_NONE;

@@ -173,6 +173,42 @@ static IrRef cancel_addend(const IrFunction *function, IrRef sum, IrRef subtrahe
     return inner.operands[1] == subtrahend ? inner.operands[0] : IR_NONE;
 }
 
+/* Whether `product` is a / n * n; if so, gives the a % n that goes with it. */
+static bool is_rounded_down(const IrFunction *function, IrRef product, IrExpression *remainder)
+{
+    IrExpression factors = ir_expression_of(function, product);
+    for (uint32_t side = 0; factors.op == IR_MUL && side < 2; side++) {
+        *remainder = ir_expression_of(function, factors.operands[side]);
+        if ((remainder->op == IR_SDIV || remainder->op == IR_UDIV) &&
+            remainder->operands[1] == factors.operands[1 - side]) {
+            remainder->op = remainder->op == IR_SDIV ? IR_SREM : IR_UREM;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* a - a / n * n is a % n, whose range the guard knows. It is defined wherever the quotient is. */
+static IrRef find_remainder(IrBuilder *builder, IrRef dividend, IrRef product)
+{
+    IrExpression remainder;
+    if (!is_rounded_down(builder->function, product, &remainder) ||
+        remainder.operands[0] != dividend)
+        return IR_NONE;
+    return ir_binary(builder, remainder.op, dividend, remainder.operands[1]);
+}
+
+/* a / n * n + a % n is a: a row and a column lead back to the flat index. */
+static IrRef find_dividend(const IrFunction *function, IrRef product, IrRef addend)
+{
+    IrExpression remainder;
+    IrExpression added = ir_expression_of(function, addend);
+    bool completes = is_rounded_down(function, product, &remainder) && added.op == remainder.op &&
+                     added.operands[0] == remainder.operands[0] &&
+                     added.operands[1] == remainder.operands[1];
+    return completes ? remainder.operands[0] : IR_NONE;
+}
+
 IrRef ir_fold_integer(IrBuilder *builder, const IrExpression *expression)
 {
     IrFunction *function = builder->function;
@@ -191,5 +227,10 @@ IrRef ir_fold_integer(IrBuilder *builder, const IrExpression *expression)
         folded = fold_widened_logic(builder, expression);
     if (!folded && op == IR_SUB)
         folded = cancel_addend(function, left, right);
+    if (!folded && op == IR_SUB)
+        folded = find_remainder(builder, left, right);
+    for (uint32_t side = 0; !folded && op == IR_ADD && side < 2; side++)
+        folded =
+            find_dividend(function, expression->operands[side], expression->operands[1 - side]);
     return folded;
 }

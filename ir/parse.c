@@ -65,10 +65,12 @@ static const char *take_string(Parser *parser)
 static uint32_t find_row(Parser *parser, const char *word, const char *problem, const void *rows,
                          size_t row_bytes, size_t table_bytes)
 {
-    for (uint32_t index = 0; index * row_bytes < table_bytes; index++)
-        if (strcmp(*(const char *const *)(const void *)((const char *)rows + (index * row_bytes)),
-                   word) == 0)
+    for (uint32_t index = 0; index * row_bytes < table_bytes; index++) {
+        const char *text = NULL;
+        memcpy((void *)&text, (const char *)rows + (index * row_bytes), sizeof text);
+        if (strcmp(text, word) == 0)
             return index;
+    }
     fail(parser, problem, word);
     return 0;
 }

@@ -218,3 +218,27 @@ Test(simplify, loads_merge_until_a_write_and_unread_slots_go)
                 "    store[4] $out, %third\n"
                 "    return\n");
 }
+
+Test(simplify, a_row_and_a_column_lead_back_to_the_flat_index)
+{
+    expect_pass(ir_simplify,
+                "    %row:i32 = sdiv iteration, $a\n"
+                "    %start:i32 = mul $a, %row\n"
+                "    %column:i32 = sub iteration, %start\n"
+                "    %flat:i32 = add %column, %start\n"
+                "    %unsigned:i32 = urem iteration, $a\n"
+                "    %other:i32 = add %start, %unsigned\n"
+                "    store[4] $out, %column\n"
+                "    store[4] $out, %flat\n"
+                "    store[4] $out, %other\n"
+                "    return\n",
+                "    %row:i32 = sdiv iteration, $a\n"
+                "    %start:i32 = mul $a, %row\n"
+                "    %column:i32 = srem iteration, $a\n"
+                "    %unsigned:i32 = urem iteration, $a\n"
+                "    %other:i32 = add %start, %unsigned\n"
+                "    store[4] $out, %column\n"
+                "    store[4] $out, iteration\n"
+                "    store[4] $out, %other\n"
+                "    return\n");
+}
