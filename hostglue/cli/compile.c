@@ -41,13 +41,6 @@ static bool observe(void *state, CilPlan *plan, uint32_t number, Diag *diag)
         "This kernel captures a delegate or an object whose target is known only at run time");
 }
 
-/* Adapters are registered by a running program. */
-static bool may_adapt(void *state, CilMethodId method)
-{
-    (void)state, (void)method;
-    return false;
-}
-
 static bool require_known(CliProgram *program, const CilKernelUse *use, CilMethodId id, Diag *diag)
 {
     const CilHost *host = program->runtime->host;
@@ -74,7 +67,7 @@ bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel
             return false;
 
     Knowledge knowledge = {program->runtime->host, use};
-    CilObserver observer = {.state = &knowledge, .observe = observe, .may_adapt = may_adapt};
+    CilObserver observer = {.state = &knowledge, .observe = observe};
     CilRequest request = {.host = knowledge.host,
                           .method = use->kernel,
                           .observer = use->bindings[0].method ? &observer : NULL};
