@@ -47,9 +47,9 @@ typedef struct DeviceLaunch {
 
 /* What opening a device finds out. */
 typedef struct DeviceTraits {
-    CodegenOptions options;     /* `sm` and `lanes` */
-    uint64_t allocation_bytes;  /* the largest single allocation */
-    uint32_t buffer_limit;      /* the most parameters that are not scalars */
+    CodegenOptions options;    /* `sm`, `lanes` and `buffer_limit` */
+    uint64_t allocation_bytes; /* the largest single allocation */
+
     bool rewards_alignment;     /* its emitter uses options.aligned */
     bool shares_host_memory;    /* `wrap` costs less than copying */
     bool rounds_float_division; /* and square roots, correctly */
@@ -76,7 +76,7 @@ typedef struct KernelSource {
     const IrModule *module;
     CodegenImage image;
     uint64_t private_bytes; /* for one iteration */
-    bool fast_math;
+    CodegenOptions options;
 } KernelSource;
 
 typedef struct Backend {

@@ -19,7 +19,8 @@ typedef struct Compilation {
 static bool specialise(void *state)
 {
     Compilation *compilation = state;
-    ir_remove_checks(compilation->module, compilation->kept);
+    if (compilation->kept)
+        ir_remove_checks(compilation->module, compilation->kept);
     return adapt_module(compilation->module, compilation->device, compilation->options->fast_math,
                         compilation->diag);
 }
@@ -69,7 +70,7 @@ void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool 
     Compilation compilation = {device, ir_module_clone(module, diag), kept, options, diag};
     if (!compilation.module)
         return NULL;
-    KernelSource source = {.module = compilation.module, .fast_math = options->fast_math};
+    KernelSource source = {.module = compilation.module, .options = *options};
     void *kernel = NULL;
     if (arena_protect(specialise, &compilation, diag) &&
         obtain_image(&compilation, &source.image)) {

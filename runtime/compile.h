@@ -4,7 +4,8 @@
 
 #include "runtime/device.h"
 
-/* With the checks of the faults marked in `kept`. The device must be entered. */
+/* With the checks of the faults marked in `kept`, or all if that is NULL. The device must be
+ * entered. */
 void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool *kept,
                       const CodegenOptions *options, Diag *diag);
 

@@ -49,7 +49,7 @@ static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index,
     device->memory.limit_bytes =
         limit_bytes < device->info.memory_bytes ? limit_bytes : device->info.memory_bytes;
     device->traits = (DeviceTraits){.allocation_bytes = UINT64_MAX,
-                                    .buffer_limit = IR_PARAMETER_LIMIT,
+
                                     .rounds_float_division = true};
     device->backend = find_backend(backend, diag);
     device->driver = device->backend->open(index, &device->traits, diag);

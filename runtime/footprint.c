@@ -29,6 +29,8 @@ static Span *add_range(Span *next, const Call *call, uint32_t parameter, IrByteR
 {
     if (range_is_empty(range))
         return next;
+    if (parameter >= call->first_crowded)
+        flags |= SPAN_CROWDED;
     uint8_t *storage = call->arguments[parameter].storage.address;
     *next = (Span){storage + range.begin, range.end - range.begin, 0, (uint16_t)parameter,
                    (uint16_t)flags};
@@ -210,7 +212,7 @@ static bool spans_are_distinct(SpanList spans)
     Reach touched = {0};
     Reach written = {0};
     for (const Span *span = spans.items; span < spans.items + spans.count; span++) {
-        if (span->flags == SPAN_WHOLE)
+        if (!(span->flags & (SPAN_NEEDED | SPAN_WRITTEN)))
             continue;
         if (others_reach(span->flags & SPAN_WRITTEN ? &touched : &written, span))
             return false;

@@ -12,6 +12,9 @@ typedef struct Call {
     const IrModule *module;
     const RuntimeArgument *arguments;
     const IrAccess *accesses;
+    /* Where a device takes too few arguments, this parameter and all later ones share the last, and
+     * so must lie in one allocation. Otherwise it is the number of parameters. */
+    uint32_t first_crowded;
 } Call;
 
 enum SpanFlag {
@@ -19,6 +22,7 @@ enum SpanFlag {
     SPAN_WRITTEN = 2,
     SPAN_WHOLE = 4, /* covers all that is touched of one storage */
     SPAN_ROW = 8,
+    SPAN_CROWDED = 16,
     SPAN_ANY = SPAN_NEEDED | SPAN_WRITTEN | SPAN_WHOLE,
 };
 

@@ -12,15 +12,29 @@ static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argum
                                                         : argument->storage.size_bytes)};
 }
 
+static bool check_resident(const RuntimeProgram *program, uint32_t parameter,
+                           const RuntimeBuffer *buffer, Diag *diag)
+{
+    const RuntimeDevice *device = program->device;
+    const char *name = program->module->parameters.items[parameter].name;
+    if (buffer->device != device)
+        return diag_fail(diag, DIAG_ARGUMENT, NULL, "%s belongs to another executor", name);
+    if (parameter >= program->first_crowded)
+        return diag_fail(diag, DIAG_LIMIT, NULL,
+                         "the device buffer %s needs a kernel argument, and other collections fill "
+                         "the %u that %s takes",
+                         name, device->traits.options.buffer_limit, device->info.name);
+    return true;
+}
+
 static bool read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag)
 {
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {
         const IrParameter *parameter = &program->module->parameters.items[index];
         const RuntimeArgument *argument = &arguments[index];
         if (parameter->kind == IR_PARAMETER_BUFFER && argument->resident &&
-            argument->resident->device != program->device)
-            return diag_fail(diag, DIAG_ARGUMENT, NULL, "%s belongs to another executor",
-                             parameter->name);
+            !check_resident(program, index, argument->resident, diag))
+            return false;
         program->intervals[index] = interval_of(parameter->kind, argument);
     }
     return true;
@@ -39,7 +53,7 @@ bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t
         arguments[index].written = !range_is_empty(verdict.accesses[index].written);
 
     Launch launch = {.program = program,
-                     .call = {program->module, arguments, verdict.accesses},
+                     .call = {program->module, arguments, verdict.accesses, program->first_crowded},
                      .verdict = verdict,
                      .first = first,
                      .count = (uint64_t)count};

@@ -1,9 +1,9 @@
 /* A launch on the CPU works on the host's own memory. If it might fault, what it might write is
- * set aside first, and put back after a fault. */
+ * set aside first and put back after a fault, unless a rehearsal is cheaper. */
 #include "runtime/clock.h"
 #include "runtime/copies.h"
 #include "runtime/launch.h"
-#include "runtime/schedule.h"
+#include "runtime/rehearsal.h"
 
 /* The base of rows is zero, so their offsets are their addresses. */
 static bool bind_rows(const Launch *launch, size_t entry_count, Diag *diag)
@@ -43,7 +43,13 @@ static bool bind_arguments(const Launch *launch, Diag *diag)
     return !row_entries || bind_rows(launch, row_entries, diag);
 }
 
-static bool save_written(const Launch *launch, size_t *piece_count, Diag *diag)
+/* What might be written, and its place among the saved bytes. */
+typedef struct Undo {
+    Piece *pieces;
+    size_t count, size_bytes;
+} Undo;
+
+static bool list_written(const Launch *launch, Undo *undo, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
     RuntimeDevice *device = program->device;
@@ -52,42 +58,61 @@ static bool save_written(const Launch *launch, size_t *piece_count, Diag *diag)
     if (!footprint_build(&device->footprint, &launch->call, program->selected, diag))
         return false;
     SpanList rest = device->footprint.spans;
-    Piece *pieces = SCRATCH_ARRAY(&device->saved_pieces, Piece, rest.count, diag);
-    if (!pieces)
+    undo->pieces = SCRATCH_ARRAY(&device->saved_pieces, Piece, rest.count, diag);
+    if (!undo->pieces)
         return false;
-    size_t size_bytes = 0;
     for (Extent extent; footprint_next_extent(&rest, SPAN_WRITTEN, &extent);) {
-        pieces[(*piece_count)++] = (Piece){extent.host, extent.size_bytes, size_bytes};
-        size_bytes += extent.size_bytes;
+        undo->pieces[undo->count++] = (Piece){extent.host, extent.size_bytes, undo->size_bytes};
+        undo->size_bytes += extent.size_bytes;
     }
-    uint8_t *saved = SCRATCH_ARRAY(&device->saved_bytes, uint8_t, size_bytes, diag);
+    return true;
+}
+
+static bool run(const Launch *launch, NativeKernel *kernel, Diag *diag)
+{
+    RuntimeProgram *program = launch->program;
+    IrFaultRecord fault = {0};
+    program->device->run.launches++;
+    return schedule_run(kernel, program->block, launch->first, launch->count, &fault, diag) &&
+           (!fault.fault || ir_report_fault(program->module, &fault, diag));
+}
+
+static bool run_or_undo(const Launch *launch, NativeKernel *kernel, const Undo *undo, Diag *diag)
+{
+    RuntimeDevice *device = launch->program->device;
+    uint8_t *saved = SCRATCH_ARRAY(&device->saved_bytes, uint8_t, undo->size_bytes, diag);
     if (!saved)
         return false;
-    copies_gather(saved, pieces, *piece_count);
-    device->run.saved_bytes = size_bytes;
-    return true;
+    copies_gather(saved, undo->pieces, undo->count);
+    device->run.saved_bytes = undo->size_bytes;
+    bool ran = run(launch, kernel, diag);
+    if (!ran)
+        copies_scatter(saved, undo->pieces, undo->count);
+    scratch_rest(&device->saved_bytes);
+    return ran;
+}
+
+static bool run_checked(const Launch *launch, NativeKernel *kernel, Diag *diag)
+{
+    Undo undo = {0};
+    NativeKernel *rehearsal = NULL;
+    if (!list_written(launch, &undo, diag) ||
+        !rehearsal_choose(launch, kernel, undo.size_bytes, &rehearsal, diag))
+        return false;
+    /* The checks stay after a rehearsal: another thread might change an index meanwhile. */
+    return rehearsal ? run(launch, rehearsal, diag) && run(launch, kernel, diag)
+                     : run_or_undo(launch, kernel, &undo, diag);
 }
 
 bool launch_in_place(const Launch *launch, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
-    RuntimeDevice *device = program->device;
-    NativeKernel *kernel = program_kernel(program, &launch->verdict, launch->layout, diag);
-    if (!kernel)
-        return false;
-    size_t piece_count = 0;
+    RunRecord *record = &program->device->run;
     uint64_t start_ns = clock_now_ns();
-    if (!bind_arguments(launch, diag) ||
-        (!launch->verdict.holds && !save_written(launch, &piece_count, diag)))
-        return false;
-
-    IrFaultRecord fault = {0};
-    bool ran = schedule_run(kernel, program->block, launch->first, launch->count, &fault, diag);
-    if (fault.fault)
-        copies_scatter(device->saved_bytes.bytes, device->saved_pieces.bytes, piece_count);
-    if (piece_count)
-        scratch_rest(&device->saved_bytes);
-    device->run.launches = ran;
-    device->run.kernel_ns = clock_now_ns() - start_ns;
-    return fault.fault ? ir_report_fault(program->module, &fault, diag) : ran;
+    NativeKernel *kernel = program_kernel(program, &launch->verdict, launch->layout, diag);
+    bool ran =
+        kernel && bind_arguments(launch, diag) &&
+        (launch->verdict.holds ? run(launch, kernel, diag) : run_checked(launch, kernel, diag));
+    record->kernel_ns = clock_now_ns() - start_ns - record->compile_ns;
+    return ran;
 }

@@ -121,7 +121,7 @@ static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel 
     if (!opencl_check(result, "read the kernel", diag))
         return false;
     result = opencl.clBuildProgram(kernel->program, 1, &state->device,
-                                   build_options(state, source->fast_math), NULL, NULL);
+                                   build_options(state, source->options.fast_math), NULL, NULL);
     if (!opencl_check(result, "compile the kernel", diag))
         return add_build_log(state, kernel->program, diag);
     kernel->kernel = opencl.clCreateKernel(kernel->program, CODEGEN_ENTRY, &result);
@@ -132,6 +132,7 @@ static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel 
     most = size_min(size_min(most, MOST_GROUP_SIZE),
                     GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1));
     kernel->group_size = size_power_below(size_max(most, 1));
+    kernel->buffer_limit = source->options.buffer_limit;
     kernel->parameter_count = source->module->parameters.count;
     return opencl_check(result, "find the kernel", diag);
 }

@@ -27,7 +27,7 @@ typedef struct OpenClKernel {
     cl_program program;
     cl_kernel kernel;
     size_t group_size;
-    uint32_t parameter_count;
+    uint32_t parameter_count, buffer_limit;
     bool has_run;
 } OpenClKernel;
 

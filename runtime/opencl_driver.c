@@ -167,7 +167,7 @@ bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
 {
     traits->allocation_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    traits->buffer_limit =
+    traits->options.buffer_limit =
         (uint32_t)(read_number(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t)) -
         OPENCL_LEADING_ARGUMENTS;
     traits->shares_host_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) &&

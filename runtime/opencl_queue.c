@@ -135,7 +135,8 @@ static bool set_arguments(const OpenClLane *lane, const DeviceLaunch *request, D
         result =
             opencl.clSetKernelArg(kernel->kernel, position, sizeof(uint64_t), leading[position]);
     for (uint32_t index = 0; result == CL_SUCCESS && index < kernel->parameter_count; index++)
-        if (request->bindings[index].memory.handle)
+        if (request->bindings[index].memory.handle &&
+            position < OPENCL_LEADING_ARGUMENTS + kernel->buffer_limit)
             result = opencl.clSetKernelArg(kernel->kernel, position++, sizeof(DeviceMemory),
                                            &request->bindings[index].memory);
     return opencl_check(result, "pass the kernel's arguments", diag);

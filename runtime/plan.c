@@ -157,6 +157,17 @@ static void place_row_offsets(Planner *planner)
                  (Move){(uint8_t *)planner->row_offsets, planner->packed_bytes, {pack, 0}});
 }
 
+/* Even an untouched one must name the memory that they share. */
+static void bind_crowded(const Planner *planner)
+{
+    const PlanRequest *request = planner->request;
+    const IrModule *module = request->call.module;
+    for (uint32_t index = request->call.first_crowded; index < module->parameters.count; index++)
+        if (request->selected[index] && planner->plan->pack.size_bytes &&
+            module->parameters.items[index].kind != IR_PARAMETER_SCALAR)
+            request->bindings[index].memory = planner->plan->pack.memory;
+}
+
 /* What is only read comes first, so that what is written goes back in one piece. */
 static void pack_extents(Planner *planner, SpanList spans, bool measure_only)
 {
@@ -187,6 +198,7 @@ bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, D
     pack_extents(&planner, spans, true);
     if (planner.packed_bytes && !memory_take(device, planner.packed_bytes, &plan->pack, diag))
         return false;
+    bind_crowded(&planner);
     place_row_offsets(&planner);
     pack_extents(&planner, spans, false);
 

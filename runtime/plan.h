@@ -36,7 +36,7 @@ void plan_release(Plan *plan);
 
 static inline bool plan_stands_alone(const Extent *extent)
 {
-    return extent->size_bytes >= PLAN_LARGE_BYTES && !(extent->flags & SPAN_ROW);
+    return extent->size_bytes >= PLAN_LARGE_BYTES && !(extent->flags & (SPAN_ROW | SPAN_CROWDED));
 }
 
 #endif

@@ -6,23 +6,24 @@
 
 #include <stdlib.h>
 
-static bool check_buffer_count(const RuntimeDevice *device, const IrModule *module, Diag *diag)
+static uint32_t find_first_crowded(const IrModule *module, uint32_t buffer_limit)
 {
-    uint32_t count = 0;
-    for (uint32_t index = 0; index < module->parameters.count; index++)
-        count += module->parameters.items[index].kind != IR_PARAMETER_SCALAR;
-    if (count > device->traits.buffer_limit)
-        return diag_fail(diag, DIAG_LIMIT, NULL,
-                         "the collections of %s need %u kernel arguments, and %s takes %u",
-                         module->name, count, device->info.name, device->traits.buffer_limit);
-    return true;
+    uint32_t buffers = 0;
+    uint32_t last_admitted = 0;
+    for (uint32_t index = 0; buffer_limit && index < module->parameters.count; index++) {
+        if (module->parameters.items[index].kind == IR_PARAMETER_SCALAR)
+            continue;
+        if (buffers++ == buffer_limit)
+            return last_admitted;
+        last_admitted = index;
+    }
+    return module->parameters.count;
 }
 
 RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
                                        bool fast_math, Diag *diag)
 {
-    if (!check_buffer_count(device, module, diag))
-        return NULL;
+
     RuntimeProgram *program = host_allocate_zeroed(1, sizeof *program, diag);
     if (!program)
         return NULL;
@@ -32,6 +33,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .module = module,
         .fast_math = fast_math,
         .guard = ir_guard_create(module, diag),
+        .first_crowded = find_first_crowded(module, device->traits.options.buffer_limit),
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
         .bindings = host_allocate_zeroed(count, sizeof(Binding), diag),
@@ -48,6 +50,8 @@ static void unload_variants(void *object)
 {
     RuntimeProgram *program = object;
     RuntimeDevice *device = program->device;
+    if (program->rehearsal)
+        device->backend->unload(device->driver, program->rehearsal);
     for (unsigned layout = 0; layout < LAYOUT_COUNT; layout++) {
         Variants *variants = &program->variants[layout];
         if (variants->unchecked)
@@ -74,7 +78,8 @@ void runtime_program_destroy(RuntimeProgram *program)
     free(program);
 }
 
-static void *compile_timed(RuntimeProgram *program, const bool *kept, unsigned layout, Diag *diag)
+void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
+                      unsigned layout, Diag *diag)
 {
     RuntimeDevice *device = program->device;
     CodegenOptions options = device->traits.options;
@@ -82,7 +87,7 @@ static void *compile_timed(RuntimeProgram *program, const bool *kept, unsigned l
     options.aligned = layout & LAYOUT_ALIGNED;
     options.fast_math = program->fast_math;
     uint64_t start_ns = clock_now_ns();
-    void *kernel = compile_variant(device, program->module, kept, &options, diag);
+    void *kernel = compile_variant(device, module, kept, &options, diag);
     device->run.compile_ns += clock_now_ns() - start_ns;
     return kernel;
 }
@@ -98,7 +103,7 @@ static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsi
     bool is_last = variants->checked_count == CHECKED_VARIANT_LIMIT - 1;
     for (uint32_t fault = 0; !verdict->holds && fault < fault_count; fault++)
         kept[fault] = is_last || verdict->may_fault[fault];
-    void *kernel = compile_timed(program, kept, layout, diag);
+    void *kernel = program_compile(program, program->module, kept, layout, diag);
     if (kernel && !verdict->holds) {
         variants->checked[variants->checked_count] = kernel;
         variants->kept[variants->checked_count++] = kept;

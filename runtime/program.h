@@ -22,7 +22,13 @@ struct RuntimeProgram {
     const IrModule *module;
     bool fast_math;
     IrGuard *guard;
+    uint32_t first_crowded; /* see Call */
     Variants variants[LAYOUT_COUNT];
+
+    /* On the CPU; see rehearsal.h. */
+    void *rehearsal;
+    bool rehearsal_is_settled; /* it is compiled, or there can be none */
+    uint64_t avoidable_bytes;  /* set aside when a rehearsal looked cheaper */
 
     /* By parameter, for the launch in progress: */
     IrInterval *intervals;
@@ -30,6 +36,10 @@ struct RuntimeProgram {
     Binding *bindings;
     bool *selected;
 };
+
+/* With the checks of the faults marked in `kept`, or all if that is NULL. */
+void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
+                      unsigned layout, Diag *diag);
 
 /* A kernel with the checks that the verdict needs, compiled if there is none. */
 void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,

@@ -98,7 +98,7 @@ static void expect_exact_cover(SpanList spans, unsigned flag)
 Test(footprint, agrees_with_a_model_of_every_byte)
 {
     IrModule module = {.parameters = {model.parameters, PARAMETERS}};
-    Call call = {&module, model.arguments, model.accesses};
+    Call call = {&module, model.arguments, model.accesses, PARAMETERS / 2};
     Footprint footprint = {0};
     Diag diag;
     int distinct_count = 0;

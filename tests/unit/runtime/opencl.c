@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,12 +80,47 @@ Test(opencl, a_weak_device_refuses_only_what_it_cannot_do, .init = open_opencl)
     rig_close();
 }
 
-Test(opencl, too_many_collections_are_refused, .init = open_opencl)
+enum { BUFFERS = 200 };
+
+/* Adds each odd buffer to the one before it. */
+static void load_many_buffers(void)
 {
-    rig_load(AXPY);
-    rig.device->traits.buffer_limit = 1;
-    cr_assert_null(runtime_program_create(rig.device, rig.module, false, &rig.diag));
-    expect_failure(DIAG_LIMIT, "need 2 kernel arguments");
+    char *text = NULL;
+    size_t size_bytes = 0;
+    FILE *stream = open_memstream(&text, &size_bytes);
+    (void)fputs("module \"many\" i32\n", stream);
+    for (int index = 0; index <= BUFFERS; index++)
+        (void)fprintf(stream, "parameter $b%d buffer\n", index);
+    (void)fputs("function @kernel {\n", stream);
+    for (int index = 0; index < BUFFERS; index++) {
+        (void)fprintf(stream, "%%p%d:ptr = element[4] $b%d, iteration\n%%v%d:i32 = load[4] %%p%d\n",
+                      index, index, index, index);
+        if (index % 2)
+            (void)fprintf(stream, "%%s%d:i32 = add %%v%d, %%v%d\nstore[4] %%p%d, %%s%d\n", index,
+                          index, index - 1, index - 1, index);
+    }
+    (void)fputs("return\n}\n", stream);
+    (void)fclose(stream);
+    rig_load(text);
+    free(text);
+}
+
+Test(opencl, collections_past_the_argument_limit_share_one, .init = open_opencl)
+{
+    enum { COUNT = 20000, LIMIT = 124 };
+    rig.device->traits.options.buffer_limit = LIMIT;
+    load_many_buffers();
+    RuntimeArgument arguments[BUFFERS + 1] = {0};
+    for (int index = 0; index < BUFFERS; index++)
+        arguments[index] = array(rig_numbers(COUNT, index), COUNT);
+    rig_run(arguments, 0, COUNT);
+    for (int index = 0; index < BUFFERS; index += 2)
+        expect_series(arguments[index].storage.address, COUNT, (2 * index) + 1, 2);
+
+    arguments[LIMIT].resident = runtime_buffer_create(rig.device, sizeof(int32_t), &rig.diag);
+    cr_assert_not(rig_try(arguments, 0, 1));
+    expect_failure(DIAG_LIMIT, "needs a kernel argument");
+    runtime_buffer_destroy(arguments[LIMIT].resident);
     rig_close();
 }
 

@@ -146,3 +146,50 @@ static void only_what_might_be_written_is_saved(void)
     expect_series(y, COUNT - 1, 0, 3);
 }
 ON_TARGET(transfers, only_what_might_be_written_is_saved, cpu, ON_CPU)
+
+enum { WIDE = 9000000 };
+
+static void a_sparse_update_is_rehearsed(void)
+{
+    int32_t x[] = {WIDE - 1, 0, WIDE};
+    int32_t *y = rig_numbers(WIDE, 0);
+    rig_load(HISTOGRAM);
+    RuntimeArgument arguments[] = {ARRAY(x, 3), ARRAY(y, WIDE), scalar(-1)};
+    cr_assert_not(rig_try(arguments, 0, 3));
+    expect_failure(DIAG_FAULT, "9000000");
+    cr_assert_eq(rig.run.saved_bytes, 0);
+    expect_series(y, WIDE, 0, 1);
+
+    rig_load(HISTOGRAM);
+    rig_run(arguments, 0, 2);
+    cr_assert(rig.run.saved_bytes == 0 && y[0] == 1 && y[WIDE - 1] == WIDE);
+}
+ON_TARGET(transfers, a_sparse_update_is_rehearsed, cpu, ON_CPU)
+
+/* The kernel writes -1 to what is then its index, so only the write makes it fault. */
+static void expect_undone_after_write(const char *text, bool aliases)
+{
+    int32_t *y = rig_numbers(WIDE, 0);
+    rig_load(text);
+    cr_assert_not(rig_try(
+        (RuntimeArgument[]){ARRAY(aliases ? y : rig_numbers(1, 0), 1), ARRAY(y, WIDE)}, 0, 1));
+    expect_failure(DIAG_FAULT, "-1");
+    cr_assert_geq(rig.run.saved_bytes, WIDE * sizeof *y);
+    expect_series(y, WIDE, 0, 1);
+}
+
+/* clang-format off */
+#define WRITE_THEN_INDEX(written) KERNEL_OVER_X_Y("write, then index", "", \
+    "store[4] $" written ", -1:i32\n" \
+    AT("x", "iteration") \
+    "%index:i32 = load[4] %x\n" \
+    AT("y", "%index") \
+    "store[4] %y, 7:i32\n")
+/* clang-format on */
+
+static void a_loop_that_reads_its_writes_is_not_rehearsed(void)
+{
+    expect_undone_after_write(WRITE_THEN_INDEX("x"), false);
+    expect_undone_after_write(WRITE_THEN_INDEX("y"), true);
+}
+ON_TARGET(transfers, a_loop_that_reads_its_writes_is_not_rehearsed, cpu, ON_CPU)

@@ -133,6 +133,7 @@ Test(cache, the_key_covers_every_input)
         cache_key("ir", "CPU", "avx2", &(CodegenOptions){.distinct = true}),
         cache_key("ir", "CPU", "avx2", &(CodegenOptions){.aligned = true}),
         cache_key("ir", "CPU", "avx2", &(CodegenOptions){.fast_math = true}),
+        cache_key("ir", "CPU", "avx2", &(CodegenOptions){.buffer_limit = 1}),
         cache_key("ir", "CPU", "avx2", &(CodegenOptions){.sm = 1}),
         cache_key("ir", "CPU", "avx2", &(CodegenOptions){.lanes = 1}),
     };

@@ -1,0 +1,96 @@
+#include "runtime/rehearsal.h"
+
+#include "ir/build.h"
+#include "ir/passes.h"
+#include "ir/roots.h"
+#include "runtime/sizes.h"
+
+/* Setting this much aside takes about as long as compiling a small kernel. */
+#define WORTH_COMPILING_BYTES MIB(32)
+
+static const double saved_byte_ns = 0.1;
+static const double unmeasured_iteration_ns = 4;
+
+/* Each time a rehearsal is judged too slow its cost fades, so that it is measured again. */
+static const double fading = 0.95;
+
+typedef struct Silencing {
+    IrModule *module;
+    bool foretells_faults;
+    Diag *diag;
+} Silencing;
+
+/* An atomic becomes a load, which goes away unless its result is used. */
+static void remove_write(IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    if (op == IR_STORE && ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER) {
+        ir_remove(function, ref);
+    } else if (op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE) {
+        IrBuilder builder = ir_builder_before(function, ref);
+        ir_replace(function, ref,
+                   ir_load(&builder, ir_type_of(function, ref), ir_operand(function, ref, 0), 1));
+    }
+}
+
+static bool silence(void *state)
+{
+    Silencing *silencing = state;
+    IrModule *module = silencing->module;
+    const uint8_t *before = ir_parameter_uses(module, &module->arena);
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        IrFunction *function = module->functions.items[index];
+        for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+            IR_EACH_VALUE (function, block, ref)
+                remove_write(function, ref);
+    }
+    if (!ir_optimize(module, silencing->diag))
+        return false;
+    const uint8_t *after = ir_parameter_uses(module, &module->arena);
+    silencing->foretells_faults = true;
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        if ((before[index] & ~IR_USE_LOAD) && after[index])
+            silencing->foretells_faults = false;
+    return true;
+}
+
+static bool compile_rehearsal(RuntimeProgram *program, Diag *diag)
+{
+    Silencing silencing = {ir_module_clone(program->module, diag), false, diag};
+    if (!silencing.module)
+        return false;
+    bool compiled = arena_protect(silence, &silencing, diag);
+    if (compiled && silencing.foretells_faults) {
+        program->rehearsal =
+            program_compile(program, silencing.module, NULL, LAYOUT_DISTINCT, diag);
+        compiled = program->rehearsal != NULL;
+    }
+    program->rehearsal_is_settled = compiled;
+    ir_module_destroy(silencing.module);
+    return compiled;
+}
+
+bool rehearsal_choose(const Launch *launch, const NativeKernel *kernel, uint64_t saved_bytes,
+                      NativeKernel **rehearsal, Diag *diag)
+{
+    RuntimeProgram *program = launch->program;
+    NativeKernel *known = program->rehearsal;
+    *rehearsal = NULL;
+    if (!(launch->layout & LAYOUT_DISTINCT))
+        return true;
+    double iteration_ns =
+        kernel->iteration_ns > 0 ? kernel->iteration_ns / 4 : unmeasured_iteration_ns;
+    if (known && known->iteration_ns > 0)
+        iteration_ns = known->iteration_ns;
+    if (iteration_ns * (double)launch->count > saved_byte_ns * (double)saved_bytes) {
+        if (known)
+            known->iteration_ns *= fading;
+        return true;
+    }
+    program->avoidable_bytes += saved_bytes;
+    if (!program->rehearsal_is_settled && program->avoidable_bytes >= WORTH_COMPILING_BYTES &&
+        !compile_rehearsal(program, diag))
+        return false;
+    *rehearsal = program->rehearsal;
+    return true;
+}
