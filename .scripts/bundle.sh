@@ -31,7 +31,7 @@ copy_build() {
     local bundle=$PWD
     mkdir build
     (cd "${build:?}" && cp --archive --parents --target-directory "$bundle/build" \
-        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,double} \
+        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,double,Embedded.dll} \
         tests/{conformance,random}/mcs-{debug,release} tests/bench/mono)
     llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/unit/test_*
 }

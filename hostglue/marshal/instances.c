@@ -20,6 +20,9 @@ static bool read_static(Marshal *marshal, const CilSource *source, HostObject *v
     HostResult result = host->objects.pin_static(marshal->pins, source->field, value);
     if (result == HOST_THREW && value->address && host->shim.note_thrown)
         host->shim.note_thrown(value->address);
+    if (result == HOST_THREW)
+        return diag_fail(marshal->diag, DIAG_HOST, NULL,
+                         "the type initialiser threw when %s was read", source->name);
     return marshal_check(marshal, result);
 }
 

@@ -50,7 +50,7 @@ MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, Mono
     \
     X(threads_enter_gc_safe_region) X(threads_exit_gc_safe_region) X(gc_register_root) \
     X(array_element_size) X(vtable_get_static_field_data) X(method_get_unmanaged_thunk) \
-    X(signature_is_instance) X(object_isinst) \
+    X(signature_is_instance) X(object_isinst) X(thread_detach) \
     X(gchandle_new) X(gchandle_free) X(gchandle_get_target) \
     X(object_get_class) X(object_get_virtual_method) X(object_unbox) X(value_box) \
     X(array_addr_with_size) X(array_length) X(string_chars) X(string_length) X(string_to_utf8) \

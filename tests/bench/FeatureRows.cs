@@ -66,12 +66,12 @@ namespace Bench
                     for (int i = from; i < to; i++) total += x[i] * y[i];
                     return total;
                 };
-                table.Add($"Reduce array, {count}", Output.Of(result), row => Folds(row, count, result, sum, (a, b) => a + b)
+                table.Add($"Reduce array, {Size(count)}", Output.Of(result), row => Folds(row, count, result, sum, (a, b) => a + b)
                     .OnDevices(gpu => result[0] = gpu.Reduce(x, new Float32Sum())));
                 using (var buffers = new PerDevice<GpuBuffer<float>>(gpu => gpu.Upload(x)))
-                    table.Add($"Reduce buffer, {count}", Output.Of(result), row => Folds(row, count, result, sum, (a, b) => a + b)
+                    table.Add($"Reduce buffer, {Size(count)}", Output.Of(result), row => Folds(row, count, result, sum, (a, b) => a + b)
                         .OnDevices(gpu => result[0] = gpu.Reduce(buffers[gpu], new Float32Sum())));
-                table.Add($"Sum of products, {count}", Output.Of(result), row => Folds(row, count, result, dot, (a, b) => a + b)
+                table.Add($"Sum of products, {Size(count)}", Output.Of(result), row => Folds(row, count, result, dot, (a, b) => a + b)
                     .OnDevices(gpu => result[0] = gpu.Sum(0, count, i => x[i] * y[i])));
             }
         }
@@ -87,7 +87,7 @@ namespace Bench
                     for (int i = from; i < to; i++) best = Math.Max(best, x[i]);
                     return best;
                 };
-                table.Add($"Reduce in order, {count}", Output.Of(result), row => Folds(row, count, result, greatest, Math.Max)
+                table.Add($"Reduce in order, {Size(count)}", Output.Of(result), row => Folds(row, count, result, greatest, Math.Max)
                     .OnDevices(gpu => result[0] = gpu.Reduce(0, count, i => x[i], int.MinValue, (a, b) => Math.Max(a, b))));
             }
         }
@@ -110,10 +110,10 @@ namespace Bench
                 {
                     for (int i = from; i < to; i++) x[i] = x[i] * 0.5f + i;
                 };
-                table.Add($"ForEach, {count}", Output.Of(x), row => Loops(row, count, range).OnDevices(gpu => gpu.ForEach(x, damp)));
-                table.Add($"For over long, {count}", Output.Of(x), row => Loops(row, count, range)
+                table.Add($"ForEach, {Size(count)}", Output.Of(x), row => Loops(row, count, range).OnDevices(gpu => gpu.ForEach(x, damp)));
+                table.Add($"For over long, {Size(count)}", Output.Of(x), row => Loops(row, count, range)
                     .OnDevices(gpu => gpu.For(0L, (long)count, i => x[i] = x[i] * 0.5f + (int)i)));
-                table.Add($"For2D, {count}", Output.Of(x), row => Loops(row, width, (from, to) =>
+                table.Add($"For2D, {Size(count)}", Output.Of(x), row => Loops(row, width, (from, to) =>
                     {
                         for (int y = from; y < to; y++)
                             for (int column = 0; column < width; column++) x[y * width + column] = column * 0.5f + y;
@@ -129,7 +129,7 @@ namespace Bench
                 GpuBuffer<float> latest = null;
                 Output output = Output.Of(() => latest = null, () => latest?.ToArray() ?? x);
                 using (var buffers = new PerDevice<GpuBuffer<float>>(gpu => gpu.Allocate<float>(count)))
-                    table.Add($"loop on a view, {count}", output, row => Loops(row, count, (from, to) =>
+                    table.Add($"loop on a view, {Size(count)}", output, row => Loops(row, count, (from, to) =>
                     {
                         for (int i = from; i < to; i++) x[i] = i * 0.5f;
                     }).OnDevices(gpu =>
@@ -163,7 +163,7 @@ namespace Bench
                         if (keys[i] % 64 == 0) hits.Add(i);
                     return hits;
                 };
-                table.Add($"Collect 1 in 64, {count}", Output.Of(() => found[0] = null, () => found[0].OrderBy(i => i).ToArray()), row =>
+                table.Add($"Collect 1 in 64, {Size(count)}", Output.Of(() => found[0] = null, () => found[0].OrderBy(i => i).ToArray()), row =>
                     Folds(row, count, found, range, (a, b) => { ((List<int>)a).AddRange(b); return a; })
                         .OnDevices(gpu => found[0] = gpu.Collect<int, Rare>(0, count, count / 32, new Rare { Keys = keys })));
             }
@@ -174,7 +174,7 @@ namespace Bench
             foreach (int count in Sizes)
             {
                 int[] x = Fill(count, k => (int)Hash(k, 4) >> 8), total = new int[1];
-                table.Add($"atomic total, {count}", Output.Of(total), row => Loops(row, count, (from, to) =>
+                table.Add($"atomic total, {Size(count)}", Output.Of(total), row => Loops(row, count, (from, to) =>
                 {
                     int part = 0;
                     for (int i = from; i < to; i++) part += x[i];
@@ -201,7 +201,7 @@ namespace Bench
             foreach (int count in Sizes)
             {
                 var signal = new Signal { Samples = new float[count] };
-                table.Add($"adapter, {count}", Output.Of(signal.Samples), row => Loops(row, count, (from, to) =>
+                table.Add($"adapter, {Size(count)}", Output.Of(signal.Samples), row => Loops(row, count, (from, to) =>
                 {
                     for (int i = from; i < to; i++) signal[i] = signal[i] * 0.5f + i;
                 }).OnDevices(gpu => gpu.For(0, count, i => signal[i] = signal[i] * 0.5f + i)));
@@ -234,7 +234,7 @@ namespace Bench
                 for (int k = 0; k < count; k++) nodes[k].Next = new[] { nodes[Hash(k, 5) % count], nodes[Hash(k, 6) % count] };
                 var ends = new int[count];
                 using (var graphs = new PerDevice<GpuObjectGraph<Node, int>>(gpu => gpu.UploadObjectGraph(nodes, new Node())))
-                    table.Add($"graph walk, {count}", Output.Of(ends), row => Loops(row, count, (from, to) =>
+                    table.Add($"graph walk, {Size(count)}", Output.Of(ends), row => Loops(row, count, (from, to) =>
                     {
                         for (int i = from; i < to; i++)
                         {

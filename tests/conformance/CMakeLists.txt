@@ -1,5 +1,11 @@
 # Each compiler and setting emits different IL for the same source, so all four are tested.
 cilgpu_sources(sources *.cs)
+
+set(guide "${PROJECT_SOURCE_DIR}/docs/api.md")
+add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk "${guide}" VERBATIM
+    COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" "${guide}")
+list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/GuideTests.cs")
+
 set(compiler_mono mcs)
 set(compiler_dotnet roslyn)
 

@@ -16,3 +16,7 @@ foreach(folder ir cil codegen runtime hostglue)
 endforeach()
 
 add_subdirectory(runtime)
+
+cilgpu_add_assembly(test_hostglue_assembly HOST mono OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/Embedded.dll"
+    SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/hostglue/Embedded.cs" OPTIONS -target:library)
+add_dependencies(test_hostglue test_hostglue_assembly)

@@ -1,0 +1,115 @@
+// What reading a loop's captures costs the host, and what it leaves behind.
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using ParallelGpu;
+using static Conformance.Inputs;
+
+namespace Conformance
+{
+    static class MarshallingTests
+    {
+        static int[] table = { 1, 2, 3 };
+        static KeyValuePair<int, double> pair = new KeyValuePair<int, double>(4, 5);
+
+        public static void AWarmCallAllocatesNothing()
+        {
+            var list = new List<int> { 0 };
+            int[][] rows = { new[] { 1 } };
+            Func<int, int> twice = value => 2 * value;
+            using (GpuBuffer<int> buffer = Device.Gpu.Allocate<int>(1))
+            {
+                GpuView<int> view = buffer.View;
+                Action<int> body = i => list[i] = twice(rows[i][0]) + table[i] + pair.Key + view[i];
+                long allocated = long.MaxValue;
+                for (int round = 0; round < 5; round++)
+                {
+                    long before = GC.GetAllocatedBytesForCurrentThread();
+                    for (int call = 0; call < 20; call++) Device.Gpu.For(0, 1, body);
+                    allocated = Math.Min(allocated, GC.GetAllocatedBytesForCurrentThread() - before);
+                }
+                Check.Equal(0L, allocated);
+                Check.Equal(7, list[0]);
+            }
+        }
+
+        static int[] replaceable;
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static WeakReference UseThenDrop()
+        {
+            replaceable = new int[N];
+            Device.For(0, N, i => replaceable[i] = i);
+            var reference = new WeakReference(replaceable);
+            replaceable = null;
+            return reference;
+        }
+
+        public static void AStaticsOldValueIsNotKeptAlive()
+        {
+            // On a thread that ends, because Mono scans stacks conservatively.
+            WeakReference reference = null;
+            var thread = new System.Threading.Thread(() => reference = UseThenDrop());
+            thread.Start();
+            thread.Join();
+            for (int attempt = 0; attempt < 50 && reference.IsAlive; attempt++)
+            {
+                System.Threading.Thread.Sleep(10);
+                GC.Collect();
+            }
+            Check.True(!reference.IsAlive, "the array is still alive");
+        }
+
+        [ThreadStatic]
+        static int perThread;
+
+        public static void AThreadStaticIsRefused()
+        {
+            var output = new int[1];
+            perThread = 1;
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = perThread)), "thread-static");
+        }
+
+        static class Nested
+        {
+            public static readonly int[] Squares = Build();
+
+            static Nested() { }
+
+            static int[] Build()
+            {
+                var squares = new int[N];
+                Device.For(0, N, i => squares[i] = i * i);
+                return squares;
+            }
+        }
+
+        public static void ATypeInitialiserMayRunLoops()
+        {
+            var output = new int[N];
+            Device.For(0, N, i => output[i] = Nested.Squares[i]);
+            Check.Equal(Fill(N, i => i * i), output);
+        }
+
+        static void Store<T>(int[] output) => Device.For(0, 1, i => output[i] = Tag<T>.Value);
+
+        static class Tag<T>
+        {
+            public static int Value;
+        }
+
+        // The runtime shares one body of code among reference types.
+        public static void DelegatesThatShareCodeAreToldApart()
+        {
+            Tag<string>.Value = 1;
+            Tag<object>.Value = 2;
+            int[] first = new int[1], second = new int[1];
+            for (int round = 0; round < 2; round++)
+            {
+                Store<string>(first);
+                Store<object>(second);
+                Check.Equal(12, 10 * first[0] + second[0]);
+            }
+        }
+    }
+}
