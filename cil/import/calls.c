@@ -26,9 +26,15 @@ static bool outgrows(const Method *inner, const Method *outer)
 static void refuse_recursion(Compiler *compiler, const Method *method)
 {
     uint32_t repeats = 0;
-    for (const Frame *frame = compiler->frame; frame; frame = frame->caller)
-        repeats +=
-            frame->method == method ? DISPATCHED_REPEAT_LIMIT : 2 * outgrows(method, frame->method);
+    const Method *grown = method;
+    for (const Frame *frame = compiler->frame; frame; frame = frame->caller) {
+        if (frame->method == method)
+            repeats = DISPATCHED_REPEAT_LIMIT;
+        if (outgrows(grown, frame->method)) {
+            grown = frame->method;
+            repeats += 2;
+        }
+    }
     for (const Site *site = compiler->builder.site; site; site = site->inlined_at)
         repeats += site->origin == method->id;
     if (repeats >= DISPATCHED_REPEAT_LIMIT)

@@ -21,8 +21,8 @@
 Test(unroll, promotes_a_slot_that_a_counted_loop_indexes)
 {
     expect_optimized(FILLING_LOOP("3:i32"),
-                     " %one:i32 = mul $a, 3:i32\n %two:i32 = mul %one, 3:i32\n store[4] $in, %two\n"
-                     " %three:i32 = mul %two, 3:i32\n %both:i32 = xor %one, $b\n"
+                     " %one:i32 = mul $a, 3:i32\n %two:i32 = mul $a, 9:i32\n store[4] $in, %two\n"
+                     " %three:i32 = mul $a, 27:i32\n %both:i32 = xor %one, $b\n"
                      " %all:i32 = xor %both, %three\n store[4] $out, %all\n return\n");
 }
 
