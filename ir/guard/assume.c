@@ -13,36 +13,72 @@ typedef struct Assumption {
 
 static void assume(Assumption *assumption, IrRef ref, bool nonzero);
 
-/* Narrows a value, then the operands that can be worked out from it, wrapped or not. */
+/* A dividend is the quotient times the divisor, plus the remainder; `result` is one of the two. */
+static GuardRef dividend(GuardNodes *nodes, const IrValue *division, GuardRef result, GuardRef own,
+                         GuardRef divisor)
+{
+    IrType type = division->type;
+    bool is_signed = division->op == IR_SDIV || division->op == IR_SREM;
+    GuardRef quotient = result;
+    GuardRef rest = result;
+    if (division->op == IR_SDIV || division->op == IR_UDIV)
+        rest = guard_apply(nodes, is_signed ? IR_SREM : IR_UREM, type, own, divisor);
+    else
+        quotient = guard_apply(nodes, is_signed ? IR_SDIV : IR_UDIV, type, own, divisor);
+    return guard_apply(nodes, IR_ADD, type, guard_apply(nodes, IR_MUL, type, quotient, divisor),
+                       rest);
+}
+
+/* What an operand must be, wrapped or not, for `ref` to be `result`; else the operand's own node.
+ */
+static GuardRef invert(const GuardFacts *facts, IrRef ref, uint32_t position, GuardRef result)
+{
+    GuardNodes *nodes = facts->nodes;
+    const IrValue *value = ir_value(facts->function, ref);
+    IrRef operand = ir_operand(facts->function, ref, position);
+    IrType type = ir_type_of(facts->function, operand);
+    GuardRef own = facts->values[operand].now.node;
+    GuardRef other =
+        facts->values[ir_operand(facts->function, ref, value->operand_count - 1 - position)]
+            .now.node;
+    switch (value->op) {
+    case IR_ADD:
+        return guard_apply(nodes, IR_SUB, type, result, other);
+    case IR_SUB:
+        return position ? guard_apply(nodes, IR_SUB, type, other, result)
+                        : guard_apply(nodes, IR_ADD, type, result, other);
+    case IR_SDIV:
+    case IR_UDIV:
+    case IR_SREM:
+    case IR_UREM:
+        return position ? own : dividend(nodes, value, result, own, other);
+    case IR_SMIN:
+    case IR_SMAX:
+        return guard_node(nodes,
+                          (GuardNode){value->op == IR_SMIN ? GUARD_RIGHT : GUARD_LEFT, IR_SLE,
+                                      (uint16_t)guard_bits(type), own, result, 0, 0});
+    case IR_SEXT:
+        return result;
+    case IR_ZEXT:
+        return guard_truncate(nodes, type, result);
+    default:
+        return own;
+    }
+}
+
+/* Narrows a value, then the operands that can be worked out from it. */
 static void solve(GuardFacts *facts, IrRef ref, GuardRef node, unsigned depth)
 {
     guard_narrow(facts, ref, node);
     const IrValue *value = ir_value(facts->function, ref);
-    IrOp op = value->op;
-    if (depth == 0 || (op != IR_ADD && op != IR_SUB && op != IR_SEXT && op != IR_ZEXT &&
-                       op != IR_SMIN && op != IR_SMAX))
+    if (depth == 0 || value->op == IR_PHI || value->operand_count == 0)
         return;
-    GuardNodes *nodes = facts->nodes;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         IrRef operand = ir_operand(facts->function, ref, i);
-        IrType type = ir_type_of(facts->function, operand);
         GuardRef own = facts->values[operand].now.node;
-        if (type == IR_BOOL)
-            return;
-        GuardRef solved = node;
-        if (op == IR_ZEXT) {
-            solved = guard_truncate(nodes, type, node);
-        } else if (op == IR_SMIN || op == IR_SMAX) {
-            GuardKind side = op == IR_SMIN ? GUARD_RIGHT : GUARD_LEFT;
-            solved = guard_node(
-                nodes, (GuardNode){side, IR_SLE, (uint16_t)guard_bits(type), own, node, 0, 0});
-        } else if (op != IR_SEXT) {
-            GuardRef other = facts->values[ir_operand(facts->function, ref, 1 - i)].now.node;
-            solved = op == IR_SUB && i == 1
-                         ? guard_apply(nodes, IR_SUB, type, other, node)
-                         : guard_apply(nodes, op == IR_ADD ? IR_SUB : IR_ADD, type, node, other);
-        }
-        solve(facts, operand, guard_combine(nodes, GUARD_MEET, own, solved), depth - 1);
+        GuardRef solved = invert(facts, ref, i, node);
+        if (solved != own)
+            solve(facts, operand, guard_combine(facts->nodes, GUARD_MEET, own, solved), depth - 1);
     }
     guard_narrow(facts, ref, node); /* so that it is not computed again from its operands */
 }

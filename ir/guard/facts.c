@@ -109,15 +109,14 @@ static GuardRef from_operands(GuardFacts *facts, IrRef ref)
 static void refresh_counter(GuardFacts *facts, IrRef counter)
 {
     const GuardKnown *known = &facts->values[counter].now;
-    IrRef clock = facts->blocks[ir_value(facts->function, counter)->block].clock;
+    IrRef clock = guard_clock_of(facts, counter);
     if (clock && clock != counter && facts->values[clock].now.time > known->time)
         guard_count_by_clock(facts, counter);
 }
 
 static void refresh(GuardFacts *facts, IrRef ref, unsigned depth)
 {
-    if (facts->values[ref].step)
-        refresh_counter(facts, ref);
+    refresh_counter(facts, ref);
     if (depth == 0 || !is_arithmetic(facts->function, ref))
         return;
     const GuardKnown *known = &facts->values[ref].now;

@@ -26,7 +26,10 @@ typedef struct GuardValue {
     GuardRef entering; /* what comes by the edges walked before its block */
     GuardRef carry;    /* of a loop's phi: what comes by the others */
     GuardRef limit;    /* what a branch compares it with */
-    IrRef start, step; /* of a counter, which adds the same `step` on every turn of its loop */
+    /* Of counters, the phis of a loop with one entry: */
+    IrRef start;
+    IrRef step;    /* if every turn adds this same floating value */
+    GuardRef gain; /* what a turn adds: the step, or else a carry */
 } GuardValue;
 
 typedef struct GuardBlock {
@@ -73,8 +76,14 @@ void guard_forget(GuardFacts *facts, uint32_t trail_count);
 void guard_assume(GuardFacts *facts, IrRef condition, bool truth);
 void guard_assume_edge(GuardFacts *facts, IrBlockRef from, IrBlockRef to);
 
-/* Sets `start` and `step` if the phi is a counter. */
-void guard_find_counter(GuardFacts *facts, IrRef phi);
+/* Sets `start`, `step` and `gain` if the phi is a counter. */
+void guard_start_counter(GuardFacts *facts, IrRef phi);
+
+/* What a turn adds to a counter, if `next` is what comes round. */
+GuardRef guard_gain_of_turn(const GuardFacts *facts, IrRef counter, IrRef next);
+
+/* None if the value is no counter, or its loop has no clock. */
+IrRef guard_clock_of(const GuardFacts *facts, IrRef counter);
 
 /* Small enough that sums of a few cannot overflow. */
 bool guard_is_small_constant(const IrFunction *function, IrRef ref, int64_t *constant);

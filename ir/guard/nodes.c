@@ -7,6 +7,12 @@ GuardRef guard_append(GuardNodes *nodes, GuardNode node)
     return nodes->list.count - 1;
 }
 
+GuardRef guard_carry(GuardNodes *nodes, IrType type)
+{
+    return guard_append(nodes,
+                        (GuardNode){.kind = GUARD_CARRY, .bits = (uint16_t)guard_bits(type)});
+}
+
 GuardRef guard_range(GuardNodes *nodes, int64_t low, int64_t high)
 {
     if (low > high)

@@ -15,6 +15,7 @@ void guard_start_nodes(GuardNodes *nodes, Arena *arena);
 
 /* Neither shared nor folded. */
 GuardRef guard_append(GuardNodes *nodes, GuardNode node);
+GuardRef guard_carry(GuardNodes *nodes, IrType type);
 
 GuardRef guard_node(GuardNodes *nodes, GuardNode node);
 GuardRef guard_range(GuardNodes *nodes, int64_t low, int64_t high);

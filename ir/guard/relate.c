@@ -1,49 +1,8 @@
-/* What intervals cannot say: how two values move together. */
+/* What intervals cannot say: that one varying value stays below another. */
 #include "ir/build.h"
 #include "ir/guard/facts.h"
 
 enum { PROOF_FUEL = 40, PROOF_DEPTH = 5 };
-
-/* The amount that `next` adds to `phi`, in bytes for a pointer; `next` itself if it is an OFFSET.
- */
-static IrRef step_of(const IrFunction *function, IrRef phi, IrRef next)
-{
-    IrOp op = ir_value(function, next)->op;
-    if (op != IR_ADD && op != IR_OFFSET)
-        return IR_NONE;
-    if (ir_operand(function, next, 0) == phi)
-        return op == IR_ADD ? ir_operand(function, next, 1) : next;
-    return op == IR_ADD && ir_operand(function, next, 1) == phi ? ir_operand(function, next, 0)
-                                                                : IR_NONE;
-}
-
-void guard_find_counter(GuardFacts *facts, IrRef phi)
-{
-    const IrFunction *function = facts->function;
-    IrBlockRef header = ir_value(function, phi)->block;
-    const IrBlockList *predecessors = &ir_block(function, header)->predecessors;
-    IrRef start = IR_NONE;
-    IrRef step = IR_NONE;
-    for (uint32_t i = 0; i < predecessors->count; i++) {
-        IrRef operand = ir_operand(function, phi, i);
-        if (predecessors->items[i] == facts->blocks[header].sole_entry) {
-            start = operand;
-            continue;
-        }
-        IrRef own = step_of(function, phi, operand);
-        if (!own || (step && own != step))
-            return;
-        step = own;
-    }
-    if (!start || !step)
-        return;
-    IrBlockRef home = ir_value(function, step)->block;
-    if (ir_type_of(function, step) == IR_POINTER || !home ||
-        (home != header && ir_dominates(&facts->cfg, home, header))) {
-        facts->values[phi].start = start;
-        facts->values[phi].step = step;
-    }
-}
 
 static GuardRef at_most(GuardNodes *nodes, GuardRef a, GuardRef b)
 {
@@ -63,40 +22,6 @@ static GuardRef either(GuardNodes *nodes, GuardRef a, GuardRef b)
     if (a == GUARD_TRUE || b == GUARD_FALSE)
         return a;
     return b == GUARD_TRUE || a == GUARD_FALSE ? b : guard_apply(nodes, IR_OR, IR_BOOL, a, b);
-}
-
-/* True if adding `step` to `node` does not wrap, nor any difference of its values in 64 bits. */
-static GuardRef has_room(GuardNodes *nodes, GuardRef node, IrType type, int64_t step)
-{
-    IrInterval room = interval_full(type == IR_I64 ? 62 : guard_bits(type));
-    GuardRef above = at_most(nodes, guard_number(nodes, room.low - (step < 0 ? step : 0)), node);
-    return both(nodes, above,
-                at_most(nodes, node, guard_number(nodes, room.high - (step > 0 ? step : 0))));
-}
-
-void guard_count_by_clock(GuardFacts *facts, IrRef counter)
-{
-    GuardNodes *nodes = facts->nodes;
-    const IrFunction *function = facts->function;
-    IrType type = ir_type_of(function, counter);
-    const GuardValue *own = &facts->values[counter];
-    IrRef clock_ref = facts->blocks[ir_value(function, counter)->block].clock;
-    const GuardValue *clock = &facts->values[clock_ref];
-    int64_t tick = ir_value(function, clock->step)->immediate;
-
-    GuardRef run = guard_apply(nodes, IR_SUB, IR_I64, clock->now.node, clock->entering);
-    GuardRef turns = guard_apply(nodes, IR_SDIV, IR_I64, run, guard_number(nodes, tick));
-    turns = guard_combine(nodes, GUARD_MEET, turns, guard_range(nodes, 0, INT64_MAX));
-    GuardRef step = type == IR_POINTER
-                        ? guard_number(nodes, ir_value(function, own->step)->immediate)
-                        : facts->values[own->step].now.node;
-    GuardRef moved = guard_apply(nodes, IR_MUL, IR_I64, turns, step);
-    GuardRef counted = guard_apply(nodes, IR_ADD, type, own->entering, moved);
-    GuardRef exact = has_room(nodes, clock->defined, ir_type_of(function, clock_ref), tick);
-    GuardRef otherwise = guard_combine(nodes, GUARD_GATE, guard_unknown(nodes, type),
-                                       guard_may_be(nodes, exact, false));
-    counted = guard_combine(nodes, GUARD_JOIN, counted, otherwise);
-    guard_narrow(facts, counter, guard_combine(nodes, GUARD_MEET, own->now.node, counted));
 }
 
 typedef struct Proof {

@@ -109,12 +109,6 @@ static void walk_value(const Walk *walk, IrRef ref, GuardRef reached)
     guard_derive(walk->facts, ref);
 }
 
-static GuardRef add_carry(const Walk *walk, IrType type)
-{
-    return guard_append(walk->nodes,
-                        (GuardNode){.kind = GUARD_CARRY, .bits = (uint16_t)guard_bits(type)});
-}
-
 static void enter_block(const Walk *walk, IrBlockRef block)
 {
     GuardFacts *facts = walk->facts;
@@ -138,7 +132,7 @@ static void enter_block(const Walk *walk, IrBlockRef block)
     state->walked = true;
     state->first_node = walk->nodes->list.count;
     if (is_entered_late) {
-        state->carry = add_carry(walk, IR_BOOL);
+        state->carry = guard_carry(walk->nodes, IR_BOOL);
         state->reached = guard_combine(walk->nodes, GUARD_JOIN, state->reached, state->carry);
     }
     IR_EACH_VALUE (walk->function, block, phi) {
@@ -151,8 +145,8 @@ static void enter_block(const Walk *walk, IrBlockRef block)
             continue;
         }
         if (is_header) {
-            known->carry = add_carry(walk, value->type);
-            guard_find_counter(facts, phi);
+            known->carry = guard_carry(walk->nodes, value->type);
+            guard_start_counter(facts, phi);
         }
         guard_define(facts, phi,
                      guard_combine(walk->nodes, GUARD_JOIN, known->entering, known->carry));
@@ -165,6 +159,19 @@ static void feed(const Walk *walk, GuardRef carry, GuardRef arriving, GuardRef p
     GuardRef source = guard_combine(walk->nodes, GUARD_JOIN, node.a, arriving);
     walk->nodes->list.items[carry].a = source;
     guard_append(walk->nodes, (GuardNode){GUARD_FEED, 0, node.bits, arriving, phi, limit, carry});
+}
+
+static void feed_phi(const Walk *walk, IrRef phi, IrRef next, GuardRef taken)
+{
+    const GuardValue *known = &walk->facts->values[phi];
+    GuardRef arriving = guard_value(walk->facts, next);
+    feed(walk, known->carry, guard_combine(walk->nodes, GUARD_GATE, arriving, taken),
+         known->defined, known->limit);
+    if (!known->start || known->step)
+        return;
+    GuardRef gain = guard_gain_of_turn(walk->facts, phi, next);
+    gain = guard_combine(walk->nodes, GUARD_GATE, gain, taken);
+    feed(walk, known->gain, gain, known->gain, gain);
 }
 
 static void take_edge(const Walk *walk, IrBlockRef from, IrBlockRef to, GuardRef taken)
@@ -185,13 +192,11 @@ static void take_edge(const Walk *walk, IrBlockRef from, IrBlockRef to, GuardRef
             break;
         if (!guard_is_tracked(value->type))
             continue;
-        GuardValue *known = &facts->values[phi];
-        GuardRef arriving = guard_value(facts, ir_operand(walk->function, phi, position));
+        IrRef operand = ir_operand(walk->function, phi, position);
         if (target->walked)
-            feed(walk, known->carry, guard_combine(walk->nodes, GUARD_GATE, arriving, taken),
-                 known->defined, known->limit);
+            feed_phi(walk, phi, operand, taken);
         else
-            join_into(walk, &known->entering, arriving, taken);
+            join_into(walk, &facts->values[phi].entering, guard_value(facts, operand), taken);
     }
     if (target->walked)
         guard_append(walk->nodes, (GuardNode){.kind = GUARD_REPEAT, .target = target->first_node});

@@ -209,6 +209,9 @@ static void statement(Maker *maker, unsigned depth)
         IrRef arguments[] = {ir_load(at, IR_POINTER, maker->buffer, 8), IR_NONE};
         arguments[1] = expression(maker, 1);
         ir_emit(at, IR_CALL, IR_VOID, 1, 2, arguments);
+    } else if (kind == 9) {
+        IrRef step = leaf(maker);
+        add_to(maker, maker->variables[pick(maker, VARIABLES)], step);
     } else if (kind < 11) {
         IrRef value = expression(maker, 2);
         ir_store(at, maker->variables[pick(maker, VARIABLES)], value, 4);
