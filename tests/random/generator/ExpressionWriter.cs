@@ -1,5 +1,6 @@
 // Random expressions of an exact type. None is a constant, which the C# compiler would fold or reject.
 // Iterations stay free of races because every place that can be written belongs to iteration i.
+// A plus follows each <, or mcs may take what comes next for type arguments.
 using System.Linq;
 
 namespace Generator
@@ -110,7 +111,7 @@ namespace Generator
             if (depth > 0 && dice.OneIn(3)) return $"({Value("bool", depth)} {dice.Of("&&", "&&", "||", "||", "&", "|", "^", "==")} {Value("bool", depth)})";
             if (dice.OneIn(3)) return $"({Masked(1 << dice.Below(3) | 1 << dice.Below(3), depth)} {dice.Of("==", "!=")} 0)";
             string type = dice.From(Types.Numbers);
-            return $"{dice.Of("", "", "!")}({Value(type, depth)} {dice.Of("<", "<=", ">", ">=", "<", ">", "==", "!=")} {Operand(type, depth)})";
+            return $"{dice.Of("", "", "!")}({Value(type, depth)} {dice.Of("< +", "<= ", "> ", ">= ", "< +", "> ", "== ", "!= ")}{Operand(type, depth)})";
         }
 
         // Runtimes disagree on whether ulong becomes float in one rounding or two.

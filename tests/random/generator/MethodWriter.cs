@@ -171,14 +171,14 @@ namespace Generator
                 case 1:
                     Line($"int {counter} = 0;");
                     Line("do");
-                    repeat = () => Braces(Statements, $" while (++{counter} < {bound}{condition});");
+                    repeat = () => Braces(Statements, $" while (++{counter} < +{bound}{condition});");
                     break;
                 case 2:
                     Line($"foreach (int item{counter} in {dice.Of("Few", "Rows[i & 3]")})");
                     scope.Counters[scope.Counters.Count - 1] = $"(item{counter} & 7)";
                     break;
                 default:
-                    Line($"for (int {counter} = {dice.Below(2)}; {counter} {dice.Of("<", "<=")} {bound}{condition}; {counter}++)");
+                    Line($"for (int {counter} = {dice.Below(2)}; {counter} {dice.Of("< +", "<= ")}{bound}{condition}; {counter}++)");
                     break;
             }
             repeat();
