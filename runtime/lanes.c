@@ -5,7 +5,6 @@
 #include "runtime/sizes.h"
 
 #define LEAST_STAGING_BYTES KIB(64)
-#define MOST_STAGING_BYTES MIB(16)
 
 /* Long enough for a copy to reach the bus's full rate, and short enough to start one soon. */
 #define TURN_BYTES MIB(4)
@@ -79,12 +78,12 @@ void lanes_release(RuntimeDevice *device)
 bool lanes_reserve(RuntimeDevice *device, uint32_t lane, size_t size_bytes, Diag *diag)
 {
     Lane *state = &device->lanes[lane];
-    size_bytes = size_min(size_bytes, MOST_STAGING_BYTES);
+    size_bytes = size_min(size_bytes, LANE_STAGING_BYTES);
     if (state->used_bytes + size_bytes <= state->staging.size_bytes)
         return true;
     size_t wanted_bytes = size_max(state->used_bytes + size_bytes, LEAST_STAGING_BYTES);
     Staging staging = {.size_bytes =
-                           size_min(size_power_below((2 * wanted_bytes) - 1), MOST_STAGING_BYTES)};
+                           size_min(size_power_below((2 * wanted_bytes) - 1), LANE_STAGING_BYTES)};
     if (!lanes_finish(device, lane, diag))
         return false;
     if (staging.size_bytes <= state->staging.size_bytes)

@@ -7,6 +7,8 @@
 #include "runtime/backend.h"
 #include "runtime/scratch.h"
 
+enum { LANE_STAGING_BYTES = 16 << 20 }; /* at most */
+
 /* Never empty. Where consecutive moves to the device lie close, the bytes between them are lost. */
 typedef struct Move {
     uint8_t *host;

@@ -121,6 +121,12 @@ static uint64_t try_chunks(Launch *launch, Streams *streams, uint64_t chunk_iter
     return divided_bytes;
 }
 
+/* A chunk that does not fit its staging, both ways, would keep its lane waiting. */
+static bool overlap_pays(uint64_t divided_bytes, uint64_t whole_chunks)
+{
+    return divided_bytes > CHUNK_BYTES && divided_bytes / whole_chunks <= LANE_STAGING_BYTES / 2;
+}
+
 bool streams_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
 {
     Streams streams = {0};
@@ -132,7 +138,8 @@ bool streams_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
     uint64_t iterations = size_chunk(launch, &streams);
     if (streams.fit && iterations > launch->count / LEAST_CHUNKS)
         return true;
-    if (try_chunks(launch, &streams, iterations) <= (streams.fit ? CHUNK_BYTES : 0))
+    uint64_t divided_bytes = try_chunks(launch, &streams, iterations);
+    if (streams.fit ? !overlap_pays(divided_bytes, launch->count / iterations) : !divided_bytes)
         return true;
 
     for (const Stream *stream = streams.items; stream < streams.items + streams.count; stream++)

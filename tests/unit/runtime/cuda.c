@@ -2,7 +2,7 @@
 #include "tests/unit/runtime/kernels.h"
 
 #include <pthread.h>
-#include <string.h>
+#include <stdlib.h>
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
@@ -54,6 +54,7 @@ Test(cuda, every_card_gets_a_target_it_can_run)
         int card;
         const char *target;
     } cases[] = {{60, "sm_60"}, {86, "sm_86"}, {90, "sm_90"}};
+    unsetenv("CILGPU_DUMP"); /* the installed assembler may not know the newest target */
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
         rig_load_double()->capability = cases[index].card;
         open_increment();
