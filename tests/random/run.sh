@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: tests/random/run.sh SEED COUNT [BACKENDS [BUILDS]]
-# Compares COUNT random kernels, from SEED up, with the host. BACKENDS and BUILDS are lists with
-# commas, "Cpu" and all four builds by default; the builds take turns at the batches.
+# Compares COUNT random kernels, from SEED up, with the host, and validates their PTX and SPIR-V.
+# BACKENDS and BUILDS are lists with commas: by default Cpu, and the four builds in turn.
 # To repeat one mismatch: tests/random/run.sh 4711 1 OpenCL roslyn-release
 set -euo pipefail
 
@@ -23,7 +23,7 @@ use_pocl
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export CILGPU_CACHE_DIR=
+export CILGPU_CACHE_DIR='' CILGPU_DUMP=$scratch/dump
 
 # compile BUILD SEED COUNT
 compile() {
@@ -41,10 +41,15 @@ for ((seed = first, turn = 0; seed < end; seed += batch_size, turn++)); do
     build=${builds[turn % ${#builds[@]}]}
     count=$((end - seed < batch_size ? end - seed : batch_size))
     compile "$build" "$seed" "$count"
+    mkdir "$CILGPU_DUMP"
     for backend in "${backends[@]}"; do
         echo "seeds $seed to $((seed + count - 1)), $build, $backend"
         run_on_host "$build" "$scratch/program/Random.exe" "$backend" | tee -a "$scratch/log" || status=1
     done
+    for format in ptx spirv; do
+        "$root/tests/runner/modules.sh" "$format" "$CILGPU_DUMP" | sed "s/^/$format: /" || (($? == 77)) || status=1
+    done
+    rm -r "$CILGPU_DUMP"
 done
 
 awk '/^[0-9]+ passed, / { passed += $1; failed += $3; skipped += $5 }
