@@ -72,7 +72,7 @@ typedef struct CilInput {
     uint32_t source;
     uint32_t offset_bytes, size_bytes;
     uint32_t dimension;
-    CilTypeId element;
+    CilTypeId element; /* what For<T> checks; NULL if unknown, and for the framework's own tables */
     uint32_t element_bytes;
     const void *constant;
 } CilInput;

@@ -29,6 +29,15 @@ static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
     return array && array->info.kind == CIL_ARRAY ? cil_type(compiler, array->info.element) : used;
 }
 
+static bool is_framework_table(Compiler *compiler, uint32_t source)
+{
+    while (cil_source(compiler, source)->step != CIL_STEP_ROOT &&
+           cil_source(compiler, source)->step != CIL_STEP_STATIC)
+        source = cil_source(compiler, source)->parent;
+    CilFieldId field = cil_source(compiler, source)->field;
+    return field && cil_is_framework(cil_field(compiler, field)->owner);
+}
+
 static IrRef query_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
 {
     Member member = question.member;
@@ -42,7 +51,7 @@ static IrRef query_source(Compiler *compiler, Question question, uint32_t source
         Type *element = element_type(compiler, source, member.type);
         if (cil_layout(compiler, element)->has_objects)
             cil_refuse(compiler, DIAG_REFERENCE, "make a span of values that hold references");
-        route.element = element->id;
+        route.element = is_framework_table(compiler, source) ? NULL : element->id;
         route.element_bytes = cil_stride(element);
     }
     return cil_read_input(compiler, route, question.type, index, member.name);

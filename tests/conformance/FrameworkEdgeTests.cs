@@ -60,6 +60,13 @@ namespace Conformance
             }
         }
 
+        public static void TheFrameworksTablesAreNoCapturesOfForT()
+        {
+            float[] values = { 1.26f };
+            Device.Gpu.For<float>(0, 1, i => values[i] = (float)Math.Round(values[i], 1 + i));
+            Check.Equal(1.3f, values[0]);
+        }
+
         [StructLayout(LayoutKind.Sequential, Size = 32)]
         struct Padded
         {
