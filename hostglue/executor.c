@@ -8,7 +8,7 @@ struct Executor {
     RuntimeDevice *device;
     RuntimeDeviceInfo info;
     bool fast_math;
-    HostPins *idle_pins;       /* NULL while a launch has them; a nested launch makes its own */
+    MarshalWorkspace workspace;
     RuntimeProgram **programs; /* by kernel number */
     uint32_t program_count;
 };
@@ -40,8 +40,7 @@ void executor_close(Executor *executor)
     for (uint32_t i = 0; i < executor->program_count; i++)
         if (executor->programs[i])
             runtime_program_destroy(executor->programs[i]);
-    if (executor->idle_pins)
-        executor->host.objects.destroy_pins(executor->idle_pins);
+    marshal_release(&executor->host, &executor->workspace);
     runtime_close(executor->device);
     free((void *)executor->programs);
     free(executor);
@@ -113,34 +112,22 @@ static bool launch(Executor *executor, Marshal *marshal, const ExecutorBody *bod
 bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first, int64_t count,
                      Diag *diag)
 {
-    const HostObjects *objects = &executor->host.objects;
-    HostPins *pins = executor->idle_pins ? executor->idle_pins : objects->create_pins();
-    if (!pins)
-        return out_of_memory(diag);
-    executor->idle_pins = NULL;
-
     Marshal marshal;
-    marshal_begin(&marshal, &executor->host, pins, diag);
+    if (!marshal_begin(&marshal, &executor->host, &executor->workspace, diag))
+        return false;
     bool launched = launch(executor, &marshal, body, first, count);
-    marshal_end(&marshal);
-
-    if (executor->idle_pins)
-        objects->destroy_pins(executor->idle_pins);
-    executor->idle_pins = pins;
+    marshal_end(&marshal, &executor->workspace);
     return launched;
 }
 
 const Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag)
 {
-    HostPins *pins = host->objects.create_pins();
-    if (!pins) {
-        out_of_memory(diag);
-        return NULL;
-    }
     Marshal marshal;
-    marshal_begin(&marshal, host, pins, diag);
+    MarshalWorkspace workspace = {0};
+    if (!marshal_begin(&marshal, host, &workspace, diag))
+        return NULL;
     const Kernel *kernel = find_kernel(&marshal, body);
-    marshal_end(&marshal);
-    host->objects.destroy_pins(pins);
+    marshal_end(&marshal, &workspace);
+    marshal_release(host, &workspace);
     return kernel;
 }

@@ -22,8 +22,9 @@ static bool open_storages(const Query *query)
     Marshal *marshal = query->marshal;
     MarshalInstances *instances = query->instances;
     const HostShim *shim = &marshal->host->shim;
-    if (instances->opened)
+    if (instances->is_opened)
         return true;
+    instances->is_opened = true;
     for (size_t i = 0; i < instances->count; i++) {
         if (instances->items[i].length > INT32_MAX)
             return diag_fail(marshal->diag, DIAG_LIMIT, NULL, "%s has more than %d elements",
@@ -76,13 +77,15 @@ static int64_t load_signed(const uint8_t *place, uint32_t size_bytes)
     }
 }
 
-static int64_t read_scalar(Query *query, size_t position)
+static inline __attribute__((always_inline)) int64_t read_scalar(Query *query, size_t position)
 {
     const CilInput *input = query->input;
     const HostObject *object = &query->instances->items[position];
     const HostObjects *host = &query->marshal->host->objects;
     switch (input->query) {
     case CIL_QUERY_FIELD:
+        if (object->element_bytes) /* the one field before the elements */
+            return object->length;
         return object->data ? load_signed(object->data + input->offset_bytes, query->value_bytes)
                             : 0;
     case CIL_QUERY_IS_NULL:
@@ -103,8 +106,15 @@ static int64_t read_scalar(Query *query, size_t position)
     }
 }
 
-static bool make_table(Query *query, RuntimeArgument *argument)
+static bool make_table(Query shared, RuntimeArgument *argument)
 {
+    /* Copies that no entry can alias, so that the loop keeps them in registers. */
+    CilInput input = *shared.input;
+    MarshalInstances instances = *shared.instances;
+    shared.input = &input;
+    shared.instances = &instances;
+    Query *query = &shared;
+
     size_t count = query->instances->count;
     size_t size_bytes = (count ? count : 1) * query->value_bytes;
     /* Entries are written as whole little-endian words, each over the tail of the one before. */
@@ -209,7 +219,7 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
     if (input->query == CIL_QUERY_DATA || input->query == CIL_QUERY_BYTES)
         return make_buffer(&query, argument);
     if (query.source->many)
-        return make_table(&query, argument);
+        return make_table(query, argument);
     argument->low = argument->high = read_scalar(&query, 0);
     return true;
 }

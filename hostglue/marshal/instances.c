@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { IDENTIFY_BATCH = 64 };
+/* A batch stays in the cache between its steps, and lets a collection in after it. */
+enum { IDENTIFY_BATCH = 64, PIN_BATCH = 512 };
 
 static bool reserve(Marshal *marshal, MarshalInstances *instances, size_t count)
 {
@@ -26,15 +27,39 @@ static bool read_static(Marshal *marshal, const CilSource *source, HostObject *v
     return marshal_check(marshal, result);
 }
 
+static bool pin(Marshal *marshal, HostObject *items, size_t count)
+{
+    return marshal_check(marshal,
+                         marshal->host->objects.pin_references(marshal->pins, items, count));
+}
+
+static HostObject reference_in(uint8_t *place, size_t offset_bytes)
+{
+    return (HostObject){.data = place ? place + offset_bytes : NULL};
+}
+
 static bool follow_references(Marshal *marshal, const CilSource *source,
                               const MarshalInstances *parents, HostObject *items)
 {
-    for (size_t i = 0; i < parents->count; i++) {
-        uint8_t *place = parents->items[i].data;
-        items[i] = (HostObject){.data = place ? place + source->offset_bytes : NULL};
+    for (size_t i = 0; i < parents->count; i++)
+        items[i] = reference_in(parents->items[i].data, source->offset_bytes);
+    return pin(marshal, items, parents->count);
+}
+
+/* Calling the host costs more than pinning, so all of the root's references go in one call. */
+static bool follow_root(Marshal *marshal, uint32_t root)
+{
+    const CilPlan *plan = marshal->plan;
+    HostObject *items = MARSHAL_NEW(marshal, HostObject, plan->sources.count);
+    size_t count = 0;
+    for (uint32_t i = root; items && i < plan->sources.count; i++) {
+        const CilSource *source = &plan->sources.items[i];
+        if (source->step != CIL_STEP_REFERENCE || source->parent != root)
+            continue;
+        items[count] = reference_in(marshal->root.data, source->offset_bytes);
+        marshal->sources[i] = (MarshalInstances){.items = &items[count++], .count = 1};
     }
-    return marshal_check(
-        marshal, marshal->host->objects.pin_references(marshal->pins, items, parents->count));
+    return items && pin(marshal, items, count);
 }
 
 static bool follow_targets(Marshal *marshal, const MarshalInstances *parents, HostObject *items)
@@ -70,25 +95,38 @@ static bool adapt_each(Marshal *marshal, const CilSource *source, const MarshalI
     return true;
 }
 
-static bool list_elements(Marshal *marshal, const CilSource *source,
-                          const MarshalInstances *parents, MarshalInstances *instances)
+/* The elements of the arrays or, given a `reference` in each element, the objects referred to. */
+static bool list_elements(Marshal *marshal, const CilSource *elements, const CilSource *reference,
+                          MarshalInstances *instances)
 {
+    const MarshalInstances *arrays = marshal_instances(marshal, elements->parent);
+    if (!arrays)
+        return false;
     size_t count = 0;
-    for (size_t i = 0; i < parents->count; i++)
-        count += parents->items[i].length;
+    for (size_t i = 0; i < arrays->count; i++)
+        count += arrays->items[i].length;
     if (count > INT32_MAX)
         return diag_fail(marshal->diag, DIAG_LIMIT, NULL, "%s has %zu elements; the limit is %d",
-                         source->name, count, INT32_MAX);
+                         elements->name, count, INT32_MAX);
     if (!reserve(marshal, instances, count))
         return false;
 
-    HostObject *next = instances->items;
-    for (size_t i = 0; i < parents->count; i++) {
-        const HostObject *array = &parents->items[i];
-        for (size_t k = 0; k < array->length; k++)
-            *next++ = (HostObject){.data = array->data + k * source->element_bytes};
+    size_t offset_bytes = reference ? reference->offset_bytes : 0;
+    HostObject *batch = instances->items;
+    HostObject *next = batch;
+    for (size_t i = 0; i < arrays->count; i++) {
+        HostObject array = arrays->items[i];
+        for (size_t k = 0; k < array.length; k++) {
+            *next++ =
+                (HostObject){.data = array.data + (k * elements->element_bytes) + offset_bytes};
+            if (reference && next == batch + PIN_BATCH) {
+                if (!pin(marshal, batch, PIN_BATCH))
+                    return false;
+                batch = next;
+            }
+        }
     }
-    return true;
+    return !reference || pin(marshal, batch, (size_t)(next - batch));
 }
 
 static bool evaluate(Marshal *marshal, const CilSource *source, MarshalInstances *instances)
@@ -99,12 +137,17 @@ static bool evaluate(Marshal *marshal, const CilSource *source, MarshalInstances
     }
     if (source->step == CIL_STEP_STATIC)
         return reserve(marshal, instances, 1) && read_static(marshal, source, instances->items);
+    if (source->step == CIL_STEP_ELEMENTS)
+        return list_elements(marshal, source, NULL, instances);
 
+    const CilSource *parent = &marshal->plan->sources.items[source->parent];
+    if (source->step == CIL_STEP_REFERENCE && parent->step == CIL_STEP_ELEMENTS)
+        return list_elements(marshal, parent, source, instances);
     const MarshalInstances *parents = marshal_instances(marshal, source->parent);
     if (!parents)
         return false;
-    if (source->step == CIL_STEP_ELEMENTS)
-        return list_elements(marshal, source, parents, instances);
+    if (source->step == CIL_STEP_REFERENCE && parent->step == CIL_STEP_ROOT)
+        return follow_root(marshal, source->parent);
     if (!reserve(marshal, instances, parents->count))
         return false;
     switch (source->step) {

@@ -7,7 +7,8 @@
 struct MarshalInstances {
     HostObject *items; /* NULL until the source is evaluated */
     size_t count;
-    uint8_t *cases;      /* of a specialised source; 0 for a null instance */
+    uint8_t *cases; /* of a specialised source; 0 for a null instance */
+    bool is_opened;
     HostStorage *opened; /* for the instances that are no arrays, once one is needed */
 };
 

@@ -1,6 +1,7 @@
 /* The life of one call: its memory, its pins and its failures. */
 #include "hostglue/marshal/instances.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,33 +10,49 @@ struct MarshalBlock {
     alignas(max_align_t) uint8_t bytes[];
 };
 
-void marshal_begin(Marshal *marshal, const Host *host, HostPins *pins, Diag *diag)
+bool marshal_begin(Marshal *marshal, const Host *host, MarshalWorkspace *workspace, Diag *diag)
 {
-    memset(marshal, 0, offsetof(Marshal, local));
-    marshal->host = host;
-    marshal->pins = pins;
-    marshal->diag = diag;
+    *marshal = (Marshal){.host = host, .diag = diag, .scratch = workspace->scratch};
+    marshal->pins = workspace->pins ? workspace->pins : host->objects.create_pins();
+    if (!marshal->pins)
+        return marshal_check(marshal, HOST_NO_MEMORY);
+    *workspace = (MarshalWorkspace){0};
+    return true;
 }
 
-void marshal_end(Marshal *marshal)
+void marshal_end(Marshal *marshal, MarshalWorkspace *workspace)
 {
     marshal->host->objects.release_pins(marshal->pins);
-    while (marshal->blocks) {
-        MarshalBlock *block = marshal->blocks;
-        marshal->blocks = block->next;
-        free(block);
+    if (marshal->blocks) {
+        while (marshal->blocks) {
+            MarshalBlock *block = marshal->blocks;
+            marshal->blocks = block->next;
+            free(block);
+        }
+        /* If this fails, the next call uses blocks again. */
+        Diag ignored;
+        scratch_reserve(&marshal->scratch, marshal->used_bytes, 0, &ignored);
     }
+    scratch_rest(&marshal->scratch);
+    marshal_release(marshal->host, workspace);
+    *workspace = (MarshalWorkspace){marshal->pins, marshal->scratch};
+}
+
+void marshal_release(const Host *host, MarshalWorkspace *workspace)
+{
+    if (!workspace->pins)
+        return;
+    host->objects.destroy_pins(workspace->pins);
+    scratch_release(&workspace->scratch);
 }
 
 void *marshal_allocate(Marshal *marshal, size_t count, size_t size_bytes)
 {
     size_t alignment = alignof(max_align_t);
     size_t total_bytes = (count * size_bytes + alignment - 1) / alignment * alignment;
-    if (total_bytes <= MARSHAL_LOCAL_BYTES - marshal->used_bytes) {
-        void *memory = marshal->local + marshal->used_bytes;
-        marshal->used_bytes += total_bytes;
-        return memory;
-    }
+    marshal->used_bytes += total_bytes;
+    if (marshal->used_bytes < marshal->scratch.capacity_bytes)
+        return (uint8_t *)marshal->scratch.bytes + (marshal->used_bytes - total_bytes);
     MarshalBlock *block = malloc(sizeof *block + total_bytes);
     if (!block) {
         marshal_check(marshal, HOST_NO_MEMORY);

@@ -4,14 +4,16 @@
 
 #include "cil/cil.h"
 #include "hostglue/host.h"
-
-#include <stdalign.h>
+#include "runtime/scratch.h"
 
 typedef struct MarshalInstances MarshalInstances;
 typedef struct MarshalBlock MarshalBlock;
 
-/* Enough for a usual call, which then allocates nothing. */
-enum { MARSHAL_LOCAL_BYTES = 4096 };
+/* What one call at a time reuses, so that a warm call allocates nothing. Zero is empty. */
+typedef struct MarshalWorkspace {
+    HostPins *pins;
+    Scratch scratch;
+} MarshalWorkspace;
 
 typedef struct Marshal {
     const Host *host;
@@ -24,14 +26,16 @@ typedef struct Marshal {
     bool mismatched; /* an object is not what the plan was specialised on */
     bool used_shim;
 
-    MarshalBlock *blocks;
+    Scratch scratch;
+    MarshalBlock *blocks; /* for what the scratch cannot hold yet */
     size_t used_bytes;
-    alignas(max_align_t) uint8_t local[MARSHAL_LOCAL_BYTES];
 } Marshal;
 
-/* With a null root. What it pins and allocates holds until marshal_end. */
-void marshal_begin(Marshal *marshal, const Host *host, HostPins *pins, Diag *diag);
-void marshal_end(Marshal *marshal);
+/* Takes the workspace, leaving it empty for a nested call. The root is null. What the call pins and
+ * allocates holds until marshal_end, which puts the workspace back. */
+bool marshal_begin(Marshal *marshal, const Host *host, MarshalWorkspace *workspace, Diag *diag);
+void marshal_end(Marshal *marshal, MarshalWorkspace *workspace);
+void marshal_release(const Host *host, MarshalWorkspace *workspace);
 
 /* True for HOST_OK; anything else becomes the diagnostic. */
 bool marshal_check(Marshal *marshal, HostResult result);
