@@ -1,5 +1,6 @@
 find_program(CILGPU_LLVM_CONFIG llvm-config-22 REQUIRED)
-find_file(CILGPU_LIBCLC_BITCODE nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
+find_program(CILGPU_LLVM_OPT opt-22 REQUIRED)
+find_file(CILGPU_LIBCLC nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
 
 function(llvm_config variable)
     execute_process(COMMAND "${CILGPU_LLVM_CONFIG}" ${ARGN}
@@ -12,9 +13,25 @@ endfunction()
 llvm_config(llvm_libraries --link-static --libfiles native nvptx orcjit bitreader linker passes)
 llvm_config(llvm_headers --includedir)
 
+# libclc has ten thousand functions, and even skipping over them takes longer than a compilation.
+# Keep the scalar forms of those that the IR names.
+file(STRINGS "${PROJECT_SOURCE_DIR}/ir/ops.h" ops NEWLINE_CONSUME)
+string(REGEX MATCHALL "\"[a-z0-9]+\", [12], false" maths "${ops}")
+list(TRANSFORM maths REPLACE "\"(.*)\".*" "\\1")
+list(APPEND maths fmod)
+list(TRANSFORM maths REPLACE ".+" "_Z?\\0[fd],_Z?\\0[fd][fd]")
+list(JOIN maths "," maths)
+set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/libclc.bc")
+add_custom_command(OUTPUT "${bitcode}"
+    COMMAND "${CILGPU_LLVM_OPT}" -passes=internalize,globaldce
+        "-internalize-public-api-list=${maths}" "${CILGPU_LIBCLC}" -o "${bitcode}"
+    DEPENDS "${CILGPU_LIBCLC}" VERBATIM)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/ir/ops.h")
+set_source_files_properties(libclc.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
+
 cilgpu_add_library(cilgpu_codegen)
 target_include_directories(cilgpu_codegen SYSTEM PUBLIC "${llvm_headers}")
-target_compile_definitions(cilgpu_codegen PRIVATE CILGPU_LIBCLC_BITCODE="${CILGPU_LIBCLC_BITCODE}")
+target_compile_definitions(cilgpu_codegen PRIVATE CILGPU_LIBCLC_BITCODE="${bitcode}")
 target_link_libraries(cilgpu_codegen
     PUBLIC cilgpu_ir
     PRIVATE ${llvm_libraries} stdc++ z zstd Threads::Threads ${CMAKE_DL_LIBS})

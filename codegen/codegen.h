@@ -49,9 +49,11 @@ CodegenEmitter codegen_assembly; /* the same, as text */
 /* Names the processor and its features: with the engine's version, all that an object needs. */
 const char *codegen_processor(void);
 
-/* `block` has 8 bytes for each parameter, as for PTX. Returns at the first fault. */
-typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault,
-                          const uint64_t *block);
+/* `block` has 8 bytes for each parameter, as for PTX. Returns at the first fault. The call is one
+ * piece of a launch of `launch_count` iterations: the outputs of a large one bypass the cache.
+ * It takes up to 48 KiB of stack more than one iteration's slots. */
+typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
+                          int64_t launch_count);
 
 typedef struct CodegenLoaded CodegenLoaded;
 CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Diag *diag);

@@ -23,9 +23,10 @@ LLVMValueRef codegen_begin_entry(Lowering *lowering, LLVMTypeRef *arguments, uns
 /* Our IR arrives inlined and folded, so a few passes do nearly all that -O2 would, in a fraction
  * of its time. */
 #define COMPILE_COMBINE "instcombine<no-verify-fixpoint>"
-#define COMPILE_PASSES(after_unrolling)                                                   \
-    "always-inline,ipsccp,deadargelim,globaldce,function(sroa,early-cse," COMPILE_COMBINE \
-    ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"       \
+#define COMPILE_PASSES(after_unrolling)                                             \
+    "always-inline,ipsccp,deadargelim,globaldce,function(lower-expect,sroa,early-"  \
+    "cse," COMPILE_COMBINE                                                          \
+    ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa," \
     "early-cse<memssa>," COMPILE_COMBINE ",simplifycfg," after_unrolling ")"
 
 #endif

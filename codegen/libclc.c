@@ -15,24 +15,78 @@ __asm__(".pushsection .rodata\n"
 extern const char libclc_bitcode[] __attribute__((visibility("hidden")));
 extern const char libclc_bitcode_end[] __attribute__((visibility("hidden")));
 
-static bool is_single(LLVMValueRef value)
-{
-    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMFloatTypeKind;
-}
-
 static LLVMValueRef call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
 {
     const IrMathInfo *info = &ir_math_info[math];
-    const char *name = arena_format(lowering->arena, "_Z%zu%s%.*s", strlen(info->text), info->text,
-                                    info->operand_count, is_single(operands[0]) ? "ff" : "dd");
+    const char *name =
+        arena_format(lowering->arena, "_Z%zu%s%.*s", strlen(info->text), info->text,
+                     info->operand_count, lower_is_single(operands[0]) ? "ff" : "dd");
     return lower_pure_call(lowering, name, operands, info->operand_count);
+}
+
+/* NaN stays. */
+static LLVMValueRef clamp_magnitude(Lowering *lowering, LLVMValueRef real, double limit)
+{
+    LLVMValueRef magnitude = lower_simple_intrinsic(lowering, "llvm.fabs", &real, 1);
+    LLVMValueRef clamped =
+        lower_simple_intrinsic(lowering, "llvm.copysign",
+                               (LLVMValueRef[]){lower_real_like(lowering, limit, real), real}, 2);
+    return LLVMBuildSelect(lowering->builder,
+                           lower_compare_real(lowering, LLVMRealOGT, magnitude, limit), clamped,
+                           real, "");
+}
+
+/* libclc flushes subnormal results to zero, so those are found as a square. */
+static LLVMValueRef exponential_of_float(Lowering *lowering, LLVMValueRef power)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef is_tiny = lower_compare_real(lowering, LLVMRealOLT, power, -87.3);
+    LLVMValueRef half = LLVMBuildFMul(builder, power, lower_real_like(lowering, 0.5, power), "");
+    LLVMValueRef argument = LLVMBuildSelect(builder, is_tiny, half, power, "");
+    LLVMValueRef result = call(lowering, IR_MATH_EXP, &argument);
+    return LLVMBuildSelect(builder, is_tiny, LLVMBuildFMul(builder, result, result, ""), result,
+                           "");
+}
+
+/* libclc indexes a table by the integer part, whatever that is. */
+static LLVMValueRef hyperbolic_of_double(Lowering *lowering, IrMath math, LLVMValueRef real)
+{
+    LLVMValueRef is_nan = lower_compare_real(lowering, LLVMRealUNO, real, 0);
+    LLVMValueRef argument =
+        LLVMBuildSelect(lowering->builder, is_nan, LLVMConstNull(LLVMTypeOf(real)),
+                        clamp_magnitude(lowering, real, 1000), "");
+    return LLVMBuildSelect(lowering->builder, is_nan, real, call(lowering, math, &argument), "");
+}
+
+static LLVMValueRef call_double(Lowering *lowering, IrMath math, LLVMValueRef *operands)
+{
+    switch (math) {
+    case IR_MATH_SIN:
+    case IR_MATH_TAN:
+    case IR_MATH_ASIN:
+    case IR_MATH_ATAN: /* libclc loses the sign of zero */
+        return LLVMBuildSelect(lowering->builder,
+                               lower_compare_real(lowering, LLVMRealOEQ, operands[0], 0),
+                               operands[0], call(lowering, math, operands), "");
+    case IR_MATH_SINH:
+    case IR_MATH_COSH:
+        return hyperbolic_of_double(lowering, math, operands[0]);
+    case IR_MATH_POW: /* Beyond 2^63 every power gives what that one does, but not in libclc. */
+        return call(lowering, math,
+                    (LLVMValueRef[]){operands[0], clamp_magnitude(lowering, operands[1], 0x1p63)});
+    default:
+        return call(lowering, math, operands);
+    }
 }
 
 LLVMValueRef libclc_call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
 {
-    /* libclc's fmod of floats is wrong for subnormals. That of doubles is exact. */
-    if (math == IR_MATH_FMOD && is_single(operands[0]))
+    if (!lower_is_single(operands[0]))
+        return call_double(lowering, math, operands);
+    if (math == IR_MATH_FMOD) /* wrong for subnormals; that of doubles is exact */
         return lower_in_double(lowering, math, operands);
+    if (math == IR_MATH_EXP && !lowering->options->fast_math)
+        return exponential_of_float(lowering, operands[0]);
     return call(lowering, math, operands);
 }
 

@@ -34,6 +34,17 @@ LLVMBasicBlockRef lower_add_block(Lowering *lowering)
     return LLVMAppendBasicBlockInContext(lowering->context, lowering->frame.function, "");
 }
 
+LLVMValueRef lower_reserve(Lowering *lowering, LLVMTypeRef type)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMBasicBlockRef resume = LLVMGetInsertBlock(builder);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(lowering->frame.function);
+    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef memory = LLVMBuildAlloca(builder, type, "");
+    LLVMPositionBuilderAtEnd(builder, resume);
+    return memory;
+}
+
 unsigned lower_lanes_of(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -54,6 +65,23 @@ LLVMTypeRef lower_type_like(LLVMTypeRef element, LLVMValueRef like)
 LLVMValueRef lower_constant_like(Lowering *lowering, LLVMValueRef scalar, LLVMValueRef like)
 {
     return lower_splat(lowering, scalar, lower_lanes_of(like));
+}
+
+LLVMValueRef lower_real_like(Lowering *lowering, double real, LLVMValueRef like)
+{
+    return lower_constant_like(lowering, LLVMConstReal(lower_element_type(like), real), like);
+}
+
+LLVMValueRef lower_compare_real(Lowering *lowering, LLVMRealPredicate predicate, LLVMValueRef real,
+                                double bound)
+{
+    return LLVMBuildFCmp(lowering->builder, predicate, real, lower_real_like(lowering, bound, real),
+                         "");
+}
+
+bool lower_is_single(LLVMValueRef real)
+{
+    return LLVMGetTypeKind(lower_element_type(real)) == LLVMFloatTypeKind;
 }
 
 LLVMValueRef lower_splat(Lowering *lowering, LLVMValueRef value, unsigned lanes)

@@ -2,6 +2,7 @@
 #include "codegen/lower.h"
 
 #include "ir/cfg.h"
+#include "ir/lanes.h"
 #include "ir/roots.h"
 
 static IrType parameter_type(const Lowering *lowering, uint32_t index)
@@ -60,9 +61,17 @@ LLVMValueRef lower_operand(Lowering *lowering, IrRef ref, uint32_t position)
         return LLVMGetParam(frame->function, first_argument(lowering) + value->immediate);
     case IR_ITERATION:
         return LLVMGetParam(frame->function, LOWER_ITERATION);
+    case IR_LANE:
+        return lower_lane_numbers(lowering);
     default:
         return frame->values[operand];
     }
+}
+
+LLVMValueRef lower_vector_operand(Lowering *lowering, IrRef ref, uint32_t position)
+{
+    uint32_t lanes = lowering->frame.source->lanes;
+    return lower_splat(lowering, lower_operand(lowering, ref, position), lanes > 1 ? lanes : 0);
 }
 
 LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *arguments)
@@ -72,20 +81,35 @@ LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *argume
                           LLVMCountParams(callee), "");
 }
 
-static LLVMValueRef lower_helper_call(Lowering *lowering, IrRef ref)
+/* Of CALL, or of ITERATE, whose first operand is the callee's iteration. */
+static LLVMValueRef lower_inner_call(Lowering *lowering, IrRef ref)
 {
     const IrValue *value = ir_value(lowering->frame.source, ref);
-    uint32_t shared = first_argument(lowering);
+    uint32_t count = first_argument(lowering);
     LLVMValueRef *arguments =
-        ARENA_NEW(lowering->arena, LLVMValueRef, shared + value->operand_count);
-    for (uint32_t index = 0; index < shared; index++)
+        ARENA_NEW(lowering->arena, LLVMValueRef, count + value->operand_count);
+    for (uint32_t index = 0; index < count; index++)
         arguments[index] = LLVMGetParam(lowering->frame.function, index);
-    for (uint32_t position = 0; position < value->operand_count; position++)
-        arguments[shared + position] = lower_operand(lowering, ref, position);
+    uint32_t position = 0;
+    if (value->op == IR_ITERATE)
+        arguments[LOWER_ITERATION] = lower_operand(lowering, ref, position++);
+    while (position < value->operand_count)
+        arguments[count++] = lower_operand(lowering, ref, position++);
 
     LLVMValueRef call = lower_call(lowering, value->immediate, arguments);
+    if (value->op == IR_ITERATE)
+        return LLVMBuildExtractValue(lowering->builder, call, 1, "");
     lower_leave_if_faulted(lowering, call);
     return call;
+}
+
+static LLVMValueRef lower_phi(Lowering *lowering, IrRef ref)
+{
+    const LowerFrame *frame = &lowering->frame;
+    LLVMTypeRef type = lower_type(lowering, ir_type_of(frame->source, ref));
+    return LLVMBuildPhi(lowering->builder,
+                        frame->vectors[ref] ? LLVMVectorType(type, frame->source->lanes) : type,
+                        "");
 }
 
 static LLVMValueRef lower_return(Lowering *lowering, IrRef ref)
@@ -122,7 +146,7 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
 
     switch (value->op) {
     case IR_PHI:
-        return LLVMBuildPhi(builder, lower_type(lowering, value->type), "");
+        return lower_phi(lowering, ref);
     case IR_SLOT:
     case IR_OFFSET:
     case IR_ELEMENT:
@@ -139,8 +163,19 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     case IR_FAULT:
         lower_fault(lowering, ref);
         return NULL;
+    case IR_CHECK_LANES:
+        lower_check_lanes(lowering, ref);
+        return NULL;
+    case IR_LOAD_LANES:
+    case IR_STORE_LANES:
+    case IR_GATHER:
+    case IR_SCATTER:
+    case IR_ATOMIC_LANES:
+    case IR_ACCUMULATE:
+        return lower_lanes(lowering, ref);
     case IR_CALL:
-        return lower_helper_call(lowering, ref);
+    case IR_ITERATE:
+        return lower_inner_call(lowering, ref);
     case IR_RESULT:
         return LLVMBuildExtractValue(builder, lower_operand(lowering, ref, 0), 1 + value->immediate,
                                      "");
@@ -160,15 +195,14 @@ static void fill_phis(Lowering *lowering, IrBlockRef block)
 {
     const LowerFrame *frame = &lowering->frame;
     const IrBlockList *predecessors = &ir_block(frame->source, block)->predecessors;
-    IR_EACH_VALUE(frame->source, block, ref)
-    {
-        if (ir_value(frame->source, ref)->op != IR_PHI)
-            return;
-        for (uint32_t position = 0; position < predecessors->count; position++) {
-            LLVMBasicBlockRef from = frame->ends[predecessors->items[position]];
-            if (!from)
-                continue;
-            LLVMValueRef incoming = lower_operand(lowering, ref, position);
+    for (uint32_t position = 0; position < predecessors->count; position++) {
+        LLVMBasicBlockRef from = frame->ends[predecessors->items[position]];
+        if (!from)
+            continue;
+        LLVMPositionBuilderBefore(lowering->builder, LLVMGetBasicBlockTerminator(from));
+        IR_EACH_PHI (frame->source, block, ref) {
+            LLVMValueRef incoming = lower_splat(lowering, lower_operand(lowering, ref, position),
+                                                lower_lanes_of(frame->values[ref]));
             LLVMAddIncoming(frame->values[ref], &incoming, &from, 1);
         }
     }
@@ -182,6 +216,7 @@ static void define_function(Lowering *lowering, uint32_t index)
         .source = source,
         .function = lowering->functions[index],
         .values = ARENA_NEW(lowering->arena, LLVMValueRef, source->values.count),
+        .vectors = ir_find_vectors(source, lowering->arena),
         .starts = ARENA_NEW(lowering->arena, LLVMBasicBlockRef, source->blocks.count),
         .ends = ARENA_NEW(lowering->arena, LLVMBasicBlockRef, source->blocks.count),
     };
@@ -192,8 +227,7 @@ static void define_function(Lowering *lowering, uint32_t index)
     for (uint32_t position = 0; position < cfg.count; position++) {
         IrBlockRef block = cfg.order[position];
         LLVMPositionBuilderAtEnd(lowering->builder, frame->starts[block]);
-        IR_EACH_VALUE(source, block, ref)
-        {
+        IR_EACH_VALUE (source, block, ref) {
             frame->values[ref] = lower_value(lowering, ref);
         }
         frame->ends[block] = LLVMGetInsertBlock(lowering->builder);
@@ -239,7 +273,7 @@ static LLVMValueRef declare_function(const Lowering *lowering, uint32_t index)
     LLVMValueRef function = LLVMAddFunction(lowering->module, name, type);
     LLVMSetLinkage(function, LLVMInternalLinkage);
     lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "nounwind", 0);
-    if (index == 0)
+    if (index == 0 || lowering->source->functions.items[index]->lanes)
         lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     if (index == 0 && lowering->options->distinct)
         separate_parameters(lowering, function);

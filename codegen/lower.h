@@ -4,6 +4,7 @@
 #define CILGPU_CODEGEN_LOWER_H
 
 #include "codegen/codegen.h"
+#include "ir/simd/simd.h"
 
 #include <llvm-c/Core.h>
 
@@ -13,6 +14,7 @@ typedef struct Lowering Lowering;
 typedef struct LowerTarget {
     unsigned device_space, private_space;
     const char *atomic_scope;
+    const IrSimdMachine *machine; /* where there are vectors */
     /* A function that LLVM has no exact instruction for. */
     LLVMValueRef (*library_math)(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 } LowerTarget;
@@ -21,7 +23,8 @@ typedef struct LowerTarget {
 typedef struct LowerFrame {
     const IrFunction *source;
     LLVMValueRef function;
-    LLVMValueRef *values;      /* by ref */
+    LLVMValueRef *values; /* by ref */
+    const bool *vectors;
     LLVMBasicBlockRef *starts; /* by block; one block of ours may become several */
     LLVMBasicBlockRef *ends;
     LLVMBasicBlockRef abandon; /* returns "faulted" */
@@ -38,6 +41,7 @@ struct Lowering {
     LLVMBuilderRef builder;
     const uint8_t *uses;     /* by parameter */
     LLVMValueRef *functions; /* by function */
+    bool streams;            /* some store may bypass the cache */
     LowerFrame frame;
 };
 
@@ -49,6 +53,9 @@ enum { LOWER_ITERATION, LOWER_FAULT_RECORD, LOWER_FIRST_PARAMETER };
 void lower_functions(Lowering *lowering);
 LLVMValueRef lower_operand(Lowering *lowering, IrRef ref, uint32_t position);
 
+/* As a vector, if the function has several lanes. */
+LLVMValueRef lower_vector_operand(Lowering *lowering, IrRef ref, uint32_t position);
+
 /* A parameter from its 8 bytes, which arrive as lower_word_type. */
 LLVMTypeRef lower_word_type(const Lowering *lowering, uint32_t parameter);
 LLVMValueRef lower_parameter(Lowering *lowering, uint32_t parameter, LLVMValueRef word);
@@ -58,6 +65,7 @@ LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *argume
 
 /* lower_fault.c */
 void lower_check(Lowering *lowering, IrRef ref);
+void lower_check_lanes(Lowering *lowering, IrRef ref);
 void lower_fault(Lowering *lowering, IrRef ref);
 void lower_leave_if_faulted(Lowering *lowering, LLVMValueRef call);
 
@@ -69,11 +77,50 @@ LLVMValueRef lower_in_double(Lowering *lowering, IrMath math, LLVMValueRef *oper
 
 /* lower_memory.c: from IR_SLOT to IR_COMPARE_EXCHANGE. */
 LLVMValueRef lower_memory(Lowering *lowering, IrRef ref);
+/* What was loaded through `pointer`. A slot that was never written holds any value, but one value.
+ */
+LLVMValueRef lower_settle(Lowering *lowering, IrRef pointer, LLVMValueRef loaded);
 LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offset_bytes);
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
                                     LLVMValueRef desired);
 
+LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
+                          LLVMValueRef operand);
+
+/* lower_lanes.c: from IR_LOAD_LANES to IR_ACCUMULATE. */
+LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref);
+
+/* llvm_vector.c */
+typedef struct LowerLaneLoop {
+    LLVMValueRef scalars[2]; /* the present lane of each operand */
+    LLVMValueRef remaining, lane, results;
+    LLVMBasicBlockRef header, exit;
+} LowerLaneLoop;
+
+/* A loop over the active lanes, whose body the caller builds between these two calls. The second
+ * takes the body's result and gives the vector of them; `result` is void and NULL if it has none.
+ */
+LowerLaneLoop lower_begin_lanes(Lowering *lowering, LLVMValueRef mask, const LLVMValueRef *operands,
+                                unsigned count, LLVMTypeRef result);
+LLVMValueRef lower_end_lanes(Lowering *lowering, const LowerLaneLoop *loop, LLVMValueRef result);
+
+/* Element `order[k]` of the two vectors side by side, for each k. `right` may be NULL. */
+LLVMValueRef lower_shuffle(Lowering *lowering, LLVMValueRef left, LLVMValueRef right,
+                           const unsigned *order, unsigned count);
+LLVMValueRef lower_slice(Lowering *lowering, LLVMValueRef vector, unsigned first, unsigned count);
+
+/* Of vectors of one type, a power of two of them. Overwrites `parts`. */
+LLVMValueRef lower_concatenate(Lowering *lowering, LLVMValueRef *parts, unsigned count);
+
+/* An integer with a bit for each lane of a mask; a scalar stays as it is. */
+LLVMValueRef lower_mask_bits(Lowering *lowering, LLVMValueRef mask);
+LLVMValueRef lower_any(Lowering *lowering, LLVMValueRef mask);
+LLVMValueRef lower_lowest_bit(Lowering *lowering, LLVMValueRef bits);
+LLVMValueRef lower_lane_numbers(Lowering *lowering);
+
 /* llvm_build.c */
+/* In the function's frame, wherever the builder is. */
+LLVMValueRef lower_reserve(Lowering *lowering, LLVMTypeRef type);
 LLVMTypeRef lower_type(const Lowering *lowering, IrType type);
 LLVMValueRef lower_integer(const Lowering *lowering, IrType type, int64_t value);
 LLVMBasicBlockRef lower_add_block(Lowering *lowering);
@@ -81,10 +128,14 @@ LLVMBasicBlockRef lower_add_block(Lowering *lowering);
 /* The lanes of a vector; 0 for a scalar. */
 unsigned lower_lanes_of(LLVMValueRef value);
 LLVMTypeRef lower_element_type(LLVMValueRef value);
+bool lower_is_single(LLVMValueRef real);
 
 /* The type `element`, or the constant `scalar`, with as many lanes as `like`. */
 LLVMTypeRef lower_type_like(LLVMTypeRef element, LLVMValueRef like);
 LLVMValueRef lower_constant_like(Lowering *lowering, LLVMValueRef scalar, LLVMValueRef like);
+LLVMValueRef lower_real_like(Lowering *lowering, double real, LLVMValueRef like);
+LLVMValueRef lower_compare_real(Lowering *lowering, LLVMRealPredicate predicate, LLVMValueRef real,
+                                double bound);
 LLVMValueRef lower_splat(Lowering *lowering, LLVMValueRef value, unsigned lanes);
 
 LLVMValueRef lower_intrinsic(Lowering *lowering, const char *name, LLVMTypeRef *overloads,

@@ -3,7 +3,16 @@
 
 #include <math.h>
 
-typedef enum Form { SPECIAL, BINARY, SHIFT, CAST, COMPARE, FLOAT_COMPARE, INTRINSIC } Form;
+typedef enum Form {
+    SPECIAL,
+    BINARY,
+    DIVISION,
+    SHIFT,
+    CAST,
+    COMPARE,
+    FLOAT_COMPARE,
+    INTRINSIC
+} Form;
 
 static const struct {
     Form form;
@@ -13,10 +22,10 @@ static const struct {
     [IR_ADD] = {BINARY, LLVMAdd},
     [IR_SUB] = {BINARY, LLVMSub},
     [IR_MUL] = {BINARY, LLVMMul},
-    [IR_SDIV] = {BINARY, LLVMSDiv},
-    [IR_UDIV] = {BINARY, LLVMUDiv},
-    [IR_SREM] = {BINARY, LLVMSRem},
-    [IR_UREM] = {BINARY, LLVMURem},
+    [IR_SDIV] = {DIVISION, LLVMSDiv},
+    [IR_UDIV] = {DIVISION, LLVMUDiv},
+    [IR_SREM] = {DIVISION, LLVMSRem},
+    [IR_UREM] = {DIVISION, LLVMURem},
     [IR_AND] = {BINARY, LLVMAnd},
     [IR_OR] = {BINARY, LLVMOr},
     [IR_XOR] = {BINARY, LLVMXor},
@@ -47,6 +56,7 @@ static const struct {
     [IR_SITOF] = {CAST, LLVMSIToFP},
     [IR_UITOF] = {CAST, LLVMUIToFP},
     [IR_BITCAST] = {CAST, LLVMBitCast},
+    [IR_ADDRESS] = {CAST, LLVMPtrToInt},
 };
 
 /* The rest come from a library; so does fmod, as `frem` is inexact on NVPTX. */
@@ -81,6 +91,40 @@ static LLVMValueRef shift(Lowering *lowering, LLVMOpcode opcode, LLVMValueRef *o
     return LLVMBuildBinOp(lowering->builder, opcode, operands[0], count, "");
 }
 
+/* Vector units cannot divide integers, but doubles do it exactly for 32 bits: (a + 1/2) / b is at
+ * least 1 / 2b from any integer, and two roundings move it by less than 2^-19 / b. The reciprocal
+ * of a uniform divisor is computed once. */
+static LLVMValueRef divide_in_doubles(Lowering *lowering, LLVMValueRef *operands, bool is_signed)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMTypeRef reals = lower_type_like(lower_type(lowering, IR_F64), operands[0]);
+    LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef dividend = LLVMBuildCast(builder, widen, operands[0], reals, "");
+    LLVMValueRef reciprocal =
+        LLVMBuildFDiv(builder, lower_real_like(lowering, 1, dividend),
+                      LLVMBuildCast(builder, widen, operands[1], reals, ""), "");
+    LLVMValueRef half = lower_real_like(lowering, 0.5, dividend);
+    if (is_signed)
+        half =
+            lower_simple_intrinsic(lowering, "llvm.copysign", (LLVMValueRef[]){half, dividend}, 2);
+    LLVMValueRef quotient =
+        LLVMBuildFMul(builder, LLVMBuildFAdd(builder, dividend, half, ""), reciprocal, "");
+    return LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
+                         LLVMTypeOf(operands[0]), "");
+}
+
+static LLVMValueRef divide(Lowering *lowering, LLVMOpcode opcode, LLVMValueRef *operands)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    if (!lower_lanes_of(operands[0]) || width_of(operands[0]) > 32 || LLVMIsConstant(operands[1]))
+        return LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
+    LLVMValueRef quotient =
+        divide_in_doubles(lowering, operands, opcode == LLVMSDiv || opcode == LLVMSRem);
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(builder, operands[0], LLVMBuildMul(builder, quotient, operands[1], ""), "");
+}
+
 static LLVMValueRef multiply_high(Lowering *lowering, LLVMValueRef *operands, bool is_signed)
 {
     LLVMBuilderRef builder = lowering->builder;
@@ -104,10 +148,8 @@ static LLVMValueRef saturate(Lowering *lowering, LLVMValueRef real, IrType type,
     unsigned magnitude_bits = LLVMGetIntTypeWidth(element) - is_signed;
     uint64_t greatest = UINT64_MAX >> (64 - magnitude_bits);
     double beyond = ldexp(1, (int)magnitude_bits);
-    LLVMTypeRef source = lower_element_type(real);
-    LLVMValueRef high = lower_constant_like(lowering, LLVMConstReal(source, beyond), real);
-    LLVMValueRef low =
-        lower_constant_like(lowering, LLVMConstReal(source, is_signed ? -beyond : 0), real);
+    LLVMValueRef high = lower_real_like(lowering, beyond, real);
+    LLVMValueRef low = lower_real_like(lowering, is_signed ? -beyond : 0, real);
 
     LLVMValueRef raised =
         LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOGT, real, low, ""), real, low, "");
@@ -143,6 +185,11 @@ static LLVMValueRef special(Lowering *lowering, const IrValue *value, LLVMValueR
     case IR_LEADING_ZEROS:
         operands[1] = lower_integer(lowering, IR_BOOL, false);
         return lower_simple_intrinsic(lowering, "llvm.ctlz", operands, 2);
+    case IR_ANY:
+        return lower_any(lowering, operands[0]);
+    case IR_EXPECT:
+        operands[1] = lower_integer(lowering, IR_BOOL, true);
+        return lower_simple_intrinsic(lowering, "llvm.expect", operands, 2);
     case IR_FNEG:
         return LLVMBuildFNeg(builder, operands[0], "");
     case IR_FTOSI:
@@ -164,6 +211,8 @@ LLVMValueRef lower_arithmetic(Lowering *lowering, const IrValue *value, LLVMValu
     case BINARY:
         return relax(lowering,
                      LLVMBuildBinOp(builder, (LLVMOpcode)code, operands[0], operands[1], ""));
+    case DIVISION:
+        return divide(lowering, (LLVMOpcode)code, operands);
     case SHIFT:
         return shift(lowering, (LLVMOpcode)code, operands);
     case CAST:

@@ -99,6 +99,38 @@ void lower_check(Lowering *lowering, IrRef ref)
     LLVMPositionBuilderAtEnd(lowering->builder, passed);
 }
 
+static LLVMValueRef operand_in_lane(Lowering *lowering, IrRef ref, uint32_t position,
+                                    LLVMValueRef lane)
+{
+    LLVMValueRef operand = lower_operand(lowering, ref, position);
+    return lower_lanes_of(operand) ? LLVMBuildExtractElement(lowering->builder, operand, lane, "")
+                                   : operand;
+}
+
+/* Reports the first lane that fails. A scalar condition fails in every active lane. */
+void lower_check_lanes(Lowering *lowering, IrRef ref)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef holds = lower_operand(lowering, ref, 0);
+    LLVMValueRef failing = lower_vector_operand(lowering, ref, 3);
+    if (lower_lanes_of(holds)) {
+        failing = LLVMBuildAnd(builder, failing, LLVMBuildNot(builder, holds, ""), "");
+        holds = LLVMBuildNot(builder, lower_any(lowering, failing), "");
+    }
+    LLVMBasicBlockRef failed = lower_add_block(lowering);
+    lower_expect(lowering, holds, failed);
+    LLVMBasicBlockRef passed = LLVMGetInsertBlock(builder);
+
+    LLVMPositionBuilderAtEnd(builder, failed);
+    LLVMValueRef first = LLVMGetParam(lowering->frame.function, LOWER_ITERATION);
+    LLVMValueRef lane = lower_lowest_bit(lowering, lower_mask_bits(lowering, failing));
+    lane = LLVMBuildIntCast2(builder, lane, LLVMTypeOf(first), false, "");
+    LLVMValueRef index = operand_in_lane(lowering, ref, 1, lane);
+    LLVMValueRef length = operand_in_lane(lowering, ref, 2, lane);
+    report(lowering, ref, LLVMBuildAdd(builder, first, lane, ""), index, length);
+    LLVMPositionBuilderAtEnd(builder, passed);
+}
+
 void lower_leave_if_faulted(Lowering *lowering, LLVMValueRef call)
 {
     lower_expect(lowering, LLVMBuildExtractValue(lowering->builder, call, 0, ""),

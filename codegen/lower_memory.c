@@ -38,23 +38,25 @@ LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offs
     return element(lowering, pointer, lower_integer(lowering, IR_I64, offset_bytes), 1);
 }
 
-/* At the very start, where LLVM counts it as part of the frame. */
 static LLVMValueRef slot(Lowering *lowering, const IrValue *value)
 {
-    LLVMBuilderRef builder = lowering->builder;
-    LLVMBasicBlockRef resume = LLVMGetInsertBlock(builder);
-    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(lowering->frame.function);
-    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
-    LLVMValueRef memory = LLVMBuildAlloca(builder, bytes_type(lowering, value->immediate), "");
-    LLVMSetAlignment(memory, SLOT_ALIGNMENT);
-    LLVMPositionBuilderAtEnd(builder, resume);
-    return LLVMBuildPointerCast(builder, memory, lower_type(lowering, value->type), "");
+    LLVMValueRef memory = lower_reserve(lowering, bytes_type(lowering, value->immediate));
+    bool holds_vectors = lowering->frame.source->lanes > 1;
+    LLVMSetAlignment(memory,
+                     holds_vectors ? lowering->target->machine->vector_bytes : SLOT_ALIGNMENT);
+    return LLVMBuildPointerCast(lowering->builder, memory, lower_type(lowering, value->type), "");
 }
 
 static bool is_never_written(const Lowering *lowering, IrRef pointer)
 {
     uint32_t root = ir_root(lowering->frame.source, pointer);
     return lowering->options->distinct && root != IR_NO_ROOT && lowering->uses[root] == IR_USE_LOAD;
+}
+
+LLVMValueRef lower_settle(Lowering *lowering, IrRef pointer, LLVMValueRef loaded)
+{
+    bool is_private = ir_type_of(lowering->frame.source, pointer) == IR_PRIVATE;
+    return is_private ? LLVMBuildFreeze(lowering->builder, loaded, "") : loaded;
 }
 
 static LLVMValueRef load(Lowering *lowering, IrRef ref)
@@ -68,10 +70,7 @@ static LLVMValueRef load(Lowering *lowering, IrRef ref)
     IrRef pointer = ir_operand(source, ref, 0);
     if (is_never_written(lowering, pointer))
         lower_tag(lowering, loaded, "invariant.load", NULL, 0);
-    /* A slot that was never written holds any value, but one value. */
-    if (ir_type_of(source, pointer) == IR_PRIVATE)
-        return LLVMBuildFreeze(lowering->builder, loaded, "");
-    return loaded;
+    return lower_settle(lowering, pointer, loaded);
 }
 
 static LLVMValueRef lookup(Lowering *lowering, IrRef ref)
@@ -107,8 +106,8 @@ static unsigned atomic_scope(const Lowering *lowering)
     return LLVMGetSyncScopeID(lowering->context, name, strlen(name));
 }
 
-static LLVMValueRef atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
-                           LLVMValueRef operand)
+LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
+                          LLVMValueRef operand)
 {
     return LLVMBuildAtomicRMWSyncScope(lowering->builder, atomic_operations[kind], pointer, operand,
                                        LLVMAtomicOrderingMonotonic, atomic_scope(lowering));
@@ -150,8 +149,8 @@ LLVMValueRef lower_memory(Lowering *lowering, IrRef ref)
     case IR_CLEAR:
         return clear(lowering, ref);
     case IR_ATOMIC:
-        return atomic(lowering, (IrAtomic)value->immediate, lower_operand(lowering, ref, 0),
-                      lower_operand(lowering, ref, 1));
+        return lower_atomic(lowering, (IrAtomic)value->immediate, lower_operand(lowering, ref, 0),
+                            lower_operand(lowering, ref, 1));
     default:
         return compare_exchange(lowering, ref);
     }

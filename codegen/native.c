@@ -1,25 +1,31 @@
 /* Code for this machine's processor: one call runs a range of iterations. */
 #include "codegen/compile.h"
+#include "codegen/libm.h"
 #include "codegen/processor.h"
+#include "ir/passes.h"
 
 #include <string.h>
 
-enum { ENTRY_FIRST, ENTRY_COUNT, ENTRY_FAULT_RECORD, ENTRY_BLOCK, ENTRY_ARGUMENT_COUNT };
+enum {
+    ENTRY_FIRST,
+    ENTRY_COUNT,
+    ENTRY_FAULT_RECORD,
+    ENTRY_BLOCK,
+    ENTRY_LAUNCH_COUNT,
+    ENTRY_ARGUMENT_COUNT
+};
 
-static LLVMValueRef library_math(Lowering *lowering, IrMath math, LLVMValueRef *operands)
-{
-    bool is_single = LLVMGetTypeKind(LLVMTypeOf(operands[0])) == LLVMFloatTypeKind;
-    const char *name =
-        arena_format(lowering->arena, "%s%s", ir_math_info[math].text, is_single ? "f" : "");
-    return lower_pure_call(lowering, name, operands, ir_math_info[math].operand_count);
-}
-
-static LLVMValueRef *read_parameters(Lowering *lowering, LLVMValueRef entry)
+static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef entry)
 {
     uint32_t count = lowering->source->parameters.count;
     LLVMValueRef *arguments =
-        ARENA_NEW(lowering->arena, LLVMValueRef, LOWER_FIRST_PARAMETER + count);
+        ARENA_NEW(lowering->arena, LLVMValueRef, LOWER_FIRST_PARAMETER + count + 2);
+    arguments[LOWER_ITERATION] =
+        LLVMBuildTrunc(lowering->builder, LLVMGetParam(entry, ENTRY_FIRST),
+                       lower_type(lowering, lowering->source->index_type), "");
     arguments[LOWER_FAULT_RECORD] = LLVMGetParam(entry, ENTRY_FAULT_RECORD);
+    arguments[LOWER_FIRST_PARAMETER + count] = LLVMGetParam(entry, ENTRY_COUNT);
+    arguments[LOWER_FIRST_PARAMETER + count + 1] = LLVMGetParam(entry, ENTRY_LAUNCH_COUNT);
     for (uint32_t index = 0; index < count; index++) {
         LLVMValueRef address = lower_offset(lowering, LLVMGetParam(entry, ENTRY_BLOCK),
                                             (int64_t)sizeof(uint64_t) * index);
@@ -32,34 +38,14 @@ static LLVMValueRef *read_parameters(Lowering *lowering, LLVMValueRef entry)
 
 static void build_entry(Lowering *lowering)
 {
-    LLVMBuilderRef builder = lowering->builder;
     LLVMTypeRef word = lower_type(lowering, IR_I64), pointer = lower_type(lowering, IR_POINTER);
     LLVMValueRef entry = codegen_begin_entry(
-        lowering, (LLVMTypeRef[]){word, word, pointer, pointer}, ENTRY_ARGUMENT_COUNT);
-    LLVMValueRef *arguments = read_parameters(lowering, entry);
-
-    IrType index_type = lowering->source->index_type;
-    LLVMTypeRef type = lower_type(lowering, index_type);
-    LLVMValueRef first = LLVMBuildTrunc(builder, LLVMGetParam(entry, ENTRY_FIRST), type, "");
-    LLVMValueRef count = LLVMBuildTrunc(builder, LLVMGetParam(entry, ENTRY_COUNT), type, "");
-    LLVMValueRef end = LLVMBuildAdd(builder, first, count, "");
-    LLVMBasicBlockRef start = LLVMGetInsertBlock(builder), loop = lower_add_block(lowering);
-    LLVMBasicBlockRef done = lower_add_block(lowering);
-    LLVMBuildBr(builder, loop);
-
-    LLVMPositionBuilderAtEnd(builder, loop);
-    LLVMValueRef iteration = arguments[LOWER_ITERATION] = LLVMBuildPhi(builder, type, "");
-    lower_expect(lowering, LLVMBuildICmp(builder, LLVMIntNE, iteration, end, ""), done);
-    LLVMValueRef call = lower_call(lowering, 0, arguments);
-    lower_expect(lowering, LLVMBuildExtractValue(builder, call, 0, ""), done);
-    LLVMValueRef next =
-        LLVMBuildAdd(builder, iteration, lower_integer(lowering, index_type, 1), "");
-    LLVMAddIncoming(iteration, (LLVMValueRef[]){first, next},
-                    (LLVMBasicBlockRef[]){start, LLVMGetInsertBlock(builder)}, 2);
-    LLVMBuildBr(builder, loop);
-
-    LLVMPositionBuilderAtEnd(builder, done);
-    LLVMBuildRetVoid(builder);
+        lowering, (LLVMTypeRef[]){word, word, pointer, pointer, word}, ENTRY_ARGUMENT_COUNT);
+    lower_call(lowering, 0, read_arguments(lowering, entry));
+    /* Stores that bypass the cache are not ordered by the locks that end the launch. */
+    if (lowering->streams && processor_host()->is_x86)
+        lower_intrinsic(lowering, "llvm.x86.sse.sfence", NULL, 0, NULL, 0);
+    LLVMBuildRetVoid(lowering->builder);
 }
 
 static void set_attribute(const Lowering *lowering, const char *key, const char *value)
@@ -87,14 +73,19 @@ static bool compile_for_host(CompileOutput output, const IrModule *module,
 {
     const Processor *host = processor_host();
     CompileTarget target = {
-        .lower = {.atomic_scope = "", .library_math = library_math},
+        .lower = {.atomic_scope = "", .machine = &host->machine, .library_math = libm_call},
         .triple = host->triple,
         .processor = host->name,
         .features = host->features,
         .passes = COMPILE_PASSES("div-rem-pairs"),
         .build = build,
     };
-    return codegen_compile(&target, output, module, options, image, diag);
+    IrSimdOptions simd = {host->machine, options->lanes, options->distinct};
+    IrModule *scheduled = ir_simd_schedule(module, &simd, diag);
+    bool done = scheduled && ir_verify(scheduled, true, diag) &&
+                codegen_compile(&target, output, scheduled, options, image, diag);
+    ir_module_destroy(scheduled);
+    return done;
 }
 
 bool codegen_object(const IrModule *module, const CodegenOptions *options, CodegenImage *image,

@@ -2,19 +2,52 @@
 
 #include "codegen/codegen.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 static Processor host;
-static char description[8192];
+static char features[8192];
+static char description[sizeof features + 256];
+
+static bool has_feature(const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *found = strstr(features, name); found; found = strstr(found + length, name))
+        if (found[length] == ',' || found[length] == '\0')
+            return true;
+    return false;
+}
+
+static IrSimdMachine describe_vectors(void)
+{
+    if (has_feature("+avx512bw") && has_feature("+avx512vl") && has_feature("+avx512dq"))
+        return (IrSimdMachine){64, 32, .has_masks = true, .has_gather = true, .has_scatter = true};
+    if (has_feature("+avx2"))
+        return (IrSimdMachine){32, 16, .has_gather = true};
+    return (IrSimdMachine){16, host.is_x86 ? 16 : 32};
+}
 
 static void examine_host(void)
 {
     host.triple = LLVMGetDefaultTargetTriple();
     host.name = LLVMGetHostCPUName();
-    host.features = LLVMGetHostCPUFeatures();
+    host.is_x86 = strncmp(host.triple, "x86", 3) == 0;
+
+    /* Where LLVM thinks gathers slow, it branches for each lane instead, which is slower still. */
+    char *found = LLVMGetHostCPUFeatures();
+    (void)snprintf(features, sizeof features, "%s%s", found, host.is_x86 ? ",+fast-gather" : "");
+    LLVMDisposeMessage(found);
+    host.features = features;
+
+    host.vector_math = dlopen(PROCESSOR_VECTOR_MATH, RTLD_LAZY | RTLD_LOCAL);
+    host.machine = describe_vectors();
+    host.machine.has_vector_math = host.vector_math != NULL;
+
     /* Which vector functions there are depends on the C library's version. */
     (void)snprintf(description, sizeof description, "%s %s glibc-%s %s", host.triple, host.name,
                    gnu_get_libc_version(), host.features);

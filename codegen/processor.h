@@ -2,13 +2,16 @@
 #ifndef CILGPU_CODEGEN_PROCESSOR_H
 #define CILGPU_CODEGEN_PROCESSOR_H
 
-#include <stdint.h>
+#include "ir/simd/simd.h"
 
 #define PROCESSOR_SCALAR_MATH "libm.so.6"
 #define PROCESSOR_VECTOR_MATH "libmvec.so.1"
 
 typedef struct Processor {
     const char *triple, *name, *features; /* as LLVM spells them */
+    IrSimdMachine machine;
+    bool is_x86;
+    void *vector_math; /* the library's handle, or NULL */
 } Processor;
 
 const Processor *processor_host(void);

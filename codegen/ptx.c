@@ -105,7 +105,7 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
     (void)snprintf(processor, sizeof processor, "sm_%u", options->sm);
 
     CompileTarget target = {
-        .lower = {GLOBAL_SPACE, LOCAL_SPACE, "device", libclc_call},
+        .lower = {GLOBAL_SPACE, LOCAL_SPACE, "device", .library_math = libclc_call},
         .triple = "nvptx64-nvidia-cuda",
         .processor = processor,
         .features = "",

@@ -61,6 +61,7 @@ static void copy_function(IrModule *module, const IrFunction *original)
         .values = ARENA_NEW(&module->scratch, IrRef, original->values.count),
         .blocks = ARENA_NEW(&module->scratch, IrBlockRef, original->blocks.count),
     };
+    cloning.copy->lanes = original->lanes;
     COPY_LIST(&module->arena, cloning.copy->arguments, original->arguments);
     COPY_LIST(&module->arena, cloning.copy->results, original->results);
     for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {

@@ -153,6 +153,11 @@ static IrRef apply_rules(IrBuilder *builder, const IrExpression *expression)
         IrExpression inner = ir_expression_of(builder->function, expression->operands[0]);
         return inner.op == IR_FNEG ? inner.operands[0] : IR_NONE;
     }
+    case IR_ANY:
+    case IR_EXPECT:
+        return ir_is_constant(builder->function, expression->operands[0], NULL)
+                   ? expression->operands[0]
+                   : IR_NONE;
     case IR_OFFSET:
         return fold_offset(builder, expression);
     case IR_ELEMENT:

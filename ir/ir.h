@@ -41,6 +41,7 @@ typedef struct IrFunction {
     IrModule *module;
     const char *name;
     IrTypeList arguments, results;
+    uint32_t lanes; /* iterations at once; 0 unless ir_simd_schedule made the function */
     LIST(IrValue) values;
     LIST(IrBlock) blocks; /* the entry block has no predecessors */
     ArenaMap floating;

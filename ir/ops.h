@@ -112,6 +112,23 @@ enum { IR_VARIADIC = -1 };
     X(BRANCH, "branch", 1, IR_ENDS_BLOCK) /* to successor 0 if true, else 1; the two differ */     \
     X(RETURN, "return", IR_VARIADIC, IR_ENDS_BLOCK)                                                \
     X(FAULT, "fault", 2, IR_ENDS_BLOCK | IR_FAULTS) /* a CHECK that always fails */                \
+    /* Made by ir_simd_schedule, for a processor; see lanes.h. A mask is a bool for each lane, and \
+     * the lanes where it is false do nothing, and give zero. */                                   \
+    X(LANE, "lane", 0, IR_PURE | IR_FLOATS)  /* the i32 number of each lane */                     \
+    X(ANY, "any", 1, IR_PURE)                /* a scalar: whether some lane is true */             \
+    X(EXPECT, "expect", 1, IR_PURE)          /* a scalar bool that is nearly always true */        \
+    X(ADDRESS, "address", 1, IR_PURE)        /* a pointer as an i64 */                             \
+    X(LOAD_LANES, "load_lanes", 2, IR_READS) /* lane 0's pointer, mask; immediate: IrRecords */    \
+    /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \
+    X(STORE_LANES, "store_lanes", IR_VARIADIC, IR_WRITES)                                          \
+    X(GATHER, "gather", 2, IR_READS)                         /* pointers, mask */                  \
+    X(SCATTER, "scatter", 3, IR_WRITES)                      /* pointers, values, mask */          \
+    X(ATOMIC_LANES, "atomic_lanes", 3, IR_READS | IR_WRITES) /* ATOMIC with a mask */              \
+    X(ACCUMULATE, "accumulate", 3, IR_READS | IR_WRITES)     /* the same, unlocked; no result */   \
+    X(CHECK_LANES, "check_lanes", 4, IR_FAULTS) /* CHECK with a mask that is not all off */        \
+    /* Calls function `immediate` with the first operand as its ITERATION, and gives its one       \
+     * result, or zero if it faults. */                                                            \
+    X(ITERATE, "iterate", IR_VARIADIC, IR_READS | IR_WRITES)                                       \
     /* The front end gives these immediates their meaning, and resolves them between passes. */    \
     X(CAPTURE, "capture", 0, IR_PURE | IR_FLOATS | IR_FRONT_END)                                   \
     X(MEMBER, "member", IR_VARIADIC, IR_PURE | IR_PINNED | IR_FRONT_END)                           \
@@ -193,6 +210,7 @@ extern const IrTypeInfo ir_type_info[IR_TYPE_COUNT];
 extern const IrOpInfo ir_op_info[IR_OP_COUNT];
 extern const IrMathInfo ir_math_info[IR_MATH_COUNT];
 extern const char *const ir_atomic_text[IR_ATOMIC_COUNT];
+extern const IrOp ir_atomic_operation[IR_ATOMIC_COUNT]; /* of all but EXCHANGE */
 
 static inline bool ir_is_integer(IrType type)
 {

@@ -217,6 +217,8 @@ static IrRef take_operand(Parser *parser)
         return ir_constant(function, IR_BOOL, *word == 't');
     if (strcmp(word, ir_op_info[IR_ITERATION].text) == 0)
         return ir_floating(function, IR_ITERATION, parser->module->index_type, 0);
+    if (strcmp(word, ir_op_info[IR_LANE].text) == 0)
+        return ir_floating(function, IR_LANE, IR_I32, 0);
     if (strcmp(word, ir_op_info[IR_ARGUMENT].text) == 0)
         return take_argument(parser);
     if (strcmp(word, ir_op_info[IR_CAPTURE].text) == 0) {
@@ -397,6 +399,9 @@ static void take_function(Parser *parser)
         take_types(parser, &function->arguments);
     if (ir_scan_accept(scanner, "returns"))
         take_types(parser, &function->results);
+    if (ir_scan_accept(scanner, "lanes"))
+        function->lanes =
+            (uint32_t)to_integer(parser, ir_scan_take(scanner, IR_TOKEN_WORD, "a number of lanes"));
     ir_scan_expect(scanner, "{");
     ir_scan_end_line(scanner);
     while (!scanner->failed && !ir_scan_accept(scanner, "}")) {

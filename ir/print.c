@@ -197,6 +197,8 @@ static void put_function(Printer *printer, uint32_t index)
     put_string(printer, " ", function->name);
     put_types(printer, " (", &function->arguments);
     put_types(printer, " returns (", &function->results);
+    if (function->lanes)
+        put(printer, " lanes %u", function->lanes);
     put(printer, " {\n");
     IrBlockList blocks = lay_out(printer);
     for (uint32_t position = 0; position < blocks.count; position++) {

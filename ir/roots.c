@@ -18,9 +18,12 @@ static uint8_t use_by(IrOp op)
     case IR_ELEMENT:
     case IR_EQ:
     case IR_NE:
+    case IR_ADDRESS:
         return 0;
     case IR_LOAD:
     case IR_LOOKUP:
+    case IR_LOAD_LANES:
+    case IR_GATHER:
         return IR_USE_LOAD;
     case IR_STORE:
         return IR_USE_STORE;

@@ -146,11 +146,6 @@ static void split_comparison(const Assigner *assigner, IrRef ref)
 /* No other iteration sees private memory. Gives the old value. */
 static IrRef emit_plain_atomic(IrBuilder *builder, IrRef ref, IrRef pointer)
 {
-    static const IrOp operations[IR_ATOMIC_COUNT] = {
-        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_FADD] = IR_FADD, [IR_ATOMIC_SMIN] = IR_SMIN,
-        [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_UMAX] = IR_UMAX,
-        [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR,
-    };
     const IrFunction *function = builder->function;
     IrValue atomic = *ir_value(function, ref);
     uint32_t alignment = ir_type_info[atomic.type].size_bytes;
@@ -160,7 +155,7 @@ static IrRef emit_plain_atomic(IrBuilder *builder, IrRef ref, IrRef pointer)
         stored = ir_select(builder, ir_binary(builder, IR_EQ, old, stored),
                            ir_operand(function, ref, 2), old);
     else if (atomic.immediate != IR_ATOMIC_EXCHANGE)
-        stored = ir_binary(builder, operations[atomic.immediate], old, stored);
+        stored = ir_binary(builder, ir_atomic_operation[atomic.immediate], old, stored);
     ir_store(builder, pointer, stored, alignment);
     return old;
 }

@@ -16,11 +16,15 @@ IrImmediateKind ir_immediate_kind(IrOp op)
     case IR_MATH:
         return IR_IMMEDIATE_MATH;
     case IR_ATOMIC:
+    case IR_ATOMIC_LANES:
+    case IR_ACCUMULATE:
         return IR_IMMEDIATE_ATOMIC;
     case IR_CHECK:
+    case IR_CHECK_LANES:
     case IR_FAULT:
         return IR_IMMEDIATE_FAULT;
     case IR_CALL:
+    case IR_ITERATE:
         return IR_IMMEDIATE_FUNCTION;
     case IR_ARGUMENT:
     case IR_SLOT:
@@ -29,6 +33,8 @@ IrImmediateKind ir_immediate_kind(IrOp op)
     case IR_LOAD:
     case IR_STORE:
     case IR_RESULT:
+    case IR_LOAD_LANES:
+    case IR_STORE_LANES:
         return IR_IMMEDIATE_NUMBER;
     default:
         return ir_op_has(op, IR_FRONT_END) ? IR_IMMEDIATE_NUMBER : IR_IMMEDIATE_NONE;

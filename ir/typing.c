@@ -1,6 +1,7 @@
 #include "ir/typing.h"
 
 #include "ir/fold.h"
+#include "ir/lanes.h"
 
 typedef struct Subject {
     const IrFunction *function;
@@ -29,12 +30,12 @@ static bool operands_are(const Subject *subject, uint32_t first, IrType type)
     return type != IR_VOID;
 }
 
-static bool operands_match(const Subject *subject, const IrTypeList *types)
+static bool operands_match(const Subject *subject, uint32_t first, const IrTypeList *types)
 {
-    if (subject->value.operand_count != types->count)
+    if (subject->value.operand_count != first + types->count)
         return false;
     for (uint32_t position = 0; position < types->count; position++)
-        if (!agrees(subject, operand_type(subject, position), types->items[position]))
+        if (!agrees(subject, operand_type(subject, first + position), types->items[position]))
             return false;
     return true;
 }
@@ -64,8 +65,11 @@ static bool check_floating(const Subject *subject)
     case IR_ARGUMENT:
         return is_below(immediate, function->arguments.count) &&
                type == function->arguments.items[immediate];
+    case IR_LANE:
+        return function->lanes && type == IR_I32;
     default:
-        return function == module->functions.items[0] && type == module->index_type;
+        return (function == module->functions.items[0] || function->lanes) &&
+               type == module->index_type;
     }
 }
 
@@ -174,11 +178,11 @@ static bool check_statement(const Subject *subject)
         return check_fault(subject, subject->types);
     case IR_CALL:
         return immediate != 0 && is_below(immediate, module->functions.count) &&
-               operands_match(subject, &module->functions.items[immediate]->arguments);
+               operands_match(subject, 0, &module->functions.items[immediate]->arguments);
     case IR_BRANCH:
         return subject->types[0] == IR_BOOL;
     case IR_RETURN:
-        return operands_match(subject, &subject->function->results);
+        return operands_match(subject, 0, &subject->function->results);
     default:
         return subject->value.op == IR_JUMP;
     }
@@ -194,7 +198,9 @@ static bool check_expression(const Subject *subject)
     case IR_SELECT:
         return types[0] == IR_BOOL && operands_are(subject, 1, value->type);
     case IR_SLOT:
-        return agrees(subject, value->type, IR_PRIVATE) && is_below(value->immediate, UINT32_MAX);
+        return (agrees(subject, value->type, IR_PRIVATE) ||
+                (subject->function->lanes && value->type == IR_POINTER)) &&
+               is_below(value->immediate, UINT32_MAX);
     case IR_OFFSET:
     case IR_ELEMENT:
         return ir_is_pointer(types[0]) && agrees(subject, value->type, types[0]) &&
@@ -216,6 +222,59 @@ static bool check_expression(const Subject *subject)
     return value->op >= IR_ADD && value->op <= IR_FLE && check_arithmetic(subject);
 }
 
+static bool check_records(const Subject *subject)
+{
+    const IrExpression *value = &subject->value;
+    IrRecords records = ir_unpack_records(value->immediate);
+    int count = records.stride < 0 ? 1 : records.stride;
+    if (count > IR_RECORD_FIELD_LIMIT || !(records.fields & 1) || records.fields >> count ||
+        !ir_is_pointer(subject->types[0]) || subject->types[1] != IR_BOOL)
+        return false;
+    if (value->op == IR_LOAD_LANES)
+        return ir_is_number(value->type) && is_below(records.field, count);
+    return value->type == IR_VOID && subject->types[2] == IR_BOOL &&
+           value->operand_count ==
+               IR_STORE_LANES_FIELDS + (unsigned)__builtin_popcount(records.fields);
+}
+
+static bool check_iterate(const Subject *subject)
+{
+    const IrModule *module = subject->function->module;
+    if (!is_below(subject->value.immediate, module->functions.count))
+        return false;
+    const IrFunction *step = module->functions.items[subject->value.immediate];
+    return subject->types[0] == module->index_type &&
+           operands_match(subject, 1, &step->arguments) && step->results.count == 1 &&
+           step->results.items[0] == subject->value.type;
+}
+
+static bool check_lanes(const Subject *subject)
+{
+    const IrExpression *value = &subject->value;
+    const IrType *types = subject->types;
+    switch (value->op) {
+    case IR_ANY:
+    case IR_EXPECT:
+        return types[0] == IR_BOOL && value->type == IR_BOOL;
+    case IR_ADDRESS:
+        return ir_is_pointer(types[0]) && value->type == IR_I64;
+    case IR_LOAD_LANES:
+    case IR_STORE_LANES:
+        return check_records(subject);
+    case IR_GATHER:
+        return ir_is_pointer(types[0]) && types[1] == IR_BOOL && ir_is_number(value->type);
+    case IR_CHECK_LANES:
+        return types[0] == IR_BOOL && check_fault(subject, types + 1) &&
+               operands_are(subject, 3, IR_BOOL);
+    case IR_ITERATE:
+        return check_iterate(subject);
+    default:
+        return ir_is_pointer(types[0]) && ir_is_number(types[1]) && types[2] == IR_BOOL &&
+               value->type == (value->op == IR_ATOMIC_LANES ? types[1] : IR_VOID) &&
+               is_below(value->immediate, IR_ATOMIC_COUNT);
+    }
+}
+
 bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished)
 {
     Subject subject = {function, ref, finished, ir_expression_of(function, ref), {0}};
@@ -227,5 +286,7 @@ bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished)
         return false;
     if (ir_op_has(subject.value.op, IR_FLOATS))
         return check_floating(&subject);
+    if (subject.value.op >= IR_ANY && subject.value.op <= IR_ITERATE)
+        return function->lanes && check_lanes(&subject);
     return subject.value.type == IR_VOID ? check_statement(&subject) : check_expression(&subject);
 }

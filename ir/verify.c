@@ -168,7 +168,7 @@ static bool verify_value(Verifier *verifier, IrRef ref)
             return false;
     if (!ir_is_well_typed(function, ref, verifier->finished))
         return fail_value(verifier, ref, "has a wrong type or immediate");
-    if (value->op == IR_CALL)
+    if (value->op == IR_CALL || value->op == IR_ITERATE)
         LIST_PUSH(&verifier->arena, verifier->callees[verifier->function_index],
                   (uint32_t)value->immediate);
     verifier->seen[ref] = true;
@@ -232,7 +232,8 @@ static bool verify_module(void *state)
     const IrModule *module = verifier->module;
     if (!ir_is_index(module->index_type))
         return fail_module(verifier, "the index is neither i32 nor i64");
-    if (!module->functions.count || module->functions.items[0]->arguments.count ||
+    if (!module->functions.count ||
+        (module->functions.items[0]->arguments.count && !module->functions.items[0]->lanes) ||
         module->functions.items[0]->results.count)
         return fail_module(verifier,
                            "the first function must be a kernel, with no arguments or results");

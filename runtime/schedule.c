@@ -20,6 +20,7 @@ typedef struct Loop {
     const uint64_t *block;
     int64_t first;
     uint64_t count;
+    int64_t launch_count;
     IrFaultRecord *fault;
     atomic_bool faulted;
 } Loop;
@@ -28,7 +29,8 @@ static bool run_piece(void *state, uint64_t begin, uint64_t count)
 {
     Loop *loop = state;
     IrFaultRecord fault = {0};
-    loop->entry(loop->first + (int64_t)begin, (int64_t)count, &fault, loop->block);
+    loop->entry(loop->first + (int64_t)begin, (int64_t)count, &fault, loop->block,
+                loop->launch_count);
     if (fault.fault && !atomic_exchange(&loop->faulted, true))
         *loop->fault = fault;
     return !fault.fault;
@@ -77,10 +79,10 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
 {
     bool deep = kernel->private_bytes > CALLER_PRIVATE_BYTES;
     if (!deep && (count == 1 || processors_count() == 1)) {
-        kernel->entry(first, (int64_t)count, fault, block);
+        kernel->entry(first, (int64_t)count, fault, block, (int64_t)count);
         return true;
     }
-    Loop loop = {kernel->entry, block, first, count, fault, false};
+    Loop loop = {kernel->entry, block, first, count, (int64_t)count, fault, false};
     if (!deep && kernel->iteration_ns > 0 && kernel->iteration_ns * (double)count < ALONE_NS)
         run_alone(kernel, &loop);
     if (!loop.count || fault->fault)

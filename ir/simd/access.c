@@ -1,0 +1,222 @@
+/* How each load and store runs. Accesses to the fields of one struct are found and grouped, so
+ * that whole structs move at once and shuffles sort the fields out. */
+#include "ir/build.h"
+#include "ir/roots.h"
+#include "ir/simd/facts.h"
+
+/* How far ahead the other fields of a struct are looked for. */
+enum { SEARCH_LIMIT = 512 };
+
+/* Bytes at pointer + index * scale + offset. */
+typedef struct Place {
+    IrRef pointer, index;
+    int64_t scale, offset, size;
+} Place;
+
+IrType simd_accessed_type(const IrFunction *function, IrRef access)
+{
+    bool loads = ir_value(function, access)->op == IR_LOAD;
+    return ir_type_of(function, loads ? access : ir_operand(function, access, 1));
+}
+
+static bool is_access(const IrFunction *function, IrRef ref)
+{
+    return ir_value(function, ref)->op == IR_LOAD || ir_value(function, ref)->op == IR_STORE;
+}
+
+static bool is_near(int64_t constant)
+{
+    return constant >= INT16_MIN && constant <= INT16_MAX;
+}
+
+static void strip_offsets(const IrFunction *function, Place *place)
+{
+    for (const IrValue *value = ir_value(function, place->pointer);
+         value->op == IR_OFFSET && is_near(value->immediate);
+         value = ir_value(function, place->pointer)) {
+        place->offset += value->immediate;
+        place->pointer = ir_operand(function, place->pointer, 0);
+    }
+}
+
+static Place place_of(const IrFunction *function, IrRef access)
+{
+    Place place = {.pointer = ir_operand(function, access, 0),
+                   .size = ir_type_info[simd_accessed_type(function, access)].size_bytes};
+    strip_offsets(function, &place);
+    if (ir_value(function, place.pointer)->op != IR_ELEMENT)
+        return place;
+
+    place.scale = ir_value(function, place.pointer)->immediate;
+    place.index = ir_operand(function, place.pointer, 1);
+    place.pointer = ir_operand(function, place.pointer, 0);
+    strip_offsets(function, &place);
+    int64_t addend;
+    if (ir_value(function, place.index)->op == IR_ADD &&
+        ir_is_constant(function, ir_operand(function, place.index, 1), &addend) &&
+        is_near(addend)) {
+        place.offset += addend * place.scale;
+        place.index = ir_operand(function, place.index, 0);
+    }
+    return place;
+}
+
+static bool are_relatives(Place left, Place right)
+{
+    return left.pointer == right.pointer && left.index == right.index && left.scale == right.scale;
+}
+
+/* Within one iteration; between two, they would be a race. */
+static bool may_overlap(const IrFunction *function, IrRef first, IrRef second, bool distinct)
+{
+    Place left = place_of(function, first), right = place_of(function, second);
+    if (are_relatives(left, right))
+        return left.offset < right.offset + right.size && right.offset < left.offset + left.size;
+    if (ir_type_of(function, left.pointer) != ir_type_of(function, right.pointer))
+        return false;
+    uint32_t left_root = ir_root(function, left.pointer);
+    uint32_t right_root = ir_root(function, right.pointer);
+    return !distinct || left_root == IR_NO_ROOT || right_root == IR_NO_ROOT ||
+           left_root == right_root;
+}
+
+/* A group's loads may touch all its fields, and its stores all wait for the last. */
+static bool ends_group(const SimdFacts *facts, IrRef first, IrRef ref, bool distinct)
+{
+    const IrFunction *function = facts->graph->function;
+    unsigned flags = ir_op_info[ir_value(function, ref)->op].flags;
+    if (flags & IR_FAULTS)
+        return true;
+    if (ir_value(function, first)->op == IR_LOAD || !(flags & (IR_READS | IR_WRITES)))
+        return false;
+    if (!is_access(function, ref))
+        return true;
+    for (IrRef member = first; member; member = facts->accesses[member].next)
+        if (may_overlap(function, member, ref, distinct))
+            return true;
+    return false;
+}
+
+static int64_t record_number(Place place, int64_t record_bytes)
+{
+    return (place.offset >= 0 ? place.offset : place.offset - record_bytes + 1) / record_bytes;
+}
+
+static bool belongs(const SimdFacts *facts, IrRef first, IrRef ref)
+{
+    const IrFunction *function = facts->graph->function;
+    if (ir_value(function, ref)->op != ir_value(function, first)->op || facts->accesses[ref].first)
+        return false;
+    Place left = place_of(function, first), right = place_of(function, ref);
+    SimdShape shape = simd_operand_shape(facts, first, 0);
+    return simd_operand_shape(facts, ref, 0).kind == SIMD_EXACT && are_relatives(left, right) &&
+           left.size == right.size && (left.offset - right.offset) % left.size == 0 &&
+           record_number(left, shape.stride) == record_number(right, shape.stride);
+}
+
+static void gather_group(SimdFacts *facts, IrRef first, bool distinct)
+{
+    const IrFunction *function = facts->graph->function;
+    IrRef last = first, ref = ir_value(function, first)->next;
+    for (int steps = 0; ref && steps < SEARCH_LIMIT; steps++, ref = ir_value(function, ref)->next) {
+        if (ends_group(facts, first, ref, distinct))
+            return;
+        if (belongs(facts, first, ref)) {
+            facts->accesses[ref] = facts->accesses[first];
+            facts->accesses[ref].next = IR_NONE;
+            last = facts->accesses[last].next = ref;
+        }
+    }
+}
+
+/* The record is taken to start at the lowest field that is touched. */
+static void number_fields(SimdFacts *facts, IrRef first)
+{
+    const IrFunction *function = facts->graph->function;
+    SimdAccess *accesses = facts->accesses;
+    int64_t lowest = INT64_MAX;
+    for (IrRef member = first; member; member = accesses[member].next) {
+        int64_t offset = place_of(function, member).offset;
+        lowest = offset < lowest ? offset : lowest;
+    }
+    unsigned fields = 0;
+    for (IrRef member = first; member; member = accesses[member].next) {
+        Place place = place_of(function, member);
+        accesses[member].records.field = (place.offset - lowest) / place.size;
+        fields |= 1U << accesses[member].records.field;
+    }
+    for (IrRef member = first; member; member = accesses[member].next)
+        accesses[member].records.fields = fields;
+}
+
+static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
+{
+    const IrFunction *function = facts->graph->function;
+    SimdAccess *access = &facts->accesses[ref];
+    SimdShape shape = simd_operand_shape(facts, ref, 0);
+    int64_t size_bytes = ir_type_info[simd_accessed_type(function, ref)].size_bytes;
+    int64_t stride = shape.stride / size_bytes;
+    access->first = ref;
+    if (shape.kind == SIMD_VARYING || shape.stride % size_bytes || stride < -1 ||
+        stride > IR_RECORD_FIELD_LIMIT)
+        return;
+
+    if (stride == 0) {
+        if (ir_value(function, ref)->op == IR_LOAD ||
+            simd_is_uniform(simd_operand_shape(facts, ref, 1)))
+            access->pattern = SIMD_ONE_PLACE;
+        return;
+    }
+    access->pattern = SIMD_RECORDS;
+    access->records.stride = (int)stride;
+    if (stride > 1 && shape.kind == SIMD_EXACT &&
+        ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
+        gather_group(facts, ref, distinct);
+    number_fields(facts, ref);
+}
+
+/* Only whole records, of a size that fills cache lines evenly, outside loops. */
+static bool fills_lines(const SimdFacts *facts, IrRef store)
+{
+    const IrFunction *function = facts->graph->function;
+    const SimdAccess *access = &facts->accesses[store];
+    int stride = access->records.stride;
+    return access->pattern == SIMD_RECORDS && stride > 0 && (stride & (stride - 1)) == 0 &&
+           access->records.fields == (1U << stride) - 1 &&
+           facts->early[ir_operand(function, access->first, 0)] &&
+           !facts->graph->loop_of[ir_value(function, store)->block];
+}
+
+/* An output may bypass the cache if one group of stores is all that touches it. */
+static void find_streams(SimdFacts *facts)
+{
+    const IrFunction *function = facts->graph->function;
+    const uint8_t *uses = ir_parameter_uses(function->module, facts->arena);
+    uint32_t *groups = ARENA_NEW(facts->arena, uint32_t, function->module->parameters.count);
+    IrRef *stores = ARENA_NEW(facts->arena, IrRef, function->module->parameters.count);
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        if (!facts->accesses[ref].first || facts->accesses[ref].next)
+            continue;
+        uint32_t root = ir_root(function, ir_operand(function, ref, 0));
+        if (root != IR_NO_ROOT) {
+            groups[root]++;
+            stores[root] = ref;
+        }
+    }
+    for (uint32_t root = 0; root < function->module->parameters.count; root++)
+        if (uses[root] == IR_USE_STORE && groups[root] == 1)
+            facts->accesses[stores[root]].may_stream = fills_lines(facts, stores[root]);
+}
+
+void simd_plan_accesses(SimdFacts *facts, bool distinct)
+{
+    const SimdGraph *graph = facts->graph;
+    facts->accesses = ARENA_NEW(facts->arena, SimdAccess, graph->function->values.count);
+    for (uint32_t position = 0; position < graph->count; position++)
+        IR_EACH_VALUE (graph->function, graph->order[position], ref) {
+            if (is_access(graph->function, ref) && !facts->accesses[ref].first)
+                plan_access(facts, ref, distinct);
+        }
+    if (distinct)
+        find_streams(facts);
+}

@@ -1,0 +1,225 @@
+/* Whether lanes pay, and how many. The unit is one simple scalar instruction, of which a core runs
+ * about three in a cycle. The figures are rough: they need only tell a gain from a loss. */
+#include "ir/build.h"
+#include "ir/simd/facts.h"
+
+enum {
+    VECTOR_OPERATION = 2, /* for each register */
+    GATHERED_LANE = 4,
+    SCATTERED_LANE = 8,
+    LANE_BY_LANE = 6, /* taking one lane out of a vector and putting one back */
+    SCALAR_LIBRARY_CALL = 50,
+    VECTOR_LIBRARY_CALL = 70,
+    SCALAR_DIVISION = 15,
+    VECTOR_DIVISION = 25,
+    LOCKED_OPERATION = 30,
+    UNPREDICTABLE_BRANCH = 4,
+    MASKED_BRANCH = 6,
+    ROUNDS_OF_A_LOOP = 16
+};
+
+/* Interleaving multiplies the code, and so the time to compile it. */
+enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 96, LOOPING_OPERATION_LIMIT = 480 };
+enum { TEMPORARY_REGISTERS = 3 };
+
+/* Of the lanes under a mask, the share that is taken to be active. */
+#define ACTIVE_SHARE 0.6
+
+static bool calls_library(const IrValue *value)
+{
+    return value->op == IR_MATH &&
+           (!ir_math_info[value->immediate].exact || value->immediate == IR_MATH_FMOD);
+}
+
+static bool divides_floats(const IrValue *value)
+{
+    return value->op == IR_FDIV || (value->op == IR_MATH && value->immediate == IR_MATH_SQRT);
+}
+
+static bool divides_by_variable(const IrFunction *function, IrRef ref)
+{
+    int64_t constant;
+    return simd_is_division(ir_value(function, ref)->op) &&
+           !ir_is_constant(function, ir_operand(function, ref, 1), &constant);
+}
+
+static double scalar_cost(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    if (calls_library(value))
+        return SCALAR_LIBRARY_CALL;
+    if (divides_floats(value) || divides_by_variable(function, ref))
+        return SCALAR_DIVISION;
+    switch (value->op) {
+    case IR_PHI:
+    case IR_JUMP:
+    case IR_SLOT:
+    case IR_OFFSET:
+    case IR_ELEMENT:
+        return 0;
+    case IR_ATOMIC:
+        return LOCKED_OPERATION;
+    case IR_ACCUMULATE:
+    case IR_FTOSI:
+    case IR_FTOUI:
+        return 4;
+    default:
+        return simd_is_division(value->op) ? 4 : 1 + ir_is_float(value->type);
+    }
+}
+
+static double registers_of(IrType type)
+{
+    return ir_type_info[type].size_bytes > sizeof(int32_t) ? 2 : 1;
+}
+
+static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
+{
+    const IrFunction *function = facts->graph->function;
+    const SimdAccess *access = &facts->accesses[ref];
+    IrType type = simd_accessed_type(function, ref);
+    bool loads = ir_value(function, ref)->op == IR_LOAD;
+    bool is_word = ir_type_info[type].size_bytes >= sizeof(int32_t);
+    double lanes = simd_native_lanes(machine);
+
+    if (access->pattern == SIMD_ONE_PLACE)
+        return 1;
+    if (access->pattern == SIMD_SCATTERED) {
+        bool in_hardware = is_word && (loads ? machine->has_gather : machine->has_scatter);
+        return lanes * (!in_hardware ? 2 + LANE_BY_LANE : loads ? GATHERED_LANE : SCATTERED_LANE);
+    }
+    bool masks_by_lane = !machine->has_masks && !(is_word && machine->has_gather);
+    if (masks_by_lane && facts->own_mask[ir_value(function, ref)->block])
+        return lanes * LANE_BY_LANE;
+    int stride = access->records.stride;
+    return VECTOR_OPERATION * registers_of(type) * (stride < 0 ? 2 : stride);
+}
+
+static double varying_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
+{
+    const IrFunction *function = facts->graph->function;
+    const IrValue *value = ir_value(function, ref);
+    double registers = registers_of(value->type);
+    double by_lane = simd_native_lanes(machine) * (scalar_cost(function, ref) + LANE_BY_LANE);
+
+    if (calls_library(value))
+        return machine->has_vector_math && value->immediate != IR_MATH_FMOD
+                   ? VECTOR_LIBRARY_CALL * registers
+                   : by_lane;
+    if (value->op == IR_ATOMIC || value->op == IR_ACCUMULATE)
+        return by_lane;
+    if (value->type == IR_I64 &&
+        (simd_is_division(value->op) || value->op == IR_SMULHIGH || value->op == IR_UMULHIGH))
+        return by_lane;
+    if (divides_floats(value) || divides_by_variable(function, ref))
+        return VECTOR_DIVISION * registers;
+    return VECTOR_OPERATION * registers * scalar_cost(function, ref) /
+           (1 + ir_is_float(value->type));
+}
+
+static double vector_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
+{
+    const IrFunction *function = facts->graph->function;
+    const IrValue *value = ir_value(function, ref);
+    if (value->op == IR_LOAD || value->op == IR_STORE) {
+        bool is_tested = simd_operand_shape(facts, ref, 0).kind == SIMD_LIKELY;
+        return access_cost(facts, machine, ref) + is_tested * MASKED_BRANCH;
+    }
+    if (value->op == IR_BRANCH)
+        return simd_branch_diverges(facts, value->block) ? MASKED_BRANCH : 1;
+    if (facts->shapes[ref].kind == SIMD_VARYING)
+        return varying_cost(facts, machine, ref);
+    if (facts->shapes[ref].kind ==
+        SIMD_LIKELY) /* its test, and its lanes, which are not always put off */
+        return 2 * scalar_cost(function, ref) + varying_cost(facts, machine, ref) / 2;
+    return scalar_cost(function, ref);
+}
+
+/* By block: the share of the lanes that are active. */
+static double *find_activity(const SimdFacts *facts)
+{
+    const SimdGraph *graph = facts->graph;
+    double *activity = ARENA_NEW(facts->arena, double, graph->function->blocks.count);
+    activity[IR_ENTRY_BLOCK] = 1;
+    for (uint32_t position = 1; position < graph->count; position++) {
+        IrBlockRef block = graph->order[position], source = simd_mask_source(facts, block);
+        /* A loop's own test takes away the lanes that its header was already charged for. */
+        bool thins =
+            facts->own_mask[block] && graph->loops.items[graph->loop_of[block]].header != source;
+        activity[block] = activity[source] * (thins ? ACTIVE_SHARE : 1);
+    }
+    return activity;
+}
+
+double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
+{
+    const SimdGraph *graph = facts->graph;
+    const double *activity = find_activity(facts);
+    double scalar = 1, vector = 1;
+    for (uint32_t position = 0; position < graph->count; position++) {
+        IrBlockRef block = graph->order[position];
+        double rounds = 1;
+        for (uint32_t depth = graph->loops.items[graph->loop_of[block]].depth; depth; depth--)
+            rounds *= ROUNDS_OF_A_LOOP;
+        if (simd_branch_diverges(facts, block))
+            scalar += rounds * activity[block] * UNPREDICTABLE_BRANCH;
+        IR_EACH_VALUE (graph->function, block, ref) {
+            scalar += rounds * activity[block] * scalar_cost(graph->function, ref);
+            vector += rounds * vector_cost(facts, machine, ref);
+        }
+    }
+    return vector / (scalar * simd_native_lanes(machine));
+}
+
+/* The registers taken by the vectors that live throughout a loop. */
+static double loop_pressure(const SimdFacts *facts, uint32_t number)
+{
+    const SimdGraph *graph = facts->graph;
+    const IrFunction *function = graph->function;
+    const SimdLoop *loop = &graph->loops.items[number];
+    bool *counted = ARENA_NEW(facts->arena, bool, function->values.count);
+    double registers = 0;
+    for (uint32_t at = graph->position[loop->header]; at <= graph->position[loop->latch]; at++)
+        IR_EACH_VALUE (function, graph->order[at], ref) {
+            for (uint32_t index = 0; index < ir_value(function, ref)->operand_count; index++) {
+                IrRef operand = ir_operand(function, ref, index);
+                const IrValue *value = ir_value(function, operand);
+                if (facts->shapes[operand].kind != SIMD_VARYING || counted[operand] ||
+                    (simd_loop_holds(graph, number, value->block) &&
+                     (value->op != IR_PHI || value->block != loop->header)))
+                    continue;
+                counted[operand] = true;
+                registers += registers_of(value->type);
+            }
+        }
+    return registers;
+}
+
+static double count_vector_operations(const SimdFacts *facts)
+{
+    const IrFunction *function = facts->graph->function;
+    double count = 0;
+    for (IrRef ref = 1; ref < function->values.count; ref++)
+        if (facts->shapes[ref].kind == SIMD_VARYING && scalar_cost(function, ref) > 0)
+            count += registers_of(ir_type_of(function, ref));
+    return count;
+}
+
+/* One vector's chain of dependent operations leaves most of a core idle, so several run at once,
+ * as far as registers allow. In a divergent loop, more lanes also wait longer for the slowest. */
+uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
+{
+    const SimdGraph *graph = facts->graph;
+    uint32_t factor = INTERLEAVE_LIMIT;
+    for (uint32_t loop = 1; loop < graph->loops.count; loop++) {
+        double registers = loop_pressure(facts, loop) + TEMPORARY_REGISTERS;
+        while (factor > 1 && (factor * registers > machine->vector_registers ||
+                              (facts->divergent[loop] && factor > 2)))
+            factor /= 2;
+    }
+    double operations = count_vector_operations(facts);
+    double limit = graph->loops.count > 1 ? LOOPING_OPERATION_LIMIT : STRAIGHT_OPERATION_LIMIT;
+    while (factor > 1 && factor * operations > limit)
+        factor /= 2;
+    return factor * simd_native_lanes(machine);
+}

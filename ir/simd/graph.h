@@ -1,0 +1,35 @@
+/* A kernel's control flow in the form that lanes need. */
+#ifndef CILGPU_IR_SIMD_GRAPH_H
+#define CILGPU_IR_SIMD_GRAPH_H
+
+#include "ir/cfg.h"
+
+/* Larger kernels stay scalar: parts of the analysis are quadratic, and vector code takes longer
+ * to compile. */
+enum { SIMD_BLOCK_LIMIT = 512, SIMD_VALUE_LIMIT = 4096 };
+
+/* The header has two predecessors, and both end in a jump. */
+typedef struct SimdLoop {
+    IrBlockRef preheader, header, latch;
+    uint32_t parent, depth;
+    IrBlockList exits; /* the blocks outside that it has an edge to */
+} SimdLoop;
+
+/* Every block reaches the one return, which is last. */
+typedef struct SimdGraph {
+    IrFunction *function;
+    IrCfg cfg;
+    uint32_t count;
+    IrBlockRef
+        *order; /* topological but for back edges; a loop runs from its header to its latch */
+    uint32_t *position;   /* by block */
+    uint32_t *loop_of;    /* by block: the innermost */
+    LIST(SimdLoop) loops; /* number 0 stands for the whole function; outer ones come first */
+} SimdGraph;
+
+/* Rewrites the function. False if it is too large, irreducible, or has a loop with no way out. */
+bool simd_build_graph(IrFunction *function, Arena *arena, SimdGraph *graph);
+
+bool simd_loop_holds(const SimdGraph *graph, uint32_t loop, IrBlockRef block);
+
+#endif

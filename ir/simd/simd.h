@@ -1,0 +1,27 @@
+/* From one iteration to a range of them on a processor, in SIMD lanes where that pays.
+ * docs/simd.md explains the method. */
+#ifndef CILGPU_IR_SIMD_SIMD_H
+#define CILGPU_IR_SIMD_SIMD_H
+
+#include "ir/ir.h"
+
+enum { IR_SIMD_LANE_LIMIT = 64 };
+
+typedef struct IrSimdMachine {
+    uint32_t vector_bytes, vector_registers;
+    bool has_masks; /* masked loads and stores, of any size, cost no more than plain ones */
+    bool has_gather, has_scatter, has_vector_math;
+} IrSimdMachine;
+
+typedef struct IrSimdOptions {
+    IrSimdMachine machine;
+    uint32_t lanes; /* a power of two; 1 for scalar code, 0 to let the cost decide */
+    bool distinct;  /* no memory written through one parameter is reached through another */
+} IrSimdOptions;
+
+/* A new module, which shares names with the original. Its function 0 takes two i64, a count and
+ * the count of the whole launch, and runs that many iterations from ITERATION on, or until one
+ * faults. A kernel that lanes cannot run is scalar whatever `lanes` says. */
+IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options, Diag *diag);
+
+#endif

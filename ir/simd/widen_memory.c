@@ -1,0 +1,144 @@
+/* Loads, stores and checks, which inactive lanes must not perform. */
+#include "ir/simd/widen.h"
+
+static IrRef never(SimdWidener *widener)
+{
+    return ir_constant(widener->builder.function, IR_BOOL, false);
+}
+
+IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointer)
+{
+    const SimdAccess *accesses = widener->facts->accesses;
+    int64_t size_bytes = ir_type_info[simd_accessed_type(widener->source, access)].size_bytes;
+    return ir_offset(&widener->builder, first_pointer,
+                     -size_bytes * accesses[accesses[access].first].records.field);
+}
+
+static IrRef store_records(SimdWidener *widener, IrRef last, IrRef pointer)
+{
+    const SimdAccess *accesses = widener->facts->accesses;
+    IrRecords records = {accesses[last].records.stride, accesses[last].records.fields};
+    IrRef operands[IR_STORE_LANES_FIELDS + IR_RECORD_FIELD_LIMIT] = {
+        pointer, widener->mask, simd_streams(widener, last, pointer)};
+    for (IrRef member = accesses[last].first; member; member = accesses[member].next) {
+        unsigned before = records.fields & ((1U << accesses[member].records.field) - 1);
+        operands[IR_STORE_LANES_FIELDS + __builtin_popcount(before)] =
+            simd_operand_lanes(widener, member, 1);
+    }
+    return ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_records(records),
+                   IR_STORE_LANES_FIELDS + __builtin_popcount(records.fields), operands);
+}
+
+static IrRef access_regularly(SimdWidener *widener, IrRef ref)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    const SimdAccess *access = &widener->facts->accesses[ref];
+    IrRef pointer = simd_base(widener, ir_operand(widener->source, access->first, 0));
+    if (access->pattern == SIMD_ONE_PLACE) {
+        IrRef stored = value->op == IR_STORE ? simd_operand_lanes(widener, ref, 1) : IR_NONE;
+        return ir_emit(&widener->builder, value->op, value->type, value->immediate,
+                       value->operand_count, (IrRef[]){pointer, stored});
+    }
+    pointer = simd_record_pointer(widener, ref, pointer);
+    if (value->op == IR_LOAD)
+        return ir_emit(&widener->builder, IR_LOAD_LANES, value->type,
+                       ir_pack_records(access->records), 2, (IrRef[]){pointer, widener->mask});
+    return access->next ? IR_NONE : store_records(widener, ref, pointer);
+}
+
+static IrRef access_each(SimdWidener *widener, IrRef ref)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    IrRef pointers = simd_operand_lanes(widener, ref, 0);
+    if (value->op == IR_LOAD)
+        return ir_emit(&widener->builder, IR_GATHER, value->type, 0, 2,
+                       (IrRef[]){pointers, widener->mask});
+    return ir_emit(&widener->builder, IR_SCATTER, IR_VOID, 0, 3,
+                   (IrRef[]){pointers, simd_operand_lanes(widener, ref, 1), widener->mask});
+}
+
+/* Starts the block for when `test` fails, and returns the one for when it passes. */
+static IrBlockRef begin_rare_case(IrBuilder *builder, IrRef test)
+{
+    IrBlockRef usual = ir_add_block(builder->function), rare = ir_add_block(builder->function);
+    ir_branch(builder, ir_unary(builder, IR_EXPECT, IR_BOOL, test), usual, rare);
+    builder->block = rare;
+    return usual;
+}
+
+IrRef simd_widen_access(SimdWidener *widener, IrRef ref)
+{
+    if (widener->facts->accesses[ref].pattern == SIMD_SCATTERED)
+        return access_each(widener, ref);
+    if (simd_operand_shape(widener->facts, ref, 0).kind == SIMD_EXACT)
+        return access_regularly(widener, ref);
+
+    IrBuilder *builder = &widener->builder;
+    IrType type = ir_type_of(widener->source, ref);
+    IrBlockRef join = ir_add_block(builder->function);
+    IrRef result = type == IR_VOID ? IR_NONE : ir_phi(builder->function, join, type);
+    IrBlockRef usual =
+        begin_rare_case(builder, simd_test(widener, ir_operand(widener->source, ref, 0)));
+    for (int is_regular = 0; is_regular < 2; is_regular++) {
+        IrRef loaded = is_regular ? access_regularly(widener, ref) : access_each(widener, ref);
+        ir_jump(builder, join);
+        if (result)
+            simd_feed_phi(builder->function, result, loaded);
+        builder->block = is_regular ? join : usual;
+    }
+    return result;
+}
+
+void simd_widen_check(SimdWidener *widener, IrRef ref)
+{
+    IrBuilder *builder = &widener->builder;
+    IrRef condition = ir_operand(widener->source, ref, 0);
+    IrBlockRef passed = IR_NONE;
+    if (simd_operand_shape(widener->facts, ref, 0).kind == SIMD_LIKELY)
+        passed = begin_rare_case(builder, ir_binary(builder, IR_AND, simd_test(widener, condition),
+                                                    simd_base(widener, condition)));
+
+    IrRef operands[] = {simd_lanes(widener, condition), simd_operand_lanes(widener, ref, 1),
+                        simd_operand_lanes(widener, ref, 2), widener->mask};
+    ir_emit(builder, IR_CHECK_LANES, IR_VOID, ir_value(widener->source, ref)->immediate, 4,
+            operands);
+    if (passed) {
+        ir_jump(builder, passed);
+        builder->block = passed;
+    }
+}
+
+/* Clears one piece of a slot in each active lane. */
+static void clear_piece(SimdWidener *widener, IrRef slot, IrRef offset, int64_t slot_bytes)
+{
+    static const IrType types[] = {
+        [0] = IR_I64, [1] = IR_I8, [2] = IR_I16, [4] = IR_I32, [8] = IR_I64};
+    IrBuilder *builder = &widener->builder;
+    IrRef zero = ir_constant(builder->function, types[widener->facts->granule], 0);
+    if (widener->facts->granule) {
+        IrRef operands[] = {ir_element(builder, slot, offset, widener->lanes), widener->mask,
+                            never(widener), zero};
+        ir_emit(builder, IR_STORE_LANES, IR_VOID, ir_pack_records((IrRecords){1, 1}), 4, operands);
+        return;
+    }
+    IrRef pointers = ir_element(builder, ir_element(builder, slot, offset, 1),
+                                ir_floating(builder->function, IR_LANE, IR_I32, 0), slot_bytes);
+    ir_emit(builder, IR_SCATTER, IR_VOID, 0, 3, (IrRef[]){pointers, zero, widener->mask});
+}
+
+void simd_widen_clear(SimdWidener *widener, IrRef ref)
+{
+    IrBuilder *builder = &widener->builder;
+    IrRef source_slot = ir_operand(widener->source, ref, 0);
+    IrRef slot = simd_base(widener, source_slot);
+    if (widener->mask == widener->first_mask) {
+        ir_emit(builder, IR_CLEAR, IR_VOID, 0, 1, &slot);
+        return;
+    }
+    int64_t slot_bytes = simd_slot_bytes(ir_value(widener->source, source_slot)->immediate);
+    SimdCountedLoop loop =
+        simd_begin_loop(builder, ir_constant(builder->function, IR_I64, slot_bytes));
+    clear_piece(widener, slot, loop.counter, slot_bytes);
+    simd_end_loop(builder, loop,
+                  widener->facts->granule ? widener->facts->granule : sizeof(int64_t));
+}

@@ -1,0 +1,153 @@
+/* How many iterations a step runs. It stops at the end of a row, and where the output it streams
+ * becomes aligned. One iteration is always possible: a single lane is regular whatever it holds. */
+#include "ir/simd/widen.h"
+
+/* An output this large would leave the cache before anyone read it. */
+enum { STREAMED_BYTES = 16 << 20 };
+
+static IrRef find_stream(const SimdWidener *widener)
+{
+    for (IrRef ref = 1; ref < widener->source->values.count; ref++)
+        if (widener->facts->accesses[ref].may_stream)
+            return ref;
+    return IR_NONE;
+}
+
+static IrRef first_pointer(const SimdWidener *widener, IrRef store)
+{
+    return ir_operand(widener->source, widener->facts->accesses[store].first, 0);
+}
+
+static int64_t record_bytes(const SimdWidener *widener, IrRef store)
+{
+    return widener->facts->shapes[first_pointer(widener, store)].stride;
+}
+
+static IrRef is_large(SimdWidener *widener, IrRef store)
+{
+    IrFunction *function = widener->builder.function;
+    IrRef least = ir_constant(function, IR_I64, STREAMED_BYTES / record_bytes(widener, store));
+    return ir_binary(&widener->builder, IR_SLE, least,
+                     ir_floating(function, IR_ARGUMENT, IR_I64, STEP_LAUNCH_COUNT));
+}
+
+static IrRef bytes_to_alignment(SimdWidener *widener, IrRef pointer)
+{
+    IrBuilder *builder = &widener->builder;
+    IrRef address = ir_unary(builder, IR_ADDRESS, IR_I64, pointer);
+    IrRef negated = ir_binary(builder, IR_SUB, simd_constant_like(builder, address, 0), address);
+    return ir_binary(builder, IR_AND, negated,
+                     simd_constant_like(builder, address, widener->machine->vector_bytes - 1));
+}
+
+static IrRef is_zero(IrBuilder *builder, IrRef integer)
+{
+    return ir_binary(builder, IR_EQ, integer, simd_constant_like(builder, integer, 0));
+}
+
+IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer)
+{
+    IrBuilder *builder = &widener->builder;
+    if (!widener->facts->accesses[store].may_stream || !widener->full ||
+        widener->mask != widener->first_mask ||
+        widener->lanes * record_bytes(widener, store) < widener->machine->vector_bytes)
+        return ir_constant(builder->function, IR_BOOL, false);
+    return ir_binary(builder, IR_AND, is_large(widener, store),
+                     is_zero(builder, bytes_to_alignment(widener, pointer)));
+}
+
+/* The last lane before the output is aligned; unsigned, and huge if there is no need or no way. */
+static IrRef last_unaligned(SimdWidener *widener, IrRef store)
+{
+    IrBuilder *builder = &widener->builder;
+    IrRef pointer = widener->early[first_pointer(widener, store)];
+    IrRef gap = bytes_to_alignment(widener, simd_record_pointer(widener, store, pointer));
+    IrRef size = simd_constant_like(builder, gap, record_bytes(widener, store));
+    IrRef aligns = ir_binary(builder, IR_AND, is_large(widener, store),
+                             is_zero(builder, ir_binary(builder, IR_UREM, gap, size)));
+    IrRef minus_one = simd_constant_like(builder, gap, -1);
+    IrRef last = ir_binary(builder, IR_ADD, ir_binary(builder, IR_UDIV, gap, size), minus_one);
+    return ir_select(builder, aligns, last, minus_one);
+}
+
+static bool *find_needed(const SimdWidener *widener, IrRef stream)
+{
+    const SimdGraph *graph = widener->facts->graph;
+    const IrFunction *source = widener->source;
+    bool *needed = ARENA_NEW(widener->facts->arena, bool, source->values.count);
+    if (stream)
+        needed[first_pointer(widener, stream)] = true;
+    for (uint32_t position = graph->count; position-- > 0;)
+        for (IrRef ref = ir_block(source, graph->order[position])->last; ref;
+             ref = ir_value(source, ref)->previous) {
+            needed[ref] |= simd_cuts_rows(widener->facts, ref);
+            for (uint32_t index = 0; needed[ref] && index < ir_value(source, ref)->operand_count;
+                 index++)
+                needed[ir_operand(source, ref, index)] = true;
+        }
+    return needed;
+}
+
+static IrRef lower_count(IrBuilder *builder, IrRef count, IrRef last_lane)
+{
+    IrRef most = simd_constant_like(builder, last_lane, IR_SIMD_LANE_LIMIT);
+    IrRef last = ir_resize(builder, ir_binary(builder, IR_UMIN, last_lane, most), IR_I32, false);
+    return ir_binary(builder, IR_UMIN, count,
+                     ir_binary(builder, IR_ADD, last, simd_constant_like(builder, last, 1)));
+}
+
+static IrRef compute_early(SimdWidener *widener, IrRef ref, IrRef count)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    IrRef bases[3] = {0};
+    for (uint32_t position = 0; position < value->operand_count; position++) {
+        IrRef operand = ir_operand(widener->source, ref, position);
+        bases[position] =
+            widener->early[operand] ? widener->early[operand] : simd_base(widener, operand);
+    }
+    if (simd_cuts_rows(widener->facts, ref))
+        count = lower_count(&widener->builder, count,
+                            simd_rest_of_row(&widener->builder, value->op, bases));
+    widener->early[ref] = simd_compute_base(widener, ref, bases);
+    return count;
+}
+
+static IrRef count_iterations(SimdWidener *widener)
+{
+    const SimdGraph *graph = widener->facts->graph;
+    IrBuilder *builder = &widener->builder;
+    IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, STEP_AVAILABLE);
+    IrRef count = ir_binary(builder, IR_UMIN, available,
+                            simd_constant_like(builder, available, widener->lanes));
+
+    IrRef stream = find_stream(widener);
+    const bool *needed = find_needed(widener, stream);
+    for (uint32_t position = 0; position < graph->count; position++)
+        IR_EACH_VALUE (widener->source, graph->order[position], ref) {
+            if (needed[ref])
+                count = compute_early(widener, ref, count);
+        }
+    return stream ? lower_count(builder, count, last_unaligned(widener, stream)) : count;
+}
+
+IrRef simd_start_step(SimdWidener *widener)
+{
+    IrBuilder *builder = &widener->builder;
+    IrFunction *function = builder->function;
+    widener->early = ARENA_NEW(widener->facts->arena, IrRef, widener->source->values.count);
+    IrRef count = count_iterations(widener);
+    if (!widener->full) {
+        widener->mask = widener->first_mask =
+            ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), count);
+        return count;
+    }
+
+    IrRef all = ir_constant(function, IR_I32, widener->lanes);
+    IrBlockRef run = ir_add_block(function), decline = ir_add_block(function);
+    ir_branch(builder, ir_binary(builder, IR_EQ, count, all), run, decline);
+    ir_emit(&(IrBuilder){function, decline}, IR_RETURN, IR_VOID, 0, 1,
+            (IrRef[]){ir_constant(function, IR_I32, STEP_DECLINED)});
+    builder->block = run;
+    widener->mask = widener->first_mask = ir_constant(function, IR_BOOL, true);
+    return all;
+}

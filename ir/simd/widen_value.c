@@ -1,0 +1,153 @@
+/* One value of the kernel becomes a scalar base, a vector, or both. */
+#include "ir/simd/widen.h"
+
+static IrRef emit_like(SimdWidener *widener, const IrValue *value, const IrRef *operands)
+{
+    /* With the lanes interleaved, a lane's next piece of private memory is that much further. */
+    bool is_scaled = value->type == IR_PRIVATE && widener->facts->granule;
+    return ir_emit(&widener->builder, value->op, value->type,
+                   is_scaled ? value->immediate * widener->lanes : value->immediate,
+                   value->operand_count, operands);
+}
+
+/* From the lane with the least index: lane 0 may be inactive, and its index have wrapped. */
+static IrRef descending_element(SimdWidener *widener, const IrValue *value, const IrRef *bases,
+                                int64_t stride)
+{
+    IrBuilder *builder = &widener->builder;
+    int64_t descent = stride * (widener->lanes - 1);
+    IrRef least =
+        ir_binary(builder, IR_ADD, bases[1], simd_constant_like(builder, bases[1], descent));
+    return ir_offset(builder, ir_element(builder, bases[0], least, value->immediate),
+                     -descent * value->immediate);
+}
+
+IrRef simd_compute_base(SimdWidener *widener, IrRef ref, IrRef *bases)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    if (simd_is_division(value->op))
+        bases[1] = simd_safe_divisor(&widener->builder, value->op, bases);
+    if (value->op == IR_ELEMENT) {
+        int64_t stride = simd_operand_shape(widener->facts, ref, 1).stride;
+        if (stride < 0)
+            return descending_element(widener, value, bases, stride);
+    }
+    return emit_like(widener, value, bases);
+}
+
+static IrRef only_active(SimdWidener *widener, IrRef lanes, IrRef otherwise)
+{
+    return ir_select(&widener->builder, widener->mask, lanes, otherwise);
+}
+
+/* What inactive lanes hold must not trap a division, or send a library function its slow way. */
+static void tame_operands(SimdWidener *widener, IrRef ref, IrRef *operands)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    IrFunction *function = widener->builder.function;
+    if (simd_is_division(value->op)) {
+        operands[0] = only_active(widener, operands[0], ir_constant(function, value->type, 0));
+        if (!simd_is_uniform(simd_operand_shape(widener->facts, ref, 1)))
+            operands[1] = only_active(widener, operands[1], ir_constant(function, value->type, 1));
+    } else if (value->op == IR_MATH && !ir_math_info[value->immediate].exact) {
+        double harmless = value->immediate == IR_MATH_ACOSH ? 2 : 0.5;
+        operands[0] =
+            only_active(widener, operands[0], ir_float_constant(function, value->type, harmless));
+    }
+}
+
+static IrRef compute_lanes(SimdWidener *widener, IrRef ref)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    IrRef operands[3] = {0};
+    for (uint32_t position = 0; position < value->operand_count; position++)
+        operands[position] = simd_operand_lanes(widener, ref, position);
+    tame_operands(widener, ref, operands);
+    return emit_like(widener, value, operands);
+}
+
+static IrRef compute_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
+{
+    IrRef test = simd_regularity_test(widener, ref, bases);
+    for (uint32_t position = 0; position < ir_value(widener->source, ref)->operand_count;
+         position++)
+        test = ir_binary(&widener->builder, IR_AND, test,
+                         simd_test(widener, ir_operand(widener->source, ref, position)));
+    return test;
+}
+
+/* Returns its first variable's value. */
+static IrRef widen_pure(SimdWidener *widener, IrRef ref)
+{
+    SimdKind kind = widener->facts->shapes[ref].kind;
+    if (kind == SIMD_VARYING)
+        return compute_lanes(widener, ref);
+    if (widener->early[ref])
+        return widener->early[ref];
+
+    const IrValue *value = ir_value(widener->source, ref);
+    IrRef bases[3] = {0};
+    for (uint32_t position = 0; position < value->operand_count; position++)
+        bases[position] = simd_base(widener, ir_operand(widener->source, ref, position));
+    if (kind == SIMD_LIKELY) {
+        IrRef *parts = &widener->state[widener->variable_of[ref]];
+        parts[SIMD_LIKELY_TEST] = compute_test(widener, ref, bases);
+        parts[SIMD_LIKELY_LANES] = compute_lanes(widener, ref);
+        if (value->op >= IR_SMIN && value->op <= IR_UMAX && widener->facts->shapes[ref].stride)
+            return bases[simd_operand_shape(widener->facts, ref, 0).stride ? 0 : 1];
+    } else if (simd_is_division(value->op)) {
+        return emit_like(widener, value, bases); /* an active lane divides just these */
+    }
+    return simd_compute_base(widener, ref, bases);
+}
+
+static IrRef widen_slot(SimdWidener *widener, const IrValue *value)
+{
+    IrFunction *function = widener->builder.function;
+    IrRef slot = ir_slot(function, simd_slot_bytes(value->immediate) * widener->lanes);
+    ir_value(function, slot)->type = IR_PRIVATE;
+    return slot;
+}
+
+static IrRef widen_update(SimdWidener *widener, IrRef ref, IrOp op)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    IrRef operands[] = {simd_operand_lanes(widener, ref, 0), simd_operand_lanes(widener, ref, 1),
+                        widener->mask};
+    return ir_emit(&widener->builder, op, value->type, value->immediate, 3, operands);
+}
+
+static IrRef widen(SimdWidener *widener, IrRef ref)
+{
+    const IrValue *value = ir_value(widener->source, ref);
+    switch (value->op) {
+    case IR_PHI:
+        return widener->state[widener->variable_of[ref]];
+    case IR_SLOT:
+        return widen_slot(widener, value);
+    case IR_LOAD:
+    case IR_STORE:
+        return simd_widen_access(widener, ref);
+    case IR_CLEAR:
+        simd_widen_clear(widener, ref);
+        return IR_NONE;
+    case IR_CHECK:
+        simd_widen_check(widener, ref);
+        return IR_NONE;
+    case IR_ATOMIC:
+        return widen_update(widener, ref, IR_ATOMIC_LANES);
+    case IR_ACCUMULATE:
+        return widen_update(widener, ref, IR_ACCUMULATE);
+    default:
+        return widen_pure(widener, ref);
+    }
+}
+
+void simd_widen_value(SimdWidener *widener, IrRef ref)
+{
+    IrRef result = widen(widener, ref);
+    if (ir_type_of(widener->source, ref) != IR_VOID)
+        widener->state[widener->variable_of[ref]] = result;
+    if (widener->kept_loop[ref])
+        simd_blend(widener, widener->kept_variable[ref], widener->mask, simd_lanes(widener, ref));
+}

@@ -1,0 +1,102 @@
+/* Random kernels do in lanes what they do one at a time. For a long run, set
+ * CILGPU_TEST_SEEDS to FIRST:COUNT. */
+#include "tests/unit/codegen/kernel.h"
+#include "tests/unit/codegen/lane_kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    KERNELS = 60,
+    LAUNCHES = 40,
+    COUNT_LIMIT = 300,
+    OUTPUT_BYTES = COUNT_LIMIT * LANE_RECORD_BYTES
+};
+
+typedef struct Memory {
+    int32_t bins[LANE_BIN_COUNT];
+    uint8_t outputs[LANE_OUTPUT_COUNT][OUTPUT_BYTES + 64];
+} Memory;
+
+typedef struct Launch {
+    uint64_t block[LANE_PARAMETER_COUNT];
+    int64_t first, count, whole_count;
+    size_t misalignment;
+} Launch;
+
+static Launch any_launch(uint64_t *state, const uint8_t *input)
+{
+    static const int32_t firsts[] = {
+        0, 0, 0, 5, -70, -400, 400, 900, 3950, INT32_MIN, INT32_MAX - COUNT_LIMIT};
+    static const int32_t scalars[] = {1,   2,   5,  16,  33,        63,        64, 100,
+                                      127, 200, -2, -50, INT32_MAX, INT32_MIN, 0,  -1};
+    Launch launch = {.block = {[LANE_INPUT] = (uintptr_t)input}};
+    launch.first = firsts[next_random(state) % COUNT_OF(firsts)];
+    launch.count = next_random(state) % 4 ? 1 + next_random(state) % COUNT_LIMIT : COUNT_LIMIT;
+    launch.whole_count = next_random(state) % 2 ? launch.count : INT32_MAX;
+    launch.misalignment = next_random(state) % 16 * 4;
+    launch.block[LANE_FIRST] = launch.first;
+    launch.block[LANE_COUNT] = launch.count;
+    for (size_t index = 0; index < LANE_SCALAR_COUNT; index++)
+        launch.block[LANE_SCALARS + index] =
+            scalars[next_random(state) %
+                    (COUNT_OF(scalars) - (index == LANE_SCALAR_COUNT - 1 ? 0 : 2))];
+    return launch;
+}
+
+static IrFaultRecord run(TestKernel kernel, Launch launch, Memory *memory)
+{
+    memset(memory, 0x5a, sizeof *memory);
+    launch.block[LANE_BINS] = (uintptr_t)memory->bins;
+    for (size_t index = 0; index < LANE_OUTPUT_COUNT; index++)
+        launch.block[LANE_OUTPUTS + index] =
+            (uintptr_t)(memory->outputs[index] + launch.misalignment);
+    IrFaultRecord record = {0};
+    kernel.entry(launch.first, launch.count, &record, launch.block, launch.whole_count);
+    return record;
+}
+
+/* Lanes may meet another iteration's fault first, but it must be that iteration's own. */
+static bool agree(TestKernel scalar, TestKernel vector, Launch launch)
+{
+    static Memory expected, actual;
+    IrFaultRecord wanted = run(scalar, launch, &expected), got = run(vector, launch, &actual);
+    if (!wanted.fault || !got.fault)
+        return wanted.fault == got.fault && memcmp(&expected, &actual, sizeof actual) == 0;
+    if (got.iteration < launch.first || got.iteration >= launch.first + launch.count)
+        return false;
+    launch.first = got.iteration;
+    launch.count = 1;
+    wanted = run(scalar, launch, &expected);
+    return memcmp(&wanted, &got, sizeof got) == 0;
+}
+
+static void try_seed(uint64_t seed, const uint8_t *input)
+{
+    static const uint32_t widths[] = {4, 8, 16, 32, 64, 0};
+    uint32_t lanes = widths[seed % COUNT_OF(widths)];
+    IrModule *module = lane_kernel(seed);
+    TestKernel scalar = load_kernel(module, 1), vector = load_kernel(module, lanes);
+    uint64_t state = seed;
+    for (int turn = 0; turn < LAUNCHES; turn++)
+        if (!agree(scalar, vector, any_launch(&state, input)))
+            cr_assert_fail("seed %lu, launch %d, %u lanes", seed, turn, lanes);
+    codegen_unload(vector.loaded);
+    codegen_unload(scalar.loaded);
+    ir_module_destroy(module);
+}
+
+Test(lane_properties, random_kernels_agree_with_scalar_code)
+{
+    uint64_t first = 0, count = KERNELS, state = 0;
+    char *seeds = getenv("CILGPU_TEST_SEEDS");
+    if (seeds && strchr(seeds, ':')) {
+        first = strtoull(seeds, &seeds, 10);
+        count = strtoull(seeds + 1, NULL, 10);
+    }
+    uint8_t *input = fenced_memory(LANE_INPUT_BYTES);
+    for (size_t index = 0; index < LANE_INPUT_BYTES; index++)
+        input[index] = (uint8_t)next_random(&state);
+    for (uint64_t seed = first; seed < first + count; seed++)
+        try_seed(seed, input);
+}

@@ -1,0 +1,270 @@
+/* What ir_simd_schedule makes of particular kernels, and that it runs rightly. */
+#include "ir/simd/simd.h"
+#include "ir/text.h"
+#include "tests/unit/codegen/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { COUNT = 203 };
+
+/* `$in` and `$out` are buffers, `$n` an i32; `%to` is this iteration's i32 of the output. */
+static IrModule *kernel_with(const char *body)
+{
+    return parse_kernel(
+        "module \"kernel\" i32\nparameter $in buffer\nparameter $out buffer\nparameter $n scalar "
+        "i32\n"
+        "fault !range \"A\" \"a\" collection \"in\"\n"
+        "function @kernel {\nentry:\n%%to:ptr = element[4] $out, iteration\n%s\nreturn\n}",
+        body);
+}
+
+/* How often `text` is in the schedule for a machine like AVX-512, which must also parse. */
+static int occurrences(const char *body, const char *text)
+{
+    IrSimdOptions options = {{64, 32, true, true, true, true}, .distinct = true};
+    Diag diag;
+    IrModule *module = kernel_with(body), *scheduled = ir_simd_schedule(module, &options, &diag);
+    cr_assert_not_null(scheduled, "%s", diag.message);
+    char *printed = ir_print(scheduled, &diag);
+    ir_module_destroy(parse_kernel("%s", printed));
+    int count = 0;
+    for (const char *at = printed; (at = strstr(at, text)); at++)
+        count++;
+    free(printed);
+    ir_module_destroy(scheduled);
+    ir_module_destroy(module);
+    return count;
+}
+
+static IrFaultRecord run_body(const char *body, uint32_t lanes, const void *input, void *output,
+                              int32_t n)
+{
+    IrModule *module = kernel_with(body);
+    IrFaultRecord record =
+        run_once(module, lanes, 0, COUNT, (uint64_t[]){(uintptr_t)input, (uintptr_t)output, n});
+    ir_module_destroy(module);
+    return record;
+}
+
+static int32_t *counting_numbers(size_t count)
+{
+    int32_t *numbers = fenced_memory(count * sizeof *numbers);
+    for (size_t index = 0; index < count; index++)
+        numbers[index] = (int32_t)index;
+    return numbers;
+}
+
+/* For each width, with memory that ends after the last element. */
+static void assert_computes(const char *body, size_t input_count, int32_t n,
+                            int32_t (*expected)(int32_t index, int32_t n))
+{
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++) {
+        int32_t *output = fenced_memory(COUNT * sizeof *output);
+        cr_assert_eq(
+            run_body(body, test_widths[width], counting_numbers(input_count), output, n).fault, 0);
+        for (int32_t index = 0; index < COUNT; index++)
+            if (output[index] != expected(index, n))
+                cr_assert_fail("%u lanes, element %d: %d, not %d", test_widths[width], index,
+                               output[index], expected(index, n));
+    }
+}
+
+static const char column_sum[] =
+    "%column:i32 = srem iteration, $n\njump head\n"
+    "head:\n%k:i32 = phi entry 0:i32, body %next\n%sum:i32 = phi entry 0:i32, body %added\n"
+    "%more:bool = slt %k, $n\nbranch %more, body, done\n"
+    "body:\n%row:i32 = mul %k, $n\n%index:i32 = add %row, %column\n%at:ptr = element[4] $in, "
+    "%index\n"
+    "%x:i32 = load[4] %at\n%added:i32 = add %sum, %x\n%next:i32 = add %k, 1:i32\njump head\n"
+    "done:\nstore[4] %to, %sum";
+
+static int32_t sum_of_column(int32_t index, int32_t n)
+{
+    return n * (index % n) + n * n * (n - 1) / 2;
+}
+
+Test(simd, a_remainder_is_contiguous_and_a_uniform_loop_needs_no_mask)
+{
+    cr_assert_eq(occurrences(column_sum, "gather"), 0);
+    cr_assert_eq(occurrences(column_sum, "any"), 0);
+    cr_assert_eq(occurrences(column_sum, "lanes 64"), 1);
+    assert_computes(column_sum, 70 * 70, 70, sum_of_column);
+    assert_computes(column_sum, 3 * 3, 3, sum_of_column);
+}
+
+static const char clamped[] =
+    "%next:i32 = add iteration, 2:i32\n%index:i32 = smin %next, $n\n"
+    "%at:ptr = element[4] $in, %index\n%x:i32 = load[4] %at\nstore[4] %to, %x";
+
+static int32_t next_but_one(int32_t index, int32_t n)
+{
+    return index + 2 < n ? index + 2 : n;
+}
+
+Test(simd, a_clamped_index_is_contiguous_away_from_the_edge)
+{
+    cr_assert_eq(occurrences(clamped, "load_lanes"), 2);
+    cr_assert_eq(occurrences(clamped, "expect"), 2);
+    assert_computes(clamped, COUNT, COUNT - 1, next_but_one);
+}
+
+/* The last struct is cut short after its second field. */
+static const char two_of_three[] =
+    "%first:ptr = element[12] $in, iteration\n%second:ptr = offset[4] %first\n"
+    "%y:i32 = load[4] %second\n%x:i32 = load[4] %first\n%sum:i32 = add %x, %y\nstore[4] %to, %sum";
+
+static int32_t sum_of_fields(int32_t index, int32_t n)
+{
+    return 6 * index + 1 + n;
+}
+
+Test(simd, structs_are_loaded_whole_but_no_further_than_their_last_field)
+{
+    cr_assert_eq(occurrences(two_of_three, "gather"), 0);
+    assert_computes(two_of_three, 3 * COUNT - 1, 0, sum_of_fields);
+}
+
+static const char guarded[] =
+    "%inside:bool = slt iteration, $n\nbranch %inside, divide, done\n"
+    "divide:\ncheck[!range] %inside, iteration, $n\n%at:ptr = element[4] $in, iteration\n%x:i32 = "
+    "load[4] %at\n"
+    "%left:i32 = sub $n, %x\n%divisor:i64 = sext %left\n%wide:i64 = sdiv 1000:i64, %divisor\n"
+    "%quotient:i32 = truncate %wide\nstore[4] %to, %quotient\njump done\ndone:";
+
+static int32_t guarded_quotient(int32_t index, int32_t n)
+{
+    return index < n ? 1000 / (n - index) : 0;
+}
+
+Test(simd, inactive_lanes_do_not_load_divide_fault_or_store)
+{
+    assert_computes(guarded, 101, 101, guarded_quotient);
+}
+
+static const char halving[] = "jump head\nhead:\n%x:i32 = phi entry iteration, body "
+                              "%half\n%steps:i32 = phi entry 0:i32, body %next\n"
+                              "%more:bool = slt $n, %x\nbranch %more, body, done\n"
+                              "body:\n%half:i32 = ashr %x, 1:i32\n%next:i32 = add %steps, "
+                              "1:i32\njump head\ndone:\nstore[4] %to, %steps";
+
+static int32_t halvings(int32_t index, int32_t n)
+{
+    return index > n ? 1 + halvings(index / 2, n) : 0;
+}
+
+Test(simd, each_lane_keeps_the_value_with_which_it_left_a_loop)
+{
+    cr_assert_eq(occurrences(halving, "lanes 32"), 1);
+    assert_computes(halving, 1, 3, halvings);
+}
+
+Test(simd, a_fault_names_its_own_lane)
+{
+    static const char body[] =
+        "%at:ptr = element[4] $in, iteration\n%x:i32 = load[4] %at\n%triple:i32 = mul %x, 3:i32\n"
+        "%differs:bool = ne %triple, $n\ncheck[!range] %differs, %triple, %x";
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++)
+        for (int32_t culprit = 77; culprit < COUNT; culprit += COUNT - 78) {
+            IrFaultRecord record =
+                run_body(body, test_widths[width], counting_numbers(COUNT), NULL, 3 * culprit);
+            cr_assert(record.fault == 1 && record.iteration == culprit &&
+                      record.index == 3 * culprit && record.length == culprit);
+        }
+}
+
+static const char histogram[] =
+    "%at:ptr = element[4] $in, iteration\n%x:i32 = load[4] %at\n%scaled:i32 = mul %x, $n\n"
+    "%bin:ptr = element[4] $out, %scaled\n%old:i32 = atomic[add] %bin, 2:i32";
+
+Test(simd, unused_atomics_go_to_private_bins_as_far_as_those_reach)
+{
+    cr_assert_eq(occurrences(histogram, "accumulate"), 1);
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++)
+        for (int32_t spacing = 0; spacing <= 50; spacing += 50) {
+            size_t count = 1 + (size_t)spacing * (COUNT - 1);
+            int32_t *bins = counting_numbers(count);
+            run_body(histogram, test_widths[width], counting_numbers(COUNT), bins, spacing);
+            for (int32_t bin = 0; bin < (int32_t)count; bin++)
+                if (bins[bin] != bin + (spacing ? 2 * (bin % spacing == 0) : 2 * COUNT))
+                    cr_assert_fail("%u lanes, bin %d: %d", test_widths[width], bin, bins[bin]);
+        }
+}
+
+Test(simd, unused_atomics_on_one_place_go_to_a_cell_in_each_lane)
+{
+    static const char body[] =
+        "%inside:bool = slt iteration, $n\nbranch %inside, count, done\ncount:\n"
+        "%real:f32 = sitof iteration\n%a:f32 = atomic[fadd] $out, %real\n%second:ptr = offset[4] "
+        "$out\n"
+        "%negated:i32 = sub -1:i32, iteration\n%b:i32 = atomic[smax] %second, %negated\njump "
+        "done\ndone:";
+    cr_assert_eq(occurrences(body, "atomic_lanes") + occurrences(body, "accumulate"), 0);
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++) {
+        struct {
+            float sum;
+            int32_t greatest;
+        } totals = {0.5F, -9};
+        run_body(body, test_widths[width], NULL, &totals, 101);
+        cr_assert(totals.sum == 5050.5F && totals.greatest == -1, "%u lanes", test_widths[width]);
+        run_body(body, test_widths[width], NULL, NULL, 0); /* a target that is never reached */
+    }
+}
+
+Test(simd, an_atomic_whose_result_is_used_gives_each_lane_its_own)
+{
+    static const char body[] = "%ticket:i32 = atomic[add] $in, 1:i32\n%at:ptr = element[4] $out, "
+                               "%ticket\nstore[4] %at, 1:i32";
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++) {
+        int32_t counter = 0, *taken = fenced_memory(COUNT * sizeof *taken), sum = 0;
+        run_body(body, test_widths[width], &counter, taken, 0);
+        for (size_t index = 0; index < COUNT; index++)
+            sum += taken[index];
+        cr_assert(counter == COUNT && sum == COUNT);
+    }
+}
+
+Test(simd, a_spin_lock_does_not_wait_for_the_lane_beside_it, .timeout = 60)
+{
+    static const char body[] =
+        "jump wait\nwait:\n%held:i32 = atomic[exchange] $in, 1:i32\n%busy:bool = ne %held, 0:i32\n"
+        "branch %busy, wait, work\nwork:\nstore[4] %to, iteration\n%one:i32 = atomic[exchange] "
+        "$in, 0:i32";
+    int32_t lock = 0, output[COUNT];
+    run_body(body, 16, &lock, output, 0);
+    cr_assert(lock == 0 && output[COUNT - 1] == COUNT - 1);
+}
+
+Test(simd, chasing_indices_stays_scalar)
+{
+    static const char body[] =
+        "%a:ptr = element[4] $in, iteration\n%x:i32 = load[4] %a\n%b:ptr = element[4] $in, %x\n"
+        "%y:i32 = load[4] %b\n%c:ptr = element[4] $out, %y\nstore[4] %c, %x";
+    cr_assert_eq(occurrences(body, "partial step"), 0);
+}
+
+Test(simd, a_cycle_with_two_entries_stays_scalar)
+{
+    static const char body[] =
+        "%odd:bool = slt iteration, $n\nbranch %odd, left, right\n"
+        "left:\n%a:i32 = phi entry 0:i32, right %d\n%b:i32 = add %a, 3:i32\njump right\n"
+        "right:\n%c:i32 = phi entry 0:i32, left %b\n%d:i32 = add %c, 1:i32\n%more:bool = slt %d, "
+        "10:i32\n"
+        "branch %more, left, done\ndone:\nstore[4] %to, %d";
+    cr_assert_eq(occurrences(body, "partial step"), 0);
+}
+
+Test(simd, a_large_output_is_written_whole_at_any_alignment)
+{
+    IrModule *module = kernel_with("store[4] %to, iteration");
+    TestKernel kernel = load_kernel(module, 0);
+    for (size_t shift = 0; shift < 68; shift++) {
+        uint8_t *bytes = fenced_memory(COUNT * sizeof(int32_t) + shift);
+        IrFaultRecord record = {0};
+        kernel.entry(0, COUNT, &record, (uint64_t[]){0, (uintptr_t)bytes, 0}, INT32_MAX);
+        cr_assert_arr_eq(bytes, counting_numbers(COUNT), COUNT * sizeof(int32_t));
+        cr_assert(!shift || !bytes[COUNT * sizeof(int32_t)]);
+    }
+    codegen_unload(kernel.loaded);
+    ir_module_destroy(module);
+}
