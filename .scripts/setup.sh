@@ -80,3 +80,15 @@ use_pocl() {
         echo "PoCL 7.1 could not be installed with micromamba or conda: OpenCL tests need a GPU." >&2
     fi
 }
+
+# Adds Intel's CPU runtime to the machine's OpenCL drivers, unless the caller chose them.
+use_intel_opencl() {
+    [[ -v OCL_ICD_VENDORS ]] && return
+    install_environment intel-opencl intel-opencl-rt lib/intel-ocl-cpu/libintelocl.so || return 0
+    export OCL_ICD_VENDORS=${build:?}/opencl-vendors
+    rm -rf "$OCL_ICD_VENDORS" && mkdir "$OCL_ICD_VENDORS"
+    find -L {,"$environments/intel-opencl"}/etc/OpenCL/vendors -name '*.icd' \
+        -exec cp {} "$OCL_ICD_VENDORS" \; 2>/dev/null || true
+    # Its platform vanishes if an older libstdc++ is loaded first.
+    export LD_PRELOAD=$environments/intel-opencl/lib/libstdc++.so.6${LD_PRELOAD:+:$LD_PRELOAD}
+}

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEADING_ARGUMENTS = 3, MOST_BLOCK_THREADS = 256, LOG_BYTES = 2048 };
+enum { LEADING_ARGUMENTS = 3, MOST_BLOCK_THREADS = 256 };
 
 typedef struct Cuda {
     CudaDevice device;
@@ -161,23 +161,6 @@ static void release(void *driver, DeviceMemory memory)
     cuda.release(memory.address);
 }
 
-static bool load_module(const KernelSource *source, CudaModule *module, Diag *diag)
-{
-    char log[LOG_BYTES] = "";
-    unsigned options[] = {CUDA_ERROR_LOG, CUDA_ERROR_LOG_BYTES};
-    /* A number is passed in place of the pointer, not through it. */
-    union {
-        uintptr_t number;
-        void *pointer;
-    } log_bytes = {sizeof log - 1};
-    void *values[] = {log, log_bytes.pointer};
-    if (cuda_check(cuda.load_module(module, source->image.bytes, 2, options, values),
-                   "compile the kernel", diag))
-        return true;
-    Diag cause = *diag;
-    return diag_fail(diag, cause.code, NULL, "%s%s%s", cause.message, *log ? "\n" : "", log);
-}
-
 static void unload(void *driver, void *kernel)
 {
     (void)driver;
@@ -188,7 +171,7 @@ static void unload(void *driver, void *kernel)
 static void *load(void *driver, const KernelSource *source, Diag *diag)
 {
     CudaKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
-    if (!kernel || !load_module(source, &kernel->module, diag)) {
+    if (!kernel || !cuda_load_ptx(&kernel->module, (char *)source->image.bytes, diag)) {
         free(kernel);
         return NULL;
     }

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+enum { LOG_BYTES = 2048 };
+
 CudaDriver cuda;
 
 static Diag absence;
@@ -28,6 +30,22 @@ bool cuda_check(CudaResult result, const char *action, Diag *diag)
                      is_fatal(result) ? "; the device's context is lost with every buffer in it, "
                                         "and the process must restart to use the device again"
                                       : "");
+}
+
+bool cuda_load_ptx(CudaModule *module, const char *ptx, Diag *diag)
+{
+    char log[LOG_BYTES] = "";
+    unsigned options[] = {CUDA_ERROR_LOG, CUDA_ERROR_LOG_BYTES};
+    /* A number is passed in place of the pointer, not through it. */
+    union {
+        uintptr_t number;
+        void *pointer;
+    } log_bytes = {sizeof log - 1};
+    void *values[] = {log, log_bytes.pointer};
+    if (cuda_check(cuda.load_module(module, ptx, 2, options, values), "compile the kernel", diag))
+        return true;
+    Diag cause = *diag;
+    return diag_fail(diag, cause.code, NULL, "%s%s%s", cause.message, *log ? "\n" : "", log);
 }
 
 static void start(void)

@@ -90,4 +90,7 @@ bool cuda_driver_start(Diag *diag);
 /* True for CUDA_OK. Otherwise the message is "CUDA could not `action`" and the driver's reason. */
 bool cuda_check(CudaResult result, const char *action, Diag *diag);
 
+/* Into the current context. A failure's message has the driver's log. */
+bool cuda_load_ptx(CudaModule *module, const char *ptx, Diag *diag);
+
 #endif

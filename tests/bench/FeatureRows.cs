@@ -13,9 +13,6 @@ namespace Bench
         const string Serial = "one thread";
         static readonly int[] Sizes = { 1 << 12, 1 << 24 }, ObjectCounts = { 1 << 10, 1 << 18 };
 
-        // Zeros and ones, whose sum is exact in any order.
-        static float[] Bits(int count) => Fill(count, k => (float)(Hash(k, 1) & 1));
-
         static T FoldRanges<T>(int count, Func<int, int, T> range, Func<T, T, T> combine)
         {
             var parts = new SortedList<int, T>();
@@ -53,7 +50,7 @@ namespace Bench
         {
             foreach (int count in Sizes)
             {
-                float[] x = Bits(count), y = Enumerable.Reverse(x).ToArray(), result = new float[1];
+                float[] x = Bits(count, 1), y = Enumerable.Reverse(x).ToArray(), result = new float[1];
                 Func<int, int, float> sum = (from, to) =>
                 {
                     float total = 0;

@@ -3,6 +3,7 @@ using System;
 using System.Runtime.CompilerServices;
 using System.Threading;
 using System.Threading.Tasks;
+using ParallelGpu;
 using static Bench.Workload;
 
 namespace Bench
@@ -24,27 +25,31 @@ namespace Bench
                     float[] xs = x, ys = y, output = result;
                     float scale = a;
                     for (int i = from; i < to; i++) output[i] = scale * xs[i] + ys[i];
-                }));
+                })
+                .ByHand(new NativeJob("saxpy", count, result, x, y)));
         }
 
         [MethodImpl(Inline)]
-        static Rgba Invert(Rgba p) =>
+        internal static Rgba Invert(Rgba p) =>
             new Rgba { R = (byte)(255 - p.R), G = (byte)(255 - p.G), B = (byte)(255 - p.B), A = p.A };
 
-        public static void RgbaInvert(Table table)
+        public static void RgbaInvert(Table table) => AddRgbaInvert(table, Large);
+
+        internal static void AddRgbaInvert(Table table, int count)
         {
-            Rgba[] image = Pixels(Large, 3), result = new Rgba[Large];
-            table.Add("rgba_invert " + Size(Large), Output.Of(result), row => row
-                .For(Large, i => result[i] = Invert(image[i]))
-                .Ranges(Large, (from, to) =>
+            Rgba[] image = Pixels(count, 3), result = new Rgba[count];
+            table.Add("rgba_invert " + Size(count), Output.Of(result), row => row
+                .For(count, i => result[i] = Invert(image[i]))
+                .Ranges(count, (from, to) =>
                 {
                     Rgba[] input = image, output = result;
                     for (int i = from; i < to; i++) output[i] = Invert(input[i]);
-                }));
+                })
+                .ByHand(new NativeJob("rgba_invert", count, result, image)));
         }
 
         [MethodImpl(Inline)]
-        static int Escape(int i, int side, int limit)
+        internal static int Escape(int i, int side, int limit)
         {
             float cx = -2f + 3f * (i % side) / side, cy = -1.5f + 3f * (i / side) / side;
             float x = 0, y = 0;
@@ -67,7 +72,8 @@ namespace Bench
             var result = new int[side * side];
             table.Add($"mandelbrot {side}x{side}", Output.Of(result), row => row
                 .For(result.Length, i => result[i] = Escape(i, side, limit))
-                .Ranges(result.Length, (from, to) => { for (int i = from; i < to; i++) result[i] = Escape(i, side, limit); }));
+                .Ranges(result.Length, (from, to) => { for (int i = from; i < to; i++) result[i] = Escape(i, side, limit); })
+                .ByHand(new NativeJob("mandelbrot", result.Length, result) { Side = side, Limit = limit }));
         }
 
         // Cumulative normal distribution, Abramowitz and Stegun 26.2.17.
@@ -81,7 +87,7 @@ namespace Bench
         }
 
         [MethodImpl(Inline)]
-        static float CallPrice(float spot, float strike, float years)
+        internal static float CallPrice(float spot, float strike, float years)
         {
             const float Rate = 0.02f, Volatility = 0.3f;
             float spread = Volatility * MathF.Sqrt(years);
@@ -89,13 +95,15 @@ namespace Bench
             return spot * Normal(d1) - strike * MathF.Exp(-Rate * years) * Normal(d1 - spread);
         }
 
-        public static void BlackScholes(Table table)
+        public static void BlackScholes(Table table) => AddBlackScholes(table, 1 << 21);
+
+        internal static void AddBlackScholes(Table table, int count)
         {
-            const int Count = 1 << 21;
-            float[] spot = Floats(Count, 4, 5, 30), strike = Floats(Count, 5, 1, 100), years = Floats(Count, 6, 0.25, 10), result = new float[Count];
-            table.Add("black_scholes " + Size(Count), Output.Near(result, 1e-4f), row => row
-                .For(Count, i => result[i] = CallPrice(spot[i], strike[i], years[i]))
-                .Ranges(Count, (from, to) => { for (int i = from; i < to; i++) result[i] = CallPrice(spot[i], strike[i], years[i]); }));
+            float[] spot = Floats(count, 4, 5, 30), strike = Floats(count, 5, 1, 100), years = Floats(count, 6, 0.25, 10), result = new float[count];
+            table.Add("black_scholes " + Size(count), Output.Near(result, 1e-4f), row => row
+                .For(count, i => result[i] = CallPrice(spot[i], strike[i], years[i]))
+                .Ranges(count, (from, to) => { for (int i = from; i < to; i++) result[i] = CallPrice(spot[i], strike[i], years[i]); })
+                .ByHand(new NativeJob("black_scholes", count, result, spot, strike, years)));
         }
 
         [MethodImpl(Inline)]
@@ -117,13 +125,15 @@ namespace Bench
             return new Vec4 { X = v.X + ax * TimeStep, Y = v.Y + ay * TimeStep, Z = v.Z + az * TimeStep };
         }
 
-        public static void NBody(Table table)
+        public static void NBody(Table table) => AddNBody(table, 4096);
+
+        internal static void AddNBody(Table table, int count)
         {
-            const int Count = 4096;
-            Vec4[] position = Vectors(Count, 7), velocity = Vectors(Count, 8), result = new Vec4[Count];
-            table.Add("nbody " + Count, Output.Of(result), row => row
-                .For(Count, i => result[i] = Accelerate(i, position, velocity))
-                .Ranges(Count, (from, to) => { for (int i = from; i < to; i++) result[i] = Accelerate(i, position, velocity); }));
+            Vec4[] position = Vectors(count, 7), velocity = Vectors(count, 8), result = new Vec4[count];
+            table.Add("nbody " + count, Output.Of(result), row => row
+                .For(count, i => result[i] = Accelerate(i, position, velocity))
+                .Ranges(count, (from, to) => { for (int i = from; i < to; i++) result[i] = Accelerate(i, position, velocity); })
+                .ByHand(new NativeJob("nbody", count, result, position, velocity)));
         }
 
         [MethodImpl(Inline)]
@@ -142,7 +152,8 @@ namespace Bench
             float[] a = Floats(n * n, 9), b = Floats(n * n, 10), result = new float[n * n];
             table.Add("matmul " + n, Output.Of(result), row => row
                 .For(n * n, i => result[i] = Dot(i, a, b, n))
-                .Ranges(n * n, (from, to) => { for (int i = from; i < to; i++) result[i] = Dot(i, a, b, n); }));
+                .Ranges(n * n, (from, to) => { for (int i = from; i < to; i++) result[i] = Dot(i, a, b, n); })
+                .ByHand(new NativeJob("matmul", n * n, result, a, b) { Side = n }));
         }
 
         [MethodImpl(Inline)]
@@ -159,33 +170,59 @@ namespace Bench
             return sum;
         }
 
-        public static void Blur5x5(Table table)
+        public static void Blur5x5(Table table) => AddBlur5x5(table, 2048);
+
+        internal static void AddBlur5x5(Table table, int side)
         {
-            int side = 2048;
-            int[] binomial = { 1, 4, 6, 4, 1 };
-            float[] image = Floats(side * side, 11), weights = Fill(25, k => binomial[k / 5] * binomial[k % 5] / 256f), result = new float[side * side];
+            float[] image = Floats(side * side, 11), weights = BlurWeights(), result = new float[side * side];
             table.Add($"blur5x5 {side}x{side}", Output.Of(result), row => row
                 .For(result.Length, i => result[i] = Convolve(i, image, weights, side))
-                .Ranges(result.Length, (from, to) => { for (int i = from; i < to; i++) result[i] = Convolve(i, image, weights, side); }));
+                .Ranges(result.Length, (from, to) => { for (int i = from; i < to; i++) result[i] = Convolve(i, image, weights, side); })
+                .ByHand(new NativeJob("blur5x5", result.Length, result, image, weights) { Side = side }));
+        }
+
+        /// <summary>The values that each thread adds in CUDA C.</summary>
+        internal const int SumRun = 64;
+
+        public static void Sum(Table table) => AddSum(table, Large);
+
+        internal static void AddSum(Table table, int count)
+        {
+            float[] values = Bits(count, 12), total = new float[1];
+            Action<float> merge = part => { lock (total) total[0] += part; };
+            table.Add("sum " + Size(count), Output.Of(total), row => row
+                .OnHost(Row.ParallelFor, () => Parallel.For(0, count, () => 0f, (i, state, part) => part + values[i], merge))
+                .OnDevices(gpu => total[0] = gpu.Reduce(values, new Float32Sum()))
+                .Ranges(count, (from, to) =>
+                {
+                    float[] input = values;
+                    float part = 0;
+                    for (int i = from; i < to; i++) part += input[i];
+                    merge(part);
+                })
+                .ByHand(new NativeJob("sum", count, total, values) { Limit = SumRun }, inOpenCL: false));
         }
 
         // cilgpu gets the one-line atomic loop. The baselines get private bins, their faster form.
-        public static void Histogram(Table table)
+        public static void Histogram(Table table) => AddHistogram(table, Large);
+
+        internal static void AddHistogram(Table table, int count)
         {
-            byte[] data = Bytes(Large, 13);
+            byte[] data = Bytes(count, 13);
             var bins = new int[256];
-            Action<int> count = i => Interlocked.Increment(ref bins[data[i]]);
+            Action<int> tally = i => Interlocked.Increment(ref bins[data[i]]);
             Action<int[]> merge = own => { for (int bin = 0; bin < own.Length; bin++) Interlocked.Add(ref bins[bin], own[bin]); };
-            table.Add("histogram " + Size(Large), Output.Of(bins), row => row
-                .OnHost(Row.ParallelFor, () => Parallel.For(0, Large, () => new int[256], (i, state, own) => { own[data[i]]++; return own; }, merge))
-                .OnDevices(gpu => gpu.For(0, Large, count))
-                .Ranges(Large, (from, to) =>
+            table.Add("histogram " + Size(count), Output.Of(bins), row => row
+                .OnHost(Row.ParallelFor, () => Parallel.For(0, count, () => new int[256], (i, state, own) => { own[data[i]]++; return own; }, merge))
+                .OnDevices(gpu => gpu.For(0, count, tally))
+                .Ranges(count, (from, to) =>
                 {
                     byte[] input = data;
                     var own = new int[256];
                     for (int i = from; i < to; i++) own[input[i]]++;
                     merge(own);
-                }));
+                })
+                .ByHand(new NativeJob("histogram", count, bins, data), inOpenCL: false));
         }
     }
 }

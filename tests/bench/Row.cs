@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Linq;
 using System.Threading.Tasks;
 using ParallelGpu;
 
@@ -15,19 +16,46 @@ namespace Bench
         public Gpu Device;
 
         public Action Run;
+
+        /// <summary>Brings the result to the output, if Run leaves it elsewhere. Never timed.</summary>
+        public Action Fetch;
+
         public double Seconds;
+
+        public void RunAndFetch()
+        {
+            Run();
+            Fetch?.Invoke();
+        }
     }
 
-    sealed class Row
+    sealed class Row : IDisposable
     {
         public const string Ours = "cilgpu", ParallelFor = "Parallel.For", PartitionedRanges = "ranges";
+        public const string OpenCLC = "OpenCL C", BestPeer = "ranges or OpenCL C", CudaCall = "CUDA C";
 
         public readonly List<Contender> Contenders = new List<Contender>();
         readonly IReadOnlyList<Gpu> devices;
+        readonly Stack<IDisposable> owned = new Stack<IDisposable>();
+        readonly bool withHost;
 
-        public Row(IReadOnlyList<Gpu> devices)
+        /// <summary>Without the host, only contenders that use a device take part.</summary>
+        public Row(IReadOnlyList<Gpu> devices, bool withHost)
         {
             this.devices = devices;
+            this.withHost = withHost;
+        }
+
+        /// <summary>Keeps a value until the row has been measured.</summary>
+        public T Own<T>(T value) where T : IDisposable
+        {
+            owned.Push(value);
+            return value;
+        }
+
+        public void Dispose()
+        {
+            while (owned.Count > 0) owned.Pop().Dispose();
         }
 
         public static void ForRanges(int count, Action<int, int> range) =>
@@ -35,7 +63,7 @@ namespace Bench
 
         public Row OnHost(string name, Action run)
         {
-            Contenders.Add(new Contender { Name = name, Run = run });
+            if (withHost) Contenders.Add(new Contender { Name = name, Run = run });
             return this;
         }
 
@@ -44,6 +72,23 @@ namespace Bench
         {
             foreach (Gpu device in devices) Contenders.Add(new Contender { Name = name, Device = device, Run = () => run(device) });
             return this;
+        }
+
+        /// <summary>A contender of native/, whose kinds baseline.c lists.</summary>
+        public Row Native(string name, string kind, string sourceFile, NativeJob job, Gpu device = null)
+        {
+            NativeBaseline baseline = NativeBaseline.Open(name, kind, sourceFile, job);
+            if (baseline != null) Contenders.Add(new Contender { Name = name, Device = device, Run = Own(baseline).Run, Fetch = baseline.Fetch });
+            return this;
+        }
+
+        /// <summary>The same job in OpenCL C, in AVX-512 and, beside a CUDA device, in CUDA C with its copies.</summary>
+        public Row ByHand(NativeJob job, bool inOpenCL = true)
+        {
+            if (withHost && inOpenCL) Native(OpenCLC, "opencl", "kernels.cl", job);
+            if (withHost) Native("C SIMD", "simd", null, job);
+            Gpu card = devices.FirstOrDefault(device => device.Backend == GpuBackend.Cuda);
+            return card == null ? this : Native(CudaCall, "cuda call", "plain.ptx", job, card);
         }
 
         /// <summary>The same lambda, through Parallel.For and through cilgpu.</summary>

@@ -20,8 +20,9 @@ namespace Bench
             public string Name;
             public List<Contender> Contenders;
 
-            public Contender Find(string name, Gpu device) =>
-                Contenders.Find(contender => contender.Name == name && (contender.Device ?? device) == device);
+            public Contender Find(string name, Gpu device) => name == Row.BestPeer
+                ? Contenders.Where(peer => peer.Name == Row.PartitionedRanges || peer.Name == Row.OpenCLC).OrderBy(peer => peer.Seconds).FirstOrDefault()
+                : Contenders.Find(contender => contender.Name == name && (contender.Device ?? device) == device);
         }
 
         public Table(string title, IReadOnlyList<Gpu> devices)
@@ -30,27 +31,42 @@ namespace Bench
             this.devices = devices;
         }
 
+        public bool WithHost { get; set; } = true;
+
+        public bool IsTimed { get; set; } = true;
+
         public bool ResultsAgreed { get; private set; } = true;
 
         /// <summary>Checks that the contenders agree with the first, then times them.</summary>
         public void Add(string name, Output output, Func<Row, Row> addContenders)
         {
-            Row row = addContenders(new Row(devices));
-            byte[] expected = output.After(row.Contenders[0].Run);
-            foreach (Contender wrong in row.Contenders.Skip(1).Where(other => !output.Agree(expected, output.After(other.Run))).ToArray())
+            using (var row = new Row(devices, WithHost))
+            {
+                RemoveWrong(name, output, addContenders(row));
+                if (IsTimed) Timing.Measure(row.Contenders);
+                row.Contenders.ForEach(contender => contender.Run = contender.Fetch = null);
+                lines.Add(new Line { Name = name, Contenders = row.Contenders });
+            }
+        }
+
+        void RemoveWrong(string name, Output output, Row row)
+        {
+            byte[] expected = output.After(row.Contenders[0].RunAndFetch);
+            foreach (Contender wrong in row.Contenders.Skip(1).Where(other => !output.Agree(expected, output.After(other.RunAndFetch))).ToArray())
             {
                 Console.WriteLine($"FAIL {name}: the result of {wrong.Name} {wrong.Device?.Backend} differs from that of {row.Contenders[0].Name}");
                 row.Contenders.Remove(wrong);
                 ResultsAgreed = false;
             }
-            Timing.Measure(row.Contenders);
-            row.Contenders.ForEach(contender => contender.Run = null);
-            lines.Add(new Line { Name = name, Contenders = row.Contenders });
         }
+
+        /// <summary>For each row, the baseline's time over ours; null where either is missing.</summary>
+        public double?[] Ratios(string baseline, Gpu device) => lines.Select(line => Ratio(line, baseline, device)).ToArray();
 
         public void Print()
         {
             string[] baselines = lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Where(name => name != Row.Ours).Distinct().ToArray();
+            if (baselines.Contains(Row.OpenCLC)) baselines = baselines.Concat(new[] { Row.BestPeer }).ToArray();
             foreach (Gpu device in devices)
             {
                 Console.WriteLine($"\n{title} on {device.Backend} ({device.DeviceName})");
@@ -58,7 +74,7 @@ namespace Bench
                 foreach (Line line in lines)
                     PrintLine(line.Name, Time(line.Find(Row.Ours, device)), baselines.Select(name => Cell(Time(line.Find(name, device)), Ratio(line, name, device))));
                 if (lines.Count > 1)
-                    PrintLine("geometric mean", "", baselines.Select(name => Cell("", GeometricMean(lines.Select(line => Ratio(line, name, device))))));
+                    PrintLine("geometric mean", "", baselines.Select(name => Cell("", GeometricMean(Ratios(name, device)))));
             }
         }
 
@@ -70,7 +86,7 @@ namespace Bench
 
         static double? Ratio(Line line, string baseline, Gpu device) => line.Find(baseline, device)?.Seconds / line.Find(Row.Ours, device)?.Seconds;
 
-        static double? GeometricMean(IEnumerable<double?> ratios)
+        public static double? GeometricMean(IEnumerable<double?> ratios)
         {
             double[] logarithms = ratios.Where(ratio => ratio != null).Select(ratio => Math.Log(ratio.Value)).ToArray();
             return logarithms.Length == 0 ? (double?)null : Math.Exp(logarithms.Average());

@@ -42,6 +42,15 @@ namespace Bench
         public static float[] Floats(int count, uint seed, double low = 0, double high = 1) =>
             Fill(count, i => (float)(low + (high - low) * Unit(i, seed)));
 
+        /// <summary>Zeros and at most 2^24 ones, whose sum is exact in any order.</summary>
+        public static float[] Bits(int count, uint seed) => Fill(count, i => Hash(i, seed) % (2 + count / Large * 2) == 0 ? 1f : 0f);
+
+        public static float[] BlurWeights()
+        {
+            int[] binomial = { 1, 4, 6, 4, 1 };
+            return Fill(25, k => binomial[k / 5] * binomial[k % 5] / 256f);
+        }
+
         public static byte[] Bytes(int count, uint seed) => Fill(count, i => (byte)Hash(i, seed));
 
         public static Rgba[] Pixels(int count, uint seed) => Fill(count, i =>

@@ -1,0 +1,23 @@
+# The hand-written contenders. The benchmark skips those whose files it does not find.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/lib")
+file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+configure_file(kernels.cl lib/kernels.cl COPYONLY)
+
+cilgpu_sources(sources *.c)
+set(borrowed ir/diag.c runtime/cuda_driver.c runtime/library.c runtime/processors.c runtime/signals.c)
+list(TRANSFORM borrowed PREPEND "${PROJECT_SOURCE_DIR}/")
+add_library(baselines SHARED ${sources} ${borrowed})
+target_link_libraries(baselines PRIVATE mvec m Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(ceiling.c PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v4;-fno-math-errno")
+
+# PTX for the oldest card that every current toolkit knows, rounded as C# rounds.
+find_program(CILGPU_NVCC nvcc HINTS /usr/local/cuda/bin)
+if(CILGPU_NVCC)
+    foreach(flavour plain expert)
+        string(TOUPPER ${flavour} macro)
+        add_custom_command(OUTPUT lib/${flavour}.ptx DEPENDS kernels.cu VERBATIM
+            COMMAND "${CILGPU_NVCC}" -ptx -arch=compute_75 -fmad=false -D${macro}
+                "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu" -o lib/${flavour}.ptx)
+        target_sources(baselines PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/lib/${flavour}.ptx")
+    endforeach()
+endif()
