@@ -98,6 +98,22 @@ static uint32_t saturate(SpirvWriter *writer, bool is_signed, IrType to, IrType 
                        result);
 }
 
+/* PoCL's tanh stops one step short of 1, even at infinity. */
+static uint32_t hyperbolic_tangent(SpirvWriter *writer, IrType type, uint32_t x)
+{
+    enum { FLAT_FROM = 20 }; /* from here on the result rounds to 1, in either precision */
+    uint32_t number = spirv_type(writer, type);
+    uint32_t library = writer->library;
+    uint32_t curved = SPIRV_VALUE(writer, SpvOpExtInst, number, library, OpenCLstd_Tanh, x);
+    uint32_t one = spirv_constant(writer, type, ir_float_to_bits(type, 1));
+    uint32_t flat = SPIRV_VALUE(writer, SpvOpExtInst, number, library, OpenCLstd_Copysign, one, x);
+    uint32_t size = SPIRV_VALUE(writer, SpvOpExtInst, number, library, OpenCLstd_Fabs, x);
+    uint32_t edge = spirv_constant(writer, type, ir_float_to_bits(type, FLAT_FROM));
+    uint32_t is_flat =
+        SPIRV_VALUE(writer, SpvOpFOrdLessThan, spirv_type(writer, IR_BOOL), edge, size);
+    return SPIRV_VALUE(writer, SpvOpSelect, number, is_flat, flat, curved);
+}
+
 uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref)
 {
     SpirvWriter *writer = emitter->writer;
@@ -114,6 +130,8 @@ uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref)
             operands[i] =
                 SPIRV_VALUE(writer, SpvOpConvertPtrToU, spirv_type(writer, IR_I64), operands[i]);
     }
+    if (op == IR_MATH && value->immediate == IR_MATH_TANH)
+        return hyperbolic_tangent(writer, from, operands[0]);
     if (op == IR_MATH || integer_functions[op])
         return spirv_value(writer, SpvOpExtInst, type, value->operand_count + 2, call);
     if (op == IR_FTOSI || op == IR_FTOUI)

@@ -222,8 +222,8 @@ static void declare_kernel(const Flow *flow, uint32_t *first, uint32_t *count)
     while (types.count < BUFFERS + emitter->buffer_count)
         LIST_PUSH(&writer->arena, types, pointer);
     uint32_t *given = ARENA_NEW(&writer->arena, uint32_t, types.count);
-    spirv_begin_function(writer, emitter->functions[0], spirv_type(writer, IR_VOID), types.count,
-                         types.items, given);
+    spirv_begin_function(writer, emitter->functions[0], SpvFunctionControlMaskNone,
+                         spirv_type(writer, IR_VOID), types.count, types.items, given);
     *first = given[FIRST];
     *count = given[COUNT];
     describe_buffer(writer, emitter->context[SPIRV_RECORD] = given[RECORD], true);
@@ -257,6 +257,7 @@ static void start_kernel(Flow *flow)
         SPIRV_VALUE(writer, SpvOpUConvert, spirv_type(writer, IR_I32), iteration);
 }
 
+/* Left to themselves, drivers inline every call, however large the kernel grows. */
 static void start_helper(Flow *flow, uint32_t id)
 {
     SpirvEmitter *emitter = flow->emitter;
@@ -269,7 +270,8 @@ static void start_helper(Flow *flow, uint32_t id)
         LIST_PUSH(&writer->arena, types, spirv_type(writer, flow->function->arguments.items[i]));
     uint32_t *given = ARENA_NEW(&writer->arena, uint32_t, types.count);
     flow->result_type = result_type_of(writer, flow->function);
-    spirv_begin_function(writer, id, flow->result_type, types.count, types.items, given);
+    spirv_begin_function(writer, id, SpvFunctionControlDontInlineMask, flow->result_type,
+                         types.count, types.items, given);
     for (uint32_t i = 0; i < SPIRV_CONTEXT_COUNT; i++)
         emitter->context[i] = *given++;
     for (uint32_t i = 0; i < emitter->shared.count; i++)

@@ -17,7 +17,8 @@ static void write_record_fault(SpirvWriter *writer, uint32_t id)
     uint32_t types[] = {spirv_type(writer, IR_POINTER), spirv_type(writer, IR_I32), wide, wide,
                         wide};
     uint32_t given[5];
-    spirv_begin_function(writer, id, spirv_type(writer, IR_VOID), 5, types, given);
+    spirv_begin_function(writer, id, SpvFunctionControlMaskNone, spirv_type(writer, IR_VOID), 5,
+                         types, given);
     uint32_t none = spirv_constant(writer, IR_I32, 0);
     uint32_t earlier = spirv_compare_exchange(writer, IR_I32, given[0], none, given[1]);
     uint32_t is_first =
@@ -44,8 +45,8 @@ static void write_float_add(SpirvWriter *writer, uint32_t id, IrType type, IrTyp
     uint32_t number = spirv_type(writer, type);
     uint32_t bits = spirv_type(writer, bits_type);
     uint32_t given[2];
-    spirv_begin_function(writer, id, number, SPIRV_LIST(spirv_type(writer, IR_POINTER), number),
-                         given);
+    spirv_begin_function(writer, id, SpvFunctionControlMaskNone, number,
+                         SPIRV_LIST(spirv_type(writer, IR_POINTER), number), given);
     uint32_t start = spirv_new_id(writer);
     uint32_t again = spirv_new_id(writer);
     uint32_t done = spirv_new_id(writer);

@@ -137,14 +137,15 @@ uint32_t spirv_pointer_to(SpirvWriter *writer, IrType space, uint32_t pointer, I
     return SPIRV_VALUE(writer, SpvOpBitcast, wanted, pointer);
 }
 
-void spirv_begin_function(SpirvWriter *writer, uint32_t id, uint32_t result_type, uint32_t count,
-                          const uint32_t *types, uint32_t *parameters)
+void spirv_begin_function(SpirvWriter *writer, uint32_t id, SpvFunctionControlMask control,
+                          uint32_t result_type, uint32_t count, const uint32_t *types,
+                          uint32_t *parameters)
 {
     SpirvWords signature = {0};
     spirv_append(writer, &signature, 1, &result_type);
     spirv_append(writer, &signature, count, types);
     uint32_t type = spirv_global(writer, SpvOpTypeFunction, 0, signature.count, signature.items);
-    SPIRV_DO(writer, SpvOpFunction, result_type, id, SpvFunctionControlMaskNone, type);
+    SPIRV_DO(writer, SpvOpFunction, result_type, id, control, type);
     for (uint32_t i = 0; i < count; i++)
         parameters[i] = spirv_value(writer, SpvOpFunctionParameter, types[i], 0, NULL);
     SPIRV_DO(writer, SpvOpLabel, spirv_new_id(writer));

@@ -73,7 +73,8 @@ uint32_t spirv_advance(SpirvWriter *writer, IrType space, uint32_t pointer, uint
 uint32_t spirv_pointer_to(SpirvWriter *writer, IrType space, uint32_t pointer, IrType type);
 
 /* Writes the function's header and gives the ids of its `count` parameters. */
-void spirv_begin_function(SpirvWriter *writer, uint32_t id, uint32_t result_type, uint32_t count,
-                          const uint32_t *types, uint32_t *parameters);
+void spirv_begin_function(SpirvWriter *writer, uint32_t id, SpvFunctionControlMask control,
+                          uint32_t result_type, uint32_t count, const uint32_t *types,
+                          uint32_t *parameters);
 
 #endif

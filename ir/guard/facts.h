@@ -54,6 +54,7 @@ typedef struct GuardFacts {
     GuardBlock *blocks;
     LIST(GuardUndo) trail;
     uint32_t time;
+    ArenaMap sums; /* from two values to the last ADD of them that was walked */
 } GuardFacts;
 
 /* Integers, conditions and pointers to device memory. */

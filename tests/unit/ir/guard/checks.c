@@ -61,6 +61,9 @@ Test(guard_checks, learn_from_conditions)
         "%y:i32 = add iteration, 2:i32\n%c:bool = slt %y, 12:i32\n" THEN_READ("iteration"),
         "%x:i32 = add iteration, 1:i32\n%c:bool = slt iteration, 9:i32\n" THEN_READ("%x"),
         "%y:i32 = sdiv iteration, $n\n%c:bool = eq %y, 0:i32\n" THEN_READ("iteration"),
+        "%u:i32 = load[4] $a\n%tested:i32 = add %u, iteration\n%left:i32 = add $m, %u\n"
+        "%c:bool = ult %tested, $n\nbranch %c, yes, no\nno:\nreturn\nyes:\n"
+        "%x:i32 = add %left, iteration\n" READ_X,
         "%x:i32 = load[4] $a\n%c:bool = ult %x, $n\n" THEN_READ("%x"),
         "%x:i32 = load[4] $a\n%p:bool = sle 0:i32, %x\n%q:bool = slt %x, $n\n"
         "%c:bool = and %p, %q\n" THEN_READ("%x"),

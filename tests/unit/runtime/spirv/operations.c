@@ -102,7 +102,8 @@ static bool agrees(Row row, IrType from, const int64_t *given, int64_t actual)
     double value = ir_float_from_bits(row.type, expected);
     if (isnan(value))
         return isnan(ir_float_from_bits(row.type, actual));
-    uint64_t slack = is_exact || value == 0 || isinf(value) ? 0 : ULP_LIMIT;
+    bool is_limit = isinf(ir_float_from_bits(from, operands[0])) && fabs(value) == 1;
+    uint64_t slack = is_exact || is_limit || value == 0 || isinf(value) ? 0 : ULP_LIMIT;
     return (uint64_t)actual - (uint64_t)expected + slack <= 2 * slack;
 }
 

@@ -1,0 +1,147 @@
+// Ordinary loops that must run without checks, however the compiler spells them.
+using System;
+using System.Threading;
+using ParallelGpu;
+using static Conformance.Inputs;
+
+namespace Conformance
+{
+    static class GuardHoldsTests
+    {
+        const int Side = 12, Area = Side * Side;
+
+        static void Holds(int count, Action<int> body)
+        {
+            Device.Gpu.For(0, count, body);
+            GpuRun run = Device.Gpu.LastRun;
+            Check.True(run.GuardHeld, run.ToString());
+        }
+
+        public static void MatrixProduct()
+        {
+            int n = Side;
+            float[] a = Floats(1, Area), b = Floats(2, Area), result = new float[Area];
+            Holds(Area, i =>
+            {
+                int row = i / n, column = i % n;
+                float sum = 0;
+                for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+                result[i] = sum;
+            });
+        }
+
+        public static void BlurWithClampedEdges()
+        {
+            int side = Side;
+            float[] image = Floats(1, Area), weights = Floats(2, 25), result = new float[Area];
+            Holds(Area, i =>
+            {
+                int x = i % side, y = i / side;
+                float sum = 0;
+                for (int dy = 0; dy < 5; dy++)
+                {
+                    int row = Math.Min(Math.Max(y + dy - 2, 0), side - 1);
+                    for (int dx = 0; dx < 5; dx++)
+                        sum += weights[dy * 5 + dx] * image[row * side + Math.Min(Math.Max(x + dx - 2, 0), side - 1)];
+                }
+                result[i] = sum;
+            });
+        }
+
+        public static void BlurThatSkipsTheOutside()
+        {
+            int side = Side;
+            float[] image = Floats(1, Area), weights = Floats(2, 9), result = new float[Area];
+            Holds(Area, i =>
+            {
+                int y = i / side, x = i - y * side, tap = 0;
+                float sum = 0;
+                for (int dy = -1; dy <= 1; dy++)
+                    for (int dx = -1; dx <= 1; dx++, tap++)
+                    {
+                        if (x + dx < 0 || x + dx >= side || y + dy < 0 || y + dy >= side) continue;
+                        sum += weights[tap] * image[(y + dy) * side + x + dx];
+                    }
+                result[y * side + x] = sum;
+            });
+        }
+
+        public static void StencilOfTheInterior()
+        {
+            int side = Side;
+            float[] heat = Floats(1, Area), result = new float[Area];
+            Holds(Area, i =>
+            {
+                int x = i % side, y = i / side;
+                bool inside = x > 0 && x < side - 1 && y > 0 && y < side - 1;
+                if (inside) result[i] = heat[i - 1] + heat[i + 1] + heat[i - side] + heat[i + side];
+            });
+        }
+
+        public static void NeighboursThatWrapAround()
+        {
+            int n = N;
+            int[] cells = Ints(1), result = new int[N];
+            Holds(N, i => result[i] = cells[(i + n - 1) % n] + cells[i == n - 1 ? 0 : i + 1] + (i != 0 ? cells[i - 1] : 0));
+        }
+
+        public static void EveryElementAgainstEveryOther()
+        {
+            float[] mass = Floats(1), result = new float[N];
+            Holds(N, i =>
+            {
+                float sum = 0;
+                foreach (float other in mass) sum += other * mass[i];
+                for (int j = i + 1; j < mass.Length; j++) sum -= mass[j];
+                for (int j = i; j-- > 0;) sum *= mass[j];
+                result[i] = sum;
+            });
+        }
+
+        public static void HistogramOfBytesAndOfClampedFloats()
+        {
+            byte[] data = Noise(1, bits => (byte)bits);
+            float[] samples = Floats(2);
+            var bins = new int[256];
+            Holds(N, i =>
+            {
+                Interlocked.Increment(ref bins[data[i]]);
+                int bin = (int)(samples[i] * 32);
+                if (bin < 0) bin = 0;
+                else if (bin >= bins.Length) bin = bins.Length - 1;
+                Interlocked.Increment(ref bins[bin]);
+            });
+        }
+
+        public static void RowsOfDifferentLengths()
+        {
+            int[][] rows = Fill(Side, length => Ints(1, length));
+            var result = new int[Side];
+            Holds(Side, i =>
+            {
+                int sum = 0;
+                for (int j = 0; j < rows[i].Length; j++) sum += rows[i][j];
+                foreach (int value in rows[i]) sum ^= value;
+                result[i] = sum;
+            });
+        }
+
+        public static void TilesWithAShortLastOne()
+        {
+            int tile = 16, count = (N + tile - 1) / tile;
+            int[] data = Ints(1), result = new int[count];
+            Holds(count, i =>
+            {
+                int end = Math.Min((i + 1) * tile, data.Length), sum = 0;
+                for (int j = i * tile; j < end; j++) sum += data[j];
+                result[i] = sum;
+            });
+        }
+
+        public static void AnArrayThatIsNullWhenUnused()
+        {
+            int[] extra = null, result = new int[N];
+            Holds(N, i => result[i] = extra != null ? extra[i] : 1);
+        }
+    }
+}
