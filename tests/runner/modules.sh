@@ -3,9 +3,22 @@
 # Passes each distinct module under FOLDER through the vendor's own checker.
 set -euo pipefail
 
+# check_module FILE
+check_module() {
+    if [[ $1 == *.spv ]]; then
+        spirv-val "$1"
+    else
+        # Newer assemblers drop the oldest cards, and none takes PTX written for a newer one.
+        local target
+        target=$(sed -n '/^\.target sm_/ { s/[^0-9]//g; p; q }' "$1")
+        ptxas "-arch=sm_$((target > 90 ? target : 90))" -o /dev/null "$1"
+    fi 2>&1 || echo "FAIL $(basename "$1")"
+}
+export -f check_module
+
 case $1 in
-    spirv) pattern='*.spv' checker=(spirv-val) ;;
-    ptx) pattern='*.ptx' checker=(ptxas -arch=sm_90 -O0 -o /dev/null) ;;
+    spirv) pattern='*.spv' checker=spirv-val ;;
+    ptx) pattern='*.ptx' checker=ptxas ;;
 esac
 
 mapfile -d '' modules < <(find "$2" -name "$pattern" -type f -exec md5sum --zero {} + |
@@ -15,14 +28,13 @@ if ((${#modules[@]} == 0)); then
     echo "0 passed, 0 failed, 0 skipped"
     exit
 fi
-if ! command -v "${checker[0]}" >/dev/null; then
-    echo "skipped: ${checker[0]} is not installed"
+if ! command -v "$checker" >/dev/null; then
+    echo "skipped: $checker is not installed"
     echo "0 passed, 0 failed, ${#modules[@]} skipped"
     exit 77
 fi
 
 # shellcheck disable=SC2016 # expanded by the inner shell
-printf '%s\0' "${modules[@]}" |
-    xargs -0 -n 1 -P "$(nproc)" bash -c '"$@" 2>&1 || echo "FAIL $(basename "${!#}")"' - "${checker[@]}" |
+printf '%s\0' "${modules[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'check_module "$1"' - |
     awk -v total=${#modules[@]} '{ print } /^FAIL / { failed++ }
         END { printf "%d passed, %d failed, 0 skipped\n", total - failed, failed; exit failed > 0 }'
