@@ -1,47 +1,7 @@
-/* What the C# shim calls; shim/Engine/Native.cs declares the same. Those that can fail return NULL
- * or a failure, which holds until the thread's next call. The shim serialises the use of an
- * executor. */
+#include "hostglue/entry_points.h"
+
 #include "hostglue/coreclr/metadata.h"
-#include "hostglue/executor.h"
-#include "hostglue/mono/api.h"
 #include "hostglue/mono/objects.h"
-
-typedef struct ShimFailure {
-    DiagCode code;
-    const char *exception, *parameter, *message;
-    const CilThrow *thrown;
-} ShimFailure;
-
-typedef struct ShimOptions {
-    uint32_t backend, index;
-    uint32_t allow_cpu_fallback, fast_math;
-} ShimOptions;
-
-typedef struct ShimDevice {
-    Executor *executor;
-    const char *name;
-    uint32_t backend, compute_units;
-} ShimDevice;
-
-HOST_EXPORT const char *cilgpu_shim_version(void);
-HOST_EXPORT const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
-                                                const ShimOptions *options, ShimDevice *device);
-HOST_EXPORT void cilgpu_shim_close(Executor *executor);
-HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body,
-                                                  CilTypeId element, int64_t first, int64_t count);
-HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
-HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
-                                                    RuntimeBuffer **buffer);
-HOST_EXPORT void cilgpu_shim_free(RuntimeBuffer *buffer);
-HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t offset_bytes,
-                                                 const void *source, uint64_t size_bytes);
-HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
-                                                void *destination, uint64_t size_bytes);
-HOST_EXPORT uint32_t cilgpu_shim_was_captured(CilTypeId type);
-HOST_EXPORT HostHandle cilgpu_shim_mono_hold(void *object);
-HOST_EXPORT HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value);
-HOST_EXPORT MonoClass *cilgpu_shim_mono_class(MonoType *type);
-HOST_EXPORT MonoType *cilgpu_shim_mono_type(MonoClass *type);
 
 static const ShimFailure *outcome(bool succeeded, const Diag *diag)
 {

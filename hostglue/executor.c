@@ -1,5 +1,7 @@
 #include "hostglue/executor.h"
 
+#include "hostglue/fault_lines.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,6 +119,8 @@ bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first
         return false;
     bool launched = launch(executor, &marshal, body, first, count);
     marshal_end(&marshal, &executor->workspace);
+    if (!launched)
+        fault_lines_add(executor->host.metadata, diag);
     return launched;
 }
 

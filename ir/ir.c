@@ -67,6 +67,7 @@ bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *
         diag_fail(diag, DIAG_FAULT, fault->site, "%s (iteration %" PRId64 ")", message,
                   record->iteration);
     diag->origin = fault->origin;
+    diag->site = fault->site;
     return diag_raise_as(diag, fault->exception, fault->parameter);
 }
 

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-_Static_assert((int)CILGPU_NAME_BYTES == DIAG_NAME_BYTES, "names are copied whole");
-
 const char *cilgpu_version(void)
 {
     return CILGPU_VERSION;
@@ -17,6 +15,7 @@ CilgpuDevice embedding_device(const RuntimeDeviceInfo *info)
                            .memory_bytes = info->memory_bytes,
                            .compute_units = info->compute_units,
                            .has_double = info->has_double};
+    _Static_assert(sizeof device.name == sizeof info->name, "names are copied whole");
     memcpy(device.name, info->name, sizeof device.name);
     return device;
 }

@@ -6,14 +6,15 @@ struct CilgpuError {
     Diag diag;
 };
 
-_Static_assert((int)CILGPU_ERROR_FAULT == DIAG_FAULT &&
-                   (int)CILGPU_ERROR_ARGUMENT == DIAG_ARGUMENT &&
-                   (int)CILGPU_ERROR_RANGE == DIAG_ARGUMENT_RANGE &&
-                   (int)CILGPU_ERROR_HOST == DIAG_HOST &&
-                   (int)CILGPU_ERROR_NO_DEVICE == DIAG_NO_DEVICE &&
-                   (int)CILGPU_ERROR_DEVICE == DIAG_DEVICE &&
-                   (int)CILGPU_ERROR_MEMORY == DIAG_OUT_OF_MEMORY,
-               "the public codes are those of the diagnostics");
+#define SAME_CODE(public, name) \
+    _Static_assert((DiagCode)CILGPU_ERROR_##public == DIAG_##name, #public)
+SAME_CODE(FAULT, FAULT);
+SAME_CODE(ARGUMENT, ARGUMENT);
+SAME_CODE(RANGE, ARGUMENT_RANGE);
+SAME_CODE(HOST, HOST);
+SAME_CODE(NO_DEVICE, NO_DEVICE);
+SAME_CODE(DEVICE, DEVICE);
+SAME_CODE(MEMORY, OUT_OF_MEMORY);
 
 static CilgpuError out_of_memory = {{.code = DIAG_OUT_OF_MEMORY,
                                      .exception = "System.OutOfMemoryException",

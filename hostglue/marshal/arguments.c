@@ -50,7 +50,7 @@ static bool open_storages(const Query *query)
 static HostStorage storage_of(const MarshalInstances *instances, size_t position)
 {
     const HostObject *object = &instances->items[position];
-    if (needs_opening(object))
+    if (instances->opened && needs_opening(object))
         return instances->opened[position];
     return (HostStorage){.address = object->data, .length = object->length};
 }
@@ -162,28 +162,34 @@ static bool read_bytes(const Query *query, size_t position, void **zeros, Runtim
     return storage->address != NULL;
 }
 
+static bool read_storage(const Query *query, size_t position, void **zeros, RuntimeStorage *storage)
+{
+    return query->input->query == CIL_QUERY_DATA ? read_data(query, position, storage)
+                                                 : read_bytes(query, position, zeros, storage);
+}
+
 static bool make_buffer(const Query *query, RuntimeArgument *argument)
 {
-    const MarshalInstances *instances = query->instances;
-    RuntimeStorage *storages = &argument->storage;
-    if (query->source->many) {
-        storages = MARSHAL_NEW(query->marshal, RuntimeStorage, instances->count);
-        if (!storages)
-            return false;
-        argument->rows = storages;
-        argument->row_count = instances->count;
-    } else if (instances->opened && instances->opened->resident) {
-        argument->resident = instances->opened->resident;
-        storages->size_bytes = (size_t)instances->opened->length * query->input->element_bytes;
-        return true;
-    }
-
+    const HostStorage *opened = query->instances->opened;
     void *zeros = NULL;
-    for (size_t i = 0; i < instances->count; i++)
-        if (!(query->input->query == CIL_QUERY_DATA ? read_data(query, i, &storages[i])
-                                                    : read_bytes(query, i, &zeros, &storages[i])))
-            return false;
+    if (!opened || !opened->resident)
+        return read_storage(query, 0, &zeros, &argument->storage);
+    argument->resident = opened->resident;
+    argument->storage.size_bytes = (size_t)opened->length * query->input->element_bytes;
     return true;
+}
+
+static bool make_rows(const Query *query, RuntimeArgument *argument)
+{
+    size_t count = query->instances->count;
+    RuntimeStorage *rows = MARSHAL_NEW(query->marshal, RuntimeStorage, count);
+    void *zeros = NULL;
+    for (size_t i = 0; rows && i < count; i++)
+        if (!read_storage(query, i, &zeros, &rows[i]))
+            return false;
+    argument->rows = rows;
+    argument->row_count = count;
+    return rows != NULL;
 }
 
 static bool open_if_storage(const Query *query)
@@ -217,7 +223,7 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
     if (!query.instances || !open_if_storage(&query))
         return false;
     if (input->query == CIL_QUERY_DATA || input->query == CIL_QUERY_BYTES)
-        return make_buffer(&query, argument);
+        return query.source->many ? make_rows(&query, argument) : make_buffer(&query, argument);
     if (query.source->many)
         return make_table(query, argument);
     argument->low = argument->high = read_scalar(&query, 0);

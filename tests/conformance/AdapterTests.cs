@@ -1,5 +1,6 @@
 // Collection adapters. Registration is permanent, so each test has types of its own.
 using System;
+using System.Buffers;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using ParallelGpu;
@@ -104,6 +105,48 @@ namespace Conformance
             commits.Sort((left, right) => left[0] - right[0]);
             Check.Equal(new[] { new[] { 2, 3 }, new[] { 13, 24 } }, commits.ToArray());
             Check.Equal(new[] { 13, 24 }, list.ToArray());
+        }
+
+        sealed class Unpinnable : MemoryManager<int>
+        {
+            public readonly int[] Items = { 1, 2, 3 };
+
+            public override Span<int> GetSpan() => Items;
+
+            public override MemoryHandle Pin(int elementIndex) { throw new NotSupportedException(); }
+
+            public override void Unpin() { }
+
+            protected override void Dispose(bool disposing) { }
+        }
+
+        public static void AMemoryManagerIdentityIsUpdatedBeforeTheCommit()
+        {
+            var manager = new Unpinnable();
+            Memory<int> direct = manager.Memory;
+            int[][] seen = null;
+            var adapted = new Adapted(new[] { 1, 2, 3 }, all => seen = new[] { all, (int[])manager.Items.Clone() }, manager);
+            Device.For(0, 3, i => { adapted[i] *= 10; direct.Span[i] += 1; });
+            Check.Equal(new[] { new[] { 11, 21, 31 }, new[] { 11, 21, 31 } }, seen);
+        }
+
+        public static void ACopyOfAnAdaptedStructIsRefused()
+        {
+            GpuCollectionAdapters.Register<Tape, int>(value => new GpuCollectionSnapshot<int>(new[] { 5 }));
+            var tape = new Tape();
+            var output = new int[1];
+            Device.For(0, 1, i => output[i] = Tape.ByReference(ref tape));
+            Check.Equal(5, output[0]);
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = Tape.ByValue(tape))), "copy");
+        }
+
+        struct Tape
+        {
+            public int this[int index] => -1;
+
+            public static int ByReference(ref Tape tape) => tape[0];
+
+            public static int ByValue(Tape tape) => tape[0];
         }
 
         public static void CallbacksMayUseTheSameExecutor()

@@ -1,5 +1,6 @@
 // Memory that stays on the device, and the views of it.
 using System;
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using ParallelGpu;
 using static Conformance.Inputs;
@@ -191,6 +192,20 @@ namespace Conformance
             var output = new int[N];
             Gpu.For(0, N, i => output[i] = view[i]);
             Check.Equal(Ints(3), output);
+        }
+
+        // Device memory counts towards the process's only where the device is the CPU.
+        public static void ForgottenBuffersAreReclaimed()
+        {
+            const int Megabyte = 1 << 20, Count = 40;
+            var data = new byte[32 * Megabyte];
+            using (var gpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            {
+                long before = Process.GetCurrentProcess().WorkingSet64;
+                for (int k = 0; k < Count; k++) gpu.Upload(data);
+                long grown = Process.GetCurrentProcess().WorkingSet64 - before;
+                Check.True(grown < Count / 2L * data.Length, $"the process grew by {grown / Megabyte} MiB");
+            }
         }
 
 #pragma warning disable 169, 649

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
+using System.Threading;
 using ParallelGpu;
 using static Conformance.Inputs;
 
@@ -49,15 +50,72 @@ namespace Conformance
         {
             // On a thread that ends, because Mono scans stacks conservatively.
             WeakReference reference = null;
-            var thread = new System.Threading.Thread(() => reference = UseThenDrop());
+            var thread = new Thread(() => reference = UseThenDrop());
             thread.Start();
             thread.Join();
             for (int attempt = 0; attempt < 50 && reference.IsAlive; attempt++)
             {
-                System.Threading.Thread.Sleep(10);
+                Thread.Sleep(10);
                 GC.Collect();
             }
             Check.True(!reference.IsAlive, "the array is still alive");
+        }
+
+        sealed class Wrapped
+        {
+            static Wrapped() => GpuCollectionAdapters.Register<Wrapped, int>(wrapped => new GpuCollectionSnapshot<int>(wrapped.Items));
+
+            public int[] Items;
+
+            public int this[int index] => Items[index];
+        }
+
+        static int[] young;
+
+        public static void EveryKindOfRouteSurvivesCollections()
+        {
+            bool done = false;
+            var churn = new Thread(() =>
+            {
+                while (!Volatile.Read(ref done))
+                {
+                    GC.KeepAlive(Fill(50, k => new int[k]));
+                    GC.Collect(0);
+                    Thread.Sleep(1);
+                }
+            });
+            churn.Start();
+            try
+            {
+                for (int round = 0; round < 200; round++) RunOverYoungObjects(round);
+            }
+            finally
+            {
+                Volatile.Write(ref done, true);
+                churn.Join();
+            }
+        }
+
+        static void RunOverYoungObjects(int seed)
+        {
+            const int Count = 3000;
+            young = Fill(Count, k => k + seed);
+            List<int>[] lists = Fill(Count, k => new List<int> { k });
+            int[][,] grids = Fill(Count, k => new[,] { { 0, k } });
+            Func<int, int>[] functions = Fill(Count, k => new Func<int, int>(value => value + k));
+            var wrapped = new Wrapped { Items = Fill(Count, k => k) };
+            Device.For(0, Count, i => lists[i][0] += functions[i](young[i]) + grids[i][0, 1] + wrapped[i]);
+            Check.Equal(Fill(Count, k => 5 * k + seed), Array.ConvertAll(lists, list => list[0]));
+        }
+
+        static int NextLine([CallerLineNumber] int line = 0) => line + 1;
+
+        public static void AFaultNamesItsSourceLine()
+        {
+            var output = new int[1];
+            int line = NextLine();
+            Exception error = Check.Throws<IndexOutOfRangeException>(() => Device.For(0, 2, i => output[i] = 1));
+            Check.Mentions(error, "MarshallingTests.cs:" + line, "iteration 1");
         }
 
         [ThreadStatic]

@@ -43,7 +43,7 @@ namespace ParallelGpu
         public fixed byte GuardReason[1024];
     }
 
-    /// <summary>The engine's entry points; these types mirror entry_points.c and host.h.</summary>
+    /// <summary>The engine's entry points; these types mirror entry_points.h and host.h.</summary>
     internal static unsafe class Native
     {
         private const string Library = "cilgpu";
