@@ -49,6 +49,7 @@ fill_bundle() {
     copy_build
     mkdir tests
     cp --recursive "${root:?}/tests/runner" tests
+    install -D "$root/tests/bench/native/card.sh" tests/bench/native/card.sh
     mv tests/runner/bundle/* . && rmdir tests/runner/bundle
     cp "$root/NOTICE" .
 

@@ -92,3 +92,9 @@ use_intel_opencl() {
     # Its platform vanishes if an older libstdc++ is loaded first.
     export LD_PRELOAD=$environments/intel-opencl/lib/libstdc++.so.6${LD_PRELOAD:+:$LD_PRELOAD}
 }
+
+# The CUDA toolkit is the user's to install, but some copies lack the disassembler.
+use_cuda_tools() {
+    PATH+=:/usr/local/cuda/bin:$environments/nvdisasm/bin
+    command -v nvdisasm >/dev/null || install_environment nvdisasm cuda-nvdisasm bin/nvdisasm || true
+}

@@ -106,23 +106,30 @@ namespace Bench
                 .ByHand(new NativeJob("black_scholes", count, result, spot, strike, years)));
         }
 
+        const float TimeStep = 0.01f, Softening = 0.01f;
+
+        [MethodImpl(Inline)]
+        internal static void Attract(Vec4 p, Vec4 q, ref float ax, ref float ay, ref float az)
+        {
+            float dx = q.X - p.X, dy = q.Y - p.Y, dz = q.Z - p.Z;
+            float inverse = 1f / MathF.Sqrt(dx * dx + dy * dy + dz * dz + Softening);
+            float pull = q.W * inverse * inverse * inverse;
+            ax += dx * pull;
+            ay += dy * pull;
+            az += dz * pull;
+        }
+
+        [MethodImpl(Inline)]
+        internal static Vec4 Advance(Vec4 v, float ax, float ay, float az) =>
+            new Vec4 { X = v.X + ax * TimeStep, Y = v.Y + ay * TimeStep, Z = v.Z + az * TimeStep };
+
         [MethodImpl(Inline)]
         static Vec4 Accelerate(int i, Vec4[] position, Vec4[] velocity)
         {
-            const float TimeStep = 0.01f, Softening = 0.01f;
             Vec4 p = position[i], v = velocity[i];
             float ax = 0, ay = 0, az = 0;
-            for (int j = 0; j < position.Length; j++)
-            {
-                Vec4 q = position[j];
-                float dx = q.X - p.X, dy = q.Y - p.Y, dz = q.Z - p.Z;
-                float inverse = 1f / MathF.Sqrt(dx * dx + dy * dy + dz * dz + Softening);
-                float pull = q.W * inverse * inverse * inverse;
-                ax += dx * pull;
-                ay += dy * pull;
-                az += dz * pull;
-            }
-            return new Vec4 { X = v.X + ax * TimeStep, Y = v.Y + ay * TimeStep, Z = v.Z + az * TimeStep };
+            for (int j = 0; j < position.Length; j++) Attract(p, position[j], ref ax, ref ay, ref az);
+            return Advance(v, ax, ay, az);
         }
 
         public static void NBody(Table table) => AddNBody(table, 4096);

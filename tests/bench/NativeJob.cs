@@ -10,39 +10,41 @@ namespace Bench
     /// <summary>A kernel's name in native/, and its arguments.</summary>
     sealed class NativeJob
     {
-        public const int ArrayCount = 4;
         public readonly string Kernel;
         public readonly int Count;
         public int Side, Limit;
-
-        /// <summary>Three inputs, of which some may be null, and the output.</summary>
-        public readonly Array[] Arrays = new Array[ArrayCount];
+        public readonly Array Output;
+        public readonly Array[] Inputs;
 
         public NativeJob(string kernel, int count, Array output, params Array[] inputs)
         {
             Kernel = kernel;
             Count = count;
-            inputs.CopyTo(Arrays, 0);
-            Arrays[ArrayCount - 1] = output;
+            Output = output;
+            Inputs = inputs;
         }
     }
 
     sealed unsafe class NativeBaseline : IDisposable
     {
         const string Library = "baselines";
+        const int ArrayCount = 4;
         static readonly HashSet<string> absences = new HashSet<string>();
         readonly GCHandle[] pins;
         IntPtr handle;
 
         struct Job
         {
-            public fixed long Arrays[NativeJob.ArrayCount], Sizes[NativeJob.ArrayCount];
+            public fixed long Arrays[ArrayCount], Sizes[ArrayCount];
             public int Count, Side, Limit;
         }
 
         NativeBaseline(NativeJob job)
         {
-            pins = job.Arrays.Select(array => GCHandle.Alloc(array, GCHandleType.Pinned)).ToArray();
+            var arrays = new Array[ArrayCount];
+            job.Inputs.CopyTo(arrays, 0);
+            arrays[ArrayCount - 1] = job.Output;
+            pins = arrays.Select(array => GCHandle.Alloc(array, GCHandleType.Pinned)).ToArray();
         }
 
         /// <summary>Null, after saying why once, if this machine lacks what it needs.</summary>
@@ -64,7 +66,7 @@ namespace Bench
             var arguments = new Job { Count = job.Count, Side = job.Side, Limit = job.Limit };
             for (int k = 0; k < pins.Length; k++)
             {
-                Array array = job.Arrays[k];
+                var array = (Array)pins[k].Target;
                 if (array == null) continue;
                 arguments.Arrays[k] = (long)pins[k].AddrOfPinnedObject();
                 arguments.Sizes[k] = array.LongLength * Marshal.SizeOf(array.GetType().GetElementType());

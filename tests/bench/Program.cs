@@ -13,7 +13,12 @@ namespace Bench
     static class Program
     {
         static int Main(string[] args) =>
-            args.Length == 2 && args[0] == LatencyRows.ChildFlag ? LatencyRows.RunAsChild(args[1]) : RunTables(args);
+            args.Length == 2 && args[0] == LatencyRows.ChildFlag ? LatencyRows.RunAsChild(args[1]) : RunAsParent(args);
+
+        static int RunAsParent(string[] args) =>
+            new[] { CardTargets.ProbeFlag, CardTargets.MeasureFlag, CardTargets.CompileFlag }.Contains(args.FirstOrDefault())
+                ? CardTargets.Run(args[0], args.Skip(1).ToArray())
+                : RunTables(args);
 
         static int RunTables(string[] filters)
         {
@@ -40,7 +45,7 @@ namespace Bench
 
         static string NameOf(MethodInfo method) => method.DeclaringType.Name + "." + method.Name;
 
-        static MethodInfo[] FindMethods(params string[] filters) =>
+        internal static MethodInfo[] FindMethods(params string[] filters) =>
             typeof(Program).Assembly.GetTypes()
                 .Where(type => type.Name.EndsWith("Rows", StringComparison.Ordinal))
                 .OrderBy(type => type.Name, StringComparer.Ordinal)

@@ -74,6 +74,12 @@ namespace Bench
             return this;
         }
 
+        public Row OnDevice(Gpu device, Action run, Action fetch)
+        {
+            Contenders.Add(new Contender { Name = Ours, Device = device, Run = run, Fetch = fetch });
+            return this;
+        }
+
         /// <summary>A contender of native/, whose kinds baseline.c lists.</summary>
         public Row Native(string name, string kind, string sourceFile, NativeJob job, Gpu device = null)
         {

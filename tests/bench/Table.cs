@@ -33,7 +33,8 @@ namespace Bench
 
         public bool WithHost { get; set; } = true;
 
-        public bool IsTimed { get; set; } = true;
+        /// <summary>Runs cilgpu once for each row, and neither checks nor times it.</summary>
+        public bool IsRehearsal { get; set; }
 
         public bool ResultsAgreed { get; private set; } = true;
 
@@ -42,8 +43,14 @@ namespace Bench
         {
             using (var row = new Row(devices, WithHost))
             {
-                RemoveWrong(name, output, addContenders(row));
-                if (IsTimed) Timing.Measure(row.Contenders);
+                addContenders(row);
+                if (IsRehearsal)
+                {
+                    row.Contenders.Find(contender => contender.Name == Row.Ours).Run();
+                    return;
+                }
+                RemoveWrong(name, output, row);
+                Timing.Measure(row.Contenders);
                 row.Contenders.ForEach(contender => contender.Run = contender.Fetch = null);
                 lines.Add(new Line { Name = name, Contenders = row.Contenders });
             }

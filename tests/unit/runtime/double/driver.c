@@ -28,7 +28,7 @@ struct CUstream_st {
 };
 
 CudaDouble cuda_double = {
-    .capability = 90, .memory_bytes = (size_t)1 << 30U, .free_bytes = (size_t)1 << 30U};
+    .capability = 90, .memory_bytes = (size_t)4 << 30U, .free_bytes = (size_t)4 << 30U};
 
 static bool initialised;
 static int retained;
@@ -184,13 +184,19 @@ CudaResult double_destroy_stream(CudaStream stream)
     return CUDA_OK;
 }
 
+static void run_kernel(const uint64_t *arguments)
+{
+    if (cuda_double.kernel)
+        cuda_double.kernel(arguments);
+}
+
 CudaResult double_synchronise(CudaStream stream)
 {
     bool fails = is_failing_in_context();
     for (Command *each = stream->commands; !fails && each < stream->commands + stream->count;
          each++) {
         if (!each->destination)
-            cuda_double.kernel(each->arguments);
+            run_kernel(each->arguments);
         else if (each->source)
             memcpy(each->destination, each->source, each->size_bytes);
         else
@@ -288,9 +294,10 @@ static CudaResult enqueue(CudaStream stream, Command command)
 static CudaResult enqueue_copy(CudaStream stream, Command copy, bool to_host)
 {
     cuda_double.copies++;
-    if (!find_allocation(copy.destination, copy.size_bytes, to_host) ||
-        !find_allocation(copy.source, copy.size_bytes, !to_host))
+    if (!find_allocation(to_host ? copy.source : copy.destination, copy.size_bytes, false))
         return INVALID_VALUE;
+    /* The driver takes other memory too, but then the copy does not overlap. */
+    find_allocation(to_host ? copy.destination : copy.source, copy.size_bytes, true);
     return enqueue(stream, copy);
 }
 
@@ -302,6 +309,15 @@ CudaResult double_upload(CudaAddress to, const void *from, size_t size_bytes, Cu
 CudaResult double_download(void *to, CudaAddress from, size_t size_bytes, CudaStream stream)
 {
     return enqueue_copy(stream, (Command){to, (void *)from, size_bytes}, true);
+}
+
+CudaResult double_copy_within(CudaAddress to, CudaAddress from, size_t size_bytes,
+                              CudaStream stream)
+{
+    if (!find_allocation((void *)to, size_bytes, false) ||
+        !find_allocation((void *)from, size_bytes, false))
+        return INVALID_VALUE;
+    return enqueue(stream, (Command){(void *)to, (void *)from, size_bytes});
 }
 
 CudaResult double_fill(CudaAddress to, unsigned char byte, size_t size_bytes, CudaStream stream)

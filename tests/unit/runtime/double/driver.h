@@ -18,7 +18,7 @@ typedef struct CudaDouble {
     CudaResult failure;
     CudaResult load_result;
     unsigned argument_count;
-    void (*kernel)(const uint64_t *arguments);
+    void (*kernel)(const uint64_t *arguments); /* NULL: a launch does nothing */
 
     /* Seen by the double: */
     const char *violation; /* the first broken rule, or NULL */
@@ -36,5 +36,9 @@ typedef struct CudaDouble {
     DOUBLE_EXPORT CudaResult double_##field parameters __asm__(#official version);
 DOUBLE_EXPORT extern CudaDouble cuda_double;
 CUDA_FUNCTIONS(DOUBLE_AS_PROTOTYPE)
+
+/* Only the benchmark calls this one. */
+DOUBLE_AS_PROTOTYPE(copy_within, cuMemcpyDtoDAsync, "_v2",
+                    (CudaAddress, CudaAddress, size_t, CudaStream))
 
 #endif

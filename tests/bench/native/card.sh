@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# usage: card.sh BUILD-FOLDER
+# Checks every target that needs an NVIDIA card: the suite, the sanitizer and the timings.
+set -uo pipefail
+
+runner=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../../runner
+build=$1
+bench=(mono "$build/tests/bench/mono/Bench.exe")
+verdicts=()
+
+# judge NAME COMMAND...
+judge() {
+    if "${@:2}"; then verdicts+=("$1: met"); else verdicts+=("$1: MISSED"); fi
+}
+
+# The tests provoke failed allocations on purpose, so errors that a call returns are not findings.
+sanitize() {
+    local tool
+    for tool in memcheck racecheck synccheck; do
+        CILGPU_CACHE_DIR='' compute-sanitizer --tool "$tool" --target-processes all \
+            --report-api-errors no --error-exitcode 1 \
+            mono "$build/tests/conformance/mcs-release/Conformance.exe" Cuda || return
+    done
+}
+
+"${bench[@]}" --card-name || exit
+judge suite "$runner/suite.sh" "$build"
+if command -v compute-sanitizer >/dev/null; then
+    judge compute-sanitizer sanitize
+else
+    verdicts+=("compute-sanitizer: skipped, as it is not on the PATH")
+fi
+judge timings "${bench[@]}" --card-targets
+
+printf '%s\n' "" "${verdicts[@]}"
+[[ ${verdicts[*]} != *MISSED* ]]
