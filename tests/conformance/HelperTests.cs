@@ -31,17 +31,24 @@ namespace Conformance
             public void Run(ref uint state, uint[] table) => default(Twice<Twice<Twice<Twice<Twice<Twice<T>>>>>>).Run(ref state, table);
         }
 
-        // Inlining everything would make 2^24 copies of the leaf, and the test would never end.
-        static Trial Tree(int tableLength)
+        static Trial Tree<T>(int tableLength) where T : struct, IStep
         {
             uint[] states = Noise(1), table = Noise(2, tableLength);
-            return new Trial(0, N, i => default(Times64<Times64<Times64<Times64<Leaf>>>>).Run(ref states[i], table), states);
+            return new Trial(0, N, i => default(Times64<Times64<Times64<T>>>).Run(ref states[i], table), states);
         }
 
-        public static void ATreeOfSixteenMillionCalls()
+        static void CheckTree<T>() where T : struct, IStep
         {
-            Check.True(!Oracle.Compare(Device.For, () => Tree(16)), "a full table must not fault");
-            Check.True(Oracle.Compare(Device.For, () => Tree(15)), "a short table must fault");
+            Check.True(!Oracle.Compare(Device.For, () => Tree<T>(16)), "a full table must not fault");
+            Check.True(Oracle.Compare(Device.For, () => Tree<T>(15)), "a short table must fault");
+        }
+
+        // Inlining everything would make 2^24 copies of the leaf, and the test would never end.
+        // PoCL's own compiler walks every path of calls, for minutes at that size, so OpenCL gets 2^18.
+        public static void ADeepTreeOfCalls()
+        {
+            if (Device.Gpu.Backend == ParallelGpu.GpuBackend.OpenCL) CheckTree<Leaf>();
+            else CheckTree<Times64<Leaf>>();
         }
 
         struct Sample
