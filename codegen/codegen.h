@@ -18,7 +18,11 @@ typedef struct CodegenOptions {
     uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;
+    bool hides_sums; /* SPIR-V: for a driver that regroups any floating reduction it can see */
 } CodegenOptions;
+
+/* A SPIR-V function has at most 255 arguments, and four of the kernel's are fixed. */
+enum { CODEGEN_SPIRV_BUFFER_LIMIT = 251 };
 
 /* The caller frees `bytes`. Text has a NUL after its last byte. */
 typedef struct CodegenImage {

@@ -47,7 +47,7 @@ typedef struct DeviceLaunch {
 
 /* What opening a device finds out. */
 typedef struct DeviceTraits {
-    CodegenOptions options;    /* `sm`, `lanes` and `buffer_limit` */
+    CodegenOptions options;    /* those that depend on the device alone */
     uint64_t allocation_bytes; /* the largest single allocation */
 
     bool rewards_alignment;     /* its emitter uses options.aligned */

@@ -3,6 +3,7 @@
 #include "runtime/library.h"
 #include "runtime/settings.h"
 #include "runtime/signals.h"
+#include "runtime/sizes.h"
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
@@ -167,9 +168,13 @@ bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
 {
     traits->allocation_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    uint64_t arguments = read_number(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t);
     traits->options.buffer_limit =
-        (uint32_t)(read_number(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t)) -
-        OPENCL_LEADING_ARGUMENTS;
+        (uint32_t)size_min(arguments - OPENCL_LEADING_ARGUMENTS, CODEGEN_SPIRV_BUFFER_LIMIT);
+    /* Intel's CPU runtime vectorises the inner loops of work-items that it runs one at a time. */
+    enum { INTEL = 0x8086 };
+    traits->options.hides_sums = read_number(device, CL_DEVICE_VENDOR_ID) == INTEL &&
+                                 read_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     traits->shares_host_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
                                  !settings_switch("CILGPU_OPENCL_COPY");
     traits->rounds_float_division =

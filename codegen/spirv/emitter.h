@@ -44,6 +44,9 @@ uint32_t spirv_operand(SpirvEmitter *emitter, IrRef ref, uint32_t position);
 /* An i32 or i64 operand, as an i64. */
 uint32_t spirv_wide_operand(SpirvEmitter *emitter, IrRef ref, uint32_t position);
 
+/* The same float, by a path that no optimiser can see through. */
+uint32_t spirv_disguise(SpirvEmitter *emitter, IrRef ref);
+
 /* Each writes one value and returns its id, if it has one. */
 uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref);
 uint32_t spirv_memory(SpirvEmitter *emitter, IrRef ref);

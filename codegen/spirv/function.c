@@ -132,8 +132,6 @@ static uint32_t write_value(Flow *flow, IrRef ref)
     const IrValue *value = ir_value(flow->function, ref);
     const IrBlockRef *successors = ir_block(flow->function, value->block)->successors;
     switch (value->op) {
-    case IR_PHI:
-        return start_phi(flow, ref);
     case IR_CALL:
         return call(flow, ref);
     case IR_RESULT:
@@ -163,6 +161,25 @@ static uint32_t write_value(Flow *flow, IrRef ref)
     }
 }
 
+static void write_block(Flow *flow, const IrCfg *cfg, IrBlockRef block)
+{
+    SpirvEmitter *emitter = flow->emitter;
+    const IrFunction *function = flow->function;
+    start_block(flow, flow->first_labels[block]);
+    IR_EACH_PHI (function, block, phi)
+        emitter->values[phi] = start_phi(flow, phi);
+    if (emitter->options->hides_sums && !emitter->options->fast_math &&
+        ir_has_back_edge(function, cfg, block)) {
+        IR_EACH_PHI (function, block, phi)
+            if (ir_is_float(ir_type_of(function, phi)))
+                emitter->values[phi] = spirv_disguise(emitter, phi);
+    }
+    IR_EACH_VALUE (function, block, ref)
+        if (ir_value(function, ref)->op != IR_PHI)
+            emitter->values[ref] = write_value(flow, ref);
+    flow->last_labels[block] = flow->label;
+}
+
 static void write_blocks(Flow *flow)
 {
     SpirvWriter *writer = flow->writer;
@@ -173,12 +190,8 @@ static void write_blocks(Flow *flow)
     for (uint32_t i = 0; i < cfg.count; i++)
         flow->first_labels[cfg.order[i]] = spirv_new_id(writer);
     SPIRV_DO(writer, SpvOpBranch, flow->first_labels[IR_ENTRY_BLOCK]);
-    for (uint32_t i = 0; i < cfg.count; i++) {
-        start_block(flow, flow->first_labels[cfg.order[i]]);
-        IR_EACH_VALUE (function, cfg.order[i], ref)
-            flow->emitter->values[ref] = write_value(flow, ref);
-        flow->last_labels[cfg.order[i]] = flow->label;
-    }
+    for (uint32_t i = 0; i < cfg.count; i++)
+        write_block(flow, &cfg, cfg.order[i]);
     for (uint32_t i = 0; i < flow->phis.count; i++)
         finish_phi(flow, flow->phis.items[i]);
     spirv_put(writer, writer->code, SpvOpFunctionEnd, 0, NULL);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The specification's universal limits. */
-enum { ARGUMENT_LIMIT = 255, KERNEL_FIXED_ARGUMENTS = 4, INSTRUCTION_WORD_LIMIT = 65535 };
+enum { ARGUMENT_LIMIT = 255, INSTRUCTION_WORD_LIMIT = 65535 };
 
 typedef struct Job {
     SpirvWriter writer;
@@ -44,10 +44,10 @@ static bool check_limits(const SpirvEmitter *emitter, Diag *diag)
 {
     const IrModule *module = emitter->module;
     uint32_t buffers = emitter->buffer_count;
-    if (buffers + KERNEL_FIXED_ARGUMENTS > ARGUMENT_LIMIT)
+    if (buffers > CODEGEN_SPIRV_BUFFER_LIMIT)
         return diag_fail(diag, DIAG_LIMIT, NULL,
                          "the kernel needs %u buffers, and SPIR-V allows %d", buffers,
-                         ARGUMENT_LIMIT - KERNEL_FIXED_ARGUMENTS);
+                         CODEGEN_SPIRV_BUFFER_LIMIT);
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *function = module->functions.items[index];
         if (SPIRV_CONTEXT_COUNT + emitter->shared.count + function->arguments.count >

@@ -1,23 +1,46 @@
 /* The ids of values. Parameters are read in a function's prologue, when first needed. */
 #include "codegen/spirv/emitter.h"
 
+static uint32_t load_field(SpirvWriter *writer, uint32_t pointer, int64_t offset_bytes, IrType type)
+{
+    uint32_t field =
+        spirv_advance(writer, IR_POINTER, pointer, spirv_constant(writer, IR_I64, offset_bytes));
+    return SPIRV_VALUE(writer, SpvOpLoad, spirv_type(writer, type),
+                       spirv_pointer_to(writer, IR_POINTER, field, type),
+                       SpvMemoryAccessAlignedMask, ir_type_info[type].size_bytes);
+}
+
 static uint32_t read_parameter(SpirvEmitter *emitter, uint32_t index)
 {
     SpirvWriter *writer = emitter->writer;
     const IrParameter *parameter = &emitter->module->parameters.items[index];
     bool is_scalar = parameter->kind == IR_PARAMETER_SCALAR;
-    IrType type = is_scalar ? parameter->type : IR_I64;
     SpirvWords *code = writer->code;
     writer->code = &emitter->prologue;
-    uint32_t entry = spirv_advance(writer, IR_POINTER, emitter->context[SPIRV_BLOCK],
-                                   spirv_constant(writer, IR_I64, (int64_t)index * 8));
-    uint32_t read = SPIRV_VALUE(writer, SpvOpLoad, spirv_type(writer, type),
-                                spirv_pointer_to(writer, IR_POINTER, entry, type),
-                                SpvMemoryAccessAlignedMask, ir_type_info[type].size_bytes);
+    uint32_t read = load_field(writer, emitter->context[SPIRV_BLOCK], (int64_t)index * 8,
+                               is_scalar ? parameter->type : IR_I64);
     if (!is_scalar)
         read = spirv_advance(writer, IR_POINTER, emitter->buffers[index], read);
     writer->code = code;
     return read;
+}
+
+/* The fault record's padding is always zero, which only we know. */
+uint32_t spirv_disguise(SpirvEmitter *emitter, IrRef ref)
+{
+    SpirvWriter *writer = emitter->writer;
+    IrType type = ir_type_of(emitter->function, ref);
+    uint32_t integer = spirv_type(writer, type == IR_F32 ? IR_I32 : IR_I64);
+    SpirvWords *code = writer->code;
+    writer->code = &emitter->prologue;
+    uint32_t zero = load_field(writer, emitter->context[SPIRV_RECORD],
+                               offsetof(IrFaultRecord, padding), IR_I32);
+    if (type == IR_F64)
+        zero = SPIRV_VALUE(writer, SpvOpUConvert, integer, zero);
+    writer->code = code;
+    uint32_t bits = SPIRV_VALUE(writer, SpvOpBitcast, integer, emitter->values[ref]);
+    bits = SPIRV_VALUE(writer, SpvOpBitwiseXor, integer, bits, zero);
+    return SPIRV_VALUE(writer, SpvOpBitcast, spirv_type(writer, type), bits);
 }
 
 uint32_t spirv_id_of(SpirvEmitter *emitter, IrRef ref)

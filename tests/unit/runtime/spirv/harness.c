@@ -32,7 +32,7 @@ CodegenImage valid_spirv(const char *text, CodegenOptions options)
 bool run_spirv(const char *text, RuntimeArgument *arguments, int64_t first, int64_t count,
                Diag *diag)
 {
-    free(valid_spirv(text, (CodegenOptions){0}).bytes);
+    free(valid_spirv(text, (CodegenOptions){.hides_sums = true}).bytes);
     free(valid_spirv(text, (CodegenOptions){.distinct = true, .fast_math = true}).bytes);
     if (!runtime_count_devices(RUNTIME_OPENCL, diag))
         cr_skip_test("%s", diag->message);

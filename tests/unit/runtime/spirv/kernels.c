@@ -110,6 +110,25 @@ Test(spirv_kernels, products_are_rounded_before_they_are_added)
     cr_expect_eq(out[0], 0x1p-11F);
 }
 
+/* One work-item, which a driver cannot put in a vector with others. */
+Test(spirv_kernels, sums_keep_their_order)
+{
+    enum { COUNT = 256 };
+    float in[COUNT] = {0x1p24F};
+    float out[1] = {0};
+    for (int i = 1; i < COUNT; i++)
+        in[i] = 1;
+    run_spirv_without_fault(
+        MODULE "parameter $count scalar i32\nfunction @kernel {\nentry:\njump head\nhead:\n"
+               "%k:i32 = phi entry 0:i32, body %next\n%sum:f32 = phi entry 0:f32, body %more\n"
+               "%go:bool = slt %k, $count\nbranch %go, body, done\n"
+               "body:\n%p:ptr = element[4] $in, %k\n%x:f32 = load[4] %p\n"
+               "%more:f32 = fadd %sum, %x\n%next:i32 = add %k, 1:i32\njump head\n"
+               "done:\n%to:ptr = element[4] $out, iteration\nstore[4] %to, %sum\nreturn\n}\n",
+        (RuntimeArgument[]){WHOLE(in), WHOLE(out), NUMBER(COUNT)}, 0, 1);
+    cr_expect_eq(out[0], 0x1p24F);
+}
+
 /* Cell k of $out takes atomic k of IR_ATOMICS, and the last a compare-exchange. */
 #define ATOMICS(integer, real, size, index)                                                       \
     MODULE "function @kernel {\n" index "%one:" real                                              \
