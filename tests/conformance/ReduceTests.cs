@@ -11,7 +11,7 @@ namespace Conformance
         static Gpu Gpu => Device.Gpu;
 
         // Either side of where another pass or another block begins.
-        static readonly int[] Lengths = { 0, 1, 2, 31, 33, 1025, 2048, 2049, 4096, 4097, 32769, 300007 };
+        static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 6, 32, 33, 34, 1089, 1090, 2048, 2049, 4096, 4097, 32769, 300007 };
 
         /// <summary>x => A x + B: composing these is associative, and does not commute.</summary>
         struct Affine
@@ -76,6 +76,21 @@ namespace Conformance
             const long Count = 100001;
             Check.Equal(Count * int.MaxValue - Count * (Count + 1) / 2, Gpu.Sum(int.MaxValue - (int)Count, int.MaxValue, i => (long)i));
             Check.Equal(Count * int.MinValue + Count * (Count - 1) / 2, Gpu.Sum(int.MinValue, int.MinValue + (int)Count, i => (long)i));
+        }
+
+        public static void NeedsNoChecks()
+        {
+            foreach (int length in new[] { 1, 2, 5, 1090, 300007 })
+            {
+                Gpu.Reduce(new Affine[length], new Compose());
+                Check.True(Gpu.LastRun.GuardHeld, length + ": " + Gpu.LastRun);
+            }
+        }
+
+        public static void TheLongestRange()
+        {
+            Check.Equal(int.MaxValue, Gpu.Sum(0, int.MaxValue, i => 1));
+            Check.Equal(int.MaxValue, Gpu.Reduce(0, int.MaxValue, i => 1, 0, (a, b) => a + b));
         }
 
         struct Modular : IGpuReduction<int>

@@ -8,7 +8,7 @@ namespace ParallelGpu
     /// </summary>
     internal static class Reducer<T, TOperation> where T : struct where TOperation : struct, IGpuReduction<T>
     {
-        private const int CpuSerialLimit = 2048, CpuPartials = 1024, GpuRunLength = 32;
+        private const int CpuSerialLimit = 2048, CpuPartials = 1024, GpuGroups = 8;
         private const int CpuSumLanes = 64, CpuSumRounds = 64, GpuSumLanes = 1024, GpuSumRounds = 32, SumPartials = 1 << 18;
 
         private static readonly bool isSum = default(TOperation) is ISum;
@@ -46,17 +46,25 @@ namespace ParallelGpu
             public abstract void Execute(int iteration);
         }
 
-        /// <summary>An iteration folds one run of consecutive values.</summary>
+        /// <summary>
+        /// An iteration folds one run of consecutive values: its first, then groups of four, which do not
+        /// wait for each other. The last run also takes what fills no group.
+        /// </summary>
         private sealed class OrderedPass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
         {
-            private readonly int count, runLength;
+            private const int Group = 4;
+
+            private readonly int count, groups, runLength, lastRun, groupsEnd;
 
             public OrderedPass(int count, bool onCpu)
             {
                 this.count = count;
-                // An odd length keeps the runs of neighbouring lanes out of each other's cache sets.
-                runLength = !onCpu ? GpuRunLength : count <= CpuSerialLimit ? count : DivideUp(count, CpuPartials) | 1;
+                // Long runs are an odd multiple of 16 values, plus one, so that lanes use different cache sets.
+                groups = !onCpu ? GpuGroups : count <= CpuSerialLimit ? DivideUp(count, Group) : (count / (Group * CpuPartials) & ~7) + 4;
+                runLength = 1 + groups * Group;
                 Iterations = DivideUp(count, runLength);
+                lastRun = Iterations - 1;
+                groupsEnd = count - (count - lastRun * runLength - 1) % Group;
             }
 
             public override void Execute(int iteration)
@@ -65,9 +73,18 @@ namespace ParallelGpu
                 TOperation operation = Operation;
                 int first = iteration * runLength;
                 T total = source.Read(first);
-                for (int step = 1; step < runLength; step++)
-                    if ((uint)(first + step) < (uint)count)
-                        total = operation.Combine(total, source.Read(first + step));
+                for (int group = 0; group < groups; group++)
+                {
+                    int index = first + 1 + group * Group;
+                    if ((uint)index >= (uint)Math.Max(groupsEnd - (Group - 1), 0))
+                        continue;
+                    T left = operation.Combine(source.Read(index), source.Read(index + 1));
+                    T right = operation.Combine(source.Read(index + 2), source.Read(index + 3));
+                    total = operation.Combine(total, operation.Combine(left, right));
+                }
+                if (iteration == lastRun)
+                    for (int index = groupsEnd; index < count; index++)
+                        total = operation.Combine(total, source.Read(index));
                 Partials[iteration] = total;
             }
         }
