@@ -38,7 +38,7 @@ copy_build() {
 
 copy_libraries_of() {
     local libraries
-    mapfile -t libraries < <(ldd "$@" | sed -n 's|.* => \(/lib/.*\|/usr/lib/.*\) (0x.*|\1|p' |
+    mapfile -t libraries < <(ldd "$@" | sed -nE 's|.* => ((/usr)?/lib/.*) \(0x.*|\1|p' |
         grep -vE "$machine_libraries" | sort -u)
     copy_system_files mono/lib "${libraries[@]}"
 }
@@ -71,7 +71,7 @@ make_bundle() {
     (cd "$stage/$name" && fill_bundle)
     # Four programs each hold LLVM; a window wider than one of them stores it about once.
     tar --create --sort=name --owner=0 --group=0 --directory "$stage" "$name" |
-        xz --x86 --lzma2=preset=6,dict=192MiB >"$build/packages/$name.tar.xz"
+        xz --x86 --lzma2=preset=3,dict=192MiB >"$build/packages/$name.tar.xz"
     rm -r "$stage"
     ls -sh "$build/packages/$name.tar.xz"
 }

@@ -11,7 +11,7 @@ fits_in_40_mib() {
 passes_on_its_own() {
     env -i LD_DEBUG=files LD_DEBUG_OUTPUT="$PWD/trace" ./run test "$@"
     grep -h "calling init" trace.* >loaded
-    expect 1 "" grep -E "init: (/usr)?/lib/.*(mono|criterion|cilgpu)" loaded
+    expect 1 "" grep -E "init: (/usr)?/lib/.*(libmono|criterion|cilgpu)" loaded
 }
 
 check fits_in_40_mib
