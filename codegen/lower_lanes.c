@@ -164,7 +164,7 @@ static LLVMValueRef accumulate(Lowering *lowering, IrAtomic kind, LLVMValueRef p
 {
     LLVMValueRef operands[] = {LLVMBuildLoad2(lowering->builder, LLVMTypeOf(operand), pointer, ""),
                                operand};
-    IrValue operation = {.op = ir_atomic_operation[kind]};
+    IrValue operation = {.op = ir_atomic_operation[kind], .operand_count = 2};
     LLVMBuildStore(lowering->builder, lower_arithmetic(lowering, &operation, operands), pointer);
     return NULL;
 }
