@@ -21,7 +21,9 @@ namespace ParallelGpu
             if (count == 0)
                 return operation.Identity;
             bool onCpu = executor.Backend == GpuBackend.Cpu;
-            Pass<TSource> pass = isSum && count > CpuSerialLimit ? (Pass<TSource>)new InterleavedPass<TSource>(count, onCpu) : new OrderedPass<TSource>(count, onCpu);
+            Pass<TSource> pass = !isSum || count <= CpuSerialLimit ? new OrderedPass<TSource>(count, onCpu)
+                : onCpu || source is MappedSource<T> ? (Pass<TSource>)new InterleavedPass<TSource>(count, onCpu)
+                : new WidePass<TSource>(count);
             using (DeviceMemory partials = DeviceMemory.Allocate<T>(executor, pass.Iterations))
             {
                 pass.Source = source;
@@ -114,6 +116,48 @@ namespace ParallelGpu
                     if ((uint)index < (uint)count)
                         total = operation.Combine(total, source.Read(index));
                 }
+                Partials[iteration] = total;
+            }
+        }
+
+        /// <summary>
+        /// The same over groups of four stored values, which a GPU reads with one load.
+        /// The last iteration also takes what fills no group.
+        /// </summary>
+        private sealed class WidePass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
+        {
+            private const int Group = 4;
+
+            private readonly int count, groups, rounds, lastIteration;
+
+            public WidePass(int count)
+            {
+                this.count = count;
+                groups = count / Group;
+                rounds = Math.Max(GpuSumRounds, groups / SumPartials);
+                Iterations = DivideUp(groups, GpuSumLanes * rounds) * GpuSumLanes;
+                lastIteration = Iterations - 1;
+            }
+
+            public override void Execute(int iteration)
+            {
+                TSource source = Source;
+                TOperation operation = Operation;
+                int first = iteration / GpuSumLanes * GpuSumLanes * rounds + iteration % GpuSumLanes;
+                T total = default(T);
+                for (int round = 0; round < rounds; round++)
+                {
+                    int group = first + round * GpuSumLanes;
+                    if ((uint)group >= (uint)groups)
+                        continue;
+                    int index = group * Group;
+                    T left = operation.Combine(source.Read(index), source.Read(index + 1));
+                    T right = operation.Combine(source.Read(index + 2), source.Read(index + 3));
+                    total = operation.Combine(total, operation.Combine(left, right));
+                }
+                if (iteration == lastIteration)
+                    for (int index = groups * Group; index < count; index++)
+                        total = operation.Combine(total, source.Read(index));
                 Partials[iteration] = total;
             }
         }
