@@ -10,7 +10,7 @@ function(llvm_config variable)
 endfunction()
 
 # Static, so that it can be hidden: an OpenCL driver may bring another LLVM into the process.
-llvm_config(llvm_libraries --link-static --libfiles native nvptx orcjit bitreader linker passes)
+llvm_config(llvm_libraries --link-static --libfiles native nvptx orcjit bitreader irreader linker passes)
 llvm_config(llvm_headers --includedir)
 
 # libclc has ten thousand functions, and even skipping over them takes longer than a compilation.

@@ -33,11 +33,22 @@ typedef struct CodegenImage {
 typedef bool CodegenEmitter(const IrModule *module, const CodegenOptions *options,
                             CodegenImage *image, Diag *diag);
 
-/* The kernel takes (i64 first, i64 count, fault record), then 8 bytes for each parameter: a
- * scalar in the low bytes, or an address. Any one-dimensional grid of at least `count` threads,
- * and of at most 2^32 if the index is an i32. */
+/* The kernel takes (i64 first, i64 count, fault record), then the first 4 or 8 of the 8 bytes of
+ * each parameter: a scalar in the low bytes, or an address. `count` is at most 2^30, and the grid
+ * has one dimension. */
 CodegenEmitter codegen_ptx;
 CodegenEmitter codegen_llvm; /* the optimised LLVM text behind that PTX */
+
+/* How a PTX kernel shares out its iterations. */
+typedef struct CodegenGrid {
+    uint32_t width; /* the consecutive iterations that most threads run */
+    bool strides;   /* a smaller grid does too, and one that just fills the card is best */
+} CodegenGrid;
+
+CodegenGrid codegen_ptx_grid(const CodegenImage *ptx);
+
+/* The threads that have work. Any more do no harm. */
+uint64_t codegen_grid_threads(CodegenGrid grid, int64_t first, uint64_t count);
 
 /* The newest target whose PTX runs on a card of architecture `sm`; 0 if the card is too old. */
 uint32_t codegen_nearest_sm(uint32_t sm);

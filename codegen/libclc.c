@@ -36,18 +36,6 @@ static LLVMValueRef clamp_magnitude(Lowering *lowering, LLVMValueRef real, doubl
                            real, "");
 }
 
-/* libclc flushes subnormal results to zero, so those are found as a square. */
-static LLVMValueRef exponential_of_float(Lowering *lowering, LLVMValueRef power)
-{
-    LLVMBuilderRef builder = lowering->builder;
-    LLVMValueRef is_tiny = lower_compare_real(lowering, LLVMRealOLT, power, -87.3);
-    LLVMValueRef half = LLVMBuildFMul(builder, power, lower_real_like(lowering, 0.5, power), "");
-    LLVMValueRef argument = LLVMBuildSelect(builder, is_tiny, half, power, "");
-    LLVMValueRef result = call(lowering, IR_MATH_EXP, &argument);
-    return LLVMBuildSelect(builder, is_tiny, LLVMBuildFMul(builder, result, result, ""), result,
-                           "");
-}
-
 /* libclc indexes a table by the integer part, whatever that is. */
 static LLVMValueRef hyperbolic_of_double(Lowering *lowering, IrMath math, LLVMValueRef real)
 {
@@ -85,8 +73,6 @@ LLVMValueRef libclc_call(Lowering *lowering, IrMath math, LLVMValueRef *operands
         return call_double(lowering, math, operands);
     if (math == IR_MATH_FMOD) /* wrong for subnormals; that of doubles is exact */
         return lower_in_double(lowering, math, operands);
-    if (math == IR_MATH_EXP && !lowering->options->fast_math)
-        return exponential_of_float(lowering, operands[0]);
     return call(lowering, math, operands);
 }
 

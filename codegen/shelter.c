@@ -3,6 +3,7 @@
 #include "ir/arena.h"
 
 #include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -32,6 +33,8 @@ static void escape_fatal_error(const char *reason)
 static void start_llvm(void)
 {
     LLVMInstallFatalErrorHandler(escape_fatal_error);
+    /* This pass of NVPTX's finds a[i + n] from a[i] as if i + n could not wrap. */
+    LLVMParseCommandLineOptions(2, (const char *[]){"cilgpu", "-opt-disable=slsr"}, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNVPTXTargetInfo();

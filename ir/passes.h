@@ -28,6 +28,10 @@ bool ir_optimize(IrModule *module, Diag *diag);
  * keeps none. */
 void ir_remove_checks(IrModule *module, const bool *kept);
 
+/* Replaces an i32 index that steps through a buffer in a loop with a moving pointer. For an
+ * emitter, after the guard has been made: it leaves dead values behind. */
+bool ir_step_pointers(IrFunction *function);
+
 /* Fails with DIAG_INTERNAL, naming the value. `finished`: as ir_optimize leaves it. */
 bool ir_verify(const IrModule *module, bool finished, Diag *diag);
 

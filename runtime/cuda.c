@@ -25,6 +25,8 @@ typedef struct CudaKernel {
     CudaFunction function;
     uint32_t parameter_count;
     uint32_t block_threads;
+    uint32_t filling_blocks; /* as many as run at once */
+    CodegenGrid grid;
 } CudaKernel;
 
 static uint32_t count_devices(Diag *absence)
@@ -185,6 +187,8 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
         unload(driver, kernel);
         return NULL;
     }
+    kernel->filling_blocks = (uint32_t)size_max((uint64_t)blocks, 1);
+    kernel->grid = codegen_ptx_grid(&source->image);
     kernel->parameter_count = source->module->parameters.count;
     kernel->block_threads = (uint32_t)size_max((uint64_t)threads, ((Cuda *)driver)->warp_size);
     return kernel;
@@ -244,8 +248,11 @@ static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Dia
     state->arguments[2] = request->fault.address;
     for (uint32_t index = 0; index < kernel->parameter_count; index++)
         state->arguments[LEADING_ARGUMENTS + index] = address_of(request->bindings[index]);
-    uint32_t threads = choose_block(state, kernel, (uint64_t)request->count);
-    uint32_t blocks = (uint32_t)size_divide_up((uint64_t)request->count, threads);
+    uint64_t busy = codegen_grid_threads(kernel->grid, request->first, (uint64_t)request->count);
+    uint32_t threads = choose_block(state, kernel, busy);
+    uint32_t blocks = (uint32_t)size_divide_up(busy, threads);
+    if (kernel->grid.strides)
+        blocks = (uint32_t)size_min(blocks, kernel->filling_blocks);
     return cuda_check(cuda.launch(kernel->function, blocks, 1, 1, threads, 1, 1, 0,
                                   state->streams[lane], state->argument_pointers, NULL),
                       "launch the kernel", diag);

@@ -29,6 +29,12 @@ typedef struct SimdTally {
 
 typedef LIST(SimdTally) SimdTallies;
 
+/* The tallies of a kernel; which of them an atomic belongs to, or else their count; and the bits
+ * that a cell starts with. */
+SimdTallies simd_choose_tallies(const IrFunction *function, Arena *arena);
+uint32_t simd_tally_of(const SimdTallies *tallies, const IrFunction *kernel, IrRef atomic);
+int64_t simd_tally_identity(const SimdTally *tally);
+
 /* Rewrites the kernel, which already has the first arguments of a step, and adds the rest. */
 SimdTallies simd_find_tallies(IrFunction *kernel, Arena *arena);
 

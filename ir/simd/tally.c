@@ -13,21 +13,26 @@ static int64_t size_of(const SimdTally *tally)
     return ir_type_info[tally->type].size_bytes;
 }
 
-static IrRef identity(IrFunction *function, const SimdTally *tally)
+int64_t simd_tally_identity(const SimdTally *tally)
 {
     uint64_t sign = (uint64_t)1 << (8 * size_of(tally) - 1);
     switch (tally->kind) {
     case IR_ATOMIC_FADD: /* -0, as 0 + -0 is 0 */
     case IR_ATOMIC_SMAX:
-        return ir_constant(function, tally->type, (int64_t)sign);
+        return (int64_t)sign;
     case IR_ATOMIC_SMIN:
-        return ir_constant(function, tally->type, (int64_t)(sign - 1));
+        return (int64_t)(sign - 1);
     case IR_ATOMIC_UMIN:
     case IR_ATOMIC_AND:
-        return ir_constant(function, tally->type, -1);
+        return -1;
     default:
-        return ir_constant(function, tally->type, 0);
+        return 0;
     }
+}
+
+static IrRef identity(IrFunction *function, const SimdTally *tally)
+{
+    return ir_constant(function, tally->type, simd_tally_identity(tally));
 }
 
 static SimdTally describe(const IrFunction *function, IrRef atomic)
@@ -67,6 +72,12 @@ static uint32_t find_tally(const SimdTallies *tallies, const SimdTally *wanted)
     return tallies->count;
 }
 
+uint32_t simd_tally_of(const SimdTallies *tallies, const IrFunction *kernel, IrRef atomic)
+{
+    SimdTally tally = describe(kernel, atomic);
+    return find_tally(tallies, &tally);
+}
+
 static bool *find_used(const IrFunction *function, Arena *arena)
 {
     bool *used = ARENA_NEW(arena, bool, function->values.count);
@@ -92,7 +103,7 @@ static bool admit(SimdTallies *tallies, SimdTally tally, Arena *arena)
     return true;
 }
 
-static SimdTallies choose_tallies(const IrFunction *function, Arena *arena)
+SimdTallies simd_choose_tallies(const IrFunction *function, Arena *arena)
 {
     const IrModule *module = function->module;
     const bool *used = find_used(function, arena);
@@ -161,7 +172,7 @@ static void redirect_to_bin(IrFunction *function, IrRef atomic, const SimdTally 
 
 SimdTallies simd_find_tallies(IrFunction *kernel, Arena *arena)
 {
-    SimdTallies tallies = choose_tallies(kernel, arena);
+    SimdTallies tallies = simd_choose_tallies(kernel, arena);
     for (uint32_t index = 0; index < tallies.count; index++) {
         LIST_PUSH(&kernel->module->arena, kernel->arguments, IR_POINTER);
         LIST_PUSH(&kernel->module->arena, kernel->arguments, IR_I64);

@@ -1,6 +1,6 @@
 /* Random kernels do in lanes what they do one at a time. For a long run, set
  * CILGPU_TEST_SEEDS to FIRST:COUNT. */
-#include "tests/unit/codegen/kernel.h"
+#include "tests/unit/codegen/emulator.h"
 #include "tests/unit/codegen/lane_kernel.h"
 
 #include <stdlib.h>
@@ -71,7 +71,7 @@ static bool agree(TestKernel scalar, TestKernel vector, Launch launch)
     return memcmp(&wanted, &got, sizeof got) == 0;
 }
 
-static void try_seed(uint64_t seed, const uint8_t *input)
+static void try_lanes(uint64_t seed, const uint8_t *input)
 {
     static const uint32_t widths[] = {4, 8, 16, 32, 64, 0};
     uint32_t lanes = widths[seed % COUNT_OF(widths)];
@@ -86,7 +86,30 @@ static void try_seed(uint64_t seed, const uint8_t *input)
     ir_module_destroy(module);
 }
 
-Test(lane_properties, random_kernels_agree_with_scalar_code)
+static Emulated emulated;
+
+static void run_emulated(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
+                         int64_t whole_count)
+{
+    (void)whole_count;
+    *fault = emulator_run(&emulated, first, count, block);
+}
+
+static void try_threads(uint64_t seed, const uint8_t *input)
+{
+    IrModule *module = lane_kernel(seed);
+    TestKernel scalar = load_kernel(module, 1);
+    emulated = emulator_load(module, false);
+    uint64_t state = seed;
+    for (int turn = 0; turn < LAUNCHES / 4; turn++)
+        if (!agree(scalar, (TestKernel){.entry = run_emulated}, any_launch(&state, input)))
+            cr_assert_fail("seed %lu, launch %d", seed, turn);
+    codegen_unload(emulated.code.loaded);
+    codegen_unload(scalar.loaded);
+    ir_module_destroy(module);
+}
+
+static void try_seeds(void (*try_seed)(uint64_t seed, const uint8_t *input))
 {
     uint64_t first = 0, count = KERNELS, state = 0;
     char *seeds = getenv("CILGPU_TEST_SEEDS");
@@ -99,4 +122,14 @@ Test(lane_properties, random_kernels_agree_with_scalar_code)
         input[index] = (uint8_t)next_random(&state);
     for (uint64_t seed = first; seed < first + count; seed++)
         try_seed(seed, input);
+}
+
+Test(lane_properties, random_kernels_agree_with_scalar_code)
+{
+    try_seeds(try_lanes);
+}
+
+Test(lane_properties, the_code_for_cuda_agrees_too)
+{
+    try_seeds(try_threads);
 }

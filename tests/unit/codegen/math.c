@@ -1,10 +1,11 @@
-/* The processor's math against C's in long double, within the bounds of OpenCL's full profile. */
-#include "tests/unit/codegen/kernel.h"
+/* The math of the processor and of PTX, against C's in long double, within the bounds of OpenCL's
+ * full profile. */
+#include "tests/unit/codegen/emulator.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { SAMPLES = 8192 };
+enum { SAMPLES = 8192, AS_PTX = 0 };
 
 static const struct {
     double bound_ulp;
@@ -89,6 +90,17 @@ static IrModule *math_kernel(IrMath math, bool is_single)
         is_single ? "%r64:f64 = fconvert %r32\n" : "");
 }
 
+static void run_math(const IrModule *module, uint32_t lanes, const uint64_t *block)
+{
+    if (lanes != AS_PTX) {
+        run_once(module, lanes, 0, SAMPLES, block);
+        return;
+    }
+    Emulated kernel = emulator_load(module, false);
+    emulator_run(&kernel, 0, SAMPLES, block);
+    codegen_unload(kernel.code.loaded);
+}
+
 static void check_function(IrMath math, bool is_single, uint32_t lanes)
 {
     static double operands[SAMPLES][2], cells[SAMPLES][2];
@@ -99,7 +111,7 @@ static void check_function(IrMath math, bool is_single, uint32_t lanes)
             is_single ? (float)value : value;
     }
     IrModule *module = math_kernel(math, is_single);
-    run_once(module, lanes, 0, SAMPLES, (uint64_t[]){(uintptr_t)cells});
+    run_math(module, lanes, (uint64_t[]){(uintptr_t)cells});
     ir_module_destroy(module);
 
     for (size_t index = 0; index < SAMPLES; index++) {
@@ -128,4 +140,11 @@ Test(math, floats_are_within_bounds_at_every_width)
 Test(math, doubles_are_within_bounds_at_every_width)
 {
     check_all(false);
+}
+
+Test(math, the_code_for_cuda_is_within_bounds)
+{
+    for (IrMath math = 0; math < IR_MATH_COUNT; math++)
+        for (int is_single = 0; !ir_math_info[math].exact && is_single < 2; is_single++)
+            check_function(math, is_single, AS_PTX);
 }

@@ -45,6 +45,28 @@ Test(ptx, a_struct_is_one_load_if_its_buffer_is_aligned)
     cr_assert_not(emits(scale_pairs, (CodegenOptions){.distinct = true}, ".v2"));
 }
 
+/* LLVM's strength reduction would add $n to the first address, which is wrong if the sum wraps. */
+Test(ptx, an_address_is_not_derived_from_one_that_may_be_out_of_bounds)
+{
+    static const char kernel[] =
+        "module \"wrap\" i32\nparameter $n scalar i32\nparameter $data buffer\nfunction @0 {\n"
+        "entry:\n%a:bool = ult iteration, 100:i32\nbranch %a, first, between\n"
+        "first:\n%p:ptr = element[12] $data, iteration\nstore[4] %p, 1:i32\njump between\n"
+        "between:\n%sum:i32 = add iteration, $n\n%b:bool = slt %sum, $n\nbranch %b, second, done\n"
+        "second:\n%q:ptr = element[12] $data, %sum\nstore[4] %q, 2:i32\njump "
+        "done\ndone:\nreturn\n}\n";
+    IrModule *module = parse_kernel("%s", kernel);
+    char *text = emit_text(codegen_ptx, module, (CodegenOptions){.sm = 90});
+    const char *sum = strstr(strstr(text, "st.global"), "add.s32");
+    cr_assert_not_null(sum, "%s", text);
+    char name[16], product[32];
+    cr_assert_eq(sscanf(sum, "add.s32 %15[^,]", name), 1);
+    (void)snprintf(product, sizeof product, ", %s, 12", name);
+    cr_assert_not_null(strstr(sum, product), "%s", text);
+    free(text);
+    ir_module_destroy(module);
+}
+
 Test(ptx, only_fast_math_fuses)
 {
     cr_assert(emits(scale_pairs, (CodegenOptions){0}, "mul.rn.f32"));
@@ -121,7 +143,8 @@ Test(ptx, all_of_math_is_linked_in_and_assembles)
     static const char *const types[] = {"f32", "f64"};
     for (size_t index = 0; index < COUNT_OF(types); index++) {
         IrModule *module = all_math(types[index]);
-        assert_assembles_without_stack(module, index ? 60 : 90);
+        assert_assembles_without_stack(module, 60);
+        assert_assembles_without_stack(module, 90);
         ir_module_destroy(module);
     }
 }

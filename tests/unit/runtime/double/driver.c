@@ -376,6 +376,19 @@ CudaResult double_best_block(int *blocks, int *threads, CudaFunction function,
     return is_failing_in_context() ? cuda_double.failure : CUDA_OK;
 }
 
+/* A thread takes a whole group of iterations, or one that is in none. */
+static bool suits_grid(const char *ptx, const uint64_t *arguments, uint64_t blocks,
+                       uint64_t threads)
+{
+    static const char note[] = "for each thread: ";
+    const char *found = strstr(ptx, note);
+    int64_t width = found ? strtol(found + strlen(note), NULL, 10) : 1;
+    int64_t first = (int64_t)arguments[0], end = first + (int64_t)arguments[1];
+    int64_t grouped = (end & -width) - ((first + width - 1) & -width);
+    uint64_t busy = arguments[1] - (grouped > 0 ? grouped - (grouped / width) : 0);
+    return (blocks - 1) * threads < busy && (busy <= blocks * threads || strstr(ptx, "stride"));
+}
+
 CudaResult double_launch(CudaFunction function, unsigned blocks_x, unsigned blocks_y,
                          unsigned blocks_z, unsigned threads_x, unsigned threads_y,
                          unsigned threads_z, unsigned shared_bytes, CudaStream stream,
@@ -388,7 +401,7 @@ CudaResult double_launch(CudaFunction function, unsigned blocks_x, unsigned bloc
     require(blocks_y == 1 && blocks_z == 1 && threads_y == 1 && threads_z == 1 &&
                 blocks_x <= INT32_MAX && threads_x <= 1024 && threads_x % 32 == 0,
             "a grid has one dimension, of whole warps");
-    require((uint64_t)blocks_x * threads_x - launch.arguments[1] < threads_x,
+    require(suits_grid((const char *)function, launch.arguments, blocks_x, threads_x),
             "the grid just covers the iterations");
     return enqueue(stream, launch);
 }

@@ -1,0 +1,48 @@
+/* The parts of a PTX kernel that the processor's has no use for. */
+#ifndef CILGPU_CODEGEN_PTX_H
+#define CILGPU_CODEGEN_PTX_H
+
+#include "codegen/lower.h"
+#include "ir/simd/step.h"
+
+enum { PTX_GLOBAL_SPACE = 1, PTX_SHARED_SPACE = 3, PTX_LOCAL_SPACE = 5 };
+
+/* ptx_entry.c: after lower_functions. */
+void ptx_build_entry(Lowering *lowering);
+
+/* The x of a special register, such as "tid", as an i32. */
+LLVMValueRef ptx_register(Lowering *lowering, const char *name);
+
+/* A loop over the i32 values below `end`, whose body the caller builds between these two calls. */
+typedef struct PtxLoop {
+    LLVMValueRef counter;
+    LLVMBasicBlockRef header, exit;
+} PtxLoop;
+
+PtxLoop ptx_begin_loop(Lowering *lowering, LLVMValueRef start, LLVMValueRef end);
+void ptx_end_loop(Lowering *lowering, PtxLoop loop, LLVMValueRef stride);
+
+/* ptx_width.c: how many consecutive iterations a thread should run; a power of two. */
+uint32_t ptx_width(const Lowering *lowering);
+
+/* ptx_tally.c */
+typedef struct PtxTallies {
+    SimdTallies all;
+    LLVMValueRef *cells; /* by tally: its array in shared memory */
+} PtxTallies;
+
+/* Straight after lower_functions: sends the kernel's tallied atomics to shared memory. */
+PtxTallies ptx_divert_tallies(Lowering *lowering);
+
+/* Every thread of a block must pass through both. `parameters` are the kernel's. */
+void ptx_open_tallies(Lowering *lowering, const PtxTallies *tallies);
+void ptx_merge_tallies(Lowering *lowering, const PtxTallies *tallies,
+                       const LLVMValueRef *parameters);
+
+/* ptx_math.c */
+LLVMValueRef ptx_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+
+/* Whether that is free of branches and calls. */
+bool ptx_math_is_straight(IrMath math, IrType type);
+
+#endif
