@@ -22,7 +22,7 @@ namespace ParallelGpu
                 return operation.Identity;
             bool onCpu = executor.Backend == GpuBackend.Cpu;
             Pass<TSource> pass = !isSum || count <= CpuSerialLimit ? new OrderedPass<TSource>(count, onCpu)
-                : onCpu || source is MappedSource<T> ? (Pass<TSource>)new InterleavedPass<TSource>(count, onCpu)
+                : onCpu ? (Pass<TSource>)new InterleavedPass<TSource>(count)
                 : new WidePass<TSource>(count);
             using (DeviceMemory partials = DeviceMemory.Allocate<T>(executor, pass.Iterations))
             {
@@ -96,11 +96,11 @@ namespace ParallelGpu
         {
             private readonly int count, lanes, rounds;
 
-            public InterleavedPass(int count, bool onCpu)
+            public InterleavedPass(int count)
             {
                 this.count = count;
-                lanes = onCpu ? CpuSumLanes : GpuSumLanes;
-                rounds = Math.Max(onCpu ? CpuSumRounds : GpuSumRounds, count / SumPartials);
+                lanes = CpuSumLanes;
+                rounds = Math.Max(CpuSumRounds, count / SumPartials);
                 Iterations = DivideUp(count, lanes * rounds) * lanes;
             }
 
@@ -121,7 +121,7 @@ namespace ParallelGpu
         }
 
         /// <summary>
-        /// The same over groups of four stored values, which a GPU reads with one load.
+        /// The same for a GPU, over groups of four values, which it reads with one load.
         /// The last iteration also takes what fills no group.
         /// </summary>
         private sealed class WidePass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
