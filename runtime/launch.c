@@ -1,5 +1,6 @@
 #include "runtime/launch.h"
 
+#include "runtime/alignment.h"
 #include "runtime/report.h"
 
 static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argument)
@@ -58,10 +59,11 @@ bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t
                      .first = first,
                      .count = (uint64_t)count};
     bool distinct = false;
-    if (!footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag) ||
+    if (!alignment_check(program, arguments, &launch.layout, diag) ||
+        !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag) ||
         !device_enter(device, diag))
         return false;
-    launch.layout = distinct ? LAYOUT_DISTINCT : 0;
+    launch.layout |= distinct ? LAYOUT_DISTINCT : 0;
     bool ran =
         device->backend->queue ? launch_on_queue(&launch, diag) : launch_in_place(&launch, diag);
     device_leave(device);

@@ -1,5 +1,6 @@
 #include "runtime/program.h"
 
+#include "runtime/alignment.h"
 #include "runtime/clock.h"
 #include "runtime/compile.h"
 #include "runtime/report.h"
@@ -34,13 +35,14 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .fast_math = fast_math,
         .guard = ir_guard_create(module, diag),
         .first_crowded = find_first_crowded(module, device->traits.options.buffer_limit),
+        .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
         .bindings = host_allocate_zeroed(count, sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
     };
     if (program->guard && program->intervals && program->block && program->bindings &&
-        program->selected)
+        program->selected && program->alignments && alignment_survey(program, diag))
         return program;
     runtime_program_destroy(program);
     return NULL;
@@ -71,6 +73,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
         ir_guard_destroy(program->guard);
+    free(program->alignments);
     free(program->intervals);
     free(program->block);
     free(program->bindings);
@@ -87,7 +90,12 @@ void *program_compile(RuntimeProgram *program, const IrModule *module, const boo
     options.aligned = layout & LAYOUT_ALIGNED;
     options.fast_math = program->fast_math;
     uint64_t start_ns = clock_now_ns();
-    void *kernel = compile_variant(device, module, kept, &options, diag);
+    IrModule *loose = layout & LAYOUT_LOOSE ? alignment_loosen(module, diag) : NULL;
+    if (layout & LAYOUT_LOOSE && !loose)
+        return NULL;
+    void *kernel = compile_variant(device, loose ? loose : module, kept, &options, diag);
+    if (loose)
+        ir_module_destroy(loose);
     device->run.compile_ns += clock_now_ns() - start_ns;
     return kernel;
 }

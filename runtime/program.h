@@ -8,7 +8,12 @@
 enum { CHECKED_VARIANT_LIMIT = 4 };
 
 /* What a kernel may assume of its parameters' addresses. */
-enum { LAYOUT_DISTINCT = 1, LAYOUT_ALIGNED = 2, LAYOUT_COUNT = 4 };
+enum { LAYOUT_DISTINCT = 1, LAYOUT_ALIGNED = 2, LAYOUT_LOOSE = 4, LAYOUT_COUNT = 8 };
+
+/* The bits of a storage's address that the kernel expects to be clear; see alignment.h. */
+typedef struct Alignment {
+    uint8_t access_bits, atomic_bits;
+} Alignment;
 
 typedef struct Variants {
     void *unchecked;
@@ -23,6 +28,7 @@ struct RuntimeProgram {
     bool fast_math;
     IrGuard *guard;
     uint32_t first_crowded; /* see Call */
+    Alignment *alignments;  /* by parameter */
     Variants variants[LAYOUT_COUNT];
 
     /* On the CPU; see rehearsal.h. */

@@ -76,7 +76,7 @@ bool rehearsal_choose(const Launch *launch, const NativeKernel *kernel, uint64_t
     RuntimeProgram *program = launch->program;
     NativeKernel *known = program->rehearsal;
     *rehearsal = NULL;
-    if (!(launch->layout & LAYOUT_DISTINCT))
+    if (launch->layout != LAYOUT_DISTINCT)
         return true;
     double iteration_ns =
         kernel->iteration_ns > 0 ? kernel->iteration_ns / 4 : unmeasured_iteration_ns;

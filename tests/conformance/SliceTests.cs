@@ -1,6 +1,7 @@
 // Segments, memory and spans.
 using System;
 using System.Buffers;
+using System.Runtime.InteropServices;
 using static Conformance.Inputs;
 
 namespace Conformance
@@ -55,6 +56,38 @@ namespace Conformance
             Memory<int> memory = manager.Memory.Slice(3, N);
             loop(0, N, i => memory.Span[i] += i);
             return manager.Storage;
+        }
+
+        sealed class ShiftedManager<T> : MemoryManager<T> where T : struct
+        {
+            readonly byte[] bytes;
+            readonly int shift;
+
+            public ShiftedManager(byte[] bytes, int shift)
+            {
+                this.bytes = bytes;
+                this.shift = shift;
+            }
+
+            public override Span<T> GetSpan() => MemoryMarshal.Cast<byte, T>(bytes.AsSpan(shift));
+            public override MemoryHandle Pin(int elementIndex = 0) => bytes.AsMemory(shift + elementIndex * Marshal.SizeOf<T>()).Pin();
+            public override void Unpin() { }
+            protected override void Dispose(bool disposing) { }
+        }
+
+        public static object MisalignedManagersOverACapturedArray(Loop loop)
+        {
+            var bytes = new byte[8 * N + 8];
+            foreach (int shift in new[] { 0, 4, 1 })
+            {
+                Memory<long> memory = new ShiftedManager<long>(bytes, shift).Memory;
+                loop(0, N, i =>
+                {
+                    memory.Span[i] += i * 0x0102030405L;
+                    bytes[shift + 8 * i + 1] ^= 0x55;
+                });
+            }
+            return bytes;
         }
 
         static Span<short> Row(short[] values, int row) => values.AsSpan(row * 4, 4);

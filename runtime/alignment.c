@@ -1,0 +1,106 @@
+#include "runtime/alignment.h"
+
+#include "ir/roots.h"
+
+typedef struct Survey {
+    RuntimeProgram *program;
+    Arena arena;
+} Survey;
+
+static bool is_plain_access(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    return value->block && (value->op == IR_LOAD || value->op == IR_STORE) &&
+           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+}
+
+static Alignment needs_of(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    if (is_plain_access(function, ref))
+        return (Alignment){.access_bits = (uint8_t)(value->immediate - 1)};
+    if (value->block && (value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE))
+        return (Alignment){.atomic_bits = (uint8_t)(ir_type_info[value->type].size_bytes - 1)};
+    return (Alignment){0};
+}
+
+static void add_needs(Alignment *alignment, Alignment needs)
+{
+    alignment->access_bits |= needs.access_bits;
+    alignment->atomic_bits |= needs.atomic_bits;
+}
+
+static bool survey_accesses(void *state)
+{
+    Survey *survey = state;
+    const IrModule *module = survey->program->module;
+    Alignment *alignments = survey->program->alignments;
+    Alignment untraced = {0};
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++) {
+            Alignment needs = needs_of(function, ref);
+            if (!needs.access_bits && !needs.atomic_bits)
+                continue;
+            uint32_t root = ir_root(function, ir_operand(function, ref, 0));
+            add_needs(root == IR_NO_ROOT ? &untraced : &alignments[root], needs);
+        }
+    }
+    const uint8_t *uses = ir_parameter_uses(module, &survey->arena);
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        if (uses[index] & IR_USE_UNKNOWN)
+            add_needs(&alignments[index], untraced);
+    return true;
+}
+
+bool alignment_survey(RuntimeProgram *program, Diag *diag)
+{
+    Survey survey = {program};
+    bool surveyed = arena_protect(survey_accesses, &survey, diag);
+    arena_release(&survey.arena);
+    return surveyed;
+}
+
+static uintptr_t bits_of(const RuntimeStorage *storage)
+{
+    return storage->size_bytes ? (uintptr_t)storage->address : 0;
+}
+
+static uintptr_t address_bits(IrParameterKind kind, const RuntimeArgument *argument)
+{
+    uintptr_t bits =
+        kind == IR_PARAMETER_BUFFER && !argument->resident ? bits_of(&argument->storage) : 0;
+    for (size_t row = 0; kind == IR_PARAMETER_ROWS && row < argument->row_count; row++)
+        bits |= bits_of(&argument->rows[row]);
+    return bits;
+}
+
+bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,
+                     unsigned *layout, Diag *diag)
+{
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const IrParameter *parameter = &program->module->parameters.items[index];
+        Alignment needs = program->alignments[index];
+        uintptr_t bits = address_bits(parameter->kind, &arguments[index]);
+        if (bits & needs.atomic_bits)
+            return diag_fail(
+                diag, DIAG_ARGUMENT, NULL,
+                "an atomic operation needs the memory of %s to start at a multiple of %d bytes",
+                parameter->name, needs.atomic_bits + 1);
+        if (bits & needs.access_bits)
+            *layout |= LAYOUT_LOOSE;
+    }
+    return true;
+}
+
+IrModule *alignment_loosen(const IrModule *module, Diag *diag)
+{
+    IrModule *loose = ir_module_clone(module, diag);
+    for (uint32_t index = 0; loose && index < loose->functions.count; index++) {
+        const IrFunction *function = loose->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            if (is_plain_access(function, ref))
+                ir_value(function, ref)->immediate = 1;
+    }
+    return loose;
+}
