@@ -6,6 +6,7 @@ endforeach()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_subdirectory(native)
+    add_dependencies(test_runtime baselines)
     foreach(host IN LISTS CILGPU_HOSTS)
         add_dependencies(bench-${host} baselines)
         cilgpu_link_into("${CMAKE_CURRENT_BINARY_DIR}/${host}" "${CMAKE_CURRENT_BINARY_DIR}/native/lib/libbaselines.so")

@@ -35,7 +35,9 @@ namespace Bench
 
         struct Job
         {
-            public fixed long Arrays[ArrayCount], Sizes[ArrayCount];
+            // mcs miscompiles two of these in one declaration.
+            public fixed long Arrays[ArrayCount];
+            public fixed long Sizes[ArrayCount];
             public int Count, Side, Limit;
         }
 
