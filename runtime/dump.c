@@ -81,5 +81,6 @@ bool dump_code(const Dump *dump, const CodegenImage *image, Diag *diag)
         return written;
     CodegenOptions options = *dump->options;
     options.sm = DUMP_SM;
+    options.aligned = true; /* as nearly every call on CUDA is */
     return write_emitted(dump, "ptx", codegen_ptx, &options, diag);
 }
