@@ -28,8 +28,6 @@ function(cilgpu_sources variable pattern)
     set(${variable} "${sources}" PARENT_SCOPE)
 endfunction()
 
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.c" CONTENT "typedef int Empty;\n")
-
 # Makes the static library NAME from all C under the current folder.
 function(cilgpu_add_library name)
     cilgpu_sources(sources *.c)

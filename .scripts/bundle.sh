@@ -19,12 +19,12 @@ copy_system_files() {
 
 copy_mono() {
     local assemblies=("${mono_assemblies[@]/%/.dll}")
-    copy_system_files mono/bin /usr/bin/mono
-    copy_system_files mono/etc/mono /etc/mono/config
-    copy_system_files mono/lib /usr/lib/{libmono-native.so,libmonosgen-2.0.so.1}
-    copy_system_files mono/lib/mono/4.5 "${assemblies[@]/#//usr/lib/mono/4.5/}"
+    copy_system_files system/bin /usr/bin/mono
+    copy_system_files system/etc/mono /etc/mono/config
+    copy_system_files system/lib /usr/lib/{libmono-native.so,libmonosgen-2.0.so.1}
+    copy_system_files system/lib/mono/4.5 "${assemblies[@]/#//usr/lib/mono/4.5/}"
     # shellcheck disable=SC2016 # Mono's own variable, which names the folder it was installed in
-    sed -i 's|$mono_libdir/||' mono/etc/mono/config
+    sed -i 's|$mono_libdir/||' system/etc/mono/config
 }
 
 copy_build() {
@@ -40,12 +40,13 @@ copy_libraries_of() {
     local libraries
     mapfile -t libraries < <(ldd "$@" | sed -nE 's|.* => ((/usr)?/lib/.*) \(0x.*|\1|p' |
         grep -vE "$machine_libraries" | sort -u)
-    copy_system_files mono/lib "${libraries[@]}"
+    copy_system_files system/lib "${libraries[@]}"
 }
 
 fill_bundle() {
     local program programs
     copy_mono
+    copy_system_files system/bin /usr/bin/spirv-val
     copy_build
     mkdir tests
     cp --recursive "${root:?}/tests/runner" tests
@@ -53,8 +54,8 @@ fill_bundle() {
     mv tests/runner/bundle/* . && rmdir tests/runner/bundle
     cp "$root/NOTICE" .
 
-    programs=(mono/bin/mono build/bin/cilgpu build/tests/unit/test_*)
-    copy_libraries_of "${programs[@]}" mono/lib/*.so*
+    programs=(system/bin/mono build/bin/cilgpu build/tests/unit/test_*)
+    copy_libraries_of "${programs[@]}" system/lib/*.so*
     for program in "${programs[@]}"; do
         mv "$program" "$program.bin"
         ln --symbolic --relative launch "$program"
@@ -64,6 +65,7 @@ fill_bundle() {
 make_bundle() {
     local name stage=$build/bundle
     install_packaging_tools
+    install_test_tools
     build_targets
     name=cilgpu-$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")-bundle
     rm -rf "$stage" "$build"/packages/*-bundle.tar.xz

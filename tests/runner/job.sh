@@ -19,10 +19,11 @@ run_unit() {
     status=${PIPESTATUS[0]}
     # "test was skipped" marks those that the filter left out.
     awk '/# SKIP test was skipped/ { next }
-         /^ok.* # SKIP/ { skipped++; print; next }
+         /^ok.* # SKIP/ { skipped++; sub(/.* # SKIP /, ""); reasons[$0]++; next }
          /^ok/ { passed++ }
          /^not ok/ { failed++ }
-         END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+         END { for (reason in reasons) print "SKIP " reasons[reason] " tests: " reason
+               printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
                exit passed + failed + skipped == 0 }' "$report" && return "$status"
 }
 

@@ -8,6 +8,7 @@ shopt -s nullglob
 runner=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 export CILGPU_BUILD=$1
 shift
+PATH+=:/usr/local/cuda/bin # where the toolkit puts ptxas
 
 list_scripts() {
     local script

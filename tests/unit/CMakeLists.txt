@@ -1,16 +1,11 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-# An archive, so that each program takes only the helpers it calls.
-cilgpu_sources(sources support/*.c)
-add_library(test_support STATIC ${sources} "${PROJECT_BINARY_DIR}/empty.c")
-target_link_libraries(test_support PUBLIC cilgpu_ir PkgConfig::CRITERION)
-
 foreach(folder ir cil codegen runtime hostglue)
     cilgpu_sources(sources ${folder}/*.c)
     list(FILTER sources EXCLUDE REGEX "/runtime/double/[^/]*$")
-    add_executable(test_${folder} ${sources} "${PROJECT_BINARY_DIR}/empty.c")
-    target_link_libraries(test_${folder} PRIVATE test_support cilgpu_${folder})
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE cilgpu_${folder} PkgConfig::CRITERION)
     # Criterion looks its tests up by section, so nothing refers to them.
     target_link_options(test_${folder} PRIVATE LINKER:--no-gc-sections LINKER:-O0)
 endforeach()
