@@ -2,6 +2,7 @@
 #include "cil/import/import.h"
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
+#include "ir/group/group.h"
 #include "ir/passes.h"
 
 static void import_kernel(Compiler *compiler, void *state)
@@ -73,7 +74,9 @@ static bool compile(void *state)
                          "A kernel cannot capture more than %d values, as %s does",
                          IR_PARAMETER_LIMIT, module->name);
     cil_type_outline_arguments(compiler);
-    return ir_optimize(module, compiler->diag);
+    bool *shaping = ARENA_NEW(&compiler->arena, bool, module->parameters.count);
+    return ir_optimize(module, compiler->diag) &&
+           (!compiler->launch || ir_group_find_shaping(module, shaping, compiler->diag));
 }
 
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)

@@ -57,7 +57,9 @@ struct Compiler {
     LIST(struct Outline *) outlines; /* by function, from function 1 */
     ArenaMap outline_numbers;
     const struct Outline *outline; /* of the builder's function; NULL for the kernel */
-    Site *unobserved;              /* the first place that needed an observer and had none */
+    IrRef launch;                  /* the LAUNCH of a grouped kernel */
+    uint32_t shared_array_count;
+    Site *unobserved; /* the first place that needed an observer and had none */
 };
 
 typedef enum InternedKind {

@@ -17,6 +17,8 @@ LLVMTypeRef lower_type(const Lowering *lowering, IrType type)
         return LLVMDoubleTypeInContext(context);
     case IR_POINTER:
         return LLVMPointerTypeInContext(context, lowering->target->device_space);
+    case IR_SHARED:
+        return LLVMPointerTypeInContext(context, lowering->target->shared_space);
     case IR_PRIVATE:
         return LLVMPointerTypeInContext(context, lowering->target->private_space);
     default:

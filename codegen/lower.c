@@ -2,6 +2,7 @@
 #include "codegen/lower.h"
 
 #include "ir/cfg.h"
+#include "ir/group/group.h"
 #include "ir/lanes.h"
 #include "ir/roots.h"
 
@@ -173,6 +174,12 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     case IR_ATOMIC_LANES:
     case IR_ACCUMULATE:
         return lower_lanes(lowering, ref);
+    case IR_LAUNCH:
+    case IR_GROUP:
+    case IR_BARRIER:
+    case IR_SHUFFLE:
+    case IR_BALLOT:
+        return lowering->target->group(lowering, ref);
     case IR_CALL:
     case IR_ITERATE:
         return lower_inner_call(lowering, ref);
@@ -275,7 +282,8 @@ static LLVMValueRef declare_function(const Lowering *lowering, uint32_t index)
     lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "nounwind", 0);
     if (index == 0 || lowering->source->functions.items[index]->lanes)
         lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-    if (index == 0 && lowering->options->distinct)
+    /* LLVM would take it that a barrier cannot change what a `noalias` pointer leads to. */
+    if (index == 0 && lowering->options->distinct && !ir_group_launch(lowering->source))
         separate_parameters(lowering, function);
     return function;
 }

@@ -17,6 +17,9 @@ typedef struct LowerTarget {
     const IrSimdMachine *machine; /* where there are vectors */
     /* A function that LLVM has no exact instruction for. */
     LLVMValueRef (*library_math)(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+    /* On a GPU: from IR_LAUNCH to IR_BALLOT, as ir_group_lower leaves them. */
+    LLVMValueRef (*group)(Lowering *lowering, IrRef ref);
+    unsigned shared_space;
 } LowerTarget;
 
 /* The function being lowered. */

@@ -57,7 +57,8 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
     (void)snprintf(processor, sizeof processor, "sm_%u", options->sm);
 
     CompileTarget target = {
-        .lower = {PTX_GLOBAL_SPACE, PTX_LOCAL_SPACE, "device", .library_math = ptx_math},
+        .lower = {PTX_GLOBAL_SPACE, PTX_LOCAL_SPACE, "device", .library_math = ptx_math,
+                  .group = ptx_group, .shared_space = PTX_SHARED_SPACE},
         .triple = "nvptx64-nvidia-cuda",
         .processor = processor,
         .features = "",

@@ -39,6 +39,12 @@ void ptx_open_tallies(Lowering *lowering, const PtxTallies *tallies);
 void ptx_merge_tallies(Lowering *lowering, const PtxTallies *tallies,
                        const LLVMValueRef *parameters);
 
+/* ptx_group.c */
+LLVMValueRef ptx_group(Lowering *lowering, IrRef ref);
+
+/* Makes the entry's blocks the groups, and gives the thread's iteration. `first` is an i64. */
+LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first);
+
 /* ptx_math.c */
 LLVMValueRef ptx_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 

@@ -4,6 +4,8 @@
  * whole number of grids further on, so that a block merges its tallies only once. */
 #include "codegen/compile.h"
 #include "codegen/ptx.h"
+#include "ir/group/group.h"
+#include "ir/roots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -90,7 +92,10 @@ static LLVMValueRef declare(Lowering *lowering)
         unsigned position = 1 + ENTRY_FIRST_PARAMETER + index;
         if (lowering->options->aligned)
             lower_attribute(lowering, function, position, "align", CODEGEN_ALIGNMENT);
-        if (lowering->options->distinct) /* from one iteration of a group to the next, too */
+        /* From one of a thread's iterations to the next, too; but not if a barrier may change it.
+         */
+        if (lowering->options->distinct &&
+            (lowering->uses[index] == IR_USE_LOAD || !ir_group_launch(lowering->source)))
             lower_attribute(lowering, function, position, "noalias", 0);
     }
     return function;
@@ -198,8 +203,20 @@ static void run_with_tallies(const Entry *entry, const PtxTallies *tallies, LLVM
     ptx_merge_tallies(lowering, tallies, entry->arguments + LOWER_FIRST_PARAMETER);
 }
 
+static void build_grouped_entry(Lowering *lowering)
+{
+    LLVMValueRef function = declare(lowering);
+    Entry entry = {lowering, 1, read_arguments(lowering, function)};
+    run_iteration(&entry, ptx_begin_item(lowering, LLVMGetParam(function, ENTRY_FIRST)));
+    LLVMBuildRetVoid(lowering->builder);
+}
+
 void ptx_build_entry(Lowering *lowering)
 {
+    if (ir_group_launch(lowering->source)) {
+        build_grouped_entry(lowering);
+        return;
+    }
     LLVMBuilderRef builder = lowering->builder;
     PtxTallies tallies = ptx_divert_tallies(lowering);
     LLVMValueRef function = declare(lowering);

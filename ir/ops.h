@@ -17,6 +17,7 @@
     X(F64, "f64", 8)                                                                        \
     X(POINTER, "ptr", 8)     /* to device memory; before ir_assign_spaces, to any memory */ \
     X(PRIVATE, "private", 8) /* to one iteration's own memory */                            \
+    X(SHARED, "shared", 8)   /* to a group's memory, on a GPU */                            \
     X(OBJECT, "object", 8)   /* a managed reference; front end only */
 
 enum IrOpFlag {
@@ -129,6 +130,13 @@ enum { IR_VARIADIC = -1 };
     /* Calls function `immediate` with the first operand as its ITERATION, and gives its one       \
      * result, or zero if it faults. */                                                            \
     X(ITERATE, "iterate", IR_VARIADIC, IR_READS | IR_WRITES)                                       \
+    /* Of grouped kernels; see group/group.h. */                                                   \
+    X(LAUNCH, "launch", 6, IR_WRITES) /* the extents of the grid, then of a group */               \
+    X(GROUP, "group", 0, IR_PURE)     /* immediate: an IrGroupValue */                             \
+    X(SHARED_ARRAY, "shared_array", 2, IR_PURE | IR_PINNED) /* length, stride; which */            \
+    X(BARRIER, "barrier", 0, IR_READS | IR_WRITES)          /* immediate: for a group or a warp */ \
+    X(SHUFFLE, "shuffle", 2, IR_READS | IR_WRITES)          /* an i32, as another lane has it */   \
+    X(BALLOT, "ballot", 1, IR_READS | IR_WRITES)            /* an i32 with each lane's bool */     \
     /* The front end gives these immediates their meaning, and resolves them between passes. */    \
     X(CAPTURE, "capture", 0, IR_PURE | IR_FLOATS | IR_FRONT_END)                                   \
     X(MEMBER, "member", IR_VARIADIC, IR_PURE | IR_PINNED | IR_FRONT_END)                           \
@@ -224,7 +232,7 @@ static inline bool ir_is_float(IrType type)
 
 static inline bool ir_is_pointer(IrType type)
 {
-    return type == IR_POINTER || type == IR_PRIVATE;
+    return type == IR_POINTER || type == IR_PRIVATE || type == IR_SHARED;
 }
 
 /* The width of a number; 1 for bool. */

@@ -80,7 +80,7 @@ static bool optimize_function(IrFunction *function, Diag *diag)
     while (has_slots(function) && run_cutting_step(ir_unroll_loops, function))
         promote_and_simplify(function);
     IrRef value_count = function->values.count;
-    if (!ir_assign_spaces(function, diag))
+    if (!ir_assign_spaces(function, IR_PRIVATE, diag))
         return false;
     if (function->values.count != value_count)
         promote_and_simplify(function);

@@ -16,8 +16,9 @@ bool ir_promote_slots(IrFunction *function);
 
 /* Types pointers to slots as PRIVATE. A pointer that may go to either memory becomes two and a
  * flag, and its accesses branch. Atomics on private memory become plain code. Helpers' pointer
- * arguments are already typed. Refuses, with DIAG_REFERENCE, a pointer kept in memory. */
-bool ir_assign_spaces(IrFunction *function, Diag *diag);
+ * arguments are already typed. Refuses, with DIAG_REFERENCE, a pointer kept in memory.
+ * `inner` is PRIVATE; or SHARED, to do the like for what comes from pointers of that type. */
+bool ir_assign_spaces(IrFunction *function, IrType inner, Diag *diag);
 
 /* Takes a module with no front-end operation left to the form that analyses and emitters expect.
  * Beyond the passes above, it turns small diamonds into selects and drops uncalled functions. It

@@ -35,6 +35,10 @@ IrImmediateKind ir_immediate_kind(IrOp op)
     case IR_RESULT:
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
+    case IR_LAUNCH:
+    case IR_GROUP:
+    case IR_SHARED_ARRAY:
+    case IR_BARRIER:
         return IR_IMMEDIATE_NUMBER;
     default:
         return ir_op_has(op, IR_FRONT_END) ? IR_IMMEDIATE_NUMBER : IR_IMMEDIATE_NONE;

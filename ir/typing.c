@@ -1,6 +1,7 @@
 #include "ir/typing.h"
 
 #include "ir/fold.h"
+#include "ir/group/group.h"
 #include "ir/lanes.h"
 
 typedef struct Subject {
@@ -139,7 +140,7 @@ static bool check_atomic(const Subject *subject)
     const IrExpression *value = &subject->value;
     bool is_atomic = value->op == IR_ATOMIC;
     bool takes_floats = is_atomic && value->immediate == IR_ATOMIC_FADD;
-    return agrees(subject, subject->types[0], IR_POINTER) &&
+    return (agrees(subject, subject->types[0], IR_POINTER) || subject->types[0] == IR_SHARED) &&
            operands_are(subject, 1, value->type) &&
            (!is_atomic || is_below(value->immediate, IR_ATOMIC_COUNT)) &&
            (takes_floats ? ir_is_float(value->type) : ir_is_index(value->type));
@@ -275,6 +276,26 @@ static bool check_lanes(const Subject *subject)
     }
 }
 
+static bool check_group(const Subject *subject)
+{
+    const IrExpression *value = &subject->value;
+    switch (value->op) {
+    case IR_GROUP:
+        return value->immediate == IR_GROUP_MEMORY
+                   ? ir_is_pointer(value->type)
+                   : value->type == IR_I32 && is_below(value->immediate, IR_GROUP_VALUE_COUNT);
+    case IR_SHARED_ARRAY:
+        return value->type == IR_POINTER && operands_are(subject, 0, IR_I32) &&
+               is_below(value->immediate, INT32_MAX);
+    case IR_SHUFFLE:
+        return value->type == IR_I32 && operands_are(subject, 0, IR_I32);
+    case IR_BALLOT:
+        return value->type == IR_I32 && subject->types[0] == IR_BOOL;
+    default:
+        return value->type == IR_VOID && operands_are(subject, 0, IR_I32);
+    }
+}
+
 bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished)
 {
     Subject subject = {function, ref, finished, ir_expression_of(function, ref), {0}};
@@ -286,6 +307,8 @@ bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished)
         return false;
     if (ir_op_has(subject.value.op, IR_FLOATS))
         return check_floating(&subject);
+    if (subject.value.op >= IR_LAUNCH && subject.value.op <= IR_BALLOT)
+        return check_group(&subject);
     if (subject.value.op >= IR_ANY && subject.value.op <= IR_ITERATE)
         return function->lanes && check_lanes(&subject);
     return subject.value.type == IR_VOID ? check_statement(&subject) : check_expression(&subject);

@@ -4,6 +4,7 @@
 #define CILGPU_RUNTIME_BACKEND_H
 
 #include "codegen/codegen.h"
+#include "ir/group/group.h"
 #include "runtime/runtime.h"
 
 /* The commands of one lane run in order; those of different lanes may overlap. */
@@ -84,7 +85,8 @@ typedef struct Backend {
     CodegenEmitter *emit;
     CodegenEmitter *emit_for_dump; /* NULL if the image itself is dumped */
     const char *dump_extension;
-    const char *(*target)(void); /* what the image depends on besides its options, or NULL */
+    const char *(*target)(void);  /* what the image depends on besides its options, or NULL */
+    IrGroupThreads group_threads; /* if it has a queue */
 
     uint32_t (*count)(Diag *absence);
     bool (*describe)(uint32_t index, RuntimeDeviceInfo *info, Diag *diag);

@@ -1,5 +1,6 @@
 /* The host's own processors as a device. */
 #include "runtime/backend.h"
+#include "runtime/phases.h"
 #include "runtime/processors.h"
 #include "runtime/schedule.h"
 #include "runtime/scratch.h"
@@ -41,7 +42,9 @@ static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
     read_model_name(info->name, sizeof info->name);
     info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     info->compute_units = processors_count();
-    info->warp_size = 1;
+    info->warp_size = ir_processor_group_limits.warp_size;
+    info->group_items = ir_processor_group_limits.items;
+    info->shared_bytes = ir_processor_group_limits.shared_bytes;
     info->has_double = true;
     return true;
 }
@@ -97,7 +100,11 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
 static void unload(void *driver, void *kernel)
 {
     (void)driver;
-    codegen_unload(((NativeKernel *)kernel)->loaded);
+    const NativeKernel *native = kernel;
+    if (native->phased)
+        phases_destroy(native->phased);
+    else
+        codegen_unload(native->loaded);
     free(kernel);
 }
 

@@ -27,6 +27,7 @@ typedef struct CudaKernel {
     uint32_t block_threads;
     uint32_t filling_blocks; /* as many as run at once */
     CodegenGrid grid;
+    uint32_t group_size; /* 0 for a plain loop */
 } CudaKernel;
 
 static uint32_t count_devices(Diag *absence)
@@ -55,6 +56,8 @@ static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 {
     CudaDevice device = 0;
     info->has_double = true;
+    info->group_items = ir_cuda_group_limits.items;
+    info->shared_bytes = ir_cuda_group_limits.shared_bytes;
     return find_device(index, &device, diag) &&
            cuda_check(cuda.device_name(info->name, sizeof info->name - 1, device),
                       "name the device", diag) &&
@@ -190,6 +193,7 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     kernel->filling_blocks = (uint32_t)size_max((uint64_t)blocks, 1);
     kernel->grid = codegen_ptx_grid(&source->image);
     kernel->parameter_count = source->module->parameters.count;
+    kernel->group_size = ir_group_shape(source->module).size;
     kernel->block_threads = (uint32_t)size_max((uint64_t)threads, ((Cuda *)driver)->warp_size);
     return kernel;
 }
@@ -235,6 +239,8 @@ static bool clear(void *driver, uint32_t lane, DeviceMemory memory, size_t size_
 /* A short loop gets smaller blocks, so that it reaches every multiprocessor. */
 static uint32_t choose_block(const Cuda *state, const CudaKernel *kernel, uint64_t count)
 {
+    if (kernel->group_size)
+        return kernel->group_size;
     uint64_t each = size_divide_up(count, state->multiprocessors);
     return (uint32_t)size_min(kernel->block_threads, size_round_up(each, state->warp_size));
 }
@@ -276,6 +282,7 @@ const Backend cuda_backend = {
     .name = "CUDA",
     .emit = codegen_ptx,
     .dump_extension = "ptx",
+    .group_threads = IR_THREADS_MAY_LEAVE,
     .count = count_devices,
     .describe = describe,
     .open = open_device,

@@ -77,7 +77,8 @@ bool dump_code(const Dump *dump, const CodegenImage *image, Diag *diag)
             ? write_emitted(dump, backend->dump_extension, backend->emit_for_dump, dump->options,
                             diag)
             : write_file(dump, backend->dump_extension, image->bytes, image->size_bytes, diag);
-    if (!written || backend->emit == codegen_ptx)
+    /* A grouped kernel is shaped for its own device's warps and limits. */
+    if (!written || backend->emit == codegen_ptx || ir_group_launch(dump->module))
         return written;
     CodegenOptions options = *dump->options;
     options.sm = DUMP_SM;

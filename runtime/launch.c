@@ -2,6 +2,7 @@
 
 #include "runtime/alignment.h"
 #include "runtime/report.h"
+#include "runtime/shapes.h"
 
 static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argument)
 {
@@ -45,7 +46,9 @@ bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t
                     int64_t count, Diag *diag)
 {
     RuntimeDevice *device = program->device;
-    if (!read_arguments(program, arguments, diag))
+    if (program->is_grouped)
+        program = shapes_select(program, arguments, diag);
+    if (!program || !read_arguments(program, arguments, diag))
         return false;
     IrVerdict verdict =
         ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));

@@ -22,6 +22,15 @@ static inline void launch_focus(Launch *launch, uint64_t skipped, uint64_t count
                                 .accesses;
 }
 
+/* Rounds a number of iterations down, so that it splits no group, but not to zero. */
+static inline uint64_t launch_whole_groups(const Launch *launch, uint64_t count)
+{
+    uint64_t size = launch->program->group_size;
+    if (!size)
+        return count;
+    return count < size ? size : count - (count % size);
+}
+
 bool launch_in_place(const Launch *launch, Diag *diag);
 bool launch_on_queue(Launch *launch, Diag *diag);
 

@@ -3,6 +3,7 @@
 #include "runtime/clock.h"
 #include "runtime/copies.h"
 #include "runtime/launch.h"
+#include "runtime/phases.h"
 #include "runtime/rehearsal.h"
 
 /* The base of rows is zero, so their offsets are their addresses. */
@@ -73,7 +74,8 @@ static bool run(const Launch *launch, NativeKernel *kernel, Diag *diag)
     RuntimeProgram *program = launch->program;
     IrFaultRecord fault = {0};
     program->device->run.launches++;
-    return schedule_run(kernel, program->block, launch->first, launch->count, &fault, diag) &&
+    return (kernel->phased ? phases_run : schedule_run)(kernel, program->block, launch->first,
+                                                        launch->count, &fault, diag) &&
            (!fault.fault || ir_report_fault(program->module, &fault, diag));
 }
 

@@ -95,10 +95,11 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
     void *kernel = choose_kernel(offload, diag);
     if (!kernel)
         return false;
-    for (uint64_t done = 0; done < count; done += LAUNCH_ITERATIONS) {
+    uint64_t most = launch_whole_groups(launch, LAUNCH_ITERATIONS);
+    for (uint64_t done = 0; done < count; done += most) {
         DeviceLaunch part = {.kernel = kernel,
                              .first = launch->first + (int64_t)(skipped + done),
-                             .count = (int64_t)size_min(LAUNCH_ITERATIONS, count - done),
+                             .count = (int64_t)size_min(most, count - done),
                              .fault = device->fault.memory,
                              .bindings = launch->program->bindings};
         if ((done && !lanes_wait(device, lane, diag)) ||

@@ -113,6 +113,20 @@ static const char *build_options(const OpenCl *state, bool fast_math)
     return state->rounds_float_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
 }
 
+/* The items of a grouped kernel decide; for a plain loop, any size serves. */
+static bool size_groups(const KernelSource *source, size_t most, OpenClKernel *kernel, Diag *diag)
+{
+    most = size_max(size_min(most, GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1)), 1);
+    uint32_t items = ir_group_shape(source->module).size;
+    kernel->group_size = items ? items : size_power_below(size_min(most, MOST_GROUP_SIZE));
+    if (items <= most)
+        return true;
+    diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL,
+              "A group of %u items is over the limit of %zu that the device has for this kernel.",
+              items, most);
+    return diag_raise_as(diag, NULL, "groupSize");
+}
+
 static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel *kernel, Diag *diag)
 {
     cl_int result = CL_SUCCESS;
@@ -129,12 +143,9 @@ static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel 
     if (result == CL_SUCCESS)
         result = opencl.clGetKernelWorkGroupInfo(
             kernel->kernel, state->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
-    most = size_min(size_min(most, MOST_GROUP_SIZE),
-                    GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1));
-    kernel->group_size = size_power_below(size_max(most, 1));
     kernel->buffer_limit = source->options.buffer_limit;
     kernel->parameter_count = source->module->parameters.count;
-    return opencl_check(result, "find the kernel", diag);
+    return opencl_check(result, "find the kernel", diag) && size_groups(source, most, kernel, diag);
 }
 
 static void unload(void *driver, void *loaded)
@@ -166,6 +177,7 @@ const Backend opencl_backend = {
     .name = "OpenCL",
     .emit = codegen_spirv,
     .dump_extension = "spv",
+    .group_threads = IR_THREADS_MUST_STAY,
     .count = opencl_count_devices,
     .describe = opencl_describe,
     .open = open_device,

@@ -141,24 +141,17 @@ cl_device_id opencl_device(uint32_t index, cl_platform_id *platform)
     return discovery.devices[index].device;
 }
 
-/* Core OpenCL gives it only for a compiled kernel. */
-static uint32_t read_warp_size(cl_device_id device)
-{
-    static const cl_device_info queries[] = {CL_DEVICE_WAVEFRONT_WIDTH_AMD, CL_DEVICE_WARP_SIZE_NV};
-    for (size_t index = 0; index < sizeof queries / sizeof *queries; index++) {
-        uint64_t size = read_number(device, queries[index]);
-        if (size)
-            return (uint32_t)size;
-    }
-    return 1;
-}
-
 bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 {
     cl_device_id device = discovery.devices[index].device;
     info->memory_bytes = read_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->compute_units = (uint32_t)read_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
-    info->warp_size = read_warp_size(device);
+    info->warp_size = 1; /* SPIR-V 1.0 cannot shuffle within a sub-group */
+    info->group_items = (uint32_t)size_min(read_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                           ir_processor_group_limits.items);
+    info->shared_bytes =
+        (uint32_t)size_min(read_number(device, CL_DEVICE_LOCAL_MEM_SIZE) - IR_GROUP_RESERVED_BYTES,
+                           ir_processor_group_limits.shared_bytes);
     info->has_double = read_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     return opencl_check(
         opencl.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof info->name, info->name, NULL),

@@ -4,6 +4,7 @@
 #include "runtime/clock.h"
 #include "runtime/compile.h"
 #include "runtime/report.h"
+#include "runtime/shapes.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .guard = ir_guard_create(module, diag),
         .first_crowded = find_first_crowded(module, device->traits.options.buffer_limit),
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
+        .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
         .bindings = host_allocate_zeroed(count, sizeof(Binding), diag),
@@ -69,6 +71,7 @@ void runtime_program_destroy(RuntimeProgram *program)
 {
     if (!program)
         return;
+    shapes_destroy(program->shapes);
     report_forget_program(program);
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
@@ -93,7 +96,8 @@ void *program_compile(RuntimeProgram *program, const IrModule *module, const boo
     IrModule *loose = layout & LAYOUT_LOOSE ? alignment_loosen(module, diag) : NULL;
     if (layout & LAYOUT_LOOSE && !loose)
         return NULL;
-    void *kernel = compile_variant(device, loose ? loose : module, kept, &options, diag);
+    void *kernel = (program->is_grouped ? shapes_compile : compile_variant)(
+        device, loose ? loose : module, kept, &options, diag);
     if (loose)
         ir_module_destroy(loose);
     device->run.compile_ns += clock_now_ns() - start_ns;

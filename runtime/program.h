@@ -31,6 +31,11 @@ struct RuntimeProgram {
     Alignment *alignments;  /* by parameter */
     Variants variants[LAYOUT_COUNT];
 
+    /* A grouped kernel runs as one of its shapes, each a program with a group size. */
+    bool is_grouped;
+    struct Shapes *shapes;
+    uint32_t group_size;
+
     /* On the CPU; see rehearsal.h. */
     void *rehearsal;
     bool rehearsal_is_settled; /* it is compiled, or there can be none */

@@ -14,7 +14,8 @@ typedef struct RuntimeDeviceInfo {
     char name[DIAG_NAME_BYTES];
     uint64_t memory_bytes;
     uint32_t compute_units;
-    uint32_t warp_size;
+    uint32_t warp_size;                 /* as kernels see it */
+    uint32_t group_items, shared_bytes; /* the most that one group may have */
     bool has_double;
 } RuntimeDeviceInfo;
 

@@ -37,10 +37,10 @@ static bool run_piece(void *state, uint64_t begin, uint64_t count)
 }
 
 /* Whole vectors, unless that would leave cores without work. */
-static uint64_t least_piece(uint64_t count)
+static uint64_t least_piece(const NativeKernel *kernel, uint64_t count)
 {
     uint64_t each = size_divide_up(count, processors_count());
-    return size_min(VECTOR_ITERATIONS, size_power_below(each));
+    return size_min(kernel->phased ? 1 : VECTOR_ITERATIONS, size_power_below(each));
 }
 
 static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
@@ -50,7 +50,7 @@ static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
         grain = size_min(grain, KIB(64));
     else if (kernel->iteration_ns * (double)grain > PIECE_NS)
         grain = (uint64_t)(PIECE_NS / kernel->iteration_ns);
-    return size_round_up(size_max(grain, 1), least_piece(count));
+    return size_round_up(size_max(grain, 1), least_piece(kernel, count));
 }
 
 /* The last run says that the loop is short, but its cost may depend on its data: the pieces start
@@ -60,7 +60,8 @@ static void run_alone(NativeKernel *kernel, Loop *loop)
     uint64_t start_ns = clock_now_ns();
     uint64_t spent_ns = 0;
     uint64_t done = 0;
-    uint64_t piece = size_round_up(size_divide_up(loop->count, 16), least_piece(loop->count));
+    uint64_t piece =
+        size_round_up(size_divide_up(loop->count, 16), least_piece(kernel, loop->count));
     for (; done < loop->count && spent_ns < ALONE_NS; piece *= 4) {
         piece = size_min(piece, loop->count - done);
         if (!run_piece(loop, done, piece))

@@ -6,6 +6,7 @@
 
 typedef struct NativeKernel {
     CodegenLoaded *loaded;
+    struct PhasedKernel *phased; /* instead of `loaded`; the iterations are then groups */
     CodegenEntry *entry;
     uint64_t private_bytes;
     double iteration_ns; /* on one core, in the last run; 0 before the first */

@@ -135,7 +135,7 @@ bool streams_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
         return false;
     if (!streams.count || (streams.fit && launch->program->device->traits.shares_host_memory))
         return true;
-    uint64_t iterations = size_chunk(launch, &streams);
+    uint64_t iterations = launch_whole_groups(launch, size_chunk(launch, &streams));
     if (streams.fit && iterations > launch->count / LEAST_CHUNKS)
         return true;
     uint64_t divided_bytes = try_chunks(launch, &streams, iterations);

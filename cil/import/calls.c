@@ -51,6 +51,8 @@ static bool holds_only_numbers(Compiler *compiler, Type *type)
 /* References cross a real call only as arguments, where the resolver can see them. */
 static bool should_outline(Compiler *compiler, const Method *method)
 {
+    if (compiler->launch) /* any helper might wait at a barrier */
+        return false;
     if (method->last_inlined_values < OUTLINE_SIZE || method->inlined_values < INLINE_BUDGET ||
         cil_starts_with(method->owner->info.name, "System.Runtime.Intrinsics."))
         return false;

@@ -69,6 +69,8 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
         return (Pointee){0};
     case IR_SLOT:
         return (Pointee){.in_private = true, .alignment = SLOT_ALIGNMENT};
+    case IR_SHARED_ARRAY:
+        return (Pointee){.in_device = true, .alignment = SLOT_ALIGNMENT};
     case IR_CAPTURE:
         return input_pointee(&compiler->inputs.items[value->immediate]);
     case IR_ARGUMENT:

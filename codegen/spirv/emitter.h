@@ -10,6 +10,8 @@ typedef enum SpirvRoutine {
     SPIRV_RECORD_FAULT, /* (record, i32 fault, i64 iteration, i64 index, i64 length) */
     SPIRV_ADD_F32,      /* (pointer, value), atomically */
     SPIRV_ADD_F64,
+    SPIRV_ADD_SHARED_F32,
+    SPIRV_ADD_SHARED_F64,
     SPIRV_ROUTINE_COUNT
 } SpirvRoutine;
 
@@ -50,14 +52,15 @@ uint32_t spirv_disguise(SpirvEmitter *emitter, IrRef ref);
 /* Each writes one value and returns its id, if it has one. */
 uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref);
 uint32_t spirv_memory(SpirvEmitter *emitter, IrRef ref);
+uint32_t spirv_group(SpirvEmitter *emitter, IrRef ref);
 
 void spirv_write_function(SpirvEmitter *emitter, uint32_t index);
 
 uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine);
 void spirv_write_routines(SpirvEmitter *emitter);
 
-/* Relaxed, on a byte pointer to device memory; gives the old value. */
-uint32_t spirv_compare_exchange(SpirvWriter *writer, IrType type, uint32_t pointer,
+/* Relaxed, on a byte pointer to device or shared memory; gives the old value. */
+uint32_t spirv_compare_exchange(SpirvWriter *writer, IrType space, IrType type, uint32_t pointer,
                                 uint32_t expected, uint32_t desired);
 
 #endif

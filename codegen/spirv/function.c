@@ -2,6 +2,7 @@
  * filled in at the end, when every value and the last label of every block are known. */
 #include "codegen/spirv/emitter.h"
 #include "ir/cfg.h"
+#include "ir/group/group.h"
 #include "ir/roots.h"
 
 typedef struct PendingPhi {
@@ -144,6 +145,10 @@ static uint32_t write_value(Flow *flow, IrRef ref)
         record_fault(flow, ref);
         end_iteration(flow);
         return 0;
+    case IR_LAUNCH:
+    case IR_GROUP:
+    case IR_BARRIER:
+        return spirv_group(emitter, ref);
     case IR_JUMP:
         SPIRV_DO(writer, SpvOpBranch, flow->first_labels[successors[0]]);
         return 0;
@@ -220,7 +225,8 @@ static void bind_buffers(SpirvEmitter *emitter, const uint32_t *arguments)
         next += next + 1 < emitter->buffer_count;
     }
     for (uint32_t i = 0; i < emitter->buffer_count && emitter->options->distinct; i++)
-        describe_buffer(emitter->writer, arguments[i], is_written[i]);
+        if (!is_written[i] || !ir_group_launch(module)) /* NoAlias would outlast a barrier */
+            describe_buffer(emitter->writer, arguments[i], is_written[i]);
 }
 
 static void declare_kernel(const Flow *flow, uint32_t *first, uint32_t *count)
@@ -262,8 +268,10 @@ static void start_kernel(Flow *flow)
     SPIRV_DECORATE(writer, emitter->work_item, SpvDecorationConstant);
     uint32_t item = SPIRV_VALUE(writer, SpvOpCompositeExtract, wide,
                                 SPIRV_VALUE(writer, SpvOpLoad, triple, emitter->work_item), 0);
-    continue_if(flow, SPIRV_VALUE(writer, SpvOpSLessThan, spirv_type(writer, IR_BOOL), item, count),
-                IR_NONE);
+    if (!ir_group_launch(emitter->module))
+        continue_if(flow,
+                    SPIRV_VALUE(writer, SpvOpSLessThan, spirv_type(writer, IR_BOOL), item, count),
+                    IR_NONE);
     uint32_t iteration = SPIRV_VALUE(writer, SpvOpIAdd, wide, first, item);
     emitter->context[SPIRV_ITERATION] = iteration;
     emitter->narrow_iteration =

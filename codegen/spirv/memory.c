@@ -73,25 +73,27 @@ static void store(SpirvEmitter *emitter, IrRef ref, IrType space)
 }
 
 /* The pointer, scope and ordering that every atomic instruction starts with. */
-static void start_atomic(SpirvWriter *writer, IrType type, uint32_t pointer, uint32_t *operands)
+static void start_atomic(SpirvWriter *writer, IrType space, IrType type, uint32_t pointer,
+                         uint32_t *operands)
 {
     if (type == IR_I64)
         spirv_require(writer, SpvCapabilityInt64Atomics);
-    operands[0] = spirv_pointer_to(writer, IR_POINTER, pointer, type);
-    operands[1] = spirv_constant(writer, IR_I32, SpvScopeDevice);
+    operands[0] = spirv_pointer_to(writer, space, pointer, type);
+    operands[1] =
+        spirv_constant(writer, IR_I32, space == IR_SHARED ? SpvScopeWorkgroup : SpvScopeDevice);
     operands[2] = spirv_constant(writer, IR_I32, SpvMemorySemanticsMaskNone);
 }
 
-uint32_t spirv_compare_exchange(SpirvWriter *writer, IrType type, uint32_t pointer,
+uint32_t spirv_compare_exchange(SpirvWriter *writer, IrType space, IrType type, uint32_t pointer,
                                 uint32_t expected, uint32_t desired)
 {
     uint32_t operands[6] = {[4] = desired, [5] = expected};
-    start_atomic(writer, type, pointer, operands);
+    start_atomic(writer, space, type, pointer, operands);
     operands[3] = operands[2];
     return spirv_value(writer, SpvOpAtomicCompareExchange, spirv_type(writer, type), 6, operands);
 }
 
-static uint32_t atomic(SpirvEmitter *emitter, IrRef ref)
+static uint32_t atomic(SpirvEmitter *emitter, IrRef ref, IrType space)
 {
     SpirvWriter *writer = emitter->writer;
     const IrValue *value = ir_value(emitter->function, ref);
@@ -99,11 +101,11 @@ static uint32_t atomic(SpirvEmitter *emitter, IrRef ref)
     uint32_t pointer = spirv_operand(emitter, ref, 0);
     uint32_t operands[4] = {[3] = spirv_operand(emitter, ref, 1)};
     if (value->immediate == IR_ATOMIC_FADD) {
-        uint32_t add =
-            spirv_routine(emitter, value->type == IR_F32 ? SPIRV_ADD_F32 : SPIRV_ADD_F64);
+        SpirvRoutine single = space == IR_SHARED ? SPIRV_ADD_SHARED_F32 : SPIRV_ADD_F32;
+        uint32_t add = spirv_routine(emitter, single + (value->type == IR_F64));
         return SPIRV_VALUE(writer, SpvOpFunctionCall, type, add, pointer, operands[3]);
     }
-    start_atomic(writer, value->type, pointer, operands);
+    start_atomic(writer, space, value->type, pointer, operands);
     return spirv_value(writer, atomic_instructions[value->immediate], type, 4, operands);
 }
 
@@ -134,11 +136,11 @@ uint32_t spirv_memory(SpirvEmitter *emitter, IrRef ref)
         clear(emitter, pointer);
         return 0;
     case IR_ATOMIC:
-        return atomic(emitter, ref);
+        return atomic(emitter, ref, space);
     default: {
         uint32_t address = spirv_id_of(emitter, pointer);
         uint32_t expected = spirv_operand(emitter, ref, 1);
-        return spirv_compare_exchange(writer, value->type, address, expected,
+        return spirv_compare_exchange(writer, space, value->type, address, expected,
                                       spirv_operand(emitter, ref, 2));
     }
     }

@@ -20,7 +20,7 @@ static void write_record_fault(SpirvWriter *writer, uint32_t id)
     spirv_begin_function(writer, id, SpvFunctionControlMaskNone, spirv_type(writer, IR_VOID), 5,
                          types, given);
     uint32_t none = spirv_constant(writer, IR_I32, 0);
-    uint32_t earlier = spirv_compare_exchange(writer, IR_I32, given[0], none, given[1]);
+    uint32_t earlier = spirv_compare_exchange(writer, IR_POINTER, IR_I32, given[0], none, given[1]);
     uint32_t is_first =
         SPIRV_VALUE(writer, SpvOpIEqual, spirv_type(writer, IR_BOOL), earlier, none);
     uint32_t fill = spirv_new_id(writer);
@@ -40,28 +40,29 @@ static void write_record_fault(SpirvWriter *writer, uint32_t id)
 }
 
 /* Compares bits, not numbers, so that it ends on NaN too. */
-static void write_float_add(SpirvWriter *writer, uint32_t id, IrType type, IrType bits_type)
+static void write_float_add(SpirvWriter *writer, uint32_t id, IrType space, IrType type)
 {
+    IrType bits_type = type == IR_F32 ? IR_I32 : IR_I64;
     uint32_t number = spirv_type(writer, type);
     uint32_t bits = spirv_type(writer, bits_type);
     uint32_t given[2];
     spirv_begin_function(writer, id, SpvFunctionControlMaskNone, number,
-                         SPIRV_LIST(spirv_type(writer, IR_POINTER), number), given);
+                         SPIRV_LIST(spirv_type(writer, space), number), given);
     uint32_t start = spirv_new_id(writer);
     uint32_t again = spirv_new_id(writer);
     uint32_t done = spirv_new_id(writer);
     SPIRV_DO(writer, SpvOpBranch, start);
     SPIRV_DO(writer, SpvOpLabel, start);
-    uint32_t guess = SPIRV_VALUE(writer, SpvOpLoad, bits,
-                                 spirv_pointer_to(writer, IR_POINTER, given[0], bits_type),
-                                 SpvMemoryAccessVolatileMask);
+    uint32_t guess =
+        SPIRV_VALUE(writer, SpvOpLoad, bits, spirv_pointer_to(writer, space, given[0], bits_type),
+                    SpvMemoryAccessVolatileMask);
     SPIRV_DO(writer, SpvOpBranch, again);
     SPIRV_DO(writer, SpvOpLabel, again);
     uint32_t expected = SPIRV_VALUE(writer, SpvOpPhi, bits, guess, start, 0, again);
     uint32_t missing = writer->code->count - 2;
     uint32_t old = SPIRV_VALUE(writer, SpvOpBitcast, number, expected);
     uint32_t sum = SPIRV_VALUE(writer, SpvOpFAdd, number, old, given[1]);
-    uint32_t seen = spirv_compare_exchange(writer, bits_type, given[0], expected,
+    uint32_t seen = spirv_compare_exchange(writer, space, bits_type, given[0], expected,
                                            SPIRV_VALUE(writer, SpvOpBitcast, bits, sum));
     writer->code->items[missing] = seen;
     uint32_t stored = SPIRV_VALUE(writer, SpvOpIEqual, spirv_type(writer, IR_BOOL), seen, expected);
@@ -78,8 +79,8 @@ void spirv_write_routines(SpirvEmitter *emitter)
     writer->code = &writer->sections[SPIRV_FUNCTIONS];
     if (ids[SPIRV_RECORD_FAULT])
         write_record_fault(writer, ids[SPIRV_RECORD_FAULT]);
-    if (ids[SPIRV_ADD_F32])
-        write_float_add(writer, ids[SPIRV_ADD_F32], IR_F32, IR_I32);
-    if (ids[SPIRV_ADD_F64])
-        write_float_add(writer, ids[SPIRV_ADD_F64], IR_F64, IR_I64);
+    for (uint32_t add = SPIRV_ADD_F32; add <= SPIRV_ADD_SHARED_F64; add++)
+        if (ids[add])
+            write_float_add(writer, ids[add], add < SPIRV_ADD_SHARED_F32 ? IR_POINTER : IR_SHARED,
+                            add == SPIRV_ADD_F32 || add == SPIRV_ADD_SHARED_F32 ? IR_F32 : IR_F64);
 }

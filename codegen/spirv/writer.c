@@ -85,6 +85,8 @@ uint32_t spirv_pointer_type(SpirvWriter *writer, IrType space, uint32_t pointee)
 {
     SpvStorageClass storage =
         space == IR_PRIVATE ? SpvStorageClassFunction : SpvStorageClassCrossWorkgroup;
+    if (space == IR_SHARED)
+        storage = SpvStorageClassWorkgroup;
     return spirv_global(writer, SpvOpTypePointer, 0, SPIRV_LIST(storage, pointee));
 }
 

@@ -1,0 +1,75 @@
+/* Groups as CUDA's blocks. Warp operations name every lane: one that has ended, or that a short
+ * warp never had, is not waited for. */
+#include "codegen/ptx.h"
+#include "ir/group/group.h"
+
+#include <string.h>
+
+enum { SHARED_ALIGNMENT = 16, ALL_LANES = -1, LAST_LANE = 31 };
+
+static LLVMValueRef shared_memory(Lowering *lowering)
+{
+    static const char name[] = "cilgpu_shared";
+    LLVMValueRef memory = LLVMGetNamedGlobal(lowering->module, name);
+    if (memory)
+        return memory;
+    LLVMTypeRef type =
+        LLVMArrayType2(lower_type(lowering, IR_I8), ir_group_shape(lowering->source).shared_bytes);
+    memory = LLVMAddGlobalInAddressSpace(lowering->module, type, name, PTX_SHARED_SPACE);
+    LLVMSetLinkage(memory, LLVMInternalLinkage);
+    LLVMSetInitializer(memory, LLVMGetUndef(type));
+    LLVMSetAlignment(memory, SHARED_ALIGNMENT);
+    return memory;
+}
+
+LLVMValueRef ptx_group(Lowering *lowering, IrRef ref)
+{
+    const IrValue *value = ir_value(lowering->frame.source, ref);
+    LLVMValueRef arguments[4] = {lower_integer(lowering, IR_I32, ALL_LANES)};
+    switch (value->op) {
+    case IR_GROUP:
+        return shared_memory(lowering);
+    case IR_BARRIER:
+        if (value->immediate == IR_BARRIER_WARP)
+            return lower_intrinsic(lowering, "llvm.nvvm.bar.warp.sync", NULL, 0, arguments, 1);
+        arguments[0] = lower_integer(lowering, IR_I32, 0);
+        return lower_intrinsic(lowering, "llvm.nvvm.barrier.cta.sync.aligned.all", NULL, 0,
+                               arguments, 1);
+    case IR_SHUFFLE:
+        arguments[1] = lower_operand(lowering, ref, 0);
+        arguments[2] = lower_operand(lowering, ref, 1);
+        arguments[3] = lower_integer(lowering, IR_I32, LAST_LANE);
+        return lower_intrinsic(lowering, "llvm.nvvm.shfl.sync.idx.i32", NULL, 0, arguments, 4);
+    case IR_BALLOT:
+        arguments[1] = lower_operand(lowering, ref, 0);
+        return lower_intrinsic(lowering, "llvm.nvvm.vote.ballot.sync", NULL, 0, arguments, 2);
+    default:
+        lower_attribute(lowering, lowering->frame.function, LLVMAttributeFunctionIndex,
+                        "convergent", 0);
+        return NULL;
+    }
+}
+
+/* With the size of its blocks stated, the driver gives a thread no more registers than the whole
+ * block can have. The sum is built so that LLVM folds the kernel's division by that size away. */
+LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first)
+{
+    static const char key[] = "nvvm.reqntid";
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef entry = lowering->frame.function;
+    uint32_t items = ir_group_shape(lowering->source).size;
+    const char *text = arena_format(lowering->arena, "%u", items);
+    LLVMAddAttributeAtIndex(
+        entry, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(lowering->context, key, strlen(key), text, strlen(text)));
+    lower_attribute(lowering, entry, LLVMAttributeFunctionIndex, "convergent", 0);
+
+    LLVMValueRef size = lower_integer(lowering, IR_I32, items);
+    LLVMValueRef item = ptx_register(lowering, "tid");
+    LLVMValueRef is_inside = LLVMBuildICmp(builder, LLVMIntULT, item, size, "");
+    lower_intrinsic(lowering, "llvm.assume", NULL, 0, &is_inside, 1);
+    LLVMValueRef skipped =
+        LLVMBuildUDiv(builder, LLVMBuildTrunc(builder, first, LLVMTypeOf(size), ""), size, "");
+    LLVMValueRef group = LLVMBuildAdd(builder, skipped, ptx_register(lowering, "ctaid"), "");
+    return LLVMBuildNUWAdd(builder, LLVMBuildNUWMul(builder, group, size, ""), item, "");
+}

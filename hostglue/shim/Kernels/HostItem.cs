@@ -1,0 +1,66 @@
+using System;
+
+namespace ParallelGpu.Kernels
+{
+    /// <summary>The item that a thread of the host is running.</summary>
+    internal sealed class HostItem
+    {
+        [ThreadStatic]
+        private static HostItem current;
+
+        private readonly object[] sent;
+        private readonly int lane;
+        private int arrayCount;
+
+        public HostItem(HostGrid grid, HostGroup group, int index)
+        {
+            Grid = grid;
+            Group = group;
+            Warp = group.Warps[index / HostGrid.WarpSize];
+            sent = group.Sent[index / HostGrid.WarpSize];
+            lane = index % HostGrid.WarpSize;
+            Values[Item.Flat] = index;
+            Values[Item.WarpSize] = HostGrid.WarpSize;
+        }
+
+        public static HostItem Current
+        {
+            get
+            {
+                if (current == null)
+                    throw new InvalidOperationException("Grid, Group and Warp work only inside the body of Gpu.Launch.");
+                return current;
+            }
+        }
+
+        public HostGrid Grid { get; }
+
+        public HostGroup Group { get; }
+
+        public Meeting Warp { get; }
+
+        public int[] Values { get; } = new int[Item.WarpSize + 1];
+
+        public void Run(Action body)
+        {
+            current = this;
+            body();
+            Group.Barrier.Leave();
+            Warp.Leave();
+        }
+
+        /// <summary>The host cannot tell one place in the code from another, so it counts the calls.</summary>
+        public T[] NextArray<T>(int length) => Group.Shared<T>(arrayCount++, length);
+
+        /// <summary>Gives what each lane passed; null for one that has returned.</summary>
+        public object[] Exchange(object value)
+        {
+            sent[lane] = value;
+            Warp.Wait();
+            var received = (object[])sent.Clone();
+            Warp.Wait();
+            sent[lane] = null;
+            return received;
+        }
+    }
+}

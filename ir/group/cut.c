@@ -1,0 +1,208 @@
+/* Cutting a kernel where its items wait, so that it can be entered again at each such point. */
+#include "ir/group/cut.h"
+
+#include "ir/ssa.h"
+#include "ir/steps.h"
+
+static bool waits(IrOp op)
+{
+    return op == IR_BARRIER || op == IR_SHUFFLE || op == IR_BALLOT;
+}
+
+/* Whether the shuffle can run together with those just before it. */
+static bool joins(const IrFunction *function, const GroupPoint *point, IrRef ref)
+{
+    if (ir_value(function, ref)->op != IR_SHUFFLE ||
+        ir_value(function, point->operations.items[0])->op != IR_SHUFFLE)
+        return false;
+    return ir_value(function, ir_operand(function, ref, 0))->block != point->resume;
+}
+
+static IrBlockRef split_before(IrFunction *function, IrRef ref)
+{
+    IrBuilder builder = {function, ir_value(function, ref)->block};
+    IrBlockRef tail = ir_split_block(function, ref);
+    ir_jump(&builder, tail);
+    return tail;
+}
+
+/* Returns the value after the point's operations. */
+static IrRef add_point(GroupCut *cut, IrRef ref)
+{
+    IrFunction *function = cut->function;
+    GroupPoint point = {.leave = ir_value(function, ref)->block};
+    point.resume = split_before(function, ref);
+    do {
+        GROUP_PUSH(function, point.operations, ref);
+        ref = ir_value(function, ref)->next;
+    } while (joins(function, &point, ref));
+    GROUP_PUSH(function, cut->points, point);
+    return ref;
+}
+
+GroupCut group_find_points(IrFunction *function)
+{
+    IrRef launch = ir_group_launch(function->module);
+    IrRefList slots = group_values_of(function, IR_SLOT);
+    GroupCut cut = {function, split_before(function, ir_block(function, IR_ENTRY_BLOCK)->first)};
+    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    ir_move(&entry, launch);
+    for (uint32_t k = 0; k < slots.count; k++)
+        ir_move(&entry, slots.items[k]);
+
+    IrCfg cfg = ir_cfg(function, &function->module->arena);
+    for (uint32_t position = 0; position < cfg.count; position++)
+        for (IrRef ref = ir_block(function, cfg.order[position])->first; ref;)
+            ref = waits(ir_value(function, ref)->op) ? add_point(&cut, ref)
+                                                     : ir_value(function, ref)->next;
+    return cut;
+}
+
+/* By value: the blocks, other than its own, that need it from their start. */
+static IrBlockList *find_distant_uses(const IrFunction *function)
+{
+    IrBlockList *uses = GROUP_NEW(function, IrBlockList, function->values.count);
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        const IrValue *user = ir_value(function, ref);
+        for (uint32_t position = 0; user->block && position < user->operand_count; position++) {
+            IrRef operand = ir_operand(function, ref, position);
+            IrBlockRef home = ir_value(function, operand)->block;
+            IrBlockRef place = user->op == IR_PHI
+                                   ? ir_block(function, user->block)->predecessors.items[position]
+                                   : user->block;
+            if (home > IR_ENTRY_BLOCK && home != place)
+                GROUP_PUSH(function, uses[operand], place);
+        }
+    }
+    return uses;
+}
+
+void group_find_live(GroupCut *cut)
+{
+    IrFunction *function = cut->function;
+    IrBlockList *uses = find_distant_uses(function);
+    IrRef *visitor = GROUP_NEW(function, IrRef, function->blocks.count);
+    GroupPoint **resumed = GROUP_NEW(function, GroupPoint *, function->blocks.count);
+    for (uint32_t k = 0; k < cut->points.count; k++) {
+        cut->points.items[k].live = (IrRefList){0};
+        resumed[cut->points.items[k].resume] = &cut->points.items[k];
+    }
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        IrBlockList pending = uses[ref];
+        while (pending.count) {
+            IrBlockRef block = pending.items[--pending.count];
+            if (visitor[block] == ref || block == ir_value(function, ref)->block)
+                continue;
+            visitor[block] = ref;
+            if (resumed[block])
+                GROUP_PUSH(function, resumed[block]->live, ref);
+            const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
+            for (uint32_t position = 0; position < predecessors->count; position++)
+                GROUP_PUSH(function, pending, predecessors->items[position]);
+        }
+    }
+}
+
+void group_cut_edge(const GroupCut *cut, GroupPoint *point)
+{
+    IrFunction *function = cut->function;
+    ir_remove(function, ir_block(function, point->leave)->last);
+    point->landing = ir_add_block(function);
+    point->restored = GROUP_NEW(function, IrRef, point->live.count);
+}
+
+void group_dispatch(const GroupCut *cut, IrBuilder *builder, IrRef number, IrBlockRef first)
+{
+    for (uint32_t k = 0; k <= cut->points.count; k++)
+        group_leave_if(builder, ir_binary(builder, IR_EQ, number, group_integer(builder, k)),
+                       k ? cut->points.items[k - 1].landing : first);
+}
+
+typedef struct Mender {
+    IrFunction *function;
+    uint32_t value_count;
+    IrVariable *variables; /* by value; void unless it is live at some point */
+} Mender;
+
+static IrVariable *variable_of(const Mender *mender, IrRef ref)
+{
+    return ref < mender->value_count && mender->variables[ref].type != IR_VOID
+               ? &mender->variables[ref]
+               : NULL;
+}
+
+/* Gives the operand a stand-in, which is read just before `place`. */
+static void note_read(const Mender *mender, IrRef user, uint32_t position, IrRef place)
+{
+    IrFunction *function = mender->function;
+    IrVariable *variable = variable_of(mender, ir_operand(function, user, position));
+    if (!variable)
+        return;
+    IrBuilder builder = ir_builder_before(function, place);
+    IrRef read = ir_insert(&builder, IR_SELECT, variable->type, 0, 0, NULL);
+    ir_value(function, user)->operands[position] = read;
+    GROUP_PUSH(function, variable->events, (IrVariableEvent){builder.block, read, true});
+}
+
+static void note_events(const Mender *mender, IrBlockRef block)
+{
+    IrFunction *function = mender->function;
+    IR_EACH_VALUE (function, block, ref) {
+        IrValue value = *ir_value(function, ref);
+        for (uint32_t position = 0; value.op != IR_PHI && position < value.operand_count;
+             position++)
+            note_read(mender, ref, position, ref);
+        IrVariable *variable = variable_of(mender, ref);
+        if (variable)
+            GROUP_PUSH(function, variable->events, (IrVariableEvent){block, ref, false});
+    }
+    const IrBlock *source = ir_block(function, block);
+    for (uint32_t side = 0; side < source->successor_count; side++)
+        IR_EACH_PHI (function, source->successors[side], phi)
+            note_read(mender, phi,
+                      ir_predecessor_position(function, source->successors[side], block),
+                      source->last);
+}
+
+void group_mend_uses(const GroupCut *cut)
+{
+    IrFunction *function = cut->function;
+    Mender mender = {function, function->values.count,
+                     GROUP_NEW(function, IrVariable, function->values.count)};
+    for (const GroupPoint *point = cut->points.items; point < cut->points.items + cut->points.count;
+         point++) {
+        for (uint32_t k = 0; k < point->live.count; k++) {
+            IrVariable *variable = &mender.variables[point->live.items[k]];
+            variable->type = ir_type_of(function, point->live.items[k]);
+            GROUP_PUSH(function, variable->events,
+                       (IrVariableEvent){point->landing, point->restored[k], false});
+        }
+    }
+    ir_run_step(ir_remove_unreachable, function);
+    IrCfg cfg = ir_cfg(function, &function->module->arena);
+    for (uint32_t position = 0; position < cfg.count; position++)
+        note_events(&mender, cfg.order[position]);
+    IrSsa *ssa = ir_ssa_create(function, &cfg);
+    for (IrRef ref = 1; ref < mender.value_count; ref++)
+        if (variable_of(&mender, ref))
+            ir_ssa_rewrite(ssa, &mender.variables[ref]);
+    arena_release(ir_scratch(function));
+}
+
+IrType group_stored_type(IrType type)
+{
+    return type == IR_BOOL ? IR_I32 : type;
+}
+
+void group_save(IrBuilder *builder, IrRef pointer, IrRef value)
+{
+    if (ir_type_of(builder->function, value) == IR_BOOL)
+        value = ir_unary(builder, IR_ZEXT, IR_I32, value);
+    ir_store(builder, pointer, value,
+             ir_type_info[ir_type_of(builder->function, value)].size_bytes);
+}
+
+IrRef group_from_stored(IrBuilder *builder, IrRef stored, IrType type)
+{
+    return type == IR_BOOL ? ir_binary(builder, IR_NE, stored, group_integer(builder, 0)) : stored;
+}

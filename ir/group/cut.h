@@ -1,0 +1,85 @@
+/* What the passes on grouped kernels share. They allocate from the module's own arena. */
+#ifndef CILGPU_IR_GROUP_CUT_H
+#define CILGPU_IR_GROUP_CUT_H
+
+#include "ir/build.h"
+#include "ir/group/group.h"
+
+#define GROUP_NEW(function, Type, count) ARENA_NEW(&(function)->module->arena, Type, count)
+#define GROUP_PUSH(function, ...) LIST_PUSH(&(function)->module->arena, __VA_ARGS__)
+
+/* A place where items wait: the edge from `leave` to `resume`, which is the only one of either. */
+typedef struct GroupPoint {
+    IrBlockRef leave, resume;
+    IrRefList operations; /* at the start of `resume`: one, or the shuffles of a struct's words */
+    IrRefList live;       /* on the edge, apart from what the entry block computes */
+    IrBlockRef landing;   /* the way to `resume` once the edge is cut */
+    IrRef *restored;      /* there, for each live value */
+} GroupPoint;
+
+typedef struct GroupCut {
+    IrFunction *function;
+    IrBlockRef start; /* all that the entry block held but its slots; the entry jumps here */
+    LIST(GroupPoint) points;
+} GroupCut;
+
+/* cut.c */
+GroupCut group_find_points(IrFunction *function);
+void group_find_live(GroupCut *cut);
+
+/* Removes the point's edge and adds an empty landing block. The caller ends both blocks. */
+void group_cut_edge(const GroupCut *cut, GroupPoint *point);
+
+/* Goes to the landing of point `number` - 1, or to `first` for 0, and else carries on. */
+void group_dispatch(const GroupCut *cut, IrBuilder *builder, IrRef number, IrBlockRef first);
+
+/* Makes each use of a live value see its definition or its restored copy, whichever came last. */
+void group_mend_uses(const GroupCut *cut);
+
+/* A bool is kept in memory as an i32. */
+IrType group_stored_type(IrType type);
+void group_save(IrBuilder *builder, IrRef pointer, IrRef value);
+IrRef group_from_stored(IrBuilder *builder, IrRef stored, IrType type);
+
+/* variance.c */
+typedef struct GroupVariance {
+    bool *varies;      /* by value; exact only among items that are at the same point */
+    bool points_split; /* items may part ways before a point */
+} GroupVariance;
+
+/* Without `trusts_loads`, a race cannot make the answer wrong. */
+GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads);
+
+/* recompute.c: leaves only numbers live, and of those none that is cheap to compute again. */
+void group_reduce_live(GroupCut *cut);
+
+/* lockstep.c */
+void group_run_in_lockstep(GroupCut *cut);
+
+/* tools.c */
+IrRefList group_values_of(const IrFunction *function, IrOp op);
+IrRef group_integer(const IrBuilder *builder, int64_t number);
+IrRef group_memory(IrBuilder *builder);
+
+/* Inserts before the terminator. */
+IrBuilder group_builder_at_end(IrFunction *function, IrBlockRef block);
+
+/* Goes to `target` if the condition holds, and else carries on in a new block. */
+void group_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target);
+
+/* Zeroes every `step`-th i64 of those from `first` up to `end`, before the builder's value. */
+void group_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, uint32_t end, uint32_t step);
+
+/* Turns each check into a branch to a fault, and returns all the faults. */
+IrRefList group_open_checks(IrFunction *function);
+
+/* The coordinates of a flat index within the three extents that start at a LAUNCH operand. */
+void group_split_index(IrBuilder *builder, IrRef flat, uint32_t first_extent, IrRef *coordinates);
+
+/* Replaces each GROUP that has an entry in `values`. */
+void group_replace_values(IrFunction *function, const IrRef *values);
+
+/* Computes the indices from the iteration, at the builder. */
+void group_index_by_iteration(IrBuilder *builder);
+
+#endif

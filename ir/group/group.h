@@ -1,0 +1,77 @@
+/* Grouped kernels, whose iterations are items that share memory and wait for each other. The
+ * iteration is the flat number of the item, and a group is a run of consecutive ones. Such a module
+ * has one function, whose entry block holds a LAUNCH. docs/grouped-kernels.md explains the method.
+ *
+ * A module is first specialised on a shape and a device. It is then lowered to threads for a GPU,
+ * or cut into phases for a processor. None of these needs arena_protect. */
+#ifndef CILGPU_IR_GROUP_GROUP_H
+#define CILGPU_IR_GROUP_GROUP_H
+
+#include "ir/ir.h"
+
+enum { IR_GROUP_AXES = 3 };
+
+/* The operands of LAUNCH: each is a constant or a parameter, and positive. */
+enum { IR_LAUNCH_GROUPS = 0, IR_LAUNCH_ITEMS = IR_GROUP_AXES };
+
+/* The immediate of GROUP. Kernels.Item in the shim has the numbers up to the warp's size. */
+typedef enum IrGroupValue {
+    IR_GROUP_ITEM_X,
+    IR_GROUP_GROUP_X = IR_GROUP_ITEM_X + IR_GROUP_AXES,
+    IR_GROUP_ITEM = IR_GROUP_GROUP_X + IR_GROUP_AXES, /* flat, within its group */
+    IR_GROUP_WARP_SIZE,
+    IR_GROUP_MEMORY, /* a pointer to all shared arrays, once they are laid out */
+    IR_GROUP_VALUE_COUNT
+} IrGroupValue;
+
+/* The immediate of BARRIER. */
+enum { IR_BARRIER_GROUP, IR_BARRIER_WARP };
+
+/* The SHARED_ARRAY that is not zeroed, and that reductions and broadcasts take turns with. */
+enum { IR_SHARED_SCRATCH };
+
+/* Shared memory starts with room for the flags that stop a group. */
+enum { IR_GROUP_RESERVED_BYTES = 64 };
+
+typedef struct IrGroupLimits {
+    uint32_t warp_size; /* a power of two, up to 32 */
+    uint32_t items;
+    uint32_t shared_bytes; /* for a kernel's own arrays */
+} IrGroupLimits;
+
+extern const IrGroupLimits ir_cuda_group_limits, ir_processor_group_limits;
+
+/* All zero for a plain loop. */
+typedef struct IrGroupShape {
+    uint32_t size, sizes[IR_GROUP_AXES];
+    uint32_t shared_bytes;
+    uint32_t zeroed_bytes; /* the start of those */
+} IrGroupShape;
+
+/* The LAUNCH of function 0; none in a plain loop. */
+IrRef ir_group_launch(const IrModule *module);
+
+/* Sets, by parameter, whether the group's size or a shared array's length depends on it. Refuses a
+ * length that is not known before the launch. */
+bool ir_group_find_shaping(const IrModule *module, bool *shaping, Diag *diag);
+
+/* A module with the same parameters and faults, for the `values` of the shaping parameters. Fails
+ * if a limit is passed, with a message that names it and the device. */
+IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,
+                              const IrGroupLimits *limits, const char *device, Diag *diag);
+
+/* The rest take a specialised module. */
+IrGroupShape ir_group_shape(const IrModule *module);
+
+/* Computes the indices from the iteration, which is the form that the guard reads. */
+bool ir_group_flatten(IrModule *module, Diag *diag);
+
+typedef enum IrGroupThreads {
+    IR_THREADS_MAY_LEAVE, /* a barrier does not wait for an item that has ended */
+    IR_THREADS_MUST_STAY  /* every item must run every barrier; warps have one lane */
+} IrGroupThreads;
+
+/* For a thread for each item. Of GROUP only the memory is left, as a SHARED pointer. */
+bool ir_group_lower(IrModule *module, IrGroupThreads threads, Diag *diag);
+
+#endif

@@ -1,0 +1,168 @@
+/* In OpenCL an item that has returned or faulted must still run its group's barriers. So the kernel
+ * becomes one loop with one barrier. In each round an item runs on to its next point, or idles if
+ * it has ended; all leave together once none has a point ahead, or one has faulted. */
+#include "ir/group/cut.h"
+
+enum { DONE = -1, WORD_BYTES = 8 };
+
+/* The words of an item's state. */
+enum { NEXT, ROUND, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
+
+/* In shared memory, each flag holds the last round in which it was raised. Rounds alternate between
+ * two pairs, so that a quick item cannot change one that a slow item has yet to read. */
+enum { FLAG_BUSY, FLAG_FAULTED, FLAG_COUNT };
+
+typedef struct Lockstep {
+    IrFunction *function;
+    GroupCut *cut;
+    IrRef state, saved; /* slots, which are promoted afterwards */
+    IrBlockRef meeting;
+    bool *possible; /* by fault */
+} Lockstep;
+
+static IrRef word_of(IrBuilder *builder, IrRef memory, uint32_t word)
+{
+    return ir_offset(builder, memory, (int64_t)word * WORD_BYTES);
+}
+
+static void set(const Lockstep *lockstep, IrBuilder *builder, uint32_t word, IrRef value)
+{
+    group_save(builder, word_of(builder, lockstep->state, word), value);
+}
+
+static IrRef get(const Lockstep *lockstep, IrBuilder *builder, uint32_t word, IrType type)
+{
+    return ir_load(builder, type, word_of(builder, lockstep->state, word), WORD_BYTES);
+}
+
+static void meet(const Lockstep *lockstep, IrBuilder *builder, int64_t next)
+{
+    set(lockstep, builder, NEXT, group_integer(builder, next));
+    ir_jump(builder, lockstep->meeting);
+}
+
+static void meet_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
+{
+    IrFunction *function = lockstep->function;
+    for (uint32_t k = 0; k < endings.count; k++) {
+        IrRef ref = endings.items[k];
+        IrValue ending = *ir_value(function, ref);
+        IrBuilder builder = {function, ending.block, IR_NONE, ending.site};
+        ir_remove(function, ref);
+        for (uint32_t position = 0; position < ending.operand_count; position++)
+            set(lockstep, &builder, FAULT_INDEX + position,
+                ir_resize(&builder, ir_operand(function, ref, position), IR_I64, true));
+        if (ending.op == IR_FAULT) {
+            lockstep->possible[ending.immediate] = true;
+            set(lockstep, &builder, FAULT, group_integer(&builder, ending.immediate + 1));
+        }
+        meet(lockstep, &builder, DONE);
+    }
+}
+
+/* Clearing what was restored ends its life in the phases that do not need it. */
+static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint32_t *words)
+{
+    IrFunction *function = lockstep->function;
+    GroupPoint *point = &lockstep->cut->points.items[number];
+    ir_remove(function, point->operations.items[0]);
+    group_cut_edge(lockstep->cut, point);
+    IrBuilder leave = {function, point->leave};
+    IrBuilder landing = {function, point->landing};
+    for (uint32_t k = 0; k < point->live.count; k++) {
+        IrRef ref = point->live.items[k];
+        IrType type = ir_type_of(function, ref);
+        group_save(&leave, word_of(&leave, lockstep->saved, words[ref]), ref);
+        IrRef stored = ir_load(&landing, group_stored_type(type),
+                               word_of(&landing, lockstep->saved, words[ref]), WORD_BYTES);
+        point->restored[k] = group_from_stored(&landing, stored, type);
+    }
+    ir_insert(&landing, IR_CLEAR, IR_VOID, 0, 1, &lockstep->saved);
+    ir_jump(&landing, point->resume);
+    meet(lockstep, &leave, number + 1);
+}
+
+static void meet_at_points(Lockstep *lockstep)
+{
+    IrFunction *function = lockstep->function;
+    const GroupCut *cut = lockstep->cut;
+    uint32_t *words = GROUP_NEW(function, uint32_t, function->values.count);
+    uint32_t count = 1;
+    for (uint32_t number = 0; number < cut->points.count; number++)
+        for (uint32_t k = 0; k < cut->points.items[number].live.count; k++)
+            if (!words[cut->points.items[number].live.items[k]])
+                words[cut->points.items[number].live.items[k]] = count++;
+    lockstep->saved = ir_slot(function, count * WORD_BYTES);
+    for (uint32_t number = 0; number < cut->points.count; number++)
+        meet_at_point(lockstep, number, words);
+}
+
+static void raise_unless(IrBuilder *builder, IrRef condition, IrRef flag, IrRef round)
+{
+    IrBlockRef rest = ir_add_block(builder->function);
+    group_leave_if(builder, condition, rest);
+    ir_store(builder, flag, round, WORD_BYTES);
+    ir_jump(builder, rest);
+    builder->block = rest;
+}
+
+/* Gives whether there is another round. */
+static IrRef end_round(const Lockstep *lockstep, IrBuilder *builder)
+{
+    IrRef one = ir_constant(lockstep->function, IR_I64, 1);
+    IrRef round = ir_binary(builder, IR_ADD, get(lockstep, builder, ROUND, IR_I64), one);
+    set(lockstep, builder, ROUND, round);
+    IrRef flags = ir_element(builder, group_memory(builder), ir_binary(builder, IR_AND, round, one),
+                             (int64_t)FLAG_COUNT * WORD_BYTES);
+    IrRef busy = word_of(builder, flags, FLAG_BUSY);
+    IrRef faulted = word_of(builder, flags, FLAG_FAULTED);
+    IrRef next = get(lockstep, builder, NEXT, IR_I32);
+    IrRef fault = get(lockstep, builder, FAULT, IR_I32);
+    raise_unless(builder, ir_binary(builder, IR_EQ, next, group_integer(builder, DONE)), busy,
+                 round);
+    raise_unless(builder, ir_binary(builder, IR_EQ, fault, group_integer(builder, 0)), faulted,
+                 round);
+    ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
+    IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), round);
+    IrRef is_sound =
+        ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), round);
+    return ir_binary(builder, IR_AND, is_busy, is_sound);
+}
+
+static void report_fault(const Lockstep *lockstep, IrBuilder *builder)
+{
+    IrRef fault = get(lockstep, builder, FAULT, IR_I32);
+    IrRef index = get(lockstep, builder, FAULT_INDEX, IR_I64);
+    IrRef length = get(lockstep, builder, FAULT_LENGTH, IR_I64);
+    for (uint32_t k = 0; k < lockstep->function->module->faults.count; k++)
+        if (lockstep->possible[k])
+            ir_check(builder, ir_binary(builder, IR_NE, fault, group_integer(builder, k + 1)), k,
+                     index, length);
+    ir_insert(builder, IR_RETURN, IR_VOID, 0, 0, NULL);
+}
+
+void group_run_in_lockstep(GroupCut *cut)
+{
+    IrFunction *function = cut->function;
+    group_find_live(cut);
+    Lockstep lockstep = {
+        .function = function,
+        .cut = cut,
+        .state = ir_slot(function, STATE_WORDS * WORD_BYTES),
+        .meeting = ir_add_block(function),
+        .possible = GROUP_NEW(function, bool, function->module->faults.count),
+    };
+    meet_instead_of_ending(&lockstep, group_values_of(function, IR_RETURN));
+    meet_instead_of_ending(&lockstep, group_values_of(function, IR_FAULT));
+    meet_at_points(&lockstep);
+
+    IrBlockRef header = ir_add_block(function);
+    ir_redirect(function, IR_ENTRY_BLOCK, 0, header);
+    IrBuilder builder = {function, header};
+    group_dispatch(cut, &builder, get(&lockstep, &builder, NEXT, IR_I32), cut->start);
+    ir_jump(&builder, lockstep.meeting);
+    builder.block = lockstep.meeting;
+    group_leave_if(&builder, end_round(&lockstep, &builder), header);
+    report_fault(&lockstep, &builder);
+    group_mend_uses(cut);
+}

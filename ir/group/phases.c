@@ -1,0 +1,300 @@
+#include "ir/group/phases.h"
+
+#include "ir/group/cut.h"
+#include "ir/passes.h"
+#include "ir/roots.h"
+#include "ir/steps.h"
+
+/* Shorter rows would leave most lanes idle, so their items are told apart in lanes instead. */
+enum { SHORTEST_ROW = 8 };
+
+enum { CACHE_LINE_BYTES = 64, SLOT_ALIGNMENT = 16 };
+
+typedef struct Cutter {
+    IrFunction *function;
+    IrPhases *phases;
+    GroupCut cut;
+    IrRef item;
+    uint64_t *columns; /* by value: its offset, or 0 */
+} Cutter;
+
+static uint64_t round_up(uint64_t size, uint64_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static void add_parameters(IrModule *module)
+{
+    for (uint32_t index = 0; index < IR_PHASE_PARAMETER_COUNT; index++) {
+        IrParameter parameter = {IR_PARAMETER_BUFFER, IR_VOID, "of the group"};
+        if (index >= IR_PHASE_GROUP_X) {
+            parameter.kind = IR_PARAMETER_SCALAR;
+            parameter.type = index < IR_PHASE_UNIFORMS ? IR_I32 : IR_I64;
+        }
+        LIST_PUSH(&module->arena, module->parameters, parameter);
+    }
+}
+
+static IrRef parameter(const Cutter *cutter, uint32_t index)
+{
+    return ir_parameter(cutter->function, cutter->phases->first_parameter + index);
+}
+
+static void supply_indices(Cutter *cutter)
+{
+    IrFunction *function = cutter->function;
+    IrPhases *phases = cutter->phases;
+    IrBuilder builder = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    IrRef iteration = ir_floating(function, IR_ITERATION, IR_I32, 0);
+    cutter->item = ir_binary(&builder, IR_SUB, iteration, parameter(cutter, IR_PHASE_GROUP_START));
+    IrRef values[IR_GROUP_VALUE_COUNT] = {[IR_GROUP_ITEM] = cutter->item,
+                                          [IR_GROUP_MEMORY] = parameter(cutter, IR_PHASE_SHARED)};
+    for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++)
+        values[IR_GROUP_GROUP_X + axis] = parameter(cutter, IR_PHASE_GROUP_X + axis);
+
+    uint32_t width = phases->shape.sizes[0];
+    if (width >= SHORTEST_ROW && width < phases->shape.size) {
+        phases->row_length = width;
+        values[IR_GROUP_ITEM_X] =
+            ir_binary(&builder, IR_SUB, iteration, parameter(cutter, IR_PHASE_ROW_START));
+        values[IR_GROUP_ITEM_X + 1] = parameter(cutter, IR_PHASE_ROW_Y);
+        values[IR_GROUP_ITEM_X + 2] = parameter(cutter, IR_PHASE_ROW_Z);
+    } else {
+        group_split_index(&builder, cutter->item, IR_LAUNCH_ITEMS, values + IR_GROUP_ITEM_X);
+    }
+    group_replace_values(function, values);
+}
+
+static uint64_t slot_bytes(const IrFunction *function, IrRef slot)
+{
+    return round_up((uint64_t)ir_value(function, slot)->immediate, SLOT_ALIGNMENT);
+}
+
+/* Local arrays outlive a phase, so each item has its own in the group's memory. */
+static void move_slots(const Cutter *cutter)
+{
+    IrFunction *function = cutter->function;
+    IrRefList slots = group_values_of(function, IR_SLOT);
+    IrRef null = ir_constant(function, IR_POINTER, 0);
+    ir_replace(function, ir_constant(function, IR_PRIVATE, 0), null);
+    for (IrRef ref = 1; ref < function->values.count; ref++)
+        if (ir_type_of(function, ref) == IR_PRIVATE)
+            ir_value(function, ref)->type = IR_POINTER;
+    IrRefList clears = group_values_of(function, IR_CLEAR);
+    for (uint32_t k = 0; k < clears.count; k++) {
+        IrBuilder builder = ir_builder_before(function, clears.items[k]);
+        IrRef slot = ir_operand(function, clears.items[k], 0);
+        IrBlockRef block = builder.block;
+        group_zero_words(&builder, slot, group_integer(&builder, 0),
+                         slot_bytes(function, slot) / sizeof(int64_t), 1);
+        ir_remove(function, clears.items[k]);
+        for (uint32_t number = 0; number < cutter->cut.points.count; number++)
+            if (cutter->cut.points.items[number].leave == block)
+                cutter->cut.points.items[number].leave = builder.block;
+    }
+    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    for (uint32_t k = 0; k < slots.count; k++) {
+        uint64_t size_bytes = slot_bytes(function, slots.items[k]);
+        IrRef all = ir_offset(&entry, parameter(cutter, IR_PHASE_SLOTS),
+                              (int64_t)cutter->phases->slot_bytes);
+        ir_replace(function, slots.items[k],
+                   ir_element(&entry, all, cutter->item, (int64_t)size_bytes));
+        cutter->phases->slot_bytes += size_bytes * cutter->phases->shape.size;
+    }
+}
+
+static IrRef entry_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer,
+                      uint64_t offset_bytes, IrRef item, IrType type)
+{
+    IrRef column = ir_offset(builder, parameter(cutter, buffer), (int64_t)offset_bytes);
+    return ir_element(builder, column, item, ir_type_info[group_stored_type(type)].size_bytes);
+}
+
+/* Sends operation number `word` of the point before it, and receives after it. */
+static void exchange(const Cutter *cutter, const GroupPoint *point, uint32_t word)
+{
+    IrFunction *function = cutter->function;
+    IrRef ref = point->operations.items[word];
+    int64_t lanes = ir_processor_group_limits.warp_size;
+    uint64_t column_bytes = round_up(cutter->phases->shape.size, lanes) * sizeof(int32_t);
+    uint64_t offset = word * column_bytes;
+    if (cutter->phases->sent_bytes < offset + column_bytes)
+        cutter->phases->sent_bytes = offset + column_bytes;
+    IrBuilder builder = group_builder_at_end(function, point->leave);
+    group_save(&builder, entry_of(cutter, &builder, IR_PHASE_SENT, offset, cutter->item, IR_I32),
+               ir_operand(function, ref, 0));
+
+    builder = ir_builder_before(function, ref);
+    IrRef source = cutter->item;
+    if (ir_value(function, ref)->op == IR_SHUFFLE) {
+        IrRef lane = ir_binary(&builder, IR_AND, ir_operand(function, ref, 1),
+                               group_integer(&builder, lanes - 1));
+        IrRef first = ir_binary(&builder, IR_AND, source, group_integer(&builder, -lanes));
+        source = ir_binary(&builder, IR_OR, first, lane);
+    }
+    IrRef received = entry_of(cutter, &builder, IR_PHASE_RECEIVED, offset, source, IR_I32);
+    ir_replace(function, ref, ir_load(&builder, IR_I32, received, sizeof(int32_t)));
+}
+
+static IrWait replace_operations(const Cutter *cutter, const GroupPoint *point)
+{
+    IrValue first = *ir_value(cutter->function, point->operations.items[0]);
+    if (first.op == IR_BARRIER) {
+        ir_remove(cutter->function, point->operations.items[0]);
+        return first.immediate == IR_BARRIER_GROUP ? IR_WAIT_FOR_GROUP : IR_WAIT_FOR_WARP;
+    }
+    for (uint32_t word = 0; word < point->operations.count; word++)
+        exchange(cutter, point, word);
+    return first.op == IR_BALLOT ? IR_WAIT_FOR_BALLOT : IR_WAIT_FOR_WARP;
+}
+
+static uint64_t add_column(IrPhases *phases, IrType type)
+{
+    uint64_t offset = phases->column_bytes;
+    uint64_t entry_bytes = ir_type_info[group_stored_type(type)].size_bytes;
+    phases->column_bytes += round_up(entry_bytes * phases->shape.size, CACHE_LINE_BYTES);
+    return offset;
+}
+
+static void go_on_with(const Cutter *cutter, IrBuilder *builder, int64_t phase)
+{
+    group_save(builder, entry_of(cutter, builder, IR_PHASE_COLUMNS, 0, cutter->item, IR_I32),
+               group_integer(builder, phase));
+}
+
+static IrRef restore(const Cutter *cutter, IrBuilder *builder, IrPhase *phase, IrRef ref,
+                     bool varies)
+{
+    IrType type = group_stored_type(ir_type_of(cutter->function, ref));
+    IrColumn column = {cutter->columns[ref], ir_type_info[type].size_bytes};
+    if (varies || (type != IR_I32 && type != IR_I64) ||
+        phase->uniform_count == IR_PHASE_UNIFORM_LIMIT)
+        return ir_load(
+            builder, type,
+            entry_of(cutter, builder, IR_PHASE_COLUMNS, column.offset_bytes, cutter->item, type),
+            column.entry_bytes);
+    phase->uniforms[phase->uniform_count] = column;
+    return ir_resize(builder, parameter(cutter, IR_PHASE_UNIFORMS + phase->uniform_count++), type,
+                     false);
+}
+
+static void end_phase_at(const Cutter *cutter, uint32_t number, const bool *varies)
+{
+    IrFunction *function = cutter->function;
+    GroupPoint *point = &cutter->cut.points.items[number];
+    group_cut_edge(&cutter->cut, point);
+    IrBuilder leave = {function, point->leave};
+    IrBuilder landing = {function, point->landing};
+    for (uint32_t k = 0; k < point->live.count; k++) {
+        IrRef ref = point->live.items[k];
+        IrType type = ir_type_of(function, ref);
+        if (!cutter->columns[ref])
+            cutter->columns[ref] = add_column(cutter->phases, type);
+        group_save(
+            &leave,
+            entry_of(cutter, &leave, IR_PHASE_COLUMNS, cutter->columns[ref], cutter->item, type),
+            ref);
+        IrRef stored =
+            restore(cutter, &landing, &cutter->phases->items[number + 1], ref, varies[ref]);
+        point->restored[k] = group_from_stored(&landing, stored, type);
+    }
+    go_on_with(cutter, &leave, number + 1);
+    ir_insert(&leave, IR_RETURN, IR_VOID, 0, 0, NULL);
+    ir_jump(&landing, point->resume);
+}
+
+static void cut_at_points(Cutter *cutter)
+{
+    IrFunction *function = cutter->function;
+    GroupCut *cut = &cutter->cut;
+    add_column(cutter->phases, IR_I32);
+    IrRefList returns = group_values_of(function, IR_RETURN);
+    for (uint32_t k = 0; k < returns.count; k++) {
+        IrBuilder builder = ir_builder_before(function, returns.items[k]);
+        go_on_with(cutter, &builder, IR_PHASE_DONE);
+    }
+    for (uint32_t number = 0; number < cut->points.count; number++)
+        cutter->phases->items[number + 1].wait =
+            replace_operations(cutter, &cut->points.items[number]);
+    move_slots(cutter);
+    group_reduce_live(cut);
+
+    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    cutter->item = ir_binary(&entry, IR_SUB, ir_floating(function, IR_ITERATION, IR_I32, 0),
+                             parameter(cutter, IR_PHASE_GROUP_START));
+    const bool *varies = group_find_variance(cut, true).varies;
+    cutter->columns = GROUP_NEW(function, uint64_t, function->values.count);
+    for (uint32_t number = 0; number < cut->points.count; number++)
+        end_phase_at(cutter, number, varies);
+    ir_remove(function, entry.before);
+    entry.before = IR_NONE;
+    group_dispatch(cut, &entry, parameter(cutter, IR_PHASE_NUMBER), cut->start);
+    ir_insert(&entry, IR_RETURN, IR_VOID, 0, 0, NULL);
+    group_mend_uses(cut);
+}
+
+static bool cut_module(void *state)
+{
+    Cutter *cutter = state;
+    IrFunction *function = cutter->function;
+    IrModule *module = function->module;
+    cutter->cut = group_find_points(function);
+    uint32_t count = cutter->cut.points.count + 1;
+    *cutter->phases = (IrPhases){.shape = ir_group_shape(module),
+                                 .count = count,
+                                 .items = GROUP_NEW(function, IrPhase, count),
+                                 .first_parameter = module->parameters.count};
+    add_parameters(module);
+    supply_indices(cutter);
+    ir_remove(function, ir_group_launch(module));
+    if (count > 1)
+        cut_at_points(cutter);
+    return true;
+}
+
+bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag)
+{
+    return arena_protect(cut_module, &(Cutter){module->functions.items[0], phases}, diag);
+}
+
+typedef struct Extraction {
+    IrModule *module;
+    uint32_t first_parameter, number;
+    Diag *diag;
+} Extraction;
+
+/* An item stores to a column only as its phase ends, so what it loaded is still there. */
+static void remove_needless_saves(IrFunction *function, uint32_t columns)
+{
+    IrRefList stores = group_values_of(function, IR_STORE);
+    for (uint32_t k = 0; k < stores.count; k++) {
+        IrRef pointer = ir_operand(function, stores.items[k], 0);
+        IrRef value = ir_operand(function, stores.items[k], 1);
+        if (ir_value(function, value)->op == IR_LOAD && ir_operand(function, value, 0) == pointer &&
+            ir_root(function, pointer) == columns)
+            ir_remove(function, stores.items[k]);
+    }
+    ir_run_step(ir_remove_dead, function);
+}
+
+static bool extract(void *state)
+{
+    const Extraction *job = state;
+    IrFunction *function = job->module->functions.items[0];
+    IrRef number = ir_constant(function, IR_I32, job->number);
+    ir_replace(function, ir_parameter(function, job->first_parameter + IR_PHASE_NUMBER), number);
+    if (!ir_optimize(job->module, job->diag))
+        return false;
+    remove_needless_saves(function, job->first_parameter + IR_PHASE_COLUMNS);
+    return true;
+}
+
+IrModule *ir_group_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
+                         Diag *diag)
+{
+    Extraction job = {ir_module_clone(module, diag), phases->first_parameter, number, diag};
+    if (job.module && arena_protect(extract, &job, diag))
+        return job.module;
+    ir_module_destroy(job.module);
+    return NULL;
+}

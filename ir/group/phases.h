@@ -1,0 +1,61 @@
+/* A grouped kernel for a processor. It is cut wherever items wait for each other, and each piece, a
+ * phase, is a plain loop over items. A phase ends by storing, in columns with an entry for each
+ * item, what is still needed and the phase that the item goes on with. */
+#ifndef CILGPU_IR_GROUP_PHASES_H
+#define CILGPU_IR_GROUP_PHASES_H
+
+#include "ir/group/group.h"
+
+enum { IR_PHASE_UNIFORM_LIMIT = 8, IR_PHASE_DONE = -1 };
+
+/* The parameters that follow the kernel's own. */
+enum {
+    IR_PHASE_SHARED,
+    IR_PHASE_COLUMNS, /* the first holds each item's next phase, an i32, if there are several */
+    IR_PHASE_SLOTS,
+    IR_PHASE_SENT,     /* columns of i32, which the phase fills for the warp operation it ends at */
+    IR_PHASE_RECEIVED, /* what the phase before it sent */
+    IR_PHASE_GROUP_X,
+    IR_PHASE_GROUP_START = IR_PHASE_GROUP_X + IR_GROUP_AXES, /* the iteration of its item 0 */
+    IR_PHASE_ROW_START,
+    IR_PHASE_ROW_Y,
+    IR_PHASE_ROW_Z,
+    IR_PHASE_NUMBER,
+    IR_PHASE_UNIFORMS,
+    IR_PHASE_PARAMETER_COUNT = IR_PHASE_UNIFORMS + IR_PHASE_UNIFORM_LIMIT
+};
+
+typedef struct IrColumn {
+    uint64_t offset_bytes;
+    uint32_t entry_bytes;
+} IrColumn;
+
+/* What comes before a phase. After a ballot, each item must receive the votes of its warp. */
+typedef enum IrWait { IR_WAIT_FOR_GROUP, IR_WAIT_FOR_WARP, IR_WAIT_FOR_BALLOT } IrWait;
+
+/* Values that are likely to be equal in all items, such as the counter of a loop around a barrier,
+ * arrive as parameters. The items of one call must agree on them. */
+typedef struct IrPhase {
+    IrWait wait;
+    uint32_t uniform_count;
+    IrColumn uniforms[IR_PHASE_UNIFORM_LIMIT];
+} IrPhase;
+
+/* Every item starts with phase 0. */
+typedef struct IrPhases {
+    IrGroupShape shape;
+    uint32_t count;
+    IrPhase *items;
+    uint32_t first_parameter;
+    uint32_t row_length; /* if not 0, one call stays within a row of this many items */
+    uint64_t column_bytes, slot_bytes, sent_bytes; /* for one group */
+} IrPhases;
+
+/* Spoils the module, in which `phases` then live, for anything but ir_group_phase. */
+bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag);
+
+/* An optimised plain loop, which shares names with the cut module. */
+IrModule *ir_group_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
+                         Diag *diag);
+
+#endif

@@ -1,0 +1,251 @@
+/* A kernel is compiled for each size of group and of shared array that it is launched with. Both
+ * are then constants, so that loops over them unroll and the guard clears their indices. */
+#include "ir/group/cut.h"
+#include "ir/passes.h"
+
+#include <inttypes.h>
+
+enum { ARRAY_ALIGNMENT = 16, ZEROED_SHIFT = 32 };
+
+const IrGroupLimits ir_cuda_group_limits = {32, 1024, (48 << 10) - IR_GROUP_RESERVED_BYTES};
+const IrGroupLimits ir_processor_group_limits = {16, 1024, 1 << 20};
+
+IrRef ir_group_launch(const IrModule *module)
+{
+    const IrFunction *function = module->functions.items[0];
+    IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
+        if (ir_value(function, ref)->op == IR_LAUNCH)
+            return ref;
+    return IR_NONE;
+}
+
+IrGroupShape ir_group_shape(const IrModule *module)
+{
+    const IrFunction *function = module->functions.items[0];
+    IrRef launch = ir_group_launch(module);
+    if (!launch)
+        return (IrGroupShape){0};
+    uint64_t bytes = (uint64_t)ir_value(function, launch)->immediate;
+    IrGroupShape shape = {
+        .size = 1, .shared_bytes = (uint32_t)bytes, .zeroed_bytes = bytes >> ZEROED_SHIFT};
+    for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++) {
+        IrRef extent = ir_operand(function, launch, IR_LAUNCH_ITEMS + axis);
+        shape.sizes[axis] = (uint32_t)ir_value(function, extent)->immediate;
+        shape.size *= shape.sizes[axis];
+    }
+    return shape;
+}
+
+typedef struct Tracing {
+    const IrModule *module;
+    bool *shaping;
+    Diag *diag;
+    Arena arena;
+    bool *seen; /* by value */
+} Tracing;
+
+static bool is_known_early(const IrValue *value)
+{
+    if (value->op == IR_GROUP)
+        return value->immediate == IR_GROUP_WARP_SIZE;
+    if (value->op == IR_MATH)
+        return ir_math_info[value->immediate].exact;
+    return ir_op_has(value->op, IR_PURE) && !ir_is_pointer(value->type) && value->op != IR_PHI &&
+           value->op != IR_ITERATION;
+}
+
+/* False if the value depends on more than constants and parameters. */
+static bool trace(Tracing *tracing, IrRef root)
+{
+    const IrFunction *function = tracing->module->functions.items[0];
+    IrRefList pending = {0};
+    LIST_PUSH(&tracing->arena, pending, root);
+    while (pending.count) {
+        IrRef ref = pending.items[--pending.count];
+        const IrValue *value = ir_value(function, ref);
+        if (!is_known_early(value))
+            return false;
+        if (value->op == IR_PARAMETER)
+            tracing->shaping[value->immediate] = true;
+        for (uint32_t position = 0; !tracing->seen[ref] && position < value->operand_count;
+             position++)
+            LIST_PUSH(&tracing->arena, pending, ir_operand(function, ref, position));
+        tracing->seen[ref] = true;
+    }
+    return true;
+}
+
+static bool refuse_length(const IrValue *array, Diag *diag)
+{
+    return diag_fail(diag, DIAG_GROUP, array->site,
+                     "A kernel cannot have a shared array whose length is not known before the "
+                     "launch");
+}
+
+static bool trace_shape(void *state)
+{
+    Tracing *tracing = state;
+    const IrFunction *function = tracing->module->functions.items[0];
+    IrRef launch = ir_group_launch(tracing->module);
+    tracing->seen = ARENA_NEW(&tracing->arena, bool, function->values.count);
+    for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++)
+        trace(tracing, ir_operand(function, launch, IR_LAUNCH_ITEMS + axis));
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        const IrValue *value = ir_value(function, ref);
+        if (value->op == IR_SHARED_ARRAY && value->block &&
+            !trace(tracing, ir_operand(function, ref, 0)))
+            return refuse_length(value, tracing->diag);
+    }
+    return true;
+}
+
+bool ir_group_find_shaping(const IrModule *module, bool *shaping, Diag *diag)
+{
+    Tracing tracing = {.module = module, .diag = diag};
+    tracing.shaping = shaping;
+    bool traced = arena_protect(trace_shape, &tracing, diag);
+    arena_release(&tracing.arena);
+    return traced;
+}
+
+typedef struct Specialising {
+    IrModule *module;
+    const int64_t *values;
+    const IrGroupLimits *limits;
+    const char *device;
+    Diag *diag;
+} Specialising;
+
+static bool bind_parameters(const Specialising *job)
+{
+    IrModule *module = job->module;
+    IrFunction *function = module->functions.items[0];
+    bool *shaping = GROUP_NEW(function, bool, module->parameters.count);
+    if (!ir_group_find_shaping(module, shaping, job->diag))
+        return false;
+    for (uint32_t index = 0; index < module->parameters.count; index++) {
+        if (!shaping[index])
+            continue;
+        IrRef constant =
+            ir_constant(function, module->parameters.items[index].type, job->values[index]);
+        ir_replace(function, ir_parameter(function, index), constant);
+    }
+    IrRef warp_size = ir_constant(function, IR_I32, job->limits->warp_size);
+    group_replace_values(function, (IrRef[IR_GROUP_VALUE_COUNT]){[IR_GROUP_WARP_SIZE] = warp_size});
+    return true;
+}
+
+static bool check_size(const Specialising *job)
+{
+    uint32_t size = ir_group_shape(job->module).size;
+    if (size <= job->limits->items)
+        return true;
+    diag_fail(job->diag, DIAG_ARGUMENT_RANGE, NULL,
+              "A group of %u items is over the limit of %u on %s.", size, job->limits->items,
+              job->device);
+    return diag_raise_as(job->diag, NULL, "groupSize");
+}
+
+static void remove_warp_operations(IrFunction *function)
+{
+    for (IrRef ref = function->values.count - 1; ref; ref--) {
+        IrValue value = *ir_value(function, ref);
+        if (!value.block)
+            continue;
+        IrBuilder builder = ir_builder_before(function, ref);
+        if (value.op == IR_SHUFFLE)
+            ir_replace(function, ref, value.operands[0]);
+        else if (value.op == IR_BALLOT)
+            ir_replace(function, ref, ir_unary(&builder, IR_ZEXT, IR_I32, value.operands[0]));
+        else if (value.op == IR_BARRIER && value.immediate == IR_BARRIER_WARP)
+            ir_remove(function, ref);
+    }
+}
+
+/* By the number of the array; the copies that unrolling makes of one may differ. */
+static uint64_t *measure_arrays(const IrFunction *function, IrRefList arrays, uint32_t *count,
+                                Diag *diag)
+{
+    for (uint32_t k = 0; k < arrays.count; k++)
+        if (ir_value(function, arrays.items[k])->immediate >= *count)
+            *count = (uint32_t)ir_value(function, arrays.items[k])->immediate + 1;
+    uint64_t *sizes = GROUP_NEW(function, uint64_t, *count);
+    for (uint32_t k = 0; k < arrays.count; k++) {
+        const IrValue *array = ir_value(function, arrays.items[k]);
+        int64_t length = 0;
+        if (!ir_is_constant(function, ir_operand(function, arrays.items[k], 0), &length)) {
+            refuse_length(array, diag);
+            return NULL;
+        }
+        int64_t bytes =
+            length * ir_value(function, ir_operand(function, arrays.items[k], 1))->immediate;
+        bytes = (bytes + ARRAY_ALIGNMENT - 1) / ARRAY_ALIGNMENT * ARRAY_ALIGNMENT;
+        if (bytes > (int64_t)sizes[array->immediate])
+            sizes[array->immediate] = (uint64_t)bytes;
+    }
+    return sizes;
+}
+
+static bool lay_out_arrays(const Specialising *job)
+{
+    IrFunction *function = job->module->functions.items[0];
+    IrRefList arrays = group_values_of(function, IR_SHARED_ARRAY);
+    uint32_t count = IR_SHARED_SCRATCH + 1;
+    const uint64_t *sizes = measure_arrays(function, arrays, &count, job->diag);
+    if (!sizes)
+        return false;
+    uint64_t *offsets = GROUP_NEW(function, uint64_t, count);
+    uint64_t end = IR_GROUP_RESERVED_BYTES;
+    for (uint32_t number = count; number-- > 0; end += sizes[number])
+        offsets[number] = end;
+    if (end - IR_GROUP_RESERVED_BYTES > job->limits->shared_bytes) {
+        diag_fail(job->diag, DIAG_ARGUMENT_RANGE, NULL,
+                  "A group's %" PRIu64 " bytes of shared memory are over the limit of %u on %s.",
+                  end - IR_GROUP_RESERVED_BYTES, job->limits->shared_bytes, job->device);
+        return diag_raise_as(job->diag, NULL, "length");
+    }
+    IrRef launch = ir_group_launch(job->module);
+    ir_value(function, launch)->immediate =
+        (int64_t)(end | offsets[IR_SHARED_SCRATCH] << ZEROED_SHIFT);
+    IrBuilder builder = ir_builder_before(function, launch);
+    IrRef memory = group_memory(&builder);
+    for (uint32_t k = 0; k < arrays.count; k++) {
+        uint64_t offset = offsets[ir_value(function, arrays.items[k])->immediate];
+        ir_replace(function, arrays.items[k], ir_offset(&builder, memory, (int64_t)offset));
+    }
+    return true;
+}
+
+static bool specialise(void *state)
+{
+    const Specialising *job = state;
+    if (!bind_parameters(job) || !check_size(job))
+        return false;
+    if (job->limits->warp_size == 1)
+        remove_warp_operations(job->module->functions.items[0]);
+    return ir_optimize(job->module, job->diag) && lay_out_arrays(job) &&
+           ir_optimize(job->module, job->diag);
+}
+
+IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,
+                              const IrGroupLimits *limits, const char *device, Diag *diag)
+{
+    Specialising job = {ir_module_clone(module, diag), values, limits, device, diag};
+    if (job.module && arena_protect(specialise, &job, diag))
+        return job.module;
+    ir_module_destroy(job.module);
+    return NULL;
+}
+
+static bool flatten(void *module)
+{
+    IrFunction *function = ((IrModule *)module)->functions.items[0];
+    IrBuilder builder = ir_builder_after_phis(function, IR_ENTRY_BLOCK);
+    group_index_by_iteration(&builder);
+    return true;
+}
+
+bool ir_group_flatten(IrModule *module, Diag *diag)
+{
+    return arena_protect(flatten, module, diag) && ir_optimize(module, diag);
+}

@@ -1,0 +1,311 @@
+/* A group runs in rounds. In each, the items that wait for their warps go on, or if there are none,
+ * those that wait at a barrier. A phase is called for each run of neighbours that are in the same
+ * state, which is nearly always the whole group. */
+#include "runtime/phases.h"
+
+#include "ir/group/phases.h"
+#include "runtime/compile.h"
+#include "runtime/sizes.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE_BYTES = 64, NO_PARAMETER = -1 };
+
+typedef struct Phase {
+    IrPhase plan;
+    NativeKernel *code;
+} Phase;
+
+/* An extent of the grid. */
+typedef struct GridExtent {
+    int64_t parameter, constant;
+} GridExtent;
+
+typedef struct PhasedKernel {
+    IrPhases plan; /* without its items */
+    GridExtent grid[IR_GROUP_AXES];
+    Phase phases[];
+} PhasedKernel;
+
+typedef struct PhasedLaunch {
+    const PhasedKernel *kernel;
+    const uint64_t *block;
+    atomic_bool lacks_memory;
+} PhasedLaunch;
+
+/* One thread's memory for the group that it is running. */
+typedef struct Team {
+    const PhasedKernel *kernel;
+    uint64_t *block;
+    uint64_t *own; /* the words of the block that follow the kernel's parameters */
+    uint8_t *shared, *columns;
+    uint32_t *sent, *received;
+    IrFaultRecord *fault;
+} Team;
+
+/* Where the entries from `begin` on stop being equal. */
+static uint32_t end_of_run(const Team *team, IrColumn column, uint32_t begin, uint32_t end)
+{
+    size_t step = column.entry_bytes;
+    const uint8_t *first = team->columns + column.offset_bytes + (begin * step);
+    if (memcmp(first, first + step, (end - begin - 1) * step) == 0)
+        return end;
+    const uint32_t *words = (const uint32_t *)first;
+    size_t stride = step / sizeof *words;
+    size_t word = 0;
+    while (words[word] == words[word + stride])
+        word++;
+    return begin + 1 + (uint32_t)(word / stride);
+}
+
+static bool run_items(const Team *team, const Phase *phase, uint32_t begin, uint32_t end)
+{
+    const IrPhases *plan = &team->kernel->plan;
+    int64_t start = (int64_t)team->own[IR_PHASE_GROUP_START];
+    uint32_t length = plan->row_length;
+    if (!length) {
+        phase->code->entry(start + begin, end - begin, team->fault, team->block, 0);
+        return !team->fault->fault;
+    }
+    uint32_t row = begin / length;
+    team->own[IR_PHASE_ROW_Y] = row % plan->shape.sizes[1];
+    team->own[IR_PHASE_ROW_Z] = row / plan->shape.sizes[1];
+    for (uint32_t row_start = row * length; begin < end; begin = row_start += length) {
+        team->own[IR_PHASE_ROW_START] = (uint64_t)start + row_start;
+        int64_t count = (int64_t)size_min(end, row_start + length) - begin;
+        phase->code->entry(start + begin, count, team->fault, team->block, 0);
+        if (team->fault->fault)
+            return false;
+        if (++team->own[IR_PHASE_ROW_Y] == plan->shape.sizes[1]) {
+            team->own[IR_PHASE_ROW_Y] = 0;
+            team->own[IR_PHASE_ROW_Z]++;
+        }
+    }
+    return true;
+}
+
+static bool run_phase(const Team *team, const Phase *phase, uint32_t begin, uint32_t end)
+{
+    for (uint32_t stop = end; begin < end; begin = stop, stop = end) {
+        for (uint32_t k = 0; k < phase->plan.uniform_count; k++) {
+            IrColumn column = phase->plan.uniforms[k];
+            const uint8_t *entries = team->columns + column.offset_bytes;
+            team->own[IR_PHASE_UNIFORMS + k] = column.entry_bytes == sizeof(uint64_t)
+                                                   ? ((const uint64_t *)entries)[begin]
+                                                   : ((const uint32_t *)entries)[begin];
+            stop = end_of_run(team, column, begin, stop);
+        }
+        if (!run_items(team, phase, begin, stop))
+            return false;
+    }
+    return true;
+}
+
+static const int32_t *next_phases(const Team *team)
+{
+    return (const int32_t *)team->columns;
+}
+
+static uint32_t end_of_state(const Team *team, uint32_t begin)
+{
+    return end_of_run(team, (IrColumn){0, sizeof(int32_t)}, begin, team->kernel->plan.shape.size);
+}
+
+static void count_votes(const Team *team)
+{
+    const int32_t *next = next_phases(team);
+    uint32_t size = team->kernel->plan.shape.size;
+    uint32_t lanes = ir_processor_group_limits.warp_size;
+    for (uint32_t first = 0; first < size; first += lanes) {
+        uint32_t end = (uint32_t)size_min(first + lanes, size);
+        uint32_t voters = 0;
+        uint32_t votes = 0;
+        for (uint32_t item = first; item < end; item++) {
+            uint32_t votes_now = next[item] != IR_PHASE_DONE &&
+                                 team->kernel->phases[next[item]].plan.wait == IR_WAIT_FOR_BALLOT;
+            voters |= votes_now << (item - first);
+            votes |= (team->received[item] & votes_now) << (item - first);
+        }
+        for (; voters; voters &= voters - 1)
+            team->received[first + (uint32_t)__builtin_ctz(voters)] = votes;
+    }
+}
+
+/* A bit for each IrWait that some item is at; also gives the end of the first run. */
+static unsigned find_waits(const Team *team, uint32_t *first_end)
+{
+    unsigned waits = 0;
+    for (uint32_t begin = 0, end = 0; begin < team->kernel->plan.shape.size; begin = end) {
+        int32_t next = next_phases(team)[begin];
+        end = end_of_state(team, begin);
+        if (!begin)
+            *first_end = end;
+        if (next != IR_PHASE_DONE)
+            waits |= 1U << team->kernel->phases[next].plan.wait;
+    }
+    return waits;
+}
+
+/* False when the group has ended or faulted. */
+static bool run_round(Team *team)
+{
+    uint32_t end = 0;
+    unsigned waits = find_waits(team, &end);
+    bool for_warps = waits & ~(1U << IR_WAIT_FOR_GROUP);
+    uint32_t *sent = team->sent;
+    team->sent = team->received;
+    team->received = sent;
+    team->own[IR_PHASE_SENT] = (uintptr_t)team->sent;
+    team->own[IR_PHASE_RECEIVED] = (uintptr_t)team->received;
+    if (waits & 1U << IR_WAIT_FOR_BALLOT)
+        count_votes(team);
+    for (uint32_t begin = 0; waits && begin < team->kernel->plan.shape.size; begin = end) {
+        int32_t next = next_phases(team)[begin];
+        end = begin ? end_of_state(team, begin) : end;
+        if (next == IR_PHASE_DONE)
+            continue;
+        const Phase *phase = &team->kernel->phases[next];
+        if ((phase->plan.wait != IR_WAIT_FOR_GROUP) == for_warps &&
+            !run_phase(team, phase, begin, end))
+            return false;
+    }
+    return waits != 0;
+}
+
+static void run_group(Team *team, uint32_t number)
+{
+    const PhasedKernel *kernel = team->kernel;
+    team->own[IR_PHASE_GROUP_START] = (uint64_t)number * kernel->plan.shape.size;
+    for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++) {
+        GridExtent extent = kernel->grid[axis];
+        uint32_t count = extent.parameter == NO_PARAMETER ? (uint32_t)extent.constant
+                                                          : (uint32_t)team->block[extent.parameter];
+        team->own[IR_PHASE_GROUP_X + axis] = number % count;
+        number /= count;
+    }
+    memset(team->shared, 0, kernel->plan.shape.zeroed_bytes);
+    if (run_items(team, &kernel->phases[0], 0, kernel->plan.shape.size) && kernel->plan.count > 1)
+        while (run_round(team))
+            ;
+}
+
+static uint8_t *take(uint8_t **memory, uint64_t size_bytes)
+{
+    uint8_t *taken = *memory;
+    *memory += size_round_up(size_bytes, CACHE_LINE_BYTES);
+    return taken;
+}
+
+/* The block starts the memory, and frees it. */
+static bool create_team(Team *team, const uint64_t *arguments)
+{
+    enum { PARTS = 6 };
+    const IrPhases *plan = &team->kernel->plan;
+    uint64_t block_bytes = (plan->first_parameter + IR_PHASE_PARAMETER_COUNT) * sizeof *arguments;
+    uint64_t zeroed_bytes = block_bytes + plan->shape.shared_bytes + (2 * plan->sent_bytes) +
+                            ((uint64_t)PARTS * CACHE_LINE_BYTES);
+    Diag ignored;
+    uint8_t *memory = host_allocate(zeroed_bytes + plan->column_bytes + plan->slot_bytes, &ignored);
+    if (!memory)
+        return false;
+    memset(memory, 0, zeroed_bytes);
+    team->block =
+        memcpy(take(&memory, block_bytes), arguments, plan->first_parameter * sizeof *arguments);
+    team->own = team->block + plan->first_parameter;
+    team->shared = take(&memory, plan->shape.shared_bytes);
+    team->sent = (uint32_t *)take(&memory, plan->sent_bytes);
+    team->received = (uint32_t *)take(&memory, plan->sent_bytes);
+    team->columns = take(&memory, plan->column_bytes);
+    team->own[IR_PHASE_SHARED] = (uintptr_t)team->shared;
+    team->own[IR_PHASE_SENT] = (uintptr_t)team->sent;
+    team->own[IR_PHASE_COLUMNS] = (uintptr_t)team->columns;
+    team->own[IR_PHASE_SLOTS] = (uintptr_t)memory;
+    return true;
+}
+
+/* A CodegenEntry whose iterations are groups, and whose block is a PhasedLaunch. */
+static void run_groups(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
+                       int64_t launch_count)
+{
+    (void)launch_count;
+    PhasedLaunch *launch = (PhasedLaunch *)block;
+    Team team = {.kernel = launch->kernel, .fault = fault};
+    if (!create_team(&team, launch->block)) {
+        atomic_store(&launch->lacks_memory, true);
+        return;
+    }
+    for (int64_t number = first; number < first + count && !fault->fault; number++)
+        run_group(&team, (uint32_t)number);
+    free(team.block);
+}
+
+bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
+                IrFaultRecord *fault, Diag *diag)
+{
+    PhasedLaunch launch = {kernel->phased, block, false};
+    uint32_t size = kernel->phased->plan.shape.size;
+    return schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, fault,
+                        diag) &&
+           (!atomic_load(&launch.lacks_memory) ||
+            diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items"));
+}
+
+void phases_destroy(PhasedKernel *phased)
+{
+    for (uint32_t number = 0; number < phased->plan.count && phased->phases[number].code; number++)
+        cpu_backend.unload(NULL, phased->phases[number].code);
+    free(phased);
+}
+
+static void read_grid(const IrModule *module, GridExtent *grid)
+{
+    const IrFunction *function = module->functions.items[0];
+    for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++) {
+        const IrValue *extent = ir_value(
+            function, ir_operand(function, ir_group_launch(module), IR_LAUNCH_GROUPS + axis));
+        grid[axis] = (GridExtent){extent->op == IR_PARAMETER ? extent->immediate : NO_PARAMETER,
+                                  extent->immediate};
+    }
+}
+
+static bool compile_phases(RuntimeDevice *device, const IrModule *module, const IrPhases *plan,
+                           const CodegenOptions *options, NativeKernel *kernel, Diag *diag)
+{
+    for (uint32_t number = 0; number < plan->count; number++) {
+        IrModule *loop = ir_group_phase(module, plan, number, diag);
+        NativeKernel *code = loop ? compile_variant(device, loop, NULL, options, diag) : NULL;
+        ir_module_destroy(loop);
+        if (!code)
+            return false;
+        kernel->phased->phases[number] = (Phase){plan->items[number], code};
+        kernel->private_bytes = size_max(kernel->private_bytes, code->private_bytes);
+    }
+    return true;
+}
+
+NativeKernel *phases_compile(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,
+                             Diag *diag)
+{
+    GridExtent grid[IR_GROUP_AXES];
+    read_grid(module, grid);
+    IrPhases plan;
+    if (!ir_group_cut(module, &plan, diag))
+        return NULL;
+    NativeKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
+    PhasedKernel *phased =
+        host_allocate_zeroed(1, sizeof *phased + (plan.count * sizeof(Phase)), diag);
+    if (kernel && phased) {
+        *kernel = (NativeKernel){.entry = run_groups, .phased = phased};
+        phased->plan = plan;
+        phased->plan.items = NULL;
+        memcpy(phased->grid, grid, sizeof grid);
+        if (compile_phases(device, module, &plan, options, kernel, diag))
+            return kernel;
+    }
+    if (phased)
+        phases_destroy(phased);
+    free(kernel);
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Grouped kernels on the CPU. One thread runs a whole group, phase after phase. */
+#ifndef CILGPU_RUNTIME_PHASES_H
+#define CILGPU_RUNTIME_PHASES_H
+
+#include "runtime/device.h"
+#include "runtime/schedule.h"
+
+/* Spoils the module. */
+NativeKernel *phases_compile(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,
+                             Diag *diag);
+void phases_destroy(struct PhasedKernel *phased);
+
+/* As schedule_run, for whole groups. */
+bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
+                IrFaultRecord *fault, Diag *diag);
+
+#endif

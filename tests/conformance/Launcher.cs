@@ -1,0 +1,74 @@
+// Runs a grouped kernel on the device, or as a delegate on the host.
+using System;
+using System.Reflection;
+using System.Runtime.ExceptionServices;
+using ParallelGpu;
+using ParallelGpu.Kernels;
+
+namespace Conformance
+{
+    sealed class Launcher
+    {
+        public static readonly Launcher OnDevice = new Launcher(), OnHost = new Launcher();
+
+        public int WarpSize
+        {
+            get
+            {
+                var size = new int[1];
+                Launch(1, 1, () => size[0] = Warp.Size);
+                return size[0];
+            }
+        }
+
+        /// <summary>For a test that checks its own expectations.</summary>
+        public static void Both(Action<Launcher, int> test, params int[] sizes)
+        {
+            foreach (int size in sizes)
+            {
+                Check.About($"size {size} on the device", () => test(OnDevice, size));
+                if (size <= 100) Check.About($"size {size} on the host", () => test(OnHost, size));
+            }
+        }
+
+        /// <summary>For a test that returns its data, which must not depend on the size of a warp.</summary>
+        public static void Compare(Func<Launcher, int, object> test, params int[] sizes)
+        {
+            foreach (int size in sizes)
+                Check.About($"size {size}", () => Check.Equal(test(OnHost, size), test(OnDevice, size)));
+        }
+
+        public void Launch(int groups, int groupSize, Action body)
+        {
+            if (this == OnDevice) Device.Gpu.Launch(groups, groupSize, body);
+            else Launch((groups, 1, 1), (groupSize, 1, 1), body);
+        }
+
+        public void Launch((int X, int Y) groups, (int X, int Y) groupSize, Action body)
+        {
+            if (this == OnDevice) Device.Gpu.Launch(groups, groupSize, body);
+            else Launch((groups.X, groups.Y, 1), (groupSize.X, groupSize.Y, 1), body);
+        }
+
+        public void Launch((int X, int Y, int Z) groups, (int X, int Y, int Z) groupSize, Action body)
+        {
+            if (this == OnDevice)
+            {
+                Device.Gpu.Launch(groups, groupSize, body);
+                return;
+            }
+            try
+            {
+                Internal("HostGrid").GetMethod("Run").Invoke(null, new[] { Extent(groups), Extent(groupSize), body });
+            }
+            catch (TargetInvocationException wrapper)
+            {
+                ExceptionDispatchInfo.Capture(wrapper.InnerException).Throw();
+            }
+        }
+
+        static Type Internal(string name) => typeof(Gpu).Assembly.GetType("ParallelGpu.Kernels." + name, true);
+
+        static object Extent((int X, int Y, int Z) size) => Activator.CreateInstance(Internal("Extent"), size.X, size.Y, size.Z);
+    }
+}
