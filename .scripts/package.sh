@@ -6,7 +6,7 @@ packages=$build/packages
 
 make_deb() {
     rm -rf "$packaging/deb"
-    cpack --config "$build/CPackConfig.cmake"
+    LC_ALL=C.UTF-8 cpack --config "$build/CPackConfig.cmake" # in other locales an accent in the path stops it
     mkdir -p "$packages"
     rm -f "$packages"/cilgpu_*.deb
     mv "$packaging"/deb/*.deb "$packages"

@@ -7,7 +7,7 @@ prefix=$PWD/prefix
 
 builds_and_installs() {
     git clone --quiet "file://$root" clone
-    clone/run build engine
+    LC_ALL=C clone/run package # builds the engine, and shows that packaging bears this path too
     cmake --install clone/build --prefix "$prefix"
     rm -rf clone
 }
