@@ -20,6 +20,8 @@ typedef struct LowerTarget {
     /* On a GPU: from IR_LAUNCH to IR_BALLOT, as ir_group_lower leaves them. */
     LLVMValueRef (*group)(Lowering *lowering, IrRef ref);
     unsigned shared_space;
+    /* NULL where the atomic instruction for floats in device memory is exact. */
+    LLVMValueRef (*add_float)(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
 } LowerTarget;
 
 /* The function being lowered. */
@@ -87,6 +89,9 @@ LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offs
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
                                     LLVMValueRef desired);
 
+/* The first is the bare instruction. */
+LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
+                                LLVMValueRef operand);
 LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
                           LLVMValueRef operand);
 

@@ -106,11 +106,20 @@ static unsigned atomic_scope(const Lowering *lowering)
     return LLVMGetSyncScopeID(lowering->context, name, strlen(name));
 }
 
-LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
-                          LLVMValueRef operand)
+LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
+                                LLVMValueRef operand)
 {
     return LLVMBuildAtomicRMWSyncScope(lowering->builder, atomic_operations[kind], pointer, operand,
                                        LLVMAtomicOrderingMonotonic, atomic_scope(lowering));
+}
+
+LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
+                          LLVMValueRef operand)
+{
+    if (lowering->target->add_float && !lowering->options->fast_math && kind == IR_ATOMIC_FADD &&
+        lower_is_single(operand) && LLVMTypeOf(pointer) == lower_type(lowering, IR_POINTER))
+        return lowering->target->add_float(lowering, pointer, operand);
+    return lower_plain_atomic(lowering, kind, pointer, operand);
 }
 
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,

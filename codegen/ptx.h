@@ -13,6 +13,9 @@ void ptx_build_entry(Lowering *lowering);
 /* The x of a special register, such as "tid", as an i32. */
 LLVMValueRef ptx_register(Lowering *lowering, const char *name);
 
+/* Begins a function that is always inlined, and leaves the builder in its first block. */
+LLVMValueRef ptx_begin_inlined(Lowering *lowering, const char *name, LLVMTypeRef type);
+
 /* A loop over the i32 values below `end`, whose body the caller builds between these two calls. */
 typedef struct PtxLoop {
     LLVMValueRef counter;
@@ -44,6 +47,9 @@ LLVMValueRef ptx_group(Lowering *lowering, IrRef ref);
 
 /* Makes the entry's blocks the groups, and gives the thread's iteration. `first` is an i64. */
 LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first);
+
+/* ptx_atomic.c: one call, whose operands are these two. */
+LLVMValueRef ptx_add_float(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
 
 /* ptx_math.c */
 LLVMValueRef ptx_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);

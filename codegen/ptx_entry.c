@@ -44,6 +44,16 @@ LLVMValueRef ptx_register(Lowering *lowering, const char *name)
     return lower_intrinsic(lowering, intrinsic, NULL, 0, NULL, 0);
 }
 
+LLVMValueRef ptx_begin_inlined(Lowering *lowering, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMAddFunction(lowering->module, name, type);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    lowering->frame = (LowerFrame){.function = function};
+    LLVMPositionBuilderAtEnd(lowering->builder, lower_add_block(lowering));
+    return function;
+}
+
 PtxLoop ptx_begin_loop(Lowering *lowering, LLVMValueRef start, LLVMValueRef end)
 {
     LLVMBuilderRef builder = lowering->builder;

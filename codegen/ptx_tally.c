@@ -65,16 +65,12 @@ static LLVMValueRef define_diversion(Lowering *lowering, const SimdTally *tally,
 {
     LLVMTypeRef pointer = lower_type(lowering, IR_POINTER);
     LLVMTypeRef arguments[] = {pointer, pointer, lower_type(lowering, tally->type)};
-    LLVMValueRef function = LLVMAddFunction(
-        lowering->module, "cilgpu_tally",
+    LLVMValueRef function = ptx_begin_inlined(
+        lowering, "cilgpu_tally",
         LLVMFunctionType(lower_type(lowering, IR_VOID), arguments, DIVERT_ARGUMENT_COUNT, false));
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-    lowering->frame = (LowerFrame){.function = function};
-    LLVMBasicBlockRef start = lower_add_block(lowering), direct = lower_add_block(lowering);
+    LLVMBasicBlockRef direct = lower_add_block(lowering);
     LLVMValueRef operand = LLVMGetParam(function, DIVERT_OPERAND);
 
-    LLVMPositionBuilderAtEnd(lowering->builder, start);
     LLVMValueRef index =
         tally->by_lane ? find_lane(lowering) : find_bin(lowering, tally, cells, direct);
     lower_atomic(lowering, tally->kind, cell_at(lowering, cells, index), operand);

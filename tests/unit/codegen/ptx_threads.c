@@ -143,6 +143,27 @@ Test(ptx_threads, an_atomic_whose_result_is_used_stays_direct)
                      1, false);
 }
 
+Test(ptx_threads, tiny_floats_avoid_the_atomic_that_flushes_them)
+{
+    static const char body[] =
+        BYTE "%tiny:f32 = bitcast %x\n%zero:f32 = load[4] $out\n%to:ptr = offset[4] $out\n"
+             "%old:f32 = atomic[fadd] %to, %tiny";
+    IrModule *module = parse_body("i32", body);
+    char *text = emit_text(codegen_ptx, module, (CodegenOptions){.sm = 60});
+    cr_assert(strstr(text, ".cas.b32") && strstr(text, ".add.f32"), "%s", text);
+    free(text);
+
+    Emulated emulated = emulator_load(module, false);
+    uint8_t units[2000];
+    uint32_t sums[2] = {0}, expected = 0;
+    for (size_t index = 0; index < sizeof units; index++)
+        expected += units[index] = (uint8_t)index;
+    emulator_run(&emulated, 0, sizeof units, (uint64_t[]){(uintptr_t)units, (uintptr_t)sums, 0});
+    cr_assert_eq(sums[1], expected);
+    codegen_unload(emulated.code.loaded);
+    ir_module_destroy(module);
+}
+
 Test(ptx_threads, a_thread_that_faults_still_meets_its_block)
 {
     IrModule *module = parse_body("i32", "%ok:bool = ne iteration, $n\ncheck[!range] %ok, $n, "
