@@ -16,8 +16,8 @@ namespace Bench
             args.Length == 2 && args[0] == LatencyRows.ChildFlag ? LatencyRows.RunAsChild(args[1]) : RunAsParent(args);
 
         static int RunAsParent(string[] args) =>
-            new[] { CardTargets.ProbeFlag, CardTargets.MeasureFlag, CardTargets.CompileFlag }.Contains(args.FirstOrDefault())
-                ? CardTargets.Run(args[0], args.Skip(1).ToArray())
+            DeviceTargets.Flags.Contains(args.FirstOrDefault())
+                ? DeviceTargets.Run(args[0], args.Skip(1).ToArray())
                 : RunTables(args);
 
         static int RunTables(string[] filters)

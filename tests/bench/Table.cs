@@ -73,7 +73,7 @@ namespace Bench
         public void Print()
         {
             string[] baselines = lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Where(name => name != Row.Ours).Distinct().ToArray();
-            if (baselines.Contains(Row.OpenCLC)) baselines = baselines.Concat(new[] { Row.BestPeer }).ToArray();
+            if (WithHost && baselines.Contains(Row.OpenCLC)) baselines = baselines.Concat(new[] { Row.BestPeer }).ToArray();
             foreach (Gpu device in devices)
             {
                 Console.WriteLine($"\n{title} on {device.Backend} ({device.DeviceName})");

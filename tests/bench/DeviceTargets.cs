@@ -1,0 +1,99 @@
+// The timed targets for an NVIDIA card and for SPIR-V, each beside what was measured.
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using ParallelGpu;
+
+namespace Bench
+{
+    sealed class DeviceTargets
+    {
+        const string ProbeFlag = "--card-name", CardFlag = "--card-targets", CompileFlag = "--card-compile", SpirvFlag = "--spirv-target";
+        public static readonly string[] Flags = { ProbeFlag, CardFlag, CompileFlag, SpirvFlag };
+        const string Pinned = "pinned memory", Copy = "device copy";
+        const int Skipped = 77;
+        readonly Gpu device;
+        readonly List<string> verdicts = new List<string>();
+        bool allMet = true;
+
+        DeviceTargets(Gpu device)
+        {
+            this.device = device;
+        }
+
+        /// <summary>Does what the flag asks. CompileFlag takes a kernel's name, and only runs it once.</summary>
+        public static int Run(string flag, string[] names)
+        {
+            Gpu device;
+            try
+            {
+                device = new Gpu(new GpuOptions { Backend = flag == SpirvFlag ? GpuBackend.OpenCL : GpuBackend.Cuda });
+            }
+            catch (InvalidOperationException error)
+            {
+                Console.WriteLine("skipped: " + error.Message);
+                return Skipped;
+            }
+            using (device)
+            {
+                Console.WriteLine(device.DeviceName);
+                if (flag == CompileFlag) return Compile(device, names);
+                if (flag == ProbeFlag) return 0;
+                var targets = new DeviceTargets(device);
+                if (flag == SpirvFlag) targets.MeasureSpirv();
+                else targets.MeasureCard();
+                Console.WriteLine("\nSpeed of cilgpu, as a multiple of the other's");
+                targets.verdicts.ForEach(Console.WriteLine);
+                return targets.allMet ? 0 : 1;
+            }
+        }
+
+        static int Compile(Gpu device, string[] names)
+        {
+            var table = new Table("", new[] { device }) { WithHost = false, IsRehearsal = true };
+            foreach (var method in Program.FindMethods(names.Select(name => nameof(KernelRows) + "." + name).ToArray()))
+                method.Invoke(null, new object[] { table });
+            Console.WriteLine(device.LastRun);
+            return device.LastRun.GuardHeld ? 0 : 1;
+        }
+
+        void MeasureSpirv() =>
+            Judge("kernels against OpenCL C, mean", Measure("Resident data", rows => rows.AddResident()), Row.OpenCLC, Table.GeometricMean, 1 / 1.15);
+
+        void MeasureCard()
+        {
+            Table calls = Measure("Whole calls", rows => rows.AddWholeCalls());
+            Table transfers = Measure("Transfers", rows => rows.AddTransfers(Pinned));
+            Table resident = Measure("Resident data", rows => rows.AddResident());
+            Table bandwidth = Measure("Bandwidth", rows => rows.AddBandwidth(Copy));
+            Table launch = Measure("Launch", rows => rows.AddLaunch());
+
+            Judge("whole call against CUDA C, mean", calls, Row.CudaCall, Table.GeometricMean, 3);
+            Judge("transfers against pinned memory, worst", transfers, Pinned, Enumerable.Min, 0.8);
+            Judge("kernels against expert CUDA C, worst", resident, DeviceKernels.Expert, Enumerable.Min, 1 / 1.1);
+            Judge("kernels against plain CUDA C, mean", resident, DeviceKernels.Plain, Table.GeometricMean, 1.5);
+            Judge("saxpy against a device copy", bandwidth, Copy, Enumerable.Min, 0.9);
+            Judge("one element against a bare launch", launch, DeviceKernels.Plain, Enumerable.Min, 1 / 1.3);
+        }
+
+        Table Measure(string title, Action<DeviceKernels> addRows)
+        {
+            var table = new Table(title, new[] { device }) { WithHost = false };
+            addRows(new DeviceKernels(table, device));
+            table.Print();
+            allMet &= table.ResultsAgreed;
+            return table;
+        }
+
+        // A row that was skipped or gave a wrong result leaves its target unmeasured.
+        void Judge(string name, Table table, string baseline, Func<IEnumerable<double?>, double?> summarise, double least)
+        {
+            double?[] ratios = table.Ratios(baseline, device);
+            double? speed = ratios.Contains(null) ? null : summarise(ratios);
+            allMet &= speed >= least;
+            verdicts.Add(string.Format(CultureInfo.InvariantCulture, "  {0,-42}{1,7:0.00x}   at least {2:0.00x}   {3}",
+                name, speed, least, speed == null ? "NOT MEASURED" : speed >= least ? "met" : "MISSED"));
+        }
+    }
+}
