@@ -115,15 +115,15 @@ static LLVMValueRef exponential_by_exp2(Lowering *lowering, LLVMValueRef power)
 /* The detours are where glibc misses OpenCL's bounds, by up to one ulp. */
 LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
 {
+    Call call = {ir_math_info[math].text, operands, ir_math_info[math].operand_count};
     bool is_vector = lower_lanes_of(operands[0]), is_single = lower_is_single(operands[0]);
+    if (lowering->options->fast_math)
+        return call_library(lowering, call);
     if (is_vector && is_single && (math == IR_MATH_LOG || math == IR_MATH_LOG10))
         return lower_in_double(lowering, math, operands);
     if (is_vector && !is_single && math == IR_MATH_EXP)
         return exponential_by_exp2(lowering, operands[0]);
-
-    LLVMValueRef result = call_library(
-        lowering, (Call){ir_math_info[math].text, operands, ir_math_info[math].operand_count});
     if (math == IR_MATH_CBRT && (is_vector || !is_single))
-        return refine_cube_root(lowering, operands[0], result);
-    return result;
+        return refine_cube_root(lowering, operands[0], call_library(lowering, call));
+    return call_library(lowering, call);
 }

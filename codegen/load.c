@@ -53,6 +53,14 @@ static bool link_object(Load *load)
     return !error;
 }
 
+static bool dispose(void *jit)
+{
+    LLVMErrorRef error = LLVMOrcDisposeLLJIT(jit);
+    if (error)
+        LLVMConsumeError(error);
+    return true;
+}
+
 static bool load_object(void *state)
 {
     Load *load = state;
@@ -64,7 +72,7 @@ static bool load_object(void *state)
     bool linked = link_object(load);
     LLVMOrcExecutionSessionSetErrorReporter(session, note_error, NULL);
     if (!linked)
-        codegen_unload((CodegenLoaded *)load->jit);
+        dispose(load->jit);
     return linked;
 }
 
@@ -79,7 +87,6 @@ CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Di
 
 void codegen_unload(CodegenLoaded *loaded)
 {
-    LLVMErrorRef error = LLVMOrcDisposeLLJIT((LLVMOrcLLJITRef)loaded);
-    if (error)
-        LLVMConsumeError(error);
+    Diag ignored;
+    codegen_shelter(dispose, loaded, &ignored);
 }

@@ -82,6 +82,16 @@ LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *argume
                           LLVMCountParams(callee), "");
 }
 
+/* Knowing that it fits, LLVM indexes by the wide counter directly. */
+static LLVMValueRef narrow_iteration(Lowering *lowering, LLVMValueRef wide)
+{
+    LLVMValueRef narrow = LLVMBuildTrunc(lowering->builder, wide,
+                                         lower_type(lowering, lowering->source->index_type), "");
+    if (LLVMIsATruncInst(narrow))
+        LLVMSetNSW(narrow, true);
+    return narrow;
+}
+
 /* Of CALL, or of ITERATE, whose first operand is the callee's iteration. */
 static LLVMValueRef lower_inner_call(Lowering *lowering, IrRef ref)
 {
@@ -93,7 +103,8 @@ static LLVMValueRef lower_inner_call(Lowering *lowering, IrRef ref)
         arguments[index] = LLVMGetParam(lowering->frame.function, index);
     uint32_t position = 0;
     if (value->op == IR_ITERATE)
-        arguments[LOWER_ITERATION] = lower_operand(lowering, ref, position++);
+        arguments[LOWER_ITERATION] =
+            narrow_iteration(lowering, lower_operand(lowering, ref, position++));
     while (position < value->operand_count)
         arguments[count++] = lower_operand(lowering, ref, position++);
 

@@ -2,6 +2,7 @@
 #include "codegen/compile.h"
 #include "codegen/libm.h"
 #include "codegen/processor.h"
+#include "ir/cfg.h"
 #include "ir/passes.h"
 
 #include <string.h>
@@ -68,24 +69,62 @@ static bool build(Lowering *lowering, Diag *diag)
     return true;
 }
 
+static bool has_loop(void *state)
+{
+    IrModule *module = state;
+    for (uint32_t index = 1; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        IrCfg cfg = ir_cfg(function, &module->scratch);
+        if (ir_loops(function, &cfg, &module->scratch).count > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Scalar code is left to LLVM, which can vectorise a kernel's own loops or unroll the range's. */
+static const char *choose_passes(IrModule *scheduled, Diag *diag)
+{
+    if (scheduled->functions.items[1]->lanes > 1)
+        return COMPILE_PASSES("div-rem-pairs");
+    if (arena_protect(has_loop, scheduled, diag))
+        return COMPILE_PASSES("loop-vectorize," COMPILE_COMBINE ",simplifycfg,div-rem-pairs");
+    return COMPILE_PASSES("loop-unroll<O2>," COMPILE_COMBINE ",div-rem-pairs");
+}
+
+static IrSimdOptions simd_options(const CodegenOptions *options)
+{
+    return (IrSimdOptions){processor_host()->machine, options->lanes, options->distinct};
+}
+
 static bool compile_for_host(CompileOutput output, const IrModule *module,
                              const CodegenOptions *options, CodegenImage *image, Diag *diag)
 {
+    IrSimdOptions simd = simd_options(options);
+    IrModule *scheduled = ir_simd_schedule(module, &simd, diag);
+    if (!scheduled)
+        return false;
+
     const Processor *host = processor_host();
     CompileTarget target = {
         .lower = {.atomic_scope = "", .machine = &host->machine, .library_math = libm_call},
         .triple = host->triple,
         .processor = host->name,
         .features = host->features,
-        .passes = COMPILE_PASSES("div-rem-pairs"),
+        .passes = choose_passes(scheduled, diag),
         .build = build,
     };
-    IrSimdOptions simd = {host->machine, options->lanes, options->distinct};
-    IrModule *scheduled = ir_simd_schedule(module, &simd, diag);
-    bool done = scheduled && ir_verify(scheduled, true, diag) &&
+    bool done = ir_verify(scheduled, true, diag) &&
                 codegen_compile(&target, output, scheduled, options, image, diag);
     ir_module_destroy(scheduled);
     return done;
+}
+
+bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
+                         Diag *diag)
+{
+    IrSimdOptions simd = simd_options(options);
+    *lanes = 0;
+    return options->fast_math || ir_simd_find_rival(module, &simd, lanes, diag);
 }
 
 bool codegen_object(const IrModule *module, const CodegenOptions *options, CodegenImage *image,

@@ -1,4 +1,4 @@
-/* LLVM recurses deeply and ends the process on a fatal error. All use of it goes through here. */
+/* LLVM recurses deeply and ends the process on a fatal error. All its work is done through here. */
 #ifndef CILGPU_CODEGEN_SHELTER_H
 #define CILGPU_CODEGEN_SHELTER_H
 

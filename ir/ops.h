@@ -127,8 +127,8 @@ enum { IR_VARIADIC = -1 };
     X(ATOMIC_LANES, "atomic_lanes", 3, IR_READS | IR_WRITES) /* ATOMIC with a mask */              \
     X(ACCUMULATE, "accumulate", 3, IR_READS | IR_WRITES)     /* the same, unlocked; no result */   \
     X(CHECK_LANES, "check_lanes", 4, IR_FAULTS) /* CHECK with a mask that is not all off */        \
-    /* Calls function `immediate` with the first operand as its ITERATION, and gives its one       \
-     * result, or zero if it faults. */                                                            \
+    /* Calls function `immediate` with the first operand, an i64 that fits the index type, as its  \
+     * ITERATION. Gives its one result, or zero if it faults. */                                   \
     X(ITERATE, "iterate", IR_VARIADIC, IR_READS | IR_WRITES)                                       \
     /* Of grouped kernels; see group/group.h. */                                                   \
     X(LAUNCH, "launch", 6, IR_WRITES) /* the extents of the grid, then of a group */               \

@@ -244,9 +244,8 @@ static bool check_iterate(const Subject *subject)
     if (!is_below(subject->value.immediate, module->functions.count))
         return false;
     const IrFunction *step = module->functions.items[subject->value.immediate];
-    return subject->types[0] == module->index_type &&
-           operands_match(subject, 1, &step->arguments) && step->results.count == 1 &&
-           step->results.items[0] == subject->value.type;
+    return subject->types[0] == IR_I64 && operands_match(subject, 1, &step->arguments) &&
+           step->results.count == 1 && step->results.items[0] == subject->value.type;
 }
 
 static bool check_lanes(const Subject *subject)

@@ -64,15 +64,26 @@ static bool obtain_image(const Compilation *compilation, CodegenImage *image)
     return dump_code(&dump, image, diag);
 }
 
-void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                      const CodegenOptions *options, Diag *diag)
+static bool choose_rival(const Compilation *compilation, CodegenOptions *options)
 {
-    Compilation compilation = {device, ir_module_clone(module, diag), kept, options, diag};
+    uint32_t lanes;
+    if (!codegen_rival_lanes(compilation->module, options, &lanes, compilation->diag))
+        return false;
+    options->lanes = lanes;
+    return lanes != 0;
+}
+
+static void *compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                     const CodegenOptions *options, bool as_rival, Diag *diag)
+{
+    KernelSource source = {.options = *options};
+    Compilation compilation = {device, ir_module_clone(module, diag), kept, &source.options, diag};
     if (!compilation.module)
         return NULL;
-    KernelSource source = {.module = compilation.module, .options = *options};
+    source.module = compilation.module;
     void *kernel = NULL;
     if (arena_protect(specialise, &compilation, diag) &&
+        (!as_rival || choose_rival(&compilation, &source.options)) &&
         obtain_image(&compilation, &source.image)) {
         source.private_bytes = private_bytes(compilation.module);
         kernel = device->backend->load(device->driver, &source, diag);
@@ -80,4 +91,16 @@ void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool 
     free(source.image.bytes);
     ir_module_destroy(compilation.module);
     return kernel;
+}
+
+void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                      const CodegenOptions *options, Diag *diag)
+{
+    return compile(device, module, kept, options, false, diag);
+}
+
+void *compile_rival(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                    const CodegenOptions *options, Diag *diag)
+{
+    return compile(device, module, kept, options, true, diag);
 }

@@ -6,7 +6,11 @@
 
 /* With the checks of the faults marked in `kept`, or all if that is NULL. The device must be
  * entered. */
-void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                      const CodegenOptions *options, Diag *diag);
+typedef void *Compiler(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                       const CodegenOptions *options, Diag *diag);
+Compiler compile_variant;
+
+/* The same native kernel at another width; NULL also if none is worth trying. */
+Compiler compile_rival;
 
 #endif

@@ -99,8 +99,9 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
 
 static void unload(void *driver, void *kernel)
 {
-    (void)driver;
     const NativeKernel *native = kernel;
+    if (native->rival)
+        unload(driver, native->rival);
     if (native->phased)
         phases_destroy(native->phased);
     else

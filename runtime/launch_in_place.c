@@ -74,6 +74,9 @@ static bool run(const Launch *launch, NativeKernel *kernel, Diag *diag)
     RuntimeProgram *program = launch->program;
     IrFaultRecord fault = {0};
     program->device->run.launches++;
+    if (!program->is_grouped && contest_wants_rival(&kernel->contest) &&
+        (kernel->rival = program_compile_rival(program, kernel)))
+        kernel->contest.challenger = kernel->rival->entry;
     return (kernel->phased ? phases_run : schedule_run)(kernel, program->block, launch->first,
                                                         launch->count, &fault, diag) &&
            (!fault.fault || ir_report_fault(program->module, &fault, diag));

@@ -84,8 +84,8 @@ void runtime_program_destroy(RuntimeProgram *program)
     free(program);
 }
 
-void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
-                      unsigned layout, Diag *diag)
+static void *compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
+                     unsigned layout, Compiler *compiler, Diag *diag)
 {
     RuntimeDevice *device = program->device;
     CodegenOptions options = device->traits.options;
@@ -96,12 +96,36 @@ void *program_compile(RuntimeProgram *program, const IrModule *module, const boo
     IrModule *loose = layout & LAYOUT_LOOSE ? alignment_loosen(module, diag) : NULL;
     if (layout & LAYOUT_LOOSE && !loose)
         return NULL;
-    void *kernel = (program->is_grouped ? shapes_compile : compile_variant)(
-        device, loose ? loose : module, kept, &options, diag);
+    void *kernel = compiler(device, loose ? loose : module, kept, &options, diag);
     if (loose)
         ir_module_destroy(loose);
     device->run.compile_ns += clock_now_ns() - start_ns;
     return kernel;
+}
+
+void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
+                      unsigned layout, Diag *diag)
+{
+    return compile(program, module, kept, layout,
+                   program->is_grouped ? shapes_compile : compile_variant, diag);
+}
+
+/* The kernel already works, so a failure here is no failure of the launch. */
+void *program_compile_rival(RuntimeProgram *program, const void *kernel)
+{
+    Diag ignored;
+    void *rival = NULL;
+    bool *none_kept = host_allocate_zeroed(program->module->faults.count, sizeof(bool), &ignored);
+    for (unsigned layout = 0; none_kept && layout < LAYOUT_COUNT; layout++) {
+        const Variants *variants = &program->variants[layout];
+        const bool *kept = variants->unchecked == kernel ? none_kept : NULL;
+        for (uint32_t index = 0; index < variants->checked_count; index++)
+            kept = variants->checked[index] == kernel ? variants->kept[index] : kept;
+        if (kept)
+            rival = compile(program, program->module, kept, layout, compile_rival, &ignored);
+    }
+    free(none_kept);
+    return rival;
 }
 
 static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,

@@ -52,6 +52,9 @@ struct RuntimeProgram {
 void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
                       unsigned layout, Diag *diag);
 
+/* For one of the program's native kernels; see contest.h. NULL if it has none. */
+void *program_compile_rival(RuntimeProgram *program, const void *kernel);
+
 /* A kernel with the checks that the verdict needs, compiled if there is none. */
 void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,
                      Diag *diag);

@@ -23,17 +23,30 @@ typedef struct Loop {
     int64_t launch_count;
     IrFaultRecord *fault;
     atomic_bool faulted;
+    Trial *trial; /* or NULL */
 } Loop;
+
+static bool run_with(Loop *loop, CodegenEntry *entry, uint64_t begin, uint64_t count)
+{
+    IrFaultRecord fault = {0};
+    entry(loop->first + (int64_t)begin, (int64_t)count, &fault, loop->block, loop->launch_count);
+    if (fault.fault && !atomic_exchange(&loop->faulted, true))
+        *loop->fault = fault;
+    return !fault.fault;
+}
 
 static bool run_piece(void *state, uint64_t begin, uint64_t count)
 {
     Loop *loop = state;
-    IrFaultRecord fault = {0};
-    loop->entry(loop->first + (int64_t)begin, (int64_t)count, &fault, loop->block,
-                loop->launch_count);
-    if (fault.fault && !atomic_exchange(&loop->faulted, true))
-        *loop->fault = fault;
-    return !fault.fault;
+    uint64_t probed = 0;
+    if (loop->trial) {
+        Probe probe = contest_begin_probe(loop->trial, begin, count);
+        if (!run_with(loop, probe.entry, begin, probe.count))
+            return false;
+        contest_end_probe(loop->trial, &probe);
+        probed = probe.count;
+    }
+    return probed == count || run_with(loop, loop->entry, begin + probed, count - probed);
 }
 
 /* Whole vectors, unless that would leave cores without work. */
@@ -79,7 +92,7 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
                   IrFaultRecord *fault, Diag *diag)
 {
     bool deep = kernel->private_bytes > CALLER_PRIVATE_BYTES;
-    if (!deep && (count == 1 || processors_count() == 1)) {
+    if (!deep && count == 1) {
         kernel->entry(first, (int64_t)count, fault, block, (int64_t)count);
         return true;
     }
@@ -94,10 +107,18 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
                  .count = loop.count,
                  .grain = choose_grain(kernel, loop.count),
                  .deep = deep};
+    Trial trial;
+    if (contest_begin_trial(&kernel->contest, kernel->entry, work.count, work.grain,
+                            kernel->iteration_ns, &trial))
+        loop.trial = &trial;
     if (!workers_run(&work))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
                          "cannot start a thread with a stack for the kernel's local arrays");
-    if (!fault->fault)
-        kernel->iteration_ns = (double)(work.busy_ns + 1) / (double)loop.count;
+    if (fault->fault)
+        return true;
+    kernel->iteration_ns = (double)(work.busy_ns + 1) / (double)loop.count;
+    kernel->contest.busy_ns += work.busy_ns;
+    if (loop.trial)
+        kernel->entry = contest_end_trial(&kernel->contest, &trial);
     return true;
 }

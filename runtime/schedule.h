@@ -2,7 +2,7 @@
 #ifndef CILGPU_RUNTIME_SCHEDULE_H
 #define CILGPU_RUNTIME_SCHEDULE_H
 
-#include "codegen/codegen.h"
+#include "runtime/contest.h"
 
 typedef struct NativeKernel {
     CodegenLoaded *loaded;
@@ -10,6 +10,8 @@ typedef struct NativeKernel {
     CodegenEntry *entry;
     uint64_t private_bytes;
     double iteration_ns; /* on one core, in the last run; 0 before the first */
+    Contest contest;
+    struct NativeKernel *rival; /* owned; its entry and `entry` may have changed places */
 } NativeKernel;
 
 /* `fault` starts as zero, and is filled if an iteration faults. Fails only before any has run. */

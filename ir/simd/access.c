@@ -19,6 +19,12 @@ IrType simd_accessed_type(const IrFunction *function, IrRef access)
     return ir_type_of(function, loads ? access : ir_operand(function, access, 1));
 }
 
+bool simd_can_mask(const IrSimdMachine *machine, IrType type)
+{
+    return machine->has_masks ||
+           (machine->has_gather && ir_type_info[type].size_bytes >= sizeof(int32_t));
+}
+
 static bool is_access(const IrFunction *function, IrRef ref)
 {
     return ir_value(function, ref)->op == IR_LOAD || ir_value(function, ref)->op == IR_STORE;
@@ -149,6 +155,16 @@ static void number_fields(SimdFacts *facts, IrRef first)
         accesses[member].records.fields = fields;
 }
 
+/* In interleaved slots, or in a tally. */
+static bool is_private_cell(const SimdFacts *facts, IrRef pointer)
+{
+    const IrFunction *function = facts->graph->function;
+    if (ir_type_of(function, pointer) == IR_PRIVATE)
+        return facts->granule != 0;
+    return ir_value(function, pointer)->op == IR_ELEMENT &&
+           ir_value(function, ir_operand(function, pointer, 1))->op == IR_LANE;
+}
+
 static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
 {
     const IrFunction *function = facts->graph->function;
@@ -169,6 +185,7 @@ static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
     }
     access->pattern = SIMD_RECORDS;
     access->records.stride = (int)stride;
+    access->is_private = is_private_cell(facts, ir_operand(function, ref, 0));
     if (stride > 1 && shape.kind == SIMD_EXACT &&
         ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
         gather_group(facts, ref, distinct);

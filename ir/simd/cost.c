@@ -6,6 +6,7 @@
 enum {
     VECTOR_OPERATION = 2, /* for each register */
     GATHERED_LANE = 4,
+    STREAMED_LANE = 7, /* gathered in a loop: each lane is a stream, and they fight for the cache */
     SCATTERED_LANE = 8,
     LANE_BY_LANE = 6, /* taking one lane out of a vector and putting one back */
     SCALAR_LIBRARY_CALL = 50,
@@ -19,7 +20,7 @@ enum {
 };
 
 /* Interleaving multiplies the code, and so the time to compile it. */
-enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 96, LOOPING_OPERATION_LIMIT = 480 };
+enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 200, LOOPING_OPERATION_LIMIT = 480 };
 enum { TEMPORARY_REGISTERS = 3 };
 
 /* Of the lanes under a mask, the share that is taken to be active. */
@@ -56,7 +57,11 @@ static double scalar_cost(const IrFunction *function, IrRef ref)
     case IR_SLOT:
     case IR_OFFSET:
     case IR_ELEMENT:
+    case IR_ADDRESS:
+    case IR_EXPECT:
         return 0;
+    case IR_LOAD:
+        return 1;
     case IR_ATOMIC:
         return LOCKED_OPERATION;
     case IR_ACCUMULATE:
@@ -73,6 +78,14 @@ static double registers_of(IrType type)
     return ir_type_info[type].size_bytes > sizeof(int32_t) ? 2 : 1;
 }
 
+static bool makes_streams(const SimdFacts *facts, IrRef ref)
+{
+    const IrFunction *function = facts->graph->function;
+    return facts->accesses[ref].first && facts->accesses[ref].pattern == SIMD_SCATTERED &&
+           facts->graph->loop_of[ir_value(function, ref)->block] &&
+           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+}
+
 static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
@@ -86,11 +99,12 @@ static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
         return 1;
     if (access->pattern == SIMD_SCATTERED) {
         bool in_hardware = is_word && (loads ? machine->has_gather : machine->has_scatter);
-        return lanes * (!in_hardware ? 2 + LANE_BY_LANE : loads ? GATHERED_LANE : SCATTERED_LANE);
+        double gathered = makes_streams(facts, ref) ? STREAMED_LANE : GATHERED_LANE;
+        return lanes * (!in_hardware ? 2 + LANE_BY_LANE : loads ? gathered : SCATTERED_LANE);
     }
-    bool masks_by_lane = !machine->has_masks && !(is_word && machine->has_gather);
-    if (masks_by_lane && facts->own_mask[ir_value(function, ref)->block])
-        return lanes * LANE_BY_LANE;
+    if (!access->is_private && !simd_can_mask(machine, type) &&
+        facts->own_mask[ir_value(function, ref)->block])
+        return lanes * LANE_BY_LANE * (1 - ACTIVE_SHARE);
     int stride = access->records.stride;
     return VECTOR_OPERATION * registers_of(type) * (stride < 0 ? 2 : stride);
 }
@@ -113,8 +127,8 @@ static double varying_cost(const SimdFacts *facts, const IrSimdMachine *machine,
         return by_lane;
     if (divides_floats(value) || divides_by_variable(function, ref))
         return VECTOR_DIVISION * registers;
-    return VECTOR_OPERATION * registers * scalar_cost(function, ref) /
-           (1 + ir_is_float(value->type));
+    return VECTOR_OPERATION * registers *
+           (ir_is_float(value->type) && value->op != IR_PHI ? 1 : scalar_cost(function, ref));
 }
 
 static double vector_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
@@ -151,6 +165,13 @@ static double *find_activity(const SimdFacts *facts)
     return activity;
 }
 
+static bool leaves_loop(const SimdGraph *graph, IrBlockRef block)
+{
+    const IrBlockRef *successors = ir_block(graph->function, block)->successors;
+    return !simd_loop_holds(graph, graph->loop_of[block], successors[0]) ||
+           !simd_loop_holds(graph, graph->loop_of[block], successors[1]);
+}
+
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
@@ -161,7 +182,7 @@ double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
         double rounds = 1;
         for (uint32_t depth = graph->loops.items[graph->loop_of[block]].depth; depth; depth--)
             rounds *= ROUNDS_OF_A_LOOP;
-        if (simd_branch_diverges(facts, block))
+        if (simd_branch_diverges(facts, block) && !leaves_loop(graph, block))
             scalar += rounds * activity[block] * UNPREDICTABLE_BRANCH;
         IR_EACH_VALUE (graph->function, block, ref) {
             scalar += rounds * activity[block] * scalar_cost(graph->function, ref);
@@ -199,10 +220,33 @@ static double count_vector_operations(const SimdFacts *facts)
 {
     const IrFunction *function = facts->graph->function;
     double count = 0;
-    for (IrRef ref = 1; ref < function->values.count; ref++)
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        int shuffles = facts->accesses[ref].records.stride;
         if (facts->shapes[ref].kind == SIMD_VARYING && scalar_cost(function, ref) > 0)
-            count += registers_of(ir_type_of(function, ref));
+            count += registers_of(ir_type_of(function, ref)) * (shuffles > 1 ? shuffles : 1);
+    }
     return count;
+}
+
+static bool has_streams(const SimdFacts *facts)
+{
+    for (IrRef ref = 1; ref < facts->graph->function->values.count; ref++)
+        if (makes_streams(facts, ref))
+            return true;
+    return false;
+}
+
+bool simd_cost_is_doubtful(const SimdFacts *facts)
+{
+    const SimdGraph *graph = facts->graph;
+    for (uint32_t loop = 1; loop < graph->loops.count; loop++)
+        if (facts->divergent[loop])
+            return true;
+    for (IrRef ref = 1; ref < graph->function->values.count; ref++)
+        if (ir_value(graph->function, ref)->block && simd_cuts_rows(facts, ref) &&
+            divides_by_variable(graph->function, ref))
+            return true;
+    return false;
 }
 
 /* One vector's chain of dependent operations leaves most of a core idle, so several run at once,
@@ -210,7 +254,7 @@ static double count_vector_operations(const SimdFacts *facts)
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
-    uint32_t factor = INTERLEAVE_LIMIT;
+    uint32_t factor = has_streams(facts) ? 1 : INTERLEAVE_LIMIT;
     for (uint32_t loop = 1; loop < graph->loops.count; loop++) {
         double registers = loop_pressure(facts, loop) + TEMPORARY_REGISTERS;
         while (factor > 1 && (factor * registers > machine->vector_registers ||

@@ -26,6 +26,7 @@ typedef struct SimdAccess {
     SimdPattern pattern;
     IrRecords records;
     IrRef first, next; /* the accesses of one block to fields of the same records, in order */
+    bool is_private;   /* of a cell that every lane has, active or not, and that no one else sees */
     bool may_stream;   /* set on the last store of its group */
 } SimdAccess;
 
@@ -87,9 +88,15 @@ IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block);
 void simd_plan_accesses(SimdFacts *facts, bool distinct);
 IrType simd_accessed_type(const IrFunction *function, IrRef access);
 
+/* Whether the machine can load and store such fields under a mask. */
+bool simd_can_mask(const IrSimdMachine *machine, IrType type);
+
 /* cost.c: the time in lanes as a fraction of the scalar time, and the lanes for a full step. */
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine);
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine);
+
+/* Whether it depends on the data: on how long rows are, or how evenly lanes leave a loop. */
+bool simd_cost_is_doubtful(const SimdFacts *facts);
 
 /* The lanes of one register of 32-bit values. */
 static inline uint32_t simd_native_lanes(const IrSimdMachine *machine)

@@ -1,5 +1,4 @@
-/* The loop over a range: full steps for as long as they accept, then one partial step, and again.
- */
+/* The loop over a range: a full step each time, or a partial one if that declines. */
 #include "ir/simd/step.h"
 
 void simd_feed_phi(IrFunction *function, IrRef phi, IrRef value)
@@ -49,32 +48,32 @@ static void leave_if_equal(IrBuilder *builder, IrRef left, IrRef right, IrBlockR
     builder->block = next;
 }
 
-/* Starts a loop, and returns its phi: the number of iterations done. */
-static IrRef begin_counting(IrBuilder *builder, IrRef initial)
+/* Starts a loop that ends with the range, and returns its phi: the number of iterations done. */
+static IrRef begin_counting(Range *range)
 {
+    IrBuilder *builder = &range->builder;
     IrBlockRef header = ir_add_block(builder->function);
     IrRef done = ir_phi(builder->function, header, IR_I64);
-    simd_jump_to_phi(builder, done, initial);
+    simd_jump_to_phi(builder, done, ir_constant(builder->function, IR_I64, 0));
     builder->block = header;
+    leave_if_equal(builder, done, range->count, range->finish);
     return done;
 }
 
-static void count_more(IrBuilder *builder, IrRef phi, IrRef done, IrRef more)
+static void count_more(IrBuilder *builder, IrRef done, IrRef more)
 {
     IrRef sum = ir_binary(builder, IR_ADD, done, ir_resize(builder, more, IR_I64, false));
-    simd_jump_to_phi(builder, phi, sum);
+    simd_jump_to_phi(builder, done, sum);
 }
 
 static IrRef take_step(Range *range, uint32_t step, IrRef done)
 {
     IrBuilder *builder = &range->builder;
     IrFunction *function = builder->function;
-    IrType index_type = function->module->index_type;
+    IrRef first = ir_floating(function, IR_ITERATION, function->module->index_type, 0);
     IrRef left = ir_binary(builder, IR_SUB, range->count, done);
     IrRef most = ir_constant(function, IR_I64, IR_SIMD_LANE_LIMIT);
-    range->operands[0] =
-        ir_binary(builder, IR_ADD, ir_floating(function, IR_ITERATION, index_type, 0),
-                  ir_resize(builder, done, index_type, false));
+    range->operands[0] = ir_binary(builder, IR_ADD, ir_resize(builder, first, IR_I64, true), done);
     range->operands[1 + STEP_AVAILABLE] =
         ir_resize(builder, ir_binary(builder, IR_UMIN, left, most), IR_I32, false);
 
@@ -84,19 +83,17 @@ static IrRef take_step(Range *range, uint32_t step, IrRef done)
     return ran;
 }
 
-/* Returns the number of iterations done when a step has declined. */
-static IrRef take_full_steps(Range *range, uint32_t step, IrRef done_before)
+/* Leaves the builder where the step has declined. */
+static void try_full_step(Range *range, uint32_t step, IrRef done)
 {
     IrBuilder *builder = &range->builder;
     IrFunction *function = builder->function;
     IrBlockRef declined = ir_add_block(function);
-    IrRef done = begin_counting(builder, done_before);
     IrRef ran = take_step(range, step, done);
     leave_if_equal(builder, ran, ir_constant(function, IR_I32, STEP_DECLINED), declined);
-    uint32_t lanes = function->module->functions.items[step]->lanes;
-    count_more(builder, done, done, ir_constant(function, IR_I32, lanes));
+    count_more(builder, done,
+               ir_constant(function, IR_I32, function->module->functions.items[step]->lanes));
     builder->block = declined;
-    return done;
 }
 
 IrFunction *simd_build_range(IrModule *module, uint32_t full, uint32_t partial,
@@ -118,10 +115,10 @@ IrFunction *simd_build_range(IrModule *module, uint32_t full, uint32_t partial,
     range.operands[1 + STEP_LAUNCH_COUNT] = ir_floating(function, IR_ARGUMENT, IR_I64, 1);
     simd_open_tallies(builder, tallies, widest->lanes, range.count, tally_arguments);
 
-    IrRef counter = begin_counting(builder, ir_constant(function, IR_I64, 0));
-    IrRef done = full ? take_full_steps(&range, full, counter) : counter;
-    leave_if_equal(builder, done, range.count, range.finish);
-    count_more(builder, counter, done, take_step(&range, partial, done));
+    IrRef done = begin_counting(&range);
+    if (full)
+        try_full_step(&range, full, done);
+    count_more(builder, done, take_step(&range, partial, done));
 
     builder->block = range.finish;
     simd_merge_tallies(builder, tallies, tally_arguments);

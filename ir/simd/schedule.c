@@ -7,14 +7,26 @@
 #define WORTHWHILE_COST 0.8
 #define WORTHWHILE_ROW_COST 0.9
 
+/* Between these fractions, only a measurement can tell. */
+#define SURE_GAIN 0.2
+#define SURE_LOSS 2.0
+
 /* For the slots of all lanes together, on the calling thread's stack. */
 enum { PRIVATE_BYTES_LIMIT = 16 << 10, FEWEST_LANES = 4 };
+
+enum { LONG_KERNEL_VALUES = 300 };
 
 typedef struct Schedule {
     const IrSimdOptions *options;
     IrModule *module;
     Arena arena;
     bool built;
+    /* The plan for lanes: */
+    SimdTallies tallies;
+    SimdGraph graph;
+    SimdFacts facts;
+    double cost;
+    uint32_t lanes; /* of a full step */
 } Schedule;
 
 static uint32_t add_function(IrModule *module, IrFunction *function)
@@ -107,70 +119,83 @@ static uint32_t fit_slots(const IrFunction *kernel, uint32_t lanes)
     return lanes;
 }
 
-static double examine(Schedule *schedule, const SimdGraph *graph, bool by_rows, SimdFacts *facts)
+static double examine(Schedule *schedule, bool by_rows, SimdFacts *facts)
 {
-    *facts = simd_analyse(graph, by_rows, &schedule->arena);
+    *facts = simd_analyse(&schedule->graph, by_rows, &schedule->arena);
     simd_plan_accesses(facts, schedule->options->distinct);
     return simd_relative_cost(facts, &schedule->options->machine);
 }
 
-/* Returns the lanes of a full step; too few mean scalar code. */
-static uint32_t choose_plan(Schedule *schedule, const SimdGraph *graph, SimdFacts *facts)
+/* False if lanes cannot run the kernel. Either way the module is no longer fit for scalar code. */
+static bool plan_lanes(Schedule *schedule)
 {
     const IrSimdOptions *options = schedule->options;
+    IrFunction *kernel = schedule->module->functions.items[0];
+    if (schedule->module->functions.count > 1 || kernel->values.count > SIMD_VALUE_LIMIT)
+        return false;
+    schedule->tallies = begin_step(schedule);
+    lookups_to_loads(kernel);
+    if (!simd_build_graph(kernel, &schedule->arena, &schedule->graph) || may_wait(&schedule->graph))
+        return false;
+
     SimdFacts row_facts;
-    double cost = examine(schedule, graph, false, facts);
-    double row_cost = examine(schedule, graph, true, &row_facts);
-    if (row_cost < WORTHWHILE_ROW_COST * cost) {
-        *facts = row_facts;
-        cost = row_cost;
+    double row_cost = examine(schedule, true, &row_facts);
+    schedule->cost = examine(schedule, false, &schedule->facts);
+    if (row_cost < WORTHWHILE_ROW_COST * schedule->cost) {
+        schedule->facts = row_facts;
+        schedule->cost = row_cost;
     }
-    if (options->lanes)
-        return fit_slots(graph->function, options->lanes);
-    return cost < WORTHWHILE_COST
-               ? fit_slots(graph->function, simd_best_lanes(facts, &options->machine))
-               : 1;
+    schedule->lanes =
+        fit_slots(kernel, options->lanes ? options->lanes
+                                         : simd_best_lanes(&schedule->facts, &options->machine));
+    return schedule->lanes >= FEWEST_LANES;
 }
 
-static bool streams(const SimdFacts *facts)
+static uint32_t add_step(Schedule *schedule, uint32_t lanes, bool full)
 {
-    for (IrRef ref = 1; ref < facts->graph->function->values.count; ref++)
-        if (facts->accesses[ref].may_stream)
-            return true;
-    return false;
-}
-
-static uint32_t add_step(Schedule *schedule, const SimdFacts *facts, uint32_t lanes, bool full)
-{
-    ir_simplify(simd_widen(facts, &schedule->options->machine, lanes, full));
+    ir_simplify(simd_widen(&schedule->facts, &schedule->options->machine, lanes, full));
     return schedule->module->functions.count - 1;
 }
 
-/* Leaves `built` false, and the module spoilt, if scalar code is needed. */
+/* Leaves `built` false if scalar code is needed, or better. */
 static bool build_vector(void *state)
 {
     Schedule *schedule = state;
+    if (!plan_lanes(schedule) || (!schedule->options->lanes && schedule->cost >= WORTHWHILE_COST))
+        return true;
+
+    /* Where masks are cheap, a second copy of a long kernel would only take time to compile. */
     const IrSimdMachine *machine = &schedule->options->machine;
-    IrFunction *kernel = schedule->module->functions.items[0];
-    if (kernel->values.count > SIMD_VALUE_LIMIT)
-        return true;
-
-    SimdTallies tallies = begin_step(schedule);
-    lookups_to_loads(kernel);
-    SimdGraph graph;
-    if (!simd_build_graph(kernel, &schedule->arena, &graph) || may_wait(&graph))
-        return true;
-    SimdFacts facts;
-    uint32_t lanes = choose_plan(schedule, &graph, &facts), native = simd_native_lanes(machine);
-    if (lanes < FEWEST_LANES)
-        return true;
-
-    /* Where masks are free, a second copy of the same width would only take time to compile. */
-    bool needs_full = lanes != native || !machine->has_masks || streams(&facts);
-    uint32_t full = needs_full ? add_step(schedule, &facts, lanes, true) : 0;
-    uint32_t partial = add_step(schedule, &facts, lanes < native ? lanes : native, false);
-    finish(schedule->module, full, partial, &tallies);
+    uint32_t lanes = schedule->lanes, native = simd_native_lanes(machine);
+    bool needs_full = lanes != native || !machine->has_masks ||
+                      schedule->graph.function->values.count < LONG_KERNEL_VALUES;
+    uint32_t full = needs_full ? add_step(schedule, lanes, true) : 0;
+    uint32_t partial = add_step(schedule, lanes < native ? lanes : native, false);
+    finish(schedule->module, full, partial, &schedule->tallies);
     return schedule->built = true;
+}
+
+/* The library's vector functions round differently from its scalar ones. */
+static bool approximates(const IrFunction *kernel)
+{
+    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
+        const IrValue *value = ir_value(kernel, ref);
+        if (value->block && value->op == IR_MATH && !ir_math_info[value->immediate].exact)
+            return true;
+    }
+    return false;
+}
+
+static bool choose_rival(void *state)
+{
+    Schedule *schedule = state;
+    if (approximates(schedule->module->functions.items[0]) || !plan_lanes(schedule) ||
+        schedule->cost > SURE_LOSS ||
+        (schedule->cost < SURE_GAIN && !simd_cost_is_doubtful(&schedule->facts)))
+        schedule->lanes = 0;
+    else if (schedule->cost < WORTHWHILE_COST)
+        schedule->lanes = 1;
+    return true;
 }
 
 /* True unless it failed; `schedule->module` is NULL unless it was built. */
@@ -202,10 +227,18 @@ IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options,
     Schedule schedule = {.options = options};
     if (!check_lanes(options->lanes, diag))
         return NULL;
-    if (options->lanes != 1 && module->functions.count == 1 &&
-        !attempt(&schedule, build_vector, module, diag))
+    if (options->lanes != 1 && !attempt(&schedule, build_vector, module, diag))
         return NULL;
     if (!schedule.built)
         attempt(&schedule, build_scalar, module, diag);
     return schedule.module;
+}
+
+bool ir_simd_find_rival(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
+                        Diag *diag)
+{
+    Schedule schedule = {.options = options};
+    bool succeeded = options->lanes || attempt(&schedule, choose_rival, module, diag);
+    *lanes = schedule.lanes;
+    return succeeded;
 }

@@ -24,4 +24,9 @@ typedef struct IrSimdOptions {
  * faults. A kernel that lanes cannot run is scalar whatever `lanes` says. */
 IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options, Diag *diag);
 
+/* The cost is an estimate. If it may have chosen wrongly between scalar code and lanes, and the two
+ * give the same bits, this sets `lanes` to the other choice; else to 0. */
+bool ir_simd_find_rival(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
+                        Diag *diag);
+
 #endif

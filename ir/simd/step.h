@@ -25,6 +25,7 @@ typedef struct SimdTally {
     IrType type;
     bool by_lane; /* one cell for each lane, for a single place; else bins for the first bytes */
     int64_t offset_bytes; /* of the single place */
+    uint64_t reach_bytes; /* no bin lies beyond this */
 } SimdTally;
 
 typedef LIST(SimdTally) SimdTallies;

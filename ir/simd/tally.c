@@ -2,11 +2,12 @@
  * otherwise touch, cannot be observed before the launch ends. So it goes to private memory, with
  * no lock and no cache line shared between cores. Each tally adds two arguments to a step: a
  * pointer to that memory, and its size in bytes as an i64. */
+#include "ir/fold.h"
 #include "ir/roots.h"
 #include "ir/simd/step.h"
 
 /* On the stack, and shared by all the bins of a kernel. Targets beyond them stay atomic. */
-enum { BIN_BYTES = 16 << 10, TALLY_LIMIT = 16 };
+enum { BIN_BYTES = 16 << 10, FEW_BINS = 1024, TALLY_LIMIT = 16 };
 
 static int64_t size_of(const SimdTally *tally)
 {
@@ -44,8 +45,17 @@ static SimdTally describe(const IrFunction *function, IrRef atomic)
     for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
         tally.offset_bytes += ir_value(function, pointer)->immediate;
     tally.by_lane = ir_value(function, pointer)->op == IR_PARAMETER;
-    if (!tally.by_lane)
-        tally.offset_bytes = 0;
+    if (tally.by_lane)
+        return tally;
+
+    tally.reach_bytes = UINT64_MAX;
+    IrExpression element = ir_expression_of(function, pointer);
+    if (element.op == IR_ELEMENT && ir_value(function, element.operands[0])->op == IR_PARAMETER) {
+        uint64_t greatest = ir_possible_bits(function, element.operands[1]);
+        if ((greatest | element.immediate | tally.offset_bytes) < BIN_BYTES)
+            tally.reach_bytes = greatest * element.immediate + tally.offset_bytes + size_of(&tally);
+    }
+    tally.offset_bytes = 0;
     return tally;
 }
 
@@ -95,8 +105,12 @@ static bool admit(SimdTallies *tallies, SimdTally tally, Arena *arena)
     for (uint32_t index = 0; index < tallies->count; index++)
         if (conflict(&tallies->items[index], &tally))
             return false;
-    if (find_tally(tallies, &tally) < tallies->count)
+    uint32_t known = find_tally(tallies, &tally);
+    if (known < tallies->count) {
+        uint64_t *reach_bytes = &tallies->items[known].reach_bytes;
+        *reach_bytes = tally.reach_bytes > *reach_bytes ? tally.reach_bytes : *reach_bytes;
         return true;
+    }
     if (tally.kind == IR_ATOMIC_EXCHANGE || tallies->count == TALLY_LIMIT)
         return false;
     LIST_PUSH(arena, *tallies, tally);
@@ -161,7 +175,8 @@ static void redirect_to_bin(IrFunction *function, IrRef atomic, const SimdTally 
     IrRef target = ir_unary(&builder, IR_ADDRESS, IR_I64, ir_operand(function, atomic, 0));
     IrRef start = ir_unary(&builder, IR_ADDRESS, IR_I64, ir_parameter(function, tally->parameter));
     IrRef offset = ir_binary(&builder, IR_SUB, target, start);
-    ir_branch(&builder, has_bin(&builder, tally, offset, size_bytes), own, shared);
+    IrRef is_private = has_bin(&builder, tally, offset, size_bytes);
+    ir_branch(&builder, ir_unary(&builder, IR_EXPECT, IR_BOOL, is_private), own, shared);
 
     builder.block = own;
     IrRef operands[] = {ir_element(&builder, bins, offset, 1), ir_operand(function, atomic, 1),
@@ -194,10 +209,14 @@ SimdTallies simd_find_tallies(IrFunction *kernel, Arena *arena)
     return tallies;
 }
 
-/* Clearing and merging a bin costs about what an iteration does, so a short range gets few. */
+/* Clearing and merging a bin costs about what an iteration does, so a short range gets few.
+ * But if a few are all that can be reached, as by a byte, a constant lets the test for one go. */
 static IrRef bin_bytes_for(IrBuilder *builder, const SimdTally *tally, IrRef count, int64_t bins)
 {
     IrFunction *function = builder->function;
+    uint64_t reached = tally->reach_bytes / size_of(tally);
+    if (reached <= FEW_BINS && reached <= (uint64_t)bins)
+        return ir_constant(function, IR_I64, reached * size_of(tally));
     IrRef used = ir_binary(builder, IR_UMIN, count, ir_constant(function, IR_I64, bins));
     return ir_binary(builder, IR_MUL, used, ir_constant(function, IR_I64, size_of(tally)));
 }

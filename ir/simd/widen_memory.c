@@ -1,9 +1,9 @@
 /* Loads, stores and checks, which inactive lanes must not perform. */
 #include "ir/simd/widen.h"
 
-static IrRef never(SimdWidener *widener)
+static IrRef truth(SimdWidener *widener, bool holds)
 {
-    return ir_constant(widener->builder.function, IR_BOOL, false);
+    return ir_constant(widener->builder.function, IR_BOOL, holds);
 }
 
 IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointer)
@@ -14,12 +14,12 @@ IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointe
                      -size_bytes * accesses[accesses[access].first].records.field);
 }
 
-static IrRef store_records(SimdWidener *widener, IrRef last, IrRef pointer)
+static IrRef store_records(SimdWidener *widener, IrRef last, IrRef pointer, IrRef mask)
 {
     const SimdAccess *accesses = widener->facts->accesses;
     IrRecords records = {accesses[last].records.stride, accesses[last].records.fields};
     IrRef operands[IR_STORE_LANES_FIELDS + IR_RECORD_FIELD_LIMIT] = {
-        pointer, widener->mask, simd_streams(widener, last, pointer)};
+        pointer, mask, simd_streams(widener, last, pointer)};
     for (IrRef member = accesses[last].first; member; member = accesses[member].next) {
         unsigned before = records.fields & ((1U << accesses[member].records.field) - 1);
         operands[IR_STORE_LANES_FIELDS + __builtin_popcount(before)] =
@@ -29,7 +29,22 @@ static IrRef store_records(SimdWidener *widener, IrRef last, IrRef pointer)
                    IR_STORE_LANES_FIELDS + __builtin_popcount(records.fields), operands);
 }
 
-static IrRef access_regularly(SimdWidener *widener, IrRef ref)
+/* Without a mask, which would keep the value out of registers and stall the next load. */
+static IrRef access_private_cells(SimdWidener *widener, IrRef ref, IrRef pointer)
+{
+    IrBuilder *builder = &widener->builder;
+    int64_t cells = ir_pack_records((IrRecords){1, 1});
+    IrRef all = truth(widener, true);
+    IrRef before = ir_emit(builder, IR_LOAD_LANES, simd_accessed_type(widener->source, ref), cells,
+                           2, (IrRef[]){pointer, all});
+    if (ir_value(widener->source, ref)->op == IR_LOAD)
+        return before;
+    IrRef after = ir_select(builder, widener->mask, simd_operand_lanes(widener, ref, 1), before);
+    return ir_emit(builder, IR_STORE_LANES, IR_VOID, cells, 4,
+                   (IrRef[]){pointer, all, truth(widener, false), after});
+}
+
+static IrRef access_regularly(SimdWidener *widener, IrRef ref, IrRef mask)
 {
     const IrValue *value = ir_value(widener->source, ref);
     const SimdAccess *access = &widener->facts->accesses[ref];
@@ -39,22 +54,28 @@ static IrRef access_regularly(SimdWidener *widener, IrRef ref)
         return ir_emit(&widener->builder, value->op, value->type, value->immediate,
                        value->operand_count, (IrRef[]){pointer, stored});
     }
+    if (access->is_private)
+        return access_private_cells(widener, ref, pointer);
     pointer = simd_record_pointer(widener, ref, pointer);
-    if (value->op == IR_LOAD)
-        return ir_emit(&widener->builder, IR_LOAD_LANES, value->type,
-                       ir_pack_records(access->records), 2, (IrRef[]){pointer, widener->mask});
-    return access->next ? IR_NONE : store_records(widener, ref, pointer);
+    if (value->op == IR_STORE)
+        return store_records(widener, ref, pointer, mask);
+    return ir_emit(&widener->builder, IR_LOAD_LANES, value->type, ir_pack_records(access->records),
+                   2, (IrRef[]){pointer, mask});
 }
 
 static IrRef access_each(SimdWidener *widener, IrRef ref)
 {
     const IrValue *value = ir_value(widener->source, ref);
-    IrRef pointers = simd_operand_lanes(widener, ref, 0);
+    const SimdAccess *accesses = widener->facts->accesses;
     if (value->op == IR_LOAD)
         return ir_emit(&widener->builder, IR_GATHER, value->type, 0, 2,
-                       (IrRef[]){pointers, widener->mask});
-    return ir_emit(&widener->builder, IR_SCATTER, IR_VOID, 0, 3,
-                   (IrRef[]){pointers, simd_operand_lanes(widener, ref, 1), widener->mask});
+                       (IrRef[]){simd_operand_lanes(widener, ref, 0), widener->mask});
+    for (IrRef member = accesses[ref].first; member; member = accesses[member].next) {
+        IrRef operands[] = {simd_operand_lanes(widener, member, 0),
+                            simd_operand_lanes(widener, member, 1), widener->mask};
+        ir_emit(&widener->builder, IR_SCATTER, IR_VOID, 0, 3, operands);
+    }
+    return IR_NONE;
 }
 
 /* Starts the block for when `test` fails, and returns the one for when it passes. */
@@ -66,27 +87,44 @@ static IrBlockRef begin_rare_case(IrBuilder *builder, IrRef test)
     return usual;
 }
 
-IrRef simd_widen_access(SimdWidener *widener, IrRef ref)
+/* Regularly, under `mask`, if the test passes; else lane by lane. */
+static IrRef access_either_way(SimdWidener *widener, IrRef ref, IrRef test, IrRef mask)
 {
-    if (widener->facts->accesses[ref].pattern == SIMD_SCATTERED)
-        return access_each(widener, ref);
-    if (simd_operand_shape(widener->facts, ref, 0).kind == SIMD_EXACT)
-        return access_regularly(widener, ref);
-
     IrBuilder *builder = &widener->builder;
     IrType type = ir_type_of(widener->source, ref);
     IrBlockRef join = ir_add_block(builder->function);
     IrRef result = type == IR_VOID ? IR_NONE : ir_phi(builder->function, join, type);
-    IrBlockRef usual =
-        begin_rare_case(builder, simd_test(widener, ir_operand(widener->source, ref, 0)));
+    IrBlockRef usual = begin_rare_case(builder, test);
     for (int is_regular = 0; is_regular < 2; is_regular++) {
-        IrRef loaded = is_regular ? access_regularly(widener, ref) : access_each(widener, ref);
+        IrRef loaded =
+            is_regular ? access_regularly(widener, ref, mask) : access_each(widener, ref);
         ir_jump(builder, join);
         if (result)
             simd_feed_phi(builder->function, result, loaded);
         builder->block = is_regular ? join : usual;
     }
     return result;
+}
+
+IrRef simd_widen_access(SimdWidener *widener, IrRef ref)
+{
+    IrBuilder *builder = &widener->builder;
+    const SimdAccess *access = &widener->facts->accesses[ref];
+    if (access->pattern == SIMD_SCATTERED)
+        return access_each(widener, ref);
+    if (access->next && ir_value(widener->source, ref)->op == IR_STORE)
+        return IR_NONE;
+
+    IrRef test = simd_test(widener, ir_operand(widener->source, ref, 0)), mask = widener->mask;
+    if (access->pattern == SIMD_RECORDS && !access->is_private &&
+        !simd_can_mask(widener->machine, simd_accessed_type(widener->source, ref))) {
+        IrRef some_are_off = ir_unary(builder, IR_ANY, IR_BOOL, ir_not(builder, mask));
+        test = ir_binary(builder, IR_AND, test, ir_not(builder, some_are_off));
+        mask = truth(widener, true);
+    }
+    if (test == truth(widener, true))
+        return access_regularly(widener, ref, mask);
+    return access_either_way(widener, ref, test, mask);
 }
 
 void simd_widen_check(SimdWidener *widener, IrRef ref)
@@ -117,7 +155,7 @@ static void clear_piece(SimdWidener *widener, IrRef slot, IrRef offset, int64_t 
     IrRef zero = ir_constant(builder->function, types[widener->facts->granule], 0);
     if (widener->facts->granule) {
         IrRef operands[] = {ir_element(builder, slot, offset, widener->lanes), widener->mask,
-                            never(widener), zero};
+                            truth(widener, false), zero};
         ir_emit(builder, IR_STORE_LANES, IR_VOID, ir_pack_records((IrRecords){1, 1}), 4, operands);
         return;
     }

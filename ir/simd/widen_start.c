@@ -3,7 +3,7 @@
 #include "ir/simd/widen.h"
 
 /* An output this large would leave the cache before anyone read it. */
-enum { STREAMED_BYTES = 16 << 20 };
+enum { STREAMED_BYTES = 32 << 20 };
 
 static IrRef find_stream(const SimdWidener *widener)
 {
@@ -88,15 +88,19 @@ static bool *find_needed(const SimdWidener *widener, IrRef stream)
     return needed;
 }
 
-static IrRef lower_count(IrBuilder *builder, IrRef count, IrRef last_lane)
+/* `room` is how many lanes may run; for a full step, only whether all may. */
+static IrRef narrow_room(SimdWidener *widener, IrRef room, IrRef last_lane)
 {
-    IrRef most = simd_constant_like(builder, last_lane, IR_SIMD_LANE_LIMIT);
+    IrBuilder *builder = &widener->builder;
+    IrRef most = simd_constant_like(builder, last_lane, widener->lanes - 1);
+    if (widener->full)
+        return ir_binary(builder, IR_AND, room, ir_binary(builder, IR_ULE, most, last_lane));
     IrRef last = ir_resize(builder, ir_binary(builder, IR_UMIN, last_lane, most), IR_I32, false);
-    return ir_binary(builder, IR_UMIN, count,
+    return ir_binary(builder, IR_UMIN, room,
                      ir_binary(builder, IR_ADD, last, simd_constant_like(builder, last, 1)));
 }
 
-static IrRef compute_early(SimdWidener *widener, IrRef ref, IrRef count)
+static IrRef compute_early(SimdWidener *widener, IrRef ref, IrRef room)
 {
     const IrValue *value = ir_value(widener->source, ref);
     IrRef bases[3] = {0};
@@ -106,28 +110,27 @@ static IrRef compute_early(SimdWidener *widener, IrRef ref, IrRef count)
             widener->early[operand] ? widener->early[operand] : simd_base(widener, operand);
     }
     if (simd_cuts_rows(widener->facts, ref))
-        count = lower_count(&widener->builder, count,
-                            simd_rest_of_row(&widener->builder, value->op, bases));
+        room = narrow_room(widener, room, simd_rest_of_row(&widener->builder, value->op, bases));
     widener->early[ref] = simd_compute_base(widener, ref, bases);
-    return count;
+    return room;
 }
 
-static IrRef count_iterations(SimdWidener *widener)
+static IrRef find_room(SimdWidener *widener)
 {
     const SimdGraph *graph = widener->facts->graph;
     IrBuilder *builder = &widener->builder;
     IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, STEP_AVAILABLE);
-    IrRef count = ir_binary(builder, IR_UMIN, available,
-                            simd_constant_like(builder, available, widener->lanes));
+    IrRef room = ir_binary(builder, widener->full ? IR_ULE : IR_UMIN,
+                           simd_constant_like(builder, available, widener->lanes), available);
 
     IrRef stream = find_stream(widener);
     const bool *needed = find_needed(widener, stream);
     for (uint32_t position = 0; position < graph->count; position++)
         IR_EACH_VALUE (widener->source, graph->order[position], ref) {
             if (needed[ref])
-                count = compute_early(widener, ref, count);
+                room = compute_early(widener, ref, room);
         }
-    return stream ? lower_count(builder, count, last_unaligned(widener, stream)) : count;
+    return stream ? narrow_room(widener, room, last_unaligned(widener, stream)) : room;
 }
 
 IrRef simd_start_step(SimdWidener *widener)
@@ -135,19 +138,18 @@ IrRef simd_start_step(SimdWidener *widener)
     IrBuilder *builder = &widener->builder;
     IrFunction *function = builder->function;
     widener->early = ARENA_NEW(widener->facts->arena, IrRef, widener->source->values.count);
-    IrRef count = count_iterations(widener);
+    IrRef room = find_room(widener);
     if (!widener->full) {
         widener->mask = widener->first_mask =
-            ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), count);
-        return count;
+            ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), room);
+        return room;
     }
 
-    IrRef all = ir_constant(function, IR_I32, widener->lanes);
     IrBlockRef run = ir_add_block(function), decline = ir_add_block(function);
-    ir_branch(builder, ir_binary(builder, IR_EQ, count, all), run, decline);
+    ir_branch(builder, ir_unary(builder, IR_EXPECT, IR_BOOL, room), run, decline);
     ir_emit(&(IrBuilder){function, decline}, IR_RETURN, IR_VOID, 0, 1,
             (IrRef[]){ir_constant(function, IR_I32, STEP_DECLINED)});
     builder->block = run;
     widener->mask = widener->first_mask = ir_constant(function, IR_BOOL, true);
-    return all;
+    return ir_constant(function, IR_I32, widener->lanes);
 }

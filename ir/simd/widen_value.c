@@ -62,6 +62,8 @@ static IrRef compute_lanes(SimdWidener *widener, IrRef ref)
     IrRef operands[3] = {0};
     for (uint32_t position = 0; position < value->operand_count; position++)
         operands[position] = simd_operand_lanes(widener, ref, position);
+    if (value->op == IR_EXPECT)
+        return operands[0];
     tame_operands(widener, ref, operands);
     return emit_like(widener, value, operands);
 }

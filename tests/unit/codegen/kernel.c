@@ -34,18 +34,27 @@ char *emit_text(CodegenEmitter *emitter, const IrModule *module, CodegenOptions 
     return (char *)image.bytes;
 }
 
-TestKernel load_kernel(const IrModule *module, uint32_t lanes)
+static TestKernel load_with(const IrModule *module, CodegenOptions options)
 {
     Diag diag;
     CodegenImage object;
-    CodegenOptions options = {.distinct = true, .lanes = lanes};
     cr_assert(codegen_object(module, &options, &object, &diag), "%s, %u lanes: %s", module->name,
-              lanes, diag.message);
+              options.lanes, diag.message);
     TestKernel kernel = {0};
     kernel.loaded = codegen_load(&object, &kernel.entry, &diag);
     cr_assert_not_null(kernel.loaded, "%s", diag.message);
     free(object.bytes);
     return kernel;
+}
+
+TestKernel load_kernel(const IrModule *module, uint32_t lanes)
+{
+    return load_with(module, (CodegenOptions){.distinct = true, .lanes = lanes});
+}
+
+TestKernel load_plain_kernel(const IrModule *module)
+{
+    return load_with(module, (CodegenOptions){.lanes = 1});
 }
 
 IrFaultRecord run_kernel(TestKernel kernel, int64_t first, int64_t count, const uint64_t *block)

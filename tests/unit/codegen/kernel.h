@@ -23,6 +23,8 @@ typedef struct TestKernel {
 
 /* For parameters that do not overlap. */
 TestKernel load_kernel(const IrModule *module, uint32_t lanes);
+/* Scalar, assuming nothing, and so with every atomic left as it is. */
+TestKernel load_plain_kernel(const IrModule *module);
 IrFaultRecord run_kernel(TestKernel kernel, int64_t first, int64_t count, const uint64_t *block);
 
 /* Loads, runs and unloads. */

@@ -25,6 +25,7 @@ typedef struct Generator {
     Loop loops[NESTING_LIMIT];
     uint32_t loop_count, nesting, statement_count;
     IrBlockRef finish;
+    IrAtomic atomic; /* one kind, so that their order does not matter */
 } Generator;
 
 static uint32_t below(Generator *generator, uint32_t bound)
@@ -264,7 +265,7 @@ static void count_in_bin(Generator *generator)
     IrRef bin = with(generator, IR_AND, mostly_uniform(generator, 2), LANE_BIN_COUNT - 1);
     IrRef operands[] = {ir_element(builder, parameter(generator, LANE_BINS), bin, 4),
                         integer(generator, 0)};
-    ir_emit(builder, IR_ATOMIC, IR_I32, IR_ATOMIC_ADD, 2, operands);
+    ir_emit(builder, IR_ATOMIC, IR_I32, generator->atomic, 2, operands);
 }
 
 static void statements(Generator *generator);
@@ -370,6 +371,10 @@ static bool generate(void *state)
     for (uint32_t index = 1; index < LANE_OUTPUT_COUNT; index++)
         generator->outputs[index] = any_layout(generator);
 
+    generator->atomic =
+        below(generator, 4)
+            ? (IrAtomic)(IR_ATOMIC_SMIN + below(generator, IR_ATOMIC_XOR - IR_ATOMIC_SMIN + 1))
+            : IR_ATOMIC_ADD;
     generator->finish = new_block(generator);
     statements(generator);
     statements(generator);

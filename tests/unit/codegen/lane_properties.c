@@ -73,10 +73,10 @@ static bool agree(TestKernel scalar, TestKernel vector, Launch launch)
 
 static void try_lanes(uint64_t seed, const uint8_t *input)
 {
-    static const uint32_t widths[] = {4, 8, 16, 32, 64, 0};
+    static const uint32_t widths[] = {4, 8, 16, 32, 64, 0, 1};
     uint32_t lanes = widths[seed % COUNT_OF(widths)];
     IrModule *module = lane_kernel(seed);
-    TestKernel scalar = load_kernel(module, 1), vector = load_kernel(module, lanes);
+    TestKernel scalar = load_plain_kernel(module), vector = load_kernel(module, lanes);
     uint64_t state = seed;
     for (int turn = 0; turn < LAUNCHES; turn++)
         if (!agree(scalar, vector, any_launch(&state, input)))

@@ -105,7 +105,7 @@ static int32_t next_but_one(int32_t index, int32_t n)
 Test(simd, a_clamped_index_is_contiguous_away_from_the_edge)
 {
     cr_assert_eq(occurrences(clamped, "load_lanes"), 2);
-    cr_assert_eq(occurrences(clamped, "expect"), 2);
+    cr_assert_eq(occurrences(clamped, "gather"), 2);
     assert_computes(clamped, COUNT, COUNT - 1, next_but_one);
 }
 
