@@ -27,6 +27,8 @@ static LLVMValueRef cell_at(Lowering *lowering, LLVMValueRef cells, LLVMValueRef
 static LLVMValueRef declare_cells(Lowering *lowering, const SimdTally *tally, uint32_t tally_count)
 {
     uint64_t size_bytes = BIN_BYTES / tally_count;
+    if (size_bytes > tally->reach_bytes)
+        size_bytes = tally->reach_bytes;
     LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, tally->type),
                                       tally->by_lane ? WARP_THREADS : size_bytes / size_of(tally));
     LLVMValueRef cells =

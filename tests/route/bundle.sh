@@ -19,4 +19,5 @@ check tar --extract --strip-components 1 --file "$archive"
 check passes_on_its_own unit
 check passes_on_its_own conformance mcs-release Cpu
 check env -i ./run bench saxpy
+check expect 77 skipped env -i CUDA_VISIBLE_DEVICES= ./run bench card
 finish

@@ -401,7 +401,7 @@ CudaResult double_launch(CudaFunction function, unsigned blocks_x, unsigned bloc
     require(blocks_y == 1 && blocks_z == 1 && threads_y == 1 && threads_z == 1 &&
                 blocks_x <= INT32_MAX && threads_x <= 1024 && threads_x % 32 == 0,
             "a grid has one dimension, of whole warps");
-    require(suits_grid((const char *)function, launch.arguments, blocks_x, threads_x),
+    require(function && suits_grid((const char *)function, launch.arguments, blocks_x, threads_x),
             "the grid just covers the iterations");
     return enqueue(stream, launch);
 }
