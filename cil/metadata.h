@@ -46,8 +46,8 @@ typedef struct Method {
     const char *display_name;
     uint32_t generic_weight; /* with its owner's */
     struct Body *body;
-    uint32_t inlined_values; /* what inlining it has cost so far */
-    uint32_t last_inlined_values;
+    uint32_t inlined_cost; /* what inlining it has cost so far */
+    uint32_t last_inlined_cost;
 } Method;
 
 typedef struct Literal {

@@ -53,7 +53,7 @@ static bool should_outline(Compiler *compiler, const Method *method)
 {
     if (compiler->launch) /* any helper might wait at a barrier */
         return false;
-    if (method->last_inlined_values < OUTLINE_SIZE || method->inlined_values < INLINE_BUDGET ||
+    if (method->last_inlined_cost < OUTLINE_SIZE || method->inlined_cost < INLINE_BUDGET ||
         cil_starts_with(method->owner->info.name, "System.Runtime.Intrinsics."))
         return false;
     for (uint32_t k = 0; k < method->parameter_count; k++)

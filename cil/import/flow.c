@@ -1,5 +1,6 @@
 /* Control flow: walks the blocks of one method, and carries the stack along its edges. */
 #include "cil/import/import.h"
+#include "cil/names.h"
 
 typedef struct Entry {
     IrBlockRef block; /* none until a path reaches it */
@@ -44,6 +45,9 @@ static IrBlockRef enter(Compiler *compiler, uint32_t offset)
     uint32_t index = frame->body->block_at[offset];
     Entry *entry = &frame->flow->entries[index];
     bool joins = frame->body->blocks.items[index].entry_count > 1;
+    if (frame->instruction && offset <= frame->instruction->offset &&
+        !cil_is_framework(frame->method->owner))
+        compiler->loop_count++;
     if (!entry->block) {
         entry->depth = frame->stack.count;
         entry->stack = ARENA_NEW(&compiler->arena, Variable, entry->depth);
@@ -276,6 +280,13 @@ static Variable *make_locals(Compiler *compiler, const Body *body)
     return variables;
 }
 
+/* Drivers' compilers take far longer than linear time in the loops of one function. */
+static uint32_t inlining_cost(const Compiler *compiler)
+{
+    enum { LOOP_COST = 600 };
+    return compiler->builder.function->values.count + (LOOP_COST * compiler->loop_count);
+}
+
 Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
 {
     const Body *body = cil_body(compiler, method);
@@ -290,9 +301,9 @@ Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
         .caller = compiler->frame,
         .depth = compiler->frame ? compiler->frame->depth + 1 : 0,
     };
-    uint32_t values_before = compiler->builder.function->values.count;
+    uint32_t cost_before = inlining_cost(compiler);
     Operand result = import_from(compiler, &frame, 0, method->result);
-    method->last_inlined_values = compiler->builder.function->values.count - values_before;
-    method->inlined_values += method->last_inlined_values;
+    method->last_inlined_cost = inlining_cost(compiler) - cost_before;
+    method->inlined_cost += method->last_inlined_cost;
     return result;
 }
