@@ -17,15 +17,20 @@ list_scripts() {
     done
 }
 
-# The slowest come first, so that no core waits at the end.
+list_programs() {
+    local build
+    for build; do printf '%s\n' {conformance,random}" $build "{OpenCL,Cuda,Cpu}; done
+}
+
+# The four builds mostly emit the same SPIR-V. The first fills the OpenCL driver's cache while
+# other work runs beside it, and the rest then find their kernels there.
 list_jobs() {
-    local backend name
-    for backend in OpenCL Cuda Cpu; do
-        for name in {conformance,random}\ {mcs,roslyn}-{debug,release}; do echo "$name $backend"; done
-    done
+    local name
+    list_programs mcs-debug
     for name in ir cil codegen runtime hostglue; do echo "unit $name"; done
     list_scripts cli
     list_scripts sample
+    list_programs roslyn-release mcs-release roslyn-debug
     # These make and install packages, so they run only when named.
     [[ ${1:-} != route ]] || list_scripts route
 }
