@@ -1,6 +1,8 @@
 #include "cil/display.h"
 #include "codegen/codegen.h"
 #include "hostglue/cli/commands.h"
+#include "hostglue/cli/grouped.h"
+#include "ir/group/group.h"
 #include "ir/text.h"
 
 #include <ctype.h>
@@ -78,7 +80,9 @@ static bool generate(Dumper *dumper, const CilKernelUse *use, CodegenImage *imag
     if (!cli_compile(dumper->program, use, &kernel, diag))
         return false;
     CodegenOptions options = {.distinct = true, .sm = dumper->request->sm};
-    bool emitted = emit(kernel.module, &options, image, diag);
+    bool emitted = emit != emit_ir && ir_group_launch(kernel.module)
+                       ? cli_emit_grouped(emit, kernel.module, &options, image, diag)
+                       : emit(kernel.module, &options, image, diag);
     ir_module_destroy(kernel.module);
     return emitted;
 }

@@ -78,6 +78,7 @@ says_when_there_is_no_dotnet() {
 check_on_both accepts Release.dll
 check_on_both accepts Debug.dll
 check_on_both reports_each_marked_line Mixed "6 accepted, 2 refused, 3 known only at run time"
+check_on_both reports_each_marked_line Groups "accepted, 2 refused"
 check_on_both reports_each_marked_line Loops "accepted, 3 refused, 1 known only at run time"
 check_on_both names_the_assembly_without_symbols
 check_on_both ignores_the_symbols_of_another_build

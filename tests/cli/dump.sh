@@ -85,6 +85,21 @@ dumps_the_rest_beside_a_refusal() {
     expect 0 "<System.Single>" cilgpu dump Mixed.dll Undecided.Copy
 }
 
+compiles_grouped_kernels() {
+    expect 0 ".reqntid 256" cilgpu dump Groups.dll Totals
+    expect 0 "shfl.sync.idx" cilgpu dump Groups.dll Totals
+    expect 0 "bar.sync" cilgpu dump Groups.dll Transpose
+    expect 0 "st.shared" cilgpu dump Groups.dll Transpose
+    expect 0 "// Phase 1" cilgpu dump Groups.dll Transpose --emit asm
+    expect 0 "barrier" cilgpu dump Groups.dll Sized --emit ir
+    expect 1 "CG2001: The length of a shared array depends on" cilgpu dump Groups.dll Sized
+    local method
+    for method in Totals Transpose; do
+        cilgpu dump Groups.dll "$method" --emit spirv -o "$method.spv"
+        spirv-val "$method.spv"
+    done
+}
+
 compiles_the_code_inside_other_loops() {
     expect 0 12345 cilgpu dump Loops.dll Grid --emit ir
     expect 0 "ldc.i4 12345" cilgpu dump Loops.dll Grid --emit il
@@ -113,4 +128,5 @@ check_on_both writes_a_file_for_each_kernel
 check_on_both loses_no_file
 check_on_both dumps_the_rest_beside_a_refusal
 check_on_both compiles_the_code_inside_other_loops
+check_on_both compiles_grouped_kernels
 finish

@@ -13,6 +13,11 @@ namespace ParallelGpu
         private readonly int elementBytes;
         private IntPtr buffer;
 
+        /// <summary>Stands for memory that a launch supplies, and is never opened itself.</summary>
+        public DeviceMemory()
+        {
+        }
+
         private DeviceMemory(Executor owner, int length, int elementBytes)
         {
             this.owner = owner;

@@ -46,6 +46,9 @@ namespace ParallelGpu
 
         public DeviceHeap Heap { get; }
 
+        /// <summary>Made by the first launch that prints.</summary>
+        public Kernels.PrintLog PrintLog { get; set; }
+
         public void RequireOpen()
         {
             if (closed)

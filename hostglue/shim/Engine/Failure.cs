@@ -8,11 +8,13 @@ namespace ParallelGpu
     /// <summary>A diagnostic of the engine, and the exception that it stands for.</summary>
     internal unsafe struct Failure
     {
-        private const int FromHost = 3005, NoDeviceStarted = 4002, NoMemory = 4003;
+        private const int Fault = 3001, FromHost = 3005, NoDeviceStarted = 4002, NoMemory = 4003;
 
         private readonly int code;
         private readonly IntPtr exception, parameter, message;
         private readonly UserThrow* thrown;
+
+        public bool IsFault => code == Fault;
 
         public bool IsFromHost => code == FromHost;
 

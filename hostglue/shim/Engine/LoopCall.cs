@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
+using ParallelGpu.Kernels;
 
 namespace ParallelGpu
 {
@@ -14,6 +15,7 @@ namespace ParallelGpu
         private LoopCall outer;
         private Exception thrown;
         private bool failedAfterLaunch;
+        private PrintLog printed;
         private List<DeviceMemory> memories;
         private Dictionary<object, OpenedManager> managers;
         private Snapshots snapshots;
@@ -46,6 +48,11 @@ namespace ParallelGpu
             var memory = storage as DeviceMemory;
             if (memory != null)
             {
+                if (memory == PrintLog.Placeholder)
+                {
+                    printed = executor.PrintLog ?? (executor.PrintLog = new PrintLog(executor));
+                    memory = printed.Memory;
+                }
                 (memories ?? (memories = new List<DeviceMemory>())).Add(memory);
                 return new HostStorage { Resident = memory.Open(executor, "body"), Length = memory.Length };
             }
@@ -82,7 +89,11 @@ namespace ParallelGpu
             // The engine may have had no need of what threw, as in a branch that folds away.
             if (thrown != null && (failure == null ? failedAfterLaunch : failure->IsFromHost))
                 ExceptionDispatchInfo.Capture(thrown).Throw();
-            Failure.Check(failure);
+            Exception error = failure == null ? null : failure->ToException();
+            if (failure == null || failure->IsFault)
+                printed?.Flush();
+            if (error != null)
+                throw error;
             if (written != null)
                 Commit();
         }
@@ -93,6 +104,7 @@ namespace ParallelGpu
             outer = null;
             thrown = null;
             failedAfterLaunch = false;
+            printed = null;
             written = null;
             memories?.Clear();
             snapshots?.Dispose();

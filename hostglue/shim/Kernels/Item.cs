@@ -12,6 +12,8 @@ namespace ParallelGpu.Kernels
 
         public const int X = 0, Y = 1, Z = 2, GroupX = 3, GroupY = 4, GroupZ = 5, Flat = 6, WarpSize = 7;
 
+        public static bool IsOnDevice => false;
+
         /// <summary>Makes the loop that calls it first a grouped kernel.</summary>
         public static void Begin(int groupsX, int groupsY, int groupsZ, int itemsX, int itemsY, int itemsZ)
         {

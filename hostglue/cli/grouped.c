@@ -1,0 +1,89 @@
+#include "hostglue/cli/grouped.h"
+
+#include "ir/group/phases.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* By the number of dimensions. */
+static const int64_t usual_sizes[IR_GROUP_AXES][IR_GROUP_AXES] = {{256}, {16, 16}, {8, 8, 4}};
+
+static bool choose_values(const IrModule *module, int64_t *values, Diag *diag)
+{
+    const IrFunction *function = module->functions.items[0];
+    bool shaping[IR_PARAMETER_LIMIT] = {0};
+    if (!ir_group_find_shaping(module, shaping, diag))
+        return false;
+    int64_t extents[IR_GROUP_AXES];
+    uint32_t rank = 0;
+    for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++) {
+        const IrValue *extent = ir_value(
+            function, ir_operand(function, ir_group_launch(module), IR_LAUNCH_ITEMS + axis));
+        if (extent->op == IR_PARAMETER)
+            extents[rank++] = extent->immediate;
+    }
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        values[extents[axis]] = usual_sizes[rank - 1][axis];
+        shaping[extents[axis]] = false;
+    }
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        if (shaping[index])
+            return diag_fail(diag, DIAG_UNKNOWN_TARGET, NULL,
+                             "The length of a shared array depends on %s, which is known only at "
+                             "run time",
+                             module->parameters.items[index].name);
+    return true;
+}
+
+static bool print_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
+                        const CodegenOptions *options, FILE *stream, Diag *diag)
+{
+    IrModule *loop = ir_group_phase(module, phases, number, diag);
+    CodegenImage code = {0};
+    bool emitted = loop && codegen_assembly(loop, options, &code, diag);
+    if (emitted)
+        (void)fprintf(stream, "// Phase %u\n%s", number, (const char *)code.bytes);
+    free(code.bytes);
+    ir_module_destroy(loop);
+    return emitted;
+}
+
+static bool emit_phases(IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                        Diag *diag)
+{
+    char *text = NULL;
+    FILE *stream = open_memstream(&text, &image->size_bytes);
+    IrPhases phases;
+    bool emitted = stream && ir_group_cut(module, &phases, diag);
+    for (uint32_t number = 0; emitted && number < phases.count; number++)
+        emitted = print_phase(module, &phases, number, options, stream, diag);
+    if (!stream || fclose(stream) != 0)
+        emitted = diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory");
+    if (emitted)
+        image->bytes = (uint8_t *)text;
+    else
+        free(text);
+    return emitted;
+}
+
+bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenOptions *options,
+                      CodegenImage *image, Diag *diag)
+{
+    bool for_cuda = emit == codegen_ptx || emit == codegen_llvm;
+    IrGroupLimits limits = for_cuda ? ir_cuda_group_limits : ir_processor_group_limits;
+    if (emit == codegen_spirv)
+        limits.warp_size = 1;
+    int64_t values[IR_PARAMETER_LIMIT];
+    if (!choose_values(module, values, diag))
+        return false;
+    IrModule *shaped =
+        ir_group_specialise(module, values, &limits, for_cuda ? "CUDA" : "any device", diag);
+    if (!shaped)
+        return false;
+    IrGroupThreads threads = for_cuda ? IR_THREADS_MAY_LEAVE : IR_THREADS_MUST_STAY;
+    bool emitted = emit == codegen_assembly ? emit_phases(shaped, options, image, diag)
+                                            : ir_group_lower(shaped, threads, diag) &&
+                                                  emit(shaped, options, image, diag);
+    ir_module_destroy(shaped);
+    return emitted;
+}

@@ -1,0 +1,11 @@
+/* The code of a grouped kernel, which has no launch to give it a shape. */
+#ifndef CILGPU_HOSTGLUE_CLI_GROUPED_H
+#define CILGPU_HOSTGLUE_CLI_GROUPED_H
+
+#include "codegen/codegen.h"
+
+/* For groups of 256 items; DIAG_UNKNOWN_TARGET if a shared array's length is captured. */
+bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenOptions *options,
+                      CodegenImage *image, Diag *diag);
+
+#endif
