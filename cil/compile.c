@@ -52,6 +52,18 @@ static int64_t private_bytes(const IrModule *module)
     return total;
 }
 
+/* Of the shared arrays. */
+static bool check_lengths(Compiler *compiler)
+{
+    Diag *diag = compiler->diag;
+    bool *shaping = ARENA_NEW(&compiler->arena, bool, compiler->module->parameters.count);
+    if (ir_group_find_shaping(compiler->module, shaping, diag))
+        return true;
+    const char *text =
+        arena_format(&compiler->arena, "%.*s", (int)diag->cause_bytes, diag->message);
+    return cil_report(compiler, (Refusal){diag->code, text, (Site *)diag->site});
+}
+
 static bool compile(void *state)
 {
     Compiler *compiler = state;
@@ -74,9 +86,7 @@ static bool compile(void *state)
                          "A kernel cannot capture more than %d values, as %s does",
                          IR_PARAMETER_LIMIT, module->name);
     cil_type_outline_arguments(compiler);
-    bool *shaping = ARENA_NEW(&compiler->arena, bool, module->parameters.count);
-    return ir_optimize(module, compiler->diag) &&
-           (!compiler->launch || ir_group_find_shaping(module, shaping, compiler->diag));
+    return ir_optimize(module, compiler->diag) && (!compiler->launch || check_lengths(compiler));
 }
 
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)

@@ -60,6 +60,11 @@ void cil_refuse_as_reported(Compiler *compiler)
 static void blame_caller(Compiler *compiler, void *state)
 {
     Refusal *refusal = state;
+    while (
+        refusal->site && refusal->site->inlined_at &&
+        cil_starts_with(cil_method(compiler, (CilMethodId)refusal->site->origin)->owner->info.name,
+                        "ParallelGpu.Kernels."))
+        refusal->site = refusal->site->inlined_at;
     const Method *called = NULL;
     while (refusal->site && refusal->site->inlined_at) {
         const Method *method = cil_method(compiler, (CilMethodId)refusal->site->origin);

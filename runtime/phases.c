@@ -6,6 +6,7 @@
 #include "ir/group/phases.h"
 #include "runtime/compile.h"
 #include "runtime/sizes.h"
+#include "runtime/warps.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ typedef struct Team {
     uint64_t *block;
     uint64_t *own; /* the words of the block that follow the kernel's parameters */
     uint8_t *shared, *columns;
-    uint32_t *sent, *received;
+    uint32_t *sending, *sent, *received; /* the first two change places in each round */
     IrFaultRecord *fault;
 } Team;
 
@@ -50,7 +51,11 @@ static uint32_t end_of_run(const Team *team, IrColumn column, uint32_t begin, ui
 {
     size_t step = column.entry_bytes;
     const uint8_t *first = team->columns + column.offset_bytes + (begin * step);
-    if (memcmp(first, first + step, (end - begin - 1) * step) == 0)
+    /* Beyond the first cache line, each is compared with the next, which keeps the loads aligned. */
+    size_t size_bytes = (end - begin) * step;
+    size_t head_bytes = size_min(size_bytes, CACHE_LINE_BYTES);
+    if (memcmp(first, first + step, head_bytes - step) == 0 &&
+        memcmp(first, first + head_bytes, size_bytes - head_bytes) == 0)
         return end;
     const uint32_t *words = (const uint32_t *)first;
     size_t stride = step / sizeof *words;
@@ -117,20 +122,28 @@ static void count_votes(const Team *team)
 {
     const int32_t *next = next_phases(team);
     uint32_t size = team->kernel->plan.shape.size;
-    uint32_t lanes = ir_processor_group_limits.warp_size;
+    uint32_t lanes = IR_PROCESSOR_WARP_SIZE;
     for (uint32_t first = 0; first < size; first += lanes) {
         uint32_t end = (uint32_t)size_min(first + lanes, size);
-        uint32_t voters = 0;
         uint32_t votes = 0;
         for (uint32_t item = first; item < end; item++) {
             uint32_t votes_now = next[item] != IR_PHASE_DONE &&
                                  team->kernel->phases[next[item]].plan.wait == IR_WAIT_FOR_BALLOT;
-            voters |= votes_now << (item - first);
-            votes |= (team->received[item] & votes_now) << (item - first);
+            votes |= (team->sent[item] & votes_now) << (item - first);
         }
-        for (; voters; voters &= voters - 1)
-            team->received[first + (uint32_t)__builtin_ctz(voters)] = votes;
+        for (uint32_t item = first; item < end; item++)
+            team->received[item] = votes;
     }
+}
+
+static void shuffle(const Team *team, const Phase *phase, uint32_t begin, uint32_t end)
+{
+    size_t column = ir_phase_lanes(&team->kernel->plan);
+    uint32_t first = begin - (begin % IR_PROCESSOR_WARP_SIZE);
+    uint32_t warps = (uint32_t)size_divide_up(end - first, IR_PROCESSOR_WARP_SIZE);
+    const uint32_t *sources = team->sent + (phase->plan.word_count * column) + first;
+    for (size_t at = first; at < phase->plan.word_count * column; at += column)
+        warps_shuffle(team->received + at, team->sent + at, sources, warps);
 }
 
 /* A bit for each IrWait that some item is at; also gives the end of the first run. */
@@ -154,11 +167,10 @@ static bool run_round(Team *team)
     uint32_t end = 0;
     unsigned waits = find_waits(team, &end);
     bool for_warps = waits & ~(1U << IR_WAIT_FOR_GROUP);
-    uint32_t *sent = team->sent;
-    team->sent = team->received;
-    team->received = sent;
-    team->own[IR_PHASE_SENT] = (uintptr_t)team->sent;
-    team->own[IR_PHASE_RECEIVED] = (uintptr_t)team->received;
+    uint32_t *sent = team->sending;
+    team->sending = team->sent;
+    team->sent = sent;
+    team->own[IR_PHASE_SENT] = (uintptr_t)team->sending;
     if (waits & 1U << IR_WAIT_FOR_BALLOT)
         count_votes(team);
     for (uint32_t begin = 0; waits && begin < team->kernel->plan.shape.size; begin = end) {
@@ -167,6 +179,8 @@ static bool run_round(Team *team)
         if (next == IR_PHASE_DONE)
             continue;
         const Phase *phase = &team->kernel->phases[next];
+        if (phase->plan.wait == IR_WAIT_FOR_SHUFFLE)
+            shuffle(team, phase, begin, end);
         if ((phase->plan.wait != IR_WAIT_FOR_GROUP) == for_warps &&
             !run_phase(team, phase, begin, end))
             return false;
@@ -201,10 +215,11 @@ static uint8_t *take(uint8_t **memory, uint64_t size_bytes)
 /* The block starts the memory, and frees it. */
 static bool create_team(Team *team, const uint64_t *arguments)
 {
-    enum { PARTS = 6 };
+    enum { PARTS = 7 };
     const IrPhases *plan = &team->kernel->plan;
     uint64_t block_bytes = (plan->first_parameter + IR_PHASE_PARAMETER_COUNT) * sizeof *arguments;
-    uint64_t zeroed_bytes = block_bytes + plan->shape.shared_bytes + (2 * plan->sent_bytes) +
+    uint64_t sent_bytes = sizeof(uint32_t) * plan->sent_words * ir_phase_lanes(plan);
+    uint64_t zeroed_bytes = block_bytes + plan->shape.shared_bytes + (3 * sent_bytes) +
                             ((uint64_t)PARTS * CACHE_LINE_BYTES);
     Diag ignored;
     uint8_t *memory = host_allocate(zeroed_bytes + plan->column_bytes + plan->slot_bytes, &ignored);
@@ -215,11 +230,13 @@ static bool create_team(Team *team, const uint64_t *arguments)
         memcpy(take(&memory, block_bytes), arguments, plan->first_parameter * sizeof *arguments);
     team->own = team->block + plan->first_parameter;
     team->shared = take(&memory, plan->shape.shared_bytes);
-    team->sent = (uint32_t *)take(&memory, plan->sent_bytes);
-    team->received = (uint32_t *)take(&memory, plan->sent_bytes);
+    team->sending = (uint32_t *)take(&memory, sent_bytes);
+    team->sent = (uint32_t *)take(&memory, sent_bytes);
+    team->received = (uint32_t *)take(&memory, sent_bytes);
     team->columns = take(&memory, plan->column_bytes);
     team->own[IR_PHASE_SHARED] = (uintptr_t)team->shared;
-    team->own[IR_PHASE_SENT] = (uintptr_t)team->sent;
+    team->own[IR_PHASE_SENT] = (uintptr_t)team->sending;
+    team->own[IR_PHASE_RECEIVED] = (uintptr_t)team->received;
     team->own[IR_PHASE_COLUMNS] = (uintptr_t)team->columns;
     team->own[IR_PHASE_SLOTS] = (uintptr_t)memory;
     return true;

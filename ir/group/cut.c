@@ -15,7 +15,8 @@ static bool joins(const IrFunction *function, const GroupPoint *point, IrRef ref
     if (ir_value(function, ref)->op != IR_SHUFFLE ||
         ir_value(function, point->operations.items[0])->op != IR_SHUFFLE)
         return false;
-    return ir_value(function, ir_operand(function, ref, 0))->block != point->resume;
+    return ir_value(function, ir_operand(function, ref, 0))->block != point->resume &&
+           ir_operand(function, ref, 1) == ir_operand(function, point->operations.items[0], 1);
 }
 
 static IrBlockRef split_before(IrFunction *function, IrRef ref)

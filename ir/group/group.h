@@ -39,6 +39,10 @@ typedef struct IrGroupLimits {
     uint32_t shared_bytes; /* for a kernel's own arrays */
 } IrGroupLimits;
 
+/* As many 32-bit lanes as an AVX-512 register has. It is fixed, so that results do not depend on
+ * the processor. */
+enum { IR_PROCESSOR_WARP_SIZE = 16 };
+
 extern const IrGroupLimits ir_cuda_group_limits, ir_processor_group_limits;
 
 /* All zero for a plain loop. */

@@ -110,42 +110,43 @@ static IrRef entry_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer,
     return ir_element(builder, column, item, ir_type_info[group_stored_type(type)].size_bytes);
 }
 
-/* Sends operation number `word` of the point before it, and receives after it. */
-static void exchange(const Cutter *cutter, const GroupPoint *point, uint32_t word)
+/* Of SENT or RECEIVED. */
+static IrRef word_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer, uint32_t word)
 {
-    IrFunction *function = cutter->function;
-    IrRef ref = point->operations.items[word];
-    int64_t lanes = ir_processor_group_limits.warp_size;
-    uint64_t column_bytes = round_up(cutter->phases->shape.size, lanes) * sizeof(int32_t);
-    uint64_t offset = word * column_bytes;
-    if (cutter->phases->sent_bytes < offset + column_bytes)
-        cutter->phases->sent_bytes = offset + column_bytes;
-    IrBuilder builder = group_builder_at_end(function, point->leave);
-    group_save(&builder, entry_of(cutter, &builder, IR_PHASE_SENT, offset, cutter->item, IR_I32),
-               ir_operand(function, ref, 0));
-
-    builder = ir_builder_before(function, ref);
-    IrRef source = cutter->item;
-    if (ir_value(function, ref)->op == IR_SHUFFLE) {
-        IrRef lane = ir_binary(&builder, IR_AND, ir_operand(function, ref, 1),
-                               group_integer(&builder, lanes - 1));
-        IrRef first = ir_binary(&builder, IR_AND, source, group_integer(&builder, -lanes));
-        source = ir_binary(&builder, IR_OR, first, lane);
-    }
-    IrRef received = entry_of(cutter, &builder, IR_PHASE_RECEIVED, offset, source, IR_I32);
-    ir_replace(function, ref, ir_load(&builder, IR_I32, received, sizeof(int32_t)));
+    uint64_t offset = (uint64_t)word * ir_phase_lanes(cutter->phases) * sizeof(int32_t);
+    return entry_of(cutter, builder, buffer, offset, cutter->item, IR_I32);
 }
 
-static IrWait replace_operations(const Cutter *cutter, const GroupPoint *point)
+static void exchange(const Cutter *cutter, const GroupPoint *point, IrPhase *phase)
+{
+    IrFunction *function = cutter->function;
+    IrBuilder leave = group_builder_at_end(function, point->leave);
+    phase->word_count = point->operations.count;
+    if (cutter->phases->sent_words <= phase->word_count)
+        cutter->phases->sent_words = phase->word_count + 1;
+    if (phase->wait == IR_WAIT_FOR_SHUFFLE)
+        group_save(&leave, word_of(cutter, &leave, IR_PHASE_SENT, phase->word_count),
+                   ir_operand(function, point->operations.items[0], 1));
+    for (uint32_t word = 0; word < phase->word_count; word++) {
+        IrRef ref = point->operations.items[word];
+        group_save(&leave, word_of(cutter, &leave, IR_PHASE_SENT, word),
+                   ir_operand(function, ref, 0));
+        IrBuilder builder = ir_builder_before(function, ref);
+        IrRef received = word_of(cutter, &builder, IR_PHASE_RECEIVED, word);
+        ir_replace(function, ref, ir_load(&builder, IR_I32, received, sizeof(int32_t)));
+    }
+}
+
+static void replace_operations(const Cutter *cutter, const GroupPoint *point, IrPhase *phase)
 {
     IrValue first = *ir_value(cutter->function, point->operations.items[0]);
     if (first.op == IR_BARRIER) {
+        phase->wait = first.immediate == IR_BARRIER_GROUP ? IR_WAIT_FOR_GROUP : IR_WAIT_FOR_WARP;
         ir_remove(cutter->function, point->operations.items[0]);
-        return first.immediate == IR_BARRIER_GROUP ? IR_WAIT_FOR_GROUP : IR_WAIT_FOR_WARP;
+        return;
     }
-    for (uint32_t word = 0; word < point->operations.count; word++)
-        exchange(cutter, point, word);
-    return first.op == IR_BALLOT ? IR_WAIT_FOR_BALLOT : IR_WAIT_FOR_WARP;
+    phase->wait = first.op == IR_BALLOT ? IR_WAIT_FOR_BALLOT : IR_WAIT_FOR_SHUFFLE;
+    exchange(cutter, point, phase);
 }
 
 static uint64_t add_column(IrPhases *phases, IrType type)
@@ -214,8 +215,7 @@ static void cut_at_points(Cutter *cutter)
         go_on_with(cutter, &builder, IR_PHASE_DONE);
     }
     for (uint32_t number = 0; number < cut->points.count; number++)
-        cutter->phases->items[number + 1].wait =
-            replace_operations(cutter, &cut->points.items[number]);
+        replace_operations(cutter, &cut->points.items[number], &cutter->phases->items[number + 1]);
     move_slots(cutter);
     group_reduce_live(cut);
 

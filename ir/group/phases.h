@@ -14,7 +14,7 @@ enum {
     IR_PHASE_COLUMNS, /* the first holds each item's next phase, an i32, if there are several */
     IR_PHASE_SLOTS,
     IR_PHASE_SENT,     /* columns of i32, which the phase fills for the warp operation it ends at */
-    IR_PHASE_RECEIVED, /* what the phase before it sent */
+    IR_PHASE_RECEIVED, /* the same columns, with the results of the operation it starts at */
     IR_PHASE_GROUP_X,
     IR_PHASE_GROUP_START = IR_PHASE_GROUP_X + IR_GROUP_AXES, /* the iteration of its item 0 */
     IR_PHASE_ROW_START,
@@ -30,13 +30,20 @@ typedef struct IrColumn {
     uint32_t entry_bytes;
 } IrColumn;
 
-/* What comes before a phase. After a ballot, each item must receive the votes of its warp. */
-typedef enum IrWait { IR_WAIT_FOR_GROUP, IR_WAIT_FOR_WARP, IR_WAIT_FOR_BALLOT } IrWait;
+/* What comes before a phase. For a ballot an item sends 0 or 1. For a shuffle it sends the words,
+ * and then the lane that it wants them from. */
+typedef enum IrWait {
+    IR_WAIT_FOR_GROUP,
+    IR_WAIT_FOR_WARP,
+    IR_WAIT_FOR_BALLOT,
+    IR_WAIT_FOR_SHUFFLE
+} IrWait;
 
 /* Values that are likely to be equal in all items, such as the counter of a loop around a barrier,
  * arrive as parameters. The items of one call must agree on them. */
 typedef struct IrPhase {
     IrWait wait;
+    uint32_t word_count; /* that it receives */
     uint32_t uniform_count;
     IrColumn uniforms[IR_PHASE_UNIFORM_LIMIT];
 } IrPhase;
@@ -48,8 +55,15 @@ typedef struct IrPhases {
     IrPhase *items;
     uint32_t first_parameter;
     uint32_t row_length; /* if not 0, one call stays within a row of this many items */
-    uint64_t column_bytes, slot_bytes, sent_bytes; /* for one group */
+    uint32_t sent_words; /* the most for one item */
+    uint64_t column_bytes, slot_bytes; /* for one group */
 } IrPhases;
+
+/* The entries of a column that is sent or received: those of whole warps. */
+static inline uint32_t ir_phase_lanes(const IrPhases *phases)
+{
+    return (phases->shape.size + IR_PROCESSOR_WARP_SIZE - 1) & -IR_PROCESSOR_WARP_SIZE;
+}
 
 /* Spoils the module, in which `phases` then live, for anything but ir_group_phase. */
 bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag);

@@ -8,7 +8,7 @@
 enum { ARRAY_ALIGNMENT = 16, ZEROED_SHIFT = 32 };
 
 const IrGroupLimits ir_cuda_group_limits = {32, 1024, (48 << 10) - IR_GROUP_RESERVED_BYTES};
-const IrGroupLimits ir_processor_group_limits = {16, 1024, 1 << 20};
+const IrGroupLimits ir_processor_group_limits = {IR_PROCESSOR_WARP_SIZE, 1024, 1 << 20};
 
 IrRef ir_group_launch(const IrModule *module)
 {
@@ -77,9 +77,11 @@ static bool trace(Tracing *tracing, IrRef root)
 
 static bool refuse_length(const IrValue *array, Diag *diag)
 {
-    return diag_fail(diag, DIAG_GROUP, array->site,
-                     "A kernel cannot have a shared array whose length is not known before the "
-                     "launch");
+    diag_fail(diag, DIAG_GROUP, array->site,
+              "A kernel cannot have a shared array whose length is not known before the "
+              "launch");
+    diag->site = array->site;
+    return false;
 }
 
 static bool trace_shape(void *state)
