@@ -1,5 +1,6 @@
 #include "runtime/dump.h"
 
+#include "ir/group/phases.h"
 #include "runtime/files.h"
 
 #include <errno.h>
@@ -78,7 +79,8 @@ bool dump_code(const Dump *dump, const CodegenImage *image, Diag *diag)
                             diag)
             : write_file(dump, backend->dump_extension, image->bytes, image->size_bytes, diag);
     /* A grouped kernel is shaped for its own device's warps and limits. */
-    if (!written || backend->emit == codegen_ptx || ir_group_launch(dump->module))
+    if (!written || backend->emit == codegen_ptx || ir_group_launch(dump->module) ||
+        ir_is_phase(dump->module))
         return written;
     CodegenOptions options = *dump->options;
     options.sm = DUMP_SM;

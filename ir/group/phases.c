@@ -10,6 +10,8 @@ enum { SHORTEST_ROW = 8 };
 
 enum { CACHE_LINE_BYTES = 64, SLOT_ALIGNMENT = 16 };
 
+static const char added_parameter[] = "of the group";
+
 typedef struct Cutter {
     IrFunction *function;
     IrPhases *phases;
@@ -26,13 +28,19 @@ static uint64_t round_up(uint64_t size, uint64_t unit)
 static void add_parameters(IrModule *module)
 {
     for (uint32_t index = 0; index < IR_PHASE_PARAMETER_COUNT; index++) {
-        IrParameter parameter = {IR_PARAMETER_BUFFER, IR_VOID, "of the group"};
+        IrParameter parameter = {IR_PARAMETER_BUFFER, IR_VOID, added_parameter};
         if (index >= IR_PHASE_GROUP_X) {
             parameter.kind = IR_PARAMETER_SCALAR;
             parameter.type = index < IR_PHASE_UNIFORMS ? IR_I32 : IR_I64;
         }
         LIST_PUSH(&module->arena, module->parameters, parameter);
     }
+}
+
+bool ir_is_phase(const IrModule *module)
+{
+    uint32_t count = module->parameters.count;
+    return count && module->parameters.items[count - 1].name == added_parameter;
 }
 
 static IrRef parameter(const Cutter *cutter, uint32_t index)
@@ -281,6 +289,8 @@ static bool extract(void *state)
 {
     const Extraction *job = state;
     IrFunction *function = job->module->functions.items[0];
+    job->module->name =
+        arena_format(&job->module->arena, "%s phase %u", job->module->name, job->number);
     IrRef number = ir_constant(function, IR_I32, job->number);
     ir_replace(function, ir_parameter(function, job->first_parameter + IR_PHASE_NUMBER), number);
     if (!ir_optimize(job->module, job->diag))

@@ -97,6 +97,8 @@ compiles_grouped_kernels() {
     for method in Totals Transpose; do
         cilgpu dump Groups.dll "$method" --emit spirv -o "$method.spv"
         spirv-val "$method.spv"
+        # The suite assembles what is in that folder.
+        cilgpu dump Groups.dll "$method" -o "${CILGPU_DUMP:-.}/"
     done
 }
 

@@ -9,6 +9,7 @@ typedef struct Emulated {
     TestKernel code;
     CodegenGrid grid;
     uint32_t parameter_count;
+    uint32_t group_size; /* 0 for a plain loop */
 } Emulated;
 
 /* For parameters that do not overlap. Unload `code.loaded` afterwards. */

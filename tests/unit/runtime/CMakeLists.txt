@@ -4,6 +4,8 @@ set_target_properties(cuda_double PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/double")
 add_dependencies(test_runtime cuda_double)
 
+target_sources(test_runtime PRIVATE ../codegen/kernel.c ../codegen/lane_kernel.c)
+
 find_path(CUDA_HEADERS cuda.h HINTS /usr/local/cuda/include)
 if(CUDA_HEADERS)
     target_include_directories(test_runtime SYSTEM PRIVATE "${CUDA_HEADERS}")

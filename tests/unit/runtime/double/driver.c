@@ -381,6 +381,10 @@ static bool suits_grid(const char *ptx, const uint64_t *arguments, uint64_t bloc
                        uint64_t threads)
 {
     static const char note[] = "for each thread: ";
+    static const char required[] = ".reqntid ";
+    const char *size = strstr(ptx, required);
+    if (size && strtoull(size + strlen(required), NULL, 10) != threads)
+        return false;
     const char *found = strstr(ptx, note);
     int64_t width = found ? strtol(found + strlen(note), NULL, 10) : 1;
     int64_t first = (int64_t)arguments[0], end = first + (int64_t)arguments[1];
@@ -399,8 +403,9 @@ CudaResult double_launch(CudaFunction function, unsigned blocks_x, unsigned bloc
         memcpy(&launch.arguments[index], arguments[index], sizeof(uint64_t));
     require(function && !extra && !shared_bytes, "arguments are passed one way");
     require(blocks_y == 1 && blocks_z == 1 && threads_y == 1 && threads_z == 1 &&
-                blocks_x <= INT32_MAX && threads_x <= 1024 && threads_x % 32 == 0,
-            "a grid has one dimension, of whole warps");
+                blocks_x <= INT32_MAX && threads_x <= 1024 &&
+                (threads_x % 32 == 0 || (function && strstr((const char *)function, ".reqntid"))),
+            "a grid has one dimension, of whole warps or of groups");
     require(function && suits_grid((const char *)function, launch.arguments, blocks_x, threads_x),
             "the grid just covers the iterations");
     return enqueue(stream, launch);
