@@ -118,6 +118,7 @@ Test(groups, old_shapes_make_room_for_new_ones, .timeout = 120)
 Test(groups, a_group_is_a_block_on_cuda)
 {
     rig_open(ON_DOUBLE);
+    rig.driver->argument_count = 2; /* the range */
     IrModule *module = rig_parse(reversal);
     RuntimeProgram *program = runtime_program_create(rig.device, module, false, &rig.diag);
     RuntimeArgument arguments[] = {array(rig_numbers(3000, 0), 3000), scalar(1000)};
