@@ -89,6 +89,10 @@ bool cil_attempt(Compiler *compiler, CompilerWork *work, void *state);
 /* Leaves the innermost attempt; the builder's block already has its terminator. */
 _Noreturn void cil_stop(Compiler *compiler);
 
+/* Stops with a terminator, cutting off whatever followed the builder's place. */
+_Noreturn void cil_end_block(Compiler *compiler, IrOp op, int64_t immediate, uint32_t operand_count,
+                             const IrRef *operands);
+
 /* The text completes "A kernel cannot ...". */
 _Noreturn void cil_refuse(Compiler *compiler, DiagCode code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -80,9 +80,7 @@ IrRef cil_check_index(Compiler *compiler, IrRef index, IrRef length, FaultKind k
 void cil_raise(Compiler *compiler, IrFault fault)
 {
     IrRef zero = ir_constant(compiler->builder.function, IR_I32, 0);
-    ir_emit(&compiler->builder, IR_FAULT, IR_VOID, add_fault(compiler, fault), 2,
-            (IrRef[]){zero, zero});
-    cil_stop(compiler);
+    cil_end_block(compiler, IR_FAULT, add_fault(compiler, fault), 2, (IrRef[]){zero, zero});
 }
 
 void cil_fault(Compiler *compiler, FaultKind kind)

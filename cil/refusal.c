@@ -26,16 +26,22 @@ void cil_stop(Compiler *compiler)
     longjmp(*compiler->escape, 1);
 }
 
-static _Noreturn void end_path(Compiler *compiler, DiagCode code, const char *text)
+void cil_end_block(Compiler *compiler, IrOp op, int64_t immediate, uint32_t operand_count,
+                   const IrRef *operands)
 {
     IrBuilder *builder = &compiler->builder;
-    LIST_PUSH(&compiler->arena, compiler->refusals, (Refusal){code, text, builder->site});
     if (builder->before) {
         ir_split_block(builder->function, builder->before);
         builder->before = IR_NONE;
     }
-    ir_emit(builder, IR_REFUSE, IR_VOID, compiler->refusals.count - 1, 0, NULL);
+    ir_emit(builder, op, IR_VOID, immediate, operand_count, operands);
     cil_stop(compiler);
+}
+
+static _Noreturn void end_path(Compiler *compiler, DiagCode code, const char *text)
+{
+    LIST_PUSH(&compiler->arena, compiler->refusals, (Refusal){code, text, compiler->builder.site});
+    cil_end_block(compiler, IR_REFUSE, compiler->refusals.count - 1, 0, NULL);
 }
 
 void cil_refuse(Compiler *compiler, DiagCode code, const char *format, ...)
