@@ -87,6 +87,8 @@ static bool optimize(Compilation *compilation)
     LLVMErrorRef error = LLVMRunPasses(compilation->lowering.module, compilation->target->passes,
                                        compilation->machine, options);
     LLVMDisposePassBuilderOptions(options);
+    if (!error && compilation->target->finish)
+        compilation->target->finish(&compilation->lowering);
     return codegen_succeeded(error, "optimise the kernel", compilation->diag);
 }
 

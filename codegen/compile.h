@@ -10,6 +10,7 @@ typedef struct CompileTarget {
     LowerTarget lower;
     const char *triple, *processor, *features;
     const char *passes;
+    void (*finish)(const Lowering *lowering); /* after the passes; or NULL */
     /* Fills the empty LLVM module, CODEGEN_ENTRY included. */
     bool (*build)(Lowering *lowering, Diag *diag);
 } CompileTarget;

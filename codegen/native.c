@@ -1,6 +1,7 @@
 /* Code for this machine's processor: one call runs a range of iterations. */
 #include "codegen/compile.h"
 #include "codegen/libm.h"
+#include "codegen/long_blocks.h"
 #include "codegen/processor.h"
 #include "ir/cfg.h"
 #include "ir/passes.h"
@@ -111,6 +112,7 @@ static bool compile_for_host(CompileOutput output, const IrModule *module,
         .processor = host->name,
         .features = host->features,
         .passes = choose_passes(scheduled, diag),
+        .finish = codegen_cut_long_blocks,
         .build = build,
     };
     bool done = ir_verify(scheduled, true, diag) &&
