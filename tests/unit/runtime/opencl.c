@@ -1,5 +1,6 @@
 /* What is particular to OpenCL devices. */
 #include "runtime/device.h"
+#include "runtime/signals.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <math.h>
@@ -147,4 +148,14 @@ Test(opencl, the_hosts_signal_handlers_survive)
     sigaltstack(NULL, &after);
     cr_assert_eq(after.ss_sp, before.ss_sp);
     rig_close();
+}
+
+Test(opencl, a_handler_that_the_host_installs_meanwhile_stays)
+{
+    stack_t stack = signals_save();
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = host_handler}, NULL);
+    signals_restore(&stack);
+    struct sigaction action;
+    sigaction(SIGINT, NULL, &action);
+    cr_assert_eq(action.sa_handler, host_handler);
 }
