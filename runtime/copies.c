@@ -7,6 +7,8 @@
 
 #define GRAIN_BYTES KIB(128)
 
+enum { LINE_BYTES = 32 };
+
 typedef struct Copying {
     const Piece *pieces;
     size_t count;
@@ -42,6 +44,24 @@ static size_t first_ending_after(const Copying *copying, size_t offset_bytes)
     return low;
 }
 
+static void store_changed_bytes(uint8_t *host, const uint8_t *result, const uint8_t *original,
+                                size_t size_bytes)
+{
+    uint8_t unchanged = 0; /* a branch on each byte would be mispredicted */
+    for (size_t at = 0; at < size_bytes; at++)
+        *(result[at] == original[at] ? &unchanged : &host[at]) = result[at];
+}
+
+static void store_changes(uint8_t *host, const uint8_t *result, const uint8_t *original,
+                          size_t size_bytes)
+{
+    size_t at = 0;
+    for (; at + LINE_BYTES <= size_bytes; at += LINE_BYTES)
+        if (memcmp(result + at, original + at, LINE_BYTES) != 0)
+            store_changed_bytes(host + at, result + at, original + at, LINE_BYTES);
+    store_changed_bytes(host + at, result + at, original + at, size_bytes - at);
+}
+
 static bool copy_window(void *state, uint64_t begin, uint64_t count)
 {
     const Copying *copying = state;
@@ -55,6 +75,9 @@ static bool copy_window(void *state, uint64_t begin, uint64_t count)
         uint8_t *host = piece->host + (from - piece->offset_bytes);
         if (copying->packed)
             memcpy(copying->packed + from, host, size_bytes);
+        else if (piece->original)
+            store_changes(host, copying->unpacked + from, piece->original + (host - piece->host),
+                          size_bytes);
         else
             memcpy(host, copying->unpacked + from, size_bytes);
     }

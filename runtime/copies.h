@@ -9,7 +9,8 @@
 typedef struct Piece {
     uint8_t *host;
     size_t size_bytes;
-    size_t offset_bytes; /* in the block; the pieces of a list ascend and do not overlap */
+    size_t offset_bytes;     /* in the block; the pieces of a list ascend and do not overlap */
+    const uint8_t *original; /* if set, scattering stores only the bytes that differ from these */
 } Piece;
 
 void copies_gather(uint8_t *block, const Piece *pieces, size_t count);

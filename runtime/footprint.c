@@ -40,7 +40,8 @@ static Span *add_range(Span *next, const Call *call, uint32_t parameter, IrByteR
 static Span *add_buffer(Span *next, const Call *call, uint32_t parameter)
 {
     const IrAccess *access = &call->accesses[parameter];
-    unsigned written = access->overwritten ? SPAN_WRITTEN : SPAN_WRITTEN | SPAN_NEEDED;
+    unsigned written =
+        access->overwritten ? SPAN_WRITTEN : SPAN_WRITTEN | SPAN_NEEDED | SPAN_SPARSE;
     if (range_is_empty(access->written))
         return add_range(next, call, parameter, access->read, SPAN_WHOLE | SPAN_NEEDED);
     if (range_is_empty(access->read))
@@ -59,7 +60,7 @@ static Span *add_rows(Span *next, const Call *call, uint32_t parameter, bool coa
         return next;
     unsigned flags = SPAN_ROW | SPAN_WHOLE | SPAN_NEEDED;
     if (!range_is_empty(access->written))
-        flags |= SPAN_WRITTEN;
+        flags |= SPAN_WRITTEN | SPAN_SPARSE;
     Span *hull = next;
     for (size_t row = 0; row < argument->row_count; row++) {
         Span span = {argument->rows[row].address, argument->rows[row].size_bytes, (uint32_t)row,

@@ -134,7 +134,8 @@ static bool lay_out(Transfer *transfer, Lane *lane, size_t room_bytes, DeviceCop
             return false;
         size_t size_bytes = size_min(move->size_bytes - transfer->done_bytes, room_bytes - at);
         pieces[lane->piece_count++] =
-            (Piece){move->host + transfer->done_bytes, size_bytes, lane->used_bytes + at};
+            (Piece){move->host + transfer->done_bytes, size_bytes, lane->used_bytes + at,
+                    move->original ? move->original + transfer->done_bytes : NULL};
         copy->size_bytes = at + size_bytes;
         transfer->done_bytes += size_bytes;
         if (transfer->done_bytes < move->size_bytes)

@@ -14,6 +14,7 @@ typedef struct Move {
     uint8_t *host;
     size_t size_bytes;
     Binding place;
+    const uint8_t *original; /* of a download, or NULL; see Piece */
 } Move;
 
 typedef struct MoveList {

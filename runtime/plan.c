@@ -1,8 +1,12 @@
 /* Each extent of the footprint is mirrored on the device byte for byte, so storages that overlap
  * on the host overlap there too. Only the touched part exists: a parameter's pointer may lie
- * before its allocation. */
+ * before its allocation.
+ *
+ * Another thread may be writing the bytes that a loop skips. So an extent that is not wholly
+ * overwritten is uploaded from a copy, and only the bytes that differ from the copy come back. */
 #include "runtime/plan.h"
 
+#include "runtime/copies.h"
 #include "runtime/device.h"
 #include "runtime/sizes.h"
 
@@ -22,6 +26,7 @@ typedef struct Planner {
     size_t *first_row; /* by ROWS parameter: its place in row_offsets */
     size_t row_count;
     uint64_t packed_bytes;
+    size_t original_count, original_bytes;
 } Planner;
 
 static const uint8_t *storage_of(const Planner *planner, const Span *span)
@@ -53,11 +58,31 @@ static Binding place_of(const Extent *extent, Binding place, const uint8_t *host
     return place;
 }
 
-static void add_moves(MoveList *moves, const Extent *extent, Binding place, unsigned flag)
+/* `original` is the extent's copy, or NULL. */
+static void add_moves(MoveList *moves, const Extent *extent, Binding place, unsigned flag,
+                      uint8_t *original)
 {
     SpanList rest = extent->spans;
-    for (Extent part; footprint_next_extent(&rest, flag, &part);)
-        add_move(moves, (Move){part.host, part.size_bytes, place_of(extent, place, part.host)});
+    for (Extent part; footprint_next_extent(&rest, flag, &part);) {
+        Move move = {part.host, part.size_bytes, place_of(extent, place, part.host)};
+        if (original && flag == SPAN_NEEDED)
+            move.host = original + (part.host - extent->host);
+        else if (original)
+            move.original = original + (part.host - extent->host);
+        add_move(moves, move);
+    }
+}
+
+/* Where the extent's copy will be, if it needs one. */
+static uint8_t *place_original(Planner *planner, const Extent *extent)
+{
+    if (!(extent->flags & SPAN_SPARSE))
+        return NULL;
+    Piece *pieces = planner->plan->original_pieces.bytes;
+    size_t offset_bytes = planner->original_bytes;
+    pieces[planner->original_count++] = (Piece){extent->host, extent->size_bytes, offset_bytes};
+    planner->original_bytes += extent->size_bytes;
+    return (uint8_t *)planner->plan->originals.bytes + offset_bytes;
 }
 
 static void bind_extent(Planner *planner, const Extent *extent, Binding place)
@@ -75,8 +100,9 @@ static void bind_extent(Planner *planner, const Extent *extent, Binding place)
 static void mirror_extent(Planner *planner, const Extent *extent, Binding place)
 {
     bind_extent(planner, extent, place);
-    add_moves(&planner->plan->uploads, extent, place, SPAN_NEEDED);
-    add_moves(&planner->plan->downloads, extent, place, SPAN_WRITTEN);
+    uint8_t *original = place_original(planner, extent);
+    add_moves(&planner->plan->uploads, extent, place, SPAN_NEEDED, original);
+    add_moves(&planner->plan->downloads, extent, place, SPAN_WRITTEN, original);
 }
 
 static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
@@ -85,13 +111,14 @@ static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
     RuntimeDevice *device = planner->device;
     MemoryBlock block = {0};
     bool written = extent->flags & SPAN_WRITTEN;
+    /* A driver may work on a copy of wrapped memory, and write all of it back. */
     if (planner->request->wrapping >= (written ? WRAP_EVERYTHING : WRAP_READ_ONLY) &&
-        extent->size_bytes <= device->traits.allocation_bytes) {
+        !(extent->flags & SPAN_SPARSE) && extent->size_bytes <= device->traits.allocation_bytes) {
         if (!device->backend->queue->wrap(device->driver, extent->host, extent->size_bytes, written,
                                           &block.memory, diag))
             return false;
         bind_extent(planner, extent, (Binding){block.memory, 0});
-        add_moves(&plan->publications, extent, (Binding){block.memory, 0}, SPAN_WRITTEN);
+        add_moves(&plan->publications, extent, (Binding){block.memory, 0}, SPAN_WRITTEN, NULL);
     } else {
         uint64_t offset = aligned_offset(planner, extent, 0);
         if (!memory_take(device, offset + extent->size_bytes, &block, diag))
@@ -135,6 +162,20 @@ static bool reserve(Planner *planner, size_t span_count, Diag *diag)
     planner->first_row = (size_t *)(planner->row_offsets + planner->row_count);
     memset(planner->row_offsets, 0, planner->row_count * sizeof(int64_t));
     return true;
+}
+
+static bool reserve_originals(Plan *plan, SpanList spans, Diag *diag)
+{
+    size_t count = 0;
+    size_t size_bytes = 0;
+    for (Extent extent; footprint_next_extent(&spans, SPAN_ANY, &extent);) {
+        if (extent.flags & SPAN_SPARSE) {
+            count++;
+            size_bytes += extent.size_bytes;
+        }
+    }
+    return SCRATCH_ARRAY(&plan->original_pieces, Piece, count, diag) &&
+           SCRATCH_ARRAY(&plan->originals, uint8_t, size_bytes, diag);
 }
 
 /* The tables of row offsets open the pack. */
@@ -191,7 +232,7 @@ bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, D
     if (!footprint_build(&device->footprint, &request->call, request->selected, diag))
         return false;
     SpanList spans = device->footprint.spans;
-    if (!reserve(&planner, spans.count, diag))
+    if (!reserve(&planner, spans.count, diag) || !reserve_originals(plan, spans, diag))
         return false;
 
     planner.packed_bytes = planner.row_count * sizeof(int64_t);
@@ -205,11 +246,16 @@ bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, D
     for (Extent extent; footprint_next_extent(&spans, SPAN_ANY, &extent);)
         if (plan_stands_alone(&extent) && !place_alone(&planner, &extent, diag))
             return false;
+    copies_gather(plan->originals.bytes, plan->original_pieces.bytes, planner.original_count);
+    plan->holds_originals = planner.original_count > 0;
     return true;
 }
 
 void plan_clear(Plan *plan, RuntimeDevice *device)
 {
+    if (plan->holds_originals)
+        scratch_rest(&plan->originals);
+    plan->holds_originals = false;
     memory_give_back(device, &plan->pack);
     while (plan->block_count) {
         MemoryBlock *block = &plan->blocks[--plan->block_count];
@@ -225,4 +271,6 @@ void plan_release(Plan *plan)
     scratch_release(&plan->move_memory);
     scratch_release(&plan->block_memory);
     scratch_release(&plan->row_offsets);
+    scratch_release(&plan->originals);
+    scratch_release(&plan->original_pieces);
 }

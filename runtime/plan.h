@@ -20,6 +20,8 @@ typedef struct Plan {
     MemoryBlock *blocks;   /* of large extents; wrapped ones have no size */
     uint32_t block_count;
     Scratch move_memory, block_memory, row_offsets;
+    Scratch originals, original_pieces; /* sparsely written extents, as they were uploaded */
+    bool holds_originals;
 } Plan;
 
 typedef struct PlanRequest {
