@@ -19,6 +19,12 @@ add_compile_options(
     -ffunction-sections -fdata-sections -fstack-protector-strong)
 add_link_options(-fuse-ld=lld-22 LINKER:--gc-sections LINKER:--as-needed)
 
+set(CILGPU_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
+if(CILGPU_SANITIZE)
+    add_compile_options(-O1 -fsanitize=${CILGPU_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${CILGPU_SANITIZE})
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -32,7 +32,7 @@ copy_build() {
     mkdir build
     (cd "${build:?}" && cp --archive --parents --target-directory "$bundle/build" \
         bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,double,Embedded.dll} \
-        tests/{conformance,random}/mcs-{debug,release} tests/bench/{mono,native/lib})
+        tests/{conformance,random}/mcs-{debug,release} tests/stress/mono tests/bench/{mono,native/lib})
     llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/unit/test_*
 }
 

@@ -1,6 +1,6 @@
 # Only Mono's headers are used: its functions are looked up at run time, so .NET needs no Mono.
 pkg_check_modules(MONO REQUIRED mono-2)
-find_package(ZLIB REQUIRED) # for embedded symbols
+find_package(ZLIB REQUIRED GLOBAL) # for embedded symbols
 
 cilgpu_sources(sources *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c")

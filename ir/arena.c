@@ -10,6 +10,13 @@
 
 enum { ALIGNMENT = 16, SMALLEST_CHUNK_BYTES = 8 << 10, LARGEST_CHUNK_BYTES = 256 << 10 };
 
+/* AddressSanitizer sees an overrun only at the end of a chunk. */
+#ifdef __SANITIZE_ADDRESS__
+enum { SHARES_CHUNKS = false };
+#else
+enum { SHARES_CHUNKS = true };
+#endif
+
 struct ArenaChunk {
     ArenaChunk *older;
     size_t size_bytes;
@@ -66,7 +73,7 @@ static void *allocate_in_new_chunk(Arena *arena, size_t size_bytes)
     size_t usual_bytes = arena->total_bytes + SMALLEST_CHUNK_BYTES;
     if (usual_bytes > LARGEST_CHUNK_BYTES)
         usual_bytes = LARGEST_CHUNK_BYTES;
-    bool is_large = size_bytes > usual_bytes / 2;
+    bool is_large = !SHARES_CHUNKS || size_bytes > usual_bytes / 2;
     ArenaChunk *chunk = new_chunk(arena, is_large ? size_bytes : usual_bytes);
     if (is_large && arena->newest) { /* the newest chunk keeps serving small requests */
         chunk->older = arena->newest->older;
@@ -84,6 +91,8 @@ void *arena_allocate(Arena *arena, size_t count, size_t size_bytes)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size_bytes, &bytes) || bytes > ARENA_LIMIT_BYTES)
         exceed_limit();
+    if (!SHARES_CHUNKS)
+        return allocate_in_new_chunk(arena, bytes);
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->newest || bytes > arena->newest->size_bytes - arena->used_bytes)
         return allocate_in_new_chunk(arena, bytes);

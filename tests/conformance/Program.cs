@@ -25,7 +25,11 @@ namespace Conformance
     static class Program
     {
         const int UsageStatus = 2, SkipStatus = 77;
+#if STRESS
+        static readonly TimeSpan TestTimeLimit = TimeSpan.FromMinutes(20);
+#else
         static readonly TimeSpan TestTimeLimit = TimeSpan.FromMinutes(2);
+#endif
         static int passed, failed, skipped;
         static bool verbose;
 

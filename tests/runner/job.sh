@@ -37,7 +37,7 @@ run_program() {
 run_job() {
     case $1 in
         unit) run_unit "${@:2}" ;;
-        conformance | random) run_program "$@" ;;
+        conformance | random | stress) run_program "$@" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;
         *) "$runner/../$1/$2.sh" "$CILGPU_BUILD" "${@:3}" ;;
     esac

@@ -28,6 +28,7 @@ list_jobs() {
     local name
     list_programs mcs-debug
     for name in ir cil codegen runtime hostglue; do echo "unit $name"; done
+    printf '%s\n' stress\ {mono,dotnet}\ {OpenCL,Cuda,Cpu}
     list_scripts cli
     list_scripts sample
     list_programs roslyn-release mcs-release roslyn-debug

@@ -5,13 +5,11 @@ foreach(folder ir cil codegen runtime hostglue)
     cilgpu_sources(sources ${folder}/*.c)
     list(FILTER sources EXCLUDE REGEX "/runtime/double/[^/]*$")
     add_executable(test_${folder} ${sources})
-    target_link_libraries(test_${folder} PRIVATE cilgpu_${folder} PkgConfig::CRITERION)
+    string(REPLACE cilgpu_hostglue wrapped_engine library cilgpu_${folder})
+    target_link_libraries(test_${folder} PRIVATE ${library} PkgConfig::CRITERION)
     # Criterion looks its tests up by section, so nothing refers to them.
     target_link_options(test_${folder} PRIVATE LINKER:--no-gc-sections LINKER:-O0)
 endforeach()
 
 add_subdirectory(runtime)
-
-cilgpu_add_assembly(test_hostglue_assembly HOST mono OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/Embedded.dll"
-    SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/hostglue/Embedded.cs" OPTIONS -target:library)
-add_dependencies(test_hostglue test_hostglue_assembly)
+add_subdirectory(hostglue)

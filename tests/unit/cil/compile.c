@@ -121,7 +121,7 @@ Test(compile, refuses_malformed_programs)
     assert_refused(TOY_CODE(LDC_0, POP), NO_HELPER, DIAG_INVALID_IL, "malformed at IL_0001");
     assert_refused(TOY_CODE(BR_S, 1, LDSFLD, TOY_SCALE, RET), NO_HELPER, DIAG_INVALID_IL,
                    "malformed at IL_0003");
-    assert_refused(TOY_CODE(LDSFLD, 99, 0, 0, 0, RET), NO_HELPER, DIAG_METADATA, "Token 99");
+    assert_refused(TOY_CODE(LDSFLD, 0, 0, 0, 0, RET), NO_HELPER, DIAG_METADATA, "Token 0");
     assert_refused(CALLING_HELPER, NO_HELPER, DIAG_RUNTIME_CALL, "has no IL");
 }
 

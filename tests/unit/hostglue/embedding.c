@@ -1,29 +1,13 @@
-/* cilgpu.h, in a process that embeds Mono. Criterion gives each test a process of its own. */
-#include "hostglue/mono/api.h"
+/* cilgpu.h, in a process that embeds Mono. */
+#include "tests/unit/hostglue/embedded.h"
 
-#include <cilgpu.h>
-#include <criterion/criterion.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum {
-    LENGTH = 100,
-    INDEX_SUM = LENGTH * (LENGTH - 1) / 2,
-    REFUSED_BOXING = 1001,
-    REFUSED_DELEGATE = 1010
-};
+enum { REFUSED_BOXING = 1001, REFUSED_DELEGATE = 1010 };
 
-static MonoClass *embedded;
 static CilgpuExecutor *executor;
-
-static void expect_success(CilgpuError *error)
-{
-    cr_assert_null(error, "%s", cilgpu_error_message(error));
-}
 
 static void expect_error(CilgpuError *error, int code, const char *text)
 {
@@ -35,20 +19,7 @@ static void expect_error(CilgpuError *error, int code, const char *text)
 
 static void start(void)
 {
-    char program[PATH_MAX] = {0};
-    char path[PATH_MAX + sizeof "/Embedded.dll"];
-    cr_assert_gt(readlink("/proc/self/exe", program, sizeof program - 1), 0);
-    *strrchr(program, '/') = '\0';
-    (void)snprintf(path, sizeof path, "%s/Embedded.dll", program);
-
-    Diag diag;
-    cr_assert(mono_api_load(&diag), "%s", diag.message);
-    mono.config_parse(NULL);
-    mono.jit_init_version("test", "v4.0.30319");
-    MonoImageOpenStatus status = MONO_IMAGE_OK;
-    MonoAssembly *assembly = mono.assembly_open_full(path, &status, false);
-    cr_assert_not_null(assembly, "%s", path);
-    embedded = mono.class_from_name(mono.assembly_get_image(assembly), "", "Embedded");
+    embedded_start();
     expect_success(cilgpu_executor_open(&(CilgpuOptions){.backend = CILGPU_CPU}, &executor));
 }
 
@@ -57,25 +28,10 @@ static void stop(void)
     cilgpu_executor_close(executor);
 }
 
-static MonoMethod *method(const char *name)
-{
-    return mono.class_get_method_from_name(embedded, name, -1);
-}
-
-static MonoObject *call(const char *name)
-{
-    return mono.runtime_invoke(method(name), NULL, NULL, NULL);
-}
-
-static int total(void)
-{
-    return *(int *)mono.object_unbox(call("Total"));
-}
-
 static CilgpuKernel *compile_lambda(void)
 {
     CilgpuKernel *kernel = NULL;
-    expect_success(cilgpu_compile_delegate(call("NewLambda"), &kernel));
+    expect_success(cilgpu_compile_delegate(embedded_call("NewLambda"), &kernel));
     return kernel;
 }
 
@@ -84,10 +40,11 @@ TestSuite(embedding, .init = start, .fini = stop, .timeout = 120);
 Test(embedding, runs_the_override_of_a_virtual_method)
 {
     CilgpuKernel *kernel = NULL;
-    expect_success(cilgpu_compile_method(method("Add"), call("NewTripler"), &kernel));
+    expect_success(
+        cilgpu_compile_method(embedded_method("Add"), embedded_call("NewTripler"), &kernel));
     expect_success(cilgpu_launch(executor, kernel, 0, LENGTH));
     expect_success(cilgpu_launch(executor, kernel, LENGTH, 0));
-    cr_assert_eq(total(), 3 * INDEX_SUM);
+    cr_assert_eq(embedded_total(), 3 * INDEX_SUM);
     cr_assert_eq(cilgpu_executor_device(executor)->backend, CILGPU_CPU);
     cilgpu_kernel_free(kernel);
 }
@@ -96,9 +53,9 @@ Test(embedding, runs_a_static_method_over_long_indices)
 {
     int64_t first = INT64_C(1) << 40;
     CilgpuKernel *kernel = NULL;
-    expect_success(cilgpu_compile_method(method("AddLong"), NULL, &kernel));
+    expect_success(cilgpu_compile_method(embedded_method("AddLong"), NULL, &kernel));
     expect_success(cilgpu_launch(executor, kernel, first, first + LENGTH));
-    cr_assert_eq(total(), LENGTH);
+    cr_assert_eq(embedded_total(), LENGTH);
     expect_error(cilgpu_launch(executor, kernel, INT64_MIN, 1), CILGPU_ERROR_RANGE, "steps");
     cilgpu_kernel_free(kernel);
 }
@@ -110,16 +67,16 @@ Test(embedding, a_fault_changes_nothing)
     cr_assert_str_eq(cilgpu_error_exception(error), "System.IndexOutOfRangeException");
     expect_error(error, CILGPU_ERROR_FAULT, "100");
     expect_error(cilgpu_launch(executor, kernel, 0, INT64_C(1) << 32), CILGPU_ERROR_RANGE, "int");
-    cr_assert_eq(total(), 0);
+    cr_assert_eq(embedded_total(), 0);
     expect_success(cilgpu_launch(executor, kernel, 0, LENGTH));
-    cr_assert_eq(total(), INDEX_SUM);
+    cr_assert_eq(embedded_total(), INDEX_SUM);
     cilgpu_kernel_free(kernel);
 }
 
 Test(embedding, a_type_initialiser_may_throw)
 {
     CilgpuKernel *kernel = NULL;
-    expect_success(cilgpu_compile_method(method("UseBroken"), NULL, &kernel));
+    expect_success(cilgpu_compile_method(embedded_method("UseBroken"), NULL, &kernel));
     expect_error(cilgpu_launch(executor, kernel, 0, 1), CILGPU_ERROR_HOST, "Table");
     cilgpu_kernel_free(kernel);
 }
@@ -127,19 +84,20 @@ Test(embedding, a_type_initialiser_may_throw)
 Test(embedding, refuses_what_it_cannot_compile)
 {
     CilgpuKernel *kernel = NULL;
-    expect_error(cilgpu_compile_method(method("Box"), NULL, &kernel), REFUSED_BOXING,
+    expect_error(cilgpu_compile_method(embedded_method("Box"), NULL, &kernel), REFUSED_BOXING,
                  "Embedded.Box");
-    expect_error(cilgpu_compile_delegate(call("NewMulticast"), &kernel), REFUSED_DELEGATE,
+    expect_error(cilgpu_compile_delegate(embedded_call("NewMulticast"), &kernel), REFUSED_DELEGATE,
                  "multicast");
-    expect_error(cilgpu_compile_delegate(call("Total"), &kernel), CILGPU_ERROR_ARGUMENT,
+    expect_error(cilgpu_compile_delegate(embedded_call("Total"), &kernel), CILGPU_ERROR_ARGUMENT,
                  "no delegate");
-    expect_error(cilgpu_compile_method(method("Add"), NULL, &kernel), CILGPU_ERROR_ARGUMENT,
-                 "target");
-    expect_error(cilgpu_compile_method(method("Add"), call("Total"), &kernel),
+    expect_error(cilgpu_compile_method(embedded_method("Add"), NULL, &kernel),
                  CILGPU_ERROR_ARGUMENT, "target");
-    expect_error(cilgpu_compile_method(method("Box"), call("Total"), &kernel),
+    expect_error(cilgpu_compile_method(embedded_method("Add"), embedded_call("Total"), &kernel),
+                 CILGPU_ERROR_ARGUMENT, "target");
+    expect_error(cilgpu_compile_method(embedded_method("Box"), embedded_call("Total"), &kernel),
                  CILGPU_ERROR_ARGUMENT, "static");
-    expect_error(cilgpu_compile_method(method("Total"), NULL, &kernel), REFUSED_DELEGATE, "int");
+    expect_error(cilgpu_compile_method(embedded_method("Total"), NULL, &kernel), REFUSED_DELEGATE,
+                 "int");
     expect_error(cilgpu_compile_method(NULL, NULL, &kernel), CILGPU_ERROR_ARGUMENT, "NULL");
     cr_assert_null(kernel);
 }
@@ -169,7 +127,7 @@ static void *launch_often(void *unused)
     CilgpuError *error = NULL;
     for (int i = 0; i < LAUNCHES && !error; i++) {
         CilgpuKernel *kernel = NULL;
-        error = cilgpu_compile_delegate(call("NewLambda"), &kernel);
+        error = cilgpu_compile_delegate(embedded_call("NewLambda"), &kernel);
         if (!error)
             error = cilgpu_launch(executor, kernel, 0, LENGTH);
         cilgpu_kernel_free(kernel);
@@ -181,7 +139,7 @@ static void *launch_often(void *unused)
 Test(embedding, threads_share_an_executor_while_objects_move)
 {
     pthread_t threads[THREAD_COUNT];
-    call("StartChurning");
+    embedded_call("StartChurning");
     for (int i = 0; i < THREAD_COUNT; i++)
         cr_assert_eq(pthread_create(&threads[i], NULL, launch_often, NULL), 0);
     for (int i = 0; i < THREAD_COUNT; i++) {
@@ -189,8 +147,8 @@ Test(embedding, threads_share_an_executor_while_objects_move)
         pthread_join(threads[i], &error);
         expect_success(error);
     }
-    call("StopChurning");
-    cr_assert_eq(total(), THREAD_COUNT * LAUNCHES * INDEX_SUM);
+    embedded_call("StopChurning");
+    cr_assert_eq(embedded_total(), THREAD_COUNT * LAUNCHES * INDEX_SUM);
 }
 
 static void *launch_unattached(void *kernel)

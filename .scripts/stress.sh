@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2154 # ./run sets root and build
+# The commands that need a build with sanitizers, each in a folder of its own under build/.
+
+# build_sanitized FOLDER SANITIZERS TARGET...
+build_sanitized() {
+    install_build_tools
+    install_debian_packages libclang-rt-22-dev
+    [[ -f $build/$1/build.ninja ]] ||
+        cmake -S "$root" -B "$build/$1" -G Ninja -DCMAKE_BUILD_TYPE=Debug "-DCILGPU_SANITIZE=$2" \
+            ${DOTNET:+"-DCILGPU_DOTNET:FILEPATH=$DOTNET"}
+    build=$build/$1 build_targets "${@:3}"
+}
+
+# test_sanitized FOLDER SANITIZERS UNIT...
+# Criterion passes a test whose process reports a leak or a race as it exits, so reports go to files.
+test_sanitized() {
+    local unit status=0 units=("${@:3}") reports=$build/$1/reports
+    build_sanitized "$1" "$2" "${units[@]/#/test_}"
+    rm -rf "$reports"
+    mkdir "$reports"
+    local options="log_path='$reports/report':print_suppressions=0"
+    for unit in "${units[@]}"; do
+        ASAN_OPTIONS=$options:allocator_may_return_null=1 UBSAN_OPTIONS=$options:print_stacktrace=1 \
+            LSAN_OPTIONS="suppressions='$root/tests/stress/leaks.txt'" \
+            TSAN_OPTIONS="$options:ignore_noninstrumented_modules=1" \
+            "$root/tests/runner/suite.sh" "$build/$1" unit "$unit" || status=1
+    done
+    ! grep -rh '' "$reports" && return "$status"
+}
+
+# run_fuzzers [il|ir] [SECONDS]
+run_fuzzers() {
+    local target targets=(il ir)
+    [[ ${1:-} != i[lr] ]] || { targets=("$1") && shift; }
+    build_sanitized address address,undefined "${targets[@]/#/fuzz_}"
+    for target in "${targets[@]}"; do
+        "$root/tests/fuzz/run.sh" "$build/address" "$target" "${1:-1200}"
+    done
+}
+
+run_stress() {
+    install_dotnet
+    install_test_tools
+    use_pocl
+    case ${1:-} in
+        "")
+            run_stress hosts
+            run_stress address
+            run_stress thread
+            ;;
+        quick)
+            test_sanitized address address,undefined cil
+            run_fuzzers 3
+            ;;
+        address)
+            shift
+            (($#)) || set -- ir cil codegen runtime hostglue
+            test_sanitized address address,undefined "$@"
+            ;;
+        thread) test_sanitized thread thread runtime ;;
+        hosts)
+            build_targets stress-mono ${DOTNET:+stress-dotnet}
+            CILGPU_STRESS=full "$root/tests/runner/suite.sh" "$build" stress "${@:2}"
+            ;;
+        *)
+            usage >&2
+            return 2
+            ;;
+    esac
+}

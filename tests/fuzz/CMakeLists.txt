@@ -1,0 +1,20 @@
+# Outside a sanitized build these are only compiled, so that they are linted and cannot rot.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_library(fuzz_support STATIC pipeline.c ../unit/cil/toy_host.c)
+target_link_libraries(fuzz_support PUBLIC cilgpu_cil cilgpu_codegen)
+
+foreach(target il ir)
+    if(CILGPU_SANITIZE MATCHES address)
+        add_executable(fuzz_${target} ${target}.c)
+        target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz_${target} OBJECT ${target}.c)
+    endif()
+    target_link_libraries(fuzz_${target} PRIVATE fuzz_support)
+endforeach()
+
+if(CILGPU_SANITIZE MATCHES address)
+    foreach(library cilgpu_ir cilgpu_cil)
+        target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
+    endforeach()
+endif()

@@ -1,0 +1,51 @@
+#include "tests/fuzz/pipeline.h"
+
+#include "codegen/codegen.h"
+#include "ir/guard.h"
+#include "ir/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fuzz_require(bool holds, const char *message)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "FAIL %s\n", message);
+    abort();
+}
+
+void fuzz_round_trip(const IrModule *module)
+{
+    Diag diag;
+    char *text = ir_print(module, &diag);
+    fuzz_require(text, diag.message);
+    IrModule *parsed = ir_parse(text, &diag);
+    fuzz_require(parsed, diag.message);
+    char *again = ir_print(parsed, &diag);
+    fuzz_require(again && !strcmp(text, again), text);
+    free(again);
+    free(text);
+    ir_module_destroy(parsed);
+}
+
+void fuzz_back_end(const IrModule *module)
+{
+    Diag diag;
+    IrGuard *guard = ir_guard_create(module, &diag);
+    fuzz_require(guard, diag.message);
+    IrInterval parameters[IR_PARAMETER_LIMIT];
+    for (uint32_t k = 0; k < module->parameters.count; k++)
+        parameters[k] =
+            (IrInterval){module->parameters.items[k].kind == IR_PARAMETER_SCALAR ? 100 : 0, 100};
+    ir_guard_evaluate(guard, parameters, 0, 9);
+    ir_guard_evaluate(guard, parameters, INT32_MIN, INT32_MAX);
+    ir_guard_destroy(guard);
+
+    CodegenImage image = {0};
+    fuzz_require(codegen_spirv(module, &(CodegenOptions){0}, &image, &diag) ||
+                     diag_is_refusal(diag.code),
+                 diag.message);
+    free(image.bytes);
+}

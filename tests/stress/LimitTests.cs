@@ -1,0 +1,104 @@
+// The limits of docs/language.md. Everything here compiles on a thread with a 256 KiB stack.
+using System;
+using static Conformance.Shapes;
+
+namespace Conformance
+{
+    static class LimitTests
+    {
+        const long RefusalBytes = 1024 * Effort.MiB;
+        const double RefusalSeconds = 10;
+
+        // Ten times the size may cost this many times as much. Small costs count as these floors, which hide noise.
+        const double Growth = 25, FloorSeconds = 0.05, FloorBytes = 8 * Effort.MiB;
+
+        sealed class Cost
+        {
+            public Exception Error;
+            public double Seconds, Bytes;
+        }
+
+        static Trial Build(Shape shape, int size)
+        {
+            var program = new Generated();
+            return program.Finish(il => shape(program, il, size));
+        }
+
+        static Cost Run(Trial trial, string subject)
+        {
+            double start = Effort.ProcessorSeconds;
+            var cost = new Cost();
+            cost.Bytes = Effort.PeakBytes(() => cost.Error = Effort.ThrownOnSmallStack(() => Device.For(trial.From, trial.To, trial.Body)));
+            cost.Seconds = Effort.ProcessorSeconds - start;
+            Program.Note($"{subject}: {cost.Seconds:F2} s, {cost.Bytes / Effort.MiB:F0} MiB");
+            return cost;
+        }
+
+        static Cost Accepts(Shape shape, int size)
+        {
+            if (Device.Gpu.IsGpu) Effort.RequireFull(); // drivers compile slowly
+            Trial host = Build(shape, size), trial = Build(shape, size);
+            string subject = $"{shape.Method.Name} {size}";
+            Cost cost = Run(trial, subject);
+            Check.True(cost.Error == null, $"{subject}: {cost.Error?.Message}");
+            Oracle.For(host.From, host.To, host.Body);
+            Check.About(subject, () => Check.Equal(host.Data, trial.Data));
+            return cost;
+        }
+
+        static void Refuses(Shape shape, int size, string words)
+        {
+            string subject = $"{shape.Method.Name} {size}";
+            Cost cost = Run(Build(shape, size), subject);
+            Check.True(cost.Error is NotSupportedException, $"{subject} gave '{cost.Error}'");
+            Check.Mentions(cost.Error, words);
+            Check.True(cost.Seconds < RefusalSeconds && cost.Bytes < RefusalBytes, $"{subject} took {cost.Seconds} s and {cost.Bytes} bytes");
+        }
+
+        static void Limit(Shape shape, int accepted, int refused, string words)
+        {
+            Accepts(shape, accepted);
+            Refuses(shape, refused, words);
+            Refuses(shape, refused * 10, words);
+        }
+
+        public static void CallDepth() => Limit(CallChain, 127, 128, "128 deep");
+
+        public static void GenericNesting() => Limit(NestedGeneric, 64, 66, "64 deep");
+
+        public static void StructNesting() => Limit(NestedStruct, 64, 66, "64 deep");
+
+        public static void StructSize() => Limit(WideStruct, 16380, 16390, "16384");
+
+        public static void PrivateMemory() => Limit(PrivateBytes, 65536, 65537, "65536");
+
+        public static void CaptureCount() => Limit(Captures, 477, 478, "480");
+
+        public static void MethodSize() => Refuses(Statements, 150000, "2000000");
+
+        public static void ATreeOfCallsIsNotInlinedWhole() => Accepts(CallTree, 16);
+
+        static void Scales(Shape shape, int usual)
+        {
+            Effort.RequireFull();
+            Accepts(shape, usual / 2);
+            Cost small = Accepts(shape, usual), large = Accepts(shape, 10 * usual);
+            Check.True(large.Seconds <= Growth * Math.Max(small.Seconds, FloorSeconds), $"{small.Seconds} s became {large.Seconds} s");
+            Check.True(large.Bytes <= Growth * Math.Max(small.Bytes, FloorBytes), $"{small.Bytes} bytes became {large.Bytes}");
+        }
+
+        public static void StatementsScale() => Scales(Statements, 500);
+
+        public static void BranchesScale() => Scales(Branches, 100);
+
+        public static void NestedBranchesScale() => Scales(NestedBranches, 30);
+
+        public static void LoopsScale() => Scales(Loops, 30);
+
+        public static void NestedLoopsScale() => Scales(NestedLoops, 6);
+
+        public static void CasesScale() => Scales(Cases, 100);
+
+        public static void ArraysScale() => Scales(Arrays, 15);
+    }
+}

@@ -1,0 +1,201 @@
+using System;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
+using static System.Reflection.Emit.OpCodes;
+
+namespace Conformance
+{
+    /// <summary>Writes the code of `int Work(int x)`, which grows with `size` in one way.</summary>
+    delegate void Shape(Generated program, ILGenerator il, int size);
+
+    public struct Wrapper<T>
+    {
+        public static int Step(int x) => x + 1;
+    }
+
+    static class Shapes
+    {
+        public static void All(this ILGenerator il, params OpCode[] codes) => Array.ForEach(codes, il.Emit);
+
+        // x = x * 31 ^ x >> 3 ^ salt, which nothing can shorten.
+        static void Stir(ILGenerator il, int salt)
+        {
+            il.Emit(Ldarg_0);
+            il.Emit(Ldc_I4, 31);
+            il.All(Mul, Ldarg_0, Ldc_I4_3, Shr, Xor);
+            il.Emit(Ldc_I4, salt);
+            il.Emit(Xor);
+            il.Emit(Starg_S, (byte)0);
+        }
+
+        static Label SkipUnlessBit(ILGenerator il, int bit)
+        {
+            Label skip = il.DefineLabel();
+            il.Emit(Ldarg_0);
+            il.Emit(Ldc_I4, 1 << bit % 31);
+            il.Emit(And);
+            il.Emit(Brfalse, skip);
+            return skip;
+        }
+
+        // x += array[x & 63]
+        static void Gather(ILGenerator il, FieldInfo array)
+        {
+            il.Emit(Ldsfld, array);
+            il.Emit(Ldarg_0);
+            il.Emit(Ldc_I4, Generated.Length - 1);
+            il.All(And, Ldelem_I4, Ldarg_0, Add);
+            il.Emit(Starg_S, (byte)0);
+        }
+
+        static void Repeat(ILGenerator il, int size, Action<int> step)
+        {
+            for (int k = 0; k < size; k++) step(k);
+            il.Emit(Ldarg_0);
+        }
+
+        public static void Statements(Generated program, ILGenerator il, int size) => Repeat(il, size, k => Stir(il, k));
+
+        public static void Branches(Generated program, ILGenerator il, int size)
+        {
+            FieldInfo table = program.Static(typeof(int[]));
+            Repeat(il, size, k =>
+            {
+                Label skip = SkipUnlessBit(il, k);
+                Gather(il, table);
+                il.MarkLabel(skip);
+            });
+        }
+
+        public static void NestedBranches(Generated program, ILGenerator il, int size)
+        {
+            Label[] skips = Inputs.Fill(size, k =>
+            {
+                Stir(il, k);
+                return SkipUnlessBit(il, k);
+            });
+            Repeat(il, size, k =>
+            {
+                il.MarkLabel(skips[size - 1 - k]);
+                Stir(il, k);
+            });
+        }
+
+        // Each runs once, but only a captured bound says so.
+        static Action OpenLoop(ILGenerator il, FieldInfo one)
+        {
+            LocalBuilder counter = il.DeclareLocal(typeof(int));
+            Label head = il.DefineLabel(), done = il.DefineLabel();
+            il.Emit(Ldc_I4_0);
+            il.Emit(Stloc, counter);
+            il.MarkLabel(head);
+            il.Emit(Ldloc, counter);
+            il.Emit(Ldsfld, one);
+            il.Emit(Bge, done);
+            Stir(il, counter.LocalIndex);
+            return () =>
+            {
+                il.Emit(Ldloc, counter);
+                il.All(Ldc_I4_1, Add);
+                il.Emit(Stloc, counter);
+                il.Emit(Br, head);
+                il.MarkLabel(done);
+            };
+        }
+
+        public static void Loops(Generated program, ILGenerator il, int size)
+        {
+            FieldInfo one = program.Static(typeof(int));
+            Repeat(il, size, k => OpenLoop(il, one)());
+        }
+
+        public static void NestedLoops(Generated program, ILGenerator il, int size)
+        {
+            FieldInfo one = program.Static(typeof(int));
+            Action[] closings = Inputs.Fill(size, k => OpenLoop(il, one));
+            Repeat(il, size, k => closings[size - 1 - k]());
+        }
+
+        public static void Cases(Generated program, ILGenerator il, int size)
+        {
+            Label[] cases = Inputs.Fill(size, k => il.DefineLabel());
+            il.Emit(Ldarg_0);
+            il.Emit(Ldc_I4, size);
+            il.Emit(Rem_Un);
+            il.Emit(Switch, cases);
+            Repeat(il, size, k =>
+            {
+                il.MarkLabel(cases[k]);
+                Stir(il, k);
+                il.All(Ldarg_0, Ret);
+            });
+        }
+
+        static void Calls(Generated program, ILGenerator il, int depth, int fanOut)
+        {
+            MethodInfo inner = program.Method(leaf => Statements(program, leaf, 1));
+            for (int level = 1; level < depth; level++)
+                inner = program.Method(outer =>
+                {
+                    Statements(program, outer, 1);
+                    for (int k = 0; k < fanOut; k++) outer.Emit(Call, inner);
+                });
+            il.Emit(Ldarg_0);
+            il.Emit(Call, inner);
+        }
+
+        public static void CallChain(Generated program, ILGenerator il, int size) => Calls(program, il, size, 1);
+
+        /// <summary>Each level doubles the code that inlining would give.</summary>
+        public static void CallTree(Generated program, ILGenerator il, int size) => Calls(program, il, size, 2);
+
+        public static void Captures(Generated program, ILGenerator il, int size) => Repeat(il, size, k =>
+        {
+            il.Emit(Ldsfld, program.Static(typeof(int)));
+            il.All(Ldarg_0, Add);
+            il.Emit(Starg_S, (byte)0);
+            Stir(il, k);
+        });
+
+        public static void Arrays(Generated program, ILGenerator il, int size) =>
+            Repeat(il, size, k => Gather(il, program.Static(typeof(int[]))));
+
+        // Stores x in the first int of a local, copies the local, and reads x from the copy.
+        static void CopyThrough(ILGenerator il, Type type)
+        {
+            LocalBuilder first = il.DeclareLocal(type), second = il.DeclareLocal(type);
+            Stir(il, 1);
+            il.Emit(Ldloca, first);
+            il.All(Ldarg_0, Stind_I4);
+            il.Emit(Ldloc, first);
+            il.Emit(Stloc, second);
+            il.Emit(Ldloca, second);
+            il.Emit(Ldind_I4);
+        }
+
+        public static void WideStruct(Generated program, ILGenerator il, int size) =>
+            CopyThrough(il, program.Struct(program.Struct(typeof(int), 10), size / 10));
+
+        public static void NestedStruct(Generated program, ILGenerator il, int size) =>
+            CopyThrough(il, Enumerable.Range(0, size).Aggregate(typeof(int), (inner, k) => program.Struct(inner, 1)));
+
+        public static void NestedGeneric(Generated program, ILGenerator il, int size)
+        {
+            il.Emit(Ldarg_0);
+            il.Emit(Call, Enumerable.Range(0, size).Aggregate(typeof(int), (inner, k) => typeof(Wrapper<>).MakeGenericType(inner)).GetMethod("Step"));
+        }
+
+        // A local array, written and read at places that depend on x.
+        public static void PrivateBytes(Generated program, ILGenerator il, int size)
+        {
+            il.Emit(Ldc_I4, size);
+            il.Emit(Newarr, typeof(byte));
+            il.All(Dup, Ldarg_0);
+            il.Emit(Ldc_I4, size);
+            il.All(Rem_Un, Ldc_I4_7, Stelem_I1, Ldarg_0, Ldc_I4_1, Or);
+            il.Emit(Ldc_I4, size);
+            il.All(Rem_Un, Ldelem_U1, Ldarg_0, Add);
+        }
+    }
+}

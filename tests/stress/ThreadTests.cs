@@ -1,0 +1,100 @@
+// Many threads, a busy collector, and Dispose at the worst moments.
+using System;
+using System.Threading;
+using ParallelGpu;
+using static Conformance.Inputs;
+
+namespace Conformance
+{
+    static class ThreadTests
+    {
+        const int Threads = 8;
+
+        /// <summary>By turns: flat arrays, jagged rows, a fault, and a device buffer. All are young, so they move.</summary>
+        internal static void Call(Gpu gpu, int turn)
+        {
+            int[] values = Fill(32, k => k + turn), expected = Fill(32, k => (k + turn) * 3);
+            if (turn % 4 == 0)
+            {
+                gpu.For(0, 32, i => values[i] *= 3);
+            }
+            else if (turn % 4 == 1)
+            {
+                int[][] rows = Fill(32, k => new[] { 0, k + turn });
+                gpu.For(0, 32, i => rows[i][0] = rows[i][1] * 3);
+                values = Fill(32, k => rows[k][0]);
+            }
+            else if (turn % 4 == 2)
+            {
+                expected = (int[])values.Clone();
+                Exception error = Check.Thrown(() => gpu.For(0, 33, i => values[i] = 0));
+                if (!(error is IndexOutOfRangeException)) throw error ?? new CheckException("the fault was lost");
+            }
+            else
+            {
+                using (GpuBuffer<int> buffer = gpu.Upload(values))
+                {
+                    GpuView<int> view = buffer.View;
+                    gpu.For(0, 32, i => view[i] *= 3);
+                    buffer.CopyTo(values);
+                }
+            }
+            for (int k = 0; k < 32; k++) Check.True(values[k] == expected[k], "a value is wrong");
+        }
+
+        // Each call takes a turn; about one in five hundred replaces an executor that others may be using.
+        static void Race(int executorCount)
+        {
+            Gpu[] executors = Fill(executorCount, k => new Gpu(Device.Options));
+            var garbage = new object[64];
+            int turns = 0, allocations = 0, interrupted = 0;
+            using (new Background(() => garbage[allocations++ & 63] = new byte[20000]))
+            using (new Background(() => { GC.Collect(allocations % 16 == 0 ? 2 : 0); Thread.Sleep(2); }))
+                Effort.OnThreads(Threads, thread =>
+                {
+                    for (int turn; (turn = Interlocked.Increment(ref turns)) <= Effort.Of(100000);)
+                    {
+                        if (turn % 499 == 0)
+                            Interlocked.Exchange(ref executors[turn % executorCount], new Gpu(Device.Options)).Dispose();
+                        try
+                        {
+                            Call(Volatile.Read(ref executors[thread % executorCount]), turn);
+                        }
+                        catch (ObjectDisposedException)
+                        {
+                            Interlocked.Increment(ref interrupted);
+                        }
+                    }
+                });
+            Array.ForEach(executors, gpu => gpu.Dispose());
+            Program.Note($"{interrupted} calls met a disposed executor");
+            Check.True(interrupted <= Threads * (Effort.Of(100000) / 499), "a live executor claimed to be disposed");
+        }
+
+        public static void OnASharedExecutor() => Race(1);
+
+        public static void OnSeparateExecutors() => Race(Threads);
+
+        // Neighbouring bytes, and the rows of one array, belong to different threads.
+        public static void LoopsOverInterleavedPartsLoseNoWrite()
+        {
+            const int Parts = 3, Rounds = 30;
+            foreach (int length in new[] { 100, 50000 })
+            {
+                var bytes = new byte[Parts * length];
+                int[][] rows = Fill(Parts * 50, k => new int[1]);
+                Effort.OnThreads(Parts, part =>
+                {
+                    using (var gpu = new Gpu(Device.Options))
+                        for (int round = 0; round < Rounds; round++)
+                        {
+                            gpu.For(0, length, i => bytes[Parts * i + part]++);
+                            gpu.For(0, 50, i => rows[Parts * i + part][0]++);
+                        }
+                });
+                Check.Equal(Fill(bytes.Length, k => (byte)Rounds), bytes);
+                Check.Equal(Fill(rows.Length, k => new[] { Rounds }), rows);
+            }
+        }
+    }
+}
