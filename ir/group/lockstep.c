@@ -10,7 +10,7 @@ enum { NEXT, ROUND, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
 
 /* In shared memory, each flag holds the last round in which it was raised. Rounds alternate between
  * two pairs, so that a quick item cannot change one that a slow item has yet to read. */
-enum { FLAG_BUSY, FLAG_FAULTED, FLAG_COUNT };
+enum { FLAG_BUSY, FLAG_FAULTED, FLAG_COUNT, ALWAYS_ZERO = 2 * FLAG_COUNT, NEVER_READ };
 
 typedef struct Lockstep {
     IrFunction *function;
@@ -97,13 +97,23 @@ static void meet_at_points(Lockstep *lockstep)
         meet_at_point(lockstep, number, words);
 }
 
+/* Without a branch, for the reason that hide_state gives. */
 static void raise_unless(IrBuilder *builder, IrRef condition, IrRef flag, IrRef round)
 {
-    IrBlockRef rest = ir_add_block(builder->function);
-    group_leave_if(builder, condition, rest);
-    ir_store(builder, flag, round, WORD_BYTES);
-    ir_jump(builder, rest);
-    builder->block = rest;
+    IrRef unread = word_of(builder, group_memory(builder), NEVER_READ);
+    ir_store(builder, ir_select(builder, condition, unread, flag), round, WORD_BYTES);
+}
+
+/* A driver that can tell where an item goes next may copy the barrier into each way there, as
+ * Intel's for CPUs does, and the items then wait at different ones. */
+static void hide_state(const Lockstep *lockstep, IrBuilder *builder)
+{
+    IrRef zero =
+        ir_load(builder, IR_I32, word_of(builder, group_memory(builder), ALWAYS_ZERO), WORD_BYTES);
+    set(lockstep, builder, NEXT,
+        ir_binary(builder, IR_ADD, get(lockstep, builder, NEXT, IR_I32), zero));
+    set(lockstep, builder, FAULT,
+        ir_binary(builder, IR_ADD, get(lockstep, builder, FAULT, IR_I32), zero));
 }
 
 /* Gives whether there is another round. */
@@ -123,6 +133,7 @@ static IrRef end_round(const Lockstep *lockstep, IrBuilder *builder)
     raise_unless(builder, ir_binary(builder, IR_EQ, fault, group_integer(builder, 0)), faulted,
                  round);
     ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
+    hide_state(lockstep, builder);
     IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), round);
     IrRef is_sound =
         ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), round);

@@ -214,6 +214,27 @@ namespace Conformance
             return data;
         }, 20);
 
+        // A compiler that merged the two tests would give each kind of item a barrier of its own.
+        public static void TheSameTestOnBothSidesOfABarrier() => Compare((launcher, size) =>
+        {
+            int[] data = Numbers(2 * size);
+            launcher.Launch(2, size, () =>
+            {
+                Span<int> shared = Group.Shared<int>(size);
+                int i = Grid.GlobalIndexX, x = Group.IndexX;
+                bool chosen = data[i] % 3 == 0;
+                for (int round = 0; round < data.Length % 7; round++)
+                {
+                    if (chosen) shared[x] += data[i];
+                    Group.Barrier();
+                    if (chosen) data[i] = shared[size - 1 - x] + 1;
+                    Group.Barrier();
+                    if (!chosen) shared[x] = round;
+                }
+            });
+            return data;
+        }, 24);
+
         public static void SharedArraysStartAsZerosAndTakeAtomics() => Compare((launcher, size) =>
         {
             int[] data = Numbers(40 * size), bins = new int[300];
