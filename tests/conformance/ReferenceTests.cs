@@ -104,6 +104,26 @@ namespace Conformance
             return new object[] { values, points };
         }
 
+        // A load that only some iterations make must still come before the store that follows it.
+        public static object SwapsInABranch(Loop loop)
+        {
+            int[] input = Ints(5, N + 3), words = Ints(6), results = new int[N];
+            byte[] octets = Noise(7, v => (byte)v);
+            loop(0, N, i =>
+            {
+                byte octet = (byte)i;
+                int word = -i;
+                if ((input[i] & 2) != 0)
+                {
+                    Swap(ref octet, ref octets[i]);
+                    Swap(ref word, ref words[i]);
+                }
+                else octet = (byte)(word = i % 3 == 0 ? input[i + 3] : input[i + 1]);
+                results[i] = word * 256 + octet;
+            });
+            return new object[] { words, octets, results };
+        }
+
         static ref int Largest(int[] values, int start, int count)
         {
             int best = start;

@@ -115,11 +115,13 @@ namespace Generator
         }
 
         // Runtimes disagree on whether ulong becomes float in one rounding or two.
+        // Mono misses the overflow of a negative int that is converted straight to ulong.
         string Converted(string type, int depth)
         {
             string source = dice.From(Types.Numbers), value = Value(source, depth);
             if (Types.IsFloat(source) && !Types.IsFloat(type)) return $"(({type})Truncated({value}))";
             if (source == "ulong" && Types.IsFloat(type)) value = "(long)" + value;
+            if (type == "ulong" && source != "ulong") value = "(long)" + value;
             return Gamble() ? $"checked(({type})unchecked({value}))" : $"(({type}){value})";
         }
 
