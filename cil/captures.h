@@ -11,6 +11,9 @@
 #include "cil/host.h"
 #include "ir/ir.h"
 
+/* The shim's object that holds a kernel struct. */
+#define CIL_STRUCT_LOOP "ParallelGpu.StructLoop`1"
+
 typedef enum CilStep {
     CIL_STEP_ROOT,      /* the `this` of the kernel's method */
     CIL_STEP_STATIC,    /* the value of `field`, at offset 0, once its type is initialised */

@@ -50,6 +50,7 @@ typedef struct Invocation {
     Method *method;
     bool outlined;    /* a direct call that should not be inlined again; else one to dispatch */
     Method *accessor; /* of an adapted struct, what replaces the method */
+    bool by_value;    /* the struct is a copy, whose leaves stand in place of `this` */
 } Invocation;
 
 /* `index` may be none. */

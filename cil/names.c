@@ -65,6 +65,7 @@ const char *cil_field_name(Compiler *compiler, const Field *field)
     if (!strcmp(name, "<>4__this") || !strcmp(name, "$this"))
         return "this";
     if (cil_starts_with(name, "<>") || strchr(name, '$') ||
+        !strcmp(field->owner->info.name, CIL_STRUCT_LOOP) ||
         (name[0] == '_' && cil_is_framework(field->owner)))
         return "";
     if (name[0] != '<')

@@ -16,7 +16,9 @@ static void find_collections(const Host *host, Kernel *kernel)
     for (uint32_t i = 0; i < plan->inputs.count; i++) {
         const CilInput *input = &plan->inputs.items[i];
         if (input->query != CIL_QUERY_DATA || !input->element ||
-            marshal_is_device_memory(host, &plan->sources.items[input->source]))
+            marshal_is_named(host, input->element, MARSHAL_WRITE_MARK) ||
+            marshal_is_named(host, plan->sources.items[input->source].declared,
+                             MARSHAL_DEVICE_MEMORY))
             continue;
         if (!kernel->first_collection)
             kernel->first_collection = input;

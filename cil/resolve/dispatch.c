@@ -161,8 +161,10 @@ static bool can_dispatch(Resolver *resolver, IrRef receiver)
     return origins->known;
 }
 
-/* Takes the INVOKE out, leaving the builder at the open end of the code before it. */
-static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
+/* Takes the INVOKE out, leaving the builder at the open end of the code before it. Its first
+ * `receiver_leaves` operands stand for `this`; all others are as the method declares them. */
+static Arm open_call_on(Compiler *compiler, IrRef ref, Method *method, IrRef receiver,
+                        uint32_t receiver_leaves)
 {
     IrFunction *function = compiler->builder.function;
     uint32_t count = ir_value(function, ref)->operand_count;
@@ -172,7 +174,10 @@ static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
     Arm arm = {.method = method,
                .result_slot = leaves[count - 1],
                .arguments = ARENA_NEW(&compiler->arena, Operand, method->parameter_count)};
-    for (uint32_t k = 0; k < method->parameter_count; k++) {
+    if (receiver)
+        arm.arguments[0] = cil_operand(receiver);
+    leaves += receiver_leaves;
+    for (uint32_t k = receiver != IR_NONE; k < method->parameter_count; k++) {
         arm.arguments[k] = cil_assemble(compiler, leaves, method->parameters[k]);
         leaves += cil_layout(compiler, method->parameters[k])->leaves.count;
     }
@@ -182,29 +187,61 @@ static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
     return arm;
 }
 
-/* The adapter needs the struct itself, so `this` must turn out to point into a capture. */
+static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
+{
+    return open_call_on(compiler, ref, method, IR_NONE, 0);
+}
+
+static bool is_in_variable(const IrFunction *function, IrRef pointer)
+{
+    while (ir_value(function, pointer)->op == IR_OFFSET)
+        pointer = ir_operand(function, pointer, 0);
+    return ir_value(function, pointer)->op == IR_SLOT;
+}
+
+/* Lets the variable be promoted, which shows where its value came from. */
+static void pass_by_value(Compiler *compiler, IrRef ref, Invocation invocation)
+{
+    IrFunction *function = compiler->builder.function;
+    Type *type = invocation.method->owner;
+    const IrRef *leaves =
+        cil_flatten(compiler, cil_load(compiler, ir_operand(function, ref, 0), type), type);
+    IrRefList operands = {0};
+    for (uint32_t k = 0; k < cil_layout(compiler, type)->leaves.count; k++)
+        LIST_PUSH(&compiler->arena, operands, leaves[k]);
+    for (uint32_t k = 1; k < ir_value(function, ref)->operand_count; k++)
+        LIST_PUSH(&compiler->arena, operands, ir_operand(function, ref, k));
+    invocation.by_value = true;
+    LIST_PUSH(&compiler->arena, compiler->invocations, invocation);
+    ir_emit(&compiler->builder, IR_INVOKE, IR_VOID, compiler->invocations.count - 1, operands.count,
+            operands.items);
+    ir_remove(function, ref);
+}
+
+/* The adapter runs on the host, so `this` must turn out to be a capture or a copy of one. */
 static bool call_adapted_struct(Compiler *compiler, IrRef ref, Invocation invocation,
                                 bool is_last_try)
 {
     IrFunction *function = compiler->builder.function;
-    Member adapted = {.kind = MEMBER_ADAPTED, .type = invocation.method->owner};
-    IrRef pointer = ir_operand(function, ref, 0);
-    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
-        adapted.offset_bytes += (uint32_t)ir_value(function, pointer)->immediate;
-    const Member *address = cil_as_member(compiler, pointer, MEMBER_ADDRESS);
-    if (!address && is_last_try)
+    Type *type = invocation.method->owner;
+    IrRef first = ir_operand(function, ref, 0);
+    if (!invocation.by_value && is_in_variable(function, first)) {
+        pass_by_value(compiler, ref, invocation);
+        return true;
+    }
+    IrRef object = invocation.by_value
+                       ? cil_adapt_copy(compiler, type, ir_value(function, ref)->operands)
+                       : cil_adapt_place(compiler, type, first);
+    if (!object && is_last_try)
         cil_refuse(compiler, DIAG_REFERENCE,
-                   "call %s on a copy of an adapted struct, only on the captured variable",
+                   "call %s on an adapted struct that is not one captured variable or an unchanged "
+                   "copy of it",
                    invocation.method->display_name);
-    if (!address)
+    if (!object)
         return false;
 
-    adapted.offset_bytes += address->offset_bytes;
-    adapted.name = address->name;
-    IrRef object =
-        cil_member(compiler, adapted, IR_OBJECT, ir_operand(function, pointer, 0), IR_NONE);
-    Arm arm = open_call(compiler, ref, invocation.method);
-    arm.arguments[0] = cil_operand(object);
+    Arm arm = open_call_on(compiler, ref, invocation.method, object,
+                           invocation.by_value ? cil_layout(compiler, type)->leaves.count : 1);
     arm.method = invocation.accessor;
     arm.is_direct = true;
     add_arm(compiler, arm, IR_NONE);

@@ -192,13 +192,24 @@ static bool make_rows(const Query *query, RuntimeArgument *argument)
     return rows != NULL;
 }
 
+/* A kernel struct may leave a view that it does not need at its default, which is then empty. */
+static bool is_kernel_field(const Marshal *marshal, const CilSource *source)
+{
+    CilCase root = {0};
+    return source->step == CIL_STEP_REFERENCE &&
+           marshal->plan->sources.items[source->parent].step == CIL_STEP_ROOT &&
+           marshal->host->objects.identify(&marshal->root, 1, &root) == HOST_OK &&
+           marshal_is_named(marshal->host, root.type, CIL_STRUCT_LOOP);
+}
+
 static bool open_if_storage(const Query *query)
 {
     const CilSource *source = query->source;
     if (query->input->query != CIL_QUERY_DATA && query->input->query != CIL_QUERY_LENGTH)
         return true;
     if (!source->many && !query->instances->items->data &&
-        marshal_is_device_memory(query->marshal->host, source))
+        marshal_is_named(query->marshal->host, source->declared, MARSHAL_DEVICE_MEMORY) &&
+        !is_kernel_field(query->marshal, source))
         return diag_fail(query->marshal->diag, DIAG_DISPOSED, NULL,
                          "%s belongs to a default view; take the view from a buffer", source->name);
     return open_storages(query);
@@ -245,11 +256,19 @@ RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel)
     return arguments;
 }
 
+static bool is_adapted(const CilPlan *plan, const CilSource *source)
+{
+    while (source->step == CIL_STEP_REFERENCE || source->step == CIL_STEP_CASES)
+        source = &plan->sources.items[source->parent];
+    return source->step == CIL_STEP_ADAPTED;
+}
+
 void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments)
 {
     for (uint32_t i = 0; marshal->used_shim && i < marshal->plan->inputs.count; i++) {
         const CilInput *input = &marshal->plan->inputs.items[i];
-        if (input->query != CIL_QUERY_DATA || !arguments[i].written || arguments[i].resident)
+        if (input->query != CIL_QUERY_DATA || !arguments[i].written || arguments[i].resident ||
+            is_adapted(marshal->plan, &marshal->plan->sources.items[input->source]))
             continue;
         const MarshalInstances *instances = &marshal->sources[input->source];
         for (size_t k = 0; k < instances->count; k++)

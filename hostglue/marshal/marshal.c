@@ -98,10 +98,10 @@ bool marshal_check_binding(Marshal *marshal, const CilCase *identity)
                      "a delegate binds the first argument of the static method %s", method.name);
 }
 
-bool marshal_is_device_memory(const Host *host, const CilSource *source)
+bool marshal_is_named(const Host *host, CilTypeId type, const char *name)
 {
-    CilTypeInfo type;
+    CilTypeInfo info;
     Diag ignored;
-    return source->declared && host->metadata->describe_type(source->declared, &type, &ignored) &&
-           strcmp(type.name, "ParallelGpu.DeviceMemory") == 0;
+    return type && host->metadata->describe_type(type, &info, &ignored) &&
+           strcmp(info.name, name) == 0;
 }

@@ -51,10 +51,14 @@ bool marshal_select(Marshal *marshal, const CilPlan *plan, bool *fits);
 /* For the kernel whose plan is selected; NULL on failure. */
 RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel);
 
-/* After a launch that succeeded, tells the shim which storages it may have written. */
+/* After a launch that succeeded, tells the shim which storages it may have written. An adapted
+ * collection marks its own writes. */
 void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments);
 
-/* Whether a source has the type of the shim's device memory. */
-bool marshal_is_device_memory(const Host *host, const CilSource *source);
+/* Whether the type, which may be NULL, has that name. */
+bool marshal_is_named(const Host *host, CilTypeId type, const char *name);
+
+#define MARSHAL_DEVICE_MEMORY "ParallelGpu.DeviceMemory"
+#define MARSHAL_WRITE_MARK "ParallelGpu.WriteMark"
 
 #endif

@@ -130,23 +130,85 @@ namespace Conformance
             Check.Equal(new[] { new[] { 11, 21, 31 }, new[] { 11, 21, 31 } }, seen);
         }
 
-        public static void ACopyOfAnAdaptedStructIsRefused()
-        {
-            GpuCollectionAdapters.Register<Tape, int>(value => new GpuCollectionSnapshot<int>(new[] { 5 }));
-            var tape = new Tape();
-            var output = new int[1];
-            Device.For(0, 1, i => output[i] = Tape.ByReference(ref tape));
-            Check.Equal(5, output[0]);
-            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = Tape.ByValue(tape))), "copy");
-        }
-
         struct Tape
         {
-            public int this[int index] => -1;
+            public Dictionary<int, int[]> Reels;
+            public byte Reel;
+
+            static Tape() => GpuCollectionAdapters.Register<Tape, int>(tape => new GpuCollectionSnapshot<int>(tape.Reels[tape.Reel]));
+
+            public Tape(params int[] cells)
+            {
+                Reel = 3;
+                Reels = new Dictionary<int, int[]> { { Reel, cells } };
+            }
+
+            public int this[int index]
+            {
+                get { return -1; }
+                set { }
+            }
 
             public static int ByReference(ref Tape tape) => tape[0];
 
-            public static int ByValue(Tape tape) => tape[0];
+            public static void Add(Tape target, Tape source, int index) => target[index] += source[index];
+        }
+
+        sealed class Deck
+        {
+            public readonly Tape Tape = new Tape(100, 200);
+        }
+
+        public static void AnAdaptedStructMayBeCopied()
+        {
+            Tape target = new Tape(1, 2), source = new Tape(10, 20);
+            Tape[] shelf = { new Tape(1000), new Tape(2000) };
+            var deck = new Deck();
+            Device.For(0, 2, i =>
+            {
+                Tape.Add(target, source, i);
+                Tape copy = target, shelved = shelf[i];
+                copy[i] += deck.Tape[i] + Tape.ByReference(ref shelved) + 10000 * Tape.ByReference(ref source);
+            });
+            Check.Equal(new[] { 101111, 102222 }, target.Reels[3]);
+        }
+
+        public static void AChangedCopyOfAnAdaptedStructIsRefused()
+        {
+            Tape tape = new Tape(1), other = new Tape(2);
+            var output = new int[1];
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => { Tape copy = tape; copy.Reel++; output[i] = copy[0]; })), "unchanged copy");
+            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => { Tape copy = tape; copy.Reel = other.Reel; output[i] = copy[0]; }));
+        }
+
+        public static void AWriteThatIsNotReachedCommitsNothing()
+        {
+            const int Count = 100000;
+            int commits = 0;
+            var wanted = new int[Count];
+            var adapted = new Adapted(new int[Count], all => commits++);
+            Action run = () => Device.Gpu.For<int>(0, Count, i => { if (wanted[i] != 0) adapted[i] = 0; });
+            run();
+            Check.Equal(0, commits);
+            wanted[Count - 7] = 1;
+            run();
+            Check.Equal(1, commits);
+        }
+
+        public static void OfManyAdaptedCollectionsOnlyTheWrittenAreCommitted()
+        {
+            var log = new List<int>();
+            Adapted[] all = Fill(5, k => new Adapted(new int[1], buffer => log.Add(k)));
+            Device.For(0, 5, i => { if (i % 2 == 1) all[i][0] = i; });
+            Check.Equal(new[] { 1, 3 }, log.ToArray());
+        }
+
+        public static void AWriteThroughADirectCaptureIsCommitted()
+        {
+            int[] buffer = { 1 }, committed = null;
+            var adapted = new Adapted(buffer, all => committed = (int[])all.Clone());
+            Device.For(0, 1, i => buffer[i] = adapted[i] + 1);
+            Check.Equal(new[] { 2 }, committed);
         }
 
         public static void CallbacksMayUseTheSameExecutor()

@@ -52,6 +52,19 @@ namespace Conformance
                     $"the message lacks '{part}': {error.Message}");
         }
 
+        /// <summary>Once the action is warm.</summary>
+        public static void AllocatesNothing(Action action)
+        {
+            long allocated = long.MaxValue;
+            for (int round = 0; round < 5; round++)
+            {
+                long before = GC.GetAllocatedBytesForCurrentThread();
+                for (int call = 0; call < 20; call++) action();
+                allocated = Math.Min(allocated, GC.GetAllocatedBytesForCurrentThread() - before);
+            }
+            Equal(0L, allocated);
+        }
+
         /// <summary>Names the case in any failure.</summary>
         public static void About(string subject, Action check)
         {

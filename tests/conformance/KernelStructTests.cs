@@ -34,7 +34,58 @@ namespace Conformance
                 Check.Throws<IndexOutOfRangeException>(() => Gpu.For(0, N, new Ramp { Output = buffer.View }));
             }
             Gpu.For(5, 5, new Ramp());
+        }
+
+        struct Masked : IGpuForEachKernel<int>
+        {
+            public GpuView<int> Mask;
+
+            public void Execute(int index, ref int value) => value = Mask.Length > 0 ? value & Mask[0] : value + 1;
+        }
+
+        public static void ADefaultViewInAKernelStructIsEmpty()
+        {
+            int[] data = { 6 };
+            Gpu.ForEach(data, new Masked());
+            Check.Equal(7, data[0]);
             Check.Throws<ObjectDisposedException>(() => Gpu.For(0, 1, new Ramp()));
+            GpuView<int> view = default(GpuView<int>);
+            Check.Throws<ObjectDisposedException>(() => Gpu.For2D(1, 1, (x, y) => data[x] = view.Length));
+            using (GpuBuffer<int> buffer = Gpu.Upload(new[] { 3 }))
+            {
+                view = buffer.View;
+                Gpu.ForEach(data, new Masked { Mask = view });
+                Check.Equal(3, data[0]);
+            }
+            Check.Throws<ObjectDisposedException>(() => Gpu.ForEach(data, new Masked { Mask = view }));
+        }
+
+        public static void WarmCallsAllocateNothing()
+        {
+            var data = new int[5000];
+            Action<int, int> point = (x, y) => data[x] = y;
+            Action<int, int, int> cell = (x, y, z) => data[x] = z;
+            Func<int, int> map = i => data[i];
+            Func<int, int, int> greatest = Math.Max;
+            using (GpuBuffer<int> buffer = Gpu.Allocate<int>(4))
+                Check.AllocatesNothing(() =>
+                {
+                    Gpu.For(0, 2, new Ramp { Output = buffer.View });
+                    Gpu.ForEach(data, new Scale { Divisor = 1 });
+                    Gpu.ForEach(buffer, new Scale { Divisor = 1 });
+                    Gpu.For2D(2, 1, point);
+                    Gpu.For3D(2, 1, 1, cell);
+                    Gpu.Reduce(data, new Int32Sum());
+                    Gpu.Reduce(0, data.Length, map, 0, greatest);
+                });
+        }
+
+        public static void AGridMayHaveMoreThanInt32MaxValuePoints()
+        {
+            const int Side = 46341;
+            var corner = new int[1];
+            Gpu.For2D(Side, Side, (x, y) => { if (x == Side - 2 && y == Side - 1) corner[0] = y - x; });
+            Check.Equal(1, corner[0]);
         }
 
         struct Scale : IGpuForEachKernel<int>

@@ -22,14 +22,7 @@ namespace Conformance
             {
                 GpuView<int> view = buffer.View;
                 Action<int> body = i => list[i] = twice(rows[i][0]) + table[i] + pair.Key + view[i];
-                long allocated = long.MaxValue;
-                for (int round = 0; round < 5; round++)
-                {
-                    long before = GC.GetAllocatedBytesForCurrentThread();
-                    for (int call = 0; call < 20; call++) Device.Gpu.For(0, 1, body);
-                    allocated = Math.Min(allocated, GC.GetAllocatedBytesForCurrentThread() - before);
-                }
-                Check.Equal(0L, allocated);
+                Check.AllocatesNothing(() => Device.Gpu.For(0, 1, body));
                 Check.Equal(7, list[0]);
             }
         }

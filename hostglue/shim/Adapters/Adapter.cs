@@ -131,8 +131,14 @@ namespace ParallelGpu
             GpuCollectionSnapshot<T> snapshot = capture((TCollection)collection);
             if (snapshot.Buffer == null)
                 throw new InvalidOperationException($"The adapter of {typeof(TCollection)} returned a default snapshot.");
-            return new AdaptedCollection<T>(snapshots.StorageOf(snapshot).Slice(snapshot.Offset, snapshot.Count), snapshot.IsReadOnly);
+            return snapshots.Adapt(snapshot);
         }
+    }
+
+    /// <summary>Set by a kernel that writes through an adapter. The marshaller knows it by name.</summary>
+    internal struct WriteMark
+    {
+        public int IsSet;
     }
 
     /// <summary>What a kernel sees in place of an adapted collection. Its methods run on the device.</summary>
@@ -140,9 +146,11 @@ namespace ParallelGpu
     {
         private readonly Memory<T> elements;
         private readonly bool isReadOnly;
+        private readonly WriteMark[] mark;
 
-        public AdaptedCollection(Memory<T> elements, bool isReadOnly)
+        public AdaptedCollection(Memory<T> elements, bool isReadOnly, WriteMark[] mark)
         {
+            this.mark = mark;
             this.elements = elements;
             this.isReadOnly = isReadOnly;
         }
@@ -161,6 +169,9 @@ namespace ParallelGpu
                 throw new InvalidOperationException("The loop wrote to a read-only snapshot.");
             Span<T> span = elements.Span;
             span[index] = value;
+            // Iterations race here, but all store the same value; the test keeps the cache line shared.
+            if (mark[0].IsSet == 0)
+                mark[0].IsSet = 1;
         }
     }
 }

@@ -1,6 +1,7 @@
 using System;
 using System.Buffers;
 using System.Collections.Generic;
+using System.Linq;
 using System.Reflection;
 using System.Runtime.InteropServices;
 
@@ -24,8 +25,8 @@ namespace ParallelGpu
             return GCHandle.ToIntPtr(handle);
         }
 
-        /// <summary>The memory that all snapshots with this one's identity share.</summary>
-        public Memory<T> StorageOf<T>(GpuCollectionSnapshot<T> snapshot)
+        /// <summary>A stand-in over the memory that all snapshots with this one's identity share.</summary>
+        public AdaptedCollection<T> Adapt<T>(GpuCollectionSnapshot<T> snapshot)
         {
             Storage known;
             if (!byIdentity.TryGetValue(snapshot.Identity, out known))
@@ -37,8 +38,11 @@ namespace ParallelGpu
             if (storage == null || storage.Elements.Length != snapshot.Buffer.Length)
                 throw new InvalidOperationException("One identity names storages of different element types or lengths.");
             storage.OnCommit = storage.OnCommit ?? snapshot.Commit;
-            return storage.Elements;
+            return new AdaptedCollection<T>(storage.Elements.Slice(snapshot.Offset, snapshot.Count), snapshot.IsReadOnly, storage.Mark);
         }
+
+        /// <summary>The arrays and MemoryManagers that the kernel wrote through a stand-in.</summary>
+        public IEnumerable<object> MarkedOwners() => inOrder.Where(storage => storage.Mark[0].IsSet != 0).Select(storage => storage.Owner);
 
         public void Commit(HashSet<object> written)
         {
@@ -57,6 +61,8 @@ namespace ParallelGpu
         {
             /// <summary>The array or MemoryManager that the kernel works on.</summary>
             public object Owner;
+
+            public readonly WriteMark[] Mark = new WriteMark[1];
 
             public abstract void UpdateBuffer();
 

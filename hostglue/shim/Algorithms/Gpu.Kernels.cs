@@ -2,40 +2,24 @@ using System;
 
 namespace ParallelGpu
 {
-    // Each of these is a lambda like any other. An iteration works on its own copy of a kernel struct,
-    // so Execute may change its fields.
     public sealed partial class Gpu
     {
         /// <summary>Runs a kernel once for each index, in any order.</summary>
-        public void For<TKernel>(int fromInclusive, int toExclusive, TKernel kernel) where TKernel : struct, IGpuForKernel
-        {
-            For(fromInclusive, toExclusive, (int index) =>
-            {
-                TKernel own = kernel;
-                own.Execute(index);
-            });
-        }
+        public void For<TKernel>(int fromInclusive, int toExclusive, TKernel kernel) where TKernel : struct, IGpuForKernel =>
+            StructLoop<TKernel>.Run(executor, fromInclusive, toExclusive, kernel);
 
         /// <summary>Runs a kernel on each element of an array, in place.</summary>
         public void ForEach<T, TKernel>(T[] data, TKernel kernel) where T : struct where TKernel : struct, IGpuForEachKernel<T>
         {
             Require.NotNull(data, nameof(data));
-            For(0, data.Length, (int index) =>
-            {
-                TKernel own = kernel;
-                own.Execute(index, ref data[index]);
-            });
+            For(0, data.Length, new EachOfArray<T, TKernel> { data = data, kernel = kernel });
         }
 
         /// <summary>Runs a kernel on each element of a buffer, and downloads nothing.</summary>
         public void ForEach<T, TKernel>(GpuBuffer<T> buffer, TKernel kernel) where T : struct where TKernel : struct, IGpuForEachKernel<T>
         {
             GpuView<T> view = ViewOf(buffer);
-            For(0, buffer.Length, (int index) =>
-            {
-                TKernel own = kernel;
-                own.Execute(index, ref view[index]);
-            });
+            For(0, buffer.Length, new EachOfBuffer<T, TKernel> { buffer = view, kernel = kernel });
         }
 
         /// <summary>Gives the values that a kernel adds over a range, in no particular order.</summary>
@@ -49,12 +33,7 @@ namespace ParallelGpu
                 return new T[0];
             using (GpuAppendBuffer<T> values = CreateAppendBuffer<T>(capacity))
             {
-                GpuAppendView<T> output = values.View;
-                For(fromInclusive, toExclusive, (int index) =>
-                {
-                    TKernel own = kernel;
-                    own.Execute(index, output);
-                });
+                For(fromInclusive, toExclusive, new Collector<T, TKernel> { output = values.View, kernel = kernel });
                 return values.ToArray();
             }
         }
@@ -64,10 +43,11 @@ namespace ParallelGpu
         {
             Require.NotNull(body, nameof(body));
             long count = (long)Math.Max(width, 0) * Math.Max(height, 0);
+            var plane = new Plane { width = width, body = body };
             if (count <= int.MaxValue)
-                For(0, (int)count, (int index) => body(index % width, index / width));
+                For(0, (int)count, plane);
             else
-                For(0L, count, (long index) => body((int)(index % width), (int)(index / width)));
+                For(0L, count, new Action<long>(plane.ExecuteLong));
         }
 
         /// <summary>Runs <c>body(x, y, z)</c> for each point of a volume. Neighbouring iterations differ in x.</summary>
@@ -78,10 +58,56 @@ namespace ParallelGpu
             if (width > 0 && rows > long.MaxValue / width)
                 throw new ArgumentOutOfRangeException(nameof(depth), depth, "A loop has at most Int64.MaxValue steps.");
             long count = rows * Math.Max(width, 0);
+            var volume = new Volume { width = width, height = height, body = body };
             if (count <= int.MaxValue)
-                For(0, (int)count, (int index) => body(index % width, index / width % height, index / width / height));
+                For(0, (int)count, volume);
             else
-                For(0L, count, (long index) => body((int)(index % width), (int)(index / width % height), (int)(index / width / height)));
+                For(0L, count, new Action<long>(volume.ExecuteLong));
+        }
+
+        // Faults and refusals quote these fields, so they are named as the parameters above.
+        private struct EachOfArray<T, TKernel> : IGpuForKernel where T : struct where TKernel : struct, IGpuForEachKernel<T>
+        {
+            public T[] data;
+            public TKernel kernel;
+
+            public void Execute(int index) => kernel.Execute(index, ref data[index]);
+        }
+
+        private struct EachOfBuffer<T, TKernel> : IGpuForKernel where T : struct where TKernel : struct, IGpuForEachKernel<T>
+        {
+            public GpuView<T> buffer;
+            public TKernel kernel;
+
+            public void Execute(int index) => kernel.Execute(index, ref buffer[index]);
+        }
+
+        private struct Collector<T, TKernel> : IGpuForKernel where T : struct where TKernel : struct, IGpuCollectKernel<T>
+        {
+            public GpuAppendView<T> output;
+            public TKernel kernel;
+
+            public void Execute(int index) => kernel.Execute(index, output);
+        }
+
+        private struct Plane : IGpuForKernel
+        {
+            public int width;
+            public Action<int, int> body;
+
+            public void Execute(int index) => body(index % width, index / width);
+
+            public void ExecuteLong(long index) => body((int)(index % width), (int)(index / width));
+        }
+
+        private struct Volume : IGpuForKernel
+        {
+            public int width, height;
+            public Action<int, int, int> body;
+
+            public void Execute(int index) => body(index % width, index / width % height, index / width / height);
+
+            public void ExecuteLong(long index) => body((int)(index % width), (int)(index / width % height), (int)(index / width / height));
         }
     }
 }

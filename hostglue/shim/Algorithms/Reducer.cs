@@ -21,45 +21,60 @@ namespace ParallelGpu
             if (count == 0)
                 return operation.Identity;
             bool onCpu = executor.Backend == GpuBackend.Cpu;
-            Pass<TSource> pass = !isSum || count <= CpuSerialLimit ? new OrderedPass<TSource>(count, onCpu)
-                : onCpu ? (Pass<TSource>)new InterleavedPass<TSource>(count)
-                : new WidePass<TSource>(count);
-            using (DeviceMemory partials = DeviceMemory.Allocate<T>(executor, pass.Iterations))
+            if (!isSum || count <= CpuSerialLimit)
+                return Run(executor, new OrderedPass<TSource>(source, operation, count, onCpu), operation);
+            return onCpu ? Run(executor, new InterleavedPass<TSource>(source, operation, count), operation)
+                : Run(executor, new WidePass<TSource>(source, operation, count), operation);
+        }
+
+        private static T Run<TPass>(Executor executor, TPass pass, TOperation operation) where TPass : struct, IPass
+        {
+            DeviceMemory partials = executor.Spares.Take<T>(pass.Iterations);
+            try
             {
-                pass.Source = source;
-                pass.Operation = operation;
-                pass.Partials = new GpuView<T>(partials);
-                executor.Launch(0, pass.Iterations, new Action<int>(pass.Execute), IntPtr.Zero);
-                return pass.Iterations == 1
-                    ? partials.ReadFirst<T>(1)[0]
-                    : Run(executor, new ViewSource<T>(pass.Partials), pass.Iterations, operation);
+                var view = new GpuView<T>(partials);
+                StructLoop<Storing<TPass>>.Run(executor, 0, pass.Iterations, new Storing<TPass> { pass = pass, partials = view });
+                return pass.Iterations == 1 ? partials.ReadFirst<T>() : Run(executor, new ViewSource<T>(view), pass.Iterations, operation);
+            }
+            finally
+            {
+                executor.Spares.GiveBack(partials);
             }
         }
 
         private static int DivideUp(int dividend, int divisor) => (dividend - 1) / divisor + 1;
 
-        private abstract class Pass<TSource>
+        private interface IPass
         {
-            public TSource Source;
-            public TOperation Operation;
-            public GpuView<T> Partials;
-            public int Iterations;
+            int Iterations { get; }
 
-            public abstract void Execute(int iteration);
+            T Fold(int iteration);
+        }
+
+        private struct Storing<TPass> : IGpuForKernel where TPass : struct, IPass
+        {
+            public TPass pass;
+            public GpuView<T> partials;
+
+            public void Execute(int index) => partials.Store(index, pass.Fold(index));
         }
 
         /// <summary>
         /// An iteration folds one run of consecutive values: its first, then groups of four, which do not
         /// wait for each other. The last run also takes what fills no group.
         /// </summary>
-        private sealed class OrderedPass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
+        private struct OrderedPass<TSource> : IPass where TSource : struct, ISource<T>
         {
             private const int Group = 4;
 
+            private TSource source;
+            private TOperation operation;
             private readonly int count, groups, runLength, lastRun, groupsEnd;
 
-            public OrderedPass(int count, bool onCpu)
+            public OrderedPass(TSource source, TOperation operation, int count, bool onCpu)
             {
+                this.source = source;
+                this.operation = operation;
                 this.count = count;
                 // Long runs are an odd multiple of 16 values, plus one, so that lanes use different cache sets.
                 groups = !onCpu ? GpuGroups : count <= CpuSerialLimit ? DivideUp(count, Group) : (count / (Group * CpuPartials) & ~7) + 4;
@@ -69,10 +84,10 @@ namespace ParallelGpu
                 groupsEnd = count - (count - lastRun * runLength - 1) % Group;
             }
 
-            public override void Execute(int iteration)
+            public int Iterations { get; }
+
+            public T Fold(int iteration)
             {
-                TSource source = Source;
-                TOperation operation = Operation;
                 int first = iteration * runLength;
                 T total = source.Read(first);
                 for (int group = 0; group < groups; group++)
@@ -87,27 +102,31 @@ namespace ParallelGpu
                 if (iteration == lastRun)
                     for (int index = groupsEnd; index < count; index++)
                         total = operation.Combine(total, source.Read(index));
-                Partials[iteration] = total;
+                return total;
             }
         }
 
         /// <summary>The iterations of a block take its values in turn, so that neighbours read neighbours.</summary>
-        private sealed class InterleavedPass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
+        private struct InterleavedPass<TSource> : IPass where TSource : struct, ISource<T>
         {
+            private TSource source;
+            private TOperation operation;
             private readonly int count, lanes, rounds;
 
-            public InterleavedPass(int count)
+            public InterleavedPass(TSource source, TOperation operation, int count)
             {
+                this.source = source;
+                this.operation = operation;
                 this.count = count;
                 lanes = CpuSumLanes;
                 rounds = Math.Max(CpuSumRounds, count / SumPartials);
                 Iterations = DivideUp(count, lanes * rounds) * lanes;
             }
 
-            public override void Execute(int iteration)
+            public int Iterations { get; }
+
+            public T Fold(int iteration)
             {
-                TSource source = Source;
-                TOperation operation = Operation;
                 int first = iteration / lanes * lanes * rounds + iteration % lanes;
                 T total = default(T);
                 for (int round = 0; round < rounds; round++)
@@ -116,7 +135,7 @@ namespace ParallelGpu
                     if ((uint)index < (uint)count)
                         total = operation.Combine(total, source.Read(index));
                 }
-                Partials[iteration] = total;
+                return total;
             }
         }
 
@@ -124,14 +143,18 @@ namespace ParallelGpu
         /// The same for a GPU, over groups of four values, which it reads with one load.
         /// The last iteration also takes what fills no group.
         /// </summary>
-        private sealed class WidePass<TSource> : Pass<TSource> where TSource : struct, ISource<T>
+        private struct WidePass<TSource> : IPass where TSource : struct, ISource<T>
         {
             private const int Group = 4;
 
+            private TSource source;
+            private TOperation operation;
             private readonly int count, groups, rounds, lastIteration;
 
-            public WidePass(int count)
+            public WidePass(TSource source, TOperation operation, int count)
             {
+                this.source = source;
+                this.operation = operation;
                 this.count = count;
                 groups = count / Group;
                 rounds = Math.Max(GpuSumRounds, groups / SumPartials);
@@ -139,10 +162,10 @@ namespace ParallelGpu
                 lastIteration = Iterations - 1;
             }
 
-            public override void Execute(int iteration)
+            public int Iterations { get; }
+
+            public T Fold(int iteration)
             {
-                TSource source = Source;
-                TOperation operation = Operation;
                 int first = iteration / GpuSumLanes * GpuSumLanes * rounds + iteration % GpuSumLanes;
                 T total = default(T);
                 for (int round = 0; round < rounds; round++)
@@ -158,7 +181,7 @@ namespace ParallelGpu
                 if (iteration == lastIteration)
                     for (int index = groups * Group; index < count; index++)
                         total = operation.Combine(total, source.Read(index));
-                Partials[iteration] = total;
+                return total;
             }
         }
     }

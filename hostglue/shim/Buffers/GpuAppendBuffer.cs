@@ -32,7 +32,7 @@ namespace ParallelGpu
             }
         }
 
-        private long Attempts => attempts.ReadFirst<long>(1)[0];
+        private long Attempts => attempts.ReadFirst<long>();
 
         /// <summary>Downloads the values, in the order of their slots.</summary>
         /// <exception cref="InvalidOperationException">The buffer has overflowed.</exception>

@@ -10,7 +10,6 @@ namespace ParallelGpu
     internal sealed unsafe class DeviceMemory : IDisposable
     {
         private readonly Executor owner;
-        private readonly int elementBytes;
         private IntPtr buffer;
 
         /// <summary>Stands for memory that a launch supplies, and is never opened itself.</summary>
@@ -21,17 +20,19 @@ namespace ParallelGpu
         private DeviceMemory(Executor owner, int length, int elementBytes)
         {
             this.owner = owner;
-            this.elementBytes = elementBytes;
+            ElementBytes = elementBytes;
             Length = length;
             lock (owner)
             {
                 owner.RequireOpen();
                 owner.FreeWhatIsUnused();
-                buffer = owner.Heap.Allocate(this, (long)length * elementBytes);
+                buffer = owner.Heap.Allocate(this, (long)length * ElementBytes);
             }
         }
 
         public int Length { get; }
+
+        public int ElementBytes { get; }
 
         /// <summary>Hold it across steps that must not be interleaved with other calls.</summary>
         public object Lock => owner;
@@ -68,7 +69,7 @@ namespace ParallelGpu
                 if (source.Length == 0)
                     return;
                 fixed (byte* bytes = &FirstByte(source))
-                    Failure.Check(Native.Write(buffer, (long)offset * elementBytes, bytes, (long)source.Length * elementBytes));
+                    Failure.Check(Native.Write(buffer, (long)offset * ElementBytes, bytes, (long)source.Length * ElementBytes));
             }
         }
 
@@ -81,8 +82,15 @@ namespace ParallelGpu
                 if (destination.Length == 0)
                     return;
                 fixed (byte* bytes = &FirstByte<T>(destination))
-                    Failure.Check(Native.Read(buffer, (long)offset * elementBytes, bytes, (long)destination.Length * elementBytes));
+                    Failure.Check(Native.Read(buffer, (long)offset * ElementBytes, bytes, (long)destination.Length * ElementBytes));
             }
+        }
+
+        public T ReadFirst<T>() where T : struct
+        {
+            T value = default(T);
+            Read(0, MemoryMarshal.CreateSpan(ref value, 1));
+            return value;
         }
 
         public T[] ReadFirst<T>(int count) where T : struct

@@ -26,6 +26,7 @@ namespace ParallelGpu
             });
             handle = device.Executor;
             Heap = new DeviceHeap(handle);
+            Spares = new SpareMemory(this);
             DeviceName = Native.Text(device.Name);
             Backend = device.Backend;
             ComputeUnits = device.ComputeUnits;
@@ -48,6 +49,8 @@ namespace ParallelGpu
 
         /// <summary>Made by the first launch that prints.</summary>
         public Kernels.PrintLog PrintLog { get; set; }
+
+        public SpareMemory Spares { get; }
 
         public void RequireOpen()
         {

@@ -30,6 +30,8 @@ namespace ParallelGpu
 
         public Snapshots Snapshots => snapshots ?? (snapshots = new Snapshots());
 
+        private HashSet<object> Written => written ?? (written = new HashSet<object>(ByReference<object>.Comparer));
+
         /// <summary>Holds an exception until the engine has returned.</summary>
         public static HostResult Keep(Exception error)
         {
@@ -74,7 +76,7 @@ namespace ParallelGpu
         public void NoteWritten(IntPtr address)
         {
             if (managers != null || snapshots != null)
-                (written ?? (written = new HashSet<object>(ByReference<object>.Comparer))).Add(Ids.ToObject(address));
+                Written.Add(Ids.ToObject(address));
         }
 
         public void FailAfterLaunch(Exception error)
@@ -94,6 +96,8 @@ namespace ParallelGpu
                 printed?.Flush();
             if (error != null)
                 throw error;
+            if (snapshots != null)
+                Written.UnionWith(snapshots.MarkedOwners());
             if (written != null)
                 Commit();
         }

@@ -51,7 +51,7 @@ namespace ParallelGpu
         {
             lock (Counters.Lock)
             {
-                GraphCounters counters = Counters.ReadFirst<GraphCounters>(1)[0];
+                GraphCounters counters = Counters.ReadFirst<GraphCounters>();
                 if (counters.Records > Values.Length || counters.Links > Links.Length)
                     throw new InvalidOperationException("A loop ran out of room in the graph; upload it with a larger capacity or referenceCapacity.");
                 if (counters.Bad != 0)
