@@ -51,6 +51,7 @@ typedef struct DeviceTraits {
     CodegenOptions options;    /* those that depend on the device alone */
     uint64_t allocation_bytes; /* the largest single allocation */
 
+    bool has_watchdog;          /* a launch of a few seconds may be killed */
     bool rewards_alignment;     /* its emitter uses options.aligned */
     bool shares_host_memory;    /* `wrap` costs less than copying */
     bool rounds_float_division; /* and square roots, correctly */

@@ -133,12 +133,16 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     for (size_t argument = 0; argument < LEADING_ARGUMENTS + IR_PARAMETER_LIMIT; argument++)
         state->argument_pointers[argument] = &state->arguments[argument];
     traits->rewards_alignment = true;
+    uint32_t has_watchdog = 0;
     if (find_device(index, &state->device, diag) &&
+        read_attribute(state->device, CUDA_HAS_WATCHDOG, &has_watchdog, diag) &&
         choose_target(state->device, &traits->options.sm, diag) &&
         read_attribute(state->device, CUDA_MULTIPROCESSORS, &state->multiprocessors, diag) &&
         read_attribute(state->device, CUDA_WARP_SIZE, &state->warp_size, diag) &&
-        start(state, diag))
+        start(state, diag)) {
+        traits->has_watchdog = has_watchdog;
         return state;
+    }
     close_device(state);
     return NULL;
 }

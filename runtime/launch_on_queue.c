@@ -3,17 +3,16 @@
  * where that helps, so that the three phases overlap and the data need not fit the device. */
 #include "runtime/clock.h"
 #include "runtime/launch.h"
+#include "runtime/pace.h"
 #include "runtime/sizes.h"
 #include "runtime/streams.h"
-
-/* Within every device's grid, and a chance to stop after a fault. */
-#define LAUNCH_ITERATIONS ((uint64_t)1 << 26U)
 
 typedef struct Offload {
     Launch *launch;
     RuntimeDevice *device;
     RunRecord *run;
     uint64_t mark_ns;
+    uint64_t pace; /* the iterations of the next launch */
 } Offload;
 
 /* Adds the time since the last phase ended to this one, and passes on its result. */
@@ -95,19 +94,25 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
     void *kernel = choose_kernel(offload, diag);
     if (!kernel)
         return false;
-    uint64_t most = launch_whole_groups(launch, LAUNCH_ITERATIONS);
-    for (uint64_t done = 0; done < count; done += most) {
+    for (uint64_t done = 0; done < count;) {
+        uint64_t start_ns = clock_now_ns();
+        uint64_t size = size_min(launch_whole_groups(launch, offload->pace), count - done);
         DeviceLaunch part = {.kernel = kernel,
                              .first = launch->first + (int64_t)(skipped + done),
-                             .count = (int64_t)size_min(most, count - done),
+                             .count = (int64_t)size,
                              .fault = device->fault.memory,
                              .bindings = launch->program->bindings};
-        if ((done && !lanes_wait(device, lane, diag)) ||
-            !lanes_queue(device, lane)->launch(device->driver, lane, &part, diag))
+        if (!lanes_queue(device, lane)->launch(device->driver, lane, &part, diag))
             return false;
         offload->run->launches++;
         if (!launch->verdict.holds && !check_fault_record(offload, diag))
             return false;
+        done += size;
+        if (done == count)
+            break;
+        if (!lanes_wait(device, lane, diag))
+            return false;
+        offload->pace = pace_next(launch->program, size, clock_now_ns() - start_ns);
     }
     return true;
 }
@@ -211,7 +216,7 @@ static bool offload_loop(Offload *offload, Diag *diag)
 bool launch_on_queue(Launch *launch, Diag *diag)
 {
     RuntimeDevice *device = launch->program->device;
-    Offload offload = {launch, device, &device->run, clock_now_ns()};
+    Offload offload = {launch, device, &device->run, clock_now_ns(), pace_first(launch->program)};
     bool ran = offload_loop(&offload, diag);
     if (!ran) {
         lanes_abandon(device);

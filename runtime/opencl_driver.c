@@ -168,6 +168,8 @@ void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
     enum { INTEL = 0x8086 };
     traits->options.hides_sums = read_number(device, CL_DEVICE_VENDOR_ID) == INTEL &&
                                  read_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    /* OpenCL cannot be asked, and most of its GPUs drive a display. */
+    traits->has_watchdog = !(read_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
     traits->shares_host_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
                                  !settings_switch("CILGPU_OPENCL_COPY");
     traits->rounds_float_division =

@@ -3,6 +3,7 @@
 #include "runtime/alignment.h"
 #include "runtime/clock.h"
 #include "runtime/compile.h"
+#include "runtime/pace.h"
 #include "runtime/report.h"
 #include "runtime/shapes.h"
 
@@ -44,7 +45,8 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
     };
     if (program->guard && program->intervals && program->block && program->bindings &&
-        program->selected && program->alignments && alignment_survey(program, diag))
+        program->selected && program->alignments && alignment_survey(program, diag) &&
+        pace_survey(program, diag))
         return program;
     runtime_program_destroy(program);
     return NULL;

@@ -26,6 +26,7 @@ struct RuntimeProgram {
     RuntimeDevice *device;
     const IrModule *module;
     bool fast_math;
+    bool is_paced; /* see pace.h */
     IrGuard *guard;
     uint32_t first_crowded; /* see Call */
     Alignment *alignments;  /* by parameter */

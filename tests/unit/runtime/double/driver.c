@@ -121,6 +121,7 @@ CudaResult double_device_attribute(int *value, unsigned attribute, CudaDevice de
     (void)device;
     const int values[] = {[CUDA_WARP_SIZE] = 32,
                           [CUDA_MULTIPROCESSORS] = 4,
+                          [CUDA_HAS_WATCHDOG] = cuda_double.has_watchdog,
                           [CUDA_CAPABILITY_MAJOR] = cuda_double.capability / 10,
                           [CUDA_CAPABILITY_MINOR] = cuda_double.capability % 10};
     *value = values[attribute];

@@ -12,6 +12,7 @@
 typedef struct CudaDouble {
     /* Set by the test: */
     int capability; /* 90 for 9.0 */
+    bool has_watchdog;
     size_t memory_bytes;
     size_t free_bytes;     /* what other programs leave of it */
     unsigned failing_call; /* the value of `calls` at which one fails with `failure`; 0: none */

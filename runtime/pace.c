@@ -1,0 +1,59 @@
+#include "runtime/pace.h"
+
+#include "ir/cfg.h"
+#include "runtime/sizes.h"
+
+enum {
+    LAUNCH_ITERATIONS =
+        1 << 26, /* within every device's grid, and a chance to stop after a fault */
+    ITERATIONS_PER_UNIT = 2048,
+    GROWTH_LIMIT = 8,
+    TARGET_NS = 50 * 1000 * 1000, /* leaves room for iterations that turn out much heavier */
+    LIGHT_VALUES = 512            /* without a loop, so few are quick even in the longest launch */
+};
+
+typedef struct Survey {
+    RuntimeProgram *program;
+    Arena arena;
+} Survey;
+
+static bool find_heavy_code(void *state)
+{
+    Survey *survey = state;
+    const IrModule *module = survey->program->module;
+    const IrFunction *kernel = module->functions.items[0];
+    IrCfg cfg = ir_cfg(kernel, &survey->arena);
+    bool has_loop = false;
+    uint32_t value_count = 0;
+    for (uint32_t k = 0; k < cfg.count; k++) {
+        has_loop |= ir_has_back_edge(kernel, &cfg, cfg.order[k]);
+        IR_EACH_VALUE (kernel, cfg.order[k], ref)
+            value_count++;
+    }
+    survey->program->is_paced =
+        has_loop || value_count > LIGHT_VALUES || module->functions.count > 1;
+    return true;
+}
+
+bool pace_survey(RuntimeProgram *program, Diag *diag)
+{
+    if (!program->device->traits.has_watchdog)
+        return true;
+    Survey survey = {program};
+    bool surveyed = arena_protect(find_heavy_code, &survey, diag);
+    arena_release(&survey.arena);
+    return surveyed;
+}
+
+uint64_t pace_first(const RuntimeProgram *program)
+{
+    if (!program->is_paced)
+        return LAUNCH_ITERATIONS;
+    return size_max(program->device->info.compute_units, 1) * ITERATIONS_PER_UNIT;
+}
+
+uint64_t pace_next(const RuntimeProgram *program, uint64_t iterations, uint64_t elapsed_ns)
+{
+    uint64_t affordable = iterations * TARGET_NS / size_max(elapsed_ns, TARGET_NS / GROWTH_LIMIT);
+    return size_max(size_min(affordable, LAUNCH_ITERATIONS), pace_first(program));
+}

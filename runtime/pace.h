@@ -1,0 +1,17 @@
+/* How many iterations one launch may cover. A GPU that drives a display is reset if a launch lasts
+ * a few seconds, and what an iteration costs can change with every call. So each call starts with
+ * about as many iterations as the device runs at once, and grows as their measured time allows. */
+#ifndef CILGPU_RUNTIME_PACE_H
+#define CILGPU_RUNTIME_PACE_H
+
+#include "runtime/program.h"
+
+/* Sets the program's `is_paced`. */
+bool pace_survey(RuntimeProgram *program, Diag *diag);
+
+uint64_t pace_first(const RuntimeProgram *program);
+
+/* After a launch of `iterations` took that long. */
+uint64_t pace_next(const RuntimeProgram *program, uint64_t iterations, uint64_t elapsed_ns);
+
+#endif

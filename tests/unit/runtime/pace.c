@@ -1,0 +1,53 @@
+/* Launches that stay short on a GPU with a watchdog. */
+#include "runtime/pace.h"
+#include "tests/unit/runtime/kernels.h"
+
+/* clang-format off */
+/* do y[i]++; while (y[i] < x[i]) */
+#define COUNT_UP KERNEL_OVER_X_Y("count up", "", \
+    AT("x", "iteration") AT("y", "iteration") \
+    "%value:i32 = load[4] %x\n" \
+    "jump again\n" \
+    "again:\n" \
+    "%before:i32 = load[4] %y\n" \
+    "%after:i32 = add %before, 1:i32\n" \
+    "store[4] %y, %after\n" \
+    "%more:bool = ult %after, %value\n" \
+    "branch %more, again, done\n" \
+    "done:\n")
+/* clang-format on */
+
+enum { COUNT = 100000, FIRST = 4 * 2048, MILLISECOND = 1000000 };
+
+static uint64_t count_launches(bool has_watchdog, const char *kernel)
+{
+    rig_load_double()->has_watchdog = has_watchdog;
+    rig_open(ON_DOUBLE);
+    rig_load(kernel);
+    int32_t *y = rig_numbers(COUNT, 0);
+    rig_run((RuntimeArgument[]){ARRAY(rig_numbers(COUNT, 0), COUNT), ARRAY(y, COUNT)}, 0, COUNT);
+    expect_series(y, COUNT, 1, 1);
+    rig_close();
+    return rig.run.launches;
+}
+
+Test(pace, only_a_kernel_with_a_loop_is_split_and_only_under_a_watchdog)
+{
+    cr_assert_geq(count_launches(true, COUNT_UP), 3);
+    cr_assert_eq(count_launches(true, INCREMENT), 1);
+    cr_assert_eq(count_launches(false, COUNT_UP), 1);
+}
+
+Test(pace, launches_follow_the_time_of_the_last)
+{
+    rig_load_double()->has_watchdog = true;
+    rig_open(ON_DOUBLE);
+    rig_load(COUNT_UP);
+    cr_assert_eq(pace_first(rig.program), FIRST);
+    cr_assert_eq(pace_next(rig.program, COUNT, 0), 8 * COUNT);
+    cr_assert_eq(pace_next(rig.program, COUNT, 25 * MILLISECOND), 2 * COUNT);
+    cr_assert_eq(pace_next(rig.program, COUNT, 200 * MILLISECOND), COUNT / 4);
+    cr_assert_eq(pace_next(rig.program, COUNT, 2000 * MILLISECOND), FIRST);
+    cr_assert_eq(pace_next(rig.program, 1 << 25, MILLISECOND), 1 << 26);
+    rig_close();
+}
