@@ -15,7 +15,8 @@ typedef enum HostResult {
     HOST_NO_MEMORY,
     HOST_MULTICAST,
     HOST_DYNAMIC_METHOD,
-    HOST_THREAD_STATIC
+    HOST_THREAD_STATIC,
+    HOST_OTHER_ROWS /* see pin_rows; no failure */
 } HostResult;
 
 /* A place with fields or elements; all zero is null. */
@@ -25,6 +26,18 @@ typedef struct HostObject {
     uint32_t length;
     uint32_t element_bytes; /* 0 unless it is an array or a string */
 } HostObject;
+
+/* References at equal distances in a pinned place, and the arrays that they refer to. */
+typedef struct HostRows {
+    const uint8_t *references;
+    size_t count;
+    uint32_t stride_bytes, element_bytes;
+
+    /* Results. A null row has no address and no length. */
+    void **addresses;
+    int32_t *lengths;
+    int32_t shortest, longest; /* only ever lowered, and raised */
+} HostRows;
 
 /* A GCHandle. */
 typedef uintptr_t HostHandle;
@@ -41,6 +54,9 @@ typedef struct HostObjects {
 
     /* Each `data` is NULL, or points to a reference in a pinned place: its object takes over. */
     HostResult (*pin_references)(HostPins *pins, HostObject *objects, size_t count);
+
+    /* HOST_OTHER_ROWS unless each is null, or an array of up to INT32_MAX such elements. */
+    HostResult (*pin_rows)(HostPins *pins, HostRows *rows);
 
     /* Each is null or a delegate: its target takes over. */
     HostResult (*pin_targets)(HostPins *pins, HostObject *objects, size_t count);

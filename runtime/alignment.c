@@ -70,8 +70,9 @@ static uintptr_t address_bits(IrParameterKind kind, const RuntimeArgument *argum
 {
     uintptr_t bits =
         kind == IR_PARAMETER_BUFFER && !argument->resident ? bits_of(&argument->storage) : 0;
-    for (size_t row = 0; kind == IR_PARAMETER_ROWS && row < argument->row_count; row++)
-        bits |= bits_of(&argument->rows[row]);
+    RuntimeRows rows = kind == IR_PARAMETER_ROWS ? argument->rows : (RuntimeRows){0};
+    for (size_t row = 0; row < rows.count; row++)
+        bits |= (uintptr_t)rows.addresses[row] & -(uintptr_t)(rows.lengths[row] != 0);
     return bits;
 }
 

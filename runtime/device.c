@@ -104,7 +104,6 @@ void runtime_close(RuntimeDevice *device)
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         plan_release(&device->chunks[lane]);
     scratch_release(&device->streams);
-    scratch_release(&device->row_addresses);
     scratch_release(&device->saved_pieces);
     scratch_release(&device->saved_bytes);
     free(device);

@@ -24,7 +24,7 @@ struct RuntimeDevice {
     char reason[DIAG_PATH_BYTES];
 
     /* On the CPU: */
-    Scratch row_addresses, saved_pieces, saved_bytes;
+    Scratch saved_pieces, saved_bytes;
 
     /* Elsewhere: */
     MemoryBlock fault; /* an IrFaultRecord */

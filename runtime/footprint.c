@@ -51,31 +51,40 @@ static Span *add_buffer(Span *next, const Call *call, uint32_t parameter)
     return add_range(next, call, parameter, access->written, written);
 }
 
-/* `coarse`: one span from the lowest row to the highest. */
+/* From the lowest row to the highest. */
+static RuntimeStorage hull_of(RuntimeRows rows)
+{
+    uintptr_t begin = UINTPTR_MAX;
+    uintptr_t end = 0;
+    for (size_t row = 0; row < rows.count; row++) {
+        if (!rows.lengths[row])
+            continue;
+        uintptr_t address = (uintptr_t)rows.addresses[row];
+        begin = size_min(begin, address);
+        end = size_max(end, address + ((size_t)rows.lengths[row] * rows.element_bytes));
+    }
+    return (RuntimeStorage){(void *)begin, end ? end - begin : 0};
+}
+
+/* `coarse`: one span for all rows. */
 static Span *add_rows(Span *next, const Call *call, uint32_t parameter, bool coarse)
 {
-    const RuntimeArgument *argument = &call->arguments[parameter];
+    RuntimeRows rows = call->arguments[parameter].rows;
     const IrAccess *access = &call->accesses[parameter];
     if (range_is_empty(footprint_touched(access)))
         return next;
     unsigned flags = SPAN_ROW | SPAN_WHOLE | SPAN_NEEDED;
     if (!range_is_empty(access->written))
         flags |= SPAN_WRITTEN | SPAN_SPARSE;
-    Span *hull = next;
-    for (size_t row = 0; row < argument->row_count; row++) {
-        Span span = {argument->rows[row].address, argument->rows[row].size_bytes, (uint32_t)row,
-                     (uint16_t)parameter, (uint16_t)flags};
-        if (!span.size_bytes)
-            continue;
-        if (!coarse || next == hull) {
-            *next++ = span;
-            continue;
-        }
-        uintptr_t end = size_max(end_of(hull), end_of(&span));
-        if (begin_of(&span) < begin_of(hull))
-            hull->host = span.host;
-        hull->size_bytes = end - begin_of(hull);
+    if (coarse) {
+        RuntimeStorage hull = hull_of(rows);
+        *next = (Span){hull.address, hull.size_bytes, 0, (uint16_t)parameter, (uint16_t)flags};
+        return next + (hull.size_bytes != 0);
     }
+    for (size_t row = 0; row < rows.count; row++)
+        if (rows.lengths[row])
+            *next++ = (Span){rows.addresses[row], (size_t)rows.lengths[row] * rows.element_bytes,
+                             (uint32_t)row, (uint16_t)parameter, (uint16_t)flags};
     return next;
 }
 
@@ -152,7 +161,7 @@ static bool build(Footprint *footprint, const Call *call, const bool *selected, 
     size_t capacity = (size_t)3 * parameter_count;
     for (uint32_t index = 0; !coarse && index < parameter_count; index++)
         if (parameters[index].kind == IR_PARAMETER_ROWS)
-            capacity += call->arguments[index].row_count;
+            capacity += call->arguments[index].rows.count;
     Span *spans = SCRATCH_ARRAY(&footprint->memory, Span, capacity, diag);
     if (!spans)
         return false;

@@ -6,29 +6,16 @@
 #include "runtime/phases.h"
 #include "runtime/rehearsal.h"
 
-/* The base of rows is zero, so their offsets are their addresses. */
-static bool bind_rows(const Launch *launch, size_t entry_count, Diag *diag)
+/* The base of rows is zero, so their offsets are their addresses. A table is never empty. */
+static const void *row_offsets(const RuntimeRows *rows)
 {
-    RuntimeProgram *program = launch->program;
-    uint64_t *entry = SCRATCH_ARRAY(&program->device->row_addresses, uint64_t, entry_count, diag);
-    if (!entry)
-        return false;
-    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
-        if (program->module->parameters.items[index].kind != IR_PARAMETER_ROWS)
-            continue;
-        const RuntimeArgument *argument = &launch->call.arguments[index];
-        program->block[index + 1] = (uintptr_t)entry;
-        for (size_t row = 0; row < argument->row_count; row++)
-            *entry++ = (uintptr_t)argument->rows[row].address;
-        *entry++ = 0; /* a table is never empty */
-    }
-    return true;
+    static const uint64_t no_rows[1];
+    return rows->count ? (const void *)rows->addresses : no_rows;
 }
 
-static bool bind_arguments(const Launch *launch, Diag *diag)
+static void bind_arguments(const Launch *launch)
 {
     RuntimeProgram *program = launch->program;
-    size_t row_entries = 0;
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {
         const RuntimeArgument *argument = &launch->call.arguments[index];
         IrParameterKind kind = program->module->parameters.items[index].kind;
@@ -39,9 +26,8 @@ static bool bind_arguments(const Launch *launch, Diag *diag)
         else if (kind == IR_PARAMETER_BUFFER || kind == IR_PARAMETER_TABLE)
             program->block[index] = (uintptr_t)argument->storage.address;
         else if (kind == IR_PARAMETER_ROWS)
-            row_entries += argument->row_count + 1;
+            program->block[index + 1] = (uintptr_t)row_offsets(&argument->rows);
     }
-    return !row_entries || bind_rows(launch, row_entries, diag);
 }
 
 /* What might be written, and its place among the saved bytes. */
@@ -115,9 +101,9 @@ bool launch_in_place(const Launch *launch, Diag *diag)
     RunRecord *record = &program->device->run;
     uint64_t start_ns = clock_now_ns();
     NativeKernel *kernel = program_kernel(program, &launch->verdict, launch->layout, diag);
-    bool ran =
-        kernel && bind_arguments(launch, diag) &&
-        (launch->verdict.holds ? run(launch, kernel, diag) : run_checked(launch, kernel, diag));
+    bind_arguments(launch);
+    bool ran = kernel && (launch->verdict.holds ? run(launch, kernel, diag)
+                                                : run_checked(launch, kernel, diag));
     record->kernel_ns = clock_now_ns() - start_ns - record->compile_ns;
     return ran;
 }

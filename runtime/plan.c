@@ -140,7 +140,7 @@ static size_t offset_count(const PlanRequest *request, uint32_t parameter)
 {
     if (!is_selected_rows(request, parameter))
         return 0;
-    return size_max(request->call.arguments[parameter].row_count, 1);
+    return size_max(request->call.arguments[parameter].rows.count, 1);
 }
 
 static bool reserve(Planner *planner, size_t span_count, Diag *diag)

@@ -50,13 +50,19 @@ typedef struct RuntimeStorage {
     size_t size_bytes;
 } RuntimeStorage;
 
+/* Storages of `lengths[k] * element_bytes` bytes each. */
+typedef struct RuntimeRows {
+    void *const *addresses;
+    const int32_t *lengths;
+    size_t count, element_bytes;
+} RuntimeRows;
+
 /* One for each parameter. That of ROW_OFFSETS is ignored: the runtime makes the table. */
 typedef struct RuntimeArgument {
     int64_t low, high;       /* scalar: its sign-extended bits, twice; table: least and greatest */
     RuntimeStorage storage;  /* buffer, table */
     RuntimeBuffer *resident; /* a buffer already on the device, instead of `storage` */
-    const RuntimeStorage *rows;
-    size_t row_count;
+    RuntimeRows rows;
     bool written; /* set by the launch: the kernel may have written to it */
 } RuntimeArgument;
 

@@ -1,5 +1,5 @@
 /* Turns instances into the scalars, tables, buffers and rows that a launch takes. */
-#include "hostglue/marshal/instances.h"
+#include "hostglue/marshal/rows.h"
 
 #include <string.h>
 
@@ -182,14 +182,24 @@ static bool make_buffer(const Query *query, RuntimeArgument *argument)
 static bool make_rows(const Query *query, RuntimeArgument *argument)
 {
     size_t count = query->instances->count;
-    RuntimeStorage *rows = MARSHAL_NEW(query->marshal, RuntimeStorage, count);
+    const CilInput *input = query->input;
+    size_t element_bytes =
+        input->query == CIL_QUERY_DATA ? input->element_bytes : input->size_bytes;
+    void **addresses = MARSHAL_NEW(query->marshal, void *, count);
+    int32_t *lengths = MARSHAL_NEW(query->marshal, int32_t, count);
+    if (!addresses || !lengths)
+        return false;
     void *zeros = NULL;
-    for (size_t i = 0; rows && i < count; i++)
-        if (!read_storage(query, i, &zeros, &rows[i]))
+    for (size_t i = 0; i < count; i++) {
+        RuntimeStorage row = {0};
+        if (!read_storage(query, i, &zeros, &row))
             return false;
-    argument->rows = rows;
-    argument->row_count = count;
-    return rows != NULL;
+        addresses[i] = row.address;
+        lengths[i] =
+            input->query == CIL_QUERY_DATA ? (int32_t)storage_of(query->instances, i).length : 1;
+    }
+    argument->rows = (RuntimeRows){addresses, lengths, count, element_bytes};
+    return true;
 }
 
 /* A kernel struct may leave a view that it does not need at its default, which is then empty. */
@@ -225,6 +235,11 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
         argument->storage = (RuntimeStorage){(void *)input->constant, input->size_bytes};
         return true;
     }
+
+    if (!marshal_try_rows(marshal, input->source))
+        return false;
+    if (marshal->sources[input->source].rows.count)
+        return marshal_row_argument(marshal, input, argument);
 
     Query query = {.marshal = marshal,
                    .input = input,

@@ -10,6 +10,7 @@ struct MarshalInstances {
     uint8_t *cases; /* of a specialised source; 0 for a null instance */
     bool is_opened;
     HostStorage *opened; /* for the instances that are no arrays, once one is needed */
+    HostRows rows;       /* instead of all that, if it has a count; see rows.h */
 };
 
 /* Not zeroed; NULL on failure. */

@@ -181,6 +181,37 @@ static HostResult pin_references(HostPins *pins, HostObject *objects, size_t cou
     return i == count ? HOST_OK : HOST_NO_MEMORY;
 }
 
+/* Inside a region, after make_room. */
+static HostResult pin_row(HostPins *pins, HostRows *rows, size_t position, Shape *shape)
+{
+    HostObject row = pin(pins, word_at(rows->references, position * rows->stride_bytes), shape);
+    if (row.address && (row.element_bytes != rows->element_bytes || row.length > INT32_MAX))
+        return HOST_OTHER_ROWS;
+    int32_t length = (int32_t)row.length;
+    rows->addresses[position] = row.data;
+    rows->lengths[position] = length;
+    rows->shortest = length < rows->shortest ? length : rows->shortest;
+    rows->longest = length > rows->longest ? length : rows->longest;
+    return HOST_OK;
+}
+
+static HostResult pin_rows(HostPins *pins, HostRows *rows)
+{
+    HostResult result = HOST_OK;
+    Shape shape = {0};
+    for (size_t i = 0; i < rows->count && result == HOST_OK;) {
+        if (!make_room(pins))
+            return HOST_NO_MEMORY;
+        /* A table at a time, which lets a collection in between. */
+        MonoRegion region;
+        mono_api_enter(&region);
+        for (; i < rows->count && result == HOST_OK && pins->newest->count < TABLE_SLOTS; i++)
+            result = pin_row(pins, rows, i, &shape);
+        mono_api_leave(&region);
+    }
+    return result;
+}
+
 static HostResult pin_targets(HostPins *pins, HostObject *objects, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -344,10 +375,10 @@ bool mono_objects_host(Host *host, Diag *diag)
     if (!mono_api_bind(diag) || !mono_objects_require_attached(diag))
         return false;
     pthread_once(&once, study_corlib);
-    *host =
-        (Host){.metadata = &mono_metadata,
-               .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
-                           pin_targets, pin_static, identify, open_delegate, extent, lower_bound}};
+    *host = (Host){.metadata = &mono_metadata,
+                   .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
+                               pin_rows, pin_targets, pin_static, identify, open_delegate, extent,
+                               lower_bound}};
     return corlib.complete || diag_fail(diag, DIAG_HOST, NULL,
                                         "this class library is not supported; use that of Mono 6");
 }

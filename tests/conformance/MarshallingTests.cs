@@ -65,7 +65,9 @@ namespace Conformance
 
         static int[] young;
 
-        public static void EveryKindOfRouteSurvivesCollections()
+        public static void EveryKindOfRouteSurvivesCollections() => WhileCollecting(200, RunOverYoungObjects);
+
+        static void WhileCollecting(int rounds, Action<int> run)
         {
             bool done = false;
             var churn = new Thread(() =>
@@ -80,7 +82,7 @@ namespace Conformance
             churn.Start();
             try
             {
-                for (int round = 0; round < 200; round++) RunOverYoungObjects(round);
+                for (int round = 0; round < rounds; round++) run(round);
             }
             finally
             {
@@ -100,6 +102,46 @@ namespace Conformance
             Device.For(0, Count, i => lists[i][0] += functions[i](young[i]) + grids[i][0, 1] + wrapped[i]);
             Check.Equal(Fill(Count, k => 5 * k + seed), Array.ConvertAll(lists, list => list[0]));
         }
+
+        const int ManyRows = 70001;
+
+        public static object ManyRowsWithNullEmptyAndSharedOnes(Loop loop)
+        {
+            int[] shared = { 5, 6 }, sizes = new int[ManyRows];
+            int[][] input = Fill(ManyRows, k => k % 11 == 0 ? null : k % 13 == 0 ? shared : Fill(k % 4, cell => k + cell));
+            var output = new List<long[]>(Fill(ManyRows, k => new long[1 + k % 3]));
+            KeyValuePair<int, string>[] named = Fill(ManyRows, k => new KeyValuePair<int, string>(k, k.ToString()));
+            Memory<short>[] slices = Fill(ManyRows, k => new Memory<short>(new[] { (short)1, (short)k }, 1, 1));
+            loop(0, ManyRows, i =>
+            {
+                int[] row = input[i];
+                Span<short> slice = slices[i].Span;
+                sizes[i] = row == null ? -1 : row.Length;
+                for (int k = 0; k < sizes[i]; k++) output[i][i % 3] += row[k] + named[i].Value[0] + slice[0];
+            });
+            return new object[] { sizes, output.ToArray() };
+        }
+
+        public static void AFaultAmongManyRowsChangesNothing()
+        {
+            int[][] rows = Fill(ManyRows, k => new int[2]);
+            Action run = () => Device.For(0, ManyRows, i => rows[i][1] = 1);
+            rows[ManyRows - 1] = null;
+            Check.Throws<NullReferenceException>(run);
+            rows[ManyRows - 1] = new int[1];
+            Check.Throws<IndexOutOfRangeException>(run);
+            Check.True(Array.TrueForAll(rows, row => row[row.Length - 1] == 0), "a row changed");
+        }
+
+        public static void ManyRowsSurviveCollections() => WhileCollecting(20, round =>
+        {
+            int[][] rows = Fill(ManyRows, k => new[] { k, 0 });
+            Device.For(0, ManyRows, i =>
+            {
+                for (int step = 0; step < 100; step++) rows[i][step & 1] += step;
+            });
+            for (int k = 0; k < ManyRows; k++) Check.True(rows[k][0] == k + 2450 && rows[k][1] == 2500, "a row is wrong");
+        });
 
         static int NextLine([CallerLineNumber] int line = 0) => line + 1;
 

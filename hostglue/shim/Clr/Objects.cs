@@ -28,6 +28,7 @@ namespace ParallelGpu.Clr
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&ReleasePins,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&PinHandle,
             (IntPtr)(delegate* unmanaged<IntPtr, HostObject*, nint, HostResult>)&PinReferences,
+            (IntPtr)(delegate* unmanaged<IntPtr, HostRows*, HostResult>)&PinRows,
             (IntPtr)(delegate* unmanaged<IntPtr, HostObject*, nint, HostResult>)&PinTargets,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&PinStatic,
             (IntPtr)(delegate* unmanaged<HostObject*, nint, Identity*, HostResult>)&Identify,
@@ -84,6 +85,19 @@ namespace ParallelGpu.Clr
                     if (next->Data != null)
                         pins.Pin(Unsafe.Read<object>(next->Data), next);
                 return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult PinRows(IntPtr pins, HostRows* rows)
+        {
+            try
+            {
+                return PinsOf(pins).PinRows(rows);
             }
             catch (Exception error)
             {

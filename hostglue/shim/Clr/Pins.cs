@@ -11,6 +11,10 @@ namespace ParallelGpu.Clr
     /// <summary>The objects that one launch keeps in place. Handles are reused: making one costs most.</summary>
     internal sealed unsafe class Pins : IDisposable
     {
+        private const int LeastShare = 1 << 15, ShareLimit = 8;
+
+        private readonly List<RowPinner> pinners = new List<RowPinner>();
+        private int busyPinners;
         private PinnedGCHandle<object>[] handles = new PinnedGCHandle<object>[16];
         private int used, created;
         private Dictionary<IntPtr, StaticCopy> statics;
@@ -44,6 +48,28 @@ namespace ParallelGpu.Clr
             }
         }
 
+        /// <summary>In shares, which are pinned at once.</summary>
+        public HostResult PinRows(HostRows* rows)
+        {
+            nint wanted = Math.Min(rows->Count / LeastShare, Math.Min(Environment.ProcessorCount, ShareLimit));
+            int shares = (int)Math.Max(wanted, (rows->Count - 1) / RowPinner.Capacity + 1), first = busyPinners;
+            // All that can throw comes before any thread writes to the tables.
+            for (int k = first; k < first + shares; k++)
+            {
+                if (k == pinners.Count)
+                    pinners.Add(new RowPinner());
+                while (!pinners[k].TryTake())
+                    pinners[k] = new RowPinner();
+            }
+            busyPinners += shares;
+            for (int k = 0; k < shares; k++)
+                pinners[first + k].Start(rows, rows->Count * k / shares, rows->Count * (k + 1) / shares);
+            bool areArrays = true;
+            for (int k = first; k < busyPinners; k++)
+                areArrays &= pinners[k].Await(rows);
+            return areArrays ? HostResult.Ok : HostResult.OtherRows;
+        }
+
         /// <summary>A static can move and cannot be pinned, so the engine reads a copy.</summary>
         public HostResult PinStatic(IntPtr id, HostObject* value)
         {
@@ -72,6 +98,8 @@ namespace ParallelGpu.Clr
                 handles[i].Target = null;
             }
             used = 0;
+            while (busyPinners > 0)
+                pinners[--busyPinners].Release();
         }
 
         public void Dispose()

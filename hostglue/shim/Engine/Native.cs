@@ -15,6 +15,7 @@ namespace ParallelGpu
         Multicast,
         DynamicMethod,
         ThreadStatic,
+        OtherRows,
     }
 
     internal struct HostStorage

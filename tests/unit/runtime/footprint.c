@@ -11,7 +11,8 @@ typedef struct Model {
     IrParameter parameters[PARAMETERS];
     RuntimeArgument arguments[PARAMETERS];
     IrAccess accesses[PARAMETERS];
-    RuntimeStorage rows[PARAMETERS][ROW_LIMIT];
+    void *addresses[PARAMETERS][ROW_LIMIT];
+    int32_t lengths[PARAMETERS][ROW_LIMIT];
     uint8_t touchers[HEAP_BYTES], writers[HEAP_BYTES]; /* a bit for each parameter */
     uint8_t flags[HEAP_BYTES];
 } Model;
@@ -60,13 +61,21 @@ static void add_buffer(unsigned parameter)
 static void add_rows(unsigned parameter)
 {
     bool written = below(2);
-    RuntimeStorage *rows = model.rows[parameter];
+    void **addresses = model.addresses[parameter];
+    int32_t *lengths = model.lengths[parameter];
     model.parameters[parameter].kind = IR_PARAMETER_ROWS;
-    model.arguments[parameter] = (RuntimeArgument){.rows = rows, .row_count = below(ROW_LIMIT)};
+    model.arguments[parameter] =
+        (RuntimeArgument){.rows = {addresses, lengths, below(ROW_LIMIT), 1}};
     model.accesses[parameter] = (IrAccess){.read = {0, 1}, .written = {0, written}};
-    for (size_t row = 0; row < model.arguments[parameter].row_count; row++) {
-        rows[row] = row && below(4) == 0 ? rows[below(row)] : random_storage(40);
-        mark(parameter, rows[row], (IrByteRange){0, rows[row].size_bytes},
+    for (size_t row = 0; row < model.arguments[parameter].rows.count; row++) {
+        RuntimeStorage storage = random_storage(40);
+        if (row && below(4) == 0) {
+            size_t shared = below(row);
+            storage = (RuntimeStorage){addresses[shared], (size_t)lengths[shared]};
+        }
+        addresses[row] = storage.address;
+        lengths[row] = (int32_t)storage.size_bytes;
+        mark(parameter, storage, (IrByteRange){0, storage.size_bytes},
              SPAN_NEEDED | (written ? SPAN_WRITTEN : 0));
     }
 }

@@ -115,15 +115,15 @@ static void rows_may_be_shared(void)
     int32_t *x = rig_numbers(COUNT, 0);
     int32_t *y = rig_numbers(COUNT, 0);
     int32_t *lengths = rig_numbers(COUNT, 0);
-    RuntimeStorage *rows = calloc(COUNT, sizeof *rows);
+    void **rows = (void **)calloc(COUNT, sizeof *rows);
     for (size_t row = 0; row < COUNT; row++) {
-        rows[row] = (RuntimeStorage){heap + HEAP - 4 - (row / 2 * 4), 3 * sizeof *heap};
+        rows[row] = heap + HEAP - 4 - (row / 2 * 4);
         lengths[row] = 3;
         x[row] = 10;
     }
     RuntimeArgument table = {3, 3, {lengths, COUNT * sizeof *lengths}};
     RuntimeArgument arguments[] = {
-        ARRAY(x, COUNT), ARRAY(y, COUNT), {.rows = rows, .row_count = COUNT}, {0},
+        ARRAY(x, COUNT), ARRAY(y, COUNT), {.rows = {rows, lengths, COUNT, sizeof *heap}}, {0},
         table,           scalar(2)};
     rig_run(arguments, 0, COUNT);
     for (int32_t cell = 2; cell < HEAP; cell += 4)
@@ -133,13 +133,13 @@ static void rows_may_be_shared(void)
     if (rig.driver)
         cr_assert_leq(rig.driver->copies, 10);
 
-    rows[COUNT - 1] = (RuntimeStorage){0};
+    rows[COUNT - 1] = NULL;
     lengths[COUNT - 1] = 0;
     arguments[6].low = 0;
     cr_assert_not(rig_try(arguments, 0, COUNT));
     expect_failure(DIAG_FAULT, "row");
     expect_series(heap, HEAP, 0, 1);
-    free(rows);
+    free((void *)rows);
 }
 ON_EVERY_DEVICE(launch, rows_may_be_shared)
 
@@ -149,10 +149,10 @@ static void a_row_may_be_captured_alone_too(void)
     int32_t x[2] = {21, 1};
     int32_t y[1] = {0};
     int32_t length = 2;
-    RuntimeStorage row = {x, sizeof x};
+    void *row = x;
     RuntimeArgument arguments[] = {ARRAY(x, 2),
                                    ARRAY(y, 1),
-                                   {.rows = &row, .row_count = 1},
+                                   {.rows = {&row, &length, 1, sizeof *x}},
                                    {0},
                                    {2, 2, {&length, sizeof length}},
                                    scalar(0)};
