@@ -14,7 +14,7 @@ typedef struct CodegenOptions {
     bool distinct;  /* no memory written through one parameter is reached through another */
     bool aligned;   /* PTX: every buffer parameter is a multiple of CODEGEN_ALIGNMENT */
     bool fast_math; /* may fuse, regroup and approximate; NaN and infinity still flow through */
-    uint32_t sm;    /* PTX: 90 for sm_90. The oldest PTX version that has the target is used. */
+    uint32_t sm;    /* PTX: 90 for sm_90. Gets the oldest PTX version, from 6.0, that has it.  */
     uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;

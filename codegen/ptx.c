@@ -61,7 +61,8 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
                   .group = ptx_group, .shared_space = PTX_SHARED_SPACE, .add_float = ptx_add_float},
         .triple = "nvptx64-nvidia-cuda",
         .processor = processor,
-        .features = "",
+        /* Warp operations came with PTX 6.0, which is newer than the first targets. */
+        .features = options->sm < 70 ? "+ptx60" : "",
         /* The last pass finds the buffers that are only read, through moving pointers too. */
         .passes = COMPILE_PASSES("infer-alignment,loop-unroll<O3>," COMPILE_COMBINE
                                  ",load-store-vectorizer") ",cgscc(function-attrs)",

@@ -84,7 +84,7 @@ Test(ptx, no_access_is_generic_even_in_helpers)
 
 Test(ptx, an_old_card_gets_an_old_version)
 {
-    cr_assert(emits(private_array, (CodegenOptions){.sm = 60}, ".version 5.0\n.target sm_60"));
+    cr_assert(emits(private_array, (CodegenOptions){.sm = 60}, ".version 6.0\n.target sm_60"));
     cr_assert(emits(private_array, (CodegenOptions){.sm = 90}, ".version 7.8\n.target sm_90"));
 }
 

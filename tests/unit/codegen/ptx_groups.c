@@ -2,6 +2,8 @@
 #include "ir/group/group.h"
 #include "tests/unit/codegen/emulator.h"
 
+#include <stdlib.h>
+
 enum { SIZE = 40, ITEMS = 3 * SIZE, WARP = 32 };
 
 /* The body starts with the item's number in %x, and a shared array of an i32 for each in %cells. */
@@ -17,6 +19,8 @@ static IrFaultRecord run_groups(const char *body, int32_t *data, int32_t bad)
     Diag diag;
     IrModule *shaped = ir_group_specialise(module, NULL, &ir_cuda_group_limits, "CUDA", &diag);
     cr_assert(shaped && ir_group_lower(shaped, IR_THREADS_MAY_LEAVE, &diag), "%s", diag.message);
+    free(emit_text(codegen_ptx, shaped,
+                   (CodegenOptions){.sm = 60})); /* the oldest card has it all */
     Emulated kernel = emulator_load(shaped, false);
     for (int32_t item = 0; item < ITEMS; item++)
         data[item] = item;
