@@ -50,6 +50,16 @@ static void bind_arguments(const Launch *launch)
     }
 }
 
+static bool bind_reciprocals(const Launch *launch, Diag *diag)
+{
+    RuntimeProgram *program = launch->program;
+    if (!program->reciprocals.module &&
+        !reciprocals_create(&program->reciprocals, program->module, diag))
+        return false;
+    reciprocals_bind(&program->reciprocals, launch->call.arguments, program->bindings);
+    return true;
+}
+
 static bool build_plan(Offload *offload, Plan *plan, Wrapping wrapping, Diag *diag)
 {
     const Launch *launch = offload->launch;
@@ -204,7 +214,7 @@ static bool offload_loop(Offload *offload, Diag *diag)
     uint64_t chunk_iterations = 0;
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
-    if (!prepare_fault_record(offload->device, diag) ||
+    if (!bind_reciprocals(launch, diag) || !prepare_fault_record(offload->device, diag) ||
         (launch->verdict.holds && !streams_choose(launch, &chunk_iterations, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;

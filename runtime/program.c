@@ -41,7 +41,8 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
-        .bindings = host_allocate_zeroed(count, sizeof(Binding), diag),
+        .bindings = host_allocate_zeroed(count + (RECIPROCAL_LIMIT * RECIPROCAL_PARAMETERS),
+                                         sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
     };
     if (program->guard && program->intervals && program->block && program->bindings &&
@@ -78,6 +79,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
         ir_guard_destroy(program->guard);
+    reciprocals_release(&program->reciprocals);
     free(program->alignments);
     free(program->intervals);
     free(program->block);
@@ -141,7 +143,9 @@ static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsi
     bool is_last = variants->checked_count == CHECKED_VARIANT_LIMIT - 1;
     for (uint32_t fault = 0; !verdict->holds && fault < fault_count; fault++)
         kept[fault] = is_last || verdict->may_fault[fault];
-    void *kernel = program_compile(program, program->module, kept, layout, diag);
+    const IrModule *module =
+        program->reciprocals.count ? program->reciprocals.module : program->module;
+    void *kernel = program_compile(program, module, kept, layout, diag);
     if (kernel && !verdict->holds) {
         variants->checked[variants->checked_count] = kernel;
         variants->kept[variants->checked_count++] = kept;

@@ -3,6 +3,7 @@
 #define CILGPU_RUNTIME_PROGRAM_H
 
 #include "runtime/device.h"
+#include "runtime/reciprocals.h"
 
 /* The last checked variant keeps every check, so no launch can need another. */
 enum { CHECKED_VARIANT_LIMIT = 4 };
@@ -31,6 +32,7 @@ struct RuntimeProgram {
     uint32_t first_crowded; /* see Call */
     Alignment *alignments;  /* by parameter */
     Variants variants[LAYOUT_COUNT];
+    Reciprocals reciprocals; /* from the first launch on a queue */
 
     /* A grouped kernel runs as one of its shapes, each a program with a group size. */
     bool is_grouped;
