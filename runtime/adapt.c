@@ -16,6 +16,16 @@ static bool is_float_division_or_root(const IrValue *value)
            (value->op == IR_FDIV || (value->op == IR_MATH && value->immediate == IR_MATH_SQRT));
 }
 
+static bool computes_on_floats(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    bool computes = (value->op >= IR_FADD && value->op <= IR_MATH) ||
+                    (value->op >= IR_FEQ && value->op <= IR_FLE) || value->op == IR_FCONVERT ||
+                    value->op == IR_ATOMIC;
+    return computes &&
+           (value->type == IR_F32 || ir_type_of(function, ir_operand(function, ref, 0)) == IR_F32);
+}
+
 /* A double has over twice a float's digits, so rounding twice gives the correctly rounded float. */
 static void compute_in_double(IrFunction *function, IrRef ref)
 {
@@ -36,6 +46,10 @@ static bool adapt_value(IrFunction *function, IrRef ref, const RuntimeDevice *de
     if (!device->info.has_double && uses_double(function, ref))
         return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
                          "%s has no double precision, which this kernel uses", device->info.name);
+    if (!fast_math && device->traits.flushes_subnormals && computes_on_floats(function, ref))
+        return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
+                         "%s treats the smallest floats as zero, which needs GpuOptions.FastMath",
+                         device->info.name);
     if (fast_math || device->traits.rounds_float_division || !is_float_division_or_root(value))
         return true;
     if (!device->info.has_double)

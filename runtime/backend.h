@@ -10,6 +10,9 @@
 /* The commands of one lane run in order; those of different lanes may overlap. */
 enum { LANE_COUNT = 3 };
 
+/* Drivers copy host memory that does not start and end on a multiple of this. */
+enum { WRAP_ALIGNMENT = 4096 };
+
 /* Zero is none. */
 typedef union DeviceMemory {
     uint64_t address; /* CUDA */
@@ -53,8 +56,9 @@ typedef struct DeviceTraits {
 
     bool has_watchdog;          /* a launch of a few seconds may be killed */
     bool rewards_alignment;     /* its emitter uses options.aligned */
-    bool shares_host_memory;    /* `wrap` costs less than copying */
+    bool shares_host_memory;    /* `wrap` was seen to work on the host's own bytes */
     bool rounds_float_division; /* and square roots, correctly */
+    bool flushes_subnormals;    /* of floats, to zero */
 } DeviceTraits;
 
 /* For devices that run apart from the host. Commands only enqueue; `finish` waits for a lane's,

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_GROUP_SIZE = 256 };
 
@@ -58,6 +59,31 @@ static bool start(OpenCl *state, cl_platform_id platform, Diag *diag)
     return true;
 }
 
+/* A driver may keep a copy of wrapped memory even where it reports that memory is unified. Writing
+ * that copy back would undo what other threads did to the rest of its pages. */
+static bool works_in_place(const OpenCl *state)
+{
+    Diag ignored;
+    cl_mem buffer = NULL;
+    uint8_t *page = aligned_alloc(WRAP_ALIGNMENT, WRAP_ALIGNMENT);
+    bool in_place = false;
+    if (page && opencl_create_buffer(state, CL_MEM_USE_HOST_PTR, WRAP_ALIGNMENT,
+                                     memset(page, 0, WRAP_ALIGNMENT), &buffer, &ignored)) {
+        in_place = true;
+        /* Twice, since a copy might be made only at first use. */
+        for (uint8_t sent = 1; in_place && sent <= 2; sent++) {
+            uint8_t received = 0;
+            *page = sent;
+            in_place = opencl.clEnqueueReadBuffer(state->queues[ROLE_COMPUTE], buffer, CL_TRUE, 0,
+                                                  1, &received, 0, NULL, NULL) == CL_SUCCESS &&
+                       received == sent;
+        }
+        opencl.clReleaseMemObject(buffer);
+    }
+    free(page);
+    return in_place;
+}
+
 static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
 {
     OpenCl *state = host_allocate_zeroed(1, sizeof *state, diag);
@@ -69,6 +95,7 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     state->rounds_float_division = traits->rounds_float_division;
     stack_t stack = signals_save();
     bool started = start(state, platform, diag);
+    traits->shares_host_memory = started && traits->shares_host_memory && works_in_place(state);
     signals_restore(&stack);
     if (started)
         return state;

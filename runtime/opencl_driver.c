@@ -172,6 +172,7 @@ void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
     traits->has_watchdog = !(read_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
     traits->shares_host_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
                                  !settings_switch("CILGPU_OPENCL_COPY");
-    traits->rounds_float_division =
-        read_number(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    uint64_t floats = read_number(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    traits->rounds_float_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    traits->flushes_subnormals = !(floats & CL_FP_DENORM);
 }

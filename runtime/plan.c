@@ -108,24 +108,69 @@ static void mirror_extent(Planner *planner, const Extent *extent, Binding place)
 static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
 {
     Plan *plan = planner->plan;
-    RuntimeDevice *device = planner->device;
     MemoryBlock block = {0};
-    bool written = extent->flags & SPAN_WRITTEN;
-    /* A driver may work on a copy of wrapped memory, and write all of it back. */
-    if (planner->request->wrapping >= (written ? WRAP_EVERYTHING : WRAP_READ_ONLY) &&
-        !(extent->flags & SPAN_SPARSE) && extent->size_bytes <= device->traits.allocation_bytes) {
-        if (!device->backend->queue->wrap(device->driver, extent->host, extent->size_bytes, written,
-                                          &block.memory, diag))
-            return false;
-        bind_extent(planner, extent, (Binding){block.memory, 0});
-        add_moves(&plan->publications, extent, (Binding){block.memory, 0}, SPAN_WRITTEN, NULL);
-    } else {
-        uint64_t offset = aligned_offset(planner, extent, 0);
-        if (!memory_take(device, offset + extent->size_bytes, &block, diag))
-            return false;
-        mirror_extent(planner, extent, (Binding){block.memory, (int64_t)offset});
-    }
+    uint64_t offset = aligned_offset(planner, extent, 0);
+    if (!memory_take(planner->device, offset + extent->size_bytes, &block, diag))
+        return false;
     plan->blocks[plan->block_count++] = block;
+    mirror_extent(planner, extent, (Binding){block.memory, (int64_t)offset});
+    return true;
+}
+
+static bool may_wrap(const Planner *planner, const Extent *extent)
+{
+    return plan_stands_alone(extent) &&
+           planner->request->wrapping >=
+               (extent->flags & SPAN_WRITTEN ? WRAP_EVERYTHING : WRAP_READ_ONLY);
+}
+
+/* Whole pages of the host's memory. */
+typedef struct Pages {
+    uint8_t *begin;
+    uintptr_t end;
+    DeviceMemory memory; /* none if they are too many for one buffer */
+} Pages;
+
+/* Buffers must not overlap, so one also takes the later extents that share a page with it. */
+static bool wrap_pages(Planner *planner, Extent extent, SpanList rest, Pages *pages, Diag *diag)
+{
+    RuntimeDevice *device = planner->device;
+    *pages = (Pages){.begin = extent.host - ((uintptr_t)extent.host % WRAP_ALIGNMENT)};
+    bool written = false;
+    do {
+        if (!may_wrap(planner, &extent))
+            continue;
+        pages->end = size_round_up((uintptr_t)extent.host + extent.size_bytes, WRAP_ALIGNMENT);
+        written |= (extent.flags & SPAN_WRITTEN) != 0;
+    } while (footprint_next_extent(&rest, SPAN_ANY, &extent) &&
+             (uintptr_t)extent.host < pages->end);
+
+    size_t size_bytes = pages->end - (uintptr_t)pages->begin;
+    if (size_bytes > device->traits.allocation_bytes)
+        return true;
+    if (!device->backend->queue->wrap(device->driver, pages->begin, size_bytes, written,
+                                      &pages->memory, diag))
+        return false;
+    planner->plan->blocks[planner->plan->block_count++] = (MemoryBlock){.memory = pages->memory};
+    return true;
+}
+
+static bool place_large_extents(Planner *planner, SpanList rest, Diag *diag)
+{
+    Pages pages = {0};
+    for (Extent extent; footprint_next_extent(&rest, SPAN_ANY, &extent);) {
+        bool wraps = may_wrap(planner, &extent);
+        if (wraps && (uintptr_t)extent.host >= pages.end &&
+            !wrap_pages(planner, extent, rest, &pages, diag))
+            return false;
+        if (wraps && pages.memory.handle) {
+            Binding place = {pages.memory, extent.host - pages.begin};
+            bind_extent(planner, &extent, place);
+            add_moves(&planner->plan->publications, &extent, place, SPAN_WRITTEN, NULL);
+        } else if (plan_stands_alone(&extent) && !place_alone(planner, &extent, diag)) {
+            return false;
+        }
+    }
     return true;
 }
 
@@ -243,9 +288,8 @@ bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, D
     place_row_offsets(&planner);
     pack_extents(&planner, spans, false);
 
-    for (Extent extent; footprint_next_extent(&spans, SPAN_ANY, &extent);)
-        if (plan_stands_alone(&extent) && !place_alone(&planner, &extent, diag))
-            return false;
+    if (!place_large_extents(&planner, spans, diag))
+        return false;
     copies_gather(plan->originals.bytes, plan->original_pieces.bytes, planner.original_count);
     plan->holds_originals = planner.original_count > 0;
     return true;

@@ -81,6 +81,23 @@ Test(opencl, a_weak_device_refuses_only_what_it_cannot_do, .init = open_opencl)
     rig_close();
 }
 
+Test(opencl, a_device_without_subnormals_computes_on_floats_only_with_fast_math,
+     .init = open_opencl)
+{
+    rig.device->traits.flushes_subnormals = true;
+    RuntimeArgument arguments[] = {ARRAY(rig_numbers(4, 1), 4), ARRAY(rig_numbers(4, 1), 4)};
+    rig_load(INCREMENT);
+    rig_run(arguments, 0, 4);
+    rig_load(ROOT_OF_RATIO);
+    cr_assert_not(rig_try(arguments, 0, 4));
+    expect_failure(DIAG_DEVICE_FEATURE, "smallest floats");
+
+    runtime_program_destroy(rig.program);
+    rig.program = runtime_program_create(rig.device, rig.module, true, &rig.diag);
+    rig_run(arguments, 0, 4);
+    rig_close();
+}
+
 enum { BUFFERS = 200 };
 
 /* Adds each odd buffer to the one before it. */

@@ -133,6 +133,28 @@ static void shared_memory_is_copied_only_to_undo(void)
 }
 ON_TARGET(transfers, shared_memory_is_copied_only_to_undo, opencl_sharing, ON_OPENCL_SHARING)
 
+static void neighbours_on_one_page_share_a_buffer(void)
+{
+    if (!rig.device->traits.shares_host_memory)
+        cr_skip_test("the OpenCL device has memory of its own");
+    int32_t *all = rig_numbers((2 * (size_t)COUNT) + 2, 0);
+    int32_t *x = all + 1;
+    int32_t *y = x + COUNT;
+    rig_load(INCREMENT);
+    rig_run((RuntimeArgument[]){ARRAY(x, COUNT), ARRAY(y, COUNT)}, 0, COUNT);
+    expect_bytes(0, 0);
+    expect_series(all, COUNT + 1, 0, 1);
+    expect_series(y, COUNT, 2, 1);
+    cr_assert_eq(y[COUNT], (2 * COUNT) + 1);
+
+    /* Each would fit a buffer, but their pages together do not. */
+    rig.device->traits.allocation_bytes = BYTES + (BYTES / 2);
+    rig_run((RuntimeArgument[]){ARRAY(y, COUNT), ARRAY(x, COUNT)}, 0, COUNT);
+    expect_bytes(BYTES, BYTES);
+    expect_series(x, COUNT, 3, 1);
+}
+ON_TARGET(transfers, neighbours_on_one_page_share_a_buffer, opencl_sharing, ON_OPENCL_SHARING)
+
 static void only_what_might_be_written_is_saved(void)
 {
     int32_t *x = rig_numbers(COUNT, 0);
