@@ -84,6 +84,8 @@ namespace Conformance
             {
                 Gpu.Reduce(new Affine[length], new Compose());
                 Check.True(Gpu.LastRun.GuardHeld, length + ": " + Gpu.LastRun);
+                Gpu.Reduce(new float[length], new Float32Sum());
+                Check.True(Gpu.LastRun.GuardHeld, length + ": " + Gpu.LastRun);
             }
         }
 

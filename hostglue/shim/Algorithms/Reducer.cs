@@ -34,7 +34,11 @@ namespace ParallelGpu
             {
                 var view = new GpuView<T>(partials);
                 StructLoop<Storing<TPass>>.Run(executor, 0, pass.Iterations, new Storing<TPass> { pass = pass, partials = view });
-                return pass.Iterations == 1 ? partials.ReadFirst<T>() : Run(executor, new ViewSource<T>(view), pass.Iterations, operation);
+                if (pass.Iterations == 1)
+                    return partials.ReadFirst<T>();
+                bool onGpu = executor.Backend == GpuBackend.Cuda || executor.Backend == GpuBackend.OpenCL;
+                return isSum && onGpu ? GroupSum<T, TOperation>.Run(executor, view, pass.Iterations)
+                    : Run(executor, new ViewSource<T>(view), pass.Iterations, operation);
             }
             finally
             {
