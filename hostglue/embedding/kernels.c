@@ -74,11 +74,26 @@ const CilgpuDevice *cilgpu_executor_device(const CilgpuExecutor *executor)
     return executor ? &executor->device : NULL;
 }
 
+/* Cleaning up cannot return an error, and Mono aborts if a thread that it does not know calls it.
+ */
+static MonoThread *begin_visit(void)
+{
+    return mono.domain_get() ? NULL : mono.thread_attach(mono.get_root_domain());
+}
+
+static void end_visit(MonoThread *visitor)
+{
+    if (visitor)
+        mono.thread_detach(visitor);
+}
+
 void cilgpu_executor_close(CilgpuExecutor *executor)
 {
     if (!executor)
         return;
+    MonoThread *visitor = begin_visit();
     executor_close(executor->executor);
+    end_visit(visitor);
     pthread_mutex_destroy(&executor->lock);
     free(executor);
 }
@@ -155,8 +170,11 @@ CilgpuError *cilgpu_compile_delegate(MonoObject *delegate, CilgpuKernel **kernel
 
 void cilgpu_kernel_free(CilgpuKernel *kernel)
 {
-    if (kernel && kernel->body.object)
+    if (kernel && kernel->body.object) {
+        MonoThread *visitor = begin_visit();
         mono_objects_drop(kernel->body.object);
+        end_visit(visitor);
+    }
     free(kernel);
 }
 

@@ -2,8 +2,8 @@
  * CPU's cores and vector units.
  *
  * A function that can fail returns NULL, or an error that the caller frees; after an error its
- * outputs are NULL or zero. Any thread may call any function, but those that take a kernel or an
- * executor need a thread that is attached to Mono. Mono's collector keeps running meanwhile. */
+ * outputs are NULL or zero. Any thread may call any function, but opening, compiling, launching and
+ * getting code need a thread that is attached to Mono. Mono's collector keeps running meanwhile. */
 #ifndef CILGPU_H
 #define CILGPU_H
 

@@ -167,6 +167,25 @@ Test(embedding, a_thread_must_be_attached)
     cilgpu_kernel_free(kernel);
 }
 
+static void *clean_up_unattached(void *kernel)
+{
+    cilgpu_kernel_free(kernel);
+    cilgpu_executor_close(executor);
+    executor = NULL;
+    return mono.domain_get();
+}
+
+Test(embedding, any_thread_may_clean_up)
+{
+    CilgpuKernel *kernel = compile_lambda();
+    expect_success(cilgpu_launch(executor, kernel, 0, 1));
+    pthread_t thread = 0;
+    cr_assert_eq(pthread_create(&thread, NULL, clean_up_unattached, kernel), 0);
+    void *domain = NULL;
+    pthread_join(thread, &domain);
+    cr_assert_null(domain, "the thread stayed attached");
+}
+
 Test(embedding, rejects_bad_options)
 {
     CilgpuExecutor *other = NULL;
