@@ -73,11 +73,20 @@ static uint64_t read_number(cl_device_id device, cl_device_info name)
                                                                                             : 0;
 }
 
+/* An older driver may take SPIR-V through an extension, and yet lack calls that the loader has. */
+static bool is_recent(cl_device_id device)
+{
+    char version[DIAG_PATH_BYTES] = "";
+    opencl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    return strverscmp(version, "OpenCL 2.1") >= 0;
+}
+
 static bool is_usable(cl_device_id device)
 {
     char languages[DIAG_PATH_BYTES] = "";
     opencl.clGetDeviceInfo(device, CL_DEVICE_IL_VERSION, sizeof languages - 1, languages, NULL);
-    return strstr(languages, "SPIR-V") && read_number(device, CL_DEVICE_ADDRESS_BITS) == 64 &&
+    return strstr(languages, "SPIR-V") && is_recent(device) &&
+           read_number(device, CL_DEVICE_ADDRESS_BITS) == 64 &&
            read_number(device, CL_DEVICE_AVAILABLE) && read_number(device, CL_DEVICE_ENDIAN_LITTLE);
 }
 
@@ -110,8 +119,9 @@ static void find_devices(void)
     for (cl_uint index = 0; index < count; index++)
         add_devices(platforms[index], CL_DEVICE_TYPE_CPU);
     diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "%s",
-              discovery.unusable_gpu_count ? "no OpenCL GPU's driver accepts 64-bit SPIR-V"
-                                           : "no OpenCL platform has a GPU");
+              discovery.unusable_gpu_count
+                  ? "no OpenCL GPU's driver has version 2.1 and 64-bit SPIR-V"
+                  : "no OpenCL platform has a GPU");
 }
 
 static void discover(void)
