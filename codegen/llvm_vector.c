@@ -68,17 +68,21 @@ LLVMValueRef lower_lowest_bit(Lowering *lowering, LLVMValueRef bits)
     return lower_simple_intrinsic(lowering, "llvm.cttz", arguments, 2);
 }
 
-static LLVMValueRef spill(Lowering *lowering, LLVMValueRef vector)
+static void spill(Lowering *lowering, unsigned number, LLVMValueRef vector)
 {
-    LLVMValueRef memory = lower_reserve(lowering, LLVMTypeOf(vector));
-    LLVMBuildStore(lowering->builder, vector, memory);
-    return memory;
+    LLVMValueRef *memory = &lowering->frame.spills[number];
+    if (!*memory) {
+        *memory = lower_reserve(
+            lowering, LLVMArrayType2(lower_type(lowering, IR_I64), lower_lanes_of(vector)));
+        LLVMSetAlignment(*memory, lowering->target->machine->vector_bytes);
+    }
+    LLVMSetAlignment(LLVMBuildStore(lowering->builder, vector, *memory), LLVMGetAlignment(*memory));
 }
 
-static LLVMValueRef lane_address(Lowering *lowering, LLVMValueRef memory, LLVMValueRef lane)
+static LLVMValueRef lane_address(Lowering *lowering, unsigned number, LLVMTypeRef element,
+                                 LLVMValueRef lane)
 {
-    LLVMTypeRef element = LLVMGetElementType(LLVMGetAllocatedType(memory));
-    return LLVMBuildGEP2(lowering->builder, element, memory, &lane, 1, "");
+    return LLVMBuildGEP2(lowering->builder, element, lowering->frame.spills[number], &lane, 1, "");
 }
 
 LowerLaneLoop lower_begin_lanes(Lowering *lowering, LLVMValueRef mask, const LLVMValueRef *operands,
@@ -86,11 +90,10 @@ LowerLaneLoop lower_begin_lanes(Lowering *lowering, LLVMValueRef mask, const LLV
 {
     LLVMBuilderRef builder = lowering->builder;
     LowerLaneLoop loop = {.header = lower_add_block(lowering), .exit = lower_add_block(lowering)};
-    LLVMValueRef spilled[2];
     for (unsigned position = 0; position < count; position++)
-        spilled[position] = spill(lowering, operands[position]);
+        spill(lowering, position, operands[position]);
     if (LLVMGetTypeKind(result) != LLVMVoidTypeKind)
-        loop.results = spill(lowering, LLVMConstNull(lower_type_like(result, mask)));
+        spill(lowering, LOWER_RESULT_SPILL, LLVMConstNull(lower_type_like(result, mask)));
 
     LLVMValueRef bits =
         LLVMBuildZExt(builder, lower_mask_bits(lowering, mask), lower_type(lowering, IR_I64), "");
@@ -101,10 +104,11 @@ LowerLaneLoop lower_begin_lanes(Lowering *lowering, LLVMValueRef mask, const LLV
     loop.remaining = LLVMBuildPhi(builder, LLVMTypeOf(bits), "");
     LLVMAddIncoming(loop.remaining, &bits, &before, 1);
     loop.lane = lower_lowest_bit(lowering, loop.remaining);
-    for (unsigned position = 0; position < count; position++)
-        loop.scalars[position] =
-            LLVMBuildLoad2(builder, lower_element_type(operands[position]),
-                           lane_address(lowering, spilled[position], loop.lane), "");
+    for (unsigned position = 0; position < count; position++) {
+        LLVMTypeRef element = lower_element_type(operands[position]);
+        loop.scalars[position] = LLVMBuildLoad2(
+            builder, element, lane_address(lowering, position, element, loop.lane), "");
+    }
     return loop;
 }
 
@@ -112,7 +116,8 @@ LLVMValueRef lower_end_lanes(Lowering *lowering, const LowerLaneLoop *loop, LLVM
 {
     LLVMBuilderRef builder = lowering->builder;
     if (result)
-        LLVMBuildStore(builder, result, lane_address(lowering, loop->results, loop->lane));
+        LLVMBuildStore(builder, result,
+                       lane_address(lowering, LOWER_RESULT_SPILL, LLVMTypeOf(result), loop->lane));
 
     LLVMValueRef below =
         LLVMBuildAdd(builder, loop->remaining, lower_integer(lowering, IR_I64, -1), "");
@@ -122,6 +127,11 @@ LLVMValueRef lower_end_lanes(Lowering *lowering, const LowerLaneLoop *loop, LLVM
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, rest, ""), loop->exit, loop->header);
 
     LLVMPositionBuilderAtEnd(builder, loop->exit);
-    return result ? LLVMBuildLoad2(builder, LLVMGetAllocatedType(loop->results), loop->results, "")
-                  : NULL;
+    if (!result)
+        return NULL;
+    LLVMValueRef memory = lowering->frame.spills[LOWER_RESULT_SPILL];
+    LLVMValueRef results = LLVMBuildLoad2(
+        builder, LLVMVectorType(LLVMTypeOf(result), lowering->frame.source->lanes), memory, "");
+    LLVMSetAlignment(results, LLVMGetAlignment(memory));
+    return results;
 }

@@ -24,6 +24,9 @@ typedef struct LowerTarget {
     LLVMValueRef (*add_float)(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
 } LowerTarget;
 
+/* After those of two operands. */
+enum { LOWER_RESULT_SPILL = 2, LOWER_SPILL_COUNT };
+
 /* The function being lowered. */
 typedef struct LowerFrame {
     const IrFunction *source;
@@ -32,8 +35,10 @@ typedef struct LowerFrame {
     const bool *vectors;
     LLVMBasicBlockRef *starts; /* by block; one block of ours may become several */
     LLVMBasicBlockRef *ends;
-    LLVMBasicBlockRef abandon; /* returns "faulted" */
-    LLVMBasicBlockRef report;  /* fills the fault record from its phis, then abandons */
+    LLVMValueRef
+        spills[LOWER_SPILL_COUNT]; /* room for a vector each, shared by all loops over lanes */
+    LLVMBasicBlockRef abandon;     /* returns "faulted" */
+    LLVMBasicBlockRef report;      /* fills the fault record from its phis, then abandons */
 } LowerFrame;
 
 struct Lowering {
@@ -101,7 +106,7 @@ LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref);
 /* llvm_vector.c */
 typedef struct LowerLaneLoop {
     LLVMValueRef scalars[2]; /* the present lane of each operand */
-    LLVMValueRef remaining, lane, results;
+    LLVMValueRef remaining, lane;
     LLVMBasicBlockRef header, exit;
 } LowerLaneLoop;
 

@@ -39,12 +39,14 @@ static LLVMValueRef field_mask(Lowering *lowering, IrRef ref, IrRecords records)
     return lower_shuffle(lowering, mask, LLVMConstNull(LLVMTypeOf(mask)), order, lanes * width);
 }
 
+/* Frozen, or LLVM 22 merges it into a later select on the same mask, even past a store. */
 static LLVMValueRef masked_load(Lowering *lowering, const char *intrinsic, LLVMTypeRef element,
                                 LLVMValueRef address, LLVMValueRef mask)
 {
     LLVMTypeRef overloads[] = {lower_type_like(element, mask), LLVMTypeOf(address)};
     LLVMValueRef arguments[] = {address, mask, LLVMConstNull(overloads[0])};
-    return lower_intrinsic(lowering, intrinsic, overloads, 2, arguments, 3);
+    LLVMValueRef loaded = lower_intrinsic(lowering, intrinsic, overloads, 2, arguments, 3);
+    return is_constant(mask, true) ? loaded : LLVMBuildFreeze(lowering->builder, loaded, "");
 }
 
 static LLVMValueRef masked_store(Lowering *lowering, const char *intrinsic, LLVMValueRef vector,

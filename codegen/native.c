@@ -83,10 +83,8 @@ static bool has_loop(void *state)
 }
 
 /* Scalar code is left to LLVM, which can vectorise a kernel's own loops or unroll the range's. */
-static const char *choose_passes(IrModule *scheduled, Diag *diag)
+static const char *scalar_passes(IrModule *scheduled, Diag *diag)
 {
-    if (scheduled->functions.items[1]->lanes > 1)
-        return COMPILE_PASSES("div-rem-pairs");
     if (arena_protect(has_loop, scheduled, diag))
         return COMPILE_PASSES("loop-vectorize," COMPILE_COMBINE ",simplifycfg,div-rem-pairs");
     return COMPILE_PASSES("loop-unroll<O2>," COMPILE_COMBINE ",div-rem-pairs");
@@ -106,13 +104,14 @@ static bool compile_for_host(CompileOutput output, const IrModule *module,
         return false;
 
     const Processor *host = processor_host();
+    bool is_scalar = scheduled->functions.items[1]->lanes <= 1;
     CompileTarget target = {
         .lower = {.atomic_scope = "", .machine = &host->machine, .library_math = libm_call},
         .triple = host->triple,
         .processor = host->name,
-        .features = host->features,
-        .passes = choose_passes(scheduled, diag),
         .finish = codegen_cut_long_blocks,
+        .features = is_scalar ? host->scalar_features : host->features,
+        .passes = is_scalar ? scalar_passes(scheduled, diag) : COMPILE_PASSES("div-rem-pairs"),
         .build = build,
     };
     bool done = ir_verify(scheduled, true, diag) &&

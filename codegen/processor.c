@@ -11,7 +11,7 @@
 #include <string.h>
 
 static Processor host;
-static char features[8192];
+static char features[8192], scalar_features[sizeof features];
 static char description[sizeof features + 256];
 
 static bool has_feature(const char *name)
@@ -38,11 +38,15 @@ static void examine_host(void)
     host.name = LLVMGetHostCPUName();
     host.is_x86 = strncmp(host.triple, "x86", 3) == 0;
 
-    /* Where LLVM thinks gathers slow, it branches for each lane instead, which is slower still. */
+    /* Where LLVM thinks gathers slow, it branches for each of our lanes instead, which is slower
+     * still. But in a loop of its own choosing, it thinks them faster than they are. */
     char *found = LLVMGetHostCPUFeatures();
     (void)snprintf(features, sizeof features, "%s%s", found, host.is_x86 ? ",+fast-gather" : "");
+    (void)snprintf(scalar_features, sizeof scalar_features, "%s%s", found,
+                   host.is_x86 ? ",+prefer-no-gather,+prefer-no-scatter" : "");
     LLVMDisposeMessage(found);
     host.features = features;
+    host.scalar_features = scalar_features;
 
     host.vector_math = dlopen(PROCESSOR_VECTOR_MATH, RTLD_LAZY | RTLD_LOCAL);
     host.machine = describe_vectors();

@@ -9,6 +9,7 @@
 
 typedef struct Processor {
     const char *triple, *name, *features; /* as LLVM spells them */
+    const char *scalar_features;          /* for a kernel whose own loops LLVM may vectorise */
     IrSimdMachine machine;
     bool is_x86;
     void *vector_math; /* the library's handle, or NULL */

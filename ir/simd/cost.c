@@ -224,6 +224,8 @@ static double count_vector_operations(const SimdFacts *facts)
         int shuffles = facts->accesses[ref].records.stride;
         if (facts->shapes[ref].kind == SIMD_VARYING && scalar_cost(function, ref) > 0)
             count += registers_of(ir_type_of(function, ref)) * (shuffles > 1 ? shuffles : 1);
+        else if (facts->shapes[ref].kind == SIMD_LIKELY)
+            count++;
     }
     return count;
 }

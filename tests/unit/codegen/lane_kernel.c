@@ -69,7 +69,8 @@ static void mix_into(Generator *generator, IrRef slot, IrRef value)
     if (ir_type_of(builder->function, value) == IR_I64)
         value = ir_binary(builder, IR_SMULHIGH, value,
                           ir_constant(builder->function, IR_I64, INT64_MAX / 3));
-    IrRef before = with(generator, IR_MUL, read_slot(generator, slot), 31);
+    IrRef before =
+        with(generator, IR_MUL, read_slot(generator, slot), below(generator, 4) ? 31 : 0);
     ir_store(builder, slot,
              ir_binary(builder, IR_ADD, before, ir_resize(builder, value, IR_I32, true)), 4);
 }
@@ -340,12 +341,24 @@ static void write_output(Generator *generator)
     touch_output(generator, 1 + below(generator, LANE_OUTPUT_COUNT - 1));
 }
 
+static void swap_with_output(Generator *generator)
+{
+    IrBuilder *builder = &generator->builder;
+    IrRef index =
+        ir_binary(builder, IR_SUB, iteration(generator), parameter(generator, LANE_FIRST));
+    IrRef address = field_address(generator, LANE_OUTPUTS, generator->outputs[0], index, 0);
+    IrRef variable = any_variable(generator), old = ir_load(builder, IR_I32, address, 1);
+    ir_store(builder, address, read_slot(generator, variable), 1);
+    ir_store(builder, variable, old, 4);
+}
+
 static void statements(Generator *generator)
 {
     static void (*const kinds[])(Generator *) = {
-        read_input,   read_input, read_input, write_output, touch_array, touch_array,
-        count_in_bin, check,      assign,     assign,       leave,       leave,
-        branch,       branch,     branch,     loop,         loop,        loop};
+        read_input,  read_input,  read_input,   write_output, swap_with_output,
+        touch_array, touch_array, count_in_bin, check,        assign,
+        assign,      leave,       leave,        branch,       branch,
+        branch,      loop,        loop,         loop};
     enum { NESTING_KINDS = 6 };
     generator->nesting++;
     for (uint32_t count = 1 + below(generator, 4);

@@ -142,6 +142,24 @@ Test(simd, inactive_lanes_do_not_load_divide_fault_or_store)
     assert_computes(guarded, 101, 101, guarded_quotient);
 }
 
+static const char swapping[] =
+    "%odd:i32 = and iteration, 1:i32\n%swaps:bool = ne %odd, 0:i32\nbranch %swaps, keep, swap\n"
+    "keep:\n%own:i32 = load[4] %to\njump done\n"
+    "swap:\n%at:ptr = element[4] $in, iteration\n%old:i32 = load[4] %at\nstore[4] %at, $n\njump "
+    "done\n"
+    "done:\n%x:i32 = phi keep %own, swap %old\nstore[4] %to, %x";
+
+static int32_t even_numbers(int32_t index, int32_t n)
+{
+    (void)n;
+    return index % 2 ? 0 : index;
+}
+
+Test(simd, a_masked_load_stays_before_the_store_that_follows_it)
+{
+    assert_computes(swapping, COUNT, -1, even_numbers);
+}
+
 static const char halving[] = "jump head\nhead:\n%x:i32 = phi entry iteration, body "
                               "%half\n%steps:i32 = phi entry 0:i32, body %next\n"
                               "%more:bool = slt $n, %x\nbranch %more, body, done\n"
