@@ -3,6 +3,8 @@
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
 
+enum { CHOICE_LIMIT = 32 };
+
 IrRef cil_adapt_place(Compiler *compiler, Type *type, IrRef pointer)
 {
     const IrFunction *function = compiler->builder.function;
@@ -51,24 +53,95 @@ static bool place_of(const Compiler *compiler, IrRef leaf, Place *place)
     return route->query == CIL_QUERY_FIELD;
 }
 
-IrRef cil_adapt_copy(Compiler *compiler, Type *type, const IrRef *leaves)
+static bool find_whole(const Compiler *compiler, const Layout *layout, const IrRef *leaves,
+                       Place *whole)
 {
-    const Layout *layout = cil_layout(compiler, type);
-    Place whole = {0};
     for (uint32_t k = 0; k < layout->leaves.count; k++) {
         Place place;
         if (!place_of(compiler, leaves[k], &place) ||
             place.offset_bytes < layout->leaves.items[k].offset_bytes)
-            return IR_NONE;
+            return false;
         place.offset_bytes -= layout->leaves.items[k].offset_bytes;
-        if (k && (place.source != whole.source || place.offset_bytes != whole.offset_bytes ||
-                  place.index != whole.index))
-            return IR_NONE;
-        whole = place;
+        if (k && (place.source != whole->source || place.offset_bytes != whole->offset_bytes ||
+                  place.index != whole->index))
+            return false;
+        *whole = place;
     }
-    if (!layout->leaves.count)
-        return IR_NONE;
-    Member adapted = {.kind = MEMBER_ADAPTED, .type = type, .offset_bytes = whole.offset_bytes};
-    return cil_member(compiler, adapted, IR_OBJECT,
-                      cil_instance(compiler, whole.source, whole.index), IR_NONE);
+    return layout->leaves.count > 0;
+}
+
+/* Whether all leaves are phis of one block, or selects on one condition. */
+static bool is_one_choice(const IrFunction *function, const IrRef *leaves, uint32_t count)
+{
+    for (uint32_t k = 0; k < count; k++) {
+        const IrValue *first = ir_value(function, leaves[0]);
+        const IrValue *leaf = ir_value(function, leaves[k]);
+        if (leaf->op != first->op ||
+            !(leaf->op == IR_PHI
+                  ? leaf->block == first->block
+                  : leaf->op == IR_SELECT && leaf->operands[0] == first->operands[0]))
+            return false;
+    }
+    return count > 0;
+}
+
+static const IrRef *alternative(Compiler *compiler, const IrRef *leaves, uint32_t count,
+                                uint32_t operand)
+{
+    IrRef *chosen = ARENA_NEW(&compiler->round_arena, IrRef, count);
+    for (uint32_t k = 0; k < count; k++)
+        chosen[k] = ir_operand(compiler->builder.function, leaves[k], operand);
+    return chosen;
+}
+
+/* `choices_left` ends the walk around a loop. */
+static bool is_copy(Compiler *compiler, const Layout *layout, const IrRef *leaves,
+                    int *choices_left)
+{
+    const IrFunction *function = compiler->builder.function;
+    uint32_t count = layout->leaves.count;
+    if (!is_one_choice(function, leaves, count))
+        return find_whole(compiler, layout, leaves, &(Place){0});
+    const IrValue *choice = ir_value(function, leaves[0]);
+    bool holds = (*choices_left)-- > 0;
+    for (uint32_t k = choice->op == IR_SELECT; holds && k < choice->operand_count; k++)
+        holds = is_copy(compiler, layout, alternative(compiler, leaves, count, k), choices_left);
+    return holds;
+}
+
+static IrRef adapt(Compiler *compiler, Type *type, const IrRef *leaves)
+{
+    IrFunction *function = compiler->builder.function;
+    const Layout *layout = cil_layout(compiler, type);
+    uint32_t count = layout->leaves.count;
+    Place whole = {0};
+    if (find_whole(compiler, layout, leaves, &whole)) {
+        Member adapted = {.kind = MEMBER_ADAPTED, .type = type, .offset_bytes = whole.offset_bytes};
+        return cil_member(compiler, adapted, IR_OBJECT,
+                          cil_instance(compiler, whole.source, whole.index), IR_NONE);
+    }
+    IrValue choice = *ir_value(function, leaves[0]);
+    if (choice.op == IR_SELECT) {
+        IrRef taken = adapt(compiler, type, alternative(compiler, leaves, count, 1));
+        IrRef other = adapt(compiler, type, alternative(compiler, leaves, count, 2));
+        return ir_select(&compiler->builder, ir_operand(function, leaves[0], 0), taken, other);
+    }
+    IrBuilder at_call = compiler->builder;
+    IrRef phi = ir_phi(function, choice.block, IR_OBJECT);
+    for (uint32_t k = 0; k < choice.operand_count; k++) {
+        IrBlockRef from = ir_block(function, choice.block)->predecessors.items[k];
+        compiler->builder = ir_builder_before(function, ir_block(function, from)->last);
+        IrRef object = adapt(compiler, type, alternative(compiler, leaves, count, k));
+        ir_value(function, phi)->operands[k] = object;
+    }
+    compiler->builder = at_call;
+    return phi;
+}
+
+IrRef cil_adapt_copy(Compiler *compiler, Type *type, const IrRef *leaves)
+{
+    int choices_left = CHOICE_LIMIT;
+    return is_copy(compiler, cil_layout(compiler, type), leaves, &choices_left)
+               ? adapt(compiler, type, leaves)
+               : IR_NONE;
 }

@@ -234,7 +234,7 @@ static bool call_adapted_struct(Compiler *compiler, IrRef ref, Invocation invoca
                        : cil_adapt_place(compiler, type, first);
     if (!object && is_last_try)
         cil_refuse(compiler, DIAG_REFERENCE,
-                   "call %s on an adapted struct that is not one captured variable or an unchanged "
+                   "call %s on an adapted struct that is not a captured variable or an unchanged "
                    "copy of it",
                    invocation.method->display_name);
     if (!object)

@@ -5,12 +5,14 @@
 /* Fewer do not repay what the host sets up. */
 enum { LEAST_ROWS = 4096 };
 
-/* Their size; 0 unless the elements are used, and nothing but them, the length and nullness. */
+/* Their size; 0 unless the elements are used, and nothing but them, the length and nullness. An
+ * adapter's storage might be a row, whose object would be needed to report a write. */
 static uint32_t plain_element_bytes(const Marshal *marshal, uint32_t source)
 {
     const CilPlan *plan = marshal->plan;
-    for (uint32_t i = source + 1; i < plan->sources.count; i++)
-        if (plan->sources.items[i].many && plan->sources.items[i].parent == source)
+    for (uint32_t i = 0; i < plan->sources.count; i++)
+        if (plan->sources.items[i].step == CIL_STEP_ADAPTED ||
+            (plan->sources.items[i].many && plan->sources.items[i].parent == source))
             return 0;
     uint32_t element_bytes = 0;
     for (uint32_t i = 0; i < plan->inputs.count; i++) {

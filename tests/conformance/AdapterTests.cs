@@ -173,6 +173,38 @@ namespace Conformance
             Check.Equal(new[] { 101111, 102222 }, target.Reels[3]);
         }
 
+        public static void AnIterationMayChooseAmongAdaptedStructs()
+        {
+            Tape first = new Tape(1), second = new Tape(2), third = new Tape(3);
+            int[] output = new int[3], marks = new int[3];
+            Device.For(0, 3, i =>
+            {
+                Tape chosen = i == 0 ? first : second;
+                if (i == 2)
+                {
+                    chosen = third;
+                    marks[i] = 1;
+                }
+                output[i] = chosen[0];
+            });
+            Check.Equal(new[] { 1, 2, 3 }, output);
+        }
+
+        sealed class Bag : System.Collections.ObjectModel.Collection<int> { }
+
+        public static void BehindAListInterfaceABadIndexIsOutOfRange()
+        {
+            GpuCollectionAdapters.Register<Bag, int>(all => new GpuCollectionSnapshot<int>(new[] { 5 }));
+            var bag = new Bag();
+            IList<int> list = bag;
+            var output = new int[2];
+            Device.For(0, 1, i => output[i] = ++list[i]);
+            Check.Equal(6, output[0]);
+            Check.Throws<ArgumentOutOfRangeException>(() => Device.For(0, 2, i => output[i] = list[i]));
+            Check.Throws<ArgumentOutOfRangeException>(() => Device.For(0, 2, i => list[i] = 1));
+            Check.Throws<IndexOutOfRangeException>(() => Device.For(0, 2, i => output[i] = bag[i]));
+        }
+
         public static void AChangedCopyOfAnAdaptedStructIsRefused()
         {
             Tape tape = new Tape(1), other = new Tape(2);
@@ -209,6 +241,9 @@ namespace Conformance
             var adapted = new Adapted(buffer, all => committed = (int[])all.Clone());
             Device.For(0, 1, i => buffer[i] = adapted[i] + 1);
             Check.Equal(new[] { 2 }, committed);
+            int[][] rows = Fill(10000, k => k == 3 ? buffer : new int[1]);
+            Device.For(0, rows.Length, i => rows[i][0] = i + adapted.Count);
+            Check.Equal(new[] { 4 }, committed);
         }
 
         public static void CallbacksMayUseTheSameExecutor()

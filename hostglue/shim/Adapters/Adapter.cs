@@ -73,7 +73,7 @@ namespace ParallelGpu
         }
 
         /// <summary>The method of <see cref="AdaptedCollection{T}"/> that stands for one of the collection's.</summary>
-        public abstract MethodInfo Replace(MethodBase method);
+        public abstract MethodInfo Replace(MethodBase method, bool asList);
 
         /// <summary>Runs the user's callback, and gives an <see cref="AdaptedCollection{T}"/>.</summary>
         public abstract object Capture(object collection, Snapshots snapshots);
@@ -112,12 +112,12 @@ namespace ParallelGpu
 
         protected override Type CollectionType => typeof(TCollection);
 
-        public override MethodInfo Replace(MethodBase method)
+        public override MethodInfo Replace(MethodBase method, bool asList)
         {
             var accessor = (MethodInfo)method;
             string name =
-                Matches(accessor, typeof(T), typeof(int)) ? nameof(AdaptedCollection<T>.Get) :
-                Matches(accessor, typeof(void), typeof(int), typeof(T)) ? nameof(AdaptedCollection<T>.Set) :
+                Matches(accessor, typeof(T), typeof(int)) ? (asList ? nameof(AdaptedCollection<T>.GetAsList) : nameof(AdaptedCollection<T>.Get)) :
+                Matches(accessor, typeof(void), typeof(int), typeof(T)) ? (asList ? nameof(AdaptedCollection<T>.SetAsList) : nameof(AdaptedCollection<T>.Set)) :
                 IsCount(method) ? nameof(AdaptedCollection<T>.Count) :
                 null;
             if (name == null)
@@ -172,6 +172,18 @@ namespace ParallelGpu
             // Iterations race here, but all store the same value; the test keeps the cache line shared.
             if (mark[0].IsSet == 0)
                 mark[0].IsSet = 1;
+        }
+
+        public T GetAsList(int index) => Get(ListIndex(index));
+
+        public void SetAsList(int index, T value) => Set(ListIndex(index), value);
+
+        // A list interface reports a bad index with its own exception, whatever is behind it.
+        private int ListIndex(int index)
+        {
+            if ((uint)index >= (uint)elements.Length)
+                throw new ArgumentOutOfRangeException(nameof(index));
+            return index;
         }
     }
 }

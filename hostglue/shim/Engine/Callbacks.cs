@@ -59,7 +59,9 @@ namespace ParallelGpu
         {
             try
             {
-                MethodInfo found = Adapter.Choose(Ids.ToType(declared), Ids.ToType(exact))?.Replace(Ids.ToMethod(method));
+                Type variable = Ids.ToType(declared);
+                bool asList = variable != null && Adapter.IsBuiltIn(variable);
+                MethodInfo found = Adapter.Choose(variable, Ids.ToType(exact))?.Replace(Ids.ToMethod(method), asList);
                 *accessor = found == null ? IntPtr.Zero : Ids.Of(found);
                 return HostResult.Ok;
             }
