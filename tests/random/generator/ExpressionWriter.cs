@@ -62,6 +62,9 @@ namespace Generator
             if (type == "double") return dice.Of("0d", "1d", "-1d", "2d", "0.1", "0.25", "-7.5", "1e100");
             string digits = dice.OneIn(2) ? dice.Below(9).ToString()
                 : dice.Of("-1", "-2", "16", "31", "100", "127", "128", "255", "-32768", "65535", "1000003", "int.MaxValue", "int.MinValue", "0x123456789AL", "long.MinValue");
+
+            // Mono multiplies a long by this constant as if it were positive.
+            if (digits == "int.MinValue" && type.EndsWith("long")) digits += " + 1";
             return $"unchecked(({type})({digits}))";
         }
 
