@@ -11,21 +11,28 @@ build_sanitized() {
     build=$build/$1 build_targets "${@:3}"
 }
 
-# test_sanitized FOLDER SANITIZERS UNIT...
-# Criterion passes a test whose process reports a leak or a race as it exits, so reports go to files.
-test_sanitized() {
-    local unit status=0 units=("${@:3}") reports=$build/$1/reports
-    build_sanitized "$1" "$2" "${units[@]/#/test_}"
+# check_memory UNIT...
+# Criterion passes a test whose process reports a leak as it exits, so reports go to files.
+check_memory() {
+    local unit status=0 reports=$build/address/reports ignored=$root/tests/stress
+    build_sanitized address address,undefined "${@/#/test_}"
     rm -rf "$reports"
     mkdir "$reports"
     local options="log_path='$reports/report':print_suppressions=0"
-    for unit in "${units[@]}"; do
-        ASAN_OPTIONS=$options:allocator_may_return_null=1 UBSAN_OPTIONS=$options:print_stacktrace=1 \
-            LSAN_OPTIONS="suppressions='$root/tests/stress/leaks.txt'" \
-            TSAN_OPTIONS="$options:ignore_noninstrumented_modules=1" \
-            "$root/tests/runner/suite.sh" "$build/$1" unit "$unit" || status=1
+    for unit; do
+        # Mono scans and copies the real stack, so locals must stay on it.
+        ASAN_OPTIONS="$options:detect_stack_use_after_return=0:suppressions='$ignored/accesses.txt'" \
+            LSAN_OPTIONS="suppressions='$ignored/leaks.txt'" UBSAN_OPTIONS=$options:print_stacktrace=1 \
+            "$root/tests/runner/suite.sh" "$build/address" unit "$unit" || status=1
     done
     ! grep -rh '' "$reports" && return "$status"
+}
+
+check_races() {
+    local cache=$build/thread/cache
+    build_sanitized thread thread races
+    rm -rf "$cache"
+    CILGPU_CACHE_DIR=$cache TSAN_OPTIONS=ignore_noninstrumented_modules=1 "$build/thread/tests/stress/races"
 }
 
 # run_fuzzers [il|ir] [SECONDS]
@@ -49,15 +56,15 @@ run_stress() {
             run_stress thread
             ;;
         quick)
-            test_sanitized address address,undefined cil
+            check_memory cil
             run_fuzzers 3
             ;;
         address)
             shift
             (($#)) || set -- ir cil codegen runtime hostglue
-            test_sanitized address address,undefined "$@"
+            check_memory "$@"
             ;;
-        thread) test_sanitized thread thread runtime ;;
+        thread) check_races ;;
         hosts)
             build_targets stress-mono ${DOTNET:+stress-dotnet}
             CILGPU_STRESS=full "$root/tests/runner/suite.sh" "$build" stress "${@:2}"

@@ -4,3 +4,5 @@ target_link_libraries(cilgpu_runtime
     PRIVATE libxxhash.a Threads::Threads ${CMAKE_DL_LIBS})
 # The build id keys the disk cache, and worker threads outlive a dlclose.
 target_link_options(cilgpu_runtime INTERFACE LINKER:--build-id=sha1 LINKER:-z,nodelete)
+# This check reads a mark before each function that it calls, and a compiled kernel has none.
+target_compile_options(cilgpu_runtime PRIVATE -fno-sanitize=function)

@@ -11,7 +11,8 @@ mkdir -p "$corpus"
 seed_il() {
     local line count=0
     while read -r line; do
-        printf '%b' "$line" >"$corpus/seed-$((++count))"
+        count=$((count + 1))
+        printf '%b' "$line" >"$corpus/seed-$count"
     done < <(sed -E 's/#.*//; /^$/d; s/ //g; s/../\\x&/g' "$here/il.seeds")
     options=(-max_len=256)
 }

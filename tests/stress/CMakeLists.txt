@@ -7,3 +7,7 @@ foreach(host IN LISTS CILGPU_HOSTS)
     cilgpu_add_program(stress-${host} HOST ${host} FOLDER ${host} PROGRAM Stress SOURCES ${sources}
         OPTIONS -define:STRESS)
 endforeach()
+
+add_executable(races EXCLUDE_FROM_ALL races.c)
+set_target_properties(races PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(races PRIVATE cilgpu_runtime)

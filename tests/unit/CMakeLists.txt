@@ -11,5 +11,6 @@ foreach(folder ir cil codegen runtime hostglue)
     target_link_options(test_${folder} PRIVATE LINKER:--no-gc-sections LINKER:-O0)
 endforeach()
 
+target_compile_options(test_codegen PRIVATE -fno-sanitize=function) # as in runtime/
 add_subdirectory(runtime)
 add_subdirectory(hostglue)

@@ -23,6 +23,7 @@ static bool fails(void)
         return fails() ? (failure) : name arguments;           \
     }
 
+// NOLINTBEGIN(misc-use-internal-linkage)
 WRAP(void *, malloc, NULL, (size_t size), (size))
 WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
 WRAP(void *, realloc, NULL, (void *old, size_t size), (old, size))
@@ -31,6 +32,8 @@ WRAP(int, posix_memalign, ENOMEM, (void **memory, size_t alignment, size_t size)
 WRAP(int, pthread_create, EAGAIN,
      (pthread_t * thread, const pthread_attr_t *attributes, void *(*start)(void *), void *state),
      (thread, attributes, start, state))
+
+// NOLINTEND(misc-use-internal-linkage)
 
 static CilgpuKernel *kernel;
 static CilgpuBackend backend;

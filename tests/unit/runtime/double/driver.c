@@ -388,7 +388,7 @@ static bool suits_grid(const char *ptx, const uint64_t *arguments, uint64_t bloc
         return false;
     const char *found = strstr(ptx, note);
     int64_t width = found ? strtol(found + strlen(note), NULL, 10) : 1;
-    int64_t first = (int64_t)arguments[0], end = first + (int64_t)arguments[1];
+    int64_t first = (int64_t)arguments[0] & (width - 1), end = first + (int64_t)arguments[1];
     int64_t grouped = (end & -width) - ((first + width - 1) & -width);
     uint64_t busy = arguments[1] - (grouped > 0 ? grouped - (grouped / width) : 0);
     return (blocks - 1) * threads < busy && (busy <= blocks * threads || strstr(ptx, "stride"));
