@@ -32,7 +32,7 @@ check_races() {
     local cache=$build/thread/cache
     build_sanitized thread thread races
     rm -rf "$cache"
-    CILGPU_CACHE_DIR=$cache TSAN_OPTIONS=ignore_noninstrumented_modules=1 "$build/thread/tests/stress/races"
+    CILGPU_CACHE_DIR=$cache "$build/thread/tests/stress/races"
 }
 
 # run_fuzzers [il|ir] [SECONDS]
