@@ -19,6 +19,20 @@ const char *cilgpu_shim_version(void)
     return CILGPU_VERSION;
 }
 
+uint32_t cilgpu_shim_count_devices(RuntimeBackend backend)
+{
+    Diag absence;
+    return runtime_count_devices(backend, &absence);
+}
+
+const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint32_t index,
+                                        RuntimeDeviceInfo *info)
+{
+    _Static_assert(sizeof *info == 296, "the shim declares this struct too");
+    Diag diag;
+    return outcome(runtime_describe_device(backend, index, info, &diag), &diag);
+}
+
 const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
                                     const ShimOptions *options, ShimDevice *device)
 {
@@ -32,10 +46,9 @@ const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *
 
     Selection selection = {options->backend, options->index, options->allow_cpu_fallback != 0};
     Executor *executor = executor_open(&host, &selection, options->fast_math != 0, &diag);
-    if (executor) {
-        const RuntimeDeviceInfo *info = executor_info(executor);
-        *device = (ShimDevice){executor, info->name, info->backend, info->compute_units};
-    }
+    if (executor)
+        *device = (ShimDevice){executor, executor_info(executor),
+                               runtime_stream(executor_device(executor))};
     return outcome(executor != NULL, &diag);
 }
 
@@ -45,10 +58,11 @@ void cilgpu_shim_close(Executor *executor)
 }
 
 const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body, CilTypeId element,
-                                      int64_t first, int64_t count)
+                                      int64_t first, int64_t count, RuntimeWatch *watch,
+                                      RuntimeSurvey *survey)
 {
     Diag diag;
-    ExecutorBody delegate = {.object = body, .element = element};
+    ExecutorBody delegate = {.object = body, .element = element, .watch = watch, .survey = survey};
     return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
 }
 
@@ -64,6 +78,11 @@ const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
     Diag diag;
     *buffer = runtime_buffer_create(executor_device(executor), size_bytes, &diag);
     return outcome(*buffer != NULL, &diag);
+}
+
+uint64_t cilgpu_shim_buffer_handle(const RuntimeBuffer *buffer)
+{
+    return runtime_buffer_handle(buffer);
 }
 
 void cilgpu_shim_free(RuntimeBuffer *buffer)

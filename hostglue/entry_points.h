@@ -20,19 +20,24 @@ typedef struct ShimOptions {
 
 typedef struct ShimDevice {
     Executor *executor;
-    const char *name;
-    uint32_t backend, compute_units;
+    const RuntimeDeviceInfo *info;
+    void *stream;
 } ShimDevice;
 
 HOST_EXPORT const char *cilgpu_shim_version(void);
+HOST_EXPORT uint32_t cilgpu_shim_count_devices(RuntimeBackend backend);
+HOST_EXPORT const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint32_t index,
+                                                    RuntimeDeviceInfo *info);
 HOST_EXPORT const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
                                                 const ShimOptions *options, ShimDevice *device);
 HOST_EXPORT void cilgpu_shim_close(Executor *executor);
 HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body,
-                                                  CilTypeId element, int64_t first, int64_t count);
+                                                  CilTypeId element, int64_t first, int64_t count,
+                                                  RuntimeWatch *watch, RuntimeSurvey *survey);
 HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
 HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
                                                     RuntimeBuffer **buffer);
+HOST_EXPORT uint64_t cilgpu_shim_buffer_handle(const RuntimeBuffer *buffer);
 HOST_EXPORT void cilgpu_shim_free(RuntimeBuffer *buffer);
 HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                  const void *source, uint64_t size_bytes);

@@ -91,6 +91,15 @@ static const Kernel *find_kernel(Marshal *marshal, const ExecutorBody *body)
     return marshal_check(marshal, result) ? kernels_find(marshal, &identity) : NULL;
 }
 
+/* What the shim opens, such as a view or a snapshot, cannot be shared among devices. */
+static bool survey(const Marshal *marshal, RuntimeProgram *program,
+                   const RuntimeArgument *arguments, RuntimeSurvey *request)
+{
+    if (marshal->used_shim)
+        request->part_count = 0;
+    return runtime_survey(program, arguments, request, marshal->diag);
+}
+
 static bool launch(Executor *executor, Marshal *marshal, const ExecutorBody *body, int64_t first,
                    int64_t count)
 {
@@ -105,7 +114,9 @@ static bool launch(Executor *executor, Marshal *marshal, const ExecutorBody *bod
                          "the kernel takes an int, which cannot hold every index of the range");
     RuntimeProgram *program = program_of(executor, kernel, diag);
     RuntimeArgument *arguments = program ? marshal_arguments(marshal, &kernel->compiled) : NULL;
-    if (!arguments || !runtime_launch(program, arguments, first, count, diag))
+    if (arguments && body->survey)
+        return survey(marshal, program, arguments, body->survey);
+    if (!arguments || !runtime_launch_watched(program, arguments, first, count, body->watch, diag))
         return false;
     marshal_report_writes(marshal, arguments);
     return true;

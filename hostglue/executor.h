@@ -15,9 +15,11 @@ RuntimeDevice *executor_device(const Executor *executor);
 const RuntimeDeviceInfo *executor_info(const Executor *executor);
 
 typedef struct ExecutorBody {
-    CilMethodId method; /* NULL: `object` is a delegate */
-    HostHandle object;  /* the method's `this`, or 0 */
-    CilTypeId element;  /* if set, what every host collection must hold */
+    CilMethodId method;    /* NULL: `object` is a delegate */
+    HostHandle object;     /* the method's `this`, or 0 */
+    CilTypeId element;     /* if set, what every host collection must hold */
+    RuntimeWatch *watch;   /* or NULL */
+    RuntimeSurvey *survey; /* if set, the launch is checked and surveyed, and nothing runs */
 } ExecutorBody;
 
 /* Runs the iterations first .. first + count - 1, count > 0, and waits. */

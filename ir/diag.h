@@ -36,6 +36,7 @@
     X(ARGUMENT_RANGE, 3003, "System.ArgumentOutOfRangeException", NULL)                           \
     X(DISPOSED, 3004, "System.ObjectDisposedException", NULL)                                     \
     X(HOST, 3005, DIAG_INVALID_OPERATION, NULL)                                                   \
+    X(CANCELLED, 3006, "System.OperationCanceledException", NULL)                                 \
     X(NO_DEVICE, 4001, DIAG_INVALID_OPERATION, NULL)                                              \
     X(DEVICE, 4002, DIAG_INVALID_OPERATION, NULL)                                                 \
     X(OUT_OF_MEMORY, 4003, "System.OutOfMemoryException", NULL)                                   \

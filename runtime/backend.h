@@ -70,6 +70,7 @@ typedef struct QueueOps {
     bool (*clear)(void *driver, uint32_t lane, DeviceMemory memory, size_t size_bytes, Diag *diag);
     bool (*launch)(void *driver, uint32_t lane, const DeviceLaunch *launch, Diag *diag);
     bool (*finish)(void *driver, uint32_t lane, Diag *diag);
+    void *(*stream)(void *driver); /* the driver's own queue for the kernels of lane 0 */
 
     /* Only where the device shares host memory. `publish` makes a kernel's writes to wrapped
      * memory visible to the host; `release` ends the wrapping. */

@@ -51,6 +51,11 @@ void runtime_buffer_destroy(RuntimeBuffer *buffer)
     free(buffer);
 }
 
+uint64_t runtime_buffer_handle(const RuntimeBuffer *buffer)
+{
+    return buffer->block.memory.address;
+}
+
 static bool move_through_lanes(RuntimeDevice *device, Direction direction, Move move, Diag *diag)
 {
     if (!device_enter(device, diag))

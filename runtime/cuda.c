@@ -273,6 +273,11 @@ static bool finish(void *driver, uint32_t lane, Diag *diag)
     return cuda_check(cuda.synchronise(((Cuda *)driver)->streams[lane]), "finish its work", diag);
 }
 
+static void *first_stream(void *driver)
+{
+    return ((Cuda *)driver)->streams[0];
+}
+
 static const QueueOps queue_ops = {
     .create_staging = create_staging,
     .destroy_staging = destroy_staging,
@@ -280,6 +285,7 @@ static const QueueOps queue_ops = {
     .clear = clear,
     .launch = launch,
     .finish = finish,
+    .stream = first_stream,
 };
 
 const Backend cuda_backend = {

@@ -65,6 +65,11 @@ RuntimeDevice *runtime_open(RuntimeBackend backend, uint32_t index, Diag *diag)
     return NULL;
 }
 
+void *runtime_stream(const RuntimeDevice *device)
+{
+    return device->backend->queue ? device->backend->queue->stream(device->driver) : NULL;
+}
+
 bool device_enter(RuntimeDevice *device, Diag *diag)
 {
     return !device->backend->enter || device->backend->enter(device->driver, diag);

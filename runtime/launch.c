@@ -29,7 +29,7 @@ static bool check_resident(const RuntimeProgram *program, uint32_t parameter,
     return true;
 }
 
-static bool read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag)
+bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag)
 {
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {
         const IrParameter *parameter = &program->module->parameters.items[index];
@@ -45,10 +45,16 @@ static bool read_arguments(RuntimeProgram *program, const RuntimeArgument *argum
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag)
 {
+    return runtime_launch_watched(program, arguments, first, count, NULL, diag);
+}
+
+bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                            int64_t count, RuntimeWatch *watch, Diag *diag)
+{
     RuntimeDevice *device = program->device;
     if (program->is_grouped)
         program = shapes_select(program, arguments, diag);
-    if (!program || !read_arguments(program, arguments, diag))
+    if (!program || !launch_read_arguments(program, arguments, diag))
         return false;
     IrVerdict verdict =
         ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
@@ -60,7 +66,8 @@ bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t
                      .call = {program->module, arguments, verdict.accesses, program->first_crowded},
                      .verdict = verdict,
                      .first = first,
-                     .count = (uint64_t)count};
+                     .count = (uint64_t)count,
+                     .watch = watch};
     bool distinct = false;
     if (!alignment_check(program, arguments, &launch.layout, diag) ||
         !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag) ||

@@ -11,7 +11,14 @@ typedef struct Launch {
     unsigned layout;
     int64_t first;
     uint64_t count;
+    RuntimeWatch *watch; /* or NULL */
 } Launch;
+
+/* Whether it might end early, so that host data must not change for good until it is done. */
+static inline bool launch_may_stop(const Launch *launch)
+{
+    return !launch->verdict.holds || launch->watch;
+}
 
 /* Makes launch->call describe `count` iterations, starting `skipped` after the first. */
 static inline void launch_focus(Launch *launch, uint64_t skipped, uint64_t count)
@@ -30,6 +37,9 @@ static inline uint64_t launch_whole_groups(const Launch *launch, uint64_t count)
         return count;
     return count < size ? size : count - (count % size);
 }
+
+/* Checks the resident buffers, and fills program->intervals. */
+bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag);
 
 bool launch_in_place(const Launch *launch, Diag *diag);
 bool launch_on_queue(Launch *launch, Diag *diag);

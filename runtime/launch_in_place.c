@@ -5,6 +5,7 @@
 #include "runtime/launch.h"
 #include "runtime/phases.h"
 #include "runtime/rehearsal.h"
+#include "runtime/watch.h"
 
 /* The base of rows is zero, so their offsets are their addresses. A table is never empty. */
 static const void *row_offsets(const RuntimeRows *rows)
@@ -68,6 +69,20 @@ static bool run(const Launch *launch, NativeKernel *kernel, Diag *diag)
            (!fault.fault || ir_report_fault(program->module, &fault, diag));
 }
 
+typedef struct Watched {
+    const Launch *launch;
+    NativeKernel *kernel;
+} Watched;
+
+static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
+{
+    const Watched *watched = state;
+    Launch part = *watched->launch;
+    part.first += (int64_t)skipped;
+    part.count = count;
+    return run(&part, watched->kernel, diag);
+}
+
 static bool run_or_undo(const Launch *launch, NativeKernel *kernel, const Undo *undo, Diag *diag)
 {
     RuntimeDevice *device = launch->program->device;
@@ -76,7 +91,8 @@ static bool run_or_undo(const Launch *launch, NativeKernel *kernel, const Undo *
         return false;
     copies_gather(saved, undo->pieces, undo->count);
     device->run.saved_bytes = undo->size_bytes;
-    bool ran = run(launch, kernel, diag);
+    bool ran = launch->watch ? watch_run(launch, run_part, &(Watched){launch, kernel}, diag)
+                             : run(launch, kernel, diag);
     if (!ran)
         copies_scatter(saved, undo->pieces, undo->count);
     scratch_rest(&device->saved_bytes);
@@ -88,7 +104,7 @@ static bool run_checked(const Launch *launch, NativeKernel *kernel, Diag *diag)
     Undo undo = {0};
     NativeKernel *rehearsal = NULL;
     if (!list_written(launch, &undo, diag) ||
-        !rehearsal_choose(launch, kernel, undo.size_bytes, &rehearsal, diag))
+        (!launch->watch && !rehearsal_choose(launch, kernel, undo.size_bytes, &rehearsal, diag)))
         return false;
     /* The checks stay after a rehearsal: another thread might change an index meanwhile. */
     return rehearsal ? run(launch, rehearsal, diag) && run(launch, kernel, diag)
@@ -102,8 +118,8 @@ bool launch_in_place(const Launch *launch, Diag *diag)
     uint64_t start_ns = clock_now_ns();
     NativeKernel *kernel = program_kernel(program, &launch->verdict, launch->layout, diag);
     bind_arguments(launch);
-    bool ran = kernel && (launch->verdict.holds ? run(launch, kernel, diag)
-                                                : run_checked(launch, kernel, diag));
+    bool ran = kernel && (launch_may_stop(launch) ? run_checked(launch, kernel, diag)
+                                                  : run(launch, kernel, diag));
     record->kernel_ns = clock_now_ns() - start_ns - record->compile_ns;
     return ran;
 }

@@ -6,6 +6,7 @@
 #include "runtime/pace.h"
 #include "runtime/sizes.h"
 #include "runtime/streams.h"
+#include "runtime/watch.h"
 
 typedef struct Offload {
     Launch *launch;
@@ -127,6 +128,19 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
     return true;
 }
 
+static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
+{
+    Offload *offload = state;
+    return run_iterations(offload, 0, skipped, count, diag) && lanes_wait(offload->device, 0, diag);
+}
+
+static bool run_whole(Offload *offload, Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    return launch->watch ? watch_run(launch, run_part, offload, diag)
+                         : run_iterations(offload, 0, 0, launch->count, diag);
+}
+
 /* Waits for the chunk that last used the lane, and commits it. */
 static bool retire_chunk(Offload *offload, uint32_t lane, Diag *diag)
 {
@@ -182,7 +196,7 @@ static bool upload_whole(Offload *offload, Diag *diag)
     RuntimeDevice *device = offload->device;
     Wrapping wrapping = WRAP_NOTHING;
     if (device->traits.shares_host_memory)
-        wrapping = offload->launch->verdict.holds ? WRAP_EVERYTHING : WRAP_READ_ONLY;
+        wrapping = launch_may_stop(offload->launch) ? WRAP_READ_ONLY : WRAP_EVERYTHING;
     if (!build_plan(offload, &device->whole, wrapping, diag))
         return false;
     offload->run->uploaded_bytes += device->whole.uploads.size_bytes;
@@ -215,11 +229,11 @@ static bool offload_loop(Offload *offload, Diag *diag)
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
     if (!bind_reciprocals(launch, diag) || !prepare_fault_record(offload->device, diag) ||
-        (launch->verdict.holds && !streams_choose(launch, &chunk_iterations, diag)) ||
+        (!launch_may_stop(launch) && !streams_choose(launch, &chunk_iterations, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;
-    bool ran = chunk_iterations ? run_chunks(offload, chunk_iterations, diag)
-                                : run_iterations(offload, 0, 0, launch->count, diag);
+    bool ran =
+        chunk_iterations ? run_chunks(offload, chunk_iterations, diag) : run_whole(offload, diag);
     return end_phase(offload, &offload->run->kernel_ns, ran) && download_whole(offload, diag);
 }
 

@@ -194,6 +194,11 @@ static bool publish(void *driver, uint32_t lane, Binding place, size_t size_byte
     return end_command(&unmap, result, "unmap the results", diag);
 }
 
+static void *compute_queue(void *driver)
+{
+    return ((OpenCl *)driver)->queues[ROLE_COMPUTE];
+}
+
 const QueueOps opencl_queue_ops = {
     .create_staging = create_staging,
     .destroy_staging = destroy_staging,
@@ -201,6 +206,7 @@ const QueueOps opencl_queue_ops = {
     .clear = clear,
     .launch = launch,
     .finish = finish,
+    .stream = compute_queue,
     .wrap = wrap,
     .publish = publish,
 };

@@ -28,10 +28,14 @@ typedef struct RuntimeDevice RuntimeDevice;
 RuntimeDevice *runtime_open(RuntimeBackend backend, uint32_t index, Diag *diag);
 void runtime_close(RuntimeDevice *device); /* after its programs and buffers */
 
+/* For other libraries: a CUstream or a cl_command_queue; NULL on the CPU. */
+void *runtime_stream(const RuntimeDevice *device);
+
 /* Memory that stays on a device between launches; zeroed, and perhaps empty. */
 typedef struct RuntimeBuffer RuntimeBuffer;
 RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, Diag *diag);
 void runtime_buffer_destroy(RuntimeBuffer *buffer);
+uint64_t runtime_buffer_handle(const RuntimeBuffer *buffer); /* an address, or a cl_mem */
 bool runtime_buffer_write(RuntimeBuffer *buffer, size_t offset_bytes, const void *source,
                           size_t size_bytes, Diag *diag);
 bool runtime_buffer_read(RuntimeBuffer *buffer, size_t offset_bytes, void *destination,
@@ -70,6 +74,28 @@ typedef struct RuntimeArgument {
  * is as it was; writes to resident buffers stay. */
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag);
+
+/* Shared with another thread, which reads `done` and may set `cancelled`. */
+typedef struct RuntimeWatch {
+    _Atomic int64_t done, cancelled;
+} RuntimeWatch;
+
+/* The same under a watch, which may be NULL. A cancellation has the effects of a fault. */
+bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                            int64_t count, RuntimeWatch *watch, Diag *diag);
+
+/* Asks about a loop that is cut at `bounds`, which ascend. The answers start as zero, and stay so
+ * if there are no parts. */
+typedef struct RuntimeSurvey {
+    const int64_t *bounds; /* one more than there are parts */
+    uint32_t part_count;
+    uint32_t written_count; /* the parameters that it might write through */
+    bool is_divisible;      /* nothing can fault, and no two parts' written ranges overlap */
+} RuntimeSurvey;
+
+/* Runs nothing, but refuses a group that the device would. With parts, it takes host data only. */
+bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
+                    RuntimeSurvey *survey, Diag *diag);
 
 /* The times are those the calling thread spent in each phase, so work that overlapped counts
  * once. The bytes are those of the arguments, without padding. */

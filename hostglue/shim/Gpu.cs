@@ -3,8 +3,8 @@ using System;
 namespace ParallelGpu
 {
     /// <summary>
-    /// Runs C# loops on one device. Every call blocks until it is done; calls from several threads
-    /// take turns.
+    /// Runs C# loops on one device. A call that returns no task blocks until it is done; such calls
+    /// from several threads take turns.
     /// </summary>
     public sealed partial class Gpu : IDisposable
     {
@@ -23,13 +23,13 @@ namespace ParallelGpu
         }
 
         /// <summary>The device's name, as its driver gives it.</summary>
-        public string DeviceName => executor.DeviceName;
+        public string DeviceName => Device.Name;
 
         /// <summary>The kind of device that was chosen; never <see cref="GpuBackend.Auto"/>.</summary>
-        public GpuBackend Backend => executor.Backend;
+        public GpuBackend Backend => Device.Backend;
 
         /// <summary>Whether the device is not the CPU.</summary>
-        public bool IsGpu => Backend != GpuBackend.Cpu;
+        public bool IsGpu => Device.IsGpu;
 
         /// <summary>What the latest loop cost, even if it faulted; all zero before the first.</summary>
         public GpuRun LastRun => executor.LastRun();
@@ -58,11 +58,9 @@ namespace ParallelGpu
         {
             Require.NotNull(body, nameof(body));
             executor.RequireOpen();
-            if (to <= from)
-                return;
-            if (unchecked(to - from) < 0)
-                throw new ArgumentOutOfRangeException(nameof(to), to, "A loop has at most Int64.MaxValue steps.");
-            executor.Launch(from, to - from, body, IntPtr.Zero);
+            long count = Require.Steps(from, to, nameof(to));
+            if (count > 0)
+                executor.Launch(from, count, body, IntPtr.Zero);
         }
 
         /// <summary>Closes the device, and frees every buffer that was made on it.</summary>

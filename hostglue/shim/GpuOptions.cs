@@ -16,6 +16,9 @@ namespace ParallelGpu
 
         /// <summary>This machine's processor: all cores, with vector instructions.</summary>
         Cpu = 3,
+
+        /// <summary>For debugging: the delegate itself runs, once the compatibility check has passed.</summary>
+        Managed = 4,
     }
 
     /// <summary>Which device a <see cref="Gpu"/> opens, and how it compiles.</summary>
@@ -78,7 +81,7 @@ namespace ParallelGpu
 
         internal static void Validate(GpuOptions options)
         {
-            if (options.Backend < GpuBackend.Auto || options.Backend > GpuBackend.Cpu)
+            if (options.Backend < GpuBackend.Auto || options.Backend > GpuBackend.Managed)
                 throw new ArgumentOutOfRangeException(nameof(options), options.Backend, "Backend is not a value of GpuBackend.");
             if (options.DeviceIndex < 0)
                 throw new ArgumentOutOfRangeException(nameof(DeviceIndex), options.DeviceIndex, "DeviceIndex must not be negative.");

@@ -75,12 +75,20 @@ namespace Bench
             Judge("kernels against plain CUDA C, mean", resident, DeviceKernels.Plain, Table.GeometricMean, 1.5);
             Judge("saxpy against a device copy", bandwidth, Copy, Enumerable.Min, 0.9);
             Judge("one element against a bare launch", launch, DeviceKernels.Plain, Enumerable.Min, 1 / 1.3);
+            JudgeBesideCub("reduce", 1 / 1.2);
+            JudgeBesideCub("scan", 1 / 1.2);
+            JudgeBesideCub("sort", 1 / 2.0);
         }
 
-        Table Measure(string title, Action<DeviceKernels> addRows)
+        void JudgeBesideCub(string algorithm, double least) =>
+            Judge(algorithm + " against CUB", MeasureTable("Algorithms", table => AlgorithmRows.AddBesideCub(table, device, algorithm)), AlgorithmRows.Cub, Enumerable.Min, least);
+
+        Table Measure(string title, Action<DeviceKernels> addRows) => MeasureTable(title, table => addRows(new DeviceKernels(table, device)));
+
+        Table MeasureTable(string title, Action<Table> addRows)
         {
             var table = new Table(title, new[] { device }) { WithHost = false };
-            addRows(new DeviceKernels(table, device));
+            addRows(table);
             table.Print();
             allMet &= table.ResultsAgreed;
             return table;

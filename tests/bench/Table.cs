@@ -31,6 +31,8 @@ namespace Bench
             this.devices = devices;
         }
 
+        public IReadOnlyList<Gpu> Devices => devices;
+
         public bool WithHost { get; set; } = true;
 
         /// <summary>Runs cilgpu once for each row, and neither checks nor times it.</summary>

@@ -28,11 +28,11 @@ namespace ParallelGpu
             return new GpuAppendBuffer<T>(executor, capacity);
         }
 
-        private GpuView<T> ViewOf<T>(GpuBuffer<T> buffer) where T : struct
+        private GpuView<T> ViewOf<T>(GpuBuffer<T> buffer, string name = "buffer") where T : struct
         {
-            Require.NotNull(buffer, nameof(buffer));
+            Require.NotNull(buffer, name);
             executor.RequireOpen();
-            buffer.Memory.Open(executor, nameof(buffer));
+            buffer.Memory.Open(executor, name);
             return buffer.DeviceView;
         }
     }

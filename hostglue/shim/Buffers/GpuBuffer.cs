@@ -3,7 +3,7 @@ using System;
 namespace ParallelGpu
 {
     /// <summary>Elements that stay on a device from one loop to the next.</summary>
-    public sealed class GpuBuffer<T> : IDisposable where T : struct
+    public sealed partial class GpuBuffer<T> : IDisposable where T : struct
     {
         internal GpuBuffer(DeviceMemory memory)
         {

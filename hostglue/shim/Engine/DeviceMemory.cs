@@ -37,6 +37,18 @@ namespace ParallelGpu
         /// <summary>Hold it across steps that must not be interleaved with other calls.</summary>
         public object Lock => owner;
 
+        public Executor Owner => owner;
+
+        /// <summary>An address, or OpenCL's memory object.</summary>
+        public IntPtr Handle
+        {
+            get
+            {
+                RequireLive();
+                return Native.BufferHandle(buffer);
+            }
+        }
+
         /// <summary>Zero-filled.</summary>
         public static DeviceMemory Allocate<T>(Executor owner, int length) where T : struct
         {

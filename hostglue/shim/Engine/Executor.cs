@@ -7,8 +7,9 @@ namespace ParallelGpu
     /// Owns a native executor, and is its lock. User code that runs inside a launch may launch again
     /// and may dispose anything, so nothing native is freed until the outermost launch has ended.
     /// </summary>
-    internal sealed unsafe class Executor : IDisposable
+    internal sealed unsafe partial class Executor : IDisposable
     {
+        private readonly bool fastMath;
         private IntPtr handle;
         private int depth;
         private volatile bool closed;
@@ -17,9 +18,11 @@ namespace ParallelGpu
         public Executor(GpuOptions options)
         {
             GpuOptions.Validate(options);
+            IsManaged = options.Backend == GpuBackend.Managed;
+            fastMath = options.FastMath;
             ShimDevice device = Native.Open(new ShimOptions
             {
-                Backend = options.Backend,
+                Backend = IsManaged ? GpuBackend.Cpu : options.Backend,
                 Index = options.DeviceIndex,
                 AllowCpuFallback = options.AllowCpuFallback ? 1 : 0,
                 FastMath = options.FastMath ? 1 : 0,
@@ -27,9 +30,9 @@ namespace ParallelGpu
             handle = device.Executor;
             Heap = new DeviceHeap(handle);
             Spares = new SpareMemory(this);
-            DeviceName = Native.Text(device.Name);
-            Backend = device.Backend;
-            ComputeUnits = device.ComputeUnits;
+            Device = new GpuDevice(device.Info, IsManaged);
+            Backend = device.Info->Backend;
+            Stream = device.Stream;
         }
 
         ~Executor()
@@ -39,11 +42,16 @@ namespace ParallelGpu
                 Dispose();
         }
 
-        public string DeviceName { get; }
+        public GpuDevice Device { get; }
 
+        /// <summary>The engine's back end, which for a managed executor is the CPU.</summary>
         public GpuBackend Backend { get; }
 
-        public int ComputeUnits { get; }
+        public bool IsManaged { get; }
+
+        public IntPtr Stream { get; }
+
+        public int ComputeUnits => Device.ComputeUnits;
 
         public DeviceHeap Heap { get; }
 
@@ -59,7 +67,18 @@ namespace ParallelGpu
         }
 
         /// <summary>Runs at least one iteration of a delegate that takes an int or a long.</summary>
-        public void Launch(long first, long count, Delegate body, IntPtr elementType)
+        public void Launch(long first, long count, Delegate body, IntPtr elementType) => Launch(first, count, body, elementType, null);
+
+        public void Launch(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch)
+        {
+            if (IsManaged)
+                RunManaged(first, count, body, elementType, watch);
+            else
+                Call(first, count, body, elementType, watch, null);
+        }
+
+        /// <summary>Gives the owner of the device memory that the body reaches, which only a survey lets be another.</summary>
+        private Executor Call(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch, RuntimeSurvey* survey)
         {
             lock (this)
             {
@@ -68,10 +87,11 @@ namespace ParallelGpu
                 GCHandle held = GCHandle.Alloc(body);
                 idleCall = null;
                 depth++;
-                call.Begin();
+                call.Begin(takesAnyMemory: survey != null && !IsManaged);
                 try
                 {
-                    call.Finish(Native.Launch(handle, GCHandle.ToIntPtr(held), elementType, first, count));
+                    call.Finish(Native.Launch(handle, GCHandle.ToIntPtr(held), elementType, first, count, watch, survey));
+                    return call.MemoryOwner;
                 }
                 finally
                 {
@@ -117,6 +137,7 @@ namespace ParallelGpu
                 closed = true;
                 FreeWhatIsUnused();
             }
+            asyncCalls?.Dispose();
             GC.SuppressFinalize(this);
         }
     }

@@ -14,7 +14,7 @@ namespace ParallelGpu
         private readonly Executor executor;
         private LoopCall outer;
         private Exception thrown;
-        private bool failedAfterLaunch;
+        private bool failedAfterLaunch, takesAnyMemory;
         private PrintLog printed;
         private List<DeviceMemory> memories;
         private Dictionary<object, OpenedManager> managers;
@@ -28,6 +28,8 @@ namespace ParallelGpu
 
         public static LoopCall Current => current;
 
+        public Executor MemoryOwner => memories?.Count > 0 ? memories[0].Owner : null;
+
         public Snapshots Snapshots => snapshots ?? (snapshots = new Snapshots());
 
         private HashSet<object> Written => written ?? (written = new HashSet<object>(ByReference<object>.Comparer));
@@ -39,8 +41,9 @@ namespace ParallelGpu
             return HostResult.Threw;
         }
 
-        public void Begin()
+        public void Begin(bool takesAnyMemory)
         {
+            this.takesAnyMemory = takesAnyMemory;
             outer = current;
             current = this;
         }
@@ -56,7 +59,7 @@ namespace ParallelGpu
                     memory = printed.Memory;
                 }
                 (memories ?? (memories = new List<DeviceMemory>())).Add(memory);
-                return new HostStorage { Resident = memory.Open(executor, "body"), Length = memory.Length };
+                return new HostStorage { Resident = memory.Open(takesAnyMemory ? memory.Owner : executor, "body"), Length = memory.Length };
             }
 
             managers = managers ?? new Dictionary<object, OpenedManager>(ByReference<object>.Comparer);

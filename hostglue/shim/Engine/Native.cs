@@ -30,11 +30,33 @@ namespace ParallelGpu
         public int Index, AllowCpuFallback, FastMath;
     }
 
-    internal struct ShimDevice
+    internal unsafe struct RuntimeDeviceInfo
     {
-        public IntPtr Executor, Name;
         public GpuBackend Backend;
-        public int ComputeUnits;
+        public int Index;
+        public fixed byte Name[256];
+        public long MemoryBytes;
+        public int ComputeUnits, WarpSize, GroupItems, SharedBytes;
+        public byte HasDouble;
+    }
+
+    internal unsafe struct ShimDevice
+    {
+        public IntPtr Executor;
+        public RuntimeDeviceInfo* Info;
+        public IntPtr Stream;
+    }
+
+    internal struct RuntimeWatch
+    {
+        public long Done, Cancelled;
+    }
+
+    internal unsafe struct RuntimeSurvey
+    {
+        public long* Bounds;
+        public int PartCount, WrittenCount;
+        public byte IsDivisible;
     }
 
     internal unsafe struct RuntimeRun
@@ -55,13 +77,18 @@ namespace ParallelGpu
         /// <summary>Loads the engine if need be, and opens a device.</summary>
         public static ShimDevice Open(ShimOptions options)
         {
-            lock (loading)
-                if (shim == null)
-                    Load();
+            RequireLoaded();
             ShimDevice device;
             Failure.CheckStart(Open(objects, shim, &options, &device));
             hasOpened = true;
             return device;
+        }
+
+        public static void RequireLoaded()
+        {
+            lock (loading)
+                if (shim == null)
+                    Load();
         }
 
         /// <summary>Whether any compiled loop reaches a variable or an object of the type.</summary>
@@ -124,6 +151,12 @@ namespace ParallelGpu
         [DllImport(Library, EntryPoint = "cilgpu_shim_version")]
         private static extern IntPtr Version();
 
+        [DllImport(Library, EntryPoint = "cilgpu_shim_count_devices")]
+        public static extern int CountDevices(GpuBackend backend);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_describe")]
+        public static extern Failure* Describe(GpuBackend backend, int index, RuntimeDeviceInfo* info);
+
         [DllImport(Library, EntryPoint = "cilgpu_shim_open")]
         private static extern Failure* Open(IntPtr* coreclr, IntPtr* shim, ShimOptions* options, ShimDevice* device);
 
@@ -131,13 +164,16 @@ namespace ParallelGpu
         public static extern void Close(IntPtr executor);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_launch")]
-        public static extern Failure* Launch(IntPtr executor, IntPtr body, IntPtr elementType, long first, long count);
+        public static extern Failure* Launch(IntPtr executor, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeSurvey* survey);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_last_run")]
         public static extern void LastRun(IntPtr executor, RuntimeRun* run);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_allocate")]
         public static extern Failure* Allocate(IntPtr executor, long sizeBytes, IntPtr* buffer);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_buffer_handle")]
+        public static extern IntPtr BufferHandle(IntPtr buffer);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_free")]
         public static extern void Free(IntPtr buffer);

@@ -23,6 +23,14 @@ namespace ParallelGpu
         }
 
         /// <summary>The length of a range; zero when it is empty or reversed.</summary>
+        public static long Steps(long from, long to, string name)
+        {
+            if (to > from && unchecked(to - from) < 0)
+                throw new ArgumentOutOfRangeException(name, to, "A loop has at most Int64.MaxValue steps.");
+            return to > from ? to - from : 0;
+        }
+
+        /// <summary>The length of a range; zero when it is empty or reversed.</summary>
         public static int Steps(int from, int to, string name)
         {
             long count = (long)to - from;

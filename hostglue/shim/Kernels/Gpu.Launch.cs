@@ -53,7 +53,9 @@ namespace ParallelGpu
             double items = groups.Volume * groupSize.Volume;
             if (items > int.MaxValue)
                 throw new ArgumentOutOfRangeException(nameof(groups), $"A launch of {items:F0} items is over the limit of {int.MaxValue}.");
-            if (items > 0)
+            if (items > 0 && executor.IsManaged)
+                executor.RunManaged(0, (long)items, kernel, IntPtr.Zero, () => HostGrid.Run(groups, groupSize, body));
+            else if (items > 0)
                 executor.Launch(0, (long)items, kernel, IntPtr.Zero);
         }
     }

@@ -21,3 +21,16 @@ if(CILGPU_NVCC)
         target_sources(baselines PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/lib/${flavour}.ptx")
     endforeach()
 endif()
+
+# CUB is tuned for the target that it is compiled for, and the driver takes the newest that fits.
+if(CILGPU_NVCC)
+    cmake_path(GET CILGPU_NVCC PARENT_PATH toolkit_bin)
+    find_path(CILGPU_CUB cub/cub.cuh HINTS "${toolkit_bin}/../include" PATH_SUFFIXES cccl)
+endif()
+if(CILGPU_CUB)
+    add_custom_command(OUTPUT lib/libcub_baselines.so DEPENDS cub.cu VERBATIM
+        COMMAND "${CILGPU_NVCC}" -shared -Xcompiler -fPIC
+            -gencode arch=compute_75,code=compute_75 -gencode arch=compute_90,code=compute_90
+            "${CMAKE_CURRENT_SOURCE_DIR}/cub.cu" -o lib/libcub_baselines.so)
+    add_custom_target(cub_baselines DEPENDS lib/libcub_baselines.so)
+endif()

@@ -1,0 +1,73 @@
+// The back end that runs the delegate itself.
+using System;
+using System.Linq;
+using ParallelGpu;
+using ParallelGpu.Kernels;
+
+namespace Conformance
+{
+    static class ManagedTests
+    {
+        static Gpu Open() => new Gpu(new GpuOptions { Backend = GpuBackend.Managed });
+
+        public static void RunsTheDelegateItself()
+        {
+            using (Gpu gpu = Open())
+            {
+                Check.Equal(new object[] { GpuBackend.Managed, false }, new object[] { gpu.Backend, gpu.IsGpu });
+                var data = new int[3];
+                Exception fault = Check.Throws<IndexOutOfRangeException>(() => gpu.For(0L, 9L, i => data[i] = 7));
+                Check.Equal(Check.Thrown(() => data[3] = 7).Message, fault.Message);
+                Check.Equal(new[] { 7, 7, 7 }, data);
+            }
+        }
+
+        public static void RefusesWhatADeviceWould()
+        {
+            var data = new int[3];
+            Action<int> body = i => data[i] = i.ToString().Length;
+            using (Gpu gpu = Open())
+            using (GpuBuffer<int> foreign = Device.Gpu.Allocate<int>(3))
+            {
+                Check.Equal(Check.Throws<NotSupportedException>(() => Device.For(0, 3, body)).Message,
+                    Check.Throws<NotSupportedException>(() => gpu.For(0, 3, body)).Message);
+                Check.Throws<NotSupportedException>(() => gpu.Launch(1, 1, () => body(0)));
+                Check.Throws<ArgumentException>(() => gpu.For<float>(0, 3, i => data[i] = 1), "body");
+                Check.Throws<ArgumentOutOfRangeException>(() => gpu.Launch(1, gpu.Device.MaxGroupSize + 1, () => data[0] = 1));
+                GpuView<int> view = foreign.View;
+                Check.Throws<ArgumentException>(() => gpu.For(0, 3, i => data[i] = view[i] + 1), "body");
+            }
+            Check.Equal(new int[3], data);
+        }
+
+        public static void ViewsAtomicsAndGroups()
+        {
+            using (Gpu gpu = Open())
+            using (GpuBuffer<long> sums = gpu.Allocate<long>(2))
+            {
+                GpuView<long> view = sums.View;
+                gpu.For(0, 10, i => GpuAtomic.Add(ref view[i % 2], i));
+                gpu.Launch(2, 5, () =>
+                {
+                    int total = Group.Reduce(Grid.GlobalIndexX, new Int32Sum());
+                    if (Group.Index == 0) view[Grid.IndexX] += 100 * total;
+                });
+                Check.Equal(new long[] { 1020, 3525 }, sums.ToArray());
+                Check.Throws<IndexOutOfRangeException>(() => gpu.For(0, 3, i => view[i] = 0));
+                Check.Throws<NotSupportedException>(() => view[0].ToString());
+            }
+        }
+
+        public static void Algorithms()
+        {
+            using (Gpu gpu = Open())
+            {
+                int[] data = Inputs.Ints(2, 9000), sorted = data.OrderBy(value => value).ToArray();
+                Check.Equal(data.Sum(), gpu.Reduce(data, new Int32Sum()));
+                Check.Equal(data.Where(value => value > 0).ToArray(), gpu.Filter(data, value => value > 0));
+                gpu.Sort(data);
+                Check.Equal(sorted, data);
+            }
+        }
+    }
+}
