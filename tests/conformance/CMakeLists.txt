@@ -1,9 +1,10 @@
 # Each compiler and setting emits different IL for the same source, so all four are tested.
 cilgpu_sources(sources *.cs)
 
-set(guide "${PROJECT_SOURCE_DIR}/docs/api.md")
-add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk "${guide}" VERBATIM
-    COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" "${guide}")
+set(guides api.md algorithms.md advanced.md)
+list(TRANSFORM guides PREPEND "${PROJECT_SOURCE_DIR}/docs/")
+add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk ${guides} VERBATIM
+    COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" ${guides})
 list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/GuideTests.cs")
 
 set(compiler_mono mcs)

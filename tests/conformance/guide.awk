@@ -1,7 +1,7 @@
-# Makes a test of each C# example in a page. A type that starts at the margin is moved out of the
+# Makes a test of each C# example in some pages. A type that starts at the margin is moved out of the
 # test, and a line that ends in "// prints: TEXT" becomes a check.
 BEGIN {
-    print "using System; using System.Collections.Generic; using System.Linq; using ParallelGpu;" >output
+    print "using System; using System.Collections.Generic; using System.Linq; using System.Threading.Tasks; using ParallelGpu;" >output
     print "namespace Conformance { static class GuideTests { static Gpu gpu => Device.Gpu;" >output
 }
 /^#+ / && !inside { name = $0; gsub(/[^A-Za-z]/, "_", name); sub(/^_+/, "", name) }
@@ -14,5 +14,5 @@ match($0, /\); \/\/ prints: /) {
     $0 = substr($0, 1, RSTART - 1) "), \"" substr($0, RSTART + RLENGTH) "\");"
     sub(/Console\.WriteLine\(/, "Prints((")
 }
-{ body = body "#line " NR " \"" FILENAME "\"\n" $0 "\n" }
+{ body = body "#line " FNR " \"" FILENAME "\"\n" $0 "\n" }
 END { print "static void Prints(object value, string text) => Check.Equal(text, value.ToString()); } }" >output }

@@ -42,8 +42,8 @@ namespace ParallelGpu
         {
             using (var scanner = new Scanner<T, TOperation, TSource, TTeam>(gpu, source, count, operation))
             {
-                if (scanner.chunks.Count > 1)
-                    scanner.FoldChunks();
+                // Nothing needs the total of the last chunk.
+                Team.Run(gpu, scanner.chunks.Count - 1, scanner.FoldChunk);
                 scanner.Write(output);
             }
         }
@@ -70,14 +70,16 @@ namespace ParallelGpu
                 totalStore.Write(chunk, total);
         }
 
-        /// <summary>Scans a range onto <paramref name="carry"/>, and gives the total.</summary>
+        /// <summary>Scans a range that starts on a tile onto <paramref name="carry"/>, and gives the total.</summary>
         private T Walk<TInput, TOutput>(TInput input, int first, int end, T carry, TOutput output)
             where TInput : struct, ISource<T> where TOutput : struct, IScanOutput<T>
         {
-            int tileLength = Team.Size * Run, tile = first;
-            for (; tile <= end - tileLength; tile += tileLength)
-                carry = ScanTile(input, tile + Team.Index * Run, end, true, carry, output);
-            return tile < end ? ScanTile(input, tile + Team.Index * Run, end, false, carry, output) : carry;
+            // Counting tiles shows the compiler that the indices are aligned and cannot wrap.
+            int tileLength = Team.Size * Run, fullTiles = Math.Max(end, 0) / tileLength;
+            for (int tile = Math.Max(first, 0) / tileLength; tile < fullTiles; tile++)
+                carry = ScanTile(input, tile * tileLength + Team.Index * Run, end, true, carry, output);
+            int rest = fullTiles * tileLength;
+            return rest < end ? ScanTile(input, rest + Team.Index * Run, end, false, carry, output) : carry;
         }
 
         private T ScanTile<TInput, TOutput>(TInput input, int index, int end, bool isFull, T carry, TOutput output)

@@ -77,7 +77,7 @@ namespace ParallelGpu
                 Call(first, count, body, elementType, watch, null);
         }
 
-        /// <summary>Gives the owner of the device memory that the body reaches, which only a survey lets be another.</summary>
+        /// <summary>A survey gives the owner of the buffers that the body uses, which may be another executor.</summary>
         private Executor Call(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch, RuntimeSurvey* survey)
         {
             lock (this)
@@ -91,7 +91,7 @@ namespace ParallelGpu
                 try
                 {
                     call.Finish(Native.Launch(handle, GCHandle.ToIntPtr(held), elementType, first, count, watch, survey));
-                    return call.MemoryOwner;
+                    return survey == null ? null : call.MemoryOwner;
                 }
                 finally
                 {

@@ -28,7 +28,7 @@ namespace ParallelGpu
 
         public static LoopCall Current => current;
 
-        public Executor MemoryOwner => memories?.Count > 0 ? memories[0].Owner : null;
+        public Executor MemoryOwner => memories?.Find(memory => memory != printed?.Memory)?.Owner;
 
         public Snapshots Snapshots => snapshots ?? (snapshots = new Snapshots());
 
