@@ -39,6 +39,9 @@ typedef bool CodegenEmitter(const IrModule *module, const CodegenOptions *option
 CodegenEmitter codegen_ptx;
 CodegenEmitter codegen_llvm; /* the optimised LLVM text behind that PTX */
 
+/* Whether its PTX names source lines, which the text of the IR does not show. */
+bool codegen_has_lines(const IrModule *module);
+
 /* How a PTX kernel shares out its iterations. */
 typedef struct CodegenGrid {
     uint32_t width; /* the consecutive iterations that most threads run */

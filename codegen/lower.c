@@ -239,6 +239,7 @@ static void define_function(Lowering *lowering, uint32_t index)
         .ends = ARENA_NEW(lowering->arena, LLVMBasicBlockRef, source->blocks.count),
     };
 
+    lowering->values[index] = frame->values;
     IrCfg cfg = ir_cfg(source, lowering->arena);
     for (uint32_t position = 0; position < cfg.count; position++)
         frame->starts[cfg.order[position]] = lower_add_block(lowering);
@@ -304,6 +305,7 @@ void lower_functions(Lowering *lowering)
     uint32_t count = lowering->source->functions.count;
     lowering->uses = ir_parameter_uses(lowering->source, lowering->arena);
     lowering->functions = ARENA_NEW(lowering->arena, LLVMValueRef, count);
+    lowering->values = ARENA_NEW(lowering->arena, LLVMValueRef *, count);
     for (uint32_t index = 0; index < count; index++)
         lowering->functions[index] = declare_function(lowering, index);
     for (uint32_t index = 0; index < count; index++)

@@ -51,6 +51,7 @@ struct Lowering {
     LLVMBuilderRef builder;
     const uint8_t *uses;     /* by parameter */
     LLVMValueRef *functions; /* by function */
+    LLVMValueRef **values;   /* by function and ref */
     bool streams;            /* some store may bypass the cache */
     LowerFrame frame;
 };

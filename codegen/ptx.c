@@ -14,6 +14,7 @@ static bool build(Lowering *lowering, Diag *diag)
 {
     lower_functions(lowering);
     ptx_build_entry(lowering);
+    ptx_add_lines(lowering);
     return libclc_link(lowering, diag);
 }
 

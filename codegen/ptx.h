@@ -57,4 +57,7 @@ LLVMValueRef ptx_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 /* Whether that is free of branches and calls. */
 bool ptx_math_is_straight(IrMath math, IrType type);
 
+/* ptx_lines.c: does nothing unless the module's sites have lines. */
+void ptx_add_lines(const Lowering *lowering);
+
 #endif

@@ -84,14 +84,15 @@ static LLVMValueRef define_diversion(Lowering *lowering, const SimdTally *tally,
     return function;
 }
 
-static void divert(Lowering *lowering, LLVMValueRef atomic, LLVMValueRef diversion,
-                   LLVMValueRef buffer)
+static LLVMValueRef divert(Lowering *lowering, LLVMValueRef atomic, LLVMValueRef diversion,
+                           LLVMValueRef buffer)
 {
     LLVMValueRef arguments[] = {buffer, LLVMGetOperand(atomic, 0), LLVMGetOperand(atomic, 1)};
     LLVMPositionBuilderBefore(lowering->builder, atomic);
-    LLVMBuildCall2(lowering->builder, LLVMGlobalGetValueType(diversion), diversion, arguments,
-                   DIVERT_ARGUMENT_COUNT, "");
+    LLVMValueRef call = LLVMBuildCall2(lowering->builder, LLVMGlobalGetValueType(diversion),
+                                       diversion, arguments, DIVERT_ARGUMENT_COUNT, "");
     LLVMInstructionEraseFromParent(atomic);
+    return call;
 }
 
 PtxTallies ptx_divert_tallies(Lowering *lowering)
@@ -111,7 +112,7 @@ PtxTallies ptx_divert_tallies(Lowering *lowering)
             continue;
         uint32_t index = simd_tally_of(&all, kernel.source, ref);
         if (index < all.count)
-            divert(
+            kernel.values[ref] = divert(
                 lowering, kernel.values[ref], diversions[index],
                 LLVMGetParam(kernel.function, LOWER_FIRST_PARAMETER + all.items[index].parameter));
     }

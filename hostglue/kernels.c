@@ -2,6 +2,8 @@
  * same kernel at once both keep theirs: compiling can run a type initialiser, so it holds none. */
 #include "hostglue/kernels.h"
 
+#include "hostglue/source_lines.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -42,6 +44,7 @@ static bool compile_into(_Atomic(const Kernel *) *bucket, Marshal *marshal, cons
         free(kernel);
         return false;
     }
+    source_lines_add(request.host, kernel->compiled.module);
     kernel->method = body->method;
     kernel->has_target = body->has_target;
     kernel->number = atomic_fetch_add(&kernel_count, 1);

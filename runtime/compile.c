@@ -53,13 +53,15 @@ static bool obtain_image(const Compilation *compilation, CodegenImage *image)
     free(text);
     if (!dumped)
         return false;
-    device->run.from_cache = cache_find(key, image);
+    bool is_cached = !codegen_has_lines(compilation->module);
+    device->run.from_cache = is_cached && cache_find(key, image);
     if (!device->run.from_cache) {
         CodegenImage emitted;
         if (!backend->emit(compilation->module, compilation->options, &emitted, diag))
             return false;
         *image = emitted;
-        cache_store(key, image);
+        if (is_cached)
+            cache_store(key, image);
     }
     return dump_code(&dump, image, diag);
 }

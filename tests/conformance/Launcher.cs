@@ -1,7 +1,5 @@
 // Runs a grouped kernel on the device, or as a delegate on the host.
 using System;
-using System.Reflection;
-using System.Runtime.ExceptionServices;
 using ParallelGpu;
 using ParallelGpu.Kernels;
 
@@ -10,6 +8,10 @@ namespace Conformance
     sealed class Launcher
     {
         public static readonly Launcher OnDevice = new Launcher(), OnHost = new Launcher();
+
+        static readonly Gpu Managed = new Gpu(new GpuOptions { Backend = GpuBackend.Managed });
+
+        Gpu Gpu => this == OnDevice ? Device.Gpu : Managed;
 
         public int WarpSize
         {
@@ -38,37 +40,10 @@ namespace Conformance
                 Check.About($"size {size}", () => Check.Equal(test(OnHost, size), test(OnDevice, size)));
         }
 
-        public void Launch(int groups, int groupSize, Action body)
-        {
-            if (this == OnDevice) Device.Gpu.Launch(groups, groupSize, body);
-            else Launch((groups, 1, 1), (groupSize, 1, 1), body);
-        }
+        public void Launch(int groups, int groupSize, Action body) => Gpu.Launch(groups, groupSize, body);
 
-        public void Launch((int X, int Y) groups, (int X, int Y) groupSize, Action body)
-        {
-            if (this == OnDevice) Device.Gpu.Launch(groups, groupSize, body);
-            else Launch((groups.X, groups.Y, 1), (groupSize.X, groupSize.Y, 1), body);
-        }
+        public void Launch((int X, int Y) groups, (int X, int Y) groupSize, Action body) => Gpu.Launch(groups, groupSize, body);
 
-        public void Launch((int X, int Y, int Z) groups, (int X, int Y, int Z) groupSize, Action body)
-        {
-            if (this == OnDevice)
-            {
-                Device.Gpu.Launch(groups, groupSize, body);
-                return;
-            }
-            try
-            {
-                Internal("HostGrid").GetMethod("Run").Invoke(null, new[] { Extent(groups), Extent(groupSize), body });
-            }
-            catch (TargetInvocationException wrapper)
-            {
-                ExceptionDispatchInfo.Capture(wrapper.InnerException).Throw();
-            }
-        }
-
-        static Type Internal(string name) => typeof(Gpu).Assembly.GetType("ParallelGpu.Kernels." + name, true);
-
-        static object Extent((int X, int Y, int Z) size) => Activator.CreateInstance(Internal("Extent"), size.X, size.Y, size.Z);
+        public void Launch((int X, int Y, int Z) groups, (int X, int Y, int Z) groupSize, Action body) => Gpu.Launch(groups, groupSize, body);
     }
 }

@@ -49,7 +49,7 @@ namespace ParallelGpu
         public unsafe void Run(Executor executor)
         {
             fixed (RuntimeWatch* shared = &watch)
-                executor.Launch(first, count, body, IntPtr.Zero, isWatched ? shared : null);
+                executor.Launch(first, count, body, isWatched ? shared : null);
         }
 
         // The whole count is kept back until the results are in place.

@@ -9,6 +9,7 @@ namespace ParallelGpu
     /// </summary>
     internal sealed unsafe partial class Executor : IDisposable
     {
+        public readonly bool IsManaged;
         private readonly bool fastMath;
         private IntPtr handle;
         private int depth;
@@ -47,8 +48,6 @@ namespace ParallelGpu
         /// <summary>The engine's back end, which for a managed executor is the CPU.</summary>
         public GpuBackend Backend { get; }
 
-        public bool IsManaged { get; }
-
         public IntPtr Stream { get; }
 
         public int ComputeUnits => Device.ComputeUnits;
@@ -67,19 +66,18 @@ namespace ParallelGpu
         }
 
         /// <summary>Runs at least one iteration of a delegate that takes an int or a long.</summary>
-        public void Launch(long first, long count, Delegate body, IntPtr elementType) => Launch(first, count, body, elementType, null);
+        public void Launch(long first, long count, Delegate body, IntPtr elementType) => Call(first, count, body, elementType, null, null);
 
-        public void Launch(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch)
-        {
-            if (IsManaged)
-                RunManaged(first, count, body, elementType, watch);
-            else
-                Call(first, count, body, elementType, watch, null);
-        }
+        public void Launch(long first, long count, Delegate body, RuntimeWatch* watch) => Call(first, count, body, IntPtr.Zero, watch, null);
 
         /// <summary>A survey gives the owner of the buffers that the body uses, which may be another executor.</summary>
         private Executor Call(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch, RuntimeSurvey* survey)
         {
+            if (IsManaged && survey == null)
+            {
+                RunManaged(first, count, body, elementType, watch);
+                return null;
+            }
             lock (this)
             {
                 RequireOpen();

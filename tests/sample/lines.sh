@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# CILGPU_LINE_INFO puts the source lines of a loop in its PTX.
+root=$(dirname "$(realpath "$0")")/../..
+source "$root/tests/runner/hosts.sh"
+source "$root/tests/runner/check.sh"
+build=$1
+
+# dump_ptx HOST SWITCH
+dump_ptx() {
+    local folder
+    folder=$(mktemp -d -p .)
+    CILGPU_LINE_INFO=$2 CILGPU_DUMP=$folder run_on_host "$1" "$build/samples/quickstart/$1/quickstart.exe" >&2
+    cat "$folder"/*.ptx
+}
+
+names_lines_only_on_request() {
+    local line
+    line=$(grep -n 'i =>' "$root/samples/quickstart/Program.cs" | cut -d: -f1)
+    dump_ptx "$1" 0 >plain.ptx
+    dump_ptx "$1" 1 >lines.ptx
+    [[ $(grep -c '\.loc\s' plain.ptx) == 0 ]]
+    grep '\.file.*quickstart/Program\.cs' lines.ptx
+    grep -E "\.loc\s+1 $line " lines.ptx
+}
+
+check names_lines_only_on_request mono
+check_on_dotnet names_lines_only_on_request dotnet
+finish
