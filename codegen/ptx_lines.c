@@ -2,6 +2,7 @@
  * functions, so the lowering knows nothing of them. */
 #include "codegen/ptx.h"
 
+#include <limits.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -39,9 +40,16 @@ bool codegen_has_lines(const IrModule *module)
     return first_line(module) != NULL;
 }
 
+/* A string in PTX cannot hold a quotation mark, even an escaped one. */
 static LLVMMetadataRef file_of(const Lines *lines, const Site *site)
 {
-    return LLVMDIBuilderCreateFile(lines->builder, site->file, strlen(site->file), "", 0);
+    char path[PATH_MAX];
+    size_t length = strnlen(site->file, sizeof path);
+    memcpy(path, site->file, length);
+    for (size_t index = 0; index < length; index++)
+        if (path[index] == '"')
+            path[index] = '?';
+    return LLVMDIBuilderCreateFile(lines->builder, path, length, "", 0);
 }
 
 /* Every call needs a place, so all instructions start on line 0, which stands for none. */

@@ -23,6 +23,18 @@ names_lines_only_on_request() {
     grep -E "\.loc\s+1 $line " lines.ptx
 }
 
+# The quick start again, from a folder whose name could end a string in PTX.
+keeps_a_path_as_text() {
+    local folder='café "a" b\c'
+    mkdir "$folder"
+    cp -L "$root/samples/quickstart/Program.cs" "$build/samples/quickstart/mono"/{ParallelGpu.dll,libcilgpu.so} "$folder"
+    cd "$folder" || return
+    mcs -debug -r:ParallelGpu.dll Program.cs
+    CILGPU_LINE_INFO=1 CILGPU_DUMP=. run_on_host mono Program.exe
+    grep -E '\.file\s+1 "[^"]* \?a\? [^"]*"$' ./*.ptx
+}
+
+check keeps_a_path_as_text
 check names_lines_only_on_request mono
 check_on_dotnet names_lines_only_on_request dotnet
 finish

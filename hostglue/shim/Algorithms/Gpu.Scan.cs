@@ -44,7 +44,7 @@ namespace ParallelGpu
         private void ScanBuffer<T, TOperation>(GpuBuffer<T> buffer, TOperation operation, bool inclusive) where T : struct where TOperation : struct, IGpuReduction<T>
         {
             var store = new ViewStore<T>(ViewOf(buffer));
-            if (GroupTeam.Suits(Device))
+            if (GroupTeam.SuitsScanOf<T>(Device))
                 Scan<T, TOperation, ViewStore<T>, GroupTeam>(store, buffer.Length, operation, inclusive);
             else
                 Scan<T, TOperation, ViewStore<T>, SoloTeam>(store, buffer.Length, operation, inclusive);

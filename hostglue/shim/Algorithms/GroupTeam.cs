@@ -21,6 +21,9 @@ namespace ParallelGpu
 
         public static bool Suits(GpuDevice device) => device.IsGpu && device.MaxGroupSize >= Items && device.MaxSharedBytes >= SharedBytes;
 
+        /// <summary>A group's scan shares fewer than two values for each item.</summary>
+        public static bool SuitsScanOf<T>(GpuDevice device) => Suits(device) && 2L * Items * Element<T>.Bytes <= device.MaxSharedBytes;
+
         public int MostChunks(Executor executor) => executor.ComputeUnits * GroupsPerUnit;
 
         public void Run(Gpu gpu, int chunks, Action<int> work) => gpu.Launch(chunks, Items, () => work(Grid.IndexX));
