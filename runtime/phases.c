@@ -51,7 +51,7 @@ static uint32_t end_of_run(const Team *team, IrColumn column, uint32_t begin, ui
 {
     size_t step = column.entry_bytes;
     const uint8_t *first = team->columns + column.offset_bytes + (begin * step);
-    /* Beyond the first cache line, each is compared with the next, which keeps the loads aligned. */
+    /* After the first cache line, whole lines are compared, which keeps the loads aligned. */
     size_t size_bytes = (end - begin) * step;
     size_t head_bytes = size_min(size_bytes, CACHE_LINE_BYTES);
     if (memcmp(first, first + step, head_bytes - step) == 0 &&

@@ -69,7 +69,7 @@ static bool add_groups(void *state)
     for (IrRef ref = 1; ref < function->values.count; ref++)
         if (ir_value(function, ref)->block)
             LIST_PUSH(&function->module->arena, values, ref);
-    for (int turn = 0; turn < WAITS; turn++)
+    for (int turn = 0; turn < WAITS && values.count; turn++)
         add_wait(grouping, values.items[next_random(&grouping->state) % values.count]);
     IrRef one = number(grouping, 1);
     IrRef extents[] = {number(grouping, INT32_MAX),      one, one,
