@@ -54,11 +54,12 @@ typedef struct DeviceTraits {
     CodegenOptions options;    /* those that depend on the device alone */
     uint64_t allocation_bytes; /* the largest single allocation */
 
-    bool has_watchdog;          /* a launch of a few seconds may be killed */
-    bool rewards_alignment;     /* its emitter uses options.aligned */
-    bool shares_host_memory;    /* `wrap` was seen to work on the host's own bytes */
-    bool rounds_float_division; /* and square roots, correctly */
-    bool flushes_subnormals;    /* of floats, to zero */
+    bool has_watchdog;            /* a launch of a few seconds may be killed */
+    bool rewards_alignment;       /* its emitter uses options.aligned */
+    bool shares_host_memory;      /* `wrap` was seen to work on the host's own bytes */
+    bool rounds_float_division;   /* and square roots, correctly */
+    bool flushes_subnormals;      /* of floats, to zero */
+    IrGroupThreads group_threads; /* if it has a queue */
 } DeviceTraits;
 
 /* For devices that run apart from the host. Commands only enqueue; `finish` waits for a lane's,
@@ -91,8 +92,7 @@ typedef struct Backend {
     CodegenEmitter *emit;
     CodegenEmitter *emit_for_dump; /* NULL if the image itself is dumped */
     const char *dump_extension;
-    const char *(*target)(void);  /* what the image depends on besides its options, or NULL */
-    IrGroupThreads group_threads; /* if it has a queue */
+    const char *(*target)(void); /* what the image depends on besides its options, or NULL */
 
     uint32_t (*count)(Diag *absence);
     bool (*describe)(uint32_t index, RuntimeDeviceInfo *info, Diag *diag);

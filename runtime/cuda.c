@@ -133,6 +133,7 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     for (size_t argument = 0; argument < LEADING_ARGUMENTS + IR_PARAMETER_LIMIT; argument++)
         state->argument_pointers[argument] = &state->arguments[argument];
     traits->rewards_alignment = true;
+    traits->group_threads = IR_THREADS_MAY_LEAVE;
     uint32_t has_watchdog = 0;
     if (find_device(index, &state->device, diag) &&
         read_attribute(state->device, CUDA_HAS_WATCHDOG, &has_watchdog, diag) &&
@@ -292,7 +293,6 @@ const Backend cuda_backend = {
     .name = "CUDA",
     .emit = codegen_ptx,
     .dump_extension = "ptx",
-    .group_threads = IR_THREADS_MAY_LEAVE,
     .count = count_devices,
     .describe = describe,
     .open = open_device,

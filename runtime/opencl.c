@@ -204,7 +204,6 @@ const Backend opencl_backend = {
     .name = "OpenCL",
     .emit = codegen_spirv,
     .dump_extension = "spv",
-    .group_threads = IR_THREADS_MUST_STAY,
     .count = opencl_count_devices,
     .describe = opencl_describe,
     .open = open_device,

@@ -170,6 +170,9 @@ bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 
 void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
 {
+    char version[DIAG_NAME_BYTES] = "";
+    opencl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    traits->group_threads = strstr(version, "PoCL") ? IR_THREADS_OF_POCL : IR_THREADS_MUST_STAY;
     traits->allocation_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     uint64_t arguments = read_number(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t);
     traits->options.buffer_limit =

@@ -132,7 +132,7 @@ static void *compile_thinned(RuntimeDevice *device, IrModule *module, const Code
 {
     if (!device->backend->queue)
         return phases_compile(device, module, options, diag);
-    if (!ir_group_lower(module, device->backend->group_threads, diag))
+    if (!ir_group_lower(module, device->traits.group_threads, diag))
         return NULL;
     return compile_variant(device, module, NULL, options, diag);
 }

@@ -72,7 +72,8 @@ bool ir_group_flatten(IrModule *module, Diag *diag);
 
 typedef enum IrGroupThreads {
     IR_THREADS_MAY_LEAVE, /* a barrier does not wait for an item that has ended */
-    IR_THREADS_MUST_STAY  /* every item must run every barrier; warps have one lane */
+    IR_THREADS_MUST_STAY, /* every item must run every barrier; warps have one lane */
+    IR_THREADS_OF_POCL    /* the same, with a way round that driver's faults */
 } IrGroupThreads;
 
 /* For a thread for each item. Of GROUP only the memory is left, as a SHARED pointer. */

@@ -45,18 +45,40 @@ static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
         cut = group_find_points(function);
     }
     bool uses_flags = faults.count != 0;
-    if (waits && threads == IR_THREADS_MUST_STAY)
+    if (waits && threads != IR_THREADS_MAY_LEAVE)
         uses_flags = group_find_variance(&cut, false).points_split;
     IrBuilder entry = ir_builder_after_phis(function, IR_ENTRY_BLOCK);
     group_index_by_iteration(&entry);
-    if (uses_flags && threads == IR_THREADS_MUST_STAY)
+    if (uses_flags && threads != IR_THREADS_MAY_LEAVE)
         group_run_in_lockstep(&cut);
     else if (uses_flags)
         stop_after_faults(&cut, faults);
     return uses_flags;
 }
 
-static void zero_memory(IrFunction *function, uint32_t first_byte)
+/* PoCL's usual way to compile barriers gives wrong code for some loops. It has a sound one too,
+ * which it takes for a kernel that has a barrier in a loop with two exits. This is such a loop; the
+ * flag is zero, so it ends at once. */
+static void wait_in_a_loop(IrBuilder *builder)
+{
+    IrFunction *function = builder->function;
+    IrBlockRef rest = ir_split_block(function, builder->before);
+    IrBlockRef header = ir_add_block(function);
+    IrBuilder loop = {function, builder->block};
+    ir_jump(&loop, header);
+    loop.block = header;
+    for (int way_out = 0; way_out < 2; way_out++) {
+        ir_insert(&loop, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
+        IrRef last =
+            ir_offset(&loop, group_memory(&loop), IR_GROUP_RESERVED_BYTES - sizeof(int32_t));
+        IrRef flag = ir_load(&loop, IR_I32, last, sizeof(int32_t));
+        group_leave_if(&loop, ir_binary(&loop, IR_EQ, flag, group_integer(&loop, way_out)), rest);
+    }
+    ir_jump(&loop, header);
+    builder->block = rest;
+}
+
+static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl)
 {
     IrGroupShape shape = ir_group_shape(function->module);
     if (first_byte == shape.zeroed_bytes)
@@ -69,7 +91,10 @@ static void zero_memory(IrFunction *function, uint32_t first_byte)
         ir_binary(&builder, IR_ADD, item, group_integer(&builder, first_byte / sizeof(int64_t)));
     group_zero_words(&builder, group_memory(&builder), first, shape.zeroed_bytes / sizeof(int64_t),
                      shape.size);
-    ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
+    if (for_pocl)
+        wait_in_a_loop(&builder);
+    else
+        ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
 
     IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
     IR_EACH_VALUE (function, builder.block, ref)
@@ -81,8 +106,10 @@ static bool lower(void *state)
 {
     const Lowering *job = state;
     IrFunction *function = job->module->functions.items[0];
+    bool for_pocl =
+        job->threads == IR_THREADS_OF_POCL && group_values_of(function, IR_BARRIER).count;
     bool uses_flags = keep_groups_together(function, job->threads);
-    zero_memory(function, uses_flags ? 0 : IR_GROUP_RESERVED_BYTES);
+    zero_memory(function, uses_flags || for_pocl ? 0 : IR_GROUP_RESERVED_BYTES, for_pocl);
     if (!ir_optimize(job->module, job->diag))
         return false;
     IrRefList memories = group_values_of(function, IR_GROUP);
