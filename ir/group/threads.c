@@ -56,6 +56,19 @@ static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
     return uses_flags;
 }
 
+/* PoCL's other method, of which more below, gives each item a slot of its own only if it sees the
+ * slot used on both sides of a barrier, and overlooks uses through a pointer that was made earlier.
+ * This code never runs. */
+static void use_slots(IrBuilder *builder, IrRef flag, IrRef index)
+{
+    IrRefList slots = group_values_of(builder->function, IR_SLOT);
+    for (uint32_t k = 0; k < slots.count; k++) {
+        IrRef place = ir_element(builder, slots.items[k], index, 1);
+        ir_store(builder, flag, ir_load(builder, IR_I8, place, 1), 1);
+        ir_store(builder, place, ir_resize(builder, index, IR_I8, false), 1);
+    }
+}
+
 /* PoCL's usual way to compile barriers gives wrong code for some loops. It has a sound one too,
  * which it takes for a kernel that has a barrier in a loop with two exits. This is such a loop; the
  * flag is zero, so it ends at once. */
@@ -73,6 +86,7 @@ static void wait_in_a_loop(IrBuilder *builder)
             ir_offset(&loop, group_memory(&loop), IR_GROUP_RESERVED_BYTES - sizeof(int32_t));
         IrRef flag = ir_load(&loop, IR_I32, last, sizeof(int32_t));
         group_leave_if(&loop, ir_binary(&loop, IR_EQ, flag, group_integer(&loop, way_out)), rest);
+        use_slots(&loop, last, flag);
     }
     ir_jump(&loop, header);
     builder->block = rest;
@@ -109,6 +123,7 @@ static bool lower(void *state)
     bool for_pocl =
         job->threads == IR_THREADS_OF_POCL && group_values_of(function, IR_BARRIER).count;
     bool uses_flags = keep_groups_together(function, job->threads);
+    ir_promote_slots(function);
     zero_memory(function, uses_flags || for_pocl ? 0 : IR_GROUP_RESERVED_BYTES, for_pocl);
     if (!ir_optimize(job->module, job->diag))
         return false;
