@@ -40,15 +40,18 @@ bool codegen_has_lines(const IrModule *module)
     return first_line(module) != NULL;
 }
 
-/* A string in PTX cannot hold a quotation mark, even an escaped one. */
+/* A string in PTX cannot hold a quotation mark, even an escaped one, and ptxas crashes on a path
+ * that ends without a name. */
 static LLVMMetadataRef file_of(const Lines *lines, const Site *site)
 {
     char path[PATH_MAX];
-    size_t length = strnlen(site->file, sizeof path);
+    size_t length = strnlen(site->file, sizeof path - 1);
     memcpy(path, site->file, length);
     for (size_t index = 0; index < length; index++)
         if (path[index] == '"')
             path[index] = '?';
+    if (!length || strchr("/\\", path[length - 1]))
+        path[length++] = '?';
     return LLVMDIBuilderCreateFile(lines->builder, path, length, "", 0);
 }
 
