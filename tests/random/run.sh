@@ -32,6 +32,7 @@ compile() {
     mapfile -t command <"$built/${1%-*}.command"
     rm -rf "$scratch/program"
     cp -rL "$built/$1" "$scratch/program"
+    rm -f "$scratch"/program/Random.{exe.mdb,pdb}
     mono "$built/Generator.exe" "$2" "$3" "$scratch/Kernels.cs"
     "${command[@]}" "$optimize" "-out:$scratch/program/Random.exe" "$scratch/Kernels.cs"
 }
