@@ -15,7 +15,7 @@ static IrRef own_field(Compiler *compiler, const IntrinsicCall *call, const char
 }
 
 /* The getter or the setter of an indexer, whichever was called. */
-static bool access(Compiler *compiler, IntrinsicCall *call, IrRef address, Type *element)
+static bool index_through(Compiler *compiler, IntrinsicCall *call, IrRef address, Type *element)
 {
     if (call->method->parameter_count == 3)
         cil_store(compiler, address, call->arguments[2], element);
@@ -45,7 +45,8 @@ static bool list_element(Compiler *compiler, IntrinsicCall *call)
                             cil_query(compiler, items, CIL_QUERY_LENGTH, 0));
     IrRef index =
         cil_check_index(compiler, cil_argument(compiler, call, 1), count, FAULT_LIST_INDEX);
-    return access(compiler, call, cil_element_address(compiler, items, index, element), element);
+    return index_through(compiler, call, cil_element_address(compiler, items, index, element),
+                         element);
 }
 
 static bool segment_element(Compiler *compiler, IntrinsicCall *call)
@@ -58,8 +59,8 @@ static bool segment_element(Compiler *compiler, IntrinsicCall *call)
     IrRef index =
         cil_check_index(compiler, cil_argument(compiler, call, 1), count, FAULT_LIST_INDEX);
     index = ir_binary(&compiler->builder, IR_ADD, index, own_field(compiler, call, "_offset"));
-    return access(compiler, call, cil_checked_element_address(compiler, array, index, element),
-                  element);
+    return index_through(compiler, call,
+                         cil_checked_element_address(compiler, array, index, element), element);
 }
 
 /* The framework picks the exception in a helper that returns it. */
@@ -92,7 +93,7 @@ Operand cil_call_array_interface(Compiler *compiler, Method *method, const Opera
     Type *element = cil_type_argument(compiler, method->owner);
     IrRef index =
         cil_check_index(compiler, cil_argument(compiler, &call, 1), length, FAULT_LIST_INDEX);
-    access(compiler, &call, cil_element_address(compiler, array, index, element), element);
+    index_through(compiler, &call, cil_element_address(compiler, array, index, element), element);
     return call.result;
 }
 
@@ -225,7 +226,7 @@ static bool string_character(Compiler *compiler, IntrinsicCall *call)
 {
     Type *character = call->method->result;
     IrRef text = cil_argument(compiler, call, 0);
-    return access(
+    return index_through(
         compiler, call,
         cil_checked_element_address(compiler, text, cil_argument(compiler, call, 1), character),
         character);

@@ -52,7 +52,7 @@ bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline);
 /* outline.c. Replaces the INVOKE by a CALL, if its arguments allow. */
 typedef enum Outlining { OUTLINE_DONE, OUTLINE_WAIT, OUTLINE_NEVER } Outlining;
 Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method);
-void cil_import_outline(Compiler *compiler, void *outline);
+void cil_import_outline(Compiler *compiler, void *state); /* of an Outline */
 void cil_type_outline_arguments(Compiler *compiler);
 
 /* pointers.c */
