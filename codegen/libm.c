@@ -91,12 +91,6 @@ static LLVMValueRef limit(Lowering *lowering, LLVMRealPredicate beyond, LLVMValu
                            lower_real_like(lowering, bound, real), real, "");
 }
 
-static LLVMValueRef multiply_add(Lowering *lowering, LLVMValueRef left, LLVMValueRef right,
-                                 LLVMValueRef addend)
-{
-    return lower_simple_intrinsic(lowering, "llvm.fma", (LLVMValueRef[]){left, right, addend}, 3);
-}
-
 /* e^x is 2^y * (1 + x - y ln 2) for y near x / ln 2. With y held finite, the second factor decides
  * what overflows. */
 static LLVMValueRef exponential_by_exp2(Lowering *lowering, LLVMValueRef power)
@@ -106,10 +100,10 @@ static LLVMValueRef exponential_by_exp2(Lowering *lowering, LLVMValueRef power)
         LLVMBuildFMul(lowering->builder, power, lower_real_like(lowering, M_LOG2E, power), "");
     binary = limit(lowering, LLVMRealOGT, binary, nextafter(1024, 0));
     LLVMValueRef rest =
-        multiply_add(lowering, binary, lower_real_like(lowering, -M_LN2, power), power);
-    rest = multiply_add(lowering, binary, lower_real_like(lowering, -LN2_REST, power), rest);
+        lower_fma(lowering, binary, lower_real_like(lowering, -M_LN2, power), power);
+    rest = lower_fma(lowering, binary, lower_real_like(lowering, -LN2_REST, power), rest);
     LLVMValueRef near = call_library(lowering, (Call){"exp2", &binary, 1});
-    return multiply_add(lowering, near, rest, near);
+    return lower_fma(lowering, near, rest, near);
 }
 
 /* The detours are where glibc misses OpenCL's bounds, by up to one ulp. */

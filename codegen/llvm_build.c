@@ -115,6 +115,12 @@ LLVMValueRef lower_simple_intrinsic(Lowering *lowering, const char *name, LLVMVa
     return lower_intrinsic(lowering, name, &type, 1, arguments, argument_count);
 }
 
+LLVMValueRef lower_fma(Lowering *lowering, LLVMValueRef left, LLVMValueRef right,
+                       LLVMValueRef addend)
+{
+    return lower_simple_intrinsic(lowering, "llvm.fma", (LLVMValueRef[]){left, right, addend}, 3);
+}
+
 LLVMValueRef lower_pure_call(Lowering *lowering, const char *name, LLVMValueRef *arguments,
                              unsigned argument_count)
 {

@@ -160,6 +160,10 @@ LLVMValueRef lower_intrinsic(Lowering *lowering, const char *name, LLVMTypeRef *
 LLVMValueRef lower_simple_intrinsic(Lowering *lowering, const char *name, LLVMValueRef *arguments,
                                     unsigned argument_count);
 
+/* left * right + addend, rounded once. */
+LLVMValueRef lower_fma(Lowering *lowering, LLVMValueRef left, LLVMValueRef right,
+                       LLVMValueRef addend);
+
 /* Calls a library function without effects, whose arguments and result have one type. */
 LLVMValueRef lower_pure_call(Lowering *lowering, const char *name, LLVMValueRef *arguments,
                              unsigned argument_count);

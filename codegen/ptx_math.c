@@ -23,12 +23,6 @@ static LLVMValueRef real(const Lowering *lowering, double value)
     return LLVMConstReal(lower_type(lowering, IR_F32), value);
 }
 
-static LLVMValueRef fuse(Lowering *lowering, LLVMValueRef left, LLVMValueRef right,
-                         LLVMValueRef addend)
-{
-    return lower_simple_intrinsic(lowering, "llvm.fma", (LLVMValueRef[]){left, right, addend}, 3);
-}
-
 static LLVMValueRef with_integer(Lowering *lowering, LLVMOpcode opcode, LLVMValueRef bits,
                                  int32_t constant)
 {
@@ -53,7 +47,7 @@ static LLVMValueRef polynomial(Lowering *lowering, LLVMValueRef x, const double 
 {
     LLVMValueRef sum = real(lowering, terms[0]);
     for (size_t index = 1; index < count; index++)
-        sum = fuse(lowering, sum, x, real(lowering, terms[index]));
+        sum = lower_fma(lowering, sum, x, real(lowering, terms[index]));
     return sum;
 }
 
@@ -65,10 +59,11 @@ typedef struct Reduction {
 /* The period is the sum of its parts. */
 static Reduction reduce(Lowering *lowering, LLVMValueRef x, const double *parts, size_t count)
 {
-    LLVMValueRef shifted = fuse(lowering, x, real(lowering, 1 / parts[0]), real(lowering, ROUNDER));
+    LLVMValueRef shifted =
+        lower_fma(lowering, x, real(lowering, 1 / parts[0]), real(lowering, ROUNDER));
     LLVMValueRef multiple = LLVMBuildFSub(lowering->builder, shifted, real(lowering, ROUNDER), "");
     for (size_t index = 0; index < count; index++)
-        x = fuse(lowering, multiple, real(lowering, -parts[index]), x);
+        x = lower_fma(lowering, multiple, real(lowering, -parts[index]), x);
     return (Reduction){view_as(lowering, IR_I32, shifted), x};
 }
 
@@ -114,11 +109,11 @@ static LLVMValueRef ordinary_logarithm(Lowering *lowering, LLVMValueRef x)
     LLVMValueRef series = polynomial(lowering, excess,
                                      TERMS(0.0873463452, -0.143074349, 0.149180084, -0.165705219,
                                            0.199620709, -0.250017554, 0.333339512, -0.499999911));
-    series = fuse(lowering, LLVMBuildFMul(builder, series, excess, ""), excess, excess);
-    LLVMValueRef power = fuse(
+    series = lower_fma(lowering, LLVMBuildFMul(builder, series, excess, ""), excess, excess);
+    LLVMValueRef power = lower_fma(
         lowering, LLVMBuildSIToFP(builder, exponent, LLVMTypeOf(x), ""), real(lowering, 0x1p-23),
         choose(lowering, is_tiny, real(lowering, -FRACTION_BITS), real(lowering, 0)));
-    return fuse(lowering, power, real(lowering, M_LN2), series);
+    return lower_fma(lowering, power, real(lowering, M_LN2), series);
 }
 
 static LLVMValueRef logarithm(Lowering *lowering, LLVMValueRef x)
@@ -141,7 +136,7 @@ static LLVMValueRef small_sine(Lowering *lowering, LLVMValueRef x, int quarters)
         polynomial(lowering, square, TERMS(2.43676986e-05, -0.00138865097, 0.0416666158, -0.5, 1));
     LLVMValueRef sine =
         polynomial(lowering, square, TERMS(-0.000195030661, 0.00833207089, -0.166666538));
-    sine = fuse(lowering, LLVMBuildFMul(builder, sine, square, ""), angle.rest, angle.rest);
+    sine = lower_fma(lowering, LLVMBuildFMul(builder, sine, square, ""), angle.rest, angle.rest);
 
     LLVMValueRef quadrant = with_integer(lowering, LLVMAdd, angle.multiple, quarters);
     LLVMValueRef result =

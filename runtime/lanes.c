@@ -43,14 +43,6 @@ bool lanes_finish(RuntimeDevice *device, uint32_t lane, Diag *diag)
     return finished;
 }
 
-bool lanes_finish_all(RuntimeDevice *device, Diag *diag)
-{
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
-        if (!lanes_finish(device, lane, diag))
-            return false;
-    return true;
-}
-
 void lanes_abandon(RuntimeDevice *device)
 {
     Diag ignored;

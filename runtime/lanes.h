@@ -53,7 +53,6 @@ bool lanes_wait(RuntimeDevice *device, uint32_t lane, Diag *diag);
 
 /* Waits, and delivers the downloads to host memory. */
 bool lanes_finish(RuntimeDevice *device, uint32_t lane, Diag *diag);
-bool lanes_finish_all(RuntimeDevice *device, Diag *diag);
 
 /* After a failure: waits for all that is queued, and delivers nothing. */
 void lanes_abandon(RuntimeDevice *device);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-IrRef cil_length(Compiler *compiler, IrRef array)
+static IrRef array_length(Compiler *compiler, IrRef array)
 {
     cil_check_not_null(compiler, array, FAULT_NULL);
     return cil_query(compiler, array, CIL_QUERY_LENGTH, 0);
@@ -24,7 +24,7 @@ IrRef cil_element_address(Compiler *compiler, IrRef array, IrRef index, Type *el
 
 IrRef cil_checked_element_address(Compiler *compiler, IrRef array, IrRef index, Type *element)
 {
-    index = cil_check_index(compiler, index, cil_length(compiler, array), FAULT_INDEX);
+    index = cil_check_index(compiler, index, array_length(compiler, array), FAULT_INDEX);
     return cil_element_address(compiler, array, index, element);
 }
 
@@ -40,7 +40,7 @@ static Type *element_type(Compiler *compiler, const CilInstruction *instruction,
 void cil_import_element(Compiler *compiler, const CilInstruction *instruction)
 {
     if (instruction->action == CIL_DO_LENGTH) {
-        IrRef length = cil_length(compiler, cil_object(compiler, cil_pop(compiler)));
+        IrRef length = array_length(compiler, cil_object(compiler, cil_pop(compiler)));
         cil_push_value(compiler, ir_resize(&compiler->builder, length, IR_I64, false));
         return;
     }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-IrRef cil_field_address(Compiler *compiler, Operand holder, const Field *field)
+static IrRef field_address(Compiler *compiler, Operand holder, const Field *field)
 {
     if (holder.kind == OPERAND_STRUCT)
         holder = cil_operand(cil_spill(compiler, holder, field->owner));
@@ -25,7 +25,7 @@ IrRef cil_field_address(Compiler *compiler, Operand holder, const Field *field)
 
 Operand cil_load_field(Compiler *compiler, Operand holder, const Field *field)
 {
-    return cil_load(compiler, cil_field_address(compiler, holder, field), field->type);
+    return cil_load(compiler, field_address(compiler, holder, field), field->type);
 }
 
 static IrRef static_address(Compiler *compiler, const Field *field)
@@ -72,7 +72,7 @@ void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
         return;
     }
     IrRef address = field->info.is_static ? static_address(compiler, field)
-                                          : cil_field_address(compiler, holder, field);
+                                          : field_address(compiler, holder, field);
     if (stores)
         cil_store(compiler, address, value, field->type);
     else

@@ -56,12 +56,10 @@ Operand cil_convert_unsigned(Compiler *compiler, Operand operand, IrType type);
 
 /* fields.c */
 void cil_import_field(Compiler *compiler, const CilInstruction *instruction);
-IrRef cil_field_address(Compiler *compiler, Operand holder, const Field *field);
 Operand cil_load_field(Compiler *compiler, Operand holder, const Field *field);
 
 /* arrays.c */
 void cil_import_element(Compiler *compiler, const CilInstruction *instruction);
-IrRef cil_length(Compiler *compiler, IrRef array);
 IrRef cil_element_address(Compiler *compiler, IrRef array, IrRef index,
                           Type *element); /* unchecked */
 IrRef cil_checked_element_address(Compiler *compiler, IrRef array, IrRef index, Type *element);

@@ -2,18 +2,6 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 
-static IrType bits_type(IrType type)
-{
-    return ir_type_info[type].size_bytes == 4 ? IR_I32 : IR_I64;
-}
-
-static IrRef as_type(Compiler *compiler, IrRef value, IrType type)
-{
-    return cil_ir_type(compiler, value) == type
-               ? value
-               : ir_unary(&compiler->builder, IR_BITCAST, type, value);
-}
-
 static IrType target_type(Compiler *compiler, const IntrinsicCall *call)
 {
     IrType type = call->method->result->ir_type;
@@ -41,7 +29,7 @@ static IrRef float_extreme(Compiler *compiler, const IntrinsicCall *call, IrType
 {
     IrBuilder *builder = &compiler->builder;
     IrFunction *function = builder->function;
-    IrType bits = bits_type(type);
+    IrType bits = cil_bits_type(type);
     IrRef value = cil_argument(compiler, call, 1);
     IrRef first = atomic(compiler, call, IR_ATOMIC_OR, ir_constant(function, bits, 0));
     IrBlockRef retry = ir_add_block(function);
@@ -51,14 +39,15 @@ static IrRef float_extreme(Compiler *compiler, const IntrinsicCall *call, IrType
 
     builder->block = retry;
     IrRef held_bits = ir_phi(function, retry, bits);
-    IrRef held = as_type(compiler, held_bits, type);
+    IrRef held = ir_unary(builder, IR_BITCAST, type, held_bits);
     bool wants_least = call->detail == IR_ATOMIC_SMIN;
     ir_branch(builder,
               ir_binary(builder, IR_FLT, wants_least ? value : held, wants_least ? held : value),
               swap, done);
 
     builder->block = swap;
-    IrRef found = swap_if_equal(compiler, call, held_bits, as_type(compiler, value, bits));
+    IrRef found =
+        swap_if_equal(compiler, call, held_bits, ir_unary(builder, IR_BITCAST, bits, value));
     ir_branch(builder, ir_binary(builder, IR_EQ, found, held_bits), done, retry);
     ir_value(function, held_bits)->operands[0] = first;
     ir_value(function, held_bits)->operands[1] = found;
@@ -84,8 +73,9 @@ static bool update(Compiler *compiler, IntrinsicCall *call)
     IrRef value = cil_argument(compiler, call, 1);
     if (ir_is_float(type) && call->detail == IR_ATOMIC_ADD)
         return cil_return(compiler, call, atomic(compiler, call, IR_ATOMIC_FADD, value));
-    IrRef old = atomic(compiler, call, call->detail, as_type(compiler, value, bits_type(type)));
-    return cil_return(compiler, call, as_type(compiler, old, type));
+    IrRef bits = ir_unary(&compiler->builder, IR_BITCAST, cil_bits_type(type), value);
+    IrRef old = atomic(compiler, call, call->detail, bits);
+    return cil_return(compiler, call, ir_unary(&compiler->builder, IR_BITCAST, type, old));
 }
 
 /* Interlocked's additions give the new value. Without an amount, it is the row's detail. */
@@ -102,11 +92,13 @@ static bool add_and_fetch(Compiler *compiler, IntrinsicCall *call)
 
 static bool compare_exchange(Compiler *compiler, IntrinsicCall *call)
 {
+    IrBuilder *builder = &compiler->builder;
     IrType type = target_type(compiler, call);
-    IrRef desired = as_type(compiler, cil_argument(compiler, call, 1), bits_type(type));
-    IrRef expected = as_type(compiler, cil_argument(compiler, call, 2), bits_type(type));
-    return cil_return(compiler, call,
-                      as_type(compiler, swap_if_equal(compiler, call, expected, desired), type));
+    IrType bits = cil_bits_type(type);
+    IrRef desired = ir_unary(builder, IR_BITCAST, bits, cil_argument(compiler, call, 1));
+    IrRef expected = ir_unary(builder, IR_BITCAST, bits, cil_argument(compiler, call, 2));
+    IrRef found = swap_if_equal(compiler, call, expected, desired);
+    return cil_return(compiler, call, ir_unary(builder, IR_BITCAST, type, found));
 }
 
 #define INTERLOCKED "System.Threading.Interlocked"

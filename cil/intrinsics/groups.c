@@ -76,24 +76,11 @@ static bool shared_array(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-static IrType bits_type(IrType type)
-{
-    if (!ir_is_float(type))
-        return type;
-    return type == IR_F32 ? IR_I32 : IR_I64;
-}
-
-static IrRef reinterpret(IrBuilder *builder, IrRef ref, IrType type)
-{
-    return ir_type_of(builder->function, ref) == type ? ref
-                                                      : ir_unary(builder, IR_BITCAST, type, ref);
-}
-
 static void add_words(Compiler *compiler, IrRefList *words, IrRef leaf)
 {
     IrBuilder *builder = &compiler->builder;
-    IrType type = bits_type(cil_ir_type(compiler, leaf));
-    IrRef bits = reinterpret(builder, leaf, type);
+    IrType type = cil_bits_type(cil_ir_type(compiler, leaf));
+    IrRef bits = ir_unary(builder, IR_BITCAST, type, leaf);
     LIST_PUSH(&compiler->arena, *words, ir_resize(builder, bits, IR_I32, false));
     if (type != IR_I64)
         return;
@@ -103,13 +90,13 @@ static void add_words(Compiler *compiler, IrRefList *words, IrRef leaf)
 
 static IrRef take_words(IrBuilder *builder, const IrRef **word, IrType type)
 {
-    IrRef bits = ir_resize(builder, *(*word)++, bits_type(type), false);
-    if (bits_type(type) == IR_I64) {
+    IrRef bits = ir_resize(builder, *(*word)++, cil_bits_type(type), false);
+    if (cil_bits_type(type) == IR_I64) {
         IrRef high = ir_binary(builder, IR_SHL, ir_resize(builder, *(*word)++, IR_I64, false),
                                ir_constant(builder->function, IR_I64, WORD_BITS));
         bits = ir_binary(builder, IR_OR, bits, high);
     }
-    return reinterpret(builder, bits, type);
+    return ir_unary(builder, IR_BITCAST, type, bits);
 }
 
 /* The shuffles stand side by side, so that a processor does them all in one step. */
