@@ -21,7 +21,7 @@ typedef enum SpirvSection {
 typedef struct SpirvWriter {
     Arena arena;
     SpirvWords sections[SPIRV_SECTION_COUNT];
-    SpirvWords *code; /* where spirv_do and spirv_value write */
+    SpirvWords *code; /* where SPIRV_DO and spirv_value write */
     uint32_t last_id;
     uint32_t library; /* OpenCL.std */
     ArenaMap made;
