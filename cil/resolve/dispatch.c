@@ -75,6 +75,12 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
                                                    IR_OBJECT, arm->arguments[0].value, IR_NONE));
         return cil_call(compiler, accessor, arm->arguments);
     }
+    /* Their methods wait for an array or a delegate, and would be postponed for ever. */
+    const CilTypeInfo *owner = &arm->method->owner->info;
+    if (owner->is_delegate ||
+        (!strcmp(owner->name, "System.Array") && type->info.kind != CIL_ARRAY))
+        cil_refuse(compiler, DIAG_INVALID_IL, "call %s on an object of another type",
+                   arm->method->display_name);
     if (!arm->method->info.is_virtual)
         return cil_call(compiler, arm->method, arm->arguments);
     if (type->info.kind == CIL_ARRAY)
