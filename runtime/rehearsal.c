@@ -3,6 +3,7 @@
 #include "ir/build.h"
 #include "ir/passes.h"
 #include "ir/roots.h"
+#include "ir/simd/simd.h"
 #include "runtime/sizes.h"
 
 /* Setting this much aside takes about as long as compiling a small kernel. */
@@ -16,7 +17,7 @@ static const double fading = 0.95;
 
 typedef struct Silencing {
     IrModule *module;
-    bool foretells_faults;
+    bool fast_math, foretells_faults;
     Diag *diag;
 } Silencing;
 
@@ -51,12 +52,15 @@ static bool silence(void *state)
     for (uint32_t index = 0; index < module->parameters.count; index++)
         if ((before[index] & ~IR_USE_LOAD) && after[index])
             silencing->foretells_faults = false;
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (ir_simd_approximates(module->functions.items[index], silencing->fast_math))
+            silencing->foretells_faults = false;
     return true;
 }
 
 static bool compile_rehearsal(RuntimeProgram *program, Diag *diag)
 {
-    Silencing silencing = {ir_module_clone(program->module, diag), false, diag};
+    Silencing silencing = {ir_module_clone(program->module, diag), program->fast_math, false, diag};
     if (!silencing.module)
         return false;
     bool compiled = arena_protect(silence, &silencing, diag);

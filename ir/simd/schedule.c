@@ -175,12 +175,13 @@ static bool build_vector(void *state)
     return schedule->built = true;
 }
 
-/* The library's vector functions round differently from its scalar ones. */
-static bool approximates(const IrFunction *kernel)
+bool ir_simd_approximates(const IrFunction *kernel, bool fast_math)
 {
     for (IrRef ref = 1; ref < kernel->values.count; ref++) {
         const IrValue *value = ir_value(kernel, ref);
         if (value->block && value->op == IR_MATH && !ir_math_info[value->immediate].exact)
+            return true;
+        if (value->block && fast_math && ir_is_float(value->type) && value->op != IR_LOAD)
             return true;
     }
     return false;
@@ -189,8 +190,8 @@ static bool approximates(const IrFunction *kernel)
 static bool choose_rival(void *state)
 {
     Schedule *schedule = state;
-    if (approximates(schedule->module->functions.items[0]) || !plan_lanes(schedule) ||
-        schedule->cost > SURE_LOSS ||
+    if (ir_simd_approximates(schedule->module->functions.items[0], false) ||
+        !plan_lanes(schedule) || schedule->cost > SURE_LOSS ||
         (schedule->cost < SURE_GAIN && !simd_cost_is_doubtful(&schedule->facts)))
         schedule->lanes = 0;
     else if (schedule->cost < WORTHWHILE_COST)

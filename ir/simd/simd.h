@@ -24,6 +24,10 @@ typedef struct IrSimdOptions {
  * faults. A kernel that lanes cannot run is scalar whatever `lanes` says. */
 IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options, Diag *diag);
 
+/* Whether two compilations may give different bits: the library's vector functions round
+ * differently from its scalar ones, and fast math regroups as it likes. */
+bool ir_simd_approximates(const IrFunction *kernel, bool fast_math);
+
 /* The cost is an estimate. If it may have chosen wrongly between scalar code and lanes, and the two
  * give the same bits, this sets `lanes` to the other choice; else to 0. */
 bool ir_simd_find_rival(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,

@@ -215,3 +215,19 @@ static void a_loop_that_reads_its_writes_is_not_rehearsed(void)
     expect_undone_after_write(WRITE_THEN_INDEX("y"), true);
 }
 ON_TARGET(transfers, a_loop_that_reads_its_writes_is_not_rehearsed, cpu, ON_CPU)
+
+/* A rehearsal's cosine might round the other way, and miss the fault. */
+static void an_index_from_inexact_math_is_not_rehearsed(void)
+{
+    /* clang-format off */
+    expect_undone_after_write(KERNEL_OVER_X_Y("inexact index", "",
+        AT("x", "iteration")
+        "%angle:f32 = load[4] %x\n"
+        "%cosine:f32 = math[cos] %angle\n"
+        "%one:i32 = ftosi %cosine\n"
+        "%index:i32 = sub 0:i32, %one\n"
+        AT("y", "%index")
+        "store[4] %y, 7:i32\n"), false);
+    /* clang-format on */
+}
+ON_TARGET(transfers, an_index_from_inexact_math_is_not_rehearsed, cpu, ON_CPU)
