@@ -114,6 +114,26 @@ namespace Conformance
             });
         }
 
+        public static void BuffersDoNotWaitForHostLoops()
+        {
+            int[] busy = new int[1], fourth = new int[1];
+            Action<long> spin = i => { if (i < 0) busy[0] = 1; };
+            Task waiting = null;
+            using (GpuBuffer<int> buffer = Gpu.Allocate<int>(1))
+            {
+                GpuView<int> view = buffer.View;
+                During(Gpu, spin, () => During(Gpu, spin, () => During(Gpu, spin, () =>
+                {
+                    waiting = Gpu.ForAsync(0, 1, i => fourth[i] = 4);
+                    Task loop = Gpu.ForAsync(0, 1, i => view[i] = 5);
+                    Check.Equal(new[] { 5 }, buffer.ToArrayAsync().Result);
+                    Await(loop);
+                })));
+            }
+            Await(waiting);
+            Check.Equal(4, fourth[0]);
+        }
+
         public static void CallsOnBuffersKeepTheirOrder()
         {
             using (GpuBuffer<int> buffer = Gpu.Allocate<int>(N))

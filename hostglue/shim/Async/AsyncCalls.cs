@@ -53,7 +53,7 @@ namespace ParallelGpu
             }
             try
             {
-                if (loop == null || !await TryBeside(loop, left, cancellation).ConfigureAwait(false))
+                if (loop == null || !await TryBeside(loop, earlier, left, cancellation).ConfigureAwait(false))
                     await earlier.ContinueWith(done => work(), cancellation, TaskContinuationOptions.None, TaskScheduler.Default).ConfigureAwait(false);
             }
             finally
@@ -62,18 +62,29 @@ namespace ParallelGpu
             }
         }
 
-        private async Task<bool> TryBeside(AsyncLoop loop, TaskCompletionSource<bool> left, CancellationToken cancellation)
+        private async Task<bool> TryBeside(AsyncLoop loop, Task earlier, TaskCompletionSource<bool> left, CancellationToken cancellation)
         {
-            await sides.WaitAsync(cancellation).ConfigureAwait(false);
+            Task seat = sides.WaitAsync(cancellation);
             try
             {
+                // The queue must not wait for loops on the sides, which may run for any time.
+                if (await Task.WhenAny(seat, earlier).ConfigureAwait(false) != seat)
+                {
+                    if (await Task.Run(() => loop.UsesBuffers(executor), cancellation).ConfigureAwait(false))
+                        return false;
+                    left.SetResult(true);
+                }
+                await seat.ConfigureAwait(false);
                 return await Task.Run(() => TryOnSide(loop, left), cancellation).ConfigureAwait(false);
             }
             finally
             {
-                sides.Release();
+                GiveUp(seat);
             }
         }
+
+        private void GiveUp(Task seat) => seat.ContinueWith(taken => sides.Release(), CancellationToken.None,
+            TaskContinuationOptions.OnlyOnRanToCompletion | TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
 
         private bool TryOnSide(AsyncLoop loop, TaskCompletionSource<bool> left)
         {
@@ -86,7 +97,7 @@ namespace ParallelGpu
             {
                 if (loop.UsesBuffers(side))
                     return false;
-                left.SetResult(true);
+                left.TrySetResult(true);
                 loop.Run(side);
                 return true;
             }
