@@ -58,6 +58,40 @@ namespace Conformance
             }
         }
 
+        public static void SharedArrayThatOnlySomeItemsAskFor() => Launcher.Both((launcher, size) =>
+        {
+            var seen = new int[size];
+            launcher.Launch(1, size, () =>
+            {
+                if (Group.Index == 0) seen[0] = Group.Shared<long>(3).Length;
+                Span<int> common = Group.Shared<int>(1);
+                if (Group.Index == 0) common[0] = 7;
+                Group.Barrier();
+                seen[Group.Index] = common[0];
+            });
+            Check.Equal(Inputs.Fill(size, k => 7), seen);
+        }, 4);
+
+        static Type Internal(string name, params Type[] arguments)
+        {
+            Type type = typeof(Gpu).Assembly.GetType("ParallelGpu." + name, throwOnError: true);
+            return arguments.Length == 0 ? type : type.MakeGenericType(arguments);
+        }
+
+        // Only CUDA sorts by groups with warps of 32, so no public call takes that path without a card.
+        public static void SortByGroupsWithWarpsOf32()
+        {
+            const int Length = 2500;
+            int[] keys = Inputs.Fill(Length, k => (int)Inputs.Hash(k % 300, 1)), values = Inputs.Fill(Length, k => k);
+            int[] order = values.OrderBy(k => keys[k]).ToArray();
+            Type store = Internal("ArrayStore`1", typeof(int)), sorter = Internal("Sorter`3", typeof(int), typeof(int), Internal("GroupTeam"));
+            object bitsOf = Internal("Radix").GetMethod("BitsOf").MakeGenericMethod(typeof(int)).Invoke(null, null);
+            object[] stores = new[] { keys, values, new int[Length] }.Select(array => Activator.CreateInstance(store, array)).ToArray();
+            using (Gpu gpu = Open())
+                sorter.GetMethod("Sort").MakeGenericMethod(store, store, store).Invoke(Activator.CreateInstance(sorter, gpu, Length, bitsOf), stores);
+            Check.Equal(order, values);
+        }
+
         public static void Algorithms()
         {
             using (Gpu gpu = Open())

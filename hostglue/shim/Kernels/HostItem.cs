@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 
 namespace ParallelGpu.Kernels
 {
@@ -10,7 +11,7 @@ namespace ParallelGpu.Kernels
 
         private readonly object[] sent;
         private readonly int lane;
-        private int arrayCount;
+        private readonly Dictionary<(int, Type), int> arrayCounts = new Dictionary<(int, Type), int>();
 
         public HostItem(HostGrid grid, HostGroup group, int index)
         {
@@ -49,8 +50,14 @@ namespace ParallelGpu.Kernels
             Warp.Leave();
         }
 
-        /// <summary>The host cannot tell one place in the code from another, so it counts the calls.</summary>
-        public T[] NextArray<T>(int length) => Group.Shared<T>(arrayCount++, length);
+        /// <summary>The host cannot tell one place in the code from another, so it counts the calls of each length and type.</summary>
+        public T[] NextArray<T>(int length)
+        {
+            int earlier;
+            arrayCounts.TryGetValue((length, typeof(T)), out earlier);
+            arrayCounts[(length, typeof(T))] = earlier + 1;
+            return Group.Shared<T>(earlier, length);
+        }
 
         /// <summary>Gives what each lane passed; null for one that has returned.</summary>
         public object[] Exchange(object value)
