@@ -68,9 +68,10 @@ function(cilgpu_link_into folder file)
 endfunction()
 
 # Makes FOLDER/PROGRAM.exe, under the current build folder, ready for `mono` or `dotnet` to run:
-# the shim and the engine stand beside it. Other arguments are those of cilgpu_add_assembly.
+# the shim and the engine stand beside it. UNTIERED has .NET compile each method only once.
+# Other arguments are those of cilgpu_add_assembly.
 function(cilgpu_add_program name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "HOST;FOLDER;PROGRAM" "")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "UNTIERED" "HOST;FOLDER;PROGRAM" "")
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${arg_FOLDER}")
     cilgpu_add_assembly(${name} HOST ${arg_HOST} OUTPUT "${folder}/${arg_PROGRAM}.exe"
         ${arg_UNPARSED_ARGUMENTS} REFERENCES "${CILGPU_SHIM_${arg_HOST}}")
@@ -78,6 +79,10 @@ function(cilgpu_add_program name)
     cilgpu_link_into("${folder}" "${CILGPU_SHIM_${arg_HOST}}")
     cilgpu_link_into("${folder}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcilgpu.so")
     if(arg_HOST STREQUAL dotnet)
+        set(tiered true)
+        if(arg_UNTIERED)
+            set(tiered false)
+        endif()
         configure_file("${PROJECT_SOURCE_DIR}/.cmake/runtimeconfig.json.in"
             "${folder}/${arg_PROGRAM}.runtimeconfig.json")
     endif()

@@ -38,6 +38,7 @@ run_job() {
     case $1 in
         unit) run_unit "${@:2}" ;;
         conformance | random | stress) run_program "$@" ;;
+        lanes) CILGPU_SIMD_LANES=$2 CILGPU_DUMP='' run_program "$3" mcs-release Cpu "${@:4}" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;
         *) "$runner/../$1/$2.sh" "$CILGPU_BUILD" "${@:3}" ;;
     esac

@@ -32,6 +32,8 @@ list_jobs() {
     list_scripts cli
     list_scripts sample
     list_programs roslyn-release mcs-release roslyn-debug
+    # These repeat the CPU's tests at forced widths, so they run only when named.
+    [[ ${1:-} != lanes ]] || printf '%s\n' lanes\ {1,4,8,16}\ {conformance,random}
     # These make and install packages, so they run only when named.
     [[ ${1:-} != route ]] || list_scripts route
 }

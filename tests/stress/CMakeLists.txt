@@ -3,9 +3,10 @@ cilgpu_sources(sources *.cs)
 foreach(name Background Check Inputs Oracle Program Smoke Snapshot)
     list(APPEND sources "${PROJECT_SOURCE_DIR}/tests/conformance/${name}.cs")
 endforeach()
+# Recompiling hot methods takes megabytes of native memory, which would look like a leak.
 foreach(host IN LISTS CILGPU_HOSTS)
-    cilgpu_add_program(stress-${host} HOST ${host} FOLDER ${host} PROGRAM Stress SOURCES ${sources}
-        OPTIONS -define:STRESS)
+    cilgpu_add_program(stress-${host} HOST ${host} FOLDER ${host} PROGRAM Stress UNTIERED
+        SOURCES ${sources} OPTIONS -define:STRESS)
 endforeach()
 
 add_executable(races EXCLUDE_FROM_ALL races.c)
