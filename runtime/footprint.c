@@ -258,15 +258,48 @@ static bool residents_are_distinct(const Call *call)
     return true;
 }
 
+static bool rows_overlap(RuntimeRows rows, const Span *span)
+{
+    for (size_t row = 0; row < rows.count; row++) {
+        uintptr_t begin = (uintptr_t)rows.addresses[row];
+        if (begin < end_of(span) &&
+            begin + ((size_t)rows.lengths[row] * rows.element_bytes) > begin_of(span))
+            return true;
+    }
+    return false;
+}
+
+/* Of coarse spans: whether all that meets a written one is the hull of rows that are only read,
+ * none of which does itself. */
+static bool rows_avoid_writes(SpanList spans, const Call *call)
+{
+    const Span *limit = spans.items + spans.count;
+    for (const Span *written = spans.items; written < limit; written++) {
+        if (!(written->flags & SPAN_WRITTEN))
+            continue;
+        if (written->flags & SPAN_ROW)
+            return false;
+        for (const Span *other = spans.items; other < limit; other++) {
+            if (other->parameter == written->parameter || begin_of(other) >= end_of(written) ||
+                end_of(other) <= begin_of(written))
+                continue;
+            if (!(other->flags & SPAN_ROW) ||
+                rows_overlap(call->arguments[other->parameter].rows, written))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool footprint_is_distinct(Footprint *footprint, const Call *call, bool *distinct, Diag *diag)
 {
     *distinct = residents_are_distinct(call);
     if (!*distinct)
         return true;
-    /* Rows seldom mingle with what is written elsewhere, and then need no sorting. */
+    /* Rows are seldom written or mingled with what is, and then need no sorting. */
     if (!build(footprint, call, NULL, true, diag))
         return false;
-    if (spans_are_distinct(footprint->spans))
+    if (spans_are_distinct(footprint->spans) || rows_avoid_writes(footprint->spans, call))
         return true;
     if (!build(footprint, call, NULL, false, diag))
         return false;

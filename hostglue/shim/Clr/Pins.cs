@@ -11,7 +11,7 @@ namespace ParallelGpu.Clr
     /// <summary>The objects that one launch keeps in place. Handles are reused: making one costs most.</summary>
     internal sealed unsafe class Pins : IDisposable
     {
-        private const int LeastShare = 1 << 15, ShareLimit = 8;
+        private const int LeastShare = 1 << 13, ShareLimit = 8;
 
         private readonly List<RowPinner> pinners = new List<RowPinner>();
         private int busyPinners;
