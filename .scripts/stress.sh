@@ -35,13 +35,13 @@ check_races() {
     CILGPU_CACHE_DIR=$cache "$build/thread/tests/stress/races"
 }
 
-# run_fuzzers [il|ir] [SECONDS]
+# run_fuzzers [il|ir] [SECONDS [LIBFUZZER-OPTION...]]
 run_fuzzers() {
     local target targets=(il ir)
     [[ ${1:-} != i[lr] ]] || { targets=("$1") && shift; }
     build_sanitized address address,undefined "${targets[@]/#/fuzz_}"
     for target in "${targets[@]}"; do
-        "$root/tests/fuzz/run.sh" "$build/address" "$target" "${1:-1200}"
+        "$root/tests/fuzz/run.sh" "$build/address" "$target" "${1:-1200}" "${@:2}"
     done
 }
 
@@ -57,7 +57,8 @@ run_stress() {
             ;;
         quick)
             check_memory cil
-            run_fuzzers 3
+            # Only the seeds, so that CI gives the same answer every time.
+            run_fuzzers 60 -runs=0
             ;;
         address)
             shift

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: run.sh SANITIZED-BUILD-FOLDER TARGET SECONDS
+# usage: run.sh SANITIZED-BUILD-FOLDER TARGET SECONDS [LIBFUZZER-OPTION...]
 # Fuzzes from the seeds and from the corpus that earlier runs left in the build folder.
 set -euo pipefail
 
