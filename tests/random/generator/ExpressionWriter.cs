@@ -26,7 +26,7 @@ namespace Generator
             if (type == "Cell") return $"new Cell({Value("int", depth)}, {Value("float", depth)})";
             if (type == "bool") return Condition(depth);
             if (dice.OneIn(5)) return Converted(type, depth);
-            return Types.IsFloat(type) ? FloatOperation(type, depth) : $"(({type}){IntegerOperation(type, depth)})";
+            return Types.IsFloat(type) ? FloatOperation(type, depth) : $"unchecked(({type}){IntegerOperation(type, depth)})";
         }
 
         /// <summary>Something that can be assigned, or null if the scope has none of that type.</summary>
@@ -125,7 +125,7 @@ namespace Generator
             if (Types.IsFloat(source) && !Types.IsFloat(type)) return $"(({type})Truncated({value}))";
             if (source == "ulong" && Types.IsFloat(type)) value = "(long)" + value;
             if (type == "ulong" && source != "ulong") value = "(long)" + value;
-            return Gamble() ? $"checked(({type})unchecked({value}))" : $"(({type}){value})";
+            return Gamble() ? $"checked(({type})unchecked({value}))" : $"unchecked(({type}){value})";
         }
 
         string IntegerOperation(string type, int depth)
