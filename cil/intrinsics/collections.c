@@ -277,6 +277,15 @@ static bool storage_element(Compiler *compiler, IntrinsicCall *call)
                                           cil_method_argument(compiler, call->method, 0)));
 }
 
+static bool storage_span(Compiler *compiler, IntrinsicCall *call)
+{
+    IrRef storage = cil_argument(compiler, call, 0);
+    IrRef data = cil_data(compiler, storage, cil_method_argument(compiler, call->method, 0));
+    call->result = cil_make_span(compiler, call->method->result, data,
+                                 cil_query(compiler, storage, CIL_QUERY_LENGTH, 0));
+    return true;
+}
+
 static bool refuse_shape_change(Compiler *compiler, IntrinsicCall *call)
 {
     cil_refuse(compiler, DIAG_SHAPE_CHANGE, "call %s, which changes the shape of a collection",
@@ -310,6 +319,7 @@ const Intrinsic cil_collection_intrinsics[] = {
     {"System.String", "get_Chars", 2, string_character, 0},
     {"System.String", "Equals", 2, strings_equal, 0},
     {"ParallelGpu.Intrinsics", "Element", 2, storage_element, 0},
+    {"ParallelGpu.Intrinsics", "Elements", 1, storage_span, 0},
     {"ParallelGpu.Intrinsics", "Length", 1, storage_length, 0},
     {0},
 };

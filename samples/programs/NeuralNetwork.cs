@@ -21,16 +21,19 @@ static class NeuralNetwork
 
         public float Activation(float x, float y) => Math.Max(Weights.X * x + Weights.Y * y + Weights.Z, 0);
 
-        public Vector4 Gradient(Example example)
+        Vector4 Gradient(Example example)
         {
             float activation = Activation(example.X, example.Y), slope = activation > 0 ? Weights.W : 0;
             return example.Error * new Vector4(slope * example.X, slope * example.Y, slope, activation);
         }
 
-        public Neuron Descend(Vector4 gradient)
+        public void Learn(Span<Example> examples)
         {
-            Vector4 velocity = Momentum * Velocity - LearningRate / Points * gradient;
-            return new Neuron { Weights = Weights + velocity, Velocity = velocity };
+            Vector4 gradient = Vector4.Zero;
+            for (int i = 0; i < examples.Length; i++)
+                gradient += Gradient(examples[i]);
+            Velocity = Momentum * Velocity - LearningRate / Points * gradient;
+            Weights += Velocity;
         }
     }
 
@@ -68,20 +71,8 @@ static class NeuralNetwork
             GpuView<Neuron> neurons = neuronBuffer.View;
             for (int epoch = 0; epoch < Epochs; epoch++)
             {
-                gpu.For(0, Points, i =>
-                {
-                    float output = 0;
-                    for (int n = 0; n < Neurons; n++)
-                        output += neurons[n].Weights.W * neurons[n].Activation(examples[i].X, examples[i].Y);
-                    examples[i].Error = output - examples[i].Label;
-                });
-                gpu.For(0, Neurons, n =>
-                {
-                    Vector4 gradient = Vector4.Zero;
-                    for (int i = 0; i < Points; i++)
-                        gradient += neurons[n].Gradient(examples[i]);
-                    neurons[n] = neurons[n].Descend(gradient);
-                });
+                gpu.For(0, Points, i => Measure(neurons, ref examples[i]));
+                gpu.For(0, Neurons, n => neurons[n].Learn(examples));
             }
             return neuronBuffer.ToArray();
         }
@@ -91,22 +82,18 @@ static class NeuralNetwork
     {
         for (int epoch = 0; epoch < Epochs; epoch++)
         {
-            Compare.OnHost(0, Points, i => examples[i].Error = Predict(neurons, examples[i]) - examples[i].Label);
-            Compare.OnHost(0, Neurons, n =>
-            {
-                Vector4 gradient = Vector4.Zero;
-                for (int i = 0; i < Points; i++)
-                    gradient += neurons[n].Gradient(examples[i]);
-                neurons[n] = neurons[n].Descend(gradient);
-            });
+            Compare.OnHost(0, Points, i => Measure(neurons, ref examples[i]));
+            Compare.OnHost(0, Neurons, n => neurons[n].Learn(examples));
         }
         return neurons;
     }
 
-    static float Predict(Neuron[] neurons, Example example)
+    static void Measure(Span<Neuron> neurons, ref Example example) => example.Error = Predict(neurons, example) - example.Label;
+
+    static float Predict(Span<Neuron> neurons, Example example)
     {
         float output = 0;
-        for (int n = 0; n < Neurons; n++)
+        for (int n = 0; n < neurons.Length; n++)
             output += neurons[n].Weights.W * neurons[n].Activation(example.X, example.Y);
         return output;
     }

@@ -40,6 +40,55 @@ namespace Conformance
             Check.Equal(Fill(N, i => input[N - 1 - i] + 3 * (N - i)), output);
         }
 
+        static void Turn(Span<int> row)
+        {
+            int first = row[0];
+            row.Slice(1).CopyTo(row);
+            row[row.Length - 1] = first;
+        }
+
+        static int CountOf(ReadOnlySpan<int> values) => values.Length;
+
+        public static void ViewsAreSpansInALoop()
+        {
+            const int Width = 5;
+            int[] expected = Ints(3), lengths = new int[N / Width];
+            using (GpuBuffer<int> buffer = Gpu.Upload(expected))
+            {
+                GpuView<int> view = buffer.View;
+                Gpu.For(0, N / Width, row =>
+                {
+                    Span<int> all = view;
+                    Turn(all.Slice(row * Width, Width));
+                    lengths[row] = CountOf(view);
+                });
+                for (int row = 0; row < N / Width; row++) Turn(new Span<int>(expected, row * Width, Width));
+                Check.Equal(expected, buffer.ToArray());
+                Check.Equal(Fill(N / Width, row => N), lengths);
+                Check.Throws<ArgumentOutOfRangeException>(() => Gpu.For(0, 1, i => Turn(view.AsSpan().Slice(N - i, Width))));
+                Check.Throws<NotSupportedException>(() => view.AsSpan());
+            }
+        }
+
+        struct Measure : IGpuForKernel
+        {
+            public GpuView<int> Unset;
+            public int[] Lengths;
+
+            public void Execute(int index)
+            {
+                Span<int> all = Unset;
+                Lengths[index] = all.Length > 0 ? all[0] : -1;
+            }
+        }
+
+        public static void ADefaultViewInAKernelIsAnEmptySpan()
+        {
+            var lengths = new int[2];
+            Gpu.For(0, 2, new Measure { Unset = default(GpuView<int>), Lengths = lengths });
+            Check.Equal(new[] { -1, -1 }, lengths);
+        }
+
         struct Awkward
         {
             public bool Flag;

@@ -1,3 +1,5 @@
+using System;
+
 namespace ParallelGpu
 {
     /// <summary>The elements of a <see cref="GpuBuffer{T}"/>, for a loop or a kernel to capture.</summary>
@@ -13,8 +15,17 @@ namespace ParallelGpu
         /// <summary>The number of elements.</summary>
         public int Length => Intrinsics.Length(memory);
 
-        /// <summary>An element; for device code only. The index is checked.</summary>
+        /// <summary>An element, by reference; for device code only. The index is checked.</summary>
         public ref T this[int index] => ref Intrinsics.Element<T>(memory, index);
+
+        /// <summary>The same as <see cref="AsSpan"/>, so that one method can serve views and arrays.</summary>
+        public static implicit operator Span<T>(GpuView<T> view) => view.AsSpan();
+
+        /// <summary>The same as <see cref="AsSpan"/>, so that one method can serve views and arrays.</summary>
+        public static implicit operator ReadOnlySpan<T>(GpuView<T> view) => view.AsSpan();
+
+        /// <summary>All the elements; for device code only.</summary>
+        public Span<T> AsSpan() => Intrinsics.Elements<T>(memory);
 
         // mcs does not assign through the indexer of a readonly field.
         internal void Store(int index, T value) => Intrinsics.Element<T>(memory, index) = value;
