@@ -35,6 +35,13 @@ static uint8_t use_by(IrOp op)
     }
 }
 
+bool ir_writes_device(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    return value->block && (use_by(value->op) & (IR_USE_STORE | IR_USE_ATOMIC)) &&
+           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+}
+
 static void note_uses(const IrFunction *function, IrRef ref, uint8_t *uses)
 {
     const IrValue *value = ir_value(function, ref);

@@ -16,6 +16,9 @@ enum IrUse {
 /* The parameter that `pointer` is an offset from, or IR_NO_ROOT. */
 uint32_t ir_root(const IrFunction *function, IrRef pointer);
 
+/* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
+bool ir_writes_device(const IrFunction *function, IrRef ref);
+
 /* A set of IrUse for each parameter. */
 uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
 

@@ -94,14 +94,12 @@ bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *argum
     return true;
 }
 
-IrModule *alignment_loosen(const IrModule *module, Diag *diag)
+void alignment_loosen(IrModule *module)
 {
-    IrModule *loose = ir_module_clone(module, diag);
-    for (uint32_t index = 0; loose && index < loose->functions.count; index++) {
-        const IrFunction *function = loose->functions.items[index];
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
         for (IrRef ref = 1; ref < function->values.count; ref++)
             if (is_plain_access(function, ref))
                 ir_value(function, ref)->immediate = 1;
     }
-    return loose;
 }

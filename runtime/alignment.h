@@ -14,7 +14,7 @@ bool alignment_survey(RuntimeProgram *program, Diag *diag);
 bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,
                      unsigned *layout, Diag *diag);
 
-/* A copy that expects no alignment of device memory. */
-IrModule *alignment_loosen(const IrModule *module, Diag *diag);
+/* Makes it expect no alignment of device memory. */
+void alignment_loosen(IrModule *module);
 
 #endif

@@ -48,9 +48,7 @@ static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index,
         return false;
     device->memory.limit_bytes =
         limit_bytes < device->info.memory_bytes ? limit_bytes : device->info.memory_bytes;
-    device->traits = (DeviceTraits){.allocation_bytes = UINT64_MAX,
-
-                                    .rounds_float_division = true};
+    device->traits = (DeviceTraits){.allocation_bytes = UINT64_MAX, .rounds_float_division = true};
     device->backend = find_backend(backend, diag);
     device->driver = device->backend->open(index, &device->traits, diag);
     return device->driver != NULL;
@@ -109,7 +107,9 @@ void runtime_close(RuntimeDevice *device)
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         plan_release(&device->chunks[lane]);
     scratch_release(&device->streams);
-    scratch_release(&device->saved_pieces);
-    scratch_release(&device->saved_bytes);
+    scratch_release(&device->undo.pieces);
+    scratch_release(&device->undo.saved);
+    scratch_release(&device->undo.marks);
+    scratch_release(&device->undo.row_tables);
     free(device);
 }

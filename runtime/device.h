@@ -13,6 +13,13 @@ typedef struct RunRecord {
     bool from_cache, guard_held;
 } RunRecord;
 
+/* See undo.h. */
+typedef struct UndoMemory {
+    Scratch pieces, saved, marks, row_tables;
+    size_t cleared_bytes; /* of the marks; no byte among them is above `mark` */
+    uint8_t mark;
+} UndoMemory;
+
 struct RuntimeDevice {
     const Backend *backend;
     void *driver;
@@ -24,7 +31,7 @@ struct RuntimeDevice {
     char reason[DIAG_PATH_BYTES];
 
     /* On the CPU: */
-    Scratch saved_pieces, saved_bytes;
+    UndoMemory undo;
 
     /* Elsewhere: */
     MemoryBlock fault; /* an IrFaultRecord */

@@ -259,11 +259,11 @@ static void run_groups(int64_t first, int64_t count, IrFaultRecord *fault, const
 }
 
 bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                IrFaultRecord *fault, Diag *diag)
+                Outcome *outcome, Diag *diag)
 {
     PhasedLaunch launch = {kernel->phased, block, false};
     uint32_t size = kernel->phased->plan.shape.size;
-    return schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, fault,
+    return schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, outcome,
                         diag) &&
            (!atomic_load(&launch.lacks_memory) ||
             diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items"));

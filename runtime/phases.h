@@ -12,6 +12,6 @@ void phases_destroy(struct PhasedKernel *phased);
 
 /* As schedule_run, for whole groups. */
 bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                IrFaultRecord *fault, Diag *diag);
+                Outcome *outcome, Diag *diag);
 
 #endif

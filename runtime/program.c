@@ -5,6 +5,7 @@
 #include "runtime/compile.h"
 #include "runtime/pace.h"
 #include "runtime/report.h"
+#include "runtime/shadow.h"
 #include "runtime/shapes.h"
 
 #include <stdlib.h>
@@ -26,7 +27,6 @@ static uint32_t find_first_crowded(const IrModule *module, uint32_t buffer_limit
 RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
                                        bool fast_math, Diag *diag)
 {
-
     RuntimeProgram *program = host_allocate_zeroed(1, sizeof *program, diag);
     if (!program)
         return NULL;
@@ -40,7 +40,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
-        .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
+        .block = host_allocate_zeroed(count, SHADOW_BANK_COUNT * sizeof(uint64_t), diag),
         .bindings = host_allocate_zeroed(count + (RECIPROCAL_LIMIT * RECIPROCAL_PARAMETERS),
                                          sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
@@ -88,6 +88,23 @@ void runtime_program_destroy(RuntimeProgram *program)
     free(program);
 }
 
+/* `fitted` stays NULL if the module will do as it is. */
+static bool fit_to_layout(const IrModule *module, const bool *kept, unsigned layout,
+                          IrModule **fitted, Diag *diag)
+{
+    if (!(layout & (LAYOUT_MARKING | LAYOUT_RESTORING | LAYOUT_LOOSE)))
+        return true;
+    if (layout & LAYOUT_MARKING)
+        *fitted = shadow_marking(module, kept, diag);
+    else if (layout & LAYOUT_RESTORING)
+        *fitted = shadow_restoring(module, kept, diag);
+    else
+        *fitted = ir_module_clone(module, diag);
+    if (*fitted && layout & LAYOUT_LOOSE)
+        alignment_loosen(*fitted);
+    return *fitted != NULL;
+}
+
 static void *compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
                      unsigned layout, Compiler *compiler, Diag *diag)
 {
@@ -97,12 +114,11 @@ static void *compile(RuntimeProgram *program, const IrModule *module, const bool
     options.aligned = layout & LAYOUT_ALIGNED;
     options.fast_math = program->fast_math;
     uint64_t start_ns = clock_now_ns();
-    IrModule *loose = layout & LAYOUT_LOOSE ? alignment_loosen(module, diag) : NULL;
-    if (layout & LAYOUT_LOOSE && !loose)
+    IrModule *fitted = NULL;
+    if (!fit_to_layout(module, kept, layout, &fitted, diag))
         return NULL;
-    void *kernel = compiler(device, loose ? loose : module, kept, &options, diag);
-    if (loose)
-        ir_module_destroy(loose);
+    void *kernel = compiler(device, fitted ? fitted : module, kept, &options, diag);
+    ir_module_destroy(fitted);
     device->run.compile_ns += clock_now_ns() - start_ns;
     return kernel;
 }

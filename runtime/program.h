@@ -8,8 +8,15 @@
 /* The last checked variant keeps every check, so no launch can need another. */
 enum { CHECKED_VARIANT_LIMIT = 4 };
 
-/* What a kernel may assume of its parameters' addresses. */
-enum { LAYOUT_DISTINCT = 1, LAYOUT_ALIGNED = 2, LAYOUT_LOOSE = 4, LAYOUT_COUNT = 8 };
+/* What a kernel may assume of its parameters' addresses, and whether they have shadows. */
+enum {
+    LAYOUT_DISTINCT = 1,
+    LAYOUT_ALIGNED = 2,
+    LAYOUT_LOOSE = 4,
+    LAYOUT_MARKING = 8,
+    LAYOUT_RESTORING = 16,
+    LAYOUT_COUNT = LAYOUT_RESTORING + LAYOUT_MARKING /* no kernel does both */
+};
 
 /* The bits of a storage's address that the kernel expects to be clear; see alignment.h. */
 typedef struct Alignment {
@@ -44,9 +51,12 @@ struct RuntimeProgram {
     bool rehearsal_is_settled; /* it is compiled, or there can be none */
     uint64_t avoidable_bytes;  /* set aside when a rehearsal looked cheaper */
 
+    /* On the CPU; see replay.h. */
+    bool replay_is_surveyed, replay_is_faithful;
+
     /* By parameter, for the launch in progress: */
     IrInterval *intervals;
-    uint64_t *block;
+    uint64_t *block; /* with all the banks of shadow.h */
     Binding *bindings;
     bool *selected;
 };

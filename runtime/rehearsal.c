@@ -24,10 +24,11 @@ typedef struct Silencing {
 /* An atomic becomes a load, which goes away unless its result is used. */
 static void remove_write(IrFunction *function, IrRef ref)
 {
-    IrOp op = ir_value(function, ref)->op;
-    if (op == IR_STORE && ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER) {
+    if (!ir_writes_device(function, ref))
+        return;
+    if (ir_value(function, ref)->op == IR_STORE) {
         ir_remove(function, ref);
-    } else if (op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE) {
+    } else {
         IrBuilder builder = ir_builder_before(function, ref);
         ir_replace(function, ref,
                    ir_load(&builder, ir_type_of(function, ref), ir_operand(function, ref, 0), 1));

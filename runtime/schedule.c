@@ -3,7 +3,6 @@
 #include "runtime/clock.h"
 #include "runtime/processors.h"
 #include "runtime/sizes.h"
-#include "runtime/workers.h"
 
 #include <stdatomic.h>
 
@@ -67,8 +66,8 @@ static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
 }
 
 /* The last run says that the loop is short, but its cost may depend on its data: the pieces start
- * small, and what is left when the time is up stays in `loop`. */
-static void run_alone(NativeKernel *kernel, Loop *loop)
+ * small, and stop when the time is up. Returns how many iterations they had. */
+static uint64_t run_alone(NativeKernel *kernel, Loop *loop)
 {
     uint64_t start_ns = clock_now_ns();
     uint64_t spent_ns = 0;
@@ -78,47 +77,65 @@ static void run_alone(NativeKernel *kernel, Loop *loop)
     for (; done < loop->count && spent_ns < ALONE_NS; piece *= 4) {
         piece = size_min(piece, loop->count - done);
         if (!run_piece(loop, done, piece))
-            return;
+            return done + piece;
         done += piece;
         spent_ns = clock_now_ns() - start_ns;
     }
     kernel->iteration_ns = (double)(spent_ns + 1) / (double)done;
-    loop->count -= done;
-    if (loop->count)
-        loop->first += (int64_t)done;
+    return done;
 }
 
-bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                  IrFaultRecord *fault, Diag *diag)
+static bool needs_deep_stack(const NativeKernel *kernel)
 {
-    bool deep = kernel->private_bytes > CALLER_PRIVATE_BYTES;
-    if (!deep && count == 1) {
-        kernel->entry(first, (int64_t)count, fault, block, (int64_t)count);
-        return true;
-    }
-    Loop loop = {kernel->entry, block, first, count, (int64_t)count, fault, false};
-    if (!deep && kernel->iteration_ns > 0 && kernel->iteration_ns * (double)count < ALONE_NS)
-        run_alone(kernel, &loop);
-    if (!loop.count || fault->fault)
-        return true;
+    return kernel->private_bytes > CALLER_PRIVATE_BYTES;
+}
 
+static bool run_on_workers(NativeKernel *kernel, Loop *loop, Started *started, Diag *diag)
+{
     Work work = {.task = run_piece,
-                 .state = &loop,
-                 .count = loop.count,
-                 .grain = choose_grain(kernel, loop.count),
-                 .deep = deep};
+                 .state = loop,
+                 .count = loop->count,
+                 .grain = choose_grain(kernel, loop->count),
+                 .deep = needs_deep_stack(kernel),
+                 .started = started};
     Trial trial;
     if (contest_begin_trial(&kernel->contest, kernel->entry, work.count, work.grain,
                             kernel->iteration_ns, &trial))
-        loop.trial = &trial;
+        loop->trial = &trial;
     if (!workers_run(&work))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
                          "cannot start a thread with a stack for the kernel's local arrays");
-    if (fault->fault)
+    if (loop->fault->fault)
         return true;
-    kernel->iteration_ns = (double)(work.busy_ns + 1) / (double)loop.count;
+    kernel->iteration_ns = (double)(work.busy_ns + 1) / (double)loop->count;
     kernel->contest.busy_ns += work.busy_ns;
-    if (loop.trial)
+    if (loop->trial)
         kernel->entry = contest_end_trial(&kernel->contest, &trial);
+    return true;
+}
+
+bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
+                  Outcome *outcome, Diag *diag)
+{
+    Started *started = &outcome->started;
+    outcome->fault = (IrFaultRecord){0};
+    started->count = 0;
+    Loop loop = {kernel->entry, block, first, count, (int64_t)count, &outcome->fault, false};
+    uint64_t alone = 0;
+    if (!needs_deep_stack(kernel) && count == 1) {
+        run_piece(&loop, 0, ++alone);
+    } else if (!needs_deep_stack(kernel) && kernel->iteration_ns > 0 &&
+               kernel->iteration_ns * (double)count < ALONE_NS) {
+        alone = run_alone(kernel, &loop);
+    }
+    if (alone < count && !outcome->fault.fault) {
+        loop.first += (int64_t)alone;
+        loop.count -= alone;
+        if (!run_on_workers(kernel, &loop, started, diag))
+            return false;
+    }
+    for (uint32_t index = 0; index < started->count; index++)
+        started->ranges[index].begin += alone;
+    started->ranges[started->count++] = (WorkRange){0, alone};
     return true;
 }

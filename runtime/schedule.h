@@ -3,6 +3,7 @@
 #define CILGPU_RUNTIME_SCHEDULE_H
 
 #include "runtime/contest.h"
+#include "runtime/workers.h"
 
 typedef struct NativeKernel {
     CodegenLoaded *loaded;
@@ -14,8 +15,13 @@ typedef struct NativeKernel {
     struct NativeKernel *rival; /* owned; its entry and `entry` may have changed places */
 } NativeKernel;
 
-/* `fault` starts as zero, and is filled if an iteration faults. Fails only before any has run. */
+typedef struct Outcome {
+    IrFaultRecord fault; /* zero if there was none */
+    Started started;     /* the iterations that may have run before it, counted from the first */
+} Outcome;
+
+/* Fails only before any iteration has run. */
 bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                  IrFaultRecord *fault, Diag *diag);
+                  Outcome *outcome, Diag *diag);
 
 #endif

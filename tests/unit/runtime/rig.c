@@ -92,11 +92,11 @@ static void run_stand_in(const uint64_t *arguments)
 {
     Diag diag;
     IrFaultRecord *record = (IrFaultRecord *)arguments[2];
-    IrFaultRecord fault = {0};
+    Outcome outcome;
     cr_assert(schedule_run(stand_in, arguments + LEADING_ARGUMENTS, (int64_t)arguments[0],
-                           arguments[1], &fault, &diag));
-    if (fault.fault && !record->fault)
-        *record = fault;
+                           arguments[1], &outcome, &diag));
+    if (outcome.fault.fault && !record->fault)
+        *record = outcome.fault;
 }
 
 static void load_stand_in(void)
