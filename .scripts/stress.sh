@@ -29,10 +29,14 @@ check_memory() {
 }
 
 check_races() {
-    local cache=$build/thread/cache
+    local files=$build/thread/files
     build_sanitized thread thread races
-    rm -rf "$cache"
-    CILGPU_CACHE_DIR=$cache "$build/thread/tests/stress/races"
+    rm -rf "$files"
+    # The second run finds its kernels in the cache.
+    for _ in cold warm; do
+        CILGPU_CACHE_DIR=$files/cache CILGPU_DUMP=$files/dump TSAN_OPTIONS=halt_on_error=1 \
+            "$build/thread/tests/stress/races"
+    done
 }
 
 # run_fuzzers [il|ir] [SECONDS [LIBFUZZER-OPTION...]]

@@ -96,11 +96,11 @@ static void close_device(void *driver)
 {
     Cuda *state = driver;
     if (state->context) {
-        if (cuda.push_context(state->context) == CUDA_OK) {
-            for (uint32_t lane = 0; lane < LANE_COUNT && state->streams[lane]; lane++)
-                cuda.destroy_stream(state->streams[lane]);
+        bool entered = cuda.push_context(state->context) == CUDA_OK;
+        for (uint32_t lane = 0; lane < LANE_COUNT && state->streams[lane]; lane++)
+            cuda.destroy_stream(state->streams[lane]);
+        if (entered)
             leave(state);
-        }
         cuda.release_context(state->device);
     }
     free(state);

@@ -91,10 +91,9 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
         return NULL;
     cl_platform_id platform = NULL;
     state->device = opencl_device(index, &platform);
-    opencl_read_traits(state->device, traits);
-    state->rounds_float_division = traits->rounds_float_division;
     stack_t stack = signals_save();
-    bool started = start(state, platform, diag);
+    bool started = opencl_read_traits(state->device, traits, diag) && start(state, platform, diag);
+    state->rounds_float_division = traits->rounds_float_division;
     traits->shares_host_memory = started && traits->shares_host_memory && works_in_place(state);
     signals_restore(&stack);
     if (started)

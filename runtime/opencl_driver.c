@@ -22,6 +22,7 @@ static struct {
     Diag absence;
     Found devices[DEVICE_LIMIT]; /* GPUs first */
     uint32_t count, gpu_count, unusable_gpu_count;
+    cl_int failure; /* of a call that may have hidden a device */
 } discovery;
 
 static const char *result_name(cl_int result)
@@ -65,52 +66,70 @@ bool opencl_check(cl_int result, const char *action, Diag *diag)
                      "OpenCL could not %s: %s (%d)", action, result_name(result), result);
 }
 
-/* Of a number of any width, on a little-endian host; 0 where the device has no answer. */
-static uint64_t read_number(cl_device_id device, cl_device_info name)
+/* Questions to a device. One that it does not know leaves the answer as it was; any other failure
+ * is kept, since a guess at what the device can do might give wrong results. */
+typedef struct Inquiry {
+    cl_device_id device;
+    cl_int failure;
+} Inquiry;
+
+static void ask(Inquiry *inquiry, cl_device_info name, void *answer, size_t size_bytes)
+{
+    cl_int result = opencl.clGetDeviceInfo(inquiry->device, name, size_bytes, answer, NULL);
+    if (result != CL_SUCCESS && result != CL_INVALID_VALUE)
+        inquiry->failure = result;
+}
+
+/* Of a number of any width, on a little-endian host. */
+static uint64_t read_number(Inquiry *inquiry, cl_device_info name)
 {
     uint64_t number = 0;
-    return opencl.clGetDeviceInfo(device, name, sizeof number, &number, NULL) == CL_SUCCESS ? number
-                                                                                            : 0;
+    ask(inquiry, name, &number, sizeof number);
+    return number;
 }
 
-/* An older driver may take SPIR-V through an extension, and yet lack calls that the loader has. */
-static bool is_recent(cl_device_id device)
-{
-    char version[DIAG_PATH_BYTES] = "";
-    opencl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
-    return strverscmp(version, "OpenCL 2.1") >= 0;
-}
-
-static bool is_usable(cl_device_id device)
+static bool is_usable(Inquiry *inquiry)
 {
     char languages[DIAG_PATH_BYTES] = "";
-    opencl.clGetDeviceInfo(device, CL_DEVICE_IL_VERSION, sizeof languages - 1, languages, NULL);
-    return strstr(languages, "SPIR-V") && is_recent(device) &&
-           read_number(device, CL_DEVICE_ADDRESS_BITS) == 64 &&
-           read_number(device, CL_DEVICE_AVAILABLE) && read_number(device, CL_DEVICE_ENDIAN_LITTLE);
+    char version[DIAG_PATH_BYTES] = "";
+    ask(inquiry, CL_DEVICE_IL_VERSION, languages, sizeof languages - 1);
+    ask(inquiry, CL_DEVICE_VERSION, version, sizeof version - 1);
+    /* An older driver may take SPIR-V by an extension, and yet lack calls that the loader has. */
+    return strstr(languages, "SPIR-V") && strverscmp(version, "OpenCL 2.1") >= 0 &&
+           read_number(inquiry, CL_DEVICE_ADDRESS_BITS) == 64 &&
+           read_number(inquiry, CL_DEVICE_AVAILABLE) &&
+           read_number(inquiry, CL_DEVICE_ENDIAN_LITTLE);
 }
 
 static void add_devices(cl_platform_id platform, cl_device_type type)
 {
     cl_device_id devices[DEVICE_LIMIT];
     cl_uint count = 0;
-    if (opencl.clGetDeviceIDs(platform, type, DEVICE_LIMIT, devices, &count) != CL_SUCCESS)
+    cl_int result = opencl.clGetDeviceIDs(platform, type, DEVICE_LIMIT, devices, &count);
+    if (result != CL_SUCCESS) {
+        if (result != CL_DEVICE_NOT_FOUND)
+            discovery.failure = result;
         return;
+    }
     for (cl_uint index = 0; index < count && index < DEVICE_LIMIT; index++) {
-        if (!is_usable(devices[index]))
+        Inquiry inquiry = {devices[index], discovery.failure};
+        if (!is_usable(&inquiry))
             discovery.unusable_gpu_count += type == CL_DEVICE_TYPE_GPU;
         else if (discovery.count < DEVICE_LIMIT)
             discovery.devices[discovery.count++] = (Found){platform, devices[index]};
+        discovery.failure = inquiry.failure;
     }
 }
 
-static void find_devices(void)
+/* Returns what to say if there is no GPU and no call failed. */
+static const char *find_devices(void)
 {
     cl_platform_id platforms[PLATFORM_LIMIT];
     cl_uint count = 0;
-    if (opencl.clGetPlatformIDs(PLATFORM_LIMIT, platforms, &count) != CL_SUCCESS || !count) {
-        diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "no OpenCL platform is installed");
-        return;
+    cl_int result = opencl.clGetPlatformIDs(PLATFORM_LIMIT, platforms, &count);
+    if (result != CL_SUCCESS || !count) {
+        discovery.failure = result == CL_PLATFORM_NOT_FOUND_KHR ? CL_SUCCESS : result;
+        return "no OpenCL platform is installed";
     }
     count = count < PLATFORM_LIMIT ? count : PLATFORM_LIMIT;
     for (cl_uint index = 0; index < count; index++)
@@ -118,10 +137,8 @@ static void find_devices(void)
     discovery.gpu_count = discovery.count;
     for (cl_uint index = 0; index < count; index++)
         add_devices(platforms[index], CL_DEVICE_TYPE_CPU);
-    diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "%s",
-              discovery.unusable_gpu_count
-                  ? "no OpenCL GPU's driver has version 2.1 and 64-bit SPIR-V"
-                  : "no OpenCL platform has a GPU");
+    return discovery.unusable_gpu_count ? "no OpenCL GPU's driver has version 2.1 and 64-bit SPIR-V"
+                                        : "no OpenCL platform has a GPU";
 }
 
 static void discover(void)
@@ -130,8 +147,11 @@ static void discover(void)
     static const LibrarySymbol symbols[] = {OPENCL_FUNCTIONS(AS_SYMBOL)};
     stack_t stack = signals_save();
     if (library_load("libOpenCL.so.1", "the OpenCL loader", symbols,
-                     sizeof symbols / sizeof *symbols, &discovery.absence))
-        find_devices();
+                     sizeof symbols / sizeof *symbols, &discovery.absence)) {
+        diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "%s", find_devices());
+        if (!opencl_check(discovery.failure, "list its devices", &discovery.absence))
+            discovery.absence.code = DIAG_NO_DEVICE;
+    }
     signals_restore(&stack);
 }
 
@@ -153,39 +173,40 @@ cl_device_id opencl_device(uint32_t index, cl_platform_id *platform)
 
 bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 {
-    cl_device_id device = discovery.devices[index].device;
-    info->memory_bytes = read_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
-    info->compute_units = (uint32_t)read_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    Inquiry inquiry = {discovery.devices[index].device};
+    info->memory_bytes = read_number(&inquiry, CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->compute_units = (uint32_t)read_number(&inquiry, CL_DEVICE_MAX_COMPUTE_UNITS);
     info->warp_size = 1; /* SPIR-V 1.0 cannot shuffle within a sub-group */
-    info->group_items = (uint32_t)size_min(read_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    info->group_items = (uint32_t)size_min(read_number(&inquiry, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                                            ir_processor_group_limits.items);
-    info->shared_bytes =
-        (uint32_t)size_min(read_number(device, CL_DEVICE_LOCAL_MEM_SIZE) - IR_GROUP_RESERVED_BYTES,
-                           ir_processor_group_limits.shared_bytes);
-    info->has_double = read_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
-    return opencl_check(
-        opencl.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof info->name, info->name, NULL),
-        "name the device", diag);
+    info->shared_bytes = (uint32_t)size_min(read_number(&inquiry, CL_DEVICE_LOCAL_MEM_SIZE) -
+                                                IR_GROUP_RESERVED_BYTES,
+                                            ir_processor_group_limits.shared_bytes);
+    info->has_double = read_number(&inquiry, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    ask(&inquiry, CL_DEVICE_NAME, info->name, sizeof info->name - 1);
+    return opencl_check(inquiry.failure, "describe the device", diag);
 }
 
-void opencl_read_traits(cl_device_id device, DeviceTraits *traits)
+bool opencl_read_traits(cl_device_id device, DeviceTraits *traits, Diag *diag)
 {
-    char version[DIAG_NAME_BYTES] = "";
-    opencl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    Inquiry inquiry = {device};
+    char version[DIAG_PATH_BYTES] = "";
+    ask(&inquiry, CL_DEVICE_VERSION, version, sizeof version - 1);
     traits->group_threads = strstr(version, "PoCL") ? IR_THREADS_OF_POCL : IR_THREADS_MUST_STAY;
-    traits->allocation_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    uint64_t arguments = read_number(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t);
+    traits->allocation_bytes = read_number(&inquiry, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    uint64_t arguments = read_number(&inquiry, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t);
     traits->options.buffer_limit =
         (uint32_t)size_min(arguments - OPENCL_LEADING_ARGUMENTS, CODEGEN_SPIRV_BUFFER_LIMIT);
     /* Intel's CPU runtime vectorises the inner loops of work-items that it runs one at a time. */
     enum { INTEL = 0x8086 };
-    traits->options.hides_sums = read_number(device, CL_DEVICE_VENDOR_ID) == INTEL &&
-                                 read_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    traits->options.hides_sums = read_number(&inquiry, CL_DEVICE_VENDOR_ID) == INTEL &&
+                                 read_number(&inquiry, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     /* OpenCL cannot be asked, and most of its GPUs drive a display. */
-    traits->has_watchdog = !(read_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
-    traits->shares_host_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
+    traits->has_watchdog = !(read_number(&inquiry, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
+    traits->shares_host_memory = read_number(&inquiry, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
                                  !settings_switch("CILGPU_OPENCL_COPY");
-    uint64_t floats = read_number(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    uint64_t floats = read_number(&inquiry, CL_DEVICE_SINGLE_FP_CONFIG);
     traits->rounds_float_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     traits->flushes_subnormals = !(floats & CL_FP_DENORM);
+    return opencl_check(inquiry.failure, "describe the device", diag);
 }

@@ -50,7 +50,7 @@ enum { OPENCL_LEADING_ARGUMENTS = 4 };
 uint32_t opencl_count_devices(Diag *absence);
 cl_device_id opencl_device(uint32_t index, cl_platform_id *platform);
 bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag);
-void opencl_read_traits(cl_device_id device, DeviceTraits *traits);
+bool opencl_read_traits(cl_device_id device, DeviceTraits *traits, Diag *diag);
 
 /* True for CL_SUCCESS. Otherwise the message is "OpenCL could not `action`" and the code. */
 bool opencl_check(cl_int result, const char *action, Diag *diag);

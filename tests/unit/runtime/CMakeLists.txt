@@ -10,3 +10,6 @@ find_path(CUDA_HEADERS cuda.h HINTS /usr/local/cuda/include)
 if(CUDA_HEADERS)
     target_include_directories(test_runtime SYSTEM PRIVATE "${CUDA_HEADERS}")
 endif()
+
+# So that failing_opencl.c can stand between the runtime and the driver from the first call.
+target_link_options(test_runtime PRIVATE LINKER:--wrap=library_load)

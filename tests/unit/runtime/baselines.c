@@ -53,14 +53,16 @@ Test(baselines, each_delivers_its_result_and_frees_everything)
 Test(baselines, any_failure_is_reported_and_leaks_nothing)
 {
     load();
+    cr_assert(try_kind(kinds[0])); /* starts the driver, which happens only once */
     rig.driver->failure = CUDA_OUT_OF_MEMORY;
     for (size_t index = 0; index < sizeof kinds / sizeof *kinds; index++) {
-        rig.driver->calls = rig.driver->failing_call = 0;
+        rig.driver->outage = (Outage){0};
         cr_assert(try_kind(kinds[index]));
-        for (unsigned call = rig.driver->calls; call > 0; call--) {
-            rig.driver->calls = 0;
-            rig.driver->failing_call = call;
-            cr_assert_not(try_kind(kinds[index]), "%s, call %u", kinds[index], call);
+        for (unsigned call = rig.driver->outage.calls; call > 0; call--) {
+            rig.driver->outage = (Outage){call};
+            rig.driver->ending_failed = false;
+            cr_assert(!try_kind(kinds[index]) || rig.driver->ending_failed, "%s, call %u",
+                      kinds[index], call);
             cr_assert_not(FIND(baseline_was_absent)());
         }
     }

@@ -89,9 +89,11 @@ Test(cuda, a_lost_context_is_named)
     open_increment();
     cr_assert(try_increment(10));
     rig.driver->failure = ILLEGAL_ADDRESS;
-    rig.driver->failing_call = rig.driver->calls + 4;
+    rig.driver->outage = (Outage){.start = 4, .lasts = true};
     cr_assert_not(try_increment(10));
     expect_failure(DIAG_DEVICE, "context is lost");
+    cr_assert_not(try_increment(10));
+    expect_failure(DIAG_DEVICE, "the process must restart");
     rig_close();
 }
 
@@ -134,51 +136,4 @@ Test(cuda, any_thread_may_launch)
     pthread_join(thread, NULL);
     cr_assert(ran && try_increment(100));
     rig_close();
-}
-
-/* A buffer, then a loop, which is repeated if the failure struck it. */
-static void use_device(size_t count, bool commits_in_chunks)
-{
-    RuntimeBuffer *buffer = runtime_buffer_create(rig.device, 64, &rig.diag);
-    rig.program = runtime_program_create(rig.device, rig.module, false, &rig.diag);
-    int32_t *y = rig_numbers(count, 0);
-    RuntimeArgument arguments[] = {ARRAY(rig_numbers(count, 0), count), ARRAY(y, count)};
-    if (!rig_try(arguments, 0, (int64_t)count)) {
-        expect_failure(DIAG_OUT_OF_MEMORY, "CUDA could not");
-        if (!commits_in_chunks)
-            expect_series(y, count, 0, 1);
-        rig_run(arguments, 0, (int64_t)count);
-    }
-    cr_assert_eq(rig.run.launches > 1, commits_in_chunks);
-    expect_series(y, count, 1, 1);
-    runtime_buffer_destroy(buffer);
-}
-
-static void fail_each_call(size_t count, bool commits_in_chunks)
-{
-    CudaDouble *driver = rig_load_double();
-    driver->failure = CUDA_OUT_OF_MEMORY;
-    do {
-        driver->calls = 0;
-        driver->failing_call++;
-        rig_load(INCREMENT);
-        rig.device = runtime_open(RUNTIME_CUDA, 0, &rig.diag);
-        if (rig.device)
-            use_device(count, commits_in_chunks);
-        else
-            expect_failure(DIAG_OUT_OF_MEMORY, "CUDA could not");
-        rig_close();
-    } while (driver->calls >= driver->failing_call);
-    cr_assert_gt(driver->failing_call, 25);
-}
-
-Test(cuda, any_call_of_a_small_loop_may_fail)
-{
-    fail_each_call(20000, false);
-}
-
-Test(cuda, any_call_of_a_streamed_loop_may_fail)
-{
-    rig_load_double()->memory_bytes = 200000;
-    fail_each_call(16400, true);
 }

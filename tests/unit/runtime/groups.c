@@ -2,7 +2,7 @@
 #include "tests/unit/codegen/kernel.h"
 #include "tests/unit/codegen/lane_kernel.h"
 #include "tests/unit/runtime/grouped_kernel.h"
-#include "tests/unit/runtime/rig.h"
+#include "tests/unit/runtime/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,29 +79,11 @@ static void waiting_anywhere_changes_nothing(void)
 ON_TARGET(groups, waiting_anywhere_changes_nothing, cpu, ON_CPU)
 ON_TARGET(groups, waiting_anywhere_changes_nothing, opencl, ON_OPENCL_COPYING)
 
-static const char reversal[] = "module \"reversal\" i32\n"
-                               "parameter $data buffer\n"
-                               "parameter $size scalar i32\n"
-                               "function @kernel {\n"
-                               "launch[0] 1000:i32, 1:i32, 1:i32, $size, 1:i32, 1:i32\n"
-                               "%cells:ptr = shared_array[1] $size, 4:i32\n"
-                               "%x:i32 = group[0]\n"
-                               "%own:ptr = element[4] %cells, %x\n"
-                               "store[4] %own, iteration\n"
-                               "barrier[0]\n"
-                               "%last:i32 = add $size, -1:i32\n"
-                               "%mirror:i32 = sub %last, %x\n"
-                               "%other:ptr = element[4] %cells, %mirror\n"
-                               "%value:i32 = load[4] %other\n"
-                               "%to:ptr = element[4] $data, iteration\n"
-                               "store[4] %to, %value\n"
-                               "return\n}\n";
-
 Test(groups, old_shapes_make_room_for_new_ones, .timeout = 120)
 {
     enum { SHAPES = 66 };
     rig_open(ON_CPU);
-    rig_load(reversal);
+    rig_load(REVERSAL);
     int32_t *data = rig_numbers(SHAPES, 0);
     for (int32_t turn = 0; turn <= SHAPES; turn++) {
         int32_t size = 1 + (turn % SHAPES);
@@ -119,7 +101,7 @@ Test(groups, a_group_is_a_block_on_cuda)
 {
     rig_open(ON_DOUBLE);
     rig.driver->argument_count = 2; /* the range */
-    IrModule *module = rig_parse(reversal);
+    IrModule *module = rig_parse(REVERSAL);
     RuntimeProgram *program = runtime_program_create(rig.device, module, false, &rig.diag);
     RuntimeArgument arguments[] = {array(rig_numbers(3000, 0), 3000), scalar(1000)};
     cr_assert(runtime_launch(program, arguments, 0, 3000, &rig.diag), "%s", rig.diag.message);

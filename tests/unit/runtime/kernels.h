@@ -116,6 +116,26 @@
     "%after:i32 = load[4] %x\n" \
     "store[4] %y, %after\n" \
     "return\n}\n"
+
+/* Each group of `size` items reverses its iterations into data, through shared memory. */
+#define REVERSAL \
+    "module \"reversal\" i32\n" \
+    "parameter $data buffer\n" \
+    "parameter $size scalar i32\n" \
+    "function @kernel {\n" \
+    "launch[0] 1000:i32, 1:i32, 1:i32, $size, 1:i32, 1:i32\n" \
+    "%cells:ptr = shared_array[1] $size, 4:i32\n" \
+    "%x:i32 = group[0]\n" \
+    "%own:ptr = element[4] %cells, %x\n" \
+    "store[4] %own, iteration\n" \
+    "barrier[0]\n" \
+    "%last:i32 = add $size, -1:i32\n" \
+    "%mirror:i32 = sub %last, %x\n" \
+    "%other:ptr = element[4] %cells, %mirror\n" \
+    "%value:i32 = load[4] %other\n" \
+    "%to:ptr = element[4] $data, iteration\n" \
+    "store[4] %to, %value\n" \
+    "return\n}\n"
 /* clang-format on */
 
 #endif

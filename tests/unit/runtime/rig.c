@@ -2,8 +2,7 @@
 
 #include "ir/passes.h"
 #include "ir/text.h"
-#include "runtime/backend.h"
-#include "runtime/schedule.h"
+#include "tests/unit/runtime/stand_in.h"
 
 #include <dlfcn.h>
 #include <ftw.h>
@@ -12,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { LEADING_ARGUMENTS = 3 };
 
 Rig rig;
 
@@ -49,8 +46,7 @@ void rig_open(Target target)
 static void unload(void)
 {
     runtime_program_destroy(rig.program);
-    if (stand_in)
-        cpu_backend.unload(NULL, stand_in);
+    stand_in_destroy(stand_in);
     if (rig.module)
         ir_module_destroy(rig.module);
     rig.program = NULL;
@@ -91,24 +87,15 @@ IrModule *rig_parse(const char *text)
 static void run_stand_in(const uint64_t *arguments)
 {
     Diag diag;
-    IrFaultRecord *record = (IrFaultRecord *)arguments[2];
-    Outcome outcome;
-    cr_assert(schedule_run(stand_in, arguments + LEADING_ARGUMENTS, (int64_t)arguments[0],
-                           arguments[1], &outcome, &diag));
-    if (outcome.fault.fault && !record->fault)
-        *record = outcome.fault;
+    cr_assert(stand_in_run(stand_in, arguments, &diag), "%s", diag.message);
 }
 
 static void load_stand_in(void)
 {
-    KernelSource source = {.module = rig.module};
-    cr_assert(codegen_object(rig.module, &(CodegenOptions){.lanes = 1}, &source.image, &rig.diag),
-              "%s", rig.diag.message);
-    stand_in = cpu_backend.load(NULL, &source, &rig.diag);
-    free(source.image.bytes);
+    stand_in = stand_in_create(rig.module, &rig.diag);
     cr_assert_not_null(stand_in, "%s", rig.diag.message);
     rig.driver->kernel = run_stand_in;
-    rig.driver->argument_count = LEADING_ARGUMENTS + rig.module->parameters.count;
+    rig.driver->argument_count = STAND_IN_LEADING_ARGUMENTS + rig.module->parameters.count;
 }
 
 void rig_load(const char *text)

@@ -6,9 +6,11 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -191,6 +193,40 @@ Test(cache, the_least_recently_used_make_room, .init = use_own_cache, .fini = ri
     cr_assert(is_cached((CacheKey){1, 0}) && is_cached((CacheKey){3, 0}));
     cr_assert_not(is_cached((CacheKey){2, 0}));
     cr_assert_eq(count_files("00/not ours"), 1);
+}
+
+/* As on a full disk, a write stops part of the way. */
+Test(cache, an_entry_without_room_leaves_nothing_behind, .init = use_own_cache, .fini = rig_close)
+{
+    unsetenv("CILGPU_DUMP");
+    rig_open(ON_CPU);
+    struct rlimit roomy;
+    getrlimit(RLIMIT_FSIZE, &roomy);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, roomy.rlim_max});
+    bool was_cached = runs_from_cache() || runs_from_cache();
+    setrlimit(RLIMIT_FSIZE, &roomy);
+    cr_assert(!was_cached && count_files("*") == 1 && count_files("*/*") == 0);
+    cr_assert_not(runs_from_cache());
+    cr_assert(runs_from_cache());
+}
+
+Test(cache, a_read_only_folder_serves_what_it_has, .fini = rig_close)
+{
+    enum { NOBODY = 65534 };
+    unsetenv("CILGPU_DUMP");
+    cr_assert(geteuid() != 0 || seteuid(NOBODY) == 0); /* root writes anywhere */
+    use_own_cache();
+    rig_open(ON_CPU);
+    cr_assert_eq(chmod(rig_folder(), S_IRUSR | S_IXUSR), 0);
+    cr_assert_not(runs_from_cache() || runs_from_cache() || count_files("*"));
+
+    cr_assert_eq(chmod(rig_folder(), S_IRWXU), 0);
+    cr_assert_not(runs_from_cache());
+    cr_assert(count_files("*/*") == 1 && chmod(found, S_IRUSR) == 0);
+    cr_assert(count_files("*") == 1 && chmod(found, S_IRUSR | S_IXUSR) == 0);
+    cr_assert(runs_from_cache());
+    cr_assert_eq(chmod(found, S_IRWXU), 0);
 }
 
 Test(cache, two_processes_may_share_it, .init = use_own_cache, .fini = rig_close)

@@ -1,5 +1,6 @@
 #include "tests/unit/runtime/double/driver.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +32,10 @@ CudaDouble cuda_double = {
     .capability = 90, .memory_bytes = (size_t)4 << 30U, .free_bytes = (size_t)4 << 30U};
 
 static bool initialised;
-static int retained;
+static atomic_int retained;
+static pthread_mutex_t context_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local int context_depth;
+static _Thread_local bool push_failed; /* the latest one; what is left is still to be freed */
 static Allocation allocations[ALLOCATION_LIMIT];
 static struct CUstream_st streams[STREAM_LIMIT];
 
@@ -51,7 +54,27 @@ static void require_context(void)
 static bool is_failing(void)
 {
     require(initialised, "cuInit comes first");
-    return ++cuda_double.calls == cuda_double.failing_call;
+    return outage_strikes(&cuda_double.outage);
+}
+
+static CudaResult outcome(void)
+{
+    return is_failing() ? cuda_double.failure : CUDA_OK;
+}
+
+static CudaResult outcome_of_ending(void)
+{
+    if (!is_failing())
+        return CUDA_OK;
+    cuda_double.ending_failed = true;
+    return cuda_double.failure;
+}
+
+static CudaResult end_object(void)
+{
+    require(push_failed || (context_depth > 0 && retained > 0), "freeing needs a current context");
+    cuda_double.live_objects--;
+    return outcome_of_ending();
 }
 
 static bool is_failing_in_context(void)
@@ -75,45 +98,45 @@ static Allocation *find_allocation(const void *address, size_t size_bytes, bool 
 CudaResult double_initialise(unsigned flags)
 {
     initialised = require(flags == 0, "cuInit takes no flags");
-    return CUDA_OK;
+    return outcome();
 }
 
 CudaResult double_error_name(CudaResult result, const char **name)
 {
-    *name = result == CUDA_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : NULL;
+    *name = !is_failing() && result == CUDA_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : NULL;
     return *name ? CUDA_OK : INVALID_VALUE;
 }
 
 CudaResult double_error_text(CudaResult result, const char **text)
 {
-    *text = result == CUDA_OUT_OF_MEMORY ? "out of memory" : NULL;
+    *text = !is_failing() && result == CUDA_OUT_OF_MEMORY ? "out of memory" : NULL;
     return *text ? CUDA_OK : INVALID_VALUE;
 }
 
 CudaResult double_device_count(int *count)
 {
     *count = 1;
-    return is_failing() ? cuda_double.failure : CUDA_OK;
+    return outcome();
 }
 
 CudaResult double_device(CudaDevice *device, int ordinal)
 {
     require(ordinal == 0, "there is one device");
     *device = 0;
-    return is_failing() ? cuda_double.failure : CUDA_OK;
+    return outcome();
 }
 
 CudaResult double_device_name(char *name, int size_bytes, CudaDevice device)
 {
     (void)snprintf(name, (size_t)size_bytes, "Double %d", device);
-    return is_failing() ? cuda_double.failure : CUDA_OK;
+    return outcome();
 }
 
 CudaResult double_device_memory(size_t *size_bytes, CudaDevice device)
 {
     (void)device;
     *size_bytes = cuda_double.memory_bytes;
-    return is_failing() ? cuda_double.failure : CUDA_OK;
+    return outcome();
 }
 
 CudaResult double_device_attribute(int *value, unsigned attribute, CudaDevice device)
@@ -125,7 +148,7 @@ CudaResult double_device_attribute(int *value, unsigned attribute, CudaDevice de
                           [CUDA_CAPABILITY_MAJOR] = cuda_double.capability / 10,
                           [CUDA_CAPABILITY_MINOR] = cuda_double.capability % 10};
     *value = values[attribute];
-    return is_failing() ? cuda_double.failure : CUDA_OK;
+    return outcome();
 }
 
 CudaResult double_retain_context(CudaContext *context, CudaDevice device)
@@ -144,12 +167,16 @@ CudaResult double_release_context(CudaDevice device)
     (void)device;
     require(retained-- > 0 && context_depth == 0, "a context is released once, and not current");
     cuda_double.live_objects--;
-    return CUDA_OK;
+    return outcome_of_ending();
 }
 
 CudaResult double_push_context(CudaContext context)
 {
     require(context == (CudaContext)&retained && retained > 0, "only a retained context is pushed");
+    push_failed = is_failing();
+    if (push_failed)
+        return cuda_double.failure;
+    pthread_mutex_lock(&context_lock);
     context_depth++;
     cuda_double.pushed_contexts++;
     return CUDA_OK;
@@ -160,8 +187,9 @@ CudaResult double_pop_context(CudaContext *context)
     require_context();
     context_depth--;
     cuda_double.pushed_contexts--;
+    pthread_mutex_unlock(&context_lock);
     *context = (CudaContext)&retained;
-    return CUDA_OK;
+    return outcome_of_ending();
 }
 
 CudaResult double_create_stream(CudaStream *stream, unsigned flags)
@@ -178,11 +206,9 @@ CudaResult double_create_stream(CudaStream *stream, unsigned flags)
 
 CudaResult double_destroy_stream(CudaStream stream)
 {
-    require_context();
     require(stream->exists && !stream->count, "a stream is destroyed once, when idle");
     stream->exists = false;
-    cuda_double.live_objects--;
-    return CUDA_OK;
+    return end_object();
 }
 
 static void run_kernel(const uint64_t *arguments)
@@ -235,7 +261,6 @@ static bool is_inside(const Allocation *allocation, const void *address)
 
 static CudaResult release(const void *bytes, bool pinned)
 {
-    require_context();
     Allocation *allocation = find_allocation(bytes, 1, pinned);
     if (!allocation || !require(allocation->bytes == bytes, "an allocation is freed by its start"))
         return INVALID_VALUE;
@@ -245,10 +270,9 @@ static CudaResult release(const void *bytes, bool pinned)
                         !is_inside(allocation, each->source),
                     "memory is not freed under a queued copy");
     cuda_double.used_bytes -= pinned ? 0 : allocation->size_bytes;
-    cuda_double.live_objects--;
     free(allocation->bytes);
     *allocation = (Allocation){0};
-    return CUDA_OK;
+    return end_object();
 }
 
 CudaResult double_allocate(CudaAddress *address, size_t size_bytes)
@@ -351,14 +375,12 @@ CudaResult double_load_module(CudaModule *module, const void *image, unsigned op
 
 CudaResult double_unload_module(CudaModule module)
 {
-    require_context();
     for (CudaStream stream = streams; stream < streams + STREAM_LIMIT; stream++)
         for (Command *each = stream->commands; each < stream->commands + stream->count; each++)
             require(each->destination || each->source != module,
                     "a module is not unloaded under a queued launch");
     free(module);
-    cuda_double.live_objects--;
-    return CUDA_OK;
+    return end_object();
 }
 
 CudaResult double_function(CudaFunction *function, CudaModule module, const char *name)

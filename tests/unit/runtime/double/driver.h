@@ -1,10 +1,11 @@
 /* A stand-in for libcuda.so.1. It checks the order of calls, fails them on request, and delays all
  * queued work until its stream is synchronised. It never runs PTX, so it says nothing of kernels.
- */
+ * Threads take turns at having its context current. */
 #ifndef CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
 #define CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
 
 #include "runtime/cuda_driver.h"
+#include "tests/unit/runtime/outage.h"
 
 #define DOUBLE_SYMBOL "cuda_double"
 #define DOUBLE_LOG "ptxas application ptx input, line 1; fatal"
@@ -14,8 +15,8 @@ typedef struct CudaDouble {
     int capability; /* 90 for 9.0 */
     bool has_watchdog;
     size_t memory_bytes;
-    size_t free_bytes;     /* what other programs leave of it */
-    unsigned failing_call; /* the value of `calls` at which one fails with `failure`; 0: none */
+    size_t free_bytes; /* what other programs leave of it */
+    Outage outage;     /* a call that frees or pops does its work even when it reports failure */
     CudaResult failure;
     CudaResult load_result;
     unsigned argument_count;
@@ -23,9 +24,10 @@ typedef struct CudaDouble {
 
     /* Seen by the double: */
     const char *violation; /* the first broken rule, or NULL */
-    unsigned calls;        /* that can be made to fail */
+    bool ending_failed;    /* a call that frees or pops, which a caller may ignore */
     unsigned allocations, copies, synchronisations;
-    int live_objects, pushed_contexts, queued_commands;
+    atomic_int live_objects;
+    int pushed_contexts, queued_commands;
     int most_busy_streams;
     size_t used_bytes;
     char target[16]; /* of the latest module */
