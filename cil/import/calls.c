@@ -3,8 +3,8 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/names.h"
-
 #include "cil/plan.h"
+
 #include <string.h>
 
 /* A method this large becomes a function once its copies have cost the budget, which keeps a tree

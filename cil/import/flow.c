@@ -15,6 +15,7 @@ typedef struct Exit {
 
 /* One pass over a method, or over a finally handler on the way out of its try block. */
 typedef struct Flow {
+    bool is_handler;
     Entry *entries; /* by the body's block */
     LIST(uint32_t) waiting;
     LIST(Exit) exits;
@@ -155,13 +156,14 @@ static Operand join_exits(Compiler *compiler, const Flow *flow, Type *type)
     return cil_load(compiler, slot, type);
 }
 
-static Operand import_from(Compiler *compiler, Frame *frame, uint32_t offset, Type *result)
+static Operand import_from(Compiler *compiler, Frame *frame, uint32_t offset, bool is_handler)
 {
     if (frame->depth > CIL_CALL_DEPTH_LIMIT)
         cil_refuse(compiler, DIAG_LIMIT, "nest calls more than %d deep", CIL_CALL_DEPTH_LIMIT);
     Frame *outer = compiler->frame;
     Site *site = compiler->builder.site;
-    Flow flow = {.entries = ARENA_NEW(&compiler->arena, Entry, frame->body->blocks.count)};
+    Flow flow = {.is_handler = is_handler,
+                 .entries = ARENA_NEW(&compiler->arena, Entry, frame->body->blocks.count)};
     frame->flow = &flow;
     compiler->frame = frame;
     jump(compiler, offset);
@@ -172,11 +174,16 @@ static Operand import_from(Compiler *compiler, Frame *frame, uint32_t offset, Ty
     frame->flow = NULL;
     compiler->frame = outer;
     compiler->builder.site = site;
-    return join_exits(compiler, &flow, result);
+    return join_exits(compiler, &flow,
+                      is_handler ? cil_type_of_kind(compiler, CIL_VOID) : frame->method->result);
 }
 
-static _Noreturn void leave_flow(Compiler *compiler, Operand result)
+/* All exits of a flow must carry one type, as joining them cannot be given up half way. */
+static _Noreturn void leave_flow(Compiler *compiler, Operand result, bool ends_handler)
 {
+    if (ends_handler != compiler->frame->flow->is_handler)
+        cil_refuse(compiler, DIAG_INVALID_IL, "%s a finally handler",
+                   ends_handler ? "use endfinally outside" : "return from");
     LIST_PUSH(&compiler->arena, compiler->frame->flow->exits,
               (Exit){compiler->builder.block, result});
     cil_stop(compiler);
@@ -198,7 +205,7 @@ static void run_finally_handlers(Compiler *compiler, uint32_t from, uint32_t to)
         Frame frame = *compiler->frame;
         frame.stack = (OperandList){0};
         frame.depth++;
-        import_from(compiler, &frame, handler.handler_offset, cil_type_of_kind(compiler, CIL_VOID));
+        import_from(compiler, &frame, handler.handler_offset, true);
     }
 }
 
@@ -217,8 +224,8 @@ static _Noreturn void import_return(Compiler *compiler)
 {
     Type *type = compiler->frame->method->result;
     if (type->info.kind == CIL_VOID)
-        leave_flow(compiler, cil_default(compiler, type));
-    leave_flow(compiler, cil_coerce(compiler, cil_pop(compiler), type));
+        leave_flow(compiler, cil_default(compiler, type), false);
+    leave_flow(compiler, cil_coerce(compiler, cil_pop(compiler), type), false);
 }
 
 void cil_import_control(Compiler *compiler, const CilInstruction *instruction)
@@ -248,7 +255,7 @@ void cil_import_control(Compiler *compiler, const CilInstruction *instruction)
     case CIL_DO_RETURN:
         import_return(compiler);
     case CIL_DO_END_FINALLY:
-        leave_flow(compiler, cil_default(compiler, cil_type_of_kind(compiler, CIL_VOID)));
+        leave_flow(compiler, cil_default(compiler, cil_type_of_kind(compiler, CIL_VOID)), true);
     default:
         break;
     }
@@ -302,7 +309,7 @@ Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
         .depth = compiler->frame ? compiler->frame->depth + 1 : 0,
     };
     uint32_t cost_before = inlining_cost(compiler);
-    Operand result = import_from(compiler, &frame, 0, method->result);
+    Operand result = import_from(compiler, &frame, 0, false);
     method->last_inlined_cost = inlining_cost(compiler) - cost_before;
     method->inlined_cost += method->last_inlined_cost;
     return result;

@@ -34,6 +34,7 @@ void cil_end_loop(Compiler *compiler, Loop loop)
 
 void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count, Type *element)
 {
+    value = cil_coerce(compiler, value, element);
     Loop loop = cil_begin_loop(compiler, count);
     cil_store(compiler,
               ir_element(&compiler->builder, destination, loop.index, cil_stride(element)), value,
@@ -58,6 +59,7 @@ void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, 
               bool may_overlap)
 {
     IrBuilder *builder = &compiler->builder;
+    cil_layout(compiler, element); /* it may be refused */
     uint32_t stride = cil_stride(element);
     IrRef backwards = may_overlap ? starts_inside(compiler, destination, source, count, stride)
                                   : ir_constant(builder->function, IR_BOOL, false);

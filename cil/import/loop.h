@@ -9,7 +9,8 @@ typedef struct Loop {
     IrBlockRef header, exit;
 } Loop;
 
-/* What is built between these runs for each index below `count`. */
+/* What is built between these runs for each index below `count`. It must not refuse, which would
+ * leave the way out of the loop without an end. */
 Loop cil_begin_loop(Compiler *compiler, IrRef count);
 void cil_leave_loop_unless(Compiler *compiler, Loop loop, IrRef condition);
 void cil_end_loop(Compiler *compiler, Loop loop);
