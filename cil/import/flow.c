@@ -115,8 +115,6 @@ static void import_block(Compiler *compiler, void *state)
 
     compiler->builder.block = entry->block;
     place(compiler, instructions[block->first].offset);
-    if (compiler->finished_values + compiler->builder.function->values.count > CIL_VALUE_LIMIT)
-        cil_refuse(compiler, DIAG_LIMIT, "have more than %d operations", CIL_VALUE_LIMIT);
     frame->stack.count = 0;
     frame->constraint = NULL;
     for (uint32_t k = 0; k < entry->depth; k++) {
@@ -130,6 +128,8 @@ static void import_block(Compiler *compiler, void *state)
     for (uint32_t k = block->first; k < block->end; k++) {
         frame->instruction = &instructions[k];
         place(compiler, instructions[k].offset);
+        if (compiler->finished_values + compiler->builder.function->values.count > CIL_VALUE_LIMIT)
+            cil_refuse(compiler, DIAG_LIMIT, "have more than %d operations", CIL_VALUE_LIMIT);
         cil_import_instruction(compiler, &instructions[k]);
     }
     jump(compiler, instructions[block->end - 1].next_offset);

@@ -205,6 +205,28 @@ namespace Conformance
         public static void Double() => Measure(Precision.Double, (samples, results) =>
             Device.For(0, samples.Length, i => results[i] = Evaluate(samples[i].Function, samples[i].X, samples[i].Y)));
 
+        // A compiler that assumed all values finite could prove these indices in range, and drop their checks.
+        public static void FastMathKeepsChecksAndRollback()
+        {
+            const int Culprit = 217;
+            float[] input = Fill(N, k => k % 8 + 0.5f), table = Floats(1, 8), output = new float[N];
+            Action<int>[] bodies =
+            {
+                i => output[i] = table[input[i] > 0 && input[i] < 8 ? (int)input[i] : -1],
+                i => output[i] = table[checked((int)input[i])],
+                i => output[i] = table[float.IsNaN(input[i]) ? 8 : (int)input[i]],
+            };
+            using (var gpu = new Gpu(new GpuOptions { Backend = Device.Gpu.Backend, FastMath = true }))
+                foreach (Action<int> body in bodies)
+                    foreach (float bad in new[] { float.NaN, float.PositiveInfinity, float.NegativeInfinity, 3e9f, 8 })
+                    {
+                        input[Culprit] = bad;
+                        Type expected = bad != 8 && body == bodies[1] ? typeof(OverflowException) : typeof(IndexOutOfRangeException);
+                        Check.About($"body {Array.IndexOf(bodies, body)} with {bad}", () => Check.Mentions(Check.Throws(expected, () => gpu.For(0, N, body)), Culprit));
+                        Check.Equal(new float[N], output);
+                    }
+        }
+
         // The option loosens only floating point, and only on its own executor.
         public static void FastMathStaysClose()
         {

@@ -1,5 +1,6 @@
 using System;
 using System.Threading;
+using System.Threading.Tasks;
 
 namespace Conformance
 {
@@ -21,6 +22,10 @@ namespace Conformance
             });
             thread.Start();
         }
+
+        /// <summary>Runs the action once on each of some new threads, and waits.</summary>
+        public static void OnThreads(int count, Action<int> action) =>
+            Task.WaitAll(Inputs.Fill(count, thread => Task.Factory.StartNew(() => action(thread), TaskCreationOptions.LongRunning)));
 
         public void Dispose()
         {

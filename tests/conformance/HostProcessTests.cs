@@ -10,15 +10,13 @@ namespace Conformance
 {
     static class HostProcessTests
     {
-        static void OnThreads(int count, Action<int> action) =>
-            Task.WaitAll(Fill(count, thread => Task.Factory.StartNew(() => action(thread), TaskCreationOptions.LongRunning)));
 
-        public static void ThreadsShareAnExecutor() => OnThreads(4, thread =>
+        public static void ThreadsShareAnExecutor() => Background.OnThreads(4, thread =>
         {
             for (int round = 0; round < 50; round++) Smoke.Test(Device.For, thread * 100 + round);
         });
 
-        public static void ThreadsHaveTheirOwnExecutors() => OnThreads(3, thread =>
+        public static void ThreadsHaveTheirOwnExecutors() => Background.OnThreads(3, thread =>
         {
             using (var gpu = new Gpu(Device.Options))
                 for (int round = 0; round < 20; round++) Smoke.Test(gpu.For, thread * 100 + round);
@@ -28,7 +26,7 @@ namespace Conformance
         {
             var gpu = new Gpu(Device.Options);
             int calls = 0;
-            OnThreads(3, thread => Check.Throws<ObjectDisposedException>(() =>
+            Background.OnThreads(3, thread => Check.Throws<ObjectDisposedException>(() =>
             {
                 while (true)
                 {

@@ -143,6 +143,14 @@ namespace Conformance
             }
         });
 
+        // Mono's JIT takes this constant as positive, so the host is no oracle.
+        public static void ALongTimesTheLeastInt()
+        {
+            long[] values = { 3, -5 };
+            Device.For(0, 2, i => values[i] *= int.MinValue);
+            Check.Equal(new[] { -3L << 31, 5L << 31 }, values);
+        }
+
         static long Join(long a, long b, long c, long d, long e) => (((a * 1000003 + b) * 1000003 + c) * 1000003 + d) * 1000003 + e;
 
         static long Everything(long a, long b)

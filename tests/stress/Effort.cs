@@ -3,7 +3,6 @@ using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Threading;
-using System.Threading.Tasks;
 
 namespace Conformance
 {
@@ -37,9 +36,6 @@ namespace Conformance
             action();
             return (Status("VmHWM") - before) * 1024;
         }
-
-        public static void OnThreads(int count, Action<int> action) =>
-            Task.WaitAll(Inputs.Fill(count, thread => Task.Factory.StartNew(() => action(thread), TaskCreationOptions.LongRunning)));
 
         public static Exception ThrownOnSmallStack(Action action)
         {

@@ -74,7 +74,20 @@ namespace Conformance
 
         public static void CaptureCount() => Limit(Captures, 477, 478, "480");
 
-        public static void MethodSize() => Refuses(Statements, 150000, "2000000");
+        public static void ReferencesInARow() => Limit(References, 256, 258, "256");
+
+        public static void TargetsInACollection() => Limit(DelegateTargets, 16, 17, "16");
+
+        public static void TypesInGenericArguments()
+        {
+            Accepts(GenericTree, 8);
+            Refuses(GenericTree, 9, "512");
+            Refuses(GenericTree, 14, "512");
+        }
+
+        public static void MethodSize() => Refuses(Statements, 150000, "2000000 bytes");
+
+        public static void OperationCount() => Refuses(StructCopies, 1000, "2000000 operations");
 
         public static void ATreeOfCallsIsNotInlinedWhole() => Accepts(CallTree, 16);
 
@@ -100,5 +113,15 @@ namespace Conformance
         public static void CasesScale() => Scales(Cases, 100);
 
         public static void ArraysScale() => Scales(Arrays, 15);
+
+        public static void CallDepthScales() => Scales(CallChain, 12);
+
+        public static void GenericNestingScales() => Scales(NestedGeneric, 6);
+
+        public static void StructSizeScales() => Scales(WideStruct, 1600);
+
+        public static void PrivateMemoryScales() => Scales(PrivateBytes, 6500);
+
+        public static void CapturesScale() => Scales(Captures, 47);
     }
 }

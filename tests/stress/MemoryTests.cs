@@ -47,7 +47,7 @@ namespace Conformance
             }
         }
 
-        public static void FlatOverCalls() => MustBeFlat(Effort.Of(1000000), turn => ThreadTests.Call(Device.Gpu, turn));
+        public static void FlatOverCalls() => MustBeFlat(Effort.Of(1000000), turn => Calls.Make(Device.Gpu, turn));
 
         public static void FlatOverRefusals() => MustBeFlat(Effort.Of(10000), turn =>
             Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => Console.WriteLine(i))));
@@ -56,7 +56,7 @@ namespace Conformance
         public static void FlatOverExecutors() => MustBeFlat(Effort.Of(1000), turn =>
         {
             var gpu = new Gpu(Device.Options);
-            ThreadTests.Call(gpu, turn);
+            Calls.Make(gpu, turn);
             if (turn % 10 != 0) gpu.Dispose();
         });
     }

@@ -14,6 +14,19 @@ namespace Conformance
         public static int Step(int x) => x + 1;
     }
 
+    public sealed class Ring
+    {
+        public static readonly Ring Start = new Ring();
+        public static Func<int, int>[] Targets;
+        public Ring Next;
+        public int Value = 7;
+
+        Ring()
+        {
+            Next = this;
+        }
+    }
+
     static class Shapes
     {
         public static void All(this ILGenerator il, params OpCode[] codes) => Array.ForEach(codes, il.Emit);
@@ -132,7 +145,7 @@ namespace Conformance
             });
         }
 
-        static void Calls(Generated program, ILGenerator il, int depth, int fanOut)
+        static void CallLevels(Generated program, ILGenerator il, int depth, int fanOut)
         {
             MethodInfo inner = program.Method(leaf => Statements(program, leaf, 1));
             for (int level = 1; level < depth; level++)
@@ -145,10 +158,10 @@ namespace Conformance
             il.Emit(Call, inner);
         }
 
-        public static void CallChain(Generated program, ILGenerator il, int size) => Calls(program, il, size, 1);
+        public static void CallChain(Generated program, ILGenerator il, int size) => CallLevels(program, il, size, 1);
 
         /// <summary>Each level doubles the code that inlining would give.</summary>
-        public static void CallTree(Generated program, ILGenerator il, int size) => Calls(program, il, size, 2);
+        public static void CallTree(Generated program, ILGenerator il, int size) => CallLevels(program, il, size, 2);
 
         public static void Captures(Generated program, ILGenerator il, int size) => Repeat(il, size, k =>
         {
@@ -180,10 +193,55 @@ namespace Conformance
         public static void NestedStruct(Generated program, ILGenerator il, int size) =>
             CopyThrough(il, Enumerable.Range(0, size).Aggregate(typeof(int), (inner, k) => program.Struct(inner, 1)));
 
+        /// <summary>Little IL, each instruction of which moves thousands of fields.</summary>
+        public static void StructCopies(Generated program, ILGenerator il, int size)
+        {
+            LocalBuilder local = il.DeclareLocal(program.Struct(program.Struct(typeof(int), 100), 100));
+            Repeat(il, size, k =>
+            {
+                il.Emit(Ldloc, local);
+                il.Emit(Stloc, local);
+            });
+        }
+
+        // Step of a Wrapper around int, wrapped `depth` times.
+        static MethodInfo StepOf(int depth, Func<Type, Type> wrap) =>
+            Wrap(Enumerable.Range(0, depth).Aggregate(typeof(int), (inner, k) => wrap(inner))).GetMethod("Step");
+
+        static Type Wrap(Type inner) => typeof(Wrapper<>).MakeGenericType(inner);
+
         public static void NestedGeneric(Generated program, ILGenerator il, int size)
         {
             il.Emit(Ldarg_0);
-            il.Emit(Call, Enumerable.Range(0, size).Aggregate(typeof(int), (inner, k) => typeof(Wrapper<>).MakeGenericType(inner)).GetMethod("Step"));
+            il.Emit(Call, StepOf(size - 1, Wrap));
+        }
+
+        /// <summary>Each level doubles the types that the arguments name.</summary>
+        public static void GenericTree(Generated program, ILGenerator il, int size)
+        {
+            il.Emit(Ldarg_0);
+            il.Emit(Call, StepOf(size, inner => typeof(Tuple<,>).MakeGenericType(inner, inner)));
+        }
+
+        public static void References(Generated program, ILGenerator il, int size)
+        {
+            il.Emit(Ldsfld, typeof(Ring).GetField(nameof(Ring.Start)));
+            for (int k = 1; k < size; k++) il.Emit(Ldfld, typeof(Ring).GetField(nameof(Ring.Next)));
+            il.Emit(Ldfld, typeof(Ring).GetField(nameof(Ring.Value)));
+            il.All(Ldarg_0, Add);
+        }
+
+        // Targets[x % size](x), where each delegate has a method of its own.
+        public static void DelegateTargets(Generated program, ILGenerator il, int size)
+        {
+            var owners = new Generated();
+            Ring.Targets = Inputs.Fill(size, k =>
+                (Func<int, int>)Wrap(owners.Struct(typeof(int), 1)).GetMethod("Step").CreateDelegate(typeof(Func<int, int>)));
+            il.Emit(Ldsfld, typeof(Ring).GetField(nameof(Ring.Targets)));
+            il.Emit(Ldarg_0);
+            il.Emit(Ldc_I4, size);
+            il.All(Rem_Un, Ldelem_Ref, Ldarg_0);
+            il.Emit(Callvirt, typeof(Func<int, int>).GetMethod("Invoke"));
         }
 
         // A local array, written and read at places that depend on x.

@@ -10,38 +10,6 @@ namespace Conformance
     {
         const int Threads = 8;
 
-        /// <summary>By turns: flat arrays, jagged rows, a fault, and a device buffer. All are young, so they move.</summary>
-        internal static void Call(Gpu gpu, int turn)
-        {
-            int[] values = Fill(32, k => k + turn), expected = Fill(32, k => (k + turn) * 3);
-            if (turn % 4 == 0)
-            {
-                gpu.For(0, 32, i => values[i] *= 3);
-            }
-            else if (turn % 4 == 1)
-            {
-                int[][] rows = Fill(32, k => new[] { 0, k + turn });
-                gpu.For(0, 32, i => rows[i][0] = rows[i][1] * 3);
-                values = Fill(32, k => rows[k][0]);
-            }
-            else if (turn % 4 == 2)
-            {
-                expected = (int[])values.Clone();
-                Exception error = Check.Thrown(() => gpu.For(0, 33, i => values[i] = 0));
-                if (!(error is IndexOutOfRangeException)) throw error ?? new CheckException("the fault was lost");
-            }
-            else
-            {
-                using (GpuBuffer<int> buffer = gpu.Upload(values))
-                {
-                    GpuView<int> view = buffer.View;
-                    gpu.For(0, 32, i => view[i] *= 3);
-                    buffer.CopyTo(values);
-                }
-            }
-            for (int k = 0; k < 32; k++) Check.True(values[k] == expected[k], "a value is wrong");
-        }
-
         // Each call takes a turn; about one in five hundred replaces an executor that others may be using.
         static void Race(int executorCount)
         {
@@ -50,7 +18,7 @@ namespace Conformance
             int turns = 0, allocations = 0, interrupted = 0;
             using (new Background(() => garbage[allocations++ & 63] = new byte[20000]))
             using (new Background(() => { GC.Collect(allocations % 16 == 0 ? 2 : 0); Thread.Sleep(2); }))
-                Effort.OnThreads(Threads, thread =>
+                Background.OnThreads(Threads, thread =>
                 {
                     for (int turn; (turn = Interlocked.Increment(ref turns)) <= Effort.Of(100000);)
                     {
@@ -58,7 +26,7 @@ namespace Conformance
                             Interlocked.Exchange(ref executors[turn % executorCount], new Gpu(Device.Options)).Dispose();
                         try
                         {
-                            Call(Volatile.Read(ref executors[thread % executorCount]), turn);
+                            Calls.Make(Volatile.Read(ref executors[thread % executorCount]), turn);
                         }
                         catch (ObjectDisposedException)
                         {
@@ -83,7 +51,7 @@ namespace Conformance
             {
                 var bytes = new byte[Parts * length];
                 int[][] rows = Fill(Parts * 50, k => new int[1]);
-                Effort.OnThreads(Parts, part =>
+                Background.OnThreads(Parts, part =>
                 {
                     using (var gpu = new Gpu(Device.Options))
                         for (int round = 0; round < Rounds; round++)
