@@ -14,6 +14,22 @@ static IrRef step_of(const IrFunction *function, IrRef phi, IrRef next)
     return IR_NONE;
 }
 
+/* The operand of `next` that is twice `phi`, as in `bits << 1 | bit`; or none. */
+static IrRef double_in(const IrFunction *function, IrRef phi, IrRef next)
+{
+    IrOp op = ir_value(function, next)->op;
+    for (uint32_t i = 0; i < 2 && (op == IR_ADD || op == IR_OR); i++) {
+        IrRef term = ir_operand(function, next, i);
+        IrOp scaling = ir_value(function, term)->op;
+        int64_t constant = 0;
+        if ((scaling == IR_SHL || scaling == IR_MUL) && ir_operand(function, term, 0) == phi &&
+            ir_is_constant(function, ir_operand(function, term, 1), &constant) &&
+            constant == (scaling == IR_SHL ? 1 : 2))
+            return term;
+    }
+    return IR_NONE;
+}
+
 void guard_start_counter(GuardFacts *facts, IrRef phi)
 {
     const IrFunction *function = facts->function;
@@ -31,6 +47,7 @@ void guard_start_counter(GuardFacts *facts, IrRef phi)
         IrRef own = step_of(function, phi, operand);
         is_steady &= own && (!step || own == step);
         step = own;
+        counter->doubled = double_in(function, phi, operand);
     }
     if (!counter->start)
         return;
@@ -52,6 +69,16 @@ static GuardRef may_mislead(GuardNodes *nodes, GuardRef clock, IrType type, int6
     return guard_combine(nodes, GUARD_JOIN, below, guard_combine(nodes, GUARD_MEET, clock, above));
 }
 
+/* Doubled in each of t turns, the start and the gains each count 2^t - 1 times more. */
+static GuardRef total_gain(GuardNodes *nodes, const GuardValue *counter, GuardRef turns)
+{
+    if (!counter->doubled)
+        return guard_apply(nodes, IR_MUL, IR_I64, turns, counter->gain);
+    GuardRef power = guard_apply(nodes, IR_SHL, IR_I64, GUARD_TRUE, turns);
+    return guard_apply(nodes, IR_MUL, IR_I64, guard_apply(nodes, IR_SUB, IR_I64, power, GUARD_TRUE),
+                       guard_apply(nodes, IR_ADD, IR_I64, counter->entering, counter->gain));
+}
+
 /* What a counter has gained since its start, when its loop's clock shows `time`. */
 static GuardRef gained(const GuardFacts *facts, IrRef counter, IrRef clock_ref, GuardRef time)
 {
@@ -61,7 +88,7 @@ static GuardRef gained(const GuardFacts *facts, IrRef counter, IrRef clock_ref, 
     GuardRef run = guard_apply(nodes, IR_SUB, IR_I64, time, clock->entering);
     GuardRef turns = guard_apply(nodes, IR_SDIV, IR_I64, run, guard_number(nodes, tick));
     turns = guard_combine(nodes, GUARD_MEET, turns, guard_range(nodes, 0, INT64_MAX));
-    GuardRef total = guard_apply(nodes, IR_MUL, IR_I64, turns, facts->values[counter].gain);
+    GuardRef total = total_gain(nodes, &facts->values[counter], turns);
     /* The gain is empty if no turn is ever completed. */
     total = guard_combine(nodes, GUARD_JOIN, total, guard_may_be(nodes, turns, false));
     GuardRef doubt =
@@ -89,7 +116,8 @@ void guard_count_by_clock(GuardFacts *facts, IrRef counter)
 
 typedef struct Turn {
     const GuardFacts *facts;
-    IrRef counter;
+    IrRef base; /* the counter, or its double */
+    bool doubles;
     int fuel;
 } Turn;
 
@@ -109,14 +137,36 @@ static bool find_any_gain(Turn *turn, IrRef ref, uint32_t first, GuardRef *gain)
     return true;
 }
 
-/* `ref` less the counter, if it is made from the counter by adding. */
+/* What `ref` adds to one of its operands, whose own gain is found. Setting bits adds some of them.
+ */
+static bool find_addend(Turn *turn, IrRef ref, GuardRef *gain, GuardRef *addend)
+{
+    const GuardFacts *facts = turn->facts;
+    const IrValue *value = ir_value(facts->function, ref);
+    bool commutes = value->op == IR_ADD || (value->op == IR_OR && turn->doubles);
+    if (!commutes && value->op != IR_SUB && value->op != IR_ELEMENT)
+        return false;
+    bool by_left = find_gain(turn, ir_operand(facts->function, ref, 0), gain);
+    if (!by_left && (!commutes || !find_gain(turn, ir_operand(facts->function, ref, 1), gain)))
+        return false;
+    *addend = facts->values[ir_operand(facts->function, ref, by_left)].defined;
+    if (value->op == IR_OR)
+        *addend = guard_apply(facts->nodes, IR_AND, value->type, *addend,
+                              guard_unknown(facts->nodes, value->type));
+    else if (value->op != IR_ADD)
+        *addend = guard_element(facts->nodes, GUARD_FALSE, *addend,
+                                value->op == IR_SUB ? -1 : value->immediate);
+    return true;
+}
+
+/* `ref` less the base, if it is made from the base by adding. */
 static bool find_gain(Turn *turn, IrRef ref, GuardRef *gain)
 {
     const GuardFacts *facts = turn->facts;
     const IrValue *value = ir_value(facts->function, ref);
     *gain = GUARD_FALSE;
-    if (ref == turn->counter || turn->fuel-- <= 0)
-        return ref == turn->counter;
+    if (ref == turn->base || turn->fuel-- <= 0)
+        return ref == turn->base;
     if (value->op == IR_SELECT || (value->op == IR_PHI && !facts->values[ref].carry))
         return find_any_gain(turn, ref, value->op == IR_SELECT, gain);
     GuardRef more = GUARD_EMPTY;
@@ -126,26 +176,16 @@ static bool find_gain(Turn *turn, IrRef ref, GuardRef *gain)
     } else if (value->op == IR_OFFSET &&
                find_gain(turn, ir_operand(facts->function, ref, 0), gain)) {
         more = guard_number(facts->nodes, value->immediate);
-    } else if (value->op == IR_ADD || value->op == IR_SUB || value->op == IR_ELEMENT) {
-        bool by_left = find_gain(turn, ir_operand(facts->function, ref, 0), gain);
-        if (!by_left &&
-            (value->op != IR_ADD || !find_gain(turn, ir_operand(facts->function, ref, 1), gain)))
-            return false;
-        more = facts->values[ir_operand(facts->function, ref, by_left)].defined;
-        if (value->op != IR_ADD)
-            more = guard_element(facts->nodes, GUARD_FALSE, more,
-                                 value->op == IR_SUB ? -1 : value->immediate);
-    } else {
+    } else if (!find_addend(turn, ref, gain, &more)) {
         return false;
     }
     *gain = guard_apply(facts->nodes, IR_ADD, IR_I64, *gain, more);
     return true;
 }
 
-GuardRef guard_gain_of_turn(const GuardFacts *facts, IrRef counter, IrRef next)
+bool guard_find_gain(const GuardFacts *facts, IrRef counter, IrRef next, GuardRef *gain)
 {
-    GuardRef gain = GUARD_EMPTY;
-    return find_gain(&(Turn){facts, counter, GAIN_FUEL}, next, &gain)
-               ? gain
-               : guard_unknown(facts->nodes, IR_I64);
+    IrRef doubled = facts->values[counter].doubled;
+    return find_gain(&(Turn){facts, doubled ? doubled : counter, doubled != IR_NONE, GAIN_FUEL},
+                     next, gain);
 }

@@ -158,34 +158,6 @@ static GuardRef look_up(GuardFacts *facts, IrRef lookup)
     return guard_input(facts->nodes, (uint32_t)table->immediate, type);
 }
 
-static uint64_t *sum_of(GuardFacts *facts, IrRef a, IrRef b)
-{
-    IrRef key[] = {a < b ? a : b, a < b ? b : a};
-    return arena_map_at(facts->nodes->arena, &facts->sums, key, sizeof key);
-}
-
-/* `row + x + dx` is grouped from the left, but what was tested is `x + dx`. */
-static GuardRef regroup(GuardFacts *facts, IrRef sum, GuardRef node)
-{
-    const IrFunction *function = facts->function;
-    const IrValue *value = ir_value(function, sum);
-    for (uint32_t way = 0; way < 4; way++) {
-        IrRef inner = ir_operand(function, sum, way / 2);
-        if (ir_value(function, inner)->op != IR_ADD)
-            continue;
-        IrRef pair = (IrRef)*sum_of(facts, ir_operand(function, inner, way % 2),
-                                    ir_operand(function, sum, 1 - (way / 2)));
-        if (!pair || !ir_dominates(&facts->cfg, ir_value(function, pair)->block, value->block))
-            continue;
-        GuardRef rest = operand_node(facts, inner, 1 - (way % 2));
-        GuardRef regrouped =
-            guard_apply(facts->nodes, IR_ADD, value->type, rest, guard_value(facts, pair));
-        node = guard_combine(facts->nodes, GUARD_MEET, node, regrouped);
-    }
-    *sum_of(facts, ir_operand(function, sum, 0), ir_operand(function, sum, 1)) = sum;
-    return node;
-}
-
 static GuardRef derive(GuardFacts *facts, IrRef ref)
 {
     const IrValue *value = ir_value(facts->function, ref);
@@ -195,8 +167,8 @@ static GuardRef derive(GuardFacts *facts, IrRef ref)
         return guard_unknown(facts->nodes, value->type);
     for (uint32_t i = 0; i < value->operand_count; i++)
         guard_value(facts, ir_operand(facts->function, ref, i));
-    if (value->op == IR_ADD)
-        return regroup(facts, ref, from_operands(facts, ref));
+    if (value->op == IR_ADD || value->op == IR_SUB)
+        return guard_regroup(facts, ref, from_operands(facts, ref));
     if (value->op != IR_SELECT)
         return from_operands(facts, ref);
     GuardRef if_true = select_arm(facts, ref, true);

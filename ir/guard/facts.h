@@ -29,6 +29,7 @@ typedef struct GuardValue {
     /* Of counters, the phis of a loop with one entry: */
     IrRef start;
     IrRef step;    /* if every turn adds this same floating value */
+    IrRef doubled; /* twice the phi, if that is what every turn adds to */
     GuardRef gain; /* what a turn adds: the step, or else a carry */
 } GuardValue;
 
@@ -77,11 +78,11 @@ void guard_forget(GuardFacts *facts, uint32_t trail_count);
 void guard_assume(GuardFacts *facts, IrRef condition, bool truth);
 void guard_assume_edge(GuardFacts *facts, IrBlockRef from, IrBlockRef to);
 
-/* Sets `start`, `step` and `gain` if the phi is a counter. */
+/* Sets `start`, `step`, `doubled` and `gain` if the phi is a counter. */
 void guard_start_counter(GuardFacts *facts, IrRef phi);
 
-/* What a turn adds to a counter, if `next` is what comes round. */
-GuardRef guard_gain_of_turn(const GuardFacts *facts, IrRef counter, IrRef next);
+/* What a turn adds to a counter, if `next` is what comes round. False if it does not just add. */
+bool guard_find_gain(const GuardFacts *facts, IrRef counter, IrRef next, GuardRef *gain);
 
 /* None if the value is no counter, or its loop has no clock. */
 IrRef guard_clock_of(const GuardFacts *facts, IrRef counter);
@@ -91,6 +92,9 @@ bool guard_is_small_constant(const IrFunction *function, IrRef ref, int64_t *con
 
 /* Narrows a counter by how far its loop's clock has run. */
 void guard_count_by_clock(GuardFacts *facts, IrRef counter);
+
+/* `node`, of an ADD or a SUB, narrowed by other ways of grouping its terms. */
+GuardRef guard_regroup(GuardFacts *facts, IrRef sum, GuardRef node);
 
 /* `node`, made true where the comparison follows from how its operands are related. */
 GuardRef guard_relate(GuardFacts *facts, IrRef comparison, GuardRef node);

@@ -100,15 +100,28 @@ static IrInterval division(IrOp op, unsigned bits, IrInterval a, IrInterval b)
     return interval_wrap(x.low / y.high, x.high / (y.low ? y.low : 1), bits);
 }
 
+/* One operand may give up its highest bit that the other lacks, for ones in all the bits below. */
+static uint64_t greatest_and(Unsigned a, Unsigned b)
+{
+    uint64_t a_spares = smear(a.high & ~b.high & smear(a.low ^ a.high));
+    uint64_t b_spares = smear(b.high & ~a.high & smear(b.low ^ b.high));
+    return a_spares > b_spares ? (a.high | a_spares) & b.high : a.high & (b.high | b_spares);
+}
+
+/* One operand may take on the highest bit that both lack, for zeros in all the bits below. */
+static uint64_t least_and(Unsigned a, Unsigned b)
+{
+    uint64_t varies = smear((a.low ^ a.high) | (b.low ^ b.high));
+    return a.low & b.low & ~smear(~a.low & ~b.low & varies);
+}
+
 /* The bits that all values of an interval share decide the same bits of the result. */
 static IrInterval bitwise(IrOp op, unsigned bits, Unsigned a, Unsigned b)
 {
+    if (op == IR_AND)
+        return interval_wrap(least_and(a, b), greatest_and(a, b), bits);
     uint64_t a_varies = smear(a.low ^ a.high);
     uint64_t b_varies = smear(b.low ^ b.high);
-    if (op == IR_AND)
-        return interval_wrap(a.low & ~a_varies & b.low & ~b_varies,
-                             least((a.low | a_varies) & (b.low | b_varies), least(a.high, b.high)),
-                             bits);
     /* The smaller operand cannot change bits above its own. */
     IntervalWide ceiling =
         least(least(a.high | smear(b.high), b.high | smear(a.high)), (IntervalWide)a.high + b.high);

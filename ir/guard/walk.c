@@ -135,10 +135,8 @@ static void enter_block(const Walk *walk, IrBlockRef block)
         state->carry = guard_carry(walk->nodes, IR_BOOL);
         state->reached = guard_combine(walk->nodes, GUARD_JOIN, state->reached, state->carry);
     }
-    IR_EACH_VALUE (walk->function, block, phi) {
+    IR_EACH_PHI (walk->function, block, phi) {
         const IrValue *value = ir_value(walk->function, phi);
-        if (value->op != IR_PHI)
-            break;
         GuardValue *known = &facts->values[phi];
         if (!guard_is_tracked(value->type)) {
             guard_define(facts, phi, guard_unknown(walk->nodes, value->type));
@@ -164,13 +162,17 @@ static void feed(const Walk *walk, GuardRef carry, GuardRef arriving, GuardRef p
 static void feed_phi(const Walk *walk, IrRef phi, IrRef next, GuardRef taken)
 {
     const GuardValue *known = &walk->facts->values[phi];
-    GuardRef arriving = guard_value(walk->facts, next);
-    feed(walk, known->carry, guard_combine(walk->nodes, GUARD_GATE, arriving, taken),
-         known->defined, known->limit);
+    GuardRef arriving =
+        guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, next), taken);
+    GuardRef gain = GUARD_EMPTY;
+    bool counts = known->start && (known->step || guard_find_gain(walk->facts, phi, next, &gain));
+    /* A phi that only keeps or combines other values, as `best = k` does, stops where they do. */
+    feed(walk, known->carry, arriving, known->defined,
+         known->limit || counts ? known->limit : arriving);
     if (!known->start || known->step)
         return;
-    GuardRef gain = guard_gain_of_turn(walk->facts, phi, next);
-    gain = guard_combine(walk->nodes, GUARD_GATE, gain, taken);
+    gain = guard_combine(walk->nodes, GUARD_GATE,
+                         counts ? gain : guard_unknown(walk->nodes, IR_I64), taken);
     feed(walk, known->gain, gain, known->gain, gain);
 }
 
@@ -178,19 +180,13 @@ static void take_edge(const Walk *walk, IrBlockRef from, IrBlockRef to, GuardRef
 {
     GuardFacts *facts = walk->facts;
     GuardBlock *target = &facts->blocks[to];
-    const IrBlockList *predecessors = &ir_block(walk->function, to)->predecessors;
-    uint32_t position = 0;
-    while (predecessors->items[position] != from)
-        position++;
+    uint32_t position = ir_predecessor_position(walk->function, to, from);
     if (!target->walked)
         join_into(walk, &target->reached, GUARD_TRUE, taken);
     else if (target->carry)
         feed(walk, target->carry, taken, target->reached, GUARD_EMPTY);
-    IR_EACH_VALUE (walk->function, to, phi) {
-        const IrValue *value = ir_value(walk->function, phi);
-        if (value->op != IR_PHI)
-            break;
-        if (!guard_is_tracked(value->type))
+    IR_EACH_PHI (walk->function, to, phi) {
+        if (!guard_is_tracked(ir_type_of(walk->function, phi)))
             continue;
         IrRef operand = ir_operand(walk->function, phi, position);
         if (target->walked)

@@ -42,6 +42,28 @@ Test(guard_checks, bound_each_kind_of_arithmetic)
         expect_tight(cases[i].body, (Launch){0, 99, cases[i].length, 10, 0, {2, 7}});
 }
 
+Test(guard_checks, relate_a_number_to_its_parts)
+{
+    static const struct {
+        const char *body;
+        int64_t length;
+    } cases[] = {
+        {"%k:i32 = srem iteration, $n\n%d:i32 = mul iteration, 2:i32\n%x:i32 = sub %d, %k\n" READ_X,
+         184},
+        {"%m:i32 = add $n, -1:i32\n%k:i32 = and %m, iteration\n%d:i32 = shl iteration, 1:i32\n"
+         "%x:i32 = sub %d, %k\n" READ_X, 184},
+        {"%k:i32 = urem iteration, $n\n%r:i32 = sub iteration, %k\n%e:i32 = add %r, 7:i32\n"
+         "%x:i32 = sub %e, %k\n" READ_X, 96},
+        {"%q:i32 = sdiv iteration, $n\n%x:i32 = sub iteration, %q\n" READ_X, 85},
+        {"%q:i32 = ashr iteration, 3:i32\n%r:i32 = shl %q, 3:i32\n%x:i32 = sub iteration, %r\n"
+         READ_X, 8},
+        {"%p:i32 = mul iteration, $n\n%x:i32 = sub %p, iteration\n" READ_X, 666},
+        {"%x:i32 = and iteration, -8:i32\n" READ_X, 89},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        expect_tight(cases[i].body, (Launch){0, 95, cases[i].length, 8});
+}
+
 Test(guard_checks, an_index_that_wraps_may_be_anything)
 {
     const char *body = "%y:i32 = mul iteration, $n\n%x:i32 = ashr %y, 24:i32\n" READ_X;

@@ -42,6 +42,39 @@ Test(guard_loops, a_counter_stops_on_a_multiple_of_its_step)
     expect_tight(body, (Launch){0, 0, 104, 101});
 }
 
+/* `%r` starts as 0 and takes `update` in each of $n turns, and is then an index. */
+#define ACCUMULATING(update)                                                                 \
+    "jump head\nhead:\n%k:i32 = phi entry 0:i32, body %next\n"                               \
+    "%r:i32 = phi entry 0:i32, body %updated\n%more:bool = slt %k, $n\n"                     \
+    "branch %more, body, done\nbody:\n%u:i32 = load[4] $a\n%bit:i32 = and %u, 1:i32\n" update \
+    "\n%next:i32 = add %k, 1:i32\njump head\ndone:\n" WRITE(w, "%r") "return"
+
+Test(guard_loops, a_number_built_bit_by_bit_has_as_many_bits_as_turns)
+{
+    static const char *const bodies[] = {
+        ACCUMULATING("%d:i32 = shl %r, 1:i32\n%updated:i32 = or %d, %bit"),
+        ACCUMULATING("%d:i32 = mul %r, 2:i32\n%updated:i32 = add %bit, %d"),
+        ACCUMULATING("%d:i32 = shl %bit, %k\n%updated:i32 = or %r, %d"),
+    };
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
+        expect_tight(bodies[i], (Launch){0, 0, 1024, 10});
+        cr_expect(!judge(bodies[i], (Launch){0, 0, INT32_MAX, 32}).holds);
+    }
+}
+
+Test(guard_loops, bits_that_are_already_set_add_nothing)
+{
+    const char *body = ACCUMULATING("%d:i32 = shl %r, 1:i32\n%updated:i32 = or %d, 3:i32");
+    IrByteRange written = judge(body, (Launch){0, 0, 100, 3}).accesses[B].written;
+    cr_expect(written.begin <= 15 * 4 && 15 * 4 < written.end);
+}
+
+Test(guard_loops, a_remembered_counter_has_its_range)
+{
+    expect_tight(ACCUMULATING("%c:bool = eq %bit, 0:i32\n%updated:i32 = select %c, %k, %r"),
+                 (Launch){0, 0, 10, 10});
+}
+
 Test(guard_loops, matrix_product)
 {
     expect_tight("%row:i32 = sdiv iteration, $n\n%column:i32 = srem iteration, $n\n"

@@ -75,6 +75,38 @@ static IrRef leaf(Maker *maker)
 
 static IrRef condition(Maker *maker, unsigned depth);
 
+/* With what a division or a shift needs of its second operand. */
+static IrRef operate(Maker *maker, IrOp op, IrRef left, IrRef right)
+{
+    IrBuilder *at = &maker->at;
+    if (op >= IR_SDIV && op <= IR_UREM)
+        check(maker, pick(maker, 4) ? ir_binary(at, IR_SLT, number(maker, 0), right)
+                                    : ir_binary(at, IR_SLT, right, number(maker, -1)));
+    if (op >= IR_SHL && op <= IR_ASHR)
+        right = ir_binary(at, IR_AND, right, number(maker, 31));
+    return ir_binary(at, op, left, right);
+}
+
+static IrRef maybe_scaled(Maker *maker, IrRef term)
+{
+    return pick(maker, 2) ? term
+                          : operate(maker, pick(maker, 4) ? IR_MUL : IR_SHL, term, leaf(maker));
+}
+
+/* A number beside its own parts, as in `2 * i - i % n`. */
+static IrRef sum_of_parts(Maker *maker, IrRef whole)
+{
+    static const IrOp cuts[] = {IR_SDIV, IR_SREM, IR_UDIV, IR_UREM,
+                                IR_AND,  IR_LSHR, IR_ASHR, IR_ADD};
+    IrRef sum = maybe_scaled(maker, whole);
+    for (uint32_t count = 1 + pick(maker, 2); count; count--) {
+        IrOp cut = cuts[pick(maker, sizeof cuts / sizeof *cuts)];
+        IrRef part = maybe_scaled(maker, operate(maker, cut, whole, leaf(maker)));
+        sum = ir_binary(&maker->at, pick(maker, 3) ? IR_SUB : IR_ADD, sum, part);
+    }
+    return sum;
+}
+
 static IrRef expression(Maker *maker, unsigned depth)
 {
     static const IrOp ops[] = {IR_ADD,  IR_ADD,  IR_SUB,  IR_MUL,  IR_AND,  IR_OR,
@@ -84,7 +116,9 @@ static IrRef expression(Maker *maker, unsigned depth)
     if (depth == 0 || pick(maker, 3) == 0)
         return leaf(maker);
     IrRef left = expression(maker, depth - 1);
-    uint32_t kind = pick(maker, 12);
+    uint32_t kind = pick(maker, 13);
+    if (kind == 12)
+        return sum_of_parts(maker, left);
     if (kind == 0)
         return ir_load(at, IR_I32, address(maker, left), 4);
     if (kind == 1)
@@ -94,12 +128,7 @@ static IrRef expression(Maker *maker, unsigned depth)
     IrRef right = expression(maker, depth - 1);
     if (kind == 6)
         return ir_select(at, condition(maker, depth - 1), left, right);
-    IrOp op = ops[pick(maker, sizeof ops / sizeof *ops)];
-    if (op >= IR_SDIV && op <= IR_UREM)
-        check(maker, ir_binary(at, IR_SLT, number(maker, 0), right));
-    if (op >= IR_SHL && op <= IR_ASHR)
-        right = ir_binary(at, IR_AND, right, number(maker, 31));
-    return ir_binary(at, op, left, right);
+    return operate(maker, ops[pick(maker, sizeof ops / sizeof *ops)], left, right);
 }
 
 static IrRef comparison(Maker *maker, IrRef left, IrRef right)
@@ -162,6 +191,19 @@ static void add_to(Maker *maker, IrRef variable, IrRef step)
     ir_store(&maker->at, variable, ir_binary(&maker->at, IR_ADD, old, step), 4);
 }
 
+/* Doubles the variable and gives it a new low bit, or something worse. */
+static void shift_into(Maker *maker, IrRef variable)
+{
+    IrBuilder *at = &maker->at;
+    IrRef old = ir_load(at, IR_I32, variable, 4);
+    IrRef doubled = pick(maker, 2) ? ir_binary(at, IR_SHL, old, number(maker, 1))
+                                   : ir_binary(at, IR_MUL, old, number(maker, 2));
+    IrRef bits = leaf(maker);
+    if (pick(maker, 2))
+        bits = ir_binary(at, IR_AND, bits, number(maker, 1));
+    ir_store(at, variable, ir_binary(at, pick(maker, 2) ? IR_OR : IR_ADD, doubled, bits), 4);
+}
+
 static void loop(Maker *maker, unsigned depth)
 {
     IrBuilder *at = &maker->at;
@@ -179,6 +221,8 @@ static void loop(Maker *maker, unsigned depth)
     add_to(maker, counter, number(maker, pick(maker, 2) ? 1 : (int64_t)pick(maker, 7) - 3));
     if (pick(maker, 2))
         add_to(maker, maker->variables[pick(maker, VARIABLES)], leaf(maker));
+    if (pick(maker, 3) == 0)
+        shift_into(maker, maker->variables[pick(maker, VARIABLES)]);
     ir_jump(at, head);
     enter(maker, after);
 }

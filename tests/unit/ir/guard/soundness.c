@@ -6,7 +6,7 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-enum { KERNELS = 1500, LAUNCHES = 12 };
+enum { KERNELS = 3000, LAUNCHES = 12 };
 
 static int64_t draw_scalar(unsigned short *seed)
 {
