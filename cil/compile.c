@@ -40,18 +40,6 @@ static bool build_function(Compiler *compiler, IrFunction *function, Site *calle
     return accepted;
 }
 
-static int64_t private_bytes(const IrModule *module)
-{
-    int64_t total = 0;
-    for (uint32_t k = 0; k < module->functions.count; k++) {
-        const IrFunction *function = module->functions.items[k];
-        IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
-            if (ir_value(function, ref)->op == IR_SLOT)
-                total += ir_value(function, ref)->immediate;
-    }
-    return total;
-}
-
 /* Of the shared arrays. */
 static bool check_lengths(Compiler *compiler)
 {
@@ -77,7 +65,7 @@ static bool compile(void *state)
                             outline))
             return false;
     }
-    if (private_bytes(module) > CIL_PRIVATE_LIMIT_BYTES)
+    if (ir_private_bytes(module) > CIL_PRIVATE_LIMIT_BYTES)
         return diag_fail(compiler->diag, DIAG_LIMIT, NULL,
                          "A kernel cannot use more than %d bytes of private memory, as %s does",
                          CIL_PRIVATE_LIMIT_BYTES, module->name);

@@ -34,7 +34,7 @@ static const IrFault faults[] = {
     [FAULT_CLEARED_RANGE] = {INDEX_EXCEPTION,
                              .message = "The range is outside the bounds of the array."},
     [FAULT_SLICE] = {RANGE_EXCEPTION, .message = "The memory reaches past its storage."},
-
+    [FAULT_ASSERTION] = {DIAG_INVALID_OPERATION, .message = "An assertion failed."},
     [FAULT_DEFAULT_SEGMENT] = {DIAG_INVALID_OPERATION, .message = "The segment has no array."},
     [FAULT_SEGMENT_ARRAY] = {"System.ArgumentNullException", .parameter = "array",
                              .message = "The segment's array is null."},

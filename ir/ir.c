@@ -51,6 +51,18 @@ IrFunction *ir_add_function(IrModule *module, const char *name)
     return function;
 }
 
+uint64_t ir_private_bytes(const IrModule *module)
+{
+    uint64_t size_bytes = 0;
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
+            if (ir_value(function, ref)->op == IR_SLOT)
+                size_bytes += (uint64_t)ir_value(function, ref)->immediate;
+    }
+    return size_bytes;
+}
+
 bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *diag)
 {
     if (record->fault == 0 || record->fault > module->faults.count)

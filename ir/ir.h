@@ -104,6 +104,9 @@ IrModule *ir_module_clone(const IrModule *module, Diag *diag);
 /* With an empty entry block. */
 IrFunction *ir_add_function(IrModule *module, const char *name);
 
+/* The size of all slots together: the most that one iteration needs. */
+uint64_t ir_private_bytes(const IrModule *module);
+
 /* Sets DIAG_FAULT with the fault's exception, and a message that gives the iteration and any
  * collection, index and length. Returns false. */
 bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *diag);

@@ -2,11 +2,6 @@
 
 #include "ir/roots.h"
 
-typedef struct Survey {
-    RuntimeProgram *program;
-    Arena arena;
-} Survey;
-
 static bool is_plain_access(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
@@ -30,11 +25,10 @@ static void add_needs(Alignment *alignment, Alignment needs)
     alignment->atomic_bits |= needs.atomic_bits;
 }
 
-static bool survey_accesses(void *state)
+void alignment_survey(RuntimeProgram *program, Arena *arena)
 {
-    Survey *survey = state;
-    const IrModule *module = survey->program->module;
-    Alignment *alignments = survey->program->alignments;
+    const IrModule *module = program->module;
+    Alignment *alignments = program->alignments;
     Alignment untraced = {0};
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *function = module->functions.items[index];
@@ -46,19 +40,10 @@ static bool survey_accesses(void *state)
             add_needs(root == IR_NO_ROOT ? &untraced : &alignments[root], needs);
         }
     }
-    const uint8_t *uses = ir_parameter_uses(module, &survey->arena);
+    const uint8_t *uses = ir_parameter_uses(module, arena);
     for (uint32_t index = 0; index < module->parameters.count; index++)
         if (uses[index] & IR_USE_UNKNOWN)
             add_needs(&alignments[index], untraced);
-    return true;
-}
-
-bool alignment_survey(RuntimeProgram *program, Diag *diag)
-{
-    Survey survey = {program};
-    bool surveyed = arena_protect(survey_accesses, &survey, diag);
-    arena_release(&survey.arena);
-    return surveyed;
 }
 
 static uintptr_t bits_of(const RuntimeStorage *storage)

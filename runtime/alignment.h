@@ -8,7 +8,7 @@
 #include "runtime/program.h"
 
 /* Fills in the program's `alignments`. */
-bool alignment_survey(RuntimeProgram *program, Diag *diag);
+void alignment_survey(RuntimeProgram *program, Arena *arena);
 
 /* Adds LAYOUT_LOOSE if it is needed. Fails if the target of an atomic might be misaligned. */
 bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,

@@ -25,19 +25,6 @@ static bool specialise(void *state)
                         compilation->diag);
 }
 
-static uint64_t private_bytes(const IrModule *module)
-{
-    uint64_t size_bytes = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref) {
-            if (ir_value(function, ref)->op == IR_SLOT)
-                size_bytes += (uint64_t)ir_value(function, ref)->immediate;
-        }
-    }
-    return size_bytes;
-}
-
 static bool obtain_image(const Compilation *compilation, CodegenImage *image)
 {
     RuntimeDevice *device = compilation->device;
@@ -87,7 +74,7 @@ static void *compile(RuntimeDevice *device, const IrModule *module, const bool *
     if (arena_protect(specialise, &compilation, diag) &&
         (!as_rival || choose_rival(&compilation, &source.options)) &&
         obtain_image(&compilation, &source.image)) {
-        source.private_bytes = private_bytes(compilation.module);
+        source.private_bytes = ir_private_bytes(compilation.module);
         kernel = device->backend->load(device->driver, &source, diag);
     }
     free(source.image.bytes);

@@ -4,25 +4,20 @@
 #include "runtime/sizes.h"
 
 enum {
-    LAUNCH_ITERATIONS =
-        1 << 26, /* within every device's grid, and a chance to stop after a fault */
+    /* Within every device's grid, and a chance to stop after a fault. */
+    LAUNCH_ITERATIONS = 1 << 26,
     ITERATIONS_PER_UNIT = 2048,
     GROWTH_LIMIT = 8,
     TARGET_NS = 50 * 1000 * 1000, /* leaves room for iterations that turn out much heavier */
     LIGHT_VALUES = 512            /* without a loop, so few are quick even in the longest launch */
 };
 
-typedef struct Survey {
-    RuntimeProgram *program;
-    Arena arena;
-} Survey;
-
-static bool find_heavy_code(void *state)
+void pace_survey(RuntimeProgram *program, Arena *arena)
 {
-    Survey *survey = state;
-    const IrModule *module = survey->program->module;
-    const IrFunction *kernel = module->functions.items[0];
-    IrCfg cfg = ir_cfg(kernel, &survey->arena);
+    if (!program->device->traits.has_watchdog)
+        return;
+    const IrFunction *kernel = program->module->functions.items[0];
+    IrCfg cfg = ir_cfg(kernel, arena);
     bool has_loop = false;
     uint32_t value_count = 0;
     for (uint32_t k = 0; k < cfg.count; k++) {
@@ -30,19 +25,8 @@ static bool find_heavy_code(void *state)
         IR_EACH_VALUE (kernel, cfg.order[k], ref)
             value_count++;
     }
-    survey->program->is_paced =
-        has_loop || value_count > LIGHT_VALUES || module->functions.count > 1;
-    return true;
-}
-
-bool pace_survey(RuntimeProgram *program, Diag *diag)
-{
-    if (!program->device->traits.has_watchdog)
-        return true;
-    Survey survey = {program};
-    bool surveyed = arena_protect(find_heavy_code, &survey, diag);
-    arena_release(&survey.arena);
-    return surveyed;
+    program->is_paced =
+        has_loop || value_count > LIGHT_VALUES || program->module->functions.count > 1;
 }
 
 uint64_t pace_first(const RuntimeProgram *program)

@@ -7,7 +7,7 @@
 #include "runtime/program.h"
 
 /* Sets the program's `is_paced`. */
-bool pace_survey(RuntimeProgram *program, Diag *diag);
+void pace_survey(RuntimeProgram *program, Arena *arena);
 
 uint64_t pace_first(const RuntimeProgram *program);
 

@@ -4,6 +4,7 @@
 #include "runtime/clock.h"
 #include "runtime/compile.h"
 #include "runtime/pace.h"
+#include "runtime/replay.h"
 #include "runtime/report.h"
 #include "runtime/shadow.h"
 #include "runtime/shapes.h"
@@ -22,6 +23,22 @@ static uint32_t find_first_crowded(const IrModule *module, uint32_t buffer_limit
         last_admitted = index;
     }
     return module->parameters.count;
+}
+
+typedef struct Survey {
+    RuntimeProgram *program;
+    Arena arena;
+} Survey;
+
+static bool survey_module(void *state)
+{
+    Survey *survey = state;
+    RuntimeProgram *program = survey->program;
+    alignment_survey(program, &survey->arena);
+    pace_survey(program, &survey->arena);
+    program->replays_faithfully =
+        replay_is_faithful(program->module, program->fast_math, &survey->arena);
+    return true;
 }
 
 RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
@@ -45,9 +62,12 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
                                          sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
     };
-    if (program->guard && program->intervals && program->block && program->bindings &&
-        program->selected && program->alignments && alignment_survey(program, diag) &&
-        pace_survey(program, diag))
+    Survey survey = {program};
+    bool created = program->guard && program->intervals && program->block && program->bindings &&
+                   program->selected && program->alignments &&
+                   arena_protect(survey_module, &survey, diag);
+    arena_release(&survey.arena);
+    if (created)
         return program;
     runtime_program_destroy(program);
     return NULL;

@@ -34,7 +34,8 @@ struct RuntimeProgram {
     RuntimeDevice *device;
     const IrModule *module;
     bool fast_math;
-    bool is_paced; /* see pace.h */
+    bool is_paced;           /* see pace.h */
+    bool replays_faithfully; /* see replay.h */
     IrGuard *guard;
     uint32_t first_crowded; /* see Call */
     Alignment *alignments;  /* by parameter */
@@ -50,9 +51,6 @@ struct RuntimeProgram {
     void *rehearsal;
     bool rehearsal_is_settled; /* it is compiled, or there can be none */
     uint64_t avoidable_bytes;  /* set aside when a rehearsal looked cheaper */
-
-    /* On the CPU; see replay.h. */
-    bool replay_is_surveyed, replay_is_faithful;
 
     /* By parameter, for the launch in progress: */
     IrInterval *intervals;

@@ -5,8 +5,8 @@
 
 typedef struct Survey {
     const IrModule *module;
-    bool fast_math, is_faithful;
-    Arena arena;
+    bool fast_math;
+    Arena *arena;
     const uint8_t *uses;
     bool writes_untraced; /* through a pointer with no root, so to any parameter that escapes */
     bool writes_escaping; /* to a parameter that a pointer with no root may reach */
@@ -23,7 +23,7 @@ typedef struct Slice {
 static void survey_writes(Survey *survey)
 {
     const IrModule *module = survey->module;
-    survey->uses = ir_parameter_uses(module, &survey->arena);
+    survey->uses = ir_parameter_uses(module, survey->arena);
     for (uint32_t index = 0; index < module->parameters.count; index++)
         survey->writes_escaping |= (survey->uses[index] & IR_USE_UNKNOWN) &&
                                    (survey->uses[index] & (IR_USE_STORE | IR_USE_ATOMIC));
@@ -70,11 +70,10 @@ static void reach_decisions(Slice *slice)
     }
 }
 
-static bool decides_alike(Survey *survey, const IrFunction *function)
+static bool decides_alike(const Survey *survey, const IrFunction *function)
 {
     bool approximates = ir_simd_approximates(function, survey->fast_math);
-    Slice slice = {&survey->arena, function,
-                   ARENA_NEW(&survey->arena, bool, function->values.count)};
+    Slice slice = {survey->arena, function, ARENA_NEW(survey->arena, bool, function->values.count)};
     reach_decisions(&slice);
     while (slice.waiting.count) {
         IrRef ref = slice.waiting.items[--slice.waiting.count];
@@ -88,22 +87,12 @@ static bool decides_alike(Survey *survey, const IrFunction *function)
     return true;
 }
 
-static bool survey_module(void *state)
+bool replay_is_faithful(const IrModule *module, bool fast_math, Arena *arena)
 {
-    Survey *survey = state;
-    survey_writes(survey);
-    survey->is_faithful = true;
-    for (uint32_t index = 0; survey->is_faithful && index < survey->module->functions.count;
-         index++)
-        survey->is_faithful = decides_alike(survey, survey->module->functions.items[index]);
+    Survey survey = {module, fast_math, arena};
+    survey_writes(&survey);
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (!decides_alike(&survey, module->functions.items[index]))
+            return false;
     return true;
-}
-
-bool replay_survey(const IrModule *module, bool fast_math, bool *is_faithful, Diag *diag)
-{
-    Survey survey = {module, fast_math};
-    bool surveyed = arena_protect(survey_module, &survey, diag);
-    arena_release(&survey.arena);
-    *is_faithful = survey.is_faithful;
-    return surveyed;
 }

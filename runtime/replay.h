@@ -7,6 +7,6 @@
 /* It can unless a branch, a check or the address of a write depends on memory that the loop writes,
  * or on arithmetic that another variant might round differently. Takes the parameters for distinct.
  */
-bool replay_survey(const IrModule *module, bool fast_math, bool *is_faithful, Diag *diag);
+bool replay_is_faithful(const IrModule *module, bool fast_math, Arena *arena);
 
 #endif

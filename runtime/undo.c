@@ -1,26 +1,16 @@
 #include "runtime/undo.h"
 
-#include "runtime/replay.h"
 #include "runtime/shadow.h"
 
 #include <string.h>
 
 /* A watched loop would take as long to replay as it had run, and a cancellation must be quick. The
  * items of a group that faults stop at places that a second run would not repeat. */
-static bool choose_method(Undo *undo, Diag *diag)
+static bool can_replay(const Launch *launch)
 {
-    const Launch *launch = undo->launch;
-    RuntimeProgram *program = launch->program;
-    if (launch->watch || program->group_size || !(launch->layout & LAYOUT_DISTINCT)) {
-        undo->needs_marks = true;
-        return true;
-    }
-    if (!program->replay_is_surveyed &&
-        !replay_survey(program->module, program->fast_math, &program->replay_is_faithful, diag))
-        return false;
-    program->replay_is_surveyed = true;
-    undo->needs_marks = !program->replay_is_faithful;
-    return true;
+    const RuntimeProgram *program = launch->program;
+    return program->replays_faithfully && launch->layout & LAYOUT_DISTINCT && !launch->watch &&
+           !program->group_size;
 }
 
 /* Each storage is its own shadow, and has no mark. */
@@ -50,7 +40,8 @@ bool undo_plan(Undo *undo, const Launch *launch, Diag *diag)
         undo->is_sparse |= (extent.flags & SPAN_SPARSE) != 0;
     }
     bind_no_shadows(program);
-    return !undo->is_sparse || choose_method(undo, diag);
+    undo->needs_marks = undo->is_sparse && !can_replay(launch);
+    return true;
 }
 
 /* Rows that are not written keep their own table, which is read but leads to no write. */

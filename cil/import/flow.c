@@ -200,7 +200,8 @@ static void run_finally_handlers(Compiler *compiler, uint32_t from, uint32_t to)
     const Body *body = compiler->frame->body;
     for (uint32_t k = 0; k < body->info.handler_count; k++) {
         CilHandler handler = body->info.handlers[k];
-        if (!protects(handler, from) || protects(handler, to))
+        if (handler.kind != CIL_HANDLER_FINALLY || !protects(handler, from) ||
+            protects(handler, to))
             continue;
         Frame frame = *compiler->frame;
         frame.stack = (OperandList){0};

@@ -3,6 +3,7 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/names.h"
+#include "ir/typing.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -183,13 +184,28 @@ static bool only_disposes(Compiler *compiler, CilHandler handler)
     return disposes;
 }
 
+/* The framework's binary search catches what a comparison throws, and that of numbers cannot. */
+static bool searches_numbers(Compiler *compiler)
+{
+    const Frame *frame = compiler->frame;
+    const Method *method = frame->method;
+    if (strcmp(method->owner->info.name, "System.Collections.Generic.GenericArraySortHelper`1") !=
+            0 ||
+        strcmp(method->info.name, "BinarySearch") != 0)
+        return false;
+    IrRef comparer = frame->arguments[method->parameter_count - 1].value.value;
+    return ir_is_number(cil_type_argument(compiler, method->owner)->ir_type) &&
+           ir_is_constant(compiler->builder.function, comparer, NULL);
+}
+
 void cil_check_handlers(Compiler *compiler, uint32_t offset)
 {
     const CilBodyInfo *info = &compiler->frame->body->info;
     for (uint32_t k = 0; k < info->handler_count; k++) {
         CilHandler handler = info->handlers[k];
         bool is_finally = handler.kind == CIL_HANDLER_FINALLY;
-        if (handler.try_offset == offset && !(is_finally && only_disposes(compiler, handler)))
+        if (handler.try_offset == offset &&
+            !(is_finally ? only_disposes(compiler, handler) : searches_numbers(compiler)))
             cil_refuse(compiler, DIAG_EXCEPTION_HANDLER, "contain an exception handler (try/%s)",
                        is_finally ? "finally" : "catch");
     }

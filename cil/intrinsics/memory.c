@@ -118,6 +118,19 @@ static bool move_reference(Compiler *compiler, IntrinsicCall *call)
         ir_element(&compiler->builder, cil_argument(compiler, call, 0), distance, stride));
 }
 
+static bool compare_references(Compiler *compiler, IntrinsicCall *call)
+{
+    call->result = cil_boolean(
+        compiler, cil_compare(compiler, call->detail, call->arguments[0], call->arguments[1]));
+    return true;
+}
+
+static bool distance_between(Compiler *compiler, IntrinsicCall *call)
+{
+    return cil_return(compiler, call,
+                      cil_arithmetic(compiler, CIL_SUB, call->arguments[1], call->arguments[0]));
+}
+
 static bool size_of(Compiler *compiler, IntrinsicCall *call)
 {
     return cil_return(
@@ -224,6 +237,10 @@ const Intrinsic cil_memory_intrinsics[] = {
     {UNSAFE, "Subtract", 2, move_reference, BACKWARDS},
     {UNSAFE, "AddByteOffset", 2, move_reference, BY_BYTES},
     {UNSAFE, "SubtractByteOffset", 2, move_reference, BY_BYTES | BACKWARDS},
+    {UNSAFE, "AreSame", 2, compare_references, CIL_EQ},
+    {UNSAFE, "IsAddressLessThan", 2, compare_references, CIL_LT_UN},
+    {UNSAFE, "IsAddressGreaterThan", 2, compare_references, CIL_GT_UN},
+    {UNSAFE, "ByteOffset", 2, distance_between, 0},
     {UNSAFE, "SizeOf", 0, size_of, 0},
     {UNSAFE, "Read*", 1, load_result, 0},
     {UNSAFE, "Write*", 2, store_reference, 0},

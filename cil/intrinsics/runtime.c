@@ -66,6 +66,27 @@ static bool unmatched_switch(Compiler *compiler, IntrinsicCall *call)
     cil_fault(compiler, FAULT_UNMATCHED_SWITCH);
 }
 
+static bool assertion(Compiler *compiler, IntrinsicCall *call)
+{
+    cil_check(compiler, cil_is_true(compiler, call->arguments[0]), FAULT_ASSERTION);
+    return true;
+}
+
+static bool fail_assertion(Compiler *compiler, IntrinsicCall *call)
+{
+    (void)call;
+    cil_fault(compiler, FAULT_ASSERTION);
+}
+
+/* An interpolated message is built only if its handler asks for it, by its last argument. */
+static bool skip_assertion_message(Compiler *compiler, IntrinsicCall *call)
+{
+    uint32_t last = call->method->parameter_count - 1;
+    cil_store(compiler, cil_argument(compiler, call, last), cil_operand(cil_int32(compiler, false)),
+              cil_type_of_kind(compiler, CIL_BOOL));
+    return true;
+}
+
 typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR, HOST_VECTORS } Service;
 
 static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
@@ -96,6 +117,10 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Type", "op_Inequality", 2, types_equal, false},
     {"System.Type", "get_IsValueType", 1, is_value_type, 0},
     {"System.Enum", "HasFlag", 2, has_flag, 0},
+    {"System.Diagnostics.Debug", "Assert", ANY_ARITY, assertion, 0},
+    {"System.Diagnostics.Debug", "Fail", ANY_ARITY, fail_assertion, 0},
+    {"System.Diagnostics.Debug+AssertInterpolatedStringHandler", ".ctor", 5, skip_assertion_message,
+     0},
     {"System.Type", "*", ANY_ARITY, refuse_service, REFLECTION},
     {"System.Object", "GetType", 1, refuse_service, REFLECTION},
     {"System.Activator", "*", ANY_ARITY, refuse_service, REFLECTION},

@@ -154,6 +154,22 @@ namespace Conformance
             });
             return new object[] { words, wide };
         }
+
+        public static object SearchingAndReversing(Loop loop)
+        {
+            int[] sorted = Fill(300, k => k / 3 * 5), rows = Noise(1, v => (int)(v % 2), 7 * N);
+            double[] edges = { double.NaN, -1, 0, 0.5, 0.5, 7, double.PositiveInfinity }, probes = Doubles(2);
+            var found = new (int, int, int, bool, long)[N];
+            loop(0, N, i =>
+            {
+                Span<int> row = rows.AsSpan(7 * i, i % 8);
+                row.Reverse();
+                found[i] = (Array.BinarySearch(sorted, i - 9), Array.BinarySearch(edges, probes[i]), row.Count(1),
+                    row[..(row.Length / 2)].SequenceEqual(row[^(row.Length / 2)..]),
+                    System.Runtime.CompilerServices.Unsafe.ByteOffset(ref sorted[i % 7], ref sorted[i % 300]));
+            });
+            return new object[] { rows, found };
+        }
 #endif
     }
 }

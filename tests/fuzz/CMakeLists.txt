@@ -1,7 +1,7 @@
 # Outside a sanitized build these are only compiled, so that they are linted and cannot rot.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 add_library(fuzz_support STATIC pipeline.c ../unit/cil/toy_host.c)
-target_link_libraries(fuzz_support PUBLIC cilgpu_cil cilgpu_codegen)
+target_link_libraries(fuzz_support PUBLIC cilgpu_cil cilgpu_runtime)
 
 foreach(target il ir)
     if(CILGPU_SANITIZE MATCHES address)

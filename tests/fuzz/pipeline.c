@@ -3,6 +3,7 @@
 #include "codegen/codegen.h"
 #include "ir/guard.h"
 #include "ir/text.h"
+#include "runtime/shadow.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,12 @@ void fuzz_round_trip(const IrModule *module)
     ir_module_destroy(parsed);
 }
 
+static void require_module(IrModule *module, const Diag *diag)
+{
+    fuzz_require(module || diag_is_refusal(diag->code), diag->message);
+    ir_module_destroy(module);
+}
+
 void fuzz_back_end(const IrModule *module)
 {
     Diag diag;
@@ -42,6 +49,9 @@ void fuzz_back_end(const IrModule *module)
     ir_guard_evaluate(guard, parameters, 0, 9);
     ir_guard_evaluate(guard, parameters, INT32_MIN, INT32_MAX);
     ir_guard_destroy(guard);
+
+    require_module(shadow_marking(module, NULL, &diag), &diag);
+    require_module(shadow_restoring(module, NULL, &diag), &diag);
 
     CodegenImage image = {0};
     fuzz_require(codegen_spirv(module, &(CodegenOptions){0}, &image, &diag) ||
