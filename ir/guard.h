@@ -23,6 +23,7 @@ typedef struct IrByteRange {
 typedef struct IrAccess {
     IrByteRange read, written;
     bool overwritten; /* if no iteration faults, every byte of `written` is stored to */
+    bool owned;       /* the same, for loaded or stored: so no other thread may write there */
 } IrAccess;
 
 typedef struct IrVerdict {

@@ -41,7 +41,7 @@ static Span *add_buffer(Span *next, const Call *call, uint32_t parameter)
 {
     const IrAccess *access = &call->accesses[parameter];
     unsigned written =
-        access->overwritten ? SPAN_WRITTEN : SPAN_WRITTEN | SPAN_NEEDED | SPAN_SPARSE;
+        SPAN_WRITTEN | (access->overwritten ? 0 : SPAN_NEEDED) | (access->owned ? 0 : SPAN_SPARSE);
     if (range_is_empty(access->written))
         return add_range(next, call, parameter, access->read, SPAN_WHOLE | SPAN_NEEDED);
     if (range_is_empty(access->read))

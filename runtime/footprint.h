@@ -23,7 +23,7 @@ enum SpanFlag {
     SPAN_WHOLE = 4, /* covers all that is touched of one storage */
     SPAN_ROW = 8,
     SPAN_CROWDED = 16,
-    SPAN_SPARSE = 32, /* written, but perhaps not every byte */
+    SPAN_SPARSE = 32, /* written, but some of its bytes may be another thread's */
     SPAN_ANY = SPAN_NEEDED | SPAN_WRITTEN | SPAN_WHOLE,
 };
 

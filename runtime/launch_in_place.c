@@ -82,8 +82,7 @@ static bool run_checked(const Launch *launch, Diag *diag)
     NativeKernel *kernel = program_kernel(
         program, &launch->verdict, launch->layout | (undo.needs_marks ? LAYOUT_MARKING : 0), diag);
     NativeKernel *rehearsal = NULL;
-    if (!kernel ||
-        (!launch->watch && !rehearsal_choose(launch, kernel, undo.size_bytes, &rehearsal, diag)))
+    if (!kernel || !rehearsal_choose(&undo, kernel, &rehearsal, diag))
         return false;
     if (!rehearsal)
         return run_or_undo(&undo, kernel, diag);

@@ -2,8 +2,8 @@
  * on the host overlap there too. Only the touched part exists: a parameter's pointer may lie
  * before its allocation.
  *
- * Another thread may be writing the bytes that a loop skips. So an extent that is not wholly
- * overwritten is uploaded from a copy, and only the bytes that differ from the copy come back. */
+ * Another thread may be writing the bytes that a loop skips. So an extent that it does not wholly
+ * own is uploaded from a copy, and only the bytes that differ from the copy come back. */
 #include "runtime/plan.h"
 
 #include "runtime/copies.h"

@@ -50,7 +50,7 @@ struct RuntimeProgram {
     /* On the CPU; see rehearsal.h. */
     void *rehearsal;
     bool rehearsal_is_settled; /* it is compiled, or there can be none */
-    uint64_t avoidable_bytes;  /* set aside when a rehearsal looked cheaper */
+    double avoidable_ns;       /* spent on being able to undo, when a rehearsal looked cheaper */
 
     /* By parameter, for the launch in progress: */
     IrInterval *intervals;

@@ -4,13 +4,14 @@
 #include "ir/passes.h"
 #include "ir/roots.h"
 #include "ir/simd/simd.h"
-#include "runtime/sizes.h"
 
-/* Setting this much aside takes about as long as compiling a small kernel. */
-#define WORTH_COMPILING_BYTES MIB(32)
-
+static const double compiling_ns = 3e6; /* a small kernel */
 static const double saved_byte_ns = 0.1;
 static const double unmeasured_iteration_ns = 4;
+
+/* Of the kernel's own time. */
+static const double marking_share = 0.5;
+static const double rehearsal_share = 0.25;
 
 /* Each time a rehearsal is judged too slow its cost fades, so that it is measured again. */
 static const double fading = 0.95;
@@ -75,25 +76,29 @@ static bool compile_rehearsal(RuntimeProgram *program, Diag *diag)
     return compiled;
 }
 
-bool rehearsal_choose(const Launch *launch, const NativeKernel *kernel, uint64_t saved_bytes,
-                      NativeKernel **rehearsal, Diag *diag)
+bool rehearsal_choose(const Undo *undo, const NativeKernel *kernel, NativeKernel **rehearsal,
+                      Diag *diag)
 {
+    const Launch *launch = undo->launch;
     RuntimeProgram *program = launch->program;
     NativeKernel *known = program->rehearsal;
     *rehearsal = NULL;
-    if (launch->layout != LAYOUT_DISTINCT)
+    if (launch->layout != LAYOUT_DISTINCT || launch->watch)
         return true;
+    double count = (double)launch->count;
+    double undo_ns = (saved_byte_ns * (double)undo->size_bytes) +
+                     (undo->needs_marks ? marking_share * kernel->iteration_ns * count : 0);
     double iteration_ns =
-        kernel->iteration_ns > 0 ? kernel->iteration_ns / 4 : unmeasured_iteration_ns;
+        kernel->iteration_ns > 0 ? rehearsal_share * kernel->iteration_ns : unmeasured_iteration_ns;
     if (known && known->iteration_ns > 0)
         iteration_ns = known->iteration_ns;
-    if (iteration_ns * (double)launch->count > saved_byte_ns * (double)saved_bytes) {
+    if (iteration_ns * count > undo_ns) {
         if (known)
             known->iteration_ns *= fading;
         return true;
     }
-    program->avoidable_bytes += saved_bytes;
-    if (!program->rehearsal_is_settled && program->avoidable_bytes >= WORTH_COMPILING_BYTES &&
+    program->avoidable_ns += undo_ns;
+    if (!program->rehearsal_is_settled && program->avoidable_ns >= compiling_ns &&
         !compile_rehearsal(program, diag))
         return false;
     *rehearsal = program->rehearsal;

@@ -4,12 +4,11 @@
 #ifndef CILGPU_RUNTIME_REHEARSAL_H
 #define CILGPU_RUNTIME_REHEARSAL_H
 
-#include "runtime/launch.h"
-#include "runtime/schedule.h"
+#include "runtime/undo.h"
 
-/* Sets the kernel without writes, if there is one and it should cost less than setting
- * `saved_bytes` aside; else NULL. `kernel` is the one that will do the work. */
-bool rehearsal_choose(const Launch *launch, const NativeKernel *kernel, uint64_t saved_bytes,
-                      NativeKernel **rehearsal, Diag *diag);
+/* Sets the kernel without writes, if there is one and it should cost less than getting ready to
+ * undo the loop; else NULL. `kernel` is the one that will do the work. */
+bool rehearsal_choose(const Undo *undo, const NativeKernel *kernel, NativeKernel **rehearsal,
+                      Diag *diag);
 
 #endif

@@ -1,7 +1,7 @@
 /* Taking back a loop that ran in the host's own memory. All that it might write is set aside first,
  * but other threads may be writing the bytes that it skips, so only what it wrote goes back:
  *
- * - all of an extent that it would have overwritten;
+ * - all of an extent whose every byte it would have read or written;
  * - else, if it is faithful (replay.h), what a restoring variant finds by running the same
  *   iterations again, which costs nothing until there is a fault;
  * - else the bytes that a marking variant, run in its place, has marked. */
@@ -16,7 +16,7 @@ typedef struct Undo {
     const Launch *launch;
     Piece *pieces; /* one for each written extent */
     size_t count, size_bytes;
-    bool is_sparse;   /* some extent may not be overwritten */
+    bool is_sparse;   /* some extent is not wholly its own */
     bool needs_marks; /* so the kernel to run is the marking one */
 } Undo;
 

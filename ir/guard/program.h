@@ -52,11 +52,12 @@ typedef struct GuardAccess {
     bool reads, writes, is_rows;
 } GuardAccess;
 
-/* A store whose offset moves by `period_bytes` from one iteration to the next, provided that
+/* An access whose offset moves by `period_bytes` from one iteration to the next, provided that
  * `node` is exactly as wide as that makes it. */
 typedef struct GuardStride {
     GuardRef node;
     uint32_t parameter, size_bytes, period_bytes;
+    bool stores;
 } GuardStride;
 
 enum { GUARD_STRIDE_LIMIT = 63 }; /* each has a bit in a positive i64 */

@@ -1,9 +1,10 @@
-/* Finds the stores whose offset is a linear function of the iteration, and which of them an
+/* Finds the accesses whose offset is a linear function of the iteration, and which of them an
  * iteration may skip. The offset is computed on intervals over all the iterations and is dropped
  * at any step that might wrap. Its other terms need not be proved uniform here: unless each is one
  * number at launch, the result is wider than the slope makes it. */
 #include "ir/build.h"
 #include "ir/guard/walk.h"
+#include "ir/slots.h"
 
 enum { LINEAR_DEPTH = 8 };
 
@@ -86,42 +87,45 @@ static Linear linear(const GuardFacts *facts, IrRef ref, unsigned depth)
 typedef struct Strides {
     GuardBuild *build;
     const GuardFacts *facts;
+    bool *is_written; /* by parameter */
     int64_t slopes[GUARD_STRIDE_LIMIT];
 } Strides;
 
-/* The bit of a store's stride, or 0. */
-static int64_t stride_bit(Strides *strides, IrRef store)
+/* The bit of a load's or a store's stride, or 0. Loads leave room for the stores, which matter
+ * more. */
+static int64_t stride_bit(Strides *strides, IrRef access)
 {
     IrGuard *guard = strides->build->guard;
     const GuardOrigins *origins = &strides->build->origins;
     const IrFunction *function = strides->facts->function;
-    IrRef pointer = ir_operand(function, store, 0);
+    IrRef pointer = ir_operand(function, access, 0);
+    bool stores = ir_value(function, access)->op == IR_STORE;
     uint32_t parameter = guard_next_origin(origins, 0, pointer, 0);
     if (parameter == guard->parameter_count || !guard->sizes[parameter] ||
+        !strides->is_written[parameter] ||
         guard_next_origin(origins, 0, pointer, parameter + 1) != guard->parameter_count)
         return 0;
     Linear offset = linear(strides->facts, pointer, LINEAR_DEPTH);
     if (offset.slope == 0)
         return 0;
-    GuardStride stride = {
-        offset.node, parameter,
-        ir_type_info[ir_type_of(function, ir_operand(function, store, 1))].size_bytes,
-        (uint32_t)(offset.slope < 0 ? -offset.slope : offset.slope)};
+    GuardStride stride = {offset.node, parameter,
+                          ir_type_info[ir_accessed_type(function, access)].size_bytes,
+                          (uint32_t)(offset.slope < 0 ? -offset.slope : offset.slope), stores};
     uint32_t i = 0;
     for (; i < guard->strides.count; i++) {
         GuardStride other = guard->strides.items[i];
-        if (other.node == stride.node && other.parameter == parameter &&
+        if (other.node == stride.node && other.parameter == parameter && other.stores == stores &&
             other.size_bytes == stride.size_bytes && strides->slopes[i] == offset.slope)
             return (int64_t)1 << i;
     }
-    if (i == GUARD_STRIDE_LIMIT)
+    if (i >= (stores ? GUARD_STRIDE_LIMIT : GUARD_STRIDE_LIMIT / 4))
         return 0;
     strides->slopes[i] = offset.slope;
     LIST_PUSH(&guard->arena, guard->strides, stride);
     return (int64_t)1 << i;
 }
 
-/* Edges that close a loop add nothing, since a path only stores more as it goes on. */
+/* Edges that close a loop add nothing, since a path only touches more as it goes on. */
 static GuardRef skipped_on_entry(const GuardFacts *facts, const GuardRef *skipped, IrBlockRef block)
 {
     const IrCfg *cfg = &facts->cfg;
@@ -149,19 +153,22 @@ void guard_find_strides(GuardBuild *build, const GuardFacts *facts)
 {
     GuardNodes *nodes = &build->nodes;
     const IrFunction *function = facts->function;
-    Strides strides = {build, facts, {0}};
+    const IrGuard *guard = build->guard;
+    Strides strides = {build, facts, ARENA_NEW(nodes->arena, bool, guard->parameter_count)};
+    for (uint32_t i = 0; i < guard->touches.count; i++)
+        strides.is_written[guard->touches.items[i].parameter] |= guard->touches.items[i].writes;
     GuardRef *skipped = ARENA_NEW(nodes->arena, GuardRef, function->blocks.count);
     GuardRef at_end = GUARD_EMPTY;
     for (uint32_t i = 0; i < facts->cfg.count; i++) {
         IrBlockRef block = facts->cfg.order[i];
-        int64_t stored = 0;
+        int64_t made = 0;
         IR_EACH_VALUE (function, block, ref)
-            if (ir_value(function, ref)->op == IR_STORE)
-                stored |= stride_bit(&strides, ref);
+            if (ir_accessed_type(function, ref) != IR_VOID)
+                made |= stride_bit(&strides, ref);
         GuardRef bits =
             i ? skipped_on_entry(facts, skipped, block) : guard_number(nodes, INT64_MAX);
         skipped[block] =
-            stored ? guard_apply(nodes, IR_AND, IR_I64, bits, guard_number(nodes, ~stored)) : bits;
+            made ? guard_apply(nodes, IR_AND, IR_I64, bits, guard_number(nodes, ~made)) : bits;
         if (ir_value(function, ir_block(function, block)->last)->op == IR_RETURN)
             at_end = guard_combine(
                 nodes, GUARD_JOIN_BITS, at_end,

@@ -82,7 +82,7 @@ static void find_ranges(IrGuard *guard)
     }
 }
 
-/* A bit for each stride that every iteration stores, each a period from the one before. */
+/* A bit for each stride that every iteration touches, each a period from the one before. */
 static uint64_t certain_strides(const IrGuard *guard, IntervalWide steps)
 {
     IrInterval skipped = guard->values[guard->skipped];
@@ -97,7 +97,7 @@ static uint64_t certain_strides(const IrGuard *guard, IntervalWide steps)
     return certain;
 }
 
-/* How far from `begin` the first stores of the strides like `model` reach without a gap. */
+/* How far from `begin` the first accesses of the strides like `model` reach without a gap. */
 static uint64_t filled_end(const IrGuard *guard, uint64_t certain, GuardStride model,
                            uint64_t begin)
 {
@@ -116,20 +116,31 @@ static uint64_t filled_end(const IrGuard *guard, uint64_t certain, GuardStride m
     return end;
 }
 
-/* If the stores fill one period, the iterations fill as many periods as they are. */
-static void find_overwritten(IrGuard *guard)
+/* If the strides fill one period, the iterations fill as many periods as they are. */
+static bool fills_written(const IrGuard *guard, uint64_t certain, GuardStride first,
+                          IntervalWide steps)
+{
+    IrByteRange written = guard->accesses[first.parameter].written;
+    return written.begin < written.end &&
+           written.begin == (uint64_t)guard->values[first.node].low &&
+           written.end - written.begin <= (steps + 1) * first.period_bytes &&
+           filled_end(guard, certain, first, written.begin) >= written.begin + first.period_bytes;
+}
+
+static void find_filled(IrGuard *guard)
 {
     IntervalWide steps = (IntervalWide)guard->iterations.high - guard->iterations.low;
     uint64_t certain = steps < 0 ? 0 : certain_strides(guard, steps);
+    uint64_t stores = 0;
+    for (uint32_t i = 0; i < guard->strides.count; i++)
+        stores |= (uint64_t)guard->strides.items[i].stores << i;
     for (uint64_t left = certain; left; left &= left - 1) {
         GuardStride stride = guard->strides.items[__builtin_ctzll(left)];
         IrAccess *access = &guard->accesses[stride.parameter];
-        IrByteRange written = access->written;
-        if (!access->overwritten && written.begin < written.end &&
-            written.begin == (uint64_t)guard->values[stride.node].low &&
-            written.end - written.begin <= (steps + 1) * stride.period_bytes)
-            access->overwritten = filled_end(guard, certain, stride, written.begin) >=
-                                  written.begin + stride.period_bytes;
+        access->overwritten =
+            access->overwritten || fills_written(guard, certain & stores, stride, steps);
+        access->owned =
+            access->owned || access->overwritten || fills_written(guard, certain, stride, steps);
     }
 }
 
@@ -140,7 +151,7 @@ IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_
         guard_run(guard);
         find_faults(guard);
         find_ranges(guard);
-        find_overwritten(guard);
+        find_filled(guard);
     }
     return (IrVerdict){guard->holds, guard->may_fault, guard->accesses};
 }

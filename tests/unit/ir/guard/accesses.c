@@ -55,6 +55,9 @@ Test(guard_accesses, of_rows_say_only_whether)
 #define HALVES ADDRESS(e, "$b", "iteration") "%upper:ptr = offset[2] %e_at\nstore[2] %e_at, 1:i16\n"
 #define IF_LOADED "%u:i32 = load[4] $a\n%c:bool = eq %u, 0:i32\nbranch %c, yes, no\n"
 #define IF_BELOW(bound) "%c:bool = slt iteration, " bound "\nbranch %c, yes, no\n"
+#define IF_OWN_IS_SET(index) \
+    "%own:ptr = element[4] $b, " index "\n%old:i32 = load[4] %own\n%set:bool = ne %old, 0:i32\n" \
+    "branch %set, yes, no\n"
 #define ONLY_THEN "yes:\n" WRITE(w, "iteration") "jump no\nno:\n"
 
 Test(guard_accesses, are_overwritten_only_if_no_byte_is_left)
@@ -84,6 +87,23 @@ Test(guard_accesses, are_overwritten_only_if_no_byte_is_left)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         cr_expect_eq(judge(cases[i].body, (Launch){0, 9, 100, 20}).accesses[B].overwritten,
                      cases[i].overwritten, "%s", cases[i].body);
+}
+
+Test(guard_accesses, are_owned_if_each_byte_is_read_or_written)
+{
+    static const struct {
+        const char *body;
+        bool owned;
+    } cases[] = {
+        {WRITE(w, "iteration") "return", true},
+        {IF_OWN_IS_SET("iteration") ONLY_THEN "return", true},
+        {IF_OWN_IS_SET("$n") ONLY_THEN "return", false},
+        {IF_LOADED ONLY_THEN "return", false},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        IrAccess access = judge(cases[i].body, (Launch){0, 9, 100, 20}).accesses[B];
+        cr_expect(access.owned == cases[i].owned && access.overwritten == (i == 0), "%s", cases[i].body);
+    }
 }
 
 /* clang-format on */

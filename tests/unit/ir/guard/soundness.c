@@ -49,6 +49,8 @@ static const char *contradiction(const IrModule *module, IrVerdict verdict, cons
             if (seen->all_returned && access.overwritten && has_byte(access.written, byte) &&
                 !(how & TOUCH_WRITTEN))
                 return "a byte left unwritten";
+            if (seen->all_returned && access.owned && has_byte(access.written, byte) && !how)
+                return "a byte left untouched";
         }
     }
     return NULL;
