@@ -57,16 +57,25 @@ namespace ParallelGpu
         /// <summary>One of a record's references, which may be null.</summary>
         public GpuObjectHandle GetReference(GpuObjectHandle handle, int index)
         {
-            LinkRange range = RangeOf(handle);
-            return new GpuObjectHandle(id, Check((uint)index < (uint)range.Count) ? links[range.First + index] : 0);
+            if (Owns(handle))
+            {
+                LinkRange range = ranges[handle.Index];
+                int place = range.First + index;
+                // The second test never fails, but lets the guard hold.
+                if ((uint)index < (uint)range.Count && (uint)place < (uint)links.Length)
+                    return new GpuObjectHandle(id, links[place]);
+            }
+            Check(false);
+            return new GpuObjectHandle(id, 0);
         }
 
         /// <summary>Replaces one of a record's references; the target may be null.</summary>
         public void SetReference(GpuObjectHandle handle, int index, GpuObjectHandle target)
         {
             LinkRange range = RangeOf(handle);
-            if (Check((uint)index < (uint)range.Count && (target.IsNull || Owns(target))))
-                links.Store(range.First + index, target.Link);
+            int place = range.First + index;
+            if (Check((uint)index < (uint)range.Count && (uint)place < (uint)links.Length && (target.IsNull || Owns(target))))
+                links.Store(place, target.Link);
         }
 
         /// <summary>

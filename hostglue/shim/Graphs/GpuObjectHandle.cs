@@ -5,6 +5,7 @@ namespace ParallelGpu
     /// <summary>Names one record of one object graph. The default is null.</summary>
     public readonly struct GpuObjectHandle : IEquatable<GpuObjectHandle>
     {
+        /// <summary>It means nothing in a null handle. Clearing it there would cost a walk a test at each step.</summary>
         internal readonly int Graph;
 
         /// <summary>The index plus one, so that zeroed memory holds nulls.</summary>
@@ -12,7 +13,7 @@ namespace ParallelGpu
 
         internal GpuObjectHandle(int graph, int link)
         {
-            Graph = link == 0 ? 0 : graph;
+            Graph = graph;
             Link = link;
         }
 
@@ -29,7 +30,7 @@ namespace ParallelGpu
         public static bool operator !=(GpuObjectHandle left, GpuObjectHandle right) => !left.Equals(right);
 
         /// <summary>The same as ==.</summary>
-        public bool Equals(GpuObjectHandle other) => Graph == other.Graph && Link == other.Link;
+        public bool Equals(GpuObjectHandle other) => Link == other.Link && (IsNull || Graph == other.Graph);
 
         /// <inheritdoc/>
 #if NET
@@ -40,6 +41,6 @@ namespace ParallelGpu
             obj is GpuObjectHandle && Equals((GpuObjectHandle)obj);
 
         /// <inheritdoc/>
-        public override int GetHashCode() => unchecked(Graph * 397) ^ Link;
+        public override int GetHashCode() => Link;
     }
 }
