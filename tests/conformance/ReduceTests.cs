@@ -11,7 +11,7 @@ namespace Conformance
         static Gpu Gpu => Device.Gpu;
 
         // Either side of where another pass or another block begins.
-        static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 6, 32, 33, 34, 1089, 1090, 2048, 2049, 4096, 4097, 32769, 300007 };
+        static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 6, 33, 34, 35, 63, 64, 65, 127, 128, 257, 1090, 1156, 1157, 2048, 2049, 4096, 4097, 32769, 300007 };
 
         /// <summary>x => A x + B: composing these is associative, and does not commute.</summary>
         struct Affine

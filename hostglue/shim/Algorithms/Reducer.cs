@@ -8,8 +8,9 @@ namespace ParallelGpu
     /// </summary>
     internal static class Reducer<T, TOperation> where T : struct where TOperation : struct, IGpuReduction<T>
     {
-        private const int CpuSerialLimit = 2048, CpuPartials = 1024, GpuGroups = 8;
-        private const int CpuSumLanes = 64, CpuSumRounds = 64, GpuSumLanes = 1024, GpuSumRounds = 32, SumPartials = 1 << 18;
+        private const int CpuFewestRuns = 64, CpuMostRuns = 1024, CpuHalfRun = 41, GpuHalfRun = 17;
+        private const int CpuSumLanes = 64, CpuSumRounds = 64, HostSumLimit = 256;
+        private const int GpuSumLanes = 1024, GpuSumRounds = 32, GpuOrderedSumLimit = 2048, SumPartials = 1 << 18;
 
         private static readonly bool isSum = default(TOperation) is ISum;
 
@@ -20,11 +21,11 @@ namespace ParallelGpu
             executor.RequireOpen();
             if (count == 0)
                 return operation.Identity;
-            bool onCpu = executor.Backend == GpuBackend.Cpu;
-            if (!isSum || count <= CpuSerialLimit)
-                return Run(executor, new OrderedPass<TSource>(source, operation, count, onCpu), operation);
-            return onCpu ? Run(executor, new InterleavedPass<TSource>(source, operation, count), operation)
-                : Run(executor, new WidePass<TSource>(source, operation, count), operation);
+            if (executor.Backend == GpuBackend.Cpu)
+                return isSum && count >= CpuSumLanes ? Run(executor, new InterleavedPass<TSource>(source, operation, count), operation)
+                    : Run(executor, new OrderedPass<TSource>(source, operation, count, HalfRunOnCpu(count)), operation);
+            return isSum && count > GpuOrderedSumLimit ? Run(executor, new WidePass<TSource>(source, operation, count), operation)
+                : Run(executor, new OrderedPass<TSource>(source, operation, count, GpuHalfRun), operation);
         }
 
         private static T Run<TPass>(Executor executor, TPass pass, TOperation operation) where TPass : struct, IPass
@@ -32,18 +33,46 @@ namespace ParallelGpu
             DeviceMemory partials = executor.Spares.Take<T>(pass.Iterations);
             try
             {
-                var view = new GpuView<T>(partials);
-                StructLoop<Storing<TPass>>.Run(executor, 0, pass.Iterations, new Storing<TPass> { pass = pass, partials = view });
-                if (pass.Iterations == 1)
-                    return partials.ReadFirst<T>();
-                bool onGpu = executor.Backend == GpuBackend.Cuda || executor.Backend == GpuBackend.OpenCL;
-                return isSum && onGpu ? GroupSum<T, TOperation>.Run(executor, view, pass.Iterations)
-                    : Run(executor, new ViewSource<T>(view), pass.Iterations, operation);
+                StructLoop<Storing<TPass>>.Run(executor, 0, pass.Iterations, new Storing<TPass> { pass = pass, partials = new GpuView<T>(partials) });
+                return FoldPartials(executor, partials, pass.Iterations, operation);
             }
             finally
             {
                 executor.Spares.GiveBack(partials);
             }
+        }
+
+        private static T FoldPartials(Executor executor, DeviceMemory partials, int count, TOperation operation)
+        {
+            if (count == 1)
+                return partials.ReadFirst<T>();
+            var view = new GpuView<T>(partials);
+            var source = new ViewSource<T>(view);
+            if (executor.Backend != GpuBackend.Cpu)
+                return isSum ? GroupSum<T, TOperation>.Run(executor, view, count) : Run(executor, source, count, operation);
+            if (isSum)
+                return count <= HostSumLimit ? AddOnHost(partials, count) : Run(executor, source, count, operation);
+            return Run(executor, new OrderedPass<ViewSource<T>>(source, operation, count, count / 2), operation);
+        }
+
+        // Cheaper than another launch. Only for sums: a user's operation may read a view.
+        private static unsafe T AddOnHost(DeviceMemory partials, int count)
+        {
+            byte* room = stackalloc byte[HostSumLimit * sizeof(long)];
+            var values = new Span<T>(room, count);
+            partials.Read(0, values);
+            T total = values[0];
+            for (int k = 1; k < count; k++)
+                total = default(TOperation).Combine(total, values[k]);
+            return total;
+        }
+
+        // A value may cost anything to compute, so even a short input is shared among cores and lanes.
+        private static int HalfRunOnCpu(int count)
+        {
+            int half = Math.Max(Math.Min(count / (2 * CpuFewestRuns), CpuHalfRun), count / (2 * CpuMostRuns));
+            // One more than an odd multiple of 8: whole vectors follow the first value, and lanes use different cache sets.
+            return half < 9 ? half : ((half - 9) & ~15) + 9;
         }
 
         private static int DivideUp(int dividend, int divisor) => (dividend - 1) / divisor + 1;
@@ -64,47 +93,45 @@ namespace ParallelGpu
         }
 
         /// <summary>
-        /// An iteration folds one run of consecutive values: its first, then groups of four, which do not
-        /// wait for each other. The last run also takes what fills no group.
+        /// An iteration folds the two halves of a run of values side by side, so that one need not wait for
+        /// the other; without halves, a run is one value. The last iteration also takes what fills no run.
         /// </summary>
         private struct OrderedPass<TSource> : IPass where TSource : struct, ISource<T>
         {
-            private const int Group = 4;
-
             private TSource source;
             private TOperation operation;
-            private readonly int count, groups, runLength, lastRun, groupsEnd;
+            private readonly int count, half, runLength, lastRun, runsEnd;
 
-            public OrderedPass(TSource source, TOperation operation, int count, bool onCpu)
+            public OrderedPass(TSource source, TOperation operation, int count, int longestHalf)
             {
                 this.source = source;
                 this.operation = operation;
                 this.count = count;
-                // Long runs are an odd multiple of 16 values, plus one, so that lanes use different cache sets.
-                groups = !onCpu ? GpuGroups : count <= CpuSerialLimit ? DivideUp(count, Group) : (count / (Group * CpuPartials) & ~7) + 4;
-                runLength = 1 + groups * Group;
-                Iterations = DivideUp(count, runLength);
+                half = Math.Min(longestHalf, count / 2);
+                runLength = Math.Max(2 * half, 1);
+                Iterations = count / runLength;
                 lastRun = Iterations - 1;
-                groupsEnd = count - (count - lastRun * runLength - 1) % Group;
+                runsEnd = Iterations * runLength;
             }
 
             public int Iterations { get; }
 
             public T Fold(int iteration)
             {
-                int first = iteration * runLength;
+                int first = iteration * runLength, middle = first + half;
                 T total = source.Read(first);
-                for (int group = 0; group < groups; group++)
+                if (half > 0)
                 {
-                    int index = first + 1 + group * Group;
-                    if ((uint)index >= (uint)Math.Max(groupsEnd - (Group - 1), 0))
-                        continue;
-                    T left = operation.Combine(source.Read(index), source.Read(index + 1));
-                    T right = operation.Combine(source.Read(index + 2), source.Read(index + 3));
-                    total = operation.Combine(total, operation.Combine(left, right));
+                    T later = source.Read(middle);
+                    for (int k = 1; k < half; k++)
+                    {
+                        total = operation.Combine(total, source.Read(first + k));
+                        later = operation.Combine(later, source.Read(middle + k));
+                    }
+                    total = operation.Combine(total, later);
                 }
                 if (iteration == lastRun)
-                    for (int index = groupsEnd; index < count; index++)
+                    for (int index = runsEnd; index < count; index++)
                         total = operation.Combine(total, source.Read(index));
                 return total;
             }
@@ -123,7 +150,7 @@ namespace ParallelGpu
                 this.operation = operation;
                 this.count = count;
                 lanes = CpuSumLanes;
-                rounds = Math.Max(CpuSumRounds, count / SumPartials);
+                rounds = Math.Max(Math.Min(CpuSumRounds, DivideUp(count, lanes)), count / SumPartials);
                 Iterations = DivideUp(count, lanes * rounds) * lanes;
             }
 
