@@ -83,6 +83,37 @@ namespace Conformance
             }
         }
 
+        struct Crowded : IGpuCollectKernel<int>
+        {
+            public int Step, CrowdEnd;
+            public int[] Slots;
+
+            public void Execute(int index, GpuAppendView<int> output)
+            {
+                if (index < CrowdEnd || index % Step == 0) output.Add(index);
+                if (index >= 0 && index < Slots.Length) output.TryAdd(int.MinValue + index, out Slots[index]);
+            }
+        }
+
+        public static void CollectsALongRangeWhereverItsValuesLie()
+        {
+            const int From = -70001, To = 230003;
+            foreach (int crowdEnd in new[] { From, From + 40000, To })
+            {
+                var kernel = new Crowded { Step = 61, CrowdEnd = crowdEnd, Slots = new int[100] };
+                int[] expected = Enumerable.Range(int.MinValue, kernel.Slots.Length)
+                    .Concat(Enumerable.Range(From, To - From).Where(index => index < crowdEnd || index % 61 == 0)).ToArray();
+                foreach (int capacity in new[] { expected.Length, 3 * expected.Length })
+                {
+                    int[] found = Gpu.Collect<int, Crowded>(From, To, capacity, kernel);
+                    Check.Equal(expected, Sorted(found));
+                    Check.Equal(expected.Take(kernel.Slots.Length).ToArray(), Array.ConvertAll(kernel.Slots, slot => found[slot]));
+                    Check.True(Gpu.LastRun.GuardHeld, Gpu.LastRun.ToString());
+                }
+                Check.Throws<InvalidOperationException>(() => Gpu.Collect<int, Crowded>(From, To, expected.Length - 1, kernel));
+            }
+        }
+
         public static void Collects()
         {
             var kernel = new Divisors { Number = 10 };

@@ -22,22 +22,6 @@ namespace ParallelGpu
             For(0, buffer.Length, new EachOfBuffer<T, TKernel> { buffer = view, kernel = kernel });
         }
 
-        /// <summary>Gives the values that a kernel adds over a range, in no particular order.</summary>
-        /// <exception cref="InvalidOperationException">There are more than <paramref name="capacity"/>.</exception>
-        public T[] Collect<T, TKernel>(int fromInclusive, int toExclusive, int capacity, TKernel kernel)
-            where T : struct where TKernel : struct, IGpuCollectKernel<T>
-        {
-            Require.NotNegative(capacity, nameof(capacity));
-            executor.RequireOpen();
-            if (Require.Steps(fromInclusive, toExclusive, nameof(toExclusive)) == 0)
-                return new T[0];
-            using (GpuAppendBuffer<T> values = CreateAppendBuffer<T>(capacity))
-            {
-                For(fromInclusive, toExclusive, new Collector<T, TKernel> { output = values.View, kernel = kernel });
-                return values.ToArray();
-            }
-        }
-
         /// <summary>Runs <c>body(x, y)</c> for each point of a grid. Neighbouring iterations differ in x.</summary>
         public void For2D(int width, int height, Action<int, int> body)
         {
@@ -80,14 +64,6 @@ namespace ParallelGpu
             public TKernel kernel;
 
             public void Execute(int index) => kernel.Execute(index, ref buffer[index]);
-        }
-
-        private struct Collector<T, TKernel> : IGpuForKernel where T : struct where TKernel : struct, IGpuCollectKernel<T>
-        {
-            public GpuAppendView<T> output;
-            public TKernel kernel;
-
-            public void Execute(int index) => kernel.Execute(index, output);
         }
 
         private struct Plane : IGpuForKernel

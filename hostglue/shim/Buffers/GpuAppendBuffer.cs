@@ -28,7 +28,7 @@ namespace ParallelGpu
             get
             {
                 values.RequireLive();
-                return new GpuAppendView<T>(new GpuView<T>(values), new GpuView<long>(attempts));
+                return new GpuAppendView<T>(new GpuView<T>(values), new GpuView<long>(attempts), Capacity);
             }
         }
 
@@ -41,8 +41,7 @@ namespace ParallelGpu
             lock (values.Lock)
             {
                 long count = Attempts;
-                if (count > Capacity)
-                    throw new InvalidOperationException($"{count} values were added, but the capacity is {Capacity}.");
+                RequireRoom(count, Capacity);
                 return values.ReadFirst<T>((int)count);
             }
         }
@@ -56,45 +55,11 @@ namespace ParallelGpu
             values.Dispose();
             attempts.Dispose();
         }
-    }
 
-    /// <summary>Adds to a <see cref="GpuAppendBuffer{T}"/> from device code.</summary>
-    public readonly struct GpuAppendView<T> where T : struct
-    {
-        private readonly GpuView<T> values;
-        private readonly GpuView<long> attempts;
-
-        internal GpuAppendView(GpuView<T> values, GpuView<long> attempts)
+        internal static void RequireRoom(long count, int capacity)
         {
-            this.values = values;
-            this.attempts = attempts;
-        }
-
-        /// <summary>The most values that the buffer holds.</summary>
-        public int Capacity => values.Length;
-
-        /// <summary>Adds a value; a full buffer drops it and is marked as overflowed.</summary>
-        public void Add(T value) => TryAdd(value);
-
-        /// <summary>The same, and says whether there was room.</summary>
-        public bool TryAdd(T value)
-        {
-            int index;
-            return TryAdd(value, out index);
-        }
-
-        /// <summary>The same, and gives the value's slot, or -1.</summary>
-        public bool TryAdd(T value, out int index)
-        {
-            long slot = GpuAtomic.Add(ref attempts[0], 1L);
-            if (slot < 0 || slot >= values.Length)
-            {
-                index = -1;
-                return false;
-            }
-            index = (int)slot;
-            values.Store((int)slot, value);
-            return true;
+            if (count > capacity)
+                throw new InvalidOperationException($"{count} values were added, but the capacity is {capacity}.");
         }
     }
 }
