@@ -36,7 +36,10 @@ typedef struct HostRows {
     /* Results. A null row has no address and no length. */
     void **addresses;
     int32_t *lengths;
-    int32_t shortest, longest; /* only ever lowered, and raised */
+
+    /* The host's note of when it filled the tables; 0 unless they are still as it left them. */
+    uint32_t stamp;
+    bool is_unchanged; /* set if it has found them right, and written nothing */
 } HostRows;
 
 /* A GCHandle. */

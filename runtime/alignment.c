@@ -53,12 +53,9 @@ static uintptr_t bits_of(const RuntimeStorage *storage)
 
 static uintptr_t address_bits(IrParameterKind kind, const RuntimeArgument *argument)
 {
-    uintptr_t bits =
-        kind == IR_PARAMETER_BUFFER && !argument->resident ? bits_of(&argument->storage) : 0;
-    RuntimeRows rows = kind == IR_PARAMETER_ROWS ? argument->rows : (RuntimeRows){0};
-    for (size_t row = 0; row < rows.count; row++)
-        bits |= (uintptr_t)rows.addresses[row] & -(uintptr_t)(rows.lengths[row] != 0);
-    return bits;
+    if (kind == IR_PARAMETER_ROWS)
+        return runtime_outline(argument->rows).address_bits;
+    return kind == IR_PARAMETER_BUFFER && !argument->resident ? bits_of(&argument->storage) : 0;
 }
 
 bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,

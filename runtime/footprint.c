@@ -51,19 +51,22 @@ static Span *add_buffer(Span *next, const Call *call, uint32_t parameter)
     return add_range(next, call, parameter, access->written, written);
 }
 
-/* From the lowest row to the highest. */
-static RuntimeStorage hull_of(RuntimeRows rows)
+RuntimeOutline runtime_outline(RuntimeRows rows)
 {
+    if (rows.outline)
+        return *rows.outline;
+    uintptr_t bits = 0;
     uintptr_t begin = UINTPTR_MAX;
     uintptr_t end = 0;
     for (size_t row = 0; row < rows.count; row++) {
         if (!rows.lengths[row])
             continue;
         uintptr_t address = (uintptr_t)rows.addresses[row];
+        bits |= address;
         begin = size_min(begin, address);
         end = size_max(end, address + ((size_t)rows.lengths[row] * rows.element_bytes));
     }
-    return (RuntimeStorage){(void *)begin, end ? end - begin : 0};
+    return (RuntimeOutline){{(void *)begin, end ? end - begin : 0}, bits};
 }
 
 /* `coarse`: one span for all rows. */
@@ -77,7 +80,7 @@ static Span *add_rows(Span *next, const Call *call, uint32_t parameter, bool coa
     if (!range_is_empty(access->written))
         flags |= SPAN_WRITTEN | SPAN_SPARSE;
     if (coarse) {
-        RuntimeStorage hull = hull_of(rows);
+        RuntimeStorage hull = runtime_outline(rows).hull;
         *next = (Span){hull.address, hull.size_bytes, 0, (uint16_t)parameter, (uint16_t)flags};
         return next + (hull.size_bytes != 0);
     }

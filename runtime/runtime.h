@@ -54,12 +54,21 @@ typedef struct RuntimeStorage {
     size_t size_bytes;
 } RuntimeStorage;
 
+/* Of the rows that are not empty. */
+typedef struct RuntimeOutline {
+    RuntimeStorage hull;    /* from the lowest to the highest */
+    uintptr_t address_bits; /* that are set in any */
+} RuntimeOutline;
+
 /* Storages of `lengths[k] * element_bytes` bytes each. */
 typedef struct RuntimeRows {
     void *const *addresses;
     const int32_t *lengths;
     size_t count, element_bytes;
+    const RuntimeOutline *outline; /* or NULL; it spares a launch its passes over the rows */
 } RuntimeRows;
+
+RuntimeOutline runtime_outline(RuntimeRows rows);
 
 /* One for each parameter. That of ROW_OFFSETS is ignored: the runtime makes the table. */
 typedef struct RuntimeArgument {

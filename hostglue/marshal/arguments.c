@@ -198,7 +198,7 @@ static bool make_rows(const Query *query, RuntimeArgument *argument)
         lengths[i] =
             input->query == CIL_QUERY_DATA ? (int32_t)storage_of(query->instances, i).length : 1;
     }
-    argument->rows = (RuntimeRows){addresses, lengths, count, element_bytes};
+    argument->rows = (RuntimeRows){addresses, lengths, count, element_bytes, NULL};
     return true;
 }
 
@@ -238,7 +238,7 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
 
     if (!marshal_try_rows(marshal, input->source))
         return false;
-    if (marshal->sources[input->source].rows.count)
+    if (marshal->sources[input->source].rows)
         return marshal_row_argument(marshal, input, argument);
 
     Query query = {.marshal = marshal,

@@ -9,8 +9,8 @@ struct MarshalInstances {
     size_t count;
     uint8_t *cases; /* of a specialised source; 0 for a null instance */
     bool is_opened;
-    HostStorage *opened; /* for the instances that are no arrays, once one is needed */
-    HostRows rows;       /* instead of all that, if it has a count; see rows.h */
+    HostStorage *opened;     /* for the instances that are no arrays, once one is needed */
+    const MarshalRows *rows; /* if set, instead of all that; see rows.h */
 };
 
 /* Not zeroed; NULL on failure. */

@@ -1,5 +1,5 @@
 /* The life of one call: its memory, its pins and its failures. */
-#include "hostglue/marshal/instances.h"
+#include "hostglue/marshal/rows.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -12,7 +12,11 @@ struct MarshalBlock {
 
 bool marshal_begin(Marshal *marshal, const Host *host, MarshalWorkspace *workspace, Diag *diag)
 {
-    *marshal = (Marshal){.host = host, .diag = diag, .scratch = workspace->scratch};
+    *marshal = (Marshal){.host = host,
+                         .diag = diag,
+                         .scratch = workspace->scratch,
+                         .rows = workspace->rows,
+                         .unused_rows = &marshal->rows};
     marshal->pins = workspace->pins ? workspace->pins : host->objects.create_pins();
     if (!marshal->pins)
         return marshal_check(marshal, HOST_NO_MEMORY);
@@ -35,7 +39,7 @@ void marshal_end(Marshal *marshal, MarshalWorkspace *workspace)
     }
     scratch_rest(&marshal->scratch);
     marshal_release(marshal->host, workspace);
-    *workspace = (MarshalWorkspace){marshal->pins, marshal->scratch};
+    *workspace = (MarshalWorkspace){marshal->pins, marshal->scratch, marshal->rows};
 }
 
 void marshal_release(const Host *host, MarshalWorkspace *workspace)
@@ -44,6 +48,7 @@ void marshal_release(const Host *host, MarshalWorkspace *workspace)
         return;
     host->objects.destroy_pins(workspace->pins);
     scratch_release(&workspace->scratch);
+    marshal_free_rows(workspace->rows);
 }
 
 void *marshal_allocate(Marshal *marshal, size_t count, size_t size_bytes)

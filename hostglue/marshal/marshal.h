@@ -8,11 +8,13 @@
 
 typedef struct MarshalInstances MarshalInstances;
 typedef struct MarshalBlock MarshalBlock;
+typedef struct MarshalRows MarshalRows;
 
 /* What one call at a time reuses, so that a warm call allocates nothing. Zero is empty. */
 typedef struct MarshalWorkspace {
     HostPins *pins;
     Scratch scratch;
+    MarshalRows *rows;
 } MarshalWorkspace;
 
 typedef struct Marshal {
@@ -29,6 +31,9 @@ typedef struct Marshal {
     Scratch scratch;
     MarshalBlock *blocks; /* for what the scratch cannot hold yet */
     size_t used_bytes;
+
+    MarshalRows *rows,
+        **unused_rows; /* a list, and the link to those that this call has not used */
 } Marshal;
 
 /* Takes the workspace, leaving it empty for a nested call. The root is null. What the call pins and

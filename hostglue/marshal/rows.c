@@ -1,9 +1,68 @@
 /* With a million short rows, every pass over them costs as much as the loop. So where a kernel asks
- * only for rows' elements, lengths and nullness, the host writes the very tables that it reads. */
+ * only for rows' elements, lengths and nullness, the host writes the very tables that it reads.
+ * They are kept for the next call, when the host may find that they still hold. */
 #include "hostglue/marshal/rows.h"
 
+#include <stdlib.h>
+
 /* Fewer do not repay what the host sets up. */
-enum { LEAST_ROWS = 4096 };
+enum { LEAST_ROWS = 1024 };
+
+struct MarshalRows {
+    MarshalRows *next;
+    Scratch tables;
+    HostRows host;
+    RuntimeOutline outline;
+    int32_t shortest, longest;
+};
+
+void marshal_free_rows(MarshalRows *list)
+{
+    for (MarshalRows *next = NULL; list; list = next) {
+        next = list->next;
+        scratch_release(&list->tables);
+        free(list);
+    }
+}
+
+/* The first that this call has not used, with tables of that size. */
+static MarshalRows *prepare(Marshal *marshal, size_t count, uint32_t element_bytes)
+{
+    if (!*marshal->unused_rows)
+        *marshal->unused_rows = host_allocate_zeroed(1, sizeof(MarshalRows), marshal->diag);
+    MarshalRows *rows = *marshal->unused_rows;
+    if (!rows || (rows->host.count == count && rows->host.element_bytes == element_bytes))
+        return rows;
+    rows->host = (HostRows){0};
+    void **addresses = (void **)scratch_reserve(
+        &rows->tables, count * (sizeof(void *) + sizeof(int32_t)), 0, marshal->diag);
+    if (!addresses)
+        return NULL;
+    rows->host = (HostRows){.count = count,
+                            .element_bytes = element_bytes,
+                            .addresses = addresses,
+                            .lengths = (int32_t *)(addresses + count)};
+    return rows;
+}
+
+static RuntimeRows storages_of(const HostRows *host, const RuntimeOutline *outline)
+{
+    return (RuntimeRows){host->addresses, host->lengths, host->count, host->element_bytes, outline};
+}
+
+static void measure(MarshalRows *rows)
+{
+    int32_t shortest = INT32_MAX;
+    int32_t longest = 0;
+    for (size_t i = 0; i < rows->host.count; i++) {
+        int32_t length = rows->host.lengths[i];
+        shortest = length < shortest ? length : shortest;
+        longest = length > longest ? length : longest;
+    }
+    rows->shortest = shortest;
+    rows->longest = longest;
+    rows->outline = runtime_outline(storages_of(&rows->host, NULL));
+}
 
 /* Their size; 0 unless the elements are used, and nothing but them, the length and nullness. An
  * adapter's storage might be a row, whose object would be needed to report a write. */
@@ -31,8 +90,7 @@ bool marshal_try_rows(Marshal *marshal, uint32_t source)
 {
     const CilSource *route = &marshal->plan->sources.items[source];
     MarshalInstances *instances = &marshal->sources[source];
-    if (!route->many || route->step != CIL_STEP_REFERENCE || instances->items ||
-        instances->rows.count)
+    if (!route->many || route->step != CIL_STEP_REFERENCE || instances->items || instances->rows)
         return true;
     const CilSource *elements = &marshal->plan->sources.items[route->parent];
     if (elements->step != CIL_STEP_ELEMENTS)
@@ -44,48 +102,50 @@ bool marshal_try_rows(Marshal *marshal, uint32_t source)
         arrays->items->length > INT32_MAX)
         return true;
 
-    HostRows rows = {.references = arrays->items->data + route->offset_bytes,
-                     .count = arrays->items->length,
-                     .shortest = INT32_MAX,
-                     .stride_bytes = elements->element_bytes,
-                     .element_bytes = plain_element_bytes(marshal, source)};
-    if (!rows.element_bytes)
+    uint32_t element_bytes = plain_element_bytes(marshal, source);
+    if (!element_bytes)
         return true;
-    rows.addresses = MARSHAL_NEW(marshal, void *, rows.count);
-    rows.lengths = MARSHAL_NEW(marshal, int32_t, rows.count);
-    if (!rows.addresses || !rows.lengths)
+    MarshalRows *rows = prepare(marshal, arrays->items->length, element_bytes);
+    if (!rows)
         return false;
-    HostResult result = marshal->host->objects.pin_rows(marshal->pins, &rows);
-    if (result == HOST_OK)
-        instances->rows = rows;
-    return result == HOST_OTHER_ROWS || marshal_check(marshal, result);
+    rows->host.references = arrays->items->data + route->offset_bytes;
+    rows->host.stride_bytes = elements->element_bytes;
+    HostResult result = marshal->host->objects.pin_rows(marshal->pins, &rows->host);
+    if (result != HOST_OK)
+        return result == HOST_OTHER_ROWS || marshal_check(marshal, result);
+    if (!rows->host.is_unchanged)
+        measure(rows);
+    instances->rows = rows;
+    marshal->unused_rows = &rows->next;
+    return true;
 }
 
-static bool tabulate_nulls(Marshal *marshal, const HostRows *rows, RuntimeArgument *argument)
+static bool tabulate_nulls(Marshal *marshal, const MarshalRows *rows, RuntimeArgument *argument)
 {
-    int32_t *nulls = marshal_allocate_zeroed(marshal, rows->count, sizeof *nulls);
+    size_t count = rows->host.count;
+    int32_t *nulls = marshal_allocate_zeroed(marshal, count, sizeof *nulls);
     size_t null_count = 0;
-    for (size_t i = 0; nulls && !rows->shortest && i < rows->count; i++) {
-        nulls[i] = !rows->addresses[i];
+    for (size_t i = 0; nulls && !rows->shortest && i < count; i++) {
+        nulls[i] = !rows->host.addresses[i];
         null_count += (size_t)nulls[i];
     }
-    *argument = (RuntimeArgument){.low = null_count == rows->count,
+    *argument = (RuntimeArgument){.low = null_count == count,
                                   .high = null_count != 0,
-                                  .storage = {nulls, rows->count * sizeof *nulls}};
+                                  .storage = {nulls, count * sizeof *nulls}};
     return nulls != NULL;
 }
 
 bool marshal_row_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument)
 {
-    const HostRows *rows = &marshal->sources[input->source].rows;
+    const MarshalRows *rows = marshal->sources[input->source].rows;
     if (input->query == CIL_QUERY_IS_NULL)
         return tabulate_nulls(marshal, rows, argument);
     if (input->query == CIL_QUERY_DATA)
-        argument->rows =
-            (RuntimeRows){rows->addresses, rows->lengths, rows->count, rows->element_bytes};
+        argument->rows = storages_of(&rows->host, &rows->outline);
     else
-        *argument = (RuntimeArgument){.low = rows->shortest,
-                                      .high = rows->longest,
-                                      .storage = {rows->lengths, rows->count * sizeof(int32_t)}};
+        *argument =
+            (RuntimeArgument){.low = rows->shortest,
+                              .high = rows->longest,
+                              .storage = {rows->host.lengths, rows->host.count * sizeof(int32_t)}};
     return true;
 }

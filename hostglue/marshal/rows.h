@@ -10,4 +10,6 @@ bool marshal_try_rows(Marshal *marshal, uint32_t source);
 /* For an input of a source that has `rows`. */
 bool marshal_row_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
 
+void marshal_free_rows(MarshalRows *list);
+
 #endif

@@ -187,11 +187,8 @@ static HostResult pin_row(HostPins *pins, HostRows *rows, size_t position, Shape
     HostObject row = pin(pins, word_at(rows->references, position * rows->stride_bytes), shape);
     if (row.address && (row.element_bytes != rows->element_bytes || row.length > INT32_MAX))
         return HOST_OTHER_ROWS;
-    int32_t length = (int32_t)row.length;
     rows->addresses[position] = row.data;
-    rows->lengths[position] = length;
-    rows->shortest = length < rows->shortest ? length : rows->shortest;
-    rows->longest = length > rows->longest ? length : rows->longest;
+    rows->lengths[position] = (int32_t)row.length;
     return HOST_OK;
 }
 

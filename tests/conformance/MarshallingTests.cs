@@ -133,6 +133,35 @@ namespace Conformance
             Check.True(Array.TrueForAll(rows, row => row[row.Length - 1] == 0), "a row changed");
         }
 
+        public static void ManyRowsAreReadAnewOnEveryCall()
+        {
+            int[][] rows = Fill(ManyRows, k => new[] { k }), others = Fill(ManyRows, k => new[] { 1, -k });
+            var lasts = new int[ManyRows];
+            Action[] changes =
+            {
+                () => { },
+                () => rows[ManyRows - 1] = new[] { 1, 2, 3 },
+                () => rows[0] = null,
+                () => rows[0] = rows[1],
+                () => rows[300] = new int[0],
+                () => Array.Reverse(rows),
+                () => { int[][] first = rows; rows = others; others = first; },
+                // The collector is likely to put rows of another length at the same addresses.
+                () => { Array.Clear(rows, 0, ManyRows); GC.Collect(); for (int k = 0; k < ManyRows; k++) rows[k] = new[] { k }; },
+                () => { Array.Clear(rows, 0, ManyRows); GC.Collect(); for (int k = 0; k < ManyRows; k++) rows[k] = new[] { k, 7 }; },
+            };
+            Func<int[], int> lastOf = row => row == null ? -2 : row.Length == 0 ? -1 : row[row.Length - 1];
+            foreach (Action change in changes)
+            {
+                change();
+                for (int call = 0; call < 2; call++)
+                {
+                    Device.For(0, ManyRows, i => lasts[i] = lastOf(rows[i]) + lastOf(others[i]));
+                    Check.Equal(Fill(ManyRows, k => lastOf(rows[k]) + lastOf(others[k])), lasts);
+                }
+            }
+        }
+
         public static void ManyRowsSurviveCollections() => WhileCollecting(20, round =>
         {
             int[][] rows = Fill(ManyRows, k => new[] { k, 0 });

@@ -62,11 +62,13 @@ namespace ParallelGpu.Clr
                     pinners[k] = new RowPinner();
             }
             busyPinners += shares;
+            uint stamp = RowPinner.Stamp;
             for (int k = 0; k < shares; k++)
                 pinners[first + k].Start(rows, rows->Count * k / shares, rows->Count * (k + 1) / shares);
-            bool areArrays = true;
+            bool areArrays = rows->IsUnchanged = true;
             for (int k = first; k < busyPinners; k++)
                 areArrays &= pinners[k].Await(rows);
+            rows->Stamp = areArrays ? stamp : 0;
             return areArrays ? HostResult.Ok : HostResult.OtherRows;
         }
 

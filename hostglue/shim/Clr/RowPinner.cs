@@ -17,12 +17,14 @@ namespace ParallelGpu.Clr
         public uint StrideBytes, ElementBytes;
         public IntPtr* Addresses;
         public int* Lengths;
-        public int Shortest, Longest;
+        public uint Stamp;
+        public bool IsUnchanged;
     }
 
     /// <summary>
     /// Pins a share of a jagged array's rows. A pinned local costs one store where a handle costs tens
     /// of nanoseconds, so a thread calls down through frames full of them and waits at the bottom.
+    /// Reading a row's length misses the cache, and is left out where the tables have it from the last call.
     /// </summary>
     internal sealed unsafe class RowPinner
     {
@@ -30,7 +32,7 @@ namespace ParallelGpu.Clr
 
         // Twice what the locals take. Only the part in use is backed by memory.
         private const int StackBytes = 2 * Capacity * sizeof(long);
-        private const int FrameRows = 256, IdleMilliseconds = 2000;
+        private const int FrameRows = 256, IdleMilliseconds = 2000, VectorHeaderBytes = 16;
         private const int Taken = 0, Idle = 1, Retired = 2;
 
         private static readonly Action<RowPinner, IntPtr> pinFrame = EmitFrame();
@@ -44,6 +46,12 @@ namespace ParallelGpu.Clr
 
         public RowPinner() => new Thread(Serve, StackBytes) { IsBackground = true, Name = "cilgpu pins" }.UnsafeStart();
 
+        /// <summary>
+        /// It changes when a collection begins. Until then, an object that was pinned under this stamp
+        /// is the only one that its address can hold.
+        /// </summary>
+        public static uint Stamp => (uint)GC.CollectionCount(0) + 1;
+
         /// <summary>False once its thread has ended for want of work.</summary>
         public bool TryTake() => Interlocked.CompareExchange(ref state, Taken, Idle) != Retired;
 
@@ -51,12 +59,13 @@ namespace ParallelGpu.Clr
         {
             rows = *all;
             rows.Count = end;
+            rows.IsUnchanged = true;
             next = first;
             areArrays = true;
             started.Set();
         }
 
-        /// <summary>Adds the share's lengths to the extremes. False if a row is not such an array.</summary>
+        /// <summary>False if a row is not such an array.</summary>
         public bool Await(HostRows* all)
         {
             try
@@ -70,8 +79,7 @@ namespace ParallelGpu.Clr
                 Thread.CurrentThread.Interrupt();
                 return result;
             }
-            all->Shortest = Math.Min(all->Shortest, rows.Shortest);
-            all->Longest = Math.Max(all->Longest, rows.Longest);
+            all->IsUnchanged &= rows.IsUnchanged;
             return areArrays;
         }
 
@@ -142,10 +150,32 @@ namespace ParallelGpu.Clr
         [MethodImpl(MethodImplOptions.AggressiveOptimization | MethodImplOptions.NoInlining)]
         private void DescribeAndGoOn()
         {
+            nint count = Math.Min(FrameRows, rows.Count - next);
+            if (!AreDescribed(count))
+                Describe(count);
+            next += count;
+            PinRest();
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private bool AreDescribed(nint count)
+        {
+            if (rows.Stamp == 0 || rows.Stamp != Stamp)
+                return false;
+            IntPtr* objects = Frame, addresses = rows.Addresses + next;
+            for (nint k = 0; k < count; k++)
+                if (objects[k] + VectorHeaderBytes != addresses[k] && (objects[k] | addresses[k]) != 0)
+                    return false;
+            return true;
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private void Describe(nint count)
+        {
             IntPtr* objects = Frame, addresses = rows.Addresses + next;
             int* lengths = rows.Lengths + next;
-            int shortest = rows.Shortest, longest = rows.Longest;
-            nint count = Math.Min(FrameRows, rows.Count - next), type = 0, dataOffset = 0;
+            int lengthBits = 0;
+            nint type = 0, dataOffset = 0;
             for (nint k = 0; k < count; k++)
             {
                 IntPtr address = objects[k];
@@ -159,13 +189,10 @@ namespace ParallelGpu.Clr
                 }
                 addresses[k] = address;
                 lengths[k] = length;
-                shortest = Math.Min(shortest, length);
-                longest = Math.Max(longest, length);
+                lengthBits |= length;
             }
-            (rows.Shortest, rows.Longest) = (shortest, longest);
-            areArrays &= shortest >= 0;
-            next += count;
-            PinRest();
+            areArrays &= lengthBits >= 0;
+            rows.IsUnchanged = false;
         }
 
         // An array starts with its method table and its length; the table starts with the stride.

@@ -65,7 +65,7 @@ static void add_rows(unsigned parameter)
     int32_t *lengths = model.lengths[parameter];
     model.parameters[parameter].kind = IR_PARAMETER_ROWS;
     model.arguments[parameter] =
-        (RuntimeArgument){.rows = {addresses, lengths, below(ROW_LIMIT), 1}};
+        (RuntimeArgument){.rows = {addresses, lengths, below(ROW_LIMIT), 1, NULL}};
     model.accesses[parameter] = (IrAccess){.read = {0, 1}, .written = {0, written}};
     for (size_t row = 0; row < model.arguments[parameter].rows.count; row++) {
         RuntimeStorage storage = random_storage(40);

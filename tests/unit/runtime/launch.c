@@ -123,7 +123,7 @@ static void rows_may_be_shared(void)
     }
     RuntimeArgument table = {3, 3, {lengths, COUNT * sizeof *lengths}};
     RuntimeArgument arguments[] = {
-        ARRAY(x, COUNT), ARRAY(y, COUNT), {.rows = {rows, lengths, COUNT, sizeof *heap}}, {0},
+        ARRAY(x, COUNT), ARRAY(y, COUNT), {.rows = {rows, lengths, COUNT, sizeof *heap, NULL}}, {0},
         table,           scalar(2)};
     rig_run(arguments, 0, COUNT);
     for (int32_t cell = 2; cell < HEAP; cell += 4)
@@ -152,7 +152,7 @@ static void a_row_may_be_captured_alone_too(void)
     void *row = x;
     RuntimeArgument arguments[] = {ARRAY(x, 2),
                                    ARRAY(y, 1),
-                                   {.rows = {&row, &length, 1, sizeof *x}},
+                                   {.rows = {&row, &length, 1, sizeof *x, NULL}},
                                    {0},
                                    {2, 2, {&length, sizeof length}},
                                    scalar(0)};
