@@ -4,19 +4,10 @@
 #include "cil/decode.h"
 #include "cil/names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A generic method may call ever larger instances of itself. */
 enum { FOLLOW_DEPTH_LIMIT = 8, FOLLOW_COUNT_LIMIT = 1 << 16 };
-
-typedef enum PlaceKind { LOCAL, ARGUMENT, RESULT, FIELD, JOIN } PlaceKind;
-
-typedef struct Place {
-    LIST(FlowPlace) sources;
-    const FlowPointer *pointer; /* that it holds from the start */
-    uint32_t last_trace;        /* that reached it */
-} Place;
 
 typedef enum Role {
     ORDINARY,
@@ -46,36 +37,15 @@ typedef struct FlowGraph {
     const CilHost *host;
     Arena *arena;
     bool enters_shim;
-    ArenaMap place_ids, methods, gap_places;
-    LIST(Place) places;
+    ArenaMap methods, gap_places;
+    Places places;
     LIST(Callee *) queue;
-    LIST(FlowPlace) stack;
+    FlowPlaces stack;
     Callee *method;  /* being read */
     uint32_t offset; /* in it */
-    uint32_t followed_count, trace_count;
+    uint32_t followed_count;
     Diag failure; /* the latest */
 } FlowGraph;
-
-static FlowPlace new_place(FlowGraph *graph)
-{
-    LIST_PUSH(graph->arena, graph->places, (Place){0});
-    return graph->places.count - 1;
-}
-
-static FlowPlace place_of(FlowGraph *graph, PlaceKind kind, const void *owner, uint64_t number)
-{
-    uint64_t key[] = {kind, (uintptr_t)owner, number};
-    uint64_t *id = arena_map_at(graph->arena, &graph->place_ids, key, sizeof key);
-    if (!*id)
-        *id = new_place(graph);
-    return (FlowPlace)*id;
-}
-
-static void connect_places(FlowGraph *graph, FlowPlace from, FlowPlace to)
-{
-    if (from != FLOW_NOWHERE && to != FLOW_NOWHERE)
-        LIST_PUSH(graph->arena, graph->places.items[to].sources, from);
-}
 
 static void push(FlowGraph *graph, FlowPlace place)
 {
@@ -105,12 +75,12 @@ static void note_gap(FlowGraph *graph, uint32_t value_count)
     const char *message = graph->failure.message;
     uint64_t *place = arena_map_at(graph->arena, &graph->gap_places, message, strlen(message));
     if (!*place) {
-        *place = new_place(graph);
+        *place = places_add(&graph->places);
         const Diag *cause = arena_copy(graph->arena, &graph->failure, sizeof *cause);
         LIST_PUSH(graph->arena, graph->flow.gaps, (FlowGap){(FlowPlace)*place, cause});
     }
     for (uint32_t i = 0; i < value_count; i++)
-        connect_places(graph, peek(graph, i), (FlowPlace)*place);
+        places_connect(&graph->places, peek(graph, i), (FlowPlace)*place);
 }
 
 static Role role_of(const FlowGraph *graph, const char *name, const CilTypeInfo *owner)
@@ -232,7 +202,7 @@ static FlowPlace pass_arguments(FlowGraph *graph, const Callee *callee, bool con
     switch (callee->role) {
     case LAUNCH:
         for (uint32_t i = 0; i < count; i++)
-            connect_places(graph, peek(graph, i), FLOW_LAUNCH);
+            places_connect(&graph->places, peek(graph, i), FLOW_LAUNCH);
         return FLOW_NOWHERE;
     case SHIM:
         note_call(graph, callee);
@@ -241,16 +211,17 @@ static FlowPlace pass_arguments(FlowGraph *graph, const Callee *callee, bool con
         return peek(graph, 0);
     case COLLECTION: {
         FlowPlace contents =
-            constructs || callee->is_static ? new_place(graph) : peek(graph, count);
+            constructs || callee->is_static ? places_add(&graph->places) : peek(graph, count);
         for (uint32_t i = 0; i < count; i++)
-            connect_places(graph, peek(graph, i), contents);
+            places_connect(&graph->places, peek(graph, i), contents);
         return contents;
     }
     case ORDINARY:
         for (uint32_t i = 0; i < count; i++)
-            connect_places(graph, peek(graph, count - 1 - i),
-                           place_of(graph, ARGUMENT, callee, i + !callee->is_static));
-        return place_of(graph, RESULT, callee, 0);
+            places_connect(
+                &graph->places, peek(graph, count - 1 - i),
+                places_named(&graph->places, PLACE_ARGUMENT, callee, i + !callee->is_static));
+        return places_named(&graph->places, PLACE_RESULT, callee, 0);
     default:
         return FLOW_NOWHERE;
     }
@@ -285,8 +256,8 @@ static FlowPlace read_pointer(FlowGraph *graph, const CilInstruction *instructio
         return peek(graph, 0);
     follow(graph, target);
     FlowPointer pointer = {target->id, site_here(graph), target->is_virtual && instruction->pops};
-    FlowPlace place = new_place(graph);
-    graph->places.items[place].pointer = arena_copy(graph->arena, &pointer, sizeof pointer);
+    FlowPlace place = places_add(&graph->places);
+    graph->places.all.items[place].pointer = arena_copy(graph->arena, &pointer, sizeof pointer);
     return place;
 }
 
@@ -294,7 +265,7 @@ static FlowPlace read_field(FlowGraph *graph, const CilInstruction *instruction)
 {
     CilTokenInfo token;
     if (resolve(graph, instruction, &token))
-        return place_of(graph, FIELD, token.field, 0);
+        return places_named(&graph->places, PLACE_FIELD, token.field, 0);
     note_gap(graph, !instruction->pushes);
     return FLOW_NOWHERE;
 }
@@ -306,11 +277,13 @@ static FlowPlace accessed_place(FlowGraph *graph, const CilInstruction *instruct
     case CIL_DO_LOAD_ARGUMENT:
     case CIL_DO_ARGUMENT_ADDRESS:
     case CIL_DO_STORE_ARGUMENT:
-        return place_of(graph, ARGUMENT, graph->method, (uint64_t)instruction->operand);
+        return places_named(&graph->places, PLACE_ARGUMENT, graph->method,
+                            (uint64_t)instruction->operand);
     case CIL_DO_LOAD_LOCAL:
     case CIL_DO_LOCAL_ADDRESS:
     case CIL_DO_STORE_LOCAL:
-        return place_of(graph, LOCAL, graph->method, (uint64_t)instruction->operand);
+        return places_named(&graph->places, PLACE_LOCAL, graph->method,
+                            (uint64_t)instruction->operand);
     case CIL_DO_LOAD_FIELD:
     case CIL_DO_FIELD_ADDRESS:
     case CIL_DO_STORE_FIELD:
@@ -328,12 +301,12 @@ static FlowPlace accessed_place(FlowGraph *graph, const CilInstruction *instruct
     case CIL_DO_TEST_TYPE:
         return peek(graph, (uint32_t)instruction->pops - 1);
     case CIL_DO_NEW_ARRAY:
-        return new_place(graph);
+        return places_add(&graph->places);
     case CIL_DO_METHOD_POINTER:
     case CIL_DO_VIRTUAL_POINTER:
         return read_pointer(graph, instruction);
     case CIL_DO_RETURN:
-        return place_of(graph, RESULT, graph->method, 0);
+        return places_named(&graph->places, PLACE_RESULT, graph->method, 0);
     default:
         return FLOW_NOWHERE;
     }
@@ -347,7 +320,7 @@ static void read_instruction(FlowGraph *graph, const CilInstruction *instruction
     }
     FlowPlace place = accessed_place(graph, instruction);
     if (!instruction->pushes)
-        connect_places(graph, peek(graph, 0), place);
+        places_connect(&graph->places, peek(graph, 0), place);
     drop(graph, (uint32_t)instruction->pops);
     for (int i = 0; i < instruction->pushes; i++)
         push(graph, place);
@@ -355,13 +328,13 @@ static void read_instruction(FlowGraph *graph, const CilInstruction *instruction
 
 static FlowPlace join_place(FlowGraph *graph, uint32_t offset, uint32_t depth)
 {
-    return place_of(graph, JOIN, graph->method, (uint64_t)offset << 32 | depth);
+    return places_named(&graph->places, PLACE_JOIN, graph->method, (uint64_t)offset << 32 | depth);
 }
 
 static void carry_stack(FlowGraph *graph, uint32_t target)
 {
     for (uint32_t depth = 0; depth < graph->stack.count; depth++)
-        connect_places(graph, peek(graph, depth), join_place(graph, target, depth));
+        places_connect(&graph->places, peek(graph, depth), join_place(graph, target, depth));
 }
 
 static void read_method(FlowGraph *graph)
@@ -407,8 +380,7 @@ Flow *flow_create(const CilHost *host, Arena *arena, const CilMethodId *methods,
     graph->host = host;
     graph->arena = arena;
     graph->enters_shim = enters_shim;
-    while (graph->places.count <= FLOW_LAUNCH)
-        new_place(graph);
+    graph->places = places_create(arena);
 
     for (uint32_t i = 0; i < count; i++) {
         Callee *method = method_of(graph, methods[i]);
@@ -427,41 +399,13 @@ Flow *flow_create(const CilHost *host, Arena *arena, const CilMethodId *methods,
     return &graph->flow;
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    FlowPlace first = *(const FlowPlace *)left;
-    FlowPlace second = *(const FlowPlace *)right;
-    return (first > second) - (first < second);
-}
-
-static void reach(FlowGraph *graph, FlowPlace place)
-{
-    if (graph->places.items[place].last_trace != graph->trace_count)
-        push(graph, place);
-    graph->places.items[place].last_trace = graph->trace_count;
-}
-
-/* Leaves all the places that lead to `end` on the stack. */
-static void trace_back(FlowGraph *graph, FlowPlace end)
-{
-    graph->trace_count++;
-    graph->stack.count = 0;
-    reach(graph, end);
-    for (uint32_t next = 0; next < graph->stack.count; next++) {
-        const Place *place = &graph->places.items[graph->stack.items[next]];
-        for (uint32_t i = 0; i < place->sources.count; i++)
-            reach(graph, place->sources.items[i]);
-    }
-}
-
 FlowPointers flow_pointers_to(Flow *flow, FlowPlace place)
 {
     FlowGraph *graph = flow->graph;
-    trace_back(graph, place);
-    qsort(graph->stack.items, graph->stack.count, sizeof place, compare_places);
+    FlowPlaces leading = places_leading_to(&graph->places, place);
     FlowPointers pointers = {0};
-    for (uint32_t i = 0; i < graph->stack.count; i++) {
-        const FlowPointer *pointer = graph->places.items[graph->stack.items[i]].pointer;
+    for (uint32_t i = 0; i < leading.count; i++) {
+        const FlowPointer *pointer = graph->places.all.items[leading.items[i]].pointer;
         if (pointer)
             LIST_PUSH(graph->arena, pointers, pointer);
     }
@@ -474,7 +418,11 @@ bool flow_parameter_reaches(Flow *flow, CilMethodId method, uint32_t parameter, 
     const Callee *callee = method_of(graph, method);
     if (!callee)
         return false;
-    FlowPlace argument = place_of(graph, ARGUMENT, callee, parameter + !callee->is_static);
-    trace_back(graph, place);
-    return graph->places.items[argument].last_trace == graph->trace_count;
+    FlowPlace argument =
+        places_named(&graph->places, PLACE_ARGUMENT, callee, parameter + !callee->is_static);
+    FlowPlaces leading = places_leading_to(&graph->places, place);
+    for (uint32_t i = 0; i < leading.count; i++)
+        if (leading.items[i] == argument)
+            return true;
+    return false;
 }

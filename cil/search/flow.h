@@ -7,10 +7,7 @@
 #define CILGPU_CIL_SEARCH_FLOW_H
 
 #include "cil/host.h"
-#include "ir/arena.h"
-
-typedef uint32_t FlowPlace;
-enum { FLOW_NOWHERE, FLOW_LAUNCH /* the body that the shim hands to the engine */ };
+#include "cil/search/places.h"
 
 /* In a listed method. What happens in another is put at the listed call that leads there. */
 typedef struct FlowSite {
