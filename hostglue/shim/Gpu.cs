@@ -10,6 +10,10 @@ namespace ParallelGpu
     {
         private readonly Executor executor;
 
+#if NET
+        static Gpu() => Clr.HeadStart.Begin();
+#endif
+
         /// <summary>Opens a device: without options, the first GPU that starts.</summary>
         /// <exception cref="InvalidOperationException">No device starts.</exception>
         /// <exception cref="ArgumentOutOfRangeException">The options name no device.</exception>

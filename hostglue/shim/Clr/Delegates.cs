@@ -33,6 +33,7 @@ namespace ParallelGpu.Clr
             return Reflect(function, target, identity);
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         private static HostResult Reflect(Delegate function, object target, Identity* identity)
         {
             MethodInfo method = function.Method;

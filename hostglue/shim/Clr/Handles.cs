@@ -12,6 +12,9 @@ namespace ParallelGpu.Clr
     /// </summary>
     internal static class Handles
     {
+        /// <summary>For <see cref="HeadStart"/>.</summary>
+        public const string UsedFirst = $"{nameof(Intern)} {nameof(Of)} {nameof(ToMethod)} {nameof(ToType)} {nameof(ToField)}";
+
         // A Hashtable is precompiled, and readers need no lock.
         private static readonly Hashtable ids = new Hashtable();
 

@@ -17,7 +17,7 @@ namespace ParallelGpu.Clr
 
         public static void Begin()
         {
-            if (Environment.ProcessorCount == 1)
+            if (Environment.ProcessorCount == 1 || !RuntimeFeature.IsDynamicCodeSupported)
                 return;
             try
             {
@@ -31,22 +31,29 @@ namespace ParallelGpu.Clr
 
         private static void CompileAhead()
         {
-            Compile(typeof(Objects), "CreatePins", "OpenDelegate", "PinReferences", "ReleasePins");
-            Compile(typeof(Metadata), "Answer", "DescribeMethod", "DescribeType", "ReadBody", "ResolveToken",
-                "DescribeField", "Text", "Copy", "Take", "OwnerOf", "Use", "NameOf", "KindOf");
-            Compile(typeof(Handles), "Intern", "Of", "ToMethod", "ToType", "ToField");
-            Compile(typeof(MetadataLayout), "InstanceSizeOf", "OffsetOf", "SizeOf");
-            Compile(typeof(LoopCall), "Finish", "End");
-            Compile(typeof(Executor), "FreeWhatIsUnused", "Dispose");
-            Compile(typeof(DeviceHeap), "FreeReleased", "FreeAll");
-            Compile(typeof(Objects), "DestroyPins");
+            Compile(typeof(Objects), Objects.UsedFirst);
+            Compile(typeof(Handles), Handles.UsedFirst);
+            Compile(typeof(Metadata), Metadata.UsedFirst);
+            Compile(typeof(MetadataLayout), $"{nameof(MetadataLayout.InstanceSizeOf)} {nameof(MetadataLayout.OffsetOf)} {nameof(MetadataLayout.SizeOf)}");
+            Compile(typeof(Objects), Objects.UsedLater);
+            Compile(typeof(LoopCall), $"{nameof(LoopCall.Finish)} {nameof(LoopCall.End)}");
+            Compile(typeof(Executor), $"{nameof(Executor.FreeWhatIsUnused)} {nameof(Executor.Dispose)}");
         }
 
-        private static void Compile(Type type, params string[] names)
+        // Constant strings cost nothing to compile.
+        [MethodImpl(MethodImplOptions.NoOptimization)]
+        private static void Compile(Type type, string names)
         {
-            foreach (string name in names)
-                foreach (MemberInfo method in type.GetMember(name, MemberTypes.Method, OwnMethods))
-                    RuntimeHelpers.PrepareMethod(((MethodInfo)method).MethodHandle);
+            try
+            {
+                foreach (string name in names.Split(' '))
+                    foreach (MemberInfo method in type.GetMember(name, MemberTypes.Method, OwnMethods))
+                        RuntimeHelpers.PrepareMethod(((MethodInfo)method).MethodHandle);
+            }
+            catch (Exception)
+            {
+                // Here it would end the process. The loop meets it again, and can report it.
+            }
         }
     }
 }

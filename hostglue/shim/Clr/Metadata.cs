@@ -15,6 +15,11 @@ namespace ParallelGpu.Clr
     /// </summary>
     internal static unsafe partial class Metadata
     {
+        /// <summary>For <see cref="HeadStart"/>.</summary>
+        public const string UsedFirst = $"{nameof(Answer)} {nameof(DescribeMethod)} {nameof(Text)} {nameof(Copy)} {nameof(Take)} "
+            + $"{nameof(OwnerOf)} {nameof(Use)} {nameof(DescribeType)} {nameof(NameOf)} {nameof(KindOf)} {nameof(ReadBody)} "
+            + $"{nameof(ResolveToken)} {nameof(DescribeField)}";
+
         private const int StringTable = 0x70;
 
         // Spares the compiler from optimising an entry from C, and from instrumenting loops.

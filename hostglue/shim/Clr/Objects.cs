@@ -22,6 +22,10 @@ namespace ParallelGpu.Clr
     /// <summary>The HostObjects of host.h. No exception crosses the engine: the call keeps it.</summary>
     internal static unsafe class Objects
     {
+        /// <summary>For <see cref="HeadStart"/>.</summary>
+        public const string UsedFirst = $"{nameof(CreatePins)} {nameof(OpenDelegate)}",
+            UsedLater = $"{nameof(PinReferences)} {nameof(ReleasePins)} {nameof(DestroyPins)}";
+
         public static IntPtr* Table() => Native.Table(
             (IntPtr)(delegate* unmanaged<IntPtr>)&CreatePins,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&DestroyPins,

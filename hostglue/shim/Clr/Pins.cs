@@ -13,11 +13,12 @@ namespace ParallelGpu.Clr
     {
         private const int LeastShare = 1 << 13, ShareLimit = 8;
 
-        private readonly List<RowPinner> pinners = new List<RowPinner>();
+        private List<RowPinner> pinners;
         private int busyPinners;
         private PinnedGCHandle<object>[] handles = new PinnedGCHandle<object>[16];
         private int used, created;
         private Dictionary<IntPtr, StaticCopy> statics;
+        private bool hasCopies;
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Pin(object instance, HostObject* result)
@@ -53,6 +54,7 @@ namespace ParallelGpu.Clr
         {
             nint wanted = Math.Min(rows->Count / LeastShare, Math.Min(Environment.ProcessorCount, ShareLimit));
             int shares = (int)Math.Max(wanted, (rows->Count - 1) / RowPinner.Capacity + 1), first = busyPinners;
+            pinners ??= new List<RowPinner>();
             // All that can throw comes before any thread writes to the tables.
             for (int k = first; k < first + shares; k++)
             {
@@ -84,6 +86,7 @@ namespace ParallelGpu.Clr
                 statics.Add(id, copy = new StaticCopy(field));
             }
             copy.Refresh(copy.Holder);
+            hasCopies = true;
             Pin(copy, value);
             Pin(copy.Holder, value);
             *value = new HostObject { Data = value->Data };
@@ -93,15 +96,10 @@ namespace ParallelGpu.Clr
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Release()
         {
-            for (int i = 0; i < used; i++)
-            {
-                if (statics != null && handles[i].Target is StaticCopy copy)
-                    Array.Clear(copy.Holder);
-                handles[i].Target = null;
-            }
-            used = 0;
-            while (busyPinners > 0)
-                pinners[--busyPinners].Release();
+            if (hasCopies || busyPinners > 0)
+                ReleaseCopiesAndRows();
+            while (used > 0)
+                handles[--used].Target = null;
         }
 
         public void Dispose()
@@ -110,6 +108,18 @@ namespace ParallelGpu.Clr
                 handles[--created].Dispose();
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        private void ReleaseCopiesAndRows()
+        {
+            for (int i = 0; hasCopies && i < used; i++)
+                if (handles[i].Target is StaticCopy copy)
+                    Array.Clear(copy.Holder);
+            hasCopies = false;
+            while (busyPinners > 0)
+                pinners[--busyPinners].Release();
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
         private void AddHandle()
         {
             if (created == handles.Length)

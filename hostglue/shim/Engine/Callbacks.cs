@@ -7,6 +7,16 @@ namespace ParallelGpu
     /// <summary>The HostShim of host.h. No exception crosses the engine: the call keeps it.</summary>
     internal static unsafe class Callbacks
     {
+#if NET
+        public static IntPtr* Table() => Native.Table(
+            (IntPtr)(delegate* unmanaged<IntPtr, HostStorage*, HostResult>)&OpenStorage,
+            (IntPtr)(delegate* unmanaged<IntPtr, int>)&MayAdapt,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, IntPtr, IntPtr*, HostResult>)&FindAccessor,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, IntPtr, IntPtr*, HostResult>)&Adapt,
+            (IntPtr)(delegate* unmanaged<HostResult>)&Confirm,
+            (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteWritten,
+            (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown);
+#else
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
         private delegate int MayAdaptCallback(IntPtr method);
         private delegate HostResult FindAccessorCallback(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor);
@@ -29,6 +39,13 @@ namespace ParallelGpu
             return Marshal.GetFunctionPointerForDelegate(callback);
         }
 
+        /// <summary>Mono has none, and is called through delegates.</summary>
+        private sealed class UnmanagedCallersOnlyAttribute : Attribute
+        {
+        }
+#endif
+
+        [UnmanagedCallersOnly]
         private static HostResult OpenStorage(IntPtr address, HostStorage* storage)
         {
             try
@@ -43,6 +60,7 @@ namespace ParallelGpu
         }
 
         // After a failure the engine is told to ask in full, and so meets it again.
+        [UnmanagedCallersOnly]
         private static int MayAdapt(IntPtr method)
         {
             try
@@ -55,6 +73,7 @@ namespace ParallelGpu
             }
         }
 
+        [UnmanagedCallersOnly]
         private static HostResult FindAccessor(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor)
         {
             try
@@ -71,6 +90,7 @@ namespace ParallelGpu
             }
         }
 
+        [UnmanagedCallersOnly]
         private static HostResult Adapt(IntPtr address, IntPtr value, IntPtr declared, IntPtr* adapted)
         {
             try
@@ -86,6 +106,7 @@ namespace ParallelGpu
             }
         }
 
+        [UnmanagedCallersOnly]
         private static HostResult Confirm()
         {
             try
@@ -99,6 +120,7 @@ namespace ParallelGpu
             }
         }
 
+        [UnmanagedCallersOnly]
         private static void NoteWritten(IntPtr address)
         {
             try
@@ -111,6 +133,7 @@ namespace ParallelGpu
             }
         }
 
+        [UnmanagedCallersOnly]
         private static void NoteThrown(IntPtr address)
         {
             try

@@ -16,6 +16,10 @@ namespace ParallelGpu
         private volatile bool closed;
         private LoopCall idleCall;
 
+        // Made on first use: their collections take .NET a while to load.
+        private DeviceHeap heap;
+        private SpareMemory spares;
+
         public Executor(GpuOptions options)
         {
             GpuOptions.Validate(options);
@@ -29,8 +33,6 @@ namespace ParallelGpu
                 FastMath = options.FastMath ? 1 : 0,
             });
             handle = device.Executor;
-            Heap = new DeviceHeap(handle);
-            Spares = new SpareMemory(this);
             Device = new GpuDevice(device.Info, IsManaged);
             Backend = device.Info->Backend;
             Stream = device.Stream;
@@ -52,12 +54,14 @@ namespace ParallelGpu
 
         public int ComputeUnits => Device.ComputeUnits;
 
-        public DeviceHeap Heap { get; }
+        /// <summary>Use it under the lock.</summary>
+        public DeviceHeap Heap => heap ?? (heap = new DeviceHeap(handle));
 
         /// <summary>Made by the first launch that prints.</summary>
         public Kernels.PrintLog PrintLog { get; set; }
 
-        public SpareMemory Spares { get; }
+        /// <summary>Two threads may each make one; what the loser holds is then collected.</summary>
+        public SpareMemory Spares => spares ?? (spares = new SpareMemory(this));
 
         public void RequireOpen()
         {
@@ -120,10 +124,10 @@ namespace ParallelGpu
                 return;
             if (!closed)
             {
-                Heap.FreeReleased();
+                heap?.FreeReleased();
                 return;
             }
-            Heap.FreeAll();
+            heap?.FreeAll();
             Native.Close(handle);
             handle = IntPtr.Zero;
         }

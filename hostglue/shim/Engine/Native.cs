@@ -116,7 +116,6 @@ namespace ParallelGpu
             if (!System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported)
                 throw new NotSupportedException(
                     "ParallelGpu compiles a loop from its IL, which Native AOT removes. Take PublishAot out of the project; ReadyToRun works.");
-            Clr.HeadStart.Begin();
             RequireSameVersion();
             Clr.Metadata.Install();
             objects = Clr.Objects.Table();
