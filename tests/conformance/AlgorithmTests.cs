@@ -13,16 +13,6 @@ namespace Conformance
         // Either side of a run, a tile and a chunk.
         static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 255, 1023, 1024, 1025, 2049, 4096, 4097, 100003 };
 
-        /// <summary>x => A x + B: composing these does not commute, and the identity is not zero.</summary>
-        struct Affine : IGpuReduction<Affine>
-        {
-            public uint A, B;
-
-            public Affine Identity => new Affine { A = 1 };
-
-            public Affine Combine(Affine first, Affine second) => new Affine { A = second.A * first.A, B = second.A * first.B + second.B };
-        }
-
         struct CheckedSum : IGpuReduction<int>
         {
             public int Identity => 0;
@@ -48,15 +38,15 @@ namespace Conformance
 
         public static void ScansKeepTheOrder()
         {
-            var compose = new Affine();
+            var compose = new Compose();
             foreach (int length in Lengths)
             {
-                Affine[] data = Fill(length, k => new Affine { A = Hash(k, 1) | 1, B = Hash(k, 2) });
+                Affine[] data = Fill(length, Affine.Of);
                 Affine total = compose.Identity;
                 Affine[] inclusive = Fill(length, k => total = compose.Combine(total, data[k]));
                 Affine[] exclusive = Fill(length, k => k == 0 ? compose.Identity : inclusive[k - 1]);
-                Check.True(inclusive.SequenceEqual(InArray(data, array => Gpu.InclusiveScan(array, compose))), "inclusive, " + length);
-                Check.True(exclusive.SequenceEqual(InBuffer(data, buffer => Gpu.ExclusiveScan(buffer, compose))), "exclusive, " + length);
+                Check.True(Affine.AreEqual(inclusive, InArray(data, array => Gpu.InclusiveScan(array, compose))), "inclusive, " + length);
+                Check.True(Affine.AreEqual(exclusive, InBuffer(data, buffer => Gpu.ExclusiveScan(buffer, compose))), "exclusive, " + length);
             }
         }
 
@@ -107,10 +97,10 @@ namespace Conformance
         {
             const int Length = 9001;
             using (GpuBuffer<int> keys = Gpu.Upload(Fill(Length, k => 2 - k % 3)))
-            using (GpuBuffer<Affine> values = Gpu.Upload(Fill(Length, k => new Affine { A = (uint)k, B = ~(uint)k })))
+            using (GpuBuffer<Affine> values = Gpu.Upload(Fill(Length, Affine.Of)))
             {
                 Gpu.Sort(keys, values);
-                Check.Equal(Enumerable.Range(0, Length).OrderBy(k => 2 - k % 3).Select(k => new Affine { A = (uint)k, B = ~(uint)k }).ToArray(), values.ToArray());
+                Check.Equal(Enumerable.Range(0, Length).OrderBy(k => 2 - k % 3).Select(Affine.Of).ToArray(), values.ToArray());
             }
         }
 

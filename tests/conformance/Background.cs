@@ -23,6 +23,18 @@ namespace Conformance
             thread.Start();
         }
 
+        /// <summary>Allocates and collects all the time, so that young objects keep moving.</summary>
+        public static Background Collector()
+        {
+            int rounds = 0;
+            return new Background(() =>
+            {
+                GC.KeepAlive(Inputs.Fill(50, k => new int[k * 100]));
+                GC.Collect(++rounds % 64 == 0 ? 2 : 0);
+                Thread.Sleep(1);
+            });
+        }
+
         /// <summary>Runs the action once on each of some new threads, and waits.</summary>
         public static void OnThreads(int count, Action<int> action) =>
             Task.WaitAll(Inputs.Fill(count, thread => Task.Factory.StartNew(() => action(thread), TaskCreationOptions.LongRunning)));

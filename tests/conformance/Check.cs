@@ -1,6 +1,8 @@
 // Assertions.
 using System;
 using System.Runtime.CompilerServices;
+using System.Threading;
+using System.Threading.Tasks;
 
 namespace Conformance
 {
@@ -63,6 +65,19 @@ namespace Conformance
                 allocated = Math.Min(allocated, GC.GetAllocatedBytesForCurrentThread() - before);
             }
             Equal(0L, allocated);
+        }
+
+        /// <summary>What <paramref name="use"/> returns is soon collected.</summary>
+        public static void KeepsNothingAlive(Func<object> use)
+        {
+            // On a thread that ends, because Mono scans stacks conservatively.
+            WeakReference used = Task.Factory.StartNew(() => new WeakReference(use()), TaskCreationOptions.LongRunning).Result;
+            for (int attempt = 0; attempt < 50 && used.IsAlive; attempt++)
+            {
+                Thread.Sleep(10);
+                GC.Collect();
+            }
+            True(!used.IsAlive, "the object is still alive");
         }
 
         /// <summary>Names the case in any failure.</summary>

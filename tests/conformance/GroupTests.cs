@@ -9,26 +9,6 @@ using static Conformance.Launcher;
 
 namespace Conformance
 {
-    /// <summary>The map x -> Factor * x + Offset. Composing these is associative but does not commute.</summary>
-    struct Affine
-    {
-        public long Factor;
-        public int Offset;
-
-        public static Affine Of(int seed) => new Affine { Factor = 2 * seed + 3, Offset = seed * 7 + 1 };
-    }
-
-    struct Compose : IGpuReduction<Affine>
-    {
-        public Affine Identity => new Affine { Factor = 1 };
-
-        public Affine Combine(Affine left, Affine right) =>
-            new Affine { Factor = left.Factor * right.Factor, Offset = (int)(left.Offset * right.Factor) + right.Offset };
-
-        public static Affine Range(int first, int end) =>
-            Enumerable.Range(first, end - first).Select(Affine.Of).Aggregate(new Compose().Identity, new Compose().Combine);
-    }
-
     static class GroupTests
     {
         static int[] Numbers(int count) => Noise(1, bits => (int)(bits % 1000), count);

@@ -2,7 +2,6 @@
 using System;
 using System.Runtime.CompilerServices;
 using System.Threading;
-using System.Threading.Tasks;
 using ParallelGpu;
 using static Conformance.Inputs;
 
@@ -39,10 +38,7 @@ namespace Conformance
         // Fresh arrays are the ones that a collection moves. The first round compiles under the same pressure.
         public static void OtherThreadsAllocateAndCollect()
         {
-            var garbage = new object[64];
-            int allocations = 0;
-            using (new Background(() => garbage[allocations++ & 63] = new byte[20000]))
-            using (new Background(() => { GC.Collect(0); Thread.Sleep(1); }))
+            using (Background.Collector())
                 for (int round = 0; round < 100; round++)
                     Oracle.Compare(Device.For, loop =>
                     {
@@ -57,24 +53,12 @@ namespace Conformance
                     });
         }
 
-        static WeakReference RunAndForget()
+        public static void CapturesAreNotKeptAlive() => Check.KeepsNothingAlive(() =>
         {
             var values = new int[N];
             Device.For(0, N, i => values[i] = i);
-            return new WeakReference(values);
-        }
-
-        // On its own thread, because Mono scans stacks conservatively.
-        public static void CapturesAreNotKeptAlive()
-        {
-            WeakReference captured = Task.Factory.StartNew(RunAndForget, TaskCreationOptions.LongRunning).Result;
-            for (int attempt = 0; attempt < 50 && captured.IsAlive; attempt++)
-            {
-                Thread.Sleep(10);
-                GC.Collect();
-            }
-            Check.True(!captured.IsAlive, "the executor still holds the array");
-        }
+            return values;
+        });
 
         [MethodImpl(MethodImplOptions.NoInlining)]
         static int LengthOver(int[] array, int divisor) => array.Length / divisor;

@@ -29,30 +29,12 @@ namespace Conformance
 
         static int[] replaceable;
 
-        [MethodImpl(MethodImplOptions.NoInlining)]
-        static WeakReference UseThenDrop()
+        public static void AStaticsOldValueIsNotKeptAlive() => Check.KeepsNothingAlive(() =>
         {
             replaceable = new int[N];
             Device.For(0, N, i => replaceable[i] = i);
-            var reference = new WeakReference(replaceable);
-            replaceable = null;
-            return reference;
-        }
-
-        public static void AStaticsOldValueIsNotKeptAlive()
-        {
-            // On a thread that ends, because Mono scans stacks conservatively.
-            WeakReference reference = null;
-            var thread = new Thread(() => reference = UseThenDrop());
-            thread.Start();
-            thread.Join();
-            for (int attempt = 0; attempt < 50 && reference.IsAlive; attempt++)
-            {
-                Thread.Sleep(10);
-                GC.Collect();
-            }
-            Check.True(!reference.IsAlive, "the array is still alive");
-        }
+            return Interlocked.Exchange(ref replaceable, null);
+        });
 
         sealed class Wrapped
         {
@@ -69,26 +51,8 @@ namespace Conformance
 
         static void WhileCollecting(int rounds, Action<int> run)
         {
-            bool done = false;
-            var churn = new Thread(() =>
-            {
-                while (!Volatile.Read(ref done))
-                {
-                    GC.KeepAlive(Fill(50, k => new int[k]));
-                    GC.Collect(0);
-                    Thread.Sleep(1);
-                }
-            });
-            churn.Start();
-            try
-            {
+            using (Background.Collector())
                 for (int round = 0; round < rounds; round++) run(round);
-            }
-            finally
-            {
-                Volatile.Write(ref done, true);
-                churn.Join();
-            }
         }
 
         static void RunOverYoungObjects(int seed)

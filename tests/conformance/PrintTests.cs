@@ -1,3 +1,4 @@
+// Kernel.Print.
 using System;
 using System.IO;
 using System.Linq;

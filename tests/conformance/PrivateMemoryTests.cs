@@ -66,26 +66,21 @@ namespace Conformance
         }
 
         // The array of one round is still in use when the next round makes its own.
-        public static void AnArrayKeptAcrossRoundsIsRightOrRefused()
+        public static void AnArrayKeptAcrossRoundsIsRefused()
         {
-            Func<Loop, object> test = loop =>
+            var results = new int[N];
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, i =>
             {
-                var results = new int[N];
-                loop(0, N, i =>
+                int[] previous = { i, 1 };
+                for (int round = 0; round < i % 5; round++)
                 {
-                    int[] previous = { i, 1 };
-                    for (int round = 0; round < i % 5; round++)
-                    {
-                        var next = new int[2];
-                        next[0] = previous[1];
-                        next[1] = previous[0] + previous[1];
-                        previous = next;
-                    }
-                    results[i] = previous[1];
-                });
-                return results;
-            };
-            if (!(Check.Thrown(() => test(Device.For)) is NotSupportedException)) Oracle.Compare(Device.For, test);
+                    var next = new int[2];
+                    next[0] = previous[1];
+                    next[1] = previous[0] + previous[1];
+                    previous = next;
+                }
+                results[i] = previous[1];
+            })), "pass");
         }
 
         static unsafe int DigitsReversed(uint value)

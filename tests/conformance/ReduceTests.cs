@@ -13,33 +13,16 @@ namespace Conformance
         // Either side of where another pass or another block begins.
         static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 6, 33, 34, 35, 63, 64, 65, 127, 128, 257, 1090, 1156, 1157, 2048, 2049, 4096, 4097, 32769, 300007 };
 
-        /// <summary>x => A x + B: composing these is associative, and does not commute.</summary>
-        struct Affine
-        {
-            public uint A, B;
-
-            public static Affine At(int index) => new Affine { A = Hash(index, 1) | 1, B = Hash(index, 2) };
-
-            public static Affine Then(Affine first, Affine second) => new Affine { A = second.A * first.A, B = second.A * first.B + second.B };
-        }
-
-        struct Compose : IGpuReduction<Affine>
-        {
-            public Affine Identity => new Affine { A = 1 };
-
-            public Affine Combine(Affine left, Affine right) => Affine.Then(left, right);
-        }
-
         public static void KeepsTheOrder()
         {
             foreach (int length in Lengths)
             {
-                Affine[] data = Fill(length, k => Affine.At(k - 5));
+                Affine[] data = Fill(length, k => Affine.Of(k - 5));
                 Affine expected = data.Aggregate(new Compose().Identity, Affine.Then);
                 Check.Equal(expected, Gpu.Reduce(data, new Compose()));
-                Check.Equal(Fill(length, k => Affine.At(k - 5)), data);
+                Check.True(Affine.AreEqual(Fill(length, k => Affine.Of(k - 5)), data), "the input has changed");
                 using (GpuBuffer<Affine> buffer = Gpu.Upload(data)) Check.Equal(expected, Gpu.Reduce(buffer, new Compose()));
-                Check.Equal(expected, Gpu.Reduce(-5, length - 5, Affine.At, new Compose().Identity, Affine.Then));
+                Check.Equal(expected, Gpu.Reduce(-5, length - 5, Affine.Of, new Compose().Identity, Affine.Then));
             }
         }
 

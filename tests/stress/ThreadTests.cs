@@ -14,10 +14,8 @@ namespace Conformance
         static void Race(int executorCount)
         {
             Gpu[] executors = Fill(executorCount, k => new Gpu(Device.Options));
-            var garbage = new object[64];
-            int turns = 0, allocations = 0, interrupted = 0;
-            using (new Background(() => garbage[allocations++ & 63] = new byte[20000]))
-            using (new Background(() => { GC.Collect(allocations % 16 == 0 ? 2 : 0); Thread.Sleep(2); }))
+            int turns = 0, interrupted = 0;
+            using (Background.Collector())
                 Background.OnThreads(Threads, thread =>
                 {
                     for (int turn; (turn = Interlocked.Increment(ref turns)) <= Effort.Of(100000);)

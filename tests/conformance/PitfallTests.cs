@@ -6,7 +6,7 @@ using static Conformance.Inputs;
 
 namespace Conformance
 {
-    static class FieldFaultTests
+    static class PitfallTests
     {
         // Short constant loops whose bound is itself visited, counting up, down and by doubling.
         public static object InclusiveBounds(Loop loop)

@@ -1,11 +1,11 @@
-// GpuRandom.
+// The generator gives the published numbers, on the host and on every device.
 using System;
 using System.Linq;
 using ParallelGpu;
 
 namespace Conformance
 {
-    static class RandomTests
+    static class GpuRandomTests
     {
         // The known answers for Philox4x32-10 that its authors publish with Random123.
         public static void PublishedVectors()
