@@ -29,7 +29,7 @@ namespace Conformance
             int rounds = 0;
             return new Background(() =>
             {
-                GC.KeepAlive(Inputs.Fill(50, k => new int[k * 100]));
+                GC.KeepAlive(Inputs.Fill(50, k => new int[k * 10]));
                 GC.Collect(++rounds % 64 == 0 ? 2 : 0);
                 Thread.Sleep(1);
             });

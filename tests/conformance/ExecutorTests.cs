@@ -80,17 +80,6 @@ namespace Conformance
             Check.Throws<NotSupportedException>(() => Device.Gpu.For(5, 6, Unsupported));
         }
 
-        public static void TheLongestRangeRunsEveryIterationOnce()
-        {
-            var hits = new int[8];
-            Device.For(-1, int.MaxValue - 1, i =>
-            {
-                if ((i + 2 & 0x3FFFFFFF) < 2) System.Threading.Interlocked.Increment(ref hits[(i + 2 >> 30) * 2 + (i & 1)]);
-                if (i >= int.MaxValue - 2) System.Threading.Interlocked.Increment(ref hits[7]);
-            });
-            Check.Equal(new[] { 0, 1, 1, 1, 0, 0, 0, 1 }, hits);
-        }
-
         public static void OrderOfChecks()
         {
             var disposed = new Gpu(Device.Options);

@@ -35,9 +35,10 @@ namespace Conformance
             Check.Equal(new[] { 2030102, 7003008 }, known.Skip(known.Length - 2).ToArray());
         }
 
-        public static void TiledMatrixProduct() => Both((launcher, tile) =>
+        public static void TiledMatrixProduct() => Both((launcher, size) =>
         {
             const int Rows = 37, Inner = 45, Columns = 33;
+            int tile = (int)Math.Sqrt(size);
             float[] a = Noise(1, bits => (float)(bits % 9), Rows * Inner), b = Noise(2, bits => (float)(bits % 9), Inner * Columns);
             var c = new float[Rows * Columns];
             launcher.Launch(((Columns + tile - 1) / tile, (Rows + tile - 1) / tile), (tile, tile), () =>
@@ -59,7 +60,7 @@ namespace Conformance
             if (launcher == OnDevice) Check.True(Device.Gpu.LastRun.GuardHeld, Device.Gpu.LastRun.GuardReason);
             Check.Equal(Enumerable.Range(0, c.Length)
                 .Select(at => Enumerable.Range(0, Inner).Sum(k => a[at / Columns * Inner + k] * b[k * Columns + at % Columns])).ToArray(), c);
-        }, 3, 8, 16);
+        }, 3 * 3, 8 * 8, 16 * 16);
 
         public static void ScansAndReductionsKeepTheOrder() => Both((launcher, size) =>
         {

@@ -80,14 +80,6 @@ namespace Conformance
                 });
         }
 
-        public static void AGridMayHaveMoreThanInt32MaxValuePoints()
-        {
-            const int Side = 46341;
-            var corner = new int[1];
-            Gpu.For2D(Side, Side, (x, y) => { if (x == Side - 2 && y == Side - 1) corner[0] = y - x; });
-            Check.Equal(1, corner[0]);
-        }
-
         struct Scale : IGpuForEachKernel<int>
         {
             public int Divisor;

@@ -23,13 +23,13 @@ namespace Conformance
             }
         }
 
-        /// <summary>For a test that checks its own expectations.</summary>
+        /// <summary>For a test that checks its own expectations. The host needs a thread for each item, so it runs small groups only, and only beside the CPU.</summary>
         public static void Both(Action<Launcher, int> test, params int[] sizes)
         {
             foreach (int size in sizes)
             {
                 Check.About($"size {size} on the device", () => test(OnDevice, size));
-                if (size <= 100) Check.About($"size {size} on the host", () => test(OnHost, size));
+                if (size <= 100 && !Device.Gpu.IsGpu) Check.About($"size {size} on the host", () => test(OnHost, size));
             }
         }
 

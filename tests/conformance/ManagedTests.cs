@@ -81,6 +81,7 @@ namespace Conformance
         // Only CUDA sorts by groups with warps of 32, so no public call takes that path without a card.
         public static void SortByGroupsWithWarpsOf32()
         {
+            if (Device.Gpu.IsGpu) throw new SkipException("it uses no device, so it runs with the CPU's tests");
             const int Length = 2500;
             int[] keys = Inputs.Fill(Length, k => (int)Inputs.Hash(k % 300, 1)), values = Inputs.Fill(Length, k => k);
             int[] order = values.OrderBy(k => keys[k]).ToArray();

@@ -72,12 +72,6 @@ namespace Conformance
             }
         }
 
-        public static void TheLongestRange()
-        {
-            Check.Equal(int.MaxValue, Gpu.Sum(0, int.MaxValue, i => 1));
-            Check.Equal(int.MaxValue, Gpu.Reduce(0, int.MaxValue, i => 1, 0, (a, b) => a + b));
-        }
-
         struct Modular : IGpuReduction<int>
         {
             public int Modulus;

@@ -3,6 +3,7 @@ using System;
 using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
+using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 
@@ -12,7 +13,7 @@ namespace Conformance
     sealed class Snapshot
     {
         const BindingFlags Fields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
-        readonly List<string> lines = new List<string>();
+        readonly List<(string Path, object Value)> facts = new List<(string, object)>(); // text, or a copy of an array of numbers
         readonly ConditionalWeakTable<object, string> visited = new ConditionalWeakTable<object, string>();
 
         public Snapshot(object root)
@@ -33,10 +34,32 @@ namespace Conformance
         /// <summary>The first difference from the present state of <paramref name="actual"/>, or null.</summary>
         public string DifferenceFrom(object actual)
         {
-            List<string> others = new Snapshot(actual).lines;
-            for (int k = 0; k < lines.Count && k < others.Count; k++)
-                if (lines[k] != others[k]) return $"expected {lines[k]}, got {others[k]}";
-            return lines.Count == others.Count ? null : $"expected {lines.Count} values, got {others.Count}";
+            var others = new Snapshot(actual).facts;
+            for (int k = 0; k < facts.Count && k < others.Count; k++)
+            {
+                string difference = Difference(facts[k], others[k]);
+                if (difference != null) return difference;
+            }
+            return facts.Count == others.Count ? null : $"expected {facts.Count} values, got {others.Count}";
+        }
+
+        static string Difference((string Path, object Value) expected, (string Path, object Value) actual)
+        {
+            Array left = expected.Value as Array, right = actual.Value as Array;
+            if (left == null || right == null)
+                return expected.Equals(actual) ? null : $"expected {expected.Path} = {expected.Value}, got {actual.Path} = {actual.Value}";
+            if (left.GetType() == right.GetType() && BytesOf(left).SequenceEqual(BytesOf(right))) return null;
+            return left.Cast<object>()
+                .Zip(right.Cast<object>(), (one, other) => (Show(one), Show(other)))
+                .Select((pair, k) => pair.Item1 == pair.Item2 ? null : $"expected {expected.Path}[{k}] = {pair.Item1}, got {pair.Item2}")
+                .FirstOrDefault(difference => difference != null);
+        }
+
+        static byte[] BytesOf(Array numbers)
+        {
+            var bytes = new byte[Buffer.ByteLength(numbers)];
+            Buffer.BlockCopy(numbers, 0, bytes, 0, bytes.Length);
+            return bytes;
         }
 
         public void MustMatch(object actual)
@@ -48,9 +71,9 @@ namespace Conformance
         void Record(string path, object value)
         {
             string earlier;
-            if (value == null) lines.Add(path + " = null");
-            else if (value is IConvertible) lines.Add(path + " = " + Show(value));
-            else if (visited.TryGetValue(value, out earlier)) lines.Add(path + " = " + earlier);
+            if (value == null) facts.Add((path, "null"));
+            else if (value is IConvertible) facts.Add((path, Show(value)));
+            else if (visited.TryGetValue(value, out earlier)) facts.Add((path, earlier));
             else RecordParts(path, value);
         }
 
@@ -64,7 +87,12 @@ namespace Conformance
                     Record(path + "." + field.Name, field.GetValue(value));
                 return;
             }
-            lines.Add(path + ".Count = " + items.Count);
+            facts.Add((path + ".Count", Show(items.Count)));
+            if (value.GetType().GetElementType()?.IsPrimitive == true)
+            {
+                facts.Add((path, ((Array)value).Clone()));
+                return;
+            }
             int position = 0;
             foreach (object item in items) Record(path + "[" + position++ + "]", item);
         }

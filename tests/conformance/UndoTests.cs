@@ -25,7 +25,8 @@ namespace Conformance
         static void Undoes<TException>(Func<int, int> read, Action<int> increment, Action loop)
             where TException : Exception
         {
-            const int Spacing = 2 * 101, Overlaps = 20, MostRounds = 200;
+            const int Spacing = 2 * 101, MostRounds = 200;
+            int wantedOverlaps = Gpu.IsGpu ? 4 : 20; // only the CPU writes to the host's memory before it fails
             int passes = 0;
             int[] expected = Fill(2 * Count, read);
             using (new Background(() =>
@@ -37,7 +38,7 @@ namespace Conformance
                 }
                 Interlocked.Increment(ref passes);
             }))
-                for (int round = 0, overlaps = 0; round < MostRounds && overlaps < Overlaps; round++)
+                for (int round = 0, overlaps = 0; round < MostRounds && overlaps < wantedOverlaps; round++)
                 {
                     int before = Volatile.Read(ref passes);
                     Check.Throws<TException>(loop);

@@ -34,10 +34,19 @@ run_program() {
     run_on_host "$2" "$CILGPU_BUILD/tests/$1/$2/${1^}.exe" "${@:3}"
 }
 
+# The builds often give the same IR, which need be compiled only once. The CPU's PTX differs little
+# from that of the OpenCL jobs, so one build of it is checked.
+run_conformance() {
+    export CILGPU_CACHE_DIR=$CILGPU_SCRATCH/cache
+    [[ $2 != Cpu || $1 == mcs-release ]] || export CILGPU_DUMP=''
+    run_program conformance "$@"
+}
+
 run_job() {
     case $1 in
         unit) run_unit "${@:2}" ;;
-        conformance | random | stress) run_program "$@" ;;
+        conformance) run_conformance "${@:2}" ;;
+        random | stress) run_program "$@" ;;
         lanes) CILGPU_SIMD_LANES=$2 CILGPU_DUMP='' run_program "$3" mcs-release Cpu "${@:4}" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;
         *) "$runner/../$1/$2.sh" "$CILGPU_BUILD" "${@:3}" ;;

@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # The demo compares its own result with Parallel.For's; this covers its files and its messages.
-root=$(dirname "$(realpath "$0")")/../..
-source "$root/tests/runner/hosts.sh"
-source "$root/tests/runner/check.sh"
-build=$1
+source "$(dirname "$0")/samples.sh"
 
 demo() {
-    run_on_host mono "$build/samples/demo/mono/demo.exe" "$@"
+    run_sample demo mono "$@"
 }
 
 writes_a_png_that_it_can_read() {

@@ -1,9 +1,6 @@
 #!/usr/bin/env bash
 # Where the shim looks for the native engine, and what it says when that is not usable.
-root=$(dirname "$(realpath "$0")")/../..
-source "$root/tests/runner/hosts.sh"
-source "$root/tests/runner/check.sh"
-build=$1
+source "$(dirname "$0")/samples.sh"
 
 copy_program_without_engine() {
     cd "$(mktemp -d -p .)" || return
@@ -41,9 +38,8 @@ has_no_il_to_read() {
 }
 
 ulimit -c 0
-for test in is_found_on_the_library_path is_missing is_of_another_version; do
-    check "$test" mono
-    check_on_dotnet "$test" dotnet
-done
+check_on_hosts is_found_on_the_library_path
+check_on_hosts is_missing
+check_on_hosts is_of_another_version
 check_on_dotnet has_no_il_to_read
 finish

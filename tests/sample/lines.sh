@@ -1,15 +1,12 @@
 #!/usr/bin/env bash
 # CILGPU_LINE_INFO puts the source lines of a loop in its PTX.
-root=$(dirname "$(realpath "$0")")/../..
-source "$root/tests/runner/hosts.sh"
-source "$root/tests/runner/check.sh"
-build=$1
+source "$(dirname "$0")/samples.sh"
 
 # dump_ptx HOST SWITCH
 dump_ptx() {
     local folder
     folder=$(mktemp -d -p .)
-    CILGPU_LINE_INFO=$2 CILGPU_DUMP=$folder run_on_host "$1" "$build/samples/quickstart/$1/quickstart.exe" >&2
+    CILGPU_LINE_INFO=$2 CILGPU_DUMP=$folder run_sample quickstart "$1" >&2
     cat "$folder"/*.ptx
 }
 
@@ -35,6 +32,5 @@ keeps_a_path_as_text() {
 }
 
 check keeps_a_path_as_text
-check names_lines_only_on_request mono
-check_on_dotnet names_lines_only_on_request dotnet
+check_on_hosts names_lines_only_on_request
 finish

@@ -21,6 +21,31 @@ namespace Conformance
             return ends;
         }
 
+        public static void TheLongestRangeRunsEveryIterationOnce()
+        {
+            var hits = new int[8];
+            Device.For(-1, int.MaxValue - 1, i =>
+            {
+                if ((i + 2 & 0x3FFFFFFF) < 2) Interlocked.Increment(ref hits[(i + 2 >> 30) * 2 + (i & 1)]);
+                if (i >= int.MaxValue - 2) Interlocked.Increment(ref hits[7]);
+            });
+            Check.Equal(new[] { 0, 1, 1, 1, 0, 0, 0, 1 }, hits);
+        }
+
+        public static void TheLongestRangeIsReduced()
+        {
+            Check.Equal(int.MaxValue, Device.Gpu.Sum(0, int.MaxValue, i => 1));
+            Check.Equal(int.MaxValue, Device.Gpu.Reduce(0, int.MaxValue, i => 1, 0, (a, b) => a + b));
+        }
+
+        public static void AGridMayHaveMoreThanInt32MaxValuePoints()
+        {
+            const int Side = 46341;
+            var corner = new int[1];
+            Device.Gpu.For2D(Side, Side, (x, y) => { if (x == Side - 2 && y == Side - 1) corner[0] = y - x; });
+            Check.Equal(1, corner[0]);
+        }
+
         static T[] Huge<T>(int length)
         {
             Effort.RequireFull();
