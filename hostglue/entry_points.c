@@ -43,6 +43,7 @@ const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *
     else if (!mono_objects_host(&host, &diag))
         return outcome(false, &diag);
     host.shim = *shim;
+    host.realm = shim;
 
     Selection selection = {options->backend, options->index, options->allow_cpu_fallback != 0};
     Executor *executor = executor_open(&host, &selection, options->fast_math != 0, &diag);
@@ -105,9 +106,9 @@ const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes
                    &diag);
 }
 
-uint32_t cilgpu_shim_was_captured(CilTypeId type)
+uint32_t cilgpu_shim_was_captured(const HostShim *shim, CilTypeId type)
 {
-    return kernels_have_captured(type);
+    return kernels_have_captured(shim, type);
 }
 
 HostHandle cilgpu_shim_mono_hold(void *object)

@@ -110,6 +110,10 @@ typedef struct Host {
     const CilHost *metadata;
     HostObjects objects;
     HostShim shim; /* all NULL under the C API */
+
+    /* Hosts share kernels only if this is equal. Each of Mono's domains loads its own shim, and
+     * the ids of one that is unloaded come to mean other things. */
+    const void *realm;
 } Host;
 
 #endif

@@ -45,6 +45,7 @@ static bool compile_into(_Atomic(const Kernel *) *bucket, Marshal *marshal, cons
         return false;
     }
     source_lines_add(request.host, kernel->compiled.module);
+    kernel->realm = marshal->host->realm;
     kernel->method = body->method;
     kernel->has_target = body->has_target;
     kernel->number = atomic_fetch_add(&kernel_count, 1);
@@ -66,6 +67,7 @@ const Kernel *kernels_find(Marshal *marshal, const CilCase *body)
         for (const Kernel *kernel = atomic_load(bucket); kernel; kernel = kernel->next) {
             bool fits = false;
             if (kernel->method == body->method && kernel->has_target == body->has_target &&
+                kernel->realm == marshal->host->realm &&
                 !marshal_select(marshal, &kernel->compiled.plan, &fits))
                 return NULL;
             if (fits)
@@ -102,12 +104,19 @@ static bool source_has_type(const CilSource *source, CilTypeId type)
     return source->declared == type;
 }
 
-bool kernels_have_captured(CilTypeId type)
+static bool plan_has_type(const CilPlan *plan, CilTypeId type)
+{
+    for (uint32_t i = 0; i < plan->sources.count; i++)
+        if (source_has_type(&plan->sources.items[i], type))
+            return true;
+    return false;
+}
+
+bool kernels_have_captured(const void *realm, CilTypeId type)
 {
     for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++)
         for (const Kernel *kernel = atomic_load(&buckets[bucket]); kernel; kernel = kernel->next)
-            for (uint32_t i = 0; i < kernel->compiled.plan.sources.count; i++)
-                if (source_has_type(&kernel->compiled.plan.sources.items[i], type))
-                    return true;
+            if (kernel->realm == realm && plan_has_type(&kernel->compiled.plan, type))
+                return true;
     return false;
 }

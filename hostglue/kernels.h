@@ -1,5 +1,5 @@
-/* The kernels of this process. They depend on no device, so all executors share them; like the
- * methods they come from, they last as long as the process. */
+/* The kernels of this process. They depend on no device, so all executors of a realm share them.
+ * They last as long as the process. */
 #ifndef CILGPU_HOSTGLUE_KERNELS_H
 #define CILGPU_HOSTGLUE_KERNELS_H
 
@@ -7,6 +7,7 @@
 
 typedef struct Kernel {
     CilKernel compiled;
+    const void *realm;
     CilMethodId method;
     bool has_target;
     uint32_t number; /* counts from 0 */
@@ -23,7 +24,7 @@ const Kernel *kernels_find(Marshal *marshal, const CilCase *body);
 /* Fails unless every host collection of the kernel has elements of that type. */
 bool kernels_check_elements(const Host *host, const Kernel *kernel, CilTypeId element, Diag *diag);
 
-/* Whether any kernel reaches a variable or an object of that type. */
-bool kernels_have_captured(CilTypeId type);
+/* Whether any kernel of the realm reaches a variable or an object of that type. */
+bool kernels_have_captured(const void *realm, CilTypeId type);
 
 #endif

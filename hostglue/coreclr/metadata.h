@@ -37,7 +37,7 @@ typedef struct ClrQuestion {
 /* One managed entry serves all topics, because each method costs time to compile. */
 typedef void ClrAnswerer(ClrQuestion *question);
 
-/* Called by the shim before any question. */
+/* Called by each copy of the shim before any question. They share their ids, so any may answer. */
 __attribute__((visibility("default"))) void cilgpu_clr_install_metadata(ClrAnswerer *answerer);
 
 /* An exception fails with its message, and with `code`; DIAG_METADATA may become DIAG_INVALID_IL.

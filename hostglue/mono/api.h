@@ -49,7 +49,7 @@ MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, Mono
     X(domain_get) X(get_root_domain) X(get_corlib) X(free) X(runtime_invoke) \
     \
     X(threads_enter_gc_safe_region) X(threads_exit_gc_safe_region) X(gc_register_root) \
-    X(array_element_size) X(vtable_get_static_field_data) X(method_get_unmanaged_thunk) \
+    X(array_element_size) X(vtable_get_static_field_data) X(array_new_full) X(array_class_get) \
     X(signature_is_instance) X(object_isinst) X(thread_detach) \
     X(gchandle_new) X(gchandle_free) X(gchandle_get_target) \
     X(object_get_class) X(object_get_virtual_method) X(object_unbox) X(value_box) \

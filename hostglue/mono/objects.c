@@ -22,13 +22,21 @@ struct HostPins {
     PinTable *newest;
 };
 
-typedef int32_t ArrayMeasure(MonoObject *array, int32_t dimension, MonoException **thrown);
+/* The API has no call for an array's bounds, and code that called Array.GetLength would end with
+ * the domain that compiled it. */
+typedef struct ArrayBounds {
+    int32_t length, lower_bound;
+} ArrayBounds;
+
+typedef struct ArrayHeader {
+    MonoObject object;
+    const ArrayBounds *bounds; /* NULL in a vector */
+} ArrayHeader;
 
 static struct {
     MonoClass *string;
     uint32_t target_offset, method_offset, is_virtual_offset, invocation_list_offset;
     MonoMethod *run_class_constructor;
-    ArrayMeasure *get_length, *get_lower_bound;
     bool complete;
 } corlib;
 
@@ -299,25 +307,27 @@ static HostResult open_delegate(HostPins *pins, HostHandle handle, CilCase *iden
     return result;
 }
 
-static int32_t measure(ArrayMeasure *method, MonoObject *array, uint32_t dimension)
+static ArrayBounds measure(void *array, uint32_t dimension)
 {
-    MonoException *thrown = NULL;
+    ArrayBounds result = {0};
     MonoRegion region;
     mono_api_enter(&region);
-    bool exists = dimension < (uint32_t)mono.class_get_rank(mono.object_get_class(array));
-    int32_t value = exists ? method(array, (int32_t)dimension, &thrown) : 0;
+    if (dimension < (uint32_t)mono.class_get_rank(mono.object_get_class(array))) {
+        const ArrayBounds *bounds = ((const ArrayHeader *)array)->bounds;
+        result = bounds ? bounds[dimension] : (ArrayBounds){(int32_t)mono.array_length(array), 0};
+    }
     mono_api_leave(&region);
-    return thrown ? 0 : value;
+    return result;
 }
 
 static int32_t extent(void *array, uint32_t dimension)
 {
-    return measure(corlib.get_length, array, dimension);
+    return measure(array, dimension).length;
 }
 
 static int32_t lower_bound(void *array, uint32_t dimension)
 {
-    return measure(corlib.get_lower_bound, array, dimension);
+    return measure(array, dimension).lower_bound;
 }
 
 static uint32_t delegate_offset(const char *name)
@@ -328,18 +338,21 @@ static uint32_t delegate_offset(const char *name)
     return field ? mono.field_get_offset(field) : 0;
 }
 
-static MonoMethod *corlib_method(const char *name_space, const char *type_name, const char *name)
+static MonoMethod *find_initialiser(void)
 {
-    MonoClass *type = mono.class_from_name(mono.get_corlib(), name_space, type_name);
-    MonoMethod *method = type ? mono.class_get_method_from_name(type, name, 1) : NULL;
-    corlib.complete &= method != NULL;
-    return method;
+    MonoClass *type = mono.class_from_name(mono.get_corlib(), "System.Runtime.CompilerServices",
+                                           "RuntimeHelpers");
+    return type ? mono.class_get_method_from_name(type, "RunClassConstructor", 1) : NULL;
 }
 
-static ArrayMeasure *array_measure(const char *name)
+static bool bounds_are_where_expected(void)
 {
-    MonoMethod *method = corlib_method("System", "Array", name);
-    return method ? (ArrayMeasure *)mono.method_get_unmanaged_thunk(method) : NULL;
+    uintptr_t lengths[] = {1, 2};
+    intptr_t lower_bounds[] = {3, 4};
+    MonoArray *probe = mono.array_new_full(
+        mono.domain_get(), mono.array_class_get(corlib.string, 2), lengths, lower_bounds);
+    ArrayBounds last = probe ? measure(probe, 1) : (ArrayBounds){0};
+    return last.length == 2 && last.lower_bound == 4;
 }
 
 static void study_corlib(void)
@@ -352,10 +365,8 @@ static void study_corlib(void)
     corlib.method_offset = delegate_offset("method");
     corlib.is_virtual_offset = delegate_offset("method_is_virtual");
     corlib.invocation_list_offset = delegate_offset("delegates");
-    corlib.run_class_constructor =
-        corlib_method("System.Runtime.CompilerServices", "RuntimeHelpers", "RunClassConstructor");
-    corlib.get_length = array_measure("GetLength");
-    corlib.get_lower_bound = array_measure("GetLowerBound");
+    corlib.run_class_constructor = find_initialiser();
+    corlib.complete &= corlib.run_class_constructor && bounds_are_where_expected();
     mono_api_leave(&region);
 }
 

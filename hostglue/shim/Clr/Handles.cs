@@ -13,10 +13,10 @@ namespace ParallelGpu.Clr
     internal static class Handles
     {
         /// <summary>For <see cref="HeadStart"/>.</summary>
-        public const string UsedFirst = $"{nameof(Intern)} {nameof(Of)} {nameof(ToMethod)} {nameof(ToType)} {nameof(ToField)}";
+        public const string UsedFirst = $"{nameof(ShareTable)} {nameof(Intern)} {nameof(Of)} {nameof(ToMethod)} {nameof(ToType)} {nameof(ToField)}";
 
         // A Hashtable is precompiled, and readers need no lock.
-        private static readonly Hashtable ids = new Hashtable();
+        private static readonly Hashtable ids = ShareTable();
 
         public static IntPtr Of(Type? type) => type is null ? IntPtr.Zero : Intern(type);
 
@@ -44,6 +44,18 @@ namespace ParallelGpu.Clr
         public static MethodBase ToMethod(IntPtr id) => (MethodBase)GCHandle.FromIntPtr(id).Target!;
 
         public static FieldInfo ToField(IntPtr id) => (FieldInfo)GCHandle.FromIntPtr(id).Target!;
+
+        // Each load context may have its own copy of the shim, and the engine asks any one of them.
+        private static Hashtable ShareTable()
+        {
+            const string Key = "ParallelGpu.Clr.Handles";
+            lock (string.Intern(Key))
+            {
+                if (AppContext.GetData(Key) is not Hashtable table)
+                    AppContext.SetData(Key, table = new Hashtable());
+                return table;
+            }
+        }
 
         private static IntPtr Intern(object member)
         {

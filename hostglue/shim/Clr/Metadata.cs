@@ -28,7 +28,12 @@ namespace ParallelGpu.Clr
         private const BindingFlags OwnInstanceMembers = BindingFlags.DeclaredOnly
             | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
-        public static void Install() => cilgpu_clr_install_metadata(&Answer);
+        public static void Install()
+        {
+            // The engine may call it at any time, so this copy of the shim must never be unloaded.
+            GCHandle.Alloc(typeof(Metadata));
+            cilgpu_clr_install_metadata(&Answer);
+        }
 
         [DllImport("cilgpu")]
         private static extern void cilgpu_clr_install_metadata(

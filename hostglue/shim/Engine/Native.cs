@@ -92,7 +92,7 @@ namespace ParallelGpu
         }
 
         /// <summary>Whether any compiled loop reaches a variable or an object of the type.</summary>
-        public static bool WasCaptured(Type type) => hasOpened && WasCaptured(Ids.Of(type)) != 0;
+        public static bool WasCaptured(Type type) => hasOpened && WasCaptured(shim, Ids.Of(type)) != 0;
 
         public static string Text(IntPtr utf8)
         {
@@ -185,7 +185,7 @@ namespace ParallelGpu
         public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_was_captured")]
-        private static extern int WasCaptured(IntPtr type);
+        private static extern int WasCaptured(IntPtr* shim, IntPtr type);
 
 #if !NET
         [DllImport(Library, EntryPoint = "cilgpu_shim_mono_box")]
