@@ -162,8 +162,8 @@ static int run_in_child(Invocation *invocation)
         return WEXITSTATUS(status);
     if (WTERMSIG(status) == SIGPIPE)
         return EXIT_SIGNALED + SIGPIPE;
-    cli_fail("reading %s ended with signal %d; it may be damaged, so rebuild it",
-             invocation->program.path, WTERMSIG(status));
+    cli_fail("reading %s crashed (%s); it or one of its references may be damaged, so rebuild them",
+             invocation->program.path, strsignal(WTERMSIG(status)));
     return EXIT_FAILURE;
 }
 

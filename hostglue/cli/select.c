@@ -46,8 +46,7 @@ static const char *enclosed_name(Arena *arena, const char *name)
     return brackets && length ? arena_format(arena, "%.*s", length, name + brackets) : NULL;
 }
 
-/* Cuts the types that a compiler made off `type`, and returns the method that they were made for.
- */
+/* Cuts a compiler's own types off `type`, and returns the method that they were made for. */
 static const char *cut_generated_types(Arena *arena, char *type)
 {
     const char *method = NULL;

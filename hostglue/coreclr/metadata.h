@@ -40,8 +40,7 @@ typedef void ClrAnswerer(ClrQuestion *question);
 /* Called by each copy of the shim before any question. They share their ids, so any may answer. */
 __attribute__((visibility("default"))) void cilgpu_clr_install_metadata(ClrAnswerer *answerer);
 
-/* An exception fails with its message, and with `code`; DIAG_METADATA may become DIAG_INVALID_IL.
- */
+/* An exception fails with its message and `code`; DIAG_METADATA may become DIAG_INVALID_IL. */
 bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag);
 
 /* Its ids are those of the shim's Handles. */

@@ -74,8 +74,7 @@ const CilgpuDevice *cilgpu_executor_device(const CilgpuExecutor *executor)
     return executor ? &executor->device : NULL;
 }
 
-/* Cleaning up cannot return an error, and Mono aborts if a thread that it does not know calls it.
- */
+/* Cleaning up cannot return an error, and Mono aborts when a thread unknown to it calls. */
 static MonoThread *begin_visit(void)
 {
     return mono.domain_get() ? NULL : mono.thread_attach(mono.get_root_domain());
@@ -107,8 +106,7 @@ static const Kernel *compile(const CilgpuKernel *kernel, Diag *diag)
     return compiled;
 }
 
-/* Says what is wrong with the pair, or resolves a virtual method. A NULL method means a delegate.
- */
+/* Says what is wrong with the pair, or resolves a virtual method. No method means a delegate. */
 static const char *bind_target(MonoMethod **method, MonoObject *object)
 {
     if (!*method)

@@ -203,6 +203,45 @@ namespace Conformance
             Check.Throws<ObjectDisposedException>(() => view = buffer.DeviceView);
         }
 
+        // Its finaliser runs among those of all that it holds.
+        sealed class Owner
+        {
+            public GpuBuffer<int>[] Buffers = { };
+            public Action<Exception> Report;
+
+            ~Owner()
+            {
+                try
+                {
+                    foreach (GpuBuffer<int> buffer in Buffers) buffer.Dispose();
+                }
+                catch (Exception error)
+                {
+                    Report(error);
+                }
+            }
+        }
+
+        public static void AFinaliserMayDisposeBuffers()
+        {
+            Exception failure = null;
+            Background.OnThreads(1, thread =>
+            {
+                // Finalisers run in an order that depends on their objects' ages.
+                var owners = Fill(8, k => new Owner { Report = error => failure = error });
+                Gpu[] gpus = Fill(8, k => new Gpu(Device.Options));
+                for (int k = 0; k < owners.Length; k++)
+                {
+                    if (k % 2 == 1) owners[k] = new Owner { Report = owners[k].Report };
+                    owners[k].Buffers = Fill(3, number => gpus[k].Allocate<int>(1));
+                    if (k < 4) GC.Collect();
+                }
+            });
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+            Check.True(failure == null, failure?.ToString());
+        }
+
         public static void BelongsToOneExecutor()
         {
             var other = new Gpu(Device.Options);

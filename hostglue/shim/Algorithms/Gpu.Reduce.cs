@@ -8,13 +8,13 @@ namespace ParallelGpu
         public T Reduce<T, TOperation>(T[] data, TOperation operation) where T : struct where TOperation : struct, IGpuReduction<T>
         {
             Require.NotNull(data, nameof(data));
-            return Reducer<T, TOperation>.Run(executor, new ArraySource<T>(data), data.Length, operation);
+            return Reducer<T, TOperation>.Run(executor, new ArrayStore<T>(data), data.Length, operation);
         }
 
         /// <summary>Folds a buffer from left to right, grouping freely but the same way on every run.</summary>
         public T Reduce<T, TOperation>(GpuBuffer<T> buffer, TOperation operation) where T : struct where TOperation : struct, IGpuReduction<T>
         {
-            var source = new ViewSource<T>(ViewOf(buffer));
+            var source = new ViewStore<T>(ViewOf(buffer));
             return Reducer<T, TOperation>.Run(executor, source, buffer.Length, operation);
         }
 

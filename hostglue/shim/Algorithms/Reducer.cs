@@ -47,12 +47,12 @@ namespace ParallelGpu
             if (count == 1)
                 return partials.ReadFirst<T>();
             var view = new GpuView<T>(partials);
-            var source = new ViewSource<T>(view);
+            var source = new ViewStore<T>(view);
             if (executor.Backend != GpuBackend.Cpu)
                 return isSum ? GroupSum<T, TOperation>.Run(executor, view, count) : Run(executor, source, count, operation);
             if (isSum)
                 return count <= HostSumLimit ? AddOnHost(partials, count) : Run(executor, source, count, operation);
-            return Run(executor, new OrderedPass<ViewSource<T>>(source, operation, count, count / 2), operation);
+            return Run(executor, new OrderedPass<ViewStore<T>>(source, operation, count, count / 2), operation);
         }
 
         // Cheaper than another launch. Only for sums: a user's operation may read a view.

@@ -8,30 +8,6 @@ namespace ParallelGpu
         T Read(int index);
     }
 
-    internal readonly struct ArraySource<T> : ISource<T>
-    {
-        private readonly T[] array;
-
-        public ArraySource(T[] array)
-        {
-            this.array = array;
-        }
-
-        public T Read(int index) => array[index];
-    }
-
-    internal readonly struct ViewSource<T> : ISource<T> where T : struct
-    {
-        private readonly GpuView<T> view;
-
-        public ViewSource(GpuView<T> view)
-        {
-            this.view = view;
-        }
-
-        public T Read(int index) => view[index];
-    }
-
     internal readonly struct MappedSource<T> : ISource<T>
     {
         private readonly int first;

@@ -1,11 +1,12 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 
 namespace ParallelGpu
 {
     /// <summary>
     /// The native buffers of one executor; used under its lock. Forgotten ones are found through weak
-    /// references, since a finaliser would have to wait for that lock.
+    /// handles, since a finaliser would have to wait for that lock.
     /// </summary>
     internal sealed unsafe class DeviceHeap
     {
@@ -37,7 +38,7 @@ namespace ParallelGpu
                 failure = Native.Allocate(executor, sizeBytes, &buffer);
             }
             Failure.Check(failure);
-            live.Add(buffer, new Allocation(owner, sizeBytes + OverheadBytes));
+            live.Add(buffer, new Allocation { Owner = GCHandle.Alloc(owner, GCHandleType.WeakTrackResurrection), SizeBytes = sizeBytes + OverheadBytes });
             liveBytes += sizeBytes + OverheadBytes;
             return buffer;
         }
@@ -58,9 +59,7 @@ namespace ParallelGpu
 
         public void FreeAll()
         {
-            foreach (IntPtr buffer in live.Keys)
-                Native.Free(buffer);
-            live.Clear();
+            new List<IntPtr>(live.Keys).ForEach(Free);
             released.Clear();
         }
 
@@ -77,26 +76,25 @@ namespace ParallelGpu
             collectionsSeen = GC.CollectionCount(GC.MaxGeneration);
             var forgotten = new List<IntPtr>();
             foreach (KeyValuePair<IntPtr, Allocation> entry in live)
-                if (!entry.Value.IsAlive && !released.Contains(entry.Key))
+                if (entry.Value.Owner.Target == null && !released.Contains(entry.Key))
                     forgotten.Add(entry.Key);
             forgotten.ForEach(Free);
         }
 
         private void Free(IntPtr buffer)
         {
-            liveBytes -= live[buffer].SizeBytes;
+            Allocation allocation = live[buffer];
+            allocation.Owner.Free();
+            liveBytes -= allocation.SizeBytes;
             live.Remove(buffer);
             Native.Free(buffer);
         }
 
-        private sealed class Allocation : WeakReference
+        private sealed class Allocation
         {
-            public readonly long SizeBytes;
-
-            public Allocation(object owner, long sizeBytes) : base(owner, trackResurrection: true)
-            {
-                SizeBytes = sizeBytes;
-            }
+            // A WeakReference would be finalised along with the executor, while a user's finaliser still has the owner.
+            public GCHandle Owner;
+            public long SizeBytes;
         }
     }
 }

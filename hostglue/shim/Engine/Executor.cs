@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 namespace ParallelGpu
 {
@@ -15,6 +16,7 @@ namespace ParallelGpu
         private int depth;
         private volatile bool closed;
         private LoopCall idleCall;
+        private AsyncCalls asyncCalls;
 
         // Made on first use: their collections take .NET a while to load.
         private DeviceHeap heap;
@@ -60,8 +62,10 @@ namespace ParallelGpu
         /// <summary>Made by the first launch that prints.</summary>
         public Kernels.PrintLog PrintLog { get; set; }
 
-        /// <summary>Two threads may each make one; what the loser holds is then collected.</summary>
-        public SpareMemory Spares => spares ?? (spares = new SpareMemory(this));
+        public SpareMemory Spares => spares ?? Interlocked.CompareExchange(ref spares, new SpareMemory(this), null) ?? spares;
+
+        public AsyncCalls Async =>
+            asyncCalls ?? Interlocked.CompareExchange(ref asyncCalls, new AsyncCalls(this, Device.ToOptions(fastMath)), null) ?? asyncCalls;
 
         public void RequireOpen()
         {

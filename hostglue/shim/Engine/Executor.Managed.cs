@@ -1,0 +1,59 @@
+using System;
+using System.Threading;
+
+namespace ParallelGpu
+{
+    // The Managed back end, on which the delegate itself runs.
+    internal sealed unsafe partial class Executor
+    {
+        private volatile bool isRunningManaged;
+
+        /// <summary>While it is true, the host may use views of this executor's buffers.</summary>
+        public bool IsRunningManaged => isRunningManaged;
+
+        /// <summary>Checks <paramref name="kernel"/> as for a launch, and then does <paramref name="run"/> in its place.</summary>
+        public void RunManaged(long first, long count, Delegate kernel, IntPtr elementType, Action run)
+        {
+            lock (this)
+            {
+                var check = new RuntimeSurvey();
+                Call(first, count, kernel, elementType, null, &check);
+                bool wasRunning = isRunningManaged;
+                isRunningManaged = true;
+                try
+                {
+                    run();
+                }
+                finally
+                {
+                    isRunningManaged = wasRunning;
+                }
+            }
+        }
+
+        private void RunManaged(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch)
+        {
+            var narrow = body as Action<int>;
+            var wide = body as Action<long>;
+            RunManaged(first, count, body, elementType, () =>
+            {
+                for (long done = 0; done < count; done++)
+                {
+                    if (watch != null)
+                        Report(watch, done);
+                    if (narrow != null)
+                        narrow((int)(first + done));
+                    else
+                        wide(first + done);
+                }
+            });
+        }
+
+        private static void Report(RuntimeWatch* watch, long done)
+        {
+            Volatile.Write(ref watch->Done, done);
+            if (Volatile.Read(ref watch->Cancelled) != 0)
+                throw new OperationCanceledException();
+        }
+    }
+}
