@@ -56,9 +56,9 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     uint64_t lanes = 0;
     if (!settings_number("CILGPU_SIMD_LANES", &lanes, diag))
         return NULL;
-    if (lanes > 64 || (lanes & (lanes - 1))) {
+    if (lanes == 2 || lanes > 64 || (lanes & (lanes - 1))) {
         diag_fail(diag, DIAG_HOST, NULL,
-                  "CILGPU_SIMD_LANES is %" PRIu64 ", not 0 or a power of two up to 64", lanes);
+                  "CILGPU_SIMD_LANES is %" PRIu64 ", not 1, 4, 8, 16, 32 or 64", lanes);
         return NULL;
     }
     traits->options.lanes = (uint32_t)lanes;

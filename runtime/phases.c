@@ -8,7 +8,7 @@
 #include "runtime/sizes.h"
 #include "runtime/warps.h"
 
-#include <stdatomic.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,12 +30,6 @@ typedef struct PhasedKernel {
     Phase phases[];
 } PhasedKernel;
 
-typedef struct PhasedLaunch {
-    const PhasedKernel *kernel;
-    const uint64_t *block;
-    atomic_bool lacks_memory;
-} PhasedLaunch;
-
 /* One thread's memory for the group that it is running. */
 typedef struct Team {
     const PhasedKernel *kernel;
@@ -45,6 +39,12 @@ typedef struct Team {
     uint32_t *sending, *sent, *received; /* the first two change places in each round */
     IrFaultRecord *fault;
 } Team;
+
+typedef struct PhasedLaunch {
+    const uint64_t *block;
+    Team reserve; /* made before any group runs, so that a launch cannot fail half done */
+    pthread_mutex_t reserve_lock;
+} PhasedLaunch;
 
 /* Where the entries from `begin` on stop being equal. */
 static uint32_t end_of_run(const Team *team, IrColumn column, uint32_t begin, uint32_t end)
@@ -242,31 +242,44 @@ static bool create_team(Team *team, const uint64_t *arguments)
     return true;
 }
 
+static void run_with_team(Team *team, int64_t first, int64_t count, IrFaultRecord *fault)
+{
+    team->fault = fault;
+    for (int64_t number = first; number < first + count && !fault->fault; number++)
+        run_group(team, (uint32_t)number);
+}
+
 /* A CodegenEntry whose iterations are groups, and whose block is a PhasedLaunch. */
 static void run_groups(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
                        int64_t launch_count)
 {
     (void)launch_count;
     PhasedLaunch *launch = (PhasedLaunch *)block;
-    Team team = {.kernel = launch->kernel, .fault = fault};
-    if (!create_team(&team, launch->block)) {
-        atomic_store(&launch->lacks_memory, true);
-        return;
+    if (pthread_mutex_trylock(&launch->reserve_lock) != 0) {
+        Team team = {.kernel = launch->reserve.kernel};
+        if (create_team(&team, launch->block)) {
+            run_with_team(&team, first, count, fault);
+            free(team.block);
+            return;
+        }
+        pthread_mutex_lock(&launch->reserve_lock);
     }
-    for (int64_t number = first; number < first + count && !fault->fault; number++)
-        run_group(&team, (uint32_t)number);
-    free(team.block);
+    run_with_team(&launch->reserve, first, count, fault);
+    pthread_mutex_unlock(&launch->reserve_lock);
 }
 
 bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
                 Outcome *outcome, Diag *diag)
 {
-    PhasedLaunch launch = {kernel->phased, block, false};
+    PhasedLaunch launch = {block, {.kernel = kernel->phased}, PTHREAD_MUTEX_INITIALIZER};
+    *outcome = (Outcome){0};
+    if (!create_team(&launch.reserve, block))
+        return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items");
     uint32_t size = kernel->phased->plan.shape.size;
-    return schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, outcome,
-                        diag) &&
-           (!atomic_load(&launch.lacks_memory) ||
-            diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items"));
+    bool ran =
+        schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, outcome, diag);
+    free(launch.reserve.block);
+    return ran;
 }
 
 void phases_destroy(PhasedKernel *phased)

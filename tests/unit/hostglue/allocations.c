@@ -1,39 +1,10 @@
 /* Each allocation of the engine fails in turn. Under LeakSanitizer this also shows that the paths
  * of failure leak nothing. */
+#include "tests/unit/failing_allocator.h"
 #include "tests/unit/hostglue/embedded.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-static atomic_uint calls, failing_call;
-
-static bool fails(void)
-{
-    return ++calls == failing_call;
-}
-
-/* The linker's --wrap fixes these names. */
-#define WRAP(Result, name, failure, parameters, arguments)     \
-    Result wrapped_##name parameters __asm__("__wrap_" #name); \
-    Result wrapped_##name parameters                           \
-    {                                                          \
-        return fails() ? (failure) : name arguments;           \
-    }
-
-// NOLINTBEGIN(misc-use-internal-linkage)
-WRAP(void *, malloc, NULL, (size_t size), (size))
-WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
-WRAP(void *, realloc, NULL, (void *old, size_t size), (old, size))
-WRAP(int, posix_memalign, ENOMEM, (void **memory, size_t alignment, size_t size),
-     (memory, alignment, size))
-WRAP(int, pthread_create, EAGAIN,
-     (pthread_t * thread, const pthread_attr_t *attributes, void *(*start)(void *), void *state),
-     (thread, attributes, start, state))
-
-// NOLINTEND(misc-use-internal-linkage)
 
 static CilgpuKernel *kernel;
 static CilgpuBackend backend;
@@ -51,11 +22,10 @@ static void fail_each(CilgpuError *(*attempt)(void))
     enum { SAMPLED_FROM = 300, SAMPLE_STEP = 17 };
     unsigned failures = 0;
     for (unsigned next = 1;; next += next < SAMPLED_FROM ? 1 : SAMPLE_STEP) {
-        calls = 0;
-        failing_call = next;
+        allocator_outage = (Outage){next};
         CilgpuError *error = attempt();
-        failing_call = 0;
-        if (!error && calls < next)
+        allocator_outage.start = 0;
+        if (!error && allocator_outage.calls < next)
             break;
         cr_assert(!error || blames_memory(error), "allocation %u: %s", next,
                   cilgpu_error_message(error));

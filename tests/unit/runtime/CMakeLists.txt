@@ -12,4 +12,4 @@ if(CUDA_HEADERS)
 endif()
 
 # So that failing_opencl.c can stand between the runtime and the driver from the first call.
-target_link_options(test_runtime PRIVATE LINKER:--wrap=library_load)
+link_wrapped(runtime BELOW codegen ir WRAP library_load)

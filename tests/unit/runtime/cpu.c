@@ -143,9 +143,9 @@ Test(processors, the_tightest_quota_counts, .fini = rig_close)
 
 Test(cpu, a_bad_setting_is_named)
 {
-    setenv("CILGPU_SIMD_LANES", "3", 1);
+    setenv("CILGPU_SIMD_LANES", "2", 1);
     cr_assert_null(runtime_open(RUNTIME_CPU, 0, &rig.diag));
-    expect_failure(DIAG_HOST, "CILGPU_SIMD_LANES is 3");
+    expect_failure(DIAG_HOST, "CILGPU_SIMD_LANES is 2");
     setenv("CILGPU_MEMORY_LIMIT", "4G", 1);
     cr_assert_null(runtime_open(RUNTIME_CPU, 0, &rig.diag));
     expect_failure(DIAG_HOST, "CILGPU_MEMORY_LIMIT is \"4G\"");

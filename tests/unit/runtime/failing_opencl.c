@@ -102,15 +102,14 @@ static void *try_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bo
     return mapped;
 }
 
-/* The linker's --wrap fixes these names. */
-__typeof__(library_load) real_library_load __asm__("__real_library_load");
+/* The linker's --wrap fixes this name. */
 __typeof__(library_load) wrapped_library_load __asm__("__wrap_library_load");
 
 // NOLINTNEXTLINE(misc-use-internal-linkage)
 bool wrapped_library_load(const char *file, const char *description, const LibrarySymbol *symbols,
                           size_t count, Diag *diag)
 {
-    if (!real_library_load(file, description, symbols, count, diag))
+    if (!library_load(file, description, symbols, count, diag))
         return false;
     if (failing_opencl.interposes && strstr(file, "OpenCL")) {
         real = opencl;

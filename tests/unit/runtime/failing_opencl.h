@@ -2,7 +2,7 @@
 #ifndef CILGPU_TESTS_UNIT_RUNTIME_FAILING_OPENCL_H
 #define CILGPU_TESTS_UNIT_RUNTIME_FAILING_OPENCL_H
 
-#include "tests/unit/runtime/outage.h"
+#include "tests/unit/outage.h"
 
 typedef struct FailingOpenCl {
     bool interposes; /* set before the first device is counted */

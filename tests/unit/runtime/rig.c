@@ -60,20 +60,27 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void rig_close(void)
+void rig_close_device(void)
 {
-    unload();
+    runtime_program_destroy(rig.program);
     runtime_close(rig.device);
+    rig.program = NULL;
     rig.device = NULL;
-    arena_release(&arena);
-    if (*folder)
-        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    *folder = '\0';
     if (!rig.driver)
         return;
     cr_assert_null(rig.driver->violation, "%s", rig.driver->violation);
     cr_assert_eq(rig.driver->live_objects, 0);
     cr_assert_eq(rig.driver->pushed_contexts, 0);
+}
+
+void rig_close(void)
+{
+    rig_close_device();
+    unload();
+    arena_release(&arena);
+    if (*folder)
+        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    *folder = '\0';
 }
 
 IrModule *rig_parse(const char *text)

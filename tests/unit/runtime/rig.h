@@ -25,6 +25,7 @@ extern Rig rig;
 /* Skips the test if there is no such device. */
 void rig_open(Target target);
 void rig_close(void);
+void rig_close_device(void); /* and its program, but keeps the module */
 
 /* Loads the double alone, for a test that sets it up before opening it. */
 CudaDouble *rig_load_double(void);

@@ -5,7 +5,7 @@
 #define CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
 
 #include "runtime/cuda_driver.h"
-#include "tests/unit/runtime/outage.h"
+#include "tests/unit/outage.h"
 
 #define DOUBLE_SYMBOL "cuda_double"
 #define DOUBLE_LOG "ptxas application ptx input, line 1; fatal"

@@ -1,6 +1,6 @@
-/* Which of a driver's calls fail. */
-#ifndef CILGPU_TESTS_UNIT_RUNTIME_OUTAGE_H
-#define CILGPU_TESTS_UNIT_RUNTIME_OUTAGE_H
+/* Which calls to a driver, or to the allocator, fail. */
+#ifndef CILGPU_TESTS_UNIT_OUTAGE_H
+#define CILGPU_TESTS_UNIT_OUTAGE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
