@@ -1,5 +1,21 @@
 # shellcheck shell=bash
-# Checks the C and the scripts. C# needs nothing here: its warnings fail the build.
+# Checks the C, the scripts and the docs. C# needs nothing here: its warnings fail the build.
+
+list_anchors() {
+    sed -nE '/^#+ / { s/^#+ //; s/[^[:alnum:] -]//g; s/ /-/g; s/.*/\L&/p }' "$1"
+}
+
+# check_links PAGE: each link within the project leads to a file, and to a heading in it.
+check_links() {
+    local path anchor status=0
+    while IFS='#' read -r path anchor; do
+        path=$(dirname "$1")/${path:-$(basename "$1")}
+        [[ -e $path ]] && { [[ -z $anchor ]] || grep -qxF "$anchor" <(list_anchors "$path"); } && continue
+        echo "$1: nothing at $path${anchor:+#$anchor}"
+        status=1
+    done < <(grep -oP '\]\(\K[^):]+(?=\))' "$1")
+    return "$status"
+}
 
 # lint [FILE...]: all files by default. Reports every finding before it fails.
 lint() {
@@ -15,6 +31,7 @@ lint() {
             *.c) c_sources+=("$file") ;;&
             *.c | *.h) c_files+=("$file") ;;
             *.sh | run | */run) scripts+=("$file") ;;
+            *.md) check_links "$file" || status=1 ;;
         esac
     done
 

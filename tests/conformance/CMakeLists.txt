@@ -1,7 +1,7 @@
 # Each compiler and setting emits different IL for the same source, so all four are tested.
 cilgpu_sources(sources *.cs)
 
-set(guides api.md algorithms.md advanced.md)
+set(guides api.md algorithms.md advanced.md grouped-kernels.md)
 list(TRANSFORM guides PREPEND "${PROJECT_SOURCE_DIR}/docs/")
 add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk ${guides} VERBATIM
     COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" ${guides})

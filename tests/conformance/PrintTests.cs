@@ -8,7 +8,7 @@ namespace Conformance
 {
     static class PrintTests
     {
-        static string[] Printed(Action action)
+        internal static string[] Printed(Action action)
         {
             TextWriter before = Console.Out;
             var output = new StringWriter();
