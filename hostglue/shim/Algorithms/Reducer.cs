@@ -118,15 +118,15 @@ namespace ParallelGpu
 
             public T Fold(int iteration)
             {
-                int first = iteration * runLength, middle = first + half;
+                int first = iteration * runLength;
                 T total = source.Read(first);
                 if (half > 0)
                 {
-                    T later = source.Read(middle);
+                    T later = source.Read(first + half);
                     for (int k = 1; k < half; k++)
                     {
                         total = operation.Combine(total, source.Read(first + k));
-                        later = operation.Combine(later, source.Read(middle + k));
+                        later = operation.Combine(later, source.Read(first + (half + k)));
                     }
                     total = operation.Combine(total, later);
                 }
