@@ -4,6 +4,8 @@
 set(CILGPU_DOTNET_VERSION 10.0)
 set(CILGPU_FRAMEWORK net${CILGPU_DOTNET_VERSION})
 set(CILGPU_HOSTS mono)
+set(CILGPU_COMPILER_NAME_mono mcs)
+set(CILGPU_COMPILER_NAME_dotnet roslyn)
 set(CILGPU_SHIM_mono "${PROJECT_BINARY_DIR}/lib/ParallelGpu.dll")
 set(CILGPU_SHIM_dotnet "${PROJECT_BINARY_DIR}/lib/${CILGPU_FRAMEWORK}/ParallelGpu.dll")
 

@@ -61,6 +61,7 @@ run_stress() {
             ;;
         quick)
             check_memory cil
+            check_races
             # Only the seeds, so that CI gives the same answer every time.
             run_fuzzers 60 -runs=0
             ;;

@@ -1,18 +1,26 @@
 # Each compiler and setting emits different IL for the same source, so all four are tested.
 cilgpu_sources(sources *.cs)
 
+function(add_type_tests template kind)
+    foreach(type IN LISTS ARGN)
+        configure_file(${template} ${type}Tests.cs @ONLY)
+        list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/${type}Tests.cs")
+    endforeach()
+    set(sources "${sources}" PARENT_SCOPE)
+endfunction()
+add_type_tests(IntegerTests.cs.in SIGNED Int32 Int64)
+add_type_tests(IntegerTests.cs.in UNSIGNED UInt32 UInt64)
+add_type_tests(FloatTests.cs.in FLOATING Single Double)
+
 set(guides api.md algorithms.md advanced.md grouped-kernels.md)
 list(TRANSFORM guides PREPEND "${PROJECT_SOURCE_DIR}/docs/")
 add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk ${guides} VERBATIM
     COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" ${guides})
 list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/GuideTests.cs")
 
-set(compiler_mono mcs)
-set(compiler_dotnet roslyn)
-
 foreach(host IN LISTS CILGPU_HOSTS)
     set(program HOST ${host} PROGRAM Conformance SOURCES ${sources})
-    set(compiler ${compiler_${host}})
+    set(compiler ${CILGPU_COMPILER_NAME_${host}})
     cilgpu_add_program(conformance-${compiler}-debug FOLDER ${compiler}-debug DEBUG ${program})
     cilgpu_add_program(conformance-${compiler}-release FOLDER ${compiler}-release ${program})
 endforeach()

@@ -1,5 +1,4 @@
-// Every floating-point operator and comparison over edge values: one rounding each, subnormals
-// kept, nothing fused or regrouped, and NaN unordered in every form that a comparison can take.
+// Floating-point code that a compiler or a device might be tempted to simplify.
 using System;
 using static Conformance.Inputs;
 
@@ -7,62 +6,6 @@ namespace Conformance
 {
     static class FloatOperatorTests
     {
-        public static void Single() => Table.Binary(Edges.Single, (operation, a, b) =>
-        {
-            switch (operation)
-            {
-                case 0: return a + b;
-                case 1: return a - b;
-                case 2: return a * b;
-                case 3: return a / b;
-                case 4: return a % b;
-                case 5: return -a;
-                case 6: return a * b - b * b;
-                case 7: return a + b - a;
-                case 8: return a / b * b;
-                case 9: return Table.Pack(a == b, a != b, a < b, a <= b, a > b, a >= b);
-                case 10: return Table.Pack(!(a == b), !(a != b), !(a < b), !(a <= b), !(a > b), !(a >= b));
-                case 11: return a == b ? 1 : a < b ? 2 : a > b ? 3 : 4;
-                case 12: return a != b ? a <= b ? 1 : a >= b ? 2 : 3 : 4;
-                case 13: return !(a < b) ? !(a > b) ? 1 : 2 : 3;
-                case 14: return !(a <= b) ? !(a >= b) ? 1 : 2 : 3;
-                case 15: return Table.Pack(a < b || a > b, a <= b && a >= b, !(a < b || a >= b), a > 0 && b > 0, a < 0 != b < 0, a == 0);
-                case 16: return a < b ? a : b;
-                case 17: return a >= b ? a : b;
-                case 18: return a < 0 ? -a : a;
-                case 19: return Table.Pack(float.IsNaN(a), float.IsInfinity(a), float.IsPositiveInfinity(a), float.IsNegativeInfinity(a), a.Equals(b), a.CompareTo(b) < 0);
-                default: return Table.End<float>();
-            }
-        });
-
-        public static void Double() => Table.Binary(Edges.Double, (operation, a, b) =>
-        {
-            switch (operation)
-            {
-                case 0: return a + b;
-                case 1: return a - b;
-                case 2: return a * b;
-                case 3: return a / b;
-                case 4: return a % b;
-                case 5: return -a;
-                case 6: return a * b - b * b;
-                case 7: return a + b - a;
-                case 8: return a / b * b;
-                case 9: return Table.Pack(a == b, a != b, a < b, a <= b, a > b, a >= b);
-                case 10: return Table.Pack(!(a == b), !(a != b), !(a < b), !(a <= b), !(a > b), !(a >= b));
-                case 11: return a == b ? 1 : a < b ? 2 : a > b ? 3 : 4;
-                case 12: return a != b ? a <= b ? 1 : a >= b ? 2 : 3 : 4;
-                case 13: return !(a < b) ? !(a > b) ? 1 : 2 : 3;
-                case 14: return !(a <= b) ? !(a >= b) ? 1 : 2 : 3;
-                case 15: return Table.Pack(a < b || a > b, a <= b && a >= b, !(a < b || a >= b), a > 0 && b > 0, a < 0 != b < 0, a == 0);
-                case 16: return a < b ? a : b;
-                case 17: return a >= b ? a : b;
-                case 18: return a < 0 ? -a : a;
-                case 19: return Table.Pack(double.IsNaN(a), double.IsInfinity(a), double.IsPositiveInfinity(a), double.IsNegativeInfinity(a), a.Equals(b), a.CompareTo(b) < 0);
-                default: return Table.End<double>();
-            }
-        });
-
         // Algebra that holds for real numbers, but not for zeros, infinities or NaN.
         public static void WithOneConstantOperand() => Table.Unary(Edges.Double, (operation, wide) =>
         {

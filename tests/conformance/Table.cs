@@ -68,6 +68,9 @@ namespace Conformance
             return results;
         }
 
+        /// <summary>A floating-point result for a table of integers. All NaNs are alike.</summary>
+        public static long Bits(double value) => double.IsNaN(value) ? -1 : BitConverter.DoubleToInt64Bits(value);
+
         /// <summary>Takes comparisons as values, which compile to other IL than branches do.</summary>
         public static int Pack(bool a, bool b, bool c, bool d, bool e, bool f) =>
             (a ? 1 : 0) | (b ? 2 : 0) | (c ? 4 : 0) | (d ? 8 : 0) | (e ? 16 : 0) | (f ? 32 : 0);

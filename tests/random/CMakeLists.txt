@@ -10,13 +10,11 @@ foreach(name Check Edges Inputs Oracle Snapshot)
 endforeach()
 
 find_program(CILGPU_MONO mono REQUIRED)
-set(compiler_mono mcs)
-set(compiler_dotnet roslyn)
 set(flag_debug DEBUG)
 set(seed 0)
 foreach(host IN LISTS CILGPU_HOSTS)
     foreach(configuration debug release)
-        set(build ${compiler_${host}}-${configuration})
+        set(build ${CILGPU_COMPILER_NAME_${host}}-${configuration})
         set(kernels "${CMAKE_CURRENT_BINARY_DIR}/${build}.cs")
         add_custom_command(OUTPUT "${kernels}"
             COMMAND "${CILGPU_MONO}" "${generator}" ${seed} ${quick_batch_size} "${kernels}"
@@ -30,5 +28,5 @@ foreach(host IN LISTS CILGPU_HOSTS)
     # For run.sh, which compiles other batches: the command, a word to a line.
     set(command ${CILGPU_COMPILER_${host}} "-r:${CILGPU_SHIM_${host}}" ${sources})
     list(JOIN command "\n" command)
-    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${compiler_${host}}.command" "${command}\n")
+    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${CILGPU_COMPILER_NAME_${host}}.command" "${command}\n")
 endforeach()

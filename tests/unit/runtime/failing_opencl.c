@@ -103,9 +103,10 @@ static void *try_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bo
 }
 
 /* The linker's --wrap fixes this name. */
-__typeof__(library_load) wrapped_library_load __asm__("__wrap_library_load");
-
 // NOLINTNEXTLINE(misc-use-internal-linkage)
+bool wrapped_library_load(const char *file, const char *description, const LibrarySymbol *symbols,
+                          size_t count, Diag *diag) __asm__("__wrap_library_load");
+
 bool wrapped_library_load(const char *file, const char *description, const LibrarySymbol *symbols,
                           size_t count, Diag *diag)
 {

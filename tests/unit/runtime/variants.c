@@ -204,7 +204,8 @@ Test(cache, an_entry_without_room_leaves_nothing_behind, .init = use_own_cache, 
     getrlimit(RLIMIT_FSIZE, &roomy);
     (void)signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, roomy.rlim_max});
-    bool was_cached = runs_from_cache() || runs_from_cache();
+    bool was_cached = runs_from_cache();
+    was_cached |= runs_from_cache();
     setrlimit(RLIMIT_FSIZE, &roomy);
     cr_assert(!was_cached && count_files("*") == 1 && count_files("*/*") == 0);
     cr_assert_not(runs_from_cache());
@@ -219,7 +220,8 @@ Test(cache, a_read_only_folder_serves_what_it_has, .fini = rig_close)
     use_own_cache();
     rig_open(ON_CPU);
     cr_assert_eq(chmod(rig_folder(), S_IRUSR | S_IXUSR), 0);
-    cr_assert_not(runs_from_cache() || runs_from_cache() || count_files("*"));
+    cr_assert_not(runs_from_cache());
+    cr_assert_not(runs_from_cache() || count_files("*"));
 
     cr_assert_eq(chmod(rig_folder(), S_IRWXU), 0);
     cr_assert_not(runs_from_cache());
