@@ -43,7 +43,6 @@ const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *
     else if (!mono_objects_host(&host, &diag))
         return outcome(false, &diag);
     host.shim = *shim;
-    host.realm = shim;
 
     Selection selection = {options->backend, options->index, options->allow_cpu_fallback != 0};
     Executor *executor = executor_open(&host, &selection, options->fast_math != 0, &diag);
@@ -58,12 +57,13 @@ void cilgpu_shim_close(Executor *executor)
     executor_close(executor);
 }
 
-const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body, CilTypeId element,
-                                      int64_t first, int64_t count, RuntimeWatch *watch,
-                                      RuntimeSurvey *survey)
+const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm, HostHandle body,
+                                      CilTypeId element, int64_t first, int64_t count,
+                                      RuntimeWatch *watch, RuntimeSurvey *survey)
 {
     Diag diag;
-    ExecutorBody delegate = {.object = body, .element = element, .watch = watch, .survey = survey};
+    ExecutorBody delegate = {
+        .realm = realm, .object = body, .element = element, .watch = watch, .survey = survey};
     return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
 }
 
@@ -106,9 +106,9 @@ const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes
                    &diag);
 }
 
-uint32_t cilgpu_shim_was_captured(const HostShim *shim, CilTypeId type)
+uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type)
 {
-    return kernels_have_captured(shim, type);
+    return kernels_have_captured(realm, type);
 }
 
 HostHandle cilgpu_shim_mono_hold(void *object)

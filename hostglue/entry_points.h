@@ -1,6 +1,6 @@
 /* What the C# shim calls; shim/Engine/Native.cs declares the same. Those that can fail return NULL
  * or a failure, which holds until the thread's next call. The shim serialises the use of an
- * executor. Its HostShim is never freed, so the address tells it from every other shim. */
+ * executor. */
 #ifndef CILGPU_HOSTGLUE_ENTRY_POINTS_H
 #define CILGPU_HOSTGLUE_ENTRY_POINTS_H
 
@@ -31,9 +31,10 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint
 HOST_EXPORT const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
                                                 const ShimOptions *options, ShimDevice *device);
 HOST_EXPORT void cilgpu_shim_close(Executor *executor);
-HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostHandle body,
-                                                  CilTypeId element, int64_t first, int64_t count,
-                                                  RuntimeWatch *watch, RuntimeSurvey *survey);
+HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm,
+                                                  HostHandle body, CilTypeId element, int64_t first,
+                                                  int64_t count, RuntimeWatch *watch,
+                                                  RuntimeSurvey *survey);
 HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
 HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
                                                     RuntimeBuffer **buffer);
@@ -43,7 +44,7 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t
                                                  const void *source, uint64_t size_bytes);
 HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                 void *destination, uint64_t size_bytes);
-HOST_EXPORT uint32_t cilgpu_shim_was_captured(const HostShim *shim, CilTypeId type);
+HOST_EXPORT uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type);
 HOST_EXPORT HostHandle cilgpu_shim_mono_hold(void *object);
 HOST_EXPORT HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value);
 HOST_EXPORT MonoClass *cilgpu_shim_mono_class(MonoType *type);

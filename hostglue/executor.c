@@ -88,7 +88,7 @@ static const Kernel *find_kernel(Marshal *marshal, const ExecutorBody *body)
         result = objects->open_delegate(marshal->pins, body->object, &identity, &marshal->root);
     else if (body->object)
         result = objects->pin_handle(marshal->pins, body->object, &marshal->root);
-    return marshal_check(marshal, result) ? kernels_find(marshal, &identity) : NULL;
+    return marshal_check(marshal, result) ? kernels_find(marshal, body->realm, &identity) : NULL;
 }
 
 /* What the shim opens, such as a view or a snapshot, cannot be shared among devices. */

@@ -15,6 +15,7 @@ RuntimeDevice *executor_device(const Executor *executor);
 const RuntimeDeviceInfo *executor_info(const Executor *executor);
 
 typedef struct ExecutorBody {
+    HostRealm realm;
     CilMethodId method;    /* NULL: `object` is a delegate */
     HostHandle object;     /* the method's `this`, or 0 */
     CilTypeId element;     /* if set, what every host collection must hold */

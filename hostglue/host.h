@@ -45,6 +45,10 @@ typedef struct HostRows {
 /* A GCHandle. */
 typedef uintptr_t HostHandle;
 
+/* Where ids keep their meaning: Mono reuses those of a domain that it has unloaded. It is the
+ * address of a shim's table or, under the C API, a small number for each domain. */
+typedef uintptr_t HostRealm;
+
 /* The objects that one call keeps in place. */
 typedef struct HostPins HostPins;
 
@@ -110,10 +114,6 @@ typedef struct Host {
     const CilHost *metadata;
     HostObjects objects;
     HostShim shim; /* all NULL under the C API */
-
-    /* Hosts share kernels only if this is equal. Each of Mono's domains loads its own shim, and
-     * the ids of one that is unloaded come to mean other things. */
-    const void *realm;
 } Host;
 
 #endif

@@ -29,7 +29,8 @@ static void find_collections(const Host *host, Kernel *kernel)
     }
 }
 
-static bool compile_into(_Atomic(const Kernel *) *bucket, Marshal *marshal, const CilCase *body)
+static bool compile_into(_Atomic(const Kernel *) *bucket, Marshal *marshal, HostRealm realm,
+                         const CilCase *body)
 {
     if (!marshal_check_binding(marshal, body))
         return false;
@@ -45,7 +46,7 @@ static bool compile_into(_Atomic(const Kernel *) *bucket, Marshal *marshal, cons
         return false;
     }
     source_lines_add(request.host, kernel->compiled.module);
-    kernel->realm = marshal->host->realm;
+    kernel->realm = realm;
     kernel->method = body->method;
     kernel->has_target = body->has_target;
     kernel->number = atomic_fetch_add(&kernel_count, 1);
@@ -58,17 +59,16 @@ static bool compile_into(_Atomic(const Kernel *) *bucket, Marshal *marshal, cons
     return true;
 }
 
-const Kernel *kernels_find(Marshal *marshal, const CilCase *body)
+const Kernel *kernels_find(Marshal *marshal, HostRealm realm, const CilCase *body)
 {
     _Atomic(const Kernel *) *bucket = &buckets[(uintptr_t)body->method % BUCKET_COUNT];
     for (int attempt = 0; attempt < COMPILE_ATTEMPTS; attempt++) {
-        if (attempt > 0 && !compile_into(bucket, marshal, body))
+        if (attempt > 0 && !compile_into(bucket, marshal, realm, body))
             return NULL;
         for (const Kernel *kernel = atomic_load(bucket); kernel; kernel = kernel->next) {
             bool fits = false;
             if (kernel->method == body->method && kernel->has_target == body->has_target &&
-                kernel->realm == marshal->host->realm &&
-                !marshal_select(marshal, &kernel->compiled.plan, &fits))
+                kernel->realm == realm && !marshal_select(marshal, &kernel->compiled.plan, &fits))
                 return NULL;
             if (fits)
                 return kernel;
@@ -112,7 +112,7 @@ static bool plan_has_type(const CilPlan *plan, CilTypeId type)
     return false;
 }
 
-bool kernels_have_captured(const void *realm, CilTypeId type)
+bool kernels_have_captured(HostRealm realm, CilTypeId type)
 {
     for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++)
         for (const Kernel *kernel = atomic_load(&buckets[bucket]); kernel; kernel = kernel->next)

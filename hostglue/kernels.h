@@ -7,7 +7,7 @@
 
 typedef struct Kernel {
     CilKernel compiled;
-    const void *realm;
+    HostRealm realm;
     CilMethodId method;
     bool has_target;
     uint32_t number; /* counts from 0 */
@@ -19,12 +19,12 @@ typedef struct Kernel {
 } Kernel;
 
 /* The kernel that fits the call's objects, compiled if need be, with its plan selected. */
-const Kernel *kernels_find(Marshal *marshal, const CilCase *body);
+const Kernel *kernels_find(Marshal *marshal, HostRealm realm, const CilCase *body);
 
 /* Fails unless every host collection of the kernel has elements of that type. */
 bool kernels_check_elements(const Host *host, const Kernel *kernel, CilTypeId element, Diag *diag);
 
 /* Whether any kernel of the realm reaches a variable or an object of that type. */
-bool kernels_have_captured(const void *realm, CilTypeId type);
+bool kernels_have_captured(HostRealm realm, CilTypeId type);
 
 #endif

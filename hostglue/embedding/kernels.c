@@ -2,7 +2,7 @@
 #include "codegen/codegen.h"
 #include "hostglue/embedding/embedding.h"
 #include "hostglue/executor.h"
-#include "hostglue/mono/api.h"
+#include "hostglue/mono/metadata_reflection.h"
 #include "hostglue/mono/objects.h"
 
 #include <pthread.h>
@@ -132,16 +132,20 @@ static CilgpuError *create_kernel(MonoMethod *method, MonoObject *object, Cilgpu
     MonoRegion region;
     mono_api_enter(&region);
     const char *problem = bind_target(&method, object);
+    HostRealm realm = reflect_domain_number(&diag);
     mono_api_leave(&region);
     if (problem)
         return embedding_bad_argument(problem);
+    if (!realm)
+        return embedding_outcome(false, &diag);
 
     CilgpuKernel *made = malloc(sizeof *made);
     if (!made)
         return embedding_out_of_memory();
-    *made = (CilgpuKernel){
-        .host = host,
-        .body = {.method = (CilMethodId)method, .object = object ? mono_objects_hold(object) : 0}};
+    *made = (CilgpuKernel){.host = host,
+                           .body = {.realm = realm,
+                                    .method = (CilMethodId)method,
+                                    .object = object ? mono_objects_hold(object) : 0}};
     if (!compile(made, &diag)) {
         cilgpu_kernel_free(made);
         return embedding_outcome(false, &diag);

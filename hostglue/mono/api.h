@@ -54,6 +54,7 @@ MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, Mono
     X(gchandle_new) X(gchandle_free) X(gchandle_get_target) \
     X(object_get_class) X(object_get_virtual_method) X(object_unbox) X(value_box) \
     X(array_addr_with_size) X(array_length) X(string_chars) X(string_length) X(string_to_utf8) \
+    X(string_new) X(get_uintptr_class) \
     \
     X(class_from_mono_type) X(class_from_name) X(class_get_field_from_name) X(class_get_fields) \
     X(class_get_flags) X(class_get_image) X(class_get_method_from_name) X(class_get_name) \

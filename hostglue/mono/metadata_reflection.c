@@ -10,6 +10,9 @@
     X(TYPE_ARGUMENTS, "System", "Type", "GetGenericArguments", 0)                            \
     X(TYPE_METHODS, "System", "Type", "GetMethods", 1)                                       \
     X(ENUM_NAME, "System", "Type", "GetEnumName", 1)                                         \
+    X(CURRENT_DOMAIN, "System", "AppDomain", "get_CurrentDomain", 0)                         \
+    X(GET_DATA, "System", "AppDomain", "GetData", 1)                                         \
+    X(SET_DATA, "System", "AppDomain", "SetData", 2)                                         \
     X(MESSAGE, "System", "Exception", "get_Message", 0)                                      \
     X(METHOD_ARGUMENTS, "System.Reflection", "MethodBase", "GetGenericArguments", 0)         \
     X(METHOD_IS_OPEN, "System.Reflection", "MethodBase", "get_ContainsGenericParameters", 0) \
@@ -196,6 +199,26 @@ bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **nam
     *name = text ? answer_format(&ignored, "%s", text) : NULL;
     mono.free(text);
     return *name != NULL;
+}
+
+/* A domain's address and id are both reused, so it keeps the number itself. Two threads that race
+ * here only compile a kernel twice. */
+uintptr_t reflect_domain_number(Diag *diag)
+{
+    static atomic_uintptr_t count;
+    MonoObject *thrown = NULL;
+    MonoObject *domain = mono.runtime_invoke(find_member(CURRENT_DOMAIN), NULL, NULL, &thrown);
+    void *key = mono.string_new(mono.domain_get(), "cilgpu domain number");
+    if (thrown || !key)
+        return fail_with(thrown, diag);
+    MonoObject *known = invoke(GET_DATA, domain, &key, &thrown);
+    if (known && !thrown)
+        return *(uintptr_t *)mono.object_unbox(known);
+
+    uintptr_t number = ++count;
+    void *boxed = mono.value_box(mono.domain_get(), mono.get_uintptr_class(), &number);
+    invoke(SET_DATA, domain, (void *[]){key, boxed}, &thrown);
+    return number;
 }
 
 bool reflect_type_failure(MonoClass *type, Diag *diag)

@@ -18,6 +18,9 @@ bool reflect_is_open(MonoMethod *method);
 
 bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **name);
 
+/* Of the current domain, and never of another; 0 on failure. */
+uintptr_t reflect_domain_number(Diag *diag);
+
 /* These return false: for a cause in Mono's words or NULL, and for a broken type. */
 bool reflect_fail(const char *cause, bool is_damage, Diag *diag);
 bool reflect_type_failure(MonoClass *type, Diag *diag);

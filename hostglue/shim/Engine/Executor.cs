@@ -96,7 +96,7 @@ namespace ParallelGpu
                 call.Begin(takesAnyMemory: survey != null && !IsManaged);
                 try
                 {
-                    call.Finish(Native.Launch(handle, GCHandle.ToIntPtr(held), elementType, first, count, watch, survey));
+                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, survey));
                     return survey == null ? null : call.MemoryOwner;
                 }
                 finally

@@ -71,15 +71,18 @@ namespace ParallelGpu
     {
         private const string Library = "cilgpu";
         private static readonly object loading = new object();
-        private static IntPtr* objects, shim;
+        private static IntPtr* objects;
         private static volatile bool hasOpened;
+
+        /// <summary>The table of callbacks. It is never freed, so it also names this copy of the shim as a HostRealm.</summary>
+        public static IntPtr* Shim;
 
         /// <summary>Loads the engine if need be, and opens a device.</summary>
         public static ShimDevice Open(ShimOptions options)
         {
             RequireLoaded();
             ShimDevice device;
-            Failure.CheckStart(Open(objects, shim, &options, &device));
+            Failure.CheckStart(Open(objects, Shim, &options, &device));
             hasOpened = true;
             return device;
         }
@@ -87,12 +90,12 @@ namespace ParallelGpu
         public static void RequireLoaded()
         {
             lock (loading)
-                if (shim == null)
+                if (Shim == null)
                     Load();
         }
 
         /// <summary>Whether any compiled loop reaches a variable or an object of the type.</summary>
-        public static bool WasCaptured(Type type) => hasOpened && WasCaptured(shim, Ids.Of(type)) != 0;
+        public static bool WasCaptured(Type type) => hasOpened && WasCaptured(Shim, Ids.Of(type)) != 0;
 
         public static string Text(IntPtr utf8)
         {
@@ -124,7 +127,7 @@ namespace ParallelGpu
                 throw new NotSupportedException("This ParallelGpu.dll is the one for Mono. On .NET, reference the CilGpu package.");
             RequireSameVersion();
 #endif
-            shim = Callbacks.Table();
+            Shim = Callbacks.Table();
         }
 
         private static void RequireSameVersion()
@@ -164,7 +167,7 @@ namespace ParallelGpu
         public static extern void Close(IntPtr executor);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_launch")]
-        public static extern Failure* Launch(IntPtr executor, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeSurvey* survey);
+        public static extern Failure* Launch(IntPtr executor, IntPtr* realm, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeSurvey* survey);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_last_run")]
         public static extern void LastRun(IntPtr executor, RuntimeRun* run);
@@ -185,7 +188,7 @@ namespace ParallelGpu
         public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_was_captured")]
-        private static extern int WasCaptured(IntPtr* shim, IntPtr type);
+        private static extern int WasCaptured(IntPtr* realm, IntPtr type);
 
 #if !NET
         [DllImport(Library, EntryPoint = "cilgpu_shim_mono_box")]

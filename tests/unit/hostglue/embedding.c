@@ -1,6 +1,8 @@
 /* cilgpu.h, in a process that embeds Mono. */
+#include "hostglue/mono/metadata_reflection.h"
 #include "tests/unit/hostglue/embedded.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +38,39 @@ static CilgpuKernel *compile_lambda(void)
 }
 
 TestSuite(embedding, .init = start, .fini = stop, .timeout = 120);
+
+static uintptr_t number_of(MonoDomain *domain)
+{
+    Diag diag;
+    MonoRegion region;
+    mono_bool (*enter)(MonoDomain *, mono_bool) = dlsym(RTLD_DEFAULT, "mono_domain_set");
+    mono_api_enter(&region);
+    enter(domain, false);
+    uintptr_t number = reflect_domain_number(&diag);
+    enter(mono.get_root_domain(), false);
+    mono_api_leave(&region);
+    return number;
+}
+
+Test(embedding, a_new_domain_shares_no_kernels_with_an_unloaded_one)
+{
+    MonoDomain *(*create)(char *, char *) = dlsym(RTLD_DEFAULT, "mono_domain_create_appdomain");
+    void (*unload)(MonoDomain *) = dlsym(RTLD_DEFAULT, "mono_domain_unload");
+    void (*configure)(MonoDomain *, const char *, const char *) =
+        dlsym(RTLD_DEFAULT, "mono_domain_set_config");
+    configure(mono.get_root_domain(), ".", "test.config");
+    uintptr_t root = number_of(mono.get_root_domain());
+    for (uintptr_t round = 1; round <= 3; round++) {
+        MonoDomain *domain = create((char[]){"plugin"}, NULL);
+        cr_assert_eq(number_of(domain), root + round);
+        cr_assert_eq(number_of(domain), root + round);
+        MonoRegion region;
+        mono_api_enter(&region);
+        unload(domain);
+        mono_api_leave(&region);
+    }
+    cr_assert_eq(number_of(mono.get_root_domain()), root);
+}
 
 Test(embedding, runs_the_override_of_a_virtual_method)
 {
