@@ -85,6 +85,28 @@ static LLVMValueRef lane_address(Lowering *lowering, unsigned number, LLVMTypeRe
     return LLVMBuildGEP2(lowering->builder, element, lowering->frame.spills[number], &lane, 1, "");
 }
 
+LLVMValueRef lower_unaligned(LLVMValueRef access)
+{
+    LLVMSetAlignment(access, 1);
+    return access;
+}
+
+void lower_set_aside(Lowering *lowering, LLVMValueRef pointers)
+{
+    spill(lowering, 0, pointers);
+}
+
+/* Volatile, or LLVM extracts the lane after all. */
+LLVMValueRef lower_pointer_set_aside(Lowering *lowering, unsigned lane)
+{
+    LLVMTypeRef element = lower_type(lowering, IR_POINTER);
+    LLVMValueRef address =
+        lane_address(lowering, 0, element, lower_integer(lowering, IR_I32, lane));
+    LLVMValueRef scalar = LLVMBuildLoad2(lowering->builder, element, address, "");
+    LLVMSetVolatile(scalar, true);
+    return scalar;
+}
+
 LowerLaneLoop lower_begin_lanes(Lowering *lowering, LLVMValueRef mask, const LLVMValueRef *operands,
                                 unsigned count, LLVMTypeRef result)
 {

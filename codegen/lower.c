@@ -180,11 +180,18 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
         return NULL;
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
+
     case IR_GATHER:
     case IR_SCATTER:
     case IR_ATOMIC_LANES:
     case IR_ACCUMULATE:
         return lower_lanes(lowering, ref);
+    case IR_LOAD_TILE:
+        lower_load_tile(lowering, ref);
+        return NULL;
+    case IR_STORE_TILE:
+        lower_store_tile(lowering, ref);
+        return NULL;
     case IR_LAUNCH:
     case IR_GROUP:
     case IR_BARRIER:

@@ -104,6 +104,10 @@ LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointe
 /* lower_lanes.c: from IR_LOAD_LANES to IR_ACCUMULATE. */
 LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref);
 
+/* lower_tile.c */
+void lower_load_tile(Lowering *lowering, IrRef ref);
+void lower_store_tile(Lowering *lowering, IrRef ref);
+
 /* llvm_vector.c */
 typedef struct LowerLaneLoop {
     LLVMValueRef scalars[2]; /* the present lane of each operand */
@@ -125,6 +129,13 @@ LLVMValueRef lower_slice(Lowering *lowering, LLVMValueRef vector, unsigned first
 
 /* Of vectors of one type, a power of two of them. Overwrites `parts`. */
 LLVMValueRef lower_concatenate(Lowering *lowering, LLVMValueRef *parts, unsigned count);
+
+/* To take a vector of pointers apart through memory, as loads are faster than extractions. */
+void lower_set_aside(Lowering *lowering, LLVMValueRef pointers);
+LLVMValueRef lower_pointer_set_aside(Lowering *lowering, unsigned lane);
+
+/* Marks a load or a store, and returns it. */
+LLVMValueRef lower_unaligned(LLVMValueRef access);
 
 /* An integer with a bit for each lane of a mask; a scalar stays as it is. */
 LLVMValueRef lower_mask_bits(Lowering *lowering, LLVMValueRef mask);

@@ -57,12 +57,6 @@ static LLVMValueRef masked_store(Lowering *lowering, const char *intrinsic, LLVM
                            (LLVMValueRef[]){vector, address, mask}, 3);
 }
 
-static LLVMValueRef unaligned(LLVMValueRef access)
-{
-    LLVMSetAlignment(access, 1);
-    return access;
-}
-
 /* With every lane active, the fields between those that are wanted may be read too, but not those
  * after the very last: so the second half is read from that much earlier. */
 static LLVMValueRef load_in_halves(Lowering *lowering, IrRef ref, IrRecords records, unsigned gap)
@@ -76,8 +70,8 @@ static LLVMValueRef load_in_halves(Lowering *lowering, IrRef ref, IrRecords reco
     unsigned order[IR_SIMD_LANE_LIMIT];
     for (unsigned lane = 0; lane < lanes; lane++)
         order[lane] = lane * records.stride + records.field + (lane < lanes / 2 ? 0 : gap);
-    LLVMValueRef low = unaligned(LLVMBuildLoad2(lowering->builder, vector, first, ""));
-    LLVMValueRef high = unaligned(LLVMBuildLoad2(lowering->builder, vector, second, ""));
+    LLVMValueRef low = lower_unaligned(LLVMBuildLoad2(lowering->builder, vector, first, ""));
+    LLVMValueRef high = lower_unaligned(LLVMBuildLoad2(lowering->builder, vector, second, ""));
     return lower_shuffle(lowering, low, high, order, lanes);
 }
 
@@ -177,10 +171,10 @@ static LLVMValueRef access_one(Lowering *lowering, const IrValue *value,
 {
     switch (value->op) {
     case IR_GATHER:
-        return unaligned(
+        return lower_unaligned(
             LLVMBuildLoad2(lowering->builder, lower_type(lowering, value->type), scalars[0], ""));
     case IR_SCATTER:
-        unaligned(LLVMBuildStore(lowering->builder, scalars[1], scalars[0]));
+        lower_unaligned(LLVMBuildStore(lowering->builder, scalars[1], scalars[0]));
         return NULL;
     case IR_ATOMIC_LANES:
         return lower_atomic(lowering, (IrAtomic)value->immediate, scalars[0], scalars[1]);

@@ -141,6 +141,13 @@ static inline bool ir_has(const IrFunction *function, IrRef ref, unsigned flags)
     return ir_op_has(ir_value(function, ref)->op, flags);
 }
 
+/* Whether it is a constant or a parameter, and so the same throughout a launch. */
+static inline bool ir_is_fixed(const IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    return op == IR_CONSTANT || op == IR_PARAMETER;
+}
+
 /* Where `predecessor`, which must be one, stands among those of `block`. */
 uint32_t ir_predecessor_position(const IrFunction *function, IrBlockRef block,
                                  IrBlockRef predecessor);

@@ -30,6 +30,23 @@ static inline IrRecords ir_unpack_records(int64_t immediate)
                        (uint8_t)(immediate >> 16)};
 }
 
+/* The immediate of LOAD_TILE and STORE_TILE. Each lane has `count` elements in a row, and the tile
+ * has a vector of the first ones, then one of the second, and so on. Both are powers of two. */
+typedef struct IrTile {
+    uint8_t size_bytes, count;
+    uint16_t prefetch_bytes; /* how far beyond them each lane will soon be, or 0 */
+} IrTile;
+
+static inline int64_t ir_pack_tile(IrTile tile)
+{
+    return tile.size_bytes | tile.count << 8 | (int64_t)tile.prefetch_bytes << 16;
+}
+
+static inline IrTile ir_unpack_tile(int64_t immediate)
+{
+    return (IrTile){(uint8_t)immediate, (uint8_t)(immediate >> 8), (uint16_t)(immediate >> 16)};
+}
+
 /* By ref. */
 bool *ir_find_vectors(const IrFunction *function, Arena *arena);
 

@@ -122,6 +122,10 @@ enum { IR_VARIADIC = -1 };
     X(LOAD_LANES, "load_lanes", 2, IR_READS) /* lane 0's pointer, mask; immediate: IrRecords */    \
     /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \
     X(STORE_LANES, "store_lanes", IR_VARIADIC, IR_WRITES)                                          \
+    /* Pointers, mask, the tile's slot; immediate: IrTile. What a load leaves in inactive lanes,   \
+     * and a store in the whole slot, is unspecified. */                                           \
+    X(LOAD_TILE, "load_tile", 3, IR_READS | IR_WRITES)                                             \
+    X(STORE_TILE, "store_tile", 3, IR_READS | IR_WRITES)                                           \
     X(GATHER, "gather", 2, IR_READS)                         /* pointers, mask */                  \
     X(SCATTER, "scatter", 3, IR_WRITES)                      /* pointers, values, mask */          \
     X(ATOMIC_LANES, "atomic_lanes", 3, IR_READS | IR_WRITES) /* ATOMIC with a mask */              \

@@ -23,6 +23,7 @@ static uint8_t use_by(IrOp op)
     case IR_LOAD:
     case IR_LOOKUP:
     case IR_LOAD_LANES:
+    case IR_LOAD_TILE:
     case IR_GATHER:
         return IR_USE_LOAD;
     case IR_STORE:

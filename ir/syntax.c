@@ -35,6 +35,8 @@ IrImmediateKind ir_immediate_kind(IrOp op)
     case IR_RESULT:
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
+    case IR_LOAD_TILE:
+    case IR_STORE_TILE:
     case IR_LAUNCH:
     case IR_GROUP:
     case IR_SHARED_ARRAY:

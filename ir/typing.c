@@ -238,6 +238,15 @@ static bool check_records(const Subject *subject)
                IR_STORE_LANES_FIELDS + (unsigned)__builtin_popcount(records.fields);
 }
 
+static bool check_tile(const Subject *subject)
+{
+    IrTile tile = ir_unpack_tile(subject->value.immediate);
+    return subject->types[0] == IR_POINTER && subject->types[1] == IR_BOOL &&
+           subject->types[2] == IR_PRIVATE && subject->value.type == IR_VOID &&
+           tile.size_bytes <= sizeof(int64_t) && __builtin_popcount(tile.size_bytes) == 1 &&
+           __builtin_popcount(tile.count) == 1;
+}
+
 static bool check_iterate(const Subject *subject)
 {
     const IrModule *module = subject->function->module;
@@ -261,6 +270,9 @@ static bool check_lanes(const Subject *subject)
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
         return check_records(subject);
+    case IR_LOAD_TILE:
+    case IR_STORE_TILE:
+        return check_tile(subject);
     case IR_GATHER:
         return ir_is_pointer(types[0]) && types[1] == IR_BOOL && ir_is_number(value->type);
     case IR_CHECK_LANES:

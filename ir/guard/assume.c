@@ -29,8 +29,7 @@ static GuardRef dividend(GuardNodes *nodes, const IrValue *division, GuardRef re
                        rest);
 }
 
-/* What an operand must be, wrapped or not, for `ref` to be `result`; else the operand's own node.
- */
+/* What an operand must be, wrapped or not, for `ref` to be `result`; else its own node. */
 static GuardRef invert(const GuardFacts *facts, IrRef ref, uint32_t position, GuardRef result)
 {
     GuardNodes *nodes = facts->nodes;

@@ -56,8 +56,8 @@ static GuardRef operand_node(const GuardFacts *facts, IrRef ref, uint32_t positi
 static bool is_arithmetic(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
-    if (!(ir_op_info[value->op].flags & IR_PURE) || value->operand_count == 0 ||
-        value->op == IR_PHI || value->op == IR_LOOKUP || !guard_is_tracked(value->type))
+    if (!ir_op_has(value->op, IR_PURE) || value->operand_count == 0 || value->op == IR_PHI ||
+        value->op == IR_LOOKUP || !guard_is_tracked(value->type))
         return false;
     IrType first = ir_type_of(function, ir_operand(function, ref, 0));
     if (first == IR_POINTER)

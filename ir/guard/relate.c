@@ -106,9 +106,7 @@ GuardRef guard_relate(GuardFacts *facts, IrRef comparison, GuardRef node)
     IrRef left = ir_operand(function, comparison, 0);
     Proof proof = {facts, ir_operand(function, comparison, 1), PROOF_FUEL};
     /* A parameter is one number at launch, and intervals say all there is about that. */
-    if (ir_op_info[ir_value(function, proof.goal)->op].flags & IR_FLOATS &&
-        ir_value(function, proof.goal)->op != IR_ARGUMENT &&
-        ir_value(function, proof.goal)->op != IR_ITERATION)
+    if (ir_is_fixed(function, proof.goal))
         return node;
     GuardRef proved = prove(&proof, left, op == IR_SLT || op == IR_ULT, PROOF_DEPTH);
     if (op == IR_ULT || op == IR_ULE)

@@ -48,12 +48,6 @@ static void add_term(Sum *sum, IrRef ref, GuardRef factor)
         sum->terms[sum->count++] = (Term){ref, factor};
 }
 
-static bool is_one_number(const IrFunction *function, IrRef ref)
-{
-    IrOp op = ir_value(function, ref)->op;
-    return op == IR_CONSTANT || op == IR_PARAMETER;
-}
-
 static void expand(Sum *sum, IrRef ref, GuardRef factor, unsigned depth)
 {
     const IrFunction *function = sum->facts->function;
@@ -68,9 +62,9 @@ static void expand(Sum *sum, IrRef ref, GuardRef factor, unsigned depth)
         expand(sum, left, factor, depth - 1);
         expand(sum, right, op == IR_ADD ? factor : apply(sum, IR_SUB, GUARD_FALSE, factor),
                depth - 1);
-    } else if (op == IR_SHL || is_one_number(function, right)) {
+    } else if (op == IR_SHL || ir_is_fixed(function, right)) {
         expand(sum, left, apply(sum, op, factor, operand_node(sum, ref, 1)), depth - 1);
-    } else if (is_one_number(function, left)) {
+    } else if (ir_is_fixed(function, left)) {
         expand(sum, right, apply(sum, op, factor, operand_node(sum, ref, 0)), depth - 1);
     } else {
         add_term(sum, ref, factor);

@@ -262,7 +262,7 @@ GuardFacts guard_walk(GuardBuild *build, uint32_t function)
     Walk walk = {build, &build->nodes, &facts, facts.function, function};
     for (IrRef ref = 1; ref < facts.function->values.count; ref++) {
         const IrValue *value = ir_value(facts.function, ref);
-        if (ir_op_info[value->op].flags & IR_FLOATS)
+        if (ir_op_has(value->op, IR_FLOATS))
             guard_define(&facts, ref, floating_node(&walk, value));
     }
     walk_tree(&walk);

@@ -72,28 +72,32 @@ static bool are_relatives(Place left, Place right)
     return left.pointer == right.pointer && left.index == right.index && left.scale == right.scale;
 }
 
+bool simd_may_share_memory(const IrFunction *function, IrRef first, IrRef second, bool distinct)
+{
+    IrRef left = ir_operand(function, first, 0), right = ir_operand(function, second, 0);
+    if (ir_type_of(function, left) != ir_type_of(function, right))
+        return false;
+    uint32_t left_root = ir_root(function, left), right_root = ir_root(function, right);
+    return !distinct || left_root == IR_NO_ROOT || right_root == IR_NO_ROOT ||
+           left_root == right_root;
+}
+
 /* Within one iteration; between two, they would be a race. */
 static bool may_overlap(const IrFunction *function, IrRef first, IrRef second, bool distinct)
 {
     Place left = place_of(function, first), right = place_of(function, second);
     if (are_relatives(left, right))
         return left.offset < right.offset + right.size && right.offset < left.offset + left.size;
-    if (ir_type_of(function, left.pointer) != ir_type_of(function, right.pointer))
-        return false;
-    uint32_t left_root = ir_root(function, left.pointer);
-    uint32_t right_root = ir_root(function, right.pointer);
-    return !distinct || left_root == IR_NO_ROOT || right_root == IR_NO_ROOT ||
-           left_root == right_root;
+    return simd_may_share_memory(function, first, second, distinct);
 }
 
 /* A group's loads may touch all its fields, and its stores all wait for the last. */
 static bool ends_group(const SimdFacts *facts, IrRef first, IrRef ref, bool distinct)
 {
     const IrFunction *function = facts->graph->function;
-    unsigned flags = ir_op_info[ir_value(function, ref)->op].flags;
-    if (flags & IR_FAULTS)
+    if (ir_has(function, ref, IR_FAULTS))
         return true;
-    if (ir_value(function, first)->op == IR_LOAD || !(flags & (IR_READS | IR_WRITES)))
+    if (ir_value(function, first)->op == IR_LOAD || !ir_has(function, ref, IR_READS | IR_WRITES))
         return false;
     if (!is_access(function, ref))
         return true;
@@ -155,6 +159,74 @@ static void number_fields(SimdFacts *facts, IrRef first)
         accesses[member].records.fields = fields;
 }
 
+unsigned simd_tile_fields(unsigned fields)
+{
+    unsigned count = 1;
+    while (fields >> count)
+        count *= 2;
+    return count;
+}
+
+/* Of the first access's group, which so far covers the offsets from `*lowest` to `*highest`. */
+static bool joins_tile(const SimdFacts *facts, IrRef first, IrRef ref, int64_t *lowest,
+                       int64_t *highest)
+{
+    const IrFunction *function = facts->graph->function;
+    if (ir_value(function, ref)->op != ir_value(function, first)->op || facts->accesses[ref].first)
+        return false;
+    Place left = place_of(function, first), right = place_of(function, ref);
+    int64_t low = right.offset < *lowest ? right.offset : *lowest;
+    int64_t high = right.offset > *highest ? right.offset : *highest;
+    if (!are_relatives(left, right) || left.size != right.size || left.offset == right.offset ||
+        (left.offset - right.offset) % left.size || high - low >= SIMD_TILE_BYTES ||
+        high - low >= IR_RECORD_FIELD_LIMIT * left.size)
+        return false;
+    *lowest = low;
+    *highest = high;
+    return true;
+}
+
+/* A tile's loads all run where the first is. */
+static bool ends_tile(const SimdFacts *facts, IrRef first, IrRef ref, bool distinct)
+{
+    const IrFunction *function = facts->graph->function;
+    return ends_group(facts, first, ref, distinct) ||
+           (ir_value(function, first)->op == IR_LOAD && ir_has(function, ref, IR_WRITES) &&
+            simd_may_share_memory(function, first, ref, distinct));
+}
+
+/* Stores must leave no gap in their tile. */
+static bool suits_tile(const SimdFacts *facts, IrRef first)
+{
+    unsigned fields = facts->accesses[first].records.fields;
+    return fields != 1 && (ir_value(facts->graph->function, first)->op == IR_LOAD ||
+                           fields + 1 == 1U << simd_tile_fields(fields));
+}
+
+static void gather_tile(SimdFacts *facts, IrRef first, bool distinct)
+{
+    const IrFunction *function = facts->graph->function;
+    SimdAccess *accesses = facts->accesses;
+    int64_t lowest = place_of(function, first).offset, highest = lowest;
+    IrRef last = first, ref = ir_value(function, first)->next;
+    for (int steps = 0; ref && steps < SEARCH_LIMIT && !ends_tile(facts, first, ref, distinct);
+         steps++, ref = ir_value(function, ref)->next)
+        if (joins_tile(facts, first, ref, &lowest, &highest)) {
+            accesses[ref] = (SimdAccess){SIMD_FIELD, .first = first};
+            last = accesses[last].next = ref;
+        }
+    number_fields(facts, first);
+    if (suits_tile(facts, first)) {
+        accesses[first].pattern = SIMD_FIELD;
+        facts->tile_count++;
+        return;
+    }
+    for (IrRef member = first, next; member; member = next) {
+        next = accesses[member].next;
+        accesses[member] = (SimdAccess){.first = member};
+    }
+}
+
 /* In interleaved slots, or in a tally. */
 static bool is_private_cell(const SimdFacts *facts, IrRef pointer)
 {
@@ -174,8 +246,12 @@ static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
     int64_t stride = shape.stride / size_bytes;
     access->first = ref;
     if (shape.kind == SIMD_VARYING || shape.stride % size_bytes || stride < -1 ||
-        stride > IR_RECORD_FIELD_LIMIT)
+        stride > IR_RECORD_FIELD_LIMIT) {
+        if (facts->tile_count < SIMD_TILE_LIMIT &&
+            ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
+            gather_tile(facts, ref, distinct);
         return;
+    }
 
     if (stride == 0) {
         if (ir_value(function, ref)->op == IR_LOAD ||
@@ -205,7 +281,7 @@ static bool fills_lines(const SimdFacts *facts, IrRef store)
 }
 
 /* An output may bypass the cache if one group of stores is all that touches it. */
-static void find_streams(SimdFacts *facts)
+void simd_find_streams(SimdFacts *facts)
 {
     const IrFunction *function = facts->graph->function;
     const uint8_t *uses = ir_parameter_uses(function->module, facts->arena);
@@ -234,6 +310,4 @@ void simd_plan_accesses(SimdFacts *facts, bool distinct)
             if (is_access(graph->function, ref) && !facts->accesses[ref].first)
                 plan_access(facts, ref, distinct);
         }
-    if (distinct)
-        find_streams(facts);
 }

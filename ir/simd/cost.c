@@ -1,12 +1,13 @@
 /* Whether lanes pay, and how many. The unit is one simple scalar instruction, of which a core runs
  * about three in a cycle. The figures are rough: they need only tell a gain from a loss. */
-#include "ir/build.h"
-#include "ir/simd/facts.h"
+#include "ir/simd/rows.h"
 
 enum {
     VECTOR_OPERATION = 2, /* for each register */
     GATHERED_LANE = 4,
-    STREAMED_LANE = 7, /* gathered in a loop: each lane is a stream, and they fight for the cache */
+    LOOP_GATHERED_LANE = 7, /* the lanes go their own ways, and fight for the cache */
+    TILED_LANE = 3,         /* finding its piece of a tile, and loading it */
+    TILED_REGISTER = 8,     /* shuffling it into place */
     SCATTERED_LANE = 8,
     LANE_BY_LANE = 6, /* taking one lane out of a vector and putting one back */
     SCALAR_LIBRARY_CALL = 50,
@@ -23,8 +24,15 @@ enum {
 enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 200, LOOPING_OPERATION_LIMIT = 480 };
 enum { TEMPORARY_REGISTERS = 3 };
 
+/* Too many rows a power of two apart push each other out of the cache. That matters unless each
+ * walk feeds this many operations. */
+enum { LIGHT_OPERATION_LIMIT = 20 };
+
 /* Of the lanes under a mask, the share that is taken to be active. */
 #define ACTIVE_SHARE 0.6
+
+/* Of a scalar loop's time, what is left once LLVM has vectorised it. */
+#define VECTORISED_SHARE 0.15
 
 static bool calls_library(const IrValue *value)
 {
@@ -78,7 +86,7 @@ static double registers_of(IrType type)
     return ir_type_info[type].size_bytes > sizeof(int32_t) ? 2 : 1;
 }
 
-static bool makes_streams(const SimdFacts *facts, IrRef ref)
+static bool scatters_in_loop(const SimdFacts *facts, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     return facts->accesses[ref].first && facts->accesses[ref].pattern == SIMD_SCATTERED &&
@@ -97,9 +105,14 @@ static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
 
     if (access->pattern == SIMD_ONE_PLACE)
         return 1;
+    if (access->pattern == SIMD_FIELD)
+        return TILED_REGISTER * registers_of(type) + (access->first == ref) * lanes * TILED_LANE;
+    if (access->pattern == SIMD_WALK)
+        return (TILED_REGISTER + lanes * TILED_LANE * sizeof(int32_t) / SIMD_TILE_BYTES) *
+               registers_of(type);
     if (access->pattern == SIMD_SCATTERED) {
         bool in_hardware = is_word && (loads ? machine->has_gather : machine->has_scatter);
-        double gathered = makes_streams(facts, ref) ? STREAMED_LANE : GATHERED_LANE;
+        double gathered = scatters_in_loop(facts, ref) ? LOOP_GATHERED_LANE : GATHERED_LANE;
         return lanes * (!in_hardware ? 2 + LANE_BY_LANE : loads ? gathered : SCATTERED_LANE);
     }
     if (!access->is_private && !simd_can_mask(machine, type) &&
@@ -143,8 +156,8 @@ static double vector_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
         return simd_branch_diverges(facts, value->block) ? MASKED_BRANCH : 1;
     if (facts->shapes[ref].kind == SIMD_VARYING)
         return varying_cost(facts, machine, ref);
-    if (facts->shapes[ref].kind ==
-        SIMD_LIKELY) /* its test, and its lanes, which are not always put off */
+    /* Its test, and its lanes, which LLVM cannot always leave to the rare case. */
+    if (facts->shapes[ref].kind == SIMD_LIKELY)
         return 2 * scalar_cost(function, ref) + varying_cost(facts, machine, ref) / 2;
     return scalar_cost(function, ref);
 }
@@ -172,21 +185,67 @@ static bool leaves_loop(const SimdGraph *graph, IrBlockRef block)
            !simd_loop_holds(graph, graph->loop_of[block], successors[1]);
 }
 
+/* A counter, or a total to which each round contributes in any order. */
+static bool is_integer_total(const IrFunction *function, IrRef phi)
+{
+    IrRef next = ir_operand(function, phi, 1);
+    IrOp op = ir_value(function, next)->op;
+    bool regroups = op == IR_ADD || op == IR_SUB || op == IR_SELECT ||
+                    (op >= IR_AND && op <= IR_XOR) || (op >= IR_SMIN && op <= IR_UMAX);
+    for (uint32_t position = 0; regroups && position < ir_value(function, next)->operand_count;
+         position++)
+        if (ir_operand(function, next, position) == phi)
+            return !ir_is_float(ir_type_of(function, phi));
+    return false;
+}
+
+/* Whether LLVM would put the rounds of this loop in lanes, were the iterations scalar. */
+static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
+{
+    const SimdGraph *graph = facts->graph;
+    const IrFunction *function = graph->function;
+    const SimdLoop *loop = &graph->loops.items[number];
+    bool walks = false;
+    SIMD_EACH_LOOP_VALUE (graph, number, ref) {
+        const IrValue *value = ir_value(function, ref);
+        if (graph->loop_of[value->block] != number || value->op == IR_CHECK ||
+            scatters_in_loop(facts, ref) ||
+            (value->op == IR_PHI && value->block == loop->header &&
+             !is_integer_total(function, ref)))
+            return false;
+        walks |= facts->accesses[ref].pattern == SIMD_WALK;
+    }
+    return walks && loop->exits.count == 1 && simd_loop_test(graph, number);
+}
+
+/* By loop: the share of its scalar cost that LLVM leaves. */
+static double *find_scalar_shares(const SimdFacts *facts)
+{
+    double *shares = ARENA_NEW(facts->arena, double, facts->graph->loops.count);
+    for (uint32_t loop = 0; loop < facts->graph->loops.count; loop++)
+        shares[loop] = loop && vectorises_alone(facts, loop) ? VECTORISED_SHARE : 1;
+    return shares;
+}
+
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
     const double *activity = find_activity(facts);
+    const double *shares = find_scalar_shares(facts);
     double scalar = 1, vector = 1;
     for (uint32_t position = 0; position < graph->count; position++) {
         IrBlockRef block = graph->order[position];
         double rounds = 1;
         for (uint32_t depth = graph->loops.items[graph->loop_of[block]].depth; depth; depth--)
             rounds *= ROUNDS_OF_A_LOOP;
+        double scalar_rounds = rounds * activity[block] * shares[graph->loop_of[block]];
         if (simd_branch_diverges(facts, block) && !leaves_loop(graph, block))
-            scalar += rounds * activity[block] * UNPREDICTABLE_BRANCH;
+            scalar += scalar_rounds * UNPREDICTABLE_BRANCH;
         IR_EACH_VALUE (graph->function, block, ref) {
-            scalar += rounds * activity[block] * scalar_cost(graph->function, ref);
-            vector += rounds * vector_cost(facts, machine, ref);
+            scalar += scalar_rounds * scalar_cost(graph->function, ref);
+            /* Atomics go lane by lane, through the active ones alone. */
+            double share = ir_value(graph->function, ref)->op == IR_ATOMIC ? activity[block] : 1;
+            vector += rounds * share * vector_cost(facts, machine, ref);
         }
     }
     return vector / (scalar * simd_native_lanes(machine));
@@ -200,19 +259,18 @@ static double loop_pressure(const SimdFacts *facts, uint32_t number)
     const SimdLoop *loop = &graph->loops.items[number];
     bool *counted = ARENA_NEW(facts->arena, bool, function->values.count);
     double registers = 0;
-    for (uint32_t at = graph->position[loop->header]; at <= graph->position[loop->latch]; at++)
-        IR_EACH_VALUE (function, graph->order[at], ref) {
-            for (uint32_t index = 0; index < ir_value(function, ref)->operand_count; index++) {
-                IrRef operand = ir_operand(function, ref, index);
-                const IrValue *value = ir_value(function, operand);
-                if (facts->shapes[operand].kind != SIMD_VARYING || counted[operand] ||
-                    (simd_loop_holds(graph, number, value->block) &&
-                     (value->op != IR_PHI || value->block != loop->header)))
-                    continue;
-                counted[operand] = true;
-                registers += registers_of(value->type);
-            }
+    SIMD_EACH_LOOP_VALUE (graph, number, ref) {
+        for (uint32_t index = 0; index < ir_value(function, ref)->operand_count; index++) {
+            IrRef operand = ir_operand(function, ref, index);
+            const IrValue *value = ir_value(function, operand);
+            if (facts->shapes[operand].kind != SIMD_VARYING || counted[operand] ||
+                (simd_loop_holds(graph, number, value->block) &&
+                 (value->op != IR_PHI || value->block != loop->header)))
+                continue;
+            counted[operand] = true;
+            registers += registers_of(value->type);
         }
+    }
     return registers;
 }
 
@@ -230,10 +288,10 @@ static double count_vector_operations(const SimdFacts *facts)
     return count;
 }
 
-static bool has_streams(const SimdFacts *facts)
+static bool any_scatters_in_loop(const SimdFacts *facts)
 {
     for (IrRef ref = 1; ref < facts->graph->function->values.count; ref++)
-        if (makes_streams(facts, ref))
+        if (scatters_in_loop(facts, ref))
             return true;
     return false;
 }
@@ -244,11 +302,7 @@ bool simd_cost_is_doubtful(const SimdFacts *facts)
     for (uint32_t loop = 1; loop < graph->loops.count; loop++)
         if (facts->divergent[loop])
             return true;
-    for (IrRef ref = 1; ref < graph->function->values.count; ref++)
-        if (ir_value(graph->function, ref)->block && simd_cuts_rows(facts, ref) &&
-            divides_by_variable(graph->function, ref))
-            return true;
-    return false;
+    return facts->walks.count > 0;
 }
 
 /* One vector's chain of dependent operations leaves most of a core idle, so several run at once,
@@ -256,7 +310,11 @@ bool simd_cost_is_doubtful(const SimdFacts *facts)
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
-    uint32_t factor = has_streams(facts) ? 1 : INTERLEAVE_LIMIT;
+    if (facts->walks.count && !any_scatters_in_loop(facts) &&
+        simd_native_lanes(machine) > SIMD_CACHE_WAYS &&
+        count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->walks.count)
+        return SIMD_CACHE_WAYS;
+    uint32_t factor = facts->tile_count || any_scatters_in_loop(facts) ? 1 : INTERLEAVE_LIMIT;
     for (uint32_t loop = 1; loop < graph->loops.count; loop++) {
         double registers = loop_pressure(facts, loop) + TEMPORARY_REGISTERS;
         while (factor > 1 && (factor * registers > machine->vector_registers ||

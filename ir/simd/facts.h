@@ -3,6 +3,7 @@
 #ifndef CILGPU_IR_SIMD_FACTS_H
 #define CILGPU_IR_SIMD_FACTS_H
 
+#include "ir/build.h"
 #include "ir/lanes.h"
 #include "ir/simd/graph.h"
 #include "ir/simd/simd.h"
@@ -19,7 +20,28 @@ typedef struct SimdShape {
     int64_t stride; /* of a pointer, in bytes */
 } SimdShape;
 
-typedef enum SimdPattern { SIMD_SCATTERED, SIMD_ONE_PLACE, SIMD_RECORDS } SimdPattern;
+/* How the operations of rows.h are kept regular. */
+typedef enum SimdRows {
+    SIMD_ROWS_TESTED, /* they are LIKELY */
+    SIMD_ROWS_CUT,    /* no step crosses the end of a row, so they are EXACT */
+    SIMD_ROWS_SHORT   /* the same for rows of a constant length; the others are VARYING */
+} SimdRows;
+
+typedef enum SimdPattern {
+    SIMD_SCATTERED,
+    SIMD_ONE_PLACE,
+    SIMD_RECORDS,
+    /* Scattered, but through a tile: */
+    SIMD_FIELD, /* one of a group that lie close together in each lane */
+    SIMD_WALK   /* each round of its loop takes each lane's next element */
+} SimdPattern;
+
+/* No system has smaller pages. A core's nearest cache holds this many lines that lie a page apart.
+ */
+enum { SIMD_PAGE_BYTES = 4096, SIMD_CACHE_WAYS = 8 };
+
+/* The bytes of each lane in a tile, at most; and the tiles of a kernel, as each is much code. */
+enum { SIMD_TILE_BYTES = 32, SIMD_TILE_LIMIT = 8 };
 
 /* A load or a store. If its pointer is LIKELY, this is how it runs when the test passes. */
 typedef struct SimdAccess {
@@ -33,11 +55,15 @@ typedef struct SimdAccess {
 typedef struct SimdFacts {
     const SimdGraph *graph;
     Arena *arena;
-    bool by_rows;     /* no step crosses a multiple of a divisor: `i / n` is uniform */
+    SimdRows rows;
+    uint32_t shortest_row; /* a partial step declines shorter ones, if their length is unknown */
+    uint32_t tile_count;
+    IrRefList walks;
     uint32_t granule; /* private memory interleaves the lanes in pieces of this size, if not 0 */
     /* By value: */
     SimdShape *shapes;
-    bool *early; /* EXACT, and computable before the iteration starts */
+    bool *early;      /* EXACT, and computable before the iteration starts */
+    bool *addressing; /* some address is computed from it */
     SimdAccess *accesses;
     /* By block: */
     bool *joins;    /* lanes may arrive by different edges */
@@ -47,14 +73,11 @@ typedef struct SimdFacts {
 } SimdFacts;
 
 /* shapes.c */
-SimdFacts simd_analyse(const SimdGraph *graph, bool by_rows, Arena *arena);
+SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena);
 
-/* As `block` sees it: after a divergent loop, each lane has the value of its own last round. */
-SimdShape simd_shape_at(const SimdFacts *facts, IrRef ref, IrBlockRef block);
+/* As its user sees it: after a divergent loop, each lane has the value of its own last round. */
 SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t position);
-
-/* A quotient or remainder, by division or by bits, that steps are cut short to keep regular. */
-bool simd_cuts_rows(const SimdFacts *facts, IrRef ref);
+bool simd_has_early_operands(const SimdFacts *facts, IrRef ref);
 
 /* The room for a slot of this size in each lane. */
 int64_t simd_slot_bytes(int64_t size_bytes);
@@ -64,14 +87,15 @@ static inline bool simd_is_uniform(SimdShape shape)
     return shape.kind == SIMD_EXACT && shape.stride == 0;
 }
 
-static inline bool simd_is_division(IrOp op)
+/* A constant of the type of `like`. */
+static inline IrRef simd_constant_like(IrBuilder *builder, IrRef like, int64_t bits)
 {
-    return op == IR_SDIV || op == IR_UDIV || op == IR_SREM || op == IR_UREM;
+    return ir_constant(builder->function, ir_type_of(builder->function, like), bits);
 }
 
-static inline bool simd_is_row_operation(IrOp op)
+static inline IrRef simd_with_constant(IrBuilder *builder, IrOp op, IrRef left, int64_t right)
 {
-    return simd_is_division(op) || op == IR_AND || op == IR_LSHR || op == IR_ASHR;
+    return ir_binary(builder, op, left, simd_constant_like(builder, left, right));
 }
 
 /* divergence.c: from the shapes of the branches. True if it found a new join or divergent loop. */
@@ -86,10 +110,23 @@ IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block);
 
 /* access.c */
 void simd_plan_accesses(SimdFacts *facts, bool distinct);
+
+/* For a kernel whose parameters are distinct and that has a full step, as only that streams. */
+void simd_find_streams(SimdFacts *facts);
 IrType simd_accessed_type(const IrFunction *function, IrRef access);
+
+/* The vectors in the tile for a set of fields: a power of two. */
+unsigned simd_tile_fields(unsigned fields);
+
+/* Of two operations whose first operand is a pointer, wherever those point. */
+bool simd_may_share_memory(const IrFunction *function, IrRef first, IrRef second, bool distinct);
 
 /* Whether the machine can load and store such fields under a mask. */
 bool simd_can_mask(const IrSimdMachine *machine, IrType type);
+
+/* rounds.c. Under a mask, a load that a loop's test repeats would hold up each round. */
+void simd_hoist_loop_tests(SimdGraph *graph, bool distinct);
+void simd_find_walks(SimdFacts *facts, bool distinct);
 
 /* cost.c: the time in lanes as a fraction of the scalar time, and the lanes for a full step. */
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine);

@@ -9,6 +9,15 @@ bool simd_loop_holds(const SimdGraph *graph, uint32_t loop, IrBlockRef block)
                      graph->position[block] <= graph->position[outer->latch]);
 }
 
+IrRef simd_loop_test(const SimdGraph *graph, uint32_t loop)
+{
+    const IrBlock *header = ir_block(graph->function, graph->loops.items[loop].header);
+    if (header->successor_count != 2 || simd_loop_holds(graph, loop, header->successors[1]))
+        return IR_NONE;
+    IrRef test = ir_operand(graph->function, header->last, 0);
+    return ir_value(graph->function, test)->op == IR_SLT ? test : IR_NONE;
+}
+
 /* A fault in any lane ends the call, so it is a check like any other and no way out. */
 static void fault_to_check(IrFunction *function, IrRef fault)
 {

@@ -20,8 +20,8 @@ typedef struct SimdGraph {
     IrFunction *function;
     IrCfg cfg;
     uint32_t count;
-    IrBlockRef
-        *order; /* topological but for back edges; a loop runs from its header to its latch */
+    /* Topological but for back edges. A loop runs from its header to its latch. */
+    IrBlockRef *order;
     uint32_t *position;   /* by block */
     uint32_t *loop_of;    /* by block: the innermost */
     LIST(SimdLoop) loops; /* number 0 stands for the whole function; outer ones come first */
@@ -31,5 +31,14 @@ typedef struct SimdGraph {
 bool simd_build_graph(IrFunction *function, Arena *arena, SimdGraph *graph);
 
 bool simd_loop_holds(const SimdGraph *graph, uint32_t loop, IrBlockRef block);
+
+/* The `counter < limit` with which each round starts, if failing it leaves the loop; or none. */
+IrRef simd_loop_test(const SimdGraph *graph, uint32_t loop);
+
+/* Those of inner loops too. */
+#define SIMD_EACH_LOOP_VALUE(graph, loop, ref)                                        \
+    for (uint32_t ref##_at = (graph)->position[(graph)->loops.items[loop].header];    \
+         ref##_at <= (graph)->position[(graph)->loops.items[loop].latch]; ref##_at++) \
+        IR_EACH_VALUE ((graph)->function, (graph)->order[ref##_at], ref)
 
 #endif

@@ -1,11 +1,18 @@
 /* The passes in order, and the choice between lanes and scalar code. */
 #include "ir/passes.h"
+#include "ir/simd/rows.h"
 #include "ir/simd/step.h"
 
-/* Lanes must promise this fraction of the scalar time, and rows this fraction of that, since rows
- * may turn out short. */
+/* Lanes must promise this fraction of the scalar time, and cutting steps to rows this fraction of
+ * that, since a row's last step is seldom full. */
 #define WORTHWHILE_COST 0.8
 #define WORTHWHILE_ROW_COST 0.9
+
+/* Lanes for short rows are masked, and add more to the time of compiling than scalar code does. */
+#define WORTHWHILE_FALLBACK_COST 0.6
+
+/* Finding where a row ends takes about as long as this many of its iterations. */
+enum { ROW_OVERHEAD = 2 };
 
 /* Between these fractions, only a measurement can tell. */
 #define SURE_GAIN 0.2
@@ -26,7 +33,9 @@ typedef struct Schedule {
     SimdGraph graph;
     SimdFacts facts;
     double cost;
-    uint32_t lanes; /* of a full step */
+    uint32_t lanes;        /* of a full step */
+    SimdFacts short_facts; /* for rows that prove short, unless scalar code is better for those */
+    bool has_short_facts;
 } Schedule;
 
 static uint32_t add_function(IrModule *module, IrFunction *function)
@@ -36,9 +45,9 @@ static uint32_t add_function(IrModule *module, IrFunction *function)
 }
 
 /* The range takes the kernel's place as function 0. */
-static void finish(IrModule *module, uint32_t full, uint32_t partial, const SimdTallies *tallies)
+static void finish(IrModule *module, SimdSteps steps, const SimdTallies *tallies)
 {
-    IrFunction *range = simd_build_range(module, full, partial, tallies);
+    IrFunction *range = simd_build_range(module, steps, tallies);
     module->functions.items[0] = range;
     module->functions.count--;
 }
@@ -54,13 +63,10 @@ static SimdTallies begin_step(Schedule *schedule)
     return simd_find_tallies(kernel, &schedule->arena);
 }
 
-static bool build_scalar(void *state)
+/* The kernel itself becomes the step. */
+static uint32_t add_scalar_step(IrModule *module)
 {
-    Schedule *schedule = state;
-    IrModule *module = schedule->module;
     IrFunction *kernel = module->functions.items[0];
-    SimdTallies tallies = begin_step(schedule);
-
     kernel->lanes = 1;
     LIST_PUSH(&module->arena, kernel->results, IR_I32);
     IrRef one = ir_constant(kernel, IR_I32, 1);
@@ -71,7 +77,14 @@ static bool build_scalar(void *state)
         ir_remove(kernel, last);
         ir_emit(&(IrBuilder){kernel, block}, IR_RETURN, IR_VOID, 0, 1, &one);
     }
-    finish(module, 0, add_function(module, kernel), &tallies);
+    return add_function(module, kernel);
+}
+
+static bool build_scalar(void *state)
+{
+    Schedule *schedule = state;
+    SimdTallies tallies = begin_step(schedule);
+    finish(schedule->module, (SimdSteps){.partial = add_scalar_step(schedule->module)}, &tallies);
     return schedule->built = true;
 }
 
@@ -107,9 +120,10 @@ static bool may_wait(const SimdGraph *graph)
     return false;
 }
 
-static uint32_t fit_slots(const IrFunction *kernel, uint32_t lanes)
+static uint32_t fit_slots(const Schedule *schedule, uint32_t lanes)
 {
-    int64_t size_bytes = 0;
+    const IrFunction *kernel = schedule->graph.function;
+    int64_t size_bytes = (int64_t)schedule->facts.tile_count * SIMD_TILE_BYTES;
     IR_EACH_VALUE (kernel, IR_ENTRY_BLOCK, ref) {
         if (ir_value(kernel, ref)->op == IR_SLOT)
             size_bytes += simd_slot_bytes(ir_value(kernel, ref)->immediate);
@@ -119,14 +133,37 @@ static uint32_t fit_slots(const IrFunction *kernel, uint32_t lanes)
     return lanes;
 }
 
-static double examine(Schedule *schedule, bool by_rows, SimdFacts *facts)
+static double examine(Schedule *schedule, SimdRows rows, SimdFacts *facts)
 {
-    *facts = simd_analyse(&schedule->graph, by_rows, &schedule->arena);
+    *facts = simd_analyse(&schedule->graph, rows, &schedule->arena);
     simd_plan_accesses(facts, schedule->options->distinct);
+    simd_find_walks(facts, schedule->options->distinct);
     return simd_relative_cost(facts, &schedule->options->machine);
 }
 
-/* False if lanes cannot run the kernel. Either way the module is no longer fit for scalar code. */
+static bool has_unknown_rows(const SimdFacts *facts)
+{
+    for (IrRef ref = 1; ref < facts->graph->function->values.count; ref++)
+        if (simd_cuts_unknown_rows(facts, ref))
+            return true;
+    return false;
+}
+
+/* A step costs the same however few lanes its row has, so below some length other code is better.
+ * That must give the same bits. */
+static void plan_short_rows(Schedule *schedule)
+{
+    double cost = examine(schedule, SIMD_ROWS_SHORT, &schedule->short_facts);
+    schedule->has_short_facts =
+        cost < WORTHWHILE_FALLBACK_COST || ir_simd_approximates(schedule->graph.function, false);
+    uint32_t native = simd_native_lanes(&schedule->options->machine);
+    double length =
+        (native * schedule->cost + ROW_OVERHEAD) / (schedule->has_short_facts ? cost : 1);
+    uint32_t most = native < schedule->lanes ? native : schedule->lanes;
+    schedule->facts.shortest_row = length < most ? (uint32_t)length + 1 : most;
+}
+
+/* False if lanes cannot run the kernel. Either way the module is no longer fit for build_scalar. */
 static bool plan_lanes(Schedule *schedule)
 {
     const IrSimdOptions *options = schedule->options;
@@ -138,23 +175,33 @@ static bool plan_lanes(Schedule *schedule)
     if (!simd_build_graph(kernel, &schedule->arena, &schedule->graph) || may_wait(&schedule->graph))
         return false;
 
+    simd_hoist_loop_tests(&schedule->graph, options->distinct);
     SimdFacts row_facts;
-    double row_cost = examine(schedule, true, &row_facts);
-    schedule->cost = examine(schedule, false, &schedule->facts);
+    double row_cost = examine(schedule, SIMD_ROWS_CUT, &row_facts);
+    schedule->cost = examine(schedule, SIMD_ROWS_TESTED, &schedule->facts);
     if (row_cost < WORTHWHILE_ROW_COST * schedule->cost) {
         schedule->facts = row_facts;
         schedule->cost = row_cost;
     }
     schedule->lanes =
-        fit_slots(kernel, options->lanes ? options->lanes
-                                         : simd_best_lanes(&schedule->facts, &options->machine));
+        fit_slots(schedule, options->lanes ? options->lanes
+                                           : simd_best_lanes(&schedule->facts, &options->machine));
     return schedule->lanes >= FEWEST_LANES;
 }
 
-static uint32_t add_step(Schedule *schedule, uint32_t lanes, bool full)
+static uint32_t add_step(Schedule *schedule, const SimdFacts *facts, uint32_t lanes, bool full)
 {
-    ir_simplify(simd_widen(&schedule->facts, &schedule->options->machine, lanes, full));
+    ir_simplify(simd_widen(facts, &schedule->options->machine, lanes, full));
     return schedule->module->functions.count - 1;
+}
+
+/* Where masks are cheap, a second copy of a long kernel would only take time to compile. */
+static bool needs_full_step(const Schedule *schedule)
+{
+    const IrSimdMachine *machine = &schedule->options->machine;
+    bool is_long =
+        schedule->graph.function->values.count >= LONG_KERNEL_VALUES || schedule->facts.walks.count;
+    return schedule->lanes > simd_native_lanes(machine) || !machine->has_masks || !is_long;
 }
 
 /* Leaves `built` false if scalar code is needed, or better. */
@@ -164,14 +211,20 @@ static bool build_vector(void *state)
     if (!plan_lanes(schedule) || (!schedule->options->lanes && schedule->cost >= WORTHWHILE_COST))
         return true;
 
-    /* Where masks are cheap, a second copy of a long kernel would only take time to compile. */
-    const IrSimdMachine *machine = &schedule->options->machine;
-    uint32_t lanes = schedule->lanes, native = simd_native_lanes(machine);
-    bool needs_full = lanes != native || !machine->has_masks ||
-                      schedule->graph.function->values.count < LONG_KERNEL_VALUES;
-    uint32_t full = needs_full ? add_step(schedule, lanes, true) : 0;
-    uint32_t partial = add_step(schedule, lanes < native ? lanes : native, false);
-    finish(schedule->module, full, partial, &schedule->tallies);
+    uint32_t lanes = schedule->lanes, native = simd_native_lanes(&schedule->options->machine);
+    bool needs_full = needs_full_step(schedule);
+    if (needs_full && schedule->options->distinct)
+        simd_find_streams(&schedule->facts);
+    if (has_unknown_rows(&schedule->facts))
+        plan_short_rows(schedule);
+    uint32_t partial_lanes = lanes < native ? lanes : native;
+    SimdSteps steps = {.full = needs_full ? add_step(schedule, &schedule->facts, lanes, true) : 0};
+    steps.partial = add_step(schedule, &schedule->facts, partial_lanes, false);
+    if (schedule->facts.shortest_row)
+        steps.fallback = schedule->has_short_facts
+                             ? add_step(schedule, &schedule->short_facts, partial_lanes, false)
+                             : add_scalar_step(schedule->module);
+    finish(schedule->module, steps, &schedule->tallies);
     return schedule->built = true;
 }
 

@@ -1,25 +1,15 @@
 /* How each value differs from lane to lane. It starts from the hope that every loop variable is
  * regular, and repeats until no shape gets worse. */
-#include "ir/build.h"
-#include "ir/simd/facts.h"
+#include "ir/simd/rows.h"
 
 /* Up to this stride, all lanes together span a sliver of an i32, so they wrap at most once. */
 enum { SMALL_STRIDE = 64 };
-
-/* A constant divisor below this gives rows too short to fill a vector. */
-enum { SHORTEST_ROW_BITS = 5, SHORTEST_ROW = 1 << SHORTEST_ROW_BITS };
 
 static const SimdShape varying = {SIMD_VARYING};
 
 int64_t simd_slot_bytes(int64_t size_bytes)
 {
     return (size_bytes + 15) / 16 * 16;
-}
-
-SimdShape simd_shape_at(const SimdFacts *facts, IrRef ref, IrBlockRef block)
-{
-    IrBlockRef home = ir_value(facts->graph->function, ref)->block;
-    return home && simd_loop_left(facts, home, block) ? varying : facts->shapes[ref];
 }
 
 SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t position)
@@ -29,13 +19,9 @@ SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t positio
     IrBlockRef block = value->op == IR_PHI
                            ? ir_block(function, value->block)->predecessors.items[position]
                            : value->block;
-    return simd_shape_at(facts, ir_operand(function, ref, position), block);
-}
-
-static bool constant_operand(const IrFunction *function, IrRef ref, uint32_t position,
-                             int64_t *bits)
-{
-    return ir_is_constant(function, ir_operand(function, ref, position), bits);
+    IrRef operand = ir_operand(function, ref, position);
+    IrBlockRef home = ir_value(function, operand)->block;
+    return home && simd_loop_left(facts, home, block) ? varying : facts->shapes[operand];
 }
 
 static bool is_small(const IrFunction *function, IrRef ref, uint32_t position, int64_t stride)
@@ -46,18 +32,11 @@ static bool is_small(const IrFunction *function, IrRef ref, uint32_t position, i
 
 static SimdShape strided(SimdKind kind, IrType type, uint64_t stride)
 {
-    unsigned unused_bits = 64 - 8 * ir_type_info[type].size_bytes;
+    unsigned unused_bits = 64 - ir_width(type);
     return (SimdShape){kind, (int64_t)(stride << unused_bits) >> unused_bits};
 }
 
-static bool gives_long_rows(IrOp op, int64_t constant)
-{
-    if (op == IR_AND)
-        return constant >= SHORTEST_ROW - 1 && (constant & ((uint64_t)constant + 1)) == 0;
-    return constant >= (simd_is_division(op) ? SHORTEST_ROW : SHORTEST_ROW_BITS);
-}
-
-static bool has_early_operands(const SimdFacts *facts, IrRef ref)
+bool simd_has_early_operands(const SimdFacts *facts, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
@@ -66,35 +45,12 @@ static bool has_early_operands(const SimdFacts *facts, IrRef ref)
     return true;
 }
 
-bool simd_cuts_rows(const SimdFacts *facts, IrRef ref)
-{
-    return facts->early[ref] && simd_is_row_operation(ir_value(facts->graph->function, ref)->op) &&
-           simd_operand_shape(facts, ref, 0).stride != 0;
-}
-
-/* Within a row, the quotient of consecutive numbers is uniform and the remainder consecutive. */
-static SimdShape row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind,
-                           const SimdShape *operands)
-{
-    const IrFunction *function = facts->graph->function;
-    IrOp op = ir_value(function, ref)->op;
-    int64_t constant;
-    bool is_constant = constant_operand(function, ref, 1, &constant);
-    if (operands[0].stride != 1 || operands[1].stride != 0 || !is_small(function, ref, 0, 1) ||
-        (is_constant && !gives_long_rows(op, constant)))
-        return varying;
-
-    bool cuts =
-        facts->by_rows && has_early_operands(facts, ref) && (is_constant || simd_is_division(op));
-    return (SimdShape){cuts ? kind : SIMD_LIKELY, op == IR_SREM || op == IR_UREM || op == IR_AND};
-}
-
 static SimdShape product_shape(const IrFunction *function, IrRef ref, SimdKind kind,
                                const SimdShape *operands)
 {
     const IrValue *value = ir_value(function, ref);
     int64_t factor;
-    if (!constant_operand(function, ref, 1, &factor))
+    if (!ir_is_constant(function, ir_operand(function, ref, 1), &factor))
         return varying;
     uint64_t stride = operands[0].stride;
     return strided(kind, value->type,
@@ -175,7 +131,7 @@ static SimdShape strided_shape(const SimdFacts *facts, IrRef ref, SimdKind kind,
     case IR_ULE:
         return threshold_shape(function, ref, operands);
     default:
-        return simd_is_row_operation(value->op) ? row_shape(facts, ref, kind, operands) : varying;
+        return simd_is_row_operation(value->op) ? simd_row_shape(facts, ref, kind) : varying;
     }
 }
 
@@ -227,7 +183,7 @@ static SimdShape find_shape(const SimdFacts *facts, IrRef ref)
         return simd_is_uniform(simd_operand_shape(facts, ref, 0)) ? (SimdShape){SIMD_EXACT}
                                                                   : varying;
     default:
-        return ir_op_info[value->op].flags & IR_PURE ? pure_shape(facts, ref) : varying;
+        return ir_op_has(value->op, IR_PURE) ? pure_shape(facts, ref) : varying;
     }
 }
 
@@ -242,7 +198,7 @@ static bool update_shapes(SimdFacts *facts)
             progress |= shape.kind != known->kind || shape.stride != known->stride;
             *known = shape;
             facts->early[ref] = shape.kind == SIMD_EXACT && op != IR_PHI &&
-                                (ir_op_info[op].flags & IR_PURE) && has_early_operands(facts, ref);
+                                ir_op_has(op, IR_PURE) && simd_has_early_operands(facts, ref);
         }
     return progress;
 }
@@ -269,13 +225,31 @@ static uint32_t find_granule(const IrFunction *function)
     return granule && offsets % granule == 0 ? granule : 0;
 }
 
-SimdFacts simd_analyse(const SimdGraph *graph, bool by_rows, Arena *arena)
+/* Not round a loop, which would take repeating and only find values that are not early. */
+static bool *find_addressing(const SimdGraph *graph, Arena *arena)
+{
+    const IrFunction *function = graph->function;
+    bool *addressing = ARENA_NEW(arena, bool, function->values.count);
+    for (uint32_t position = graph->count; position-- > 0;)
+        for (IrRef ref = ir_block(function, graph->order[position])->last; ref;
+             ref = ir_value(function, ref)->previous) {
+            const IrValue *value = ir_value(function, ref);
+            if (!ir_op_has(value->op, IR_PURE) || !(addressing[ref] || ir_is_pointer(value->type)))
+                continue;
+            for (uint32_t index = 0; index < value->operand_count; index++)
+                addressing[ir_operand(function, ref, index)] = true;
+        }
+    return addressing;
+}
+
+SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena)
 {
     const IrFunction *function = graph->function;
     SimdFacts facts = {
         .graph = graph,
         .arena = arena,
-        .by_rows = by_rows,
+        .rows = rows,
+        .addressing = find_addressing(graph, arena),
         .granule = find_granule(function),
         .shapes = ARENA_NEW(arena, SimdShape, function->values.count),
         .early = ARENA_NEW(arena, bool, function->values.count),
@@ -285,7 +259,7 @@ SimdFacts simd_analyse(const SimdGraph *graph, bool by_rows, Arena *arena)
     };
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         IrOp op = ir_value(function, ref)->op;
-        facts.early[ref] = ir_op_info[op].flags & IR_FLOATS;
+        facts.early[ref] = ir_op_has(op, IR_FLOATS);
         if (facts.early[ref])
             facts.shapes[ref] = (SimdShape){SIMD_EXACT, op == IR_ITERATION || op == IR_LANE};
     }

@@ -12,8 +12,8 @@ enum { STEP_AVAILABLE, STEP_LAUNCH_COUNT, STEP_FIRST_TALLY };
 /* Its result is how many iterations it ran, or one of these. */
 enum { STEP_FAULTED = 0, STEP_DECLINED = -1 };
 
-/* A full step uses every lane, with no mask to start with, or declines. Any other runs at least
- * one iteration. */
+/* A full step uses every lane, with no mask to start with, or declines. A partial one runs at
+ * least one iteration, unless the facts have a shortest row. */
 IrFunction *simd_widen(const SimdFacts *facts, const IrSimdMachine *machine, uint32_t lanes,
                        bool full);
 
@@ -44,10 +44,27 @@ void simd_open_tallies(IrBuilder *builder, const SimdTallies *tallies, uint32_t 
                        IrRef *arguments);
 void simd_merge_tallies(IrBuilder *builder, const SimdTallies *tallies, const IrRef *arguments);
 
-/* Adds the function that ir_simd_schedule describes. It calls the steps with these numbers; `full`
- * is 0 if there is none. */
-IrFunction *simd_build_range(IrModule *module, uint32_t full, uint32_t partial,
-                             const SimdTallies *tallies);
+/* Elements this far apart are not fetched together by the cache. */
+enum { SIMD_FAR_BYTES = 256 };
+
+/* An access whose index has the term `iteration % width * pitch`. */
+typedef struct SimdColumns {
+    const IrFunction *kernel;
+    IrRef width, pitch; /* constants or parameters; none if there is no such access */
+    int64_t element_bytes;
+    bool is_light; /* the kernel does so little else that it can spare lanes */
+} SimdColumns;
+
+SimdColumns simd_find_columns(const IrFunction *kernel);
+
+/* The numbers of the steps' functions; 0 is none. */
+typedef struct SimdSteps {
+    uint32_t full, partial;
+    uint32_t fallback; /* runs the rest of the range once the partial step has declined */
+} SimdSteps;
+
+/* Adds the function that ir_simd_schedule describes. */
+IrFunction *simd_build_range(IrModule *module, SimdSteps steps, const SimdTallies *tallies);
 
 /* A loop whose body the caller builds between these two calls. Its counter is an i64 that goes from
  * 0 to `end`, a multiple of the stride. */
@@ -61,8 +78,5 @@ void simd_end_loop(IrBuilder *builder, SimdCountedLoop loop, int64_t stride);
 
 /* Gives a phi its operand for the edge that was added last. */
 void simd_feed_phi(IrFunction *function, IrRef phi, IrRef value);
-
-/* To the block of `phi`, which is its only one. */
-void simd_jump_to_phi(IrBuilder *builder, IrRef phi, IrRef value);
 
 #endif

@@ -256,6 +256,9 @@ static void copy_block(Flow *flow, BlockSet waiting)
     for (IrRef ref = block->first; ref != block->last; ref = ir_value(widener->source, ref)->next)
         simd_widen_value(widener, ref);
 
+    uint32_t next_loop = flow->graph->loop_of[block->successors[0]];
+    if (flow->graph->loops.items[next_loop].preheader == widener->block)
+        simd_start_walks(widener, next_loop);
     if (flow->graph->loops.items[flow->graph->loop_of[widener->block]].latch == widener->block)
         close_loop(flow, block->successors[0]);
     else if (block->successor_count == 0)

@@ -4,6 +4,7 @@
 #ifndef CILGPU_IR_SIMD_WIDEN_H
 #define CILGPU_IR_SIMD_WIDEN_H
 
+#include "ir/simd/rows.h"
 #include "ir/simd/step.h"
 
 typedef struct SimdVariable {
@@ -13,6 +14,12 @@ typedef struct SimdVariable {
 
 /* A value's variables are consecutive. EXACT has a base, VARYING lanes, and LIKELY all three. */
 enum { SIMD_LIKELY_BASE, SIMD_LIKELY_TEST, SIMD_LIKELY_LANES, SIMD_LIKELY_PARTS };
+
+typedef struct SimdTile {
+    IrRef memory; /* a slot of `count` vectors */
+    int64_t count;
+    IrRef taken; /* of a walk: a slot with the number of vectors that its rounds have used */
+} SimdTile;
 
 typedef struct SimdWidener {
     const SimdFacts *facts;
@@ -27,6 +34,7 @@ typedef struct SimdWidener {
     uint32_t *kept_variable; /* each lane's last value, for uses after a divergent loop */
     uint32_t *kept_loop;     /* the outermost such loop, or 0 */
     IrRef *early;            /* its base, where the start of the step computed it */
+    SimdTile *tiles;
     /* By block of the source: the lanes that wait for it, then those that ran it. */
     uint32_t *mask_variable;
 
@@ -59,15 +67,18 @@ IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer);
 /* widen_value.c: anything but a terminator. */
 void simd_widen_value(SimdWidener *widener, IrRef ref);
 
+IrRef simd_private_slot(SimdWidener *widener, uint32_t size_bytes);
+
 /* The base of a pure value from those of its operands; safe even where the value is not. */
 IrRef simd_compute_base(SimdWidener *widener, IrRef ref, IrRef *bases);
 
 /* widen_test.c: what makes a LIKELY value regular, given that its operands are. */
 IrRef simd_regularity_test(SimdWidener *widener, IrRef ref, const IrRef *bases);
 
-/* For a quotient or remainder: how many numbers after bases[0] are in the same row; unsigned. */
-IrRef simd_rest_of_row(IrBuilder *builder, IrOp op, const IrRef *bases);
-IrRef simd_safe_divisor(IrBuilder *builder, IrOp op, const IrRef *bases);
+/* widen_tile.c: the accesses of each pattern, and what comes before each entry to a loop. */
+IrRef simd_widen_field(SimdWidener *widener, IrRef ref);
+IrRef simd_widen_walk(SimdWidener *widener, IrRef access);
+void simd_start_walks(SimdWidener *widener, uint32_t loop);
 
 /* widen_memory.c: the result, if any. */
 IrRef simd_widen_access(SimdWidener *widener, IrRef ref);
@@ -77,10 +88,11 @@ void simd_widen_check(SimdWidener *widener, IrRef ref);
 /* The address of lane 0's record, from that of the first access of the group. */
 IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointer);
 
-/* A constant of the type of `like`. */
-static inline IrRef simd_constant_like(IrBuilder *builder, IrRef like, int64_t bits)
-{
-    return ir_constant(builder->function, ir_type_of(builder->function, like), bits);
-}
+/* A whole vector in private memory, whatever the mask. */
+IrRef simd_load_cells(SimdWidener *widener, IrRef pointer, IrType type);
+void simd_store_cells(SimdWidener *widener, IrRef pointer, IrRef lanes);
+
+/* Starts the block for when `test` fails, and returns the one for when it passes. */
+IrBlockRef simd_begin_rare_case(IrBuilder *builder, IrRef test);
 
 #endif

@@ -29,19 +29,27 @@ static IrRef store_records(SimdWidener *widener, IrRef last, IrRef pointer, IrRe
                    IR_STORE_LANES_FIELDS + __builtin_popcount(records.fields), operands);
 }
 
+IrRef simd_load_cells(SimdWidener *widener, IrRef pointer, IrType type)
+{
+    return ir_emit(&widener->builder, IR_LOAD_LANES, type, ir_pack_records((IrRecords){1, 1}), 2,
+                   (IrRef[]){pointer, truth(widener, true)});
+}
+
+void simd_store_cells(SimdWidener *widener, IrRef pointer, IrRef lanes)
+{
+    ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_records((IrRecords){1, 1}), 4,
+            (IrRef[]){pointer, truth(widener, true), truth(widener, false), lanes});
+}
+
 /* Without a mask, which would keep the value out of registers and stall the next load. */
 static IrRef access_private_cells(SimdWidener *widener, IrRef ref, IrRef pointer)
 {
-    IrBuilder *builder = &widener->builder;
-    int64_t cells = ir_pack_records((IrRecords){1, 1});
-    IrRef all = truth(widener, true);
-    IrRef before = ir_emit(builder, IR_LOAD_LANES, simd_accessed_type(widener->source, ref), cells,
-                           2, (IrRef[]){pointer, all});
+    IrRef before = simd_load_cells(widener, pointer, simd_accessed_type(widener->source, ref));
     if (ir_value(widener->source, ref)->op == IR_LOAD)
         return before;
-    IrRef after = ir_select(builder, widener->mask, simd_operand_lanes(widener, ref, 1), before);
-    return ir_emit(builder, IR_STORE_LANES, IR_VOID, cells, 4,
-                   (IrRef[]){pointer, all, truth(widener, false), after});
+    IrRef stored = simd_operand_lanes(widener, ref, 1);
+    simd_store_cells(widener, pointer, ir_select(&widener->builder, widener->mask, stored, before));
+    return IR_NONE;
 }
 
 static IrRef access_regularly(SimdWidener *widener, IrRef ref, IrRef mask)
@@ -78,8 +86,7 @@ static IrRef access_each(SimdWidener *widener, IrRef ref)
     return IR_NONE;
 }
 
-/* Starts the block for when `test` fails, and returns the one for when it passes. */
-static IrBlockRef begin_rare_case(IrBuilder *builder, IrRef test)
+IrBlockRef simd_begin_rare_case(IrBuilder *builder, IrRef test)
 {
     IrBlockRef usual = ir_add_block(builder->function), rare = ir_add_block(builder->function);
     ir_branch(builder, ir_unary(builder, IR_EXPECT, IR_BOOL, test), usual, rare);
@@ -94,7 +101,7 @@ static IrRef access_either_way(SimdWidener *widener, IrRef ref, IrRef test, IrRe
     IrType type = ir_type_of(widener->source, ref);
     IrBlockRef join = ir_add_block(builder->function);
     IrRef result = type == IR_VOID ? IR_NONE : ir_phi(builder->function, join, type);
-    IrBlockRef usual = begin_rare_case(builder, test);
+    IrBlockRef usual = simd_begin_rare_case(builder, test);
     for (int is_regular = 0; is_regular < 2; is_regular++) {
         IrRef loaded =
             is_regular ? access_regularly(widener, ref, mask) : access_each(widener, ref);
@@ -112,6 +119,10 @@ IrRef simd_widen_access(SimdWidener *widener, IrRef ref)
     const SimdAccess *access = &widener->facts->accesses[ref];
     if (access->pattern == SIMD_SCATTERED)
         return access_each(widener, ref);
+    if (access->pattern == SIMD_FIELD)
+        return simd_widen_field(widener, ref);
+    if (access->pattern == SIMD_WALK)
+        return simd_widen_walk(widener, ref);
     if (access->next && ir_value(widener->source, ref)->op == IR_STORE)
         return IR_NONE;
 
@@ -133,7 +144,8 @@ void simd_widen_check(SimdWidener *widener, IrRef ref)
     IrRef condition = ir_operand(widener->source, ref, 0);
     IrBlockRef passed = IR_NONE;
     if (simd_operand_shape(widener->facts, ref, 0).kind == SIMD_LIKELY)
-        passed = begin_rare_case(builder, ir_binary(builder, IR_AND, simd_test(widener, condition),
+        passed =
+            simd_begin_rare_case(builder, ir_binary(builder, IR_AND, simd_test(widener, condition),
                                                     simd_base(widener, condition)));
 
     IrRef operands[] = {simd_lanes(widener, condition), simd_operand_lanes(widener, ref, 1),

@@ -100,8 +100,15 @@ static IrRef narrow_room(SimdWidener *widener, IrRef room, IrRef last_lane)
                      ir_binary(builder, IR_ADD, last, simd_constant_like(builder, last, 1)));
 }
 
-static IrRef compute_early(SimdWidener *widener, IrRef ref, IrRef room)
+typedef struct Start {
+    IrRef room;
+    IrRef accepts; /* of a partial step: no row is too short */
+} Start;
+
+static void compute_early(SimdWidener *widener, IrRef ref, Start *start)
 {
+    const SimdFacts *facts = widener->facts;
+    IrBuilder *builder = &widener->builder;
     const IrValue *value = ir_value(widener->source, ref);
     IrRef bases[3] = {0};
     for (uint32_t position = 0; position < value->operand_count; position++) {
@@ -109,28 +116,43 @@ static IrRef compute_early(SimdWidener *widener, IrRef ref, IrRef room)
         bases[position] =
             widener->early[operand] ? widener->early[operand] : simd_base(widener, operand);
     }
-    if (simd_cuts_rows(widener->facts, ref))
-        room = narrow_room(widener, room, simd_rest_of_row(&widener->builder, value->op, bases));
+    if (simd_cuts_rows(facts, ref))
+        start->room =
+            narrow_room(widener, start->room, simd_rest_of_row(builder, facts, ref, bases));
+    if (facts->shortest_row && simd_cuts_unknown_rows(facts, ref))
+        start->accepts =
+            ir_binary(builder, IR_AND, start->accepts,
+                      simd_rows_reach(builder, facts, ref, bases, facts->shortest_row));
     widener->early[ref] = simd_compute_base(widener, ref, bases);
-    return room;
 }
 
-static IrRef find_room(SimdWidener *widener)
+static Start find_start(SimdWidener *widener)
 {
     const SimdGraph *graph = widener->facts->graph;
     IrBuilder *builder = &widener->builder;
     IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, STEP_AVAILABLE);
-    IrRef room = ir_binary(builder, widener->full ? IR_ULE : IR_UMIN,
-                           simd_constant_like(builder, available, widener->lanes), available);
+    Start start = {ir_binary(builder, widener->full ? IR_ULE : IR_UMIN,
+                             simd_constant_like(builder, available, widener->lanes), available),
+                   ir_constant(builder->function, IR_BOOL, true)};
 
     IrRef stream = find_stream(widener);
     const bool *needed = find_needed(widener, stream);
     for (uint32_t position = 0; position < graph->count; position++)
         IR_EACH_VALUE (widener->source, graph->order[position], ref) {
             if (needed[ref])
-                room = compute_early(widener, ref, room);
+                compute_early(widener, ref, &start);
         }
-    return stream ? narrow_room(widener, room, last_unaligned(widener, stream)) : room;
+    if (stream)
+        start.room = narrow_room(widener, start.room, last_unaligned(widener, stream));
+    return start;
+}
+
+static void decline_unless(IrBuilder *builder, IrRef condition)
+{
+    IrBlockRef run = simd_begin_rare_case(builder, condition);
+    ir_emit(builder, IR_RETURN, IR_VOID, 0, 1,
+            (IrRef[]){ir_constant(builder->function, IR_I32, STEP_DECLINED)});
+    builder->block = run;
 }
 
 IrRef simd_start_step(SimdWidener *widener)
@@ -138,18 +160,15 @@ IrRef simd_start_step(SimdWidener *widener)
     IrBuilder *builder = &widener->builder;
     IrFunction *function = builder->function;
     widener->early = ARENA_NEW(widener->facts->arena, IrRef, widener->source->values.count);
-    IrRef room = find_room(widener);
-    if (!widener->full) {
-        widener->mask = widener->first_mask =
-            ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), room);
-        return room;
+    Start start = find_start(widener);
+    if (widener->full) {
+        decline_unless(builder, start.room);
+        widener->mask = widener->first_mask = ir_constant(function, IR_BOOL, true);
+        return ir_constant(function, IR_I32, widener->lanes);
     }
-
-    IrBlockRef run = ir_add_block(function), decline = ir_add_block(function);
-    ir_branch(builder, ir_unary(builder, IR_EXPECT, IR_BOOL, room), run, decline);
-    ir_emit(&(IrBuilder){function, decline}, IR_RETURN, IR_VOID, 0, 1,
-            (IrRef[]){ir_constant(function, IR_I32, STEP_DECLINED)});
-    builder->block = run;
-    widener->mask = widener->first_mask = ir_constant(function, IR_BOOL, true);
-    return ir_constant(function, IR_I32, widener->lanes);
+    if (widener->facts->shortest_row)
+        decline_unless(builder, start.accepts);
+    widener->mask = widener->first_mask =
+        ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), start.room);
+    return start.room;
 }

@@ -9,73 +9,12 @@ typedef struct Span {
 
 static bool is_signed(IrOp op)
 {
-    return op == IR_SDIV || op == IR_SREM || op == IR_SMIN || op == IR_SMAX || op == IR_SLT ||
-           op == IR_SLE || op == IR_SEXT;
-}
-
-static int64_t greatest_signed(IrBuilder *builder, IrRef like)
-{
-    return INT64_MAX >> (64 - 8 * ir_type_info[ir_type_of(builder->function, like)].size_bytes);
-}
-
-static IrRef equals(IrBuilder *builder, IrRef integer, int64_t constant)
-{
-    return ir_binary(builder, IR_EQ, integer, simd_constant_like(builder, integer, constant));
-}
-
-static IrRef plus(IrBuilder *builder, IrRef integer, int64_t constant)
-{
-    return ir_binary(builder, IR_ADD, integer, simd_constant_like(builder, integer, constant));
-}
-
-IrRef simd_safe_divisor(IrBuilder *builder, IrOp op, const IrRef *bases)
-{
-    IrRef traps = equals(builder, bases[1], 0);
-    if (is_signed(op)) {
-        IrRef least = equals(builder, bases[0], -greatest_signed(builder, bases[0]) - 1);
-        IrRef overflows = ir_binary(builder, IR_AND, least, equals(builder, bases[1], -1));
-        traps = ir_binary(builder, IR_OR, traps, overflows);
-    }
-    return ir_select(builder, traps, simd_constant_like(builder, bases[1], 1), bases[1]);
-}
-
-static IrRef rest_of_divided_row(IrBuilder *builder, IrOp op, const IrRef *bases)
-{
-    IrRef number = bases[0], divisor = simd_safe_divisor(builder, op, bases);
-    IrRef zero = simd_constant_like(builder, number, 0);
-    IrRef remainder = ir_binary(builder, is_signed(op) ? IR_SREM : IR_UREM, number, divisor);
-    IrRef greatest =
-        simd_constant_like(builder, number, is_signed(op) ? greatest_signed(builder, number) : -1);
-    IrRef rest = ir_binary(builder, IR_UMIN,
-                           ir_binary(builder, IR_SUB, plus(builder, divisor, -1), remainder),
-                           ir_binary(builder, IR_SUB, greatest, number));
-    if (!is_signed(op))
-        return rest;
-
-    /* Below zero, remainders count up to 0. */
-    rest = ir_select(builder, ir_binary(builder, IR_SLT, number, zero),
-                     ir_binary(builder, IR_SUB, zero, remainder), rest);
-    return ir_select(builder, ir_binary(builder, IR_SLT, zero, bases[1]), rest, zero);
-}
-
-IrRef simd_rest_of_row(IrBuilder *builder, IrOp op, const IrRef *bases)
-{
-    if (simd_is_division(op))
-        return rest_of_divided_row(builder, op, bases);
-
-    IrRef bits = bases[1];
-    if (op != IR_AND)
-        bits = plus(builder, ir_binary(builder, IR_SHL, simd_constant_like(builder, bits, 1), bits),
-                    -1);
-    IrRef rest = ir_binary(builder, IR_SUB, bits, ir_binary(builder, IR_AND, bases[0], bits));
-    IrRef are_low_bits =
-        equals(builder, ir_binary(builder, IR_AND, bits, plus(builder, bits, 1)), 0);
-    return ir_select(builder, are_low_bits, rest, simd_constant_like(builder, rest, 0));
+    return op == IR_SMIN || op == IR_SMAX || op == IR_SLT || op == IR_SLE || op == IR_SEXT;
 }
 
 static Span span_of(SimdWidener *widener, IrRef base, int64_t stride)
 {
-    IrRef last = plus(&widener->builder, base, stride * (widener->lanes - 1));
+    IrRef last = simd_with_constant(&widener->builder, IR_ADD, base, stride * (widener->lanes - 1));
     return stride > 0 ? (Span){base, last} : (Span){last, base};
 }
 
@@ -148,6 +87,6 @@ IrRef simd_regularity_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
         if (!simd_is_row_operation(value->op))
             return threshold_test(widener, ref, bases);
         return ir_binary(builder, IR_ULE, simd_constant_like(builder, bases[0], widener->lanes - 1),
-                         simd_rest_of_row(builder, value->op, bases));
+                         simd_rest_of_row(builder, widener->facts, ref, bases));
     }
 }

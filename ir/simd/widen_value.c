@@ -103,10 +103,10 @@ static IrRef widen_pure(SimdWidener *widener, IrRef ref)
     return simd_compute_base(widener, ref, bases);
 }
 
-static IrRef widen_slot(SimdWidener *widener, const IrValue *value)
+IrRef simd_private_slot(SimdWidener *widener, uint32_t size_bytes)
 {
     IrFunction *function = widener->builder.function;
-    IrRef slot = ir_slot(function, simd_slot_bytes(value->immediate) * widener->lanes);
+    IrRef slot = ir_slot(function, size_bytes);
     ir_value(function, slot)->type = IR_PRIVATE;
     return slot;
 }
@@ -126,7 +126,7 @@ static IrRef widen(SimdWidener *widener, IrRef ref)
     case IR_PHI:
         return widener->state[widener->variable_of[ref]];
     case IR_SLOT:
-        return widen_slot(widener, value);
+        return simd_private_slot(widener, simd_slot_bytes(value->immediate) * widener->lanes);
     case IR_LOAD:
     case IR_STORE:
         return simd_widen_access(widener, ref);

@@ -53,6 +53,15 @@ static void use_operands(SimdWidener *widener, IrRef ref)
             value->op == IR_PHI ? predecessors[position] : value->block);
 }
 
+/* A walk that stores asks how many rounds are left. */
+static void use_loop_test(SimdWidener *widener, IrBlockRef block)
+{
+    const SimdGraph *graph = widener->facts->graph;
+    IrRef test = simd_loop_test(graph, graph->loop_of[block]);
+    for (uint32_t position = 0; position < 2; position++)
+        use(widener, ir_operand(widener->source, test, position), block);
+}
+
 void simd_assign_variables(SimdWidener *widener)
 {
     const SimdGraph *graph = widener->facts->graph;
@@ -61,6 +70,7 @@ void simd_assign_variables(SimdWidener *widener)
     widener->variable_of = ARENA_NEW(arena, uint32_t, source->values.count);
     widener->kept_variable = ARENA_NEW(arena, uint32_t, source->values.count);
     widener->kept_loop = ARENA_NEW(arena, uint32_t, source->values.count);
+    widener->tiles = ARENA_NEW(arena, SimdTile, source->values.count);
     widener->mask_variable = ARENA_NEW(arena, uint32_t, source->blocks.count);
 
     for (uint32_t position = 0; position < graph->count; position++) {
@@ -76,6 +86,9 @@ void simd_assign_variables(SimdWidener *widener)
                          block);
         IR_EACH_VALUE (source, block, ref) {
             use_operands(widener, ref);
+            if (ir_value(source, ref)->op == IR_STORE &&
+                widener->facts->accesses[ref].pattern == SIMD_WALK)
+                use_loop_test(widener, block);
         }
     }
     widener->state = ARENA_NEW(arena, IrRef, widener->variables.count);

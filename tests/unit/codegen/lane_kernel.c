@@ -5,11 +5,12 @@
 #include "tests/unit/codegen/kernel.h"
 
 enum { VARIABLES = 4, ARRAY_WORDS = 8, NESTING_LIMIT = 3, STATEMENT_LIMIT = 14, FAULTS = 2 };
+enum { WALKED_OUTPUT = LANE_OUTPUT_COUNT - 1, PRIME_ABOVE_COUNT = 1009 };
 
 typedef struct Layout {
     IrType type;
     uint32_t fields;
-    bool reversed;
+    bool reversed, shuffled;
 } Layout;
 
 typedef struct Loop {
@@ -138,13 +139,39 @@ static IrRef through_long(Generator *generator, IrRef value)
                      IR_I32, true);
 }
 
+/* A mask in one of the spellings that suggest where its bits are, though they may not be there. */
+static IrRef apply_mask(Generator *generator, IrRef number)
+{
+    IrBuilder *builder = &generator->builder;
+    IrRef mask = uniform(generator);
+    uint32_t spelling = below(generator, 5);
+    if (spelling == 0)
+        mask = with(generator, IR_ADD, mask, -1);
+    else if (spelling == 1)
+        mask = with(generator, IR_XOR, mask, -1);
+    else if (spelling == 2)
+        mask = ir_constant(builder->function, IR_I32, 32 * ((int)below(generator, 9) - 4));
+    IrOp op = (IrOp)(IR_AND + below(generator, 3));
+    return below(generator, 3) ? ir_binary(builder, op, number, mask)
+                               : ir_binary(builder, op, mask, number);
+}
+
+static IrRef go_down_column(Generator *generator)
+{
+    IrBuilder *builder = &generator->builder;
+    IrRef width = parameter(generator, LANE_SCALARS + below(generator, 2));
+    IrRef column = ir_binary(builder, IR_SREM, iteration(generator), width);
+    return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, column, uniform(generator)),
+                     ir_binary(builder, IR_SDIV, iteration(generator), width));
+}
+
 static IrRef integer(Generator *generator, uint32_t depth)
 {
     if (depth == 0)
         return below(generator, 3) ? iteration(generator)
                                    : read_slot(generator, any_variable(generator));
     IrRef inner = integer(generator, below(generator, depth));
-    switch (below(generator, 12)) {
+    switch (below(generator, 15)) {
     case 0:
         return with(generator, IR_MUL, inner, (int)below(generator, 7) - 2);
     case 1:
@@ -168,6 +195,11 @@ static IrRef integer(Generator *generator, uint32_t depth)
     }
     case 8:
         return through_long(generator, inner);
+    case 9:
+    case 10:
+        return apply_mask(generator, inner);
+    case 11:
+        return go_down_column(generator);
     default:
         return either_way(generator, below(generator, 3) ? IR_ADD : IR_SUB, inner, depth - 1);
     }
@@ -178,6 +210,7 @@ static Layout any_layout(Generator *generator)
     Layout layout = {below(generator, 2) ? IR_I32 : (IrType)(IR_I8 + below(generator, 4))};
     layout.fields = below(generator, 2) ? 1 : 1 + below(generator, 10);
     layout.reversed = below(generator, 5) == 0;
+    layout.shuffled = below(generator, 4) == 0;
     return layout;
 }
 
@@ -218,12 +251,20 @@ static void read_input(Generator *generator)
     builder->block = after;
 }
 
+static IrRef own_record(Generator *generator)
+{
+    return ir_binary(&generator->builder, IR_SUB, iteration(generator),
+                     parameter(generator, LANE_FIRST));
+}
+
 static void touch_output(Generator *generator, uint32_t output)
 {
     IrBuilder *builder = &generator->builder;
     Layout layout = generator->outputs[output];
-    IrRef index =
-        ir_binary(builder, IR_SUB, iteration(generator), parameter(generator, LANE_FIRST));
+    IrRef index = own_record(generator);
+    if (layout.shuffled)
+        index = ir_binary(builder, IR_UREM, with(generator, IR_MUL, index, PRIME_ABOVE_COUNT),
+                          parameter(generator, LANE_COUNT));
     if (layout.reversed)
         index = ir_binary(builder, IR_SUB,
                           with(generator, IR_SUB, parameter(generator, LANE_COUNT), 1), index);
@@ -307,6 +348,77 @@ static void loop(Generator *generator)
     mix_into(generator, any_variable(generator), read_slot(generator, made.counter));
 }
 
+/* Loads the iteration's own element, or its first, before or after a store to it. */
+static void update_walked(Generator *generator, IrType type, IrRef counter)
+{
+    IrBuilder *builder = &generator->builder;
+    int64_t size_bytes = ir_type_info[type].size_bytes;
+    IrRef buffer = parameter(generator, LANE_OUTPUTS + WALKED_OUTPUT);
+    IrRef start = with(generator, IR_MUL, own_record(generator), LANE_RECORD_BYTES / size_bytes);
+    IrRef address =
+        ir_element(builder, buffer, ir_binary(builder, IR_ADD, start, counter), size_bytes);
+    uint32_t kind = below(generator, 6);
+    if (kind < 3)
+        mix_into(generator, generator->variables[0],
+                 ir_load(builder, type,
+                         kind ? address : ir_element(builder, buffer, start, size_bytes), 1));
+    IrRef stored =
+        ir_binary(builder, IR_ADD, read_slot(generator, generator->variables[0]), counter);
+    ir_store(builder, address, ir_resize(builder, stored, type, true), 1);
+    if (kind == 3)
+        mix_into(generator, generator->variables[0], ir_load(builder, type, address, 1));
+}
+
+/* Of `rounds` elements of the input. It often ends where the memory does. */
+static IrRef input_row(Generator *generator, int64_t size_bytes, IrRef rounds)
+{
+    IrBuilder *builder = &generator->builder;
+    int64_t skew_bytes = below(generator, 4) == 0;
+    IrRef latest = ir_binary(
+        builder, IR_SUB, number(generator, (LANE_INPUT_BYTES - skew_bytes) / size_bytes), rounds);
+    IrRef wanted = with(generator, IR_MUL, integer(generator, 1), 11);
+    IrRef start = ir_binary(builder, IR_UMIN, wanted, latest);
+    return ir_element(builder, ir_offset(builder, parameter(generator, LANE_INPUT), skew_bytes),
+                      start, size_bytes);
+}
+
+/* A loop along a row of the input, and perhaps along the iteration's own row of an output. */
+static void walk(Generator *generator)
+{
+    IrBuilder *builder = &generator->builder;
+    IrType type = (IrType)(IR_I8 + below(generator, 4));
+    int64_t size_bytes = ir_type_info[type].size_bytes;
+    IrRef rounds = with(generator, IR_UREM, mostly_uniform(generator, 1),
+                        generator->loop_count ? 4 : 1 + LANE_RECORD_BYTES / size_bytes);
+    IrRef row = input_row(generator, size_bytes, rounds);
+    Loop made = {new_block(generator), new_block(generator), ir_slot(builder->function, 4)};
+    IrBlockRef header = new_block(generator), body = new_block(generator);
+    ir_store(builder, made.counter, number(generator, 0), 4);
+    ir_jump(builder, header);
+
+    builder->block = header;
+    IrRef counter = read_slot(generator, made.counter);
+    ir_branch(builder, ir_binary(builder, IR_SLT, counter, rounds), body, made.exit);
+    builder->block = body;
+    generator->loops[generator->loop_count++] = made;
+    if (below(generator, 4) == 0)
+        statements(generator);
+    IrRef index = below(generator, 4) ? counter : ir_resize(builder, counter, IR_I64, true);
+    mix_into(generator, generator->variables[0],
+             ir_load(builder, type, ir_element(builder, row, index, size_bytes), 1));
+    if (below(generator, 2))
+        update_walked(generator, type, counter);
+    if (below(generator, 4) == 0)
+        statements(generator);
+    generator->loop_count--;
+    ir_jump(builder, made.next);
+
+    builder->block = made.next;
+    ir_store(builder, made.counter, with(generator, IR_ADD, counter, 1), 4);
+    ir_jump(builder, header);
+    builder->block = made.exit;
+}
+
 /* A break or a continue of any loop around, or a jump to the end. */
 static void leave(Generator *generator)
 {
@@ -338,15 +450,14 @@ static void assign(Generator *generator)
 
 static void write_output(Generator *generator)
 {
-    touch_output(generator, 1 + below(generator, LANE_OUTPUT_COUNT - 1));
+    touch_output(generator, 1 + below(generator, WALKED_OUTPUT - 1));
 }
 
 static void swap_with_output(Generator *generator)
 {
     IrBuilder *builder = &generator->builder;
-    IrRef index =
-        ir_binary(builder, IR_SUB, iteration(generator), parameter(generator, LANE_FIRST));
-    IrRef address = field_address(generator, LANE_OUTPUTS, generator->outputs[0], index, 0);
+    IrRef address =
+        field_address(generator, LANE_OUTPUTS, generator->outputs[0], own_record(generator), 0);
     IrRef variable = any_variable(generator), old = ir_load(builder, IR_I32, address, 1);
     ir_store(builder, address, read_slot(generator, variable), 1);
     ir_store(builder, variable, old, 4);
@@ -358,8 +469,9 @@ static void statements(Generator *generator)
         read_input,  read_input,  read_input,   write_output, swap_with_output,
         touch_array, touch_array, count_in_bin, check,        assign,
         assign,      leave,       leave,        branch,       branch,
-        branch,      loop,        loop,         loop};
-    enum { NESTING_KINDS = 6 };
+        branch,      loop,        loop,         loop,         walk,
+        walk,        walk};
+    enum { NESTING_KINDS = 9 };
     generator->nesting++;
     for (uint32_t count = 1 + below(generator, 4);
          count && generator->statement_count++ < STATEMENT_LIMIT; count--)
@@ -381,7 +493,7 @@ static bool generate(void *state)
     generator->array = ir_slot(builder->function, 4 * ARRAY_WORDS);
     ir_emit(builder, IR_CLEAR, IR_VOID, 0, 1, &generator->array);
     generator->outputs[0] = (Layout){IR_I32, 1 << below(generator, 3)};
-    for (uint32_t index = 1; index < LANE_OUTPUT_COUNT; index++)
+    for (uint32_t index = 1; index < WALKED_OUTPUT; index++)
         generator->outputs[index] = any_layout(generator);
 
     generator->atomic =
@@ -409,6 +521,7 @@ IrModule *lane_kernel(uint64_t seed)
                      "parameter $first scalar i32\nparameter $count scalar i32\n"
                      "parameter $a scalar i32\nparameter $b scalar i32\nparameter $c scalar i32\n"
                      "parameter $x buffer\nparameter $y buffer\nparameter $z buffer\n"
+                     "parameter $walked buffer\n"
                      "fault !0 \"A\" \"a\"\nfault !1 \"B\" \"b\"\n"
                      "function @0 {\nreturn\n}",
                      seed);

@@ -1,5 +1,5 @@
 /* Seeded kernels, free of races, that are rich in what SIMD has to get right: strided and clamped
- * indices, rows, structs, private arrays, and loops left in every way. */
+ * indices, rows, walks, structs, private arrays, and loops left in every way. */
 #ifndef CILGPU_TESTS_CODEGEN_LANE_KERNEL_H
 #define CILGPU_TESTS_CODEGEN_LANE_KERNEL_H
 
@@ -14,7 +14,7 @@ enum {
     LANE_SCALAR_COUNT = 3,
     LANE_OUTPUTS =
         LANE_SCALARS + LANE_SCALAR_COUNT, /* buffers of LANE_RECORD_BYTES for each iteration */
-    LANE_OUTPUT_COUNT = 3,
+    LANE_OUTPUT_COUNT = 4,                /* the last is for walks */
     LANE_PARAMETER_COUNT = LANE_OUTPUTS + LANE_OUTPUT_COUNT
 };
 

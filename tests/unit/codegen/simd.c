@@ -12,9 +12,8 @@ enum { COUNT = 203 };
 static IrModule *kernel_with(const char *body)
 {
     return parse_kernel(
-        "module \"kernel\" i32\nparameter $in buffer\nparameter $out buffer\nparameter $n scalar "
-        "i32\n"
-        "fault !range \"A\" \"a\" collection \"in\"\n"
+        "module \"kernel\" i32\nparameter $in buffer\nparameter $out buffer\n"
+        "parameter $n scalar i32\nfault !range \"A\" \"a\" collection \"in\"\n"
         "function @kernel {\nentry:\n%%to:ptr = element[4] $out, iteration\n%s\nreturn\n}",
         body);
 }
@@ -74,9 +73,9 @@ static const char column_sum[] =
     "%column:i32 = srem iteration, $n\njump head\n"
     "head:\n%k:i32 = phi entry 0:i32, body %next\n%sum:i32 = phi entry 0:i32, body %added\n"
     "%more:bool = slt %k, $n\nbranch %more, body, done\n"
-    "body:\n%row:i32 = mul %k, $n\n%index:i32 = add %row, %column\n%at:ptr = element[4] $in, "
-    "%index\n"
-    "%x:i32 = load[4] %at\n%added:i32 = add %sum, %x\n%next:i32 = add %k, 1:i32\njump head\n"
+    "body:\n%row:i32 = mul %k, $n\n%index:i32 = add %row, %column\n"
+    "%at:ptr = element[4] $in, %index\n%x:i32 = load[4] %at\n%added:i32 = add %sum, %x\n"
+    "%next:i32 = add %k, 1:i32\njump head\n"
     "done:\nstore[4] %to, %sum";
 
 static int32_t sum_of_column(int32_t index, int32_t n)
@@ -125,12 +124,93 @@ Test(simd, structs_are_loaded_whole_but_no_further_than_their_last_field)
     assert_computes(two_of_three, 3 * COUNT - 1, 0, sum_of_fields);
 }
 
+static const char masked_index[] =
+    "%mask:i32 = add $n, -1:i32\n%low:i32 = and %mask, iteration\n%index:i32 = xor %low, $n\n"
+    "%at:ptr = element[4] $in, %index\n%x:i32 = load[4] %at\nstore[4] %to, %x";
+
+static int32_t masked_number(int32_t index, int32_t n)
+{
+    return (index & (n - 1)) ^ n;
+}
+
+Test(simd, a_mask_makes_rows_and_other_code_takes_over_if_they_are_short)
+{
+    cr_assert_eq(occurrences(masked_index, "load_lanes"), 2);
+    cr_assert_eq(occurrences(masked_index, "iterate"), 3);
+    for (int32_t n = 1; n < 200; n = 2 * n + (n == 64 ? -25 : 0))
+        assert_computes(masked_index, 256, n, masked_number);
+}
+
+static const char transposed[] =
+    "%column:i32 = srem iteration, $n\n%row:i32 = sdiv iteration, $n\n"
+    "%down:i32 = mul %column, 1024:i32\n%index:i32 = add %down, %row\n"
+    "%at:ptr = element[4] $in, %index\n%x:i32 = load[4] %at\n%old:i32 = load[4] %to\n"
+    "%new:i32 = add %old, %x\nstore[4] %to, %new";
+
+static int32_t transposed_number(int32_t index, int32_t n)
+{
+    return index % n * 1024 + index / n;
+}
+
+Test(simd, strips_of_columns_run_each_iteration_once)
+{
+    cr_assert_gt(occurrences(transposed, "phi"), occurrences(masked_index, "phi") + 2);
+    for (int32_t n = 3; n < 140; n += 32)
+        assert_computes(transposed, 140 * 1024, n, transposed_number);
+}
+
+/* Each iteration replaces its own row of `$n` with running totals, and gives the last. */
+static const char row_totals[] =
+    "%start:i32 = mul iteration, $n\njump head\n"
+    "head:\n%k:i32 = phi entry 0:i32, body %next\n%sum:i32 = phi entry 0:i32, body %added\n"
+    "%more:bool = slt %k, $n\nbranch %more, body, done\n"
+    "body:\n%index:i32 = add %start, %k\n%at:ptr = element[4] $in, %index\n%x:i32 = load[4] %at\n"
+    "%twice:i32 = mul %sum, 2:i32\n%added:i32 = sub %x, %twice\nstore[4] %at, %added\n"
+    "%next:i32 = add %k, 1:i32\njump head\n"
+    "done:\nstore[4] %to, %sum";
+
+Test(simd, rows_are_walked_through_tiles_but_not_past_the_end_of_memory)
+{
+    cr_assert_eq(occurrences(row_totals, "load_tile"), 1);
+    cr_assert_eq(occurrences(row_totals, "store_tile"), 1);
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++)
+        for (int32_t n = 1; n < 30; n += 7) {
+            int32_t *rows = counting_numbers((size_t)COUNT * n), totals[COUNT];
+            run_body(row_totals, test_widths[width], rows, totals, n);
+            uint32_t total = 0;
+            for (int32_t index = 0; index < COUNT * n; index++) {
+                total = index - (index % n ? 2 * total : 0);
+                if (rows[index] != (int32_t)total ||
+                    totals[index / n] != rows[index / n * n + n - 1])
+                    cr_assert_fail("%u lanes, rows of %d, element %d", test_widths[width], n,
+                                   index);
+            }
+        }
+}
+
+static const char chosen_struct[] =
+    "%product:i32 = mul iteration, $n\n%index:i32 = urem %product, 203:i32\n"
+    "%first:ptr = element[12] $in, %index\n%third:ptr = offset[8] %first\n"
+    "%z:i32 = load[4] %third\n%x:i32 = load[4] %first\n%sum:i32 = add %x, %z\nstore[4] %to, %sum";
+
+static int32_t sum_of_chosen_fields(int32_t index, int32_t n)
+{
+    return 6 * (index * n % COUNT) + 2;
+}
+
+Test(simd, the_fields_of_scattered_structs_are_loaded_together)
+{
+    cr_assert_gt(occurrences(chosen_struct, "load_tile"), 0);
+    assert_computes(chosen_struct, 3 * COUNT, 5, sum_of_chosen_fields);
+}
+
 static const char guarded[] =
     "%inside:bool = slt iteration, $n\nbranch %inside, divide, done\n"
-    "divide:\ncheck[!range] %inside, iteration, $n\n%at:ptr = element[4] $in, iteration\n%x:i32 = "
-    "load[4] %at\n"
-    "%left:i32 = sub $n, %x\n%divisor:i64 = sext %left\n%wide:i64 = sdiv 1000:i64, %divisor\n"
-    "%quotient:i32 = truncate %wide\nstore[4] %to, %quotient\njump done\ndone:";
+    "divide:\ncheck[!range] %inside, iteration, $n\n%at:ptr = element[4] $in, iteration\n"
+    "%x:i32 = load[4] %at\n%left:i32 = sub $n, %x\n%divisor:i64 = sext %left\n"
+    "%wide:i64 = sdiv 1000:i64, %divisor\n%quotient:i32 = truncate %wide\n"
+    "store[4] %to, %quotient\njump done\n"
+    "done:";
 
 static int32_t guarded_quotient(int32_t index, int32_t n)
 {
@@ -145,8 +225,8 @@ Test(simd, inactive_lanes_do_not_load_divide_fault_or_store)
 static const char swapping[] =
     "%odd:i32 = and iteration, 1:i32\n%swaps:bool = ne %odd, 0:i32\nbranch %swaps, keep, swap\n"
     "keep:\n%own:i32 = load[4] %to\njump done\n"
-    "swap:\n%at:ptr = element[4] $in, iteration\n%old:i32 = load[4] %at\nstore[4] %at, $n\njump "
-    "done\n"
+    "swap:\n%at:ptr = element[4] $in, iteration\n%old:i32 = load[4] %at\nstore[4] %at, $n\n"
+    "jump done\n"
     "done:\n%x:i32 = phi keep %own, swap %old\nstore[4] %to, %x";
 
 static int32_t even_numbers(int32_t index, int32_t n)
@@ -160,11 +240,12 @@ Test(simd, a_masked_load_stays_before_the_store_that_follows_it)
     assert_computes(swapping, COUNT, -1, even_numbers);
 }
 
-static const char halving[] = "jump head\nhead:\n%x:i32 = phi entry iteration, body "
-                              "%half\n%steps:i32 = phi entry 0:i32, body %next\n"
-                              "%more:bool = slt $n, %x\nbranch %more, body, done\n"
-                              "body:\n%half:i32 = ashr %x, 1:i32\n%next:i32 = add %steps, "
-                              "1:i32\njump head\ndone:\nstore[4] %to, %steps";
+static const char halving[] =
+    "jump head\n"
+    "head:\n%x:i32 = phi entry iteration, body %half\n%steps:i32 = phi entry 0:i32, body %next\n"
+    "%more:bool = slt $n, %x\nbranch %more, body, done\n"
+    "body:\n%half:i32 = ashr %x, 1:i32\n%next:i32 = add %steps, 1:i32\njump head\n"
+    "done:\nstore[4] %to, %steps";
 
 static int32_t halvings(int32_t index, int32_t n)
 {
@@ -212,11 +293,11 @@ Test(simd, unused_atomics_go_to_private_bins_as_far_as_those_reach)
 Test(simd, unused_atomics_on_one_place_go_to_a_cell_in_each_lane)
 {
     static const char body[] =
-        "%inside:bool = slt iteration, $n\nbranch %inside, count, done\ncount:\n"
-        "%real:f32 = sitof iteration\n%a:f32 = atomic[fadd] $out, %real\n%second:ptr = offset[4] "
-        "$out\n"
-        "%negated:i32 = sub -1:i32, iteration\n%b:i32 = atomic[smax] %second, %negated\njump "
-        "done\ndone:";
+        "%inside:bool = slt iteration, $n\nbranch %inside, count, done\n"
+        "count:\n%real:f32 = sitof iteration\n%a:f32 = atomic[fadd] $out, %real\n"
+        "%second:ptr = offset[4] $out\n%negated:i32 = sub -1:i32, iteration\n"
+        "%b:i32 = atomic[smax] %second, %negated\njump done\n"
+        "done:";
     cr_assert_eq(occurrences(body, "atomic_lanes") + occurrences(body, "accumulate"), 0);
     for (size_t width = 0; width < COUNT_OF(test_widths); width++) {
         struct {
@@ -231,8 +312,9 @@ Test(simd, unused_atomics_on_one_place_go_to_a_cell_in_each_lane)
 
 Test(simd, an_atomic_whose_result_is_used_gives_each_lane_its_own)
 {
-    static const char body[] = "%ticket:i32 = atomic[add] $in, 1:i32\n%at:ptr = element[4] $out, "
-                               "%ticket\nstore[4] %at, 1:i32";
+    static const char body[] =
+        "%ticket:i32 = atomic[add] $in, 1:i32\n%at:ptr = element[4] $out, %ticket\n"
+        "store[4] %at, 1:i32";
     for (size_t width = 0; width < COUNT_OF(test_widths); width++) {
         int32_t counter = 0, *taken = fenced_memory(COUNT * sizeof *taken), sum = 0;
         run_body(body, test_widths[width], &counter, taken, 0);
@@ -245,9 +327,10 @@ Test(simd, an_atomic_whose_result_is_used_gives_each_lane_its_own)
 Test(simd, a_spin_lock_does_not_wait_for_the_lane_beside_it, .timeout = 60)
 {
     static const char body[] =
-        "jump wait\nwait:\n%held:i32 = atomic[exchange] $in, 1:i32\n%busy:bool = ne %held, 0:i32\n"
-        "branch %busy, wait, work\nwork:\nstore[4] %to, iteration\n%one:i32 = atomic[exchange] "
-        "$in, 0:i32";
+        "jump wait\n"
+        "wait:\n%held:i32 = atomic[exchange] $in, 1:i32\n%busy:bool = ne %held, 0:i32\n"
+        "branch %busy, wait, work\n"
+        "work:\nstore[4] %to, iteration\n%one:i32 = atomic[exchange] $in, 0:i32";
     int32_t lock = 0, output[COUNT];
     run_body(body, 16, &lock, output, 0);
     cr_assert(lock == 0 && output[COUNT - 1] == COUNT - 1);
@@ -266,9 +349,9 @@ Test(simd, a_cycle_with_two_entries_stays_scalar)
     static const char body[] =
         "%odd:bool = slt iteration, $n\nbranch %odd, left, right\n"
         "left:\n%a:i32 = phi entry 0:i32, right %d\n%b:i32 = add %a, 3:i32\njump right\n"
-        "right:\n%c:i32 = phi entry 0:i32, left %b\n%d:i32 = add %c, 1:i32\n%more:bool = slt %d, "
-        "10:i32\n"
-        "branch %more, left, done\ndone:\nstore[4] %to, %d";
+        "right:\n%c:i32 = phi entry 0:i32, left %b\n%d:i32 = add %c, 1:i32\n"
+        "%more:bool = slt %d, 10:i32\nbranch %more, left, done\n"
+        "done:\nstore[4] %to, %d";
     cr_assert_eq(occurrences(body, "partial step"), 0);
 }
 

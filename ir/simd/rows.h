@@ -1,0 +1,41 @@
+/* A division, a shift or an operation with a mask cuts consecutive numbers into rows. Along a row
+ * its result either stays the same, as `i / n` does, or counts up, as `i % n` and `i ^ 64` do. */
+#ifndef CILGPU_IR_SIMD_ROWS_H
+#define CILGPU_IR_SIMD_ROWS_H
+
+#include "ir/build.h"
+#include "ir/simd/facts.h"
+
+static inline bool simd_is_division(IrOp op)
+{
+    return op == IR_SDIV || op == IR_UDIV || op == IR_SREM || op == IR_UREM;
+}
+
+static inline bool simd_is_row_operation(IrOp op)
+{
+    return simd_is_division(op) || op == IR_AND || op == IR_OR || op == IR_XOR || op == IR_LSHR ||
+           op == IR_ASHR;
+}
+
+/* Of such an operation with a stride in some operand; `kind` is the worst of its operands'. */
+SimdShape simd_row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind);
+
+/* Whether steps are cut short to keep this value regular. */
+bool simd_cuts_rows(const SimdFacts *facts, IrRef ref);
+
+/* Whether it cuts rows whose length only a launch can tell. */
+bool simd_cuts_unknown_rows(const SimdFacts *facts, IrRef ref);
+
+/* The rest build code from `bases`, the values of the operands in lane 0. */
+
+/* How many numbers after lane 0's are in the same row; unsigned. */
+IrRef simd_rest_of_row(IrBuilder *builder, const SimdFacts *facts, IrRef ref, const IrRef *bases);
+
+/* A bool: whether the rows have at least that length. */
+IrRef simd_rows_reach(IrBuilder *builder, const SimdFacts *facts, IrRef ref, const IrRef *bases,
+                      uint32_t length);
+
+/* The divisor, or 1 if the division would trap. */
+IrRef simd_safe_divisor(IrBuilder *builder, IrOp op, const IrRef *bases);
+
+#endif
