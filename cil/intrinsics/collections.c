@@ -82,6 +82,10 @@ Operand cil_call_array_interface(Compiler *compiler, Method *method, const Opera
     IrRef length = cil_query(compiler, array, CIL_QUERY_LENGTH, 0);
     if (!strcmp(method->info.name, "get_Count"))
         return cil_operand(length);
+    if (!strcmp(method->info.name, "GetEnumerator"))
+        cil_refuse(compiler, DIAG_BOXING,
+                   "enumerate through an interface, which boxes the enumerator, where it could use "
+                   "the indexer");
     bool is_indexer =
         !strcmp(method->info.name, "get_Item") || !strcmp(method->info.name, "set_Item");
     if (!is_indexer || !cil_starts_with(method->owner->info.name, "System.Collections.Generic."))

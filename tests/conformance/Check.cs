@@ -71,7 +71,7 @@ namespace Conformance
         public static void KeepsNothingAlive(Func<object> use)
         {
             // On a thread that ends, because Mono scans stacks conservatively.
-            WeakReference used = Task.Factory.StartNew(() => new WeakReference(use()), TaskCreationOptions.LongRunning).Result;
+            WeakReference used = Task.Factory.StartNew(() => new WeakReference(use()), TaskCreationOptions.LongRunning).GetAwaiter().GetResult();
             for (int attempt = 0; attempt < 50 && used.IsAlive; attempt++)
             {
                 Thread.Sleep(10);

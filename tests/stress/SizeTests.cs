@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Threading;
+using ParallelGpu;
 
 namespace Conformance
 {
@@ -46,37 +47,40 @@ namespace Conformance
             Check.Equal(1, corner[0]);
         }
 
-        static T[] Huge<T>(int length)
+        // Nothing of it may stay, in an executor's pool or on a stack: PoCL forks the process for each later kernel.
+        static void WithHugeArray<T>(int length, Action<Loop, T[]> test)
         {
             Effort.RequireFull();
-            GC.Collect();
             if (Effort.Status("MemAvailable", "/proc/meminfo") * 1024 < 16384 * Effort.MiB)
                 throw new SkipException("it needs 16 GiB of free memory");
-            return new T[length];
+            Check.KeepsNothingAlive(() =>
+            {
+                var values = new T[length];
+                using (var gpu = new Gpu(Device.Options)) test(gpu.For, values);
+                return values;
+            });
         }
 
-        public static void AnArrayOverFourGiB()
+        public static void AnArrayOverFourGiB() => WithHugeArray<long>((1 << 29) + 1001, (loop, values) =>
         {
-            const int Length = (1 << 29) + 1001;
-            long[] values = Huge<long>(Length);
-            Device.For(0, Length, i => values[i] = 3L * i);
-            int[] places = { 0, 1 << 28, 1 << 29, Length - 1 };
-            Device.For(0, 4, i => values[places[i]] += 1);
-            places[1] = Length;
-            Check.Throws<IndexOutOfRangeException>(() => Device.For(0, 4, i => values[places[i]] += 1));
-            for (int k = 0; k < Length; k++)
-                if (values[k] != 3L * k + (k % (1 << 28) == 0 || k == Length - 1 ? 1 : 0))
+            int length = values.Length;
+            loop(0, length, i => values[i] = 3L * i);
+            int[] places = { 0, 1 << 28, 1 << 29, length - 1 };
+            loop(0, 4, i => values[places[i]] += 1);
+            places[1] = length;
+            Check.Throws<IndexOutOfRangeException>(() => loop(0, 4, i => values[places[i]] += 1));
+            for (int k = 0; k < length; k++)
+                if (values[k] != 3L * k + (k % (1 << 28) == 0 || k == length - 1 ? 1 : 0))
                     throw new CheckException($"element {k} is {values[k]}");
-        }
+        });
 
-        public static void TheLongestArray()
+        public static void TheLongestArray() => WithHugeArray<byte>(0x7FFFFFC7, (loop, values) =>
         {
-            const int Length = 0x7FFFFFC7;
-            byte[] values = Huge<byte>(Length);
+            int length = values.Length;
             var sevens = new int[1];
-            Device.For(0, Length, i => values[Length - 1 - i] = (byte)i);
-            Device.For(0, Length, i => { if (values[i] == 7) Interlocked.Increment(ref sevens[0]); });
-            Check.Equal(new[] { 1 << 23, 0, (Length - 1) & 255 }, new[] { sevens[0], values[Length - 1], values[0] });
-        }
+            loop(0, length, i => values[length - 1 - i] = (byte)i);
+            loop(0, length, i => { if (values[i] == 7) Interlocked.Increment(ref sevens[0]); });
+            Check.Equal(new[] { 1 << 23, 0, (length - 1) & 255 }, new[] { sevens[0], values[length - 1], values[0] });
+        });
     }
 }

@@ -6,12 +6,14 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -212,12 +214,18 @@ Test(cache, an_entry_without_room_leaves_nothing_behind, .init = use_own_cache, 
     cr_assert(runs_from_cache());
 }
 
-Test(cache, a_read_only_folder_serves_what_it_has, .fini = rig_close)
+/* Without this, root writes anywhere. */
+static void give_up_capabilities(void)
 {
-    enum { NOBODY = 65534 };
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    cr_assert_eq(syscall(SYS_capset, &header, none), 0);
+}
+
+Test(cache, a_read_only_folder_serves_what_it_has, .init = use_own_cache, .fini = rig_close)
+{
     unsetenv("CILGPU_DUMP");
-    cr_assert(geteuid() != 0 || seteuid(NOBODY) == 0); /* root writes anywhere */
-    use_own_cache();
+    give_up_capabilities();
     rig_open(ON_CPU);
     cr_assert_eq(chmod(rig_folder(), S_IRUSR | S_IXUSR), 0);
     cr_assert_not(runs_from_cache());
