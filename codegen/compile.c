@@ -65,12 +65,6 @@ static void create_module(Compilation *compilation)
     LLVMDisposeTargetData(layout);
 }
 
-static bool build(void *state)
-{
-    Compilation *compilation = state;
-    return compilation->target->build(&compilation->lowering, compilation->diag);
-}
-
 /* LLVM's passes crash on a malformed module. */
 static bool verify(Compilation *compilation)
 {
@@ -128,6 +122,15 @@ static bool write_code(Compilation *compilation)
     return kept;
 }
 
+static bool translate(void *state)
+{
+    Compilation *compilation = state;
+    return compilation->target->build(&compilation->lowering, compilation->diag) &&
+           verify(compilation) && optimize(compilation) &&
+           (compilation->output == COMPILE_LLVM_TEXT ? write_llvm_text(compilation)
+                                                     : write_code(compilation));
+}
+
 static bool compile(void *state)
 {
     Compilation *compilation = state;
@@ -135,10 +138,8 @@ static bool compile(void *state)
         return false;
     create_module(compilation);
 
-    bool done = arena_protect(build, compilation, compilation->diag) && verify(compilation) &&
-                optimize(compilation) &&
-                (compilation->output == COMPILE_LLVM_TEXT ? write_llvm_text(compilation)
-                                                          : write_code(compilation));
+    /* Protected again, so that running out of memory comes back here and frees LLVM's objects. */
+    bool done = arena_protect(translate, compilation, compilation->diag);
 
     LLVMDisposeBuilder(compilation->lowering.builder);
     LLVMContextDispose(compilation->lowering.context); /* and its modules */
