@@ -57,6 +57,7 @@ namespace Conformance
         {
             var values = new int[N];
             Device.For(0, N, i => values[i] = i);
+            Check.Throws<IndexOutOfRangeException>(() => Device.For(0, N + 1, i => values[i] = i));
             return values;
         });
 
