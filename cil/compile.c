@@ -40,6 +40,15 @@ static bool build_function(Compiler *compiler, IrFunction *function, Site *calle
     return accepted;
 }
 
+/* Phis can make a kernel far larger than its IL: one for each variable at each join. */
+static bool check_size(const Compiler *compiler)
+{
+    return ir_operation_count(compiler->module) <= CIL_OPTIMISED_LIMIT ||
+           diag_fail(compiler->diag, DIAG_LIMIT, NULL,
+                     "A kernel cannot have more than %d operations after folding, as %s does",
+                     CIL_OPTIMISED_LIMIT, compiler->module->name);
+}
+
 /* Of the shared arrays. */
 static bool check_lengths(Compiler *compiler)
 {
@@ -74,7 +83,8 @@ static bool compile(void *state)
                          "A kernel cannot capture more than %d values, as %s does",
                          IR_PARAMETER_LIMIT, module->name);
     cil_type_outline_arguments(compiler);
-    return ir_optimize(module, compiler->diag) && (!compiler->launch || check_lengths(compiler));
+    return check_size(compiler) && ir_optimize(module, compiler->diag) &&
+           (!compiler->launch || check_lengths(compiler));
 }
 
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)

@@ -73,9 +73,12 @@ const char *codegen_processor(void);
 
 /* `block` has 8 bytes for each parameter, as for PTX. Returns at the first fault. The call is one
  * piece of a launch of `launch_count` iterations: the outputs of a large one bypass the cache.
- * It takes up to 48 KiB of stack more than one iteration's slots. */
+ * It takes up to 48 KiB of stack more than one iteration's slots and codegen_spill_bytes. */
 typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
                           int64_t launch_count);
+
+/* The stack that a very large kernel may need for values that get no register; 0 for any other. */
+uint64_t codegen_spill_bytes(const IrModule *module);
 
 typedef struct CodegenLoaded CodegenLoaded;
 CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Diag *diag);

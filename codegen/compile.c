@@ -1,5 +1,6 @@
 #include "codegen/compile.h"
 
+#include "codegen/effort.h"
 #include "codegen/shelter.h"
 
 #include <llvm-c/Analysis.h>
@@ -13,6 +14,7 @@ typedef struct Compilation {
     CompileOutput output;
     CodegenImage *image;
     Diag *diag;
+    CodegenEffort effort;
     bool llvm_complained;
     Arena arena;
     Lowering lowering;
@@ -45,9 +47,11 @@ static bool create_machine(Compilation *compilation)
     char *message;
     if (LLVMGetTargetFromTriple(target->triple, &architecture, &message))
         return fail_with(compilation, "find the target", message);
+    LLVMCodeGenOptLevel level =
+        compilation->effort == EFFORT_LEAST ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
     compilation->machine =
         LLVMCreateTargetMachine(architecture, target->triple, target->processor, target->features,
-                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+                                level, LLVMRelocPIC, LLVMCodeModelDefault);
     return true;
 }
 
@@ -75,10 +79,22 @@ static bool verify(Compilation *compilation)
     return true;
 }
 
+static const char *passes_of(const Compilation *compilation)
+{
+    switch (compilation->effort) {
+    case EFFORT_FULL:
+        return compilation->target->passes;
+    case EFFORT_LIGHT:
+        return "always-inline,globaldce,function(lower-expect,early-cse,simplifycfg)";
+    default:
+        return "always-inline,globaldce";
+    }
+}
+
 static bool optimize(Compilation *compilation)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(compilation->lowering.module, compilation->target->passes,
+    LLVMErrorRef error = LLVMRunPasses(compilation->lowering.module, passes_of(compilation),
                                        compilation->machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (!error && compilation->target->finish)
@@ -134,7 +150,9 @@ static bool translate(void *state)
 static bool compile(void *state)
 {
     Compilation *compilation = state;
-    if (!create_machine(compilation))
+    CodegenBudget budget = codegen_budget(compilation->lowering.source, &compilation->arena);
+    compilation->effort = budget.effort;
+    if (!codegen_start(budget.memory_bytes, compilation->diag) || !create_machine(compilation))
         return false;
     create_module(compilation);
 

@@ -109,14 +109,6 @@ static LLVMModuleRef open_library(const Lowering *lowering)
     return library;
 }
 
-static bool has_few_calls(LLVMValueRef function)
-{
-    int count = 0;
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-        count++;
-    return count <= INLINED_CALL_LIMIT;
-}
-
 static void adopt_definitions(const Lowering *lowering)
 {
     for (LLVMValueRef global = LLVMGetFirstGlobal(lowering->module); global;
@@ -128,7 +120,7 @@ static void adopt_definitions(const Lowering *lowering)
         if (!is_library_function(function))
             continue;
         LLVMSetLinkage(function, LLVMInternalLinkage);
-        if (has_few_calls(function))
+        if (lower_use_count(function) <= INLINED_CALL_LIMIT)
             lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
 }

@@ -47,6 +47,14 @@ LLVMValueRef lower_reserve(Lowering *lowering, LLVMTypeRef type)
     return memory;
 }
 
+unsigned lower_use_count(LLVMValueRef value)
+{
+    unsigned count = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        count++;
+    return count;
+}
+
 unsigned lower_lanes_of(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -146,6 +154,14 @@ void lower_attribute(const Lowering *lowering, LLVMValueRef owner, LLVMAttribute
         LLVMAddAttributeAtIndex(owner, index, attribute);
     else
         LLVMAddCallSiteAttribute(owner, index, attribute);
+}
+
+void lower_text_attribute(const Lowering *lowering, LLVMValueRef function, const char *key,
+                          const char *value)
+{
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(lowering->context, key, strlen(key), value, strlen(value)));
 }
 
 void lower_tag(const Lowering *lowering, LLVMValueRef instruction, const char *kind,

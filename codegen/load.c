@@ -7,6 +7,8 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 
+enum { LINKER_BYTES_PER_BYTE = 16 };
+
 typedef struct Load {
     const CodegenImage *object;
     Diag *diag;
@@ -64,7 +66,8 @@ static bool dispose(void *jit)
 static bool load_object(void *state)
 {
     Load *load = state;
-    if (!codegen_succeeded(LLVMOrcCreateLLJIT(&load->jit, NULL), "start the linker", load->diag))
+    if (!codegen_start(LINKER_BYTES_PER_BYTE * load->object->size_bytes, load->diag) ||
+        !codegen_succeeded(LLVMOrcCreateLLJIT(&load->jit, NULL), "start the linker", load->diag))
         return false;
 
     LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(load->jit);

@@ -21,6 +21,15 @@ static void redirect_jumps(LLVMBasicBlockRef from, LLVMBasicBlockRef to)
     }
 }
 
+/* A block whose address is in use is not joined to the one before it. */
+static void keep_apart(const Lowering *lowering, LLVMBasicBlockRef block)
+{
+    LLVMValueRef address = LLVMBlockAddress(LLVMGetBasicBlockParent(block), block);
+    LLVMValueRef holder = LLVMAddGlobal(lowering->module, LLVMTypeOf(address), "");
+    LLVMSetLinkage(holder, LLVMPrivateLinkage);
+    LLVMSetInitializer(holder, address);
+}
+
 /* The terminator stays in the block, so that the phis which name the block stay right. */
 static void cut(const Lowering *lowering, LLVMBasicBlockRef block)
 {
@@ -33,8 +42,7 @@ static void cut(const Lowering *lowering, LLVMBasicBlockRef block)
          (moved = LLVMGetFirstInstruction(block)) != LLVMGetBasicBlockTerminator(block);) {
         if (!LLVMIsAPHINode(moved) && !LLVMIsAAllocaInst(moved) && ++count % PIECE == 0) {
             piece = LLVMInsertBasicBlockInContext(lowering->context, block, "");
-            /* A block whose address is taken is not joined to the one before it. */
-            LLVMBlockAddress(LLVMGetBasicBlockParent(block), piece);
+            keep_apart(lowering, piece);
             LLVMBuildBr(builder, piece);
             LLVMPositionBuilderAtEnd(builder, piece);
         }

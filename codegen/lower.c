@@ -25,7 +25,7 @@ LLVMTypeRef lower_word_type(const Lowering *lowering, uint32_t parameter)
 
 static LLVMTypeRef bits_type(const Lowering *lowering, IrType type)
 {
-    return LLVMIntTypeInContext(lowering->context, 8 * ir_type_info[type].size_bytes);
+    return lower_type(lowering, ir_bits_type(type));
 }
 
 LLVMValueRef lower_parameter(Lowering *lowering, uint32_t parameter, LLVMValueRef word)
@@ -233,6 +233,18 @@ static void fill_phis(Lowering *lowering, IrBlockRef block)
     }
 }
 
+static void lower_block(Lowering *lowering, IrBlockRef block)
+{
+    const LowerFrame *frame = &lowering->frame;
+    LLVMPositionBuilderAtEnd(lowering->builder, frame->starts[block]);
+    IR_EACH_VALUE (frame->source, block, ref) {
+        if (ir_value(frame->source, ref)->op == IR_BRANCH && lower_switch(lowering, block))
+            return;
+        frame->values[ref] = lower_value(lowering, ref);
+    }
+    frame->ends[block] = LLVMGetInsertBlock(lowering->builder);
+}
+
 static void define_function(Lowering *lowering, uint32_t index)
 {
     const IrFunction *source = lowering->source->functions.items[index];
@@ -250,14 +262,9 @@ static void define_function(Lowering *lowering, uint32_t index)
     IrCfg cfg = ir_cfg(source, lowering->arena);
     for (uint32_t position = 0; position < cfg.count; position++)
         frame->starts[cfg.order[position]] = lower_add_block(lowering);
-    for (uint32_t position = 0; position < cfg.count; position++) {
-        IrBlockRef block = cfg.order[position];
-        LLVMPositionBuilderAtEnd(lowering->builder, frame->starts[block]);
-        IR_EACH_VALUE (source, block, ref) {
-            frame->values[ref] = lower_value(lowering, ref);
-        }
-        frame->ends[block] = LLVMGetInsertBlock(lowering->builder);
-    }
+    for (uint32_t position = 0; position < cfg.count; position++)
+        if (!frame->ends[cfg.order[position]])
+            lower_block(lowering, cfg.order[position]);
     for (uint32_t position = 0; position < cfg.count; position++)
         fill_phis(lowering, cfg.order[position]);
 }

@@ -35,10 +35,10 @@ typedef struct LowerFrame {
     const bool *vectors;
     LLVMBasicBlockRef *starts; /* by block; one block of ours may become several */
     LLVMBasicBlockRef *ends;
-    LLVMValueRef
-        spills[LOWER_SPILL_COUNT]; /* room for a vector each, shared by all loops over lanes */
-    LLVMBasicBlockRef abandon;     /* returns "faulted" */
-    LLVMBasicBlockRef report;      /* fills the fault record from its phis, then abandons */
+    LLVMValueRef spills[LOWER_SPILL_COUNT]; /* a vector each, for all loops over lanes */
+    LLVMBasicBlockRef abandon;              /* returns "faulted" */
+    LLVMBasicBlockRef report; /* fills the fault record from its phis, then abandons */
+    uint32_t report_count;
 } LowerFrame;
 
 struct Lowering {
@@ -74,6 +74,10 @@ LLVMValueRef lower_parameter(Lowering *lowering, uint32_t parameter, LLVMValueRe
 /* Calls function `index` with arguments laid out as above. */
 LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *arguments);
 
+/* lower_switch.c: in place of the branch that ends `head`, if a long switch starts there. Sets the
+ * `ends` of the blocks that it has lowered. */
+bool lower_switch(Lowering *lowering, IrBlockRef head);
+
 /* lower_fault.c */
 void lower_check(Lowering *lowering, IrRef ref);
 void lower_check_lanes(Lowering *lowering, IrRef ref);
@@ -88,14 +92,15 @@ LLVMValueRef lower_in_double(Lowering *lowering, IrMath math, LLVMValueRef *oper
 
 /* lower_memory.c: from IR_SLOT to IR_COMPARE_EXCHANGE. */
 LLVMValueRef lower_memory(Lowering *lowering, IrRef ref);
-/* What was loaded through `pointer`. A slot that was never written holds any value, but one value.
- */
+
+/* Makes a load from a slot that was never written give one arbitrary value, not LLVM's `undef`. */
 LLVMValueRef lower_settle(Lowering *lowering, IrRef pointer, LLVMValueRef loaded);
 LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offset_bytes);
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
                                     LLVMValueRef desired);
 
-/* The first is the bare instruction. */
+/* The first is the bare instruction; the second goes through the target's `add_float` if need be.
+ */
 LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
                                 LLVMValueRef operand);
 LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
@@ -149,6 +154,7 @@ LLVMValueRef lower_reserve(Lowering *lowering, LLVMTypeRef type);
 LLVMTypeRef lower_type(const Lowering *lowering, IrType type);
 LLVMValueRef lower_integer(const Lowering *lowering, IrType type, int64_t value);
 LLVMBasicBlockRef lower_add_block(Lowering *lowering);
+unsigned lower_use_count(LLVMValueRef value);
 
 /* The lanes of a vector; 0 for a scalar. */
 unsigned lower_lanes_of(LLVMValueRef value);
@@ -182,6 +188,8 @@ LLVMValueRef lower_pure_call(Lowering *lowering, const char *name, LLVMValueRef 
 /* Of a function or a call; `index` is LLVMAttributeFunctionIndex, or an argument's plus one. */
 void lower_attribute(const Lowering *lowering, LLVMValueRef owner, LLVMAttributeIndex index,
                      const char *name, uint64_t value);
+void lower_text_attribute(const Lowering *lowering, LLVMValueRef function, const char *key,
+                          const char *value);
 void lower_tag(const Lowering *lowering, LLVMValueRef instruction, const char *kind,
                LLVMMetadataRef *fields, size_t field_count);
 

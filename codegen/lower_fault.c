@@ -1,5 +1,8 @@
-/* Checks. All those of a function share one block that fills the fault record. */
+/* Checks. Many share one block that fills the fault record. */
 #include "codegen/lower.h"
+
+/* LLVM takes time quadratic in the operands of a phi. */
+enum { CHECKS_PER_REPORT = 256 };
 
 /* The phis of the report block, in this order. */
 enum { DETAIL_FAULT, DETAIL_ITERATION, DETAIL_INDEX, DETAIL_LENGTH, DETAIL_COUNT };
@@ -43,7 +46,7 @@ static void fill_record(Lowering *lowering, LLVMValueRef *details)
 static LLVMBasicBlockRef report_block(Lowering *lowering)
 {
     LowerFrame *frame = &lowering->frame;
-    if (frame->report)
+    if (frame->report_count++ % CHECKS_PER_REPORT)
         return frame->report;
 
     LLVMBasicBlockRef resume = LLVMGetInsertBlock(lowering->builder);

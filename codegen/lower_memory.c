@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { SLOT_ALIGNMENT = 16 };
-
 static const LLVMAtomicRMWBinOp atomic_operations[IR_ATOMIC_COUNT] = {
     [IR_ATOMIC_ADD] = LLVMAtomicRMWBinOpAdd,   [IR_ATOMIC_FADD] = LLVMAtomicRMWBinOpFAdd,
     [IR_ATOMIC_SMIN] = LLVMAtomicRMWBinOpMin,  [IR_ATOMIC_SMAX] = LLVMAtomicRMWBinOpMax,
@@ -43,7 +41,7 @@ static LLVMValueRef slot(Lowering *lowering, const IrValue *value)
     LLVMValueRef memory = lower_reserve(lowering, bytes_type(lowering, value->immediate));
     bool holds_vectors = lowering->frame.source->lanes > 1;
     LLVMSetAlignment(memory,
-                     holds_vectors ? lowering->target->machine->vector_bytes : SLOT_ALIGNMENT);
+                     holds_vectors ? lowering->target->machine->vector_bytes : IR_SLOT_ALIGNMENT);
     return LLVMBuildPointerCast(lowering->builder, memory, lower_type(lowering, value->type), "");
 }
 
@@ -97,7 +95,7 @@ static LLVMValueRef clear(Lowering *lowering, IrRef ref)
     int64_t size_bytes = ir_value(source, ir_operand(source, ref, 0))->immediate;
     return LLVMBuildMemSet(lowering->builder, lower_operand(lowering, ref, 0),
                            lower_integer(lowering, IR_I8, 0),
-                           lower_integer(lowering, IR_I64, size_bytes), SLOT_ALIGNMENT);
+                           lower_integer(lowering, IR_I64, size_bytes), IR_SLOT_ALIGNMENT);
 }
 
 static unsigned atomic_scope(const Lowering *lowering)

@@ -6,8 +6,6 @@
 #include "ir/cfg.h"
 #include "ir/passes.h"
 
-#include <string.h>
-
 enum {
     ENTRY_FIRST,
     ENTRY_COUNT,
@@ -50,14 +48,13 @@ static void build_entry(Lowering *lowering)
     LLVMBuildRetVoid(lowering->builder);
 }
 
-static void set_attribute(const Lowering *lowering, const char *key, const char *value)
+/* A large frame must not step over the stack's guard page. */
+static void probe_stacks(const Lowering *lowering)
 {
-    LLVMAttributeRef attribute =
-        LLVMCreateStringAttribute(lowering->context, key, strlen(key), value, strlen(value));
     for (LLVMValueRef function = LLVMGetFirstFunction(lowering->module); function;
          function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function))
-            LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
+            lower_text_attribute(lowering, function, "probe-stack", "inline-asm");
 }
 
 static bool build(Lowering *lowering, Diag *diag)
@@ -65,8 +62,7 @@ static bool build(Lowering *lowering, Diag *diag)
     (void)diag;
     lower_functions(lowering);
     build_entry(lowering);
-    /* A large frame must not step over the stack's guard page. */
-    set_attribute(lowering, "probe-stack", "inline-asm");
+    probe_stacks(lowering);
     return true;
 }
 
@@ -126,6 +122,13 @@ bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, 
     IrSimdOptions simd = simd_options(options);
     *lanes = 0;
     return options->fast_math || ir_simd_find_rival(module, &simd, lanes, diag);
+}
+
+uint64_t codegen_spill_bytes(const IrModule *module)
+{
+    enum { USUAL_OPERATIONS = 8192 };
+    uint64_t count = ir_operation_count(module);
+    return count > USUAL_OPERATIONS ? count * sizeof(uint64_t) : 0;
 }
 
 bool codegen_object(const IrModule *module, const CodegenOptions *options, CodegenImage *image,

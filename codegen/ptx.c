@@ -10,12 +10,23 @@ static const uint32_t architectures[] = {60, 61, 62, 70,  72,  75,  80,  86,  87
                                          88, 89, 90, 100, 101, 103, 110, 120, 121};
 enum { ARCHITECTURE_COUNT = sizeof architectures / sizeof *architectures };
 
+enum { POPULAR_CALL_COUNT = 1000 };
+
 static bool build(Lowering *lowering, Diag *diag)
 {
     lower_functions(lowering);
     ptx_build_entry(lowering);
     ptx_add_lines(lowering);
     return libclc_link(lowering, diag);
+}
+
+/* At each call of an internal function, LLVM goes through all its other calls. */
+static void export_popular_functions(const Lowering *lowering)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(lowering->module); function;
+         function = LLVMGetNextFunction(function))
+        if (lower_use_count(function) > POPULAR_CALL_COUNT)
+            LLVMSetLinkage(function, LLVMExternalLinkage);
 }
 
 static bool prepare(void *state)
@@ -67,13 +78,13 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
         /* The last pass finds the buffers that are only read, through moving pointers too. */
         .passes = COMPILE_PASSES("infer-alignment,loop-unroll<O3>," COMPILE_COMBINE
                                  ",load-store-vectorizer") ",cgscc(function-attrs)",
+        .finish = export_popular_functions,
         .build = build,
     };
     IrModule *own = ir_module_clone(module, diag);
     bool done = own && arena_protect(prepare, own, diag) &&
                 codegen_compile(&target, output, own, options, image, diag);
-    if (own)
-        ir_module_destroy(own);
+    ir_module_destroy(own);
     return done;
 }
 

@@ -44,6 +44,11 @@ void ptx_merge_tallies(Lowering *lowering, const PtxTallies *tallies,
 
 /* ptx_group.c */
 LLVMValueRef ptx_group(Lowering *lowering, IrRef ref);
+LLVMValueRef ptx_wait_for_block(Lowering *lowering);
+
+/* A variable in shared memory, which starts with any contents. */
+LLVMValueRef ptx_add_shared(Lowering *lowering, const char *name, LLVMTypeRef type,
+                            unsigned alignment);
 
 /* Makes the entry's blocks the groups, and gives the thread's iteration. `first` is an i64. */
 LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first);

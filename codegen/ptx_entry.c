@@ -76,8 +76,7 @@ void ptx_end_loop(Lowering *lowering, PtxLoop loop, LLVMValueRef stride)
     LLVMPositionBuilderAtEnd(lowering->builder, loop.exit);
 }
 
-/* The driver copies only the low bytes. An i32 that was cut from an i64 makes for slower addresses.
- */
+/* The driver copies only the low bytes. An i32 cut from an i64 would make slower addresses. */
 static LLVMTypeRef word_type(const Lowering *lowering, uint32_t index)
 {
     const IrParameter *parameter = &lowering->source->parameters.items[index];
@@ -102,8 +101,7 @@ static LLVMValueRef declare(Lowering *lowering)
         unsigned position = 1 + ENTRY_FIRST_PARAMETER + index;
         if (lowering->options->aligned)
             lower_attribute(lowering, function, position, "align", CODEGEN_ALIGNMENT);
-        /* From one of a thread's iterations to the next, too; but not if a barrier may change it.
-         */
+        /* This spans all a thread's iterations. It is false of a buffer that other items write. */
         if (lowering->options->distinct &&
             (lowering->uses[index] == IR_USE_LOAD || !ir_group_launch(lowering->source)))
             lower_attribute(lowering, function, position, "noalias", 0);

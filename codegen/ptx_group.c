@@ -3,9 +3,7 @@
 #include "codegen/ptx.h"
 #include "ir/group/group.h"
 
-#include <string.h>
-
-enum { SHARED_ALIGNMENT = 16, ALL_LANES = -1, LAST_LANE = 31 };
+enum { ALL_LANES = -1, LAST_LANE = 31 };
 
 static LLVMValueRef shared_memory(Lowering *lowering)
 {
@@ -15,10 +13,24 @@ static LLVMValueRef shared_memory(Lowering *lowering)
         return memory;
     LLVMTypeRef type =
         LLVMArrayType2(lower_type(lowering, IR_I8), ir_group_shape(lowering->source).shared_bytes);
-    memory = LLVMAddGlobalInAddressSpace(lowering->module, type, name, PTX_SHARED_SPACE);
+    return ptx_add_shared(lowering, name, type, IR_GROUP_ALIGNMENT);
+}
+
+LLVMValueRef ptx_wait_for_block(Lowering *lowering)
+{
+    LLVMValueRef barrier = lower_integer(lowering, IR_I32, 0);
+    return lower_intrinsic(lowering, "llvm.nvvm.barrier.cta.sync.aligned.all", NULL, 0, &barrier,
+                           1);
+}
+
+LLVMValueRef ptx_add_shared(Lowering *lowering, const char *name, LLVMTypeRef type,
+                            unsigned alignment)
+{
+    LLVMValueRef memory =
+        LLVMAddGlobalInAddressSpace(lowering->module, type, name, PTX_SHARED_SPACE);
     LLVMSetLinkage(memory, LLVMInternalLinkage);
     LLVMSetInitializer(memory, LLVMGetUndef(type));
-    LLVMSetAlignment(memory, SHARED_ALIGNMENT);
+    LLVMSetAlignment(memory, alignment);
     return memory;
 }
 
@@ -32,9 +44,7 @@ LLVMValueRef ptx_group(Lowering *lowering, IrRef ref)
     case IR_BARRIER:
         if (value->immediate == IR_BARRIER_WARP)
             return lower_intrinsic(lowering, "llvm.nvvm.bar.warp.sync", NULL, 0, arguments, 1);
-        arguments[0] = lower_integer(lowering, IR_I32, 0);
-        return lower_intrinsic(lowering, "llvm.nvvm.barrier.cta.sync.aligned.all", NULL, 0,
-                               arguments, 1);
+        return ptx_wait_for_block(lowering);
     case IR_SHUFFLE:
         arguments[1] = lower_operand(lowering, ref, 0);
         arguments[2] = lower_operand(lowering, ref, 1);
@@ -54,14 +64,11 @@ LLVMValueRef ptx_group(Lowering *lowering, IrRef ref)
  * block can have. The sum is built so that LLVM folds the kernel's division by that size away. */
 LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first)
 {
-    static const char key[] = "nvvm.reqntid";
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef entry = lowering->frame.function;
     uint32_t items = ir_group_shape(lowering->source).size;
-    const char *text = arena_format(lowering->arena, "%u", items);
-    LLVMAddAttributeAtIndex(
-        entry, LLVMAttributeFunctionIndex,
-        LLVMCreateStringAttribute(lowering->context, key, strlen(key), text, strlen(text)));
+    lower_text_attribute(lowering, entry, "nvvm.reqntid",
+                         arena_format(lowering->arena, "%u", items));
     lower_attribute(lowering, entry, LLVMAttributeFunctionIndex, "convergent", 0);
 
     LLVMValueRef size = lower_integer(lowering, IR_I32, items);

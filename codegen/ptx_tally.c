@@ -31,12 +31,7 @@ static LLVMValueRef declare_cells(Lowering *lowering, const SimdTally *tally, ui
         size_bytes = tally->reach_bytes;
     LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, tally->type),
                                       tally->by_lane ? WARP_THREADS : size_bytes / size_of(tally));
-    LLVMValueRef cells =
-        LLVMAddGlobalInAddressSpace(lowering->module, type, "cilgpu_cells", PTX_SHARED_SPACE);
-    LLVMSetLinkage(cells, LLVMInternalLinkage);
-    LLVMSetInitializer(cells, LLVMGetUndef(type));
-    LLVMSetAlignment(cells, size_of(tally));
-    return cells;
+    return ptx_add_shared(lowering, "cilgpu_cells", type, size_of(tally));
 }
 
 /* Leaves the builder where the target has a cell. A buffer may be less aligned than its targets. */
@@ -119,12 +114,6 @@ PtxTallies ptx_divert_tallies(Lowering *lowering)
     return (PtxTallies){all, cells};
 }
 
-static void wait_for_block(Lowering *lowering)
-{
-    LLVMValueRef barrier = lower_integer(lowering, IR_I32, 0);
-    lower_intrinsic(lowering, "llvm.nvvm.barrier.cta.sync.aligned.all", NULL, 0, &barrier, 1);
-}
-
 static PtxLoop begin_cells(Lowering *lowering, LLVMValueRef cells)
 {
     return ptx_begin_loop(lowering, ptx_register(lowering, "tid"),
@@ -134,9 +123,8 @@ static PtxLoop begin_cells(Lowering *lowering, LLVMValueRef cells)
 /* As an integer, whatever the tally's type. */
 static LLVMValueRef identity_bits(const Lowering *lowering, const SimdTally *tally)
 {
-    IrType type = size_of(tally) == sizeof(int32_t) ? IR_I32 : IR_I64;
     return LLVMConstTruncOrBitCast(lower_integer(lowering, IR_I64, simd_tally_identity(tally)),
-                                   lower_type(lowering, type));
+                                   lower_type(lowering, ir_bits_type(tally->type)));
 }
 
 void ptx_open_tallies(Lowering *lowering, const PtxTallies *tallies)
@@ -147,7 +135,7 @@ void ptx_open_tallies(Lowering *lowering, const PtxTallies *tallies)
                        cell_at(lowering, tallies->cells[index], loop.counter));
         ptx_end_loop(lowering, loop, ptx_register(lowering, "ntid"));
     }
-    wait_for_block(lowering);
+    ptx_wait_for_block(lowering);
 }
 
 /* A target that no iteration reached may not exist, so the identity is never merged. */
@@ -171,7 +159,7 @@ static void merge_cell(Lowering *lowering, const SimdTally *tally, LLVMValueRef 
 void ptx_merge_tallies(Lowering *lowering, const PtxTallies *tallies,
                        const LLVMValueRef *parameters)
 {
-    wait_for_block(lowering);
+    ptx_wait_for_block(lowering);
     for (uint32_t index = 0; index < tallies->all.count; index++) {
         const SimdTally *tally = &tallies->all.items[index];
         PtxLoop loop = begin_cells(lowering, tallies->cells[index]);

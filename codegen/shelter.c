@@ -8,9 +8,13 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 /* Only the pages that are touched cost anything. */
 #define STACK_BYTES ((size_t)128 << 20)
+
+/* To give a thread a heap, or to extend one, the C library maps 128 MiB for a moment. */
+#define LEAST_ROOM_BYTES ((size_t)160 << 20)
 
 typedef struct Shelter {
     bool (*work)(void *state);
@@ -43,12 +47,25 @@ static void start_llvm(void)
     LLVMInitializeNVPTXAsmPrinter();
 }
 
-static void *run(void *argument)
+bool codegen_start(size_t size_bytes, Diag *diag)
 {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
 
-    current = argument;
+    size_bytes += LEAST_ROOM_BYTES;
+    void *room = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
+                         "out of memory for the compiler, which may need %zu MiB",
+                         size_bytes >> 20);
+    munmap(room, size_bytes);
     pthread_once(&started, start_llvm);
+    return true;
+}
+
+static void *run(void *argument)
+{
+    current = argument;
     if (!setjmp(current->escape))
         current->succeeded = arena_protect(current->work, current->state, current->diag);
     return NULL;

@@ -122,6 +122,24 @@ IrCfg ir_cfg(const IrFunction *function, Arena *arena)
     return cfg;
 }
 
+bool *ir_reached_from(const IrFunction *function, IrBlockRef start, Arena *arena)
+{
+    bool *reached = ARENA_NEW(arena, bool, function->blocks.count);
+    IrBlockRef *pending = ARENA_NEW(arena, IrBlockRef, function->blocks.count);
+    uint32_t pending_count = 0;
+    pending[pending_count++] = start;
+    reached[start] = true;
+    while (pending_count) {
+        const IrBlock *block = ir_block(function, pending[--pending_count]);
+        for (uint32_t side = 0; side < block->successor_count; side++) {
+            if (!reached[block->successors[side]])
+                pending[pending_count++] = block->successors[side];
+            reached[block->successors[side]] = true;
+        }
+    }
+    return reached;
+}
+
 bool ir_dominates(const IrCfg *cfg, IrBlockRef above, IrBlockRef below)
 {
     return cfg->position[below] != IR_UNREACHED && cfg->enter[above] <= cfg->enter[below] &&

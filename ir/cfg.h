@@ -19,6 +19,9 @@ typedef struct IrCfg {
 
 IrCfg ir_cfg(const IrFunction *function, Arena *arena);
 
+/* By block: whether it is `start`, or a path from there leads to it. */
+bool *ir_reached_from(const IrFunction *function, IrBlockRef start, Arena *arena);
+
 /* A block dominates itself. False if either is unreachable. */
 bool ir_dominates(const IrCfg *cfg, IrBlockRef above, IrBlockRef below);
 

@@ -1,4 +1,5 @@
 #include "ir/build.h"
+#include "ir/cfg.h"
 
 #define COPY_LIST(arena, copy, original)                        \
     for (uint32_t index = 0; index < (original).count; index++) \
@@ -7,13 +8,14 @@
 typedef struct Cloning {
     const IrModule *original;
     IrModule *copy;
+    IrBlockRef start; /* none for all of the kernel */
 } Cloning;
 
 typedef struct FunctionCloning {
     const IrFunction *original;
     IrFunction *copy;
     IrRef *values;      /* by value of the original */
-    IrBlockRef *blocks; /* by block of the original */
+    IrBlockRef *blocks; /* by block of the original; none for one that is left out */
 } FunctionCloning;
 
 static void copy_values(const FunctionCloning *cloning, IrBlockRef block)
@@ -29,16 +31,21 @@ static void copy_values(const FunctionCloning *cloning, IrBlockRef block)
 
 static void copy_operands(const FunctionCloning *cloning, IrRef ref)
 {
+    const IrValue *user = ir_value(cloning->original, ref);
+    const IrBlockRef *predecessors = ir_block(cloning->original, user->block)->predecessors.items;
     IrRef *operands = ir_value(cloning->copy, cloning->values[ref])->operands;
-    for (uint32_t position = 0; position < ir_value(cloning->original, ref)->operand_count;
-         position++) {
+    uint32_t count = 0;
+    for (uint32_t position = 0; position < user->operand_count; position++) {
+        if (user->op == IR_PHI && !cloning->blocks[predecessors[position]])
+            continue;
         IrRef operand = ir_operand(cloning->original, ref, position);
         const IrValue *value = ir_value(cloning->original, operand);
         if (operand && !cloning->values[operand] && ir_op_has(value->op, IR_FLOATS))
             cloning->values[operand] =
                 ir_floating(cloning->copy, value->op, value->type, value->immediate);
-        operands[position] = cloning->values[operand];
+        operands[count++] = cloning->values[operand];
     }
+    ir_value(cloning->copy, cloning->values[ref])->operand_count = count;
 }
 
 static void copy_edges(const FunctionCloning *cloning, IrBlockRef block)
@@ -48,13 +55,27 @@ static void copy_edges(const FunctionCloning *cloning, IrBlockRef block)
     copy->successor_count = original->successor_count;
     for (uint32_t side = 0; side < original->successor_count; side++)
         copy->successors[side] = cloning->blocks[original->successors[side]];
-    for (uint32_t position = 0; position < original->predecessors.count; position++)
-        LIST_PUSH(&cloning->copy->module->arena, copy->predecessors,
-                  cloning->blocks[original->predecessors.items[position]]);
+    for (uint32_t position = 0; position < original->predecessors.count; position++) {
+        IrBlockRef from = cloning->blocks[original->predecessors.items[position]];
+        if (from)
+            LIST_PUSH(&cloning->copy->module->arena, copy->predecessors, from);
+    }
 }
 
-static void copy_function(IrModule *module, const IrFunction *original)
+/* In place of the entry block's own terminator, whose targets may have been left out. */
+static void jump_to_start(IrFunction *function, IrBlockRef start)
 {
+    IrBlock *entry = ir_block(function, IR_ENTRY_BLOCK);
+    for (uint32_t side = entry->successor_count; side-- > 0;)
+        if (!entry->successors[side])
+            entry->successors[side] = entry->successors[--entry->successor_count];
+    ir_remove(function, entry->last);
+    ir_jump(&(IrBuilder){function, IR_ENTRY_BLOCK}, start);
+}
+
+static void copy_function(IrModule *module, const IrFunction *original, IrBlockRef start)
+{
+    const bool *wanted = start ? ir_reached_from(original, start, &module->scratch) : NULL;
     FunctionCloning cloning = {
         .original = original,
         .copy = ir_add_function(module, original->name),
@@ -65,7 +86,8 @@ static void copy_function(IrModule *module, const IrFunction *original)
     COPY_LIST(&module->arena, cloning.copy->arguments, original->arguments);
     COPY_LIST(&module->arena, cloning.copy->results, original->results);
     for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
-        if (!ir_block(original, block)->first)
+        if (!ir_block(original, block)->first ||
+            (start && block != IR_ENTRY_BLOCK && !wanted[block]))
             continue;
         cloning.blocks[block] = block == IR_ENTRY_BLOCK ? block : ir_add_block(cloning.copy);
         copy_values(&cloning, block);
@@ -77,6 +99,8 @@ static void copy_function(IrModule *module, const IrFunction *original)
         IR_EACH_VALUE (original, block, ref)
             copy_operands(&cloning, ref);
     }
+    if (start)
+        jump_to_start(cloning.copy, cloning.blocks[start]);
     arena_release(&module->scratch);
 }
 
@@ -88,13 +112,18 @@ static bool copy_module(void *state)
     COPY_LIST(&copy->arena, copy->parameters, original->parameters);
     COPY_LIST(&copy->arena, copy->faults, original->faults);
     for (uint32_t index = 0; index < original->functions.count; index++)
-        copy_function(copy, original->functions.items[index]);
+        copy_function(copy, original->functions.items[index], index ? IR_NONE : cloning->start);
     return true;
 }
 
 IrModule *ir_module_clone(const IrModule *module, Diag *diag)
 {
-    Cloning cloning = {module, ir_module_create(module->name, module->index_type, diag)};
+    return ir_module_clone_from(module, IR_NONE, diag);
+}
+
+IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *diag)
+{
+    Cloning cloning = {module, ir_module_create(module->name, module->index_type, diag), start};
     if (cloning.copy && arena_protect(copy_module, &cloning, diag))
         return cloning.copy;
     ir_module_destroy(cloning.copy);

@@ -2,19 +2,7 @@
 
 bool ir_remove_unreachable(IrFunction *function)
 {
-    bool *reached = IR_BY_BLOCK(function, bool);
-    IrBlockRef *pending = IR_BY_BLOCK(function, IrBlockRef);
-    uint32_t pending_count = 0;
-    pending[pending_count++] = IR_ENTRY_BLOCK;
-    reached[IR_ENTRY_BLOCK] = true;
-    while (pending_count) {
-        const IrBlock *block = ir_block(function, pending[--pending_count]);
-        for (uint32_t side = 0; side < block->successor_count; side++) {
-            if (!reached[block->successors[side]])
-                pending[pending_count++] = block->successors[side];
-            reached[block->successors[side]] = true;
-        }
-    }
+    const bool *reached = ir_reached_from(function, IR_ENTRY_BLOCK, ir_scratch(function));
     bool changed = false;
     for (IrBlockRef block = function->blocks.count - 1; block; block--) {
         while (!reached[block] && ir_block(function, block)->first) {

@@ -63,6 +63,20 @@ uint64_t ir_private_bytes(const IrModule *module)
     return size_bytes;
 }
 
+uint64_t ir_operation_count(const IrModule *module)
+{
+    uint64_t count = 0;
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++) {
+            const IrValue *value = ir_value(function, ref);
+            if (value->block)
+                count += value->op == IR_PHI ? value->operand_count : 1;
+        }
+    }
+    return count;
+}
+
 bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *diag)
 {
     if (record->fault == 0 || record->fault > module->faults.count)

@@ -101,6 +101,13 @@ void ir_module_destroy(IrModule *module);
  * numbers; drops removed values and blocks. */
 IrModule *ir_module_clone(const IrModule *module, Diag *diag);
 
+/* The same, but the kernel's entry block jumps to `start`, which has no phi, and what that does not
+ * reach is left out. */
+IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *diag);
+
+/* The values in all blocks. A phi counts once for each operand. */
+uint64_t ir_operation_count(const IrModule *module);
+
 /* With an empty entry block. */
 IrFunction *ir_add_function(IrModule *module, const char *name);
 

@@ -1,5 +1,4 @@
-/* Inner loops are found first, by walking back from their latches; an outer walk steps over them.
- */
+/* Inner loops are found first, by walking back from their latches. Outer walks step over them. */
 #include "ir/cfg.h"
 
 typedef struct Finder {

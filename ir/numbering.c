@@ -35,8 +35,7 @@ static uint64_t *entry(const Sweep *sweep, ArenaMap *map, IrExpression key)
     return arena_map_at(ir_scratch(sweep->function), map, &key, sizeof key);
 }
 
-/* The entry that a condition shares with its opposite; flips `holds` for the negative of the two.
- */
+/* The entry that a condition shares with its opposite. Flips `holds` for the negative one. */
 static uint64_t *fact_entry(Sweep *sweep, IrRef condition, bool *holds)
 {
     const IrFunction *function = sweep->function;

@@ -32,7 +32,10 @@ enum IrOpFlag {
     IR_FRONT_END = 256 /* gone before ir_optimize */
 };
 
-enum { IR_VARIADIC = -1 };
+enum { IR_VARIADIC = -1, IR_SLOT_ALIGNMENT = 16 };
+
+/* What data is aligned and padded to where processor cores share it. */
+enum { IR_CACHE_LINE_BYTES = 64 };
 
 #define IR_OPS(X) /* name, text, operands, flags */                                                \
     /* immediate: the bits. Integers are sign-extended, true is 1, an f32 is the low half, a       \
@@ -243,6 +246,18 @@ static inline bool ir_is_pointer(IrType type)
 static inline uint32_t ir_width(IrType type)
 {
     return type == IR_BOOL ? 1 : ir_type_info[type].size_bytes * 8;
+}
+
+/* The widest integer that fits in 1 to 8 bytes. */
+static inline IrType ir_integer_of_size(uint32_t size_bytes)
+{
+    return (IrType)(IR_I8 + (31 - __builtin_clz(size_bytes)));
+}
+
+/* The integer type of a float's bits; any other type is its own. */
+static inline IrType ir_bits_type(IrType type)
+{
+    return ir_is_float(type) ? ir_integer_of_size(ir_type_info[type].size_bytes) : type;
 }
 
 static inline bool ir_is_comparison(IrOp op)

@@ -30,12 +30,22 @@ __attribute__((format(printf, 2, 3))) static void put(const Printer *printer, co
     va_end(arguments);
 }
 
+static bool is_plain(unsigned char byte)
+{
+    return byte >= ' ' && byte != 0x7f && byte != '"' && byte != '\\';
+}
+
 static void put_string(const Printer *printer, const char *prefix, const char *text)
 {
     put(printer, "%s\"", prefix);
-    for (const unsigned char *byte = (const unsigned char *)text; byte && *byte; byte++) {
-        bool is_plain = *byte >= ' ' && *byte != 0x7f && *byte != '"' && *byte != '\\';
-        put(printer, is_plain ? "%c" : "\\%02x", *byte);
+    while (text && *text) {
+        size_t length = 0;
+        while (is_plain(text[length]))
+            length++;
+        (void)fwrite(text, 1, length, printer->output);
+        text += length;
+        if (*text)
+            put(printer, "\\%02x", (unsigned char)*text++);
     }
     put(printer, "\"");
 }

@@ -71,11 +71,6 @@ static void note_use(Promoter *promoter, IrRef ref, uint32_t position)
     LIST_PUSH(ir_scratch(function), promoter->accesses, access);
 }
 
-static IrType integer_of_size(uint32_t size_bytes)
-{
-    return (IrType)(IR_I8 + (31 - __builtin_clz(size_bytes)));
-}
-
 static uint32_t size_of(const Cell *cell)
 {
     return ir_type_info[cell->variable.type].size_bytes;
@@ -90,7 +85,8 @@ static Cell *make_cell(const Promoter *promoter, const Access *access, uint32_t 
         end++;
     bool is_whole = begin == access->begin && end == access->end;
     Cell *cell = ARENA_NEW(ir_scratch(promoter->function), Cell, 1);
-    *cell = (Cell){{.type = is_whole ? access->type : integer_of_size(end - begin)}, slot->cells};
+    *cell =
+        (Cell){{.type = is_whole ? access->type : ir_integer_of_size(end - begin)}, slot->cells};
     slot->cells = slot->cell_at[begin] = cell;
     return cell;
 }
@@ -120,8 +116,8 @@ static IrRef recast(IrBuilder *builder, IrRef value, IrType type)
     IrType from = ir_type_of(builder->function, value);
     if (from == type)
         return value;
-    value = ir_unary(builder, IR_BITCAST, integer_of_size(ir_type_info[from].size_bytes), value);
-    value = ir_resize(builder, value, integer_of_size(ir_type_info[type].size_bytes), false);
+    value = ir_unary(builder, IR_BITCAST, ir_bits_type(from), value);
+    value = ir_resize(builder, value, ir_bits_type(type), false);
     return ir_unary(builder, IR_BITCAST, type, value);
 }
 
@@ -129,7 +125,7 @@ static IrRef shift(IrBuilder *builder, IrOp op, IrRef value, const Access *acces
 {
     if (offset == access->begin)
         return value;
-    IrType type = integer_of_size(access->end - access->begin);
+    IrType type = ir_integer_of_size(access->end - access->begin);
     return ir_binary(builder, op, recast(builder, value, type),
                      ir_constant(builder->function, type, (offset - access->begin) * 8));
 }
@@ -153,7 +149,7 @@ static void record_load(IrBuilder *builder, const Access *access)
         add_event(builder, first, access->ref, true);
         return;
     }
-    IrType integer = integer_of_size(access->end - access->begin);
+    IrType integer = ir_integer_of_size(access->end - access->begin);
     IrRef whole = ir_constant(builder->function, integer, 0);
     for (uint32_t offset = access->begin; offset < access->end;) {
         Cell *cell = access->slot->cell_at[offset];

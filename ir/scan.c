@@ -55,7 +55,8 @@ static size_t word_length(const char *text)
     return length;
 }
 
-const char *ir_scan_advance(IrScanner *scanner)
+/* Returns the text of the token that it leaves. */
+static const char *advance(IrScanner *scanner)
 {
     const char *left = scanner->text;
     if (scanner->failed)
@@ -89,7 +90,7 @@ bool ir_scan_accept(IrScanner *scanner, const char *word_or_mark)
 {
     if (!ir_scan_is(scanner, word_or_mark))
         return false;
-    ir_scan_advance(scanner);
+    advance(scanner);
     return true;
 }
 
@@ -103,14 +104,14 @@ const char *ir_scan_take(IrScanner *scanner, IrTokenKind kind, const char *descr
 {
     if (scanner->kind != kind)
         ir_scan_fail(scanner, "expected", description);
-    return ir_scan_advance(scanner);
+    return advance(scanner);
 }
 
 const char *ir_scan_name(IrScanner *scanner, char sign)
 {
     if (scanner->kind != IR_TOKEN_WORD || scanner->text[0] != sign)
         ir_scan_fail(scanner, "expected a name that starts with", (char[]){sign, '\0'});
-    return ir_scan_advance(scanner);
+    return advance(scanner);
 }
 
 bool ir_scan_at_line_end(const IrScanner *scanner)
@@ -123,5 +124,5 @@ void ir_scan_end_line(IrScanner *scanner)
     if (!ir_scan_at_line_end(scanner))
         ir_scan_fail(scanner, "expected the end of the line before", scanner->text);
     while (scanner->kind == IR_TOKEN_NEWLINE)
-        ir_scan_advance(scanner);
+        advance(scanner);
 }

@@ -23,9 +23,6 @@ typedef struct IrScanner {
     const char *text; /* in the arena; a string's is unescaped */
 } IrScanner;
 
-/* Moves on, and returns the text of the token it leaves. */
-const char *ir_scan_advance(IrScanner *scanner);
-
 bool ir_scan_is(const IrScanner *scanner, const char *word_or_mark);
 bool ir_scan_accept(IrScanner *scanner, const char *word_or_mark);
 void ir_scan_expect(IrScanner *scanner, const char *word_or_mark);

@@ -6,6 +6,9 @@
 
 enum { TRIP_LIMIT = 64, COPIED_VALUE_LIMIT = 4096, INDEX_DEPTH_LIMIT = 4 };
 
+/* Nothing more is unrolled in a function that has had this many values. */
+enum { FUNCTION_VALUE_LIMIT = 250000 };
+
 /* An innermost loop that is entered by one edge, repeats by one, and is left only by its header. */
 typedef struct Candidate {
     IrBlockList blocks; /* in reverse postorder, so the header is first */
@@ -23,18 +26,11 @@ typedef struct Unroller {
     uint32_t value_count;     /* that `copies` covers */
 } Unroller;
 
-static uint32_t edge_from(const IrFunction *function, IrBlockRef block, IrBlockRef predecessor)
-{
-    uint32_t position = 0;
-    while (ir_block(function, block)->predecessors.items[position] != predecessor)
-        position++;
-    return position;
-}
-
 static IrRef incoming(const IrFunction *function, IrRef phi, IrBlockRef predecessor)
 {
-    return ir_operand(function, phi,
-                      edge_from(function, ir_value(function, phi)->block, predecessor));
+    return ir_operand(
+        function, phi,
+        ir_predecessor_position(function, ir_value(function, phi)->block, predecessor));
 }
 
 /* Computes `ref` from constants and the counter's value. */
@@ -135,7 +131,8 @@ static void copy_phis(const Unroller *unroller, IrBlockRef block)
         for (uint32_t k = 0; k < ir_value(function, phi)->operand_count; k++) {
             IrBlockRef from =
                 unroller->block_copies[ir_block(function, block)->predecessors.items[k]];
-            ir_value(function, copy)->operands[edge_from(function, block_copy, from)] =
+            ir_value(function, copy)
+                ->operands[ir_predecessor_position(function, block_copy, from)] =
                 copy_of(unroller, ir_operand(function, phi, k));
         }
         unroller->copies[phi] = copy;
@@ -210,7 +207,7 @@ static void unroll(const Unroller *unroller, Candidate *loop, uint32_t trips)
         block = copy_trip(unroller, loop, block);
     ir_jump(&(IrBuilder){.function = function, .block = block}, header);
     IR_EACH_PHI (function, header, phi)
-        ir_value(function, phi)->operands[edge_from(function, header, block)] =
+        ir_value(function, phi)->operands[ir_predecessor_position(function, header, block)] =
             unroller->copies[phi];
     ir_decide_branch(function, header, loop->exit_side);
 
@@ -275,7 +272,8 @@ bool ir_unroll_loops(IrFunction *function)
     Unroller unroller = {function, IR_BY_VALUE(function, IrRef), IR_BY_BLOCK(function, IrBlockRef),
                          function->values.count};
     bool changed = false;
-    for (uint32_t number = 1; number < loops.count; number++)
+    for (uint32_t number = 1; number < loops.count && function->values.count < FUNCTION_VALUE_LIMIT;
+         number++)
         changed |= !candidates[number].is_complex && try_to_unroll(&unroller, &candidates[number]);
     return changed;
 }

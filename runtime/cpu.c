@@ -89,7 +89,7 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     NativeKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
     if (!kernel)
         return NULL;
-    kernel->private_bytes = source->private_bytes;
+    kernel->private_bytes = source->private_bytes + codegen_spill_bytes(source->module);
     kernel->loaded = codegen_load(&source->image, &kernel->entry, diag);
     if (kernel->loaded)
         return kernel;

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE_BYTES = 64, NO_PARAMETER = -1 };
+enum { NO_PARAMETER = -1 };
 
 typedef struct Phase {
     IrPhase plan;
@@ -53,7 +53,7 @@ static uint32_t end_of_run(const Team *team, IrColumn column, uint32_t begin, ui
     const uint8_t *first = team->columns + column.offset_bytes + (begin * step);
     /* After the first cache line, whole lines are compared, which keeps the loads aligned. */
     size_t size_bytes = (end - begin) * step;
-    size_t head_bytes = size_min(size_bytes, CACHE_LINE_BYTES);
+    size_t head_bytes = size_min(size_bytes, IR_CACHE_LINE_BYTES);
     if (memcmp(first, first + step, head_bytes - step) == 0 &&
         memcmp(first, first + head_bytes, size_bytes - head_bytes) == 0)
         return end;
@@ -208,7 +208,7 @@ static void run_group(Team *team, uint32_t number)
 static uint8_t *take(uint8_t **memory, uint64_t size_bytes)
 {
     uint8_t *taken = *memory;
-    *memory += size_round_up(size_bytes, CACHE_LINE_BYTES);
+    *memory += size_round_up(size_bytes, IR_CACHE_LINE_BYTES);
     return taken;
 }
 
@@ -220,7 +220,7 @@ static bool create_team(Team *team, const uint64_t *arguments)
     uint64_t block_bytes = (plan->first_parameter + IR_PHASE_PARAMETER_COUNT) * sizeof *arguments;
     uint64_t sent_bytes = sizeof(uint32_t) * plan->sent_words * ir_phase_lanes(plan);
     uint64_t zeroed_bytes = block_bytes + plan->shape.shared_bytes + (3 * sent_bytes) +
-                            ((uint64_t)PARTS * CACHE_LINE_BYTES);
+                            ((uint64_t)PARTS * IR_CACHE_LINE_BYTES);
     Diag ignored;
     uint8_t *memory = host_allocate(zeroed_bytes + plan->column_bytes + plan->slot_bytes, &ignored);
     if (!memory)

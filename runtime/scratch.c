@@ -1,12 +1,12 @@
 #include "runtime/scratch.h"
 
+#include "ir/ops.h"
 #include "runtime/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE_BYTES = 64 };
 #define HUGE_PAGE_BYTES MIB(2)
 #define RESTING_BYTES MIB(128)
 
@@ -27,7 +27,7 @@ void *host_allocate(size_t size_bytes, Diag *diag)
 {
     bool huge = size_bytes >= 2 * HUGE_PAGE_BYTES;
     void *bytes = NULL;
-    if (posix_memalign(&bytes, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, size_bytes) != 0)
+    if (posix_memalign(&bytes, huge ? HUGE_PAGE_BYTES : IR_CACHE_LINE_BYTES, size_bytes) != 0)
         return fail_allocation(size_bytes, diag);
     /* Faulting small pages in costs several times the copy that fills them. */
     if (huge)

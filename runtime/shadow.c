@@ -89,10 +89,7 @@ static IrModule *shadow(const IrModule *module, const bool *kept, Follow *follow
 
 static IrType bits_written(const IrFunction *function, IrRef write)
 {
-    IrType type = ir_type_of(function, ir_operand(function, write, 1));
-    if (!ir_is_float(type))
-        return type;
-    return type == IR_F32 ? IR_I32 : IR_I64;
+    return ir_bits_type(ir_type_of(function, ir_operand(function, write, 1)));
 }
 
 static void mark_write(IrBuilder *builder, IrRef write, Twin twin)

@@ -29,7 +29,7 @@ static IrRef float_extreme(Compiler *compiler, const IntrinsicCall *call, IrType
 {
     IrBuilder *builder = &compiler->builder;
     IrFunction *function = builder->function;
-    IrType bits = cil_bits_type(type);
+    IrType bits = ir_bits_type(type);
     IrRef value = cil_argument(compiler, call, 1);
     IrRef first = atomic(compiler, call, IR_ATOMIC_OR, ir_constant(function, bits, 0));
     IrBlockRef retry = ir_add_block(function);
@@ -73,7 +73,7 @@ static bool update(Compiler *compiler, IntrinsicCall *call)
     IrRef value = cil_argument(compiler, call, 1);
     if (ir_is_float(type) && call->detail == IR_ATOMIC_ADD)
         return cil_return(compiler, call, atomic(compiler, call, IR_ATOMIC_FADD, value));
-    IrRef bits = ir_unary(&compiler->builder, IR_BITCAST, cil_bits_type(type), value);
+    IrRef bits = ir_unary(&compiler->builder, IR_BITCAST, ir_bits_type(type), value);
     IrRef old = atomic(compiler, call, call->detail, bits);
     return cil_return(compiler, call, ir_unary(&compiler->builder, IR_BITCAST, type, old));
 }
@@ -94,7 +94,7 @@ static bool compare_exchange(Compiler *compiler, IntrinsicCall *call)
 {
     IrBuilder *builder = &compiler->builder;
     IrType type = target_type(compiler, call);
-    IrType bits = cil_bits_type(type);
+    IrType bits = ir_bits_type(type);
     IrRef desired = ir_unary(builder, IR_BITCAST, bits, cil_argument(compiler, call, 1));
     IrRef expected = ir_unary(builder, IR_BITCAST, bits, cil_argument(compiler, call, 2));
     IrRef found = swap_if_equal(compiler, call, expected, desired);

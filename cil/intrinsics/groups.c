@@ -79,7 +79,7 @@ static bool shared_array(Compiler *compiler, IntrinsicCall *call)
 static void add_words(Compiler *compiler, IrRefList *words, IrRef leaf)
 {
     IrBuilder *builder = &compiler->builder;
-    IrType type = cil_bits_type(cil_ir_type(compiler, leaf));
+    IrType type = ir_bits_type(cil_ir_type(compiler, leaf));
     IrRef bits = ir_unary(builder, IR_BITCAST, type, leaf);
     LIST_PUSH(&compiler->arena, *words, ir_resize(builder, bits, IR_I32, false));
     if (type != IR_I64)
@@ -90,8 +90,8 @@ static void add_words(Compiler *compiler, IrRefList *words, IrRef leaf)
 
 static IrRef take_words(IrBuilder *builder, const IrRef **word, IrType type)
 {
-    IrRef bits = ir_resize(builder, *(*word)++, cil_bits_type(type), false);
-    if (cil_bits_type(type) == IR_I64) {
+    IrRef bits = ir_resize(builder, *(*word)++, ir_bits_type(type), false);
+    if (ir_bits_type(type) == IR_I64) {
         IrRef high = ir_binary(builder, IR_SHL, ir_resize(builder, *(*word)++, IR_I64, false),
                                ir_constant(builder->function, IR_I64, WORD_BITS));
         bits = ir_binary(builder, IR_OR, bits, high);

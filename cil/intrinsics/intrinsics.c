@@ -61,10 +61,3 @@ bool cil_return(Compiler *compiler, IntrinsicCall *call, IrRef value)
     call->result = cil_assemble(compiler, &value, call->method->result);
     return true;
 }
-
-IrType cil_bits_type(IrType type)
-{
-    if (!ir_is_float(type))
-        return type;
-    return type == IR_F32 ? IR_I32 : IR_I64;
-}

@@ -44,9 +44,6 @@ IrRef cil_argument(Compiler *compiler, const IntrinsicCall *call, uint32_t posit
 /* Sets the result from its form in memory, and returns true. */
 bool cil_return(Compiler *compiler, IntrinsicCall *call, IrRef value);
 
-/* The integer type of a float's bits; any other type is its own. */
-IrType cil_bits_type(IrType type);
-
 /* A call through one of the collection interfaces that arrays implement. */
 Operand cil_call_array_interface(Compiler *compiler, Method *method, const Operand *arguments);
 

@@ -5,7 +5,7 @@
 #include "ir/cfg.h"
 
 /* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
-enum { HOST_ALIGNMENT = 8, SLOT_ALIGNMENT = 16 };
+enum { HOST_ALIGNMENT = 8 };
 
 typedef struct Walk {
     Arena arena;
@@ -68,9 +68,9 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
     case IR_CONSTANT:
         return (Pointee){0};
     case IR_SLOT:
-        return (Pointee){.in_private = true, .alignment = SLOT_ALIGNMENT};
+        return (Pointee){.in_private = true, .alignment = IR_SLOT_ALIGNMENT};
     case IR_SHARED_ARRAY:
-        return (Pointee){.in_device = true, .alignment = SLOT_ALIGNMENT};
+        return (Pointee){.in_device = true, .alignment = IR_SLOT_ALIGNMENT};
     case IR_CAPTURE:
         return input_pointee(&compiler->inputs.items[value->immediate]);
     case IR_ARGUMENT:
@@ -82,7 +82,7 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
 
 Pointee cil_pointee(Compiler *compiler, IrRef pointer)
 {
-    Walk walk = {.steps = SLOT_ALIGNMENT};
+    Walk walk = {.steps = IR_SLOT_ALIGNMENT};
     Pointee all = {0};
     uint32_t root_count = 0;
     for (IrRef root = next_root(compiler, &walk, pointer); root;

@@ -2,8 +2,6 @@
 #include "ir/group/group.h"
 #include "codegen/spirv/emitter.h"
 
-enum { SHARED_ALIGNMENT = 16 };
-
 static uint32_t shared_memory(SpirvEmitter *emitter)
 {
     SpirvWriter *writer = emitter->writer;
@@ -16,7 +14,7 @@ static uint32_t shared_memory(SpirvEmitter *emitter)
     uint32_t variable =
         spirv_global(writer, SpvOpVariable, type, SPIRV_LIST(SpvStorageClassWorkgroup));
     if (variable > last_id)
-        SPIRV_DECORATE(writer, variable, SpvDecorationAlignment, SHARED_ALIGNMENT);
+        SPIRV_DECORATE(writer, variable, SpvDecorationAlignment, IR_GROUP_ALIGNMENT);
     return SPIRV_VALUE(writer, SpvOpBitcast, spirv_type(writer, IR_SHARED), variable);
 }
 

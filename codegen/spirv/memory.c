@@ -26,7 +26,7 @@ static uint32_t slot(SpirvEmitter *emitter, int64_t size_bytes)
     uint32_t variable = spirv_new_id(writer);
     spirv_put(writer, &emitter->variables, SpvOpVariable,
               SPIRV_LIST(type, variable, SpvStorageClassFunction));
-    SPIRV_DECORATE(writer, variable, SpvDecorationAlignment, 16);
+    SPIRV_DECORATE(writer, variable, SpvDecorationAlignment, IR_SLOT_ALIGNMENT);
     return SPIRV_VALUE(writer, SpvOpBitcast, spirv_type(writer, IR_PRIVATE), variable);
 }
 

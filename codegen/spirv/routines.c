@@ -42,7 +42,7 @@ static void write_record_fault(SpirvWriter *writer, uint32_t id)
 /* Compares bits, not numbers, so that it ends on NaN too. */
 static void write_float_add(SpirvWriter *writer, uint32_t id, IrType space, IrType type)
 {
-    IrType bits_type = type == IR_F32 ? IR_I32 : IR_I64;
+    IrType bits_type = ir_bits_type(type);
     uint32_t number = spirv_type(writer, type);
     uint32_t bits = spirv_type(writer, bits_type);
     uint32_t given[2];

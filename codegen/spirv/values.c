@@ -30,7 +30,7 @@ uint32_t spirv_disguise(SpirvEmitter *emitter, IrRef ref)
 {
     SpirvWriter *writer = emitter->writer;
     IrType type = ir_type_of(emitter->function, ref);
-    uint32_t integer = spirv_type(writer, type == IR_F32 ? IR_I32 : IR_I64);
+    uint32_t integer = spirv_type(writer, ir_bits_type(type));
     SpirvWords *code = writer->code;
     writer->code = &emitter->prologue;
     uint32_t zero = load_field(writer, emitter->context[SPIRV_RECORD],

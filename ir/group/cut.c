@@ -9,6 +9,14 @@ static bool waits(IrOp op)
     return op == IR_BARRIER || op == IR_SHUFFLE || op == IR_BALLOT;
 }
 
+uint32_t group_count_waits(const IrFunction *function)
+{
+    uint32_t count = 0;
+    for (IrRef ref = 1; ref < function->values.count; ref++)
+        count += ir_value(function, ref)->block && waits(ir_value(function, ref)->op);
+    return count;
+}
+
 /* Whether the shuffle can run together with those just before it. */
 static bool joins(const IrFunction *function, const GroupPoint *point, IrRef ref)
 {

@@ -24,6 +24,7 @@ typedef struct GroupCut {
 } GroupCut;
 
 /* cut.c */
+uint32_t group_count_waits(const IrFunction *function);
 GroupCut group_find_points(IrFunction *function);
 void group_find_live(GroupCut *cut);
 

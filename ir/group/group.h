@@ -33,6 +33,9 @@ enum { IR_SHARED_SCRATCH };
 /* Shared memory starts with room for the flags that stop a group. */
 enum { IR_GROUP_RESERVED_BYTES = 64 };
 
+/* Of shared memory, and of each array in it. */
+enum { IR_GROUP_ALIGNMENT = 16 };
+
 typedef struct IrGroupLimits {
     uint32_t warp_size; /* a power of two, up to 32 */
     uint32_t items;

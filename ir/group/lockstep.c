@@ -61,8 +61,9 @@ static void meet_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
 }
 
 /* Clearing what was restored ends its life in the phases that do not need it. */
-static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint32_t *words)
+static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint32_t *first_words)
 {
+    uint32_t counts[IR_TYPE_COUNT] = {0};
     IrFunction *function = lockstep->function;
     GroupPoint *point = &lockstep->cut->points.items[number];
     ir_remove(function, point->operations.items[0]);
@@ -72,9 +73,10 @@ static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint3
     for (uint32_t k = 0; k < point->live.count; k++) {
         IrRef ref = point->live.items[k];
         IrType type = ir_type_of(function, ref);
-        group_save(&leave, word_of(&leave, lockstep->saved, words[ref]), ref);
+        uint32_t word = first_words[type] + counts[type]++;
+        group_save(&leave, word_of(&leave, lockstep->saved, word), ref);
         IrRef stored = ir_load(&landing, group_stored_type(type),
-                               word_of(&landing, lockstep->saved, words[ref]), WORD_BYTES);
+                               word_of(&landing, lockstep->saved, word), WORD_BYTES);
         point->restored[k] = group_from_stored(&landing, stored, type);
     }
     ir_insert(&landing, IR_CLEAR, IR_VOID, 0, 1, &lockstep->saved);
@@ -82,19 +84,27 @@ static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint3
     meet(lockstep, &leave, number + 1);
 }
 
+/* The points share their words, each of which becomes a phi with an operand for every point. */
 static void meet_at_points(Lockstep *lockstep)
 {
     IrFunction *function = lockstep->function;
     const GroupCut *cut = lockstep->cut;
-    uint32_t *words = GROUP_NEW(function, uint32_t, function->values.count);
-    uint32_t count = 1;
+    uint32_t most[IR_TYPE_COUNT] = {0};
+    for (uint32_t number = 0; number < cut->points.count; number++) {
+        const IrRefList *live = &cut->points.items[number].live;
+        uint32_t counts[IR_TYPE_COUNT] = {0};
+        for (uint32_t k = 0; k < live->count; k++) {
+            IrType type = ir_type_of(function, live->items[k]);
+            if (++counts[type] > most[type])
+                most[type] = counts[type];
+        }
+    }
+    uint32_t first_words[IR_TYPE_COUNT + 1] = {0};
+    for (uint32_t type = 0; type < IR_TYPE_COUNT; type++)
+        first_words[type + 1] = first_words[type] + most[type];
+    lockstep->saved = ir_slot(function, first_words[IR_TYPE_COUNT] * WORD_BYTES);
     for (uint32_t number = 0; number < cut->points.count; number++)
-        for (uint32_t k = 0; k < cut->points.items[number].live.count; k++)
-            if (!words[cut->points.items[number].live.items[k]])
-                words[cut->points.items[number].live.items[k]] = count++;
-    lockstep->saved = ir_slot(function, count * WORD_BYTES);
-    for (uint32_t number = 0; number < cut->points.count; number++)
-        meet_at_point(lockstep, number, words);
+        meet_at_point(lockstep, number, first_words);
 }
 
 /* Without a branch, for the reason that hide_state gives. */

@@ -8,13 +8,15 @@
 /* Shorter rows would leave most lanes idle, so their items are told apart in lanes instead. */
 enum { SHORTEST_ROW = 8 };
 
-enum { CACHE_LINE_BYTES = 64, SLOT_ALIGNMENT = 16 };
+/* Code that can be reached from several points is in each of their phases. */
+enum { PHASES_OPERATION_LIMIT = 250000 };
 
 static const char added_parameter[] = "of the group";
 
 typedef struct Cutter {
     IrFunction *function;
     IrPhases *phases;
+    Diag *diag;
     GroupCut cut;
     IrRef item;
     uint64_t *columns; /* by value: its offset, or 0 */
@@ -75,7 +77,7 @@ static void supply_indices(Cutter *cutter)
 
 static uint64_t slot_bytes(const IrFunction *function, IrRef slot)
 {
-    return round_up((uint64_t)ir_value(function, slot)->immediate, SLOT_ALIGNMENT);
+    return round_up((uint64_t)ir_value(function, slot)->immediate, IR_SLOT_ALIGNMENT);
 }
 
 /* Local arrays outlive a phase, so each item has its own in the group's memory. */
@@ -161,7 +163,7 @@ static uint64_t add_column(IrPhases *phases, IrType type)
 {
     uint64_t offset = phases->column_bytes;
     uint64_t entry_bytes = ir_type_info[group_stored_type(type)].size_bytes;
-    phases->column_bytes += round_up(entry_bytes * phases->shape.size, CACHE_LINE_BYTES);
+    phases->column_bytes += round_up(entry_bytes * phases->shape.size, IR_CACHE_LINE_BYTES);
     return offset;
 }
 
@@ -192,6 +194,7 @@ static void end_phase_at(const Cutter *cutter, uint32_t number, const bool *vari
     IrFunction *function = cutter->function;
     GroupPoint *point = &cutter->cut.points.items[number];
     group_cut_edge(&cutter->cut, point);
+    cutter->phases->items[number + 1].start = point->landing;
     IrBuilder leave = {function, point->leave};
     IrBuilder landing = {function, point->landing};
     for (uint32_t k = 0; k < point->live.count; k++) {
@@ -216,6 +219,7 @@ static void cut_at_points(Cutter *cutter)
 {
     IrFunction *function = cutter->function;
     GroupCut *cut = &cutter->cut;
+    cutter->phases->items[0].start = cut->start;
     add_column(cutter->phases, IR_I32);
     IrRefList returns = group_values_of(function, IR_RETURN);
     for (uint32_t k = 0; k < returns.count; k++) {
@@ -241,6 +245,27 @@ static void cut_at_points(Cutter *cutter)
     group_mend_uses(cut);
 }
 
+static bool check_size(const Cutter *cutter)
+{
+    const IrFunction *function = cutter->function;
+    uint64_t count = 0;
+    for (uint32_t number = 0; number < cutter->phases->count; number++) {
+        const bool *reached =
+            ir_reached_from(function, cutter->phases->items[number].start, ir_scratch(function));
+        for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+            if (reached[block])
+                IR_EACH_VALUE (function, block, ref)
+                    count++;
+        arena_release(ir_scratch(function));
+        if (count > PHASES_OPERATION_LIMIT)
+            return diag_fail(cutter->diag, DIAG_LIMIT, NULL,
+                             "A kernel on the CPU cannot have more than %d operations in all the "
+                             "phases between its barriers, as %s does",
+                             PHASES_OPERATION_LIMIT, function->module->name);
+    }
+    return true;
+}
+
 static bool cut_module(void *state)
 {
     Cutter *cutter = state;
@@ -255,14 +280,15 @@ static bool cut_module(void *state)
     add_parameters(module);
     supply_indices(cutter);
     ir_remove(function, ir_group_launch(module));
-    if (count > 1)
-        cut_at_points(cutter);
-    return true;
+    if (count == 1)
+        return true;
+    cut_at_points(cutter);
+    return check_size(cutter);
 }
 
 bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag)
 {
-    return arena_protect(cut_module, &(Cutter){module->functions.items[0], phases}, diag);
+    return arena_protect(cut_module, &(Cutter){module->functions.items[0], phases, diag}, diag);
 }
 
 typedef struct Extraction {
@@ -291,8 +317,6 @@ static bool extract(void *state)
     IrFunction *function = job->module->functions.items[0];
     job->module->name =
         arena_format(&job->module->arena, "%s phase %u", job->module->name, job->number);
-    IrRef number = ir_constant(function, IR_I32, job->number);
-    ir_replace(function, ir_parameter(function, job->first_parameter + IR_PHASE_NUMBER), number);
     if (!ir_optimize(job->module, job->diag))
         return false;
     remove_needless_saves(function, job->first_parameter + IR_PHASE_COLUMNS);
@@ -302,7 +326,8 @@ static bool extract(void *state)
 IrModule *ir_group_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
                          Diag *diag)
 {
-    Extraction job = {ir_module_clone(module, diag), phases->first_parameter, number, diag};
+    Extraction job = {ir_module_clone_from(module, phases->items[number].start, diag),
+                      phases->first_parameter, number, diag};
     if (job.module && arena_protect(extract, &job, diag))
         return job.module;
     ir_module_destroy(job.module);

@@ -20,7 +20,7 @@ enum {
     IR_PHASE_ROW_START,
     IR_PHASE_ROW_Y,
     IR_PHASE_ROW_Z,
-    IR_PHASE_NUMBER,
+    IR_PHASE_NUMBER, /* keeps every phase reachable in the cut module; no phase reads it */
     IR_PHASE_UNIFORMS,
     IR_PHASE_PARAMETER_COUNT = IR_PHASE_UNIFORMS + IR_PHASE_UNIFORM_LIMIT
 };
@@ -43,6 +43,7 @@ typedef enum IrWait {
  * arrive as parameters. The items of one call must agree on them. */
 typedef struct IrPhase {
     IrWait wait;
+    IrBlockRef start;    /* in the cut module; none if it is the only phase */
     uint32_t word_count; /* that it receives */
     uint32_t uniform_count;
     IrColumn uniforms[IR_PHASE_UNIFORM_LIMIT];
@@ -65,7 +66,8 @@ static inline uint32_t ir_phase_lanes(const IrPhases *phases)
     return (phases->shape.size + IR_PROCESSOR_WARP_SIZE - 1) & -IR_PROCESSOR_WARP_SIZE;
 }
 
-/* Spoils the module, in which `phases` then live, for anything but ir_group_phase. */
+/* Spoils the module, in which `phases` then live, for anything but ir_group_phase. Refuses phases
+ * that are too large together. */
 bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag);
 
 /* An optimised plain loop, which shares names with the cut module. */

@@ -5,7 +5,11 @@
 
 #include <inttypes.h>
 
-enum { ARRAY_ALIGNMENT = 16, ZEROED_SHIFT = 32 };
+enum { ZEROED_SHIFT = 32 };
+
+/* For a kernel whose items wait for each other. Cutting it takes time in proportion to the product
+ * of the two, and a processor compiles each piece apart. */
+enum { WAIT_LIMIT = 2000, OPERATION_LIMIT = 100000 };
 
 const IrGroupLimits ir_cuda_group_limits = {32, 1024, (48 << 10) - IR_GROUP_RESERVED_BYTES};
 const IrGroupLimits ir_processor_group_limits = {IR_PROCESSOR_WARP_SIZE, 1024, 1 << 20};
@@ -181,7 +185,7 @@ static uint64_t *measure_arrays(const IrFunction *function, IrRefList arrays, ui
         }
         int64_t bytes =
             length * ir_value(function, ir_operand(function, arrays.items[k], 1))->immediate;
-        bytes = (bytes + ARRAY_ALIGNMENT - 1) / ARRAY_ALIGNMENT * ARRAY_ALIGNMENT;
+        bytes = (bytes + IR_GROUP_ALIGNMENT - 1) / IR_GROUP_ALIGNMENT * IR_GROUP_ALIGNMENT;
         if (bytes > (int64_t)sizes[array->immediate])
             sizes[array->immediate] = (uint64_t)bytes;
     }
@@ -218,6 +222,23 @@ static bool lay_out_arrays(const Specialising *job)
     return true;
 }
 
+static bool check_complexity(const Specialising *job)
+{
+    const IrModule *module = job->module;
+    uint32_t waits = group_count_waits(module->functions.items[0]);
+    if (waits > WAIT_LIMIT)
+        return diag_fail(
+            job->diag, DIAG_LIMIT, NULL,
+            "A kernel cannot have more than %d barriers and warp operations, as %s does",
+            WAIT_LIMIT, module->name);
+    if (waits && ir_operation_count(module) > OPERATION_LIMIT)
+        return diag_fail(job->diag, DIAG_LIMIT, NULL,
+                         "A kernel with barriers or warp operations cannot have more than %d "
+                         "operations, as %s does",
+                         OPERATION_LIMIT, module->name);
+    return true;
+}
+
 static bool specialise(void *state)
 {
     const Specialising *job = state;
@@ -226,7 +247,7 @@ static bool specialise(void *state)
     if (job->limits->warp_size == 1)
         remove_warp_operations(job->module->functions.items[0]);
     return ir_optimize(job->module, job->diag) && lay_out_arrays(job) &&
-           ir_optimize(job->module, job->diag);
+           ir_optimize(job->module, job->diag) && check_complexity(job);
 }
 
 IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,

@@ -35,9 +35,7 @@ static void stop_after_faults(const GroupCut *cut, IrRefList faults)
 /* Returns whether the kernel now uses the flags. */
 static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
 {
-    bool waits = group_values_of(function, IR_BARRIER).count ||
-                 group_values_of(function, IR_SHUFFLE).count ||
-                 group_values_of(function, IR_BALLOT).count;
+    bool waits = group_count_waits(function) != 0;
     GroupCut cut = {0};
     IrRefList faults = {0};
     if (waits) {

@@ -248,7 +248,7 @@ static void merge_value(IrBuilder *builder, const SimdTally *tally, IrRef offset
     IrFunction *function = builder->function;
     IrRef bits = value, unchanged = identity(function, tally);
     if (ir_is_float(tally->type)) {
-        IrType type = tally->type == IR_F32 ? IR_I32 : IR_I64;
+        IrType type = ir_bits_type(tally->type);
         bits = ir_unary(builder, IR_BITCAST, type, bits);
         unchanged = ir_unary(builder, IR_BITCAST, type, unchanged);
     }

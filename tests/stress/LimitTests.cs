@@ -7,7 +7,7 @@ namespace Conformance
     static class LimitTests
     {
         const long RefusalBytes = 1024 * Effort.MiB;
-        const double RefusalSeconds = 10;
+        const double RefusalSeconds = 10, HugeSeconds = 60;
 
         // Ten times the size may cost this many times as much. Small costs count as these floors, which hide noise.
         const double Growth = 25, FloorSeconds = 0.05, FloorBytes = 8 * Effort.MiB;
@@ -89,6 +89,8 @@ namespace Conformance
 
         public static void OperationCount() => Refuses(StructCopies, 1000, "2000000 operations");
 
+        public static void PhisCountAsOperations() => Refuses(LocalForEachCase, 1100, "1000000");
+
         public static void ATreeOfCallsIsNotInlinedWhole() => Accepts(CallTree, 16);
 
         static void Scales(Shape shape, int usual)
@@ -119,6 +121,85 @@ namespace Conformance
         public static void CasesScale() => Scales(Cases, 100);
 
         public static void ArraysScale() => Scales(Arrays, 15);
+
+        static void RequireTimeAndCpu()
+        {
+            if (Device.Gpu.IsGpu) throw new SkipException("a driver's own compiler would take minutes");
+            Effort.RequireFull();
+        }
+
+        // Through each level of LLVM's effort, to near the limit. Mono's own JIT fails on the larger methods, so those have no oracle.
+        static void ScalesFar(Shape shape, int huge)
+        {
+            RequireTimeAndCpu();
+            foreach (int size in new[] { huge / 64, huge / 16, huge / 4, huge })
+            {
+                string subject = $"{shape.Method.Name} {size}";
+                Cost cost = size <= huge / 16 ? Accepts(shape, size) : Run(Build(shape, size), subject);
+                Check.True(cost.Error == null, $"{subject}: {cost.Error?.Message}");
+                Check.True(cost.Seconds < HugeSeconds, $"{subject} took {cost.Seconds} s");
+            }
+        }
+
+        public static void HugeStatements() => ScalesFar(Statements, 100000);
+
+        public static void HugeBranches() => ScalesFar(Branches, 32000);
+
+        public static void HugeNestedBranches() => ScalesFar(NestedBranches, 32000);
+
+        public static void HugeLoops() => ScalesFar(Loops, 16000);
+
+        public static void HugeNestedLoops() => ScalesFar(NestedLoops, 4000);
+
+        public static void HugeCases() => ScalesFar(Cases, 50000);
+
+        public static void HugeConstantCases() => ScalesFar(ConstantCases, 50000);
+
+        public static void HugeSparseCases() => ScalesFar(SparseCases, 50000);
+
+        public static void HugeLocals() => ScalesFar(Locals, 32000);
+
+        public static void HugeLocalForEachCase() => ScalesFar(LocalForEachCase, 900);
+
+        public static void HugeChecks() => ScalesFar(Checks, 64000);
+
+        public static void HugeInlinedCalls() => ScalesFar(InlinedCalls, 32000);
+
+        public static void ALongSwitchFindsEachCase()
+        {
+            Accepts(SparseCases, 100);
+            Accepts(SparseCases, 1200);
+        }
+
+        static int[] Launch(Shape shape, int size)
+        {
+            Trial trial = Build(shape, size);
+            Action<int> body = trial.Body;
+            Device.Gpu.Launch(1, Generated.Length, () => body(ParallelGpu.Kernels.Group.Index));
+            return (int[])trial.Data[0];
+        }
+
+        static void RefusesLaunch(Shape shape, int size, string words) => Check.Mentions(Check.Thrown(() => Launch(shape, size)), words);
+
+        public static void BarrierCount() => RefusesLaunch(Barriers, 2001, "2000 barriers");
+
+        public static void SizeWithBarriers() => RefusesLaunch(BarrierAfterStatements, 26000, "100000 operations");
+
+        public static void SizeOfPhases()
+        {
+            if (Device.Gpu.IsGpu) throw new SkipException("only the CPU has phases");
+            RefusesLaunch(OptionalBarriers, 500, "250000 operations");
+        }
+
+        public static void HugeBarriers()
+        {
+            RequireTimeAndCpu();
+            Trial host = Build(Statements, 2000);
+            Oracle.For(host.From, host.To, host.Body);
+            double start = Effort.ProcessorSeconds;
+            Check.Equal((int[])host.Data[0], Launch(Barriers, 2000));
+            Check.True(Effort.ProcessorSeconds - start < HugeSeconds, $"took {Effort.ProcessorSeconds - start} s");
+        }
 
         public static void CallDepthScales() => Scales(CallChain, 12);
 

@@ -130,19 +130,135 @@ namespace Conformance
             Repeat(il, size, k => closings[size - 1 - k]());
         }
 
-        public static void Cases(Generated program, ILGenerator il, int size)
+        static Label[] SwitchOnRemainder(ILGenerator il, int size)
         {
             Label[] cases = Inputs.Fill(size, k => il.DefineLabel());
             il.Emit(Ldarg_0);
             il.Emit(Ldc_I4, size);
             il.Emit(Rem_Un);
             il.Emit(Switch, cases);
+            return cases;
+        }
+
+        static void StirAndReturn(ILGenerator il, Label[] cases) => Repeat(il, cases.Length, k =>
+        {
+            il.MarkLabel(cases[k]);
+            Stir(il, k);
+            il.All(Ldarg_0, Ret);
+        });
+
+        public static void Cases(Generated program, ILGenerator il, int size) => StirAndReturn(il, SwitchOnRemainder(il, size));
+
+        /// <summary>A dense switch whose cases give constants.</summary>
+        public static void ConstantCases(Generated program, ILGenerator il, int size)
+        {
+            Label[] cases = SwitchOnRemainder(il, size);
             Repeat(il, size, k =>
             {
                 il.MarkLabel(cases[k]);
-                Stir(il, k);
-                il.All(Ldarg_0, Ret);
+                il.Emit(Ldc_I4, k * 7919 % 10007);
+                il.Emit(Ret);
             });
+        }
+
+        /// <summary>Cases in no order, with gaps and on both sides of zero, that share their code in pairs.</summary>
+        public static void SparseCases(Generated program, ILGenerator il, int size)
+        {
+            Label[] cases = Inputs.Fill(size / 2, k => il.DefineLabel());
+            LocalBuilder subject = il.DeclareLocal(typeof(int));
+            il.Emit(Ldarg_0);
+            il.Emit(Ldc_I4, size * 3 / 2);
+            il.Emit(Rem);
+            il.Emit(Stloc, subject);
+            for (int k = 0; k < size; k++)
+            {
+                il.Emit(Ldloc, subject);
+                il.Emit(Ldc_I4, (k * 7919 % size - size / 2) * 3);
+                il.Emit(Beq, cases[k % cases.Length]);
+            }
+            il.All(Ldarg_0, Ret);
+            StirAndReturn(il, cases);
+        }
+
+        static void AddUp(ILGenerator il, LocalBuilder[] locals) => Repeat(il, locals.Length, k =>
+        {
+            il.Emit(Ldloc, locals[k]);
+            il.All(Ldarg_0, Ldc_I4_5, Mul, Add);
+            il.Emit(Starg_S, (byte)0);
+        });
+
+        /// <summary>All are live at once.</summary>
+        public static void Locals(Generated program, ILGenerator il, int size) => AddUp(il, Inputs.Fill(size, k =>
+        {
+            LocalBuilder local = il.DeclareLocal(typeof(int));
+            Stir(il, k);
+            il.Emit(Ldarg_0);
+            il.Emit(Stloc, local);
+            return local;
+        }));
+
+        /// <summary>Each case sets a local of its own, so the phis after the switch grow as the square.</summary>
+        public static void LocalForEachCase(Generated program, ILGenerator il, int size)
+        {
+            LocalBuilder[] locals = Inputs.Fill(size, k => il.DeclareLocal(typeof(int)));
+            Label done = il.DefineLabel();
+            Label[] cases = SwitchOnRemainder(il, size);
+            for (int k = 0; k < size; k++)
+            {
+                il.MarkLabel(cases[k]);
+                il.Emit(Ldarg_0);
+                il.Emit(Stloc, locals[k]);
+                il.Emit(Br, done);
+            }
+            il.MarkLabel(done);
+            AddUp(il, locals);
+        }
+
+        // x += table[x ^ x >> 6 << 6], which the guard cannot tell is in bounds.
+        public static void Checks(Generated program, ILGenerator il, int size)
+        {
+            FieldInfo table = program.Static(typeof(int[]));
+            Repeat(il, size, k =>
+            {
+                il.Emit(Ldsfld, table);
+                il.All(Ldarg_0, Ldarg_0, Ldc_I4_6, Shr, Ldc_I4_6, Shl, Xor, Ldelem_I4, Ldarg_0, Add);
+                il.Emit(Starg_S, (byte)0);
+            });
+        }
+
+        public static void InlinedCalls(Generated program, ILGenerator il, int size) => Repeat(il, size, k =>
+        {
+            il.Emit(Ldarg_0);
+            il.Emit(Call, program.Method(helper =>
+            {
+                Stir(helper, k);
+                helper.Emit(Ldarg_0);
+            }));
+            il.Emit(Starg_S, (byte)0);
+        });
+
+        static void Wait(ILGenerator il) => il.Emit(Call, typeof(ParallelGpu.Kernels.Group).GetMethod("Barrier"));
+
+        /// <summary>Computes what Statements does.</summary>
+        public static void Barriers(Generated program, ILGenerator il, int size) => Repeat(il, size, k =>
+        {
+            Stir(il, k);
+            Wait(il);
+        });
+
+        /// <summary>Any may be skipped, so all the code after each barrier is in its phase.</summary>
+        public static void OptionalBarriers(Generated program, ILGenerator il, int size) => Repeat(il, size, k =>
+        {
+            Stir(il, k);
+            Label skip = SkipUnlessBit(il, k);
+            Wait(il);
+            il.MarkLabel(skip);
+        });
+
+        public static void BarrierAfterStatements(Generated program, ILGenerator il, int size)
+        {
+            Statements(program, il, size);
+            Wait(il);
         }
 
         static void CallLevels(Generated program, ILGenerator il, int depth, int fanOut)

@@ -91,7 +91,7 @@ static void list_float_operations(Suite *suite)
         add(suite, IR_FTOUI, integer);
     }
     add(suite, IR_FCONVERT, type == IR_F32 ? IR_F64 : IR_F32);
-    add(suite, IR_BITCAST, type == IR_F32 ? IR_I32 : IR_I64);
+    add(suite, IR_BITCAST, ir_bits_type(type));
     for (IrMath math = 0; math < IR_MATH_COUNT; math++)
         if (ir_math_info[math].exact)
             suite->operations[suite->count++] =

@@ -200,7 +200,7 @@ static void sweep_floats(IrType from)
     add(&sweep, IR_FTOSI, IR_FTOUI, IR_I32);
     add(&sweep, IR_FTOSI, IR_FTOUI, IR_I64);
     add(&sweep, IR_FCONVERT, IR_FCONVERT, from == IR_F32 ? IR_F64 : IR_F32);
-    add(&sweep, IR_BITCAST, IR_BITCAST, from == IR_F32 ? IR_I32 : IR_I64);
+    add(&sweep, IR_BITCAST, IR_BITCAST, ir_bits_type(from));
     for (int math = 0; math < IR_MATH_COUNT; math++)
         sweep.rows[sweep.row_count++] = (Row){IR_MATH, from, (IrMath)math};
     run(&sweep, values);
