@@ -10,17 +10,19 @@ namespace Conformance
     {
         const int Threads = 8;
 
-        // Each call takes a turn; about one in five hundred replaces an executor that others may be using.
+        // Each call takes a turn, and now and then one replaces an executor that others may be using.
+        // A driver builds every kernel again for the new one, so on a GPU a long run does that less often.
         static void Race(int executorCount)
         {
             Gpu[] executors = Fill(executorCount, k => new Gpu(Device.Options));
+            int calls = Effort.Of(100000), period = Device.Gpu.IsGpu && calls > 10000 ? 2999 : 499;
             int turns = 0, interrupted = 0;
             using (Background.Collector())
                 Background.OnThreads(Threads, thread =>
                 {
-                    for (int turn; (turn = Interlocked.Increment(ref turns)) <= Effort.Of(100000);)
+                    for (int turn; (turn = Interlocked.Increment(ref turns)) <= calls;)
                     {
-                        if (turn % 499 == 0)
+                        if (turn % period == 0)
                             Interlocked.Exchange(ref executors[turn % executorCount], new Gpu(Device.Options)).Dispose();
                         try
                         {
@@ -34,7 +36,7 @@ namespace Conformance
                 });
             Array.ForEach(executors, gpu => gpu.Dispose());
             Program.Note($"{interrupted} calls met a disposed executor");
-            Check.True(interrupted <= Threads * (Effort.Of(100000) / 499), "a live executor claimed to be disposed");
+            Check.True(interrupted <= Threads * (calls / period), "a live executor claimed to be disposed");
         }
 
         public static void OnASharedExecutor() => Race(1);
