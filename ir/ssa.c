@@ -1,6 +1,7 @@
 /* Iterated dominance frontiers (Cytron and others, 1991) say where a variable could need a phi, but
  * one is made only when a read reaches it. Inlined code has thousands of short-lived variables, and
- * each then costs little more than its own accesses. */
+ * each then costs little more than its own accesses: the search stays below the nearest write that
+ * dominates all its reads. */
 #include "ir/ssa.h"
 
 #include "ir/steps.h"
@@ -24,7 +25,7 @@ typedef struct Region {
 struct IrSsa {
     IrFunction *function;
     const IrCfg *cfg;
-    IrBlockList *frontiers;
+    IrBlockList *frontiers; /* by block; each in the preorder of its joins' dominators */
     BlockState *states;
     uint32_t variable;
     IrType type;
@@ -58,7 +59,9 @@ IrSsa *ir_ssa_create(IrFunction *function, const IrCfg *cfg)
     ssa->frontiers = IR_BY_BLOCK(function, IrBlockList);
     ssa->states = IR_BY_BLOCK(function, BlockState);
     for (uint32_t position = 0; position < cfg->count; position++)
-        find_frontiers(ssa, cfg->order[position]);
+        for (IrBlockRef join = cfg->first_child[cfg->preorder[position]]; join;
+             join = cfg->next_sibling[join])
+            find_frontiers(ssa, join);
     return ssa;
 }
 
@@ -70,12 +73,33 @@ static BlockState *state_of(const IrSsa *ssa, IrBlockRef block)
     return state;
 }
 
+/* The deepest block that writes the variable and strictly dominates all its exposed reads; else
+ * the entry. No value from outside its subtree reaches a read. */
+static IrBlockRef find_scope(const IrSsa *ssa)
+{
+    const IrCfg *cfg = ssa->cfg;
+    uint32_t first = UINT32_MAX, last = 0, scope = 0;
+    for (uint32_t index = 0; index < ssa->exposed_reads.count; index++) {
+        uint32_t enter = cfg->enter[ssa->exposed_reads.items[index].block];
+        first = enter < first ? enter : first;
+        last = enter > last ? enter : last;
+    }
+    for (uint32_t index = 0; index < ssa->owners.count; index++) {
+        uint32_t enter = ssa->owners.items[index];
+        if (enter > scope && enter < first && last < cfg->leave[cfg->preorder[enter]])
+            scope = enter;
+    }
+    return cfg->preorder[scope];
+}
+
 static void mark_joins(IrSsa *ssa)
 {
     const IrCfg *cfg = ssa->cfg;
+    IrBlockRef scope = find_scope(ssa);
     for (uint32_t next = 0; next < ssa->owners.count; next++) {
         const IrBlockList *frontier = &ssa->frontiers[cfg->preorder[ssa->owners.items[next]]];
-        for (uint32_t index = 0; index < frontier->count; index++) {
+        for (uint32_t index = frontier->count;
+             index-- > 0 && ir_dominates(cfg, scope, cfg->dominator[frontier->items[index]]);) {
             BlockState *state = state_of(ssa, frontier->items[index]);
             if (!state->needs_phi && !state->written)
                 LIST_PUSH(ir_scratch(ssa->function), ssa->owners,
