@@ -121,6 +121,16 @@ void lower_load_tile(Lowering *lowering, IrRef ref)
         store_elements(lowering, &tile, tile.memory, index * tile.lanes, tile.vectors[index]);
 }
 
+static void store_rows(Lowering *lowering, const Tile *tile, unsigned row)
+{
+    for (unsigned corner = 0; corner < tile->lanes; corner += tile->side) {
+        LLVMValueRef pointer = take_pointer(lowering, tile, corner + row);
+        for (unsigned first = 0; first < tile->count; first += tile->side)
+            store_elements(lowering, tile, pointer, first,
+                           lower_slice(lowering, tile->vectors[first + row], corner, tile->side));
+    }
+}
+
 void lower_store_tile(Lowering *lowering, IrRef ref)
 {
     Tile tile = open_tile(lowering, ref);
@@ -128,11 +138,6 @@ void lower_store_tile(Lowering *lowering, IrRef ref)
         tile.vectors[index] =
             load_elements(lowering, &tile, tile.memory, index * tile.lanes, tile.lanes);
     transpose_squares(lowering, &tile);
-    for (unsigned lane = 0; lane < tile.lanes; lane++) {
-        LLVMValueRef pointer = take_pointer(lowering, &tile, lane);
-        unsigned row = lane % tile.side;
-        for (unsigned first = 0; first < tile.count; first += tile.side)
-            store_elements(lowering, &tile, pointer, first,
-                           lower_slice(lowering, tile.vectors[first + row], lane - row, tile.side));
-    }
+    for (unsigned row = 0; row < tile.side; row++)
+        store_rows(lowering, &tile, row);
 }

@@ -260,6 +260,9 @@ static double loop_pressure(const SimdFacts *facts, uint32_t number)
     bool *counted = ARENA_NEW(facts->arena, bool, function->values.count);
     double registers = 0;
     SIMD_EACH_LOOP_VALUE (graph, number, ref) {
+        /* What a phi starts with dies there. */
+        if (ir_value(function, ref)->op == IR_PHI && ir_value(function, ref)->block == loop->header)
+            continue;
         for (uint32_t index = 0; index < ir_value(function, ref)->operand_count; index++) {
             IrRef operand = ir_operand(function, ref, index);
             const IrValue *value = ir_value(function, operand);

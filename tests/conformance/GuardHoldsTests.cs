@@ -138,6 +138,49 @@ namespace Conformance
             });
         }
 
+        public static void Butterflies()
+        {
+            const int Half = 128;
+            float[] source = Floats(1, 2 * Half), roots = Floats(2, Half), target = new float[2 * Half];
+            for (int span = 1; span <= Half; span *= 2)
+            {
+                Holds(Half, i => target[2 * i - i % span + span] = source[i] * roots[i % span * (Half / span)]);
+                Holds(Half, i => target[2 * i - (i & (span - 1)) + span] = source[i ^ span]);
+            }
+        }
+
+        public static void MirroredRows()
+        {
+            int side = Side;
+            int[] image = Ints(1, Area), result = new int[Area];
+            Holds(Area, i => result[i - i % side + side - 1 - i % side] = image[i]);
+        }
+
+        public static void ReversedBits()
+        {
+            int bits = 7;
+            int[] data = Ints(1, 1 << bits), result = new int[1 << bits];
+            Holds(data.Length, i =>
+            {
+                int reversed = 0;
+                for (int bit = 0; bit < bits; bit++) reversed = reversed << 1 | (i >> bit & 1);
+                result[reversed] = data[i];
+            });
+        }
+
+        public static void TheBestOfEachRow()
+        {
+            int side = Side;
+            float[] scores = Floats(1, Area), result = new float[Side];
+            Holds(Side, i =>
+            {
+                int best = 0;
+                for (int k = 1; k < side; k++)
+                    if (scores[i * side + k] > scores[i * side + best]) best = k;
+                result[i] = scores[i * side + best];
+            });
+        }
+
         public static void AnArrayThatIsNullWhenUnused()
         {
             int[] extra = null, result = new int[N];
