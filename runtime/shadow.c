@@ -34,10 +34,30 @@ static bool may_stop_at(const IrFunction *function, IrRef ref)
            op == IR_BALLOT;
 }
 
+/* By block: whether some path from it returns. */
+static const bool *find_returning(const IrFunction *function, Arena *arena)
+{
+    bool *returns = ARENA_NEW(arena, bool, function->blocks.count);
+    IrBlockList waiting = {0};
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+        if (ir_value(function, ir_block(function, block)->last)->op == IR_RETURN)
+            LIST_PUSH(arena, waiting, block);
+    while (waiting.count) {
+        IrBlockRef block = waiting.items[--waiting.count];
+        const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
+        for (uint32_t edge = 0; !returns[block] && edge < predecessors->count; edge++)
+            LIST_PUSH(arena, waiting, predecessors->items[edge]);
+        returns[block] = true;
+    }
+    return returns;
+}
+
 /* Writes are followed as late as can be, which leaves the stores to a struct's fields together.
+ * But in a block that is sure to fault the shadow comes first: a branch around it would become a
+ * check, at which one lane would stop the others between their writes and their marks.
  * Going backwards, each split of the block moves only what lies before the last one. */
 static void follow_writes(const Shadowing *shadowing, IrFunction *function, IrBlockRef block,
-                          const Twin *twins)
+                          bool may_return, const Twin *twins)
 {
     Arena *arena = &shadowing->module->arena;
     ArenaMap arms = {0};
@@ -47,7 +67,7 @@ static void follow_writes(const Shadowing *shadowing, IrFunction *function, IrBl
         LIST_PUSH(arena, values, ref);
     while (values.count) {
         IrRef ref = values.items[--values.count];
-        stop = may_stop_at(function, ref) ? ref : stop;
+        stop = !may_return || may_stop_at(function, ref) ? ref : stop;
         if (!ir_writes_device(function, ref))
             continue;
         IrRef key[] = {stop, twins[ref].mark};
@@ -71,8 +91,9 @@ static bool shadow_module(void *state)
     Twin **twins = twins_add(module);
     for (uint32_t index = 0; index < module->functions.count; index++) {
         IrFunction *function = module->functions.items[index];
+        const bool *returns = find_returning(function, &module->arena);
         for (IrBlockRef block = function->blocks.count; block-- > IR_ENTRY_BLOCK;)
-            follow_writes(shadowing, function, block, twins[index]);
+            follow_writes(shadowing, function, block, returns[block], twins[index]);
     }
     return true;
 }

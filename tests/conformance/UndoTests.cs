@@ -106,6 +106,24 @@ namespace Conformance
             return ref third[index];
         }
 
+        // In SIMD lanes, some write where there is a shadow and some where there is none.
+        public static void TheLastWriteBeforeAThrow() => Undoes((data, targets) =>
+        {
+            var whole = new int[Count];
+            Gpu.For(0, Count, i =>
+            {
+                if (whole[i]++ != 0 || targets[i & ~7 | 5] != 2 * Count) return;
+                Either(ref whole[i], ref data[2 * i], i % 2 == 0) = -1;
+                throw new IndexOutOfRangeException();
+            });
+        });
+
+        static ref int Either(ref int first, ref int second, bool wantsFirst)
+        {
+            if (wantsFirst) return ref first;
+            return ref second;
+        }
+
         interface IStep
         {
             void Run(ref int value, int turn);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -87,4 +88,13 @@ uint64_t next_random(uint64_t *state)
     uint64_t mixed = (*state ^ *state >> 32) * UINT64_C(0xd6e8feb86659fd93);
     mixed = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
     return mixed ^ mixed >> 32;
+}
+
+SeedRange test_seeds(uint64_t usual_count)
+{
+    char *seeds = getenv("CILGPU_TEST_SEEDS");
+    if (!seeds || !strchr(seeds, ':'))
+        return (SeedRange){0, usual_count};
+    uint64_t first = strtoull(seeds, &seeds, 10);
+    return (SeedRange){first, strtoull(seeds + 1, NULL, 10)};
 }

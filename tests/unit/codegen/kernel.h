@@ -37,4 +37,11 @@ void *fenced_memory(size_t size_bytes);
 
 uint64_t next_random(uint64_t *state);
 
+typedef struct SeedRange {
+    uint64_t first, count;
+} SeedRange;
+
+/* CILGPU_TEST_SEEDS, as FIRST:COUNT; else the first `usual_count`. */
+SeedRange test_seeds(uint64_t usual_count);
+
 #endif

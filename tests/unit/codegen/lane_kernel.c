@@ -264,10 +264,10 @@ static void touch_output(Generator *generator, uint32_t output)
     IrRef index = own_record(generator);
     if (layout.shuffled)
         index = ir_binary(builder, IR_UREM, with(generator, IR_MUL, index, PRIME_ABOVE_COUNT),
-                          parameter(generator, LANE_COUNT));
+                          parameter(generator, LANE_LENGTH));
     if (layout.reversed)
         index = ir_binary(builder, IR_SUB,
-                          with(generator, IR_SUB, parameter(generator, LANE_COUNT), 1), index);
+                          with(generator, IR_SUB, parameter(generator, LANE_LENGTH), 1), index);
     bool whole = below(generator, 2);
     for (uint32_t step = 0; step < layout.fields; step++) {
         IrRef address = field_address(generator, LANE_OUTPUTS + output, layout, index,
@@ -437,7 +437,7 @@ static void check(Generator *generator)
     IrRef holds = below(generator, 2) ? with(generator, IR_SLT, index, 1000)
                                       : either_way(generator, IR_NE, index, 0);
     ir_check(&generator->builder, holds, below(generator, FAULTS), index,
-             parameter(generator, LANE_COUNT));
+             parameter(generator, LANE_LENGTH));
 }
 
 static void assign(Generator *generator)

@@ -9,7 +9,7 @@ enum {
     LANE_INPUT,   /* a buffer of LANE_INPUT_BYTES */
     LANE_BINS,    /* a buffer of LANE_BIN_COUNT i32 */
     LANE_FIRST,   /* an i32: the first iteration */
-    LANE_COUNT,   /* an i32: how many there are */
+    LANE_LENGTH,  /* an i32: how many there are */
     LANE_SCALARS, /* LANE_SCALAR_COUNT i32; only the last may be 0 or -1 */
     LANE_SCALAR_COUNT = 3,
     LANE_OUTPUTS =

@@ -3,7 +3,6 @@
 #include "tests/unit/codegen/emulator.h"
 #include "tests/unit/codegen/lane_kernel.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -36,7 +35,7 @@ static Launch any_launch(uint64_t *state, const uint8_t *input)
     launch.whole_count = next_random(state) % 2 ? launch.count : INT32_MAX;
     launch.misalignment = next_random(state) % 16 * 4;
     launch.block[LANE_FIRST] = launch.first;
-    launch.block[LANE_COUNT] = launch.count;
+    launch.block[LANE_LENGTH] = launch.count;
     for (size_t index = 0; index < LANE_SCALAR_COUNT; index++)
         launch.block[LANE_SCALARS + index] =
             scalars[next_random(state) %
@@ -111,16 +110,12 @@ static void try_threads(uint64_t seed, const uint8_t *input)
 
 static void try_seeds(void (*try_seed)(uint64_t seed, const uint8_t *input))
 {
-    uint64_t first = 0, count = KERNELS, state = 0;
-    char *seeds = getenv("CILGPU_TEST_SEEDS");
-    if (seeds && strchr(seeds, ':')) {
-        first = strtoull(seeds, &seeds, 10);
-        count = strtoull(seeds + 1, NULL, 10);
-    }
+    SeedRange seeds = test_seeds(KERNELS);
+    uint64_t state = 0;
     uint8_t *input = fenced_memory(LANE_INPUT_BYTES);
     for (size_t index = 0; index < LANE_INPUT_BYTES; index++)
         input[index] = (uint8_t)next_random(&state);
-    for (uint64_t seed = first; seed < first + count; seed++)
+    for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
         try_seed(seed, input);
 }
 

@@ -26,7 +26,7 @@ static bool run(RuntimeProgram *program, uint64_t state, uint32_t size, Memory *
         [LANE_INPUT] = {.storage = {memory->input, sizeof memory->input}},
         [LANE_BINS] = array(memory->bins, LANE_BIN_COUNT),
         [LANE_FIRST] = scalar(first),
-        [LANE_COUNT] = scalar(count)};
+        [LANE_LENGTH] = scalar(count)};
     for (size_t index = 0; index < LANE_SCALAR_COUNT; index++)
         arguments[LANE_SCALARS + index] = scalar(scalars[next_random(&state) % COUNT_OF(scalars)]);
     for (size_t index = 0; index < LANE_OUTPUT_COUNT; index++)
@@ -61,16 +61,10 @@ static void try_seed(RuntimeDevice *processor, uint64_t seed)
 
 static void waiting_anywhere_changes_nothing(void)
 {
-    uint64_t first = 0;
-    uint64_t count = rig.target == ON_CPU ? CPU_KERNELS : OPENCL_KERNELS;
-    char *seeds = getenv("CILGPU_TEST_SEEDS");
-    if (seeds && strchr(seeds, ':')) {
-        first = strtoull(seeds, &seeds, 10);
-        count = strtoull(seeds + 1, NULL, 10);
-    }
+    SeedRange seeds = test_seeds(rig.target == ON_CPU ? CPU_KERNELS : OPENCL_KERNELS);
     RuntimeDevice *processor = runtime_open(RUNTIME_CPU, 0, &rig.diag);
     cr_assert_not_null(processor, "%s", rig.diag.message);
-    for (uint64_t seed = first; seed < first + count; seed++)
+    for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
         try_seed(processor, seed);
     runtime_close(processor);
 }

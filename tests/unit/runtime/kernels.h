@@ -62,6 +62,16 @@
     AT("y", "%index") \
     "store[4] %y, iteration\n")
 
+/* if (y[x[i]] < 0) throw; y[x[i]] = i. It decides on what it writes. */
+#define CAUTIOUS_SCATTER KERNEL_OVER_X_Y("cautious scatter", "", \
+    AT("x", "iteration") \
+    "%index:i32 = load[4] %x\n" \
+    AT("y", "%index") \
+    "%old:i32 = load[4] %y\n" \
+    "%is_free:bool = sle 0:i32, %old\n" \
+    "check[!y] %is_free, %index, $y_length\n" \
+    "store[4] %y, iteration\n")
+
 /* Interlocked.Increment(ref y[x[i] & mask]) */
 #define HISTOGRAM KERNEL_OVER_X_Y("histogram", "parameter $mask scalar i32\n", \
     AT("x", "iteration") \
