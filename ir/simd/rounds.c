@@ -175,14 +175,16 @@ static bool updates_in_place(const SimdGraph *graph, IrRef load, IrRef store)
            comes_before(graph, load, store);
 }
 
-/* Whether it may be moved past everything else in its loop. */
+/* Whether it may be moved past everything else in its loop. A fault would lose a delayed store. */
 static bool is_undisturbed(const Rounds *rounds, IrRef access)
 {
     const SimdGraph *graph = rounds->graph;
     const IrFunction *function = graph->function;
-    unsigned disturbing =
-        ir_value(function, access)->op == IR_LOAD ? IR_WRITES : IR_READS | IR_WRITES;
+    bool loads = ir_value(function, access)->op == IR_LOAD;
+    unsigned disturbing = loads ? IR_WRITES : IR_READS | IR_WRITES;
     SIMD_EACH_LOOP_VALUE (graph, rounds->loop, ref) {
+        if (!loads && ir_has(function, ref, IR_FAULTS))
+            return false;
         if (ref != access && ir_has(function, ref, disturbing) &&
             simd_may_share_memory(function, access, ref, rounds->distinct) &&
             !updates_in_place(graph, access, ref) && !updates_in_place(graph, ref, access))

@@ -180,6 +180,28 @@ namespace Conformance
             }
         }
 
+        public static void AFaultKeepsWhatItsIterationWroteToABuffer()
+        {
+            const int Rows = 256, Failing = 70, Rounds = 37;
+            int width = 100;
+            int[] ends = Fill(Rows, i => i == Failing ? Rounds : -1);
+            using (GpuBuffer<float> buffer = Gpu.Allocate<float>(Rows * width))
+            {
+                GpuView<float> view = buffer.DeviceView;
+                Check.Throws<InvalidOperationException>(() => Gpu.For(0, Rows, i =>
+                {
+                    float total = 0;
+                    for (int k = 0, end = ends[i]; k < width; k++)
+                    {
+                        if (k == end) throw new InvalidOperationException("the end");
+                        view[i * width + k] = total += 0.5f;
+                    }
+                }));
+                Check.Equal(Fill(width, k => k < Rounds ? (k + 1) * 0.5f : 0),
+                    new ArraySegment<float>(buffer.ToArray(), Failing * width, width).ToArray());
+            }
+        }
+
         public static void ViewsExpireWithTheirBuffer()
         {
             var host = new int[N];
