@@ -90,6 +90,8 @@ CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Di
 
 void codegen_unload(CodegenLoaded *loaded)
 {
-    Diag ignored;
-    codegen_shelter(dispose, loaded, &ignored);
+    /* This needs little stack, so it is not left undone for want of a thread. */
+    Diag diag = {0};
+    if (!codegen_shelter(dispose, loaded, &diag) && diag.code == DIAG_OUT_OF_MEMORY)
+        dispose(loaded);
 }
