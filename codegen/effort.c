@@ -16,6 +16,9 @@ enum {
 #define FULL_WEIGHT 30000.0
 #define LIGHT_WEIGHT 80000.0
 
+/* A function lighter than this takes time in proportion to its weight. */
+#define LINEAR_WEIGHT 8000.0
+
 /* For each unit of weight. */
 enum { SCALAR_MEMORY_BYTES = 3 << 10, VECTOR_MEMORY_BYTES = 16 << 10 };
 
@@ -55,7 +58,7 @@ CodegenBudget codegen_budget(const IrModule *module, Arena *arena)
         const IrFunction *function = module->functions.items[index];
         double weight = weight_of(function, arena);
         bool is_scalar = function->lanes <= 1;
-        squares += is_scalar ? weight * weight : 0;
+        squares += is_scalar ? weight * (weight > LINEAR_WEIGHT ? weight : LINEAR_WEIGHT) : 0;
         memory_bytes += weight * (is_scalar ? SCALAR_MEMORY_BYTES : VECTOR_MEMORY_BYTES);
     }
     return (CodegenBudget){effort_for(squares), (size_t)memory_bytes};

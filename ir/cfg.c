@@ -9,6 +9,7 @@ typedef struct Search {
     /* By number: */
     IrBlockRef *block;
     uint32_t *parent, *semi, *ancestor, *label, *stack;
+    uint32_t *above, *skip, *depth; /* in the dominator tree */
 } Search;
 
 static void discover(Search *search, IrBlockRef block, uint32_t parent)
@@ -66,7 +67,7 @@ static uint32_t least_on_path(const Search *search, uint32_t number, uint32_t li
     return search->label[number];
 }
 
-static void find_dominators(const IrFunction *function, const Search *search, const IrCfg *cfg)
+static void find_semidominators(const IrFunction *function, const Search *search)
 {
     for (uint32_t number = search->count; number > 1; number--) {
         const IrBlockList *predecessors = &ir_block(function, search->block[number])->predecessors;
@@ -78,11 +79,24 @@ static void find_dominators(const IrFunction *function, const Search *search, co
         }
         search->label[number] = search->semi[number];
     }
+}
+
+/* A block's dominator is the nearest one above its parent that is not past its semidominator. Skips
+ * of skew-binary lengths (Myers, 1983) make that climb logarithmic. */
+static void find_dominators(const Search *search, const IrCfg *cfg)
+{
+    uint32_t *above = search->above, *skip = search->skip, *depth = search->depth;
+    skip[1] = 1;
     for (uint32_t number = 2; number <= search->count; number++) {
-        IrBlockRef dominator = search->block[search->parent[number]];
-        while (search->number[dominator] > search->semi[number])
-            dominator = cfg->dominator[dominator];
-        cfg->dominator[search->block[number]] = dominator;
+        uint32_t found = search->parent[number];
+        while (found > search->semi[number])
+            found = skip[found] > search->semi[number] ? skip[found] : above[found];
+        uint32_t far = skip[found];
+        above[number] = found;
+        depth[number] = depth[found] + 1;
+        skip[number] =
+            depth[found] - depth[far] == depth[far] - depth[skip[far]] ? skip[far] : found;
+        cfg->dominator[search->block[number]] = search->block[found];
     }
 }
 
@@ -113,11 +127,13 @@ IrCfg ir_cfg(const IrFunction *function, Arena *arena)
     uint32_t **tables[] = {&cfg.position, &cfg.dominator, &cfg.first_child, &cfg.next_sibling,
                            &cfg.enter,    &cfg.leave,     &cfg.preorder,    &search.number,
                            &search.block, &search.parent, &search.semi,     &search.ancestor,
-                           &search.label, &search.stack};
+                           &search.label, &search.stack,  &search.above,    &search.skip,
+                           &search.depth};
     for (size_t index = 0; index < sizeof tables / sizeof *tables; index++)
         *tables[index] = ARENA_NEW(arena, uint32_t, function->blocks.count);
     find_order(function, &search, &cfg, arena);
-    find_dominators(function, &search, &cfg);
+    find_semidominators(function, &search);
+    find_dominators(&search, &cfg);
     number_tree(&cfg);
     return cfg;
 }

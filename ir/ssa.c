@@ -4,6 +4,7 @@
  * dominates all its reads. */
 #include "ir/ssa.h"
 
+#include "ir/frontiers.h"
 #include "ir/steps.h"
 
 #include <stdlib.h>
@@ -25,7 +26,7 @@ typedef struct Region {
 struct IrSsa {
     IrFunction *function;
     const IrCfg *cfg;
-    IrBlockList *frontiers; /* by block; each in the preorder of its joins' dominators */
+    IrFrontiers *frontiers;
     BlockState *states;
     uint32_t variable;
     IrType type;
@@ -36,32 +37,13 @@ struct IrSsa {
     LIST(IrVariableEvent) exposed_reads;
 };
 
-static void find_frontiers(const IrSsa *ssa, IrBlockRef join)
-{
-    const IrBlockList *predecessors = &ir_block(ssa->function, join)->predecessors;
-    const IrBlockRef *dominator = ssa->cfg->dominator;
-    for (uint32_t position = 0; position < predecessors->count; position++) {
-        for (IrBlockRef block = predecessors->items[position]; block != dominator[join];
-             block = dominator[block]) {
-            IrBlockList *frontier = &ssa->frontiers[block];
-            if (frontier->count && frontier->items[frontier->count - 1] == join)
-                break;
-            LIST_PUSH(ir_scratch(ssa->function), *frontier, join);
-        }
-    }
-}
-
 IrSsa *ir_ssa_create(IrFunction *function, const IrCfg *cfg)
 {
     IrSsa *ssa = ARENA_NEW(ir_scratch(function), IrSsa, 1);
     ssa->function = function;
     ssa->cfg = cfg;
-    ssa->frontiers = IR_BY_BLOCK(function, IrBlockList);
+    ssa->frontiers = ir_frontiers(function, cfg, ir_scratch(function));
     ssa->states = IR_BY_BLOCK(function, BlockState);
-    for (uint32_t position = 0; position < cfg->count; position++)
-        for (IrBlockRef join = cfg->first_child[cfg->preorder[position]]; join;
-             join = cfg->next_sibling[join])
-            find_frontiers(ssa, join);
     return ssa;
 }
 
@@ -97,13 +79,15 @@ static void mark_joins(IrSsa *ssa)
     const IrCfg *cfg = ssa->cfg;
     IrBlockRef scope = find_scope(ssa);
     for (uint32_t next = 0; next < ssa->owners.count; next++) {
-        const IrBlockList *frontier = &ssa->frontiers[cfg->preorder[ssa->owners.items[next]]];
-        for (uint32_t index = frontier->count;
-             index-- > 0 && ir_dominates(cfg, scope, cfg->dominator[frontier->items[index]]);) {
-            BlockState *state = state_of(ssa, frontier->items[index]);
+        IrBlockRef owner = cfg->preorder[ssa->owners.items[next]];
+        if (!ir_dominates(cfg, scope, owner))
+            continue;
+        IrBlockList frontier = ir_frontier_within(ssa->frontiers, owner, scope);
+        for (uint32_t index = 0; index < frontier.count; index++) {
+            BlockState *state = state_of(ssa, frontier.items[index]);
             if (!state->needs_phi && !state->written)
                 LIST_PUSH(ir_scratch(ssa->function), ssa->owners,
-                          cfg->enter[frontier->items[index]]);
+                          cfg->enter[frontier.items[index]]);
             state->needs_phi = true;
         }
     }

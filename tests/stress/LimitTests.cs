@@ -151,6 +151,10 @@ namespace Conformance
 
         public static void HugeNestedLoops() => ScalesFar(NestedLoops, 4000);
 
+        public static void HugeNestedDoLoops() => ScalesFar(NestedDoLoops, 8000);
+
+        public static void HugeEarlyExits() => ScalesFar(EarlyExits, 50000);
+
         public static void HugeCases() => ScalesFar(Cases, 50000);
 
         public static void HugeConstantCases() => ScalesFar(ConstantCases, 50000);

@@ -130,6 +130,46 @@ namespace Conformance
             Repeat(il, size, k => closings[size - 1 - k]());
         }
 
+        /// <summary>Each tests at its end, so every block has all the loops around it in its dominance frontier.</summary>
+        public static void NestedDoLoops(Generated program, ILGenerator il, int size)
+        {
+            FieldInfo one = program.Static(typeof(int));
+            LocalBuilder[] counters = Inputs.Fill(size, k => il.DeclareLocal(typeof(int)));
+            Label[] heads = Inputs.Fill(size, k =>
+            {
+                Label head = il.DefineLabel();
+                il.Emit(Ldc_I4_0);
+                il.Emit(Stloc, counters[k]);
+                il.MarkLabel(head);
+                Stir(il, k);
+                return head;
+            });
+            Repeat(il, size, k =>
+            {
+                il.Emit(Ldloc, counters[size - 1 - k]);
+                il.All(Ldc_I4_1, Add, Dup);
+                il.Emit(Stloc, counters[size - 1 - k]);
+                il.Emit(Ldsfld, one);
+                il.Emit(Blt, heads[size - 1 - k]);
+            });
+        }
+
+        /// <summary>Every step may leave for the one end.</summary>
+        public static void EarlyExits(Generated program, ILGenerator il, int size)
+        {
+            Label done = il.DefineLabel();
+            for (int k = 0; k < size; k++)
+            {
+                Stir(il, k);
+                il.Emit(Ldarg_0);
+                il.Emit(Ldc_I4, 1023);
+                il.Emit(And);
+                il.Emit(Brfalse, done);
+            }
+            il.MarkLabel(done);
+            il.Emit(Ldarg_0);
+        }
+
         static Label[] SwitchOnRemainder(ILGenerator il, int size)
         {
             Label[] cases = Inputs.Fill(size, k => il.DefineLabel());

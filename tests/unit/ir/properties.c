@@ -1,5 +1,5 @@
 /* What must hold of every kernel, tried on random ones. */
-#include "ir/cfg.h"
+#include "ir/frontiers.h"
 #include "ir/passes.h"
 #include "ir/text.h"
 #include "tests/unit/ir/interpreter.h"
@@ -145,12 +145,52 @@ static bool dominators_match_their_definition(void *state)
     return true;
 }
 
-Test(properties, every_path_to_a_block_passes_its_dominators)
+static bool is_in_frontier(const IrFunction *function, const IrCfg *cfg, IrBlockRef block,
+                           IrBlockRef join)
+{
+    const IrBlockList *predecessors = &ir_block(function, join)->predecessors;
+    for (uint32_t position = 0; position < predecessors->count; position++)
+        if (ir_dominates(cfg, block, predecessors->items[position]))
+            return !ir_dominates(cfg, block, cfg->dominator[join]);
+    return false;
+}
+
+static bool frontier_matches(const IrFunction *function, const IrCfg *cfg, IrFrontiers *frontiers,
+                             IrBlockRef block, IrBlockRef scope)
+{
+    IrBlockList found = ir_frontier_within(frontiers, block, scope);
+    for (uint32_t position = 1; position < cfg->count; position++) {
+        IrBlockRef join = cfg->order[position];
+        uint32_t count = 0;
+        for (uint32_t index = 0; index < found.count; index++)
+            count += found.items[index] == join;
+        if (count != (is_in_frontier(function, cfg, block, join) &&
+                      ir_dominates(cfg, scope, cfg->dominator[join])))
+            return false;
+    }
+    return true;
+}
+
+static bool frontiers_match_their_definition(void *state)
+{
+    IrModule *module = state;
+    const IrFunction *function = module->functions.items[0];
+    IrCfg cfg = ir_cfg(function, &module->scratch);
+    IrFrontiers *frontiers = ir_frontiers(function, &cfg, &module->scratch);
+    for (uint32_t position = 0; position < cfg.count; position++)
+        for (IrBlockRef scope = cfg.order[position]; scope; scope = cfg.dominator[scope])
+            if (!frontier_matches(function, &cfg, frontiers, cfg.order[position], scope))
+                return false;
+    return true;
+}
+
+Test(properties, dominators_and_frontiers_match_their_definitions)
 {
     for (uint32_t seed = 0; seed < KERNELS; seed++) {
         Diag diag;
         IrModule *module = slot_kernel(seed);
         cr_assert(arena_protect(dominators_match_their_definition, module, &diag), "seed %u", seed);
+        cr_assert(arena_protect(frontiers_match_their_definition, module, &diag), "seed %u", seed);
         ir_module_destroy(module);
     }
 }
