@@ -3,7 +3,8 @@
 #ifndef CILGPU_CODEGEN_CODEGEN_H
 #define CILGPU_CODEGEN_CODEGEN_H
 
-#include "ir/ir.h"
+#include "ir/fences.h"
+#include "ir/group/group.h"
 
 /* The symbol of every kernel, so that users' names reach code only as comments. */
 #define CODEGEN_ENTRY "cilgpu_kernel"
@@ -38,6 +39,13 @@ typedef bool CodegenEmitter(const IrModule *module, const CodegenOptions *option
  * has one dimension. */
 CodegenEmitter codegen_ptx;
 CodegenEmitter codegen_llvm; /* the optimised LLVM text behind that PTX */
+
+/* Whether an iteration may read what another wrote, past a barrier or a fence. A compiler must then
+ * not be told that nothing else reaches a written buffer, or it would keep values across them. */
+static inline bool codegen_shares_writes(const IrModule *module)
+{
+    return ir_group_launch(module) || ir_has_fences(module);
+}
 
 /* Whether its PTX names source lines, which the text of the IR does not show. */
 bool codegen_has_lines(const IrModule *module);

@@ -168,6 +168,7 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     case IR_CLEAR:
     case IR_ATOMIC:
     case IR_COMPARE_EXCHANGE:
+    case IR_FENCE:
         return lower_memory(lowering, ref);
     case IR_CHECK:
         lower_check(lowering, ref);
@@ -308,8 +309,7 @@ static LLVMValueRef declare_function(const Lowering *lowering, uint32_t index)
     lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "nounwind", 0);
     if (index == 0 || lowering->source->functions.items[index]->lanes)
         lower_attribute(lowering, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-    /* LLVM would take it that a barrier cannot change what a `noalias` pointer leads to. */
-    if (index == 0 && lowering->options->distinct && !ir_group_launch(lowering->source))
+    if (index == 0 && lowering->options->distinct && !codegen_shares_writes(lowering->source))
         separate_parameters(lowering, function);
     return function;
 }

@@ -136,6 +136,15 @@ static LLVMValueRef compare_exchange(Lowering *lowering, IrRef ref)
     return LLVMBuildExtractValue(lowering->builder, outcome, 0, "");
 }
 
+/* A processor's own atomic instructions are sequentially consistent. */
+static LLVMValueRef fence(Lowering *lowering)
+{
+    LLVMAtomicOrdering ordering = *lowering->target->atomic_scope
+                                      ? LLVMAtomicOrderingSequentiallyConsistent
+                                      : LLVMAtomicOrderingAcquireRelease;
+    return LLVMBuildFenceSyncScope(lowering->builder, ordering, atomic_scope(lowering), "");
+}
+
 LLVMValueRef lower_memory(Lowering *lowering, IrRef ref)
 {
     const IrValue *value = ir_value(lowering->frame.source, ref);
@@ -155,6 +164,8 @@ LLVMValueRef lower_memory(Lowering *lowering, IrRef ref)
         return store(lowering, ref);
     case IR_CLEAR:
         return clear(lowering, ref);
+    case IR_FENCE:
+        return fence(lowering);
     case IR_ATOMIC:
         return lower_atomic(lowering, (IrAtomic)value->immediate, lower_operand(lowering, ref, 0),
                             lower_operand(lowering, ref, 1));

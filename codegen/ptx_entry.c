@@ -101,9 +101,9 @@ static LLVMValueRef declare(Lowering *lowering)
         unsigned position = 1 + ENTRY_FIRST_PARAMETER + index;
         if (lowering->options->aligned)
             lower_attribute(lowering, function, position, "align", CODEGEN_ALIGNMENT);
-        /* This spans all a thread's iterations. It is false of a buffer that other items write. */
+        /* This spans all a thread's iterations. */
         if (lowering->options->distinct &&
-            (lowering->uses[index] == IR_USE_LOAD || !ir_group_launch(lowering->source)))
+            (lowering->uses[index] == IR_USE_LOAD || !codegen_shares_writes(lowering->source)))
             lower_attribute(lowering, function, position, "noalias", 0);
     }
     return function;

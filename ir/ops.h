@@ -106,6 +106,7 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value. */      \
     X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES) /* pointer, value; immediate: an IrAtomic */      \
     X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES) /* pointer, old, new: ints */ \
+    X(FENCE, "fence", 0, IR_READS | IR_WRITES) /* orders accesses, for all iterations; fences.h */ \
     /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \
      * and length; else zeros) and ends the iteration. */                                          \
     X(CHECK, "check", 3, IR_FAULTS)                                                                \

@@ -1,6 +1,7 @@
 /* The order of the steps. */
 #include "ir/passes.h"
 
+#include "ir/fences.h"
 #include "ir/steps.h"
 
 bool ir_run_step(IrStep *step, IrFunction *function)
@@ -125,6 +126,9 @@ static bool optimize_module(void *state)
         if (!optimize_function(module->functions.items[index], optimization->diag))
             return false;
     drop_uncalled(module);
+    if (ir_remove_needless_fences(module))
+        for (uint32_t index = 0; index < module->functions.count; index++)
+            flatten(module->functions.items[index]);
     return true;
 }
 

@@ -21,7 +21,8 @@ bool ir_promote_slots(IrFunction *function);
 bool ir_assign_spaces(IrFunction *function, IrType inner, Diag *diag);
 
 /* Takes a module with no front-end operation left to the form that analyses and emitters expect.
- * Beyond the passes above, it turns small diamonds into selects and drops uncalled functions. It
+ * Beyond the passes above, it turns small diamonds into selects, and drops uncalled functions and
+ * needless fences. It
  * verifies the module before and after, and needs no arena_protect. */
 bool ir_optimize(IrModule *module, Diag *diag);
 

@@ -68,3 +68,29 @@ uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena)
     }
     return uses;
 }
+
+IrWrites ir_find_writes(const IrModule *module, Arena *arena)
+{
+    IrWrites writes = {ir_parameter_uses(module, arena)};
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        writes.escaping |= (writes.uses[index] & IR_USE_UNKNOWN) &&
+                           (writes.uses[index] & (IR_USE_STORE | IR_USE_ATOMIC));
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            writes.untraced |= ir_writes_device(function, ref) &&
+                               ir_root(function, ir_operand(function, ref, 0)) == IR_NO_ROOT;
+    }
+    return writes;
+}
+
+bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer)
+{
+    if (ir_type_of(function, pointer) != IR_POINTER)
+        return false;
+    uint32_t root = ir_root(function, pointer);
+    if (root == IR_NO_ROOT)
+        return writes->untraced || writes->escaping;
+    return (writes->uses[root] & (IR_USE_STORE | IR_USE_ATOMIC)) ||
+           (writes->untraced && (writes->uses[root] & IR_USE_UNKNOWN));
+}

@@ -22,4 +22,14 @@ bool ir_writes_device(const IrFunction *function, IrRef ref);
 /* A set of IrUse for each parameter. */
 uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
 
+/* The device memory that a kernel writes, taking its parameters for distinct. */
+typedef struct IrWrites {
+    const uint8_t *uses;
+    bool untraced; /* through a pointer with no root, so to any parameter that escapes */
+    bool escaping; /* to a parameter that a pointer with no root may reach */
+} IrWrites;
+
+IrWrites ir_find_writes(const IrModule *module, Arena *arena);
+bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer);
+
 #endif

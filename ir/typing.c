@@ -185,7 +185,7 @@ static bool check_statement(const Subject *subject)
     case IR_RETURN:
         return operands_match(subject, 0, &subject->function->results);
     default:
-        return subject->value.op == IR_JUMP;
+        return subject->value.op == IR_JUMP || subject->value.op == IR_FENCE;
     }
 }
 

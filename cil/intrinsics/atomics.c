@@ -2,6 +2,8 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 
+#include <string.h>
+
 static IrType target_type(Compiler *compiler, const IntrinsicCall *call)
 {
     IrType type = call->method->result->ir_type;
@@ -11,17 +13,36 @@ static IrType target_type(Compiler *compiler, const IntrinsicCall *call)
     return type;
 }
 
+#define INTERLOCKED "System.Threading.Interlocked"
+#define GPU_ATOMIC "ParallelGpu.GpuAtomic"
+
+static void fence_if_interlocked(Compiler *compiler, const IntrinsicCall *call)
+{
+    if (!strcmp(call->method->owner->info.name, INTERLOCKED))
+        ir_insert(&compiler->builder, IR_FENCE, IR_VOID, 0, 0, NULL);
+}
+
+/* On the call's target; `second` may be none. */
+static IrRef operate(Compiler *compiler, const IntrinsicCall *call, IrOp op, int64_t immediate,
+                     IrRef first, IrRef second)
+{
+    IrRef operands[] = {cil_argument(compiler, call, 0), first, second};
+    fence_if_interlocked(compiler, call);
+    IrRef old = ir_emit(&compiler->builder, op, cil_ir_type(compiler, first), immediate,
+                        second ? 3 : 2, operands);
+    fence_if_interlocked(compiler, call);
+    return old;
+}
+
 static IrRef atomic(Compiler *compiler, const IntrinsicCall *call, IrAtomic kind, IrRef value)
 {
-    return ir_emit(&compiler->builder, IR_ATOMIC, cil_ir_type(compiler, value), kind, 2,
-                   (IrRef[]){cil_argument(compiler, call, 0), value});
+    return operate(compiler, call, IR_ATOMIC, kind, value, IR_NONE);
 }
 
 static IrRef swap_if_equal(Compiler *compiler, const IntrinsicCall *call, IrRef expected,
                            IrRef desired)
 {
-    return ir_emit(&compiler->builder, IR_COMPARE_EXCHANGE, cil_ir_type(compiler, expected), 0, 3,
-                   (IrRef[]){cil_argument(compiler, call, 0), expected, desired});
+    return operate(compiler, call, IR_COMPARE_EXCHANGE, 0, expected, desired);
 }
 
 /* Retries on bits, so that a NaN in the target ends the loop and comes back whole. */
@@ -100,9 +121,6 @@ static bool compare_exchange(Compiler *compiler, IntrinsicCall *call)
     IrRef found = swap_if_equal(compiler, call, expected, desired);
     return cil_return(compiler, call, ir_unary(builder, IR_BITCAST, type, found));
 }
-
-#define INTERLOCKED "System.Threading.Interlocked"
-#define GPU_ATOMIC "ParallelGpu.GpuAtomic"
 
 const Intrinsic cil_atomic_intrinsics[] = {
     {INTERLOCKED, "Add", 2, add_and_fetch, 0},

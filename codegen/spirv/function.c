@@ -148,6 +148,7 @@ static uint32_t write_value(Flow *flow, IrRef ref)
     case IR_LAUNCH:
     case IR_GROUP:
     case IR_BARRIER:
+    case IR_FENCE:
         return spirv_group(emitter, ref);
     case IR_JUMP:
         SPIRV_DO(writer, SpvOpBranch, flow->first_labels[successors[0]]);
@@ -225,7 +226,7 @@ static void bind_buffers(SpirvEmitter *emitter, const uint32_t *arguments)
         next += next + 1 < emitter->buffer_count;
     }
     for (uint32_t i = 0; i < emitter->buffer_count && emitter->options->distinct; i++)
-        if (!is_written[i] || !ir_group_launch(module)) /* NoAlias would outlast a barrier */
+        if (!is_written[i] || !codegen_shares_writes(module))
             describe_buffer(emitter->writer, arguments[i], is_written[i]);
 }
 

@@ -1,4 +1,4 @@
-/* Work-groups: their memory and their barrier. */
+/* Work-groups: their memory and their barrier; and the fence. */
 #include "ir/group/group.h"
 #include "codegen/spirv/emitter.h"
 
@@ -18,14 +18,24 @@ static uint32_t shared_memory(SpirvEmitter *emitter)
     return SPIRV_VALUE(writer, SpvOpBitcast, spirv_type(writer, IR_SHARED), variable);
 }
 
+static uint32_t full_ordering(SpirvWriter *writer)
+{
+    return spirv_constant(writer, IR_I32,
+                          SpvMemorySemanticsSequentiallyConsistentMask |
+                              SpvMemorySemanticsWorkgroupMemoryMask |
+                              SpvMemorySemanticsCrossWorkgroupMemoryMask);
+}
+
 static void barrier(SpirvWriter *writer)
 {
     uint32_t scope = spirv_constant(writer, IR_I32, SpvScopeWorkgroup);
-    uint32_t ordering = spirv_constant(writer, IR_I32,
-                                       SpvMemorySemanticsSequentiallyConsistentMask |
-                                           SpvMemorySemanticsWorkgroupMemoryMask |
-                                           SpvMemorySemanticsCrossWorkgroupMemoryMask);
-    SPIRV_DO(writer, SpvOpControlBarrier, scope, scope, ordering);
+    SPIRV_DO(writer, SpvOpControlBarrier, scope, scope, full_ordering(writer));
+}
+
+static void fence(SpirvWriter *writer)
+{
+    uint32_t scope = spirv_constant(writer, IR_I32, SpvScopeDevice);
+    SPIRV_DO(writer, SpvOpMemoryBarrier, scope, full_ordering(writer));
 }
 
 uint32_t spirv_group(SpirvEmitter *emitter, IrRef ref)
@@ -33,5 +43,7 @@ uint32_t spirv_group(SpirvEmitter *emitter, IrRef ref)
     IrOp op = ir_value(emitter->function, ref)->op;
     if (op == IR_BARRIER)
         barrier(emitter->writer);
+    if (op == IR_FENCE)
+        fence(emitter->writer);
     return op == IR_GROUP ? shared_memory(emitter) : 0;
 }

@@ -109,7 +109,7 @@ static bool may_wait(const SimdGraph *graph)
     const IrFunction *function = graph->function;
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         const IrValue *value = ir_value(function, ref);
-        if (value->block && value->op == IR_COMPARE_EXCHANGE)
+        if (value->block && (value->op == IR_COMPARE_EXCHANGE || value->op == IR_FENCE))
             return true;
         for (uint32_t position = 0; value->block && position < value->operand_count; position++) {
             const IrValue *operand = ir_value(function, ir_operand(function, ref, position));

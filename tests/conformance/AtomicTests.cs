@@ -22,6 +22,36 @@ namespace Conformance
             Check.Equal(new[] { 1.5, 3.5, 4 }, new[] { GpuAtomic.Add(ref real, 2), GpuAtomic.Max(ref real, 4), real });
         }
 
+        public static object ALockGuardsPlainData(Loop loop)
+        {
+            int[] locks = new int[1], counts = new int[2];
+            loop(0, 1009, i =>
+            {
+                for (int left = 20; left > 0;)
+                    if (Interlocked.CompareExchange(ref locks[0], 1, 0) == 0)
+                    {
+                        counts[0]++;
+                        counts[1] += left--;
+                        Interlocked.Exchange(ref locks[0], 0);
+                    }
+            });
+            return counts;
+        }
+
+        public static object TheLastToArriveReadsWhatTheOthersWrote(Loop loop)
+        {
+            const int Teams = 3001, Members = 7;
+            int[] parts = new int[Teams * Members], arrived = new int[Teams], totals = new int[Teams];
+            loop(0, parts.Length, i =>
+            {
+                int team = i % Teams;
+                parts[i] = i;
+                if (Interlocked.Increment(ref arrived[team]) < Members) return;
+                for (int member = 0; member < Members; member++) totals[team] += parts[member * Teams + team];
+            });
+            return totals;
+        }
+
         public static void EveryIterationGetsItsOwnTicket()
         {
             const int Count = 100003;

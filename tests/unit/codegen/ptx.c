@@ -32,6 +32,16 @@ static bool emits(const char *kernel, CodegenOptions options, const char *instru
     return found;
 }
 
+Test(ptx, a_fence_orders_the_whole_card)
+{
+    static const char kernel[] =
+        "module \"fenced\" i32\nparameter $data buffer\nfunction @kernel {\n"
+        "%turn:i32 = atomic[add] $data, 1:i32\nfence\n%at:ptr = element[4] $data, %turn\n"
+        "%x:i32 = load[4] %at\nstore[4] $data, %x\nreturn\n}\n";
+    cr_assert(emits(kernel, (CodegenOptions){.distinct = true}, "fence.sc.gpu"));
+    cr_assert(emits(kernel, (CodegenOptions){.distinct = true, .sm = 60}, "membar.gl"));
+}
+
 Test(ptx, inputs_go_through_the_read_only_cache_unless_they_may_be_written)
 {
     cr_assert(emits(scale_pairs, (CodegenOptions){.distinct = true}, "ld.global.nc"));

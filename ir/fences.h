@@ -1,0 +1,15 @@
+/* Interlocked is a full fence in .NET, so the importer puts one on each side of it. A fence is slow
+ * on a GPU and keeps a kernel out of SIMD lanes, and most kernels cannot tell whether it is there.
+ */
+#ifndef CILGPU_IR_FENCES_H
+#define CILGPU_IR_FENCES_H
+
+#include "ir/ir.h"
+
+bool ir_has_fences(const IrModule *module);
+
+/* Removes them all, unless an iteration may use what an atomic returns and then read something else
+ * that the kernel writes: only so could it learn the order of another iteration's accesses. */
+bool ir_remove_needless_fences(IrModule *module);
+
+#endif
