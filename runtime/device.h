@@ -2,7 +2,7 @@
 #ifndef CILGPU_RUNTIME_DEVICE_H
 #define CILGPU_RUNTIME_DEVICE_H
 
-#include "runtime/plan.h"
+#include "runtime/queue/plan.h"
 
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
 typedef struct RunRecord {

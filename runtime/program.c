@@ -3,10 +3,10 @@
 #include "runtime/alignment.h"
 #include "runtime/clock.h"
 #include "runtime/compile.h"
-#include "runtime/pace.h"
-#include "runtime/replay.h"
+#include "runtime/cpu/replay.h"
+#include "runtime/cpu/shadow.h"
+#include "runtime/queue/pace.h"
 #include "runtime/report.h"
-#include "runtime/shadow.h"
 #include "runtime/shapes.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define CILGPU_RUNTIME_PROGRAM_H
 
 #include "runtime/device.h"
-#include "runtime/reciprocals.h"
+#include "runtime/queue/reciprocals.h"
 
 /* The last checked variant keeps every check, so no launch can need another. */
 enum { CHECKED_VARIANT_LIMIT = 4 };

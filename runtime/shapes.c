@@ -2,7 +2,7 @@
 
 #include "ir/passes.h"
 #include "runtime/compile.h"
-#include "runtime/phases.h"
+#include "runtime/cpu/phases.h"
 
 #include <stdlib.h>
 #include <string.h>

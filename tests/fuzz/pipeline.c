@@ -3,7 +3,7 @@
 #include "codegen/codegen.h"
 #include "ir/guard.h"
 #include "ir/text.h"
-#include "runtime/shadow.h"
+#include "runtime/cpu/shadow.h"
 
 #include <stdio.h>
 #include <stdlib.h>

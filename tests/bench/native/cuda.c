@@ -1,6 +1,6 @@
 /* Runs kernels.cu, and times the card's own limits, through the Driver API: no toolkit is needed.
  */
-#include "runtime/cuda_driver.h"
+#include "runtime/cuda/cuda_driver.h"
 #include "runtime/library.h"
 #include "tests/bench/native/baseline.h"
 

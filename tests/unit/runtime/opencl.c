@@ -1,6 +1,6 @@
 /* What is particular to OpenCL devices. */
 #include "runtime/device.h"
-#include "runtime/signals.h"
+#include "runtime/opencl/signals.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <math.h>

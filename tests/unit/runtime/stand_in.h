@@ -2,7 +2,7 @@
 #ifndef CILGPU_TESTS_UNIT_RUNTIME_STAND_IN_H
 #define CILGPU_TESTS_UNIT_RUNTIME_STAND_IN_H
 
-#include "runtime/schedule.h"
+#include "runtime/cpu/schedule.h"
 
 /* Before the module's parameters: first, count and the fault record. */
 enum { STAND_IN_LEADING_ARGUMENTS = 3 };

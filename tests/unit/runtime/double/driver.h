@@ -4,7 +4,7 @@
 #ifndef CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
 #define CILGPU_TESTS_UNIT_RUNTIME_DOUBLE_DRIVER_H
 
-#include "runtime/cuda_driver.h"
+#include "runtime/cuda/cuda_driver.h"
 #include "tests/unit/outage.h"
 
 #define DOUBLE_SYMBOL "cuda_double"

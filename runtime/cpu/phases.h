@@ -2,8 +2,8 @@
 #ifndef CILGPU_RUNTIME_PHASES_H
 #define CILGPU_RUNTIME_PHASES_H
 
+#include "runtime/cpu/schedule.h"
 #include "runtime/device.h"
-#include "runtime/schedule.h"
 
 /* Spoils the module. */
 NativeKernel *phases_compile(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,

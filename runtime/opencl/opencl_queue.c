@@ -1,6 +1,6 @@
 /* The commands of an OpenCL device. */
-#include "runtime/opencl.h"
-#include "runtime/signals.h"
+#include "runtime/opencl/opencl.h"
+#include "runtime/opencl/signals.h"
 #include "runtime/sizes.h"
 
 /* One command on its way into a lane. */

@@ -1,4 +1,4 @@
-#include "runtime/pace.h"
+#include "runtime/queue/pace.h"
 
 #include "ir/cfg.h"
 #include "runtime/sizes.h"

@@ -1,11 +1,11 @@
 /* Every pointer to device memory gets a twin, computed in the same way from the shadows, so that
  * accesses which are contiguous stay so. The twins that no write uses are dropped as dead. */
-#include "runtime/twins.h"
+#include "runtime/cpu/twins.h"
 
 #include "ir/build.h"
 #include "ir/cfg.h"
 #include "ir/roots.h"
-#include "runtime/shadow.h"
+#include "runtime/cpu/shadow.h"
 
 typedef struct Twinning {
     IrModule *module;

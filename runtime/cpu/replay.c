@@ -1,4 +1,4 @@
-#include "runtime/replay.h"
+#include "runtime/cpu/replay.h"
 
 #include "ir/roots.h"
 #include "ir/simd/simd.h"

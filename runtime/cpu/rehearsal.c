@@ -1,4 +1,4 @@
-#include "runtime/rehearsal.h"
+#include "runtime/cpu/rehearsal.h"
 
 #include "ir/build.h"
 #include "ir/passes.h"

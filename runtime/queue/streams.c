@@ -2,7 +2,7 @@
  * the chunks divide it among themselves: exactly where it is written, since they are on the device
  * at once, and with little repetition where it is only read. Any other extent, such as a lookup
  * table or a histogram, stays on the device for the whole loop. */
-#include "runtime/streams.h"
+#include "runtime/queue/streams.h"
 
 #include "runtime/sizes.h"
 

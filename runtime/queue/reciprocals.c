@@ -1,7 +1,7 @@
 /* The method is that of Granlund and Montgomery, "Division by Invariant Integers using
  * Multiplication" (1994), figures 4.1 and 5.1: exact for every dividend and every divisor but zero,
  * which never gets past the kernel's check. */
-#include "runtime/reciprocals.h"
+#include "runtime/queue/reciprocals.h"
 
 #include "ir/build.h"
 #include "ir/evaluate.h"

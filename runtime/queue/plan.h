@@ -4,8 +4,8 @@
 #define CILGPU_RUNTIME_PLAN_H
 
 #include "runtime/footprint.h"
-#include "runtime/lanes.h"
 #include "runtime/memory.h"
+#include "runtime/queue/lanes.h"
 
 /* From this size an extent has memory of its own, and may be wrapped or streamed. */
 enum { PLAN_LARGE_BYTES = 64 * 1024 };

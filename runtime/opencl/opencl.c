@@ -1,8 +1,8 @@
 /* OpenCL devices: their contexts, memory and programs. */
-#include "runtime/opencl.h"
+#include "runtime/opencl/opencl.h"
 
+#include "runtime/opencl/signals.h"
 #include "runtime/scratch.h"
-#include "runtime/signals.h"
 #include "runtime/sizes.h"
 
 #include <stdio.h>

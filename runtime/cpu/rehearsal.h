@@ -4,7 +4,7 @@
 #ifndef CILGPU_RUNTIME_REHEARSAL_H
 #define CILGPU_RUNTIME_REHEARSAL_H
 
-#include "runtime/undo.h"
+#include "runtime/cpu/undo.h"
 
 /* Sets the kernel without writes, if there is one and it should cost less than getting ready to
  * undo the loop; else NULL. `kernel` is the one that will do the work. */

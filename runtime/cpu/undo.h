@@ -9,8 +9,8 @@
 #define CILGPU_RUNTIME_UNDO_H
 
 #include "runtime/copies.h"
+#include "runtime/cpu/schedule.h"
 #include "runtime/launch.h"
-#include "runtime/schedule.h"
 
 typedef struct Undo {
     const Launch *launch;

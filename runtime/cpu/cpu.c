@@ -1,8 +1,8 @@
 /* The host's own processors as a device. */
 #include "runtime/backend.h"
-#include "runtime/phases.h"
+#include "runtime/cpu/phases.h"
+#include "runtime/cpu/schedule.h"
 #include "runtime/processors.h"
-#include "runtime/schedule.h"
 #include "runtime/scratch.h"
 #include "runtime/settings.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/contest.h"
+#include "runtime/cpu/contest.h"
 
 #include "runtime/clock.h"
 #include "runtime/sizes.h"

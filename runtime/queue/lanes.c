@@ -1,4 +1,4 @@
-#include "runtime/lanes.h"
+#include "runtime/queue/lanes.h"
 
 #include "runtime/copies.h"
 #include "runtime/device.h"

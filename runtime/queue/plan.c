@@ -4,7 +4,7 @@
  *
  * Another thread may be writing the bytes that a loop skips. So an extent that it does not wholly
  * own is uploaded from a copy, and only the bytes that differ from the copy come back. */
-#include "runtime/plan.h"
+#include "runtime/queue/plan.h"
 
 #include "runtime/copies.h"
 #include "runtime/device.h"

@@ -2,7 +2,7 @@
 #ifndef CILGPU_RUNTIME_SCHEDULE_H
 #define CILGPU_RUNTIME_SCHEDULE_H
 
-#include "runtime/contest.h"
+#include "runtime/cpu/contest.h"
 #include "runtime/workers.h"
 
 typedef struct NativeKernel {

@@ -3,9 +3,9 @@
  * where that helps, so that the three phases overlap and the data need not fit the device. */
 #include "runtime/clock.h"
 #include "runtime/launch.h"
-#include "runtime/pace.h"
+#include "runtime/queue/pace.h"
+#include "runtime/queue/streams.h"
 #include "runtime/sizes.h"
-#include "runtime/streams.h"
 #include "runtime/watch.h"
 
 typedef struct Offload {

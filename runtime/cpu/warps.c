@@ -1,4 +1,4 @@
-#include "runtime/warps.h"
+#include "runtime/cpu/warps.h"
 
 #include "ir/group/group.h"
 

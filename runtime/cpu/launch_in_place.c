@@ -2,10 +2,10 @@
  * undone, unless a rehearsal is cheaper. */
 #include "runtime/clock.h"
 
+#include "runtime/cpu/phases.h"
+#include "runtime/cpu/rehearsal.h"
+#include "runtime/cpu/undo.h"
 #include "runtime/launch.h"
-#include "runtime/phases.h"
-#include "runtime/rehearsal.h"
-#include "runtime/undo.h"
 #include "runtime/watch.h"
 
 /* The base of rows is zero, so their offsets are their addresses. A table is never empty. */

@@ -1,4 +1,4 @@
-#include "runtime/signals.h"
+#include "runtime/opencl/signals.h"
 
 #include <link.h>
 #include <pthread.h>

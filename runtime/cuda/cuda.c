@@ -2,7 +2,7 @@
  * share, and on streams that do not wait for theirs. The context is current only between enter and
  * leave, so any thread may call and finds its own context as it left it. */
 #include "runtime/backend.h"
-#include "runtime/cuda_driver.h"
+#include "runtime/cuda/cuda_driver.h"
 #include "runtime/scratch.h"
 #include "runtime/sizes.h"
 

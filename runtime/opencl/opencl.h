@@ -2,7 +2,7 @@
 #ifndef CILGPU_RUNTIME_OPENCL_H
 #define CILGPU_RUNTIME_OPENCL_H
 
-#include "runtime/opencl_driver.h"
+#include "runtime/opencl/opencl_driver.h"
 
 /* OpenCL leaves it undefined for two queues to change one buffer at once, so the queues are
  * divided by role, not by lane, and a lane is a chain of events. */

@@ -1,8 +1,8 @@
-#include "runtime/opencl_driver.h"
+#include "runtime/opencl/opencl_driver.h"
 
 #include "runtime/library.h"
+#include "runtime/opencl/signals.h"
 #include "runtime/settings.h"
-#include "runtime/signals.h"
 #include "runtime/sizes.h"
 
 #include <CL/cl_ext.h>

@@ -1,4 +1,4 @@
-#include "runtime/schedule.h"
+#include "runtime/cpu/schedule.h"
 
 #include "runtime/clock.h"
 #include "runtime/processors.h"

@@ -1,6 +1,6 @@
-#include "runtime/undo.h"
+#include "runtime/cpu/undo.h"
 
-#include "runtime/shadow.h"
+#include "runtime/cpu/shadow.h"
 
 #include <string.h>
 

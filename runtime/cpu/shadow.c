@@ -1,9 +1,9 @@
-#include "runtime/shadow.h"
+#include "runtime/cpu/shadow.h"
 
 #include "ir/build.h"
 #include "ir/passes.h"
 #include "ir/roots.h"
-#include "runtime/twins.h"
+#include "runtime/cpu/twins.h"
 
 /* `builder` is where the write's storage is known to have a shadow. */
 typedef void Follow(IrBuilder *builder, IrRef write, Twin twin);

@@ -1,12 +1,12 @@
 /* A group runs in rounds. In each, the items that wait for their warps go on, or if there are none,
  * those that wait at a barrier. A phase is called for each run of neighbours that are in the same
  * state, which is nearly always the whole group. */
-#include "runtime/phases.h"
+#include "runtime/cpu/phases.h"
 
 #include "ir/group/phases.h"
 #include "runtime/compile.h"
+#include "runtime/cpu/warps.h"
 #include "runtime/sizes.h"
-#include "runtime/warps.h"
 
 #include <pthread.h>
 #include <stdlib.h>
