@@ -17,6 +17,7 @@ typedef struct CodegenOptions {
     bool fast_math; /* may fuse, regroup and approximate; NaN and infinity still flow through */
     uint32_t sm;    /* PTX: 90 for sm_90. Gets the oldest PTX version, from 6.0, that has it.  */
     uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
+    bool few_iterations; /* native: a call has at most IR_SIMD_FEW_ITERATIONS, as a rule */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;
     bool hides_sums; /* SPIR-V: for a driver that regroups any floating reduction it can see */

@@ -88,7 +88,8 @@ static const char *scalar_passes(IrModule *scheduled, Diag *diag)
 
 static IrSimdOptions simd_options(const CodegenOptions *options)
 {
-    return (IrSimdOptions){processor_host()->machine, options->lanes, options->distinct};
+    return (IrSimdOptions){processor_host()->machine, options->lanes, options->distinct,
+                           options->few_iterations};
 }
 
 static bool compile_for_host(CompileOutput output, const IrModule *module,

@@ -1,5 +1,6 @@
 #include "runtime/launch.h"
 
+#include "ir/simd/simd.h"
 #include "runtime/alignment.h"
 #include "runtime/report.h"
 #include "runtime/shapes.h"
@@ -42,6 +43,15 @@ bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *argum
     return true;
 }
 
+/* As in a loop over a few large chunks. Without a loop of their own, so few are quick in any form.
+ */
+static bool has_few_iterations(const RuntimeProgram *program, uint64_t count)
+{
+    const RuntimeDevice *device = program->device;
+    return program->has_loop && !program->group_size && !device->backend->queue &&
+           count / device->info.compute_units < (uint64_t)2 * IR_SIMD_FEW_ITERATIONS;
+}
+
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag)
 {
@@ -74,6 +84,7 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         !device_enter(device, diag))
         return false;
     launch.layout |= distinct ? LAYOUT_DISTINCT : 0;
+    launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
     bool ran =
         device->backend->queue ? launch_on_queue(&launch, diag) : launch_in_place(&launch, diag);
     device_leave(device);

@@ -1,5 +1,6 @@
 #include "runtime/program.h"
 
+#include "ir/cfg.h"
 #include "runtime/alignment.h"
 #include "runtime/clock.h"
 #include "runtime/compile.h"
@@ -25,6 +26,15 @@ static uint32_t find_first_crowded(const IrModule *module, uint32_t buffer_limit
     return module->parameters.count;
 }
 
+static bool has_loop(const IrFunction *function, Arena *arena)
+{
+    IrCfg cfg = ir_cfg(function, arena);
+    for (uint32_t position = 0; position < cfg.count; position++)
+        if (ir_has_back_edge(function, &cfg, cfg.order[position]))
+            return true;
+    return false;
+}
+
 typedef struct Survey {
     RuntimeProgram *program;
     Arena arena;
@@ -35,7 +45,8 @@ static bool survey_module(void *state)
     Survey *survey = state;
     RuntimeProgram *program = survey->program;
     alignment_survey(program, &survey->arena);
-    pace_survey(program, &survey->arena);
+    program->has_loop = has_loop(program->module->functions.items[0], &survey->arena);
+    pace_survey(program);
     program->replays_faithfully =
         replay_is_faithful(program->module, program->fast_math, &survey->arena);
     return true;
@@ -132,6 +143,7 @@ static void *compile(RuntimeProgram *program, const IrModule *module, const bool
     CodegenOptions options = device->traits.options;
     options.distinct = layout & LAYOUT_DISTINCT;
     options.aligned = layout & LAYOUT_ALIGNED;
+    options.few_iterations = layout & LAYOUT_FEW_ITERATIONS;
     options.fast_math = program->fast_math;
     uint64_t start_ns = clock_now_ns();
     IrModule *fitted = NULL;

@@ -8,13 +8,14 @@
 /* The last checked variant keeps every check, so no launch can need another. */
 enum { CHECKED_VARIANT_LIMIT = 4 };
 
-/* What a kernel may assume of its parameters' addresses, and whether they have shadows. */
+/* What a kernel may assume of a launch, and whether its storages have shadows. */
 enum {
     LAYOUT_DISTINCT = 1,
     LAYOUT_ALIGNED = 2,
     LAYOUT_LOOSE = 4,
-    LAYOUT_MARKING = 8,
-    LAYOUT_RESTORING = 16,
+    LAYOUT_FEW_ITERATIONS = 8,
+    LAYOUT_MARKING = 16,
+    LAYOUT_RESTORING = 32,
     LAYOUT_COUNT = LAYOUT_RESTORING + LAYOUT_MARKING /* no kernel does both */
 };
 
@@ -34,6 +35,7 @@ struct RuntimeProgram {
     RuntimeDevice *device;
     const IrModule *module;
     bool fast_math;
+    bool has_loop;
     bool is_paced;           /* see pace.h */
     bool replays_faithfully; /* see replay.h */
     IrGuard *guard;

@@ -204,11 +204,20 @@ static bool needs_full_step(const Schedule *schedule)
     return schedule->lanes > simd_native_lanes(machine) || !machine->has_masks || !is_long;
 }
 
+/* Idle lanes cost as much as busy ones. Results must not depend on the length of a loop, though. */
+static bool is_worthwhile(const Schedule *schedule)
+{
+    bool idles =
+        schedule->options->few_iterations && !ir_simd_approximates(schedule->graph.function, false);
+    uint32_t native = simd_native_lanes(&schedule->options->machine);
+    return schedule->cost * native < WORTHWHILE_COST * (idles ? IR_SIMD_FEW_ITERATIONS : native);
+}
+
 /* Leaves `built` false if scalar code is needed, or better. */
 static bool build_vector(void *state)
 {
     Schedule *schedule = state;
-    if (!plan_lanes(schedule) || (!schedule->options->lanes && schedule->cost >= WORTHWHILE_COST))
+    if (!plan_lanes(schedule) || (!schedule->options->lanes && !is_worthwhile(schedule)))
         return true;
 
     uint32_t lanes = schedule->lanes, native = simd_native_lanes(&schedule->options->machine);
@@ -292,7 +301,8 @@ bool ir_simd_find_rival(const IrModule *module, const IrSimdOptions *options, ui
                         Diag *diag)
 {
     Schedule schedule = {.options = options};
-    bool succeeded = options->lanes || attempt(&schedule, choose_rival, module, diag);
+    bool succeeded =
+        options->lanes || options->few_iterations || attempt(&schedule, choose_rival, module, diag);
     *lanes = schedule.lanes;
     return succeeded;
 }

@@ -13,10 +13,13 @@ typedef struct IrSimdMachine {
     bool has_gather, has_scatter, has_vector_math;
 } IrSimdMachine;
 
+enum { IR_SIMD_FEW_ITERATIONS = 4 };
+
 typedef struct IrSimdOptions {
     IrSimdMachine machine;
-    uint32_t lanes; /* a power of two; 1 for scalar code, 0 to let the cost decide */
-    bool distinct;  /* no memory written through one parameter is reached through another */
+    uint32_t lanes;      /* a power of two; 1 for scalar code, 0 to let the cost decide */
+    bool distinct;       /* no memory written through one parameter is reached through another */
+    bool few_iterations; /* so that most lanes would be idle */
 } IrSimdOptions;
 
 /* A new module, which shares names with the original. Its function 0 takes two i64, a count and

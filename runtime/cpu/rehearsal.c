@@ -83,7 +83,7 @@ bool rehearsal_choose(const Undo *undo, const NativeKernel *kernel, NativeKernel
     RuntimeProgram *program = launch->program;
     NativeKernel *known = program->rehearsal;
     *rehearsal = NULL;
-    if (launch->layout != LAYOUT_DISTINCT || launch->watch)
+    if ((launch->layout & ~LAYOUT_FEW_ITERATIONS) != LAYOUT_DISTINCT || launch->watch)
         return true;
     double count = (double)launch->count;
     double undo_ns = (saved_byte_ns * (double)undo->size_bytes) +

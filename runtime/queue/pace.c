@@ -1,6 +1,5 @@
 #include "runtime/queue/pace.h"
 
-#include "ir/cfg.h"
 #include "runtime/sizes.h"
 
 enum {
@@ -12,21 +11,15 @@ enum {
     LIGHT_VALUES = 512            /* without a loop, so few are quick even in the longest launch */
 };
 
-void pace_survey(RuntimeProgram *program, Arena *arena)
+void pace_survey(RuntimeProgram *program)
 {
-    if (!program->device->traits.has_watchdog)
-        return;
     const IrFunction *kernel = program->module->functions.items[0];
-    IrCfg cfg = ir_cfg(kernel, arena);
-    bool has_loop = false;
     uint32_t value_count = 0;
-    for (uint32_t k = 0; k < cfg.count; k++) {
-        has_loop |= ir_has_back_edge(kernel, &cfg, cfg.order[k]);
-        IR_EACH_VALUE (kernel, cfg.order[k], ref)
-            value_count++;
-    }
+    for (IrRef ref = 1; ref < kernel->values.count; ref++)
+        value_count += ir_value(kernel, ref)->block != IR_NONE;
     program->is_paced =
-        has_loop || value_count > LIGHT_VALUES || program->module->functions.count > 1;
+        program->device->traits.has_watchdog &&
+        (program->has_loop || value_count > LIGHT_VALUES || program->module->functions.count > 1);
 }
 
 uint64_t pace_first(const RuntimeProgram *program)

@@ -7,7 +7,7 @@
 #include "runtime/program.h"
 
 /* Sets the program's `is_paced`. */
-void pace_survey(RuntimeProgram *program, Arena *arena);
+void pace_survey(RuntimeProgram *program);
 
 uint64_t pace_first(const RuntimeProgram *program);
 

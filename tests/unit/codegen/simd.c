@@ -19,9 +19,9 @@ static IrModule *kernel_with(const char *body)
 }
 
 /* How often `text` is in the schedule for a machine like AVX-512, which must also parse. */
-static int occurrences(const char *body, const char *text)
+static int occurrences_for(bool few_iterations, const char *body, const char *text)
 {
-    IrSimdOptions options = {{64, 32, true, true, true, true}, .distinct = true};
+    IrSimdOptions options = {{64, 32, true, true, true, true}, 0, true, few_iterations};
     Diag diag;
     IrModule *module = kernel_with(body), *scheduled = ir_simd_schedule(module, &options, &diag);
     cr_assert_not_null(scheduled, "%s", diag.message);
@@ -34,6 +34,11 @@ static int occurrences(const char *body, const char *text)
     ir_module_destroy(scheduled);
     ir_module_destroy(module);
     return count;
+}
+
+static int occurrences(const char *body, const char *text)
+{
+    return occurrences_for(false, body, text);
 }
 
 static IrFaultRecord run_body(const char *body, uint32_t lanes, const void *input, void *output,
@@ -186,6 +191,12 @@ Test(simd, rows_are_walked_through_tiles_but_not_past_the_end_of_memory)
                                    index);
             }
         }
+}
+
+Test(simd, a_few_long_rows_stay_scalar)
+{
+    cr_assert_eq(occurrences_for(true, row_totals, "lane"), 0);
+    cr_assert_gt(occurrences_for(false, row_totals, "lane"), 0);
 }
 
 static const char chosen_struct[] =
