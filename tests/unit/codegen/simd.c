@@ -195,8 +195,8 @@ Test(simd, rows_are_walked_through_tiles_but_not_past_the_end_of_memory)
 
 Test(simd, a_few_long_rows_stay_scalar)
 {
-    cr_assert_eq(occurrences_for(true, row_totals, "lane"), 0);
-    cr_assert_gt(occurrences_for(false, row_totals, "lane"), 0);
+    cr_assert_eq(occurrences_for(true, row_totals, "_tile"), 0);
+    cr_assert_gt(occurrences_for(false, row_totals, "_tile"), 0);
 }
 
 static const char chosen_struct[] =
