@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 using ParallelGpu;
 using static Conformance.Inputs;
@@ -125,6 +126,59 @@ namespace Conformance
                 }
             }
         }
+
+#if NET
+        // A background collection frees a large row, and a shorter one takes its address before any other
+        // collection. A long chain keeps the collector from reaching the row while it is still there,
+        // and the fillers leave it the only gap.
+        public static void ARowFreedInTheBackgroundIsForgotten()
+        {
+            const int Rows = 2048, Large = 22000;
+            var jagged = new WeakReference(null);
+            object chain = Chain(jagged, Rows, 5000000);
+            var fillers = new List<int[]>();
+            FirstLength(jagged);
+            for (int round = 0; round < 4; round++)
+            {
+                long address = SetFirstRow(jagged, Large);
+                GC.Collect();
+                long finished = GC.GetGCMemoryInfo(GCKind.Background).Index;
+                GC.Collect(2, GCCollectionMode.Forced, blocking: false);
+                Check.Equal(Large, FirstLength(jagged));
+                SetFirstRow(jagged, 1);
+                SpinWait.SpinUntil(() => GC.GetGCMemoryInfo(GCKind.Background).Index != finished, 10000);
+                for (int tries = 0; tries < 100 && SetFirstRow(jagged, Large - 1) != address; tries++)
+                    fillers.Add(FirstRow(jagged));
+                fillers.Add(FirstRow(jagged));
+                Check.Equal(Large - 1, FirstLength(jagged));
+            }
+            GC.KeepAlive(chain);
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static object Chain(WeakReference jagged, int rows, int links)
+        {
+            object chain = jagged.Target = Fill(rows, k => new int[1]);
+            for (int link = 0; link < links; link++) chain = new StrongBox<object>(chain);
+            return chain;
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static long SetFirstRow(WeakReference jagged, int length) =>
+            Marshal.UnsafeAddrOfPinnedArrayElement(((int[][])jagged.Target)[0] = new int[length], 0);
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static int[] FirstRow(WeakReference jagged) => ((int[][])jagged.Target)[0];
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static int FirstLength(WeakReference jagged)
+        {
+            var rows = (int[][])jagged.Target;
+            var lengths = new int[rows.Length];
+            Device.Gpu.For(0, rows.Length, i => lengths[i] = rows[i].Length + rows[i][0]);
+            return lengths[0];
+        }
+#endif
 
         public static void ManyRowsSurviveCollections() => WhileCollecting(20, round =>
         {

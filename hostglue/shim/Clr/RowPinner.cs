@@ -47,10 +47,11 @@ namespace ParallelGpu.Clr
         public RowPinner() => new Thread(Serve, StackBytes) { IsBackground = true, Name = "cilgpu pins" }.UnsafeStart();
 
         /// <summary>
-        /// It changes when a collection begins. Until then, an object that was pinned under this stamp
-        /// is the only one that its address can hold.
+        /// It changes whenever the collector stops the process. Until then, an object that was pinned under
+        /// this stamp is the only one that its address can hold. The count alone would not do: a background
+        /// collection is counted as it begins, but finds what is dead in a later pause.
         /// </summary>
-        public static uint Stamp => (uint)GC.CollectionCount(0) + 1;
+        public static uint Stamp => (uint)(GC.CollectionCount(0) + GC.GetTotalPauseDuration().Ticks + 1);
 
         /// <summary>False once its thread has ended for want of work.</summary>
         public bool TryTake() => Interlocked.CompareExchange(ref state, Taken, Idle) != Retired;
