@@ -3,76 +3,136 @@
 #include "ir/build.h"
 #include "ir/roots.h"
 
-/* What an iteration may have learnt from atomics on its way: nothing, the value at one pointer (its
- * ref), or those at several. */
+/* Stands for the pointers of different values, where one pointer is its ref and none is 0. */
 #define SEVERAL UINT32_MAX
 
-typedef struct Search {
-    const IrFunction *function;
-    const IrWrites *writes;
-    bool *is_used;  /* by value */
-    IrRef *entered; /* by block: what may have been learnt before it */
-    IrBlockList waiting;
-} Search;
+typedef struct Search Search;
 
-static IrRef joined(IrRef learnt, IrRef more)
+/* Two kinds of value. The second is told the pointer of those of the first that may have run. */
+typedef struct Sequence {
+    bool (*is_first)(const Search *, IrRef);
+    bool (*is_second)(const Search *, IrRef, IrRef earlier_pointer);
+} Sequence;
+
+struct Search {
+    Arena *arena;
+    IrWrites writes;
+    bool publishes; /* whether a store may precede an atomic */
+
+    const IrFunction *function;
+    bool *is_used;  /* by value */
+    IrRef *entered; /* by block: the earlier pointer at its start */
+    IrBlockList waiting;
+};
+
+static IrRef joined(IrRef pointer, IrRef other)
 {
-    if (!learnt || !more)
-        return learnt | more;
-    return learnt == more ? learnt : SEVERAL;
+    if (!pointer || !other)
+        return pointer | other;
+    return pointer == other ? pointer : SEVERAL;
+}
+
+static bool is_atomic(const Search *search, IrRef ref)
+{
+    return ir_writes_device(search->function, ref) &&
+           ir_value(search->function, ref)->op != IR_STORE;
 }
 
 static bool observes(const Search *search, IrRef ref)
 {
-    return search->is_used[ref] && ir_writes_device(search->function, ref);
+    return search->is_used[ref] && is_atomic(search, ref);
+}
+
+/* Unlike sums and their like, such writes leave a value that shows their order. */
+static bool overwrites(const Search *search, IrRef ref)
+{
+    const IrValue *value = ir_value(search->function, ref);
+    return ir_writes_device(search->function, ref) &&
+           (value->op != IR_ATOMIC || value->immediate == IR_ATOMIC_EXCHANGE);
 }
 
 /* Calls and returns are not followed. */
-static bool may_tell_order(const Search *search, IrRef ref, IrRef learnt)
+static bool goes_elsewhere(const IrFunction *function, IrRef ref)
 {
-    const IrFunction *function = search->function;
     IrOp op = ir_value(function, ref)->op;
-    if (op == IR_LOAD)
-        return ir_may_be_written(search->writes, function, ir_operand(function, ref, 0));
-    if (op == IR_RETURN)
-        return function != function->module->functions.items[0];
-    return op == IR_CALL || (observes(search, ref) && ir_operand(function, ref, 0) != learnt);
+    return op == IR_CALL || (op == IR_RETURN && function != function->module->functions.items[0]);
 }
 
-static bool search_block(Search *search, IrBlockRef block, Arena *arena)
+static bool may_publish(const Search *search, IrRef ref, IrRef stored)
+{
+    return goes_elsewhere(search->function, ref) ||
+           (is_atomic(search, ref) && ir_operand(search->function, ref, 0) != stored);
+}
+
+/* Whether it could overtake another iteration's load or atomic. */
+static bool write_may_overtake(const Search *search, IrRef write)
+{
+    uint32_t root = ir_root(search->function, ir_operand(search->function, write, 0));
+    unsigned rivals =
+        IR_USE_LOAD | IR_USE_UNKNOWN | (overwrites(search, write) ? IR_USE_ATOMIC : 0);
+    return root == IR_NO_ROOT || (search->writes.uses[root] & rivals);
+}
+
+/* What is published may be reached through any parameter, as two may be one array. */
+static bool may_tell_order(const Search *search, IrRef ref, IrRef observed)
 {
     const IrFunction *function = search->function;
-    IrRef learnt = search->entered[block];
+    if (ir_value(function, ref)->op == IR_LOAD) {
+        IrRef pointer = ir_operand(function, ref, 0);
+        return (search->publishes && ir_type_of(function, pointer) == IR_POINTER) ||
+               ir_may_be_written(&search->writes, function, pointer);
+    }
+    if (!ir_writes_device(function, ref))
+        return goes_elsewhere(function, ref);
+    return ir_operand(function, ref, 0) != observed &&
+           (search->publishes || observes(search, ref) || write_may_overtake(search, ref));
+}
+
+static bool search_block(Search *search, Sequence sequence, IrBlockRef block)
+{
+    const IrFunction *function = search->function;
+    IrRef earlier = search->entered[block];
     IR_EACH_VALUE (function, block, ref) {
-        if (learnt && may_tell_order(search, ref, learnt))
+        if (earlier && sequence.is_second(search, ref, earlier))
             return true;
-        if (observes(search, ref))
-            learnt = joined(learnt, ir_operand(function, ref, 0));
+        if (ref == earlier) /* a loop has come round, and the pointer may differ */
+            earlier = SEVERAL;
+        if (sequence.is_first(search, ref))
+            earlier = joined(earlier, ir_operand(function, ref, 0));
     }
     for (uint32_t side = 0; side < ir_block(function, block)->successor_count; side++) {
         IrBlockRef next = ir_block(function, block)->successors[side];
         IrRef before = search->entered[next];
-        search->entered[next] = joined(before, learnt);
+        search->entered[next] = joined(before, earlier);
         if (search->entered[next] != before)
-            LIST_PUSH(arena, search->waiting, next);
+            LIST_PUSH(search->arena, search->waiting, next);
     }
     return false;
 }
 
-static bool tells_order(const IrFunction *function, const IrWrites *writes, Arena *arena)
+static bool search_function(Search search, Sequence sequence, const IrFunction *function)
 {
-    Search search = {function, writes, ARENA_NEW(arena, bool, function->values.count),
-                     ARENA_NEW(arena, IrRef, function->blocks.count)};
+    search.function = function;
+    search.is_used = ARENA_NEW(search.arena, bool, function->values.count);
+    search.entered = ARENA_NEW(search.arena, IrRef, function->blocks.count);
     for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
         IR_EACH_VALUE (function, block, ref)
             for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
                  position++)
                 search.is_used[ir_operand(function, ref, position)] = true;
         if (ir_block(function, block)->first)
-            LIST_PUSH(arena, search.waiting, block);
+            LIST_PUSH(search.arena, search.waiting, block);
     }
     while (search.waiting.count)
-        if (search_block(&search, search.waiting.items[--search.waiting.count], arena))
+        if (search_block(&search, sequence, search.waiting.items[--search.waiting.count]))
+            return true;
+    return false;
+}
+
+static bool may_occur(Search search, Sequence sequence, const IrModule *module)
+{
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (search_function(search, sequence, module->functions.items[index]))
             return true;
     return false;
 }
@@ -93,10 +153,9 @@ bool ir_has_fences(const IrModule *module)
 
 static bool needs_fences(IrModule *module)
 {
-    IrWrites writes = ir_find_writes(module, &module->scratch);
-    bool needs = false;
-    for (uint32_t index = 0; !needs && index < module->functions.count; index++)
-        needs = tells_order(module->functions.items[index], &writes, &module->scratch);
+    Search search = {&module->scratch, ir_find_writes(module, &module->scratch)};
+    search.publishes = may_occur(search, (Sequence){overwrites, may_publish}, module);
+    bool needs = may_occur(search, (Sequence){observes, may_tell_order}, module);
     arena_release(&module->scratch);
     return needs;
 }

@@ -8,8 +8,8 @@
 
 bool ir_has_fences(const IrModule *module);
 
-/* Removes them all, unless an iteration may use what an atomic returns and then read something else
- * that the kernel writes: only so could it learn the order of another iteration's accesses. */
+/* Removes them all, unless an iteration may use what an atomic returns and then make an access
+ * whose order against another iteration's could show. */
 bool ir_remove_needless_fences(IrModule *module);
 
 #endif

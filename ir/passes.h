@@ -22,8 +22,7 @@ bool ir_assign_spaces(IrFunction *function, IrType inner, Diag *diag);
 
 /* Takes a module with no front-end operation left to the form that analyses and emitters expect.
  * Beyond the passes above, it turns small diamonds into selects, and drops uncalled functions and
- * needless fences. It
- * verifies the module before and after, and needs no arena_protect. */
+ * needless fences. It verifies the module before and after, and needs no arena_protect. */
 bool ir_optimize(IrModule *module, Diag *diag);
 
 /* Removes the checks of the faults not marked in `kept`, and what only they needed. NULL

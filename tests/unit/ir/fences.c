@@ -1,35 +1,62 @@
 #include "ir/fences.h"
+#include "ir/text.h"
 #include "tests/unit/ir/expect.h"
 
 /* clang-format off */
-#define COUNT(name, target) "fence\n%" name ":i32 = atomic[add] " target ", 1:i32\nfence\n"
-#define OWN "%own:ptr = element[4] $out, iteration\n"
-#define TICKET OWN COUNT("ticket", "$out")
+#define KERNEL(body) \
+    "module \"test\" i32\nparameter $in buffer\nparameter $out buffer\nparameter $next buffer\n" \
+    "parameter $more buffer\nfunction @kernel {\nentry:\n%own:ptr = element[4] $out, iteration\n" \
+    body "return\n}"
+#define ATOMIC(kind, name, target) "fence\n%" name ":i32 = atomic[" kind "] " target ", 1:i32\nfence\n"
+#define COUNT(name, target) ATOMIC("add", name, target)
+#define TICKET COUNT("ticket", "$next")
 #define READ(name, place) "%" name ":i32 = load[4] " place "\n"
-#define KEEP(left, right) "%sum:i32 = add %" left ", %" right "\nstore[4] %own, %sum\nreturn\n"
+#define WRITE(place, value) "store[4] " place ", " value "\n"
+#define KEEP(left, right) "%sum:i32 = add %" left ", %" right "\n" WRITE("%own", "%sum")
+#define REPEAT(body, bound) \
+    "jump again\nagain:\n" body "%more:bool = slt %ticket, " bound "\nbranch %more, again, done\ndone:\n"
 
-Test(fences, stay_only_if_an_iteration_could_tell)
+static void expect_fences(const char *text, bool stay)
 {
-    static const struct {
-        const char *body;
-        bool stay;
-    } cases[] = {
-        {TICKET READ("v", "%own") KEEP("v", "v"), false},
-        {TICKET READ("v", "$in") KEEP("ticket", "v"), false},
-        {OWN READ("v", "%own") COUNT("ticket", "$out") KEEP("ticket", "v"), false},
-        {TICKET COUNT("again", "$out") KEEP("ticket", "again"), false},
-        {TICKET COUNT("unused", "$in") KEEP("ticket", "ticket"), false},
-        {TICKET READ("v", "%own") KEEP("ticket", "v"), true},
-        {TICKET COUNT("other", "$in") KEEP("ticket", "other"), true},
-        {"entry:\n" OWN "jump again\nagain:\n" READ("v", "%own") COUNT("ticket", "$out")
-         "%more:bool = slt %ticket, %v\nbranch %more, again, done\ndone:\nreturn\n", true},
-    };
-    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        Diag diag;
-        IrModule *module = parse_body(cases[index].body);
-        cr_assert(ir_optimize(module, &diag), "%s", diag.message);
-        cr_expect_eq(ir_has_fences(module), cases[index].stay, "%s", cases[index].body);
-        ir_module_destroy(module);
-    }
+    Diag diag;
+    IrModule *module = ir_parse(text, &diag);
+    cr_assert(module && ir_optimize(module, &diag), "%s\n%s", diag.message, text);
+    cr_expect_eq(ir_has_fences(module), stay, "%s", text);
+    ir_module_destroy(module);
+}
+
+Test(fences, go_if_no_iteration_could_tell)
+{
+    expect_fences(KERNEL(TICKET READ("v", "%own") KEEP("v", "v")), false);
+    expect_fences(KERNEL(TICKET READ("v", "$in") KEEP("ticket", "v")), false);
+    expect_fences(KERNEL(READ("v", "$in") TICKET KEEP("ticket", "v")), false);
+    expect_fences(KERNEL(TICKET COUNT("again", "$next") KEEP("ticket", "again")), false);
+    expect_fences(KERNEL(TICKET COUNT("unused", "$more") KEEP("ticket", "ticket")), false);
+    expect_fences(KERNEL(REPEAT(TICKET, "9:i32")), false);
+}
+
+Test(fences, stay_before_a_read_of_what_may_be_written)
+{
+    expect_fences(KERNEL(TICKET READ("v", "%own") KEEP("ticket", "v")), true);
+    expect_fences(KERNEL(TICKET COUNT("other", "$more") KEEP("ticket", "other")), true);
+    expect_fences(KERNEL(REPEAT(READ("v", "$next") TICKET, "%v")), true);
+    /* The two parameters may be one array. */
+    expect_fences(KERNEL(WRITE("%own", "1:i32") TICKET READ("v", "$in") "%w:bool = slt %ticket, %v\n"
+                         "branch %w, last, done\nlast:\n" COUNT("unused", "$next") "jump done\ndone:\n"), true);
+}
+
+Test(fences, stay_before_a_write_that_could_overtake_an_access)
+{
+    expect_fences(KERNEL(WRITE("%own", "1:i32") TICKET WRITE("$out", "%ticket")), true);
+    expect_fences(KERNEL(READ("v", "$out") TICKET KEEP("ticket", "v")), true);
+    expect_fences(KERNEL(COUNT("unused", "$out") TICKET KEEP("ticket", "ticket")), true);
+    expect_fences(KERNEL(ATOMIC("exchange", "held", "$next") WRITE("$out", "%held")
+                         ATOMIC("exchange", "freed", "$next")), true);
+}
+
+Test(fences, stay_if_one_pointer_changes_from_round_to_round)
+{
+    expect_fences(KERNEL(REPEAT("%at:i32 = phi entry 0:i32, again %ticket\n"
+                                "%place:ptr = element[4] $next, %at\n" COUNT("ticket", "%place"), "9:i32")), true);
 }
 /* clang-format on */
