@@ -1,6 +1,8 @@
 // The back end that runs the delegate itself.
 using System;
 using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
 using ParallelGpu;
 using ParallelGpu.Kernels;
 
@@ -55,6 +57,26 @@ namespace Conformance
                 Check.Equal(new long[] { 1020, 3525 }, sums.ToArray());
                 Check.Throws<IndexOutOfRangeException>(() => gpu.For(0, 3, i => view[i] = 0));
                 Check.Throws<NotSupportedException>(() => view[0].ToString());
+            }
+        }
+
+        public static void NoOtherThreadReachesAViewDuringALoop()
+        {
+            using (Gpu gpu = Open())
+            using (GpuBuffer<int> buffer = gpu.Allocate<int>(1))
+            {
+                GpuView<int> view = buffer.View;
+                int[] stage = new int[1];
+                Task loop = Task.Run(() => gpu.For(0, 1, i =>
+                {
+                    view[0] = Interlocked.Increment(ref stage[0]);
+                    while (Interlocked.CompareExchange(ref stage[0], 0, 2) != 2) { }
+                }));
+                SpinWait.SpinUntil(() => Volatile.Read(ref stage[0]) == 1 || loop.IsCompleted);
+                Exception thrown = Check.Thrown(() => view.AsSpan());
+                Volatile.Write(ref stage[0], 2);
+                loop.Wait();
+                Check.True(thrown is NotSupportedException, "the span was given");
             }
         }
 

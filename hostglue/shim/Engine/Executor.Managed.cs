@@ -8,8 +8,8 @@ namespace ParallelGpu
     {
         private volatile bool isRunningManaged;
 
-        /// <summary>While it is true, the host may use views of this executor's buffers.</summary>
-        public bool IsRunningManaged => isRunningManaged;
+        /// <summary>Whether this thread may use views of this executor's buffers. Another's span could outlive its buffer.</summary>
+        public bool IsRunningManaged => isRunningManaged && (Kernels.HostItem.IsRunning || Monitor.IsEntered(this));
 
         /// <summary>Checks <paramref name="kernel"/> as for a launch, and then does <paramref name="run"/> in its place.</summary>
         public void RunManaged(long first, long count, Delegate kernel, IntPtr elementType, Action run)

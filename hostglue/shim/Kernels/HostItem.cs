@@ -24,6 +24,8 @@ namespace ParallelGpu.Kernels
             Values[Item.WarpSize] = HostGrid.WarpSize;
         }
 
+        public static bool IsRunning => current != null;
+
         public static HostItem Current
         {
             get
