@@ -17,6 +17,23 @@ check_links() {
     return "$status"
 }
 
+# check_includes FILE: the folders depend on one another as docs/architecture.md draws them.
+check_includes() {
+    local folder allowed
+    folder=$(realpath --relative-to="${root:?}" "$1")
+    case ${folder%%/*} in
+        ir) allowed='"ir' ;;
+        cil) allowed='"ir|"cil' ;;
+        codegen) allowed='"ir|"codegen|<llvm-c' ;;
+        runtime) allowed='"ir|"codegen|"runtime' ;;
+        hostglue) allowed='"ir|"cil|"codegen|"runtime|"hostglue' ;;
+        *) return 0 ;;
+    esac
+    grep -HnP "^#include (?!($allowed)/)(\"[^\"]*/|<llvm-c/)" "$1" || return 0
+    echo "$1: ${folder%%/*} must not depend on that"
+    return 1
+}
+
 # lint [FILE...]: all files by default. Reports every finding before it fails.
 lint() {
     local file c_files=() c_sources=() scripts=() status=0
@@ -29,7 +46,10 @@ lint() {
     for file; do
         case $file in
             *.c) c_sources+=("$file") ;;&
-            *.c | *.h) c_files+=("$file") ;;
+            *.c | *.h)
+                c_files+=("$file")
+                check_includes "$file" || status=1
+                ;;
             *.sh | run | */run) scripts+=("$file") ;;
             *.md) check_links "$file" || status=1 ;;
         esac
