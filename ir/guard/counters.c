@@ -137,8 +137,7 @@ static bool find_any_gain(Turn *turn, IrRef ref, uint32_t first, GuardRef *gain)
     return true;
 }
 
-/* What `ref` adds to one of its operands, whose own gain is found. Setting bits adds some of them.
- */
+/* What `ref` adds to the operand whose gain is found. Setting bits adds some of them. */
 static bool find_addend(Turn *turn, IrRef ref, GuardRef *gain, GuardRef *addend)
 {
     const GuardFacts *facts = turn->facts;
