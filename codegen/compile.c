@@ -47,8 +47,9 @@ static bool create_machine(Compilation *compilation)
     char *message;
     if (LLVMGetTargetFromTriple(target->triple, &architecture, &message))
         return fail_with(compilation, "find the target", message);
-    LLVMCodeGenOptLevel level =
-        compilation->effort == EFFORT_LEAST ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
+    bool optimizes = compilation->effort == EFFORT_FULL ||
+                     (compilation->effort == EFFORT_LIGHT && !target->is_virtual);
+    LLVMCodeGenOptLevel level = optimizes ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone;
     compilation->machine =
         LLVMCreateTargetMachine(architecture, target->triple, target->processor, target->features,
                                 level, LLVMRelocPIC, LLVMCodeModelDefault);

@@ -80,6 +80,7 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
                                  ",load-store-vectorizer") ",cgscc(function-attrs)",
         .finish = export_popular_functions,
         .build = build,
+        .is_virtual = true,
     };
     IrModule *own = ir_module_clone(module, diag);
     bool done = own && arena_protect(prepare, own, diag) &&
