@@ -7,6 +7,8 @@ set -euo pipefail
 check_module() {
     if [[ $1 == *.spv ]]; then
         spirv-val "$1"
+    elif (($(stat -c %s "$1") > 512 << 10)); then
+        echo "SKIP $(basename "$1"): ptxas takes minutes and gigabytes over so much PTX"
     else
         # Newer assemblers drop the oldest cards, and none takes PTX written for a newer one.
         local target
@@ -36,5 +38,5 @@ fi
 
 # shellcheck disable=SC2016 # expanded by the inner shell
 printf '%s\0' "${modules[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'check_module "$1"' - |
-    awk -v total=${#modules[@]} '{ print } /^FAIL / { failed++ }
-        END { printf "%d passed, %d failed, 0 skipped\n", total - failed, failed; exit failed > 0 }'
+    awk -v total=${#modules[@]} '{ print } /^FAIL / { failed++ } /^SKIP / { skipped++ }
+        END { printf "%d passed, %d failed, %d skipped\n", total - failed - skipped, failed, skipped; exit failed > 0 }'

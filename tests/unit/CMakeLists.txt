@@ -35,6 +35,8 @@ function(link_wrapped folder)
     target_link_libraries(test_${folder} PRIVATE wrapped_${folder})
 endfunction()
 
-target_compile_options(test_codegen PRIVATE -fno-sanitize=function) # as in runtime/
+foreach(program test_codegen test_runtime) # they call compiled kernels, as runtime/ does
+    target_compile_options(${program} PRIVATE -fno-sanitize=function)
+endforeach()
 add_subdirectory(runtime)
 add_subdirectory(hostglue)
