@@ -7,13 +7,14 @@ set -euo pipefail
 check_module() {
     if [[ $1 == *.spv ]]; then
         spirv-val "$1"
-    elif (($(stat -c %s "$1") > 512 << 10)); then
+    elif (($(stat -c %s "$1") > 2 << 20)); then
         echo "SKIP $(basename "$1"): ptxas takes minutes and gigabytes over so much PTX"
     else
         # Newer assemblers drop the oldest cards, and none takes PTX written for a newer one.
-        local target
+        local target level=3
+        (($(stat -c %s "$1") <= 512 << 10)) || level=0 # it still checks every instruction
         target=$(sed -n '/^\.target sm_/ { s/[^0-9]//g; p; q }' "$1")
-        ptxas "-arch=sm_$((target > 90 ? target : 90))" -o /dev/null "$1"
+        ptxas "-O$level" "-arch=sm_$((target > 90 ? target : 90))" -o /dev/null "$1"
     fi 2>&1 || echo "FAIL $(basename "$1")"
 }
 export -f check_module
