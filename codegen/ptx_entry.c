@@ -95,6 +95,7 @@ static LLVMValueRef declare(Lowering *lowering)
 
     LLVMValueRef function = codegen_begin_entry(lowering, types, ENTRY_FIRST_PARAMETER + count);
     LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
+    bool shares_writes = codegen_shares_writes(lowering->source);
     for (uint32_t index = 0; index < count; index++) {
         if (lowering->source->parameters.items[index].kind != IR_PARAMETER_BUFFER)
             continue;
@@ -102,8 +103,7 @@ static LLVMValueRef declare(Lowering *lowering)
         if (lowering->options->aligned)
             lower_attribute(lowering, function, position, "align", CODEGEN_ALIGNMENT);
         /* This spans all a thread's iterations. */
-        if (lowering->options->distinct &&
-            (lowering->uses[index] == IR_USE_LOAD || !codegen_shares_writes(lowering->source)))
+        if (lowering->options->distinct && (lowering->uses[index] == IR_USE_LOAD || !shares_writes))
             lower_attribute(lowering, function, position, "noalias", 0);
     }
     return function;

@@ -138,6 +138,16 @@ IrCfg ir_cfg(const IrFunction *function, Arena *arena)
     return cfg;
 }
 
+IrRefList ir_values_in_order(const IrFunction *function, Arena *arena)
+{
+    IrCfg cfg = ir_cfg(function, arena);
+    IrRefList values = {0};
+    for (uint32_t position = 0; position < cfg.count; position++)
+        IR_EACH_VALUE (function, cfg.order[position], ref)
+            LIST_PUSH(arena, values, ref);
+    return values;
+}
+
 bool *ir_reached_from(const IrFunction *function, IrBlockRef start, Arena *arena)
 {
     bool *reached = ARENA_NEW(arena, bool, function->blocks.count);

@@ -19,6 +19,9 @@ typedef struct IrCfg {
 
 IrCfg ir_cfg(const IrFunction *function, Arena *arena);
 
+/* Those of the reachable blocks. Definitions come before their uses, except around loops. */
+IrRefList ir_values_in_order(const IrFunction *function, Arena *arena);
+
 /* By block: whether it is `start`, or a path from there leads to it. */
 bool *ir_reached_from(const IrFunction *function, IrBlockRef start, Arena *arena);
 

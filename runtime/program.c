@@ -48,6 +48,7 @@ static bool survey_module(void *state)
     program->has_loop = has_loop(program->module->functions.items[0], &survey->arena);
     pace_survey(program);
     program->replays_faithfully =
+        !program->device->backend->queue &&
         replay_is_faithful(program->module, program->fast_math, &survey->arena);
     return true;
 }

@@ -37,7 +37,7 @@ struct RuntimeProgram {
     bool fast_math;
     bool has_loop;
     bool is_paced;           /* see pace.h */
-    bool replays_faithfully; /* see replay.h */
+    bool replays_faithfully; /* on the CPU; see replay.h */
     IrGuard *guard;
     uint32_t first_crowded; /* see Call */
     Alignment *alignments;  /* by parameter */

@@ -42,22 +42,11 @@ static void resolve_value(Compiler *compiler, void *state)
     }
 }
 
-/* Definitions come before their uses, except around loops. */
-static IrRefList values_in_order(const IrFunction *function, Arena *arena)
-{
-    IrCfg cfg = ir_cfg(function, arena);
-    IrRefList values = {0};
-    for (uint32_t k = 0; k < cfg.count; k++)
-        IR_EACH_VALUE (function, cfg.order[k], ref)
-            LIST_PUSH(arena, values, ref);
-    return values;
-}
-
 static bool resolve_round(Compiler *compiler, Effort effort)
 {
     IrFunction *function = compiler->builder.function;
     Resolver resolver = {.compiler = compiler, .arena = &compiler->round_arena};
-    IrRefList values = values_in_order(function, resolver.arena);
+    IrRefList values = ir_values_in_order(function, resolver.arena);
     bool changed = false;
     for (uint32_t k = 0; k < values.count; k++) {
         IrOp op = ir_value(function, values.items[k])->op;
@@ -113,7 +102,7 @@ static Rank judge(Compiler *compiler, IrRef ref, Refusal *refusal)
 static bool accept(Compiler *compiler)
 {
     const IrFunction *function = compiler->builder.function;
-    IrRefList values = values_in_order(function, &compiler->arena);
+    IrRefList values = ir_values_in_order(function, &compiler->arena);
     Refusal worst = {0};
     Rank worst_rank = RANK_NONE;
     for (uint32_t k = 0; k < values.count; k++) {

@@ -225,8 +225,9 @@ static void bind_buffers(SpirvEmitter *emitter, const uint32_t *arguments)
         is_written[next] |= (uses[i] & ~IR_USE_LOAD) != 0;
         next += next + 1 < emitter->buffer_count;
     }
+    bool shares_writes = codegen_shares_writes(module);
     for (uint32_t i = 0; i < emitter->buffer_count && emitter->options->distinct; i++)
-        if (!is_written[i] || !codegen_shares_writes(module))
+        if (!is_written[i] || !shares_writes)
             describe_buffer(emitter->writer, arguments[i], is_written[i]);
 }
 

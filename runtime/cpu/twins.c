@@ -163,12 +163,7 @@ static Twin *twin_function(Twinning *twinning)
 {
     IrFunction *function = twinning->function;
     Arena *arena = &twinning->module->arena;
-    IrCfg cfg = ir_cfg(function, arena);
-    IrRefList values = {0};
-    for (uint32_t position = 0; position < cfg.count; position++)
-        IR_EACH_VALUE (function, cfg.order[position], ref)
-            LIST_PUSH(arena, values, ref);
-
+    IrRefList values = ir_values_in_order(function, arena);
     twinning->twins = ARENA_NEW(arena, Twin, function->values.count);
     for (uint32_t index = 0; index < values.count; index++)
         if (has_twin(ir_type_of(function, values.items[index])))
