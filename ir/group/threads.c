@@ -8,6 +8,13 @@ typedef struct Lowering {
     Diag *diag;
 } Lowering;
 
+/* One thread may raise the flag while another looks at it, so both do so atomically. */
+static IrRef merge_into_flag(IrBuilder *builder, int64_t bits)
+{
+    return ir_insert(builder, IR_ATOMIC, IR_I32, IR_ATOMIC_OR, 2,
+                     (IrRef[]){group_memory(builder), group_integer(builder, bits)});
+}
+
 /* A thread that faults ends, but the others might then wait forever for what it was to write or
  * send. So it raises a flag, which they look at after each point. */
 static void stop_after_faults(const GroupCut *cut, IrRefList faults)
@@ -15,7 +22,7 @@ static void stop_after_faults(const GroupCut *cut, IrRefList faults)
     IrFunction *function = cut->function;
     for (uint32_t k = 0; k < faults.count; k++) {
         IrBuilder builder = ir_builder_before(function, faults.items[k]);
-        group_save(&builder, group_memory(&builder), group_integer(&builder, 1));
+        merge_into_flag(&builder, 1);
     }
     IrBuilder stop = {function, ir_add_block(function)};
     ir_insert(&stop, IR_RETURN, IR_VOID, 0, 0, NULL);
@@ -26,7 +33,7 @@ static void stop_after_faults(const GroupCut *cut, IrRefList faults)
         IrBuilder builder = {function, last.block, IR_NONE, last.site};
         if (last.op != IR_BARRIER) /* shuffles and ballots do not order memory */
             ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_WARP, 0, NULL);
-        IrRef flag = ir_load(&builder, IR_I32, group_memory(&builder), sizeof(int32_t));
+        IrRef flag = merge_into_flag(&builder, 0);
         ir_branch(&builder, ir_binary(&builder, IR_EQ, flag, group_integer(&builder, 0)), rest,
                   stop.block);
     }

@@ -41,6 +41,18 @@ namespace Conformance
             Check.True(output.All(value => value == 2), "the launch after the fault is wrong");
         }, 40);
 
+        // Items fault at once, while those of other warps are still asking whether any has.
+        public static void FaultsBetweenBarriers() => Both((launcher, size) =>
+        {
+            var values = new int[size / 2 - 1];
+            Check.Throws<IndexOutOfRangeException>(() => launcher.Launch(1, size, () =>
+            {
+                Group.Barrier();
+                values[Group.Index] = 1;
+                Group.Barrier();
+            }));
+        }, 96);
+
         public static void AFaultEndsItsWarp() => Both((launcher, size) =>
         {
             var divisors = new int[size];
