@@ -49,6 +49,8 @@ typedef struct Creation {
 typedef struct Invocation {
     Method *method;
     bool outlined;    /* a direct call that should not be inlined again; else one to dispatch */
+    bool is_exact;    /* no override is meant, as in a call on `base` */
+    Type *receiver;   /* where an adapter might replace the method, cil_declared_type of `this` */
     Method *accessor; /* of an adapted struct, what replaces the method */
     bool by_value;    /* the struct is a copy, whose leaves stand in place of `this` */
 } Invocation;

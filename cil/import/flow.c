@@ -63,8 +63,12 @@ static IrBlockRef enter(Compiler *compiler, uint32_t offset)
     } else if (entry->depth != frame->stack.count || !joins) {
         cil_refuse(compiler, DIAG_INVALID_IL, "join paths whose stacks differ");
     }
-    for (uint32_t k = 0; joins && k < entry->depth; k++)
-        cil_store(compiler, entry->stack[k].slot, frame->stack.items[k], entry->stack[k].type);
+    for (uint32_t k = 0; joins && k < entry->depth; k++) {
+        Variable *variable = &entry->stack[k];
+        cil_store(compiler, variable->slot, frame->stack.items[k], variable->type);
+        if (cil_declared_type(variable->value) != cil_declared_type(frame->stack.items[k]))
+            variable->value.declared = variable->type;
+    }
     if (!entry->block) {
         entry->block = ir_add_block(compiler->builder.function);
         LIST_PUSH(&compiler->arena, frame->flow->waiting, index);
@@ -119,8 +123,10 @@ static void import_block(Compiler *compiler, void *state)
     frame->constraint = NULL;
     for (uint32_t k = 0; k < entry->depth; k++) {
         const Variable *variable = &entry->stack[k];
-        cil_push(compiler, variable->slot ? cil_load(compiler, variable->slot, variable->type)
-                                          : variable->value);
+        Operand operand =
+            variable->slot ? cil_load(compiler, variable->slot, variable->type) : variable->value;
+        operand.declared = cil_declared_type(variable->value);
+        cil_push(compiler, operand);
     }
     cil_check_handlers(compiler, instructions[block->first].offset);
     cil_raise_if_block_throws(compiler, block);

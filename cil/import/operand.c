@@ -111,6 +111,7 @@ Operand cil_coerce(Compiler *compiler, Operand operand, Type *type)
 {
     Operand coerced = cil_assemble(compiler, cil_flatten(compiler, operand, type), type);
     bool knows_more = cil_is_reference(type) && (operand.type || operand.literal);
+    operand.declared = type;
     return knows_more ? operand : coerced;
 }
 
@@ -167,6 +168,11 @@ IrRef cil_spill(Compiler *compiler, Operand operand, Type *type)
 void cil_clear(Compiler *compiler, IrRef slot)
 {
     ir_emit(&compiler->builder, IR_CLEAR, IR_VOID, 0, 1, &slot);
+}
+
+Type *cil_declared_type(Operand operand)
+{
+    return operand.declared ? operand.declared : operand.type;
 }
 
 Type *cil_stack_type(Compiler *compiler, Operand operand)

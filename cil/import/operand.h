@@ -19,7 +19,8 @@ typedef enum OperandKind {
 typedef struct Operand {
     OperandKind kind;
     IrRef value;
-    Type *type; /* the static type where it is known; of a box, what it holds */
+    Type *type;     /* the static type where it is known; of a box, what it holds */
+    Type *declared; /* of a reference, where its variable's type says less than `type`; or NULL */
     union {
         const IrRef *leaves;    /* of a struct or a box */
         const Literal *literal; /* of a string, or NULL */
@@ -55,6 +56,9 @@ Operand cil_default(Compiler *compiler, Type *type);
 IrRef cil_variable(Compiler *compiler, const Type *type);
 IrRef cil_spill(Compiler *compiler, Operand operand, Type *type);
 void cil_clear(Compiler *compiler, IrRef slot);
+
+/* The type that the code at hand knows a reference by, or NULL. Inlining does not refine it. */
+Type *cil_declared_type(Operand operand);
 
 /* A type that can hold the operand. */
 Type *cil_stack_type(Compiler *compiler, Operand operand);
