@@ -14,6 +14,7 @@ typedef struct Arm {
     IrRef result_slot;
     IrBlockRef continuation;
     bool is_direct;
+    bool is_exact; /* as in Invocation */
     Origin origin;
     IrRef index;
     uint32_t case_number;
@@ -81,7 +82,7 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
         (!strcmp(owner->name, "System.Array") && type->info.kind != CIL_ARRAY))
         cil_refuse(compiler, DIAG_INVALID_IL, "call %s on an object of another type",
                    arm->method->display_name);
-    if (!arm->method->info.is_virtual)
+    if (!arm->method->info.is_virtual || arm->is_exact)
         return cil_call(compiler, arm->method, arm->arguments);
     if (type->info.kind == CIL_ARRAY)
         return cil_call_array_interface(compiler, arm->method, arm->arguments);
@@ -265,7 +266,9 @@ bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline)
         IrRef receiver = ir_operand(function, ref, 0);
         if (!can_dispatch(resolver, receiver))
             return false;
-        add_arms(resolver, receiver, open_call(compiler, ref, invocation.method));
+        Arm arm = open_call(compiler, ref, invocation.method);
+        arm.is_exact = invocation.is_exact;
+        add_arms(resolver, receiver, arm);
         return true;
     }
 
