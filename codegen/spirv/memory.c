@@ -19,6 +19,8 @@ static uint32_t slot_type(SpirvWriter *writer, int64_t size_bytes)
     return spirv_global(writer, SpvOpTypeArray, 0, SPIRV_LIST(spirv_type(writer, IR_I64), length));
 }
 
+/* Intel's CPU runtime runs work-items in a loop. Unless it sees a variable's life start there, it
+ * takes a fill with equal bytes to be needed only once, and the items' own copies never get it. */
 static uint32_t slot(SpirvEmitter *emitter, int64_t size_bytes)
 {
     SpirvWriter *writer = emitter->writer;
@@ -27,6 +29,7 @@ static uint32_t slot(SpirvEmitter *emitter, int64_t size_bytes)
     spirv_put(writer, &emitter->variables, SpvOpVariable,
               SPIRV_LIST(type, variable, SpvStorageClassFunction));
     SPIRV_DECORATE(writer, variable, SpvDecorationAlignment, IR_SLOT_ALIGNMENT);
+    SPIRV_DO(writer, SpvOpLifetimeStart, variable, 0);
     return SPIRV_VALUE(writer, SpvOpBitcast, spirv_type(writer, IR_PRIVATE), variable);
 }
 

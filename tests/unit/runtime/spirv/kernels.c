@@ -40,6 +40,24 @@ Test(spirv_kernels, helpers_give_several_results)
     cr_expect_arr_eq(out, ((int32_t[]){33, 0, -1}), sizeof out);
 }
 
+/* Enough items for a driver to run them in vector lanes. */
+Test(spirv_kernels, cleared_slots_hold_zeros_in_helpers_and_their_callers)
+{
+    static int32_t out[512];
+    run_spirv_without_fault(
+        MODULE "function @kernel {\n%own:private = slot[32]\nclear %own\n"
+               "%index:i32 = and iteration, 7:i32\n%call = call[@read] %index, %own\n"
+               "%bits:i32 = result[0] %call\n%sum:i32 = add %bits, iteration\n"
+               "%to:ptr = element[4] $out, iteration\nstore[4] %to, %sum\nreturn\n}\n"
+               "function @read (i32, private) returns (i32) {\n%own:private = slot[32]\n"
+               "clear %own\n%mine:private = element[4] %own, argument[0]\n"
+               "%theirs:private = element[4] argument[1], argument[0]\n%x:i32 = load[4] %mine\n"
+               "%y:i32 = load[4] %theirs\n%bits:i32 = or %x, %y\nreturn %bits\n}\n",
+        (RuntimeArgument[]){WHOLE(out), WHOLE(out)}, 0, 512);
+    for (int32_t item = 0; item < 512; item++)
+        cr_assert_eq(out[item], item);
+}
+
 Test(spirv_kernels, a_fault_in_a_helper_is_recorded)
 {
     int32_t in[] = {3, 5, 7};
