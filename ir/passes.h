@@ -33,6 +33,13 @@ void ir_remove_checks(IrModule *module, const bool *kept);
  * emitter, after the guard has been made: it leaves dead values behind. */
 bool ir_step_pointers(IrFunction *function);
 
+/* Whether every cycle has one entry. */
+bool ir_is_reducible(const IrFunction *function, Arena *arena);
+
+/* Makes it so, without copying code. Takes time in proportion to the size times the depth of the
+ * cycles. */
+bool ir_make_reducible(IrFunction *function);
+
 /* Fails with DIAG_INTERNAL, naming the value. `finished`: as ir_optimize leaves it. */
 bool ir_verify(const IrModule *module, bool finished, Diag *diag);
 

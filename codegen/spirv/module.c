@@ -1,5 +1,6 @@
 /* SPIR-V 1.0 for OpenCL, written straight from the IR; the driver optimises. */
 #include "codegen/spirv/emitter.h"
+#include "ir/passes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,30 @@ typedef struct Job {
     SpirvEmitter emitter;
     CodegenImage *image;
     Diag *diag;
+    IrModule *copy; /* that is written instead, if the original is irreducible */
 } Job;
+
+static bool is_reducible(const IrModule *module, Arena *arena)
+{
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (!ir_is_reducible(module->functions.items[index], arena))
+            return false;
+    return true;
+}
+
+/* OpenCL leaves a cycle with several entries to the driver, and on Mesa it never ends. */
+static bool make_reducible(Job *job)
+{
+    if (is_reducible(job->emitter.module, &job->writer.arena))
+        return true;
+    job->emitter.module = job->copy = ir_module_clone(job->emitter.module, job->diag);
+    if (!job->copy)
+        return false;
+    for (uint32_t index = 0; index < job->copy->functions.count; index++)
+        ir_make_reducible(job->copy->functions.items[index]);
+    return is_reducible(job->copy, &job->writer.arena) ||
+           diag_fail(job->diag, DIAG_INTERNAL, NULL, "%s is still irreducible", job->copy->name);
+}
 
 static void find_shared_buffers(SpirvEmitter *emitter)
 {
@@ -75,6 +99,11 @@ static void write_preamble(SpirvEmitter *emitter)
     if (!emitter->options->fast_math)
         spirv_put(writer, preamble, SpvOpExecutionMode,
                   SPIRV_LIST(kernel, SpvExecutionModeContractionOff));
+    /* Told nothing, a driver may compile for smaller groups than its device can run. */
+    uint32_t items = ir_group_shape(emitter->module).size;
+    if (items)
+        spirv_put(writer, preamble, SpvOpExecutionMode,
+                  SPIRV_LIST(kernel, SpvExecutionModeLocalSize, items, 1, 1));
 }
 
 static bool assemble(SpirvWriter *writer, CodegenImage *image, Diag *diag)
@@ -98,6 +127,8 @@ static bool write_module(void *state)
     Job *job = state;
     SpirvWriter *writer = &job->writer;
     SpirvEmitter *emitter = &job->emitter;
+    if (!make_reducible(job))
+        return false;
     const IrModule *module = emitter->module;
     find_shared_buffers(emitter);
     emitter->buffer_count = count_buffers(module, emitter->options->buffer_limit);
@@ -125,5 +156,6 @@ bool codegen_spirv(const IrModule *module, const CodegenOptions *options, Codege
     Job job = {.emitter = {&job.writer, module, options}, .image = image, .diag = diag};
     bool written = arena_protect(write_module, &job, diag);
     arena_release(&job.writer.arena);
+    ir_module_destroy(job.copy);
     return written;
 }

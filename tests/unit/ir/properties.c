@@ -71,6 +71,42 @@ Test(properties, optimizing_and_removing_checks_keep_the_meaning)
     }
 }
 
+typedef struct Reduction {
+    IrModule *module;
+    uint32_t changed_count;
+} Reduction;
+
+static bool reduce(void *state)
+{
+    Reduction *reduction = state;
+    IrFunction *function = reduction->module->functions.items[0];
+    reduction->changed_count += ir_make_reducible(function);
+    return ir_is_reducible(function, &reduction->module->scratch);
+}
+
+Test(properties, making_reducible_keeps_the_meaning_and_adds_little)
+{
+    Reduction reduction = {0};
+    for (uint32_t seed = 0; seed < KERNELS; seed++) {
+        Diag diag = {0};
+        IrModule *original = slot_kernel(seed);
+        IrModule *reduced = reduction.module = optimized_copy(original, seed);
+        uint64_t before = ir_operation_count(reduced);
+        cr_assert(arena_protect(reduce, &reduction, &diag) && ir_verify(reduced, true, &diag),
+                  "seed %u: %s", seed, diag.message);
+        cr_assert_leq(ir_operation_count(reduced), 3 * before, "seed %u", seed);
+        for (uint32_t input = seed * INPUTS; input < (seed + 1) * INPUTS; input++) {
+            Outcome expected = run(original, input, false);
+            Outcome actual = run(reduced, input, true);
+            if (!agree(&expected, &actual))
+                cr_assert_fail("seed %u, input %u", seed, input);
+        }
+        ir_module_destroy(reduced);
+        ir_module_destroy(original);
+    }
+    cr_assert_gt(reduction.changed_count, KERNELS / 10);
+}
+
 static void assert_round_trip(const IrModule *module)
 {
     Diag diag;

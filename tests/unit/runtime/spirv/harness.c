@@ -1,6 +1,7 @@
 #include "tests/unit/runtime/spirv/harness.h"
 
 #include "ir/text.h"
+#include "tests/unit/runtime/spirv/flow.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -26,6 +27,7 @@ CodegenImage valid_spirv(const char *text, CodegenOptions options)
     cr_assert(validator);
     cr_assert_eq(fwrite(image.bytes, 1, image.size_bytes, validator), image.size_bytes);
     cr_assert_eq(pclose(validator), 0, "spirv-val refuses\n%s", text);
+    cr_assert(has_reducible_flow(&image), "irreducible flow from\n%s", text);
     return image;
 }
 

@@ -11,7 +11,7 @@
     }
 #define NUMBER(value) {.low = (value), .high = (value)}
 
-/* The caller frees the bytes, which have passed spirv-val. */
+/* The caller frees the bytes, which have passed spirv-val and have reducible flow. */
 CodegenImage valid_spirv(const char *text, CodegenOptions options);
 
 /* False after a fault. Skips the test, once the module is validated, if there is no device. */
