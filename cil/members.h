@@ -16,6 +16,8 @@ typedef enum MemberKind {
     MEMBER_ELEMENT,   /* (array, index): an element that holds references, as an instance */
     MEMBER_ADAPTED,   /* what an adapter makes of the object, or of the struct at `offset_bytes` */
     MEMBER_CAST,      /* the object if it is a `type`, else null */
+    MEMBER_ASSUMED,   /* the same, where the code takes it for a `type` without a test */
+    MEMBER_PRIMITIVE, /* i32: the bytes of an array's element if that is a primitive, else 0 */
     MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
 } MemberKind;
@@ -24,8 +26,8 @@ typedef struct Member {
     MemberKind kind;
     CilQuery query;
     uint32_t offset_bytes;
-    uint32_t number; /* a dimension or a source */
-    Type *type;
+    uint32_t number;  /* a dimension or a source */
+    Type *type;       /* of an ADAPTED member, the class of its accessors */
     const char *name; /* of the field, or NULL */
 } Member;
 
