@@ -1,6 +1,6 @@
 using System;
 using System.Buffers;
-using System.Collections;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace ParallelGpu
@@ -8,18 +8,13 @@ namespace ParallelGpu
     /// <summary>The memory of a MemoryManager during one launch: pinned, or else a copy.</summary>
     internal abstract class OpenedManager : IDisposable
     {
-        private static readonly Hashtable prototypes = Hashtable.Synchronized(new Hashtable());
+        // Weak, so that a manager's load context can unload.
+        private static readonly ConditionalWeakTable<Type, OpenedManager> prototypes = new ConditionalWeakTable<Type, OpenedManager>();
 
         public HostStorage Storage;
 
         /// <summary>Null for an object that is no MemoryManager.</summary>
-        public static OpenedManager Open(object manager)
-        {
-            Type type = manager.GetType();
-            if (!prototypes.ContainsKey(type))
-                prototypes[type] = FindPrototype(type);
-            return ((OpenedManager)prototypes[type])?.OpenAnother(manager);
-        }
+        public static OpenedManager Open(object manager) => prototypes.GetValue(manager.GetType(), type => FindPrototype(type))?.OpenAnother(manager);
 
         public abstract void WriteBack();
 
@@ -27,11 +22,11 @@ namespace ParallelGpu
 
         protected abstract OpenedManager OpenAnother(object manager);
 
-        private static object FindPrototype(Type type)
+        private static OpenedManager FindPrototype(Type type)
         {
             for (; type != null; type = type.BaseType)
                 if (type.IsGenericType && type.GetGenericTypeDefinition() == typeof(MemoryManager<>))
-                    return Activator.CreateInstance(typeof(Of<>).MakeGenericType(type.GetGenericArguments()));
+                    return (OpenedManager)Activator.CreateInstance(typeof(Of<>).MakeGenericType(type.GetGenericArguments()));
             return null;
         }
 
