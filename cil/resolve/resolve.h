@@ -36,6 +36,9 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin);
 /* In bytes, from the slot or the capture that it points into. */
 IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer);
 
+/* False where a phi or a select has chosen null. */
+IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer);
+
 /* members.c. Each works at the builder and says whether it replaced or removed `ref`. */
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
 bool cil_resolve_access(Resolver *resolver, IrRef ref);
