@@ -26,9 +26,10 @@ typedef enum CilStep {
 
 /* What a kernel was specialised on. */
 typedef struct CilCase {
-    CilTypeId type;     /* the object's exact type */
-    CilMethodId method; /* a delegate's exact method, or NULL */
-    bool has_target;    /* a delegate whose target is not null */
+    CilTypeId type;      /* the object's exact type */
+    CilMethodId method;  /* a delegate's exact method, or NULL */
+    bool has_target;     /* a delegate whose target is not null */
+    bool is_collectible; /* the type or the method may be unloaded once no object needs it */
 } CilCase;
 
 enum { CIL_CASE_LIMIT = 16 };
@@ -42,10 +43,11 @@ typedef struct CilSource {
     uint32_t case_mask;     /* of a CASES step: a bit for each of its specialised parent's cases */
     CilFieldId field;
     CilTypeId declared; /* its static type; NULL for a root or a target */
-    CilTypeId adapted;  /* of an ADAPTED step: the variable's type; a struct is at `offset_bytes` */
-    const char *name;   /* "rows[]", "this.scale" */
+    CilTypeId adapted; /* of an ADAPTED step: its accessors' class; a struct is at `offset_bytes` */
+    const char *name;  /* "rows[]", "this.scale" */
 
-    /* If set, the kernel serves a call only when each instance is null or one of the cases. */
+    /* If set, the kernel serves a call only when each instance is null or one of the cases, and
+     * each collectible case has an instance, which keeps its code loaded. */
     bool specialised;
     uint32_t case_count;
     CilCase cases[CIL_CASE_LIMIT];
@@ -80,11 +82,34 @@ typedef struct CilInput {
     const void *constant;
 } CilInput;
 
+/* What would make the host run a type's static constructor (ECMA-335 II.10.5.3.1). */
+typedef enum CilTrigger {
+    CIL_TRIGGER_NONE,  /* nothing: there is none, or it has completed */
+    CIL_TRIGGER_FIELD, /* using a static field, as the type is marked beforefieldinit */
+    CIL_TRIGGER_CALL   /* that, or calling a constructor, a static method or a struct's method */
+} CilTrigger;
+
+/* A static constructor that the kernel can trigger, and that had not completed when it was
+ * compiled. Unless it had started, the kernel stops there with a fault whose origin is `type`. */
+typedef struct CilInitialiser {
+    CilTypeId type;
+    bool has_started;
+} CilInitialiser;
+
+/* The IL that an editable method had when the kernel was compiled. */
+typedef struct CilEditable {
+    CilMethodId method;
+    const uint8_t *code;
+    uint32_t code_bytes;
+} CilEditable;
+
 /* Inputs match the module's parameters one to one. A source is evaluated only if it is
  * specialised, or an input or another such source needs it. */
 typedef struct CilPlan {
     LIST(CilSource) sources;
     LIST(CilInput) inputs;
+    LIST(CilInitialiser) initialisers;
+    LIST(CilEditable) editables;
 } CilPlan;
 
 /* How the importer looks at the objects of the call that it compiles for. */
@@ -102,6 +127,10 @@ typedef struct CilObserver {
      * NULL, or an `accessor` with the same arguments, to call on the ADAPTED object. */
     bool (*adapt)(void *state, CilTypeId declared, CilTypeId exact, CilMethodId method,
                   CilMethodId *accessor, Diag *diag);
+
+    /* `has_started` is set if the kernel need not stop for the constructor, as when the loop is
+     * called from within it. If this is NULL, every type counts as initialised. */
+    CilTrigger (*find_trigger)(void *state, CilTypeId type, bool *has_started);
 } CilObserver;
 
 #endif

@@ -1,5 +1,6 @@
 /* The front end from start to finish. */
 #include "cil/import/import.h"
+#include "cil/import/initialisers.h"
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
 #include "ir/group/group.h"
@@ -83,8 +84,10 @@ static bool compile(void *state)
                          "A kernel cannot capture more than %d values, as %s does",
                          IR_PARAMETER_LIMIT, module->name);
     cil_type_outline_arguments(compiler);
-    return check_size(compiler) && ir_optimize(module, compiler->diag) &&
-           (!compiler->launch || check_lengths(compiler));
+    if (!check_size(compiler) || !ir_optimize(module, compiler->diag))
+        return false;
+    cil_list_initialisers(compiler);
+    return !compiler->launch || check_lengths(compiler);
 }
 
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)

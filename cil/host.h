@@ -5,7 +5,7 @@
 
 #include "ir/diag.h"
 
-/* The host's own handles: never NULL, valid for the life of the process, with all generic
+/* The host's own handles: never NULL, valid while their assemblies are loaded, with all generic
  * arguments filled in, and equal exactly when they name the same thing. */
 typedef struct CilHostType *CilTypeId;
 typedef struct CilHostMethod *CilMethodId;
@@ -61,6 +61,7 @@ typedef struct CilFieldInfo {
     CilTypeId owner;
     CilTypeUse type;
     bool is_static;
+    bool is_detached;      /* added by Hot Reload, so kept outside its object, at no offset */
     uint32_t offset_bytes; /* as the runtime lays it out, not counting any object header */
     const uint8_t *data;   /* a field mapped from the image: its type's size in bytes; or NULL */
 } CilFieldInfo;
@@ -97,6 +98,7 @@ typedef struct CilBodyInfo {
     const CilTypeUse *locals;
     uint32_t handler_count;
     const CilHandler *handlers; /* innermost first */
+    bool is_editable;           /* Hot Reload or a debugger may replace it */
 } CilBodyInfo;
 
 /* One of these is set. */

@@ -28,7 +28,8 @@ struct Type {
     Type *pointee;  /* of a managed pointer */
     Type *pointer;
     Layout *layout;
-    uint32_t generic_weight; /* the types named in its arguments, written out in full */
+    uint32_t generic_weight;         /* the types named in its arguments, written out in full */
+    struct Initialiser *initialiser; /* once the kernel might trigger it */
 };
 
 typedef struct Field {

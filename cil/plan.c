@@ -70,8 +70,8 @@ bool cil_observe(Compiler *compiler, uint32_t source)
 bool cil_may_adapt(const Compiler *compiler, const Method *method)
 {
     const CilObserver *observer = compiler->request->observer;
-    bool is_accessor =
-        !strncmp(method->info.name, "get_", 4) || !strncmp(method->info.name, "set_", 4);
+    /* An explicit implementation has its interface's name in front. */
+    bool is_accessor = strstr(method->info.name, "get_") || strstr(method->info.name, "set_");
     return is_accessor && !method->info.is_static && observer && observer->may_adapt &&
            observer->may_adapt(observer->state, method->id);
 }

@@ -1,6 +1,6 @@
 #include "hostglue/entry_points.h"
 
-#include "hostglue/coreclr/metadata.h"
+#include "hostglue/kernels/store.h"
 #include "hostglue/mono/objects.h"
 
 static const ShimFailure *outcome(bool succeeded, const Diag *diag)
@@ -33,13 +33,13 @@ const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint32_t index,
     return outcome(runtime_describe_device(backend, index, info, &diag), &diag);
 }
 
-const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
+const ShimFailure *cilgpu_shim_open(const ShimClr *coreclr, const HostShim *shim,
                                     const ShimOptions *options, ShimDevice *device)
 {
     Diag diag;
     Host host;
     if (coreclr)
-        host = (Host){.metadata = &coreclr_metadata, .objects = *coreclr};
+        host = (Host){&coreclr_metadata, coreclr->objects, .answerer = coreclr->answerer};
     else if (!mono_objects_host(&host, &diag))
         return outcome(false, &diag);
     host.shim = *shim;
@@ -108,7 +108,12 @@ const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes
 
 uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type)
 {
-    return kernels_have_captured(realm, type);
+    return store_has_captured(realm, type);
+}
+
+void cilgpu_shim_forget(HostRealm realm, const void *id)
+{
+    store_retire_unloaded(realm, id);
 }
 
 HostHandle cilgpu_shim_mono_hold(void *object)

@@ -13,6 +13,12 @@ typedef struct ShimFailure {
     const CilThrow *thrown;
 } ShimFailure;
 
+/* What a shim on .NET does in place of Mono's embedding API. */
+typedef struct ShimClr {
+    ClrAnswerer *answerer;
+    HostObjects objects;
+} ShimClr;
+
 typedef struct ShimOptions {
     uint32_t backend, index;
     uint32_t allow_cpu_fallback, fast_math;
@@ -28,7 +34,7 @@ HOST_EXPORT const char *cilgpu_shim_version(void);
 HOST_EXPORT uint32_t cilgpu_shim_count_devices(RuntimeBackend backend);
 HOST_EXPORT const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint32_t index,
                                                     RuntimeDeviceInfo *info);
-HOST_EXPORT const ShimFailure *cilgpu_shim_open(const HostObjects *coreclr, const HostShim *shim,
+HOST_EXPORT const ShimFailure *cilgpu_shim_open(const ShimClr *coreclr, const HostShim *shim,
                                                 const ShimOptions *options, ShimDevice *device);
 HOST_EXPORT void cilgpu_shim_close(Executor *executor);
 HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm,
@@ -45,6 +51,10 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t
 HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                 void *destination, uint64_t size_bytes);
 HOST_EXPORT uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type);
+
+/* What the id named has been unloaded, and the id may now be used again. */
+HOST_EXPORT void cilgpu_shim_forget(HostRealm realm, const void *id);
+
 HOST_EXPORT HostHandle cilgpu_shim_mono_hold(void *object);
 HOST_EXPORT HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value);
 HOST_EXPORT MonoClass *cilgpu_shim_mono_class(MonoType *type);

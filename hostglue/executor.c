@@ -1,9 +1,10 @@
 #include "hostglue/executor.h"
 
 #include "hostglue/fault_lines.h"
+#include "hostglue/kernels/table.h"
+#include "runtime/checkpoint.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct Executor {
     Host host;
@@ -11,22 +12,15 @@ struct Executor {
     RuntimeDeviceInfo info;
     bool fast_math;
     MarshalWorkspace workspace;
-    RuntimeProgram **programs; /* by kernel number */
-    uint32_t program_count;
+    KernelTable kernels;
+    uint32_t depth; /* of launches within launches */
 };
-
-static bool out_of_memory(Diag *diag)
-{
-    return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory");
-}
 
 Executor *executor_open(const Host *host, const Selection *selection, bool fast_math, Diag *diag)
 {
-    Executor *executor = calloc(1, sizeof *executor);
-    if (!executor) {
-        out_of_memory(diag);
+    Executor *executor = host_allocate_zeroed(1, sizeof *executor, diag);
+    if (!executor)
         return NULL;
-    }
     executor->host = *host;
     executor->fast_math = fast_math;
     executor->device = selection_open(selection, &executor->info, diag);
@@ -39,12 +33,9 @@ Executor *executor_open(const Host *host, const Selection *selection, bool fast_
 
 void executor_close(Executor *executor)
 {
-    for (uint32_t i = 0; i < executor->program_count; i++)
-        if (executor->programs[i])
-            runtime_program_destroy(executor->programs[i]);
+    kernel_table_release(&executor->kernels);
     marshal_release(&executor->host, &executor->workspace);
     runtime_close(executor->device);
-    free((void *)executor->programs);
     free(executor);
 }
 
@@ -58,37 +49,46 @@ const RuntimeDeviceInfo *executor_info(const Executor *executor)
     return &executor->info;
 }
 
-static RuntimeProgram *program_of(Executor *executor, const Kernel *kernel, Diag *diag)
-{
-    if (kernel->number >= executor->program_count) {
-        uint32_t count = 2 * kernel->number + 1;
-        RuntimeProgram **programs =
-            (RuntimeProgram **)realloc((void *)executor->programs, count * sizeof *programs);
-        if (!programs) {
-            out_of_memory(diag);
-            return NULL;
-        }
-        executor->programs = programs;
-        while (executor->program_count < count)
-            programs[executor->program_count++] = NULL;
-    }
-    RuntimeProgram **program = &executor->programs[kernel->number];
-    if (!*program)
-        *program = runtime_program_create(executor->device, kernel->compiled.module,
-                                          executor->fast_math, diag);
-    return *program;
-}
+/* One launch, which may take several attempts. */
+typedef struct Request {
+    Executor *executor;
+    const ExecutorBody *body;
+    CilCase identity;
+    int64_t first, count;
+} Request;
 
-static const Kernel *find_kernel(Marshal *marshal, const ExecutorBody *body)
+static bool open_body(Marshal *marshal, const ExecutorBody *body, CilCase *identity)
 {
     const HostObjects *objects = &marshal->host->objects;
-    CilCase identity = {.method = body->method, .has_target = body->object != 0};
+    *identity = (CilCase){.method = body->method, .has_target = body->object != 0};
     HostResult result = HOST_OK;
     if (!body->method)
-        result = objects->open_delegate(marshal->pins, body->object, &identity, &marshal->root);
+        result = objects->open_delegate(marshal->pins, body->object, identity, &marshal->root);
     else if (body->object)
         result = objects->pin_handle(marshal->pins, body->object, &marshal->root);
-    return marshal_check(marshal, result) ? kernels_find(marshal, body->realm, &identity) : NULL;
+    return marshal_check(marshal, result);
+}
+
+static KernelEntry *find_program(const Request *request, Marshal *marshal)
+{
+    Executor *executor = request->executor;
+    CilTypeId element = request->body->element;
+    Diag *diag = marshal->diag;
+    KernelEntry *entry =
+        kernel_table_find(&executor->kernels, marshal, request->body->realm, &request->identity);
+    if (!entry || (element && !kernel_check_elements(marshal->host, entry->kernel, element, diag)))
+        return NULL;
+    const IrModule *module = entry->kernel->compiled.module;
+    if (module->index_type == IR_I32 &&
+        (request->first < INT32_MIN || request->first + request->count - 1 > INT32_MAX)) {
+        diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL,
+                  "the kernel takes an int, which cannot hold every index of the range");
+        return NULL;
+    }
+    if (!entry->program)
+        entry->program =
+            runtime_program_create(executor->device, module, executor->fast_math, diag);
+    return entry->program ? entry : NULL;
 }
 
 /* What the shim opens, such as a view or a snapshot, cannot be shared among devices. */
@@ -100,26 +100,55 @@ static bool survey(const Marshal *marshal, RuntimeProgram *program,
     return runtime_survey(program, arguments, request, marshal->diag);
 }
 
-static bool launch(Executor *executor, Marshal *marshal, const ExecutorBody *body, int64_t first,
-                   int64_t count)
+static CilTypeId type_that_stopped(const CilPlan *plan, const Diag *diag)
+{
+    for (uint32_t k = 0; diag->code == DIAG_FAULT && k < plan->initialisers.count; k++)
+        if (plan->initialisers.items[k].type == diag->origin)
+            return plan->initialisers.items[k].type;
+    return NULL;
+}
+
+/* Sets `needed` if an iteration came to a static constructor, and all that ran has been undone. */
+static bool attempt(const Request *request, Marshal *marshal, CilTypeId *needed)
 {
     Diag *diag = marshal->diag;
-    const Kernel *kernel = find_kernel(marshal, body);
-    if (!kernel ||
-        (body->element && !kernels_check_elements(marshal->host, kernel, body->element, diag)))
+    const KernelEntry *entry = find_program(request, marshal);
+    RuntimeArgument *arguments =
+        entry ? marshal_arguments(marshal, &entry->kernel->compiled) : NULL;
+    if (!arguments)
         return false;
-    if (kernel->compiled.module->index_type == IR_I32 &&
-        (first < INT32_MIN || first + count - 1 > INT32_MAX))
-        return diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL,
-                         "the kernel takes an int, which cannot hold every index of the range");
-    RuntimeProgram *program = program_of(executor, kernel, diag);
-    RuntimeArgument *arguments = program ? marshal_arguments(marshal, &kernel->compiled) : NULL;
-    if (arguments && body->survey)
-        return survey(marshal, program, arguments, body->survey);
-    if (!arguments || !runtime_launch_watched(program, arguments, first, count, body->watch, diag))
+    if (request->body->survey)
+        return survey(marshal, entry->program, arguments, request->body->survey);
+
+    const CilPlan *plan = &entry->kernel->compiled.plan;
+    RuntimeCheckpoint *checkpoint = NULL;
+    bool ran = (!plan->initialisers.count ||
+                runtime_checkpoint_take(&checkpoint, entry->program, arguments, request->first,
+                                        request->count, diag)) &&
+               runtime_launch_watched(entry->program, arguments, request->first, request->count,
+                                      request->body->watch, diag);
+    CilTypeId type = ran ? NULL : type_that_stopped(plan, diag);
+    if (type && runtime_checkpoint_restore(checkpoint, diag))
+        *needed = type;
+    runtime_checkpoint_destroy(checkpoint);
+    if (ran)
+        marshal_report_writes(marshal, arguments);
+    return ran;
+}
+
+static bool launch(Request *request, Marshal *marshal)
+{
+    if (!open_body(marshal, request->body, &request->identity))
         return false;
-    marshal_report_writes(marshal, arguments);
-    return true;
+    for (;;) {
+        CilTypeId needed = NULL;
+        if (attempt(request, marshal, &needed))
+            return true;
+        if (!needed || !marshal_initialise(marshal, needed))
+            return false;
+        if (request->body->watch)
+            request->body->watch->done = 0;
+    }
 }
 
 bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first, int64_t count,
@@ -128,20 +157,32 @@ bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first
     Marshal marshal;
     if (!marshal_begin(&marshal, &executor->host, &executor->workspace, diag))
         return false;
-    bool launched = launch(executor, &marshal, body, first, count);
-    marshal_end(&marshal, &executor->workspace);
+    if (executor->depth++ == 0)
+        kernel_table_sweep(&executor->kernels);
+    ClrAnswerer *outer = coreclr_use(executor->host.answerer);
+    bool launched = launch(&(Request){executor, body, .first = first, .count = count}, &marshal);
     if (!launched)
         fault_lines_add(executor->host.metadata, diag);
+    coreclr_use(outer);
+    executor->depth--;
+    marshal_end(&marshal, &executor->workspace);
     return launched;
 }
 
-const Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag)
+Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag)
 {
     Marshal marshal;
     MarshalWorkspace workspace = {0};
     if (!marshal_begin(&marshal, host, &workspace, diag))
         return NULL;
-    const Kernel *kernel = find_kernel(&marshal, body);
+    marshal.assumes_initialised = true;
+    KernelTable table = {0};
+    CilCase identity;
+    const KernelEntry *entry = open_body(&marshal, body, &identity)
+                                   ? kernel_table_find(&table, &marshal, body->realm, &identity)
+                                   : NULL;
+    Kernel *kernel = entry ? kernel_hold(entry->kernel) : NULL;
+    kernel_table_release(&table);
     marshal_end(&marshal, &workspace);
     marshal_release(host, &workspace);
     return kernel;

@@ -3,7 +3,7 @@
 #ifndef CILGPU_HOSTGLUE_EXECUTOR_H
 #define CILGPU_HOSTGLUE_EXECUTOR_H
 
-#include "hostglue/kernels.h"
+#include "hostglue/kernels/kernel.h"
 #include "hostglue/selection.h"
 
 typedef struct Executor Executor;
@@ -27,7 +27,7 @@ typedef struct ExecutorBody {
 bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first, int64_t count,
                      Diag *diag);
 
-/* The kernel that a launch would run now. Needs no device. */
-const Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag);
+/* The kernel that a launch would run now. Needs no device. The caller releases it. */
+Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag);
 
 #endif

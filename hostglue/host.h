@@ -5,6 +5,7 @@
 #define CILGPU_HOSTGLUE_HOST_H
 
 #include "cil/captures.h"
+#include "hostglue/coreclr/metadata.h"
 #include "runtime/runtime.h"
 
 #define HOST_EXPORT __attribute__((visibility("default")))
@@ -37,9 +38,6 @@ typedef struct HostRows {
     void **addresses;
     int32_t *lengths;
 
-    /* The host's note of when it filled the tables; 0 unless they are still as it left them. */
-    uint32_t stamp;
-    bool is_unchanged; /* set if it has found them right, and written nothing */
 } HostRows;
 
 /* A GCHandle. */
@@ -71,6 +69,13 @@ typedef struct HostObjects {
     /* Initialises the field's type first. On HOST_THREW, `value` is null or the exception. */
     HostResult (*pin_static)(HostPins *pins, CilFieldId field, HostObject *value);
 
+    /* Runs no static constructor. A module's initialiser runs, as when the host compiles a caller.
+     */
+    CilTrigger (*find_trigger)(CilTypeId type);
+
+    /* Runs the static constructor, unless this thread is in it already. `thrown` is as above. */
+    HostResult (*initialise)(HostPins *pins, CilTypeId type, HostObject *thrown);
+
     /* Leaves the cases of null objects alone. */
     HostResult (*identify)(const HostObject *objects, size_t count, CilCase *cases);
 
@@ -99,9 +104,9 @@ typedef struct HostShim {
     HostResult (*find_accessor)(CilTypeId declared, CilTypeId exact, CilMethodId method,
                                 CilMethodId *accessor);
 
-    /* The object that accessors work on; the handle holds until the call ends. Where `declared` is
-     * a struct, `value` points to it. */
-    HostResult (*adapt)(void *object, void *value, CilTypeId declared, HostHandle *adapted);
+    /* The object that the methods of `accessors` work on; the handle holds until the call ends.
+     * `value` points to the fields of a struct. */
+    HostResult (*adapt)(void *object, void *value, CilTypeId accessors, HostHandle *adapted);
 
     /* Whether all that was opened has survived the user's code that has run since. */
     HostResult (*confirm)(void);
@@ -113,7 +118,8 @@ typedef struct HostShim {
 typedef struct Host {
     const CilHost *metadata;
     HostObjects objects;
-    HostShim shim; /* all NULL under the C API */
+    HostShim shim;         /* all NULL under the C API */
+    ClrAnswerer *answerer; /* on .NET, for `metadata` */
 } Host;
 
 #endif

@@ -69,7 +69,8 @@ typedef struct IrFault {
     const char *message;
     const char *collection; /* non-NULL when the details are an index and a length */
     Site *site;
-    const void *origin; /* the front end's description of a user's throw, or NULL */
+    const void *origin; /* what the front end needs to raise or remove it, or NULL */
+    bool is_retried;    /* the host removes the cause and launches again */
 } IrFault;
 
 /* Device memory, zero at the launch. The first iteration to swap `fault` from 0 fills the rest. */

@@ -85,7 +85,11 @@ const Body *cil_body(Compiler *compiler, Method *method)
     if (info.code_bytes > CIL_VALUE_LIMIT)
         cil_refuse(compiler, DIAG_LIMIT, "run %s, which has more than %d bytes of IL",
                    method->display_name, CIL_VALUE_LIMIT);
-    info.code = arena_copy(arena, info.code, info.code_bytes);
+    Arena *kept = &compiler->module->arena;
+    info.code = arena_copy(info.is_editable ? kept : arena, info.code, info.code_bytes);
+    if (info.is_editable)
+        LIST_PUSH(kept, compiler->plan->editables,
+                  (CilEditable){method->id, info.code, info.code_bytes});
     info.locals = arena_copy(arena, info.locals, info.local_count * sizeof *info.locals);
     info.handlers = arena_copy(arena, info.handlers, info.handler_count * sizeof *info.handlers);
 

@@ -1,6 +1,7 @@
 /* Calls: an intrinsic, inlined now, or postponed until the resolver knows more. */
 #include "cil/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/initialisers.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/names.h"
 #include "cil/plan.h"
@@ -89,6 +90,7 @@ Operand cil_call(Compiler *compiler, Method *method, const Operand *arguments)
         return result;
     if (method->owner->info.is_delegate && !method->info.is_static)
         return cil_postpone(compiler, (Invocation){.method = method}, arguments);
+    cil_initialise_for_call(compiler, method);
     refuse_recursion(compiler, method);
     if (should_outline(compiler, method))
         return cil_postpone(compiler, (Invocation){.method = method, .outlined = true}, arguments);
@@ -103,6 +105,15 @@ Operand cil_call_on_object(Compiler *compiler, Method *method, Operand *argument
     return cil_call(compiler, method, arguments);
 }
 
+/* Whether an adapter replaces it depends on the object. */
+static Operand postpone_accessor(Compiler *compiler, Method *method, const Operand *arguments,
+                                 bool is_exact)
+{
+    Invocation invocation = {
+        .method = method, .is_exact = is_exact, .receiver = cil_declared_type(arguments[0])};
+    return cil_postpone(compiler, invocation, arguments);
+}
+
 Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *arguments)
 {
     if (method->info.is_static)
@@ -111,7 +122,7 @@ Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *argu
         return cil_call(compiler, method, arguments);
     cil_check_not_null(compiler, cil_object(compiler, arguments[0]), FAULT_NULL);
     if (cil_may_adapt(compiler, method))
-        return cil_postpone(compiler, (Invocation){.method = method}, arguments);
+        return postpone_accessor(compiler, method, arguments, false);
     if (!method->info.is_virtual || method->owner->info.is_sealed)
         return cil_call(compiler, method, arguments);
 
@@ -126,8 +137,8 @@ static Operand call_exact(Compiler *compiler, Method *method, const Operand *arg
 {
     Type *owner = method->owner;
     if (cil_is_reference(owner))
-        return !method->info.is_virtual && cil_may_adapt(compiler, method)
-                   ? cil_call_virtual(compiler, method, arguments)
+        return cil_may_adapt(compiler, method)
+                   ? postpone_accessor(compiler, method, arguments, true)
                    : cil_call(compiler, method, arguments);
     Method *accessor = cil_adapted_accessor(compiler, owner->id, owner->id, method);
     return accessor ? cil_postpone(compiler, (Invocation){.method = method, .accessor = accessor},

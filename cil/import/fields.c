@@ -1,6 +1,7 @@
 /* Instance and static fields. */
 #include "cil/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/initialisers.h"
 #include "cil/names.h"
 #include "cil/plan.h"
 
@@ -17,6 +18,9 @@ static IrRef field_address(Compiler *compiler, Operand holder, const Field *fiel
     IrRef object = cil_object(compiler, holder);
     if (!cil_is_closure(field->owner))
         cil_check_not_null(compiler, object, FAULT_NULL_ON_PATH);
+    if (field->info.is_detached)
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "read %s, which Hot Reload added",
+                   field->info.name);
     if (!strcmp(field->owner->info.name, "System.String") && field->info.offset_bytes)
         return cil_data(compiler, object, field->type); /* the first character stands for all */
     return cil_address(compiler, object, field->info.offset_bytes, field->type,
@@ -32,6 +36,7 @@ static IrRef static_address(Compiler *compiler, const Field *field)
 {
     if (field->info.data)
         return cil_constant_data(compiler, field->info.data, cil_stride(field->type));
+    cil_initialise_for_field(compiler, field);
     return cil_address(compiler,
                        cil_instance(compiler, cil_static_source(compiler, field), IR_NONE), 0,
                        field->type, NULL);

@@ -115,7 +115,7 @@ static bool start(Arena *arena, const char *framework, const char *shim, Diag *d
     if (!entry)
         return diag_fail(diag, DIAG_HOST, NULL, "the .NET in %s does not start (0x%08x)", framework,
                          (unsigned)status);
-    cilgpu_clr_install_metadata(((GetAnswerer *)entry)());
+    coreclr_use(((GetAnswerer *)entry)());
     return true;
 }
 

@@ -3,15 +3,15 @@
 #include "hostglue/answer.h"
 #include "hostglue/symbols/symbols.h"
 
-#include <stdatomic.h>
-
 enum { USUAL_ROOM_BYTES = 32768 };
 
-static ClrAnswerer *_Atomic installed;
+static _Thread_local ClrAnswerer *installed;
 
-void cilgpu_clr_install_metadata(ClrAnswerer *answerer)
+ClrAnswerer *coreclr_use(ClrAnswerer *answerer)
 {
+    ClrAnswerer *previous = installed;
     installed = answerer;
+    return previous;
 }
 
 bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag)

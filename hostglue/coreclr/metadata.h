@@ -37,8 +37,9 @@ typedef struct ClrQuestion {
 /* One managed entry serves all topics, because each method costs time to compile. */
 typedef void ClrAnswerer(ClrQuestion *question);
 
-/* Called by each copy of the shim before any question. They share their ids, so any may answer. */
-__attribute__((visibility("default"))) void cilgpu_clr_install_metadata(ClrAnswerer *answerer);
+/* Chooses who answers this thread's questions, and returns who did. Each load context may have its
+ * own copy of the shim, with its own ids. */
+ClrAnswerer *coreclr_use(ClrAnswerer *answerer);
 
 /* An exception fails with its message and `code`; DIAG_METADATA may become DIAG_INVALID_IL. */
 bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag);

@@ -97,11 +97,11 @@ void cilgpu_executor_close(CilgpuExecutor *executor)
     free(executor);
 }
 
-static const Kernel *compile(const CilgpuKernel *kernel, Diag *diag)
+static Kernel *compile(const CilgpuKernel *kernel, Diag *diag)
 {
     Absence absence;
     begin_absence(&absence);
-    const Kernel *compiled = executor_compile(&kernel->host, &kernel->body, diag);
+    Kernel *compiled = executor_compile(&kernel->host, &kernel->body, diag);
     end_absence(&absence);
     return compiled;
 }
@@ -146,10 +146,12 @@ static CilgpuError *create_kernel(MonoMethod *method, MonoObject *object, Cilgpu
                            .body = {.realm = realm,
                                     .method = (CilMethodId)method,
                                     .object = object ? mono_objects_hold(object) : 0}};
-    if (!compile(made, &diag)) {
+    Kernel *compiled = compile(made, &diag);
+    if (!compiled) {
         cilgpu_kernel_free(made);
         return embedding_outcome(false, &diag);
     }
+    kernel_release(compiled);
     *kernel = made;
     return NULL;
 }
@@ -213,7 +215,7 @@ static CilgpuError *emit(const CilgpuKernel *kernel, CodegenEmitter *emitter, ui
     if (!kernel || !code)
         return embedding_bad_argument("kernel and code must not be NULL");
     Diag diag;
-    const Kernel *compiled = mono_objects_require_attached(&diag) ? compile(kernel, &diag) : NULL;
+    Kernel *compiled = mono_objects_require_attached(&diag) ? compile(kernel, &diag) : NULL;
     if (!compiled)
         return embedding_outcome(false, &diag);
 
@@ -222,6 +224,7 @@ static CilgpuError *emit(const CilgpuKernel *kernel, CodegenEmitter *emitter, ui
     begin_absence(&absence);
     bool emitted = emitter(compiled->compiled.module, &(CodegenOptions){.sm = sm}, &image, &diag);
     end_absence(&absence);
+    kernel_release(compiled);
     if (emitted)
         *code = (CilgpuCode){image.bytes, image.size_bytes};
     return embedding_outcome(emitted, &diag);

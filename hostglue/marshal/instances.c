@@ -16,15 +16,9 @@ static bool reserve(Marshal *marshal, MarshalInstances *instances, size_t count)
 
 static bool read_static(Marshal *marshal, const CilSource *source, HostObject *value)
 {
-    const Host *host = marshal->host;
     *value = (HostObject){0};
-    HostResult result = host->objects.pin_static(marshal->pins, source->field, value);
-    if (result == HOST_THREW && value->address && host->shim.note_thrown)
-        host->shim.note_thrown(value->address);
-    if (result == HOST_THREW)
-        return diag_fail(marshal->diag, DIAG_HOST, NULL,
-                         "the type initialiser threw when %s was read", source->name);
-    return marshal_check(marshal, result);
+    HostResult result = marshal->host->objects.pin_static(marshal->pins, source->field, value);
+    return marshal_check_initialiser(marshal, result, value, source->name);
 }
 
 static bool pin(Marshal *marshal, HostObject *items, size_t count)
@@ -173,6 +167,13 @@ static uint32_t find_case(const CilCase *cases, uint32_t count, const CilCase *w
     return position;
 }
 
+bool marshal_mismatch(Marshal *marshal, CilCase difference)
+{
+    marshal->mismatched = true;
+    marshal->difference = difference;
+    return false;
+}
+
 bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
                       uint32_t *case_count, uint32_t case_limit)
 {
@@ -191,10 +192,8 @@ bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *ca
         if (!instances->items[i].address)
             continue;
         uint32_t position = find_case(cases, *case_count, &found[i % IDENTIFY_BATCH]);
-        if (position >= case_limit) {
-            marshal->mismatched = true;
-            return false;
-        }
+        if (position >= case_limit)
+            return marshal_mismatch(marshal, found[i % IDENTIFY_BATCH]);
         if (position == *case_count)
             cases[(*case_count)++] = found[i % IDENTIFY_BATCH];
         instances->cases[i] = (uint8_t)position;
@@ -210,12 +209,31 @@ MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source)
     return instances;
 }
 
+static bool has_instance(const MarshalInstances *instances, uint32_t position)
+{
+    for (size_t i = 0; i < instances->count; i++)
+        if (instances->items[i].address && instances->cases[i] == position)
+            return true;
+    return false;
+}
+
+static bool match_cases(Marshal *marshal, MarshalInstances *instances, CilSource *source)
+{
+    if (!marshal_classify(marshal, instances, source->cases, &source->case_count,
+                          source->case_count))
+        return false;
+    for (uint32_t k = 0; k < source->case_count; k++)
+        if (source->cases[k].is_collectible && !has_instance(instances, k))
+            return marshal_mismatch(marshal, source->cases[k]);
+    return true;
+}
+
 MarshalInstances *marshal_instances(Marshal *marshal, uint32_t source)
 {
     MarshalInstances *instances = marshal_instances_unchecked(marshal, source);
     CilSource *route = &marshal->plan->sources.items[source];
     if (instances && route->specialised && !instances->cases &&
-        !marshal_classify(marshal, instances, route->cases, &route->case_count, route->case_count))
+        !match_cases(marshal, instances, route))
         return NULL;
     return instances;
 }
@@ -227,16 +245,4 @@ bool marshal_restart(Marshal *marshal, const CilPlan *plan)
     marshal->sources =
         marshal_allocate_zeroed(marshal, plan->sources.count, sizeof *marshal->sources);
     return marshal->sources != NULL;
-}
-
-bool marshal_select(Marshal *marshal, const CilPlan *plan, bool *fits)
-{
-    *fits = false;
-    if (!marshal_restart(marshal, plan))
-        return false;
-    for (uint32_t source = 0; source < plan->sources.count; source++)
-        if (plan->sources.items[source].specialised && !marshal_instances(marshal, source))
-            return marshal->mismatched;
-    *fits = true;
-    return true;
 }

@@ -19,6 +19,16 @@ void *marshal_allocate_zeroed(Marshal *marshal, size_t count, size_t size_bytes)
 
 #define MARSHAL_NEW(marshal, Type, count) ((Type *)marshal_allocate(marshal, count, sizeof(Type)))
 
+/* The find_trigger of a CilObserver. */
+CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started);
+
+/* Like marshal_check, for a host call that may have run the static constructor of `subject`. */
+bool marshal_check_initialiser(Marshal *marshal, HostResult result, const HostObject *thrown,
+                               const char *subject);
+
+/* Sets `mismatched` and `difference`, and returns false. */
+bool marshal_mismatch(Marshal *marshal, CilCase difference);
+
 /* Forgets all instances. */
 bool marshal_restart(Marshal *marshal, const CilPlan *plan);
 

@@ -17,6 +17,12 @@ typedef struct MarshalWorkspace {
     MarshalRows *rows;
 } MarshalWorkspace;
 
+/* A type whose static constructor this call has had the host run. */
+typedef struct MarshalStarted {
+    CilTypeId type;
+    const struct MarshalStarted *earlier;
+} MarshalStarted;
+
 typedef struct Marshal {
     const Host *host;
     HostPins *pins;
@@ -25,7 +31,10 @@ typedef struct Marshal {
 
     const CilPlan *plan;
     MarshalInstances *sources;
-    bool mismatched; /* an object is not what the plan was specialised on */
+    bool mismatched;    /* the call is not what the plan was specialised on */
+    CilCase difference; /* if so, the first case that one has and the other lacks */
+    const MarshalStarted *started;
+    bool assumes_initialised; /* nothing will run, so the kernel is wanted whole, without stops */
     bool used_shim;
 
     Scratch scratch;
@@ -50,8 +59,18 @@ bool marshal_check_binding(Marshal *marshal, const CilCase *identity);
 
 CilObserver marshal_observer(Marshal *marshal);
 
-/* Starts afresh on `plan`. `fits` says whether the objects are those it was specialised on. */
-bool marshal_select(Marshal *marshal, const CilPlan *plan, bool *fits);
+typedef enum MarshalFit {
+    MARSHAL_FAILED,
+    MARSHAL_FITS,
+    MARSHAL_DIFFERS, /* it is for other calls: see `difference` */
+    MARSHAL_OUTDATED /* it is for none: a method was edited, or a static constructor has run */
+} MarshalFit;
+
+/* Starts afresh on `plan`, and compares the call with what the plan was compiled for. */
+MarshalFit marshal_select(Marshal *marshal, const CilPlan *plan);
+
+/* Has the host run the type's static constructor. The call must then select a plan again. */
+bool marshal_initialise(Marshal *marshal, CilTypeId type);
 
 /* For the kernel whose plan is selected; NULL on failure. */
 RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel);

@@ -50,6 +50,9 @@ static bool adapt(void *state, CilTypeId declared, CilTypeId exact, CilMethodId 
 
 CilObserver marshal_observer(Marshal *marshal)
 {
-    return (CilObserver){
-        .state = marshal, .observe = observe, .may_adapt = may_adapt, .adapt = adapt};
+    return (CilObserver){.state = marshal,
+                         .observe = observe,
+                         .may_adapt = may_adapt,
+                         .adapt = adapt,
+                         .find_trigger = marshal_find_trigger};
 }

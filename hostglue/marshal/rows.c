@@ -1,6 +1,5 @@
 /* With a million short rows, every pass over them costs as much as the loop. So where a kernel asks
- * only for rows' elements, lengths and nullness, the host writes the very tables that it reads.
- * They are kept for the next call, when the host may find that they still hold. */
+ * only for rows' elements, lengths and nullness, the host writes the very tables that it reads. */
 #include "hostglue/marshal/rows.h"
 
 #include <stdlib.h>
@@ -113,8 +112,7 @@ bool marshal_try_rows(Marshal *marshal, uint32_t source)
     HostResult result = marshal->host->objects.pin_rows(marshal->pins, &rows->host);
     if (result != HOST_OK)
         return result == HOST_OTHER_ROWS || marshal_check(marshal, result);
-    if (!rows->host.is_unchanged)
-        measure(rows);
+    measure(rows);
     instances->rows = rows;
     marshal->unused_rows = &rows->next;
     return true;

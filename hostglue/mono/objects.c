@@ -6,6 +6,7 @@
 #include "hostglue/mono/api.h"
 #include "hostglue/mono/metadata.h"
 
+#include <mono/metadata/attrdefs.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,17 @@ typedef struct ArrayHeader {
     MonoObject object;
     const ArrayBounds *bounds; /* NULL in a vector */
 } ArrayHeader;
+
+/* Nor has it one that says whether a type is initialised. This is how a MonoVTable begins. */
+typedef struct VTableHeader {
+    MonoClass *type;
+    void *gc_descriptor;
+    MonoDomain *domain;
+    void *reflected_type, *interface_bitmap;
+    uint32_t greatest_interface;
+    uint8_t rank;
+    volatile uint8_t is_initialised;
+} VTableHeader;
 
 static struct {
     MonoClass *string;
@@ -225,8 +237,8 @@ static HostResult pin_targets(HostPins *pins, HostObject *objects, size_t count)
     return pin_references(pins, objects, count);
 }
 
-/* Mono's own call for this aborts when the initialiser throws. */
-static MonoObject *initialise_type(MonoClass *type)
+/* Inside a region. Mono's own call for this aborts when the initialiser throws. */
+static MonoObject *run_initialiser(MonoClass *type)
 {
     MonoType *handle = mono.class_get_type(type);
     void *arguments[] = {(void *)&handle};
@@ -235,24 +247,57 @@ static MonoObject *initialise_type(MonoClass *type)
     return thrown;
 }
 
+static HostResult initialise(HostPins *pins, CilTypeId type, HostObject *thrown)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    MonoObject *exception = run_initialiser((MonoClass *)type);
+    HostResult result = exception ? HOST_THREW : HOST_OK;
+    if (exception && make_room(pins))
+        *thrown = pin(pins, exception, &(Shape){0});
+    else if (exception)
+        result = HOST_NO_MEMORY;
+    mono_api_leave(&region);
+    return result;
+}
+
+static const VTableHeader *vtable_of(MonoClass *type)
+{
+    return (const VTableHeader *)mono.class_vtable(mono.domain_get(), type);
+}
+
+static CilTrigger trigger_of(MonoClass *type)
+{
+    const VTableHeader *vtable = vtable_of(type);
+    if (vtable && vtable->is_initialised)
+        return CIL_TRIGGER_NONE;
+    if (!mono.class_get_method_from_name(type, ".cctor", 0))
+        return run_initialiser(type) ? CIL_TRIGGER_CALL : CIL_TRIGGER_NONE;
+    return mono.class_get_flags(type) & MONO_TYPE_ATTR_BEFORE_FIELD_INIT ? CIL_TRIGGER_FIELD
+                                                                         : CIL_TRIGGER_CALL;
+}
+
+static CilTrigger find_trigger(CilTypeId type)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    CilTrigger trigger = trigger_of((MonoClass *)type);
+    mono_api_leave(&region);
+    return trigger;
+}
+
 /* Static data never moves, and is a root itself. */
 static HostResult pin_static(HostPins *pins, CilFieldId id, HostObject *value)
 {
     MonoClassField *field = (MonoClassField *)id;
-    HostResult result = HOST_OK;
     MonoRegion region;
     mono_api_enter(&region);
     MonoClass *owner = mono.field_get_parent(field);
-    MonoObject *thrown = initialise_type(owner);
+    HostResult result = initialise(pins, (CilTypeId)owner, value);
     uint32_t offset_bytes = mono.field_get_offset(field);
-    if (!make_room(pins)) {
-        result = HOST_NO_MEMORY;
-    } else if (thrown) {
-        *value = pin(pins, thrown, &(Shape){0});
-        result = HOST_THREW;
-    } else if (offset_bytes == (uint32_t)SPECIAL_STATIC_OFFSET) {
+    if (result == HOST_OK && offset_bytes == (uint32_t)SPECIAL_STATIC_OFFSET)
         result = HOST_THREAD_STATIC;
-    } else {
+    if (result == HOST_OK) {
         MonoVTable *vtable = mono.class_vtable(mono.domain_get(), owner);
         uint8_t *statics = mono.vtable_get_static_field_data(vtable);
         *value = (HostObject){.data = statics + offset_bytes};
@@ -355,6 +400,15 @@ static bool bounds_are_where_expected(void)
     return last.length == 2 && last.lower_bound == 4;
 }
 
+static bool vtables_are_as_expected(void)
+{
+    MonoClass *grid = mono.array_class_get(corlib.string, 3);
+    const VTableHeader *vtable = vtable_of(grid);
+    return vtable && vtable->type == grid && vtable->domain == mono.domain_get() &&
+           vtable->rank == 3 && !run_initialiser(corlib.string) &&
+           vtable_of(corlib.string)->is_initialised == 1;
+}
+
 static void study_corlib(void)
 {
     MonoRegion region;
@@ -366,7 +420,8 @@ static void study_corlib(void)
     corlib.is_virtual_offset = delegate_offset("method_is_virtual");
     corlib.invocation_list_offset = delegate_offset("delegates");
     corlib.run_class_constructor = find_initialiser();
-    corlib.complete &= corlib.run_class_constructor && bounds_are_where_expected();
+    corlib.complete &=
+        corlib.run_class_constructor && bounds_are_where_expected() && vtables_are_as_expected();
     mono_api_leave(&region);
 }
 
@@ -385,8 +440,8 @@ bool mono_objects_host(Host *host, Diag *diag)
     pthread_once(&once, study_corlib);
     *host = (Host){.metadata = &mono_metadata,
                    .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
-                               pin_rows, pin_targets, pin_static, identify, open_delegate, extent,
-                               lower_bound}};
+                               pin_rows, pin_targets, pin_static, find_trigger, initialise,
+                               identify, open_delegate, extent, lower_bound}};
     return corlib.complete || diag_fail(diag, DIAG_HOST, NULL,
                                         "this class library is not supported; use that of Mono 6");
 }

@@ -40,7 +40,9 @@ namespace ParallelGpu.Clr
             if (method is DynamicMethod)
                 return HostResult.DynamicMethod;
             *identity = new Identity { Type = Handles.Of(function.GetType()), Method = Handles.Of(method), HasTarget = target != null };
-            if (canReadCode)
+            identity->IsCollectible = function.GetType().IsCollectible || Handles.IsCollectible(method);
+            // Other code may take the place of code that is unloaded.
+            if (canReadCode && !identity->IsCollectible && target?.GetType().IsCollectible != true)
                 BucketOf(function) = new Known(function, target, *identity, BucketOf(function));
             return HostResult.Ok;
         }

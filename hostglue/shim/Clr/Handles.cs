@@ -2,21 +2,21 @@
 using System;
 using System.Collections;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace ParallelGpu.Clr
 {
     /// <summary>
     /// The engine's ids of types, methods and fields: equal exactly when they name the same thing,
-    /// and valid for the life of the process. Null and zero map to each other.
+    /// and valid until it is unloaded, which they do not hold up. Null and zero map to each other.
     /// </summary>
     internal static class Handles
     {
         /// <summary>For <see cref="HeadStart"/>.</summary>
-        public const string UsedFirst = $"{nameof(ShareTable)} {nameof(Intern)} {nameof(Of)} {nameof(ToMethod)} {nameof(ToType)} {nameof(ToField)}";
+        public const string UsedFirst = $"{nameof(Intern)} {nameof(ScopeOf)} {nameof(Within)} {nameof(Of)} {nameof(ToMethod)} {nameof(ToType)} {nameof(ToField)}";
 
-        // A Hashtable is precompiled, and readers need no lock.
-        private static readonly Hashtable ids = ShareTable();
+        private static readonly Scope permanent = new();
 
         public static IntPtr Of(Type? type) => type is null ? IntPtr.Zero : Intern(type);
 
@@ -45,24 +45,59 @@ namespace ParallelGpu.Clr
 
         public static FieldInfo ToField(IntPtr id) => (FieldInfo)GCHandle.FromIntPtr(id).Target!;
 
-        // Each load context may have its own copy of the shim, and the engine asks any one of them.
-        private static Hashtable ShareTable()
+        /// <summary>Whether it can be unloaded, so that no cache may refer to it.</summary>
+        public static bool IsCollectible(MemberInfo member) => ScopeOf(member) != permanent;
+
+        private static IntPtr Intern(MemberInfo member)
         {
-            const string Key = "ParallelGpu.Clr.Handles";
-            lock (string.Intern(Key))
-            {
-                if (AppContext.GetData(Key) is not Hashtable table)
-                    AppContext.SetData(Key, table = new Hashtable());
-                return table;
-            }
+            if (permanent.Ids[member] is IntPtr known)
+                return known;
+            Hashtable ids = ScopeOf(member).Ids;
+            lock (ids)
+                return (IntPtr)(ids[member] ??= GCHandle.ToIntPtr(GCHandle.Alloc(member, GCHandleType.WeakTrackResurrection)));
         }
 
-        private static IntPtr Intern(object member)
+        // A generic method is unloaded with its type, or with any of its own arguments.
+        [MethodImpl(MethodImplOptions.NoOptimization)]
+        private static Scope ScopeOf(MemberInfo member)
         {
-            if (ids[member] is IntPtr known)
-                return known;
-            lock (ids)
-                return (IntPtr)(ids[member] ??= GCHandle.ToIntPtr(GCHandle.Alloc(member)));
+            Scope scope = Within(permanent, member as Type ?? member.DeclaringType);
+            if (member is MethodInfo { IsGenericMethod: true } method)
+                foreach (Type argument in method.GetGenericArguments())
+                    scope = Within(scope, argument);
+            return scope;
+        }
+
+        private static Scope Within(Scope outer, Type? type) => type is { IsCollectible: true } ? outer.Inner(type) : outer;
+
+        /// <summary>
+        /// Keeps members alive, and their weak ids with them, for as long as the types that lead to it are
+        /// loaded. The permanent one ends only with this copy of the shim.
+        /// </summary>
+        private sealed class Scope
+        {
+            // A Hashtable is precompiled, and readers need no lock.
+            public readonly Hashtable Ids = new();
+            private ConditionalWeakTable<Type, Scope>? inner;
+
+            unsafe ~Scope()
+            {
+                lock (Ids)
+                {
+                    foreach (IntPtr id in Ids.Values)
+                    {
+                        Native.Forget(Native.Shim, id);
+                        GCHandle.FromIntPtr(id).Free();
+                    }
+                    Ids.Clear();
+                }
+            }
+
+            public Scope Inner(Type type)
+            {
+                lock (Ids)
+                    return (inner ??= new()).GetValue(type, _ => new Scope());
+            }
         }
     }
 }

@@ -31,10 +31,11 @@ namespace ParallelGpu.Clr
 
         private static void CompileAhead()
         {
+            Compile(typeof(Layout), $"{nameof(Layout.RequireKnown)} {nameof(Layout.InstanceSizeOf)} {nameof(Layout.OffsetOf)}");
             Compile(typeof(Objects), Objects.UsedFirst);
             Compile(typeof(Handles), Handles.UsedFirst);
             Compile(typeof(Metadata), Metadata.UsedFirst);
-            Compile(typeof(MetadataLayout), $"{nameof(MetadataLayout.InstanceSizeOf)} {nameof(MetadataLayout.OffsetOf)} {nameof(MetadataLayout.SizeOf)}");
+            Compile(typeof(Layout), nameof(Layout.SizeOf));
             Compile(typeof(Objects), Objects.UsedLater);
             Compile(typeof(LoopCall), $"{nameof(LoopCall.Finish)} {nameof(LoopCall.End)}");
             Compile(typeof(Executor), $"{nameof(Executor.FreeWhatIsUnused)} {nameof(Executor.Dispose)}");

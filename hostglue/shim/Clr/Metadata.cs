@@ -28,16 +28,8 @@ namespace ParallelGpu.Clr
         private const BindingFlags OwnInstanceMembers = BindingFlags.DeclaredOnly
             | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
-        public static void Install()
-        {
-            // The engine may call it at any time, so this copy of the shim must never be unloaded.
-            GCHandle.Alloc(typeof(Metadata));
-            cilgpu_clr_install_metadata(&Answer);
-        }
-
-        [DllImport("cilgpu")]
-        private static extern void cilgpu_clr_install_metadata(
-            delegate* unmanaged<Question*, void> answerer);
+        /// <summary>The command line finds this by name.</summary>
+        public static IntPtr GetAnswerer() => (IntPtr)(delegate* unmanaged<Question*, void>)&Answer;
 
         [UnmanagedCallersOnly, MethodImpl(Quickly)]
         private static void Answer(Question* question)
@@ -77,7 +69,7 @@ namespace ParallelGpu.Clr
             record->Base = Handles.Of(type.BaseType);
             if (record->Kind != Kind.Void && !type.ContainsGenericParameters)
                 record->SizeBytes = record->Kind == Kind.Class
-                    ? MetadataLayout.InstanceSizeOf(type) : MetadataLayout.SizeOf(type);
+                    ? Layout.InstanceSizeOf(type) : Layout.SizeOf(type);
             if (type.IsArray)
             {
                 record->IsVector = type.IsSZArray;
@@ -93,7 +85,7 @@ namespace ParallelGpu.Clr
             for (int i = 0; i < fields.Length; i++)
                 record->Fields[i] = Handles.Of(fields[i]);
             if (record->Kind == Kind.Struct && fields.Length == 1 && record->SizeBytes > 0)
-                record->RepeatCount = MetadataLayout.RepeatCountOf(fields[0]);
+                record->RepeatCount = Layout.RepeatCountOf(fields[0]);
         }
 
         private static string NameOf(Type type)
@@ -126,10 +118,11 @@ namespace ParallelGpu.Clr
             record->Owner = OwnerOf(field);
             Use(field.FieldType, &record->Type);
             record->IsStatic = field.IsStatic;
+            record->IsDetached = HotReload.IsEnabled && HotReload.IsDetached(field);
             if (!field.IsStatic)
-                record->OffsetBytes = MetadataLayout.OffsetOf(field);
+                record->OffsetBytes = Layout.OffsetOf(field);
             else if ((field.Attributes & FieldAttributes.HasFieldRVA) != 0)
-                record->Data = Copy(question, MetadataLayout.MappedDataOf(field));
+                record->Data = Copy(question, Layout.MappedDataOf(field));
         }
 
         [MethodImpl(Quickly)]
@@ -156,11 +149,13 @@ namespace ParallelGpu.Clr
         private static void ReadBody(Question* question)
         {
             var record = (BodyRecord*)question->Info;
-            MethodBody? body = Handles.ToMethod(question->Subject).GetMethodBody();
+            MethodBase method = Handles.ToMethod(question->Subject);
+            MethodBody? body = method.GetMethodBody();
             if (body?.GetILAsByteArray() is not byte[] code)
                 return;
             record->Code = Copy(question, code);
             record->CodeBytes = code.Length;
+            record->IsEditable = HotReload.IsEnabled && HotReload.IsEditable(method.Module.Assembly);
 
             IList<LocalVariableInfo> locals = body.LocalVariables;
             record->LocalCount = locals.Count;

@@ -10,9 +10,6 @@ namespace ParallelGpu.Clr
     // The command line starts .NET itself, and reads an assembly that never runs.
     internal static unsafe partial class Metadata
     {
-        /// <summary>The command line finds this by name.</summary>
-        private static IntPtr GetAnswerer() => (IntPtr)(delegate* unmanaged<Question*, void>)&Answer;
-
         private static void Inspect(Question* question)
         {
             if (question->Topic == Topic.OpenAssembly)

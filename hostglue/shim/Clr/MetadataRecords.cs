@@ -56,7 +56,7 @@ namespace ParallelGpu.Clr
             public byte* Name;
             public IntPtr Owner;
             public TypeUse Type;
-            public bool IsStatic;
+            public bool IsStatic, IsDetached;
             public int OffsetBytes;
             public byte* Data;
         }
@@ -85,6 +85,7 @@ namespace ParallelGpu.Clr
             public TypeUse* Locals;
             public int HandlerCount;
             public HandlerRecord* Handlers;
+            public bool IsEditable;
         }
 
         private struct TokenRecord

@@ -1,5 +1,6 @@
 #if NET
 using System;
+using System.Collections;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
@@ -16,7 +17,7 @@ namespace ParallelGpu.Clr
     internal struct Identity
     {
         public IntPtr Type, Method;
-        public bool HasTarget;
+        public bool HasTarget, IsCollectible;
     }
 
     /// <summary>The HostObjects of host.h. No exception crosses the engine: the call keeps it.</summary>
@@ -24,9 +25,14 @@ namespace ParallelGpu.Clr
     {
         /// <summary>For <see cref="HeadStart"/>.</summary>
         public const string UsedFirst = $"{nameof(CreatePins)} {nameof(OpenDelegate)}",
-            UsedLater = $"{nameof(PinReferences)} {nameof(ReleasePins)} {nameof(DestroyPins)}";
+            UsedLater = $"{nameof(FindTrigger)} {nameof(PinReferences)} {nameof(ReleasePins)} {nameof(DestroyPins)}";
 
+        // The engine holds these weakly, as an executor that is never disposed must not keep the shim loaded.
+        private static readonly Hashtable livePins = Hashtable.Synchronized(new Hashtable());
+
+        /// <summary>The ShimClr of entry_points.h.</summary>
         public static IntPtr* Table() => Native.Table(
+            Metadata.GetAnswerer(),
             (IntPtr)(delegate* unmanaged<IntPtr>)&CreatePins,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&DestroyPins,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&ReleasePins,
@@ -35,19 +41,23 @@ namespace ParallelGpu.Clr
             (IntPtr)(delegate* unmanaged<IntPtr, HostRows*, HostResult>)&PinRows,
             (IntPtr)(delegate* unmanaged<IntPtr, HostObject*, nint, HostResult>)&PinTargets,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&PinStatic,
+            (IntPtr)(delegate* unmanaged<IntPtr, Trigger>)&FindTrigger,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&Initialise,
             (IntPtr)(delegate* unmanaged<HostObject*, nint, Identity*, HostResult>)&Identify,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, Identity*, HostObject*, HostResult>)&OpenDelegate,
             (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&Extent,
             (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&LowerBound);
 
-        private static Pins PinsOf(IntPtr handle) => GCHandle<Pins>.FromIntPtr(handle).Target;
+        private static Pins PinsOf(IntPtr handle) => Unsafe.As<Pins>(GCHandle.FromIntPtr(handle).Target);
 
         [UnmanagedCallersOnly]
         private static IntPtr CreatePins()
         {
             try
             {
-                return GCHandle<Pins>.ToIntPtr(new GCHandle<Pins>(new Pins()));
+                var pins = new Pins();
+                livePins.Add(pins, null);
+                return GCHandle.ToIntPtr(GCHandle.Alloc(pins, GCHandleType.WeakTrackResurrection));
             }
             catch (OutOfMemoryException)
             {
@@ -59,7 +69,8 @@ namespace ParallelGpu.Clr
         private static void DestroyPins(IntPtr pins)
         {
             PinsOf(pins).Dispose();
-            GCHandle<Pins>.FromIntPtr(pins).Dispose();
+            livePins.Remove(PinsOf(pins));
+            GCHandle.FromIntPtr(pins).Free();
         }
 
         [UnmanagedCallersOnly]
@@ -138,19 +149,58 @@ namespace ParallelGpu.Clr
             }
         }
 
+        // After a failure the kernel stops at the type, and Initialise meets the failure again.
+        [UnmanagedCallersOnly]
+        private static Trigger FindTrigger(IntPtr type)
+        {
+            try
+            {
+                return Initialisers.FindTrigger(Handles.ToType(type));
+            }
+            catch (Exception)
+            {
+                return Trigger.Call;
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult Initialise(IntPtr pins, IntPtr id, HostObject* thrown)
+        {
+            try
+            {
+                Type type = Handles.ToType(id);
+                if (Initialisers.FindTrigger(type) != Trigger.None)
+                    RuntimeHelpers.RunClassConstructor(type.TypeHandle);
+                return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
         [UnmanagedCallersOnly]
         private static HostResult Identify(HostObject* objects, nint count, Identity* identities)
         {
             try
             {
                 HostResult result = HostResult.Ok;
+                Type previous = null;
+                Identity identity = default;
                 for (nint i = 0; i < count && result == HostResult.Ok; i++)
                 {
                     object instance = Ids.ToObject(objects[i].Address);
                     if (instance is Delegate function)
                         result = Delegates.Identify(function, function.Target, identities + i);
                     else if (instance != null)
-                        identities[i] = new Identity { Type = Handles.Of(instance.GetType()) };
+                    {
+                        if (instance.GetType() != previous)
+                        {
+                            previous = instance.GetType();
+                            identity = new Identity { Type = Handles.Of(previous), IsCollectible = previous.IsCollectible };
+                        }
+                        identities[i] = identity;
+                    }
                 }
                 return result;
             }

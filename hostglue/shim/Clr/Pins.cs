@@ -17,7 +17,7 @@ namespace ParallelGpu.Clr
         private int busyPinners;
         private PinnedGCHandle<object>[] handles = new PinnedGCHandle<object>[16];
         private int used, created;
-        private Dictionary<IntPtr, StaticCopy> statics;
+        private ConditionalWeakTable<FieldInfo, StaticCopy> statics;
         private bool hasCopies;
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -33,13 +33,12 @@ namespace ParallelGpu.Clr
             object pinned = instance;
             IntPtr address = Unsafe.As<object, IntPtr>(ref pinned);
             result->Address = address;
-            result->Data = (byte*)address + sizeof(IntPtr);
+            result->Data = (byte*)address + Layout.HeaderBytes;
             if (instance is Array array)
             {
                 result->Data = (byte*)Unsafe.AsPointer(ref MemoryMarshal.GetArrayDataReference(array));
                 result->Length = (uint)array.LongLength;
-                // An object starts with its method table, and an array's starts with the stride.
-                result->ElementBytes = **(ushort**)address;
+                result->ElementBytes = Layout.StrideOf(Layout.TypeOf(address));
             }
             else if (instance is string text)
             {
@@ -64,26 +63,24 @@ namespace ParallelGpu.Clr
                     pinners[k] = new RowPinner();
             }
             busyPinners += shares;
-            uint stamp = RowPinner.Stamp;
             for (int k = 0; k < shares; k++)
                 pinners[first + k].Start(rows, rows->Count * k / shares, rows->Count * (k + 1) / shares);
-            bool areArrays = rows->IsUnchanged = true;
+            bool areArrays = true;
             for (int k = first; k < busyPinners; k++)
-                areArrays &= pinners[k].Await(rows);
-            rows->Stamp = areArrays ? stamp : 0;
+                areArrays &= pinners[k].Await();
             return areArrays ? HostResult.Ok : HostResult.OtherRows;
         }
 
         /// <summary>A static can move and cannot be pinned, so the engine reads a copy.</summary>
         public HostResult PinStatic(IntPtr id, HostObject* value)
         {
-            statics ??= new Dictionary<IntPtr, StaticCopy>();
-            if (!statics.TryGetValue(id, out StaticCopy copy))
+            FieldInfo field = Handles.ToField(id);
+            statics ??= new ConditionalWeakTable<FieldInfo, StaticCopy>();
+            if (!statics.TryGetValue(field, out StaticCopy copy))
             {
-                FieldInfo field = Handles.ToField(id);
                 if (field.IsDefined(typeof(ThreadStaticAttribute), inherit: false))
                     return HostResult.ThreadStatic;
-                statics.Add(id, copy = new StaticCopy(field));
+                statics.Add(field, copy = new StaticCopy(field));
             }
             copy.Refresh(copy.Holder);
             hasCopies = true;
@@ -104,6 +101,7 @@ namespace ParallelGpu.Clr
 
         public void Dispose()
         {
+            statics?.Clear();
             while (created > 0)
                 handles[--created].Dispose();
         }

@@ -17,14 +17,11 @@ namespace ParallelGpu.Clr
         public uint StrideBytes, ElementBytes;
         public IntPtr* Addresses;
         public int* Lengths;
-        public uint Stamp;
-        public bool IsUnchanged;
     }
 
     /// <summary>
     /// Pins a share of a jagged array's rows. A pinned local costs one store where a handle costs tens
     /// of nanoseconds, so a thread calls down through frames full of them and waits at the bottom.
-    /// Reading a row's length misses the cache, and is left out where the tables have it from the last call.
     /// </summary>
     internal sealed unsafe class RowPinner
     {
@@ -32,7 +29,7 @@ namespace ParallelGpu.Clr
 
         // Twice what the locals take. Only the part in use is backed by memory.
         private const int StackBytes = 2 * Capacity * sizeof(long);
-        private const int FrameRows = 256, IdleMilliseconds = 2000, VectorHeaderBytes = 16;
+        private const int FrameRows = 256, IdleMilliseconds = 2000;
         private const int Taken = 0, Idle = 1, Retired = 2;
 
         private static readonly Action<RowPinner, IntPtr> pinFrame = EmitFrame();
@@ -46,13 +43,6 @@ namespace ParallelGpu.Clr
 
         public RowPinner() => new Thread(Serve, StackBytes) { IsBackground = true, Name = "cilgpu pins" }.UnsafeStart();
 
-        /// <summary>
-        /// It changes whenever the collector stops the process. Until then, an object that was pinned under
-        /// this stamp is the only one that its address can hold. The count alone would not do: a background
-        /// collection is counted as it begins, but finds what is dead in a later pause.
-        /// </summary>
-        public static uint Stamp => (uint)(GC.CollectionCount(0) + GC.GetTotalPauseDuration().Ticks + 1);
-
         /// <summary>False once its thread has ended for want of work.</summary>
         public bool TryTake() => Interlocked.CompareExchange(ref state, Taken, Idle) != Retired;
 
@@ -60,14 +50,13 @@ namespace ParallelGpu.Clr
         {
             rows = *all;
             rows.Count = end;
-            rows.IsUnchanged = true;
             next = first;
             areArrays = true;
             started.Set();
         }
 
         /// <summary>False if a row is not such an array.</summary>
-        public bool Await(HostRows* all)
+        public bool Await()
         {
             try
             {
@@ -76,11 +65,10 @@ namespace ParallelGpu.Clr
             catch (ThreadInterruptedException)
             {
                 // The tables are still being written, so the interrupt is left for the next wait.
-                bool result = Await(all);
+                bool result = Await();
                 Thread.CurrentThread.Interrupt();
                 return result;
             }
-            all->IsUnchanged &= rows.IsUnchanged;
             return areArrays;
         }
 
@@ -152,22 +140,9 @@ namespace ParallelGpu.Clr
         private void DescribeAndGoOn()
         {
             nint count = Math.Min(FrameRows, rows.Count - next);
-            if (!AreDescribed(count))
-                Describe(count);
+            Describe(count);
             next += count;
             PinRest();
-        }
-
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private bool AreDescribed(nint count)
-        {
-            if (rows.Stamp == 0 || rows.Stamp != Stamp)
-                return false;
-            IntPtr* objects = Frame, addresses = rows.Addresses + next;
-            for (nint k = 0; k < count; k++)
-                if (objects[k] + VectorHeaderBytes != addresses[k] && (objects[k] | addresses[k]) != 0)
-                    return false;
-            return true;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -183,9 +158,9 @@ namespace ParallelGpu.Clr
                 int length = 0;
                 if (address != 0)
                 {
-                    if (*(nint*)address != type && !StudyType(address, out type, out dataOffset))
+                    if (Layout.TypeOf(address) != type && !StudyType(address, out type, out dataOffset))
                         break;
-                    length = ((int*)(address + sizeof(IntPtr)))[0];
+                    length = Layout.LengthOf(address);
                     address += dataOffset;
                 }
                 addresses[k] = address;
@@ -193,16 +168,14 @@ namespace ParallelGpu.Clr
                 lengthBits |= length;
             }
             areArrays &= lengthBits >= 0;
-            rows.IsUnchanged = false;
         }
 
-        // An array starts with its method table and its length; the table starts with the stride.
         private bool StudyType(IntPtr address, out nint type, out nint dataOffset)
         {
             var array = Ids.ToObject(address) as Array;
-            type = *(nint*)address;
+            type = Layout.TypeOf(address);
             dataOffset = array == null ? 0 : (nint)Unsafe.AsPointer(ref MemoryMarshal.GetArrayDataReference(array)) - address;
-            return areArrays = array != null && *(ushort*)type == rows.ElementBytes;
+            return areArrays = array != null && Layout.StrideOf(type) == rows.ElementBytes;
         }
     }
 }

@@ -120,7 +120,7 @@ namespace ParallelGpu
                 throw new NotSupportedException(
                     "ParallelGpu compiles a loop from its IL, which Native AOT removes. Take PublishAot out of the project; ReadyToRun works.");
             RequireSameVersion();
-            Clr.Metadata.Install();
+            Clr.Layout.RequireKnown();
             objects = Clr.Objects.Table();
 #else
             if (Type.GetType("Mono.Runtime") == null)
@@ -190,7 +190,10 @@ namespace ParallelGpu
         [DllImport(Library, EntryPoint = "cilgpu_shim_was_captured")]
         private static extern int WasCaptured(IntPtr* realm, IntPtr type);
 
-#if !NET
+#if NET
+        [DllImport(Library, EntryPoint = "cilgpu_shim_forget")]
+        public static extern void Forget(IntPtr* realm, IntPtr id);
+#else
         [DllImport(Library, EntryPoint = "cilgpu_shim_mono_box")]
         public static extern IntPtr MonoBox(IntPtr type, IntPtr value);
 

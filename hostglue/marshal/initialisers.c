@@ -1,0 +1,37 @@
+/* The static constructors that a call has the host run. */
+#include "hostglue/marshal/instances.h"
+
+bool marshal_check_initialiser(Marshal *marshal, HostResult result, const HostObject *thrown,
+                               const char *subject)
+{
+    if (result != HOST_THREW)
+        return marshal_check(marshal, result);
+    if (thrown->address && marshal->host->shim.note_thrown)
+        marshal->host->shim.note_thrown(thrown->address);
+    return diag_fail(marshal->diag, DIAG_HOST, NULL, "the type initialiser of %s threw", subject);
+}
+
+CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started)
+{
+    const Marshal *marshal = state;
+    *has_started = marshal->assumes_initialised;
+    for (const MarshalStarted *started = marshal->started; started; started = started->earlier)
+        *has_started |= started->type == type;
+    return marshal->host->objects.find_trigger(type);
+}
+
+bool marshal_initialise(Marshal *marshal, CilTypeId type)
+{
+    MarshalStarted *started = MARSHAL_NEW(marshal, MarshalStarted, 1);
+    if (!started)
+        return false;
+    *started = (MarshalStarted){type, marshal->started};
+    marshal->started = started;
+
+    HostObject thrown = {0};
+    HostResult result = marshal->host->objects.initialise(marshal->pins, type, &thrown);
+    CilTypeInfo info;
+    return result == HOST_OK ||
+           (marshal->host->metadata->describe_type(type, &info, marshal->diag) &&
+            marshal_check_initialiser(marshal, result, &thrown, info.name));
+}

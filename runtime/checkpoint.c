@@ -1,0 +1,71 @@
+#include "runtime/checkpoint.h"
+
+#include "runtime/launch.h"
+#include "runtime/shapes.h"
+
+#include <stdlib.h>
+
+struct RuntimeCheckpoint {
+    RuntimeCheckpoint *next;
+    RuntimeBuffer *buffer;
+    size_t offset_bytes, size_bytes;
+    uint8_t bytes[];
+};
+
+static bool may_be_retried(const IrModule *module, const IrVerdict *verdict)
+{
+    for (uint32_t fault = 0; !verdict->holds && fault < module->faults.count; fault++)
+        if (verdict->may_fault[fault] && module->faults.items[fault].is_retried)
+            return true;
+    return false;
+}
+
+static bool save(RuntimeCheckpoint **checkpoint, RuntimeBuffer *buffer, IrByteRange range,
+                 Diag *diag)
+{
+    size_t size_bytes = range.end - range.begin;
+    RuntimeCheckpoint *saved = host_allocate(sizeof *saved + size_bytes, diag);
+    if (!saved)
+        return false;
+    *saved = (RuntimeCheckpoint){*checkpoint, buffer, range.begin, size_bytes};
+    *checkpoint = saved;
+    return runtime_buffer_read(buffer, range.begin, saved->bytes, size_bytes, diag);
+}
+
+bool runtime_checkpoint_take(RuntimeCheckpoint **checkpoint, RuntimeProgram *program,
+                             const RuntimeArgument *arguments, int64_t first, int64_t count,
+                             Diag *diag)
+{
+    if (program->is_grouped)
+        program = shapes_select(program, arguments, diag);
+    if (!program || !launch_read_arguments(program, arguments, diag))
+        return false;
+    IrVerdict verdict =
+        ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
+    if (!may_be_retried(program->module, &verdict))
+        return true;
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        IrByteRange written = verdict.accesses[index].written;
+        if (arguments[index].resident && !range_is_empty(written) &&
+            !save(checkpoint, arguments[index].resident, written, diag))
+            return false;
+    }
+    return true;
+}
+
+bool runtime_checkpoint_restore(const RuntimeCheckpoint *checkpoint, Diag *diag)
+{
+    for (const RuntimeCheckpoint *saved = checkpoint; saved; saved = saved->next)
+        if (!runtime_buffer_write(saved->buffer, saved->offset_bytes, saved->bytes,
+                                  saved->size_bytes, diag))
+            return false;
+    return true;
+}
+
+void runtime_checkpoint_destroy(RuntimeCheckpoint *checkpoint)
+{
+    for (RuntimeCheckpoint *next = NULL; checkpoint; checkpoint = next) {
+        next = checkpoint->next;
+        free(checkpoint);
+    }
+}
