@@ -113,16 +113,11 @@ static bool search_block(Search *search, Sequence sequence, IrBlockRef block)
 static bool search_function(Search search, Sequence sequence, const IrFunction *function)
 {
     search.function = function;
-    search.is_used = ARENA_NEW(search.arena, bool, function->values.count);
+    search.is_used = ir_find_used(function, search.arena);
     search.entered = ARENA_NEW(search.arena, IrRef, function->blocks.count);
-    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
-        IR_EACH_VALUE (function, block, ref)
-            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
-                 position++)
-                search.is_used[ir_operand(function, ref, position)] = true;
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
         if (ir_block(function, block)->first)
             LIST_PUSH(search.arena, search.waiting, block);
-    }
     while (search.waiting.count)
         if (search_block(&search, sequence, search.waiting.items[--search.waiting.count]))
             return true;

@@ -43,6 +43,17 @@ bool ir_writes_device(const IrFunction *function, IrRef ref)
            ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
 }
 
+bool *ir_find_used(const IrFunction *function, Arena *arena)
+{
+    bool *is_used = ARENA_NEW(arena, bool, function->values.count);
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        const IrValue *value = ir_value(function, ref);
+        for (uint32_t position = 0; value->block && position < value->operand_count; position++)
+            is_used[ir_operand(function, ref, position)] = true;
+    }
+    return is_used;
+}
+
 static void note_uses(const IrFunction *function, IrRef ref, uint8_t *uses)
 {
     const IrValue *value = ir_value(function, ref);
@@ -81,6 +92,25 @@ IrWrites ir_find_writes(const IrModule *module, Arena *arena)
             writes.untraced |= ir_writes_device(function, ref) &&
                                ir_root(function, ir_operand(function, ref, 0)) == IR_NO_ROOT;
     }
+    return writes;
+}
+
+static bool is_table(const IrParameter *parameter)
+{
+    return parameter->kind == IR_PARAMETER_TABLE || parameter->kind == IR_PARAMETER_ROW_OFFSETS;
+}
+
+IrWrites ir_find_aliased_writes(const IrModule *module, Arena *arena)
+{
+    IrWrites writes = ir_find_writes(module, arena);
+    uint8_t all = 0, *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        if (!is_table(&module->parameters.items[index]))
+            all |= writes.uses[index];
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        uses[index] = is_table(&module->parameters.items[index]) ? writes.uses[index] : all;
+    writes.uses = uses;
+    writes.escaping = (all & IR_USE_UNKNOWN) && (all & (IR_USE_STORE | IR_USE_ATOMIC));
     return writes;
 }
 

@@ -19,6 +19,9 @@ uint32_t ir_root(const IrFunction *function, IrRef pointer);
 /* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
 bool ir_writes_device(const IrFunction *function, IrRef ref);
 
+/* By value: whether it is an operand of another. */
+bool *ir_find_used(const IrFunction *function, Arena *arena);
+
 /* A set of IrUse for each parameter. */
 uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
 
@@ -30,6 +33,10 @@ typedef struct IrWrites {
 } IrWrites;
 
 IrWrites ir_find_writes(const IrModule *module, Arena *arena);
+
+/* For parameters that may overlap: each has the uses of them all. */
+IrWrites ir_find_aliased_writes(const IrModule *module, Arena *arena);
+
 bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer);
 
 #endif
