@@ -18,6 +18,7 @@ typedef enum CilStep {
     CIL_STEP_ROOT,      /* the `this` of the kernel's method */
     CIL_STEP_STATIC,    /* the value of `field`, at offset 0, once its type is initialised */
     CIL_STEP_REFERENCE, /* for each parent, the object it refers to at `offset_bytes` */
+    CIL_STEP_DETACHED,  /* for each parent, the value of its detached `field`, at offset 0 */
     CIL_STEP_TARGET,    /* for each parent, a delegate, its target */
     CIL_STEP_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
     CIL_STEP_ADAPTED,   /* for each parent, the ordinary object that its adapter makes of it */

@@ -3,8 +3,9 @@
 IrRef cil_member(Compiler *compiler, Member member, IrType type, IrRef object, IrRef index)
 {
     uint64_t *number =
-        CIL_INTERNED(compiler, INTERNED_MEMBER, member.kind, member.query, member.offset_bytes,
-                     member.number, (uintptr_t)member.type, (uintptr_t)member.name);
+        CIL_INTERNED(compiler, INTERNED_MEMBER, member.kind, member.query,
+                     ((uint64_t)member.offset_bytes << 32) | member.number, (uintptr_t)member.field,
+                     (uintptr_t)member.type, (uintptr_t)member.name);
     if (!*number) {
         LIST_PUSH(&compiler->arena, compiler->members, member);
         *number = compiler->members.count;

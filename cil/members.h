@@ -27,8 +27,9 @@ typedef struct Member {
     MemberKind kind;
     CilQuery query;
     uint32_t offset_bytes;
-    uint32_t number;  /* a dimension or a source */
-    Type *type;       /* of an ADAPTED member, the class of its accessors */
+    uint32_t number; /* a dimension or a source */
+    Type *type;      /* of an ADAPTED member, the class of its accessors */
+    CilFieldId field;
     const char *name; /* of the field, or NULL */
 } Member;
 

@@ -69,6 +69,9 @@ typedef struct HostObjects {
     /* Initialises the field's type first. On HOST_THREW, `value` is null or the exception. */
     HostResult (*pin_static)(HostPins *pins, CilFieldId field, HostObject *value);
 
+    /* Each is null or an object: a copy of its detached field takes over. NULL on Mono. */
+    HostResult (*pin_detached)(HostPins *pins, CilFieldId field, HostObject *objects, size_t count);
+
     /* Runs no static constructor. A module's initialiser runs, as when the host compiles a caller.
      */
     CilTrigger (*find_trigger)(CilTypeId type);

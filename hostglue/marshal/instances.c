@@ -63,6 +63,14 @@ static bool follow_targets(Marshal *marshal, const MarshalInstances *parents, Ho
                          marshal->host->objects.pin_targets(marshal->pins, items, parents->count));
 }
 
+static bool read_detached(Marshal *marshal, const CilSource *source,
+                          const MarshalInstances *parents, HostObject *items)
+{
+    memcpy(items, parents->items, parents->count * sizeof *items);
+    return marshal_check(marshal, marshal->host->objects.pin_detached(marshal->pins, source->field,
+                                                                      items, parents->count));
+}
+
 static void keep_cases(const CilSource *source, const MarshalInstances *parents, HostObject *items)
 {
     for (size_t i = 0; i < parents->count; i++)
@@ -145,6 +153,8 @@ static bool evaluate(Marshal *marshal, const CilSource *source, MarshalInstances
     if (!reserve(marshal, instances, parents->count))
         return false;
     switch (source->step) {
+    case CIL_STEP_DETACHED:
+        return read_detached(marshal, source, parents, instances->items);
     case CIL_STEP_TARGET:
         return follow_targets(marshal, parents, instances->items);
     case CIL_STEP_ADAPTED:

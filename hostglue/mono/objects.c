@@ -440,7 +440,7 @@ bool mono_objects_host(Host *host, Diag *diag)
     pthread_once(&once, study_corlib);
     *host = (Host){.metadata = &mono_metadata,
                    .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
-                               pin_rows, pin_targets, pin_static, find_trigger, initialise,
+                               pin_rows, pin_targets, pin_static, NULL, find_trigger, initialise,
                                identify, open_delegate, extent, lower_bound}};
     return corlib.complete || diag_fail(diag, DIAG_HOST, NULL,
                                         "this class library is not supported; use that of Mono 6");

@@ -41,6 +41,7 @@ namespace ParallelGpu.Clr
             (IntPtr)(delegate* unmanaged<IntPtr, HostRows*, HostResult>)&PinRows,
             (IntPtr)(delegate* unmanaged<IntPtr, HostObject*, nint, HostResult>)&PinTargets,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&PinStatic,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, nint, HostResult>)&PinDetached,
             (IntPtr)(delegate* unmanaged<IntPtr, Trigger>)&FindTrigger,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, HostObject*, HostResult>)&Initialise,
             (IntPtr)(delegate* unmanaged<HostObject*, nint, Identity*, HostResult>)&Identify,
@@ -142,6 +143,22 @@ namespace ParallelGpu.Clr
             try
             {
                 return PinsOf(pins).PinStatic(field, value);
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult PinDetached(IntPtr pins, IntPtr field, HostObject* objects, nint count)
+        {
+            try
+            {
+                for (HostObject* next = objects; next < objects + count; next++)
+                    if (next->Address != IntPtr.Zero)
+                        PinsOf(pins).PinDetached(Handles.ToField(field), Ids.ToObject(next->Address), next);
+                return HostResult.Ok;
             }
             catch (Exception error)
             {

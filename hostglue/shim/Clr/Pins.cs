@@ -85,9 +85,17 @@ namespace ParallelGpu.Clr
             copy.Refresh(copy.Holder);
             hasCopies = true;
             Pin(copy, value);
-            Pin(copy.Holder, value);
-            *value = new HostObject { Data = value->Data };
+            PinValue(copy.Holder, value);
             return HostResult.Ok;
+        }
+
+        /// <summary>A field that Hot Reload added lies outside its object, so the engine reads a copy.</summary>
+        public void PinDetached(FieldInfo field, object owner, HostObject* value)
+        {
+            Array holder = NewHolder(field);
+            if (!field.FieldType.IsPointer) // no kernel reads one
+                holder.SetValue(field.GetValue(owner), 0);
+            PinValue(holder, value);
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -104,6 +112,15 @@ namespace ParallelGpu.Clr
             statics?.Clear();
             while (created > 0)
                 handles[--created].Dispose();
+        }
+
+        private static Array NewHolder(FieldInfo field) =>
+            Array.CreateInstance(field.FieldType.IsPointer || field.FieldType.IsFunctionPointer ? typeof(IntPtr) : field.FieldType, 1);
+
+        private void PinValue(Array holder, HostObject* value)
+        {
+            Pin(holder, value);
+            *value = new HostObject { Data = value->Data };
         }
 
         [MethodImpl(MethodImplOptions.NoInlining)]
@@ -135,15 +152,14 @@ namespace ParallelGpu.Clr
             // Reflection would box the value on every call.
             public StaticCopy(FieldInfo field)
             {
-                Type type = field.FieldType.IsPointer || field.FieldType.IsFunctionPointer ? typeof(IntPtr) : field.FieldType;
-                Holder = Array.CreateInstance(type, 1);
+                Holder = NewHolder(field);
                 var method = new DynamicMethod(field.Name, null, [typeof(Array)], restrictedSkipVisibility: true);
                 ILGenerator code = method.GetILGenerator();
                 code.Emit(OpCodes.Ldarg_0);
                 code.Emit(OpCodes.Castclass, Holder.GetType());
                 code.Emit(OpCodes.Ldc_I4_0);
                 code.Emit(OpCodes.Ldsfld, field);
-                code.Emit(OpCodes.Stelem, type);
+                code.Emit(OpCodes.Stelem, Holder.GetType().GetElementType());
                 code.Emit(OpCodes.Ret);
                 Refresh = method.CreateDelegate<Action<Array>>();
             }
