@@ -1,5 +1,5 @@
-/* Gives every cycle a single entry, by the dispatcher method (Erosa and Hendren, 1994) over the loop
- * forest of Steensgaard (1993). A strongly connected component with several entries gets a new
+/* Gives every cycle a single entry, by the dispatcher method (Erosa and Hendren, 1994) over the
+ * loop forest of Steensgaard (1993). A strongly connected component with several entries gets a new
  * header, which takes all their edges and goes on to the entry that a phi names. The search then
  * repeats inside each component, less its header.
  *

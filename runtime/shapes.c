@@ -73,7 +73,8 @@ static Shape *create_shape(const RuntimeProgram *general, const RuntimeArgument 
     for (uint32_t index = 0; index < count; index++)
         shape->values[index] = arguments[index].low;
     const RuntimeDeviceInfo *info = &general->device->info;
-    IrGroupLimits limits = {info->warp_size, info->group_items, info->shared_bytes};
+    IrGroupLimits limits = {info->warp_size, info->group_items, info->shared_bytes,
+                            general->device->traits.group_threads != IR_THREADS_MAY_LEAVE};
     shape->module = ir_group_specialise(general->module, shape->values, &limits, info->name, diag);
     if (shape->module)
         shape->program = create_program(general, shape->module, diag);

@@ -28,6 +28,7 @@ typedef struct SpirvEmitter {
     uint32_t work_item;    /* the variable with the global id */
     uint32_t buffer_count; /* among the kernel's arguments */
     SpirvWords shared;     /* the parameters whose buffers helpers take */
+    bool uses_sub_groups;
 
     /* Of the function being written: */
     const IrFunction *function;

@@ -148,6 +148,8 @@ static uint32_t write_value(Flow *flow, IrRef ref)
     case IR_LAUNCH:
     case IR_GROUP:
     case IR_BARRIER:
+    case IR_SHUFFLE:
+    case IR_BALLOT:
     case IR_FENCE:
         return spirv_group(emitter, ref);
     case IR_JUMP:

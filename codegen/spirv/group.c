@@ -1,4 +1,4 @@
-/* Work-groups: their memory and their barrier; and the fence. */
+/* Work-groups: their memory, their barrier and their sub-groups; and the fence. */
 #include "ir/group/group.h"
 #include "codegen/spirv/emitter.h"
 
@@ -26,10 +26,42 @@ static uint32_t full_ordering(SpirvWriter *writer)
                               SpvMemorySemanticsCrossWorkgroupMemoryMask);
 }
 
-static void barrier(SpirvWriter *writer)
+static uint32_t sub_group_scope(SpirvEmitter *emitter)
 {
-    uint32_t scope = spirv_constant(writer, IR_I32, SpvScopeWorkgroup);
-    SPIRV_DO(writer, SpvOpControlBarrier, scope, scope, full_ordering(writer));
+    emitter->uses_sub_groups = true;
+    spirv_require(emitter->writer, SpvCapabilitySubgroupDispatch);
+    return spirv_constant(emitter->writer, IR_I32, SpvScopeSubgroup);
+}
+
+static void barrier(SpirvEmitter *emitter, bool for_warp)
+{
+    SpirvWriter *writer = emitter->writer;
+    uint32_t group = spirv_constant(writer, IR_I32, SpvScopeWorkgroup);
+    SPIRV_DO(writer, SpvOpControlBarrier, for_warp ? sub_group_scope(emitter) : group, group,
+             full_ordering(writer));
+}
+
+static uint32_t shuffle(SpirvEmitter *emitter, IrRef ref)
+{
+    SpirvWriter *writer = emitter->writer;
+    spirv_require(writer, SpvCapabilityGroupNonUniformShuffle);
+    uint32_t scope = sub_group_scope(emitter);
+    uint32_t value = spirv_operand(emitter, ref, 0);
+    uint32_t lane = spirv_operand(emitter, ref, 1);
+    return SPIRV_VALUE(writer, SpvOpGroupNonUniformShuffle, spirv_type(writer, IR_I32), scope,
+                       value, lane);
+}
+
+static uint32_t ballot(SpirvEmitter *emitter, IrRef ref)
+{
+    SpirvWriter *writer = emitter->writer;
+    spirv_require(writer, SpvCapabilityGroupNonUniformBallot);
+    uint32_t scope = sub_group_scope(emitter);
+    uint32_t word = spirv_type(writer, IR_I32);
+    uint32_t words = spirv_global(writer, SpvOpTypeVector, 0, SPIRV_LIST(word, 4));
+    uint32_t votes = SPIRV_VALUE(writer, SpvOpGroupNonUniformBallot, words, scope,
+                                 spirv_operand(emitter, ref, 0));
+    return SPIRV_VALUE(writer, SpvOpCompositeExtract, word, votes, 0);
 }
 
 static void fence(SpirvWriter *writer)
@@ -40,10 +72,21 @@ static void fence(SpirvWriter *writer)
 
 uint32_t spirv_group(SpirvEmitter *emitter, IrRef ref)
 {
-    IrOp op = ir_value(emitter->function, ref)->op;
-    if (op == IR_BARRIER)
-        barrier(emitter->writer);
-    if (op == IR_FENCE)
+    const IrValue *value = ir_value(emitter->function, ref);
+    switch (value->op) {
+    case IR_GROUP:
+        return shared_memory(emitter);
+    case IR_SHUFFLE:
+        return shuffle(emitter, ref);
+    case IR_BALLOT:
+        return ballot(emitter, ref);
+    case IR_BARRIER:
+        barrier(emitter, value->immediate == IR_BARRIER_WARP);
+        return 0;
+    case IR_FENCE:
         fence(emitter->writer);
-    return op == IR_GROUP ? shared_memory(emitter) : 0;
+        return 0;
+    default:
+        return 0;
+    }
 }

@@ -1,4 +1,5 @@
-/* SPIR-V 1.0 for OpenCL, written straight from the IR; the driver optimises. */
+/* SPIR-V for OpenCL, written straight from the IR; the driver optimises. It is version 1.0, or 1.3
+ * if the kernel uses sub-groups. */
 #include "codegen/spirv/emitter.h"
 #include "ir/passes.h"
 
@@ -104,13 +105,18 @@ static void write_preamble(SpirvEmitter *emitter)
     if (items)
         spirv_put(writer, preamble, SpvOpExecutionMode,
                   SPIRV_LIST(kernel, SpvExecutionModeLocalSize, items, 1, 1));
+    if (emitter->uses_sub_groups)
+        spirv_put(writer, preamble, SpvOpExecutionMode,
+                  SPIRV_LIST(kernel, SpvExecutionModeSubgroupSize, IR_GPU_WARP_SIZE));
 }
 
-static bool assemble(SpirvWriter *writer, CodegenImage *image, Diag *diag)
+static bool assemble(const SpirvEmitter *emitter, CodegenImage *image, Diag *diag)
 {
-    enum { VERSION_1_0 = 0x10000 };
+    enum { VERSION_1_0 = 0x10000, VERSION_1_3 = 0x10300 };
+    SpirvWriter *writer = emitter->writer;
+    uint32_t version = emitter->uses_sub_groups ? VERSION_1_3 : VERSION_1_0;
     SpirvWords all = {0};
-    spirv_append(writer, &all, SPIRV_LIST(SpvMagicNumber, VERSION_1_0, 0, writer->last_id + 1, 0));
+    spirv_append(writer, &all, SPIRV_LIST(SpvMagicNumber, version, 0, writer->last_id + 1, 0));
     for (uint32_t i = 0; i < SPIRV_SECTION_COUNT; i++)
         spirv_append(writer, &all, writer->sections[i].count, writer->sections[i].items);
     size_t size_bytes = all.count * sizeof *all.items;
@@ -147,7 +153,7 @@ static bool write_module(void *state)
         spirv_write_function(emitter, index);
     spirv_write_routines(emitter);
     write_preamble(emitter);
-    return assemble(writer, job->image, job->diag);
+    return assemble(emitter, job->image, job->diag);
 }
 
 bool codegen_spirv(const IrModule *module, const CodegenOptions *options, CodegenImage *image,

@@ -71,8 +71,10 @@ bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const Codege
 {
     bool for_cuda = emit == codegen_ptx || emit == codegen_llvm;
     IrGroupLimits limits = for_cuda ? ir_cuda_group_limits : ir_processor_group_limits;
-    if (emit == codegen_spirv)
-        limits.warp_size = 1;
+    if (emit == codegen_spirv) {
+        limits.warp_size = IR_GPU_WARP_SIZE;
+        limits.emulates_warps = true;
+    }
     int64_t values[IR_PARAMETER_LIMIT];
     if (!choose_values(module, values, diag))
         return false;

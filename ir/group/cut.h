@@ -26,6 +26,7 @@ typedef struct GroupCut {
 /* cut.c */
 uint32_t group_count_waits(const IrFunction *function);
 GroupCut group_find_points(IrFunction *function);
+bool group_waits_for_all(const GroupCut *cut, const GroupPoint *point); /* not only for its warp */
 void group_find_live(GroupCut *cut);
 
 /* Removes the point's edge and adds an empty landing block. The caller ends both blocks. */
@@ -51,11 +52,29 @@ typedef struct GroupVariance {
 /* Without `trusts_loads`, a race cannot make the answer wrong. */
 GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads);
 
+/* Whether all the lanes of a warp surely reach each of its operations together, and all items each
+ * barrier of the group. */
+bool group_suits_sub_groups(const GroupCut *cut);
+
+/* warps.c: leaves only barriers to wait at, and the points in need of finding again. Returns
+ * whether it changed anything. */
+bool group_emulate_warps(IrFunction *function);
+
+/* The shared memory that this adds. */
+uint32_t group_exchange_bytes(const IrFunction *function);
+
+/* shape.c */
+void group_set_shared_bytes(IrFunction *function, uint64_t shared_bytes, uint64_t zeroed_bytes);
+
 /* recompute.c: leaves only numbers live, and of those none that is cheap to compute again. */
 void group_reduce_live(GroupCut *cut);
 
 /* lockstep.c */
 void group_run_in_lockstep(GroupCut *cut);
+
+/* pocl.c: both need the flags to be zeroed. The first stands for a barrier. */
+void group_wait_in_a_loop(IrBuilder *builder);
+void group_hide_delayed_values(IrFunction *function);
 
 /* tools.c */
 IrRefList group_values_of(const IrFunction *function, IrOp op);

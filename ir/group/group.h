@@ -14,13 +14,14 @@ enum { IR_GROUP_AXES = 3 };
 /* The operands of LAUNCH: each is a constant or a parameter, and positive. */
 enum { IR_LAUNCH_GROUPS = 0, IR_LAUNCH_ITEMS = IR_GROUP_AXES };
 
-/* The immediate of GROUP. Kernels.Item in the shim has the numbers up to the warp's size. */
+/* The immediate of GROUP. Kernels.Item in the shim has all the numbers but the last. */
 typedef enum IrGroupValue {
     IR_GROUP_ITEM_X,
     IR_GROUP_GROUP_X = IR_GROUP_ITEM_X + IR_GROUP_AXES,
     IR_GROUP_ITEM = IR_GROUP_GROUP_X + IR_GROUP_AXES, /* flat, within its group */
     IR_GROUP_WARP_SIZE,
-    IR_GROUP_MEMORY, /* a pointer to all shared arrays, once they are laid out */
+    IR_GROUP_NATIVE_WARPS, /* 0 where a warp operation may cost as much as a group's barrier */
+    IR_GROUP_MEMORY,       /* a pointer to all shared arrays, once they are laid out */
     IR_GROUP_VALUE_COUNT
 } IrGroupValue;
 
@@ -40,11 +41,15 @@ typedef struct IrGroupLimits {
     uint32_t warp_size; /* a power of two, up to 32 */
     uint32_t items;
     uint32_t shared_bytes; /* for a kernel's own arrays */
+    bool emulates_warps;   /* through that memory, for some kernels or all */
 } IrGroupLimits;
 
 /* As many 32-bit lanes as an AVX-512 register has. It is fixed, so that results do not depend on
  * the processor. */
 enum { IR_PROCESSOR_WARP_SIZE = 16 };
+
+/* CUDA's, and so OpenCL's too: code written for the one then works on the other. */
+enum { IR_GPU_WARP_SIZE = 32 };
 
 extern const IrGroupLimits ir_cuda_group_limits, ir_processor_group_limits;
 
@@ -74,9 +79,10 @@ IrGroupShape ir_group_shape(const IrModule *module);
 bool ir_group_flatten(IrModule *module, Diag *diag);
 
 typedef enum IrGroupThreads {
-    IR_THREADS_MAY_LEAVE, /* a barrier does not wait for an item that has ended */
-    IR_THREADS_MUST_STAY, /* every item must run every barrier; warps have one lane */
-    IR_THREADS_OF_POCL    /* the same, with a way round that driver's faults */
+    IR_THREADS_MAY_LEAVE,    /* a barrier does not wait for an item that has ended */
+    IR_THREADS_MUST_STAY,    /* every item must run every barrier, and there are no warps */
+    IR_THREADS_OF_POCL,      /* the same, with a way round that driver's faults */
+    IR_THREADS_IN_SUB_GROUPS /* must stay, but there are warps, whose lanes must stay too */
 } IrGroupThreads;
 
 /* For a thread for each item. Of GROUP only the memory is left, as a SHARED pointer. */

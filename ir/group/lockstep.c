@@ -1,23 +1,36 @@
 /* In OpenCL an item that has returned or faulted must still run its group's barriers. So the kernel
  * becomes one loop with one barrier. In each round an item runs on to its next point, or idles if
- * it has ended; all leave together once none has a point ahead, or one has faulted. */
+ * it has ended; all leave together once none has a point ahead, or one has faulted.
+ *
+ * The lanes of a warp pass the same points, one in each round, so the round's barrier serves as
+ * theirs. An item at a barrier of the group idles until no item is at one of a warp. */
 #include "ir/group/cut.h"
 
 enum { DONE = -1, WORD_BYTES = 8 };
 
-/* The words of an item's state. */
-enum { NEXT, ROUND, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
+/* The words of an item's state. HELD is DONE while the item must idle, and else zero. */
+enum { NEXT, HELD, ROUND, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
 
 /* In shared memory, each flag holds the last round in which it was raised. Rounds alternate between
- * two pairs, so that a quick item cannot change one that a slow item has yet to read. */
-enum { FLAG_BUSY, FLAG_FAULTED, FLAG_COUNT, ALWAYS_ZERO = 2 * FLAG_COUNT, NEVER_READ };
+ * two sets, so that a quick item cannot change one that a slow item has yet to read. */
+enum {
+    FLAG_BUSY,
+    FLAG_FAULTED,
+    FLAG_IN_WARP,
+    FLAG_COUNT,
+    NEVER_READ = 2 * FLAG_COUNT,
+    ALWAYS_ZERO
+};
+
+_Static_assert((ALWAYS_ZERO + 1) * WORD_BYTES == IR_GROUP_RESERVED_BYTES, "the flags have room");
 
 typedef struct Lockstep {
     IrFunction *function;
     GroupCut *cut;
     IrRef state, saved; /* slots, which are promoted afterwards */
     IrBlockRef meeting;
-    bool *possible; /* by fault */
+    uint32_t barrier_count; /* the points of the whole group, which come first */
+    bool *possible;         /* by fault */
 } Lockstep;
 
 static IrRef word_of(IrBuilder *builder, IrRef memory, uint32_t word)
@@ -126,6 +139,20 @@ static void hide_state(const Lockstep *lockstep, IrBuilder *builder)
         ir_binary(builder, IR_ADD, get(lockstep, builder, FAULT, IR_I32), zero));
 }
 
+static IrRef is_at_warp_point(const Lockstep *lockstep, IrBuilder *builder)
+{
+    return ir_binary(builder, IR_SLT, group_integer(builder, lockstep->barrier_count),
+                     get(lockstep, builder, NEXT, IR_I32));
+}
+
+static void hold_for_warps(const Lockstep *lockstep, IrBuilder *builder, IrRef flag, IrRef round)
+{
+    IrRef none_is = ir_binary(builder, IR_NE, ir_load(builder, IR_I64, flag, WORD_BYTES), round);
+    IrRef goes_on = ir_binary(builder, IR_OR, none_is, is_at_warp_point(lockstep, builder));
+    set(lockstep, builder, HELD,
+        ir_select(builder, goes_on, group_integer(builder, 0), group_integer(builder, DONE)));
+}
+
 /* Gives whether there is another round. */
 static IrRef end_round(const Lockstep *lockstep, IrBuilder *builder)
 {
@@ -142,8 +169,15 @@ static IrRef end_round(const Lockstep *lockstep, IrBuilder *builder)
                  round);
     raise_unless(builder, ir_binary(builder, IR_EQ, fault, group_integer(builder, 0)), faulted,
                  round);
+    bool has_both_kinds =
+        lockstep->barrier_count && lockstep->barrier_count < lockstep->cut->points.count;
+    IrRef in_warp = word_of(builder, flags, FLAG_IN_WARP);
+    if (has_both_kinds)
+        raise_unless(builder, ir_not(builder, is_at_warp_point(lockstep, builder)), in_warp, round);
     ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
     hide_state(lockstep, builder);
+    if (has_both_kinds)
+        hold_for_warps(lockstep, builder, in_warp, round);
     IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), round);
     IrRef is_sound =
         ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), round);
@@ -162,6 +196,20 @@ static void report_fault(const Lockstep *lockstep, IrBuilder *builder)
     ir_insert(builder, IR_RETURN, IR_VOID, 0, 0, NULL);
 }
 
+/* Returns how many there are. */
+static uint32_t put_group_barriers_first(GroupCut *cut)
+{
+    uint32_t count = 0;
+    for (uint32_t number = 0; number < cut->points.count; number++) {
+        GroupPoint point = cut->points.items[number];
+        if (group_waits_for_all(cut, &point)) {
+            cut->points.items[number] = cut->points.items[count];
+            cut->points.items[count++] = point;
+        }
+    }
+    return count;
+}
+
 void group_run_in_lockstep(GroupCut *cut)
 {
     IrFunction *function = cut->function;
@@ -171,6 +219,7 @@ void group_run_in_lockstep(GroupCut *cut)
         .cut = cut,
         .state = ir_slot(function, STATE_WORDS * WORD_BYTES),
         .meeting = ir_add_block(function),
+        .barrier_count = put_group_barriers_first(cut),
         .possible = GROUP_NEW(function, bool, function->module->faults.count),
     };
     meet_instead_of_ending(&lockstep, group_values_of(function, IR_RETURN));
@@ -180,7 +229,9 @@ void group_run_in_lockstep(GroupCut *cut)
     IrBlockRef header = ir_add_block(function);
     ir_redirect(function, IR_ENTRY_BLOCK, 0, header);
     IrBuilder builder = {function, header};
-    group_dispatch(cut, &builder, get(&lockstep, &builder, NEXT, IR_I32), cut->start);
+    IrRef next = get(&lockstep, &builder, NEXT, IR_I32);
+    IrRef held = get(&lockstep, &builder, HELD, IR_I32);
+    group_dispatch(cut, &builder, ir_binary(&builder, IR_OR, next, held), cut->start);
     ir_jump(&builder, lockstep.meeting);
     builder.block = lockstep.meeting;
     group_leave_if(&builder, end_round(&lockstep, &builder), header);

@@ -11,7 +11,8 @@ enum { ZEROED_SHIFT = 32 };
  * of the two, and a processor compiles each piece apart. */
 enum { WAIT_LIMIT = 2000, OPERATION_LIMIT = 100000 };
 
-const IrGroupLimits ir_cuda_group_limits = {32, 1024, (48 << 10) - IR_GROUP_RESERVED_BYTES};
+const IrGroupLimits ir_cuda_group_limits = {IR_GPU_WARP_SIZE, 1024,
+                                            (48 << 10) - IR_GROUP_RESERVED_BYTES};
 const IrGroupLimits ir_processor_group_limits = {IR_PROCESSOR_WARP_SIZE, 1024, 1 << 20};
 
 IrRef ir_group_launch(const IrModule *module)
@@ -40,6 +41,12 @@ IrGroupShape ir_group_shape(const IrModule *module)
     return shape;
 }
 
+void group_set_shared_bytes(IrFunction *function, uint64_t shared_bytes, uint64_t zeroed_bytes)
+{
+    ir_value(function, ir_group_launch(function->module))->immediate =
+        (int64_t)(shared_bytes | zeroed_bytes << ZEROED_SHIFT);
+}
+
 typedef struct Tracing {
     const IrModule *module;
     bool *shaping;
@@ -51,7 +58,7 @@ typedef struct Tracing {
 static bool is_known_early(const IrValue *value)
 {
     if (value->op == IR_GROUP)
-        return value->immediate == IR_GROUP_WARP_SIZE;
+        return value->immediate == IR_GROUP_WARP_SIZE || value->immediate == IR_GROUP_NATIVE_WARPS;
     if (value->op == IR_MATH)
         return ir_math_info[value->immediate].exact;
     return ir_op_has(value->op, IR_PURE) && !ir_is_pointer(value->type) && value->op != IR_PHI &&
@@ -136,8 +143,10 @@ static bool bind_parameters(const Specialising *job)
             ir_constant(function, module->parameters.items[index].type, job->values[index]);
         ir_replace(function, ir_parameter(function, index), constant);
     }
-    IrRef warp_size = ir_constant(function, IR_I32, job->limits->warp_size);
-    group_replace_values(function, (IrRef[IR_GROUP_VALUE_COUNT]){[IR_GROUP_WARP_SIZE] = warp_size});
+    IrRef answers[IR_GROUP_VALUE_COUNT] = {
+        [IR_GROUP_WARP_SIZE] = ir_constant(function, IR_I32, job->limits->warp_size),
+        [IR_GROUP_NATIVE_WARPS] = ir_constant(function, IR_I32, !job->limits->emulates_warps)};
+    group_replace_values(function, answers);
     return true;
 }
 
@@ -150,22 +159,6 @@ static bool check_size(const Specialising *job)
               "A group of %u items is over the limit of %u on %s.", size, job->limits->items,
               job->device);
     return diag_raise_as(job->diag, NULL, "groupSize");
-}
-
-static void remove_warp_operations(IrFunction *function)
-{
-    for (IrRef ref = function->values.count - 1; ref; ref--) {
-        IrValue value = *ir_value(function, ref);
-        if (!value.block)
-            continue;
-        IrBuilder builder = ir_builder_before(function, ref);
-        if (value.op == IR_SHUFFLE)
-            ir_replace(function, ref, value.operands[0]);
-        else if (value.op == IR_BALLOT)
-            ir_replace(function, ref, ir_unary(&builder, IR_ZEXT, IR_I32, value.operands[0]));
-        else if (value.op == IR_BARRIER && value.immediate == IR_BARRIER_WARP)
-            ir_remove(function, ref);
-    }
 }
 
 /* By the number of the array; the copies that unrolling makes of one may differ. */
@@ -192,6 +185,21 @@ static uint64_t *measure_arrays(const IrFunction *function, IrRefList arrays, ui
     return sizes;
 }
 
+static bool check_shared_bytes(const Specialising *job, uint64_t array_bytes)
+{
+    IrFunction *function = job->module->functions.items[0];
+    uint32_t for_warps = job->limits->emulates_warps ? group_exchange_bytes(function) : 0;
+    if (array_bytes + for_warps <= job->limits->shared_bytes)
+        return true;
+    const char *part = for_warps ? arena_format(&job->module->arena,
+                                                ", %u of them for warp operations,", for_warps)
+                                 : "";
+    diag_fail(job->diag, DIAG_ARGUMENT_RANGE, NULL,
+              "A group's %" PRIu64 " bytes of shared memory%s are over the limit of %u on %s.",
+              array_bytes + for_warps, part, job->limits->shared_bytes, job->device);
+    return diag_raise_as(job->diag, NULL, "length");
+}
+
 static bool lay_out_arrays(const Specialising *job)
 {
     IrFunction *function = job->module->functions.items[0];
@@ -204,16 +212,10 @@ static bool lay_out_arrays(const Specialising *job)
     uint64_t end = IR_GROUP_RESERVED_BYTES;
     for (uint32_t number = count; number-- > 0; end += sizes[number])
         offsets[number] = end;
-    if (end - IR_GROUP_RESERVED_BYTES > job->limits->shared_bytes) {
-        diag_fail(job->diag, DIAG_ARGUMENT_RANGE, NULL,
-                  "A group's %" PRIu64 " bytes of shared memory are over the limit of %u on %s.",
-                  end - IR_GROUP_RESERVED_BYTES, job->limits->shared_bytes, job->device);
-        return diag_raise_as(job->diag, NULL, "length");
-    }
-    IrRef launch = ir_group_launch(job->module);
-    ir_value(function, launch)->immediate =
-        (int64_t)(end | offsets[IR_SHARED_SCRATCH] << ZEROED_SHIFT);
-    IrBuilder builder = ir_builder_before(function, launch);
+    if (!check_shared_bytes(job, end - IR_GROUP_RESERVED_BYTES))
+        return false;
+    group_set_shared_bytes(function, end, offsets[IR_SHARED_SCRATCH]);
+    IrBuilder builder = ir_builder_before(function, ir_group_launch(job->module));
     IrRef memory = group_memory(&builder);
     for (uint32_t k = 0; k < arrays.count; k++) {
         uint64_t offset = offsets[ir_value(function, arrays.items[k])->immediate];
@@ -244,8 +246,6 @@ static bool specialise(void *state)
     const Specialising *job = state;
     if (!bind_parameters(job) || !check_size(job))
         return false;
-    if (job->limits->warp_size == 1)
-        remove_warp_operations(job->module->functions.items[0]);
     return ir_optimize(job->module, job->diag) && lay_out_arrays(job) &&
            ir_optimize(job->module, job->diag) && check_complexity(job);
 }

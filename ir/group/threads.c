@@ -39,6 +39,26 @@ static void stop_after_faults(const GroupCut *cut, IrRefList faults)
     }
 }
 
+static void widen_barriers(IrFunction *function)
+{
+    IrRefList barriers = group_values_of(function, IR_BARRIER);
+    for (uint32_t k = 0; k < barriers.count; k++)
+        ir_value(function, barriers.items[k])->immediate = IR_BARRIER_GROUP;
+}
+
+/* For items that must stay. Returns whether they have yet to be put in lockstep. */
+static bool provide_warps(GroupCut *cut, IrGroupThreads threads)
+{
+    if (threads == IR_THREADS_IN_SUB_GROUPS && group_suits_sub_groups(cut))
+        return false;
+    bool may_part = group_find_variance(cut, false).points_split;
+    if (group_emulate_warps(cut->function))
+        *cut = group_find_points(cut->function);
+    if (!may_part)
+        widen_barriers(cut->function);
+    return may_part;
+}
+
 /* Returns whether the kernel now uses the flags. */
 static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
 {
@@ -51,7 +71,7 @@ static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
     }
     bool uses_flags = faults.count != 0;
     if (waits && threads != IR_THREADS_MAY_LEAVE)
-        uses_flags = group_find_variance(&cut, false).points_split;
+        uses_flags = provide_warps(&cut, threads);
     IrBuilder entry = ir_builder_after_phis(function, IR_ENTRY_BLOCK);
     group_index_by_iteration(&entry);
     if (uses_flags && threads != IR_THREADS_MAY_LEAVE)
@@ -59,42 +79,6 @@ static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
     else if (uses_flags)
         stop_after_faults(&cut, faults);
     return uses_flags;
-}
-
-/* PoCL's other method, of which more below, gives each item a slot of its own only if it sees the
- * slot used on both sides of a barrier, and overlooks uses through a pointer that was made earlier.
- * This code never runs. */
-static void use_slots(IrBuilder *builder, IrRef flag, IrRef index)
-{
-    IrRefList slots = group_values_of(builder->function, IR_SLOT);
-    for (uint32_t k = 0; k < slots.count; k++) {
-        IrRef place = ir_element(builder, slots.items[k], index, 1);
-        ir_store(builder, flag, ir_load(builder, IR_I8, place, 1), 1);
-        ir_store(builder, place, ir_resize(builder, index, IR_I8, false), 1);
-    }
-}
-
-/* PoCL's usual way to compile barriers gives wrong code for some loops. It has a sound one too,
- * which it takes for a kernel that has a barrier in a loop with two exits. This is such a loop; the
- * flag is zero, so it ends at once. */
-static void wait_in_a_loop(IrBuilder *builder)
-{
-    IrFunction *function = builder->function;
-    IrBlockRef rest = ir_split_block(function, builder->before);
-    IrBlockRef header = ir_add_block(function);
-    IrBuilder loop = {function, builder->block};
-    ir_jump(&loop, header);
-    loop.block = header;
-    for (int way_out = 0; way_out < 2; way_out++) {
-        ir_insert(&loop, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
-        IrRef last =
-            ir_offset(&loop, group_memory(&loop), IR_GROUP_RESERVED_BYTES - sizeof(int32_t));
-        IrRef flag = ir_load(&loop, IR_I32, last, sizeof(int32_t));
-        group_leave_if(&loop, ir_binary(&loop, IR_EQ, flag, group_integer(&loop, way_out)), rest);
-        use_slots(&loop, last, flag);
-    }
-    ir_jump(&loop, header);
-    builder->block = rest;
 }
 
 static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl)
@@ -111,7 +95,7 @@ static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl
     group_zero_words(&builder, group_memory(&builder), first, shape.zeroed_bytes / sizeof(int64_t),
                      shape.size);
     if (for_pocl)
-        wait_in_a_loop(&builder);
+        group_wait_in_a_loop(&builder);
     else
         ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
 
@@ -125,13 +109,14 @@ static bool lower(void *state)
 {
     const Lowering *job = state;
     IrFunction *function = job->module->functions.items[0];
-    bool for_pocl =
-        job->threads == IR_THREADS_OF_POCL && group_values_of(function, IR_BARRIER).count;
+    bool for_pocl = job->threads == IR_THREADS_OF_POCL && group_count_waits(function);
     bool uses_flags = keep_groups_together(function, job->threads);
     ir_promote_slots(function);
     zero_memory(function, uses_flags || for_pocl ? 0 : IR_GROUP_RESERVED_BYTES, for_pocl);
     if (!ir_optimize(job->module, job->diag))
         return false;
+    if (for_pocl)
+        group_hide_delayed_values(function);
     IrRefList memories = group_values_of(function, IR_GROUP);
     for (uint32_t k = 0; k < memories.count; k++)
         ir_value(function, memories.items[k])->type = IR_SHARED;

@@ -1,6 +1,6 @@
-/* Which values may differ between the items of a group. Everything starts as uniform. A branch on
- * a varying condition opens a region, which ends at the first block that all its paths pass; the
- * phis there and in between vary. */
+/* Which values may differ between the items of a group, or of a warp. Everything starts as uniform.
+ * A branch on a varying condition opens a region, which ends at the first block that all its paths
+ * pass; the phis there and in between vary. */
 #include "ir/cfg.h"
 #include "ir/group/cut.h"
 
@@ -9,6 +9,7 @@ typedef struct Analysis {
     IrCfg cfg;
     IrLoops loops;
     bool trusts_loads;
+    bool within_warps;
     GroupVariance result;
     /* By block: */
     bool *resumes;
@@ -89,9 +90,58 @@ static bool starts_variance(const Analysis *analysis, const IrValue *value)
     }
 }
 
+/* Whether the lanes of a warp have values from one aligned run of as many numbers. */
+static bool counts_lanes(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    if (value->op != IR_GROUP || value->immediate != IR_GROUP_ITEM_X)
+        return value->op == IR_GROUP && value->immediate == IR_GROUP_ITEM;
+    IrGroupShape shape = ir_group_shape(function->module);
+    return shape.sizes[0] == shape.size || shape.sizes[0] % IR_GPU_WARP_SIZE == 0;
+}
+
+/* Whether it tells warps apart, but not their lanes: `item / 32`, say, or `item < 64`. */
+static bool ignores_lane(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    if (value->operand_count != 2 || value->op == IR_PHI)
+        return false;
+    IrRef left = ir_operand(function, ref, 0);
+    IrRef right = ir_operand(function, ref, 1);
+    bool is_less = value->op == IR_SLT || value->op == IR_ULT;
+    int64_t number = 0;
+    if (counts_lanes(function, right) && ir_is_constant(function, left, &number))
+        return is_less && (number + 1) % IR_GPU_WARP_SIZE == 0;
+    if (!counts_lanes(function, left) || !ir_is_constant(function, right, &number))
+        return false;
+    if (value->op == IR_LSHR || value->op == IR_ASHR)
+        return number >= __builtin_ctz(IR_GPU_WARP_SIZE);
+    return (is_less || value->op == IR_SDIV || value->op == IR_UDIV || value->op == IR_AND) &&
+           number % IR_GPU_WARP_SIZE == 0;
+}
+
+static bool is_equal_in_warp(const Analysis *analysis, IrRef ref)
+{
+    const IrFunction *function = analysis->function;
+    const IrValue *value = ir_value(function, ref);
+    switch (value->op) {
+    case IR_BALLOT:
+        return true;
+    case IR_SHUFFLE:
+        return !analysis->result.varies[ir_operand(function, ref, 1)];
+    case IR_GROUP:
+        return value->immediate > IR_GROUP_ITEM_X && value->immediate < IR_GROUP_GROUP_X &&
+               ir_group_shape(function->module).sizes[0] % IR_GPU_WARP_SIZE == 0;
+    default:
+        return ignores_lane(function, ref);
+    }
+}
+
 static bool varies(const Analysis *analysis, IrRef ref)
 {
     const IrFunction *function = analysis->function;
+    if (analysis->within_warps && is_equal_in_warp(analysis, ref))
+        return false;
     for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
         if (analysis->result.varies[ir_operand(function, ref, position)])
             return true;
@@ -113,7 +163,7 @@ static bool sweep(Analysis *analysis)
     return changed;
 }
 
-GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads)
+static GroupVariance analyse(const GroupCut *cut, bool trusts_loads, bool within_warps)
 {
     IrFunction *function = cut->function;
     IrRef iteration = ir_floating(function, IR_ITERATION, IR_I32, 0);
@@ -121,15 +171,34 @@ GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads)
         .function = function,
         .cfg = ir_cfg(function, &function->module->arena),
         .trusts_loads = trusts_loads,
+        .within_warps = within_warps,
         .result = {GROUP_NEW(function, bool, function->values.count)},
         .resumes = GROUP_NEW(function, bool, function->blocks.count),
         .seen_from = GROUP_NEW(function, IrBlockRef, function->blocks.count),
     };
     analysis.loops = ir_loops(function, &analysis.cfg, &function->module->arena);
     analysis.result.varies[iteration] = true;
+    /* Making the flow reducible would send items that stay in a cycle and items that go round it
+     * through one header, and a GPU would no longer see where they meet again. */
+    analysis.result.points_split = analysis.loops.irreducible && cut->points.count;
     for (uint32_t k = 0; k < cut->points.count; k++)
         analysis.resumes[cut->points.items[k].resume] = true;
     while (sweep(&analysis))
         ;
     return analysis.result;
+}
+
+GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads)
+{
+    return analyse(cut, trusts_loads, false);
+}
+
+bool group_suits_sub_groups(const GroupCut *cut)
+{
+    GroupCut barriers = {cut->function, cut->start};
+    for (uint32_t k = 0; k < cut->points.count; k++)
+        if (group_waits_for_all(cut, &cut->points.items[k]))
+            GROUP_PUSH(cut->function, barriers.points, cut->points.items[k]);
+    return !analyse(cut, false, true).points_split &&
+           !analyse(&barriers, false, false).points_split;
 }

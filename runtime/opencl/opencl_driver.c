@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { PLATFORM_LIMIT = 32, DEVICE_LIMIT = 64 };
+enum { PLATFORM_LIMIT = 32, DEVICE_LIMIT = 64, SUB_GROUP_SIZE_LIMIT = 16, LIST_BYTES = 8192 };
 
 typedef struct Found {
     cl_platform_id platform;
@@ -176,7 +176,7 @@ bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
     Inquiry inquiry = {discovery.devices[index].device};
     info->memory_bytes = read_number(&inquiry, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->compute_units = (uint32_t)read_number(&inquiry, CL_DEVICE_MAX_COMPUTE_UNITS);
-    info->warp_size = 1; /* SPIR-V 1.0 cannot shuffle within a sub-group */
+    info->warp_size = IR_GPU_WARP_SIZE;
     info->group_items = (uint32_t)size_min(read_number(&inquiry, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                                            ir_processor_group_limits.items);
     info->shared_bytes = (uint32_t)size_min(read_number(&inquiry, CL_DEVICE_LOCAL_MEM_SIZE) -
@@ -187,12 +187,46 @@ bool opencl_describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
     return opencl_check(inquiry.failure, "describe the device", diag);
 }
 
+static bool lists(Inquiry *inquiry, cl_device_info name, const char *word)
+{
+    char text[LIST_BYTES] = "";
+    ask(inquiry, name, text, sizeof text - 1);
+    size_t length = strlen(word);
+    for (const char *at = text; (at = strstr(at, word)); at += length)
+        if (at[length] == ' ' || !at[length])
+            return true;
+    return false;
+}
+
+/* A sub-group can be a warp only where a kernel may demand its size; other drivers choose one for
+ * each kernel. */
+static bool has_sub_groups_for_warps(Inquiry *inquiry)
+{
+    if (!lists(inquiry, CL_DEVICE_IL_VERSION, "SPIR-V_1.3") ||
+        !lists(inquiry, CL_DEVICE_EXTENSIONS, "cl_intel_required_subgroup_size") ||
+        !lists(inquiry, CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_shuffle") ||
+        !lists(inquiry, CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_ballot"))
+        return false;
+    size_t sizes[SUB_GROUP_SIZE_LIMIT] = {0};
+    ask(inquiry, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes, sizeof sizes);
+    for (size_t index = 0; index < SUB_GROUP_SIZE_LIMIT; index++)
+        if (sizes[index] == IR_GPU_WARP_SIZE)
+            return true;
+    return false;
+}
+
+/* PoCL offers sub-groups too, but builds their operations on the work-group's barrier. */
+static IrGroupThreads choose_group_threads(Inquiry *inquiry)
+{
+    if (lists(inquiry, CL_DEVICE_VERSION, "PoCL"))
+        return IR_THREADS_OF_POCL;
+    return has_sub_groups_for_warps(inquiry) ? IR_THREADS_IN_SUB_GROUPS : IR_THREADS_MUST_STAY;
+}
+
 bool opencl_read_traits(cl_device_id device, DeviceTraits *traits, Diag *diag)
 {
     Inquiry inquiry = {device};
-    char version[DIAG_PATH_BYTES] = "";
-    ask(&inquiry, CL_DEVICE_VERSION, version, sizeof version - 1);
-    traits->group_threads = strstr(version, "PoCL") ? IR_THREADS_OF_POCL : IR_THREADS_MUST_STAY;
+    traits->group_threads = choose_group_threads(&inquiry);
     traits->allocation_bytes = read_number(&inquiry, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     uint64_t arguments = read_number(&inquiry, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t);
     traits->options.buffer_limit =

@@ -262,5 +262,30 @@ namespace Conformance
             for (int i = 0; i < output.Length; i++)
                 if (output[i] != i / Size * Size + Size - 1 - i % Size) throw new CheckException($"output[{i}] is {output[i]}");
         }
+
+        // Nothing reads `last` and `middle` but to pass them on in the next round.
+        public static void ValuesDelayedAcrossBarriers() => Compare((launcher, size) =>
+        {
+            int rounds = 5;
+            var results = new int[size];
+            launcher.Launch(1, size, () =>
+            {
+                Span<int> cells = Group.Shared<int>(size);
+                int first = 7, middle = 9, last = 11, sum = 0;
+                for (int round = 0; round < rounds; round++)
+                {
+                    cells[Group.Index] = round + Group.Index;
+                    Group.Barrier();
+                    int next = cells[size - 1 - Group.Index];
+                    Group.Barrier();
+                    sum = sum * 31 + (first ^ next);
+                    first = middle;
+                    middle = last;
+                    last = next;
+                }
+                results[Group.Index] = sum;
+            });
+            return results;
+        }, 5, 40);
     }
 }

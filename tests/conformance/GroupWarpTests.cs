@@ -121,5 +121,129 @@ namespace Conformance
             });
             Check.Equal(ForLanes(launcher, size, (first, lane, count) => counts.Skip(first).Take(count).Max() + first), rounds);
         }, 96);
+
+        public static void AWarpHasAtLeastEightLanes() => Both((launcher, size) =>
+        {
+            var sums = new int[size];
+            launcher.Launch(1, size, () =>
+            {
+                int sum = Group.Index;
+                for (int mask = 4; mask > 0; mask /= 2) sum += Warp.ShuffleXor(sum, mask);
+                sums[Group.Index] = sum;
+            });
+            Check.Equal(Fill(size, i => i / 8 * 64 + 28), sums);
+        }, 8, 40);
+
+        // All lanes reach every vote, so a device's own warps can take them, a short one too.
+        public static void VotesInARow() => Both((launcher, size) =>
+        {
+            var results = new uint[size];
+            launcher.Launch(1, size, () =>
+            {
+                uint mixed = 0;
+                for (int round = 1; round <= 5; round++) mixed = mixed * 31 + Warp.Ballot(Group.Index % round == 0);
+                results[Group.Index] = mixed;
+            });
+            Check.Equal(ForLanes(launcher, size, (first, lane, count) =>
+                Enumerable.Range(1, 5).Aggregate(0u, (mixed, round) => mixed * 31 + BallotOf(first, count, i => i % round == 0))), results);
+        }, 5, 70);
+
+        static uint BallotOf(int first, int count, Func<int, bool> vote) => (uint)Enumerable.Range(first, count).Where(vote).Sum(i => 1L << (i - first));
+
+        public static void LanesThatLeaveOneByOneLoseTheirVotes() => Both((launcher, size) =>
+        {
+            var results = new uint[size];
+            launcher.Launch(1, size, () =>
+            {
+                for (int round = 0; round <= Group.Index % 6; round++)
+                    results[Group.Index] = results[Group.Index] * 31 + Warp.Ballot(true);
+            });
+            Check.Equal(ForLanes(launcher, size, (first, lane, count) =>
+                Enumerable.Range(0, (first + lane) % 6 + 1).Aggregate(0u, (mixed, round) => mixed * 31 + BallotOf(first, count, i => round <= i % 6))), results);
+        }, 70);
+
+        // Each warp shuffles a different number of times, and then reads what the next warp ended with.
+        static int RotateThenReadNextWarp()
+        {
+            Span<int> cells = Group.Shared<int>(Group.Size);
+            int value = Group.Index;
+            for (int pass = 0; pass < 2; pass++)
+            {
+                for (int round = 0; round < Warp.Index * 3 % 4; round++) value = Warp.ShuffleDown(value, 1) + 100;
+                cells[Group.Index] = value;
+                Group.Barrier();
+                value = cells[(int)((uint)(Group.Index + Warp.Size) % (uint)Group.Size)];
+                Group.Barrier();
+            }
+            return value;
+        }
+
+        static int[] Rotated(Launcher launcher, int size)
+        {
+            int width = launcher.WarpSize;
+            int[] values = Fill(size, i => i);
+            for (int pass = 0; pass < 2; pass++)
+            {
+                int[] cells = ForLanes(launcher, size, (first, lane, count) =>
+                    values[first + Math.Min(lane + first / width * 3 % 4, count - 1)] + first / width * 3 % 4 * 100);
+                values = Fill(size, i => cells[(i + width) % size]);
+            }
+            return values;
+        }
+
+        public static void AGroupBarrierWaitsForWarpsThatAreStillShuffling() => Both((launcher, size) =>
+        {
+            var results = new int[size];
+            launcher.Launch(1, size, () => results[Group.Index] = RotateThenReadNextWarp());
+            Check.Equal(Rotated(launcher, size), results);
+        }, 100, 256);
+
+        public static void WarpsTakeDifferentBranchesAndSomeReturn() => Both((launcher, size) =>
+        {
+            int[] kinds = Fill(size, warp => warp % 3), results = new int[size];
+            launcher.Launch(1, size, () =>
+            {
+                Span<int> cells = Group.Shared<int>(Group.Size);
+                int i = Group.Index, kind = kinds[Warp.Index];
+                if (kind == 2) return;
+                cells[i] = kind == 0 ? Warp.Reduce(i, new Int32Sum()) : Warp.Any(i % 2 == 0) ? -1 : -2;
+                Group.Barrier();
+                results[i] = cells[0] + cells[i];
+            });
+            int width = launcher.WarpSize, ofFirstWarp = width * (width - 1) / 2;
+            Check.Equal(ForLanes(launcher, size, (first, lane, count) =>
+                kinds[first / width] == 2 ? 0 : ofFirstWarp + (kinds[first / width] == 0 ? Enumerable.Range(first, count).Sum() : -1)), results);
+        }, 100);
+
+        public static void AFaultInOneWarpEndsThoseAtTheGroupBarrier() => Both((launcher, size) =>
+        {
+            int[] divisors = Fill(size, i => i == size - 2 ? 0 : 1), results = new int[size];
+            Check.Throws<DivideByZeroException>(() => launcher.Launch(1, size, () =>
+            {
+                int value = 1;
+                if (Warp.Index == (size - 1) / Warp.Size) value = Warp.ShuffleXor(Warp.ShuffleUp(value, 1) / divisors[Group.Index], 1);
+                Group.Barrier();
+                results[Group.Index] = value;
+            }));
+            if (launcher == OnDevice) Check.Equal(new int[size], results);
+        }, 70);
+
+        // The loop is entered in the middle by the second group.
+        public static void ShufflesInACycleWithTwoEntries() => Both((launcher, size) =>
+        {
+            var results = new int[2 * size];
+            launcher.Launch(2, size, () =>
+            {
+                int value = Group.Index, rounds = 3;
+                if (Grid.IndexX == 1) goto middle;
+            top:
+                value = Warp.ShuffleXor(value, 1);
+            middle:
+                value += 1000;
+                if (--rounds > 0) goto top;
+                results[Grid.GlobalIndexX] = value;
+            });
+            Check.Equal(Fill(2 * size, i => 3000 + (i < size ? i ^ 1 : i - size)), results);
+        }, 40);
     }
 }

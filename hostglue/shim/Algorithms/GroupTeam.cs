@@ -114,7 +114,7 @@ namespace ParallelGpu
 
         private static void WaitForSegment()
         {
-            if (Warp.Size == SegmentItems)
+            if (Warp.IsNative && Warp.Size == SegmentItems)
                 Warp.Barrier();
             else
                 Group.Barrier();

@@ -6,7 +6,7 @@ namespace ParallelGpu.Kernels
     /// <remarks>Every item of the group must take part in a broadcast, a reduction or a scan.</remarks>
     public static class Group
     {
-        // Stands in for a warp where warps have one lane.
+        // Stands in for a warp where warps are not native.
         private const int SegmentLength = 16;
 
         /// <summary>The place of the item in its group, along x.</summary>
@@ -89,7 +89,7 @@ namespace ParallelGpu.Kernels
         private static T Scan<T, TOperation>(T value, TOperation operation, bool exclusive, out T total)
             where T : struct where TOperation : struct, IGpuReduction<T>
         {
-            bool shuffles = Warp.Size > 1;
+            bool shuffles = Warp.IsNative;
             int width = shuffles ? Warp.Size : SegmentLength;
             int segments = (Size + width - 1) / width;
             int segment = (int)((uint)Index / (uint)width), lane = Index & (width - 1);

@@ -22,6 +22,7 @@ namespace ParallelGpu.Kernels
             lane = index % HostGrid.WarpSize;
             Values[Item.Flat] = index;
             Values[Item.WarpSize] = HostGrid.WarpSize;
+            Values[Item.NativeWarps] = 1;
         }
 
         public static bool IsRunning => current != null;
@@ -42,7 +43,7 @@ namespace ParallelGpu.Kernels
 
         public Meeting Warp { get; }
 
-        public int[] Values { get; } = new int[Item.WarpSize + 1];
+        public int[] Values { get; } = new int[Item.NativeWarps + 1];
 
         public void Run(Action body)
         {

@@ -10,7 +10,7 @@ namespace ParallelGpu.Kernels
     {
         public const int GroupsX = 0, GroupsY = 1, GroupsZ = 2, ItemsX = 3, ItemsY = 4, ItemsZ = 5;
 
-        public const int X = 0, Y = 1, Z = 2, GroupX = 3, GroupY = 4, GroupZ = 5, Flat = 6, WarpSize = 7;
+        public const int X = 0, Y = 1, Z = 2, GroupX = 3, GroupY = 4, GroupZ = 5, Flat = 6, WarpSize = 7, NativeWarps = 8;
 
         public static bool IsOnDevice => false;
 

@@ -1,13 +1,13 @@
 namespace ParallelGpu.Kernels
 {
     /// <summary>
-    /// Neighbouring items of a group, its lanes, which pass values without shared memory. All the lanes
+    /// Neighbouring items of a group, its lanes, which pass values to each other directly. All the lanes
     /// of a warp must make the same calls; other warps need not.
     /// </summary>
     /// <remarks>Asking for a lane that the warp does not have gives the caller its own value.</remarks>
     public static class Warp
     {
-        /// <summary>The lanes of a full warp: 32 on CUDA, 16 on the CPU and 1 on OpenCL.</summary>
+        /// <summary>The lanes of a full warp: 32 on CUDA and OpenCL, and 16 on the CPU.</summary>
         public static int Size => Item.Value(Item.WarpSize);
 
         /// <summary>The place of the item in its warp.</summary>
@@ -15,6 +15,9 @@ namespace ParallelGpu.Kernels
 
         /// <summary>The place of the warp in its group.</summary>
         public static int Index => (int)((uint)Group.Index / (uint)Size);
+
+        /// <summary>False where a warp operation may cost as much as a barrier of the whole group.</summary>
+        internal static bool IsNative => Item.Value(Item.NativeWarps) != 0;
 
         // The last warp of a group may be short.
         private static int Count => Group.Size % Size == 0 || Index < Group.Size / Size ? Size : Group.Size % Size;

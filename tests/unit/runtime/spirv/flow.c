@@ -1,5 +1,6 @@
 /* Hecht and Ullman's test, which owes nothing to the engine's analyses: drop each edge from a block
- * to itself, and merge each block that has one predecessor into it. Reducible flow leaves no edge. */
+ * to itself, and merge each block that has one predecessor into it. Reducible flow leaves no edge.
+ */
 #include "tests/unit/runtime/spirv/flow.h"
 
 #include <criterion/criterion.h>
