@@ -24,6 +24,11 @@ namespace Bench
 
         public static Output Of<T>(Action clear, Func<T[]> read) where T : struct => new Output(clear, () => Bytes(read()), 0);
 
+        public static Output OfGrid<T>(T[,] grid) where T : struct => Of(() => Array.Clear(grid, 0, grid.Length), () => grid.Cast<T>().ToArray());
+
+        public static Output OfRows<T>(T[][] rows) where T : struct =>
+            Of(() => Array.ForEach(rows, row => Array.Clear(row, 0, row.Length)), () => rows.SelectMany(row => row).ToArray());
+
         public static Output Near(float[] array, float tolerance) =>
             new Output(() => Array.Clear(array, 0, array.Length), () => Bytes(array), tolerance);
 

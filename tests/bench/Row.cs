@@ -29,10 +29,12 @@ namespace Bench
         }
     }
 
+    delegate void Loop(int from, int to, Action<int> body);
+
     sealed class Row : IDisposable
     {
         public const string Ours = "cilgpu", ParallelFor = "Parallel.For", PartitionedRanges = "ranges";
-        public const string OpenCLC = "OpenCL C", BestPeer = "ranges or OpenCL C", CudaCall = "CUDA C";
+        public const string OpenCLC = "OpenCL C", BestPeer = "ranges or OpenCL C", BetterCSharp = "the better C#", CudaCall = "CUDA C";
 
         public readonly List<Contender> Contenders = new List<Contender>();
         readonly IReadOnlyList<Gpu> devices;
@@ -100,6 +102,15 @@ namespace Bench
         /// <summary>The same lambda, through Parallel.For and through cilgpu.</summary>
         public Row For(int count, Action<int> body) =>
             OnHost(ParallelFor, () => Parallel.For(0, count, body)).OnDevices(gpu => gpu.For(0, count, body));
+
+        /// <summary>A job of one or more loops, with the same lambdas through Parallel.For, partitioned ranges and cilgpu.</summary>
+        public Row Loops(Action<Loop> job) =>
+            OnHost(ParallelFor, () => job((from, to, body) => Parallel.For(from, to, body)))
+                .OnHost(PartitionedRanges, () => job((from, to, body) => ForRanges(to - from, (first, end) =>
+                {
+                    for (int i = from + first; i < from + end; i++) body(i);
+                })))
+                .OnDevices(gpu => job(gpu.For));
 
         /// <summary>What an expert writes: a plain loop over each of a few large ranges.</summary>
         public Row Ranges(int count, Action<int, int> range) => OnHost(PartitionedRanges, () => ForRanges(count, range));

@@ -20,9 +20,12 @@ namespace Bench
             public string Name;
             public List<Contender> Contenders;
 
-            public Contender Find(string name, Gpu device) => name == Row.BestPeer
-                ? Contenders.Where(peer => peer.Name == Row.PartitionedRanges || peer.Name == Row.OpenCLC).OrderBy(peer => peer.Seconds).FirstOrDefault()
+            public Contender Find(string name, Gpu device) =>
+                name == Row.BestPeer ? Fastest(Row.PartitionedRanges, Row.OpenCLC)
+                : name == Row.BetterCSharp ? Fastest(Row.ParallelFor, Row.PartitionedRanges)
                 : Contenders.Find(contender => contender.Name == name && (contender.Device ?? device) == device);
+
+            Contender Fastest(params string[] names) => Contenders.Where(peer => names.Contains(peer.Name)).OrderBy(peer => peer.Seconds).FirstOrDefault();
         }
 
         public Table(string title, IReadOnlyList<Gpu> devices)
@@ -76,6 +79,7 @@ namespace Bench
         {
             string[] baselines = lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Where(name => name != Row.Ours).Distinct().ToArray();
             if (WithHost && baselines.Contains(Row.OpenCLC)) baselines = baselines.Concat(new[] { Row.BestPeer }).ToArray();
+            if (baselines.SequenceEqual(new[] { Row.ParallelFor, Row.PartitionedRanges })) baselines = baselines.Concat(new[] { Row.BetterCSharp }).ToArray();
             foreach (Gpu device in devices)
             {
                 Console.WriteLine($"\n{title} on {device.Backend} ({device.DeviceName})");

@@ -42,6 +42,19 @@ namespace Bench
         public static float[] Floats(int count, uint seed, double low = 0, double high = 1) =>
             Fill(count, i => (float)(low + (high - low) * Unit(i, seed)));
 
+        public static double[] Doubles(int count, uint seed) => Fill(count, i => (double)Unit(i, seed));
+
+        public static int[] Ints(int count, uint seed, int limit) => Fill(count, i => (int)(Hash(i, seed) % limit));
+
+        public static double[,] Grid(int rows, int columns, uint seed)
+        {
+            var grid = new double[rows, columns];
+            Buffer.BlockCopy(Doubles(grid.Length, seed), 0, grid, 0, grid.Length * sizeof(double));
+            return grid;
+        }
+
+        public static double[][] Jagged(int rows, int columns, uint seed) => Fill(rows, row => Doubles(columns, Hash(row, seed)));
+
         /// <summary>Zeros and at most 2^24 ones, whose sum is exact in any order.</summary>
         public static float[] Bits(int count, uint seed) => Fill(count, i => Hash(i, seed) % (2 + count / Large * 2) == 0 ? 1f : 0f);
 
