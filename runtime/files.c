@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,9 +40,23 @@ static bool write_part(int file, const struct iovec *part)
     return true;
 }
 
+/* A write past the process's limit raises SIGXFSZ, which by default ends the host. */
+static bool is_within_limit(const struct iovec *parts, int part_count)
+{
+    rlim_t size_bytes = 0;
+    for (int index = 0; index < part_count; index++)
+        size_bytes += parts[index].iov_len;
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_bytes <= limit.rlim_cur;
+}
+
 bool files_publish(int folder, const char *name, mode_t mode, const struct iovec *parts,
                    int part_count)
 {
+    if (!is_within_limit(parts, part_count)) {
+        errno = EFBIG;
+        return false;
+    }
     char temporary[NAME_MAX + 1];
     (void)snprintf(temporary, sizeof temporary, "%s.%d%" PRIu64, name, gettid(), clock_now_ns());
     int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
