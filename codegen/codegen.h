@@ -80,6 +80,9 @@ bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, 
 /* Names the processor and its features: with the engine's version, all that an object needs. */
 const char *codegen_processor(void);
 
+/* Fails if CILGPU_CPU_ISA, which limits those features and is read once, has a bad value. */
+bool codegen_check_processor(Diag *diag);
+
 /* `block` has 8 bytes for each parameter, as for PTX. Returns at the first fault. The call is one
  * piece of a launch of `launch_count` iterations: the outputs of a large one bypass the cache.
  * It takes up to 48 KiB of stack more than one iteration's slots and codegen_spill_bytes. */

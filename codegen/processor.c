@@ -8,11 +8,13 @@
 #include <llvm-c/TargetMachine.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static Processor host;
 static char features[8192], scalar_features[sizeof features];
 static char description[sizeof features + 256];
+static Diag bad_setting;
 
 static bool has_feature(const char *name)
 {
@@ -32,6 +34,22 @@ static IrSimdMachine describe_vectors(void)
     return (IrSimdMachine){16, host.is_x86 ? 16 : 32};
 }
 
+/* `list` names every feature that LLVM knows, each after a plus or a minus. */
+static void limit_features(char *list)
+{
+    static const char *const past_avx2[] = {"+avx512", "+avx10", "+amx"};
+    const char *limit = getenv("CILGPU_CPU_ISA");
+    if (!limit || !*limit)
+        return;
+    if (strcmp(limit, "avx2") != 0) {
+        diag_fail(&bad_setting, DIAG_HOST, NULL, "CILGPU_CPU_ISA is \"%s\", not avx2", limit);
+        return;
+    }
+    for (size_t index = 0; index < sizeof past_avx2 / sizeof *past_avx2; index++)
+        for (char *found = list; (found = strstr(found, past_avx2[index]));)
+            *found = '-';
+}
+
 static void examine_host(void)
 {
     host.triple = LLVMGetDefaultTargetTriple();
@@ -41,6 +59,7 @@ static void examine_host(void)
     /* Where LLVM thinks gathers slow, it branches for each of our lanes instead, which is slower
      * still. But in a loop of its own choosing, it thinks them faster than they are. */
     char *found = LLVMGetHostCPUFeatures();
+    limit_features(found);
     (void)snprintf(features, sizeof features, "%s%s", found, host.is_x86 ? ",+fast-gather" : "");
     (void)snprintf(scalar_features, sizeof scalar_features, "%s%s", found,
                    host.is_x86 ? ",+prefer-no-gather,+prefer-no-scatter" : "");
@@ -68,4 +87,13 @@ const char *codegen_processor(void)
 {
     processor_host();
     return description;
+}
+
+bool codegen_check_processor(Diag *diag)
+{
+    processor_host();
+    if (bad_setting.code == DIAG_NONE)
+        return true;
+    *diag = bad_setting;
+    return false;
 }

@@ -54,7 +54,7 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     static char stateless;
     (void)index;
     uint64_t lanes = 0;
-    if (!settings_number("CILGPU_SIMD_LANES", &lanes, diag))
+    if (!codegen_check_processor(diag) || !settings_number("CILGPU_SIMD_LANES", &lanes, diag))
         return NULL;
     if (lanes == 2 || lanes > 64 || (lanes & (lanes - 1))) {
         diag_fail(diag, DIAG_HOST, NULL,
