@@ -1,9 +1,31 @@
 /* Finding, opening and closing devices. */
 #include "runtime/device.h"
 
+#include "runtime/exit_gate.h"
+#include "runtime/held.h"
 #include "runtime/settings.h"
+#include "runtime/sizes.h"
 
 #include <stdlib.h>
+
+/* The CPU has no driver, and the engine's own LLVM is never destroyed. */
+static void enter_gate(const Backend *backend)
+{
+    if (backend->queue)
+        exit_gate_enter();
+}
+
+static void leave_gate(const Backend *backend)
+{
+    if (backend->queue)
+        exit_gate_leave();
+}
+
+/* A guess at what cannot be counted: its kernels, and a driver's context and queues. */
+static uint64_t overhead_bytes(const Backend *backend)
+{
+    return backend->queue ? MIB(4) : KIB(256);
+}
 
 static const Backend *find_backend(RuntimeBackend backend, Diag *diag)
 {
@@ -22,7 +44,12 @@ static const Backend *find_backend(RuntimeBackend backend, Diag *diag)
 uint32_t runtime_count_devices(RuntimeBackend backend, Diag *absence)
 {
     const Backend *table = find_backend(backend, absence);
-    return table ? table->count(absence) : 0;
+    if (!table)
+        return 0;
+    enter_gate(table);
+    uint32_t count = table->count(absence);
+    leave_gate(table);
+    return count;
 }
 
 bool runtime_describe_device(RuntimeBackend backend, uint32_t index, RuntimeDeviceInfo *info,
@@ -37,7 +64,10 @@ bool runtime_describe_device(RuntimeBackend backend, uint32_t index, RuntimeDevi
                          "there is no %s device %u: the last is number %u", table->name, index,
                          count - 1);
     *info = (RuntimeDeviceInfo){.backend = backend, .index = index};
-    return table->describe(index, info, diag);
+    enter_gate(table);
+    bool described = table->describe(index, info, diag);
+    leave_gate(table);
+    return described;
 }
 
 static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index, Diag *diag)
@@ -50,7 +80,11 @@ static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index,
         limit_bytes < device->info.memory_bytes ? limit_bytes : device->info.memory_bytes;
     device->traits = (DeviceTraits){.allocation_bytes = UINT64_MAX, .rounds_float_division = true};
     device->backend = find_backend(backend, diag);
+    enter_gate(device->backend);
     device->driver = device->backend->open(index, &device->traits, diag);
+    leave_gate(device->backend);
+    if (device->driver)
+        held_add(overhead_bytes(device->backend));
     return device->driver != NULL;
 }
 
@@ -70,13 +104,18 @@ void *runtime_stream(const RuntimeDevice *device)
 
 bool device_enter(RuntimeDevice *device, Diag *diag)
 {
-    return !device->backend->enter || device->backend->enter(device->driver, diag);
+    enter_gate(device->backend);
+    if (!device->backend->enter || device->backend->enter(device->driver, diag))
+        return true;
+    leave_gate(device->backend);
+    return false;
 }
 
 void device_leave(RuntimeDevice *device)
 {
     if (device->backend->leave)
         device->backend->leave(device->driver);
+    leave_gate(device->backend);
 }
 
 void device_clean_up(RuntimeDevice *device, void (*clean_up)(void *object), void *object)
@@ -101,7 +140,11 @@ void runtime_close(RuntimeDevice *device)
     if (!device)
         return;
     device_clean_up(device, release_device_memory, device);
+    enter_gate(device->backend);
     device->backend->close(device->driver);
+    leave_gate(device->backend);
+    held_remove(overhead_bytes(device->backend));
+    journal_release(&device->journal);
     footprint_release(&device->footprint);
     plan_release(&device->whole);
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)

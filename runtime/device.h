@@ -2,6 +2,7 @@
 #ifndef CILGPU_RUNTIME_DEVICE_H
 #define CILGPU_RUNTIME_DEVICE_H
 
+#include "runtime/queue/journal.h"
 #include "runtime/queue/plan.h"
 
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
@@ -40,6 +41,7 @@ struct RuntimeDevice {
     Plan whole;              /* what stays on the device for the whole loop */
     Plan chunks[LANE_COUNT]; /* what is streamed through each lane */
     Scratch streams;
+    Journal journal;
 };
 
 struct RuntimeBuffer {

@@ -1,6 +1,7 @@
 #include "runtime/memory.h"
 
 #include "runtime/device.h"
+#include "runtime/held.h"
 #include "runtime/sizes.h"
 
 #include <inttypes.h>
@@ -16,9 +17,24 @@ static MemoryBlock remove_spare(MemoryPool *pool, uint32_t index)
     return block;
 }
 
+static void release(RuntimeDevice *device, MemoryBlock block)
+{
+    device->backend->release(device->driver, block.memory);
+    held_remove(block.size_bytes);
+}
+
 static void release_oldest(RuntimeDevice *device)
 {
-    device->backend->release(device->driver, remove_spare(&device->memory, 0).memory);
+    release(device, remove_spare(&device->memory, 0));
+}
+
+void memory_release(RuntimeDevice *device, MemoryBlock *block)
+{
+    if (!block->size_bytes)
+        return;
+    device->memory.used_bytes -= block->size_bytes;
+    release(device, *block);
+    *block = (MemoryBlock){0};
 }
 
 void memory_release_spares(RuntimeDevice *device)
@@ -53,6 +69,7 @@ static bool allocate(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *bl
     if (!device->backend->allocate(device->driver, size_bytes, &block->memory, diag))
         return false;
     block->size_bytes = size_bytes;
+    held_add(size_bytes);
     return true;
 }
 

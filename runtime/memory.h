@@ -22,6 +22,7 @@ typedef struct MemoryPool {
  * given back. */
 bool memory_take(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *block, Diag *diag);
 void memory_give_back(RuntimeDevice *device, MemoryBlock *block);
+void memory_release(RuntimeDevice *device, MemoryBlock *block); /* to the driver, at once */
 void memory_release_spares(RuntimeDevice *device);
 
 #endif

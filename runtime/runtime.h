@@ -93,6 +93,18 @@ typedef struct RuntimeWatch {
 bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                             int64_t count, RuntimeWatch *watch, Diag *diag);
 
+/* A device that fails may have delivered some of a launch's results to host memory. This says
+ * which launches take them back, at the cost of a copy. */
+typedef enum RuntimeRollback {
+    RUNTIME_ROLL_BACK_NONE,
+    RUNTIME_ROLL_BACK_UNREPEATABLE, /* those that might read what they write */
+    RUNTIME_ROLL_BACK_ALL,
+} RuntimeRollback;
+
+/* Holds for later launches. Returns whether one has failed since the last call, and may have left
+ * results behind. */
+bool runtime_set_rollback(RuntimeDevice *device, RuntimeRollback rollback);
+
 /* Asks about a loop that is cut at `bounds`, which ascend. The answers start as zero, and stay so
  * if there are no parts. */
 typedef struct RuntimeSurvey {

@@ -1,6 +1,7 @@
 #include "runtime/scratch.h"
 
 #include "ir/ops.h"
+#include "runtime/held.h"
 #include "runtime/sizes.h"
 
 #include <stdlib.h>
@@ -45,7 +46,8 @@ void *scratch_grow(Scratch *scratch, size_t size_bytes, size_t kept_bytes, Diag 
         return NULL;
     if (kept_bytes)
         memcpy(bytes, scratch->bytes, kept_bytes);
-    free(scratch->bytes);
+    scratch_release(scratch);
+    held_add(capacity_bytes);
     *scratch = (Scratch){bytes, capacity_bytes};
     return bytes;
 }
@@ -59,6 +61,9 @@ void scratch_rest(Scratch *scratch)
 
 void scratch_release(Scratch *scratch)
 {
+    if (!scratch->bytes)
+        return;
+    held_remove(scratch->capacity_bytes);
     free(scratch->bytes);
     *scratch = (Scratch){0};
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/copies.h"
 #include "runtime/device.h"
+#include "runtime/held.h"
 #include "runtime/sizes.h"
 
 #define LEAST_STAGING_BYTES KIB(64)
@@ -35,7 +36,9 @@ bool lanes_wait(RuntimeDevice *device, uint32_t lane, Diag *diag)
 bool lanes_finish(RuntimeDevice *device, uint32_t lane, Diag *diag)
 {
     Lane *state = &device->lanes[lane];
-    bool finished = lanes_wait(device, lane, diag);
+    bool finished = lanes_wait(device, lane, diag) &&
+                    journal_note(&device->journal, state->staging.bytes, state->pieces.bytes,
+                                 state->piece_count, diag);
     if (finished)
         copies_scatter(state->staging.bytes, state->pieces.bytes, state->piece_count);
     state->piece_count = 0;
@@ -56,6 +59,7 @@ static void destroy_staging(RuntimeDevice *device, Lane *lane)
 {
     if (lane->staging.bytes)
         device->backend->queue->destroy_staging(device->driver, &lane->staging);
+    held_remove(lane->staging.size_bytes);
     lane->staging = (Staging){0};
 }
 
@@ -84,6 +88,7 @@ bool lanes_reserve(RuntimeDevice *device, uint32_t lane, size_t size_bytes, Diag
     if (!device->backend->queue->create_staging(device->driver, &staging, diag))
         return false;
     state->staging = staging;
+    held_add(staging.size_bytes);
     return true;
 }
 

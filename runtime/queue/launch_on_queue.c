@@ -191,13 +191,30 @@ static bool run_chunks(Offload *offload, uint64_t chunk_iterations, Diag *diag)
     return true;
 }
 
+static Wrapping choose_wrapping(const Offload *offload)
+{
+    if (!offload->device->traits.shares_host_memory)
+        return WRAP_NOTHING;
+    if (launch_may_stop(offload->launch))
+        return WRAP_READ_ONLY;
+    return offload->device->journal.is_kept ? WRAP_DENSE : WRAP_EVERYTHING;
+}
+
+/* The kernel itself will change these bytes. */
+static bool note_wrapped_results(RuntimeDevice *device, Diag *diag)
+{
+    const MoveList *moves = &device->whole.publications;
+    for (const Move *move = moves->items; move < moves->items + moves->count; move++)
+        if (!journal_note(&device->journal, NULL, &(Piece){move->host, move->size_bytes}, 1, diag))
+            return false;
+    return true;
+}
+
 static bool upload_whole(Offload *offload, Diag *diag)
 {
     RuntimeDevice *device = offload->device;
-    Wrapping wrapping = WRAP_NOTHING;
-    if (device->traits.shares_host_memory)
-        wrapping = launch_may_stop(offload->launch) ? WRAP_READ_ONLY : WRAP_EVERYTHING;
-    if (!build_plan(offload, &device->whole, wrapping, diag))
+    if (!build_plan(offload, &device->whole, choose_wrapping(offload), diag) ||
+        !note_wrapped_results(device, diag))
         return false;
     offload->run->uploaded_bytes += device->whole.uploads.size_bytes;
     return lanes_move(device, TO_DEVICE, &device->whole.uploads, diag);
@@ -207,6 +224,7 @@ static bool download_whole(Offload *offload, Diag *diag)
 {
     RuntimeDevice *device = offload->device;
     const Plan *plan = &device->whole;
+    device->journal.is_open = true;
     for (size_t index = 0; index < plan->publications.count; index++) {
         const Move *move = &plan->publications.items[index];
         if (!lanes_queue(device, 0)->publish(device->driver, 0, move->place, move->size_bytes,
@@ -237,15 +255,28 @@ static bool offload_loop(Offload *offload, Diag *diag)
     return end_phase(offload, &offload->run->kernel_ns, ran) && download_whole(offload, diag);
 }
 
+static bool is_repeatable(const Launch *launch)
+{
+    for (uint32_t index = 0; index < launch->call.module->parameters.count; index++) {
+        const IrAccess *access = &launch->verdict.accesses[index];
+        if (!range_is_empty(access->read) && !range_is_empty(access->written))
+            return false;
+    }
+    return launch->layout & LAYOUT_DISTINCT;
+}
+
 bool launch_on_queue(Launch *launch, Diag *diag)
 {
     RuntimeDevice *device = launch->program->device;
     Offload offload = {launch, device, &device->run, clock_now_ns(), pace_first(launch->program)};
+    journal_begin(&device->journal, is_repeatable(launch));
+    device->journal.is_open = !launch_may_stop(launch);
     bool ran = offload_loop(&offload, diag);
     if (!ran) {
         lanes_abandon(device);
         device->fault_is_clear = false;
     }
+    journal_end(&device->journal, ran);
     plan_clear(&device->whole, device);
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         plan_clear(&device->chunks[lane], device);

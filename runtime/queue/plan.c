@@ -119,9 +119,9 @@ static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
 
 static bool may_wrap(const Planner *planner, const Extent *extent)
 {
+    Wrapping least = extent->flags & SPAN_WRITTEN ? WRAP_DENSE : WRAP_READ_ONLY;
     return plan_stands_alone(extent) &&
-           planner->request->wrapping >=
-               (extent->flags & SPAN_WRITTEN ? WRAP_EVERYTHING : WRAP_READ_ONLY);
+           planner->request->wrapping >= (extent->flags & SPAN_SPARSE ? WRAP_EVERYTHING : least);
 }
 
 /* Whole pages of the host's memory. */

@@ -10,7 +10,8 @@
 /* From this size an extent has memory of its own, and may be wrapped or streamed. */
 enum { PLAN_LARGE_BYTES = 64 * 1024 };
 
-typedef enum Wrapping { WRAP_NOTHING, WRAP_READ_ONLY, WRAP_EVERYTHING } Wrapping;
+/* WRAP_DENSE leaves out only what is sparsely written. */
+typedef enum Wrapping { WRAP_NOTHING, WRAP_READ_ONLY, WRAP_DENSE, WRAP_EVERYTHING } Wrapping;
 
 /* Zero is empty. */
 typedef struct Plan {

@@ -1,6 +1,7 @@
 // GpuGroup, over the device under test and the CPU.
 using System;
 using System.Linq;
+using System.Runtime.InteropServices;
 using ParallelGpu;
 using static Conformance.Inputs;
 
@@ -91,6 +92,76 @@ namespace Conformance
             var calls = new int[1];
             Check.Equal(Count - 1, group.Reduce(0, Count, i => GpuAtomic.Add(ref calls[0], 1), 0, Math.Max));
         });
+
+        [DllImport("libc.so.6")]
+        static extern int setenv(string name, string value, int overwrite);
+
+        // The limit is read when an executor is created.
+        static Gpu WithMemory(int bytes)
+        {
+            const string Limit = "CILGPU_MEMORY_LIMIT";
+            if (Device.Gpu.Backend == GpuBackend.Cpu) throw new SkipException("a loop on the CPU takes no device memory");
+            string usual = Environment.GetEnvironmentVariable(Limit) ?? "";
+            setenv(Limit, bytes.ToString(), 1);
+            try
+            {
+                return new Gpu(Device.Options);
+            }
+            finally
+            {
+                setenv(Limit, usual, 1);
+            }
+        }
+
+        // Rows go to a device all at once, and these take 400,000 bytes.
+        static readonly int[][] Ones = Fill(100, row => Fill(1000, k => 1));
+
+        static void AddOnes(GpuGroup group, int[] data) => group.For(0, data.Length, i => data[i] += Ones[i % 100][i % 1000]);
+
+        static Type[] FailuresOf(GpuGroup group) => group.LastFailures.Select(failure => failure?.GetType()).ToArray();
+
+        public static void OthersFinishForMembersThatFail()
+        {
+            using (Gpu first = WithMemory(300000), last = WithMemory(300000), cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            {
+                var group = new GpuGroup(first, cpu, last);
+                var data = new int[Count];
+                AddOnes(group, data);
+                Check.Equal(new[] { 0, Count, 0 }, group.LastShares.ToArray());
+                Check.True(FailuresOf(group).SequenceEqual(new[] { typeof(OutOfMemoryException), null, typeof(OutOfMemoryException) }), "the failures are not reported");
+                AddOnes(group, data);
+                Check.True(data.All(value => value == 2), "some iteration did not run once in each call");
+
+                Check.Equal((3, Count - 1), group.Reduce(3, Count, i => (i, i * Ones[i % 100][0]), (0, 0), (left, right) => (left.Item1, right.Item2)));
+                Check.Equal(new[] { 0, Count - 3, 0 }, group.LastShares.ToArray());
+            }
+        }
+
+        // The second has room for the quarter of the table that its own part reads, but not for the rest.
+        public static void TheHostFinishesWhatNoMemberCan()
+        {
+            using (Gpu first = WithMemory(1000), second = WithMemory(1000 + 100 * 64 * sizeof(int)))
+            {
+                var group = new GpuGroup(first, second);
+                int[] data = new int[128], table = Fill(128 * 128, k => k);
+                group.For(0, 128, i => data[i] += 1 + table[(127 - i) * (127 - i)]);
+                Check.Equal(Fill(128, i => 1 + (127 - i) * (127 - i)), data);
+                Check.Equal(new[] { 0, 64 }, group.LastShares.ToArray());
+            }
+        }
+
+        public static void NothingChangesIfEveryMemberFails()
+        {
+            using (Gpu first = WithMemory(300000), second = WithMemory(300000))
+            {
+                var data = new int[Count];
+                Check.Throws<OutOfMemoryException>(() => AddOnes(new GpuGroup(first, second), data));
+                Check.True(data.All(value => value == 0), "the array has changed");
+            }
+        }
+
+        public static void AFaultInOnePartOfAReductionIsThrown() => With(2, group =>
+            Check.Throws<DivideByZeroException>(() => group.Reduce(0, Count, i => 1 / (Count - 1 - i), 0, (left, right) => left + right)));
 
         public static void StaysRightAsTheSharesMove()
         {

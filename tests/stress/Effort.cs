@@ -16,6 +16,8 @@ namespace Conformance
         /// <summary>A quick run does a fiftieth.</summary>
         public static int Of(int full) => Full ? full : full / 50;
 
+        public static int Of(int full, int quick) => Full ? full : quick;
+
         public static void RequireFull()
         {
             if (!Full) throw new SkipException("only ./run stress has the time");

@@ -16,16 +16,21 @@ namespace Conformance
         [DllImport("libc.so.6")]
         static extern MallocInfo mallinfo2();
 
-        static unsafe long[] Held()
+        static unsafe long NativeBytes()
         {
             const int MappedField = 4, InUseField = 7;
+            MallocInfo native = mallinfo2();
+            return native.Fields[MappedField] + native.Fields[InUseField];
+        }
+
+        static long[] Held()
+        {
             GC.Collect();
             GC.WaitForPendingFinalizers();
             long managed = GC.GetTotalMemory(true);
-            MallocInfo native = mallinfo2();
             return new[]
             {
-                native.Fields[MappedField] + native.Fields[InUseField], managed, Effort.Status("Threads"),
+                NativeBytes(), managed, Effort.Status("Threads"),
                 Directory.GetFileSystemEntries("/proc/self/fd").Length, File.ReadAllLines("/proc/self/maps").Length,
             };
         }
@@ -59,5 +64,39 @@ namespace Conformance
             Calls.Make(gpu, turn);
             if (turn % 10 != 0) gpu.Dispose();
         });
+
+        // Nothing here collects, or allocates enough to make the host do so. It only lets finalisers catch up.
+        static void ForgottenOnesMustGo(int count, Action<int> useAndForget)
+        {
+            const long Allowed = 256 * Effort.MiB;
+            long before = Held()[0], peak = 0;
+            for (int turn = 0; turn < count; turn++)
+            {
+                useAndForget(turn);
+                GC.WaitForPendingFinalizers();
+                peak = Math.Max(peak, NativeBytes() - before);
+            }
+            Program.Note($"native memory rose by {peak / Effort.MiB} MiB");
+            Check.True(peak < Allowed + GC.GetTotalMemory(false), $"native memory rose by {peak / Effort.MiB} MiB");
+        }
+
+        // The CPU sets the whole array aside, and other devices copy it through their staging.
+        static void Scatter(Gpu gpu, int[] places, int[] data) => gpu.For(0, places.Length, i => data[places[i]]++);
+
+        public static void FlatOverForgottenExecutors()
+        {
+            int[] data = new int[4 << 20], places = { 0, data.Length - 1 };
+            int count = Effort.Of(200, quick: 20);
+            ForgottenOnesMustGo(count, turn => Scatter(new Gpu(Device.Options), places, data));
+            ForgottenOnesMustGo(count, turn => new Gpu(Device.Options).Allocate<int>(data.Length));
+
+            Gpu[] opened = Inputs.Fill(20, turn => new Gpu(Device.Options));
+            ForgottenOnesMustGo(opened.Length, turn =>
+            {
+                Scatter(opened[turn], places, data);
+                opened[turn] = null;
+            });
+            Check.Equal(count + opened.Length, data[0]);
+        }
     }
 }

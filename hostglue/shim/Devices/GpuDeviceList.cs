@@ -11,6 +11,9 @@ namespace ParallelGpu
         internal unsafe GpuDeviceList()
         {
             Native.RequireLoaded();
+#if NET
+            ProcessExit.Subscribe();
+#endif
             for (GpuBackend backend = GpuBackend.Cuda; backend <= GpuBackend.Cpu; backend++)
                 for (int index = 0, count = Native.CountDevices(backend); index < count; index++)
                 {

@@ -1,9 +1,7 @@
 using System;
 using System.Collections.Generic;
-using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
-using System.Threading.Tasks;
 
 namespace ParallelGpu
 {
@@ -16,6 +14,7 @@ namespace ParallelGpu
         private readonly Gpu[] members;
         private readonly Dictionary<MethodInfo, Speeds> speeds = new Dictionary<MethodInfo, Speeds>();
         private volatile int[] lastShares;
+        private volatile Exception[] lastFailures;
 
         /// <summary>Joins open executors. Until their speeds are known, the first takes what cannot be split.</summary>
         public GpuGroup(params Gpu[] members)
@@ -28,20 +27,24 @@ namespace ParallelGpu
                 throw new ArgumentException("Either all devices of a group support double, or none.", nameof(members));
             this.members = members.ToArray();
             lastShares = new int[members.Length];
+            lastFailures = new Exception[members.Length];
         }
 
         /// <summary>The executors, in the order given.</summary>
         public IReadOnlyList<Gpu> Members => Array.AsReadOnly(members);
 
-        /// <summary>How many iterations of the latest call each member was given.</summary>
+        /// <summary>How many iterations of the latest call each member was given, after any that failed had passed theirs on.</summary>
         public IReadOnlyList<int> LastShares => Array.AsReadOnly(lastShares);
+
+        /// <summary>For each member, what it threw in the latest call, or null. The call itself may have succeeded.</summary>
+        public IReadOnlyList<Exception> LastFailures => Array.AsReadOnly(lastFailures);
 
         /// <summary>Like <see cref="Gpu.For(int, int, Action{int})"/>. It is split if it cannot fault and the parts write apart.</summary>
         public void For(int fromInclusive, int toExclusive, Action<int> body)
         {
             Require.NotNull(body, nameof(body));
             int count = Require.Steps(fromInclusive, toExclusive, nameof(toExclusive));
-            Share(fromInclusive, count, body.Method, body, survey => survey.IsDivisible, (member, from, to) => members[member].For(from, to, body));
+            Share(fromInclusive, count, body.Method, body, survey => survey.IsDivisible, (member, part, from, to) => member.For(from, to, body), hostBody: body);
         }
 
         /// <summary>Like <see cref="Gpu.Reduce{T}(int, int, Func{int, T}, T, Func{T, T, T})"/>. It is split if it writes nothing.</summary>
@@ -63,24 +66,23 @@ namespace ParallelGpu
         private T Reduce<T>(int first, int count, MethodInfo key, Func<int, T> map, T identity, Func<T, T, T> combine) where T : struct
         {
             Element<T>.Require();
-            var results = new T[members.Length];
-            lock (speeds)
-            {
-                // The probe is never run. Its one write keeps all that the reduction reaches in the kernel.
-                Action<int> probe = index => results[0] = combine(results[0], map(index));
-                Share(first, count, key, probe, survey => survey.IsPlain && survey.WrittenCount <= 1,
-                    (member, from, to) => results[member] = members[member].Reduce(from, to, map, identity, combine));
-                return count == 0 ? identity : results.Where((result, member) => lastShares[member] > 0).Aggregate(combine);
-            }
+            var results = new T?[members.Length];
+            var probed = new T[1];
+            // The probe is never run. Its one write keeps all that the reduction reaches in the kernel.
+            Action<int> probe = index => probed[0] = combine(probed[0], map(index));
+            Share(first, count, key, probe, survey => survey.IsPlain && survey.WrittenCount <= 1,
+                (member, part, from, to) => results[part] = member.Reduce(from, to, map, identity, combine), hostBody: null);
+            return count == 0 ? identity : results.OfType<T>().Aggregate(combine);
         }
 
-        private void Share(int first, int count, MethodInfo key, Action<int> body, Func<Survey, bool> maySplit, Action<int, int, int> run)
+        private void Share(int first, int count, MethodInfo key, Action<int> body, Func<Survey, bool> maySplit, SharedLoop.Runner run, Action<int> hostBody)
         {
             lock (speeds)
             {
                 foreach (Gpu member in members)
                     member.Executor.RequireOpen();
                 lastShares = new int[members.Length];
+                lastFailures = new Exception[members.Length];
                 if (count == 0)
                     return;
                 Speeds known;
@@ -94,30 +96,11 @@ namespace ParallelGpu
                     int owner = Array.FindIndex(members, member => member.Executor == survey.MemoryOwner);
                     bounds = known.GiveAllTo(owner >= 0 ? owner : known.Fastest, first, count);
                 }
-                lastShares = members.Select((gpu, member) => (int)(bounds[member + 1] - bounds[member])).ToArray();
-                RunParts(member => RunPart(member, (int)bounds[member], (int)bounds[member + 1], known, run));
+                var loop = new SharedLoop(members, known, bounds, run);
+                lastShares = loop.Shares;
+                lastFailures = loop.Failures;
+                loop.Run(hostBody);
             }
-        }
-
-        private void RunParts(Action<int> run)
-        {
-            int[] working = Enumerable.Range(0, members.Length).Where(member => lastShares[member] > 0).ToArray();
-            Task[] others = working.Skip(1).Select(member => Task.Run(() => run(member))).ToArray();
-            try
-            {
-                run(working[0]);
-            }
-            finally
-            {
-                Task.WhenAll(others).GetAwaiter().GetResult();
-            }
-        }
-
-        private void RunPart(int member, int from, int to, Speeds known, Action<int, int, int> run)
-        {
-            var clock = Stopwatch.StartNew();
-            run(member, from, to);
-            known.Note(member, to - from, (clock.Elapsed - members[member].LastRun.CompileTime).TotalSeconds);
         }
     }
 }

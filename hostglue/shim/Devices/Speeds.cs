@@ -19,6 +19,11 @@ namespace ParallelGpu
 
         public int Fastest => Array.IndexOf(perSecond, perSecond.Max());
 
+        public double Of(int member) => perSecond[member];
+
+        /// <summary>It gets the least share until it has been timed again.</summary>
+        public void NoteFailure(int member) => perSecond[member] = double.Epsilon;
+
         /// <summary>The old figure keeps a quarter of its weight.</summary>
         public void Note(int member, int iterations, double seconds)
         {
@@ -32,7 +37,7 @@ namespace ParallelGpu
             double best = perSecond.Max();
             if (count < best * LeastSplitSeconds || count < CutMultiple * perSecond.Length)
                 return GiveAllTo(Fastest, first, count);
-            double[] weights = perSecond.Select(speed => perSecond.Contains(0) ? 1 : Math.Max(speed, best * LeastShare)).ToArray();
+            double[] weights = perSecond.Select(speed => perSecond.Contains(0) ? 1 : Math.Max(speed / best, LeastShare)).ToArray();
             return Cut(member => (int)(count * (weights.Take(member).Sum() / weights.Sum())) / CutMultiple * CutMultiple, first, count);
         }
 

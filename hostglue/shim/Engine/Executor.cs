@@ -27,6 +27,10 @@ namespace ParallelGpu
             GpuOptions.Validate(options);
             IsManaged = options.Backend == GpuBackend.Managed;
             fastMath = options.FastMath;
+#if NET
+            if (!IsManaged && options.Backend != GpuBackend.Cpu)
+                ProcessExit.Subscribe();
+#endif
             ShimDevice device = Native.Open(new ShimOptions
             {
                 Backend = IsManaged ? GpuBackend.Cpu : options.Backend,
@@ -38,6 +42,7 @@ namespace ParallelGpu
             Device = new GpuDevice(device.Info, IsManaged);
             Backend = device.Info->Backend;
             Stream = device.Stream;
+            MemoryPressure.Relieve();
         }
 
         ~Executor()
@@ -89,7 +94,7 @@ namespace ParallelGpu
             lock (this)
             {
                 RequireOpen();
-                LoopCall call = idleCall ?? new LoopCall(this);
+                LoopCall call = idleCall ?? NewCall();
                 GCHandle held = GCHandle.Alloc(body);
                 idleCall = null;
                 depth++;
@@ -108,6 +113,14 @@ namespace ParallelGpu
                     FreeWhatIsUnused();
                 }
             }
+        }
+
+        // A program may open all its executors first, and then use and forget one after another.
+        private LoopCall NewCall()
+        {
+            if (depth == 0)
+                MemoryPressure.Relieve();
+            return new LoopCall(this);
         }
 
         public GpuRun LastRun()
@@ -134,6 +147,7 @@ namespace ParallelGpu
             heap?.FreeAll();
             Native.Close(handle);
             handle = IntPtr.Zero;
+            MemoryPressure.NoteClosed();
         }
 
         public void Dispose()
