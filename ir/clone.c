@@ -109,6 +109,7 @@ static bool copy_module(void *state)
     const Cloning *cloning = state;
     const IrModule *original = cloning->original;
     IrModule *copy = cloning->copy;
+    copy->lacks_fences = original->lacks_fences;
     COPY_LIST(&copy->arena, copy->parameters, original->parameters);
     COPY_LIST(&copy->arena, copy->faults, original->faults);
     for (uint32_t index = 0; index < original->functions.count; index++)

@@ -32,15 +32,14 @@ static IrRef joined(IrRef pointer, IrRef other)
     return pointer == other ? pointer : SEVERAL;
 }
 
-static bool is_atomic(const Search *search, IrRef ref)
+static bool is_atomic(const IrFunction *function, IrRef ref)
 {
-    return ir_writes_device(search->function, ref) &&
-           ir_value(search->function, ref)->op != IR_STORE;
+    return ir_writes_device(function, ref) && ir_value(function, ref)->op != IR_STORE;
 }
 
 static bool observes(const Search *search, IrRef ref)
 {
-    return search->is_used[ref] && is_atomic(search, ref);
+    return search->is_used[ref] && is_atomic(search->function, ref);
 }
 
 /* Unlike sums and their like, such writes leave a value that shows their order. */
@@ -61,7 +60,7 @@ static bool goes_elsewhere(const IrFunction *function, IrRef ref)
 static bool may_publish(const Search *search, IrRef ref, IrRef stored)
 {
     return goes_elsewhere(search->function, ref) ||
-           (is_atomic(search, ref) && ir_operand(search->function, ref, 0) != stored);
+           (is_atomic(search->function, ref) && ir_operand(search->function, ref, 0) != stored);
 }
 
 /* Whether it could overtake another iteration's load or atomic. */
@@ -146,9 +145,10 @@ bool ir_has_fences(const IrModule *module)
     return false;
 }
 
-static bool needs_fences(IrModule *module)
+static bool needs_fences(IrModule *module, bool distinct)
 {
-    Search search = {&module->scratch, ir_find_writes(module, &module->scratch)};
+    Search search = {&module->scratch,
+                     ir_find_writes_of_launch(module, distinct, &module->scratch)};
     search.publishes = may_occur(search, (Sequence){overwrites, may_publish}, module);
     bool needs = may_occur(search, (Sequence){observes, may_tell_order}, module);
     arena_release(&module->scratch);
@@ -157,11 +157,35 @@ static bool needs_fences(IrModule *module)
 
 bool ir_remove_needless_fences(IrModule *module)
 {
-    if (!ir_has_fences(module) || needs_fences(module))
+    if (!ir_has_fences(module) || needs_fences(module, true))
         return false;
     for (uint32_t index = 0; index < module->functions.count; index++)
         for (IrRef ref = 1; ref < module->functions.items[index]->values.count; ref++)
             if (is_fence(module->functions.items[index], ref))
                 ir_remove(module->functions.items[index], ref);
+    module->lacks_fences = true;
     return true;
+}
+
+/* Those of GpuAtomic get fences too, as nothing tells the two kinds apart any more. */
+static void fence_atomics(IrFunction *function)
+{
+    for (IrRef ref = function->values.count - 1; ref; ref--) {
+        if (!is_atomic(function, ref))
+            continue;
+        IrRef sides[] = {ref, ir_value(function, ref)->next};
+        for (size_t side = 0; side < sizeof sides / sizeof *sides; side++) {
+            IrBuilder builder = ir_builder_before(function, sides[side]);
+            ir_insert(&builder, IR_FENCE, IR_VOID, 0, 0, NULL);
+        }
+    }
+}
+
+void ir_restore_fences(IrModule *module)
+{
+    if (!module->lacks_fences || !needs_fences(module, false))
+        return;
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        fence_atomics(module->functions.items[index]);
+    module->lacks_fences = false;
 }

@@ -9,7 +9,11 @@
 bool ir_has_fences(const IrModule *module);
 
 /* Removes them all, unless an iteration may use what an atomic returns and then make an access
- * whose order against another iteration's could show. */
+ * whose order against another iteration's could show. It takes the parameters for distinct, and
+ * sets the module's `lacks_fences`. */
 bool ir_remove_needless_fences(IrModule *module);
+
+/* For a launch whose parameters overlap: puts the fences back if an order could show after all. */
+void ir_restore_fences(IrModule *module);
 
 #endif

@@ -88,6 +88,7 @@ struct IrModule {
     Arena scratch; /* released when a pass ends */
     const char *name;
     IrType index_type; /* i32 or i64 */
+    bool lacks_fences; /* see fences.h */
     LIST(IrParameter) parameters;
     LIST(IrFault) faults;
     LIST(IrFunction *) functions;

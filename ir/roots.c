@@ -100,9 +100,11 @@ static bool is_table(const IrParameter *parameter)
     return parameter->kind == IR_PARAMETER_TABLE || parameter->kind == IR_PARAMETER_ROW_OFFSETS;
 }
 
-IrWrites ir_find_aliased_writes(const IrModule *module, Arena *arena)
+IrWrites ir_find_writes_of_launch(const IrModule *module, bool distinct, Arena *arena)
 {
     IrWrites writes = ir_find_writes(module, arena);
+    if (distinct)
+        return writes;
     uint8_t all = 0, *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
     for (uint32_t index = 0; index < module->parameters.count; index++)
         if (!is_table(&module->parameters.items[index]))

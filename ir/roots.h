@@ -34,8 +34,8 @@ typedef struct IrWrites {
 
 IrWrites ir_find_writes(const IrModule *module, Arena *arena);
 
-/* For parameters that may overlap: each has the uses of them all. */
-IrWrites ir_find_aliased_writes(const IrModule *module, Arena *arena);
+/* Unless they are `distinct`, the parameters may overlap, and each has the uses of them all. */
+IrWrites ir_find_writes_of_launch(const IrModule *module, bool distinct, Arena *arena);
 
 bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer);
 

@@ -7,10 +7,12 @@
 #include "ir/roots.h"
 #include "ir/steps.h"
 
+typedef enum Judgement { UNJUDGED, ENDS_ALONE, WAITS } Judgement;
+
 typedef struct Survey {
     const IrModule *module;
     bool distinct;
-    Arena arena;
+    Arena *arena;
     IrWrites writes;
     const IrFunction **writers; /* by parameter, with `first_writes`: one write to it */
     IrRef *first_writes;
@@ -54,8 +56,9 @@ static void note_write(const Survey *survey, const IrFunction *function, IrRef w
     if (!survey->writers[root]) {
         survey->writers[root] = function;
         survey->first_writes[root] = write;
-        survey->is_one_way[root] = survey->distinct && !(survey->writes.untraced &&
-                                                         survey->writes.uses[root] & IR_USE_UNKNOWN);
+        survey->is_one_way[root] =
+            survey->distinct &&
+            !(survey->writes.untraced && survey->writes.uses[root] & IR_USE_UNKNOWN);
     }
     survey->is_one_way[root] &=
         go_one_way(function, write, survey->writers[root], survey->first_writes[root]);
@@ -64,9 +67,9 @@ static void note_write(const Survey *survey, const IrFunction *function, IrRef w
 static void find_one_way_parameters(Survey *survey)
 {
     uint32_t count = survey->module->parameters.count;
-    survey->writers = ARENA_NEW(&survey->arena, const IrFunction *, count);
-    survey->first_writes = ARENA_NEW(&survey->arena, IrRef, count);
-    survey->is_one_way = ARENA_NEW(&survey->arena, bool, count);
+    survey->writers = ARENA_NEW(survey->arena, const IrFunction *, count);
+    survey->first_writes = ARENA_NEW(survey->arena, IrRef, count);
+    survey->is_one_way = ARENA_NEW(survey->arena, bool, count);
     for (uint32_t index = 0; index < survey->module->functions.count; index++) {
         const IrFunction *function = survey->module->functions.items[index];
         for (IrRef ref = 1; ref < function->values.count; ref++)
@@ -83,7 +86,7 @@ static bool is_atomic(const IrValue *value)
 static IrRefList find_polls(Survey *survey, const IrFunction *function)
 {
     IrRefList polls = {0};
-    const bool *is_used = ir_find_used(function, &survey->arena);
+    const bool *is_used = ir_find_used(function, survey->arena);
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         const IrValue *value = ir_value(function, ref);
         bool is_poll = value->block && value->op == IR_CALL && survey->helper_polls;
@@ -92,7 +95,7 @@ static IrRefList find_polls(Survey *survey, const IrFunction *function)
             is_poll = root == IR_NO_ROOT || !survey->is_one_way[root];
         }
         if (is_poll)
-            LIST_PUSH(&survey->arena, polls, ref);
+            LIST_PUSH(survey->arena, polls, ref);
     }
     return polls;
 }
@@ -139,7 +142,7 @@ static bool is_settled(Survey *survey, uint32_t loop, IrRef start)
 {
     const IrFunction *function = survey->function;
     IrRefList pending = {0};
-    LIST_PUSH(&survey->arena, pending, start);
+    LIST_PUSH(survey->arena, pending, start);
     while (pending.count) {
         IrRef ref = pending.items[--pending.count];
         const IrValue *value = ir_value(function, ref);
@@ -151,10 +154,10 @@ static bool is_settled(Survey *survey, uint32_t loop, IrRef start)
         if (!follows_from_operands(survey, ref))
             return false;
         if (value->op == IR_PHI)
-            LIST_PUSH(&survey->arena, pending, next_value(survey, loop, ref));
+            LIST_PUSH(survey->arena, pending, next_value(survey, loop, ref));
         for (uint32_t position = 0; value->op != IR_PHI && position < value->operand_count;
              position++)
-            LIST_PUSH(&survey->arena, pending, ir_operand(function, ref, position));
+            LIST_PUSH(survey->arena, pending, ir_operand(function, ref, position));
     }
     return true;
 }
@@ -247,51 +250,71 @@ static bool is_lock_free(const Survey *survey, uint32_t loop)
     return true;
 }
 
-static bool function_waits(Survey *survey, const IrFunction *function)
+static bool is_in_waiting_loop(Survey *survey, IrBlockRef block, Judgement *judgements)
 {
-    IrRefList polls = find_polls(survey, function);
-    if (!polls.count)
-        return false;
-    survey->function = function;
-    survey->cfg = ir_cfg(function, &survey->arena);
-    survey->loops = ir_loops(function, &survey->cfg, &survey->arena);
-    survey->visited = ARENA_NEW(&survey->arena, uint32_t, function->values.count);
-    bool *is_cleared = ARENA_NEW(&survey->arena, bool, survey->loops.count);
-    for (uint32_t index = 0; index < polls.count; index++)
-        for (uint32_t loop = survey->loops.innermost[ir_value(function, polls.items[index])->block];
-             loop && !is_cleared[loop]; loop = survey->loops.loops[loop].parent) {
-            if (!is_lock_free(survey, loop) && !has_settled_rounds(survey, loop))
-                return true;
-            is_cleared[loop] = true;
-        }
+    for (uint32_t loop = survey->loops.innermost[block]; loop;
+         loop = survey->loops.loops[loop].parent) {
+        if (!judgements[loop])
+            judgements[loop] =
+                is_lock_free(survey, loop) || has_settled_rounds(survey, loop) ? ENDS_ALONE : WAITS;
+        if (judgements[loop] == WAITS)
+            return true;
+    }
     return survey->loops.irreducible;
 }
 
+static IrRefList find_waiting_polls(Survey *survey, const IrFunction *function)
+{
+    IrRefList polls = find_polls(survey, function), waiting = {0};
+    if (!polls.count)
+        return waiting;
+    survey->function = function;
+    survey->cfg = ir_cfg(function, survey->arena);
+    survey->loops = ir_loops(function, &survey->cfg, survey->arena);
+    survey->visited = ARENA_NEW(survey->arena, uint32_t, function->values.count);
+    Judgement *judgements = ARENA_NEW(survey->arena, Judgement, survey->loops.count);
+    for (uint32_t index = 0; index < polls.count; index++)
+        if (is_in_waiting_loop(survey, ir_value(function, polls.items[index])->block, judgements))
+            LIST_PUSH(survey->arena, waiting, polls.items[index]);
+    return waiting;
+}
+
+static Survey begin_survey(const IrModule *module, bool distinct, Arena *arena)
+{
+    Survey survey = {module, distinct, arena, ir_find_writes_of_launch(module, distinct, arena)};
+    find_one_way_parameters(&survey);
+    for (uint32_t index = 1; index < module->functions.count; index++)
+        survey.helper_polls |= find_polls(&survey, module->functions.items[index]).count != 0;
+    return survey;
+}
+
+IrRefList ir_waiting_polls(const IrFunction *function, bool distinct, Arena *arena)
+{
+    Survey survey = begin_survey(function->module, distinct, arena);
+    return find_waiting_polls(&survey, function);
+}
+
 typedef struct Question {
-    Survey survey;
-    bool waits;
+    const IrModule *module;
+    bool distinct, waits;
+    Arena arena;
 } Question;
 
 static bool answer(void *state)
 {
     Question *question = state;
-    Survey *survey = &question->survey;
-    const IrModule *module = survey->module;
-    survey->writes = survey->distinct ? ir_find_writes(module, &survey->arena)
-                                      : ir_find_aliased_writes(module, &survey->arena);
-    find_one_way_parameters(survey);
-    for (uint32_t index = 1; index < module->functions.count; index++)
-        survey->helper_polls |= find_polls(survey, module->functions.items[index]).count != 0;
-    for (uint32_t index = 0; !question->waits && index < module->functions.count; index++)
-        question->waits = function_waits(survey, module->functions.items[index]);
+    const IrModule *module = question->module;
+    Survey survey = begin_survey(module, question->distinct, &question->arena);
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        question->waits |= find_waiting_polls(&survey, module->functions.items[index]).count != 0;
     return true;
 }
 
 bool ir_find_waits(const IrModule *module, bool distinct, bool *waits, Diag *diag)
 {
-    Question question = {{module, distinct}};
+    Question question = {module, distinct};
     bool answered = arena_protect(answer, &question, diag);
-    arena_release(&question.survey.arena);
+    arena_release(&question.arena);
     *waits = question.waits;
     return answered;
 }

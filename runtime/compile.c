@@ -21,6 +21,8 @@ static bool specialise(void *state)
     Compilation *compilation = state;
     if (compilation->kept)
         ir_remove_checks(compilation->module, compilation->kept);
+    if (!compilation->options->distinct)
+        ir_restore_fences(compilation->module);
     return adapt_module(compilation->module, compilation->device, compilation->options->fast_math,
                         compilation->diag);
 }

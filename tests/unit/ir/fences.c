@@ -54,6 +54,35 @@ Test(fences, stay_before_a_write_that_could_overtake_an_access)
                          ATOMIC("exchange", "freed", "$next")), true);
 }
 
+static bool restore(void *module)
+{
+    ir_restore_fences(module);
+    return true;
+}
+
+static void expect_restored(const char *text, bool return_for_aliases)
+{
+    Diag diag;
+    IrModule *module = ir_parse(text, &diag);
+    cr_assert(module && ir_optimize(module, &diag) && !ir_has_fences(module), "%s", text);
+    IrModule *variant = ir_module_clone(module, &diag);
+    cr_assert(variant && arena_protect(restore, variant, &diag) && ir_verify(variant, true, &diag), "%s", diag.message);
+    cr_expect_eq(ir_has_fences(variant), return_for_aliases, "%s", text);
+    ir_module_destroy(variant);
+    ir_module_destroy(module);
+}
+
+Test(fences, return_if_an_order_could_show_through_two_names_of_one_array)
+{
+    expect_restored(KERNEL(READ("v", "$in") TICKET KEEP("ticket", "v")), true);
+    expect_restored(KERNEL(TICKET READ("v", "$in") KEEP("ticket", "v")), true);
+    expect_restored(KERNEL(COUNT("unused", "$more") TICKET KEEP("ticket", "ticket")), true);
+    expect_restored(KERNEL(READ("v", "$in") TICKET KEEP("v", "v")), false);
+    expect_restored(KERNEL(REPEAT(TICKET, "9:i32")), false);
+    /* GpuAtomic never had any. */
+    expect_restored(KERNEL(READ("v", "$in") "%ticket:i32 = atomic[add] $next, 1:i32\n" KEEP("ticket", "v")), false);
+}
+
 Test(fences, stay_if_one_pointer_changes_from_round_to_round)
 {
     expect_fences(KERNEL(REPEAT("%at:i32 = phi entry 0:i32, again %ticket\n"
