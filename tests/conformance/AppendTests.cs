@@ -64,6 +64,8 @@ namespace Conformance
             buffer.Dispose();
             Check.Equal(3, buffer.Capacity);
             Check.Throws<ObjectDisposedException>(() => Gpu.For(0, 1, i => view.Add(i)));
+            var output = new int[1];
+            Check.Throws<ObjectDisposedException>(() => Gpu.For(0, 1, i => output[i] = view.Capacity));
             Check.Throws<ObjectDisposedException>(() => buffer.Count.ToString());
             Check.Throws<ObjectDisposedException>(() => buffer.Overflowed.ToString());
             Check.Throws<ObjectDisposedException>(() => view = buffer.View);

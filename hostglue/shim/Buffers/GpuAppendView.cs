@@ -1,3 +1,5 @@
+using System;
+
 namespace ParallelGpu
 {
     /// <summary>Adds to a <see cref="GpuAppendBuffer{T}"/> from device code.</summary>
@@ -9,6 +11,8 @@ namespace ParallelGpu
         private readonly GpuView<T> values;
         private readonly GpuView<long> attempts;
 
+        private readonly int capacity;
+
         // Zero but in an AppendList.
         private readonly int shardRoom, shard;
 
@@ -16,18 +20,18 @@ namespace ParallelGpu
         {
             this.values = values;
             this.attempts = attempts;
-            Capacity = capacity;
+            this.capacity = capacity;
             this.shardRoom = shardRoom;
             this.shard = shard;
         }
 
         /// <summary>The most values that the buffer holds.</summary>
-        public int Capacity { get; }
+        public int Capacity => Math.Min(capacity, values.Length); // Asking the memory lets a loop notice its disposal.
 
         /// <summary>Adds a value; a full buffer drops it and is marked as overflowed.</summary>
         public void Add(T value)
         {
-            if (shardRoom == 0 || Put(value, CounterOf(shard), Capacity + shard * shardRoom, shardRoom) < 0)
+            if (shardRoom == 0 || Put(value, CounterOf(shard), capacity + shard * shardRoom, shardRoom) < 0)
                 TryAdd(value);
         }
 
@@ -39,11 +43,11 @@ namespace ParallelGpu
         }
 
         /// <summary>The same, and gives the value's slot, or -1.</summary>
-        public bool TryAdd(T value, out int index) => (index = Put(value, 0, 0, Capacity)) >= 0;
+        public bool TryAdd(T value, out int index) => (index = Put(value, 0, 0, capacity)) >= 0;
 
         internal static int CounterOf(int shard) => (shard + 1) * CounterDistance;
 
-        internal GpuAppendView<T> ForShard(int number) => new GpuAppendView<T>(values, attempts, Capacity, shardRoom, number);
+        internal GpuAppendView<T> ForShard(int number) => new GpuAppendView<T>(values, attempts, capacity, shardRoom, number);
 
         /// <summary>Gives the value's slot in the room that begins at <paramref name="start"/>, or -1.</summary>
         private int Put(T value, int counter, int start, int room)
