@@ -5,10 +5,10 @@
 
 enum { CHOICE_LIMIT = 32 };
 
-IrRef cil_adapt_place(Compiler *compiler, Type *type, IrRef pointer)
+IrRef cil_adapt_place(Compiler *compiler, Type *accessors, IrRef pointer)
 {
     const IrFunction *function = compiler->builder.function;
-    Member adapted = {.kind = MEMBER_ADAPTED, .type = type};
+    Member adapted = {.kind = MEMBER_ADAPTED, .type = accessors};
     for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
         adapted.offset_bytes += (uint32_t)ir_value(function, pointer)->immediate;
     const Member *address = cil_as_member(compiler, pointer, MEMBER_ADDRESS);
@@ -109,21 +109,22 @@ static bool is_copy(Compiler *compiler, const Layout *layout, const IrRef *leave
     return holds;
 }
 
-static IrRef adapt(Compiler *compiler, Type *type, const IrRef *leaves)
+static IrRef adapt(Compiler *compiler, Type *accessors, Type *type, const IrRef *leaves)
 {
     IrFunction *function = compiler->builder.function;
     const Layout *layout = cil_layout(compiler, type);
     uint32_t count = layout->leaves.count;
     Place whole = {0};
     if (find_whole(compiler, layout, leaves, &whole)) {
-        Member adapted = {.kind = MEMBER_ADAPTED, .type = type, .offset_bytes = whole.offset_bytes};
+        Member adapted = {
+            .kind = MEMBER_ADAPTED, .type = accessors, .offset_bytes = whole.offset_bytes};
         return cil_member(compiler, adapted, IR_OBJECT,
                           cil_instance(compiler, whole.source, whole.index), IR_NONE);
     }
     IrValue choice = *ir_value(function, leaves[0]);
     if (choice.op == IR_SELECT) {
-        IrRef taken = adapt(compiler, type, alternative(compiler, leaves, count, 1));
-        IrRef other = adapt(compiler, type, alternative(compiler, leaves, count, 2));
+        IrRef taken = adapt(compiler, accessors, type, alternative(compiler, leaves, count, 1));
+        IrRef other = adapt(compiler, accessors, type, alternative(compiler, leaves, count, 2));
         return ir_select(&compiler->builder, ir_operand(function, leaves[0], 0), taken, other);
     }
     IrBuilder at_call = compiler->builder;
@@ -131,17 +132,17 @@ static IrRef adapt(Compiler *compiler, Type *type, const IrRef *leaves)
     for (uint32_t k = 0; k < choice.operand_count; k++) {
         IrBlockRef from = ir_block(function, choice.block)->predecessors.items[k];
         compiler->builder = ir_builder_before(function, ir_block(function, from)->last);
-        IrRef object = adapt(compiler, type, alternative(compiler, leaves, count, k));
+        IrRef object = adapt(compiler, accessors, type, alternative(compiler, leaves, count, k));
         ir_value(function, phi)->operands[k] = object;
     }
     compiler->builder = at_call;
     return phi;
 }
 
-IrRef cil_adapt_copy(Compiler *compiler, Type *type, const IrRef *leaves)
+IrRef cil_adapt_copy(Compiler *compiler, Type *accessors, Type *type, const IrRef *leaves)
 {
     int choices_left = CHOICE_LIMIT;
     return is_copy(compiler, cil_layout(compiler, type), leaves, &choices_left)
-               ? adapt(compiler, type, leaves)
+               ? adapt(compiler, accessors, type, leaves)
                : IR_NONE;
 }

@@ -3,6 +3,7 @@
 #include "cil/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
+#include "cil/names.h"
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
 
@@ -14,7 +15,8 @@ typedef struct Arm {
     IrRef result_slot;
     IrBlockRef continuation;
     bool is_direct;
-    bool is_exact; /* as in Invocation */
+    bool is_exact;  /* as in Invocation */
+    Type *receiver; /* likewise */
     Origin origin;
     IrRef index;
     uint32_t case_number;
@@ -51,6 +53,28 @@ static Operand call_creation(Compiler *compiler, const Arm *arm)
     return call_delegate(compiler, arm, creation, cil_load(compiler, slot, creation.type).value);
 }
 
+/* Code that knows a subclass of List only as a list sees all of the list, whatever its adapter. */
+static bool is_used_as_list(const Arm *arm, const Method *target)
+{
+    if (strcmp(target->owner->info.name, "System.Collections.Generic.List`1") != 0)
+        return false;
+    if (arm->method != target)
+        return cil_is_framework(arm->method->owner);
+    return arm->receiver && (!arm->receiver->id || cil_is_framework(arm->receiver));
+}
+
+/* What an adapter puts in place of the method that the arm calls on a `type`, or NULL. */
+static Method *find_accessor(Compiler *compiler, const Arm *arm, uint32_t source, const Type *type)
+{
+    Method *method = arm->method;
+    if (type->info.kind == CIL_ARRAY || !cil_may_adapt(compiler, method))
+        return NULL;
+    const Method *target = method->info.is_virtual ? cil_override(compiler, type, method) : method;
+    if ((arm->is_exact && target != method) || is_used_as_list(arm, target))
+        return NULL;
+    return cil_adapted_accessor(compiler, cil_source(compiler, source)->declared, type->id, method);
+}
+
 static Operand call_source(Compiler *compiler, const Arm *arm)
 {
     CilCase exact = cil_source(compiler, arm->origin.source)->cases[arm->case_number];
@@ -69,11 +93,11 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
     arm->arguments[0] =
         cil_assemble(compiler, (IrRef[]){cil_instance(compiler, source, arm->index)},
                      cil_is_reference(type) ? type : cil_type_of_kind(compiler, CIL_CLASS));
-    Method *accessor = cil_adapted_accessor(compiler, cil_source(compiler, source)->declared,
-                                            exact.type, arm->method);
+    Method *accessor = find_accessor(compiler, arm, source, type);
     if (accessor) {
-        arm->arguments[0] = cil_operand(cil_member(compiler, (Member){.kind = MEMBER_ADAPTED},
-                                                   IR_OBJECT, arm->arguments[0].value, IR_NONE));
+        Member adapted = {.kind = MEMBER_ADAPTED, .type = accessor->owner};
+        arm->arguments[0] =
+            cil_operand(cil_member(compiler, adapted, IR_OBJECT, arm->arguments[0].value, IR_NONE));
         return cil_call(compiler, accessor, arm->arguments);
     }
     /* Their methods wait for an array or a delegate, and would be postponed for ever. */
@@ -236,9 +260,10 @@ static bool call_adapted_struct(Compiler *compiler, IrRef ref, Invocation invoca
         pass_by_value(compiler, ref, invocation);
         return true;
     }
-    IrRef object = invocation.by_value
-                       ? cil_adapt_copy(compiler, type, ir_value(function, ref)->operands)
-                       : cil_adapt_place(compiler, type, first);
+    Type *accessors = invocation.accessor->owner;
+    IrRef object = invocation.by_value ? cil_adapt_copy(compiler, accessors, type,
+                                                        ir_value(function, ref)->operands)
+                                       : cil_adapt_place(compiler, accessors, first);
     if (!object && is_last_try)
         cil_refuse(compiler, DIAG_REFERENCE,
                    "call %s on an adapted struct that is not a captured variable or an unchanged "
@@ -268,6 +293,7 @@ bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline)
             return false;
         Arm arm = open_call(compiler, ref, invocation.method);
         arm.is_exact = invocation.is_exact;
+        arm.receiver = invocation.receiver;
         add_arms(resolver, receiver, arm);
         return true;
     }

@@ -44,10 +44,11 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
 bool cil_resolve_access(Resolver *resolver, IrRef ref);
 bool cil_resolve_creation(Resolver *resolver, IrRef ref);
 
-/* adapted.c. What the adapter makes of the captured struct that `pointer` points to, or that the
- * `leaves` are an unchanged copy of; none if that cannot be seen. */
-IrRef cil_adapt_place(Compiler *compiler, Type *type, IrRef pointer);
-IrRef cil_adapt_copy(Compiler *compiler, Type *type, const IrRef *leaves);
+/* adapted.c. What the adapter with those `accessors` makes of the captured struct that `pointer`
+ * points to, or that the `leaves` of a `type` are an unchanged copy of; none if that cannot be
+ * seen. */
+IrRef cil_adapt_place(Compiler *compiler, Type *accessors, IrRef pointer);
+IrRef cil_adapt_copy(Compiler *compiler, Type *accessors, Type *type, const IrRef *leaves);
 
 /* dispatch.c */
 bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline);

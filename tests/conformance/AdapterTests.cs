@@ -2,6 +2,7 @@
 using System;
 using System.Buffers;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.CompilerServices;
 using ParallelGpu;
 using static Conformance.Inputs;
@@ -25,7 +26,7 @@ namespace Conformance
             }
 
             [IndexerName("At")]
-            public int this[long index] => 0;
+            public int this[long index] => 40;
 
             public int First() => this[0];
         }
@@ -107,11 +108,72 @@ namespace Conformance
             Check.Equal(new[] { 13, 24 }, list.ToArray());
         }
 
-        sealed class Unpinnable : MemoryManager<int>
+        public static void ARectangularIdentityIsThatStorage()
         {
-            public readonly int[] Items = { 1, 2, 3 };
+            var grid = (int[,])Array.CreateInstance(typeof(int), new[] { 2, 3 }, new[] { -1, 4 });
+            var commits = new List<int[]>();
+            var cells = new Adapted(() => new GpuCollectionSnapshot<int>(grid.Cast<int>().ToArray(), 1, 4, commit: commits.Add, identity: grid));
+            int end = 4;
+            Action run = () => Device.For(0, end, i =>
+            {
+                cells[i] += i + 1;
+                grid[(i + 1) / 3 - 1, (i + 1) % 3 + 4] *= 10;
+                cells[i]++;
+            });
+            run();
+            end = 5;
+            Check.Throws<IndexOutOfRangeException>(run);
+            Check.Equal(new[] { 0, 11, 21, 31, 41, 0 }, grid.Cast<int>().ToArray());
+            Check.Equal(new[] { new[] { 0, 11, 21, 31, 41, 0 } }, commits.ToArray());
 
-            public override Span<int> GetSpan() => Items;
+            var cube = new int[2, 1, 2];
+            var uncommitted = new Adapted(new int[4], null, cube);
+            Device.For(0, 4, i => uncommitted[i] = i + 1);
+            Check.Equal(new[] { 1, 2, 3, 4 }, cube.Cast<int>().ToArray());
+        }
+
+        public static void AnIdentityOfAnotherElementTypeOrLengthIsRejected()
+        {
+            object[] identities =
+            {
+                new int[3], new int[2, 2], new List<int>(2) { 1 }, new Unpinnable<int>(1, 2, 3),
+                new uint[2], new float[1, 2], new int[2][], new string[2], new List<float> { 1, 2 }, new Unpinnable<float>(1, 2),
+            };
+            var output = new int[1];
+            int commits = 0;
+            foreach (object identity in identities)
+                Check.About(identity.GetType().ToString(), () =>
+                {
+                    var adapted = new Adapted(new int[2], all => commits++, identity);
+                    Check.Mentions(Check.Throws<InvalidOperationException>(() => Device.For(0, 1, i => output[i] = ++adapted[i])),
+                        nameof(Adapted), "identity", "element type and length");
+                });
+            Check.Equal(0, output[0] + commits);
+        }
+
+        sealed class Lender : Unpinnable<int>
+        {
+            public Lender() : base(1, 2, 3) { }
+
+            public override Memory<int> Memory => new Memory<int>(Items, 1, 2);
+        }
+
+        public static void AMemoryManagerIdentityMayLendPartOfAnArray()
+        {
+            var lender = new Lender();
+            int[] items = lender.Items, committed = null;
+            var adapted = new Adapted(new[] { 2, 3 }, all => committed = all, lender);
+            Device.For(0, 2, i => { adapted[i] *= 10; items[i + 1]++; });
+            Check.Equal(new[] { new[] { 1, 21, 31 }, new[] { 21, 31 } }, new[] { items, committed });
+        }
+
+        class Unpinnable<T> : MemoryManager<T>
+        {
+            public readonly T[] Items;
+
+            public Unpinnable(params T[] items) { Items = items; }
+
+            public override Span<T> GetSpan() => Items;
 
             public override MemoryHandle Pin(int elementIndex) { throw new NotSupportedException(); }
 
@@ -122,7 +184,7 @@ namespace Conformance
 
         public static void AMemoryManagerIdentityIsUpdatedBeforeTheCommit()
         {
-            var manager = new Unpinnable();
+            var manager = new Unpinnable<int>(1, 2, 3);
             Memory<int> direct = manager.Memory;
             int[][] seen = null;
             var adapted = new Adapted(new[] { 1, 2, 3 }, all => seen = new[] { all, (int[])manager.Items.Clone() }, manager);
@@ -279,15 +341,14 @@ namespace Conformance
         {
             var output = new int[1];
             var adapted = new Adapted(new[] { 7 });
-            Device.For(0, 1, i => output[i] = adapted.First());
-            Check.Equal(7, output[0]);
-            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => output[i] = adapted[0L]));
+            Device.For(0, 1, i => output[i] = adapted.First() + adapted[0L]);
+            Check.Equal(47, output[0]);
         }
 
         interface ISeries { int this[int index] { get; } }
         interface ISignal { int this[int index] { get; } }
-        class Series : Opaque<Series>, ISeries { int ISeries.this[int index] => -1; }
-        sealed class Both : Series, ISignal { int ISignal.this[int index] => -1; }
+        class Series : ISeries { public int this[int index] => -1; }
+        sealed class Both : Series, ISignal { }
 
         public static void TheDeclaredTypeDecidesThenTheObjects()
         {

@@ -71,6 +71,43 @@ namespace Conformance
             return new object[] { array, list, backing };
         }
 
+        sealed class Disguised : List<int>, IList<int>, IReadOnlyList<int>
+        {
+            public readonly int[] Other = Ints(7);
+
+            public Disguised() : base(Ints(8)) { }
+
+            public new int Count => -1;
+
+            int ICollection<int>.Count => -20;
+
+            int IReadOnlyCollection<int>.Count => -300;
+
+            public new int this[int index] => ~base[index];
+
+            int IReadOnlyList<int>.this[int index] => index * 3;
+
+            int IList<int>.this[int index]
+            {
+                get { return Other[index]; }
+                set { Other[index] = value; }
+            }
+        }
+
+        public static object ASubclassMayHideAndReimplementMembers(Loop loop)
+        {
+            var own = new Disguised();
+            List<int> list = own;
+            IList<int> writable = own;
+            IReadOnlyList<int> readOnly = own;
+            loop(0, N, i =>
+            {
+                list[i] += own[i] / 2 + own.Count + writable.Count + readOnly.Count + list.Count;
+                writable[i] += readOnly[i] + ((IList<int>)list)[i] + ((List<int>)writable)[i];
+            });
+            return new object[] { own.ToArray(), own.Other };
+        }
+
         public static object OfArraysAndOfLists(Loop loop)
         {
             var rows = new List<int[]>(Fill(50, k => k % 9 == 0 ? null : Ints((uint)k, k % 5)));

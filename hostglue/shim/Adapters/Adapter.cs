@@ -2,21 +2,41 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.CompilerServices;
+#if NET
+using System.Runtime.Loader;
+#endif
 
 namespace ParallelGpu
 {
-    /// <summary>A registered adapter, and the process's registry of them.</summary>
+    /// <summary>A registered adapter, and the process's registry of them. The registry keeps no load context from unloading.</summary>
     internal abstract class Adapter
     {
-        private static readonly object registry = new object();
-        private static readonly Dictionary<Type, Adapter> adapters = new Dictionary<Type, Adapter>();
+        private static readonly ConditionalWeakTable<Type, Adapter> adapters = new ConditionalWeakTable<Type, Adapter>();
 
-        // Kernels were compiled for these choices, so a later registration must not change them.
-        private static readonly Dictionary<Type, Adapter> inherited = new Dictionary<Type, Adapter>();
+        // A kernel names the adapter that it was compiled for by the class of its accessors.
+        private static readonly ConditionalWeakTable<Type, Binding> bindings = new ConditionalWeakTable<Type, Binding>();
+
+        private readonly Type collectionType, elementType;
+        private readonly CollectionMembers members;
+        private volatile Delegate callback;
+
+        protected Adapter(Type collectionType, Type elementType)
+        {
+            this.collectionType = collectionType;
+            this.elementType = elementType;
+            members = new CollectionMembers(collectionType, elementType);
+        }
 
         public static bool AnyRegistered { get; private set; }
 
-        protected abstract Type CollectionType { get; }
+        public bool HasIndexer => members.HasIndexer;
+
+        protected Delegate Callback =>
+            callback ?? throw new InvalidOperationException($"The adapter of {collectionType} was unloaded with its load context; register another.");
+
+        private static IEnumerable<Adapter> Registered =>
+            ((IEnumerable<KeyValuePair<Type, Adapter>>)adapters).Select(entry => entry.Value).Where(adapter => adapter.callback != null);
 
         public static bool IsBuiltIn(Type type)
         {
@@ -25,22 +45,22 @@ namespace ParallelGpu
                 generic == typeof(ArraySegment<>) || generic == typeof(Memory<>) || generic == typeof(ReadOnlyMemory<>);
         }
 
-        public static bool HasIndexer(Type type, Type element) =>
-            (type.IsInterface ? type.GetInterfaces() : Type.EmptyTypes).Concat(new[] { type })
-                .SelectMany(owner => owner.GetProperties(BindingFlags.Public | BindingFlags.Instance))
-                .Select(property => property.GetGetMethod())
-                .Any(getter => getter != null && Matches(getter, element, typeof(int)));
-
-        public static void Add(Adapter adapter)
+        public static void Add(Adapter adapter, Delegate callback)
         {
-            Type type = adapter.CollectionType;
-            lock (registry)
+            Type type = adapter.collectionType;
+            lock (adapters)
             {
-                if (adapters.ContainsKey(type))
-                    throw new InvalidOperationException($"{type} already has an adapter.");
-                if (Native.WasCaptured(type))
+                // One that has lost its callback takes the new one, for the kernels that name it.
+                Adapter known;
+                if (adapters.TryGetValue(type, out known))
+                    adapter = known.callback == null && known.elementType == adapter.elementType
+                        ? known
+                        : throw new InvalidOperationException($"{type} already has an adapter.");
+                else if (Native.WasCaptured(type))
                     throw new InvalidOperationException($"A loop over {type} has already been compiled; register the adapter first.");
-                adapters.Add(type, adapter);
+                else
+                    adapters.Add(type, adapter);
+                adapter.Keep(callback);
                 AnyRegistered = true;
             }
         }
@@ -49,141 +69,88 @@ namespace ParallelGpu
         public static bool MayReplace(MethodBase method)
         {
             Type owner = method.DeclaringType;
-            if (!IsIndexer(method) && !IsCount(method))
-                return false;
-            lock (registry)
-                return adapters.Keys.Any(type =>
+            return owner != typeof(Array) && CollectionMembers.MayInclude(method) &&
+                Registered.Select(adapter => adapter.collectionType).Any(type =>
                     owner.IsAssignableFrom(type) || type.IsAssignableFrom(owner) || (!owner.IsSealed && (type.IsInterface || owner.IsInterface)));
         }
 
-        /// <summary>For a variable's type and its object's; the first may be null, and so may the answer.</summary>
-        public static Adapter Choose(Type declared, Type actual)
+        /// <summary>
+        /// What stands for a call of the method on an object of the actual type, in a variable of the declared one, which may
+        /// be null. Null where the object's own member is to run.
+        /// </summary>
+        public static MethodInfo Replace(Type declared, Type actual, MethodInfo method)
         {
-            lock (registry)
-            {
-                Adapter adapter = null;
-                if (declared != null && adapters.TryGetValue(declared, out adapter))
-                    return adapter;
-                if (declared != null && IsBuiltIn(declared) && DerivesFromBuiltIn(actual))
-                    return null;
-                if (!inherited.TryGetValue(actual, out adapter) && (adapter = MostSpecific(actual)) != null)
-                    inherited.Add(actual, adapter);
-                return adapter;
-            }
+            List<Adapter> matches = Registered
+                .Where(match => match.collectionType.IsAssignableFrom(actual) && match.members.Identify(actual, method) != Accessor.None).ToList();
+            if (matches.Count == 0)
+                return null;
+            Adapter adapter = matches.Find(match => match.collectionType == declared) ?? MostSpecific(matches, actual);
+
+            Type accessors = typeof(AdaptedAccessors<,,>).MakeGenericType(actual, adapter.collectionType, adapter.elementType);
+            bindings.GetValue(accessors, key => new Binding { Adapter = adapter, StructType = actual.IsValueType ? actual : null });
+            Accessor accessor = adapter.members.Identify(actual, method);
+            bool asList = method.DeclaringType.IsInterface && IsBuiltIn(method.DeclaringType);
+            return accessors.GetMethod(asList ? accessor + "AsList" : accessor.ToString());
         }
 
-        /// <summary>The method of <see cref="AdaptedCollection{T}"/> that stands for one of the collection's.</summary>
-        public abstract MethodInfo Replace(MethodBase method, bool asList);
+        /// <summary>For the class of a method that <see cref="Replace"/> gave.</summary>
+        public static Binding BindingOf(Type accessors)
+        {
+            Binding binding;
+            bindings.TryGetValue(accessors, out binding);
+            return binding;
+        }
 
         /// <summary>Runs the user's callback, and gives an <see cref="AdaptedCollection{T}"/>.</summary>
         public abstract object Capture(object collection, Snapshots snapshots);
 
-        protected static bool IsCount(MethodBase method) =>
-            (method.Name == "get_Count" || method.Name == "get_Length") && Matches((MethodInfo)method, typeof(int));
-
-        protected static bool Matches(MethodInfo method, Type result, params Type[] parameters) =>
-            method.IsSpecialName && method.ReturnType == result &&
-            method.GetParameters().Select(parameter => parameter.ParameterType).SequenceEqual(parameters);
-
-        private static bool IsIndexer(MethodBase method) =>
-            method.GetParameters().Length == (method.Name.StartsWith("get_", StringComparison.Ordinal) ? 1 : 2);
-
-        private static bool DerivesFromBuiltIn(Type type) => type != null && (IsBuiltIn(type) || DerivesFromBuiltIn(type.BaseType));
-
-        private static Adapter MostSpecific(Type actual)
+        private static Adapter MostSpecific(List<Adapter> matches, Type actual)
         {
-            List<Type> matches = adapters.Keys.Where(type => type.IsAssignableFrom(actual)).ToList();
-            List<Type> best = matches.Where(type => !matches.Any(other => other != type && type.IsAssignableFrom(other))).ToList();
-            if (best.Count > 1)
-                throw new NotSupportedException(
-                    $"{actual} matches the adapters of both {best[0]} and {best[1]}; declare the captured variable as one of them.");
-            return best.Count == 0 ? null : adapters[best[0]];
+            List<Adapter> best = matches.FindAll(match =>
+                !matches.Any(other => other != match && match.collectionType.IsAssignableFrom(other.collectionType)));
+            if (best.Count == 1)
+                return best[0];
+            List<Adapter> rivals = best.Count == 0 ? matches : best;
+            throw new NotSupportedException(
+                $"{actual} matches the adapters of both {rivals[0].collectionType} and {rivals[1].collectionType}; " +
+                "declare the captured variable as one of them.");
+        }
+
+        private void Keep(Delegate capture)
+        {
+            callback = capture;
+#if NET
+            // A plug-in may adapt a type that outlives it.
+            AssemblyLoadContext context = AssemblyLoadContext.GetLoadContext(capture.Method.Module.Assembly);
+            if (context is { IsCollectible: true } && context != AssemblyLoadContext.GetLoadContext(collectionType.Assembly) &&
+                context != AssemblyLoadContext.GetLoadContext(typeof(Adapter).Assembly))
+                context.Unloading += _ => callback = null;
+#endif
+        }
+
+        /// <summary>An adapter as it serves objects of one type.</summary>
+        public sealed class Binding
+        {
+            public Adapter Adapter;
+
+            /// <summary>Null for a class.</summary>
+            public Type StructType;
         }
     }
 
     internal sealed class Adapter<TCollection, T> : Adapter
     {
-        private readonly Func<TCollection, GpuCollectionSnapshot<T>> capture;
-
-        public Adapter(Func<TCollection, GpuCollectionSnapshot<T>> capture)
+        public Adapter()
+            : base(typeof(TCollection), typeof(T))
         {
-            this.capture = capture;
-        }
-
-        protected override Type CollectionType => typeof(TCollection);
-
-        public override MethodInfo Replace(MethodBase method, bool asList)
-        {
-            var accessor = (MethodInfo)method;
-            string name =
-                Matches(accessor, typeof(T), typeof(int)) ? (asList ? nameof(AdaptedCollection<T>.GetAsList) : nameof(AdaptedCollection<T>.Get)) :
-                Matches(accessor, typeof(void), typeof(int), typeof(T)) ? (asList ? nameof(AdaptedCollection<T>.SetAsList) : nameof(AdaptedCollection<T>.Set)) :
-                IsCount(method) ? nameof(AdaptedCollection<T>.Count) :
-                null;
-            if (name == null)
-                throw new NotSupportedException(
-                    $"The adapter of {typeof(TCollection)} cannot stand for {method}; a loop may use an int indexer of {typeof(T)}, and Count or Length.");
-            return typeof(AdaptedCollection<T>).GetMethod(name);
         }
 
         public override object Capture(object collection, Snapshots snapshots)
         {
-            GpuCollectionSnapshot<T> snapshot = capture((TCollection)collection);
+            GpuCollectionSnapshot<T> snapshot = ((Func<TCollection, GpuCollectionSnapshot<T>>)Callback)((TCollection)collection);
             if (snapshot.Buffer == null)
                 throw new InvalidOperationException($"The adapter of {typeof(TCollection)} returned a default snapshot.");
-            return snapshots.Adapt(snapshot);
-        }
-    }
-
-    /// <summary>Set by a kernel that writes through an adapter. The marshaller knows it by name.</summary>
-    internal struct WriteMark
-    {
-        public int IsSet;
-    }
-
-    /// <summary>What a kernel sees in place of an adapted collection. Its methods run on the device.</summary>
-    internal sealed class AdaptedCollection<T>
-    {
-        private readonly Memory<T> elements;
-        private readonly bool isReadOnly;
-        private readonly WriteMark[] mark;
-
-        public AdaptedCollection(Memory<T> elements, bool isReadOnly, WriteMark[] mark)
-        {
-            this.mark = mark;
-            this.elements = elements;
-            this.isReadOnly = isReadOnly;
-        }
-
-        public int Count() => elements.Length;
-
-        public T Get(int index)
-        {
-            Span<T> span = elements.Span;
-            return span[index];
-        }
-
-        public void Set(int index, T value)
-        {
-            if (isReadOnly)
-                throw new InvalidOperationException("The loop wrote to a read-only snapshot.");
-            Span<T> span = elements.Span;
-            span[index] = value;
-            // Iterations race here, but all store the same value; the test keeps the cache line shared.
-            if (mark[0].IsSet == 0)
-                mark[0].IsSet = 1;
-        }
-
-        public T GetAsList(int index) => Get(ListIndex(index));
-
-        public void SetAsList(int index, T value) => Set(ListIndex(index), value);
-
-        // A list interface reports a bad index with its own exception, whatever is behind it.
-        private int ListIndex(int index)
-        {
-            if ((uint)index >= (uint)elements.Length)
-                throw new ArgumentOutOfRangeException(nameof(index));
-            return index;
+            return snapshots.Adapt(snapshot, typeof(TCollection));
         }
     }
 }

@@ -6,9 +6,9 @@ namespace ParallelGpu
     public static class GpuCollectionAdapters
     {
         /// <summary>
-        /// From now on, in the whole process, the indexer and Count or Length of a captured
-        /// <typeparamref name="TCollection"/> mean those of the snapshot that <paramref name="capture"/>
-        /// returns. It runs on the host before each loop.
+        /// From now on, in the whole process, the indexer and the Count or Length that
+        /// <typeparamref name="TCollection"/> declares or inherits mean, in a loop, those of the snapshot that
+        /// <paramref name="capture"/> returns. It runs on the host before each loop.
         /// </summary>
         /// <exception cref="InvalidOperationException">
         /// The type is built in, is already registered, or has already been compiled into a loop.
@@ -20,9 +20,10 @@ namespace ParallelGpu
             Type type = typeof(TCollection);
             if (Adapter.IsBuiltIn(type))
                 throw new InvalidOperationException($"Loops already understand {type}; it takes no adapter.");
-            if (!Adapter.HasIndexer(type, typeof(T)))
+            var adapter = new Adapter<TCollection, T>();
+            if (!adapter.HasIndexer)
                 throw new ArgumentException($"{type} has no public indexer that takes an int and gives {typeof(T)}.", nameof(capture));
-            Adapter.Add(new Adapter<TCollection, T>(capture));
+            Adapter.Add(adapter, capture);
         }
     }
 
@@ -76,7 +77,10 @@ namespace ParallelGpu
         public Action<T[]> Commit { get; }
 #endif
 
-        /// <summary>Snapshots with the same identity are one storage. By default it is the buffer.</summary>
+        /// <summary>
+        /// Snapshots with the same identity are one storage. By default it is the buffer. An array of any rank, a List or a
+        /// MemoryManager is that storage itself, and must have the buffer's element type and length.
+        /// </summary>
         public object Identity { get; }
     }
 }

@@ -20,7 +20,7 @@ namespace ParallelGpu
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
         private delegate int MayAdaptCallback(IntPtr method);
         private delegate HostResult FindAccessorCallback(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor);
-        private delegate HostResult AdaptCallback(IntPtr address, IntPtr value, IntPtr declared, IntPtr* adapted);
+        private delegate HostResult AdaptCallback(IntPtr address, IntPtr value, IntPtr accessors, IntPtr* adapted);
         private delegate HostResult ConfirmCallback();
         private delegate void NoteCallback(IntPtr address);
 
@@ -78,9 +78,7 @@ namespace ParallelGpu
         {
             try
             {
-                Type variable = Ids.ToType(declared);
-                bool asList = variable != null && Adapter.IsBuiltIn(variable);
-                MethodInfo found = Adapter.Choose(variable, Ids.ToType(exact))?.Replace(Ids.ToMethod(method), asList);
+                MethodInfo found = Adapter.Replace(Ids.ToType(declared), Ids.ToType(exact), (MethodInfo)Ids.ToMethod(method));
                 *accessor = found == null ? IntPtr.Zero : Ids.Of(found);
                 return HostResult.Ok;
             }
@@ -91,13 +89,13 @@ namespace ParallelGpu
         }
 
         [UnmanagedCallersOnly]
-        private static HostResult Adapt(IntPtr address, IntPtr value, IntPtr declared, IntPtr* adapted)
+        private static HostResult Adapt(IntPtr address, IntPtr value, IntPtr accessors, IntPtr* adapted)
         {
             try
             {
-                Type type = Ids.ToType(declared);
-                object collection = type != null && type.IsValueType ? Ids.Box(type, value) : Ids.ToObject(address);
-                *adapted = LoopCall.Current.Snapshots.Take(collection, value, type);
+                Adapter.Binding binding = Adapter.BindingOf(Ids.ToType(accessors));
+                object collection = binding.StructType != null ? Ids.Box(binding.StructType, value) : Ids.ToObject(address);
+                *adapted = LoopCall.Current.Snapshots.Take(binding.Adapter, collection, value);
                 return HostResult.Ok;
             }
             catch (Exception error)
