@@ -116,6 +116,9 @@ typedef struct HostShim {
 
     void (*note_written)(void *object);
     void (*note_thrown)(void *exception);
+
+    /* Drops the call's snapshots and opened managers unwritten, so that they are read again. */
+    HostResult (*reopen)(void);
 } HostShim;
 
 typedef struct Host {

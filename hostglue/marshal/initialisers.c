@@ -31,7 +31,10 @@ bool marshal_initialise(Marshal *marshal, CilTypeId type)
     HostObject thrown = {0};
     HostResult result = marshal->host->objects.initialise(marshal->pins, type, &thrown);
     CilTypeInfo info;
-    return result == HOST_OK ||
-           (marshal->host->metadata->describe_type(type, &info, marshal->diag) &&
-            marshal_check_initialiser(marshal, result, &thrown, info.name));
+    if (result != HOST_OK)
+        return marshal->host->metadata->describe_type(type, &info, marshal->diag) &&
+               marshal_check_initialiser(marshal, result, &thrown, info.name);
+
+    /* The constructor may have changed what the shim had copied. */
+    return !marshal->used_shim || marshal_check(marshal, marshal->host->shim.reopen());
 }

@@ -321,6 +321,31 @@ namespace Conformance
             Check.Equal(N * (N - 1), total);
         }
 
+        static Action whenInitialised;
+
+        static class Late<TTag>
+        {
+            static Late() => whenInitialised();
+
+            public static void Touch() { }
+        }
+
+        public static void WhatAStaticConstructorChangesIsReadAgain()
+        {
+            int[] source = { 1 }, wanted = { 1 };
+            int commits = 0;
+            var adapted = new Adapted(() => new GpuCollectionSnapshot<int>((int[])source.Clone(), commit: all => { source = all; commits++; }));
+            whenInitialised = () => source[0] = 20;
+            Device.For(0, 1, i => { if (wanted[i] != 0) Late<Adapted>.Touch(); adapted[i]++; });
+            Check.Equal(new[] { 21, 1 }, new[] { source[0], commits });
+
+            var manager = new Unpinnable<int>(1);
+            Memory<int> memory = manager.Memory;
+            whenInitialised = () => manager.Items[0] = 30;
+            Device.For(0, 1, i => { if (wanted[i] != 0) Late<int>.Touch(); memory.Span[i] += 1; });
+            Check.Equal(31, manager.Items[0]);
+        }
+
         public static void DisposalInsideACallbackStopsTheLoop()
         {
             var output = new int[1];

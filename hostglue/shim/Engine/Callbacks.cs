@@ -15,13 +15,14 @@ namespace ParallelGpu
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, IntPtr, IntPtr*, HostResult>)&Adapt,
             (IntPtr)(delegate* unmanaged<HostResult>)&Confirm,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteWritten,
-            (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown);
+            (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown,
+            (IntPtr)(delegate* unmanaged<HostResult>)&Reopen);
 #else
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
         private delegate int MayAdaptCallback(IntPtr method);
         private delegate HostResult FindAccessorCallback(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor);
         private delegate HostResult AdaptCallback(IntPtr address, IntPtr value, IntPtr accessors, IntPtr* adapted);
-        private delegate HostResult ConfirmCallback();
+        private delegate HostResult ActionCallback();
         private delegate void NoteCallback(IntPtr address);
 
         public static IntPtr* Table() => Native.Table(
@@ -29,9 +30,10 @@ namespace ParallelGpu
             Keep(new MayAdaptCallback(MayAdapt)),
             Keep(new FindAccessorCallback(FindAccessor)),
             Keep(new AdaptCallback(Adapt)),
-            Keep(new ConfirmCallback(Confirm)),
+            Keep(new ActionCallback(Confirm)),
             Keep(new NoteCallback(NoteWritten)),
-            Keep(new NoteCallback(NoteThrown)));
+            Keep(new NoteCallback(NoteThrown)),
+            Keep(new ActionCallback(Reopen)));
 
         private static IntPtr Keep(Delegate callback)
         {
@@ -110,6 +112,20 @@ namespace ParallelGpu
             try
             {
                 LoopCall.Current.Confirm();
+                return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult Reopen()
+        {
+            try
+            {
+                LoopCall.Current.CloseStorages();
                 return HostResult.Ok;
             }
             catch (Exception error)

@@ -114,6 +114,12 @@ namespace ParallelGpu
             printed = null;
             written = null;
             memories?.Clear();
+            CloseStorages();
+        }
+
+        /// <summary>Drops the snapshots and the opened managers, and writes nothing back.</summary>
+        public void CloseStorages()
+        {
             snapshots?.Dispose();
             snapshots = null;
             if (managers != null)
