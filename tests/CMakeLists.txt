@@ -1,3 +1,4 @@
+add_subdirectory(ptxsim)
 add_subdirectory(unit)
 add_subdirectory(conformance)
 add_subdirectory(cli)
