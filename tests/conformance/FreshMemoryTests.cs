@@ -7,8 +7,6 @@ namespace Conformance
 {
     static class FreshMemoryTests
     {
-        struct Pair { public byte Small; public long Large; }
-
         unsafe struct Row { public fixed int Cells[8]; }
 
         static int[] Gather(Loop loop, Func<int, int> item)
@@ -27,7 +25,7 @@ namespace Conformance
                 Gather(loop, i => (new int[8])[i & 7]++),
                 Gather(loop, i => new[] { 0, 0, 0, 0, 0, 0, input[i], 1 }[i & 7]),
                 Gather(loop, i => (new bool[16])[input[i] & 15] ? 0 : 1),
-                Gather(loop, i => (int)(new Pair[4])[i & 3].Large),
+                Gather(loop, i => (int)(new (byte Small, long Large)[4])[i & 3].Large),
             };
         }
 
