@@ -1,6 +1,7 @@
 /* OpenCL devices: their contexts, memory and programs. */
 #include "runtime/opencl/opencl.h"
 
+#include "ir/waits.h"
 #include "runtime/opencl/signals.h"
 #include "runtime/scratch.h"
 #include "runtime/sizes.h"
@@ -139,12 +140,17 @@ static const char *build_options(const OpenCl *state, bool fast_math)
     return state->rounds_float_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
 }
 
-/* The items of a grouped kernel decide; for a plain loop, any size serves. */
+/* The items of a grouped kernel decide; for a plain loop, any size serves. Iterations that may
+ * wait for each other get a group each, and so never share a warp. */
 static bool size_groups(const KernelSource *source, size_t most, OpenClKernel *kernel, Diag *diag)
 {
     most = size_max(size_min(most, GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1)), 1);
     uint32_t items = ir_group_shape(source->module).size;
-    kernel->group_size = items ? items : size_power_below(size_min(most, MOST_GROUP_SIZE));
+    bool waits = false;
+    if (!items && !ir_find_waits(source->module, source->options.distinct, &waits, diag))
+        return false;
+    kernel->group_size =
+        items ? items : size_power_below(size_min(most, waits ? 1 : MOST_GROUP_SIZE));
     if (items <= most)
         return true;
     diag_fail(diag, DIAG_ARGUMENT_RANGE, NULL,
