@@ -1,4 +1,5 @@
-/* The few functions that SPIR-V lacks and every kernel may call. */
+/* The few functions that SPIR-V lacks and every kernel may call. They ask to be inlined: Mesa keeps
+ * one that is called often as a real call, on which its llvmpipe crashes. */
 #include "codegen/spirv/emitter.h"
 
 uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine)
@@ -17,7 +18,7 @@ static void write_record_fault(SpirvWriter *writer, uint32_t id)
     uint32_t types[] = {spirv_type(writer, IR_POINTER), spirv_type(writer, IR_I32), wide, wide,
                         wide};
     uint32_t given[5];
-    spirv_begin_function(writer, id, SpvFunctionControlMaskNone, spirv_type(writer, IR_VOID), 5,
+    spirv_begin_function(writer, id, SpvFunctionControlInlineMask, spirv_type(writer, IR_VOID), 5,
                          types, given);
     uint32_t none = spirv_constant(writer, IR_I32, 0);
     uint32_t earlier = spirv_compare_exchange(writer, IR_POINTER, IR_I32, given[0], none, given[1]);
@@ -46,7 +47,7 @@ static void write_float_add(SpirvWriter *writer, uint32_t id, IrType space, IrTy
     uint32_t number = spirv_type(writer, type);
     uint32_t bits = spirv_type(writer, bits_type);
     uint32_t given[2];
-    spirv_begin_function(writer, id, SpvFunctionControlMaskNone, number,
+    spirv_begin_function(writer, id, SpvFunctionControlInlineMask, number,
                          SPIRV_LIST(spirv_type(writer, space), number), given);
     uint32_t start = spirv_new_id(writer);
     uint32_t again = spirv_new_id(writer);
