@@ -105,6 +105,26 @@ namespace Conformance
             Check.Equal((byte)9, output[0]);
         }
 
+        // Where warps pass values through shared memory, that counts towards the limit.
+        public static void TheLargestSharedArrayBesideAShuffle()
+        {
+            var output = new int[2];
+            Action<int> launch = length => Device.Gpu.Launch(1, 2, () =>
+            {
+                Span<byte> bytes = Group.Shared<byte>(length);
+                bytes[Group.Index * (length - 1)] = 9;
+                int other = Warp.ShuffleXor(Group.Index + 100, 1);
+                Group.Barrier();
+                output[Group.Index] = other + bytes[0] + bytes[length - 1];
+            });
+            int limit = Device.Gpu.Device.MaxSharedBytes;
+            Exception error = Check.Throws<ArgumentOutOfRangeException>(() => launch(limit + 16), "length");
+            int forWarps = int.Parse(error.Message.Split(' ')[2]) - (limit + 16);
+            if (forWarps != 0) Check.Mentions(error, forWarps + " of them for warp operations");
+            launch(limit - forWarps);
+            Check.Equal(new[] { 119, 118 }, output);
+        }
+
         public static void Arguments()
         {
             Check.Throws<ArgumentNullException>(() => Device.Gpu.Launch(1, 1, null), "body");

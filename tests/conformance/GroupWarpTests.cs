@@ -245,5 +245,28 @@ namespace Conformance
             });
             Check.Equal(Fill(2 * size, i => 3000 + (i < size ? i ^ 1 : i - size)), results);
         }, 40);
+
+        // A driver that runs a warp in vector lanes must do so with all of these around the shuffles.
+        public static void ShufflesAmongLocalArraysAtomicsAndALateFault() => Both((launcher, size) =>
+        {
+            int[] places = new int[size], results = new int[size];
+            var totals = new double[1];
+            Action launch = () => launcher.Launch((1, 1), (size / 2, 2), () =>
+            {
+                var counts = new int[4];
+                for (int k = 0; k < Group.Index % 7; k++) counts[k & 3]++;
+                int sum = Warp.Index % 2 == 0 ? Warp.Reduce(counts[Group.Index & 3], new Int32Sum()) : 0;
+                results[Group.Index] = sum;
+                if (Warp.Lane == 0) GpuAtomic.Add(ref totals[places[Group.Index]], sum);
+            });
+            launch();
+            int width = launcher.WarpSize;
+            int[] expected = ForLanes(launcher, size, (first, lane, count) =>
+                first / width % 2 == 0 ? Enumerable.Range(first, count).Sum(i => Enumerable.Range(0, i % 7).Count(k => k % 4 == i % 4)) : 0);
+            Check.Equal(expected, results);
+            Check.Equal((double)expected.Where((_, i) => i % width == 0).Sum(), totals[0]);
+            places[64] = 1;
+            Check.Throws<IndexOutOfRangeException>(launch);
+        }, 70);
     }
 }

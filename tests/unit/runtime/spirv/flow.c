@@ -3,10 +3,11 @@
  */
 #include "tests/unit/runtime/spirv/flow.h"
 
-#include <criterion/criterion.h>
-#include <spirv/unified1/spirv.h>
+#include "tests/unit/runtime/spirv/harness.h"
 
-enum { HEADER_WORDS = 5, EDGE_LIMIT = 4096 };
+#include <criterion/criterion.h>
+
+enum { EDGE_LIMIT = 4096 };
 
 typedef struct Graph {
     uint32_t count;
@@ -24,17 +25,15 @@ static void add_edge(Graph *graph, uint32_t from, uint32_t to)
 
 static void read_edges(const CodegenImage *image, Graph *graph)
 {
-    const uint32_t *words = (const uint32_t *)image->bytes;
     uint32_t label = 0;
-    for (size_t at = HEADER_WORDS; at < image->size_bytes / sizeof *words;
-         at += words[at] >> SpvWordCountShift) {
-        SpvOp op = words[at] & SpvOpCodeMask;
+    for (const uint32_t *words = NULL; (words = next_instruction(image, words, SpvOpMax));) {
+        SpvOp op = *words & SpvOpCodeMask;
         if (op == SpvOpLabel)
-            label = words[at + 1];
+            label = words[1];
         if (op == SpvOpBranch)
-            add_edge(graph, label, words[at + 1]);
+            add_edge(graph, label, words[1]);
         for (size_t side = 0; op == SpvOpBranchConditional && side < 2; side++)
-            add_edge(graph, label, words[at + 2 + side]);
+            add_edge(graph, label, words[2 + side]);
     }
 }
 

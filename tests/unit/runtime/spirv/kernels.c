@@ -3,7 +3,6 @@
 #include "ir/text.h"
 
 #include <criterion/criterion.h>
-#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -183,13 +182,10 @@ Test(spirv_kernels, atomics)
 /* How many instructions `op` end in the word `last`. */
 static int count_instructions(const char *text, CodegenOptions options, SpvOp op, uint32_t last)
 {
-    enum { HEADER_WORDS = 5 };
     CodegenImage image = valid_spirv(text, options);
-    const uint32_t *words = (const void *)image.bytes;
     int count = 0;
-    for (size_t at = HEADER_WORDS; at < image.size_bytes / 4; at += words[at] >> SpvWordCountShift)
-        count += (words[at] & SpvOpCodeMask) == op &&
-                 words[at + (words[at] >> SpvWordCountShift) - 1] == last;
+    for (const uint32_t *words = NULL; (words = next_instruction(&image, words, op));)
+        count += words[(*words >> SpvWordCountShift) - 1] == last;
     free(image.bytes);
     return count;
 }
@@ -218,6 +214,24 @@ Test(spirv_modules, promise_only_what_the_options_allow)
     cr_expect_eq(count_instructions(COPY("f32"), free_hand, SpvOpDecorate, constant), 2);
     free_hand.buffer_limit = 1; /* now $out shares its argument */
     cr_expect_eq(count_instructions(COPY("f32"), free_hand, SpvOpDecorate, constant), 1);
+}
+
+Test(spirv_modules, start_the_life_of_each_slot)
+{
+    cr_expect_eq(count_instructions(with_helper, (CodegenOptions){0}, SpvOpLifetimeStart, 0), 1);
+}
+
+Test(spirv_modules, ask_for_their_own_routines_to_be_inlined)
+{
+    CodegenImage image = valid_spirv(with_helper, (CodegenOptions){0});
+    const uint32_t *words = NULL;
+    static const uint32_t controls[] = {
+        SpvFunctionControlMaskNone, SpvFunctionControlDontInlineMask, SpvFunctionControlInlineMask};
+    for (size_t index = 0; index < sizeof controls / sizeof *controls; index++) {
+        words = next_instruction(&image, words, SpvOpFunction);
+        cr_assert(words && words[3] == controls[index], "function %zu", index);
+    }
+    free(image.bytes);
 }
 
 Test(spirv_modules, refuse_more_buffers_than_a_kernel_can_take)
