@@ -1,4 +1,5 @@
-/* Every exact operation, over all pairs of edge values, against the constant folder. */
+/* Every exact operation, over all pairs of edge values and some random ones, against the constant
+ * folder. The IR interpreters share the folder's arithmetic, so this is what checks it for them. */
 #include "ir/build.h"
 #include "ir/evaluate.h"
 #include "tests/unit/codegen/kernel.h"
@@ -7,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { EDGES = 24, CASES = EDGES * EDGES, OPERATION_LIMIT = 64 };
+enum { EDGES = 24, EDGE_CASES = EDGES * EDGES, CASES = EDGE_CASES + 2000, OPERATION_LIMIT = 64 };
 
 typedef struct Operation {
     IrOp op;
@@ -53,6 +54,19 @@ static int64_t edge_value(IrType type, uint32_t index)
         return ir_cut_to_type(type, small[index]);
     uint64_t sign = (uint64_t)1 << (ir_width(type) - 1), nudge = index % 4;
     return ir_cut_to_type(type, (index % 8 < 4 ? sign : sign / 2) + nudge - 2);
+}
+
+/* Of every magnitude. Half of the floats are near the integers' range, where sums and conversions
+ * round. */
+static int64_t random_value(IrType type, uint64_t *state)
+{
+    uint64_t choice = next_random(state);
+    int64_t bits = (int64_t)next_random(state);
+    if (!ir_is_float(type))
+        bits >>= choice % 64;
+    else if (choice % 2)
+        bits = ir_float_to_bits(type, ldexp((double)bits, 2 - (int)(choice / 2 % 70)));
+    return ir_cut_to_type(type, bits);
 }
 
 static void add(Suite *suite, IrOp op, IrType type)
@@ -167,9 +181,14 @@ static void check_type(IrType type)
     (ir_is_float(type) ? list_float_operations : list_integer_operations)(&suite);
     Diag diag;
     cr_assert(arena_protect(build, &suite, &diag));
-    for (uint32_t number = 0; number < CASES; number++) {
+    for (uint32_t number = 0; number < EDGE_CASES; number++) {
         suite.operands[0][number] = edge_value(type, number / EDGES);
         suite.operands[1][number] = edge_value(type, number % EDGES);
+    }
+    uint64_t state = test_seeds(1).first + type;
+    for (uint32_t number = EDGE_CASES; number < CASES; number++) {
+        suite.operands[0][number] = random_value(type, &state);
+        suite.operands[1][number] = random_value(type, &state);
     }
     for (uint32_t lanes = 1; lanes <= 16; lanes *= 4) {
         for (uint32_t cell = 0; cell < suite.count * CASES; cell++)
