@@ -3,8 +3,8 @@
  * for ThreadSanitizer, under which Criterion cannot start. */
 #include "ir/passes.h"
 #include "ir/text.h"
+#include "tests/unit/runtime/conduct.h"
 #include "tests/unit/runtime/kernels.h"
-#include "tests/unit/runtime/stand_in.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -39,8 +39,6 @@ typedef struct Session {
     Diag diag;
 } Session;
 
-static _Thread_local NativeKernel *stand_in;
-
 static void require(bool holds, const char *message)
 {
     if (holds)
@@ -53,12 +51,6 @@ static void require_series(const int32_t *values, int32_t count, int32_t start, 
 {
     for (int32_t index = 0; index < count; index++)
         require(values[index] == start + (step * index), "a value is wrong");
-}
-
-static void run_stand_in(const uint64_t *arguments)
-{
-    Diag diag;
-    require(stand_in_run(stand_in, arguments, &diag), diag.message);
 }
 
 static bool launch(Session *session, RuntimeArgument *arguments, int32_t count, RuntimeWatch *watch)
@@ -175,7 +167,7 @@ static struct Exercise {
     {stream, INCREMENT, CPU | OPENCL | CUDA},
     {use_buffers, INCREMENT, CPU | OPENCL | CUDA},
     {cancel, INCREMENT, CPU | OPENCL | CUDA},
-    {run_groups, REVERSAL, CPU | OPENCL},
+    {run_groups, REVERSAL, CPU | OPENCL | CUDA},
     {run_on_workers_only, DEEP_INCREMENT, CPU},
     {hold_contest, INCREMENT, CPU},
 };
@@ -184,17 +176,11 @@ static void run_exercise(Session *session, const struct Exercise *exercise)
 {
     for (int32_t index = 0; index < 2 * LARGE; index++)
         session->x[index] = session->y[index] = index;
-    if (session->backend == RUNTIME_CUDA) {
-        stand_in = stand_in_create(exercise->module, &session->diag);
-        require(stand_in, session->diag.message);
-    }
     session->program =
         runtime_program_create(session->device, exercise->module, false, &session->diag);
     require(session->program, session->diag.message);
     exercise->run(session);
     runtime_program_destroy(session->program);
-    stand_in_destroy(stand_in);
-    stand_in = NULL;
 }
 
 static void use_backend(RuntimeBackend backend)
@@ -234,8 +220,7 @@ int main(void)
         IrModule *module = exercises[index].module = ir_parse(exercises[index].text, &diag);
         require(module && ir_optimize(module, &diag), diag.message);
     }
-    cuda_double.kernel = run_stand_in;
-    cuda_double.argument_count = STAND_IN_LEADING_ARGUMENTS + exercises->module->parameters.count;
+    conduct_watch(&ptxsim);
 
     pthread_t threads[THREADS];
     size_t numbers[THREADS];
@@ -247,8 +232,7 @@ int main(void)
     for (size_t index = 0; index < THREADS; index++)
         pthread_join(threads[index], NULL);
 
-    require(!cuda_double.violation, cuda_double.violation);
-    require(!cuda_double.live_objects, "a CUDA object was leaked");
+    require(!conduct_breach(&ptxsim), conduct_breach(&ptxsim));
     for (size_t index = 0; index < sizeof exercises / sizeof *exercises; index++)
         ir_module_destroy(exercises[index].module);
     puts("no race was seen");

@@ -3,7 +3,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 foreach(folder ir cil codegen runtime hostglue)
     cilgpu_sources(sources ${folder}/*.c)
-    list(FILTER sources EXCLUDE REGEX "/runtime/double/[^/]*$")
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE PkgConfig::CRITERION)
     # Criterion looks its tests up by section, so nothing refers to them.
@@ -13,6 +12,7 @@ endforeach()
 foreach(folder ir cil codegen)
     target_link_libraries(test_${folder} PRIVATE cilgpu_${folder})
 endforeach()
+target_link_libraries(test_codegen PRIVATE ptxsim)
 
 # Links the tests of FOLDER with its code and that of the folders BELOW it, whose calls to the
 # allocator then go to failing_allocator.c. WRAP names other functions that the tests replace.

@@ -1,7 +1,8 @@
 /* Random kernels do in lanes what they do one at a time. For a long run, set
  * CILGPU_TEST_SEEDS to FIRST:COUNT. */
-#include "tests/unit/codegen/emulator.h"
+#include "codegen/processor.h"
 #include "tests/unit/codegen/lane_kernel.h"
+#include "tests/unit/codegen/simulated.h"
 
 #include <string.h>
 
@@ -70,11 +71,28 @@ static bool agree(TestKernel scalar, TestKernel vector, Launch launch)
     return memcmp(&wanted, &got, sizeof got) == 0;
 }
 
+/* Of the kernels for which a width was named. */
+static uint32_t asked_for_lanes, given_lanes;
+
+/* A kernel that lanes cannot run is scalar without a word, and would be compared with itself. */
+static void count_lanes(const IrModule *module, uint32_t lanes)
+{
+    Diag diag;
+    IrSimdOptions options = {processor_host()->machine, lanes, .distinct = true};
+    IrModule *scheduled = ir_simd_schedule(module, &options, &diag);
+    cr_assert_not_null(scheduled, "%s", diag.message);
+    asked_for_lanes++;
+    given_lanes += scheduled->functions.items[1]->lanes > 1;
+    ir_module_destroy(scheduled);
+}
+
 static void try_lanes(uint64_t seed, const uint8_t *input)
 {
     static const uint32_t widths[] = {4, 8, 16, 32, 64, 0, 1};
     uint32_t lanes = widths[seed % COUNT_OF(widths)];
     IrModule *module = lane_kernel(seed);
+    if (lanes > 1)
+        count_lanes(module, lanes);
     TestKernel scalar = load_plain_kernel(module), vector = load_kernel(module, lanes);
     uint64_t state = seed;
     for (int turn = 0; turn < LAUNCHES; turn++)
@@ -85,25 +103,30 @@ static void try_lanes(uint64_t seed, const uint8_t *input)
     ir_module_destroy(module);
 }
 
-static Emulated emulated;
+static Simulated simulated;
 
-static void run_emulated(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
-                         int64_t whole_count)
+static void run_simulated(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
+                          int64_t whole_count)
 {
     (void)whole_count;
-    *fault = emulator_run(&emulated, first, count, block);
+    Reachable memory[2 + LANE_OUTPUT_COUNT + 1] = {
+        {(void *)block[LANE_INPUT], LANE_INPUT_BYTES},
+        {(void *)block[LANE_BINS], LANE_BIN_COUNT * sizeof(int32_t)}};
+    for (size_t index = 0; index < LANE_OUTPUT_COUNT; index++)
+        memory[2 + index] = (Reachable){(void *)block[LANE_OUTPUTS + index], OUTPUT_BYTES};
+    *fault = simulated_run(&simulated, first, count, block, memory);
 }
 
 static void try_threads(uint64_t seed, const uint8_t *input)
 {
     IrModule *module = lane_kernel(seed);
     TestKernel scalar = load_kernel(module, 1);
-    emulated = emulator_load(module, false);
+    simulated = simulated_load(module, 90, false);
     uint64_t state = seed;
     for (int turn = 0; turn < LAUNCHES / 4; turn++)
-        if (!agree(scalar, (TestKernel){.entry = run_emulated}, any_launch(&state, input)))
+        if (!agree(scalar, (TestKernel){.entry = run_simulated}, any_launch(&state, input)))
             cr_assert_fail("seed %lu, launch %d", seed, turn);
-    codegen_unload(emulated.code.loaded);
+    simulated_unload(&simulated);
     codegen_unload(scalar.loaded);
     ir_module_destroy(module);
 }
@@ -122,6 +145,8 @@ static void try_seeds(void (*try_seed)(uint64_t seed, const uint8_t *input))
 Test(lane_properties, random_kernels_agree_with_scalar_code)
 {
     try_seeds(try_lanes);
+    cr_assert_geq(given_lanes, asked_for_lanes * 9 / 10, "only %u of %u kernels were vectorised",
+                  given_lanes, asked_for_lanes);
 }
 
 Test(lane_properties, the_code_for_cuda_agrees_too)

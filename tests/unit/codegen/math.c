@@ -1,6 +1,6 @@
 /* The math of the processor and of PTX, against C's in long double, within the bounds of OpenCL's
  * full profile. */
-#include "tests/unit/codegen/emulator.h"
+#include "tests/unit/codegen/simulated.h"
 
 #include <float.h>
 #include <math.h>
@@ -90,15 +90,16 @@ static IrModule *math_kernel(IrMath math, bool is_single)
         is_single ? "%r64:f64 = fconvert %r32\n" : "");
 }
 
-static void run_math(const IrModule *module, uint32_t lanes, const uint64_t *block)
+static void run_math(const IrModule *module, uint32_t lanes, Reachable cells)
 {
+    uint64_t block[] = {(uintptr_t)cells.bytes};
     if (lanes != AS_PTX) {
         run_once(module, lanes, 0, SAMPLES, block);
         return;
     }
-    Emulated kernel = emulator_load(module, false);
-    emulator_run(&kernel, 0, SAMPLES, block);
-    codegen_unload(kernel.code.loaded);
+    Simulated kernel = simulated_load(module, 90, false);
+    simulated_run(&kernel, 0, SAMPLES, block, (Reachable[]){cells, {0}});
+    simulated_unload(&kernel);
 }
 
 static void check_function(IrMath math, bool is_single, uint32_t lanes)
@@ -111,7 +112,7 @@ static void check_function(IrMath math, bool is_single, uint32_t lanes)
             is_single ? (float)value : value;
     }
     IrModule *module = math_kernel(math, is_single);
-    run_math(module, lanes, (uint64_t[]){(uintptr_t)cells});
+    run_math(module, lanes, (Reachable){cells, sizeof cells});
     ir_module_destroy(module);
 
     for (size_t index = 0; index < SAMPLES; index++) {

@@ -1,6 +1,6 @@
-/* Grouped kernels as CUDA gets them, on the emulator. */
+/* Grouped kernels as CUDA gets them, on the simulator. */
 #include "ir/group/group.h"
-#include "tests/unit/codegen/emulator.h"
+#include "tests/unit/codegen/simulated.h"
 
 #include <stdlib.h>
 
@@ -21,12 +21,13 @@ static IrFaultRecord run_groups(const char *body, int32_t *data, int32_t bad)
     cr_assert(shaped && ir_group_lower(shaped, IR_THREADS_MAY_LEAVE, &diag), "%s", diag.message);
     free(emit_text(codegen_ptx, shaped,
                    (CodegenOptions){.sm = 60})); /* the oldest card has it all */
-    Emulated kernel = emulator_load(shaped, false);
+    Simulated kernel = simulated_load(shaped, 90, false);
     for (int32_t item = 0; item < ITEMS; item++)
         data[item] = item;
     IrFaultRecord record =
-        emulator_run(&kernel, SIZE, ITEMS - SIZE, (uint64_t[]){(uintptr_t)data, bad});
-    codegen_unload(kernel.code.loaded);
+        simulated_run(&kernel, SIZE, ITEMS - SIZE, (uint64_t[]){(uintptr_t)data, bad},
+                      (Reachable[]){{data, ITEMS * sizeof *data}, {0}});
+    simulated_unload(&kernel);
     ir_module_destroy(shaped);
     ir_module_destroy(module);
     return record;

@@ -1,5 +1,5 @@
 /* However a PTX kernel shares out its iterations, it does what the processor's scalar code does. */
-#include "tests/unit/codegen/emulator.h"
+#include "tests/unit/codegen/simulated.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -41,20 +41,21 @@ static void expect_agreement(const char *index_type, const char *body, uint32_t 
     static Memory expected, actual;
     IrModule *module = parse_body(index_type, body);
     TestKernel scalar = load_kernel(module, 1);
-    Emulated emulated = emulator_load(module, true);
-    cr_expect(emulated.grid.width == width && emulated.grid.strides == strides, "%u, %d:\n%s",
-              emulated.grid.width, emulated.grid.strides, body);
+    Simulated simulated = simulated_load(module, 90, true);
+    cr_expect(simulated.grid.width == width && simulated.grid.strides == strides, "%u, %d:\n%s",
+              simulated.grid.width, simulated.grid.strides, body);
     for (size_t turn = 0; turn < COUNT_OF(firsts) * COUNT_OF(counts); turn++) {
         int64_t first = firsts[turn / COUNT_OF(counts)], count = counts[turn % COUNT_OF(counts)];
         uint64_t block[3];
         fill(&expected, block);
         run_kernel(scalar, first, count, block);
         fill(&actual, block);
-        emulator_run(&emulated, first, count, block);
+        simulated_run(&simulated, first, count, block,
+                      (Reachable[]){{actual.in, MEMORY_BYTES}, {actual.out, MEMORY_BYTES}, {0}});
         cr_assert_eq(memcmp(&expected, &actual, sizeof actual), 0, "%ld from %ld:\n%s", count,
                      first, body);
     }
-    codegen_unload(emulated.code.loaded);
+    simulated_unload(&simulated);
     codegen_unload(scalar.loaded);
     ir_module_destroy(module);
 }
@@ -153,14 +154,15 @@ Test(ptx_threads, tiny_floats_avoid_the_atomic_that_flushes_them)
     cr_assert(strstr(text, ".cas.b32") && strstr(text, ".add.f32"), "%s", text);
     free(text);
 
-    Emulated emulated = emulator_load(module, false);
+    Simulated simulated = simulated_load(module, 90, false);
     uint8_t units[2000];
     uint32_t sums[2] = {0}, expected = 0;
     for (size_t index = 0; index < sizeof units; index++)
         expected += units[index] = (uint8_t)index;
-    emulator_run(&emulated, 0, sizeof units, (uint64_t[]){(uintptr_t)units, (uintptr_t)sums, 0});
+    simulated_run(&simulated, 0, sizeof units, (uint64_t[]){(uintptr_t)units, (uintptr_t)sums, 0},
+                  (Reachable[]){{units, sizeof units}, {sums, sizeof sums}, {0}});
     cr_assert_eq(sums[1], expected);
-    codegen_unload(emulated.code.loaded);
+    simulated_unload(&simulated);
     ir_module_destroy(module);
 }
 
@@ -168,11 +170,13 @@ Test(ptx_threads, a_thread_that_faults_still_meets_its_block)
 {
     IrModule *module = parse_body("i32", "%ok:bool = ne iteration, $n\ncheck[!range] %ok, $n, "
                                          "$n\n%old:i32 = atomic[add] $out, 1:i32");
-    Emulated emulated = emulator_load(module, false);
+    Simulated simulated = simulated_load(module, 90, false);
     int32_t counter = 0;
-    IrFaultRecord record = emulator_run(&emulated, 0, 100, (uint64_t[]){0, (uintptr_t)&counter, 7});
-    cr_assert(emulated.grid.strides && record.fault && record.iteration == 7 && counter == 99);
-    codegen_unload(emulated.code.loaded);
+    IrFaultRecord record =
+        simulated_run(&simulated, 0, 100, (uint64_t[]){0, (uintptr_t)&counter, 7},
+                      (Reachable[]){{&counter, sizeof counter}, {0}});
+    cr_assert(simulated.grid.strides && record.fault && record.iteration == 7 && counter == 99);
+    simulated_unload(&simulated);
     ir_module_destroy(module);
 }
 

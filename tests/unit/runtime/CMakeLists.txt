@@ -1,8 +1,5 @@
-# The stand-in for the NVIDIA driver lies where only the tests look.
-add_library(cuda_double SHARED double/driver.c)
-set_target_properties(cuda_double PROPERTIES
-    OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/double")
-add_dependencies(test_runtime cuda_double)
+# Loaded by the tests that want it, so that the others may find a real driver.
+add_dependencies(test_runtime ptxsim baselines)
 
 target_sources(test_runtime PRIVATE ../codegen/kernel.c ../codegen/lane_kernel.c)
 

@@ -29,7 +29,7 @@ ON_EVERY_DEVICE(alignment, misaligned_memory_gets_a_variant_of_its_own)
 
 Test(alignment, that_variant_moves_single_bytes_on_cuda)
 {
-    rig_open(ON_DOUBLE);
+    rig_open(ON_SIMULATOR);
     setenv("CILGPU_DUMP", rig_folder(), 1);
     rig_load(INCREMENT);
     rig_run((RuntimeArgument[]){ARRAY(shifted_numbers(2), COUNT), ARRAY(shifted_numbers(0), COUNT)},

@@ -1,10 +1,11 @@
-/* The host side of the benchmark's CUDA C, against the stand-in for the driver. */
+/* The host side of the benchmark's CUDA C, on the simulator. */
+#include "runtime/cuda/cuda_driver.h"
 #include "tests/bench/native/baseline.h"
 #include "tests/unit/runtime/rig.h"
 
 #include <dlfcn.h>
 
-enum { COUNT = 1000, THREADS_ARGUMENT = JOB_ARRAYS };
+enum { COUNT = 1000 };
 
 #define FIND(name) ((__typeof__(name) *)dlsym(library, #name))
 
@@ -12,19 +13,23 @@ static const char *const kinds[] = {"cuda call", "cuda resident", "cuda copy", "
                                     "cuda download"};
 static void *library;
 
-static void copy_first_input(const uint64_t *arguments)
-{
-    for (int32_t index = 0; index < (int32_t)arguments[THREADS_ARGUMENT]; index++)
-        ((int32_t *)arguments[JOB_OUTPUT])[index] = ((const int32_t *)arguments[0])[index];
-}
+/* Copies the first input to the output. It has the parameters of every kernel in kernels.cu. */
+static const char copy_ptx[] =
+    ".version 6.3\n.target sm_75\n.address_size 64\n"
+    ".entry copy(.param .u64 first, .param .u64 second, .param .u64 third, .param .u64 output,\n"
+    "            .param .u32 count, .param .u32 side, .param .u32 limit) {\n"
+    ".reg .pred %beyond; .reg .b32 %index, %count, %value; .reg .b64 %from, %to;\n"
+    "mad.lo.u32 %index, %ctaid.x, %ntid.x, %tid.x;\n"
+    "ld.param.u32 %count, [count]; setp.ge.u32 %beyond, %index, %count; @%beyond ret;\n"
+    "ld.param.u64 %from, [first]; mad.wide.u32 %from, %index, 4, %from;\n"
+    "ld.param.u64 %to, [output]; mad.wide.u32 %to, %index, 4, %to;\n"
+    "ld.global.u32 %value, [%from]; st.global.u32 [%to], %value; ret;\n}\n";
 
 static void load(void)
 {
     library = dlopen("$ORIGIN/../bench/native/lib/libbaselines.so", RTLD_NOW);
-    if (!library)
-        cr_skip_test("%s", dlerror());
-    rig_load_double()->kernel = copy_first_input;
-    rig.driver->argument_count = THREADS_ARGUMENT + 1;
+    cr_assert_not_null(library, "%s", dlerror());
+    rig_load_simulator()->observe_launch = NULL; /* these are not the engine's kernels */
 }
 
 static bool try_kind(const char *kind)
@@ -33,13 +38,14 @@ static bool try_kind(const char *kind)
     for (int32_t index = 0; index < COUNT; index++)
         input[index] = 5 + index;
     Job job = {{input, [JOB_OUTPUT] = output}, {sizeof input, [JOB_OUTPUT] = sizeof output}, COUNT};
-    Baseline *baseline = FIND(baseline_open)(kind, "copy", ".target sm_75 copy", &job);
+    Baseline *baseline = FIND(baseline_open)(kind, "copy", copy_ptx, &job);
     bool ran = baseline && FIND(baseline_run)(baseline) && FIND(baseline_fetch)(baseline);
     if (baseline)
         FIND(baseline_close)(baseline);
     if (ran)
         expect_series(output, COUNT, 5, 1);
     cr_assert(!rig.driver->live_objects && !rig.driver->pushed_contexts, "%s", kind);
+    cr_assert_str_empty(rig.driver->complaint);
     return ran;
 }
 

@@ -1,4 +1,5 @@
 /* The CUDA back end's use of its driver. */
+#include "runtime/cuda/cuda_driver.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <pthread.h>
@@ -9,7 +10,9 @@
 
 #define CHECK_CONSTANT(name, official, value) _Static_assert((int)(official) == (value), #official);
 CUDA_CONSTANTS(CHECK_CONSTANT)
+#if CUDA_VERSION >= 13000 /* older headers lack some */
 CUDA_FATAL_RESULTS(CHECK_CONSTANT)
+#endif
 
 #define CHECK_TYPE(field, official, version, parameters)                                          \
     _Static_assert(__builtin_types_compatible_p(__typeof__(&(official)), __typeof__(cuda.field)), \
@@ -29,7 +32,6 @@ Test(cuda, declarations_match_the_toolkit)
 #endif
 
 enum {
-    INVALID_PTX = 218,
     ILLEGAL_ADDRESS = 700
 };
 
@@ -44,30 +46,27 @@ static bool try_increment(size_t count)
 
 static void open_increment(void)
 {
-    rig_open(ON_DOUBLE);
+    rig_open(ON_SIMULATOR);
     rig_load(INCREMENT);
 }
 
 Test(cuda, every_card_gets_a_target_it_can_run)
 {
-    static const struct {
-        int card;
-        const char *target;
-    } cases[] = {{60, "sm_60"}, {86, "sm_86"}, {90, "sm_90"}};
+    static const uint32_t cards[] = {60, 86, 90};
     unsetenv("CILGPU_DUMP"); /* the installed assembler may not know the newest target */
-    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        rig_load_double()->capability = cases[index].card;
+    for (size_t index = 0; index < sizeof cards / sizeof *cards; index++) {
+        rig_load_simulator()->sm = cards[index];
         open_increment();
         cr_assert(try_increment(10));
-        cr_assert_str_eq(rig.driver->target, cases[index].target);
+        cr_assert_eq(rig.driver->target, cards[index]);
         rig_close();
     }
-    rig.driver->capability = 305;
+    rig.driver->sm = 305;
     open_increment();
     cr_assert(try_increment(10), "%s", rig.diag.message);
     rig_close();
 
-    rig.driver->capability = 52;
+    rig.driver->sm = 52;
     cr_assert_null(runtime_open(RUNTIME_CUDA, 0, &rig.diag));
     expect_failure(DIAG_NO_DEVICE, "compute capability 5.2");
     cr_assert_null(runtime_open(RUNTIME_CUDA, 1, &rig.diag));
@@ -78,9 +77,9 @@ Test(cuda, every_card_gets_a_target_it_can_run)
 Test(cuda, a_build_error_has_the_log)
 {
     open_increment();
-    rig.driver->load_result = INVALID_PTX;
+    rig.driver->rejects_modules = true;
     cr_assert_not(try_increment(10));
-    expect_failure(DIAG_DEVICE, DOUBLE_LOG);
+    expect_failure(DIAG_DEVICE, SIMULATOR_REJECTION);
     rig_close();
 }
 
@@ -101,10 +100,10 @@ Test(cuda, a_warm_launch_allocates_nothing_and_waits_once)
 {
     open_increment();
     cr_assert(try_increment(1000));
-    CudaDouble before = *rig.driver;
+    Simulator before = *rig.driver;
     cr_assert(try_increment(1000));
     cr_assert_eq(rig.driver->allocations, before.allocations);
-    cr_assert_eq(rig.driver->synchronisations, before.synchronisations + 1);
+    cr_assert_eq(rig.driver->waits, before.waits + 1);
     cr_assert_eq(rig.driver->copies, before.copies + 2);
     rig_close();
 }

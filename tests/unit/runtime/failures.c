@@ -1,6 +1,7 @@
 /* Each call to a driver, and each allocation, fails in turn: alone, and then with every one after
  * it. A step either succeeds or says why not; after a lone failure it succeeds when repeated; and
  * nothing is leaked, which for host memory only LeakSanitizer sees. */
+#include "runtime/cuda/cuda_driver.h"
 #include "runtime/device.h"
 #include "tests/unit/failing_allocator.h"
 #include "tests/unit/runtime/failing_opencl.h"
@@ -36,7 +37,7 @@ static RuntimeBackend backend(void)
 {
     if (target == ON_CPU)
         return RUNTIME_CPU;
-    return target == ON_DOUBLE ? RUNTIME_CUDA : RUNTIME_OPENCL;
+    return target == ON_SIMULATOR ? RUNTIME_CUDA : RUNTIME_OPENCL;
 }
 
 static void choose(Target chosen, Culprit culprit)
@@ -44,12 +45,12 @@ static void choose(Target chosen, Culprit culprit)
     target = chosen;
     failing_opencl.interposes = true;
     unsetenv("CILGPU_DUMP");
-    if (target == ON_DOUBLE)
-        rig_load_double()->failure = CUDA_OUT_OF_MEMORY;
+    if (target == ON_SIMULATOR)
+        rig_load_simulator()->failure = CUDA_OUT_OF_MEMORY;
     if (culprit == ALLOCATOR)
         outage = &allocator_outage;
     else
-        outage = target == ON_DOUBLE ? &rig.driver->outage : &failing_opencl.outage;
+        outage = target == ON_SIMULATOR ? &rig.driver->outage : &failing_opencl.outage;
 }
 
 /* After a step failed: checks what is blamed, and says whether to repeat the step. */
@@ -229,11 +230,11 @@ static void fail_each_call(const Scenario *scenario)
 #define OF_THE_DRIVER(...) FAILURE_TEST(of_the_driver_with, DRIVER, __VA_ARGS__)
 #define OF_MEMORY(...) FAILURE_TEST(of_memory_with, ALLOCATOR, __VA_ARGS__)
 
-OF_THE_DRIVER(opening, cuda_double, ON_DOUBLE)
-OF_THE_DRIVER(a_buffer, cuda_double, ON_DOUBLE)
-OF_THE_DRIVER(a_whole_loop, cuda_double, ON_DOUBLE)
-OF_THE_DRIVER(a_streamed_loop, cuda_double, ON_DOUBLE)
-OF_THE_DRIVER(a_faulting_loop, cuda_double, ON_DOUBLE)
+OF_THE_DRIVER(opening, cuda_simulated, ON_SIMULATOR)
+OF_THE_DRIVER(a_buffer, cuda_simulated, ON_SIMULATOR)
+OF_THE_DRIVER(a_whole_loop, cuda_simulated, ON_SIMULATOR)
+OF_THE_DRIVER(a_streamed_loop, cuda_simulated, ON_SIMULATOR)
+OF_THE_DRIVER(a_faulting_loop, cuda_simulated, ON_SIMULATOR)
 
 OF_THE_DRIVER(opening, opencl_sharing, ON_OPENCL_SHARING)
 OF_THE_DRIVER(a_buffer, opencl_copying, ON_OPENCL_COPYING)
@@ -241,10 +242,10 @@ OF_THE_DRIVER(a_loop_in_place, opencl_sharing, ON_OPENCL_SHARING)
 OF_THE_DRIVER(a_streamed_loop, opencl_copying, ON_OPENCL_COPYING)
 OF_THE_DRIVER(a_faulting_loop, opencl_copying, ON_OPENCL_COPYING)
 
-OF_MEMORY(opening, cuda_double, ON_DOUBLE)
-OF_MEMORY(a_buffer, cuda_double, ON_DOUBLE)
-OF_MEMORY(a_streamed_loop, cuda_double, ON_DOUBLE)
-OF_MEMORY(rows, cuda_double, ON_DOUBLE)
+OF_MEMORY(opening, cuda_simulated, ON_SIMULATOR)
+OF_MEMORY(a_buffer, cuda_simulated, ON_SIMULATOR)
+OF_MEMORY(a_streamed_loop, cuda_simulated, ON_SIMULATOR)
+OF_MEMORY(rows, cuda_simulated, ON_SIMULATOR)
 
 OF_MEMORY(opening, opencl_sharing, ON_OPENCL_SHARING)
 OF_MEMORY(groups, opencl_copying, ON_OPENCL_COPYING)
@@ -289,9 +290,9 @@ static void fail_each_call_of_discovery(Target chosen)
     cr_assert_gt(start, 2);
 }
 
-Test(failures, of_the_driver_in_discovery_cuda_double, .timeout = 120)
+Test(failures, of_the_driver_in_discovery_cuda_simulated, .timeout = 120)
 {
-    fail_each_call_of_discovery(ON_DOUBLE);
+    fail_each_call_of_discovery(ON_SIMULATOR);
 }
 
 Test(failures, of_the_driver_in_discovery_opencl, .timeout = 120)

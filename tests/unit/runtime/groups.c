@@ -90,15 +90,17 @@ Test(groups, old_shapes_make_room_for_new_ones, .timeout = 120)
     rig_close();
 }
 
-/* The double refuses a grid that does not just cover the items, or whose blocks are no groups. */
+/* The rig refuses a grid that does not just cover the items, or whose blocks are no groups. */
 Test(groups, a_group_is_a_block_on_cuda)
 {
-    rig_open(ON_DOUBLE);
-    rig.driver->argument_count = 2; /* the range */
+    rig_open(ON_SIMULATOR);
     IrModule *module = rig_parse(REVERSAL);
     RuntimeProgram *program = runtime_program_create(rig.device, module, false, &rig.diag);
-    RuntimeArgument arguments[] = {array(rig_numbers(3000, 0), 3000), scalar(1000)};
+    int32_t *data = rig_numbers(3000, 0);
+    RuntimeArgument arguments[] = {array(data, 3000), scalar(1000)};
     cr_assert(runtime_launch(program, arguments, 0, 3000, &rig.diag), "%s", rig.diag.message);
+    for (int32_t first = 0; first < 3000; first += 1000)
+        expect_series(data + first, 1000, first + 999, -1);
     arguments[1] = scalar(1500);
     cr_assert_not(runtime_launch(program, arguments, 0, 3000, &rig.diag));
     expect_failure(DIAG_ARGUMENT_RANGE, "limit of 1024");

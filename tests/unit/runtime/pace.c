@@ -21,8 +21,8 @@ enum { COUNT = 100000, FIRST = 4 * 2048, MILLISECOND = 1000000 };
 
 static uint64_t count_launches(bool has_watchdog, const char *kernel)
 {
-    rig_load_double()->has_watchdog = has_watchdog;
-    rig_open(ON_DOUBLE);
+    rig_load_simulator()->watchdog_steps = has_watchdog ? UINT64_MAX : 0;
+    rig_open(ON_SIMULATOR);
     rig_load(kernel);
     int32_t *y = rig_numbers(COUNT, 0);
     rig_run((RuntimeArgument[]){ARRAY(rig_numbers(COUNT, 0), COUNT), ARRAY(y, COUNT)}, 0, COUNT);
@@ -40,8 +40,8 @@ Test(pace, only_a_kernel_with_a_loop_is_split_and_only_under_a_watchdog)
 
 Test(pace, launches_follow_the_time_of_the_last)
 {
-    rig_load_double()->has_watchdog = true;
-    rig_open(ON_DOUBLE);
+    rig_load_simulator()->watchdog_steps = UINT64_MAX;
+    rig_open(ON_SIMULATOR);
     rig_load(COUNT_UP);
     cr_assert_eq(pace_first(rig.program), FIRST);
     cr_assert_eq(pace_next(rig.program, COUNT, 0), 8 * COUNT);

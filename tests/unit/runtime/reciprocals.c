@@ -74,3 +74,4 @@ static void multiplying_gives_every_quotient_and_remainder(void)
 }
 ON_TARGET(reciprocals, multiplying_gives_every_quotient_and_remainder, opencl, ON_OPENCL_COPYING)
 ON_TARGET(reciprocals, multiplying_gives_every_quotient_and_remainder, cuda, ON_CUDA)
+ON_TARGET(reciprocals, multiplying_gives_every_quotient_and_remainder, cuda_simulated, ON_SIMULATOR)

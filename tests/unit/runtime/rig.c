@@ -2,7 +2,7 @@
 
 #include "ir/passes.h"
 #include "ir/text.h"
-#include "tests/unit/runtime/stand_in.h"
+#include "tests/unit/runtime/conduct.h"
 
 #include <dlfcn.h>
 #include <ftw.h>
@@ -16,14 +16,14 @@ Rig rig;
 
 static Arena arena;
 static char folder[PATH_MAX];
-static NativeKernel *stand_in;
 
-CudaDouble *rig_load_double(void)
+Simulator *rig_load_simulator(void)
 {
     /* Once it is loaded, its name stands for it in every dlopen. */
-    void *library = dlopen("$ORIGIN/double/libcuda.so.1", RTLD_NOW);
+    void *library = dlopen("$ORIGIN/../ptxsim/libcuda.so.1", RTLD_NOW);
     cr_assert_not_null(library, "%s", dlerror());
-    rig.driver = dlsym(library, DOUBLE_SYMBOL);
+    rig.driver = dlsym(library, SIMULATOR_SYMBOL);
+    conduct_watch(rig.driver);
     return rig.driver;
 }
 
@@ -34,9 +34,9 @@ void rig_open(Target target)
     setenv("CILGPU_CACHE_DIR", "", 0);
     setenv("CILGPU_OPENCL_CPU", "1", 1);
     setenv("CILGPU_OPENCL_COPY", target == ON_OPENCL_COPYING ? "1" : "0", 1);
-    if (target == ON_DOUBLE)
-        rig_load_double();
-    if (!runtime_count_devices(backends[target], &rig.diag) && target != ON_DOUBLE)
+    if (target == ON_SIMULATOR)
+        rig_load_simulator();
+    if (!runtime_count_devices(backends[target], &rig.diag) && target != ON_SIMULATOR)
         cr_skip_test("%s", rig.diag.message);
     rig.target = target;
     rig.device = runtime_open(backends[target], 0, &rig.diag);
@@ -46,12 +46,10 @@ void rig_open(Target target)
 static void unload(void)
 {
     runtime_program_destroy(rig.program);
-    stand_in_destroy(stand_in);
     if (rig.module)
         ir_module_destroy(rig.module);
     rig.program = NULL;
     rig.module = NULL;
-    stand_in = NULL;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -66,11 +64,8 @@ void rig_close_device(void)
     runtime_close(rig.device);
     rig.program = NULL;
     rig.device = NULL;
-    if (!rig.driver)
-        return;
-    cr_assert_null(rig.driver->violation, "%s", rig.driver->violation);
-    cr_assert_eq(rig.driver->live_objects, 0);
-    cr_assert_eq(rig.driver->pushed_contexts, 0);
+    const char *breach = rig.driver ? conduct_breach(rig.driver) : NULL;
+    cr_assert_null(breach, "%s", breach);
 }
 
 void rig_close(void)
@@ -91,26 +86,10 @@ IrModule *rig_parse(const char *text)
     return module;
 }
 
-static void run_stand_in(const uint64_t *arguments)
-{
-    Diag diag;
-    cr_assert(stand_in_run(stand_in, arguments, &diag), "%s", diag.message);
-}
-
-static void load_stand_in(void)
-{
-    stand_in = stand_in_create(rig.module, &rig.diag);
-    cr_assert_not_null(stand_in, "%s", rig.diag.message);
-    rig.driver->kernel = run_stand_in;
-    rig.driver->argument_count = STAND_IN_LEADING_ARGUMENTS + rig.module->parameters.count;
-}
-
 void rig_load(const char *text)
 {
     unload();
     rig.module = rig_parse(text);
-    if (rig.driver)
-        load_stand_in();
     if (!rig.device)
         return;
     rig.program = runtime_program_create(rig.device, rig.module, false, &rig.diag);

@@ -4,18 +4,18 @@
 #define CILGPU_TESTS_UNIT_RUNTIME_RIG_H
 
 #include "runtime/runtime.h"
-#include "tests/unit/runtime/double/driver.h"
+#include "tests/ptxsim/control.h"
 
 #include <criterion/criterion.h>
 
-typedef enum Target { ON_CPU, ON_OPENCL_COPYING, ON_OPENCL_SHARING, ON_CUDA, ON_DOUBLE } Target;
+typedef enum Target { ON_CPU, ON_OPENCL_COPYING, ON_OPENCL_SHARING, ON_CUDA, ON_SIMULATOR } Target;
 
 typedef struct Rig {
     Target target;
     RuntimeDevice *device;
     IrModule *module;
     RuntimeProgram *program;
-    CudaDouble *driver; /* ON_DOUBLE */
+    Simulator *driver; /* ON_SIMULATOR */
     Diag diag;
     RuntimeRun run; /* of the latest launch */
 } Rig;
@@ -27,13 +27,12 @@ void rig_open(Target target);
 void rig_close(void);
 void rig_close_device(void); /* and its program, but keeps the module */
 
-/* Loads the double alone, for a test that sets it up before opening it. */
-CudaDouble *rig_load_double(void);
+/* Loads the simulator alone, for a test that sets it up before opening it. */
+Simulator *rig_load_simulator(void);
 
 IrModule *rig_parse(const char *text);
 
-/* Makes the text the rig's module and, if a device is open, its program. The double runs the
- * module's native code in place of its PTX. */
+/* Makes the text the rig's module and, if a device is open, its program. */
 void rig_load(const char *text);
 
 bool rig_try(RuntimeArgument *arguments, int64_t first, int64_t count);
@@ -69,7 +68,7 @@ static inline RuntimeArgument array(int32_t *values, size_t count)
 #define ON_COPYING_DEVICES(suite, name)                       \
     ON_TARGET(suite, name, opencl_copying, ON_OPENCL_COPYING) \
     ON_TARGET(suite, name, cuda, ON_CUDA)                     \
-    ON_TARGET(suite, name, cuda_double, ON_DOUBLE)
+    ON_TARGET(suite, name, cuda_simulated, ON_SIMULATOR)
 
 #define ON_EVERY_DEVICE(suite, name)                          \
     ON_TARGET(suite, name, cpu, ON_CPU)                       \
