@@ -26,6 +26,9 @@ static const IrFault faults[] = {
                         .message = "Arithmetic operation resulted in an overflow."},
     [FAULT_NOT_FINITE] = {"System.OverflowException", .message = "The number is not finite."},
     [FAULT_CAST] = {"System.InvalidCastException", .message = "The object is not of that type."},
+    [FAULT_OTHER_CLASS] = {DIAG_NOT_SUPPORTED,
+                           .message = "A kernel cannot use an object as one of another class; test "
+                                      "its type before Unsafe.As."},
     [FAULT_UNMATCHED_SWITCH] = {"System.Runtime.CompilerServices.SwitchExpressionException",
                                 .message = "No arm of the switch expression matched."},
     [FAULT_NULL_ARGUMENT] = {"System.ArgumentNullException", .message = "The array is null."},
@@ -33,15 +36,14 @@ static const IrFault faults[] = {
     [FAULT_SHORT_ARRAY] = {ARGUMENT_EXCEPTION, .message = "The array is not long enough."},
     [FAULT_CLEARED_RANGE] = {INDEX_EXCEPTION,
                              .message = "The range is outside the bounds of the array."},
+    [FAULT_LOWER_BOUND] = {DIAG_NOT_SUPPORTED,
+                           .message = "A kernel cannot copy or clear a range of an array that does "
+                                      "not start at zero; write a loop."},
+    [FAULT_NOT_PRIMITIVE] = {ARGUMENT_EXCEPTION, .message = "The array must hold primitives."},
+    [FAULT_BYTE_INDEX] = {RANGE_EXCEPTION, .message = "The index is outside the array's bytes."},
     [FAULT_SLICE] = {RANGE_EXCEPTION, .message = "The memory reaches past its storage."},
     [FAULT_ASSERTION] = {DIAG_INVALID_OPERATION, .message = "An assertion failed."},
     [FAULT_DEFAULT_SEGMENT] = {DIAG_INVALID_OPERATION, .message = "The segment has no array."},
-    [FAULT_SEGMENT_ARRAY] = {"System.ArgumentNullException", .parameter = "array",
-                             .message = "The segment's array is null."},
-    [FAULT_SEGMENT_OFFSET] = {RANGE_EXCEPTION, .parameter = "offset",
-                              .message = "The offset is negative."},
-    [FAULT_SEGMENT_COUNT] = {RANGE_EXCEPTION, .parameter = "count",
-                             .message = "The count is negative."},
     [FAULT_SEGMENT_END] = {ARGUMENT_EXCEPTION, .message = "The segment ends past its array."},
 };
 
@@ -52,16 +54,23 @@ static uint32_t add_fault(Compiler *compiler, IrFault fault)
     return compiler->module->faults.count - 1;
 }
 
-static void check(Compiler *compiler, IrRef condition, FaultKind kind, IrRef index, IrRef length)
+static void check(Compiler *compiler, IrRef condition, IrFault fault, IrRef index, IrRef length)
 {
     int64_t holds = 0;
     if (!ir_is_constant(compiler->builder.function, condition, &holds) || !holds)
-        ir_check(&compiler->builder, condition, add_fault(compiler, faults[kind]), index, length);
+        ir_check(&compiler->builder, condition, add_fault(compiler, fault), index, length);
 }
 
 void cil_check(Compiler *compiler, IrRef condition, FaultKind kind)
 {
-    check(compiler, condition, kind, IR_NONE, IR_NONE);
+    check(compiler, condition, faults[kind], IR_NONE, IR_NONE);
+}
+
+void cil_check_argument(Compiler *compiler, IrRef condition, FaultKind kind, const char *parameter)
+{
+    IrFault fault = faults[kind];
+    fault.parameter = parameter;
+    check(compiler, condition, fault, IR_NONE, IR_NONE);
 }
 
 void cil_check_not_null(Compiler *compiler, IrRef object, FaultKind kind)
@@ -73,7 +82,7 @@ IrRef cil_check_index(Compiler *compiler, IrRef index, IrRef length, FaultKind k
 {
     IrBuilder *builder = &compiler->builder;
     IrRef bound = ir_resize(builder, length, ir_type_of(builder->function, index), false);
-    check(compiler, ir_binary(builder, IR_ULT, index, bound), kind, index, length);
+    check(compiler, ir_binary(builder, IR_ULT, index, bound), faults[kind], index, length);
     return ir_resize(builder, index, IR_I32, true);
 }
 

@@ -70,7 +70,8 @@ static void store_block(Compiler *compiler, const CilInstruction *instruction)
     if (instruction->action == CIL_DO_FILL_BLOCK)
         cil_fill(compiler, destination, source, count, byte);
     else
-        cil_copy(compiler, destination, cil_pointer(compiler, source), count, byte, false);
+        cil_copy(compiler, destination, cil_pointer(compiler, source), count, byte,
+                 ir_constant(compiler->builder.function, IR_BOOL, false));
 }
 
 static void push_constant(Compiler *compiler, const CilInstruction *instruction)

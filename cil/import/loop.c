@@ -56,13 +56,11 @@ static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, 
 }
 
 void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element,
-              bool may_overlap)
+              IrRef backwards)
 {
     IrBuilder *builder = &compiler->builder;
     cil_layout(compiler, element); /* it may be refused */
     uint32_t stride = cil_stride(element);
-    IrRef backwards = may_overlap ? starts_inside(compiler, destination, source, count, stride)
-                                  : ir_constant(builder->function, IR_BOOL, false);
     IrRef last = ir_binary(builder, IR_SUB, count, cil_int32(compiler, 1));
     Loop loop = cil_begin_loop(compiler, count);
     IrRef index =
@@ -70,4 +68,10 @@ void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, 
     Operand value = cil_load(compiler, ir_element(builder, source, index, stride), element);
     cil_store(compiler, ir_element(builder, destination, index, stride), value, element);
     cil_end_loop(compiler, loop);
+}
+
+void cil_move(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element)
+{
+    cil_copy(compiler, destination, source, count, element,
+             starts_inside(compiler, destination, source, count, cil_stride(element)));
 }

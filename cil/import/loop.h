@@ -16,7 +16,12 @@ void cil_leave_loop_unless(Compiler *compiler, Loop loop, IrRef condition);
 void cil_end_loop(Compiler *compiler, Loop loop);
 
 void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count, Type *element);
+
+/* The ranges may overlap if `backwards` holds wherever the destination starts inside the source. */
 void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element,
-              bool may_overlap);
+              IrRef backwards);
+
+/* The ranges may overlap. */
+void cil_move(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element);
 
 #endif

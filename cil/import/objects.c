@@ -81,8 +81,9 @@ static Operand string_literal(Compiler *compiler, CilTokenInfo token)
         cil_refuse(compiler, DIAG_INVALID_IL, "use a token that names no string");
     Literal *literal = ARENA_NEW(&compiler->arena, Literal, 1);
     literal->length = token.string_length;
-    literal->characters = arena_copy(&compiler->module->arena, token.string,
-                                     token.string_length * sizeof *token.string);
+    uint16_t *terminated = ARENA_NEW(&compiler->module->arena, uint16_t, token.string_length + 1);
+    literal->characters =
+        memcpy(terminated, token.string, token.string_length * sizeof *token.string);
     Operand operand = cil_operand(
         cil_create(compiler, (Creation){.kind = CREATION_STRING, .literal = literal}, 0, NULL));
     operand.literal = literal;

@@ -64,6 +64,7 @@ void cil_raise_if_thrown(Compiler *compiler, const Method *constructor, const Op
 typedef struct Thrown {
     const Type *type;
     const char *parameter;
+    uint32_t guarded_end; /* of the block's calls that may throw something else first; or 0 */
 } Thrown;
 
 static void note_parameter_name(Compiler *compiler, Literal literal, Thrown *thrown)
@@ -136,6 +137,8 @@ static bool block_throws(Compiler *compiler, const Method *method, const BodyBlo
             note_parameter_code(compiler, callee, instruction - callee->parameter_count, thrown);
         if (call_throws(compiler, callee, thrown, depth))
             return true;
+        if (!depth && cil_starts_with(callee->info.name, "ThrowIf"))
+            *thrown = (Thrown){.guarded_end = k + 1};
     }
     return false;
 }
@@ -148,9 +151,15 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         !thrown.type)
         return;
 
-    /* A method that does nothing but throw is one whose body the runtime replaces. */
-    if (block == method->body->blocks.items && !cil_starts_with(method->info.name, "Throw"))
+    /* A method that does nothing but throw is one whose body the runtime replaces. One that finds
+     * its platform lacking speaks of the device, which has none of the host's instruction sets. */
+    if ((block == method->body->blocks.items && !cil_starts_with(method->info.name, "Throw")) ||
+        !strcmp(thrown.type->info.name, "System.PlatformNotSupportedException"))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
+    for (uint32_t k = block->first; k < thrown.guarded_end; k++) {
+        compiler->frame->instruction = &method->body->instructions.items[k];
+        cil_import_instruction(compiler, compiler->frame->instruction);
+    }
     if (!thrown.parameter)
         note_parameter_argument(compiler, &thrown);
     raise_exception(

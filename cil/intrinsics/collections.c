@@ -68,11 +68,13 @@ static bool reject_segment(Compiler *compiler, IntrinsicCall *call)
 {
     IrBuilder *builder = &compiler->builder;
     IrRef zero = cil_int32(compiler, 0);
-    cil_check_not_null(compiler, cil_argument(compiler, call, 0), FAULT_SEGMENT_ARRAY);
-    cil_check(compiler, ir_binary(builder, IR_SLE, zero, cil_argument(compiler, call, 1)),
-              FAULT_SEGMENT_OFFSET);
-    cil_check(compiler, ir_binary(builder, IR_SLE, zero, cil_argument(compiler, call, 2)),
-              FAULT_SEGMENT_COUNT);
+    cil_check_argument(compiler,
+                       ir_not(builder, cil_is_null(compiler, cil_argument(compiler, call, 0))),
+                       FAULT_NULL_ARGUMENT, "array");
+    cil_check_argument(compiler, ir_binary(builder, IR_SLE, zero, cil_argument(compiler, call, 1)),
+                       FAULT_NEGATIVE_ARGUMENT, "offset");
+    cil_check_argument(compiler, ir_binary(builder, IR_SLE, zero, cil_argument(compiler, call, 2)),
+                       FAULT_NEGATIVE_ARGUMENT, "count");
     cil_fault(compiler, FAULT_SEGMENT_END);
 }
 
@@ -153,77 +155,6 @@ static bool array_shape(Compiler *compiler, IntrinsicCall *call)
                            measure_dimension(compiler, array, type, call->detail, k), result);
     }
     return return_count(compiler, call, result);
-}
-
-/* NULL unless the argument is known to be a vector of plain values. */
-static Type *plain_element(Compiler *compiler, Operand array)
-{
-    const Creation *creation = cil_as_creation(compiler, cil_object(compiler, array));
-    Type *element = array.type && array.type->info.is_vector
-                        ? cil_type(compiler, array.type->info.element)
-                        : NULL;
-    if (!array.type && creation && creation->kind == CREATION_UNSIZED)
-        element = creation->type;
-    return element && !cil_layout(compiler, element)->has_objects ? element : NULL;
-}
-
-static IrRef checked_range(Compiler *compiler, Operand array, IrRef start, IrRef count,
-                           FaultKind negative, FaultKind too_long)
-{
-    IrBuilder *builder = &compiler->builder;
-    Type *element = plain_element(compiler, array);
-    cil_check(compiler,
-              ir_binary(builder, IR_SLE, cil_int32(compiler, 0),
-                        ir_binary(builder, IR_SMIN, start, count)),
-              negative);
-    IrRef length = cil_query(compiler, array.value, CIL_QUERY_LENGTH, 0);
-    cil_check(compiler,
-              ir_binary(builder, IR_ULE, ir_binary(builder, IR_ADD, start, count), length),
-              too_long);
-    return cil_element_address(compiler, array.value, start, element);
-}
-
-static bool clear_array(Compiler *compiler, IntrinsicCall *call)
-{
-    Operand array = call->arguments[0];
-    Type *element = plain_element(compiler, array);
-    if (!element || !call->method->info.is_static)
-        return false;
-    bool whole = call->method->parameter_count == 1;
-    cil_check_not_null(compiler, array.value, FAULT_NULL_ARGUMENT);
-    IrRef start = whole ? cil_int32(compiler, 0) : cil_argument(compiler, call, 1);
-    IrRef count = whole ? cil_query(compiler, array.value, CIL_QUERY_LENGTH, 0)
-                        : cil_argument(compiler, call, 2);
-    IrRef first =
-        checked_range(compiler, array, start, count, FAULT_CLEARED_RANGE, FAULT_CLEARED_RANGE);
-    cil_fill(compiler, first, cil_default(compiler, element), count, element);
-    return true;
-}
-
-/* The detail is the position of the destination; an index follows each array unless it is 1. */
-static bool copy_array(Compiler *compiler, IntrinsicCall *call)
-{
-    uint32_t positions[] = {0, (uint32_t)call->detail};
-    uint32_t last = call->method->parameter_count - 1;
-    Type *element = plain_element(compiler, call->arguments[0]);
-    if (!element || element != plain_element(compiler, call->arguments[positions[1]]) ||
-        call->method->parameters[last]->ir_type != IR_I32)
-        return false;
-    IrRef count = cil_argument(compiler, call, last);
-    IrRef firsts[2];
-    for (uint32_t k = 0; k < 2; k++)
-        cil_check_not_null(compiler, call->arguments[positions[k]].value, FAULT_NULL_ARGUMENT);
-    IrRef starts[2];
-    for (uint32_t k = 0; k < 2; k++)
-        starts[k] = call->detail == 1 ? cil_int32(compiler, 0)
-                                      : cil_argument(compiler, call, positions[k] + 1);
-    cil_check(compiler, ir_binary(&compiler->builder, IR_SLE, cil_int32(compiler, 0), starts[1]),
-              FAULT_NEGATIVE_ARGUMENT);
-    for (uint32_t k = 0; k < 2; k++)
-        firsts[k] = checked_range(compiler, call->arguments[positions[k]], starts[k], count,
-                                  FAULT_NEGATIVE_ARGUMENT, FAULT_SHORT_ARRAY);
-    cil_copy(compiler, firsts[1], firsts[0], count, element, true);
-    return true;
 }
 
 static bool string_character(Compiler *compiler, IntrinsicCall *call)
@@ -315,9 +246,6 @@ const Intrinsic cil_collection_intrinsics[] = {
     {"System.Array", "GetLongLength", 2, array_shape, SHAPE_EXTENT},
     {"System.Array", "GetLowerBound", 2, array_shape, SHAPE_LOWER_BOUND},
     {"System.Array", "GetUpperBound", 2, array_shape, SHAPE_UPPER_BOUND},
-    {"System.Array", "Clear", ANY_ARITY, clear_array, 0},
-    {"System.Array", "Copy", 3, copy_array, 1},
-    {"System.Array", "Copy", 5, copy_array, 2},
     {"System.Array", "Resize", ANY_ARITY, refuse_shape_change, 0},
     {"System.String", "get_Length", 1, storage_length, 0},
     {"System.String", "get_Chars", 2, string_character, 0},

@@ -65,8 +65,8 @@ static bool move_elements(Compiler *compiler, IntrinsicCall *call)
 {
     Type *element = cil_method_argument(compiler, call->method, 0);
     IrRef count = ir_resize(&compiler->builder, cil_argument(compiler, call, 2), IR_I32, false);
-    cil_copy(compiler, cil_argument(compiler, call, 0), cil_argument(compiler, call, 1), count,
-             element, true);
+    cil_move(compiler, cil_argument(compiler, call, 0), cil_argument(compiler, call, 1), count,
+             element);
     return true;
 }
 
@@ -87,10 +87,14 @@ static bool reinterpret_reference(Compiler *compiler, IntrinsicCall *call)
 {
     if (!cil_is_reference(call->method->result))
         return cil_return(compiler, call, cil_argument(compiler, call, 0));
-    Member cast = {.kind = MEMBER_CAST, .type = call->method->result};
-    return cil_return(
-        compiler, call,
-        cil_member(compiler, cast, IR_OBJECT, cil_argument(compiler, call, 0), IR_NONE));
+    IrRef object = cil_argument(compiler, call, 0);
+    Member cast = {.kind = MEMBER_ASSUMED, .type = call->method->result};
+    IrRef result = cil_member(compiler, cast, IR_OBJECT, object, IR_NONE);
+    cil_check(compiler,
+              ir_binary(&compiler->builder, IR_EQ, cil_is_null(compiler, object),
+                        cil_is_null(compiler, result)),
+              FAULT_OTHER_CLASS);
+    return cil_return(compiler, call, result);
 }
 
 static bool reinterpret_value(Compiler *compiler, IntrinsicCall *call)

@@ -87,7 +87,14 @@ static bool skip_assertion_message(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR, HOST_VECTORS } Service;
+typedef enum Service {
+    INPUT_OUTPUT,
+    REFLECTION,
+    THREADS,
+    GARBAGE_COLLECTOR,
+    HOST_VECTORS,
+    CULTURES
+} Service;
 
 static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
 {
@@ -95,6 +102,7 @@ static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
                                           [REFLECTION] = "uses reflection",
                                           [THREADS] = "needs the host's threads",
                                           [GARBAGE_COLLECTOR] = "needs the garbage collector",
+                                          [CULTURES] = "depends on the host's culture",
                                           [HOST_VECTORS] =
                                               "depends on the width of the host's vectors"};
     cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which %s", call->method->display_name,
@@ -131,6 +139,8 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Diagnostics.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
     {"System.Threading.*", "*", ANY_ARITY, refuse_service, THREADS},
     {"System.Numerics.Vector`1", "*", ANY_ARITY, refuse_service, HOST_VECTORS},
+    {"System.SR", "*", ANY_ARITY, refuse_service, CULTURES},
+    {"System.Globalization.CultureInfo", "get_Current*", 0, refuse_service, CULTURES},
     {"System.GC", "*", ANY_ARITY, refuse_service, GARBAGE_COLLECTOR},
     {0},
 };

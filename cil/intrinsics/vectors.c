@@ -71,13 +71,26 @@ static bool create(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+static bool is_called_by(const Compiler *compiler, const char *type, const char *part_of_name)
+{
+    const Method *caller = compiler->frame ? compiler->frame->method : NULL;
+    return caller && !strcmp(caller->owner->info.name, type) &&
+           strstr(caller->info.name, part_of_name);
+}
+
+/* With vectors, a search for a range of integers wraps around where its bounds are reversed. The
+ * helpers that it then calls have plain paths too. */
+static bool searches_range(Compiler *compiler, IntrinsicCall *call)
+{
+    return is_called_by(compiler, "System.MemoryExtensions", "InRange") &&
+           cil_return(compiler, call, ir_constant(compiler->builder.function, IR_I8, true));
+}
+
 /* Matrix4x4.Invert rounds differently without SSE, and all that it takes from it is a shuffle. */
 static bool inverts_matrix(Compiler *compiler, IntrinsicCall *call)
 {
 #ifdef __x86_64__
-    const Method *caller = compiler->frame ? compiler->frame->method : NULL;
-    if (caller && !strcmp(caller->owner->info.name, "System.Numerics.Matrix4x4+Impl") &&
-        strstr(caller->info.name, "Invert"))
+    if (is_called_by(compiler, "System.Numerics.Matrix4x4+Impl", "Invert"))
         return cil_return(compiler, call, ir_constant(compiler->builder.function, IR_I8, true));
 #else
     (void)compiler;
@@ -113,6 +126,7 @@ const Intrinsic cil_vector_intrinsics[] = {
     {VECTOR, "MultiplyAddEstimate", 3, lane_function, IR_MATH_FMA},
     {VECTOR, "FusedMultiplyAdd", 3, lane_function, IR_MATH_FMA},
     {VECTOR, "Create", ANY_ARITY, create, 0},
+    {VECTOR, "get_IsHardwareAccelerated", 0, searches_range, 0},
     {SSE, "get_IsSupported", 0, inverts_matrix, 0},
     {SSE, "Shuffle", 3, shuffle_pair, 0},
     {0},

@@ -5,6 +5,8 @@
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
 
+#include <string.h>
+
 typedef struct Question {
     Member member;
     IrType type; /* of the answer */
@@ -22,11 +24,56 @@ static Type *declared_type(Compiler *compiler, uint32_t source)
     return declared ? cil_type(compiler, declared) : NULL;
 }
 
-/* Opcodes such as ldelem.i4 give only a kind; the array's declaration knows better. */
+/* The class of its instances: the one that they were all seen to have, or else as declared. */
+static Type *class_of(Compiler *compiler, uint32_t number)
+{
+    const CilSource *source = cil_source(compiler, number);
+    uint32_t mask = UINT32_MAX;
+    if (source->step == CIL_STEP_CASES && !source->specialised) {
+        mask = source->case_mask;
+        source = cil_source(compiler, source->parent);
+    }
+    CilTypeId seen = NULL;
+    for (uint32_t k = 0; k < source->case_count; k++) {
+        if (!(mask >> k & 1))
+            continue;
+        if (seen && seen != source->cases[k].type)
+            return declared_type(compiler, number);
+        seen = source->cases[k].type;
+    }
+    return seen ? cil_type(compiler, seen) : declared_type(compiler, number);
+}
+
+static bool is_array(const Type *type)
+{
+    return type && type->info.kind == CIL_ARRAY;
+}
+
+/* Opcodes such as ldelem.i4 give only a kind; the array's class knows better. */
 static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
 {
     const Type *array = declared_type(compiler, source);
-    return array && array->info.kind == CIL_ARRAY ? cil_type(compiler, array->info.element) : used;
+    if (!is_array(array))
+        array = class_of(compiler, source);
+    return is_array(array) ? cil_type(compiler, array->info.element) : used;
+}
+
+/* Only .NET counts an enum as one. */
+static IrRef primitive_bytes(Compiler *compiler, const Type *element)
+{
+    bool is_primitive = element && element->info.kind < CIL_POINTER &&
+                        !(element->info.is_enum && compiler->host->rounds_unsigned_twice);
+    return cil_int32(compiler, is_primitive ? cil_stride(element) : 0);
+}
+
+static IrRef primitive_bytes_of_source(Compiler *compiler, uint32_t source)
+{
+    const Type *element = element_type(compiler, source, NULL);
+    if (!element && cil_source(compiler, source)->case_count)
+        cil_refuse(compiler, DIAG_REFERENCE,
+                   "use the bytes of %s, which are arrays of several types",
+                   cil_source(compiler, source)->name);
+    return primitive_bytes(compiler, element);
 }
 
 static bool is_framework_table(Compiler *compiler, uint32_t source)
@@ -53,6 +100,11 @@ static IrRef query_source(Compiler *compiler, Question question, uint32_t source
             cil_refuse(compiler, DIAG_REFERENCE, "make a span of values that hold references");
         route.element = is_framework_table(compiler, source) ? NULL : element->id;
         route.element_bytes = cil_stride(element);
+
+        /* The framework reads a string's terminator, as may code that pins the string. */
+        const Type *holder = class_of(compiler, source);
+        if (holder && !strcmp(holder->info.name, "System.String"))
+            route.size_bytes = sizeof(uint16_t);
     }
     return cil_read_input(compiler, route, question.type, index, member.name);
 }
@@ -93,9 +145,22 @@ static IrRef cast_source(Compiler *compiler, const Type *type, uint32_t source, 
                    : null_object(compiler);
 }
 
+/* The other steps give the variable that holds the reference. */
+static bool is_array_object(Compiler *compiler, uint32_t source)
+{
+    CilStep step = cil_source(compiler, source)->step;
+    return (step == CIL_STEP_REFERENCE || step == CIL_STEP_CASES) &&
+           is_array(class_of(compiler, source));
+}
+
 static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
 {
     Member member = question.member;
+    bool asks_field = member.kind == MEMBER_ADDRESS || member.kind == MEMBER_REFERENCE ||
+                      (member.kind == MEMBER_QUERY && member.query == CIL_QUERY_FIELD);
+    if (asks_field && is_array_object(compiler, source))
+        cil_refuse(compiler, DIAG_REFERENCE, "use the array %s as an object with fields",
+                   cil_source(compiler, source)->name);
     switch (member.kind) {
     case MEMBER_ADDRESS: {
         CilInput route = {.query = CIL_QUERY_BYTES,
@@ -122,10 +187,21 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
                                                   : cil_source(compiler, source)->declared};
         return cil_instance(compiler, cil_child_source(compiler, child), index);
     }
+    case MEMBER_DETACHED: {
+        CilSource child = {.step = CIL_STEP_DETACHED,
+                           .parent = source,
+                           .field = member.field,
+                           .name = member.name,
+                           .declared = member.type->id};
+        return cil_instance(compiler, cil_child_source(compiler, child), index);
+    }
     case MEMBER_ELEMENT:
         return element_of_source(compiler, question, source, index);
     case MEMBER_CAST:
+    case MEMBER_ASSUMED:
         return cast_source(compiler, member.type, source, index);
+    case MEMBER_PRIMITIVE:
+        return primitive_bytes_of_source(compiler, source);
     default:
         return query_source(compiler, question, source, index);
     }
@@ -153,6 +229,8 @@ static IrRef ask_creation(Compiler *compiler, Member member, IrRef ref)
         return compiler->host->is_instance(creation->type->id, member.type->id)
                    ? ref
                    : null_object(compiler);
+    if (member.kind == MEMBER_PRIMITIVE)
+        return primitive_bytes(compiler, creation->type);
     if (member.kind != MEMBER_QUERY || (literal && member.query == CIL_QUERY_IDENTITY))
         cil_refuse(compiler, DIAG_REFERENCE,
                    "use an array, string or lambda of its own as an object");
@@ -169,7 +247,7 @@ static IrRef ask_creation(Compiler *compiler, Member member, IrRef ref)
     case CIL_QUERY_DATA:
         if (literal)
             return cil_constant_data(compiler, literal->characters,
-                                     literal->length * (uint32_t)sizeof *literal->characters);
+                                     (literal->length + 1) * (uint32_t)sizeof *literal->characters);
         return ir_operand(function, ref, 0);
     default:
         return cil_int32(compiler, 0);
@@ -200,15 +278,52 @@ static IrRef ask(Resolver *resolver, Question question, IrRef object)
     return answer ? answer : ir_constant(builder->function, question.type, 0);
 }
 
-static bool can_cast(Compiler *compiler, const Origins *origins, const Type *type)
+static bool needs_class(Compiler *compiler, Member member, uint32_t source)
+{
+    if (member.kind == MEMBER_CAST || member.kind == MEMBER_ASSUMED)
+        return !is_surely_instance(compiler, source, member.type);
+    bool asks_data = member.kind == MEMBER_QUERY && member.query == CIL_QUERY_DATA;
+    const Type *declared = declared_type(compiler, source);
+    if (asks_data)
+        return declared && !strcmp(declared->info.name, "System.Array");
+    return member.kind == MEMBER_PRIMITIVE && !is_array(declared);
+}
+
+static bool observe_classes(Compiler *compiler, const Origins *origins, Member member)
 {
     for (uint32_t k = 0; k < origins->list.count; k++) {
         Origin origin = origins->list.items[k];
-        if (!origin.creation && !is_surely_instance(compiler, origin.source, type) &&
+        if (!origin.creation && needs_class(compiler, member, origin.source) &&
             !cil_observe(compiler, origin.source))
             return false;
     }
     return true;
+}
+
+/* Whether the code may have found out, by a tag of its own, that the object is a `type`. The
+ * framework's classes are instead those through which it reads an object's header and bytes. */
+static bool may_be_assumed(Compiler *compiler, Origin origin, const Type *type)
+{
+    if (origin.creation || is_surely_instance(compiler, origin.source, type))
+        return true;
+    const CilSource *source = cil_source(compiler, origin.source);
+    for (uint32_t k = 0; k < source->case_count; k++)
+        if (compiler->host->is_instance(source->cases[k].type, type->id))
+            return true;
+    if (cil_starts_with(type->info.name, "System.Runtime.") ||
+        cil_starts_with(type->info.name, "System.Pinnable"))
+        return false;
+    return !source->declared || compiler->host->is_instance(type->id, source->declared);
+}
+
+static void check_assumption(Compiler *compiler, const Origins *origins, const Type *type)
+{
+    for (uint32_t k = 0; k < origins->list.count; k++)
+        if (may_be_assumed(compiler, origins->list.items[k], type))
+            return;
+    if (origins->list.count)
+        cil_refuse(compiler, DIAG_REFERENCE, "use an object of another class as %s",
+                   cil_type_name(compiler, type));
 }
 
 /* Separate storages have no order that is the same on every device. */
@@ -245,9 +360,10 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
         return resolve_distance(resolver, ref);
     IrRef object = ir_operand(function, ref, 0);
     const Origins *origins = cil_origins(resolver, object);
-    if (!origins->known ||
-        (kind == MEMBER_CAST && !can_cast(compiler, origins, question.member.type)))
+    if (!origins->known || !observe_classes(compiler, origins, question.member))
         return false;
+    if (kind == MEMBER_ASSUMED)
+        check_assumption(compiler, origins, question.member.type);
 
     /* Loads through it become parameters; only an address that outlasts them needs memory. */
     if (kind == MEMBER_ADDRESS && !origins->has_creation && !copies_captures)
@@ -269,6 +385,13 @@ static Leaf leaf_at(Compiler *compiler, Type *holder, int64_t offset_bytes, IrTy
             return layout->leaves.items[k];
     if (type == IR_OBJECT)
         cil_refuse(compiler, DIAG_REFERENCE, "read a reference where the capture has none");
+    for (uint32_t k = 0; layout->has_objects && k < layout->leaves.count; k++) {
+        Leaf leaf = layout->leaves.items[k];
+        if (cil_is_reference(leaf.type) &&
+            offset_bytes < leaf.offset_bytes + cil_stride(leaf.type) &&
+            leaf.offset_bytes < offset_bytes + ir_type_info[type].size_bytes)
+            cil_refuse(compiler, DIAG_REFERENCE, "read a reference as a number");
+    }
     return (Leaf){.name = ""};
 }
 

@@ -1,10 +1,15 @@
 /* A reference that passes through phis and selects is carried, at run time, as a tag that says
- * which origin it holds and an index among that origin's instances. A pointer's offset is
- * carried in the same way where it is needed as a number. */
+ * which origin it holds and an index among that origin's instances. A pointer's offset, and
+ * whether it is null, are carried in the same way where they are needed as numbers. */
 #include "cil/plan.h"
 #include "cil/resolve/resolve.h"
 
-typedef enum Component { COMPONENT_TAG, COMPONENT_INDEX, COMPONENT_OFFSET } Component;
+typedef enum Component {
+    COMPONENT_TAG,
+    COMPONENT_INDEX,
+    COMPONENT_OFFSET,
+    COMPONENT_PRESENCE
+} Component;
 
 static bool is_choice(const IrFunction *function, IrRef ref)
 {
@@ -101,6 +106,8 @@ static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefLi
         Origin origin;
         if (component == COMPONENT_OFFSET)
             return offset_twin(resolver, ref, unfilled);
+        if (component == COMPONENT_PRESENCE)
+            return cil_int32(compiler, ir_value(function, ref)->op != IR_CONSTANT);
         if (component == COMPONENT_TAG)
             return cil_int32(compiler, as_origin(compiler, ref, &origin) ? origin.tag : 0);
         return cil_as_member(compiler, ref, MEMBER_INSTANCE) ? ir_operand(function, ref, 0)
@@ -163,4 +170,11 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin)
 IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer)
 {
     return component_of(resolver, pointer, COMPONENT_OFFSET);
+}
+
+IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer)
+{
+    Compiler *compiler = resolver->compiler;
+    IrRef presence = component_of(resolver, pointer, COMPONENT_PRESENCE);
+    return ir_binary(&compiler->builder, IR_NE, presence, cil_int32(compiler, 0));
 }

@@ -101,14 +101,43 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
     return all;
 }
 
+static bool may_choose_null(const Compiler *compiler, IrRef pointer)
+{
+    Walk walk = {0};
+    IrRef root = next_root(compiler, &walk, pointer);
+    while (root && ir_value(compiler->builder.function, root)->op != IR_CONSTANT)
+        root = next_root(compiler, &walk, IR_NONE);
+    arena_release(&walk.arena);
+    return root != IR_NONE;
+}
+
+/* A `ref` may be null, and the host finds out by touching it. An element has had its index checked
+ * instead. The test is of a number, which the launch guard can bound. */
+static void check_not_null(Resolver *resolver, IrRef pointer)
+{
+    Compiler *compiler = resolver->compiler;
+    const IrFunction *function = compiler->builder.function;
+    while (ir_value(function, pointer)->op == IR_OFFSET)
+        pointer = ir_operand(function, pointer, 0);
+    if (ir_value(function, pointer)->op != IR_ELEMENT && may_choose_null(compiler, pointer))
+        cil_check(compiler, cil_points_somewhere(resolver, pointer), FAULT_NULL);
+}
+
+typedef struct Access {
+    Resolver *resolver;
+    IrRef ref;
+} Access;
+
 static void finish_access(Compiler *compiler, void *state)
 {
+    const Access *access = state;
     IrFunction *function = compiler->builder.function;
-    IrRef ref = *(IrRef *)state;
+    IrRef ref = access->ref;
     Pointee pointee = cil_pointee(compiler, ir_operand(function, ref, 0));
-    IrValue *value = ir_value(function, ref);
     if (!pointee.unknown && !pointee.in_private && !pointee.in_device)
         cil_fault(compiler, FAULT_NULL);
+    check_not_null(access->resolver, ir_operand(function, ref, 0));
+    IrValue *value = ir_value(function, ref);
     if (value->op != IR_LOAD && pointee.read_only)
         cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the captured variable %s",
                    pointee.read_only);
@@ -138,10 +167,11 @@ static bool is_access(const IrValue *value)
 
 void cil_finish_accesses(Compiler *compiler)
 {
+    Resolver resolver = {.compiler = compiler, .arena = &compiler->arena};
     IrRefList accesses = values_of(compiler, is_access);
     for (uint32_t k = 0; k < accesses.count; k++) {
         compiler->builder = ir_builder_before(compiler->builder.function, accesses.items[k]);
-        cil_attempt(compiler, finish_access, &accesses.items[k]);
+        cil_attempt(compiler, finish_access, &(Access){&resolver, accesses.items[k]});
     }
 }
 

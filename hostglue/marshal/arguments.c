@@ -147,7 +147,9 @@ static bool read_data(const Query *query, size_t position, RuntimeStorage *stora
         return diag_fail(query->marshal->diag, DIAG_REFERENCE, NULL,
                          "%s has elements of %u bytes, but is used as if they had %u",
                          query->source->name, actual_bytes, element_bytes);
-    *storage = (RuntimeStorage){opened.address, (size_t)opened.length * element_bytes};
+    size_t terminator_bytes = opened.address ? query->input->size_bytes : 0;
+    *storage = (RuntimeStorage){opened.address,
+                                ((size_t)opened.length * element_bytes) + terminator_bytes};
     return true;
 }
 
@@ -195,8 +197,10 @@ static bool make_rows(const Query *query, RuntimeArgument *argument)
         if (!read_storage(query, i, &zeros, &row))
             return false;
         addresses[i] = row.address;
-        lengths[i] =
-            input->query == CIL_QUERY_DATA ? (int32_t)storage_of(query->instances, i).length : 1;
+        bool has_terminator = row.address && input->size_bytes;
+        lengths[i] = input->query == CIL_QUERY_DATA
+                         ? (int32_t)storage_of(query->instances, i).length + has_terminator
+                         : 1;
     }
     argument->rows = (RuntimeRows){addresses, lengths, count, element_bytes, NULL};
     return true;

@@ -103,6 +103,14 @@ namespace Conformance
             return results;
         }
 
+        public static object RangesWhoseBoundsAreReversed(Loop loop)
+        {
+            byte[] bytes = Noise(7, v => (byte)v, N + 20);
+            var results = new int[N];
+            loop(0, N, i => results[i] = bytes.AsSpan(i, 20).IndexOfAnyInRange((byte)i, (byte)(i * 7)));
+            return results;
+        }
+
         public static void UnmatchedSwitchExpression()
         {
 #pragma warning disable CS8509
