@@ -66,7 +66,8 @@ typedef enum CilQuery {
     CIL_QUERY_EXTENT,        /* i32: the length of an array's `dimension` */
     CIL_QUERY_LOWER_BOUND,   /* i32: of an array's `dimension` */
     CIL_QUERY_FIRST_ELEMENT, /* i32: the elements of the instances before it */
-    CIL_QUERY_DATA,          /* a buffer: a storage's elements, of `element`, without references */
+    CIL_QUERY_DATA,          /* a buffer: a storage's elements, of `element`, without references;
+                                then `size_bytes` more, for a string's terminator */
     CIL_QUERY_ROW_OFFSETS,   /* the runtime's own */
     CIL_QUERY_CONSTANT       /* a buffer, never written: `size_bytes` at `constant`; no source */
 } CilQuery;

@@ -117,8 +117,8 @@ typedef struct CilLine {
 
 /* Those that take a Diag fail with DIAG_METADATA, naming what could not be loaded. */
 typedef struct CilHost {
-    /* It converts a ulong to float by way of double. */
-    bool rounds_unsigned_twice;
+    /* Mono converts a ulong to float by way of double, and checks some arguments differently. */
+    bool is_mono;
 
     bool (*describe_type)(CilTypeId type, CilTypeInfo *info, Diag *diag);
     bool (*describe_field)(CilFieldId field, CilFieldInfo *info, Diag *diag);

@@ -20,6 +20,7 @@ typedef enum MemberKind {
     MEMBER_ASSUMED,   /* the same, where the code takes it for a `type` without a test */
     MEMBER_PRIMITIVE, /* i32: the bytes of an array's element if that is a primitive, else 0 */
     MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
+    MEMBER_SPACING,   /* (pointer, pointer): i32, what divides both `number` and their distance */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
 } MemberKind;
 

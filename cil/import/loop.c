@@ -42,15 +42,22 @@ void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count,
     cil_end_loop(compiler, loop);
 }
 
-/* Pointers have no order, so this looks for the destination among the source's elements. */
+/* Pointers have no order, so this looks for the destination among the source's elements, or
+ * within them where a cast may have put it there. */
 static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, IrRef count,
                            uint32_t stride)
 {
     IrBuilder *builder = &compiler->builder;
+    IrRef step = cil_member(compiler, (Member){.kind = MEMBER_SPACING, .number = stride}, IR_I32,
+                            destination, source);
+    count = ir_binary(builder, IR_MUL, count,
+                      ir_binary(builder, IR_UDIV, cil_int32(compiler, stride), step));
     Loop loop = cil_begin_loop(compiler, count);
+    IrRef offset = ir_binary(builder, IR_MUL, ir_resize(builder, loop.index, IR_I64, true),
+                             ir_resize(builder, step, IR_I64, true));
     cil_leave_loop_unless(
         compiler, loop,
-        ir_binary(builder, IR_NE, ir_element(builder, source, loop.index, stride), destination));
+        ir_binary(builder, IR_NE, ir_element(builder, source, offset, 1), destination));
     cil_end_loop(compiler, loop);
     return ir_binary(builder, IR_SLT, loop.index, count);
 }

@@ -63,6 +63,7 @@ void cil_raise_if_thrown(Compiler *compiler, const Method *constructor, const Op
  * the parameter are taken, by reading that IL instead of importing it. */
 typedef struct Thrown {
     const Type *type;
+    bool is_unclear; /* a helper chooses the type */
     const char *parameter;
     uint32_t guarded_end; /* of the block's calls that may throw something else first; or 0 */
 } Thrown;
@@ -103,20 +104,49 @@ static void note_parameter_code(Compiler *compiler, const Method *callee,
 static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
                          Thrown *thrown, int depth);
 
+static bool makes_exception(Compiler *compiler, const Method *method)
+{
+    return !strcmp(method->info.name, ".ctor")
+               ? is_exception(compiler, method->owner)
+               : cil_is_reference(method->result) && is_exception(compiler, method->result);
+}
+
+/* NULL unless every way through the method makes the same. */
+static const Type *exception_made_by(Compiler *compiler, Method *method, int depth)
+{
+    if (!cil_is_reference(method->result))
+        return method->owner;
+    const Body *body = depth > HELPER_DEPTH_LIMIT ? NULL : cil_body(compiler, method);
+    const Type *made = NULL;
+    for (uint32_t k = 0; body && k < body->instructions.count; k++) {
+        const CilInstruction *instruction = &body->instructions.items[k];
+        Method *callee =
+            is_call(instruction) ? cil_token_method(compiler, method, instruction->operand) : NULL;
+        if (!callee || !makes_exception(compiler, callee))
+            continue;
+        const Type *type = exception_made_by(compiler, callee, depth + 1);
+        if (!type || (made && made != type))
+            return NULL;
+        made = type;
+    }
+    return made;
+}
+
 static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int depth)
 {
-    bool makes_exception =
-        !strcmp(callee->info.name, ".ctor")
-            ? is_exception(compiler, callee->owner)
-            : cil_is_reference(callee->result) && is_exception(compiler, callee->result);
-    if (makes_exception)
-        thrown->type = cil_is_reference(callee->result) ? callee->result : callee->owner;
-    bool is_helper = makes_exception ? cil_is_reference(callee->result)
-                                     : cil_starts_with(callee->info.name, "Throw");
-    if (!is_helper || depth == HELPER_DEPTH_LIMIT || cil_has_intrinsic(callee))
-        return false;
-    const Body *body = cil_body(compiler, callee);
-    return body && block_throws(compiler, callee, body->blocks.items, thrown, depth + 1);
+    bool makes = makes_exception(compiler, callee);
+    bool is_helper =
+        makes ? cil_is_reference(callee->result) : cil_starts_with(callee->info.name, "Throw");
+    const Body *body = is_helper && depth < HELPER_DEPTH_LIMIT && !cil_has_intrinsic(callee)
+                           ? cil_body(compiler, callee)
+                           : NULL;
+    if (body && block_throws(compiler, callee, body->blocks.items, thrown, depth + 1))
+        return true;
+    if (makes) {
+        thrown->type = exception_made_by(compiler, callee, 0);
+        thrown->is_unclear = !thrown->type;
+    }
+    return false;
 }
 
 static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
@@ -148,12 +178,13 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
     const Method *method = compiler->frame->method;
     Thrown thrown = {0};
     if (!cil_is_framework(method->owner) || !block_throws(compiler, method, block, &thrown, 0) ||
-        !thrown.type)
+        !(thrown.type || thrown.is_unclear))
         return;
 
     /* A method that does nothing but throw is one whose body the runtime replaces. One that finds
      * its platform lacking speaks of the device, which has none of the host's instruction sets. */
     if ((block == method->body->blocks.items && !cil_starts_with(method->info.name, "Throw")) ||
+        thrown.is_unclear ||
         !strcmp(thrown.type->info.name, "System.PlatformNotSupportedException"))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
     for (uint32_t k = block->first; k < thrown.guarded_end; k++) {

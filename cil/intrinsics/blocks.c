@@ -112,10 +112,10 @@ static bool copy_array(Compiler *compiler, IntrinsicCall *call)
     check_starts_at_zero(compiler, to);
     check_sign(compiler, count, FAULT_NEGATIVE_ARGUMENT, "length");
     check_sign(compiler, from.start, FAULT_NEGATIVE_ARGUMENT, "sourceIndex");
-    if (compiler->host->rounds_unsigned_twice)
+    if (compiler->host->is_mono)
         check_sign(compiler, to.start, FAULT_NEGATIVE_ARGUMENT, "destinationIndex");
     IrRef source = checked_range(compiler, from, count, FAULT_SHORT_ARRAY);
-    if (!compiler->host->rounds_unsigned_twice)
+    if (!compiler->host->is_mono)
         check_sign(compiler, to.start, FAULT_NEGATIVE_ARGUMENT, "destinationIndex");
     cil_copy(compiler, checked_range(compiler, to, count, FAULT_SHORT_ARRAY), source, count,
              from.element, goes_backwards(compiler, from, to));
@@ -159,7 +159,7 @@ static bool access_byte(Compiler *compiler, IntrinsicCall *call)
     Type *byte = cil_type_of_kind(compiler, CIL_U8);
     Block block = block_argument(compiler, call, 0);
     IrRef index = cil_argument(compiler, call, 1);
-    if (compiler->host->rounds_unsigned_twice)
+    if (compiler->host->is_mono)
         check_sign(compiler, index, FAULT_BYTE_INDEX, "index");
     IrRef length = short_byte_length(compiler, block);
     cil_check_argument(compiler, ir_binary(&compiler->builder, IR_ULT, index, length),
@@ -221,11 +221,11 @@ static bool copy_bytes(Compiler *compiler, IntrinsicCall *call)
     IrRef count = cil_argument(compiler, call, 4);
     check_exists(compiler, from, "src");
     check_exists(compiler, to, "dst");
-    if (compiler->host->rounds_unsigned_twice)
+    if (compiler->host->is_mono)
         check_signs(compiler, from, to, count);
     IrRef source_length = checked_byte_length(compiler, from, "src");
     IrRef destination_length = checked_byte_length(compiler, to, "dst");
-    if (!compiler->host->rounds_unsigned_twice)
+    if (!compiler->host->is_mono)
         check_signs(compiler, from, to, count);
     check_bytes_fit(compiler, from, count, source_length);
     check_bytes_fit(compiler, to, count, destination_length);

@@ -62,7 +62,7 @@ static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
 static IrRef primitive_bytes(Compiler *compiler, const Type *element)
 {
     bool is_primitive = element && element->info.kind < CIL_POINTER &&
-                        !(element->info.is_enum && compiler->host->rounds_unsigned_twice);
+                        !(element->info.is_enum && compiler->host->is_mono);
     return cil_int32(compiler, is_primitive ? cil_stride(element) : 0);
 }
 
@@ -183,8 +183,7 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
                            .parent = source,
                            .offset_bytes = member.offset_bytes,
                            .name = member.name,
-                           .adapted = member.type ? member.type->id
-                                                  : cil_source(compiler, source)->declared};
+                           .adapted = member.type->id};
         return cil_instance(compiler, cil_child_source(compiler, child), index);
     }
     case MEMBER_DETACHED: {
@@ -347,6 +346,17 @@ static bool resolve_distance(Resolver *resolver, IrRef ref)
     return true;
 }
 
+static bool resolve_spacing(Compiler *compiler, IrRef ref, uint32_t stride, bool is_last_try)
+{
+    IrFunction *function = compiler->builder.function;
+    Pointee left = cil_pointee(compiler, ir_operand(function, ref, 0));
+    Pointee right = cil_pointee(compiler, ir_operand(function, ref, 1));
+    if ((left.unknown || right.unknown) && !is_last_try)
+        return false;
+    ir_replace(function, ref, cil_int32(compiler, cil_common_spacing(left, right, stride)));
+    return true;
+}
+
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
 {
     Compiler *compiler = resolver->compiler;
@@ -358,6 +368,8 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
         return false;
     if (kind == MEMBER_DISTANCE)
         return resolve_distance(resolver, ref);
+    if (kind == MEMBER_SPACING)
+        return resolve_spacing(compiler, ref, question.member.number, copies_captures);
     IrRef object = ir_operand(function, ref, 0);
     const Origins *origins = cil_origins(resolver, object);
     if (!origins->known || !observe_classes(compiler, origins, question.member))

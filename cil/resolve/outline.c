@@ -77,6 +77,19 @@ static uint32_t function_for(Compiler *compiler, Method *method, const Signature
     return module->functions.count - 1;
 }
 
+/* A function does not check its `ref` arguments for null. */
+static bool may_pass_null_ref(Compiler *compiler, IrRef ref, const Method *method)
+{
+    uint32_t leaf = 0;
+    for (uint32_t k = 0; k < method->parameter_count; k++) {
+        if (method->parameters[k]->pointee &&
+            cil_may_be_null(compiler, ir_operand(compiler->builder.function, ref, leaf)))
+            return true;
+        leaf += cil_layout(compiler, method->parameters[k])->leaves.count;
+    }
+    return false;
+}
+
 Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method)
 {
     Compiler *compiler = resolver->compiler;
@@ -95,6 +108,8 @@ Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method)
         if (outcome != OUTLINE_DONE)
             return outcome;
     }
+    if (may_pass_null_ref(compiler, ref, method))
+        return OUTLINE_NEVER;
 
     IrRef call = ir_emit(builder, IR_CALL, IR_VOID, function_for(compiler, method, &signature),
                          signature.operands.count, signature.operands.items);

@@ -11,13 +11,19 @@ typedef struct Walk {
     Arena arena;
     IrRefList waiting;
     ArenaMap seen;
-    uint64_t steps; /* every offset and stride on the way, or-ed together */
+    uint64_t steps;   /* every offset and stride on the way, or-ed together */
+    uint64_t spacing; /* and their greatest common divisor */
 } Walk;
 
 static void visit(Walk *walk, IrRef ref)
 {
     if (!(*arena_map_at(&walk->arena, &walk->seen, &ref, sizeof ref))++)
         LIST_PUSH(&walk->arena, walk->waiting, ref);
+}
+
+static uint64_t common_divisor(uint64_t left, uint64_t right)
+{
+    return right ? common_divisor(right, left % right) : left;
 }
 
 static bool is_rows(const Compiler *compiler, IrRef ref)
@@ -37,7 +43,9 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
         const IrValue *value = ir_value(function, ref);
         if (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
             ref = ir_operand(function, ref, 0);
-            walk->steps |= is_rows(compiler, ref) ? 0 : (uint64_t)value->immediate;
+            int64_t step = is_rows(compiler, ref) ? 0 : value->immediate;
+            walk->steps |= (uint64_t)step;
+            walk->spacing = common_divisor(walk->spacing, (uint64_t)(step < 0 ? -step : step));
         } else if (value->op == IR_PHI || value->op == IR_SELECT) {
             for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
                 visit(walk, ir_operand(function, ref, k));
@@ -73,10 +81,13 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
         return (Pointee){.in_device = true, .alignment = IR_SLOT_ALIGNMENT};
     case IR_CAPTURE:
         return input_pointee(&compiler->inputs.items[value->immediate]);
-    case IR_ARGUMENT:
-        return compiler->outline->pointees[value->immediate];
+    case IR_ARGUMENT: {
+        Pointee pointee = compiler->outline->pointees[value->immediate];
+        pointee.spacing = pointee.alignment; /* which all its callers share */
+        return pointee;
+    }
     default:
-        return (Pointee){.unknown = true, .alignment = 1};
+        return (Pointee){.unknown = true, .alignment = 1, .spacing = 1};
     }
 }
 
@@ -95,32 +106,37 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
         all.in_device |= one.in_device;
         all.read_only = all.read_only ? all.read_only : one.read_only;
         walk.steps |= one.alignment;
+        walk.spacing = common_divisor(walk.spacing, one.spacing);
     }
     arena_release(&walk.arena);
     all.alignment = (uint32_t)(walk.steps & -walk.steps);
+    all.spacing = walk.spacing;
     return all;
 }
 
-static bool may_choose_null(const Compiler *compiler, IrRef pointer)
+uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride)
 {
+    return (uint32_t)common_divisor(common_divisor(left.spacing, right.spacing), stride);
+}
+
+static IrRef without_offsets(const IrFunction *function, IrRef pointer)
+{
+    while (ir_value(function, pointer)->op == IR_OFFSET)
+        pointer = ir_operand(function, pointer, 0);
+    return pointer;
+}
+
+bool cil_may_be_null(const Compiler *compiler, IrRef pointer)
+{
+    const IrFunction *function = compiler->builder.function;
+    if (ir_value(function, without_offsets(function, pointer))->op == IR_ELEMENT)
+        return false;
     Walk walk = {0};
     IrRef root = next_root(compiler, &walk, pointer);
-    while (root && ir_value(compiler->builder.function, root)->op != IR_CONSTANT)
+    while (root && ir_value(function, root)->op != IR_CONSTANT)
         root = next_root(compiler, &walk, IR_NONE);
     arena_release(&walk.arena);
     return root != IR_NONE;
-}
-
-/* A `ref` may be null, and the host finds out by touching it. An element has had its index checked
- * instead. The test is of a number, which the launch guard can bound. */
-static void check_not_null(Resolver *resolver, IrRef pointer)
-{
-    Compiler *compiler = resolver->compiler;
-    const IrFunction *function = compiler->builder.function;
-    while (ir_value(function, pointer)->op == IR_OFFSET)
-        pointer = ir_operand(function, pointer, 0);
-    if (ir_value(function, pointer)->op != IR_ELEMENT && may_choose_null(compiler, pointer))
-        cil_check(compiler, cil_points_somewhere(resolver, pointer), FAULT_NULL);
 }
 
 typedef struct Access {
@@ -136,7 +152,12 @@ static void finish_access(Compiler *compiler, void *state)
     Pointee pointee = cil_pointee(compiler, ir_operand(function, ref, 0));
     if (!pointee.unknown && !pointee.in_private && !pointee.in_device)
         cil_fault(compiler, FAULT_NULL);
-    check_not_null(access->resolver, ir_operand(function, ref, 0));
+
+    /* The host finds a null `ref` by touching it. This tests a number, which the guard can bound.
+     */
+    IrRef base = without_offsets(function, ir_operand(function, ref, 0));
+    if (cil_may_be_null(compiler, base))
+        cil_check(compiler, cil_points_somewhere(access->resolver, base), FAULT_NULL);
     IrValue *value = ir_value(function, ref);
     if (value->op != IR_LOAD && pointee.read_only)
         cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the captured variable %s",

@@ -64,10 +64,18 @@ typedef struct Pointee {
     bool unknown, in_private, in_device;
     const char *read_only; /* the name of a capture that it may point into */
     uint32_t alignment;
-    IrRef root; /* the slot, capture or argument that it comes from, if only one */
+    uint64_t spacing; /* divides its offset in any storage; 0 at the start */
+    IrRef root;       /* the slot, capture or argument that it comes from, if only one */
 } Pointee;
 
 Pointee cil_pointee(Compiler *compiler, IrRef pointer);
+
+/* An element is not, as its index has been checked. */
+bool cil_may_be_null(const Compiler *compiler, IrRef pointer);
+
+/* The most bytes that are sure to divide the stride, and the pointers' distance if they have one.
+ */
+uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride);
 
 /* Gives each access its true alignment, and refuses writes to captures. */
 void cil_finish_accesses(Compiler *compiler);

@@ -287,7 +287,7 @@ QUESTION(line, (CilMethodId method, uint32_t il_offset, CilLine *line),
          find_line((MonoMethod *)method, il_offset, line))
 
 const CilHost mono_metadata = {
-    .rounds_unsigned_twice = true,
+    .is_mono = true,
     .describe_type = ask_type, .describe_field = ask_field, .describe_method = ask_method,
     .read_body = ask_body, .resolve_token = ask_token, .resolve_virtual = ask_virtual,
     .is_instance = ask_instance, .name_member = ask_member, .find_line = ask_line};

@@ -42,6 +42,13 @@ namespace Conformance
             return rows;
         }
 
+        public static object CopiesThatOverlapByPartOfAnElement(Loop loop)
+        {
+            byte[] bytes = Noise(8, v => (byte)v, 24 * N);
+            loop(0, N, i => MemoryMarshal.Cast<byte, int>(bytes.AsSpan(24 * i + i % 7, 16)).CopyTo(MemoryMarshal.Cast<byte, int>(bytes.AsSpan(24 * i + i % 5, 16))));
+            return bytes;
+        }
+
         public static void BadRangesOfCopyAndClear()
         {
             int[][] cases = { new[] { -1, 0, 1 }, new[] { 0, -1, 1 }, new[] { 0, 0, -1 }, new[] { 3, 0, 2 }, new[] { 0, 3, 2 }, new[] { 4, 4, 0 } };
