@@ -1,7 +1,7 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-foreach(folder ir cil codegen runtime hostglue)
+foreach(folder ir cil codegen runtime hostglue ptxsim)
     cilgpu_sources(sources ${folder}/*.c)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE PkgConfig::CRITERION)
@@ -40,3 +40,4 @@ foreach(program test_codegen test_runtime) # they call compiled kernels, as runt
 endforeach()
 add_subdirectory(runtime)
 add_subdirectory(hostglue)
+add_subdirectory(ptxsim)

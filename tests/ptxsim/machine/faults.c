@@ -12,10 +12,9 @@ static void describe(Culprit culprit, const char *format, va_list arguments)
     for (uint32_t number = 1; number < culprit.instruction->line; number++)
         line = strchr(line, '\n') + 1;
     line += strspn(line, " \t");
-    complain("%s; thread %u of block (%u,%u,%u), module %lu line %u: %.*s", cause,
-             culprit.warp->first_thread + culprit.lane, machine.block[0], machine.block[1],
-             machine.block[2], machine.module->number, culprit.instruction->line,
-             (int)strcspn(line, "\n"), line);
+    complain("%s; thread %u of block (%u,%u,%u), module %lu line %u: %.*s", cause, culprit.thread,
+             machine.block[0], machine.block[1], machine.block[2], machine.module->number,
+             culprit.instruction->line, (int)strcspn(line, "\n"), line);
 }
 
 void trap(Result result, Culprit culprit, const char *format, ...)

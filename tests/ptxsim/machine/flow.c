@@ -30,8 +30,8 @@ static uint32_t follow_table(const Instruction *branch, Warp *warp, uint32_t lan
 {
     uint64_t index = read_operand(branch, warp, 0, lane);
     if (index >= branch->targets.count)
-        trap(ERROR_INVALID_PC, (Culprit){branch, warp, lane},
-             "index %lu is beyond the branch targets", index);
+        trap(ERROR_INVALID_PC, blame(branch, warp, lane), "index %lu is beyond the branch targets",
+             index);
     return branch->targets.items[index];
 }
 
@@ -43,7 +43,7 @@ ROW_HELPER void move_lanes(Warp *warp, uint32_t lanes, uint32_t place)
 /* For an instruction that ends the turn. Its lanes are at it. */
 ROW_HELPER void transfer(const Instruction *instruction, Warp *warp, uint32_t lanes)
 {
-    Culprit culprit = {instruction, warp, first_lane(lanes)};
+    Culprit culprit = blame(instruction, warp, first_lane(lanes));
     switch (instruction->opcode) {
     case OP_BRANCH:
         if (instruction->flags & FLAG_UNIFORM)

@@ -68,9 +68,13 @@ extern Machine machine;
 /* Where something went wrong. */
 typedef struct Culprit {
     const Instruction *instruction;
-    const Warp *warp;
-    uint32_t lane;
+    uint32_t thread; /* of the block */
 } Culprit;
+
+static inline Culprit blame(const Instruction *instruction, const Warp *warp, uint32_t lane)
+{
+    return (Culprit){instruction, warp->first_thread + lane};
+}
 
 /* faults.c: both end the launch. The second is for what a card would not trap, but the ISA leaves
  * undefined, and it returns under PTXSIM_GO_ON. */
@@ -107,7 +111,7 @@ void forget_coherence(void);
 
 /* races.c */
 void forget_shared_accesses(void);
-void check_race(Culprit culprit, Range range, AccessKind kind);
+void check_race(Culprit culprit, uint32_t warp_epoch, Range range, AccessKind kind);
 
 /* rows.c: NULL if the instruction has no form that works on whole rows. */
 Handler *row_handler(const Instruction *instruction);
@@ -136,7 +140,7 @@ static inline const Instruction *instruction_of(const Warp *warp, uint32_t lane)
 /* A lane that waits. */
 static inline Culprit culprit_of(const Warp *warp, uint32_t lane)
 {
-    return (Culprit){instruction_of(warp, lane), warp, lane};
+    return blame(instruction_of(warp, lane), warp, lane);
 }
 
 #endif

@@ -117,9 +117,8 @@ static uint32_t lanes_meeting_with(const Warp *warp, uint32_t lane)
 }
 
 /* Before sm_70, every thread of the mask must execute the very same instruction. */
-static void check_convergence(Culprit culprit, uint32_t members)
+static void check_convergence(Culprit culprit, const Warp *warp, uint32_t members)
 {
-    const Warp *warp = culprit.warp;
     uint32_t ended = members & warp->started & ~warp->alive;
     if (ended)
         report_undefined(culprit, "before sm_70 a mask may not name lanes that have ended (0x%x)",
@@ -134,23 +133,23 @@ static void check_convergence(Culprit culprit, uint32_t members)
 void hold_meetings(Warp *warp)
 {
     for (uint32_t unseen = warp->at_meeting; unseen;) {
-        Culprit first = culprit_of(warp, first_lane(unseen));
-        uint32_t members = members_of(warp, first.lane);
-        if (!(members >> first.lane & 1))
+        uint32_t lane = first_lane(unseen), members = members_of(warp, lane);
+        Culprit first = culprit_of(warp, lane);
+        if (!(members >> lane & 1))
             trap(ERROR_ILLEGAL_INSTRUCTION, first, "the thread is not in its member mask 0x%x",
                  members);
-        uint32_t present = lanes_meeting_with(warp, first.lane);
+        uint32_t present = lanes_meeting_with(warp, lane);
         unseen &= ~present;
         if (present != (members & warp->alive))
             continue;
         if (!has_independent_lanes())
-            check_convergence(first, members);
+            check_convergence(first, warp, members);
         if (first.instruction->opcode == OP_WARP_BARRIER)
             warp->epoch++;
         else
             exchange(warp, present);
-        EACH_LANE (lane, present)
-            warp->places.lane[lane]++;
+        EACH_LANE (member, present)
+            warp->places.lane[member]++;
         warp->at_meeting &= ~present;
     }
 }

@@ -71,7 +71,7 @@ static bool holds(const Region *region, uint64_t address, uint32_t size_bytes)
 
 static Culprit culprit_in(const Request *request, uint32_t lane)
 {
-    return (Culprit){request->instruction, request->warp, lane};
+    return blame(request->instruction, request->warp, lane);
 }
 
 static _Noreturn void reject(const Request *request, uint32_t lane)
@@ -147,7 +147,8 @@ ROW_FUNCTION static bool locate_together(Request *request, uint32_t lanes)
         return true;
     request->shared_lanes |= lanes;
     EACH_LANE (lane, ptxsim.races ? lanes : 0)
-        check_race(culprit_in(request, lane), range_of(request, &region, lane), request->kind);
+        check_race(culprit_in(request, lane), request->warp->epoch,
+                   range_of(request, &region, lane), request->kind);
     return true;
 }
 

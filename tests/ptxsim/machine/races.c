@@ -36,11 +36,11 @@ static bool is_by_another_lane(const Access *earlier, const Access *now)
            (earlier->by_many_threads || earlier->thread != now->thread);
 }
 
-static void check_byte(Culprit culprit, uint64_t offset, bool writes, bool is_atomic)
+static void check_byte(Culprit culprit, uint32_t warp_epoch, uint64_t offset, bool writes,
+                       bool is_atomic)
 {
     History *history = &histories[offset % WORD_BYTES][offset / WORD_BYTES];
-    Access now = {machine.epoch, culprit.warp->epoch, culprit.instruction->line,
-                  culprit.warp->first_thread + culprit.lane};
+    Access now = {machine.epoch, warp_epoch, culprit.instruction->line, culprit.thread};
     for (int wrote = !writes; wrote < 2; wrote++) {
         for (int was_atomic = 0; was_atomic < 2 - is_atomic; was_atomic++) {
             const Access *earlier = &history->latest[wrote][was_atomic];
@@ -66,7 +66,7 @@ static void split(uint64_t word)
     is_split[word] = true;
 }
 
-void check_race(Culprit culprit, Range range, AccessKind kind)
+void check_race(Culprit culprit, uint32_t warp_epoch, Range range, AccessKind kind)
 {
     bool is_atomic =
         kind == ACCESS_ATOMIC || (culprit.instruction->flags & (FLAG_VOLATILE | ORDERING_FLAGS));
@@ -74,5 +74,5 @@ void check_race(Culprit culprit, Range range, AccessKind kind)
         split(range.start / WORD_BYTES);
     for (uint64_t offset = range.start; offset < range.end;
          offset += is_split[offset / WORD_BYTES] ? 1 : WORD_BYTES)
-        check_byte(culprit, offset, kind != ACCESS_READ, is_atomic);
+        check_byte(culprit, warp_epoch, offset, kind != ACCESS_READ, is_atomic);
 }

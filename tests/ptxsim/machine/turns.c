@@ -66,7 +66,7 @@ ROW_HELPER void take_turn(Warp *warp)
     machine.scatter_steps -= lesser(machine.scatter_steps, steps);
     if (ptxsim.watchdog_steps && launch->steps > ptxsim.watchdog_steps)
         trap(ERROR_LAUNCH_TIMEOUT,
-             (Culprit){&machine.module->code.items[place], warp, first_lane(lanes)},
+             blame(&machine.module->code.items[place], warp, first_lane(lanes)),
              "the watchdog ends the launch");
 }
 
