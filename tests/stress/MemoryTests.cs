@@ -36,7 +36,7 @@ namespace Conformance
         }
 
         // The slack is for the host's own compiler and collector.
-        static void MustBeFlat(int count, Action<int> step)
+        internal static void MustBeFlat(int count, Action<int> step)
         {
             string[] names = { "native bytes", "managed bytes", "threads", "open files", "mappings" };
             long[] slack = { 2 * Effort.MiB, Effort.MiB / 4, 4, 4, 100 };
