@@ -1,7 +1,6 @@
 // What a device cannot do is refused before anything runs, with a message that says where and what to do.
 using System;
 using System.Collections.Generic;
-using System.IO;
 using System.Linq.Expressions;
 using System.Runtime.CompilerServices;
 using static Conformance.Inputs;
@@ -180,12 +179,6 @@ namespace Conformance
             Check.True(System.Text.RegularExpressions.Regex.IsMatch(message.Replace('\n', ' '), chain), "no call chain in: " + message);
         }
 
-        public static void TheMessageGivesTheSourceLine()
-        {
-            string program = typeof(RefusalTests).Assembly.Location;
-            if (!File.Exists(program + ".mdb") && !File.Exists(Path.ChangeExtension(program, ".pdb")))
-                throw new SkipException("the program was built without symbols");
-            Check.Mentions(RefusalInAHelper(), "RefusalTests.cs:" + Innermost(0, true));
-        }
+        public static void TheMessageGivesTheSourceLine() => Check.Mentions(RefusalInAHelper(), "RefusalTests.cs:" + Innermost(0, true));
     }
 }
