@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Packs the engine, Mono, the tests and the benchmark for a machine that has only a GPU driver.
+# Packs the engine, Mono, the tests, the samples and the benchmark for a machine that has only a GPU driver.
 # The archive keeps the checkout's layout, so the same test runner serves both. .NET does not fit.
 
 readonly mono_assemblies=(mscorlib System System.Core System.Numerics System.Numerics.Vectors)
@@ -21,7 +21,7 @@ copy_mono() {
     local assemblies=("${mono_assemblies[@]/%/.dll}")
     copy_system_files system/bin /usr/bin/mono
     copy_system_files system/etc/mono /etc/mono/config
-    copy_system_files system/lib /usr/lib/{libmono-native.so,libmonosgen-2.0.so.1}
+    copy_system_files system/lib /usr/lib/{libmono-native.so,libmonosgen-2.0.so.1} /usr/lib/*/libstb.so.0
     copy_system_files system/lib/mono/4.5 "${assemblies[@]/#//usr/lib/mono/4.5/}"
     # shellcheck disable=SC2016 # Mono's own variable, which names the folder it was installed in
     sed -i 's|$mono_libdir/||' system/etc/mono/config
@@ -31,7 +31,8 @@ copy_build() {
     local bundle=$PWD
     mkdir build
     (cd "${build:?}" && cp --archive --parents --target-directory "$bundle/build" \
-        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,double,Embedded.dll} \
+        bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,Embedded.dll} tests/ptxsim/libcuda.so.1 \
+        samples/{quickstart,demo,groups,programs}/mono samples/c-host/{host,Kernels.dll} \
         tests/{conformance,random}/mcs-{debug,release} tests/stress/mono tests/bench/{mono,native/lib})
     llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/unit/test_*
 }
@@ -50,11 +51,11 @@ fill_bundle() {
     copy_build
     mkdir tests
     cp --recursive "${root:?}/tests/runner" tests
-    install -D "$root/tests/bench/native/card.sh" tests/bench/native/card.sh
+    (cd "$root" && cp --parents --target-directory "$OLDPWD" tests/bench/native/card.sh tests/sample/{Cuda,samples}.sh)
     mv tests/runner/bundle/* . && rmdir tests/runner/bundle
     cp "$root/NOTICE" .
 
-    programs=(system/bin/mono build/bin/cilgpu build/tests/unit/test_*)
+    programs=(system/bin/mono build/bin/cilgpu build/tests/unit/test_* build/samples/c-host/host)
     copy_libraries_of "${programs[@]}" system/lib/*.so*
     for program in "${programs[@]}"; do
         mv "$program" "$program.bin"

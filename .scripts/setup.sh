@@ -81,20 +81,38 @@ use_pocl() {
     fi
 }
 
-# Adds Intel's CPU runtime to the machine's OpenCL drivers, unless the caller chose them.
-use_intel_opencl() {
-    [[ -v OCL_ICD_VENDORS ]] && return
-    install_environment intel-opencl intel-opencl-rt lib/intel-ocl-cpu/libintelocl.so || return 0
-    export OCL_ICD_VENDORS=${build:?}/opencl-vendors
-    rm -rf "$OCL_ICD_VENDORS" && mkdir "$OCL_ICD_VENDORS"
-    find -L {,"$environments/intel-opencl"}/etc/OpenCL/vendors -name '*.icd' \
-        -exec cp {} "$OCL_ICD_VENDORS" \; 2>/dev/null || true
+install_intel_opencl() {
+    install_environment intel-opencl intel-opencl-rt lib/intel-ocl-cpu/libintelocl.so
+}
+
+use_only_intel_opencl() {
+    install_intel_opencl || return
+    export OCL_ICD_VENDORS=$environments/intel-opencl/etc/OpenCL/vendors
     # Its platform vanishes if an older libstdc++ is loaded first.
     export LD_PRELOAD=$environments/intel-opencl/lib/libstdc++.so.6${LD_PRELOAD:+:$LD_PRELOAD}
 }
 
-# The CUDA toolkit is the user's to install, but some copies lack the disassembler.
-use_cuda_tools() {
-    PATH+=:/usr/local/cuda/bin:$environments/nvdisasm/bin
-    command -v nvdisasm >/dev/null || install_environment nvdisasm cuda-nvdisasm bin/nvdisasm || true
+# Adds Intel's CPU runtime to the machine's OpenCL drivers, unless the caller chose them.
+use_intel_opencl() {
+    [[ -v OCL_ICD_VENDORS ]] && return
+    use_only_intel_opencl || return 0
+    local vendors=${build:?}/opencl-vendors
+    rm -rf "$vendors" && mkdir "$vendors"
+    find -L /etc/OpenCL/vendors "$OCL_ICD_VENDORS" -name '*.icd' -exec cp {} "$vendors" \; 2>/dev/null || true
+    OCL_ICD_VENDORS=$vendors
+}
+
+# use_cuda_tool TOOL PACKAGE: takes it from the CUDA toolkit or, failing that, from conda-forge.
+use_cuda_tool() {
+    PATH+=:/usr/local/cuda/bin
+    command -v "$1" >/dev/null && return
+    install_environment "$1" "$2" "bin/$1" || return 0
+    # Only the tool itself: the nvcc beside it has no headers, and a build must not find it.
+    mkdir -p "$environments/bin"
+    ln --symbolic --force "$environments/$1/bin/$1" "$environments/bin"
+    PATH+=:$environments/bin
+}
+
+use_ptxas() {
+    use_cuda_tool ptxas cuda-nvcc-tools
 }

@@ -41,18 +41,22 @@ check_races() {
 
 # run_fuzzers [il|ir] [SECONDS [LIBFUZZER-OPTION...]]
 run_fuzzers() {
-    local target targets=(il ir)
+    local target targets=(il ir) fuzzer fuzzers=() status=0
     [[ ${1:-} != i[lr] ]] || { targets=("$1") && shift; }
     build_sanitized address address,undefined "${targets[@]/#/fuzz_}"
     for target in "${targets[@]}"; do
-        "$root/tests/fuzz/run.sh" "$build/address" "$target" "${1:-1200}" "${@:2}"
+        "$root/tests/fuzz/run.sh" "$build/address" "$target" "${1:-1200}" "${@:2}" &
+        fuzzers+=($!)
     done
+    for fuzzer in "${fuzzers[@]}"; do wait "$fuzzer" || status=1; done
+    return "$status"
 }
 
 run_stress() {
     install_dotnet
     install_test_tools
     use_pocl
+    use_ptxas
     case ${1:-} in
         "")
             run_stress hosts
@@ -62,8 +66,7 @@ run_stress() {
         quick)
             check_memory cil
             check_races
-            # Only the seeds, so that CI gives the same answer every time.
-            run_fuzzers 60 -runs=0
+            run_fuzzers 20
             ;;
         address)
             shift
@@ -72,7 +75,7 @@ run_stress() {
             ;;
         thread) check_races ;;
         hosts)
-            build_targets stress-mono ${DOTNET:+stress-dotnet}
+            build_targets cilgpu_cli ptxsim stress-mono ${DOTNET:+stress-dotnet}
             CILGPU_STRESS=full "$root/tests/runner/suite.sh" "$build" stress "${@:2}"
             ;;
         *)

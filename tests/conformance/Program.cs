@@ -9,6 +9,7 @@ using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
+using System.Runtime;
 using System.Threading;
 using ParallelGpu;
 
@@ -19,6 +20,7 @@ namespace Conformance
     {
         public static Gpu Gpu;
         public static GpuOptions Options => new GpuOptions { Backend = Gpu.Backend };
+        public static bool IsSimulated => Gpu.DeviceName.Contains("simulator");
         public static void For(int from, int to, Action<int> body) => Gpu.For(from, to, body);
     }
 
@@ -30,7 +32,8 @@ namespace Conformance
 #else
         static readonly TimeSpan TestTimeLimit = TimeSpan.FromMinutes(2);
 #endif
-        static int passed, failed, skipped;
+        static readonly List<string> SkipReasons = new List<string>();
+        static int passed, failed;
         static bool verbose;
 
         /// <summary>Prints a measurement, when --verbose asks for it.</summary>
@@ -42,11 +45,16 @@ namespace Conformance
         static int Main(string[] args)
         {
             verbose = args.Contains("--verbose");
-            string[] words = args.Where(word => word != "--verbose").ToArray();
+            if (args.Contains("--expect-server-gc") && !(GCSettings.IsServerGC && GCSettings.LatencyMode == GCLatencyMode.Interactive))
+            {
+                Console.Error.WriteLine("the concurrent server GC is not on");
+                return 1;
+            }
+            string[] words = args.Except(new[] { "--verbose", "--expect-server-gc" }).ToArray();
             GpuBackend backend;
             if (words.Length == 0 || !Enum.TryParse(words[0], out backend) || backend == GpuBackend.Auto)
             {
-                Console.Error.WriteLine("usage: conformance Cpu|OpenCL|Cuda [--verbose] [PART-OF-NAME...]");
+                Console.Error.WriteLine("usage: conformance Cpu|OpenCL|Cuda [--verbose] [--expect-server-gc] [PART-OF-NAME...]");
                 return UsageStatus;
             }
             List<MethodInfo> tests = FindTests(words.Skip(1).ToArray());
@@ -62,8 +70,15 @@ namespace Conformance
                 return SkipStatus;
             }
             using (Device.Gpu) tests.ForEach(RunAndReport);
-            Console.WriteLine($"{passed} passed, {failed} failed, {skipped} skipped");
+            PrintCounts();
             return failed == 0 ? 0 : 1;
+        }
+
+        static void PrintCounts()
+        {
+            foreach (IGrouping<string, string> reason in SkipReasons.GroupBy(text => text))
+                Console.WriteLine($"SKIP {reason.Count()} tests: {reason.Key}");
+            Console.WriteLine($"{passed} passed, {failed} failed, {SkipReasons.Count} skipped");
         }
 
         static string NameOf(MethodInfo test) => test.DeclaringType.Name + "." + test.Name;
@@ -89,8 +104,8 @@ namespace Conformance
             }
             catch (SkipException skip)
             {
-                skipped++;
-                Console.WriteLine($"SKIP {name}: {skip.Message}");
+                SkipReasons.Add(skip.Message);
+                Note("skipped");
             }
             catch (Exception error)
             {
@@ -113,7 +128,8 @@ namespace Conformance
         static void GiveUp(object name)
         {
             Console.WriteLine($"FAIL {name}: still running after {TestTimeLimit.TotalSeconds} s");
-            Console.WriteLine($"{passed} passed, {failed + 1} failed, {skipped} skipped");
+            failed++;
+            PrintCounts();
             Process.GetCurrentProcess().Kill();
         }
     }

@@ -11,13 +11,15 @@ fits_in_40_mib() {
 passes_on_its_own() {
     env -i LD_DEBUG=files LD_DEBUG_OUTPUT="$PWD/trace" ./run test "$@"
     grep -h "calling init" trace.* >loaded
-    expect 1 "" grep -E "init: (/usr)?/lib/.*(libmono|criterion|cilgpu)" loaded
+    expect 1 "" grep -E "init: (/usr)?/lib/.*(libmono|criterion|cilgpu|libstb)" loaded
 }
 
 check fits_in_40_mib
 check tar --extract --strip-components 1 --file "$archive"
 check passes_on_its_own unit
 check passes_on_its_own conformance mcs-release Cpu
+check passes_on_its_own sample Cuda
 check env -i ./run bench saxpy
 check expect 77 skipped env -i CUDA_VISIBLE_DEVICES= ./run bench card
+check expect 77 "never timed" env -i LD_LIBRARY_PATH="$PWD/build/tests/ptxsim" ./run bench card
 finish

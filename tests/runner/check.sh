@@ -8,14 +8,14 @@ mkdir "$scratch/café crème"
 cd "$scratch/café crème" || exit
 passed=0 failed=0 skipped=0
 
-# check COMMAND...: a test, which fails at the first command in it that fails.
+# check COMMAND...: a test, which fails at the first command in it that fails, or if the simulator complains.
 check() {
     (
         set -euo pipefail
         "$@"
     ) >"$scratch/output" 2>&1
     local status=$?
-    if ((status == 0)); then
+    if ((status == 0)) && ! grep -aq 'ptxsim:' "$scratch/output"; then
         passed=$((passed + 1))
     else
         failed=$((failed + 1))
@@ -38,9 +38,10 @@ check_on_dotnet() {
 expect() {
     local output status=0
     output=$("${@:3}" 2>&1) || status=$?
+    printf '%s\n' "$output"
     [[ $status == "$1" && $output == *"$2"* ]] && return
-    printf 'expected status %s and "%s" from: %s\ngot status %s and:\n%s\n' \
-        "$1" "$2" "${*:3}" "$status" "$output"
+    printf 'expected status %s and "%s", but got status %s and the above, from: %s\n' \
+        "$1" "$2" "$status" "${*:3}"
     return 1
 }
 

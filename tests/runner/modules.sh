@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: modules.sh spirv|ptx FOLDER
+# usage: modules.sh spv|ptx FOLDER
 # Passes each distinct module under FOLDER through the vendor's own checker.
 set -euo pipefail
 
@@ -20,16 +20,17 @@ check_module() {
 export -f check_module
 
 case $1 in
-    spirv) pattern='*.spv' checker=spirv-val ;;
-    ptx) pattern='*.ptx' checker=ptxas ;;
+    spv) checker=spirv-val ;;
+    ptx) checker=ptxas ;;
 esac
 
-mapfile -d '' modules < <(find "$2" -name "$pattern" -type f -exec md5sum --zero {} + |
+mapfile -d '' modules < <(find "$2" -name "*.$1" -type f -exec md5sum --zero {} + |
     sort -z | uniq -z -w 32 | cut -z -c 35-)
 
 if ((${#modules[@]} == 0)); then
-    echo "0 passed, 0 failed, 0 skipped"
-    exit
+    echo "FAIL no .$1 file was dumped"
+    echo "0 passed, 1 failed, 0 skipped"
+    exit 1
 fi
 if ! command -v "$checker" >/dev/null; then
     echo "skipped: $checker is not installed"

@@ -1,57 +1,69 @@
 #!/usr/bin/env bash
 # usage: suite.sh BUILD-FOLDER [WORD...]
-# Runs the jobs whose names start with the words, one per core, then checks the modules they
-# emitted. Words past the end of a job's name go to its program.
+# Runs the jobs that the words select, one per core, then checks the modules they emitted.
+# The words are a group, a back end or the start of a name; those past its end go to the job.
 set -euo pipefail
 shopt -s nullglob
 
 runner=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 export CILGPU_BUILD=$1
 shift
-PATH+=:/usr/local/cuda/bin # where the toolkit puts ptxas
 
+# list_scripts GROUP FOLDER
 list_scripts() {
     local script
-    for script in "$runner/../$1"/*.sh; do
-        [[ ! -x $script ]] || echo "$1 $(basename "$script" .sh)"
+    for script in "$runner/../$2"/*.sh; do
+        [[ ! -x $script ]] || echo "$1 $2 $(basename "$script" .sh)"
     done
 }
 
-list_programs() {
-    local build
-    for build; do printf '%s\n' {conformance,random}" $build "{OpenCL,Cuda,Cpu}; done
-}
-
-# The four builds mostly emit the same SPIR-V. The first fills the OpenCL driver's cache while
-# other work runs beside it, and the rest then find their kernels there.
+# Each line is a group, then a job. Long jobs come first, so that no core waits at the end. Builds
+# mostly give the same kernels, so those of one back end stand apart: the later find them cached.
 list_jobs() {
-    local name
-    list_programs mcs-debug
-    for name in ir cil codegen runtime hostglue; do echo "unit $name"; done
-    printf '%s\n' stress\ {mono,dotnet}\ {OpenCL,Cuda,Cpu}
-    list_scripts cli
-    list_scripts sample
-    list_programs roslyn-release mcs-release roslyn-debug
-    # These repeat the CPU's tests at forced widths, so they run only when named.
-    [[ ${1:-} != lanes ]] || printf '%s\n' lanes\ {1,4,8,16}\ {conformance,random}
-    # These make and install packages, so they run only when named.
-    [[ ${1:-} != route ]] || list_scripts route
+    printf '%s\n' \
+        "usual conformance mcs-release OpenCL" \
+        "usual conformance mcs-release Cuda" \
+        "usual conformance mcs-release Cpu" \
+        "usual conformance roslyn-release Cuda" \
+        "extra conformance mcs-debug Cuda" \
+        "extra conformance mcs-debug OpenCL" \
+        "usual unit "{runtime,codegen,hostglue,ir,cil} \
+        "extra huge "{Barriers,Checks} \
+        "extra conformance roslyn-debug "{OpenCL,Cuda} \
+        "usual conformance roslyn-debug Cpu" \
+        "extra conformance roslyn-release "{OpenCL,Cpu} \
+        "extra conformance mcs-debug Cpu" \
+        "extra lanes "{1,4,8,16}" conformance"
+    # These need a checkout, which the bundle is not.
+    [[ ! -d $runner/../random ]] || printf 'extra %s\n' fresh "intel "{conformance,unit}
+    printf '%s\n' \
+        "usual stress mono "{OpenCL,Cuda} \
+        "extra stress dotnet "{OpenCL,Cuda} \
+        "usual stress "{mono,dotnet}" Cpu" \
+        "usual random "{mcs,roslyn}"-release "{OpenCL,Cuda,Cpu} \
+        "extra random "{mcs,roslyn}"-debug "{OpenCL,Cuda,Cpu} \
+        "extra lanes "{1,4,8,16}" random"
+    list_scripts usual sample
+    list_scripts usual cli
+    # These make and install packages, which the other jobs must not find.
+    list_scripts route route
 }
 
 select_jobs() {
-    local job words="${*:+$* }"
-    while read -r job; do
-        if [[ "$job " == "$words"* ]]; then
+    local group job words="${*:-usual} "
+    while read -r group job; do
+        if [[ $words == "$group " || $words == "all " && $group != route ]] ||
+            [[ "$job " == "$words"* || "$job " == *" $words" ]]; then
             echo "$job"
         elif [[ $words == "$job "* ]]; then
             echo "$*"
         fi
-    done < <(list_jobs "$@")
+    done < <(list_jobs)
 }
 
 jobs=$(select_jobs "$@")
 if [[ -z $jobs ]]; then
-    printf 'There is no job "%s". The jobs are:\n%s\n' "$*" "$(list_jobs route)" >&2
+    printf 'There is no job "%s". The groups and their jobs are:\n%s\n' "$*" "$(list_jobs | sort)" >&2
     exit 2
 fi
 
@@ -60,8 +72,9 @@ export CILGPU_SCRATCH
 trap 'rm -rf "$CILGPU_SCRATCH"' EXIT
 
 xargs -L 1 -P "$(nproc)" "$runner/job.sh" <<<"$jobs"
-"$runner/job.sh" modules spirv
-"$runner/job.sh" modules ptx
+for format in spv ptx; do
+    [[ -z $(find "$CILGPU_SCRATCH" -name "*.$format" -print -quit) ]] || "$runner/job.sh" modules "$format"
+done
 
 awk '{ passed += $1; failed += $2; skipped += $3 }
      END { print passed " passed, " failed " failed, " skipped " skipped"; exit failed > 0 }' \

@@ -7,7 +7,11 @@ namespace Conformance
     static class LimitTests
     {
         const long RefusalBytes = 1024 * Effort.MiB;
-        const double RefusalSeconds = 10, HugeSeconds = 60;
+        const double RefusalSeconds = 10;
+
+        // What docs/reliability.md promises, with half as much time again for a slow or busy processor.
+        const long HugeBytes = 1536 * Effort.MiB;
+        const double HugeSeconds = 15 * 1.5;
 
         // Ten times the size may cost this many times as much. Small costs count as these floors, which hide noise.
         const double Growth = 25, FloorSeconds = 0.05, FloorBytes = 8 * Effort.MiB;
@@ -24,11 +28,13 @@ namespace Conformance
             return program.Finish(il => shape(program, il, size));
         }
 
-        static Cost Run(Trial trial, string subject)
+        static Cost Run(Trial trial, string subject) => Measure(() => Device.For(trial.From, trial.To, trial.Body), subject);
+
+        static Cost Measure(Action action, string subject)
         {
             double start = Effort.ProcessorSeconds;
             var cost = new Cost();
-            cost.Bytes = Effort.PeakBytes(() => cost.Error = Effort.ThrownOnSmallStack(() => Device.For(trial.From, trial.To, trial.Body)));
+            cost.Bytes = Effort.PeakBytes(() => cost.Error = Effort.ThrownOnSmallStack(action));
             cost.Seconds = Effort.ProcessorSeconds - start;
             Program.Note($"{subject}: {cost.Seconds:F2} s, {cost.Bytes / Effort.MiB:F0} MiB");
             return cost;
@@ -36,7 +42,7 @@ namespace Conformance
 
         static Cost Accepts(Shape shape, int size)
         {
-            if (Device.Gpu.IsGpu) Effort.RequireFull(); // drivers compile slowly
+            if (Device.Gpu.IsGpu && !Device.IsSimulated) Effort.RequireFull(); // drivers compile slowly
             Trial host = Build(shape, size), trial = Build(shape, size);
             string subject = $"{shape.Method.Name} {size}";
             Cost cost = Run(trial, subject);
@@ -128,16 +134,21 @@ namespace Conformance
             Effort.RequireFull();
         }
 
-        // Through each level of LLVM's effort, to near the limit. Mono's own JIT fails on the larger methods, so those have no oracle.
+        static void MustBeAffordable(Cost cost, string subject)
+        {
+            Check.True(cost.Error == null, $"{subject}: {cost.Error?.Message}");
+            Check.True(cost.Seconds < HugeSeconds && cost.Bytes < HugeBytes, $"{subject} took {cost.Seconds} s and {cost.Bytes} bytes");
+        }
+
+        // Through each level of LLVM's effort, to near the limit. Mono's own JIT fails on the larger methods, so only .NET compares their results.
         static void ScalesFar(Shape shape, int huge)
         {
             RequireTimeAndCpu();
             foreach (int size in new[] { huge / 64, huge / 16, huge / 4, huge })
             {
                 string subject = $"{shape.Method.Name} {size}";
-                Cost cost = size <= huge / 16 ? Accepts(shape, size) : Run(Build(shape, size), subject);
-                Check.True(cost.Error == null, $"{subject}: {cost.Error?.Message}");
-                Check.True(cost.Seconds < HugeSeconds, $"{subject} took {cost.Seconds} s");
+                bool hostCanRun = size <= huge / 16 || Type.GetType("Mono.Runtime") == null;
+                MustBeAffordable(hostCanRun ? Accepts(shape, size) : Run(Build(shape, size), subject), subject);
             }
         }
 
@@ -200,9 +211,7 @@ namespace Conformance
             RequireTimeAndCpu();
             Trial host = Build(Statements, 2000);
             Oracle.For(host.From, host.To, host.Body);
-            double start = Effort.ProcessorSeconds;
-            Check.Equal((int[])host.Data[0], Launch(Barriers, 2000));
-            Check.True(Effort.ProcessorSeconds - start < HugeSeconds, $"took {Effort.ProcessorSeconds - start} s");
+            MustBeAffordable(Measure(() => Check.Equal((int[])host.Data[0], Launch(Barriers, 2000)), "Barriers 2000"), "Barriers 2000");
         }
 
         public static void CallDepthScales() => Scales(CallChain, 12);

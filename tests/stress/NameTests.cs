@@ -1,4 +1,4 @@
-// The runner validates the PTX and SPIR-V that these kernels leave in CILGPU_DUMP.
+// The runner validates the PTX and SPIR-V that these kernels leave in CILGPU_DUMP, which it sets for a GPU.
 using System;
 using System.IO;
 using System.Reflection.Emit;
@@ -26,13 +26,14 @@ namespace Conformance
         public static void OddNamesStayText()
         {
             string dump = Environment.GetEnvironmentVariable("CILGPU_DUMP");
-            if (dump == null) throw new SkipException("CILGPU_DUMP is not set");
+            bool dumps = !string.IsNullOrEmpty(dump);
+            if (Device.Gpu.IsGpu && !dumps) throw new SkipException("CILGPU_DUMP is not set");
             foreach (string name in Names)
             {
-                int before = Directory.GetFiles(dump, "*.ptx").Length;
+                int before = dumps ? Directory.GetFiles(dump, "*.ptx").Length : 0;
                 Trial trial = Build(name);
                 Check.Mentions(Check.Throws<IndexOutOfRangeException>(() => Device.For(trial.From, trial.To, trial.Body)), name);
-                Check.True(Directory.GetFiles(dump, "*.ptx").Length == before + 1, $"no file was written for {name}");
+                if (dumps) Check.True(Directory.GetFiles(dump, "*.ptx").Length == before + 1, $"no file was written for {name}");
             }
         }
     }

@@ -39,6 +39,7 @@ namespace Conformance
 
         public static void AGridMayHaveMoreThanInt32MaxValuePoints()
         {
+            if (Device.IsSimulated) Effort.RequireFull();
             const int Side = 46341;
             var corner = new int[1];
             Device.Gpu.For2D(Side, Side, (x, y) => { if (x == Side - 2 && y == Side - 1) corner[0] = y - x; });

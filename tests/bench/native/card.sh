@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # usage: card.sh BUILD-FOLDER
-# Checks every target that needs an NVIDIA card: the suite, the sanitizer and the timings.
+# Checks every target that needs an NVIDIA card: the tests, the samples, the sanitizer and the timings.
 set -uo pipefail
 
-runner=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../../runner
+here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+source "$here/../../runner/cuda.sh"
+runner=$here/../../runner
 build=$1
 bench=(mono "$build/tests/bench/mono/Bench.exe")
 verdicts=()
@@ -23,8 +25,13 @@ sanitize() {
     done
 }
 
+if ! has_card "$build"; then
+    echo "skipped: there is no NVIDIA card here, and the simulator is never timed"
+    exit 77
+fi
 "${bench[@]}" --card-name || exit
-judge suite "$runner/suite.sh" "$build"
+judge "unit tests" "$runner/suite.sh" "$build" unit
+judge "Cuda tests and samples" "$runner/suite.sh" "$build" Cuda
 if command -v compute-sanitizer >/dev/null; then
     judge compute-sanitizer sanitize
 else

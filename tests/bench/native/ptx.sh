@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
 # usage: ptx.sh BUILD-FOLDER HOST
 # Compares the machine code of the nine kernels for sm_90 with that of expert CUDA C. It needs no
-# card: the engine compiles for the tests' stand-in for the driver.
+# card: the engine compiles for the simulator.
 set -euo pipefail
 
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 source "$here/../../runner/hosts.sh"
+source "$here/../../runner/cuda.sh"
 build=$1 host=$2
+PTXSIM_SM=90
+use_simulator "$build"
 
 for tool in nvcc ptxas nvdisasm; do
     command -v "$tool" >/dev/null || { echo "skipped: $tool is not on the PATH" && exit 77; }
@@ -26,7 +29,7 @@ count() {
 # compare NAME OPCODE [BYTES]: a reduction has several passes, and the first does the work.
 compare() {
     local folder=$scratch/$1 ptx registers stack spill generic
-    LD_LIBRARY_PATH=$build/tests/unit/double CILGPU_CACHE_DIR='' CILGPU_DUMP=$folder \
+    CILGPU_CACHE_DIR='' CILGPU_DUMP=$folder \
         run_on_host "$host" "$build/tests/bench/$host/Bench.exe" --card-compile "$1" >"$scratch/log" ||
         { cat "$scratch/log" >&2 && return 1; }
     ptx=$(find "$folder" -name '*.ptx' -printf '%T@ %p\n' | sort -n | sed -n '1s/[^ ]* //p')
