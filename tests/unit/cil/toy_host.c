@@ -68,17 +68,17 @@ static struct CilHostType types[TYPE_COUNT] = {TOY_TYPES(AS_TYPE)};
 
 #define A(id) {&types[id], false}
 #define REF(id) {&types[id], true}
-#define STATIC(name, type)                                \
-    {                                                     \
-        {                                                 \
-            name, &types[PROGRAM], A(type), true, 0, NULL \
-        }                                                 \
+#define STATIC(name, type)                                       \
+    {                                                            \
+        {                                                        \
+            name, &types[PROGRAM], A(type), true, false, 0, NULL \
+        }                                                        \
     }
-#define FIELD(owner, name, use, offset)                   \
-    {                                                     \
-        {                                                 \
-            name, &types[owner], use, false, offset, NULL \
-        }                                                 \
+#define FIELD(owner, name, use, offset)                          \
+    {                                                            \
+        {                                                        \
+            name, &types[owner], use, false, false, offset, NULL \
+        }                                                        \
     }
 
 // clang-format off
