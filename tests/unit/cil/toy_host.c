@@ -101,7 +101,7 @@ static struct CilHostField fields[] = {
     FIELD(SEGMENT, "_offset", A(INT), 8), FIELD(SEGMENT, "_count", A(INT), 12),
     FIELD(NULLABLE, "hasValue", A(BOOL), 0), FIELD(NULLABLE, "value", A(INT), 4),
     FIELD(LIST, "_items", A(INTS), 0), FIELD(LIST, "_size", A(INT), 8),
-    {{"Table", &types[PROGRAM], A(UNION), true, 0, (const uint8_t *)"12345678"}}};
+    {{"Table", &types[PROGRAM], A(UNION), true, false, 0, (const uint8_t *)"12345678"}}};
 
 #define TAKES(...) \
     .parameter_count = COUNT(((CilTypeUse[]){__VA_ARGS__})), \
