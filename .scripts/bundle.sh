@@ -34,7 +34,8 @@ copy_build() {
         bin/cilgpu lib/{libcilgpu.so,ParallelGpu.dll} tests/unit/{test_*,Embedded.dll} tests/ptxsim/libcuda.so.1 \
         samples/{quickstart,demo,groups,programs}/mono samples/c-host/{host,Kernels.dll} \
         tests/{conformance,random}/mcs-{debug,release} tests/stress/mono tests/bench/{mono,native/lib})
-    llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/unit/test_*
+    [[ ! -e $build/tests/unit/compiled.ptx ]] || cp "$build/tests/unit/compiled.ptx" build/tests/unit # only nvcc makes it
+    llvm-strip-22 build/bin/cilgpu build/lib/libcilgpu.so build/tests/{unit/test_*,ptxsim/libcuda.so.1}
 }
 
 copy_libraries_of() {

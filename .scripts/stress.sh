@@ -70,7 +70,7 @@ run_stress() {
             ;;
         address)
             shift
-            (($#)) || set -- ir cil codegen runtime hostglue
+            (($#)) || set -- ir cil codegen runtime hostglue ptxsim
             check_memory "$@"
             ;;
         thread) check_races ;;

@@ -27,7 +27,7 @@ list_jobs() {
         "usual conformance roslyn-release Cuda" \
         "extra conformance mcs-debug Cuda" \
         "extra conformance mcs-debug OpenCL" \
-        "usual unit "{runtime,codegen,hostglue,ir,cil} \
+        "usual unit "{runtime,codegen,hostglue,ir,cil,ptxsim} \
         "extra huge "{Barriers,Checks} \
         "extra conformance roslyn-debug "{OpenCL,Cuda} \
         "usual conformance roslyn-debug Cpu" \
