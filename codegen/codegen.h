@@ -62,6 +62,25 @@ CodegenGrid codegen_ptx_grid(const CodegenImage *ptx);
 /* The threads that have work. Any more do no harm. */
 uint64_t codegen_grid_threads(CodegenGrid grid, int64_t first, uint64_t count);
 
+/* Before this architecture, the lanes of a warp cannot overtake one another. */
+enum { CODEGEN_INDEPENDENT_LANES_SM = 70 };
+
+/* How a grouped kernel must be lowered. Before that, no operation may name a lane that has ended.
+ */
+static inline IrGroupThreads codegen_ptx_threads(uint32_t sm)
+{
+    return sm < CODEGEN_INDEPENDENT_LANES_SM ? IR_THREADS_IN_SUB_GROUPS : IR_THREADS_MAY_LEAVE;
+}
+
+/* CUDA reserves a kernel's local memory for every thread that the card can hold, however few run,
+ * and keeps it. So large slots go in device memory instead, in a frame for each thread of the
+ * grid, and the kernel takes the address of the frames after its other arguments. This gives the
+ * size of one, or 0 if the slots stay in local memory. */
+uint64_t codegen_ptx_frame_bytes(const IrModule *module);
+
+/* The frames of this many consecutive threads are interleaved, and so are provided together. */
+enum { CODEGEN_INTERLEAVED_FRAMES = 32 };
+
 /* The newest target whose PTX runs on a card of architecture `sm`; 0 if the card is too old. */
 uint32_t codegen_nearest_sm(uint32_t sm);
 

@@ -22,6 +22,8 @@ typedef struct LowerTarget {
     unsigned shared_space;
     /* NULL where the atomic instruction for floats in device memory is exact. */
     LLVMValueRef (*add_float)(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
+    /* NULL where slots are on the stack. Otherwise it lowers them, and every access to them. */
+    LLVMValueRef (*private_memory)(Lowering *lowering, IrRef ref);
 } LowerTarget;
 
 /* After those of two operands. */
@@ -53,6 +55,7 @@ struct Lowering {
     LLVMValueRef *functions; /* by function */
     LLVMValueRef **values;   /* by function and ref */
     bool streams;            /* some store may bypass the cache */
+    uint64_t placed_bytes;   /* of the slots that `private_memory` has met */
     LowerFrame frame;
 };
 

@@ -81,12 +81,43 @@ static LLVMValueRef lookup(Lowering *lowering, IrRef ref)
     return loaded;
 }
 
+static unsigned atomic_scope(const Lowering *lowering)
+{
+    const char *name = lowering->target->atomic_scope;
+    return LLVMGetSyncScopeID(lowering->context, name, strlen(name));
+}
+
+static LLVMValueRef make_atomic(const Lowering *lowering, LLVMValueRef access)
+{
+    LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
+    LLVMSetAtomicSyncScopeID(access, atomic_scope(lowering));
+    return access;
+}
+
+static bool is_reserved_word(const IrFunction *function, IrRef pointer)
+{
+    const IrValue *value = ir_value(function, pointer);
+    return value->op == IR_OFFSET && (uint64_t)value->immediate < IR_GROUP_RESERVED_BYTES &&
+           ir_value(function, ir_operand(function, pointer, 0))->op == IR_GROUP;
+}
+
+/* The items of a group in lockstep all write one value to a flag, or to a word that nobody reads.
+ */
+static bool raises_flag(const IrFunction *function, IrRef pointer)
+{
+    if (ir_value(function, pointer)->op != IR_SELECT)
+        return is_reserved_word(function, pointer);
+    return is_reserved_word(function, ir_operand(function, pointer, 1)) ||
+           is_reserved_word(function, ir_operand(function, pointer, 2));
+}
+
 static LLVMValueRef store(Lowering *lowering, IrRef ref)
 {
     LLVMValueRef stored = LLVMBuildStore(lowering->builder, lower_operand(lowering, ref, 1),
                                          lower_operand(lowering, ref, 0));
     LLVMSetAlignment(stored, ir_value(lowering->frame.source, ref)->immediate);
-    return stored;
+    const IrFunction *source = lowering->frame.source;
+    return raises_flag(source, ir_operand(source, ref, 0)) ? make_atomic(lowering, stored) : stored;
 }
 
 static LLVMValueRef clear(Lowering *lowering, IrRef ref)
@@ -96,12 +127,6 @@ static LLVMValueRef clear(Lowering *lowering, IrRef ref)
     return LLVMBuildMemSet(lowering->builder, lower_operand(lowering, ref, 0),
                            lower_integer(lowering, IR_I8, 0),
                            lower_integer(lowering, IR_I64, size_bytes), IR_SLOT_ALIGNMENT);
-}
-
-static unsigned atomic_scope(const Lowering *lowering)
-{
-    const char *name = lowering->target->atomic_scope;
-    return LLVMGetSyncScopeID(lowering->context, name, strlen(name));
 }
 
 LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
@@ -114,6 +139,11 @@ LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef 
 LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
                           LLVMValueRef operand)
 {
+    /* The lanes of a warp would take turns at an atomic operation, but share one load. */
+    if (kind == IR_ATOMIC_OR && LLVMIsNull(operand) && lowering->target->shared_space &&
+        LLVMTypeOf(pointer) == lower_type(lowering, IR_SHARED))
+        return make_atomic(lowering,
+                           LLVMBuildLoad2(lowering->builder, LLVMTypeOf(operand), pointer, ""));
     if (lowering->target->add_float && !lowering->options->fast_math && kind == IR_ATOMIC_FADD &&
         lower_is_single(operand) && LLVMTypeOf(pointer) == lower_type(lowering, IR_POINTER))
         return lowering->target->add_float(lowering, pointer, operand);
@@ -145,8 +175,18 @@ static LLVMValueRef fence(Lowering *lowering)
     return LLVMBuildFenceSyncScope(lowering->builder, ordering, atomic_scope(lowering), "");
 }
 
+static bool is_private_memory(const IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    if (op == IR_LOAD || op == IR_STORE)
+        return ir_type_of(function, ir_operand(function, ref, 0)) == IR_PRIVATE;
+    return op == IR_SLOT || op == IR_CLEAR;
+}
+
 LLVMValueRef lower_memory(Lowering *lowering, IrRef ref)
 {
+    if (lowering->target->private_memory && is_private_memory(lowering->frame.source, ref))
+        return lowering->target->private_memory(lowering, ref);
     const IrValue *value = ir_value(lowering->frame.source, ref);
     switch (value->op) {
     case IR_SLOT:

@@ -29,9 +29,19 @@ static void export_popular_functions(const Lowering *lowering)
             LLVMSetLinkage(function, LLVMExternalLinkage);
 }
 
+static void finish(const Lowering *lowering)
+{
+    export_popular_functions(lowering);
+    Lowering own = *lowering;
+    if (!lowering->options->fast_math)
+        ptx_keep_nans(&own);
+}
+
 static bool prepare(void *state)
 {
-    const IrModule *module = state;
+    IrModule *module = state;
+    if (codegen_ptx_frame_bytes(module))
+        ptx_add_frames_parameter(module);
     for (uint32_t index = 0; index < module->functions.count; index++)
         ir_step_pointers(module->functions.items[index]);
     return true;
@@ -70,7 +80,8 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
 
     CompileTarget target = {
         .lower = {PTX_GLOBAL_SPACE, PTX_LOCAL_SPACE, "device", .library_math = ptx_math,
-                  .group = ptx_group, .shared_space = PTX_SHARED_SPACE, .add_float = ptx_add_float},
+                  .group = ptx_group, .shared_space = PTX_SHARED_SPACE, .add_float = ptx_add_float,
+                  .private_memory = codegen_ptx_frame_bytes(module) ? ptx_use_frame : NULL},
         .triple = "nvptx64-nvidia-cuda",
         .processor = processor,
         /* Warp operations came with PTX 6.0, which is newer than the first targets. */
@@ -78,7 +89,7 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
         /* The last pass finds the buffers that are only read, through moving pointers too. */
         .passes = COMPILE_PASSES("infer-alignment,loop-unroll<O3>," COMPILE_COMBINE
                                  ",load-store-vectorizer") ",cgscc(function-attrs)",
-        .finish = export_popular_functions,
+        .finish = finish,
         .build = build,
         .is_virtual = true,
     };

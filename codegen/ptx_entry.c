@@ -1,7 +1,8 @@
 /* Which iterations each thread runs. The work is cut into shares: first the groups, each of `width`
  * iterations from a multiple of that width, then one share for each iteration before or after them.
- * A thread takes the share with its number or, if the kernel has tallies, every share that is a
- * whole number of grids further on, so that a block merges its tallies only once. */
+ * A thread takes the share with its number or, if the kernel has tallies or frames, every share
+ * that is a whole number of grids further on. A block then merges its tallies only once, and a
+ * frame serves many iterations. */
 #include "codegen/compile.h"
 #include "codegen/ptx.h"
 #include "ir/group/group.h"
@@ -109,6 +110,13 @@ static LLVMValueRef declare(Lowering *lowering)
     return function;
 }
 
+static LLVMValueRef thread_number(Lowering *lowering)
+{
+    LLVMValueRef block = ptx_register(lowering, "ctaid");
+    LLVMValueRef start = LLVMBuildMul(lowering->builder, block, ptx_register(lowering, "ntid"), "");
+    return LLVMBuildAdd(lowering->builder, start, ptx_register(lowering, "tid"), "");
+}
+
 static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef function)
 {
     uint32_t count = lowering->source->parameters.count;
@@ -118,6 +126,9 @@ static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef function)
     for (uint32_t index = 0; index < count; index++)
         arguments[LOWER_FIRST_PARAMETER + index] =
             lower_parameter(lowering, index, LLVMGetParam(function, ENTRY_FIRST_PARAMETER + index));
+    LLVMValueRef *last = &arguments[LOWER_FIRST_PARAMETER + count - 1];
+    if (lowering->target->private_memory)
+        *last = ptx_find_frame(lowering, *last, thread_number(lowering));
     return arguments;
 }
 
@@ -199,16 +210,18 @@ static void run_share(const Entry *entry, LLVMValueRef share)
     LLVMPositionBuilderAtEnd(builder, done);
 }
 
-static void run_with_tallies(const Entry *entry, const PtxTallies *tallies, LLVMValueRef thread)
+static void run_in_strides(const Entry *entry, const PtxTallies *tallies, LLVMValueRef thread)
 {
     Lowering *lowering = entry->lowering;
-    ptx_open_tallies(lowering, tallies);
+    if (tallies->all.count)
+        ptx_open_tallies(lowering, tallies);
     PtxLoop loop = ptx_begin_loop(lowering, thread, entry->shares);
     run_share(entry, loop.counter);
     LLVMValueRef blocks = ptx_register(lowering, "nctaid");
     ptx_end_loop(lowering, loop,
                  LLVMBuildMul(lowering->builder, blocks, ptx_register(lowering, "ntid"), ""));
-    ptx_merge_tallies(lowering, tallies, entry->arguments + LOWER_FIRST_PARAMETER);
+    if (tallies->all.count)
+        ptx_merge_tallies(lowering, tallies, entry->arguments + LOWER_FIRST_PARAMETER);
 }
 
 static void build_grouped_entry(Lowering *lowering)
@@ -231,16 +244,15 @@ void ptx_build_entry(Lowering *lowering)
     Entry entry = {lowering, ptx_width(lowering), read_arguments(lowering, function)};
     cut_shares(&entry, function);
 
-    LLVMValueRef block = ptx_register(lowering, "ctaid");
-    LLVMValueRef start = LLVMBuildMul(builder, block, ptx_register(lowering, "ntid"), "");
-    LLVMValueRef thread = LLVMBuildAdd(builder, start, ptx_register(lowering, "tid"), "");
-    if (tallies.all.count)
-        run_with_tallies(&entry, &tallies, thread);
+    LLVMValueRef thread = thread_number(lowering);
+    bool strides = tallies.all.count || lowering->target->private_memory;
+    if (strides)
+        run_in_strides(&entry, &tallies, thread);
     else
         run_share(&entry, thread);
     LLVMBuildRetVoid(builder);
 
-    const char *notes = arena_format(lowering->arena, WIDTH_NOTE "%u%s", entry.width,
-                                     tallies.all.count ? STRIDE_NOTE : "");
+    const char *notes =
+        arena_format(lowering->arena, WIDTH_NOTE "%u%s", entry.width, strides ? STRIDE_NOTE : "");
     LLVMSetModuleInlineAsm2(lowering->module, notes, strlen(notes));
 }

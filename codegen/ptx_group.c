@@ -1,5 +1,4 @@
-/* Groups as CUDA's blocks. Warp operations name every lane: one that has ended, or that a short
- * warp never had, is not waited for. */
+/* Groups as CUDA's blocks. */
 #include "codegen/ptx.h"
 #include "ir/group/group.h"
 
@@ -34,10 +33,28 @@ LLVMValueRef ptx_add_shared(Lowering *lowering, const char *name, LLVMTypeRef ty
     return memory;
 }
 
+/* From sm_70, a lane that has ended, or that a short warp never had, is not waited for. Before that
+ * it must not be named, and the kernel was lowered so that no lane ends before a warp operation. */
+static LLVMValueRef member_mask(Lowering *lowering)
+{
+    LLVMValueRef all = lower_integer(lowering, IR_I32, ALL_LANES);
+    uint32_t items = ir_group_shape(lowering->source).size, rest = items % (LAST_LANE + 1);
+    if (lowering->options->sm >= CODEGEN_INDEPENDENT_LANES_SM || !rest)
+        return all;
+    LLVMValueRef is_whole =
+        LLVMBuildICmp(lowering->builder, LLVMIntULT, ptx_register(lowering, "tid"),
+                      lower_integer(lowering, IR_I32, items - rest), "");
+    return LLVMBuildSelect(lowering->builder, is_whole, all,
+                           lower_integer(lowering, IR_I32, (1U << rest) - 1), "");
+}
+
 LLVMValueRef ptx_group(Lowering *lowering, IrRef ref)
 {
     const IrValue *value = ir_value(lowering->frame.source, ref);
-    LLVMValueRef arguments[4] = {lower_integer(lowering, IR_I32, ALL_LANES)};
+    LLVMValueRef arguments[4] = {0};
+    if (value->op == IR_SHUFFLE || value->op == IR_BALLOT ||
+        (value->op == IR_BARRIER && value->immediate == IR_BARRIER_WARP))
+        arguments[0] = member_mask(lowering);
     switch (value->op) {
     case IR_GROUP:
         return shared_memory(lowering);

@@ -142,9 +142,10 @@ static LLVMValueRef small_sine(Lowering *lowering, LLVMValueRef x, int quarters)
     LLVMValueRef result =
         choose(lowering, LLVMBuildIsNull(builder, with_integer(lowering, LLVMAnd, quadrant, 1), ""),
                sine, cosine);
-    result =
-        choose(lowering, LLVMBuildIsNull(builder, with_integer(lowering, LLVMAnd, quadrant, 2), ""),
-               result, LLVMBuildFNeg(builder, result, ""));
+    LLVMValueRef sign =
+        with_integer(lowering, LLVMShl, with_integer(lowering, LLVMAnd, quadrant, 2), 30);
+    LLVMValueRef bits = LLVMBuildBitCast(builder, result, LLVMTypeOf(sign), "");
+    result = LLVMBuildBitCast(builder, LLVMBuildXor(builder, bits, sign, ""), LLVMTypeOf(x), "");
     return quarters ? result
                     : choose(lowering, lower_compare_real(lowering, LLVMRealOEQ, x, 0), x, result);
 }

@@ -47,6 +47,8 @@ typedef struct DeviceLaunch {
     int64_t first, count;
     DeviceMemory fault;
     const Binding *bindings; /* by parameter */
+    DeviceMemory frames;     /* at least what `frame_bytes` asked for */
+    uint64_t frame_bytes;
 } DeviceLaunch;
 
 /* What opening a device finds out. */
@@ -72,6 +74,10 @@ typedef struct QueueOps {
     bool (*launch)(void *driver, uint32_t lane, const DeviceLaunch *launch, Diag *diag);
     bool (*finish)(void *driver, uint32_t lane, Diag *diag);
     void *(*stream)(void *driver); /* the driver's own queue for the kernels of lane 0 */
+
+    /* Only where a kernel may keep its local arrays in device memory: what it wants for a launch of
+     * `count` iterations. That is over `budget_bytes` only if it cannot do with less. */
+    uint64_t (*frame_bytes)(const void *kernel, uint64_t count, uint64_t budget_bytes);
 
     /* Only where the device shares host memory. `publish` makes a kernel's writes to wrapped
      * memory visible to the host; `release` ends the wrapping. */

@@ -1,5 +1,6 @@
 #include "runtime/shapes.h"
 
+#include "ir/group/yields.h"
 #include "ir/passes.h"
 #include "runtime/compile.h"
 #include "runtime/cpu/phases.h"
@@ -133,7 +134,10 @@ static void *compile_thinned(RuntimeDevice *device, IrModule *module, const Code
 {
     if (!device->backend->queue)
         return phases_compile(device, module, options, diag);
-    if (!ir_group_lower(module, device->traits.group_threads, diag))
+    IrGroupThreads threads = device->traits.group_threads;
+    if ((threads != IR_THREADS_MAY_LEAVE &&
+         !ir_group_add_yields(module, options->distinct, diag)) ||
+        !ir_group_lower(module, threads, diag))
         return NULL;
     return compile_variant(device, module, NULL, options, diag);
 }

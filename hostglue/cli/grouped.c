@@ -82,7 +82,7 @@ bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const Codege
         ir_group_specialise(module, values, &limits, for_cuda ? "CUDA" : "any device", diag);
     if (!shaped)
         return false;
-    IrGroupThreads threads = for_cuda ? IR_THREADS_MAY_LEAVE : IR_THREADS_MUST_STAY;
+    IrGroupThreads threads = for_cuda ? codegen_ptx_threads(options->sm) : IR_THREADS_MUST_STAY;
     bool emitted = emit == codegen_assembly ? emit_phases(shaped, options, image, diag)
                                             : ir_group_lower(shaped, threads, diag) &&
                                                   emit(shaped, options, image, diag);

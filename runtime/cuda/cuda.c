@@ -1,7 +1,9 @@
 /* NVIDIA GPUs. Work runs in the device's primary context, which other libraries in the process
  * share, and on streams that do not wait for theirs. The context is current only between enter and
  * leave, so any thread may call and finds its own context as it left it. */
+#include "ir/waits.h"
 #include "runtime/backend.h"
+#include "runtime/clock.h"
 #include "runtime/cuda/cuda_driver.h"
 #include "runtime/scratch.h"
 #include "runtime/sizes.h"
@@ -9,15 +11,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEADING_ARGUMENTS = 3, MOST_BLOCK_THREADS = 256 };
+enum {
+    LEADING_ARGUMENTS = 3,
+    MOST_ARGUMENTS = LEADING_ARGUMENTS + IR_PARAMETER_LIMIT + 1, /* the last is for frames */
+    MOST_BLOCK_THREADS = 256,
+    SPIN_NS = 1000 * 1000,    /* long beside the time that a sleeping thread takes to wake */
+    MODEST_STACK_BYTES = 2048 /* twice what a context starts with */
+};
 
 typedef struct Cuda {
     CudaDevice device;
     CudaContext context;
     CudaStream streams[LANE_COUNT];
+    CudaEvent event; /* to sleep on */
     uint32_t multiprocessors, warp_size;
-    uint64_t arguments[LEADING_ARGUMENTS + IR_PARAMETER_LIMIT];
-    void *argument_pointers[LEADING_ARGUMENTS + IR_PARAMETER_LIMIT];
+    bool stack_grew;
+    size_t stack_bytes; /* the context's limit before that */
+    uint64_t arguments[MOST_ARGUMENTS];
+    void *argument_pointers[MOST_ARGUMENTS];
 } Cuda;
 
 typedef struct CudaKernel {
@@ -28,6 +39,8 @@ typedef struct CudaKernel {
     uint32_t filling_blocks; /* as many as run at once */
     CodegenGrid grid;
     uint32_t group_size; /* 0 for a plain loop */
+    uint32_t local_bytes;
+    uint64_t frame_bytes;
 } CudaKernel;
 
 static uint32_t count_devices(Diag *absence)
@@ -87,7 +100,10 @@ static bool enter(void *driver, Diag *diag)
 
 static void leave(void *driver)
 {
-    (void)driver;
+    Cuda *state = driver;
+    if (state->stack_grew)
+        cuda.set_limit(CUDA_STACK_BYTES, state->stack_bytes);
+    state->stack_grew = false;
     CudaContext popped = NULL;
     cuda.pop_context(&popped);
 }
@@ -99,6 +115,8 @@ static void close_device(void *driver)
         bool entered = cuda.push_context(state->context) == CUDA_OK;
         for (uint32_t lane = 0; lane < LANE_COUNT && state->streams[lane]; lane++)
             cuda.destroy_stream(state->streams[lane]);
+        if (state->event)
+            cuda.destroy_event(state->event);
         if (entered)
             leave(state);
         cuda.release_context(state->device);
@@ -114,7 +132,10 @@ static bool start(Cuda *state, Diag *diag)
     state->context = context;
     if (!enter(state, diag))
         return false;
-    bool started = true;
+    CudaEvent event = NULL;
+    bool started = cuda_check(cuda.create_event(&event, CUDA_SLEEPING | CUDA_UNTIMED),
+                              "create an event", diag);
+    state->event = started ? event : NULL;
     for (uint32_t lane = 0; started && lane < LANE_COUNT; lane++) {
         CudaStream stream = NULL;
         started =
@@ -130,10 +151,9 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     Cuda *state = host_allocate_zeroed(1, sizeof *state, diag);
     if (!state)
         return NULL;
-    for (size_t argument = 0; argument < LEADING_ARGUMENTS + IR_PARAMETER_LIMIT; argument++)
+    for (size_t argument = 0; argument < MOST_ARGUMENTS; argument++)
         state->argument_pointers[argument] = &state->arguments[argument];
     traits->rewards_alignment = true;
-    traits->group_threads = IR_THREADS_MAY_LEAVE;
     uint32_t has_watchdog = 0;
     if (find_device(index, &state->device, diag) &&
         read_attribute(state->device, CUDA_HAS_WATCHDOG, &has_watchdog, diag) &&
@@ -142,6 +162,7 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
         read_attribute(state->device, CUDA_WARP_SIZE, &state->warp_size, diag) &&
         start(state, diag)) {
         traits->has_watchdog = has_watchdog;
+        traits->group_threads = codegen_ptx_threads(traits->options.sm);
         return state;
     }
     close_device(state);
@@ -178,6 +199,24 @@ static void unload(void *driver, void *kernel)
     free(kernel);
 }
 
+/* Iterations that may wait for each other get a block each on an old card, and so a warp each. */
+static bool size_blocks(const KernelSource *source, CudaKernel *kernel, Diag *diag)
+{
+    bool waits = false;
+    if (source->options.sm < CODEGEN_INDEPENDENT_LANES_SM && !kernel->group_size &&
+        !ir_find_waits(source->module, source->options.distinct, &waits, diag))
+        return false;
+    int blocks = 0;
+    int threads = 0;
+    if (!cuda_check(cuda.best_block(&blocks, &threads, kernel->function, NULL, 0,
+                                    waits ? 1 : MOST_BLOCK_THREADS),
+                    "size the kernel's blocks", diag))
+        return false;
+    kernel->filling_blocks = (uint32_t)size_max((uint64_t)blocks, 1);
+    kernel->block_threads = (uint32_t)size_max((uint64_t)threads, 1);
+    return true;
+}
+
 static void *load(void *driver, const KernelSource *source, Diag *diag)
 {
     CudaKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
@@ -185,22 +224,19 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
         free(kernel);
         return NULL;
     }
-    int blocks = 0;
-    int threads = 0;
-    if (!cuda_check(cuda.function(&kernel->function, kernel->module, CODEGEN_ENTRY),
-                    "find the kernel", diag) ||
-        !cuda_check(
-            cuda.best_block(&blocks, &threads, kernel->function, NULL, 0, MOST_BLOCK_THREADS),
-            "size the kernel's blocks", diag)) {
-        unload(driver, kernel);
-        return NULL;
-    }
-    kernel->filling_blocks = (uint32_t)size_max((uint64_t)blocks, 1);
     kernel->grid = codegen_ptx_grid(&source->image);
     kernel->parameter_count = source->module->parameters.count;
     kernel->group_size = ir_group_shape(source->module).size;
-    kernel->block_threads = (uint32_t)size_max((uint64_t)threads, ((Cuda *)driver)->warp_size);
-    return kernel;
+    kernel->frame_bytes = codegen_ptx_frame_bytes(source->module);
+    if (cuda_check(cuda.function(&kernel->function, kernel->module, CODEGEN_ENTRY),
+                   "find the kernel", diag) &&
+        cuda_check(cuda.function_attribute((int *)&kernel->local_bytes, CUDA_LOCAL_BYTES,
+                                           kernel->function),
+                   "describe the kernel", diag) &&
+        size_blocks(source, kernel, diag))
+        return kernel;
+    unload(driver, kernel);
+    return NULL;
 }
 
 static bool create_staging(void *driver, Staging *staging, Diag *diag)
@@ -250,28 +286,95 @@ static uint32_t choose_block(const Cuda *state, const CudaKernel *kernel, uint64
     return (uint32_t)size_min(kernel->block_threads, size_round_up(each, state->warp_size));
 }
 
-static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+/* Frames for the threads that run at once, or fewer, but for a whole group. */
+static uint64_t frame_bytes(const void *loaded, uint64_t count, uint64_t budget_bytes)
 {
-    Cuda *state = driver;
-    const CudaKernel *kernel = request->kernel;
-    state->arguments[0] = (uint64_t)request->first;
-    state->arguments[1] = (uint64_t)request->count;
-    state->arguments[2] = request->fault.address;
-    for (uint32_t index = 0; index < kernel->parameter_count; index++)
-        state->arguments[LEADING_ARGUMENTS + index] = address_of(request->bindings[index]);
-    uint64_t busy = codegen_grid_threads(kernel->grid, request->first, (uint64_t)request->count);
-    uint32_t threads = choose_block(state, kernel, busy);
-    uint32_t blocks = (uint32_t)size_divide_up(busy, threads);
+    const CudaKernel *kernel = loaded;
+    if (!kernel->frame_bytes)
+        return 0;
+    uint64_t set_bytes = CODEGEN_INTERLEAVED_FRAMES * kernel->frame_bytes;
+    uint64_t running = size_min(count, (uint64_t)kernel->filling_blocks * kernel->block_threads);
+    uint64_t sets =
+        size_min(size_divide_up(running, CODEGEN_INTERLEAVED_FRAMES), budget_bytes / set_bytes);
+    return set_bytes * size_max(sets, size_divide_up(size_max(kernel->group_size, 1),
+                                                     CODEGEN_INTERLEAVED_FRAMES));
+}
+
+/* A kernel with very many live values spills them to local memory. The driver then raises the
+ * context's limit, for all the threads that the card can hold, until `leave` lowers it again. */
+static bool note_stack(Cuda *state, const CudaKernel *kernel, Diag *diag)
+{
+    if (kernel->local_bytes <= MODEST_STACK_BYTES || state->stack_grew)
+        return true;
+    if (!cuda_check(cuda.limit(&state->stack_bytes, CUDA_STACK_BYTES), "read its stack size", diag))
+        return false;
+    state->stack_grew = kernel->local_bytes > state->stack_bytes;
+    return true;
+}
+
+/* With no more than `most_threads`. */
+static bool launch_grid(Cuda *state, uint32_t lane, const CudaKernel *kernel, int64_t first,
+                        uint64_t count, uint64_t most_threads, Diag *diag)
+{
+    state->arguments[0] = (uint64_t)first;
+    state->arguments[1] = count;
+    uint64_t busy = codegen_grid_threads(kernel->grid, first, count);
+    uint32_t threads = choose_block(state, kernel, size_min(busy, most_threads));
+    uint64_t blocks = size_divide_up(busy, threads);
     if (kernel->grid.strides)
-        blocks = (uint32_t)size_min(blocks, kernel->filling_blocks);
-    return cuda_check(cuda.launch(kernel->function, blocks, 1, 1, threads, 1, 1, 0,
+        blocks = size_min(size_min(blocks, kernel->filling_blocks), most_threads / threads);
+    return cuda_check(cuda.launch(kernel->function, (uint32_t)blocks, 1, 1, threads, 1, 1, 0,
                                   state->streams[lane], state->argument_pointers, NULL),
                       "launch the kernel", diag);
 }
 
+static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+{
+    Cuda *state = driver;
+    const CudaKernel *kernel = request->kernel;
+    if (!note_stack(state, kernel, diag))
+        return false;
+    state->arguments[2] = request->fault.address;
+    for (uint32_t index = 0; index < kernel->parameter_count; index++)
+        state->arguments[LEADING_ARGUMENTS + index] = address_of(request->bindings[index]);
+    state->arguments[LEADING_ARGUMENTS + kernel->parameter_count] = request->frames.address;
+    uint64_t count = (uint64_t)request->count;
+    uint64_t most_threads =
+        kernel->frame_bytes ? request->frame_bytes / kernel->frame_bytes : UINT64_MAX;
+    /* Groups cannot stride, so they take turns with the frames. */
+    uint64_t turn = kernel->group_size
+                        ? size_min(count, most_threads - (most_threads % kernel->group_size))
+                        : count;
+    for (uint64_t done = 0; done < count; done += turn)
+        if (!launch_grid(state, lane, kernel, request->first + (int64_t)done,
+                         size_min(turn, count - done), most_threads, diag))
+            return false;
+    return true;
+}
+
+/* The driver's own wait spins or sleeps as the context's flags say, and those are the host's to
+ * set. So this spins while the wait is short, and then sleeps on an event. */
+static CudaResult await_stream(const Cuda *state, CudaStream stream)
+{
+    uint64_t start_ns = clock_now_ns();
+    CudaResult result = cuda.query(stream);
+    while (result == CUDA_NOT_READY && clock_now_ns() - start_ns < SPIN_NS)
+        result = cuda.query(stream);
+    if (result == CUDA_OK)
+        return result;
+    if (result == CUDA_NOT_READY)
+        result = cuda.record_event(state->event, stream);
+    if (result == CUDA_OK)
+        result = cuda.await_event(state->event);
+    if (result != CUDA_OK)
+        cuda.synchronise(stream); /* its work may still be using memory that is about to go */
+    return result;
+}
+
 static bool finish(void *driver, uint32_t lane, Diag *diag)
 {
-    return cuda_check(cuda.synchronise(((Cuda *)driver)->streams[lane]), "finish its work", diag);
+    const Cuda *state = driver;
+    return cuda_check(await_stream(state, state->streams[lane]), "finish its work", diag);
 }
 
 static void *first_stream(void *driver)
@@ -287,6 +390,7 @@ static const QueueOps queue_ops = {
     .launch = launch,
     .finish = finish,
     .stream = first_stream,
+    .frame_bytes = frame_bytes,
 };
 
 const Backend cuda_backend = {

@@ -3,6 +3,7 @@
  * where that helps, so that the three phases overlap and the data need not fit the device. */
 #include "runtime/clock.h"
 #include "runtime/launch.h"
+#include "runtime/queue/frames.h"
 #include "runtime/queue/pace.h"
 #include "runtime/queue/streams.h"
 #include "runtime/sizes.h"
@@ -14,6 +15,7 @@ typedef struct Offload {
     RunRecord *run;
     uint64_t mark_ns;
     uint64_t pace; /* the iterations of the next launch */
+    MemoryBlock frames[LANE_COUNT];
 } Offload;
 
 /* Adds the time since the last phase ended to this one, and passes on its result. */
@@ -113,7 +115,8 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
                              .count = (int64_t)size,
                              .fault = device->fault.memory,
                              .bindings = launch->program->bindings};
-        if (!lanes_queue(device, lane)->launch(device->driver, lane, &part, diag))
+        if (!frames_provide(device, &offload->frames[lane], &part, diag) ||
+            !lanes_queue(device, lane)->launch(device->driver, lane, &part, diag))
             return false;
         offload->run->launches++;
         if (!launch->verdict.holds && !check_fault_record(offload, diag))
@@ -278,8 +281,10 @@ bool launch_on_queue(Launch *launch, Diag *diag)
     }
     journal_end(&device->journal, ran);
     plan_clear(&device->whole, device);
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         plan_clear(&device->chunks[lane], device);
+        frames_release(device, &offload.frames[lane]);
+    }
     /* Some drivers allocate only at first use, when the pool can no longer make room. */
     if (!ran && diag->code == DIAG_OUT_OF_MEMORY)
         memory_release_spares(device);

@@ -1,0 +1,61 @@
+/* An item stops at a point before each attempt. Its warp's lanes then part ways before a point, so
+ * the group runs in lockstep, and in each round the holder of a lock goes on whatever the others
+ * do.
+ *
+ * The lanes of a warp must still reach its operations in the same round. So if there are any, the
+ * point is a ballot, and before every other point a lane takes part in ballots until none of its
+ * warp votes. In lockstep, the ballots of one round count as one, wherever they are. */
+#include "ir/group/yields.h"
+
+#include "ir/group/cut.h"
+#include "ir/waits.h"
+
+static IrRef vote(IrBuilder *builder, bool is_waiting)
+{
+    IrRef choice = ir_constant(builder->function, IR_BOOL, is_waiting);
+    return ir_insert(builder, IR_BALLOT, IR_I32, 0, 1, &choice);
+}
+
+static void let_warp_catch_up(IrFunction *function, IrRef operation)
+{
+    IrBuilder builder = ir_builder_before(function, operation);
+    IrBlockRef rest = ir_split_block(function, operation), again = ir_add_block(function);
+    builder.before = IR_NONE;
+    ir_jump(&builder, again);
+    builder.block = again;
+    IrRef votes = vote(&builder, false);
+    ir_branch(&builder, ir_binary(&builder, IR_EQ, votes, group_integer(&builder, 0)), rest, again);
+}
+
+typedef struct Yielding {
+    IrFunction *function;
+    bool distinct;
+} Yielding;
+
+static bool add_yields(void *state)
+{
+    const Yielding *job = state;
+    IrFunction *function = job->function;
+    IrRefList polls = ir_waiting_polls(function, job->distinct, &function->module->arena);
+    if (!polls.count)
+        return true;
+    GroupCut cut = group_find_points(function);
+    bool uses_warps = false;
+    for (uint32_t k = 0; k < cut.points.count; k++)
+        uses_warps |= !group_waits_for_all(&cut, &cut.points.items[k]);
+    for (uint32_t k = 0; uses_warps && k < cut.points.count; k++)
+        let_warp_catch_up(function, cut.points.items[k].operations.items[0]);
+    for (uint32_t k = 0; k < polls.count; k++) {
+        IrBuilder builder = ir_builder_before(function, polls.items[k]);
+        if (uses_warps)
+            vote(&builder, true);
+        else
+            ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_WARP, 0, NULL);
+    }
+    return true;
+}
+
+bool ir_group_add_yields(IrModule *module, bool distinct, Diag *diag)
+{
+    return arena_protect(add_yields, &(Yielding){module->functions.items[0], distinct}, diag);
+}
