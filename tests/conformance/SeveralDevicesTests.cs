@@ -150,6 +150,32 @@ namespace Conformance
             }
         }
 
+        // The loop is streamed, and its last iterations read so far apart that their chunk does not fit.
+        public static void AMemberFailsAfterDeliveringResults()
+        {
+            const int Tail = 1000, Stride = 300;
+            using (Gpu small = WithMemory(300000), cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            {
+                int[] data = new int[Count], table = Fill(Tail * Stride, k => 1);
+                Action<int> add = i => data[i] += table[Math.Max(0, i - (Count - Tail)) * Stride];
+                Check.Throws<OutOfMemoryException>(() => new GpuGroup(small).For(0, Count, add));
+                Check.True(small.LastRun.Launches > 10, "it failed too early");
+                Check.True(data.All(value => value == 0), "the array has changed");
+
+                new GpuGroup(cpu, small).For(0, Count, add);
+                Check.True(small.LastRun.Launches > 10, "it failed too early");
+                Check.True(data.All(value => value == 1), "some iteration did not run once");
+
+                using (Gpu tiny = WithMemory(1))
+                {
+                    var group = new GpuGroup(tiny, small);
+                    group.For(0, Count, i => data[i] = 1 + table[Math.Max(0, i - (Count - Tail)) * Stride]);
+                    Check.Equal(new[] { 0, 0 }, group.LastShares.ToArray());
+                    Check.True(data.All(value => value == 2), "the host did not finish the loop");
+                }
+            }
+        }
+
         public static void NothingChangesIfEveryMemberFails()
         {
             using (Gpu first = WithMemory(300000), second = WithMemory(300000))

@@ -2,6 +2,7 @@
  * results bit by bit. */
 #include "runtime/queue/journal.h"
 
+#include "runtime/cuda/cuda_driver.h"
 #include "tests/unit/runtime/failing_opencl.h"
 #include "tests/unit/runtime/kernels.h"
 
@@ -10,6 +11,7 @@
 enum { COUNT = 20000 };
 
 static int32_t x[COUNT], y[COUNT];
+static Outage *outage;
 
 /* Returns whether it ran. KEEP_ODD finds every other element odd. */
 static bool run_until_call(unsigned call, RuntimeArgument *arguments)
@@ -18,9 +20,9 @@ static bool run_until_call(unsigned call, RuntimeArgument *arguments)
         x[index] = index + 1;
         y[index] = index + 7;
     }
-    failing_opencl.outage = (Outage){call, true};
+    *outage = (Outage){call, true};
     bool ran = rig_try(arguments, 0, COUNT);
-    failing_opencl.outage = (Outage){0};
+    *outage = (Outage){0};
     return ran;
 }
 
@@ -58,6 +60,7 @@ static void roll_back_each_kind(Target target)
     failing_opencl.interposes = true;
     unsetenv("CILGPU_DUMP");
     rig_open(target);
+    outage = target == ON_SIMULATOR ? &rig.driver->outage : &failing_opencl.outage;
     for (size_t index = 0; index < sizeof kernels / sizeof *kernels; index++) {
         rig_load(kernels[index].text);
         cr_assert_gt(count_partial_runs(RUNTIME_ROLL_BACK_NONE), 0);
@@ -68,7 +71,14 @@ static void roll_back_each_kind(Target target)
     rig_close();
 }
 
-Test(journal, takes_back_streamed_results, .timeout = 120)
+Test(journal, takes_back_streamed_results_simulator, .timeout = 120)
+{
+    setenv("CILGPU_MEMORY_LIMIT", "300000", 1);
+    rig_load_simulator()->failure = CUDA_OUT_OF_MEMORY;
+    roll_back_each_kind(ON_SIMULATOR);
+}
+
+Test(journal, takes_back_streamed_results_opencl, .timeout = 120)
 {
     setenv("CILGPU_MEMORY_LIMIT", "300000", 1);
     roll_back_each_kind(ON_OPENCL_COPYING);
