@@ -15,7 +15,7 @@ enum { NO_REGION, WHOLE_FUNCTION };
 
 typedef struct Visit {
     IrBlockRef block;
-    uint32_t side;
+    uint32_t tried; /* of its successors */
 } Visit;
 
 typedef struct Reducer {
@@ -132,12 +132,12 @@ static void find_postorder(Reducer *reducer, IrBlockRef header, uint32_t region)
     while (reducer->path.count) {
         Visit *visit = &reducer->path.items[reducer->path.count - 1];
         const IrBlock *block = ir_block(reducer->function, visit->block);
-        if (visit->side == block->successor_count) {
+        if (visit->tried == block->successor_count) {
             LIST_PUSH(reducer->arena, reducer->postorder, visit->block);
             reducer->path.count--;
             continue;
         }
-        IrBlockRef next = block->successors[visit->side++];
+        IrBlockRef next = block->successors[block->successor_count - ++visit->tried];
         if (reducer->regions[next] == region && reducer->visited_in[next] != region) {
             reducer->visited_in[next] = region;
             LIST_PUSH(reducer->arena, reducer->path, (Visit){next});

@@ -33,12 +33,11 @@ static uint32_t sub_group_scope(SpirvEmitter *emitter)
     return spirv_constant(emitter->writer, IR_I32, SpvScopeSubgroup);
 }
 
-static void barrier(SpirvEmitter *emitter, bool for_warp)
+/* The lowering leaves none for a warp. */
+static void barrier(SpirvWriter *writer)
 {
-    SpirvWriter *writer = emitter->writer;
-    uint32_t group = spirv_constant(writer, IR_I32, SpvScopeWorkgroup);
-    SPIRV_DO(writer, SpvOpControlBarrier, for_warp ? sub_group_scope(emitter) : group, group,
-             full_ordering(writer));
+    uint32_t scope = spirv_constant(writer, IR_I32, SpvScopeWorkgroup);
+    SPIRV_DO(writer, SpvOpControlBarrier, scope, scope, full_ordering(writer));
 }
 
 static uint32_t shuffle(SpirvEmitter *emitter, IrRef ref)
@@ -81,7 +80,7 @@ uint32_t spirv_group(SpirvEmitter *emitter, IrRef ref)
     case IR_BALLOT:
         return ballot(emitter, ref);
     case IR_BARRIER:
-        barrier(emitter, value->immediate == IR_BARRIER_WARP);
+        barrier(emitter->writer);
         return 0;
     case IR_FENCE:
         fence(emitter->writer);

@@ -26,7 +26,6 @@ typedef struct GroupCut {
 /* cut.c */
 uint32_t group_count_waits(const IrFunction *function);
 GroupCut group_find_points(IrFunction *function);
-bool group_waits_for_all(const GroupCut *cut, const GroupPoint *point); /* not only for its warp */
 void group_find_live(GroupCut *cut);
 
 /* Removes the point's edge and adds an empty landing block. The caller ends both blocks. */
@@ -52,8 +51,9 @@ typedef struct GroupVariance {
 /* Without `trusts_loads`, a race cannot make the answer wrong. */
 GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads);
 
-/* Whether all the lanes of a warp surely reach each of its operations together, and all items each
- * barrier of the group. */
+/* Whether all the lanes of a warp surely reach each shuffle and ballot together, and all items each
+ * barrier. A warp's barrier counts too, and must be made the group's: Intel's CPU runtime gives
+ * wrong results or crashes if only some sub-groups run theirs. */
 bool group_suits_sub_groups(const GroupCut *cut);
 
 /* warps.c: leaves only barriers to wait at, and the points in need of finding again. Returns

@@ -49,10 +49,9 @@ static void widen_barriers(IrFunction *function)
 /* For items that must stay. Returns whether they have yet to be put in lockstep. */
 static bool provide_warps(GroupCut *cut, IrGroupThreads threads)
 {
-    if (threads == IR_THREADS_IN_SUB_GROUPS && group_suits_sub_groups(cut))
-        return false;
-    bool may_part = group_find_variance(cut, false).points_split;
-    if (group_emulate_warps(cut->function))
+    bool is_native = threads == IR_THREADS_IN_SUB_GROUPS && group_suits_sub_groups(cut);
+    bool may_part = !is_native && group_find_variance(cut, false).points_split;
+    if (!is_native && group_emulate_warps(cut->function))
         *cut = group_find_points(cut->function);
     if (!may_part)
         widen_barriers(cut->function);

@@ -197,7 +197,7 @@ bool group_suits_sub_groups(const GroupCut *cut)
 {
     GroupCut barriers = {cut->function, cut->start};
     for (uint32_t k = 0; k < cut->points.count; k++)
-        if (group_waits_for_all(cut, &cut->points.items[k]))
+        if (ir_value(cut->function, cut->points.items[k].operations.items[0])->op == IR_BARRIER)
             GROUP_PUSH(cut->function, barriers.points, cut->points.items[k]);
     return !analyse(cut, false, true).points_split &&
            !analyse(&barriers, false, false).points_split;

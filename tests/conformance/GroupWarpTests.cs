@@ -268,5 +268,26 @@ namespace Conformance
             places[64] = 1;
             Check.Throws<IndexOutOfRangeException>(launch);
         }, 70);
+
+        public static void WarpBarriersInLoopsOfDifferentLengths() => Both((launcher, size) =>
+        {
+            var results = new int[size];
+            launcher.Launch(1, size, () =>
+            {
+                Span<int> cells = Group.Shared<int>(Group.Size);
+                int value = Group.Index;
+                for (int round = 0; round < Warp.Index % 3; round++)
+                {
+                    cells[Group.Index] = value;
+                    Warp.Barrier();
+                    value += cells[Group.Index - Warp.Lane];
+                    Warp.Barrier();
+                    value = Warp.ShuffleXor(value, 1);
+                }
+                results[Group.Index] = Warp.Broadcast(value, 3);
+            });
+            Check.Equal(ForLanes(launcher, size, (first, lane, count) =>
+                new[] { first + 3, 2 * first + 2, 4 * first + 4 }[first / launcher.WarpSize % 3]), results);
+        }, 70, 96);
     }
 }

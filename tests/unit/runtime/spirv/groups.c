@@ -66,7 +66,7 @@ Test(spirv_groups, use_sub_groups_if_lanes_stay_together_and_the_device_has_them
 {
     static const char *const bodies[] = {
         SHUFFLE,
-        "barrier[1]\n",
+        SHUFFLE "barrier[1]\n",
         ONLY_IF("ult %item, 64:i32", SHUFFLE) "barrier[0]\n",
         ONLY_IF("slt 31:i32, %item", SHUFFLE),
         "%warp:i32 = udiv %item, 32:i32\n" ONLY_IF("eq %warp, $flag", SHUFFLE),
@@ -90,7 +90,8 @@ Test(spirv_groups, use_shared_memory_if_lanes_or_warps_may_part_ways)
         "%half:i32 = lshr %item, 4:i32\n" ONLY_IF("eq %half, $flag", SHUFFLE),
         "%any:i32 = shuffle %read, %x\n" ONLY_IF("eq %any, 0:i32", SHUFFLE),
         "%ok:bool = ne %read, 0:i32\ncheck[!bad] %ok, %x, %x\n" SHUFFLE,
-        ONLY_IF("ult %item, 64:i32", SHUFFLE "barrier[0]\n")};
+        ONLY_IF("ult %item, 64:i32", SHUFFLE "barrier[0]\n"),
+        ONLY_IF("ult %item, 64:i32", SHUFFLE "barrier[1]\n")};
     for (size_t index = 0; index < sizeof bodies / sizeof *bodies; index++)
         expect_sub_groups(bodies[index], IR_THREADS_IN_SUB_GROUPS, false);
 }
