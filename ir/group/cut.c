@@ -67,6 +67,12 @@ GroupCut group_find_points(IrFunction *function)
     return cut;
 }
 
+bool group_waits_for_all(const GroupCut *cut, const GroupPoint *point)
+{
+    const IrValue *first = ir_value(cut->function, point->operations.items[0]);
+    return first->op == IR_BARRIER && first->immediate == IR_BARRIER_GROUP;
+}
+
 /* By value: the blocks, other than its own, that need it from their start. */
 static IrBlockList *find_distant_uses(const IrFunction *function)
 {

@@ -26,6 +26,7 @@ typedef struct GroupCut {
 /* cut.c */
 uint32_t group_count_waits(const IrFunction *function);
 GroupCut group_find_points(IrFunction *function);
+bool group_waits_for_all(const GroupCut *cut, const GroupPoint *point); /* not only for its warp */
 void group_find_live(GroupCut *cut);
 
 /* Removes the point's edge and adds an empty landing block. The caller ends both blocks. */

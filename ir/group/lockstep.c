@@ -202,7 +202,7 @@ static uint32_t put_group_barriers_first(GroupCut *cut)
     uint32_t count = 0;
     for (uint32_t number = 0; number < cut->points.count; number++) {
         GroupPoint point = cut->points.items[number];
-        if (ir_value(cut->function, point.operations.items[0])->immediate == IR_BARRIER_GROUP) {
+        if (group_waits_for_all(cut, &point)) {
             cut->points.items[number] = cut->points.items[count];
             cut->points.items[count++] = point;
         }
