@@ -1,5 +1,6 @@
 // A process may end, by Environment.Exit or by returning from Main, while its other threads use the engine.
 using System;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
 using ParallelGpu;
@@ -49,36 +50,36 @@ namespace Conformance
             });
         }
 
-        static void End(int turn)
-        {
-            if (turn % 2 == 0) Environment.Exit(0);
-        }
-
         // PoCL would otherwise find the kernels in its own cache.
-        public static void DuringCompilation()
+        static void WhileCompiling(Action end, [CallerMemberName] string test = null)
         {
             if (Child.Role == null)
             {
-                for (int run = 0; run < Effort.Of(500, quick: 2); run++) Child.Run(run.ToString(), new[] { "POCL_KERNEL_CACHE=0" });
+                for (int run = 0; run < Effort.Of(250, quick: 1); run++) Child.Run(run.ToString(), new[] { "POCL_KERNEL_CACHE=0" }, test);
                 return;
             }
-            int turn = int.Parse(Child.Role);
             SlowTheExit();
             Repeat(Compile);
             Repeat(Compile);
             // By the processor's time, which a busy machine does not stretch.
-            for (double end = Effort.ProcessorSeconds + (0.25 + turn * 0.137) % 0.6; Effort.ProcessorSeconds < end;) Thread.Sleep(5);
-            End(turn);
+            double until = Effort.ProcessorSeconds + (0.35 + int.Parse(Child.Role) * 0.137) % 0.6;
+            while (Effort.ProcessorSeconds < until) Thread.Sleep(5);
+            end();
         }
+
+        public static void DuringCompilationByExit() => WhileCompiling(() => Environment.Exit(0));
+
+        public static void DuringCompilationByReturn() => WhileCompiling(() => { });
 
         public static void DuringALoopOfHours()
         {
             if (Type.GetType("Mono.Runtime") != null) throw new SkipException("Mono waits for every native call before it exits");
             if (Child.Role == null)
             {
-                for (int run = 0; run < 2; run++) Child.Run(run.ToString(), new string[0]);
+                foreach (string role in new[] { "exit", "return" }) Child.Run(role, new string[0]);
                 return;
             }
+            Device.Gpu.Dispose(); // later, it might wait for the device
             var running = new SemaphoreSlim(0);
             Repeat(gpu =>
             {
@@ -94,7 +95,7 @@ namespace Conformance
             });
             running.Wait();
             Thread.Sleep(100);
-            End(int.Parse(Child.Role));
+            if (Child.Role == "exit") Environment.Exit(0);
         }
 
         public static void HandlersMayStillRunLoops()

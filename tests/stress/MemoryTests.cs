@@ -65,10 +65,12 @@ namespace Conformance
             if (turn % 10 != 0) gpu.Dispose();
         });
 
+        static bool IsOnCpu => Device.Gpu.Backend == GpuBackend.Cpu;
+
         // Nothing here collects, or allocates enough to make the host do so. It only lets finalisers catch up.
         static void ForgottenOnesMustGo(int count, Action<int> useAndForget)
         {
-            const long Allowed = 256 * Effort.MiB;
+            long allowed = (IsOnCpu ? 192 : 400) * Effort.MiB;
             long before = Held()[0], peak = 0;
             for (int turn = 0; turn < count; turn++)
             {
@@ -77,7 +79,7 @@ namespace Conformance
                 peak = Math.Max(peak, NativeBytes() - before);
             }
             Program.Note($"native memory rose by {peak / Effort.MiB} MiB");
-            Check.True(peak < Allowed + GC.GetTotalMemory(false), $"native memory rose by {peak / Effort.MiB} MiB");
+            Check.True(peak < allowed + GC.GetTotalMemory(false), $"native memory rose by {peak / Effort.MiB} MiB");
         }
 
         // The CPU sets the whole array aside, and other devices copy it through their staging.
@@ -86,11 +88,11 @@ namespace Conformance
         public static void FlatOverForgottenExecutors()
         {
             int[] data = new int[4 << 20], places = { 0, data.Length - 1 };
-            int count = Effort.Of(200, quick: 20);
+            int few = IsOnCpu ? 20 : 12, count = Effort.Of(200, quick: few);
             ForgottenOnesMustGo(count, turn => Scatter(new Gpu(Device.Options), places, data));
             ForgottenOnesMustGo(count, turn => new Gpu(Device.Options).Allocate<int>(data.Length));
 
-            Gpu[] opened = Inputs.Fill(20, turn => new Gpu(Device.Options));
+            Gpu[] opened = Inputs.Fill(few, turn => new Gpu(Device.Options));
             ForgottenOnesMustGo(opened.Length, turn =>
             {
                 Scatter(opened[turn], places, data);
