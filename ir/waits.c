@@ -268,9 +268,11 @@ static IrRefList find_waiting_polls(Survey *survey, const IrFunction *function)
     IrRefList polls = find_polls(survey, function), waiting = {0};
     if (!polls.count)
         return waiting;
+    IrCfg cfg = ir_cfg(function, survey->arena);
+    IrLoops loops = ir_loops(function, &cfg, survey->arena);
     survey->function = function;
-    survey->cfg = ir_cfg(function, survey->arena);
-    survey->loops = ir_loops(function, &survey->cfg, survey->arena);
+    survey->cfg = cfg;
+    survey->loops = loops;
     survey->visited = ARENA_NEW(survey->arena, uint32_t, function->values.count);
     Judgement *judgements = ARENA_NEW(survey->arena, Judgement, survey->loops.count);
     for (uint32_t index = 0; index < polls.count; index++)

@@ -102,6 +102,21 @@ namespace Conformance
             Check.Equal(new[] { Count * (Count - 1) / 2, Count * (Count - 1) / 2 }, totals);
         }
 
+        public static void AWarpHoldsALockAcrossItsOperations()
+        {
+            if (!Device.Gpu.IsGpu) throw new SkipException("the CPU runs a group's items one after another");
+            int[] gate = new int[1], total = new int[1];
+            Device.Gpu.Launch(1, 96, () =>
+            {
+                if (Warp.Lane == 0) Enter(ref gate[0]);
+                int last = Warp.Shuffle(Group.Index, 31);
+                if (Warp.Lane != 0) return;
+                total[0] += last;
+                Interlocked.Exchange(ref gate[0], 0);
+            });
+            Check.Equal(31 + 63 + 95, total[0]);
+        }
+
         public static void LanesMeetAgainAfterALock()
         {
             int[] gate = new int[1], total = new int[1], seen = new int[64];

@@ -100,6 +100,14 @@ Test(cuda_resources, fewer_threads_run_if_memory_is_short)
     rig_close();
 }
 
+Test(cuda_resources, chunks_in_flight_have_frames_of_their_own)
+{
+    open_with(THROUGH_SLOT(2000));
+    expect_copy(2000000);
+    cr_assert_gt(rig.driver->most_busy_streams, 1);
+    rig_close();
+}
+
 Test(cuda_resources, a_stack_that_the_driver_grew_is_set_back)
 {
     static char spilling[] = ".version 8.0\n.target sm_90\n.address_size 64\n"
