@@ -29,7 +29,7 @@ namespace Conformance
 
         static void Enter(ref int gate)
         {
-            while (Interlocked.Exchange(ref gate, 1) != 0) { }
+            while (Interlocked.CompareExchange(ref gate, 1, 0) != 0) { }
         }
 
         public static object NestedLocksReleasedAfterTheirLoops(Loop loop)
@@ -55,7 +55,7 @@ namespace Conformance
             loop(0, Count, i =>
             {
                 long ticket = Interlocked.Increment(ref next[0]) - 1;
-                while (Interlocked.Read(ref serving[0]) != ticket) { }
+                while (Interlocked.CompareExchange(ref serving[0], 0, 0) != ticket) { }
                 total[0] = total[0] * 3 + ticket;
                 Interlocked.Increment(ref serving[0]);
             });
