@@ -128,7 +128,7 @@ if [[ -n ${CI:-} ]] && ((skipped > 0 && status != skip_status)); then
 fi
 ! grep -aq 'ptxsim:' "$folder/log" || condemn "the simulator complained"
 # An OpenCL job's PTX is not what a card would get, and the Cuda jobs have that.
-[[ " $name " != *" OpenCL "* ]] || find "$CILGPU_DUMP" -name '*.ptx' -delete
+[[ " $name " != *" OpenCL "* && $1 != intel ]] || find "$CILGPU_DUMP" -name '*.ptx' -delete
 
 echo "$passed $failed $skipped" >>"$CILGPU_SCRATCH/counts"
 printf '%-58s %5d ok %4d bad %4d skip %4d s %4d s of CPU%s\n' "$label" "$passed" "$failed" "$skipped" \
