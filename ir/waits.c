@@ -186,14 +186,17 @@ static bool has_settled_rounds(Survey *survey, uint32_t loop)
 {
     const IrFunction *function = survey->function;
     IrBlockRef header = survey->loops.loops[loop].header;
+    bool ends = false;
     for (uint32_t place = survey->cfg.enter[header]; place < survey->cfg.leave[header]; place++) {
         IrBlockRef block = survey->cfg.preorder[place];
-        if (is_inside(survey, loop, block) && leaves_without_fault(survey, loop, block) &&
-            !(is_in_every_round(survey, loop, block) &&
-              is_settled(survey, loop, ir_operand(function, ir_block(function, block)->last, 0))))
+        if (!is_inside(survey, loop, block) || !leaves_without_fault(survey, loop, block))
+            continue;
+        if (!is_in_every_round(survey, loop, block) ||
+            !is_settled(survey, loop, ir_operand(function, ir_block(function, block)->last, 0)))
             return false;
+        ends = true;
     }
-    return true;
+    return ends;
 }
 
 static IrRef without_casts(const IrFunction *function, IrRef ref)

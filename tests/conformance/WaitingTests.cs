@@ -104,17 +104,18 @@ namespace Conformance
 
         public static void AWarpHoldsALockAcrossItsOperations()
         {
-            if (!Device.Gpu.IsGpu) throw new SkipException("the CPU runs a group's items one after another");
+            // The CPU runs a group's warps one after another, so there the rivals are other groups.
+            int lanes = Launcher.OnDevice.WarpSize, groups = Device.Gpu.IsGpu ? 1 : 3;
             int[] gate = new int[1], total = new int[1];
-            Device.Gpu.Launch(1, 96, () =>
+            Device.Gpu.Launch(groups, 3 * lanes / groups, () =>
             {
                 if (Warp.Lane == 0) Enter(ref gate[0]);
-                int last = Warp.Shuffle(Group.Index, 31);
+                int last = Warp.Shuffle(Grid.GlobalIndexX, Warp.Size - 1);
                 if (Warp.Lane != 0) return;
                 total[0] += last;
                 Interlocked.Exchange(ref gate[0], 0);
             });
-            Check.Equal(31 + 63 + 95, total[0]);
+            Check.Equal(6 * lanes - 3, total[0]);
         }
 
         public static void LanesMeetAgainAfterALock()

@@ -5,7 +5,7 @@
 /* clang-format off */
 #define KERNEL(body) \
     "module \"test\" i32\nparameter $gate buffer\nparameter $data buffer\nparameter $n scalar i32\n" \
-    "function @kernel {\nentry:\n" body "return\n}\n"
+    "fault !thrown \"System.Exception\" \"Thrown.\"\nfunction @kernel {\nentry:\n" body "return\n}\n"
 /* Goes round again unless %stop. */
 #define LOOP(body) "jump again\nagain:\n" body "branch %stop, done, again\ndone:\n"
 #define SWAP(expected, desired) "%old:i32 = compare_exchange $gate, " expected ", " desired "\n"
@@ -35,6 +35,8 @@ Test(waits, locks_and_flags_wait)
     expect_waits(KERNEL(LOOP(SWAP("0:i32", "0:i32") STOP_IF("ne", "0:i32"))), true, true);
     expect_waits(KERNEL(LOOP(ATOMIC("add", "1:i32") STOP_IF("slt", "$n"))
                         "%left:i32 = atomic[add] $gate, -1:i32\n"), true, true);
+    /* The only way out is a fault. */
+    expect_waits(KERNEL(LOOP(TAKE) "fault[!thrown] 0:i32, 0:i32\nnever:\n" RELEASE("$gate")), false, true);
     /* It goes round when the exchange succeeds. */
     expect_waits(KERNEL(LOOP(CARRY("seen", "old") SWAP("%seen", "%seen") STOP_IF("ne", "%seen"))), true, true);
 }
