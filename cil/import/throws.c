@@ -173,6 +173,13 @@ static bool block_throws(Compiler *compiler, const Method *method, const BodyBlo
     return false;
 }
 
+/* The host would not throw it: only a kernel lacks the host's instruction sets. */
+static bool blames_platform(const Type *exception)
+{
+    return !strcmp(exception->info.name, "System.PlatformNotSupportedException") ||
+           !strcmp(exception->info.name, "System.Diagnostics.UnreachableException");
+}
+
 void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
 {
     const Method *method = compiler->frame->method;
@@ -181,11 +188,9 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         !(thrown.type || thrown.is_unclear))
         return;
 
-    /* A method that does nothing but throw is one whose body the runtime replaces. One that finds
-     * its platform lacking speaks of the device, which has none of the host's instruction sets. */
+    /* A method that does nothing but throw is one whose body the runtime replaces. */
     if ((block == method->body->blocks.items && !cil_starts_with(method->info.name, "Throw")) ||
-        thrown.is_unclear ||
-        !strcmp(thrown.type->info.name, "System.PlatformNotSupportedException"))
+        thrown.is_unclear || blames_platform(thrown.type))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
     for (uint32_t k = block->first; k < thrown.guarded_end; k++) {
         compiler->frame->instruction = &method->body->instructions.items[k];

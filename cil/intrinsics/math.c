@@ -77,8 +77,19 @@ static bool to_integer(Compiler *compiler, IntrinsicCall *call)
 {
     if (!ir_is_integer(call->method->result->ir_type) || call->method->result->ir_type < IR_I32)
         return false;
-    call->result = cil_convert(compiler, call->arguments[0], call->method->result->info.kind);
-    return true;
+    const Type *type = call->method->result;
+    call->result = cil_convert(compiler, call->arguments[0], type->info.kind);
+    if (!cil_is_signed(type->info.kind))
+        return true;
+
+    /* The host's instruction gives the least integer for all that does not fit, NaN too. */
+    IrBuilder *builder = &compiler->builder;
+    int64_t least = type->ir_type == IR_I32 ? INT32_MIN : INT64_MIN;
+    IrRef bound = ir_float_constant(builder->function, argument_type(call), -(double)least);
+    IrRef fits = ir_binary(builder, IR_FLT, cil_argument(compiler, call, 0), bound);
+    return cil_return(compiler, call,
+                      ir_select(builder, fits, call->result.value,
+                                ir_constant(builder->function, type->ir_type, least)));
 }
 
 typedef enum BitCount { SET_BITS, LEADING_ZEROS, TRAILING_ZEROS, HIGHEST_BIT } BitCount;

@@ -118,6 +118,15 @@ namespace Conformance
             return results;
         }
 
+        public static object NativeConversionsOfWhatDoesNotFit(Loop loop)
+        {
+            double[] input = { 2.5, -2.5, 2147483647.5, 2147483648, -3e9, 1e19, -1e19, double.NaN };
+            var results = new (int, long, int)[input.Length];
+            loop(0, input.Length, i => results[i] =
+                (double.ConvertToIntegerNative<int>(input[i]), double.ConvertToIntegerNative<long>(input[i]), float.ConvertToIntegerNative<int>((float)input[i])));
+            return results;
+        }
+
         public static void UnmatchedSwitchExpression()
         {
 #pragma warning disable CS8509

@@ -31,15 +31,29 @@ namespace Conformance
             Check.True(Device.Gpu.LastRun.GuardHeld, Device.Gpu.LastRun.ToString());
         }
 
-        public static void ABoxedEnumIsRightOrRefused()
+        static void RightOrRefused(Func<int> function)
+        {
+            var results = new int[1];
+            Exception error = Check.Thrown(() => Device.For(0, 1, i => results[i] = function()));
+            Check.True(error == null ? results[0] == function() : error is NotSupportedException, $"got {results[0]}, {error}");
+        }
+
+        public static void TheBytesOfABoxedEnum()
         {
             object day = DayOfWeek.Friday;
-            var results = new int[1];
-            Exception error = Check.Thrown(() => Device.For(0, 1, i => results[i] = day.GetHashCode()));
-            Check.True(error == null ? results[0] == day.GetHashCode() : error is NotSupportedException, $"got {results[0]}, {error}");
+            RightOrRefused(() => day.GetHashCode());
         }
 
 #if NET
+        // The host chooses their class by its own instruction sets.
+        public static void SearchValuesMadeOnTheHost()
+        {
+            var digits = System.Buffers.SearchValues.Create("0123456789abcdef");
+            string text = "no such sign in this long string but 7";
+            RightOrRefused(() => text.AsSpan().IndexOfAny(digits) + 1);
+            RightOrRefused(() => System.Buffers.Text.Base64.IsValid("QUJDQUJDQUJDQUJDQUJD") ? 1 : 2);
+        }
+
         static unsafe int LengthToTerminator(string text)
         {
             fixed (char* characters = text)
