@@ -72,7 +72,7 @@ namespace Conformance
         {
             string earlier;
             if (value == null) facts.Add((path, "null"));
-            else if (value is IConvertible) facts.Add((path, Show(value)));
+            else if (value is IConvertible || value.GetType().IsPrimitive) facts.Add((path, Show(value)));
             else if (visited.TryGetValue(value, out earlier)) facts.Add((path, earlier));
             else RecordParts(path, value);
         }
