@@ -29,7 +29,7 @@ namespace Conformance
 
         static void Enter(ref int gate)
         {
-            while (Interlocked.Exchange(ref gate, 1) != 0) { }
+            while (Interlocked.CompareExchange(ref gate, 1, 0) != 0) { }
         }
 
         public static object NestedLocksReleasedAfterTheirLoops(Loop loop)
@@ -55,7 +55,7 @@ namespace Conformance
             loop(0, Count, i =>
             {
                 long ticket = Interlocked.Increment(ref next[0]) - 1;
-                while (Interlocked.Read(ref serving[0]) != ticket) { }
+                while (Interlocked.CompareExchange(ref serving[0], 0, 0) != ticket) { }
                 total[0] = total[0] * 3 + ticket;
                 Interlocked.Increment(ref serving[0]);
             });
@@ -100,6 +100,22 @@ namespace Conformance
                 if (Group.Index == Count - 1) totals[Grid.IndexX] = sums[Grid.IndexX];
             });
             Check.Equal(new[] { Count * (Count - 1) / 2, Count * (Count - 1) / 2 }, totals);
+        }
+
+        public static void AWarpHoldsALockAcrossItsOperations()
+        {
+            // The CPU runs a group's warps one after another, so there the rivals are other groups.
+            int lanes = Launcher.OnDevice.WarpSize, groups = Device.Gpu.IsGpu ? 1 : 3;
+            int[] gate = new int[1], total = new int[1];
+            Device.Gpu.Launch(groups, 3 * lanes / groups, () =>
+            {
+                if (Warp.Lane == 0) Enter(ref gate[0]);
+                int last = Warp.Shuffle(Grid.GlobalIndexX, Warp.Size - 1);
+                if (Warp.Lane != 0) return;
+                total[0] += last;
+                Interlocked.Exchange(ref gate[0], 0);
+            });
+            Check.Equal(6 * lanes - 3, total[0]);
         }
 
         public static void LanesMeetAgainAfterALock()
