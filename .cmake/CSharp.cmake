@@ -22,6 +22,7 @@ if(CILGPU_DOTNET)
 endif()
 if(compilers AND reference_packs)
     list(POP_BACK compilers compiler)
+    cmake_path(GET compiler PARENT_PATH CILGPU_ROSLYN_FOLDER)
     list(POP_BACK reference_packs reference_pack)
     file(GLOB references "${reference_pack}/*.dll")
     list(TRANSFORM references REPLACE ".+" "-r:\"\\0\"\n")
@@ -70,16 +71,18 @@ function(cilgpu_link_into folder file)
 endfunction()
 
 # Makes FOLDER/PROGRAM.exe, under the current build folder, ready for `mono` or `dotnet` to run:
-# the shim and the engine stand beside it. UNTIERED has .NET compile each method only once.
-# Other arguments are those of cilgpu_add_assembly.
+# the shim, the engine and any REFERENCES stand beside it. UNTIERED has .NET compile each method
+# only once. Other arguments are those of cilgpu_add_assembly.
 function(cilgpu_add_program name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "UNTIERED" "HOST;FOLDER;PROGRAM" "")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "UNTIERED" "HOST;FOLDER;PROGRAM" "REFERENCES")
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${arg_FOLDER}")
     cilgpu_add_assembly(${name} HOST ${arg_HOST} OUTPUT "${folder}/${arg_PROGRAM}.exe"
-        ${arg_UNPARSED_ARGUMENTS} REFERENCES "${CILGPU_SHIM_${arg_HOST}}")
+        ${arg_UNPARSED_ARGUMENTS} REFERENCES "${CILGPU_SHIM_${arg_HOST}}" ${arg_REFERENCES})
     add_dependencies(${name} shim-${arg_HOST} cilgpu)
-    cilgpu_link_into("${folder}" "${CILGPU_SHIM_${arg_HOST}}")
-    cilgpu_link_into("${folder}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcilgpu.so")
+    foreach(file "${CILGPU_SHIM_${arg_HOST}}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcilgpu.so"
+            ${arg_REFERENCES})
+        cilgpu_link_into("${folder}" "${file}")
+    endforeach()
     if(arg_HOST STREQUAL dotnet)
         set(tiered true)
         if(arg_UNTIERED)

@@ -100,16 +100,44 @@ static bool survey(const Marshal *marshal, RuntimeProgram *program,
     return runtime_survey(program, arguments, request, marshal->diag);
 }
 
-static CilTypeId type_that_stopped(const CilPlan *plan, const Diag *diag)
+static const IrFault *find_stop(const IrModule *module, const Diag *diag)
 {
-    for (uint32_t k = 0; diag->code == DIAG_FAULT && k < plan->initialisers.count; k++)
-        if (plan->initialisers.items[k].type == diag->origin)
-            return plan->initialisers.items[k].type;
+    for (uint32_t k = 0; diag->code == DIAG_FAULT && k < module->faults.count; k++) {
+        const IrFault *fault = &module->faults.items[k];
+        if (fault->is_retried && fault->origin == diag->origin)
+            return fault;
+    }
     return NULL;
 }
 
-/* Sets `needed` if an iteration came to a static constructor, and all that ran has been undone. */
-static bool attempt(const Request *request, Marshal *marshal, CilTypeId *needed)
+static bool run(const Request *request, const KernelEntry *entry, RuntimeArgument *arguments,
+                Diag *diag)
+{
+    return runtime_launch_watched(entry->program, arguments, request->first, request->count,
+                                  request->body->watch, diag);
+}
+
+static bool run_to_initialiser(const Request *request, const KernelEntry *entry,
+                               RuntimeArgument *arguments, const IrFault **stop, Diag *diag)
+{
+    RuntimeCheckpoint checkpoint = {0};
+    bool ran = runtime_checkpoint_take(&checkpoint, entry->program, arguments, request->first,
+                                       request->count, diag);
+    if (ran && checkpoint.possible && entry->kernel->may_wait) {
+        /* An iteration that stopped while it held a lock would leave the others waiting. */
+        *stop = checkpoint.possible;
+        ran = false;
+    } else if (ran && !run(request, entry, arguments, diag)) {
+        const IrFault *fault = find_stop(entry->kernel->compiled.module, diag);
+        *stop = fault && runtime_checkpoint_restore(&checkpoint, diag) ? fault : NULL;
+        ran = false;
+    }
+    runtime_checkpoint_release(&checkpoint);
+    return ran;
+}
+
+/* Sets `stop` if a static constructor must run first, and all that ran has been undone. */
+static bool attempt(const Request *request, Marshal *marshal, const IrFault **stop)
 {
     Diag *diag = marshal->diag;
     const KernelEntry *entry = find_program(request, marshal);
@@ -120,17 +148,9 @@ static bool attempt(const Request *request, Marshal *marshal, CilTypeId *needed)
     if (request->body->survey)
         return survey(marshal, entry->program, arguments, request->body->survey);
 
-    const CilPlan *plan = &entry->kernel->compiled.plan;
-    RuntimeCheckpoint *checkpoint = NULL;
-    bool ran = (!plan->initialisers.count ||
-                runtime_checkpoint_take(&checkpoint, entry->program, arguments, request->first,
-                                        request->count, diag)) &&
-               runtime_launch_watched(entry->program, arguments, request->first, request->count,
-                                      request->body->watch, diag);
-    CilTypeId type = ran ? NULL : type_that_stopped(plan, diag);
-    if (type && runtime_checkpoint_restore(checkpoint, diag))
-        *needed = type;
-    runtime_checkpoint_destroy(checkpoint);
+    bool ran = entry->kernel->compiled.plan.initialisers.count
+                   ? run_to_initialiser(request, entry, arguments, stop, diag)
+                   : run(request, entry, arguments, diag);
     if (ran)
         marshal_report_writes(marshal, arguments);
     return ran;
@@ -141,10 +161,10 @@ static bool launch(Request *request, Marshal *marshal)
     if (!open_body(marshal, request->body, &request->identity))
         return false;
     for (;;) {
-        CilTypeId needed = NULL;
-        if (attempt(request, marshal, &needed))
+        const IrFault *stop = NULL;
+        if (attempt(request, marshal, &stop))
             return true;
-        if (!needed || !marshal_initialise(marshal, needed))
+        if (!stop || !marshal_initialise(marshal, stop))
             return false;
         if (request->body->watch)
             request->body->watch->done = 0;

@@ -5,34 +5,34 @@
 
 #include <stdlib.h>
 
-struct RuntimeCheckpoint {
-    RuntimeCheckpoint *next;
+typedef struct SavedRange {
+    struct SavedRange *next;
     RuntimeBuffer *buffer;
     size_t offset_bytes, size_bytes;
     uint8_t bytes[];
-};
+} SavedRange;
 
-static bool may_be_retried(const IrModule *module, const IrVerdict *verdict)
+static const IrFault *find_possible(const IrModule *module, const IrVerdict *verdict)
 {
     for (uint32_t fault = 0; !verdict->holds && fault < module->faults.count; fault++)
         if (verdict->may_fault[fault] && module->faults.items[fault].is_retried)
-            return true;
-    return false;
+            return &module->faults.items[fault];
+    return NULL;
 }
 
-static bool save(RuntimeCheckpoint **checkpoint, RuntimeBuffer *buffer, IrByteRange range,
+static bool save(RuntimeCheckpoint *checkpoint, RuntimeBuffer *buffer, IrByteRange range,
                  Diag *diag)
 {
     size_t size_bytes = range.end - range.begin;
-    RuntimeCheckpoint *saved = host_allocate(sizeof *saved + size_bytes, diag);
+    SavedRange *saved = host_allocate(sizeof *saved + size_bytes, diag);
     if (!saved)
         return false;
-    *saved = (RuntimeCheckpoint){*checkpoint, buffer, range.begin, size_bytes};
-    *checkpoint = saved;
+    *saved = (SavedRange){checkpoint->ranges, buffer, range.begin, size_bytes};
+    checkpoint->ranges = saved;
     return runtime_buffer_read(buffer, range.begin, saved->bytes, size_bytes, diag);
 }
 
-bool runtime_checkpoint_take(RuntimeCheckpoint **checkpoint, RuntimeProgram *program,
+bool runtime_checkpoint_take(RuntimeCheckpoint *checkpoint, RuntimeProgram *program,
                              const RuntimeArgument *arguments, int64_t first, int64_t count,
                              Diag *diag)
 {
@@ -42,7 +42,8 @@ bool runtime_checkpoint_take(RuntimeCheckpoint **checkpoint, RuntimeProgram *pro
         return false;
     IrVerdict verdict =
         ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
-    if (!may_be_retried(program->module, &verdict))
+    checkpoint->possible = find_possible(program->module, &verdict);
+    if (!checkpoint->possible)
         return true;
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {
         IrByteRange written = verdict.accesses[index].written;
@@ -55,17 +56,18 @@ bool runtime_checkpoint_take(RuntimeCheckpoint **checkpoint, RuntimeProgram *pro
 
 bool runtime_checkpoint_restore(const RuntimeCheckpoint *checkpoint, Diag *diag)
 {
-    for (const RuntimeCheckpoint *saved = checkpoint; saved; saved = saved->next)
+    for (const SavedRange *saved = checkpoint->ranges; saved; saved = saved->next)
         if (!runtime_buffer_write(saved->buffer, saved->offset_bytes, saved->bytes,
                                   saved->size_bytes, diag))
             return false;
     return true;
 }
 
-void runtime_checkpoint_destroy(RuntimeCheckpoint *checkpoint)
+void runtime_checkpoint_release(RuntimeCheckpoint *checkpoint)
 {
-    for (RuntimeCheckpoint *next = NULL; checkpoint; checkpoint = next) {
-        next = checkpoint->next;
-        free(checkpoint);
+    while (checkpoint->ranges) {
+        SavedRange *saved = checkpoint->ranges;
+        checkpoint->ranges = saved->next;
+        free(saved);
     }
 }

@@ -5,15 +5,18 @@
 
 #include "runtime/runtime.h"
 
-/* NULL is empty. */
-typedef struct RuntimeCheckpoint RuntimeCheckpoint;
+/* Zero is empty. */
+typedef struct RuntimeCheckpoint {
+    const IrFault *possible; /* the first fault that is retried and that might occur */
+    struct SavedRange *ranges;
+} RuntimeCheckpoint;
 
-/* Adds what the launch might write in resident buffers, if it might stop at a fault that is
- * retried. The caller destroys the checkpoint even after a failure. */
-bool runtime_checkpoint_take(RuntimeCheckpoint **checkpoint, RuntimeProgram *program,
+/* Saves what the launch might write in resident buffers, if such a fault is possible. The caller
+ * releases the checkpoint even after a failure. */
+bool runtime_checkpoint_take(RuntimeCheckpoint *checkpoint, RuntimeProgram *program,
                              const RuntimeArgument *arguments, int64_t first, int64_t count,
                              Diag *diag);
 bool runtime_checkpoint_restore(const RuntimeCheckpoint *checkpoint, Diag *diag);
-void runtime_checkpoint_destroy(RuntimeCheckpoint *checkpoint);
+void runtime_checkpoint_release(RuntimeCheckpoint *checkpoint);
 
 #endif

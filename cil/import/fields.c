@@ -7,6 +7,16 @@
 
 #include <string.h>
 
+static IrRef detached_address(Compiler *compiler, IrRef object, const Field *field)
+{
+    Member value = {.kind = MEMBER_DETACHED,
+                    .type = field->type,
+                    .field = field->id,
+                    .name = cil_field_name(compiler, field)};
+    return cil_address(compiler, cil_member(compiler, value, IR_OBJECT, object, IR_NONE), 0,
+                       field->type, NULL);
+}
+
 static IrRef field_address(Compiler *compiler, Operand holder, const Field *field)
 {
     if (holder.kind == OPERAND_STRUCT)
@@ -19,8 +29,7 @@ static IrRef field_address(Compiler *compiler, Operand holder, const Field *fiel
     if (!cil_is_closure(field->owner))
         cil_check_not_null(compiler, object, FAULT_NULL_ON_PATH);
     if (field->info.is_detached)
-        cil_refuse(compiler, DIAG_RUNTIME_CALL, "read %s, which Hot Reload added",
-                   field->info.name);
+        return detached_address(compiler, object, field);
     if (!strcmp(field->owner->info.name, "System.String") && field->info.offset_bytes)
         return cil_data(compiler, object, field->type); /* the first character stands for all */
     return cil_address(compiler, object, field->info.offset_bytes, field->type,

@@ -31,14 +31,14 @@ static void list_once(Compiler *compiler, const Type *type)
     type->initialiser->is_listed = true;
 }
 
-static void initialise(Compiler *compiler, Type *type, CilTrigger use)
+static void initialise(Compiler *compiler, Type *type, CilTrigger use, const char *member)
 {
     const Initialiser *initialiser = initialiser_of(compiler, type);
     if (initialiser->trigger < use)
         return;
     if (!initialiser->has_started)
         cil_raise(compiler, (IrFault){.exception = "System.TypeInitializationException",
-                                      .message = "A static constructor must run first.",
+                                      .message = arena_format(&compiler->module->arena, "%s.%s", cil_type_name(compiler, type), member),
                                       .origin = type->id,
                                       .is_retried = true});
     list_once(compiler, type);
@@ -46,7 +46,7 @@ static void initialise(Compiler *compiler, Type *type, CilTrigger use)
 
 void cil_initialise_for_field(Compiler *compiler, const Field *field)
 {
-    initialise(compiler, field->owner, CIL_TRIGGER_FIELD);
+    initialise(compiler, field->owner, CIL_TRIGGER_FIELD, cil_field_name(compiler, field));
 }
 
 void cil_initialise_for_call(Compiler *compiler, const Method *method)
@@ -55,7 +55,7 @@ void cil_initialise_for_call(Compiler *compiler, const Method *method)
     bool has_been_constructed =
         !method->info.is_static && cil_is_reference(method->owner) && method->owner->info.base;
     if (!has_been_constructed)
-        initialise(compiler, method->owner, CIL_TRIGGER_CALL);
+        initialise(compiler, method->owner, CIL_TRIGGER_CALL, method->info.name);
 }
 
 void cil_list_initialisers(Compiler *compiler)

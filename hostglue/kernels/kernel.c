@@ -1,6 +1,7 @@
 #include "hostglue/kernels/kernel.h"
 
 #include "hostglue/source_lines.h"
+#include "ir/waits.h"
 
 #include <stdlib.h>
 
@@ -40,7 +41,12 @@ Kernel *kernel_compile(Marshal *marshal, HostRealm realm, const CilCase *body)
     kernel->realm = realm;
     kernel->body = *body;
     find_collections(marshal->host, kernel);
-    return kernel_hold(kernel);
+    kernel_hold(kernel);
+    if (!kernel->compiled.plan.initialisers.count ||
+        ir_find_waits(kernel->compiled.module, false, &kernel->may_wait, marshal->diag))
+        return kernel;
+    kernel_release(kernel);
+    return NULL;
 }
 
 Kernel *kernel_hold(Kernel *kernel)

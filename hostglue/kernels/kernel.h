@@ -15,6 +15,8 @@ typedef struct Kernel {
     /* The first host collection, and the first whose elements have another type; or NULL. */
     const CilInput *first_collection, *other_collection;
 
+    bool may_wait; /* for another iteration; found out only if it has initialisers */
+
     atomic_uint holder_count;
 
     /* The store's. */

@@ -8,7 +8,7 @@ bool marshal_check_initialiser(Marshal *marshal, HostResult result, const HostOb
         return marshal_check(marshal, result);
     if (thrown->address && marshal->host->shim.note_thrown)
         marshal->host->shim.note_thrown(thrown->address);
-    return diag_fail(marshal->diag, DIAG_HOST, NULL, "the type initialiser of %s threw", subject);
+    return diag_fail(marshal->diag, DIAG_HOST, NULL, "the type initialiser threw when %s was used", subject);
 }
 
 CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started)
@@ -20,8 +20,9 @@ CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started)
     return marshal->host->objects.find_trigger(type);
 }
 
-bool marshal_initialise(Marshal *marshal, CilTypeId type)
+bool marshal_initialise(Marshal *marshal, const IrFault *stop)
 {
+    CilTypeId type = (CilTypeId)stop->origin;
     MarshalStarted *started = MARSHAL_NEW(marshal, MarshalStarted, 1);
     if (!started)
         return false;
@@ -30,10 +31,8 @@ bool marshal_initialise(Marshal *marshal, CilTypeId type)
 
     HostObject thrown = {0};
     HostResult result = marshal->host->objects.initialise(marshal->pins, type, &thrown);
-    CilTypeInfo info;
-    if (result != HOST_OK)
-        return marshal->host->metadata->describe_type(type, &info, marshal->diag) &&
-               marshal_check_initialiser(marshal, result, &thrown, info.name);
+    if (!marshal_check_initialiser(marshal, result, &thrown, stop->message))
+        return false;
 
     /* The constructor may have changed what the shim had copied. */
     return !marshal->used_shim || marshal_check(marshal, marshal->host->shim.reopen());

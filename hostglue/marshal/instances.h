@@ -22,7 +22,7 @@ void *marshal_allocate_zeroed(Marshal *marshal, size_t count, size_t size_bytes)
 /* The find_trigger of a CilObserver. */
 CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started);
 
-/* Like marshal_check, for a host call that may have run the static constructor of `subject`. */
+/* Like marshal_check, for a host call that may have run a static constructor for `subject`. */
 bool marshal_check_initialiser(Marshal *marshal, HostResult result, const HostObject *thrown,
                                const char *subject);
 

@@ -22,5 +22,12 @@ foreach(host IN LISTS CILGPU_HOSTS)
     set(program HOST ${host} PROGRAM Conformance SOURCES ${sources})
     set(compiler ${CILGPU_COMPILER_NAME_${host}})
     cilgpu_add_program(conformance-${compiler}-debug FOLDER ${compiler}-debug DEBUG ${program})
-    cilgpu_add_program(conformance-${compiler}-release FOLDER ${compiler}-release ${program})
+    # The tests of Hot Reload make their edits with Roslyn.
+    set(libraries "")
+    if(host STREQUAL dotnet)
+        set(libraries "${CILGPU_ROSLYN_FOLDER}/Microsoft.CodeAnalysis.dll"
+            "${CILGPU_ROSLYN_FOLDER}/Microsoft.CodeAnalysis.CSharp.dll")
+    endif()
+    cilgpu_add_program(conformance-${compiler}-release FOLDER ${compiler}-release ${program}
+        REFERENCES ${libraries})
 endforeach()

@@ -138,7 +138,8 @@ namespace Conformance
             object chain = Chain(jagged, Rows, 5000000);
             var fillers = new List<int[]>();
             FirstLength(jagged);
-            for (int round = 0; round < 4; round++)
+            bool wasReused = false;
+            for (int round = 0; round < 40 && !wasReused; round++)
             {
                 long address = SetFirstRow(jagged, Large);
                 GC.Collect();
@@ -146,12 +147,17 @@ namespace Conformance
                 GC.Collect(2, GCCollectionMode.Forced, blocking: false);
                 Check.Equal(Large, FirstLength(jagged));
                 SetFirstRow(jagged, 1);
-                SpinWait.SpinUntil(() => GC.GetGCMemoryInfo(GCKind.Background).Index != finished, 10000);
-                for (int tries = 0; tries < 100 && SetFirstRow(jagged, Large - 1) != address; tries++)
+                Check.True(SpinWait.SpinUntil(() => GC.GetGCMemoryInfo(GCKind.Background).Index != finished, 60000),
+                    "no background collection finished");
+                int collections = GC.CollectionCount(0);
+                for (int tries = 0; tries < 100 && !wasReused; tries++)
+                {
+                    wasReused = SetFirstRow(jagged, Large - 1) == address && GC.CollectionCount(0) == collections;
                     fillers.Add(FirstRow(jagged));
-                fillers.Add(FirstRow(jagged));
+                }
                 Check.Equal(Large - 1, FirstLength(jagged));
             }
+            Check.True(wasReused, "no row took the address of one freed in the background");
             GC.KeepAlive(chain);
         }
 

@@ -3,7 +3,9 @@ using System;
 using System.Reflection;
 using ParallelGpu;
 #if NET
+using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
+using System.Threading;
 #else
 using System.Reflection.Emit;
 #endif
@@ -36,6 +38,90 @@ namespace Conformance
             GC.Collect();
             GC.WaitForPendingFinalizers();
             Check.Equal(6, Triple((int)Device.Gpu.Backend, false));
+        }
+
+        interface IScale { int Apply(int value); }
+
+        sealed class Doubler : IScale { public int Apply(int value) => 2 * value; }
+
+        struct Cell { public int Value; }
+
+        static readonly Cell[] Cells = { new Cell { Value = 3 }, new Cell { Value = 4 } };
+        static Gpu forgotten;
+
+        // Statics, interfaces, generics, faults and algorithms each leave the plugin's types in other places.
+        static int UseMuch(Gpu gpu)
+        {
+            IScale scale = new Doubler();
+            var results = new Cell[2];
+            int[][] rows = Inputs.Fill(2000, k => new[] { k });
+            gpu.For(0, 2, i => results[i].Value = scale.Apply(Cells[i].Value) + rows[i][0]);
+            Check.Throws<FormatException>(() => gpu.For(0, 2, i => { if (results[i].Value > 0) throw new FormatException("no"); }));
+            using (GpuBuffer<Cell> buffer = gpu.Upload(results))
+            {
+                GpuView<Cell> view = buffer.View;
+                gpu.ForAsync(0, 2, i => view[i].Value++).Wait();
+                return gpu.Sum(0, 2, i => view[i].Value);
+            }
+        }
+
+        static int UseAnExecutorOfItsOwn(int backend) => UseMuch(forgotten = new Gpu(new GpuOptions { Backend = (GpuBackend)backend }));
+
+        static Func<int, int> Function() => value => value + Cells[0].Value;
+
+        static object CallInPlugin(AssemblyLoadContext context, string method, params object[] arguments) =>
+            context.LoadFromAssemblyPath(typeof(PluginTests).Assembly.Location).GetType(typeof(PluginTests).FullName)
+                .GetMethod(method, BindingFlags.NonPublic | BindingFlags.Static).Invoke(null, arguments);
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static WeakReference UseAndUnload(Action<AssemblyLoadContext> use)
+        {
+            var context = new AssemblyLoadContext("plugin", isCollectible: true);
+            use(context);
+            context.Unload();
+            return new WeakReference(context, trackResurrection: true);
+        }
+
+        static void MustUnload(Action<AssemblyLoadContext> use)
+        {
+            WeakReference context = UseAndUnload(use);
+            for (int attempt = 0; attempt < 300 && context.IsAlive; attempt++)
+            {
+                GC.Collect();
+                GC.WaitForPendingFinalizers();
+                Thread.Sleep(attempt < 10 ? 0 : 100);
+            }
+            Check.True(!context.IsAlive, "the context is still loaded");
+        }
+
+        public static void APluginUnloadsWhileItsHostsExecutorLives()
+        {
+            for (int round = 0; round < 2; round++)
+                MustUnload(context => Check.Equal(17, (int)CallInPlugin(context, nameof(UseMuch), Device.Gpu)));
+        }
+
+        public static void APluginUnloadsWithItsOwnShimAndAnUndisposedExecutor() => MustUnload(context =>
+        {
+            context.LoadFromAssemblyPath(typeof(Gpu).Assembly.Location);
+            Check.Equal(17, (int)CallInPlugin(context, nameof(UseAnExecutorOfItsOwn), (int)Device.Gpu.Backend));
+        });
+
+        static int[] ApplyEach(params Func<int, int>[] functions)
+        {
+            var results = new int[functions.Length];
+            Device.For(0, results.Length, i => results[i] = functions[i] == null ? -1 : functions[i](10));
+            return results;
+        }
+
+        // The kernel that calls both must not serve the host once the plugin has gone.
+        public static void AHostsLoopOutlivesThePluginsThatItCalled()
+        {
+            Func<int, int> own = value => -value;
+            for (int round = 0; round < 3; round++)
+            {
+                MustUnload(context => Check.Equal(new[] { -10, 13 }, ApplyEach(own, (Func<int, int>)CallInPlugin(context, nameof(Function)))));
+                Check.Equal(new[] { -10, -1 }, ApplyEach(own, null));
+            }
         }
 #else
         sealed class Plugin : MarshalByRefObject
