@@ -92,7 +92,8 @@ typedef enum CilTrigger {
 } CilTrigger;
 
 /* A static constructor that the kernel can trigger, and that had not completed when it was
- * compiled. Unless it had started, the kernel stops there with a fault that is retried, whose origin is `type` and whose message names the member that was used. */
+ * compiled. Unless it had started, the kernel stops there with a fault that is retried, whose
+ * origin is `type` and whose message names the member that was used. */
 typedef struct CilInitialiser {
     CilTypeId type;
     bool has_started;

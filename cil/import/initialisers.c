@@ -37,10 +37,12 @@ static void initialise(Compiler *compiler, Type *type, CilTrigger use, const cha
     if (initialiser->trigger < use)
         return;
     if (!initialiser->has_started)
-        cil_raise(compiler, (IrFault){.exception = "System.TypeInitializationException",
-                                      .message = arena_format(&compiler->module->arena, "%s.%s", cil_type_name(compiler, type), member),
-                                      .origin = type->id,
-                                      .is_retried = true});
+        cil_raise(compiler,
+                  (IrFault){.exception = "System.TypeInitializationException",
+                            .message = arena_format(&compiler->module->arena, "%s.%s",
+                                                    cil_type_name(compiler, type), member),
+                            .origin = type->id,
+                            .is_retried = true});
     list_once(compiler, type);
 }
 

@@ -8,7 +8,8 @@ bool marshal_check_initialiser(Marshal *marshal, HostResult result, const HostOb
         return marshal_check(marshal, result);
     if (thrown->address && marshal->host->shim.note_thrown)
         marshal->host->shim.note_thrown(thrown->address);
-    return diag_fail(marshal->diag, DIAG_HOST, NULL, "the type initialiser threw when %s was used", subject);
+    return diag_fail(marshal->diag, DIAG_HOST, NULL, "the type initialiser threw when %s was used",
+                     subject);
 }
 
 CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started)

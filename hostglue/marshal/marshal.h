@@ -69,7 +69,8 @@ typedef enum MarshalFit {
 /* Starts afresh on `plan`, and compares the call with what the plan was compiled for. */
 MarshalFit marshal_select(Marshal *marshal, const CilPlan *plan);
 
-/* Has the host run the static constructor that `stop` waits for. The call must then select a plan again. */
+/* Has the host run the static constructor that `stop` waits for. The call must then select a plan
+ * again. */
 bool marshal_initialise(Marshal *marshal, const IrFault *stop);
 
 /* For the kernel whose plan is selected; NULL on failure. */
