@@ -55,6 +55,16 @@ ROW_HANDLER(to_generic, a + window_of(instruction->space))
 ROW_HANDLER(from_generic, a - window_of(instruction->space))
 ROW_HANDLER(active_mask, (uint64_t)lanes)
 
+/* The upper half of a product of 64-bit numbers, from those of their halves. It is how a kernel
+ * divides by an invariant. */
+#define LOW(words) ((words) & UINT32_MAX)
+#define HIGH(words) ((words) >> 32)
+#define CROSS ((HIGH(a) * LOW(b)) + HIGH(LOW(a) * LOW(b)))
+#define UNSIGNED_UPPER_HALF \
+    ((HIGH(a) * HIGH(b)) + HIGH(CROSS) + HIGH((LOW(a) * HIGH(b)) + LOW(CROSS)))
+ROW_HANDLER(multiply_high_long, UNSIGNED_UPPER_HALF - ((a & sign) != 0 ? b : (Words)0) -
+                                    ((b & sign) != 0 ? a : (Words)0))
+
 /* Idle lanes compute on zeros, since what they hold may be subnormal, which is slow. */
 #define ACTIVE(words) (IS_IN(lanes, Words) ? (words) : (Words)0)
 #define SINGLES(words) ((Singles) __builtin_convertvector(ACTIVE(words), HalfWords))
@@ -114,7 +124,9 @@ static Handler *integer_handler(const Instruction *instruction)
     const TypeInfo *type = &type_info[instruction->type];
     switch (instruction->opcode) {
     case OP_MULTIPLY:
-        return instruction->mode != MODE_HI ? multiply : type->bits < 64 ? multiply_high : NULL;
+        return instruction->mode != MODE_HI ? multiply
+               : type->bits < 64            ? multiply_high
+                                            : multiply_high_long;
     case OP_MULTIPLY_ADD:
         return instruction->mode != MODE_HI ? multiply_add : NULL;
     case OP_SHIFT_RIGHT:

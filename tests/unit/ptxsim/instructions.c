@@ -28,6 +28,7 @@ Test(instructions, edges_are_as_the_isa_has_them)
         {"mul.hi.s32 %r0, -2, 0x40000000;", UINT32_MAX},
         {"mul.hi.u32 %r0, -1, -1;", 0xfffffffe},
         {"mul.hi.u64 %d0, -1, 0x500000001;" HIGH, 5},
+        {"mul.hi.s64 %d0, -2, 0x500000001;" HIGH, UINT32_MAX},
         {"mul.wide.s16 %r0, -2, 3;", (uint32_t)-6},
         {"div.s32 %r0, 0x80000000, -1;", 0x80000000},
         {"rem.s32 %r0, -7, 2;", UINT32_MAX},
