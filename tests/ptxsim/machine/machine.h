@@ -40,7 +40,7 @@ struct Warp {
     uint32_t first_thread;
     uint32_t started, alive, at_barrier, at_meeting; /* a meeting is a warp operation */
     uint32_t epoch;                                  /* counts bar.warp.sync */
-    bool has_polled; /* it has tried a compare-and-swap since it last looped */
+    bool has_polled; /* it has made an ordered load, or an atomic that changed nothing */
     bool yields;     /* it has then looped, so `polling_lane` may be waiting for another lane */
     uint32_t polling_lane;
     union {

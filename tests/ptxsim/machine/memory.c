@@ -205,6 +205,7 @@ ROW_HELPER void load(const Instruction *instruction, Warp *warp, uint32_t lanes,
 {
     Request request;
     locate(&request, instruction, warp, lanes, ACCESS_READ, instruction->operands[1]);
+    warp->has_polled |= (instruction->flags & (FLAG_VOLATILE | ORDERING_FLAGS)) != 0;
     uint64_t sign = type_info[instruction->type].sign, mask = instruction->result_mask;
     for (uint32_t index = 0; index < instruction->elements.count; index++) {
         Row *row = &warp->registers[instruction->elements.items[index]];
@@ -248,8 +249,8 @@ ROW_HELPER void update(const Instruction *instruction, Warp *warp, uint32_t lane
             read_operand(instruction, warp, first + 2, lane));
         memcpy((void *)request.pointers.lane[lane], &value, size_bytes);
         result->lane[lane] = old;
+        warp->has_polled |= value == old;
     }
-    warp->has_polled |= instruction->mode == MODE_CAS;
 }
 
 /* A handler for each size, in which moving the bytes is one machine instruction. */

@@ -137,6 +137,25 @@ Test(kernels, a_lock_within_a_warp_hangs_only_on_old_cards)
     expect_complaint(card_run(body, THREADS), ERROR_LAUNCH_TIMEOUT, "watchdog");
 }
 
+/* The odd lanes wait for the even ones, whose code comes later. */
+#define AWAIT(poll)                                                                      \
+    "@!%odd bra signal; retry: " poll " setp.eq.b32 %p0, %r0, 0; @%p0 bra retry; ret;\n" \
+    "signal: st.volatile.b32 [%cells], 1;"
+
+Test(kernels, a_lane_that_polls_soon_lets_the_others_run)
+{
+    static const char *const bodies[] = {
+        AWAIT("atom.add.u32 %r0, [%cells], 0;"),
+        AWAIT("atom.exch.b32 %r0, [%cells+4], 0; ld.b32 %r0, [%cells];"),
+        AWAIT("ld.volatile.b32 %r0, [%cells];")};
+    ptxsim.scatter_steps = 0;
+    ptxsim.watchdog_steps = 100;
+    for (size_t index = 0; index < COUNT_OF(bodies); index++) {
+        card_open(70);
+        cr_expect_eq(card_run(bodies[index], 32), SUCCESS, "%s", bodies[index]);
+    }
+}
+
 Test(kernels, nothing_starts_as_zero)
 {
     static const char *const bodies[] = {"st.b32 [%own], %r0;",
