@@ -28,9 +28,17 @@ bool *ir_reached_from(const IrFunction *function, IrBlockRef start, Arena *arena
 /* A block dominates itself. False if either is unreachable. */
 bool ir_dominates(const IrCfg *cfg, IrBlockRef above, IrBlockRef below);
 
+typedef struct IrEdge {
+    IrBlockRef from, to;
+} IrEdge;
+
 /* A natural loop: all the cycles through one header, which dominates them. */
 typedef struct IrLoop {
     IrBlockRef header;
+    /* The header's only predecessor outside the loop, and its only one inside; none if there are
+     * several. After ir_simplify_loops every loop has both. */
+    IrBlockRef preheader, latch;
+    LIST(IrEdge) exits;
     uint32_t parent; /* 0 for an outermost loop */
     uint32_t depth;  /* 1 for an outermost loop */
 } IrLoop;
@@ -47,6 +55,16 @@ IrLoops ir_loops(const IrFunction *function, const IrCfg *cfg, Arena *arena);
 
 /* Counts the blocks of inner loops too. */
 bool ir_loop_contains(const IrLoops *loops, uint32_t loop, IrBlockRef block);
+
+/* Whether the loop is `outer` or lies in it. */
+bool ir_loop_is_within(const IrLoop *loops, uint32_t loop, uint32_t outer);
+
+/* What a phi takes from a predecessor of its block. */
+static inline IrRef ir_incoming(const IrFunction *function, IrRef phi, IrBlockRef from)
+{
+    return ir_operand(function, phi,
+                      ir_predecessor_position(function, ir_value(function, phi)->block, from));
+}
 
 /* Whether an edge from later in the order reaches the block: true of every loop header. */
 bool ir_has_back_edge(const IrFunction *function, const IrCfg *cfg, IrBlockRef block);

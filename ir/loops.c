@@ -1,4 +1,5 @@
-/* Inner loops are found first, by walking back from their latches. Outer walks step over them. */
+/* The natural loop forest, as in LLVM's LoopInfo: inner loops are found first, by walking back from
+ * their latches, and outer walks step over them. */
 #include "ir/cfg.h"
 
 typedef struct Finder {
@@ -59,6 +60,31 @@ static void find_body(Finder *finder, uint32_t loop)
     }
 }
 
+static void find_ways_in(const Finder *finder, IrLoop *loop)
+{
+    const IrBlockList *predecessors = &ir_block(finder->function, loop->header)->predecessors;
+    uint32_t entry_count = 0, latch_count = 0;
+    for (uint32_t position = 0; position < predecessors->count; position++) {
+        IrBlockRef from = predecessors->items[position];
+        if (ir_dominates(finder->cfg, loop->header, from))
+            loop->latch = latch_count++ ? IR_NONE : from;
+        else
+            loop->preheader = entry_count++ ? IR_NONE : from;
+    }
+}
+
+static void find_exits(const Finder *finder, IrBlockRef from)
+{
+    const IrLoops *found = &finder->found;
+    const IrBlock *block = ir_block(finder->function, from);
+    for (uint32_t side = 0; side < block->successor_count; side++)
+        for (uint32_t loop = found->innermost[from];
+             !ir_loop_contains(found, loop, block->successors[side]);
+             loop = found->loops[loop].parent)
+            LIST_PUSH(finder->arena, found->loops[loop].exits,
+                      (IrEdge){from, block->successors[side]});
+}
+
 IrLoops ir_loops(const IrFunction *function, const IrCfg *cfg, Arena *arena)
 {
     Finder finder = {.function = function, .cfg = cfg, .arena = arena};
@@ -72,15 +98,23 @@ IrLoops ir_loops(const IrFunction *function, const IrCfg *cfg, Arena *arena)
     find_headers(&finder);
     for (uint32_t loop = finder.found.count - 1; loop > 0; loop--)
         find_body(&finder, loop);
-    for (uint32_t loop = 1; loop < finder.found.count; loop++)
+    for (uint32_t loop = 1; loop < finder.found.count; loop++) {
         loops[loop].depth = loops[loops[loop].parent].depth + 1;
+        find_ways_in(&finder, &loops[loop]);
+    }
+    for (uint32_t position = 0; position < cfg->count; position++)
+        find_exits(&finder, cfg->order[position]);
     return finder.found;
+}
+
+bool ir_loop_is_within(const IrLoop *loops, uint32_t loop, uint32_t outer)
+{
+    while (loop > outer)
+        loop = loops[loop].parent;
+    return loop == outer;
 }
 
 bool ir_loop_contains(const IrLoops *loops, uint32_t loop, IrBlockRef block)
 {
-    uint32_t around = loops->innermost[block];
-    while (around > loop)
-        around = loops->loops[around].parent;
-    return around == loop;
+    return ir_loop_is_within(loops->loops, loops->innermost[block], loop);
 }

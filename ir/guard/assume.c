@@ -157,7 +157,7 @@ static void assume_path(Assumption *assumption, IrBlockRef top, IrBlockRef block
 {
     if (block == top || assumption->fuel-- <= 0)
         return;
-    assume_path(assumption, top, assumption->facts->cfg.dominator[block]);
+    assume_path(assumption, top, assumption->facts->nest.cfg.dominator[block]);
     IrBlockRef entry = assumption->facts->blocks[block].sole_entry;
     if (entry)
         assume_edge(assumption, entry, block);
@@ -183,7 +183,7 @@ static bool find_sole_source(const IrFunction *function, IrRef ref, uint32_t fir
 static void assume_phi(Assumption *assumption, IrRef phi, bool nonzero)
 {
     const IrFunction *function = assumption->function;
-    const IrCfg *cfg = &assumption->facts->cfg;
+    const IrCfg *cfg = &assumption->facts->nest.cfg;
     uint32_t source = 0;
     if (assumption->facts->values[phi].carry ||
         !find_sole_source(function, phi, 0, nonzero, &source))

@@ -33,17 +33,20 @@ static void walk_functions(GuardBuild *build)
     for (uint32_t index = 0; index < count; index++)
         if (!calls_left[index])
             ready[ready_count++] = index;
+    GuardFacts kernel = {0};
     build->callees[0].reached = GUARD_TRUE;
     while (ready_count) {
         uint32_t index = ready[--ready_count];
         GuardFacts facts = guard_walk(build, index);
         if (index == 0)
-            guard_find_strides(build, &facts);
+            kernel = facts;
         const IrFunction *function = facts.function;
         for (IrRef call = next_call(function, 1); call; call = next_call(function, call + 1))
             if (!--calls_left[ir_value(function, call)->immediate])
                 ready[ready_count++] = (uint32_t)ir_value(function, call)->immediate;
     }
+    guard_find_strides(build, &kernel);
+    guard_find_references(build, &kernel);
 }
 
 static bool create(void *state)
@@ -60,7 +63,7 @@ static bool create(void *state)
 
     GuardBuild build = {.guard = guard, .module = module};
     guard_start_nodes(&build.nodes, &creation->scratch);
-    build.origins = guard_find_origins(module, &creation->scratch);
+    build.provenance = ir_provenance(module, &creation->scratch);
     build.callees = ARENA_NEW(&creation->scratch, GuardCallee, module->functions.count);
     walk_functions(&build);
     guard_keep_needed(guard, &build.nodes);

@@ -138,6 +138,16 @@ GuardRef guard_value(GuardFacts *facts, IrRef ref)
     return facts->values[ref].now.node;
 }
 
+GuardRef guard_symbol(const GuardFacts *facts, IrSymbol symbol)
+{
+    IrRef ref = ir_symbol_value(symbol);
+    GuardRef node = facts->values[ref].defined;
+    return symbol & IR_POWER_OF_TWO
+               ? guard_apply(facts->nodes, IR_SHL, ir_type_of(facts->function, ref), GUARD_TRUE,
+                             node)
+               : node;
+}
+
 static GuardRef select_arm(GuardFacts *facts, IrRef select, bool truth)
 {
     uint32_t trail_count = facts->trail.count;

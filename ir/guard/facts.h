@@ -3,7 +3,7 @@
 #ifndef CILGPU_IR_GUARD_FACTS_H
 #define CILGPU_IR_GUARD_FACTS_H
 
-#include "ir/cfg.h"
+#include "ir/analysis/affine.h"
 #include "ir/guard/nodes.h"
 
 /* A value is at most `above`, or less than it if `strict`. */
@@ -22,6 +22,7 @@ typedef struct GuardKnown {
 typedef struct GuardValue {
     GuardKnown now;
     GuardRef defined; /* true wherever the value is used */
+    GuardRef touched; /* of an access: its offsets where it is reached */
     /* Of phis: */
     GuardRef entering; /* what comes by the edges walked before its block */
     GuardRef carry;    /* of a loop's phi: what comes by the others */
@@ -50,7 +51,7 @@ typedef struct GuardUndo {
 typedef struct GuardFacts {
     GuardNodes *nodes;
     const IrFunction *function;
-    IrCfg cfg;
+    IrNest nest;
     GuardValue *values;
     GuardBlock *blocks;
     LIST(GuardUndo) trail;
@@ -68,6 +69,9 @@ void guard_derive(GuardFacts *facts, IrRef ref);
 
 /* The node for a value, narrowed by all that is known here. */
 GuardRef guard_value(GuardFacts *facts, IrRef ref);
+
+/* The node for a symbol, true wherever it is used. */
+GuardRef guard_symbol(const GuardFacts *facts, IrSymbol symbol);
 
 void guard_narrow(GuardFacts *facts, IrRef ref, GuardRef node);
 void guard_add_bound(GuardFacts *facts, IrRef ref, GuardBound bound);

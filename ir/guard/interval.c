@@ -16,12 +16,12 @@ static Unsigned as_unsigned(IrInterval a, unsigned bits)
     return (Unsigned){(uint64_t)a.low & all_ones(bits), (uint64_t)a.high & all_ones(bits)};
 }
 
-static IntervalWide least(IntervalWide a, IntervalWide b)
+static IrWide least(IrWide a, IrWide b)
 {
     return a < b ? a : b;
 }
 
-static IntervalWide greatest(IntervalWide a, IntervalWide b)
+static IrWide greatest(IrWide a, IrWide b)
 {
     return a > b ? a : b;
 }
@@ -35,10 +35,10 @@ static uint64_t smear(uint64_t value)
 /* The product shifted right by `shift`. */
 static IrInterval multiply(IrInterval a, IrInterval b, unsigned shift, unsigned bits)
 {
-    IntervalWide p = (IntervalWide)a.low * b.low;
-    IntervalWide q = (IntervalWide)a.low * b.high;
-    IntervalWide r = (IntervalWide)a.high * b.low;
-    IntervalWide s = (IntervalWide)a.high * b.high;
+    IrWide p = (IrWide)a.low * b.low;
+    IrWide q = (IrWide)a.low * b.high;
+    IrWide r = (IrWide)a.high * b.low;
+    IrWide s = (IrWide)a.high * b.high;
     return interval_wrap(least(least(p, q), least(r, s)) >> shift,
                          greatest(greatest(p, q), greatest(r, s)) >> shift, bits);
 }
@@ -73,7 +73,7 @@ static IrInterval remainder_signed(IrInterval a, IrInterval b, unsigned bits)
 {
     if (b.low == b.high && b.low != -1 && a.low / b.low == a.high / b.low)
         return (IrInterval){a.low % b.low, a.high % b.low};
-    IntervalWide largest = greatest(-(IntervalWide)b.low, b.high) - 1;
+    IrWide largest = greatest(-(IrWide)b.low, b.high) - 1;
     return interval_wrap(greatest(least(a.low, 0), -largest), least(greatest(a.high, 0), largest),
                          bits);
 }
@@ -123,14 +123,14 @@ static IrInterval bitwise(IrOp op, unsigned bits, Unsigned a, Unsigned b)
     uint64_t a_varies = smear(a.low ^ a.high);
     uint64_t b_varies = smear(b.low ^ b.high);
     /* The smaller operand cannot change bits above its own. */
-    IntervalWide ceiling =
-        least(least(a.high | smear(b.high), b.high | smear(a.high)), (IntervalWide)a.high + b.high);
+    IrWide ceiling =
+        least(least(a.high | smear(b.high), b.high | smear(a.high)), (IrWide)a.high + b.high);
     uint64_t varies = a_varies | b_varies;
     if (op == IR_OR)
         return interval_wrap(
             greatest(greatest(a.low, b.low), (a.low & ~a_varies) | (b.low & ~b_varies)),
             least(ceiling, a.low | b.low | varies), bits);
-    IntervalWide floor = greatest(a.low & ~smear(b.high), b.low & ~smear(a.high));
+    IrWide floor = greatest(a.low & ~smear(b.high), b.low & ~smear(a.high));
     return interval_wrap(greatest(floor, (a.low ^ b.low) & ~varies),
                          least(ceiling, (a.low ^ b.low) | varies), bits);
 }
@@ -146,8 +146,8 @@ static IrInterval shift(IrOp op, unsigned bits, IrInterval a, IrInterval count)
     if (op == IR_ASHR)
         return interval_hull((IrInterval){a.low >> count.low, a.high >> count.low},
                              (IrInterval){a.low >> count.high, a.high >> count.high});
-    IntervalWide smallest = (IntervalWide)1 << count.low;
-    IntervalWide largest = (IntervalWide)1 << count.high;
+    IrWide smallest = (IrWide)1 << count.low;
+    IrWide largest = (IrWide)1 << count.high;
     return interval_wrap(least(a.low * smallest, a.low * largest),
                          greatest(a.high * smallest, a.high * largest), bits);
 }
@@ -189,9 +189,9 @@ IrInterval interval_apply(IrOp op, unsigned bits, IrInterval a, IrInterval b)
 {
     switch (op) {
     case IR_ADD:
-        return interval_wrap((IntervalWide)a.low + b.low, (IntervalWide)a.high + b.high, bits);
+        return interval_wrap((IrWide)a.low + b.low, (IrWide)a.high + b.high, bits);
     case IR_SUB:
-        return interval_wrap((IntervalWide)a.low - b.high, (IntervalWide)a.high - b.low, bits);
+        return interval_wrap((IrWide)a.low - b.high, (IrWide)a.high - b.low, bits);
     case IR_MUL:
         return multiply(a, b, 0, bits);
     case IR_SMULHIGH:
@@ -227,16 +227,16 @@ IrInterval interval_apply(IrOp op, unsigned bits, IrInterval a, IrInterval b)
     }
 }
 
-static IrInterval between(IrInterval a, IntervalWide low, IntervalWide high)
+static IrInterval between(IrInterval a, IrWide low, IrWide high)
 {
     low = greatest(low, a.low);
     high = least(high, a.high);
     return low > high ? INTERVAL_EMPTY : (IrInterval){(int64_t)low, (int64_t)high};
 }
 
-static IrInterval between_unsigned(IrInterval a, IntervalWide low, IntervalWide high, unsigned bits)
+static IrInterval between_unsigned(IrInterval a, IrWide low, IrWide high, unsigned bits)
 {
-    IntervalWide period = (IntervalWide)1 << bits;
+    IrWide period = (IrWide)1 << bits;
     return interval_hull(between(a, low, high), between(a, low - period, high - period));
 }
 
@@ -245,14 +245,13 @@ IrInterval interval_satisfying(IrOp op, bool mirrored, unsigned bits, IrInterval
     if (op == IR_NE) {
         if (b.low != b.high)
             return a;
-        return between(a, (IntervalWide)a.low + (a.low == b.low),
-                       (IntervalWide)a.high - (a.high == b.low));
+        return between(a, (IrWide)a.low + (a.low == b.low), (IrWide)a.high - (a.high == b.low));
     }
     if (op == IR_EQ)
         return interval_meet(a, b);
     if (op == IR_ULT && !mirrored && b.low >= 0) /* a bounds check, so worth a short cut */
         return interval_meet(a, (IrInterval){0, b.high - 1});
-    IntervalWide gap = op == IR_SLT || op == IR_ULT;
+    IrWide gap = op == IR_SLT || op == IR_ULT;
     if (op == IR_SLT || op == IR_SLE)
         return mirrored ? between(a, b.low + gap, a.high) : between(a, a.low, b.high - gap);
     Unsigned bound = as_unsigned(b, bits);

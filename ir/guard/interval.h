@@ -5,9 +5,6 @@
 
 #include "ir/guard.h"
 
-/* Holds any sum or product of two bounds. */
-__extension__ typedef __int128 IntervalWide;
-
 /* The only empty interval, so that a hull needs no test. */
 #define INTERVAL_EMPTY ((IrInterval){INT64_MAX, INT64_MIN})
 
@@ -39,7 +36,7 @@ static inline bool interval_contains(IrInterval outer, IrInterval inner)
 }
 
 /* The integers low..high cut to `bits`: all moved by the same amount, or else the full range. */
-static inline IrInterval interval_wrap(IntervalWide low, IntervalWide high, unsigned bits)
+static inline IrInterval interval_wrap(IrWide low, IrWide high, unsigned bits)
 {
     unsigned unused = 64 - bits;
     IrInterval cut = {(int64_t)((uint64_t)low << unused) >> unused,

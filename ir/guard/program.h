@@ -62,6 +62,12 @@ typedef struct GuardStride {
 
 enum { GUARD_STRIDE_LIMIT = 63 }; /* each has a bit in a positive i64 */
 
+/* What the program knows of a reference. */
+typedef struct GuardReference {
+    GuardRef offsets;
+    GuardRef size; /* of the buffer that is its base, or empty */
+} GuardReference;
+
 struct IrGuard {
     Arena arena;
     /* Constants come first, then inputs, then the steps. */
@@ -76,11 +82,17 @@ struct IrGuard {
     LIST(GuardStride) strides;
     GuardRef skipped; /* a bit for each stride that some iteration may end without */
 
+    IrReferences references;
+    GuardReference *reference_nodes;
+    GuardRef *unknown_nodes;
+    IrInterval *unknown_ranges;
+
     uint32_t parameter_count, fault_count;
     GuardRef *sizes; /* by parameter: the input of a buffer that is touched */
     bool *may_fault;
     IrAccess *accesses;
-    bool holds, evaluated;
+    bool holds;
+    uint64_t generation; /* 0 until it is evaluated */
     IrInterval iterations;
 };
 

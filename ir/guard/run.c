@@ -31,7 +31,7 @@ __attribute__((always_inline)) static inline IrInterval compute(const GuardNode 
     case GUARD_TRUNCATE:
         return interval_wrap(a.low, a.high, node->bits);
     case GUARD_ELEMENT: {
-        IntervalWide stride = values[node->c].low;
+        IrWide stride = values[node->c].low;
         return interval_wrap(a.low + (b.low * stride), a.high + (b.high * stride), 64);
     }
     case GUARD_MEET:
@@ -51,10 +51,10 @@ IrInterval guard_compute(const GuardNode *node, const IrInterval *values)
 }
 
 /* The first stop at or above `needed`. Those short of `top` leave room for the loop's step. */
-static int64_t next_stop(int64_t needed, IntervalWide limit, int64_t top)
+static int64_t next_stop(int64_t needed, IrWide limit, int64_t top)
 {
-    IntervalWide stops[] = {limit - 1, limit, limit + 1, -1, 0, top / 2, top - 1};
-    IntervalWide best = top;
+    IrWide stops[] = {limit - 1, limit, limit + 1, -1, 0, top / 2, top - 1};
+    IrWide best = top;
     for (size_t i = 0; i < sizeof stops / sizeof *stops; i++)
         if (stops[i] >= needed && stops[i] < best)
             best = stops[i];

@@ -37,6 +37,12 @@ static void visit_results(Slice *slice, IrGuard *guard, Visit *visit)
     for (uint32_t i = 0; i < guard->parameter_count; i++)
         visit(slice, &guard->sizes[i]);
     visit(slice, &guard->skipped);
+    for (uint32_t i = 0; i < guard->references.list.count; i++) {
+        visit(slice, &guard->reference_nodes[i].offsets);
+        visit(slice, &guard->reference_nodes[i].size);
+    }
+    for (uint32_t i = 0; i < guard->references.unknowns.count; i++)
+        visit(slice, &guard->unknown_nodes[i]);
 }
 
 static void visit_operands(Slice *slice, GuardNode *node, Visit *visit)

@@ -74,10 +74,10 @@ static Linear linear(const GuardFacts *facts, IrRef ref, unsigned depth)
     if (depth == 0 || !find_factors(facts->function, ref, factors))
         return leaf;
     Linear terms[2] = {{GUARD_EMPTY, 0}, {GUARD_EMPTY, 0}};
-    IntervalWide slope = 0;
+    IrWide slope = 0;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         terms[i] = linear(facts, ir_operand(facts->function, ref, i), depth - 1);
-        slope += (IntervalWide)terms[i].slope * factors[i];
+        slope += (IrWide)terms[i].slope * factors[i];
     }
     if (slope == 0 || slope < -INT32_MAX || slope > INT32_MAX)
         return leaf;
@@ -87,7 +87,6 @@ static Linear linear(const GuardFacts *facts, IrRef ref, unsigned depth)
 typedef struct Strides {
     GuardBuild *build;
     const GuardFacts *facts;
-    bool *is_written; /* by parameter */
     int64_t slopes[GUARD_STRIDE_LIMIT];
 } Strides;
 
@@ -96,14 +95,13 @@ typedef struct Strides {
 static int64_t stride_bit(Strides *strides, IrRef access)
 {
     IrGuard *guard = strides->build->guard;
-    const GuardOrigins *origins = &strides->build->origins;
+    const IrProvenance *provenance = &strides->build->provenance;
     const IrFunction *function = strides->facts->function;
     IrRef pointer = ir_operand(function, access, 0);
     bool stores = ir_value(function, access)->op == IR_STORE;
-    uint32_t parameter = guard_next_origin(origins, 0, pointer, 0);
-    if (parameter == guard->parameter_count || !guard->sizes[parameter] ||
-        !strides->is_written[parameter] ||
-        guard_next_origin(origins, 0, pointer, parameter + 1) != guard->parameter_count)
+    uint32_t parameter = ir_sole_source(provenance, function, pointer);
+    if (parameter == IR_NO_ROOT || !guard->sizes[parameter] ||
+        ir_is_read_only(provenance, function, pointer))
         return 0;
     Linear offset = linear(strides->facts, pointer, LINEAR_DEPTH);
     if (offset.slope == 0)
@@ -128,7 +126,7 @@ static int64_t stride_bit(Strides *strides, IrRef access)
 /* Edges that close a loop add nothing, since a path only touches more as it goes on. */
 static GuardRef skipped_on_entry(const GuardFacts *facts, const GuardRef *skipped, IrBlockRef block)
 {
-    const IrCfg *cfg = &facts->cfg;
+    const IrCfg *cfg = &facts->nest.cfg;
     const IrBlockList *predecessors = &ir_block(facts->function, block)->predecessors;
     GuardRef first = GUARD_EMPTY;
     GuardRef joined = GUARD_EMPTY;
@@ -153,14 +151,11 @@ void guard_find_strides(GuardBuild *build, const GuardFacts *facts)
 {
     GuardNodes *nodes = &build->nodes;
     const IrFunction *function = facts->function;
-    const IrGuard *guard = build->guard;
-    Strides strides = {build, facts, ARENA_NEW(nodes->arena, bool, guard->parameter_count)};
-    for (uint32_t i = 0; i < guard->touches.count; i++)
-        strides.is_written[guard->touches.items[i].parameter] |= guard->touches.items[i].writes;
+    Strides strides = {build, facts};
     GuardRef *skipped = ARENA_NEW(nodes->arena, GuardRef, function->blocks.count);
     GuardRef at_end = GUARD_EMPTY;
-    for (uint32_t i = 0; i < facts->cfg.count; i++) {
-        IrBlockRef block = facts->cfg.order[i];
+    for (uint32_t i = 0; i < facts->nest.cfg.count; i++) {
+        IrBlockRef block = facts->nest.cfg.order[i];
         int64_t made = 0;
         IR_EACH_VALUE (function, block, ref)
             if (ir_accessed_type(function, ref) != IR_VOID)

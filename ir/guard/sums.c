@@ -165,7 +165,7 @@ static GuardRef reuse_pair(GuardFacts *facts, IrRef sum, GuardRef node)
             continue;
         IrRef pair = (IrRef)*sum_of(facts, ir_operand(function, inner, way % 2),
                                     ir_operand(function, sum, 1 - (way / 2)));
-        if (!pair || !ir_dominates(&facts->cfg, ir_value(function, pair)->block, value->block))
+        if (!pair || !ir_dominates(&facts->nest.cfg, ir_value(function, pair)->block, value->block))
             continue;
         GuardRef rest = facts->values[ir_operand(function, inner, 1 - (way % 2))].now.node;
         GuardRef regrouped =

@@ -11,8 +11,7 @@ static bool is_same(IrInterval a, IrInterval b)
 /* True if any differs from the last launch's. */
 static bool load_inputs(IrGuard *guard, const IrInterval *parameters, IrInterval iterations)
 {
-    bool changed = !guard->evaluated || !is_same(guard->iterations, iterations);
-    guard->evaluated = true;
+    bool changed = !guard->generation || !is_same(guard->iterations, iterations);
     guard->iterations = iterations;
     for (uint32_t at = guard->first_input; at < guard->first_step; at++) {
         const GuardNode *node = &guard->nodes[at];
@@ -83,7 +82,7 @@ static void find_ranges(IrGuard *guard)
 }
 
 /* A bit for each stride that every iteration touches, each a period from the one before. */
-static uint64_t certain_strides(const IrGuard *guard, IntervalWide steps)
+static uint64_t certain_strides(const IrGuard *guard, IrWide steps)
 {
     IrInterval skipped = guard->values[guard->skipped];
     uint64_t certain = 0;
@@ -91,7 +90,7 @@ static uint64_t certain_strides(const IrGuard *guard, IntervalWide steps)
         GuardStride stride = guard->strides.items[i];
         IrInterval offsets = guard->values[stride.node];
         if (!((skipped.low >> i) & 1) && offsets.low >= 0 &&
-            (IntervalWide)offsets.high - offsets.low == steps * stride.period_bytes)
+            (IrWide)offsets.high - offsets.low == steps * stride.period_bytes)
             certain |= (uint64_t)1 << i;
     }
     return certain;
@@ -117,8 +116,7 @@ static uint64_t filled_end(const IrGuard *guard, uint64_t certain, GuardStride m
 }
 
 /* If the strides fill one period, the iterations fill as many periods as they are. */
-static bool fills_written(const IrGuard *guard, uint64_t certain, GuardStride first,
-                          IntervalWide steps)
+static bool fills_written(const IrGuard *guard, uint64_t certain, GuardStride first, IrWide steps)
 {
     IrByteRange written = guard->accesses[first.parameter].written;
     return written.begin < written.end &&
@@ -129,7 +127,7 @@ static bool fills_written(const IrGuard *guard, uint64_t certain, GuardStride fi
 
 static void find_filled(IrGuard *guard)
 {
-    IntervalWide steps = (IntervalWide)guard->iterations.high - guard->iterations.low;
+    IrWide steps = (IrWide)guard->iterations.high - guard->iterations.low;
     uint64_t certain = steps < 0 ? 0 : certain_strides(guard, steps);
     uint64_t stores = 0;
     for (uint32_t i = 0; i < guard->strides.count; i++)
@@ -152,6 +150,9 @@ IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_
         find_faults(guard);
         find_ranges(guard);
         find_filled(guard);
+        for (uint32_t i = 0; i < guard->references.unknowns.count; i++)
+            guard->unknown_ranges[i] = guard->values[guard->unknown_nodes[i]];
+        guard->generation++;
     }
-    return (IrVerdict){guard->holds, guard->may_fault, guard->accesses};
+    return (IrVerdict){guard->holds, guard->may_fault, guard->accesses, guard->generation};
 }

@@ -50,18 +50,16 @@ static void add_touches(const Walk *walk, IrRef ref, GuardRef reached)
 {
     const IrValue *value = ir_value(walk->function, ref);
     IrRef pointer = ir_operand(walk->function, ref, 0);
-    if (ir_type_of(walk->function, pointer) != IR_POINTER)
-        return;
+    GuardRef offsets =
+        guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached);
+    walk->facts->values[ref].touched = offsets;
     IrGuard *guard = walk->build->guard;
-    const GuardOrigins *origins = &walk->build->origins;
     IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
-    GuardAccess touch = {
-        .node = guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached),
-        .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
-        .reads = value->op != IR_STORE,
-        .writes = value->op != IR_LOAD};
-    for (uint32_t i = guard_next_origin(origins, walk->index, pointer, 0);
-         i < guard->parameter_count; i = guard_next_origin(origins, walk->index, pointer, i + 1)) {
+    GuardAccess touch = {.node = offsets,
+                         .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
+                         .reads = value->op != IR_STORE,
+                         .writes = value->op != IR_LOAD};
+    IR_EACH_SOURCE (&walk->build->provenance, walk->function, pointer, i) {
         touch.parameter = i;
         touch.is_rows = walk->build->module->parameters.items[i].kind != IR_PARAMETER_BUFFER;
         if (!touch.is_rows)
@@ -119,9 +117,9 @@ static void enter_block(const Walk *walk, IrBlockRef block)
     bool is_entered_late = false;
     for (uint32_t i = 0; i < predecessors->count; i++) {
         IrBlockRef from = predecessors->items[i];
-        if (facts->cfg.position[from] == IR_UNREACHED)
+        if (facts->nest.cfg.position[from] == IR_UNREACHED)
             continue;
-        bool enters = !ir_dominates(&facts->cfg, block, from);
+        bool enters = !ir_dominates(&facts->nest.cfg, block, from);
         is_header |= !facts->blocks[from].walked;
         is_entered_late |= enters && !facts->blocks[from].walked;
         if (enters)
@@ -229,8 +227,8 @@ typedef struct Visit {
 static void walk_tree(const Walk *walk)
 {
     GuardFacts *facts = walk->facts;
-    const IrCfg *cfg = &facts->cfg;
-    IrLoops loops = ir_loops(walk->function, cfg, walk->nodes->arena);
+    const IrCfg *cfg = &facts->nest.cfg;
+    const IrLoops *loops = &facts->nest.loops;
     Visit *stack = ARENA_NEW(walk->nodes->arena, Visit, cfg->count);
     IrBlockRef *children = ARENA_NEW(walk->nodes->arena, IrBlockRef, cfg->count);
     uint32_t depth = 0;
@@ -245,7 +243,7 @@ static void walk_tree(const Walk *walk)
             children[count++] = child;
         for (int stays = 0; stays < 2; stays++)
             for (uint32_t i = count; i-- > 0;)
-                if (ir_loop_contains(&loops, loops.innermost[visit.block], children[i]) == stays)
+                if (ir_loop_contains(loops, loops->innermost[visit.block], children[i]) == stays)
                     stack[depth++] = (Visit){children[i], facts->trail.count};
     }
 }
@@ -255,7 +253,7 @@ GuardFacts guard_walk(GuardBuild *build, uint32_t function)
     Arena *arena = build->nodes.arena;
     GuardFacts facts = {.nodes = &build->nodes,
                         .function = build->module->functions.items[function]};
-    facts.cfg = ir_cfg(facts.function, arena);
+    facts.nest = ir_nest(facts.function, NULL, arena);
     facts.values = ARENA_NEW(arena, GuardValue, facts.function->values.count);
     facts.blocks = ARENA_NEW(arena, GuardBlock, facts.function->blocks.count);
     facts.blocks[IR_ENTRY_BLOCK].reached = build->callees[function].reached;

@@ -3,7 +3,6 @@
 #define CILGPU_IR_GUARD_WALK_H
 
 #include "ir/guard/facts.h"
-#include "ir/guard/origins.h"
 
 /* What all the calls of a function together give it. */
 typedef struct GuardCallee {
@@ -15,7 +14,7 @@ typedef struct GuardBuild {
     IrGuard *guard;
     const IrModule *module;
     GuardNodes nodes;
-    GuardOrigins origins;
+    IrProvenance provenance;
     GuardCallee *callees; /* by function */
 } GuardBuild;
 
@@ -24,5 +23,8 @@ GuardFacts guard_walk(GuardBuild *build, uint32_t function);
 
 /* Adds the strides of the kernel, which has been walked, and which of them may be skipped. */
 void guard_find_strides(GuardBuild *build, const GuardFacts *facts);
+
+/* Adds the references of the kernel, which has been walked. */
+void guard_find_references(GuardBuild *build, const GuardFacts *facts);
 
 #endif

@@ -1,0 +1,414 @@
+/* The dependence test: two accesses, their conditions and their loops' bounds become linear
+ * constraints over the integers. Compiling and launching run the same test, but a launch knows the
+ * uniform values, so that `y * width` is linear.
+ *
+ * Every unknown that is not one number gets three variables: its value at each access, and their
+ * difference, with which bounds propagation sees that equal terms cancel. Addresses are compared
+ * modulo 2^bits, so wrapping needs no proof. A condition is used only if both its sides fit their
+ * type; leaving one out can only add solutions, which are then not trusted. */
+#include "ir/analysis/dependence.h"
+
+#include <string.h>
+
+enum { FIRST, SECOND, DIFFERENCE, VIEW_COUNT };
+enum { ROW_WRAPS, OFFSET_WRAPS, WRAP_COUNT }; /* variables: multiples of 2^bits */
+enum { AXIS_LIMIT = (IR_VARIABLE_LIMIT - WRAP_COUNT) / VIEW_COUNT, NO_AXIS = AXIS_LIMIT };
+
+/* A variable this wide stands for any number: it has every residue, and is in no form that fits. */
+#define UNBOUNDED ((IrInterval){-((int64_t)1 << 60), (int64_t)1 << 60})
+#define FITTING_BITS 60
+
+/* An unknown, or a product of some. */
+typedef struct Axis {
+    uint32_t factors[IR_FACTOR_LIMIT];
+    bool is_invariant;
+    bool is_loose[2]; /* by access: its range may hold values that it never takes */
+    uint32_t whole;   /* of a quotient, whose remainder is the next axis */
+    int64_t divisor;  /* 0 for any other axis */
+} Axis;
+
+typedef struct Linear {
+    int64_t constant, coefficients[AXIS_LIMIT + 1];
+} Linear;
+
+typedef struct Test {
+    const IrReferences *references;
+    const IrLaunchFacts *facts;
+    uint32_t loop;
+    uint32_t axis_count;
+    Axis axes[AXIS_LIMIT];
+    IrMeetingKind at_best; /* what a solution shows */
+    IrRanges ranges;
+    IrSystem system;
+} Test;
+
+static uint32_t variable(uint32_t axis, uint32_t view)
+{
+    return WRAP_COUNT + (axis * VIEW_COUNT) + view;
+}
+
+static IrInterval *range_of(Test *test, uint32_t axis, uint32_t view)
+{
+    return &test->ranges.of[variable(axis, view)];
+}
+
+static void doubt(Test *test, IrMeetingKind at_best)
+{
+    test->at_best = at_best < test->at_best ? at_best : test->at_best;
+}
+
+static IrInterval range_of_bits(uint32_t bits)
+{
+    int64_t greatest = INT64_MAX >> (64 - bits);
+    return (IrInterval){-greatest - 1, greatest};
+}
+
+static IrInterval known_range(const Test *test, uint32_t position)
+{
+    const IrUnknown *unknown = &test->references->unknowns.items[position];
+    if (unknown->kind == IR_UNKNOWN_COUNTER)
+        return (IrInterval){0, UNBOUNDED.high};
+    const IrInterval *known = test->facts->ranges;
+    return known && known[position].low <= known[position].high
+               ? known[position]
+               : range_of_bits(ir_width(unknown->type));
+}
+
+static uint32_t add_axis(Test *test, Axis axis, IrInterval range)
+{
+    if (test->axis_count == AXIS_LIMIT)
+        return NO_AXIS;
+    if (range.low < UNBOUNDED.low || range.high > UNBOUNDED.high) {
+        range = UNBOUNDED;
+        axis.is_loose[FIRST] = axis.is_loose[SECOND] = true;
+    }
+    uint32_t added = test->axis_count++;
+    int64_t span = axis.is_invariant ? 0 : range.high - range.low;
+    test->axes[added] = axis;
+    *range_of(test, added, FIRST) = *range_of(test, added, SECOND) = range;
+    *range_of(test, added, DIFFERENCE) = (IrInterval){-span, span};
+    IrEntry link[] = {{1, variable(added, FIRST)},
+                      {1, variable(added, DIFFERENCE)},
+                      {-1, variable(added, SECOND)}};
+    ir_constrain(&test->system, link, VIEW_COUNT, (IrConstraint){0});
+    return added;
+}
+
+static uint32_t axis_of(Test *test, const uint32_t *factors);
+
+/* `whole = divisor * quotient + remainder`, which all the ways to divide agree on unless the whole
+ * is negative. */
+static uint32_t axis_of_part(Test *test, const IrUnknown *part)
+{
+    IrInterval by =
+        part->by ? known_range(test, part->by) : (IrInterval){part->constant_by, part->constant_by};
+    int64_t divisor = by.low == by.high ? ir_divisor(part->op, by.low) : 0;
+    uint32_t whole = axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){part->whole});
+    if (!divisor || divisor >> IR_COEFFICIENT_BITS || whole == NO_AXIS ||
+        test->axes[whole].is_loose[FIRST] || range_of(test, whole, FIRST)->low < 0)
+        return NO_AXIS;
+    uint32_t quotient = 0;
+    while (quotient < test->axis_count &&
+           (test->axes[quotient].whole != whole || test->axes[quotient].divisor != divisor))
+        quotient++;
+    if (quotient + 2 > AXIS_LIMIT)
+        return NO_AXIS;
+    if (quotient == test->axis_count) {
+        IrInterval range = *range_of(test, whole, FIRST);
+        bool is_invariant = test->axes[whole].is_invariant;
+        add_axis(test, (Axis){.is_invariant = is_invariant, .whole = whole, .divisor = divisor},
+                 (IrInterval){range.low / divisor, range.high / divisor});
+        add_axis(test, (Axis){.is_invariant = is_invariant}, (IrInterval){0, divisor - 1});
+        for (uint32_t view = 0; view < VIEW_COUNT; view++) {
+            IrEntry sum[] = {{divisor, variable(quotient, view)},
+                             {1, variable(quotient + 1, view)},
+                             {-1, variable(whole, view)}};
+            ir_constrain(&test->system, sum, sizeof sum / sizeof *sum, (IrConstraint){0});
+        }
+    }
+    return quotient + ir_gives_remainder(part->op);
+}
+
+static uint32_t axis_of(Test *test, const uint32_t *factors)
+{
+    const IrUnknown *unknowns = test->references->unknowns.items;
+    for (uint32_t at = 0; at < test->axis_count; at++)
+        if (memcmp(test->axes[at].factors, factors, sizeof test->axes[at].factors) == 0)
+            return at;
+    uint32_t part = !factors[1] && unknowns[factors[0]].kind == IR_UNKNOWN_PART
+                        ? axis_of_part(test, &unknowns[factors[0]])
+                        : NO_AXIS;
+    if (part != NO_AXIS)
+        return part;
+    bool is_loose = factors[1] || factors[0] != IR_ITERATION_UNKNOWN;
+    Axis axis = {.is_invariant = true, .is_loose = {is_loose, is_loose}};
+    for (uint32_t at = 0; at < IR_FACTOR_LIMIT; at++) {
+        axis.factors[at] = factors[at];
+        axis.is_invariant &=
+            !ir_level_varies_in(test->references->loops, unknowns[factors[at]].level, test->loop);
+    }
+    return add_axis(test, axis, factors[1] ? UNBOUNDED : known_range(test, factors[0]));
+}
+
+/* Modulo 2^bits. False if the form has fewer, or there is no room. */
+static bool linearize(Test *test, IrForm form, uint32_t bits, Linear *linear)
+{
+    *linear = (Linear){0};
+    IR_EACH_TERM (form, term) {
+        uint64_t coefficient = (uint64_t)term->coefficient;
+        uint32_t factors[IR_FACTOR_LIMIT] = {0}, count = 0;
+        IR_EACH_FACTOR (term, factor) {
+            IrInterval range = known_range(test, *factor);
+            if (range.low == range.high &&
+                test->references->unknowns.items[*factor].kind == IR_UNKNOWN_DATA)
+                coefficient *= (uint64_t)range.low;
+            else
+                factors[count++] = *factor;
+        }
+        int64_t *sum = count ? &linear->coefficients[axis_of(test, factors)] : &linear->constant;
+        *sum = ir_signed_bits((uint64_t)*sum + coefficient, bits);
+    }
+    return bits && form.bits >= bits && !linear->coefficients[NO_AXIS];
+}
+
+/* One side of a condition, at one access. */
+typedef struct Operand {
+    Linear linear;
+    IrInterval range;
+    bool fits;     /* then `linear` is its value; otherwise `range` is all of its type */
+    bool is_loose; /* like some axis in it */
+} Operand;
+
+static Operand operand_of(Test *test, IrForm form, IrType type, uint32_t view)
+{
+    uint32_t bits = ir_width(type);
+    Operand operand = {.range = range_of_bits(bits)};
+    if (!linearize(test, form, bits, &operand.linear))
+        return operand;
+    IrWide low = operand.linear.constant, high = low;
+    for (uint32_t axis = 0; axis < test->axis_count; axis++) {
+        int64_t coefficient = operand.linear.coefficients[axis];
+        if (coefficient != ir_signed_bits((uint64_t)coefficient, IR_COEFFICIENT_BITS - 1))
+            return operand;
+        IrInterval range = *range_of(test, axis, view);
+        low += (IrWide)coefficient * (coefficient > 0 ? range.low : range.high);
+        high += (IrWide)coefficient * (coefficient > 0 ? range.high : range.low);
+        operand.is_loose |= coefficient && test->axes[axis].is_loose[view];
+    }
+    IrInterval room = range_of_bits(bits < FITTING_BITS ? bits : FITTING_BITS);
+    operand.fits = room.low <= low && high <= room.high;
+    if (operand.fits)
+        operand.range = (IrInterval){(int64_t)low, (int64_t)high};
+    return operand;
+}
+
+static bool is_unsigned(IrOp op)
+{
+    return op == IR_ULT || op == IR_ULE;
+}
+
+static bool is_strict(IrOp op)
+{
+    return op == IR_SLT || op == IR_ULT;
+}
+
+/* If a loop's test is an order whose sides close in without wrapping, it held in all iterations up
+ * to the last in which it holds. Bounds the counter, and adds its steps to the sides. */
+static bool count_iterations(Test *test, const IrCondition *condition, uint32_t view,
+                             Operand *sides)
+{
+    Operand left = operand_of(test, condition->steps[0], condition->type, view);
+    Operand right = operand_of(test, condition->steps[1], condition->type, view);
+    uint32_t counter = axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){condition->counter});
+    int64_t rise = left.range.low, fall = right.range.high;
+    if (counter == NO_AXIS || condition->op == IR_EQ || condition->op == IR_NE ||
+        rise != left.range.high || fall != right.range.low || rise < 0 || fall > 0 ||
+        rise == fall || (rise - fall) >> (IR_COEFFICIENT_BITS - 1))
+        return false;
+    IrInterval room = range_of_bits(ir_width(condition->type));
+    IrWide lowest = (IrWide)sides[0].range.low + is_strict(condition->op);
+    IrWide highest = (IrWide)sides[1].range.high - is_strict(condition->op);
+    if (highest + rise > room.high || lowest + fall < (is_unsigned(condition->op) ? 0 : room.low))
+        return false;
+    IrWide last = highest < lowest ? 0 : (highest - sides[0].range.low) / (rise - fall);
+    IrInterval *range = range_of(test, counter, view);
+    if (last >= UNBOUNDED.high)
+        return false;
+    bool is_exact = condition->is_only_exit && sides[0].fits && sides[1].fits &&
+                    !sides[0].is_loose && !sides[1].is_loose;
+    /* A loop below a minimum has a test for each operand. */
+    bool was_exact = range->high == UNBOUNDED.high || !test->axes[counter].is_loose[view];
+    test->axes[counter].is_loose[view] = !is_exact || !was_exact;
+    range->high = last < range->high ? (int64_t)last : range->high;
+    sides[0].linear.coefficients[counter] += rise;
+    sides[1].linear.coefficients[counter] += fall;
+    return true;
+}
+
+/* False if it is left out, or says less than the condition does. */
+static bool add_condition(Test *test, const IrCondition *condition, uint32_t view)
+{
+    Operand sides[] = {operand_of(test, condition->sides[0], condition->type, view),
+                       operand_of(test, condition->sides[1], condition->type, view)};
+    if ((is_unsigned(condition->op) && (sides[0].range.low < 0 || sides[1].range.low < 0)) ||
+        (condition->counter && !count_iterations(test, condition, view, sides)) || !sides[0].fits ||
+        !sides[1].fits)
+        return false;
+    IrEntry entries[AXIS_LIMIT];
+    for (uint32_t axis = 0; axis < test->axis_count; axis++)
+        entries[axis] =
+            (IrEntry){sides[0].linear.coefficients[axis] - sides[1].linear.coefficients[axis],
+                      variable(axis, view)};
+    IrWide gap = (IrWide)sides[1].linear.constant - sides[0].linear.constant;
+    bool is_order = condition->op != IR_EQ && condition->op != IR_NE;
+    ir_constrain(&test->system, entries, test->axis_count,
+                 (IrConstraint){.low = is_order ? -IR_NO_BOUND : gap,
+                                .high = gap - is_strict(condition->op),
+                                .excludes = condition->op == IR_NE});
+    return !sides[0].is_loose && !sides[1].is_loose &&
+           (!condition->counter || condition->is_only_exit);
+}
+
+static void add_conditions(Test *test, const IrReference *reference, uint32_t view)
+{
+    bool is_exact = !reference->has_unstated_conditions;
+    for (uint32_t at = 0; at < reference->conditions.count; at++)
+        is_exact &= add_condition(test, &reference->conditions.items[at], view);
+    if (!is_exact)
+        doubt(test, IR_MEET_IF_RUN);
+}
+
+/* The first form less the second lies in the window, modulo 2^bits; which it returns. */
+static uint32_t add_meeting(Test *test, IrForm first, IrForm second, IrInterval window,
+                            uint32_t wraps)
+{
+    uint32_t bits = first.bits < second.bits ? first.bits : second.bits;
+    bits = bits < IR_COEFFICIENT_BITS ? bits : IR_COEFFICIENT_BITS;
+    Linear left, right;
+    if (!linearize(test, first, bits, &left) || !linearize(test, second, bits, &right)) {
+        doubt(test, IR_MAY_MEET);
+        return bits;
+    }
+    IrEntry entries[(2 * AXIS_LIMIT) + 1] = {{(int64_t)1 << bits, wraps}};
+    uint32_t count = 1;
+    for (uint32_t at = 0; at < test->axis_count; at++) {
+        const Axis *axis = &test->axes[at];
+        int64_t a = left.coefficients[at], b = right.coefficients[at];
+        if (a == b && (!a || axis->is_invariant))
+            continue;
+        bool may_run_on =
+            !test->facts->ranges && !axis->factors[1] &&
+            test->references->unknowns.items[axis->factors[0]].kind == IR_UNKNOWN_COUNTER;
+        if (!may_run_on && ((a && axis->is_loose[FIRST]) || (b && axis->is_loose[SECOND])))
+            doubt(test, IR_MAY_MEET);
+        entries[count++] =
+            a == b ? (IrEntry){-a, variable(at, DIFFERENCE)} : (IrEntry){a, variable(at, FIRST)};
+        entries[count++] = (IrEntry){a == b ? 0 : -b, variable(at, SECOND)};
+    }
+    int64_t low = ir_signed_bits(
+        (uint64_t)window.low + (uint64_t)right.constant - (uint64_t)left.constant, bits);
+    ir_constrain(&test->system, entries, count,
+                 (IrConstraint){.low = low, .high = low + (window.high - window.low)});
+    return bits;
+}
+
+/* The axis in which the two iterations differ. Within a row of the grid, the quotient does not. */
+static uint32_t choose_axis(Test *test, IrSymbol index)
+{
+    const IrUnknown *unknowns = test->references->unknowns.items;
+    uint32_t position = IR_ITERATION_UNKNOWN;
+    while (index && position < test->references->unknowns.count &&
+           unknowns[position].symbol != index)
+        position++;
+    if (position == test->references->unknowns.count)
+        return NO_AXIS;
+    test->loop = unknowns[position].level - 1;
+    axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){IR_ITERATION_UNKNOWN});
+    for (const IrUnknown *part = &unknowns[position]; part->whole; part = &unknowns[part->whole]) {
+        uint32_t axis = axis_of_part(test, part);
+        if (axis == NO_AXIS)
+            return NO_AXIS;
+        if (ir_gives_remainder(part->op))
+            *range_of(test, axis - 1, DIFFERENCE) = (IrInterval){0, 0};
+    }
+    return axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){position});
+}
+
+/* Solves for the second access running later, then earlier. A solution counts if it needs no
+ * wrapping, so those are looked for first. */
+static IrMeeting decide(Test *test, uint32_t axis, bool is_symmetric)
+{
+    IrMeeting meeting = {IR_NEVER_MEET};
+    uint32_t distance = variable(axis, DIFFERENCE);
+    IrInterval all = test->ranges.of[distance];
+    IrInterval directions[] = {{1, all.high}, {all.low, -1}};
+    uint32_t direct_count = is_symmetric;
+    for (uint32_t way = 0; way < (is_symmetric ? 1 : 2); way++) {
+        IrRanges any = test->ranges;
+        any.of[distance] = directions[way];
+        if (directions[way].low > directions[way].high || !ir_propagate(&test->system, &any))
+            continue;
+        IrRanges direct = any;
+        bool is_possible = true, may_wrap = false;
+        for (uint32_t wraps = 0; wraps < WRAP_COUNT; wraps++) {
+            is_possible &= any.of[wraps].low <= 0 && any.of[wraps].high >= 0;
+            may_wrap |= any.of[wraps].low || any.of[wraps].high;
+            direct.of[wraps] = (IrInterval){0, 0};
+        }
+        is_possible = is_possible && ir_propagate(&test->system, &direct);
+        IrInterval distances = direct.of[distance];
+        IrSolution solution = is_possible ? ir_solve(&test->system, &direct) : IR_UNSOLVABLE;
+        direct_count += solution != IR_UNSOLVABLE;
+        if (solution == IR_SOLVED)
+            meeting =
+                (IrMeeting){test->at_best,
+                            {direct.of[variable(0, FIRST)].low, direct.of[variable(0, SECOND)].low},
+                            distances.low == distances.high ? distances.low : 0};
+        else if (!meeting.kind && (solution || (may_wrap && ir_solve(&test->system, &any))))
+            meeting.kind = IR_MAY_MEET;
+    }
+    meeting.distance = direct_count == 1 ? meeting.distance : 0;
+    return meeting;
+}
+
+IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,
+                          const IrLaunchFacts *facts)
+{
+    const IrReference *first = &references->list.items[question.first];
+    const IrReference *second = &references->list.items[question.second];
+    if (first->space != second->space || (first->space == IR_PRIVATE && !question.index) ||
+        (first->base && second->base && first->base != second->base && !facts->share_storage))
+        return (IrMeeting){IR_NEVER_MEET};
+    Test test; /* too large to clear on each launch */
+    test.references = references;
+    test.facts = facts;
+    test.axis_count = test.system.constraint_count = test.system.entry_count = 0;
+    test.system.is_incomplete = false;
+    test.at_best = IR_SURELY_MEET;
+    test.ranges =
+        (IrRanges){{{-(INT64_MAX / 2), INT64_MAX / 2}, {-(INT64_MAX / 2), INT64_MAX / 2}}};
+    uint32_t axis = choose_axis(&test, question.index);
+    if (axis == NO_AXIS || !first->base != !second->base)
+        return (IrMeeting){IR_MAY_MEET};
+    add_conditions(&test, first, FIRST);
+    add_conditions(&test, second, SECOND);
+    add_meeting(&test, first->row, second->row, (IrInterval){0, 0}, ROW_WRAPS);
+    IrInterval window = {facts->displacement_bytes - first->size_bytes + 1,
+                         facts->displacement_bytes + second->size_bytes - 1};
+    uint32_t bits = add_meeting(&test, first->offset, second->offset, window, OFFSET_WRAPS);
+    if (facts->size_bytes > (uint64_t)1 << bits)
+        doubt(&test, IR_MAY_MEET);
+    if (test.axes[axis].is_loose[FIRST] || test.axes[axis].is_loose[SECOND])
+        doubt(&test, IR_MEET_IF_RUN);
+    test.system.variable_count = variable(test.axis_count, 0);
+    return decide(&test, axis, question.first == question.second);
+}
+
+IrDependence ir_dependence(const IrReferences *references, IrQuestion question)
+{
+    IrMeeting meeting = ir_test_meeting(references, question, &(IrLaunchFacts){0});
+    if (meeting.kind == IR_MAY_MEET)
+        return (IrDependence){IR_DECIDED_AT_LAUNCH};
+    return (IrDependence){meeting.kind == IR_NEVER_MEET ? IR_INDEPENDENT : IR_DEPENDENT,
+                          meeting.distance};
+}

@@ -1,0 +1,58 @@
+/* Whether two accesses touch the same bytes in different iterations of a loop, within one iteration
+ * of the loops around it. Parameters, and the rows of a jagged array, are taken for distinct. */
+#ifndef CILGPU_IR_ANALYSIS_DEPENDENCE_H
+#define CILGPU_IR_ANALYSIS_DEPENDENCE_H
+
+#include "ir/analysis/references.h"
+#include "ir/analysis/solver.h"
+
+typedef struct IrQuestion {
+    uint32_t first, second; /* among the references; they may be the same */
+    /* The loop: its ir_counter, or an index of the ir_grid. None for the parallel loop. */
+    IrSymbol index;
+} IrQuestion;
+
+typedef enum IrDependenceKind {
+    IR_INDEPENDENT,      /* in every launch */
+    IR_DEPENDENT,        /* their addresses meet if the loops are long enough */
+    IR_DECIDED_AT_LAUNCH /* as far as it can be: see ir_guard_test */
+} IrDependenceKind;
+
+typedef struct IrDependence {
+    IrDependenceKind kind;
+    /* How many iterations after the first access the second meets it, if that is one number,
+     * wrapping aside; else 0. */
+    int64_t distance;
+} IrDependence;
+
+/* When compiling. It does not ask whether either writes. */
+IrDependence ir_dependence(const IrReferences *references, IrQuestion question);
+
+typedef enum IrMeetingKind {
+    IR_NEVER_MEET,
+    IR_MAY_MEET,    /* unknown: an address depends on data, or is too hard */
+    IR_MEET_IF_RUN, /* the addresses meet, but a condition that is not understood may skip one */
+    IR_SURELY_MEET  /* unless an iteration faults or never ends */
+} IrMeetingKind;
+
+typedef struct IrMeeting {
+    IrMeetingKind kind;
+    /* From IR_MEET_IF_RUN on: */
+    int64_t iterations[2]; /* parallel ones in which the first and the second meet */
+    int64_t distance;      /* as in IrDependence */
+} IrMeeting;
+
+/* What a launch knows. */
+typedef struct IrLaunchFacts {
+    const IrInterval *ranges; /* by unknown; NULL when compiling */
+    /* If the two bases are parts of one storage, of at most `size_bytes`: */
+    bool share_storage;
+    int64_t displacement_bytes; /* the second base less the first */
+    uint64_t size_bytes;
+} IrLaunchFacts;
+
+/* Allocates nothing, and takes a bounded time. */
+IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,
+                          const IrLaunchFacts *facts);
+
+#endif

@@ -1,0 +1,214 @@
+/* The conditions of an access are those of the branches on its path down the dominator tree. */
+#include "ir/analysis/references.h"
+
+#include "ir/analysis/trip_count.h"
+
+/* For each access. Past these its conditions count as unstated. */
+enum { CONDITION_LIMIT = 16, BLOCK_FUEL = 256, OPERATOR_DEPTH = 4 };
+
+typedef struct Collector {
+    const IrNest *nest;
+    const IrFunction *function;
+    Arena *arena;
+    IrReferences found;
+    ArenaMap positions; /* from a symbol to its unknown */
+    IrReference reference;
+    int fuel;
+    uint32_t *visits, visit; /* by block: the last search that reached it */
+} Collector;
+
+static uint32_t unknown_of(Collector *collector, IrSymbol symbol)
+{
+    const IrNest *nest = collector->nest;
+    uint64_t known = *arena_map_at(nest->arena, &collector->positions, &symbol, sizeof symbol);
+    if (known || symbol == nest->iteration)
+        return known ? (uint32_t)known : IR_ITERATION_UNKNOWN;
+    IrUnknown unknown = {ir_is_inner_counter(nest, symbol) ? IR_UNKNOWN_COUNTER : IR_UNKNOWN_DATA,
+                         symbol, ir_type_of(nest->function, ir_symbol_value(symbol)),
+                         ir_level(nest, symbol)};
+    IrPart part = symbol & IR_POWER_OF_TWO ? (IrPart){0} : ir_part(nest, symbol);
+    if (part.whole) {
+        unknown.kind = IR_UNKNOWN_PART;
+        unknown.op = part.op;
+        unknown.whole = unknown_of(collector, part.whole);
+        if (!ir_is_constant(nest->function, part.by, &unknown.constant_by))
+            unknown.by = unknown_of(collector, part.by);
+    }
+    uint32_t position = collector->found.unknowns.count;
+    LIST_PUSH(collector->arena, collector->found.unknowns, unknown);
+    *arena_map_at(nest->arena, &collector->positions, &symbol, sizeof symbol) = position;
+    return position;
+}
+
+static IrForm keep(Collector *collector, IrForm form)
+{
+    form = ir_in_counters(collector->nest, form, IR_PARALLEL_LOOP);
+    IrTerm *terms = ARENA_NEW(collector->arena, IrTerm, form.count);
+    for (uint32_t at = 0; at < form.count; at++) {
+        terms[at].coefficient = form.terms[at].coefficient;
+        IR_EACH_FACTOR (&form.terms[at], factor)
+            terms[at].factors[factor - form.terms[at].factors] = unknown_of(collector, *factor);
+    }
+    form.terms = terms;
+    return form;
+}
+
+/* `loop` is the one whose test it is, or 0. What is below a minimum is below both its operands. */
+static void add_comparison(Collector *collector, IrComparison comparison, uint32_t loop,
+                           uint32_t depth)
+{
+    const IrNest *nest = collector->nest;
+    IrReference *reference = &collector->reference;
+    IrRef sides[] = {comparison.left, comparison.right};
+    bool is_signed = comparison.op == IR_SLT || comparison.op == IR_SLE;
+    for (uint32_t side = 0; side < 2 && is_signed && depth; side++) {
+        IrRef extreme = sides[side];
+        if (ir_value(nest->function, extreme)->op != (side ? IR_SMIN : IR_SMAX))
+            continue;
+        for (uint32_t position = 0; position < 2; position++) {
+            sides[side] = ir_operand(nest->function, extreme, position);
+            add_comparison(collector, (IrComparison){comparison.op, sides[0], sides[1]}, loop,
+                           depth - 1);
+        }
+        return;
+    }
+    IrCondition condition = {.op = comparison.op, .type = ir_type_of(nest->function, sides[0])};
+    if (!ir_is_integer(condition.type) || reference->conditions.count == CONDITION_LIMIT) {
+        reference->has_unstated_conditions = true;
+        return;
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        IrForm form = ir_form_of(nest, sides[side]);
+        IrRecurrence moving = loop ? ir_recurrence(nest, form, loop) : (IrRecurrence){form};
+        condition.sides[side] = keep(collector, moving.start);
+        condition.steps[side] = keep(collector, moving.step);
+    }
+    if (loop) {
+        condition.counter = unknown_of(collector, ir_counter(nest, loop));
+        condition.is_only_exit = ir_has_one_exit(nest, loop);
+    }
+    LIST_PUSH(collector->arena, reference->conditions, condition);
+}
+
+static void add_condition(Collector *collector, IrRef condition, bool truth, uint32_t depth)
+{
+    const IrFunction *function = collector->function;
+    if (depth && ir_value(function, condition)->op == (truth ? IR_AND : IR_OR)) {
+        add_condition(collector, ir_operand(function, condition, 0), truth, depth - 1);
+        add_condition(collector, ir_operand(function, condition, 1), truth, depth - 1);
+    } else {
+        add_comparison(collector, ir_comparison(function, condition, truth), 0, depth);
+    }
+}
+
+/* Whether every path from a block comes to `goal` in the same iteration, or faults. */
+static bool leads_to(Collector *collector, IrBlockRef block, IrBlockRef goal)
+{
+    if (block == goal || collector->visits[block] == collector->visit)
+        return true;
+    collector->visits[block] = collector->visit;
+    const IrLoops *loops = &collector->nest->loops;
+    const IrBlock *own = ir_block(collector->function, block);
+    if (collector->fuel-- <= 0 || ir_value(collector->function, own->last)->op == IR_RETURN)
+        return false;
+    for (uint32_t side = 0; side < own->successor_count; side++) {
+        IrBlockRef next = own->successors[side];
+        uint32_t loop = loops->innermost[next];
+        bool repeats = next != goal && next == loops->loops[loop].header &&
+                       ir_loop_contains(loops, loop, goal);
+        if (repeats || !leads_to(collector, next, goal))
+            return false;
+    }
+    return true;
+}
+
+static void add_conditions_of(Collector *collector, IrBlockRef block)
+{
+    const IrNest *nest = collector->nest;
+    IrBlockRef above = nest->cfg.dominator[block];
+    if (!above || collector->fuel-- <= 0) {
+        collector->reference.has_unstated_conditions |= above != IR_NONE;
+        return;
+    }
+    add_conditions_of(collector, above);
+    const IrBlock *source = ir_block(nest->function, above);
+    uint32_t loop = nest->loops.innermost[above];
+    const IrLoop *own = &nest->loops.loops[nest->loops.innermost[block]];
+    bool is_arm = source->successor_count == 2 &&
+                  ir_loop_is_within(nest->loops.loops, collector->reference.loop, loop) &&
+                  (own->header == block ? own->preheader == above
+                                        : ir_block(nest->function, block)->predecessors.count == 1);
+    if (!is_arm) {
+        collector->visit++;
+        collector->reference.has_unstated_conditions |= !leads_to(collector, above, block);
+    } else if (loop && above == nest->loops.loops[loop].header && ir_loop_test(nest, loop).left) {
+        add_comparison(collector, ir_loop_test(nest, loop), loop, OPERATOR_DEPTH);
+    } else {
+        add_condition(collector, ir_operand(nest->function, source->last, 0),
+                      source->successors[0] == block, OPERATOR_DEPTH);
+    }
+}
+
+static void add_reference(Collector *collector, IrRef access)
+{
+    const IrNest *nest = collector->nest;
+    const IrFunction *function = nest->function;
+    const IrValue *value = ir_value(function, access);
+    IrRef pointer = ir_operand(function, access, 0);
+    IrRef moved = value->op == IR_STORE ? ir_operand(function, access, 1) : access;
+    IrAddress address = ir_address(nest, pointer);
+    IrOp base = ir_value(function, address.base)->op;
+    if (base != IR_PARAMETER && base != IR_SLOT) {
+        address.offset =
+            ir_form_add(nest->arena, address.offset, 1, ir_form_of(nest, address.base));
+        address.offset.bits = address.row ? 0 : address.offset.bits;
+        address.base = IR_NONE;
+    }
+    IrForm row = address.row ? ir_form_of(nest, address.row) : (IrForm){.bits = IR_EXACT_BITS};
+    collector->reference =
+        (IrReference){.access = access,
+                      .reads = value->op != IR_STORE,
+                      .writes = value->op != IR_LOAD,
+                      .size_bytes = ir_type_info[ir_type_of(function, moved)].size_bytes,
+                      .loop = nest->loops.innermost[value->block],
+                      .space = ir_type_of(function, pointer),
+                      .base = address.base,
+                      .offset = keep(collector, address.offset),
+                      .row = keep(collector, row)};
+    /* Rows that are not told apart might be any. */
+    if (base == IR_PARAMETER && !address.row &&
+        function->module->parameters.items[ir_value(function, address.base)->immediate].kind ==
+            IR_PARAMETER_ROWS)
+        collector->reference.offset = collector->reference.row = (IrForm){0};
+    for (uint32_t loop = collector->reference.loop; loop; loop = nest->loops.loops[loop].parent)
+        unknown_of(collector, ir_counter(nest, loop));
+    collector->fuel = BLOCK_FUEL;
+    add_conditions_of(collector, value->block);
+    LIST_PUSH(collector->arena, collector->found.list, collector->reference);
+}
+
+IrReferences ir_references(const IrNest *nest, Arena *arena)
+{
+    const IrFunction *function = nest->function;
+    Collector collector = {nest, function, arena, {.is_complete = true}};
+    IrReferences *found = &collector.found;
+    collector.visits = ARENA_NEW(nest->arena, uint32_t, function->blocks.count);
+    found->loops = ARENA_NEW(arena, IrLoop, nest->loops.count);
+    for (uint32_t loop = 0; loop < nest->loops.count; loop++)
+        found->loops[loop].parent = nest->loops.loops[loop].parent;
+    LIST_PUSH(arena, found->unknowns, (IrUnknown){0});
+    LIST_PUSH(arena, found->unknowns,
+              (IrUnknown){IR_UNKNOWN_ITERATION, nest->iteration, function->module->index_type,
+                          IR_PARALLEL_LOOP + 1});
+    for (uint32_t position = 0; position < nest->cfg.count; position++)
+        IR_EACH_VALUE (function, nest->cfg.order[position], ref) {
+            IrOp op = ir_value(function, ref)->op;
+            bool is_access =
+                op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE;
+            if (is_access && found->list.count < IR_REFERENCE_LIMIT)
+                add_reference(&collector, ref);
+            else if (is_access || op == IR_CALL || op == IR_CLEAR)
+                found->is_complete = false;
+        }
+    return *found;
+}

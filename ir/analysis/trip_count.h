@@ -1,0 +1,30 @@
+/* How often loops run. */
+#ifndef CILGPU_IR_ANALYSIS_TRIP_COUNT_H
+#define CILGPU_IR_ANALYSIS_TRIP_COUNT_H
+
+#include "ir/analysis/affine.h"
+
+/* `left op right`, of integers. */
+typedef struct IrComparison {
+    IrOp op;
+    IrRef left, right; /* none for any other condition */
+} IrComparison;
+
+/* What holds where the condition is `truth`. */
+IrComparison ir_comparison(const IrFunction *function, IrRef condition, bool truth);
+
+/* What each iteration starts by testing, where failing leaves the loop. */
+IrComparison ir_loop_test(const IrNest *nest, uint32_t loop);
+
+/* Whether only its header leaves the loop, faults aside. */
+bool ir_has_one_exit(const IrNest *nest, uint32_t loop);
+
+/* Of a loop whose test is a strict order that closes by 1 in each iteration. If the test holds at
+ * first, it holds this many times, as an unsigned number of the type compared. */
+IrForm ir_trip_count(const IrNest *nest, uint32_t loop);
+
+/* How often the header's test holds, found by running a phi from its constant start; so it may
+ * halve or double. Above `limit` if that is not known. */
+uint32_t ir_constant_trip_count(const IrNest *nest, IrRef phi, uint32_t limit);
+
+#endif
