@@ -76,6 +76,7 @@ run_stress() {
         thread) check_races ;;
         hosts)
             build_targets cilgpu_cli ptxsim stress-mono ${DOTNET:+stress-dotnet}
+            export PTXSIM_MEMORY=${PTXSIM_MEMORY:-$((16 << 30))} # for the arrays over 4 GiB
             CILGPU_STRESS=full "$root/tests/runner/suite.sh" "$build" stress "${@:2}"
             ;;
         *)

@@ -29,4 +29,5 @@ export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16
 seed=$((SRANDOM >> 1))
 [[ ${*:4} == *-seed=* ]] || echo "to repeat from the same corpus: ./run fuzz $target $seconds -seed=$seed"
 "$folder/fuzz_$target" "${options[@]}" -seed="$seed" -max_total_time="$seconds" -timeout=30 -rss_limit_mb=4096 \
-    -artifact_prefix="$folder/$target-" -verbosity=0 -print_funcs=0 -print_final_stats=1 "${@:4}" "$corpus"
+    -artifact_prefix="$folder/$target-" -verbosity=0 -print_funcs=0 -print_final_stats=1 "${@:4}" "$corpus" 2>&1 |
+    sed -u "/^###### Recommended dictionary/,/^###### End/d; s/^/$target: /"

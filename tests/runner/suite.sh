@@ -53,7 +53,7 @@ select_jobs() {
     local group job words="${*:-usual} "
     while read -r group job; do
         if [[ $words == "$group " || $words == "all " && $group != route ]] ||
-            [[ "$job " == "$words"* || "$job " == *" $words" ]]; then
+            [[ "$job " == "$words"* || $words == @(Cpu|OpenCL|Cuda)" " && "$job " == *" $words" ]]; then
             echo "$job"
         elif [[ $words == "$job "* ]]; then
             echo "$*"
