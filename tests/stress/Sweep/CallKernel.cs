@@ -9,7 +9,7 @@ namespace Conformance
     /// <summary>A loop body, built from IL, that calls one method on captured arguments and logs all that it can see of the result.</summary>
     sealed class CallKernel
     {
-        const int CellLength = 32, CellPosition = 8, LogLength = 96, DepthLimit = 3;
+        const int CellLength = 40, CellPosition = 16, LogLength = 96, DepthLimit = 3;
 
         static readonly string[] Properties = { "Length", "Count", "Offset", "HasValue", "Key", "Value", "Span" };
 
