@@ -20,7 +20,8 @@ typedef struct CodegenOptions {
     bool few_iterations; /* native: a call has at most IR_SIMD_FEW_ITERATIONS, as a rule */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;
-    bool hides_sums; /* SPIR-V: for a driver that regroups any floating reduction it can see */
+    bool forbids_reassociation; /* SPIR-V: for a driver that regroups any floating reduction it can
+                                   see */
 } CodegenOptions;
 
 /* A SPIR-V function has at most 255 arguments, and four of the kernel's are fixed. */

@@ -1,7 +1,7 @@
 #include "codegen/compile.h"
 
-#include "codegen/effort.h"
-#include "codegen/shelter.h"
+#include "codegen/opt_level.h"
+#include "codegen/sandbox.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/TargetMachine.h>
@@ -14,7 +14,7 @@ typedef struct Compilation {
     CompileOutput output;
     CodegenImage *image;
     Diag *diag;
-    CodegenEffort effort;
+    CodegenOptLevel opt_level;
     bool llvm_complained;
     Arena arena;
     Lowering lowering;
@@ -47,8 +47,8 @@ static bool create_machine(Compilation *compilation)
     char *message;
     if (LLVMGetTargetFromTriple(target->triple, &architecture, &message))
         return fail_with(compilation, "find the target", message);
-    bool optimizes = compilation->effort == EFFORT_FULL ||
-                     (compilation->effort == EFFORT_LIGHT && !target->is_virtual);
+    bool optimizes = compilation->opt_level == OPT_LEVEL_FULL ||
+                     (compilation->opt_level == OPT_LEVEL_LIGHT && !target->is_virtual);
     LLVMCodeGenOptLevel level = optimizes ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone;
     compilation->machine =
         LLVMCreateTargetMachine(architecture, target->triple, target->processor, target->features,
@@ -82,10 +82,10 @@ static bool verify(Compilation *compilation)
 
 static const char *passes_of(const Compilation *compilation)
 {
-    switch (compilation->effort) {
-    case EFFORT_FULL:
+    switch (compilation->opt_level) {
+    case OPT_LEVEL_FULL:
         return compilation->target->passes;
-    case EFFORT_LIGHT:
+    case OPT_LEVEL_LIGHT:
         return "always-inline,globaldce,function(lower-expect,early-cse,simplifycfg)";
     default:
         return "always-inline,globaldce";
@@ -152,7 +152,7 @@ static bool compile(void *state)
 {
     Compilation *compilation = state;
     CodegenBudget budget = codegen_budget(compilation->lowering.source, &compilation->arena);
-    compilation->effort = budget.effort;
+    compilation->opt_level = budget.opt_level;
     if (!codegen_start(budget.memory_bytes, compilation->diag) || !create_machine(compilation))
         return false;
     create_module(compilation);
@@ -174,7 +174,7 @@ bool codegen_compile(const CompileTarget *target, CompileOutput output, const Ir
                                       .options = options,
                                       .target = &target->lower,
                                       .arena = &compilation.arena};
-    bool done = codegen_shelter(compile, &compilation, diag);
+    bool done = codegen_sandbox(compile, &compilation, diag);
     arena_release(&compilation.arena);
     return done;
 }

@@ -1,4 +1,4 @@
-#include "codegen/effort.h"
+#include "codegen/opt_level.h"
 
 #include "ir/cfg.h"
 
@@ -11,7 +11,8 @@ enum {
     PHI_OPERANDS_PER_UNIT = 2
 };
 
-/* The heaviest function for each effort, which takes about ten seconds in the worst shapes known.
+/* The heaviest function for each optimisation level, which takes about ten seconds in the worst
+ * shapes known.
  */
 #define FULL_WEIGHT 30000.0
 #define LIGHT_WEIGHT 80000.0
@@ -42,15 +43,15 @@ static double weight_of(const IrFunction *function, Arena *arena)
     return weight;
 }
 
-static CodegenEffort effort_for(double squares)
+static CodegenOptLevel opt_level_for(double squares)
 {
     if (squares <= FULL_WEIGHT * FULL_WEIGHT)
-        return EFFORT_FULL;
-    return squares <= LIGHT_WEIGHT * LIGHT_WEIGHT ? EFFORT_LIGHT : EFFORT_LEAST;
+        return OPT_LEVEL_FULL;
+    return squares <= LIGHT_WEIGHT * LIGHT_WEIGHT ? OPT_LEVEL_LIGHT : OPT_LEVEL_NONE;
 }
 
-/* Functions are compiled one by one, so their squares add up. SIMD code does not lower the effort:
- * its size is bounded where it is made. */
+/* Functions are compiled one by one, so their squares add up. SIMD code does not lower the
+ * optimisation level: its size is bounded where it is made. */
 CodegenBudget codegen_budget(const IrModule *module, Arena *arena)
 {
     double squares = 0, memory_bytes = 0;
@@ -61,5 +62,5 @@ CodegenBudget codegen_budget(const IrModule *module, Arena *arena)
         squares += is_scalar ? weight * (weight > LINEAR_WEIGHT ? weight : LINEAR_WEIGHT) : 0;
         memory_bytes += weight * (is_scalar ? SCALAR_MEMORY_BYTES : VECTOR_MEMORY_BYTES);
     }
-    return (CodegenBudget){effort_for(squares), (size_t)memory_bytes};
+    return (CodegenBudget){opt_level_for(squares), (size_t)memory_bytes};
 }

@@ -2,7 +2,7 @@
  * its memory back. */
 #include "codegen/codegen.h"
 #include "codegen/processor.h"
-#include "codegen/shelter.h"
+#include "codegen/sandbox.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
@@ -82,7 +82,7 @@ static bool load_object(void *state)
 CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Diag *diag)
 {
     Load load = {.object = object, .diag = diag};
-    if (!codegen_shelter(load_object, &load, diag))
+    if (!codegen_sandbox(load_object, &load, diag))
         return NULL;
     *entry = (CodegenEntry *)(uintptr_t)load.entry;
     return (CodegenLoaded *)load.jit;
@@ -92,6 +92,6 @@ void codegen_unload(CodegenLoaded *loaded)
 {
     /* This needs little stack, so it is not left undone for want of a thread. */
     Diag diag = {0};
-    if (!codegen_shelter(dispose, loaded, &diag) && diag.code == DIAG_OUT_OF_MEMORY)
+    if (!codegen_sandbox(dispose, loaded, &diag) && diag.code == DIAG_OUT_OF_MEMORY)
         dispose(loaded);
 }

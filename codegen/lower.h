@@ -97,7 +97,7 @@ LLVMValueRef lower_in_double(Lowering *lowering, IrMath math, LLVMValueRef *oper
 LLVMValueRef lower_memory(Lowering *lowering, IrRef ref);
 
 /* Makes a load from a slot that was never written give one arbitrary value, not LLVM's `undef`. */
-LLVMValueRef lower_settle(Lowering *lowering, IrRef pointer, LLVMValueRef loaded);
+LLVMValueRef lower_freeze(Lowering *lowering, IrRef pointer, LLVMValueRef loaded);
 LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offset_bytes);
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
                                     LLVMValueRef desired);

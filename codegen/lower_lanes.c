@@ -219,6 +219,6 @@ LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref)
     LLVMValueRef result =
         op == IR_LOAD_LANES ? load_lanes(lowering, ref) : access_each(lowering, ref);
     if (op == IR_LOAD_LANES || op == IR_GATHER)
-        return lower_settle(lowering, ir_operand(source, ref, 0), result);
+        return lower_freeze(lowering, ir_operand(source, ref, 0), result);
     return result;
 }

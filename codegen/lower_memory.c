@@ -51,7 +51,7 @@ static bool is_never_written(const Lowering *lowering, IrRef pointer)
     return lowering->options->distinct && root != IR_NO_ROOT && lowering->uses[root] == IR_USE_LOAD;
 }
 
-LLVMValueRef lower_settle(Lowering *lowering, IrRef pointer, LLVMValueRef loaded)
+LLVMValueRef lower_freeze(Lowering *lowering, IrRef pointer, LLVMValueRef loaded)
 {
     bool is_private = ir_type_of(lowering->frame.source, pointer) == IR_PRIVATE;
     return is_private ? LLVMBuildFreeze(lowering->builder, loaded, "") : loaded;
@@ -68,7 +68,7 @@ static LLVMValueRef load(Lowering *lowering, IrRef ref)
     IrRef pointer = ir_operand(source, ref, 0);
     if (is_never_written(lowering, pointer))
         lower_tag(lowering, loaded, "invariant.load", NULL, 0);
-    return lower_settle(lowering, pointer, loaded);
+    return lower_freeze(lowering, pointer, loaded);
 }
 
 static LLVMValueRef lookup(Lowering *lowering, IrRef ref)

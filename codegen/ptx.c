@@ -43,7 +43,7 @@ static bool prepare(void *state)
     if (codegen_ptx_frame_bytes(module))
         ptx_add_frames_parameter(module);
     for (uint32_t index = 0; index < module->functions.count; index++)
-        ir_step_pointers(module->functions.items[index]);
+        ir_reduce_strength(module->functions.items[index]);
     return true;
 }
 

@@ -25,8 +25,8 @@ typedef struct PtxLoop {
 PtxLoop ptx_begin_loop(Lowering *lowering, LLVMValueRef start, LLVMValueRef end);
 void ptx_end_loop(Lowering *lowering, PtxLoop loop, LLVMValueRef stride);
 
-/* ptx_width.c: how many consecutive iterations a thread should run; a power of two. */
-uint32_t ptx_width(const Lowering *lowering);
+/* ptx_coarsening.c: how many consecutive iterations a thread should run; a power of two. */
+uint32_t ptx_coarsening(const Lowering *lowering);
 
 /* ptx_tally.c */
 typedef struct PtxTallies {

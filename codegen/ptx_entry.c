@@ -241,7 +241,7 @@ void ptx_build_entry(Lowering *lowering)
     LLVMBuilderRef builder = lowering->builder;
     PtxTallies tallies = ptx_divert_tallies(lowering);
     LLVMValueRef function = declare(lowering);
-    Entry entry = {lowering, ptx_width(lowering), read_arguments(lowering, function)};
+    Entry entry = {lowering, ptx_coarsening(lowering), read_arguments(lowering, function)};
     cut_shares(&entry, function);
 
     LLVMValueRef thread = thread_number(lowering);

@@ -52,7 +52,7 @@ static bool admit(Survey *survey, IrRef ref)
     return ir_has(kernel, ref, IR_PURE) || value->op == IR_RETURN;
 }
 
-uint32_t ptx_width(const Lowering *lowering)
+uint32_t ptx_coarsening(const Lowering *lowering)
 {
     if (!lowering->options->aligned || !lowering->options->distinct)
         return 1;

@@ -1,4 +1,4 @@
-#include "codegen/shelter.h"
+#include "codegen/sandbox.h"
 
 #include "ir/arena.h"
 
@@ -16,15 +16,15 @@
 /* To give a thread a heap, or to extend one, the C library maps 128 MiB for a moment. */
 #define LEAST_ROOM_BYTES ((size_t)160 << 20)
 
-typedef struct Shelter {
+typedef struct Sandbox {
     bool (*work)(void *state);
     void *state;
     Diag *diag;
     bool succeeded;
     jmp_buf escape;
-} Shelter;
+} Sandbox;
 
-static _Thread_local Shelter *current;
+static _Thread_local Sandbox *current;
 
 /* LLVM exits if this returns. */
 static void escape_fatal_error(const char *reason)
@@ -72,7 +72,7 @@ static void *run(void *argument)
 }
 
 /* The host's signals belong on the host's threads. */
-static bool start_thread(pthread_t *thread, Shelter *shelter)
+static bool start_thread(pthread_t *thread, Sandbox *sandbox)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes))
@@ -82,20 +82,20 @@ static bool start_thread(pthread_t *thread, Shelter *shelter)
     sigfillset(&all);
     bool started = !pthread_attr_setstacksize(&attributes, STACK_BYTES) &&
                    !pthread_attr_setsigmask_np(&attributes, &all) &&
-                   !pthread_create(thread, &attributes, run, shelter);
+                   !pthread_create(thread, &attributes, run, sandbox);
     pthread_attr_destroy(&attributes);
     return started;
 }
 
-bool codegen_shelter(bool (*work)(void *state), void *state, Diag *diag)
+bool codegen_sandbox(bool (*work)(void *state), void *state, Diag *diag)
 {
-    Shelter shelter = {.work = work, .state = state, .diag = diag};
+    Sandbox sandbox = {.work = work, .state = state, .diag = diag};
     pthread_t thread;
-    if (!start_thread(&thread, &shelter))
+    if (!start_thread(&thread, &sandbox))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
                          "cannot start a thread for the compiler: out of memory or of threads");
     pthread_join(thread, NULL);
-    return shelter.succeeded;
+    return sandbox.succeeded;
 }
 
 bool codegen_succeeded(LLVMErrorRef error, const char *action, Diag *diag)

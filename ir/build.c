@@ -61,7 +61,7 @@ bool ir_is_constant(const IrFunction *function, IrRef ref, int64_t *bits)
 IrRef ir_emit(IrBuilder *builder, IrOp op, IrType type, int64_t immediate, uint32_t operand_count,
               const IrRef *operands)
 {
-    if (ir_op_has(op, IR_FLOATS))
+    if (ir_op_has(op, IR_BLOCKLESS))
         return ir_floating(builder->function, op, type, immediate);
     IrExpression expression;
     if (!ir_expression(builder->function, op, type, immediate, operand_count, operands,

@@ -18,7 +18,7 @@ IrBuilder ir_builder_before(IrFunction *function, IrRef ref);
 /* Inserts after the phis of a block that has its terminator. */
 IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
 
-/* The one value for an IR_FLOATS operation. */
+/* The one value for an IR_BLOCKLESS operation. */
 IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate);
 IrRef ir_constant(IrFunction *function, IrType type, int64_t bits); /* cut to the type */
 IrRef ir_float_constant(IrFunction *function, IrType type, double value);

@@ -40,7 +40,7 @@ static void copy_operands(const FunctionCloning *cloning, IrRef ref)
             continue;
         IrRef operand = ir_operand(cloning->original, ref, position);
         const IrValue *value = ir_value(cloning->original, operand);
-        if (operand && !cloning->values[operand] && ir_op_has(value->op, IR_FLOATS))
+        if (operand && !cloning->values[operand] && ir_op_has(value->op, IR_BLOCKLESS))
             cloning->values[operand] =
                 ir_floating(cloning->copy, value->op, value->type, value->immediate);
         operands[count++] = cloning->values[operand];

@@ -52,7 +52,7 @@ static void mark_if_root(Marker *marker, IrRef ref)
 
 /* Marks outward from effects, because use counts would keep dead cycles of phis. Also leaves every
  * operand current. */
-bool ir_remove_dead(IrFunction *function)
+bool ir_dce(IrFunction *function)
 {
     IrCfg cfg = ir_cfg(function, ir_scratch(function));
     Marker marker = {

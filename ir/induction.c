@@ -137,7 +137,7 @@ static bool enter_loop(Stepping *stepping, uint32_t loop)
     return true;
 }
 
-bool ir_step_pointers(IrFunction *function)
+bool ir_reduce_strength(IrFunction *function)
 {
     Arena *scratch = &function->module->scratch;
     IrCfg cfg = ir_cfg(function, scratch);

@@ -101,7 +101,7 @@ static void merge_with_equal(Sweep *sweep, IrRef ref)
     uint64_t *known = entry(sweep, &sweep->values, key);
     IrRef equal = ir_current(function, (IrRef)*known);
     if (equal && equal != ref &&
-        (ir_has(function, equal, IR_FLOATS) ||
+        (ir_has(function, equal, IR_BLOCKLESS) ||
          ir_dominates(&sweep->cfg, ir_value(function, equal)->block, sweep->block)))
         replace(sweep, ref, equal);
     else
@@ -314,7 +314,7 @@ static void visit_block(Sweep *sweep)
         visit_edge(sweep, side);
 }
 
-bool ir_number_values(IrFunction *function)
+bool ir_gvn(IrFunction *function)
 {
     Sweep sweep = {
         .function = function,

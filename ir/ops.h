@@ -23,12 +23,14 @@
 enum IrOpFlag {
     IR_PURE = 1, /* the result depends on the operands alone: may be merged or dropped */
     IR_COMMUTES = 2,
-    IR_PINNED = 4, /* undefined for some operands: never run where the program would not */
-    IR_READS = 8,  /* may be dropped if unused */
+    IR_NOT_SPECULATABLE =
+        4,        /* undefined for some operands: never run where the program would not */
+    IR_READS = 8, /* may be dropped if unused */
     IR_WRITES = 16,
     IR_FAULTS = 32,
     IR_ENDS_BLOCK = 64,
-    IR_FLOATS = 128,   /* belongs to no block, is unique in its function and dominates everything */
+    IR_BLOCKLESS =
+        128,           /* belongs to no block, is unique in its function and dominates everything */
     IR_FRONT_END = 256 /* gone before ir_optimize */
 };
 
@@ -40,11 +42,13 @@ enum { IR_CACHE_LINE_BYTES = 64 };
 #define IR_OPS(X) /* name, text, operands, flags */                                                \
     /* immediate: the bits. Integers are sign-extended, true is 1, an f32 is the low half, a       \
      * pointer or object is null. */                                                               \
-    X(CONSTANT, "constant", 0, IR_PURE | IR_FLOATS)                                                \
-    X(PARAMETER, "parameter", 0, IR_PURE | IR_FLOATS) /* of the kernel; usable in any function */  \
-    X(ARGUMENT, "argument", 0, IR_PURE | IR_FLOATS)   /* of a helper function */                   \
-    X(ITERATION, "iteration", 0, IR_PURE | IR_FLOATS) /* the loop index, in the kernel only */     \
-    X(PHI, "phi", IR_VARIADIC, IR_PURE | IR_PINNED)   /* in the order of the predecessors */       \
+    X(CONSTANT, "constant", 0, IR_PURE | IR_BLOCKLESS)                                             \
+    X(PARAMETER, "parameter", 0,                                                                   \
+      IR_PURE | IR_BLOCKLESS)                          /* of the kernel; usable in any function */ \
+    X(ARGUMENT, "argument", 0, IR_PURE | IR_BLOCKLESS) /* of a helper function */                  \
+    X(ITERATION, "iteration", 0, IR_PURE | IR_BLOCKLESS) /* the loop index, in the kernel only */  \
+    X(PHI, "phi", IR_VARIADIC,                                                                     \
+      IR_PURE | IR_NOT_SPECULATABLE) /* in the order of the predecessors */                        \
     X(SELECT, "select", 3, IR_PURE)                                                                \
     /* Integers wrap. AND, OR, XOR, EQ and NE take bool too. */                                    \
     X(ADD, "add", 2, IR_PURE | IR_COMMUTES)                                                        \
@@ -52,10 +56,10 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(MUL, "mul", 2, IR_PURE | IR_COMMUTES)                                                        \
     X(SMULHIGH, "smulhigh", 2, IR_PURE | IR_COMMUTES) /* the upper half of the full product */     \
     X(UMULHIGH, "umulhigh", 2, IR_PURE | IR_COMMUTES)                                              \
-    X(SDIV, "sdiv", 2, IR_PURE | IR_PINNED)                                                        \
-    X(UDIV, "udiv", 2, IR_PURE | IR_PINNED)                                                        \
-    X(SREM, "srem", 2, IR_PURE | IR_PINNED)                                                        \
-    X(UREM, "urem", 2, IR_PURE | IR_PINNED)                                                        \
+    X(SDIV, "sdiv", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
+    X(UDIV, "udiv", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
+    X(SREM, "srem", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
+    X(UREM, "urem", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
     X(AND, "and", 2, IR_PURE | IR_COMMUTES)                                                        \
     X(OR, "or", 2, IR_PURE | IR_COMMUTES)                                                          \
     X(XOR, "xor", 2, IR_PURE | IR_COMMUTES)                                                        \
@@ -99,10 +103,11 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(SLOT, "slot", 0, IR_READS) /* `immediate` private bytes, 16-aligned; in the entry block */   \
     X(OFFSET, "offset", 1, IR_PURE)   /* pointer + immediate */                                    \
     X(ELEMENT, "element", 2, IR_PURE) /* pointer + signed i32 or i64 index * immediate */          \
-    X(LOOKUP, "lookup", 2, IR_PURE | IR_PINNED) /* entry of a table parameter at an i32 index */   \
-    X(LOAD, "load", 1, IR_READS)    /* immediate: the alignment, perhaps below the size */         \
-    X(STORE, "store", 2, IR_WRITES) /* pointer, value; immediate: the alignment */                 \
-    X(CLEAR, "clear", 1, IR_WRITES) /* zeroes a whole slot */                                      \
+    X(LOOKUP, "lookup", 2,                                                                         \
+      IR_PURE | IR_NOT_SPECULATABLE) /* entry of a table parameter at an i32 index */              \
+    X(LOAD, "load", 1, IR_READS)     /* immediate: the alignment, perhaps below the size */        \
+    X(STORE, "store", 2, IR_WRITES)  /* pointer, value; immediate: the alignment */                \
+    X(CLEAR, "clear", 1, IR_WRITES)  /* zeroes a whole slot */                                     \
     /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value. */      \
     X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES) /* pointer, value; immediate: an IrAtomic */      \
     X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES) /* pointer, old, new: ints */ \
@@ -112,18 +117,18 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(CHECK, "check", 3, IR_FAULTS)                                                                \
     /* Calls function `immediate`; a fault in it ends the iteration. Its own type is void. */      \
     X(CALL, "call", IR_VARIADIC, IR_READS | IR_WRITES | IR_FAULTS)                                 \
-    X(RESULT, "result", 1, IR_PURE | IR_PINNED) /* result `immediate` of a call */                 \
+    X(RESULT, "result", 1, IR_PURE | IR_NOT_SPECULATABLE) /* result `immediate` of a call */       \
     X(JUMP, "jump", 0, IR_ENDS_BLOCK)                                                              \
     X(BRANCH, "branch", 1, IR_ENDS_BLOCK) /* to successor 0 if true, else 1; the two differ */     \
     X(RETURN, "return", IR_VARIADIC, IR_ENDS_BLOCK)                                                \
     X(FAULT, "fault", 2, IR_ENDS_BLOCK | IR_FAULTS) /* a CHECK that always fails */                \
     /* Made by ir_simd_schedule, for a processor; see lanes.h. A mask is a bool for each lane, and \
      * the lanes where it is false do nothing, and give zero. */                                   \
-    X(LANE, "lane", 0, IR_PURE | IR_FLOATS)  /* the i32 number of each lane */                     \
-    X(ANY, "any", 1, IR_PURE)                /* a scalar: whether some lane is true */             \
-    X(EXPECT, "expect", 1, IR_PURE)          /* a scalar bool that is nearly always true */        \
-    X(ADDRESS, "address", 1, IR_PURE)        /* a pointer as an i64 */                             \
-    X(LOAD_LANES, "load_lanes", 2, IR_READS) /* lane 0's pointer, mask; immediate: IrRecords */    \
+    X(LANE, "lane", 0, IR_PURE | IR_BLOCKLESS) /* the i32 number of each lane */                   \
+    X(ANY, "any", 1, IR_PURE)                  /* a scalar: whether some lane is true */           \
+    X(EXPECT, "expect", 1, IR_PURE)            /* a scalar bool that is nearly always true */      \
+    X(ADDRESS, "address", 1, IR_PURE)          /* a pointer as an i64 */                           \
+    X(LOAD_LANES, "load_lanes", 2, IR_READS)   /* lane 0's pointer, mask; immediate: IrRecords */  \
     /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \
     X(STORE_LANES, "store_lanes", IR_VARIADIC, IR_WRITES)                                          \
     /* Pointers, mask, the tile's slot; immediate: IrTile. What a load leaves in inactive lanes,   \
@@ -141,13 +146,13 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* Of grouped kernels; see group/group.h. */                                                   \
     X(LAUNCH, "launch", 6, IR_WRITES) /* the extents of the grid, then of a group */               \
     X(GROUP, "group", 0, IR_PURE)     /* immediate: an IrGroupValue */                             \
-    X(SHARED_ARRAY, "shared_array", 2, IR_PURE | IR_PINNED) /* length, stride; which */            \
-    X(BARRIER, "barrier", 0, IR_READS | IR_WRITES)          /* immediate: for a group or a warp */ \
-    X(SHUFFLE, "shuffle", 2, IR_READS | IR_WRITES)          /* an i32, as another lane has it */   \
-    X(BALLOT, "ballot", 1, IR_READS | IR_WRITES)            /* an i32 with each lane's bool */     \
+    X(SHARED_ARRAY, "shared_array", 2, IR_PURE | IR_NOT_SPECULATABLE) /* length, stride; which */  \
+    X(BARRIER, "barrier", 0, IR_READS | IR_WRITES) /* immediate: for a group or a warp */          \
+    X(SHUFFLE, "shuffle", 2, IR_READS | IR_WRITES) /* an i32, as another lane has it */            \
+    X(BALLOT, "ballot", 1, IR_READS | IR_WRITES)   /* an i32 with each lane's bool */              \
     /* The front end gives these immediates their meaning, and resolves them between passes. */    \
-    X(CAPTURE, "capture", 0, IR_PURE | IR_FLOATS | IR_FRONT_END)                                   \
-    X(MEMBER, "member", IR_VARIADIC, IR_PURE | IR_PINNED | IR_FRONT_END)                           \
+    X(CAPTURE, "capture", 0, IR_PURE | IR_BLOCKLESS | IR_FRONT_END)                                \
+    X(MEMBER, "member", IR_VARIADIC, IR_PURE | IR_NOT_SPECULATABLE | IR_FRONT_END)                 \
     X(NEW, "new", IR_VARIADIC, IR_READS | IR_FRONT_END) /* its slot operands escape */             \
     X(INVOKE, "invoke", IR_VARIADIC, IR_READS | IR_WRITES | IR_FAULTS | IR_FRONT_END)              \
     X(REFUSE, "refuse", 0, IR_ENDS_BLOCK | IR_FRONT_END)

@@ -4,36 +4,36 @@
 #include "ir/fences.h"
 #include "ir/steps.h"
 
-bool ir_run_step(IrStep *step, IrFunction *function)
+bool ir_run_pass(IrPass *step, IrFunction *function)
 {
     bool changed = step(function);
     arena_release(ir_scratch(function));
     return changed;
 }
 
-static bool run_cutting_step(IrStep *step, IrFunction *function)
+static bool run_cutting_pass(IrPass *step, IrFunction *function)
 {
-    if (!ir_run_step(step, function))
+    if (!ir_run_pass(step, function))
         return false;
-    ir_run_step(ir_remove_unreachable, function);
+    ir_run_pass(ir_remove_unreachable, function);
     return true;
 }
 
 static bool simplify_once(IrFunction *function)
 {
-    bool changed = ir_run_step(ir_join_blocks, function);
-    changed |= ir_run_step(ir_remove_redundant_phis, function);
-    changed |= run_cutting_step(ir_number_values, function);
-    changed |= ir_run_step(ir_remove_dead, function);
-    changed |= run_cutting_step(ir_thread_branches, function);
-    changed |= run_cutting_step(ir_skip_empty_blocks, function);
-    changed |= run_cutting_step(ir_form_checks, function);
+    bool changed = ir_run_pass(ir_join_blocks, function);
+    changed |= ir_run_pass(ir_remove_redundant_phis, function);
+    changed |= run_cutting_pass(ir_gvn, function);
+    changed |= ir_run_pass(ir_dce, function);
+    changed |= run_cutting_pass(ir_thread_jumps, function);
+    changed |= run_cutting_pass(ir_skip_empty_blocks, function);
+    changed |= run_cutting_pass(ir_form_checks, function);
     return changed;
 }
 
 bool ir_simplify(IrFunction *function)
 {
-    bool changed = ir_run_step(ir_remove_unreachable, function);
+    bool changed = ir_run_pass(ir_remove_unreachable, function);
     while (simplify_once(function))
         changed = true;
     return changed;
@@ -48,37 +48,37 @@ static bool has_slots(const IrFunction *function)
 }
 
 /* Promoting the slots that hold addresses frees the slots that those lead to. */
-bool ir_promote_slots(IrFunction *function)
+bool ir_sroa(IrFunction *function)
 {
-    bool changed = ir_run_step(ir_remove_unreachable, function);
+    bool changed = ir_run_pass(ir_remove_unreachable, function);
     for (bool progress = true; progress && has_slots(function); changed |= progress) {
-        progress = ir_run_step(ir_promote_layer, function) ||
-                   ir_run_step(ir_resolve_slot_choices, function);
+        progress = ir_run_pass(ir_promote_slots_once, function) ||
+                   ir_run_pass(ir_resolve_slot_choices, function);
         if (progress)
-            ir_run_step(ir_remove_redundant_phis, function);
-        ir_run_step(ir_remove_dead, function);
+            ir_run_pass(ir_remove_redundant_phis, function);
+        ir_run_pass(ir_dce, function);
     }
     return changed;
 }
 
 static void promote_and_simplify(IrFunction *function)
 {
-    ir_promote_slots(function);
-    while (ir_simplify(function) && ir_promote_slots(function))
+    ir_sroa(function);
+    while (ir_simplify(function) && ir_sroa(function))
         ;
 }
 
 /* Selects come last, because they hide the conditions that threading and checks are made from. */
 static void flatten(IrFunction *function)
 {
-    while (run_cutting_step(ir_form_selects, function))
+    while (run_cutting_pass(ir_if_convert, function))
         promote_and_simplify(function);
 }
 
 static bool optimize_function(IrFunction *function, Diag *diag)
 {
     promote_and_simplify(function);
-    while (has_slots(function) && run_cutting_step(ir_unroll_loops, function))
+    while (has_slots(function) && run_cutting_pass(ir_unroll_loops, function))
         promote_and_simplify(function);
     IrRef value_count = function->values.count;
     if (!ir_assign_spaces(function, IR_PRIVATE, diag))

@@ -12,7 +12,7 @@ bool ir_simplify(IrFunction *function);
 
 /* Scalarises structs and locals: a slot used only by loads, stores and clears at constant offsets
  * becomes SSA values, of any type, that start as zero. */
-bool ir_promote_slots(IrFunction *function);
+bool ir_sroa(IrFunction *function);
 
 /* Types pointers to slots as PRIVATE. A pointer that may go to either memory becomes two and a
  * flag, and its accesses branch. Atomics on private memory become plain code. Helpers' pointer
@@ -31,7 +31,7 @@ void ir_remove_checks(IrModule *module, const bool *kept);
 
 /* Replaces an i32 index that steps through a buffer in a loop with a moving pointer. For an
  * emitter, after the guard has been made: it leaves dead values behind. */
-bool ir_step_pointers(IrFunction *function);
+bool ir_reduce_strength(IrFunction *function);
 
 /* Whether every cycle has one entry. */
 bool ir_is_reducible(const IrFunction *function, Arena *arena);

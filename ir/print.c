@@ -108,7 +108,7 @@ static void put_constant(const Printer *printer, IrType type, int64_t bits)
 static void put_operand(const Printer *printer, IrRef ref)
 {
     const IrValue *value = ir_value(printer->function, ref);
-    if (!ref || !ir_op_has(value->op, IR_FLOATS)) {
+    if (!ref || !ir_op_has(value->op, IR_BLOCKLESS)) {
         put(printer, "%%%u", printer->value_numbers[ref]);
     } else if (value->op == IR_CONSTANT) {
         put_constant(printer, value->type, value->immediate);

@@ -177,7 +177,7 @@ static void record(IrFunction *function, const Access *access)
     }
 }
 
-bool ir_promote_layer(IrFunction *function)
+bool ir_promote_slots_once(IrFunction *function)
 {
     IrCfg cfg = ir_cfg(function, ir_scratch(function));
     Promoter promoter = {

@@ -210,6 +210,6 @@ static bool add_dispatchers(IrFunction *function)
 
 bool ir_make_reducible(IrFunction *function)
 {
-    ir_run_step(ir_remove_unreachable, function);
-    return ir_run_step(add_dispatchers, function);
+    ir_run_pass(ir_remove_unreachable, function);
+    return ir_run_pass(add_dispatchers, function);
 }

@@ -295,8 +295,8 @@ static bool assign_spaces(Assigner *assigner)
 
 bool ir_assign_spaces(IrFunction *function, IrType inner, Diag *diag)
 {
-    ir_run_step(ir_remove_unreachable, function);
-    ir_run_step(ir_remove_dead, function);
+    ir_run_pass(ir_remove_unreachable, function);
+    ir_run_pass(ir_dce, function);
     Assigner assigner = {
         .function = function,
         .inner = inner,
@@ -308,6 +308,6 @@ bool ir_assign_spaces(IrFunction *function, IrType inner, Diag *diag)
     bool assigned = assign_spaces(&assigner);
     arena_release(ir_scratch(function));
     if (assigned)
-        ir_run_step(ir_remove_dead, function);
+        ir_run_pass(ir_dce, function);
     return assigned;
 }

@@ -6,7 +6,7 @@ enum { FAULT_BLOCK_LIMIT = 32, ARM_COST_LIMIT = 8, SLOW_OPERATION_COST = 6, SELE
 
 static bool is_speculable(const IrFunction *function, IrRef ref)
 {
-    return ir_has(function, ref, IR_PURE) && !ir_has(function, ref, IR_PINNED);
+    return ir_has(function, ref, IR_PURE) && !ir_has(function, ref, IR_NOT_SPECULATABLE);
 }
 
 static bool only_faults(const IrFunction *function, IrBlockRef block)
@@ -149,7 +149,7 @@ static void flatten(IrFunction *function, const Diamond *diamond)
 }
 
 /* In postorder, so that a flattened diamond can be an arm of the one around it. */
-bool ir_form_selects(IrFunction *function)
+bool ir_if_convert(IrFunction *function)
 {
     IrCfg cfg = ir_cfg(function, ir_scratch(function));
     bool changed = false;

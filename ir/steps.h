@@ -1,30 +1,30 @@
 /* The steps that the passes are made of. Each expects every block to be reachable, may use the
- * module's scratch arena, and reports progress. Run them through ir_run_step. */
+ * module's scratch arena, and reports progress. Run them through ir_run_pass. */
 #ifndef CILGPU_IR_STEPS_H
 #define CILGPU_IR_STEPS_H
 
 #include "ir/build.h"
 #include "ir/cfg.h"
 
-typedef bool IrStep(IrFunction *function);
+typedef bool IrPass(IrFunction *function);
 
 /* Releases the scratch arena afterwards. */
-bool ir_run_step(IrStep *step, IrFunction *function);
+bool ir_run_pass(IrPass *step, IrFunction *function);
 
-IrStep ir_remove_unreachable;
-IrStep ir_remove_dead;
-IrStep ir_remove_redundant_phis;
-IrStep ir_promote_layer;
-IrStep ir_resolve_slot_choices;
-IrStep ir_join_blocks;
+IrPass ir_remove_unreachable;
+IrPass ir_dce;
+IrPass ir_remove_redundant_phis;
+IrPass ir_promote_slots_once;
+IrPass ir_resolve_slot_choices;
+IrPass ir_join_blocks;
 
 /* These may leave unreachable blocks. */
-IrStep ir_number_values;
-IrStep ir_skip_empty_blocks;
-IrStep ir_form_checks;
-IrStep ir_thread_branches;
-IrStep ir_form_selects;
-IrStep ir_unroll_loops;
+IrPass ir_gvn;
+IrPass ir_skip_empty_blocks;
+IrPass ir_form_checks;
+IrPass ir_thread_jumps;
+IrPass ir_if_convert;
+IrPass ir_unroll_loops;
 
 static inline Arena *ir_scratch(const IrFunction *function)
 {

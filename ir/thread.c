@@ -130,7 +130,7 @@ static void thread_last_edge(const Threader *threader, IrBlockRef junction)
     ir_redirect(function, from, ir_side_toward(function, from, junction), builder.block);
 }
 
-bool ir_thread_branches(IrFunction *function)
+bool ir_thread_jumps(IrFunction *function)
 {
     Threader threader = {
         .function = function,

@@ -316,7 +316,7 @@ bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished)
         return !finished;
     if (finished && subject.value.type == IR_OBJECT)
         return false;
-    if (ir_op_has(subject.value.op, IR_FLOATS))
+    if (ir_op_has(subject.value.op, IR_BLOCKLESS))
         return check_floating(&subject);
     if (subject.value.op >= IR_LAUNCH && subject.value.op <= IR_BALLOT)
         return check_group(&subject);

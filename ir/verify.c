@@ -55,7 +55,7 @@ static bool verify_list(Verifier *verifier, IrBlockRef block)
     IR_EACH_VALUE (function, block, ref) {
         const IrValue *value = ir_value(function, ref);
         if (value->block != block || value->previous != previous || value->replacement ||
-            ir_op_has(value->op, IR_FLOATS))
+            ir_op_has(value->op, IR_BLOCKLESS))
             return fail_value(verifier, ref, "does not belong in its block");
         if (value->op == IR_PHI && previous && ir_value(function, previous)->op != IR_PHI)
             return fail_value(verifier, ref, "is not at the start of its block");
@@ -145,7 +145,7 @@ static bool verify_operand(Verifier *verifier, IrRef ref, uint32_t position)
     if (!written || written >= function->values.count)
         return fail_value(verifier, ref, "lacks an operand");
     IrRef operand = ir_current(function, written);
-    if (ir_has(function, operand, IR_FLOATS) && !ir_value(function, operand)->block)
+    if (ir_has(function, operand, IR_BLOCKLESS) && !ir_value(function, operand)->block)
         return ir_is_well_typed(function, operand, verifier->finished) ||
                fail_value(verifier, ref, "uses an invalid constant, parameter or capture");
     if (!ir_value(function, operand)->block)

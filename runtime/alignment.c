@@ -71,7 +71,7 @@ bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *argum
                 "an atomic operation needs the memory of %s to start at a multiple of %d bytes",
                 parameter->name, needs.atomic_bits + 1);
         if (bits & needs.access_bits)
-            *layout |= LAYOUT_LOOSE;
+            *layout |= LAYOUT_UNALIGNED;
     }
     return true;
 }

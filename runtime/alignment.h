@@ -10,7 +10,7 @@
 /* Fills in the program's `alignments`. */
 void alignment_survey(RuntimeProgram *program, Arena *arena);
 
-/* Adds LAYOUT_LOOSE if it is needed. Fails if the target of an atomic might be misaligned. */
+/* Adds LAYOUT_UNALIGNED if it is needed. Fails if the target of an atomic might be misaligned. */
 bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,
                      unsigned *layout, Diag *diag);
 

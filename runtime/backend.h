@@ -7,8 +7,8 @@
 #include "ir/group/group.h"
 #include "runtime/runtime.h"
 
-/* The commands of one lane run in order; those of different lanes may overlap. */
-enum { LANE_COUNT = 3 };
+/* The commands of one queue run in order; those of different queues may overlap. */
+enum { QUEUE_COUNT = 3 };
 
 /* Drivers copy host memory that does not start and end on a multiple of this. */
 enum { WRAP_ALIGNMENT = 4096 };
@@ -39,7 +39,7 @@ typedef struct DeviceCopy {
     uint8_t *staged;
     Binding place;
     size_t size_bytes;
-    bool beside_kernels; /* other lanes are running kernels, on other memory */
+    bool beside_kernels; /* other queues are running kernels, on other memory */
 } DeviceCopy;
 
 typedef struct DeviceLaunch {
@@ -64,16 +64,17 @@ typedef struct DeviceTraits {
     IrGroupThreads group_threads; /* if it has a queue */
 } DeviceTraits;
 
-/* For devices that run apart from the host. Commands only enqueue; `finish` waits for a lane's,
- * even if it fails. A lane holds one launch at a time. */
+/* For devices that run apart from the host. Commands only enqueue; `finish` waits for a queue's,
+ * even if it fails. A queue holds one launch at a time. */
 typedef struct QueueOps {
     bool (*create_staging)(void *driver, Staging *staging, Diag *diag); /* of its size_bytes */
     void (*destroy_staging)(void *driver, Staging *staging);
-    bool (*copy)(void *driver, uint32_t lane, const DeviceCopy *copy, Diag *diag);
-    bool (*clear)(void *driver, uint32_t lane, DeviceMemory memory, size_t size_bytes, Diag *diag);
-    bool (*launch)(void *driver, uint32_t lane, const DeviceLaunch *launch, Diag *diag);
-    bool (*finish)(void *driver, uint32_t lane, Diag *diag);
-    void *(*stream)(void *driver); /* the driver's own queue for the kernels of lane 0 */
+    bool (*copy)(void *driver, uint32_t queue_index, const DeviceCopy *copy, Diag *diag);
+    bool (*clear)(void *driver, uint32_t queue_index, DeviceMemory memory, size_t size_bytes,
+                  Diag *diag);
+    bool (*launch)(void *driver, uint32_t queue_index, const DeviceLaunch *launch, Diag *diag);
+    bool (*finish)(void *driver, uint32_t queue_index, Diag *diag);
+    void *(*stream)(void *driver); /* the driver's own queue for the kernels of queue 0 */
 
     /* Only where a kernel may keep its local arrays in device memory: what it wants for a launch of
      * `count` iterations. That is over `budget_bytes` only if it cannot do with less. */
@@ -83,7 +84,8 @@ typedef struct QueueOps {
      * memory visible to the host; `release` ends the wrapping. */
     bool (*wrap)(void *driver, void *host, size_t size_bytes, bool written, DeviceMemory *memory,
                  Diag *diag);
-    bool (*publish)(void *driver, uint32_t lane, Binding place, size_t size_bytes, Diag *diag);
+    bool (*publish)(void *driver, uint32_t queue_index, Binding place, size_t size_bytes,
+                    Diag *diag);
 } QueueOps;
 
 typedef struct KernelSource {

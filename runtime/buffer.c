@@ -12,11 +12,11 @@ static bool clear(RuntimeBuffer *buffer, Diag *diag)
         copies_clear(buffer->block.memory.handle, buffer->size_bytes);
         return true;
     }
-    if (lanes_queue(device, 0)->clear(device->driver, 0, buffer->block.memory,
-                                      buffer->block.size_bytes, diag) &&
-        lanes_finish(device, 0, diag))
+    if (queue_ops(device, 0)->clear(device->driver, 0, buffer->block.memory,
+                                    buffer->block.size_bytes, diag) &&
+        queue_finish(device, 0, diag))
         return true;
-    lanes_abandon(device);
+    queues_abandon(device);
     return false;
 }
 
@@ -28,8 +28,8 @@ RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, D
     *buffer = (RuntimeBuffer){.device = device, .size_bytes = size_bytes};
     bool created = device_enter(device, diag);
     if (created) {
-        created = memory_take(device, size_max(size_bytes, 1), &buffer->block, diag) &&
-                  clear(buffer, diag);
+        created =
+            pool_take(device, size_max(size_bytes, 1), &buffer->block, diag) && clear(buffer, diag);
         device_leave(device);
     }
     if (created)
@@ -41,7 +41,7 @@ RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, D
 static void give_back_block(void *object)
 {
     RuntimeBuffer *buffer = object;
-    memory_give_back(buffer->device, &buffer->block);
+    pool_give_back(buffer->device, &buffer->block);
 }
 
 void runtime_buffer_destroy(RuntimeBuffer *buffer)
@@ -56,14 +56,14 @@ uint64_t runtime_buffer_handle(const RuntimeBuffer *buffer)
     return buffer->block.memory.address;
 }
 
-static bool move_through_lanes(RuntimeDevice *device, Direction direction, Move move, Diag *diag)
+static bool move_through_staging(RuntimeDevice *device, Direction direction, Move move, Diag *diag)
 {
     if (!device_enter(device, diag))
         return false;
-    bool moved = lanes_move(device, direction, &(MoveList){&move, 1, move.size_bytes}, diag) &&
-                 lanes_finish(device, 0, diag);
+    bool moved = staging_move(device, direction, &(MoveList){&move, 1, move.size_bytes}, diag) &&
+                 queue_finish(device, 0, diag);
     if (!moved)
-        lanes_abandon(device);
+        queues_abandon(device);
     device_leave(device);
     return moved;
 }
@@ -79,7 +79,7 @@ static bool transfer(RuntimeBuffer *buffer, Direction direction, Piece piece, Di
         return true;
     DeviceMemory memory = buffer->block.memory;
     if (buffer->device->backend->queue)
-        return move_through_lanes(
+        return move_through_staging(
             buffer->device, direction,
             (Move){piece.host, piece.size_bytes, {memory, (int64_t)piece.offset_bytes}}, diag);
     if (direction == TO_DEVICE)

@@ -37,7 +37,7 @@ bool runtime_checkpoint_take(RuntimeCheckpoint *checkpoint, RuntimeProgram *prog
                              Diag *diag)
 {
     if (program->is_grouped)
-        program = shapes_select(program, arguments, diag);
+        program = group_variants_select(program, arguments, diag);
     if (!program || !launch_read_arguments(program, arguments, diag))
         return false;
     IrVerdict verdict =

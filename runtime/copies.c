@@ -16,12 +16,12 @@ typedef struct Copying {
     const uint8_t *unpacked; /* else the block to empty */
 } Copying;
 
-static void run_over_bytes(WorkersTask *task, void *state, size_t size_bytes)
+static void run_over_bytes(WorkTask *task, void *state, size_t size_bytes)
 {
     if (size_bytes < 2 * GRAIN_BYTES)
         task(state, 0, size_bytes);
     else
-        workers_run(
+        thread_pool_run(
             &(Work){.task = task, .state = state, .count = size_bytes, .grain = GRAIN_BYTES});
 }
 

@@ -130,9 +130,9 @@ void device_clean_up(RuntimeDevice *device, void (*clean_up)(void *object), void
 static void release_device_memory(void *object)
 {
     RuntimeDevice *device = object;
-    lanes_release(device);
-    memory_give_back(device, &device->fault);
-    memory_release_spares(device);
+    queues_release(device);
+    pool_give_back(device, &device->fault);
+    pool_release_spares(device);
 }
 
 void runtime_close(RuntimeDevice *device)
@@ -147,8 +147,8 @@ void runtime_close(RuntimeDevice *device)
     journal_release(&device->journal);
     footprint_release(&device->footprint);
     plan_release(&device->whole);
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
-        plan_release(&device->chunks[lane]);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++)
+        plan_release(&device->chunks[queue_index]);
     scratch_release(&device->streams);
     scratch_release(&device->undo.pieces);
     scratch_release(&device->undo.saved);

@@ -37,9 +37,9 @@ struct RuntimeDevice {
     /* Elsewhere: */
     MemoryBlock fault; /* an IrFaultRecord */
     bool fault_is_clear;
-    Lane lanes[LANE_COUNT];
-    Plan whole;              /* what stays on the device for the whole loop */
-    Plan chunks[LANE_COUNT]; /* what is streamed through each lane */
+    Queue queues[QUEUE_COUNT];
+    Plan whole;               /* what stays on the device for the whole loop */
+    Plan chunks[QUEUE_COUNT]; /* what is streamed through each queue */
     Scratch streams;
     Journal journal;
 };

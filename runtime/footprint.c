@@ -29,8 +29,8 @@ static Span *add_range(Span *next, const Call *call, uint32_t parameter, IrByteR
 {
     if (range_is_empty(range))
         return next;
-    if (parameter >= call->first_crowded)
-        flags |= SPAN_CROWDED;
+    if (parameter >= call->first_spilled)
+        flags |= SPAN_SPILLED;
     uint8_t *storage = call->arguments[parameter].storage.address;
     *next = (Span){storage + range.begin, range.end - range.begin, 0, (uint16_t)parameter,
                    (uint16_t)flags};

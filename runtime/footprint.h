@@ -14,7 +14,7 @@ typedef struct Call {
     const IrAccess *accesses;
     /* Where a device takes too few arguments, this parameter and all later ones share the last, and
      * so must lie in one allocation. Otherwise it is the number of parameters. */
-    uint32_t first_crowded;
+    uint32_t first_spilled;
 } Call;
 
 enum SpanFlag {
@@ -22,7 +22,7 @@ enum SpanFlag {
     SPAN_WRITTEN = 2,
     SPAN_WHOLE = 4, /* covers all that is touched of one storage */
     SPAN_ROW = 8,
-    SPAN_CROWDED = 16,
+    SPAN_SPILLED = 16,
     SPAN_SPARSE = 32, /* written, but some of its bytes may be another thread's */
     SPAN_ANY = SPAN_NEEDED | SPAN_WRITTEN | SPAN_WHOLE,
 };

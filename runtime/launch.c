@@ -22,7 +22,7 @@ static bool check_resident(const RuntimeProgram *program, uint32_t parameter,
     const char *name = program->module->parameters.items[parameter].name;
     if (buffer->device != device)
         return diag_fail(diag, DIAG_ARGUMENT, NULL, "%s belongs to another executor", name);
-    if (parameter >= program->first_crowded)
+    if (parameter >= program->first_spilled)
         return diag_fail(diag, DIAG_LIMIT, NULL,
                          "the device buffer %s needs a kernel argument, and other collections fill "
                          "the %u that %s takes",
@@ -63,7 +63,7 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
 {
     RuntimeDevice *device = program->device;
     if (program->is_grouped)
-        program = shapes_select(program, arguments, diag);
+        program = group_variants_select(program, arguments, diag);
     if (!program || !launch_read_arguments(program, arguments, diag))
         return false;
     IrVerdict verdict =
@@ -73,7 +73,7 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         arguments[index].written = !range_is_empty(verdict.accesses[index].written);
 
     Launch launch = {.program = program,
-                     .call = {program->module, arguments, verdict.accesses, program->first_crowded},
+                     .call = {program->module, arguments, verdict.accesses, program->first_spilled},
                      .verdict = verdict,
                      .first = first,
                      .count = (uint64_t)count,

@@ -28,7 +28,7 @@ static void release_oldest(RuntimeDevice *device)
     release(device, remove_spare(&device->memory, 0));
 }
 
-void memory_release(RuntimeDevice *device, MemoryBlock *block)
+void pool_release(RuntimeDevice *device, MemoryBlock *block)
 {
     if (!block->size_bytes)
         return;
@@ -37,7 +37,7 @@ void memory_release(RuntimeDevice *device, MemoryBlock *block)
     *block = (MemoryBlock){0};
 }
 
-void memory_release_spares(RuntimeDevice *device)
+void pool_release_spares(RuntimeDevice *device)
 {
     while (device->memory.spare_count)
         release_oldest(device);
@@ -81,11 +81,11 @@ static bool take_new(RuntimeDevice *device, uint64_t size_bytes, uint64_t room_b
     if (diag->code != DIAG_OUT_OF_MEMORY)
         return false;
     diag->code = DIAG_NONE;
-    memory_release_spares(device);
+    pool_release_spares(device);
     return allocate(device, size_bytes, block, diag);
 }
 
-bool memory_take(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *block, Diag *diag)
+bool pool_take(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *block, Diag *diag)
 {
     MemoryPool *pool = &device->memory;
     uint64_t room_bytes =
@@ -103,12 +103,12 @@ bool memory_take(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *block,
     return true;
 }
 
-void memory_give_back(RuntimeDevice *device, MemoryBlock *block)
+void pool_give_back(RuntimeDevice *device, MemoryBlock *block)
 {
     MemoryPool *pool = &device->memory;
     if (!block->size_bytes)
         return;
-    if (pool->spare_count == MEMORY_SPARE_LIMIT)
+    if (pool->spare_count == POOL_SPARE_LIMIT)
         release_oldest(device);
     pool->used_bytes -= block->size_bytes;
     pool->spare_bytes += block->size_bytes;

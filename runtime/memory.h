@@ -10,19 +10,19 @@ typedef struct MemoryBlock {
     uint64_t size_bytes; /* 0: none */
 } MemoryBlock;
 
-enum { MEMORY_SPARE_LIMIT = 64 };
+enum { POOL_SPARE_LIMIT = 64 };
 
 typedef struct MemoryPool {
     uint64_t limit_bytes, used_bytes, spare_bytes;
     uint32_t spare_count;
-    MemoryBlock spares[MEMORY_SPARE_LIMIT]; /* oldest first */
+    MemoryBlock spares[POOL_SPARE_LIMIT]; /* oldest first */
 } MemoryPool;
 
 /* The device must be entered, and sizes are positive. Nothing queued may still use a block that is
  * given back. */
-bool memory_take(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *block, Diag *diag);
-void memory_give_back(RuntimeDevice *device, MemoryBlock *block);
-void memory_release(RuntimeDevice *device, MemoryBlock *block); /* to the driver, at once */
-void memory_release_spares(RuntimeDevice *device);
+bool pool_take(RuntimeDevice *device, uint64_t size_bytes, MemoryBlock *block, Diag *diag);
+void pool_give_back(RuntimeDevice *device, MemoryBlock *block);
+void pool_release(RuntimeDevice *device, MemoryBlock *block); /* to the driver, at once */
+void pool_release_spares(RuntimeDevice *device);
 
 #endif

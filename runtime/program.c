@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-static uint32_t find_first_crowded(const IrModule *module, uint32_t buffer_limit)
+static uint32_t find_first_spilled(const IrModule *module, uint32_t buffer_limit)
 {
     uint32_t buffers = 0;
     uint32_t last_admitted = 0;
@@ -46,7 +46,7 @@ static bool survey_module(void *state)
     RuntimeProgram *program = survey->program;
     alignment_survey(program, &survey->arena);
     program->has_loop = has_loop(program->module->functions.items[0], &survey->arena);
-    pace_survey(program);
+    watchdog_prepare(program);
     program->replays_faithfully =
         !program->device->backend->queue &&
         replay_is_faithful(program->module, program->fast_math, &survey->arena);
@@ -65,7 +65,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .module = module,
         .fast_math = fast_math,
         .guard = ir_guard_create(module, diag),
-        .first_crowded = find_first_crowded(module, device->traits.options.buffer_limit),
+        .first_spilled = find_first_spilled(module, device->traits.options.buffer_limit),
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
@@ -106,7 +106,7 @@ void runtime_program_destroy(RuntimeProgram *program)
 {
     if (!program)
         return;
-    shapes_destroy(program->shapes);
+    group_variants_destroy(program->shapes);
     report_forget_program(program);
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
@@ -124,7 +124,7 @@ void runtime_program_destroy(RuntimeProgram *program)
 static bool fit_to_layout(const IrModule *module, const bool *kept, unsigned layout,
                           IrModule **fitted, Diag *diag)
 {
-    if (!(layout & (LAYOUT_MARKING | LAYOUT_RESTORING | LAYOUT_LOOSE)))
+    if (!(layout & (LAYOUT_MARKING | LAYOUT_RESTORING | LAYOUT_UNALIGNED)))
         return true;
     if (layout & LAYOUT_MARKING)
         *fitted = shadow_marking(module, kept, diag);
@@ -132,7 +132,7 @@ static bool fit_to_layout(const IrModule *module, const bool *kept, unsigned lay
         *fitted = shadow_restoring(module, kept, diag);
     else
         *fitted = ir_module_clone(module, diag);
-    if (*fitted && layout & LAYOUT_LOOSE)
+    if (*fitted && layout & LAYOUT_UNALIGNED)
         alignment_loosen(*fitted);
     return *fitted != NULL;
 }
@@ -160,7 +160,7 @@ void *program_compile(RuntimeProgram *program, const IrModule *module, const boo
                       unsigned layout, Diag *diag)
 {
     return compile(program, module, kept, layout,
-                   program->is_grouped ? shapes_compile : compile_variant, diag);
+                   program->is_grouped ? group_variants_compile : compile_variant, diag);
 }
 
 /* The kernel already works, so a failure here is no failure of the launch. */

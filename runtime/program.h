@@ -12,7 +12,7 @@ enum { CHECKED_VARIANT_LIMIT = 4 };
 enum {
     LAYOUT_DISTINCT = 1,
     LAYOUT_ALIGNED = 2,
-    LAYOUT_LOOSE = 4,
+    LAYOUT_UNALIGNED = 4,
     LAYOUT_FEW_ITERATIONS = 8,
     LAYOUT_MARKING = 16,
     LAYOUT_RESTORING = 32,
@@ -36,10 +36,10 @@ struct RuntimeProgram {
     const IrModule *module;
     bool fast_math;
     bool has_loop;
-    bool is_paced;           /* see pace.h */
+    bool has_watchdog;       /* see pace.h */
     bool replays_faithfully; /* on the CPU; see replay.h */
     IrGuard *guard;
-    uint32_t first_crowded; /* see Call */
+    uint32_t first_spilled; /* see Call */
     Alignment *alignments;  /* by parameter */
     Variants variants[LAYOUT_COUNT];
     Reciprocals reciprocals; /* from the first launch on a queue */

@@ -30,7 +30,7 @@ static void destroy_shape(Shape *shape)
     free(shape);
 }
 
-void shapes_destroy(Shapes *shapes)
+void group_variants_destroy(Shapes *shapes)
 {
     for (uint32_t index = 0; shapes && index < shapes->count; index++)
         destroy_shape(shapes->items[index]);
@@ -94,7 +94,8 @@ static bool fits(const RuntimeProgram *general, const Shape *shape,
     return true;
 }
 
-RuntimeProgram *shapes_select(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag)
+RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
+                                      Diag *diag)
 {
     if (!program->shapes)
         program->shapes = create_shapes(program->module, diag);
@@ -142,8 +143,8 @@ static void *compile_thinned(RuntimeDevice *device, IrModule *module, const Code
     return compile_variant(device, module, NULL, options, diag);
 }
 
-void *shapes_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                     const CodegenOptions *options, Diag *diag)
+void *group_variants_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                             const CodegenOptions *options, Diag *diag)
 {
     Thinning thinning = {ir_module_clone(module, diag), kept};
     void *kernel = thinning.module && arena_protect(remove_checks, &thinning, diag)

@@ -5,12 +5,12 @@
 #include "runtime/program.h"
 
 /* The program for these arguments, made if there is none. */
-RuntimeProgram *shapes_select(RuntimeProgram *program, const RuntimeArgument *arguments,
-                              Diag *diag);
-void shapes_destroy(struct Shapes *shapes);
+RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
+                                      Diag *diag);
+void group_variants_destroy(struct Shapes *shapes);
 
 /* As compile_variant, for the module of such a program. */
-void *shapes_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                     const CodegenOptions *options, Diag *diag);
+void *group_variants_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                             const CodegenOptions *options, Diag *diag);
 
 #endif

@@ -46,7 +46,7 @@ bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
                     RuntimeSurvey *survey, Diag *diag)
 {
     if (program->is_grouped)
-        return shapes_select(program, arguments, diag) != NULL;
+        return group_variants_select(program, arguments, diag) != NULL;
     if (!survey->part_count)
         return true;
     uint32_t parameter_count = program->module->parameters.count;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Does the items begin .. begin + count - 1. After a false, no further piece starts. */
-typedef bool WorkersTask(void *state, uint64_t begin, uint64_t count);
+typedef bool WorkTask(void *state, uint64_t begin, uint64_t count);
 
 /* The most ranges that a job's items are dealt into. */
 enum { WORK_SHARE_LIMIT = 64 };
@@ -22,7 +22,7 @@ typedef struct Started {
 } Started;
 
 typedef struct Work {
-    WorkersTask *task;
+    WorkTask *task;
     void *state;
     uint64_t count;   /* of items; positive */
     uint64_t grain;   /* items in every piece but the last */
@@ -32,6 +32,6 @@ typedef struct Work {
 } Work;
 
 /* Returns when every piece is done. Fails only for deep work, if no thread can be started. */
-bool workers_run(Work *work);
+bool thread_pool_run(Work *work);
 
 #endif

@@ -153,7 +153,7 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
     unify(compiler, left, right, is_signed || operation < CIL_ADD_OVF, pair);
     if (is_float(compiler, left))
         return float_arithmetic(compiler, operation, pair);
-    if (ir_op_info[op].flags & IR_PINNED)
+    if (ir_op_info[op].flags & IR_NOT_SPECULATABLE)
         check_division(compiler, pair[0], pair[1], is_signed);
     IrRef result = ir_binary(&compiler->builder, op, pair[0], pair[1]);
     if (operation >= CIL_ADD_OVF)

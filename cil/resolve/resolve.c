@@ -18,7 +18,7 @@ typedef struct Step {
 static void settle(IrFunction *function)
 {
     ir_simplify(function);
-    while (ir_promote_slots(function))
+    while (ir_sroa(function))
         ir_simplify(function);
 }
 

@@ -176,7 +176,7 @@ static void write_block(Flow *flow, const IrCfg *cfg, IrBlockRef block)
     start_block(flow, flow->first_labels[block]);
     IR_EACH_PHI (function, block, phi)
         emitter->values[phi] = start_phi(flow, phi);
-    if (emitter->options->hides_sums && !emitter->options->fast_math &&
+    if (emitter->options->forbids_reassociation && !emitter->options->fast_math &&
         ir_has_back_edge(function, cfg, block)) {
         IR_EACH_PHI (function, block, phi)
             if (ir_is_float(ir_type_of(function, phi)))

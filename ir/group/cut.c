@@ -193,7 +193,7 @@ void group_mend_uses(const GroupCut *cut)
                        (IrVariableEvent){point->landing, point->restored[k], false});
         }
     }
-    ir_run_step(ir_remove_unreachable, function);
+    ir_run_pass(ir_remove_unreachable, function);
     IrCfg cfg = ir_cfg(function, &function->module->arena);
     for (uint32_t position = 0; position < cfg.count; position++)
         note_events(&mender, cfg.order[position]);

@@ -308,7 +308,7 @@ static void remove_needless_saves(IrFunction *function, uint32_t columns)
             ir_root(function, pointer) == columns)
             ir_remove(function, stores.items[k]);
     }
-    ir_run_step(ir_remove_dead, function);
+    ir_run_pass(ir_dce, function);
 }
 
 static bool extract(void *state)

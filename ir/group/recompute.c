@@ -55,7 +55,7 @@ static void rebuild_uses(Rewriter *rewriter, Rebuild *rebuild)
             user.operands[position] = rebuild(rewriter, &builder, operand);
         }
     }
-    ir_run_step(ir_remove_dead, function);
+    ir_run_pass(ir_dce, function);
 }
 
 static IrRef recompute(Rewriter *rewriter, IrBuilder *builder, IrRef ref)
@@ -103,7 +103,7 @@ static void recompute_cheap_values(const GroupCut *cut)
 
 static bool is_root(const IrFunction *function, IrRef pointer)
 {
-    return ir_has(function, pointer, IR_FLOATS);
+    return ir_has(function, pointer, IR_BLOCKLESS);
 }
 
 static IrRef offset_of(const Rewriter *rewriter, IrRef pointer)

@@ -110,7 +110,7 @@ static bool lower(void *state)
     IrFunction *function = job->module->functions.items[0];
     bool for_pocl = job->threads == IR_THREADS_OF_POCL && group_count_waits(function);
     bool uses_flags = keep_groups_together(function, job->threads);
-    ir_promote_slots(function);
+    ir_sroa(function);
     zero_memory(function, uses_flags || for_pocl ? 0 : IR_GROUP_RESERVED_BYTES, for_pocl);
     if (!ir_optimize(job->module, job->diag))
         return false;

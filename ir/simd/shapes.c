@@ -259,7 +259,7 @@ SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena)
     };
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         IrOp op = ir_value(function, ref)->op;
-        facts.early[ref] = ir_op_has(op, IR_FLOATS);
+        facts.early[ref] = ir_op_has(op, IR_BLOCKLESS);
         if (facts.early[ref])
             facts.shapes[ref] = (SimdShape){SIMD_EXACT, op == IR_ITERATION || op == IR_LANE};
     }

@@ -102,7 +102,7 @@ static bool run_on_workers(NativeKernel *kernel, Loop *loop, Started *started, D
     if (contest_begin_trial(&kernel->contest, kernel->entry, work.count, work.grain,
                             kernel->iteration_ns, &trial))
         loop->trial = &trial;
-    if (!workers_run(&work))
+    if (!thread_pool_run(&work))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
                          "cannot start a thread with a stack for the kernel's local arrays");
     if (loop->fault->fault)

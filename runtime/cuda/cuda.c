@@ -22,7 +22,7 @@ enum {
 typedef struct Cuda {
     CudaDevice device;
     CudaContext context;
-    CudaStream streams[LANE_COUNT];
+    CudaStream streams[QUEUE_COUNT];
     CudaEvent event; /* to sleep on */
     uint32_t multiprocessors, warp_size;
     bool stack_grew;
@@ -113,8 +113,9 @@ static void close_device(void *driver)
     Cuda *state = driver;
     if (state->context) {
         bool entered = cuda.push_context(state->context) == CUDA_OK;
-        for (uint32_t lane = 0; lane < LANE_COUNT && state->streams[lane]; lane++)
-            cuda.destroy_stream(state->streams[lane]);
+        for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT && state->streams[queue_index];
+             queue_index++)
+            cuda.destroy_stream(state->streams[queue_index]);
         if (state->event)
             cuda.destroy_event(state->event);
         if (entered)
@@ -136,11 +137,11 @@ static bool start(Cuda *state, Diag *diag)
     bool started = cuda_check(cuda.create_event(&event, CUDA_SLEEPING | CUDA_UNTIMED),
                               "create an event", diag);
     state->event = started ? event : NULL;
-    for (uint32_t lane = 0; started && lane < LANE_COUNT; lane++) {
+    for (uint32_t queue_index = 0; started && queue_index < QUEUE_COUNT; queue_index++) {
         CudaStream stream = NULL;
         started =
             cuda_check(cuda.create_stream(&stream, CUDA_NON_BLOCKING), "create a stream", diag);
-        state->streams[lane] = started ? stream : NULL;
+        state->streams[queue_index] = started ? stream : NULL;
     }
     leave(state);
     return started;
@@ -260,9 +261,9 @@ static CudaAddress address_of(Binding binding)
     return binding.memory.address + (uint64_t)binding.offset;
 }
 
-static bool copy(void *driver, uint32_t lane, const DeviceCopy *request, Diag *diag)
+static bool copy(void *driver, uint32_t queue_index, const DeviceCopy *request, Diag *diag)
 {
-    CudaStream stream = ((Cuda *)driver)->streams[lane];
+    CudaStream stream = ((Cuda *)driver)->streams[queue_index];
     CudaAddress address = address_of(request->place);
     if (request->direction == TO_DEVICE)
         return cuda_check(cuda.upload(address, request->staged, request->size_bytes, stream),
@@ -271,10 +272,12 @@ static bool copy(void *driver, uint32_t lane, const DeviceCopy *request, Diag *d
                       "copy from the device", diag);
 }
 
-static bool clear(void *driver, uint32_t lane, DeviceMemory memory, size_t size_bytes, Diag *diag)
+static bool clear(void *driver, uint32_t queue_index, DeviceMemory memory, size_t size_bytes,
+                  Diag *diag)
 {
-    return cuda_check(cuda.fill(memory.address, 0, size_bytes, ((Cuda *)driver)->streams[lane]),
-                      "clear memory", diag);
+    return cuda_check(
+        cuda.fill(memory.address, 0, size_bytes, ((Cuda *)driver)->streams[queue_index]),
+        "clear memory", diag);
 }
 
 /* A short loop gets smaller blocks, so that it reaches every multiprocessor. */
@@ -313,7 +316,7 @@ static bool note_stack(Cuda *state, const CudaKernel *kernel, Diag *diag)
 }
 
 /* With no more than `most_threads`. */
-static bool launch_grid(Cuda *state, uint32_t lane, const CudaKernel *kernel, int64_t first,
+static bool launch_grid(Cuda *state, uint32_t queue_index, const CudaKernel *kernel, int64_t first,
                         uint64_t count, uint64_t most_threads, Diag *diag)
 {
     state->arguments[0] = (uint64_t)first;
@@ -324,11 +327,11 @@ static bool launch_grid(Cuda *state, uint32_t lane, const CudaKernel *kernel, in
     if (kernel->grid.strides)
         blocks = size_min(size_min(blocks, kernel->filling_blocks), most_threads / threads);
     return cuda_check(cuda.launch(kernel->function, (uint32_t)blocks, 1, 1, threads, 1, 1, 0,
-                                  state->streams[lane], state->argument_pointers, NULL),
+                                  state->streams[queue_index], state->argument_pointers, NULL),
                       "launch the kernel", diag);
 }
 
-static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *request, Diag *diag)
 {
     Cuda *state = driver;
     const CudaKernel *kernel = request->kernel;
@@ -346,7 +349,7 @@ static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Dia
                         ? size_min(count, most_threads - (most_threads % kernel->group_size))
                         : count;
     for (uint64_t done = 0; done < count; done += turn)
-        if (!launch_grid(state, lane, kernel, request->first + (int64_t)done,
+        if (!launch_grid(state, queue_index, kernel, request->first + (int64_t)done,
                          size_min(turn, count - done), most_threads, diag))
             return false;
     return true;
@@ -371,10 +374,10 @@ static CudaResult await_stream(const Cuda *state, CudaStream stream)
     return result;
 }
 
-static bool finish(void *driver, uint32_t lane, Diag *diag)
+static bool finish(void *driver, uint32_t queue_index, Diag *diag)
 {
     const Cuda *state = driver;
-    return cuda_check(await_stream(state, state->streams[lane]), "finish its work", diag);
+    return cuda_check(await_stream(state, state->streams[queue_index]), "finish its work", diag);
 }
 
 static void *first_stream(void *driver)

@@ -31,9 +31,9 @@ bool opencl_create_buffer(const OpenCl *state, cl_mem_flags flags, size_t size_b
 static void close_device(void *driver)
 {
     OpenCl *state = driver;
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
-        if (state->lanes[lane].block)
-            opencl.clReleaseMemObject(state->lanes[lane].block);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++)
+        if (state->queues[queue_index].block)
+            opencl.clReleaseMemObject(state->queues[queue_index].block);
     for (int role = 0; role < ROLE_COUNT; role++)
         if (state->queues[role])
             opencl.clReleaseCommandQueue(state->queues[role]);
@@ -53,9 +53,10 @@ static bool start(OpenCl *state, cl_platform_id platform, Diag *diag)
             opencl.clCreateCommandQueueWithProperties(state->context, state->device, NULL, &result);
     if (!opencl_check(result, "open the device", diag))
         return false;
-    for (OpenClLane *lane = state->lanes; lane < state->lanes + LANE_COUNT; lane++)
-        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY, sizeof lane->words, NULL, &lane->block,
-                                  diag))
+    for (OpenClChain *queue_index = state->queues; queue_index < state->queues + QUEUE_COUNT;
+         queue_index++)
+        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY, sizeof queue_index->words, NULL,
+                                  &queue_index->block, diag))
             return false;
     return true;
 }

@@ -5,21 +5,21 @@
 #include "runtime/opencl/opencl_driver.h"
 
 /* OpenCL leaves it undefined for two queues to change one buffer at once, so the queues are
- * divided by role, not by lane, and a lane is a chain of events. */
+ * divided by role, not by queue, and a queue is a chain of events. */
 typedef enum OpenClRole { ROLE_COMPUTE, ROLE_UPLOAD, ROLE_DOWNLOAD, ROLE_COUNT } OpenClRole;
 
-typedef struct OpenClLane {
+typedef struct OpenClChain {
     cl_event last; /* NULL when idle */
     cl_mem block;
     uint32_t known_words; /* how many of `words` the block is known to hold */
     uint64_t words[IR_PARAMETER_LIMIT];
-} OpenClLane;
+} OpenClChain;
 
 typedef struct OpenCl {
     cl_device_id device;
     cl_context context;
     cl_command_queue queues[ROLE_COUNT];
-    OpenClLane lanes[LANE_COUNT];
+    OpenClChain queues[QUEUE_COUNT];
     bool rounds_float_division;
 } OpenCl;
 

@@ -233,8 +233,9 @@ bool opencl_read_traits(cl_device_id device, DeviceTraits *traits, Diag *diag)
         (uint32_t)size_min(arguments - OPENCL_LEADING_ARGUMENTS, CODEGEN_SPIRV_BUFFER_LIMIT);
     /* Intel's CPU runtime vectorises the inner loops of work-items that it runs one at a time. */
     enum { INTEL = 0x8086 };
-    traits->options.hides_sums = read_number(&inquiry, CL_DEVICE_VENDOR_ID) == INTEL &&
-                                 read_number(&inquiry, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    traits->options.forbids_reassociation =
+        read_number(&inquiry, CL_DEVICE_VENDOR_ID) == INTEL &&
+        read_number(&inquiry, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     /* OpenCL cannot be asked, and most of its GPUs drive a display. */
     traits->has_watchdog = !(read_number(&inquiry, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
     traits->shares_host_memory = read_number(&inquiry, CL_DEVICE_HOST_UNIFIED_MEMORY) &&

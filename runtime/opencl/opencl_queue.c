@@ -3,19 +3,19 @@
 #include "runtime/opencl/signals.h"
 #include "runtime/sizes.h"
 
-/* One command on its way into a lane. */
+/* One command on its way into a queue. */
 typedef struct Command {
-    OpenClLane *lane;
+    OpenClChain *queue_index;
     cl_command_queue queue;
     cl_uint wait_count;
     const cl_event *waits;
     cl_event event;
 } Command;
 
-static Command begin_command(OpenCl *state, uint32_t lane, OpenClRole role)
+static Command begin_command(OpenCl *state, uint32_t queue_index, OpenClRole role)
 {
-    OpenClLane *chain = &state->lanes[lane];
-    return (Command){.lane = chain,
+    OpenClChain *chain = &state->queues[queue_index];
+    return (Command){.queue_index = chain,
                      .queue = state->queues[role],
                      .wait_count = chain->last != NULL,
                      .waits = chain->last ? &chain->last : NULL};
@@ -26,16 +26,16 @@ static bool end_command(Command *command, cl_int result, const char *action, Dia
 {
     if (!opencl_check(result, action, diag))
         return false;
-    if (command->lane->last)
-        opencl.clReleaseEvent(command->lane->last);
-    command->lane->last = command->event;
+    if (command->queue_index->last)
+        opencl.clReleaseEvent(command->queue_index->last);
+    command->queue_index->last = command->event;
     return opencl_check(opencl.clFlush(command->queue), action, diag);
 }
 
-static bool finish(void *driver, uint32_t lane, Diag *diag)
+static bool finish(void *driver, uint32_t queue_index, Diag *diag)
 {
     OpenCl *state = driver;
-    OpenClLane *chain = &state->lanes[lane];
+    OpenClChain *chain = &state->queues[queue_index];
     if (!chain->last)
         return true;
     cl_int result = opencl.clWaitForEvents(1, &chain->last);
@@ -75,11 +75,12 @@ static void destroy_staging(void *driver, Staging *staging)
     opencl.clReleaseMemObject(staging->handle);
 }
 
-static bool copy(void *driver, uint32_t lane, const DeviceCopy *request, Diag *diag)
+static bool copy(void *driver, uint32_t queue_index, const DeviceCopy *request, Diag *diag)
 {
     bool uploads = request->direction == TO_DEVICE;
     OpenClRole role = uploads ? ROLE_UPLOAD : ROLE_DOWNLOAD;
-    Command command = begin_command(driver, lane, request->beside_kernels ? role : ROLE_COMPUTE);
+    Command command =
+        begin_command(driver, queue_index, request->beside_kernels ? role : ROLE_COMPUTE);
     cl_mem buffer = request->place.memory.handle;
     size_t offset = (size_t)request->place.offset;
     cl_int result =
@@ -93,11 +94,12 @@ static bool copy(void *driver, uint32_t lane, const DeviceCopy *request, Diag *d
                        diag);
 }
 
-static bool clear(void *driver, uint32_t lane, DeviceMemory memory, size_t size_bytes, Diag *diag)
+static bool clear(void *driver, uint32_t queue_index, DeviceMemory memory, size_t size_bytes,
+                  Diag *diag)
 {
     static const uint8_t zeros[16];
     size_t pattern_bytes = size_bytes % sizeof zeros ? 1 : sizeof zeros;
-    Command command = begin_command(driver, lane, ROLE_COMPUTE);
+    Command command = begin_command(driver, queue_index, ROLE_COMPUTE);
     cl_int result =
         opencl.clEnqueueFillBuffer(command.queue, memory.handle, zeros, pattern_bytes, 0,
                                    size_bytes, command.wait_count, command.waits, &command.event);
@@ -105,10 +107,11 @@ static bool clear(void *driver, uint32_t lane, DeviceMemory memory, size_t size_
 }
 
 /* Scalars travel in a buffer because a device need take only 1 KiB of arguments. */
-static bool write_block(OpenCl *state, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+static bool write_block(OpenCl *state, uint32_t queue_index, const DeviceLaunch *request,
+                        Diag *diag)
 {
     uint32_t count = ((const OpenClKernel *)request->kernel)->parameter_count;
-    OpenClLane *chain = &state->lanes[lane];
+    OpenClChain *chain = &state->queues[queue_index];
     bool changed = count > chain->known_words;
     for (uint32_t index = 0; index < count; index++) {
         changed |= chain->words[index] != (uint64_t)request->bindings[index].offset;
@@ -116,7 +119,7 @@ static bool write_block(OpenCl *state, uint32_t lane, const DeviceLaunch *reques
     }
     if (!changed)
         return true;
-    Command command = begin_command(state, lane, ROLE_COMPUTE);
+    Command command = begin_command(state, queue_index, ROLE_COMPUTE);
     cl_int result = opencl.clEnqueueWriteBuffer(command.queue, chain->block, CL_FALSE, 0,
                                                 count * sizeof *chain->words, chain->words,
                                                 command.wait_count, command.waits, &command.event);
@@ -124,11 +127,11 @@ static bool write_block(OpenCl *state, uint32_t lane, const DeviceLaunch *reques
     return end_command(&command, result, "pass the kernel's arguments", diag);
 }
 
-static bool set_arguments(const OpenClLane *lane, const DeviceLaunch *request, Diag *diag)
+static bool set_arguments(const OpenClChain *queue_index, const DeviceLaunch *request, Diag *diag)
 {
     const OpenClKernel *kernel = request->kernel;
-    const void *leading[OPENCL_LEADING_ARGUMENTS] = {&request->first, &request->count,
-                                                     &request->fault, (const void *)&lane->block};
+    const void *leading[OPENCL_LEADING_ARGUMENTS] = {
+        &request->first, &request->count, &request->fault, (const void *)&queue_index->block};
     cl_int result = CL_SUCCESS;
     cl_uint position = 0;
     for (; result == CL_SUCCESS && position < OPENCL_LEADING_ARGUMENTS; position++)
@@ -142,28 +145,30 @@ static bool set_arguments(const OpenClLane *lane, const DeviceLaunch *request, D
     return opencl_check(result, "pass the kernel's arguments", diag);
 }
 
-static bool enqueue_kernel(OpenCl *state, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+static bool enqueue_kernel(OpenCl *state, uint32_t queue_index, const DeviceLaunch *request,
+                           Diag *diag)
 {
     const OpenClKernel *kernel = request->kernel;
-    if (!write_block(state, lane, request, diag) ||
-        !set_arguments(&state->lanes[lane], request, diag))
+    if (!write_block(state, queue_index, request, diag) ||
+        !set_arguments(&state->queues[queue_index], request, diag))
         return false;
     size_t items = size_round_up((uint64_t)request->count, kernel->group_size);
-    Command command = begin_command(state, lane, ROLE_COMPUTE);
+    Command command = begin_command(state, queue_index, ROLE_COMPUTE);
     cl_int result = opencl.clEnqueueNDRangeKernel(command.queue, kernel->kernel, 1, NULL, &items,
                                                   &kernel->group_size, command.wait_count,
                                                   command.waits, &command.event);
     return end_command(&command, result, "launch the kernel", diag);
 }
 
-static bool launch(void *driver, uint32_t lane, const DeviceLaunch *request, Diag *diag)
+static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *request, Diag *diag)
 {
     OpenClKernel *kernel = request->kernel;
     if (kernel->has_run)
-        return enqueue_kernel(driver, lane, request, diag);
+        return enqueue_kernel(driver, queue_index, request, diag);
     /* Some runtimes finish compiling in the first launch. */
     stack_t stack = signals_save();
-    kernel->has_run = enqueue_kernel(driver, lane, request, diag) && finish(driver, lane, diag);
+    kernel->has_run =
+        enqueue_kernel(driver, queue_index, request, diag) && finish(driver, queue_index, diag);
     signals_restore(&stack);
     return kernel->has_run;
 }
@@ -179,16 +184,17 @@ static bool wrap(void *driver, void *host, size_t size_bytes, bool written, Devi
 }
 
 /* Only mapping obliges a driver to bring the host's bytes up to date. */
-static bool publish(void *driver, uint32_t lane, Binding place, size_t size_bytes, Diag *diag)
+static bool publish(void *driver, uint32_t queue_index, Binding place, size_t size_bytes,
+                    Diag *diag)
 {
     cl_int result = CL_SUCCESS;
-    Command map = begin_command(driver, lane, ROLE_COMPUTE);
+    Command map = begin_command(driver, queue_index, ROLE_COMPUTE);
     void *mapped = opencl.clEnqueueMapBuffer(map.queue, place.memory.handle, CL_FALSE, CL_MAP_READ,
                                              (size_t)place.offset, size_bytes, map.wait_count,
                                              map.waits, &map.event, &result);
     if (!end_command(&map, result, "map the results", diag))
         return false;
-    Command unmap = begin_command(driver, lane, ROLE_COMPUTE);
+    Command unmap = begin_command(driver, queue_index, ROLE_COMPUTE);
     result = opencl.clEnqueueUnmapMemObject(unmap.queue, place.memory.handle, mapped,
                                             unmap.wait_count, unmap.waits, &unmap.event);
     return end_command(&unmap, result, "unmap the results", diag);

@@ -6,7 +6,7 @@
 /* Filling more than this takes about as long as allocating it again. */
 #define KEPT_BYTES MIB(16)
 
-/* The frames of one lane take at most this part of the free memory. */
+/* The frames of one queue take at most this part of the free memory. */
 enum { ROOM_DIVISOR = 8 };
 
 bool frames_provide(RuntimeDevice *device, MemoryBlock *held, DeviceLaunch *launch, Diag *diag)
@@ -21,7 +21,7 @@ bool frames_provide(RuntimeDevice *device, MemoryBlock *held, DeviceLaunch *laun
     uint64_t size_bytes = queue->frame_bytes(launch->kernel, count, budget_bytes);
     while (size_bytes > held->size_bytes) {
         frames_release(device, held);
-        if (memory_take(device, size_bytes, held, diag))
+        if (pool_take(device, size_bytes, held, diag))
             break;
         /* Other programs hold some of the card's memory. */
         uint64_t less_bytes = queue->frame_bytes(launch->kernel, count, size_bytes / 2);
@@ -38,7 +38,7 @@ bool frames_provide(RuntimeDevice *device, MemoryBlock *held, DeviceLaunch *laun
 void frames_release(RuntimeDevice *device, MemoryBlock *held)
 {
     if (held->size_bytes > KEPT_BYTES)
-        memory_release(device, held);
+        pool_release(device, held);
     else
-        memory_give_back(device, held);
+        pool_give_back(device, held);
 }

@@ -1,4 +1,4 @@
-#include "runtime/queue/lanes.h"
+#include "runtime/queue/queues.h"
 
 #include "runtime/copies.h"
 #include "runtime/device.h"
@@ -20,23 +20,23 @@ typedef struct Transfer {
     size_t done_bytes; /* of the next move */
 } Transfer;
 
-const QueueOps *lanes_queue(RuntimeDevice *device, uint32_t lane)
+const QueueOps *queue_ops(RuntimeDevice *device, uint32_t queue_index)
 {
-    device->lanes[lane].busy = true;
+    device->queues[queue_index].busy = true;
     return device->backend->queue;
 }
 
-bool lanes_wait(RuntimeDevice *device, uint32_t lane, Diag *diag)
+bool queue_wait(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
 {
-    bool busy = device->lanes[lane].busy;
-    device->lanes[lane].busy = false;
-    return !busy || device->backend->queue->finish(device->driver, lane, diag);
+    bool busy = device->queues[queue_index].busy;
+    device->queues[queue_index].busy = false;
+    return !busy || device->backend->queue->finish(device->driver, queue_index, diag);
 }
 
-bool lanes_finish(RuntimeDevice *device, uint32_t lane, Diag *diag)
+bool queue_finish(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
 {
-    Lane *state = &device->lanes[lane];
-    bool finished = lanes_wait(device, lane, diag) &&
+    Queue *state = &device->queues[queue_index];
+    bool finished = queue_wait(device, queue_index, diag) &&
                     journal_note(&device->journal, state->staging.bytes, state->pieces.bytes,
                                  state->piece_count, diag);
     if (finished)
@@ -46,41 +46,41 @@ bool lanes_finish(RuntimeDevice *device, uint32_t lane, Diag *diag)
     return finished;
 }
 
-void lanes_abandon(RuntimeDevice *device)
+void queues_abandon(RuntimeDevice *device)
 {
     Diag ignored;
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
-        device->lanes[lane].piece_count = 0;
-        lanes_finish(device, lane, &ignored);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
+        device->queues[queue_index].piece_count = 0;
+        queue_finish(device, queue_index, &ignored);
     }
 }
 
-static void destroy_staging(RuntimeDevice *device, Lane *lane)
+static void destroy_staging(RuntimeDevice *device, Queue *queue_index)
 {
-    if (lane->staging.bytes)
-        device->backend->queue->destroy_staging(device->driver, &lane->staging);
-    held_remove(lane->staging.size_bytes);
-    lane->staging = (Staging){0};
+    if (queue_index->staging.bytes)
+        device->backend->queue->destroy_staging(device->driver, &queue_index->staging);
+    held_remove(queue_index->staging.size_bytes);
+    queue_index->staging = (Staging){0};
 }
 
-void lanes_release(RuntimeDevice *device)
+void queues_release(RuntimeDevice *device)
 {
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
-        destroy_staging(device, &device->lanes[lane]);
-        scratch_release(&device->lanes[lane].pieces);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
+        destroy_staging(device, &device->queues[queue_index]);
+        scratch_release(&device->queues[queue_index].pieces);
     }
 }
 
-bool lanes_reserve(RuntimeDevice *device, uint32_t lane, size_t size_bytes, Diag *diag)
+bool staging_reserve(RuntimeDevice *device, uint32_t queue_index, size_t size_bytes, Diag *diag)
 {
-    Lane *state = &device->lanes[lane];
-    size_bytes = size_min(size_bytes, LANE_STAGING_BYTES);
+    Queue *state = &device->queues[queue_index];
+    size_bytes = size_min(size_bytes, STAGING_BYTES);
     if (state->used_bytes + size_bytes <= state->staging.size_bytes)
         return true;
     size_t wanted_bytes = size_max(state->used_bytes + size_bytes, LEAST_STAGING_BYTES);
     Staging staging = {.size_bytes =
-                           size_min(size_power_below((2 * wanted_bytes) - 1), LANE_STAGING_BYTES)};
-    if (!lanes_finish(device, lane, diag))
+                           size_min(size_power_below((2 * wanted_bytes) - 1), STAGING_BYTES)};
+    if (!queue_finish(device, queue_index, diag))
         return false;
     if (staging.size_bytes <= state->staging.size_bytes)
         return true;
@@ -100,7 +100,7 @@ static bool adjoins(const Move *before, const Move *after)
     return before->place.memory.address == after->place.memory.address && gap_bytes <= GAP_BYTES;
 }
 
-size_t lanes_staged_bytes(const MoveList *moves)
+size_t staging_size_bytes(const MoveList *moves)
 {
     size_t size_bytes = 0;
     for (size_t index = 0; index < moves->count; index++) {
@@ -115,23 +115,24 @@ size_t lanes_staged_bytes(const MoveList *moves)
     return size_bytes;
 }
 
-/* Lays out, after the lane's pieces, the adjoining moves that fit in `room_bytes`, and sets the
+/* Lays out, after the queue's pieces, the adjoining moves that fit in `room_bytes`, and sets the
  * size of the copy that carries them. */
-static bool lay_out(Transfer *transfer, Lane *lane, size_t room_bytes, DeviceCopy *copy, Diag *diag)
+static bool lay_out(Transfer *transfer, Queue *queue_index, size_t room_bytes, DeviceCopy *copy,
+                    Diag *diag)
 {
     for (;;) {
         const Move *move = transfer->next;
         size_t at = (size_t)(move->place.offset - copy->place.offset) + transfer->done_bytes;
         if (at >= room_bytes)
             return true;
-        size_t kept_bytes = lane->piece_count * sizeof(Piece);
+        size_t kept_bytes = queue_index->piece_count * sizeof(Piece);
         Piece *pieces =
-            scratch_reserve(&lane->pieces, kept_bytes + sizeof(Piece), kept_bytes, diag);
+            scratch_reserve(&queue_index->pieces, kept_bytes + sizeof(Piece), kept_bytes, diag);
         if (!pieces)
             return false;
         size_t size_bytes = size_min(move->size_bytes - transfer->done_bytes, room_bytes - at);
-        pieces[lane->piece_count++] =
-            (Piece){move->host + transfer->done_bytes, size_bytes, lane->used_bytes + at,
+        pieces[queue_index->piece_count++] =
+            (Piece){move->host + transfer->done_bytes, size_bytes, queue_index->used_bytes + at,
                     move->original ? move->original + transfer->done_bytes : NULL};
         copy->size_bytes = at + size_bytes;
         transfer->done_bytes += size_bytes;
@@ -144,11 +145,11 @@ static bool lay_out(Transfer *transfer, Lane *lane, size_t room_bytes, DeviceCop
     }
 }
 
-/* Queues copies until the moves end or the lane's staging is used up to `limit_bytes`. */
-static bool fill_lane(Transfer *transfer, uint32_t lane, size_t limit_bytes, Diag *diag)
+/* Queues copies until the moves end or the queue's staging is used up to `limit_bytes`. */
+static bool fill_staging(Transfer *transfer, uint32_t queue_index, size_t limit_bytes, Diag *diag)
 {
     RuntimeDevice *device = transfer->device;
-    Lane *state = &device->lanes[lane];
+    Queue *state = &device->queues[queue_index];
     while (transfer->next < transfer->end && state->used_bytes < limit_bytes) {
         DeviceCopy copy = {.direction = transfer->direction,
                            .staged = state->staging.bytes + state->used_bytes,
@@ -164,18 +165,19 @@ static bool fill_lane(Transfer *transfer, uint32_t lane, size_t limit_bytes, Dia
             state->piece_count = waiting;
         }
         state->used_bytes += size_round_up(copy.size_bytes, STAGING_ALIGNMENT);
-        if (!lanes_queue(device, lane)->copy(device->driver, lane, &copy, diag))
+        if (!queue_ops(device, queue_index)->copy(device->driver, queue_index, &copy, diag))
             return false;
     }
     return true;
 }
 
-static bool move_on_lane(Transfer *transfer, uint32_t lane, size_t staged_bytes, Diag *diag)
+static bool move_on_queue(Transfer *transfer, uint32_t queue_index, size_t staged_bytes, Diag *diag)
 {
     RuntimeDevice *device = transfer->device;
     while (transfer->next < transfer->end)
-        if (!lanes_reserve(device, lane, staged_bytes, diag) ||
-            !fill_lane(transfer, lane, device->lanes[lane].staging.size_bytes, diag))
+        if (!staging_reserve(device, queue_index, staged_bytes, diag) ||
+            !fill_staging(transfer, queue_index, device->queues[queue_index].staging.size_bytes,
+                          diag))
             return false;
     return true;
 }
@@ -183,30 +185,31 @@ static bool move_on_lane(Transfer *transfer, uint32_t lane, size_t staged_bytes,
 static bool move_in_turns(Transfer *transfer, Diag *diag)
 {
     RuntimeDevice *device = transfer->device;
-    if (!lanes_finish(device, 0, diag))
+    if (!queue_finish(device, 0, diag))
         return false;
-    uint32_t lane = 0;
-    for (; transfer->next < transfer->end; lane = (lane + 1) % LANE_COUNT)
-        if (!lanes_finish(device, lane, diag) || !lanes_reserve(device, lane, TURN_BYTES, diag) ||
-            !fill_lane(transfer, lane, TURN_BYTES, diag))
+    uint32_t queue_index = 0;
+    for (; transfer->next < transfer->end; queue_index = (queue_index + 1) % QUEUE_COUNT)
+        if (!queue_finish(device, queue_index, diag) ||
+            !staging_reserve(device, queue_index, TURN_BYTES, diag) ||
+            !fill_staging(transfer, queue_index, TURN_BYTES, diag))
             return false;
-    for (uint32_t turn = 0; turn < LANE_COUNT; turn++)
-        if (!lanes_finish(device, (lane + turn) % LANE_COUNT, diag))
+    for (uint32_t turn = 0; turn < QUEUE_COUNT; turn++)
+        if (!queue_finish(device, (queue_index + turn) % QUEUE_COUNT, diag))
             return false;
     return true;
 }
 
-bool lanes_move(RuntimeDevice *device, Direction direction, const MoveList *moves, Diag *diag)
+bool staging_move(RuntimeDevice *device, Direction direction, const MoveList *moves, Diag *diag)
 {
     Transfer transfer = {device, direction, false, moves->items, moves->items + moves->count, 0};
-    size_t staged_bytes = lanes_staged_bytes(moves);
+    size_t staged_bytes = staging_size_bytes(moves);
     return staged_bytes > TURN_BYTES ? move_in_turns(&transfer, diag)
-                                     : move_on_lane(&transfer, 0, staged_bytes, diag);
+                                     : move_on_queue(&transfer, 0, staged_bytes, diag);
 }
 
-bool lanes_move_beside(RuntimeDevice *device, uint32_t lane, Direction direction,
-                       const MoveList *moves, Diag *diag)
+bool staging_move_beside(RuntimeDevice *device, uint32_t queue_index, Direction direction,
+                         const MoveList *moves, Diag *diag)
 {
     Transfer transfer = {device, direction, true, moves->items, moves->items + moves->count, 0};
-    return move_on_lane(&transfer, lane, lanes_staged_bytes(moves), diag);
+    return move_on_queue(&transfer, queue_index, staging_size_bytes(moves), diag);
 }

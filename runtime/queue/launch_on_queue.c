@@ -15,7 +15,7 @@ typedef struct Offload {
     RunRecord *run;
     uint64_t mark_ns;
     uint64_t pace; /* the iterations of the next launch */
-    MemoryBlock frames[LANE_COUNT];
+    MemoryBlock frames[QUEUE_COUNT];
 } Offload;
 
 /* Adds the time since the last phase ended to this one, and passes on its result. */
@@ -30,10 +30,10 @@ static bool prepare_fault_record(RuntimeDevice *device, Diag *diag)
     if (device->fault_is_clear)
         return true;
     if (!device->fault.size_bytes &&
-        !memory_take(device, sizeof(IrFaultRecord), &device->fault, diag))
+        !pool_take(device, sizeof(IrFaultRecord), &device->fault, diag))
         return false;
-    device->fault_is_clear = lanes_queue(device, 0)->clear(device->driver, 0, device->fault.memory,
-                                                           sizeof(IrFaultRecord), diag);
+    device->fault_is_clear = queue_ops(device, 0)->clear(device->driver, 0, device->fault.memory,
+                                                         sizeof(IrFaultRecord), diag);
     return device->fault_is_clear;
 }
 
@@ -77,8 +77,8 @@ static bool check_fault_record(Offload *offload, Diag *diag)
     RuntimeDevice *device = offload->device;
     IrFaultRecord record = {0};
     Move move = {(uint8_t *)&record, sizeof record, {device->fault.memory, 0}};
-    if (!lanes_move(device, TO_HOST, &(MoveList){&move, 1, sizeof record}, diag) ||
-        !lanes_finish(device, 0, diag))
+    if (!staging_move(device, TO_HOST, &(MoveList){&move, 1, sizeof record}, diag) ||
+        !queue_finish(device, 0, diag))
         return false;
     return !record.fault || ir_report_fault(offload->launch->call.module, &record, diag);
 }
@@ -99,7 +99,7 @@ static void *choose_kernel(Offload *offload, Diag *diag)
     return kernel;
 }
 
-static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, uint64_t count,
+static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skipped, uint64_t count,
                            Diag *diag)
 {
     const Launch *launch = offload->launch;
@@ -115,8 +115,8 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
                              .count = (int64_t)size,
                              .fault = device->fault.memory,
                              .bindings = launch->program->bindings};
-        if (!frames_provide(device, &offload->frames[lane], &part, diag) ||
-            !lanes_queue(device, lane)->launch(device->driver, lane, &part, diag))
+        if (!frames_provide(device, &offload->frames[queue_index], &part, diag) ||
+            !queue_ops(device, queue_index)->launch(device->driver, queue_index, &part, diag))
             return false;
         offload->run->launches++;
         if (!launch->verdict.holds && !check_fault_record(offload, diag))
@@ -124,9 +124,9 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
         done += size;
         if (done == count)
             break;
-        if (!lanes_wait(device, lane, diag))
+        if (!queue_wait(device, queue_index, diag))
             return false;
-        offload->pace = pace_next(launch->program, size, clock_now_ns() - start_ns);
+        offload->pace = watchdog_next_count(launch->program, size, clock_now_ns() - start_ns);
     }
     return true;
 }
@@ -134,7 +134,7 @@ static bool run_iterations(Offload *offload, uint32_t lane, uint64_t skipped, ui
 static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
 {
     Offload *offload = state;
-    return run_iterations(offload, 0, skipped, count, diag) && lanes_wait(offload->device, 0, diag);
+    return run_iterations(offload, 0, skipped, count, diag) && queue_wait(offload->device, 0, diag);
 }
 
 static bool run_whole(Offload *offload, Diag *diag)
@@ -144,52 +144,53 @@ static bool run_whole(Offload *offload, Diag *diag)
                          : run_iterations(offload, 0, 0, launch->count, diag);
 }
 
-/* Waits for the chunk that last used the lane, and commits it. */
-static bool retire_chunk(Offload *offload, uint32_t lane, Diag *diag)
+/* Waits for the chunk that last used the queue, and commits it. */
+static bool retire_chunk(Offload *offload, uint32_t queue_index, Diag *diag)
 {
     RuntimeDevice *device = offload->device;
-    if (!end_phase(offload, &offload->run->kernel_ns, lanes_wait(device, lane, diag)) ||
-        !end_phase(offload, &offload->run->download_ns, lanes_finish(device, lane, diag)))
+    if (!end_phase(offload, &offload->run->kernel_ns, queue_wait(device, queue_index, diag)) ||
+        !end_phase(offload, &offload->run->download_ns, queue_finish(device, queue_index, diag)))
         return false;
-    plan_clear(&device->chunks[lane], device);
+    plan_clear(&device->chunks[queue_index], device);
     return true;
 }
 
-static bool queue_chunk(Offload *offload, uint32_t lane, uint64_t skipped, uint64_t count,
+static bool queue_chunk(Offload *offload, uint32_t queue_index, uint64_t skipped, uint64_t count,
                         Diag *diag)
 {
     RuntimeDevice *device = offload->device;
-    Plan *plan = &device->chunks[lane];
+    Plan *plan = &device->chunks[queue_index];
     launch_focus(offload->launch, skipped, count);
     if (!build_plan(offload, plan, WRAP_NOTHING, diag))
         return false;
-    size_t staged_bytes = lanes_staged_bytes(&plan->uploads) + lanes_staged_bytes(&plan->downloads);
+    size_t staged_bytes = staging_size_bytes(&plan->uploads) + staging_size_bytes(&plan->downloads);
     offload->run->uploaded_bytes += plan->uploads.size_bytes;
     offload->run->downloaded_bytes += plan->downloads.size_bytes;
-    return lanes_reserve(device, lane, staged_bytes, diag) &&
-           lanes_move_beside(device, lane, TO_DEVICE, &plan->uploads, diag) &&
-           run_iterations(offload, lane, skipped, count, diag) &&
-           lanes_move_beside(device, lane, TO_HOST, &plan->downloads, diag);
+    return staging_reserve(device, queue_index, staged_bytes, diag) &&
+           staging_move_beside(device, queue_index, TO_DEVICE, &plan->uploads, diag) &&
+           run_iterations(offload, queue_index, skipped, count, diag) &&
+           staging_move_beside(device, queue_index, TO_HOST, &plan->downloads, diag);
 }
 
 static bool run_chunks(Offload *offload, uint64_t chunk_iterations, Diag *diag)
 {
     RuntimeProgram *program = offload->launch->program;
     uint64_t count = offload->launch->count;
-    if (!end_phase(offload, &offload->run->upload_ns, lanes_finish(offload->device, 0, diag)))
+    if (!end_phase(offload, &offload->run->upload_ns, queue_finish(offload->device, 0, diag)))
         return false;
     for (uint32_t index = 0; index < program->module->parameters.count; index++)
         program->selected[index] = !program->selected[index];
 
-    uint32_t lane = 0;
-    for (uint64_t done = 0; done < count; done += chunk_iterations, lane = (lane + 1) % LANE_COUNT)
-        if (!retire_chunk(offload, lane, diag) ||
-            !end_phase(
-                offload, &offload->run->upload_ns,
-                queue_chunk(offload, lane, done, size_min(chunk_iterations, count - done), diag)))
+    uint32_t queue_index = 0;
+    for (uint64_t done = 0; done < count;
+         done += chunk_iterations, queue_index = (queue_index + 1) % QUEUE_COUNT)
+        if (!retire_chunk(offload, queue_index, diag) ||
+            !end_phase(offload, &offload->run->upload_ns,
+                       queue_chunk(offload, queue_index, done,
+                                   size_min(chunk_iterations, count - done), diag)))
             return false;
-    for (uint32_t turn = 0; turn < LANE_COUNT; turn++)
-        if (!retire_chunk(offload, (lane + turn) % LANE_COUNT, diag))
+    for (uint32_t turn = 0; turn < QUEUE_COUNT; turn++)
+        if (!retire_chunk(offload, (queue_index + turn) % QUEUE_COUNT, diag))
             return false;
     return true;
 }
@@ -220,7 +221,7 @@ static bool upload_whole(Offload *offload, Diag *diag)
         !note_wrapped_results(device, diag))
         return false;
     offload->run->uploaded_bytes += device->whole.uploads.size_bytes;
-    return lanes_move(device, TO_DEVICE, &device->whole.uploads, diag);
+    return staging_move(device, TO_DEVICE, &device->whole.uploads, diag);
 }
 
 static bool download_whole(Offload *offload, Diag *diag)
@@ -230,17 +231,16 @@ static bool download_whole(Offload *offload, Diag *diag)
     device->journal.is_open = true;
     for (size_t index = 0; index < plan->publications.count; index++) {
         const Move *move = &plan->publications.items[index];
-        if (!lanes_queue(device, 0)->publish(device->driver, 0, move->place, move->size_bytes,
-                                             diag))
+        if (!queue_ops(device, 0)->publish(device->driver, 0, move->place, move->size_bytes, diag))
             return false;
     }
     /* A small download is queued behind the kernel, so that one wait serves both. */
     bool is_small = plan->downloads.size_bytes < PLAN_LARGE_BYTES;
     offload->run->downloaded_bytes += plan->downloads.size_bytes;
-    return (!is_small || lanes_move(device, TO_HOST, &plan->downloads, diag)) &&
-           end_phase(offload, &offload->run->kernel_ns, lanes_wait(device, 0, diag)) &&
-           (is_small || lanes_move(device, TO_HOST, &plan->downloads, diag)) &&
-           end_phase(offload, &offload->run->download_ns, lanes_finish(device, 0, diag));
+    return (!is_small || staging_move(device, TO_HOST, &plan->downloads, diag)) &&
+           end_phase(offload, &offload->run->kernel_ns, queue_wait(device, 0, diag)) &&
+           (is_small || staging_move(device, TO_HOST, &plan->downloads, diag)) &&
+           end_phase(offload, &offload->run->download_ns, queue_finish(device, 0, diag));
 }
 
 static bool offload_loop(Offload *offload, Diag *diag)
@@ -250,7 +250,7 @@ static bool offload_loop(Offload *offload, Diag *diag)
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
     if (!bind_reciprocals(launch, diag) || !prepare_fault_record(offload->device, diag) ||
-        (!launch_may_stop(launch) && !streams_choose(launch, &chunk_iterations, diag)) ||
+        (!launch_may_stop(launch) && !streaming_choose(launch, &chunk_iterations, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;
     bool ran =
@@ -271,22 +271,23 @@ static bool is_repeatable(const Launch *launch)
 bool launch_on_queue(Launch *launch, Diag *diag)
 {
     RuntimeDevice *device = launch->program->device;
-    Offload offload = {launch, device, &device->run, clock_now_ns(), pace_first(launch->program)};
+    Offload offload = {launch, device, &device->run, clock_now_ns(),
+                       watchdog_first_count(launch->program)};
     journal_begin(&device->journal, is_repeatable(launch));
     device->journal.is_open = !launch_may_stop(launch);
     bool ran = offload_loop(&offload, diag);
     if (!ran) {
-        lanes_abandon(device);
+        queues_abandon(device);
         device->fault_is_clear = false;
     }
     journal_end(&device->journal, ran);
     plan_clear(&device->whole, device);
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
-        plan_clear(&device->chunks[lane], device);
-        frames_release(device, &offload.frames[lane]);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
+        plan_clear(&device->chunks[queue_index], device);
+        frames_release(device, &offload.frames[queue_index]);
     }
     /* Some drivers allocate only at first use, when the pool can no longer make room. */
     if (!ran && diag->code == DIAG_OUT_OF_MEMORY)
-        memory_release_spares(device);
+        pool_release_spares(device);
     return ran;
 }

@@ -6,12 +6,13 @@
 
 #include "runtime/program.h"
 
-/* Sets the program's `is_paced`. */
-void pace_survey(RuntimeProgram *program);
+/* Sets the program's `has_watchdog`. */
+void watchdog_prepare(RuntimeProgram *program);
 
-uint64_t pace_first(const RuntimeProgram *program);
+uint64_t watchdog_first_count(const RuntimeProgram *program);
 
 /* After a launch of `iterations` took that long. */
-uint64_t pace_next(const RuntimeProgram *program, uint64_t iterations, uint64_t elapsed_ns);
+uint64_t watchdog_next_count(const RuntimeProgram *program, uint64_t iterations,
+                             uint64_t elapsed_ns);
 
 #endif

@@ -110,7 +110,7 @@ static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
     Plan *plan = planner->plan;
     MemoryBlock block = {0};
     uint64_t offset = aligned_offset(planner, extent, 0);
-    if (!memory_take(planner->device, offset + extent->size_bytes, &block, diag))
+    if (!pool_take(planner->device, offset + extent->size_bytes, &block, diag))
         return false;
     plan->blocks[plan->block_count++] = block;
     mirror_extent(planner, extent, (Binding){block.memory, (int64_t)offset});
@@ -244,11 +244,11 @@ static void place_row_offsets(Planner *planner)
 }
 
 /* Even an untouched one must name the memory that they share. */
-static void bind_crowded(const Planner *planner)
+static void bind_spilled(const Planner *planner)
 {
     const PlanRequest *request = planner->request;
     const IrModule *module = request->call.module;
-    for (uint32_t index = request->call.first_crowded; index < module->parameters.count; index++)
+    for (uint32_t index = request->call.first_spilled; index < module->parameters.count; index++)
         if (request->selected[index] && planner->plan->pack.size_bytes &&
             module->parameters.items[index].kind != IR_PARAMETER_SCALAR)
             request->bindings[index].memory = planner->plan->pack.memory;
@@ -282,9 +282,9 @@ bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, D
 
     planner.packed_bytes = planner.row_count * sizeof(int64_t);
     pack_extents(&planner, spans, true);
-    if (planner.packed_bytes && !memory_take(device, planner.packed_bytes, &plan->pack, diag))
+    if (planner.packed_bytes && !pool_take(device, planner.packed_bytes, &plan->pack, diag))
         return false;
-    bind_crowded(&planner);
+    bind_spilled(&planner);
     place_row_offsets(&planner);
     pack_extents(&planner, spans, false);
 
@@ -300,11 +300,11 @@ void plan_clear(Plan *plan, RuntimeDevice *device)
     if (plan->holds_originals)
         scratch_rest(&plan->originals);
     plan->holds_originals = false;
-    memory_give_back(device, &plan->pack);
+    pool_give_back(device, &plan->pack);
     while (plan->block_count) {
         MemoryBlock *block = &plan->blocks[--plan->block_count];
         if (block->size_bytes)
-            memory_give_back(device, block);
+            pool_give_back(device, block);
         else
             device->backend->release(device->driver, block->memory);
     }

@@ -5,7 +5,7 @@
 
 #include "runtime/footprint.h"
 #include "runtime/memory.h"
-#include "runtime/queue/lanes.h"
+#include "runtime/queue/queues.h"
 
 /* From this size an extent has memory of its own, and may be wrapped or streamed. */
 enum { PLAN_LARGE_BYTES = 64 * 1024 };
@@ -39,7 +39,7 @@ void plan_release(Plan *plan);
 
 static inline bool plan_stands_alone(const Extent *extent)
 {
-    return extent->size_bytes >= PLAN_LARGE_BYTES && !(extent->flags & (SPAN_ROW | SPAN_CROWDED));
+    return extent->size_bytes >= PLAN_LARGE_BYTES && !(extent->flags & (SPAN_ROW | SPAN_SPILLED));
 }
 
 #endif

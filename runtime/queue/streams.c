@@ -10,9 +10,9 @@
 
 enum {
     LEAST_CHUNKS = 3,
-    ITERATIONS_PER_UNIT = 1024,        /* a smaller chunk leaves the device partly idle */
-    CHUNK_ALIGNMENT = 1024,            /* in iterations; keeps vectors and transactions whole */
-    CHUNKS_IN_MEMORY = 4 * LANE_COUNT, /* the rest is for extents that cannot be streamed */
+    ITERATIONS_PER_UNIT = 1024,         /* a smaller chunk leaves the device partly idle */
+    CHUNK_ALIGNMENT = 1024,             /* in iterations; keeps vectors and transactions whole */
+    CHUNKS_IN_MEMORY = 4 * QUEUE_COUNT, /* the rest is for extents that cannot be streamed */
 };
 
 typedef struct Stream {
@@ -121,13 +121,13 @@ static uint64_t try_chunks(Launch *launch, Streams *streams, uint64_t chunk_iter
     return divided_bytes;
 }
 
-/* A chunk that does not fit its staging, both ways, would keep its lane waiting. */
+/* A chunk that does not fit its staging, both ways, would keep its queue waiting. */
 static bool overlap_pays(uint64_t divided_bytes, uint64_t whole_chunks)
 {
-    return divided_bytes > CHUNK_BYTES && divided_bytes / whole_chunks <= LANE_STAGING_BYTES / 2;
+    return divided_bytes > CHUNK_BYTES && divided_bytes / whole_chunks <= STAGING_BYTES / 2;
 }
 
-bool streams_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
+bool streaming_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
 {
     Streams streams = {0};
     *chunk_iterations = 0;

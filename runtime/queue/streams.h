@@ -6,6 +6,6 @@
 
 /* For a launch that cannot fault. Sets the iterations in a chunk, and unmarks the streamed
  * parameters in program->selected; or sets 0 and leaves the marks. */
-bool streams_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag);
+bool streaming_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag);
 
 #endif

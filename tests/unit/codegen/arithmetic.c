@@ -120,7 +120,7 @@ static int64_t defined_operand(const Suite *suite, IrOp op, int64_t left, int64_
     bool overflows =
         right == -1 &&
         left == ir_cut_to_type(suite->type, (uint64_t)1 << (ir_width(suite->type) - 1));
-    return ir_op_has(op, IR_PINNED) && (right == 0 || overflows) ? 1 : right;
+    return ir_op_has(op, IR_NOT_SPECULATABLE) && (right == 0 || overflows) ? 1 : right;
 }
 
 static IrRef case_address(IrBuilder *builder, uint32_t parameter, size_t row)

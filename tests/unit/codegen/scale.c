@@ -33,7 +33,7 @@ static IrModule *checked_steps(uint32_t count)
 
 typedef struct Weighing {
     IrModule *module;
-    CodegenEffort effort;
+    CodegenOptLevel effort;
 } Weighing;
 
 static bool weigh(void *state)
@@ -43,7 +43,7 @@ static bool weigh(void *state)
     return true;
 }
 
-static void expect_steps(uint32_t count, CodegenEffort effort)
+static void expect_steps(uint32_t count, CodegenOptLevel effort)
 {
     Diag diag;
     Weighing weighing = {checked_steps(count)};
@@ -65,12 +65,12 @@ static void expect_steps(uint32_t count, CodegenEffort effort)
 
 Test(scale, light_effort_keeps_results_and_faults)
 {
-    expect_steps(LIGHT_STEPS, EFFORT_LIGHT);
+    expect_steps(LIGHT_STEPS, OPT_LEVEL_LIGHT);
 }
 
 Test(scale, least_effort_keeps_results_and_faults)
 {
-    expect_steps(LEAST_STEPS, EFFORT_LEAST);
+    expect_steps(LEAST_STEPS, OPT_LEVEL_NONE);
 }
 
 /* In no order, on both sides of zero; the last hundred repeat the first. */

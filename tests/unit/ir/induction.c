@@ -9,13 +9,13 @@
 
 static bool step_and_tidy(IrFunction *function)
 {
-    return ir_step_pointers(function) && (ir_simplify(function), true);
+    return ir_reduce_strength(function) && (ir_simplify(function), true);
 }
 
 static void expect_unchanged(const char *body)
 {
     IrModule *module = parse_body(body);
-    cr_assert_not(ir_step_pointers(module->functions.items[0]), "%s", body);
+    cr_assert_not(ir_reduce_strength(module->functions.items[0]), "%s", body);
     ir_module_destroy(module);
 }
 

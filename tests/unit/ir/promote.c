@@ -2,7 +2,7 @@
 
 Test(promote, fields_start_as_zero_and_meet_in_phis)
 {
-    expect_pass(ir_promote_slots,
+    expect_pass(ir_sroa,
                 "entry:\n"
                 "    %pair:ptr = slot[8]\n"
                 "    %field:ptr = offset[4] %pair\n"
@@ -36,7 +36,7 @@ Test(promote, fields_start_as_zero_and_meet_in_phis)
 
 Test(promote, one_call_peels_slots_that_hold_addresses)
 {
-    expect_pass(ir_promote_slots,
+    expect_pass(ir_sroa,
                 "    %value:ptr = slot[8]\n"
                 "    %this:ptr = slot[8]\n"
                 "    %outer:ptr = slot[8]\n"
@@ -101,5 +101,5 @@ Test(promote, slots_stay_that_escape_overrun_or_mix_pointers_with_bits)
                        "    %bits:i64 = load[8] %mixed\n"
                        "    store[8] $out, %bits\n"
                        "    return\n";
-    expect_pass(ir_promote_slots, body, body);
+    expect_pass(ir_sroa, body, body);
 }

@@ -160,7 +160,7 @@ static IrRef arithmetic(Generator *generator, IrType type, uint32_t depth)
     if (ir_op_info[op].operand_count == 1)
         return raw(generator, op, type, 0, left, IR_NONE);
     IrRef right = integer(generator, type, below(generator, depth));
-    bool divides = ir_op_has(op, IR_PINNED);
+    bool divides = ir_op_has(op, IR_NOT_SPECULATABLE);
     if (divides || (op >= IR_SHL && op <= IR_ASHR))
         right =
             raw(generator, IR_AND, type, 0, right, constant(generator, type, ir_width(type) - 1));

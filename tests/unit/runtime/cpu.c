@@ -33,7 +33,7 @@ static void *hand_in_jobs(void *state)
                      .count = 1 + ((size_t)rand_r(seed) % sizeof counts),
                      .grain = 1 + ((size_t)rand_r(seed) % 100),
                      .deep = rand_r(seed) % 8 == 0};
-        wrong += !workers_run(&work);
+        wrong += !thread_pool_run(&work);
         for (size_t item = 0; item < sizeof counts; item++)
             wrong += counts[item] != (item < work.count);
     }
@@ -73,7 +73,8 @@ Test(workers, others_take_over_from_a_slow_thread_even_after_sleeping)
         cr_skip_test("there is one processor");
     for (int round = 0; round < 3; round++) {
         atomic_ulong done = 0;
-        workers_run(&(Work){.task = hold_first_piece, .state = &done, .count = PIECES, .grain = 1});
+        thread_pool_run(
+            &(Work){.task = hold_first_piece, .state = &done, .count = PIECES, .grain = 1});
         cr_assert_eq(done, PIECES);
         usleep(20000);
     }
@@ -89,7 +90,8 @@ static bool stop_at_once(void *started, uint64_t begin, uint64_t count)
 Test(workers, a_failed_piece_stops_the_job)
 {
     atomic_ulong started = 0;
-    workers_run(&(Work){.task = stop_at_once, .state = &started, .count = INT64_MAX, .grain = 1});
+    thread_pool_run(
+        &(Work){.task = stop_at_once, .state = &started, .count = INT64_MAX, .grain = 1});
     cr_assert(started >= 1 && started <= processors_count());
 }
 
@@ -102,7 +104,7 @@ static bool read_signal_mask(void *mask, uint64_t begin, uint64_t count)
 Test(workers, they_take_no_signals)
 {
     sigset_t mask;
-    cr_assert(workers_run(
+    cr_assert(thread_pool_run(
         &(Work){.task = read_signal_mask, .state = &mask, .count = 1, .grain = 1, .deep = true}));
     cr_assert(sigismember(&mask, SIGINT) && sigismember(&mask, SIGRTMIN));
     pthread_sigmask(SIG_BLOCK, NULL, &mask);

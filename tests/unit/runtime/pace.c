@@ -43,11 +43,11 @@ Test(pace, launches_follow_the_time_of_the_last)
     rig_load_simulator()->watchdog_steps = UINT64_MAX;
     rig_open(ON_SIMULATOR);
     rig_load(COUNT_UP);
-    cr_assert_eq(pace_first(rig.program), FIRST);
-    cr_assert_eq(pace_next(rig.program, COUNT, 0), 8 * COUNT);
-    cr_assert_eq(pace_next(rig.program, COUNT, 25 * MILLISECOND), 2 * COUNT);
-    cr_assert_eq(pace_next(rig.program, COUNT, 200 * MILLISECOND), COUNT / 4);
-    cr_assert_eq(pace_next(rig.program, COUNT, 2000 * MILLISECOND), FIRST);
-    cr_assert_eq(pace_next(rig.program, 1 << 25, MILLISECOND), 1 << 26);
+    cr_assert_eq(watchdog_first_count(rig.program), FIRST);
+    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 0), 8 * COUNT);
+    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 25 * MILLISECOND), 2 * COUNT);
+    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 200 * MILLISECOND), COUNT / 4);
+    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 2000 * MILLISECOND), FIRST);
+    cr_assert_eq(watchdog_next_count(rig.program, 1 << 25, MILLISECOND), 1 << 26);
     rig_close();
 }

@@ -70,9 +70,9 @@ static void a_large_loop_overlaps_its_chunks(void)
             LARGE);
     expect_series(y, LARGE, 1, 3);
     expect_bytes(LARGE * sizeof *y * 2, LARGE * sizeof *y);
-    cr_assert_geq(rig.run.launches, LANE_COUNT);
+    cr_assert_geq(rig.run.launches, QUEUE_COUNT);
     if (rig.driver)
-        cr_assert_eq(rig.driver->most_busy_streams, LANE_COUNT);
+        cr_assert_eq(rig.driver->most_busy_streams, QUEUE_COUNT);
 }
 ON_COPYING_DEVICES(transfers, a_large_loop_overlaps_its_chunks)
 

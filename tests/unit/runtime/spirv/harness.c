@@ -57,7 +57,7 @@ const uint32_t *next_instruction(const CodegenImage *image, const uint32_t *afte
 bool run_spirv(const char *text, RuntimeArgument *arguments, int64_t first, int64_t count,
                Diag *diag)
 {
-    free(valid_spirv(text, (CodegenOptions){.hides_sums = true}).bytes);
+    free(valid_spirv(text, (CodegenOptions){.forbids_reassociation = true}).bytes);
     free(valid_spirv(text, (CodegenOptions){.distinct = true, .fast_math = true}).bytes);
     if (!runtime_count_devices(RUNTIME_OPENCL, diag))
         cr_skip_test("%s", diag->message);
