@@ -1,10 +1,10 @@
 /* The front end from start to finish. */
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
-#include "cil/plan.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 #include "ir/group/group.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 
 static void import_kernel(Compiler *compiler, void *state)
 {

@@ -6,8 +6,8 @@
 #define CILGPU_CIL_COMPILER_H
 
 #include "cil/cil.h"
-#include "cil/members.h"
-#include "cil/metadata.h"
+#include "cil/metadata/metadata.h"
+#include "cil/resolve/queries.h"
 #include "ir/build.h"
 
 #include <setjmp.h>

@@ -3,7 +3,7 @@
 #ifndef CILGPU_CIL_HOST_H
 #define CILGPU_CIL_HOST_H
 
-#include "ir/diag.h"
+#include "ir/support/diag.h"
 
 /* The host's own handles: never NULL, valid while their assemblies are loaded, with all generic
  * arguments filled in, and equal exactly when they name the same thing. */

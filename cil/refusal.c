@@ -1,5 +1,5 @@
 #include "cil/compiler.h"
-#include "cil/names.h"
+#include "cil/metadata/names.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -27,7 +27,7 @@ add_custom_command(OUTPUT "${bitcode}"
         "-internalize-public-api-list=${maths}" "${CILGPU_LIBCLC}" -o "${bitcode}"
     DEPENDS "${CILGPU_LIBCLC}" VERBATIM)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/ir/ops.h")
-set_source_files_properties(libclc.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
+set_source_files_properties(ptx/libclc.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
 
 cilgpu_add_library(cilgpu_codegen)
 target_include_directories(cilgpu_codegen SYSTEM PUBLIC "${llvm_headers}")

@@ -3,8 +3,8 @@
 #ifndef CILGPU_CODEGEN_CODEGEN_H
 #define CILGPU_CODEGEN_CODEGEN_H
 
-#include "ir/fences.h"
 #include "ir/group/group.h"
+#include "ir/lower/fences.h"
 
 /* The symbol of every kernel, so that users' names reach code only as comments. */
 #define CODEGEN_ENTRY "cilgpu_kernel"

@@ -1,8 +1,8 @@
 #include "hostglue/executor.h"
 
-#include "hostglue/fault_lines.h"
 #include "hostglue/kernels/table.h"
-#include "runtime/checkpoint.h"
+#include "hostglue/symbols/fault_lines.h"
+#include "runtime/launch/checkpoint.h"
 
 #include <stdlib.h>
 

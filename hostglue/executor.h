@@ -3,8 +3,8 @@
 #ifndef CILGPU_HOSTGLUE_EXECUTOR_H
 #define CILGPU_HOSTGLUE_EXECUTOR_H
 
+#include "hostglue/device_selection.h"
 #include "hostglue/kernels/kernel.h"
-#include "hostglue/selection.h"
 
 typedef struct Executor Executor;
 

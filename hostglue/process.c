@@ -1,7 +1,7 @@
 #include "hostglue/process.h"
 
-#include "runtime/exit_gate.h"
 #include "runtime/held.h"
+#include "runtime/os/exit_gate.h"
 
 int process_forget_destructor(void (*destructor)(void *), void *object, void *library)
 {

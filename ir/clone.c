@@ -1,5 +1,5 @@
+#include "ir/analysis/cfg.h"
 #include "ir/build.h"
-#include "ir/cfg.h"
 
 #define COPY_LIST(arena, copy, original)                        \
     for (uint32_t index = 0; index < (original).count; index++) \

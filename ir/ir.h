@@ -3,8 +3,8 @@
 #ifndef CILGPU_IR_IR_H
 #define CILGPU_IR_IR_H
 
-#include "ir/arena.h"
 #include "ir/ops.h"
+#include "ir/support/arena.h"
 
 /* Indices into a function's values and blocks; 0 is none. */
 typedef uint32_t IrRef;

@@ -1,8 +1,8 @@
 #include "ir/typing.h"
 
-#include "ir/fold.h"
 #include "ir/group/group.h"
-#include "ir/lanes.h"
+#include "ir/opt/fold.h"
+#include "ir/vectors.h"
 
 typedef struct Subject {
     const IrFunction *function;

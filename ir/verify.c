@@ -1,7 +1,7 @@
 /* Checks the module, then each function's edges, then its values. Messages hold no semicolon before
  * the remedy, where the parser cuts them. */
-#include "ir/cfg.h"
-#include "ir/passes.h"
+#include "ir/analysis/cfg.h"
+#include "ir/optimize.h"
 #include "ir/typing.h"
 
 typedef struct Verifier {

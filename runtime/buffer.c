@@ -1,7 +1,7 @@
 /* Memory that stays on a device between launches. */
-#include "runtime/copies.h"
 #include "runtime/device.h"
-#include "runtime/sizes.h"
+#include "runtime/os/copies.h"
+#include "runtime/os/sizes.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* Finding, opening and closing devices. */
 #include "runtime/device.h"
 
-#include "runtime/exit_gate.h"
 #include "runtime/held.h"
-#include "runtime/settings.h"
-#include "runtime/sizes.h"
+#include "runtime/os/exit_gate.h"
+#include "runtime/os/settings.h"
+#include "runtime/os/sizes.h"
 
 #include <stdlib.h>
 

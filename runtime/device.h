@@ -2,8 +2,8 @@
 #ifndef CILGPU_RUNTIME_DEVICE_H
 #define CILGPU_RUNTIME_DEVICE_H
 
-#include "runtime/queue/journal.h"
-#include "runtime/queue/plan.h"
+#include "runtime/gpu/journal.h"
+#include "runtime/gpu/transfer_plan.h"
 
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
 typedef struct RunRecord {

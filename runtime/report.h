@@ -2,7 +2,7 @@
 #ifndef CILGPU_RUNTIME_REPORT_H
 #define CILGPU_RUNTIME_REPORT_H
 
-#include "runtime/program.h"
+#include "runtime/kernel/program.h"
 
 void report_begin(const RuntimeProgram *program, const IrVerdict *verdict);
 

@@ -1,5 +1,5 @@
 /* Operators and comparisons, with everything that ECMA-335 III.3 adds to the machine's own. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 
 static IrRef constant_like(Compiler *compiler, IrRef model, int64_t bits)

@@ -1,5 +1,5 @@
 /* Elements of arrays of any rank. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #define CILGPU_CIL_IMPORT_BODY_H
 
 #include "cil/compiler.h"
-#include "cil/decode.h"
+#include "cil/il/decode.h"
 
 typedef struct BodyBlock {
     uint32_t first, end;  /* instructions */

@@ -1,10 +1,10 @@
 /* Calls: an intrinsic, inlined now, or postponed until the resolver knows more. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
 #include "cil/intrinsics/intrinsics.h"
-#include "cil/names.h"
-#include "cil/plan.h"
+#include "cil/metadata/names.h"
+#include "cil/resolve/capture_plan.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Numeric conversions. Floats out of range saturate, as on .NET 9 and later. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Instance and static fields. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
-#include "cil/names.h"
-#include "cil/plan.h"
+#include "cil/metadata/names.h"
+#include "cil/resolve/capture_plan.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Control flow: walks the blocks of one method, and carries the stack along its edges. */
 #include "cil/import/import.h"
-#include "cil/names.h"
+#include "cil/metadata/names.h"
 
 typedef struct Entry {
     IrBlockRef block; /* none until a path reaches it */

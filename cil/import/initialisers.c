@@ -1,7 +1,7 @@
 #include "cil/import/initialisers.h"
 
-#include "cil/faults.h"
-#include "cil/names.h"
+#include "cil/import/faults.h"
+#include "cil/metadata/names.h"
 
 typedef struct Initialiser {
     CilTrigger trigger;

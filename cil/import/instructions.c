@@ -1,5 +1,5 @@
 /* Sends each instruction to its importer, and imports those that only move values. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
 

@@ -1,8 +1,8 @@
 /* Making objects and asking for their types. Nothing is allocated: what does not escape lives in
  * private memory, and a box serves only the tests that generic code makes of it. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
-#include "cil/names.h"
+#include "cil/metadata/names.h"
 
 #include <string.h>
 

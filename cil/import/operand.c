@@ -1,6 +1,6 @@
 #include "cil/import/operand.h"
 
-#include "cil/names.h"
+#include "cil/metadata/names.h"
 
 Operand cil_operand(IrRef value)
 {

@@ -1,8 +1,8 @@
 /* Throwing and handling. A throw is a fault: the host makes the exception after the launch. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
-#include "cil/names.h"
+#include "cil/metadata/names.h"
 #include "ir/typing.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 /* Arrays, lists, segments, strings and device memory. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
 #include "cil/intrinsics/intrinsics.h"
-#include "cil/names.h"
+#include "cil/metadata/names.h"
 
 #include <string.h>
 

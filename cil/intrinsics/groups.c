@@ -1,5 +1,5 @@
 /* What Grid, Group and Warp are made of. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "ir/group/group.h"

@@ -1,9 +1,9 @@
 /* Spans, and the unchecked primitives that the framework builds them from. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
 #include "cil/intrinsics/intrinsics.h"
-#include "cil/plan.h"
+#include "cil/resolve/capture_plan.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Questions to the runtime that have one answer on a device, and its services that have none. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 

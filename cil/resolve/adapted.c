@@ -1,6 +1,6 @@
 /* Finds the captured struct that a collection adapter's accessor is called on. A copy is known by
  * its leaves: each must still be the input that was read from its place in one captured struct. */
-#include "cil/plan.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
 enum { CHOICE_LIMIT = 32 };

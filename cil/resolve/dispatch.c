@@ -1,10 +1,10 @@
 /* Postponed calls. Each exact type or delegate target that the receiver may have gets an arm, in
  * which the call is direct and is inlined. */
-#include "cil/faults.h"
+#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
-#include "cil/names.h"
-#include "cil/plan.h"
+#include "cil/metadata/names.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
 #include <string.h>

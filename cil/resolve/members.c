@@ -1,8 +1,8 @@
 /* Answers the importer's questions: from parameters for a capture, from private memory and
  * constants for a creation, and by a select where a reference may hold several. */
-#include "cil/faults.h"
-#include "cil/names.h"
-#include "cil/plan.h"
+#include "cil/import/faults.h"
+#include "cil/metadata/names.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
 #include <string.h>

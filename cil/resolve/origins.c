@@ -1,7 +1,7 @@
 /* A reference that passes through phis and selects is carried, at run time, as a tag that says
  * which origin it holds and an index among that origin's instances. A pointer's offset, and
  * whether it is null, are carried in the same way where they are needed as numbers. */
-#include "cil/plan.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
 typedef enum Component {

@@ -2,7 +2,7 @@
  * sources that the references hold and of memories that the pointers point into, so that a
  * function is as fully resolved as inlined code. */
 #include "cil/import/import.h"
-#include "cil/plan.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
 enum { NULL_SOURCE = -1 };

@@ -1,8 +1,8 @@
 /* What a pointer may point into, found by walking back to the slots and captures it came from. */
-#include "cil/faults.h"
-#include "cil/plan.h"
+#include "cil/import/faults.h"
+#include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
-#include "ir/cfg.h"
+#include "ir/analysis/cfg.h"
 
 /* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
 enum { HOST_ALIGNMENT = 8 };

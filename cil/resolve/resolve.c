@@ -1,9 +1,9 @@
 #include "cil/resolve/resolve.h"
 
-#include "cil/faults.h"
-#include "cil/names.h"
-#include "ir/cfg.h"
-#include "ir/passes.h"
+#include "cil/import/faults.h"
+#include "cil/metadata/names.h"
+#include "ir/analysis/cfg.h"
+#include "ir/optimize.h"
 
 /* A round that changes nothing is followed by one that settles for more. */
 typedef enum Effort { EFFORT_PLAIN, EFFORT_COPY_CAPTURES, EFFORT_INLINE_ALL, EFFORT_COUNT } Effort;

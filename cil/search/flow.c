@@ -1,8 +1,8 @@
 /* One pass over a body is enough to know its stack (ECMA-335 III.1.7.5). */
 #include "cil/search/flow.h"
 
-#include "cil/decode.h"
-#include "cil/names.h"
+#include "cil/il/decode.h"
+#include "cil/metadata/names.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CILGPU_CIL_SEARCH_PLACES_H
 #define CILGPU_CIL_SEARCH_PLACES_H
 
-#include "ir/arena.h"
+#include "ir/support/arena.h"
 
 typedef uint32_t FlowPlace;
 typedef LIST(FlowPlace) FlowPlaces;

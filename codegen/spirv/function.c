@@ -1,9 +1,9 @@
 /* Functions and their control flow. A check or a call splits its block, so a phi's operands are
  * filled in at the end, when every value and the last label of every block are known. */
 #include "codegen/spirv/emitter.h"
-#include "ir/cfg.h"
+#include "ir/analysis/cfg.h"
+#include "ir/analysis/roots.h"
 #include "ir/group/group.h"
-#include "ir/roots.h"
 
 typedef struct PendingPhi {
     IrRef phi;

@@ -1,7 +1,7 @@
 /* SPIR-V for OpenCL, written straight from the IR; the driver optimises. It is version 1.0, or 1.3
  * if the kernel uses sub-groups. */
 #include "codegen/spirv/emitter.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Compiles a kernel with no live objects: only the delegates that were passed to its loop are
  * known. */
-#include "cil/display.h"
+#include "cil/metadata/display.h"
 #include "hostglue/cli/program.h"
 
 typedef struct Knowledge {

@@ -1,9 +1,9 @@
-#include "cil/display.h"
+#include "cil/metadata/display.h"
 #include "codegen/codegen.h"
 #include "hostglue/cli/commands.h"
 #include "hostglue/cli/grouped.h"
 #include "ir/group/group.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <ctype.h>
 #include <errno.h>

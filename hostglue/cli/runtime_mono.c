@@ -1,7 +1,7 @@
-#include "hostglue/answer.h"
 #include "hostglue/cli/runtimes.h"
 #include "hostglue/mono/metadata.h"
 #include "hostglue/mono/metadata_reflection.h"
+#include "hostglue/reply_buffer.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define CILGPU_HOSTGLUE_CLI_RUNTIMES_H
 
 #include "cil/host.h"
-#include "ir/arena.h"
+#include "ir/support/arena.h"
 
 typedef struct CliRuntime {
     const CilHost *host;

@@ -1,6 +1,6 @@
 #include "hostglue/coreclr/metadata.h"
 
-#include "hostglue/answer.h"
+#include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/symbols.h"
 
 enum { USUAL_ROOM_BYTES = 32768 };

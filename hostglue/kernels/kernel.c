@@ -1,7 +1,7 @@
 #include "hostglue/kernels/kernel.h"
 
-#include "hostglue/source_lines.h"
-#include "ir/waits.h"
+#include "hostglue/symbols/source_lines.h"
+#include "ir/analysis/waits.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 
 #include "cil/cil.h"
 #include "hostglue/host.h"
-#include "runtime/scratch.h"
+#include "runtime/os/scratch.h"
 
 typedef struct MarshalInstances MarshalInstances;
 typedef struct MarshalBlock MarshalBlock;

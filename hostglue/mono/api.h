@@ -3,7 +3,7 @@
 #ifndef CILGPU_HOSTGLUE_MONO_API_H
 #define CILGPU_HOSTGLUE_MONO_API_H
 
-#include "ir/diag.h"
+#include "ir/support/diag.h"
 
 #include <mono/jit/jit.h>
 #include <mono/metadata/appdomain.h>

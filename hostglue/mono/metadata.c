@@ -1,7 +1,7 @@
 #include "hostglue/mono/metadata.h"
 
-#include "hostglue/answer.h"
 #include "hostglue/mono/metadata_reflection.h"
+#include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/symbols.h"
 
 #include <mono/metadata/attrdefs.h>

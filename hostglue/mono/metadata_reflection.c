@@ -1,6 +1,6 @@
 #include "hostglue/mono/metadata_reflection.h"
 
-#include "hostglue/answer.h"
+#include "hostglue/reply_buffer.h"
 
 #include <mono/metadata/tokentype.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* Mono's symbol files, version 50. A method's lines are a program in the manner of DWARF. */
-#include "hostglue/answer.h"
+#include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/symbols.h"
 
 /* Where the header keeps each. */

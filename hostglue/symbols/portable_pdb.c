@@ -1,5 +1,5 @@
 /* The Document and MethodDebugInformation tables of the Portable PDB 1.0 format. */
-#include "hostglue/answer.h"
+#include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/symbols.h"
 
 #include <limits.h>

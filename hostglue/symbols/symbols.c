@@ -1,6 +1,6 @@
 #include "hostglue/symbols/symbols.h"
 
-#include "hostglue/answer.h"
+#include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/image.h"
 
 #include <stdlib.h>

@@ -4,9 +4,9 @@
 #ifndef CILGPU_IR_ANALYSIS_NEST_H
 #define CILGPU_IR_ANALYSIS_NEST_H
 
+#include "ir/analysis/cfg.h"
 #include "ir/analysis/form.h"
-#include "ir/cfg.h"
-#include "ir/roots.h"
+#include "ir/analysis/roots.h"
 
 enum { IR_PARALLEL_LOOP = 0 };
 

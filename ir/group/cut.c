@@ -1,8 +1,8 @@
 /* Cutting a kernel where its items wait, so that it can be entered again at each such point. */
 #include "ir/group/cut.h"
 
-#include "ir/ssa.h"
-#include "ir/steps.h"
+#include "ir/opt/passes.h"
+#include "ir/opt/ssa.h"
 
 static bool waits(IrOp op)
 {

@@ -1,9 +1,9 @@
 #include "ir/group/phases.h"
 
+#include "ir/analysis/roots.h"
 #include "ir/group/cut.h"
-#include "ir/passes.h"
-#include "ir/roots.h"
-#include "ir/steps.h"
+#include "ir/opt/passes.h"
+#include "ir/optimize.h"
 
 /* Shorter rows would leave most lanes idle, so their items are told apart in lanes instead. */
 enum { SHORTEST_ROW = 8 };

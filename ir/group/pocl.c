@@ -1,5 +1,5 @@
 /* Ways round the faults that PoCL has with barriers. */
-#include "ir/cfg.h"
+#include "ir/analysis/cfg.h"
 #include "ir/group/cut.h"
 
 /* The last of the flags, which is never raised. */

@@ -3,7 +3,7 @@
  * computed again where they are used. Any other pointer becomes an offset and the name of its
  * base, since memory holds only numbers. */
 #include "ir/group/cut.h"
-#include "ir/steps.h"
+#include "ir/opt/passes.h"
 
 enum { RECOMPUTED_VALUE_LIMIT = 48 };
 

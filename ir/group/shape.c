@@ -1,7 +1,7 @@
 /* A kernel is compiled for each size of group and of shared array that it is launched with. Both
  * are then constants, so that loops over them unroll and the guard clears their indices. */
 #include "ir/group/cut.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 
 #include <inttypes.h>
 

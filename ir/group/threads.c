@@ -1,6 +1,6 @@
 /* A grouped kernel for a GPU, where each item is a thread. */
 #include "ir/group/cut.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 
 typedef struct Lowering {
     IrModule *module;

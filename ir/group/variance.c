@@ -1,7 +1,7 @@
 /* Which values may differ between the items of a group, or of a warp. Everything starts as uniform.
  * A branch on a varying condition opens a region, which ends at the first block that all its paths
  * pass; the phis there and in between vary. */
-#include "ir/cfg.h"
+#include "ir/analysis/cfg.h"
 #include "ir/group/cut.h"
 
 typedef struct Analysis {

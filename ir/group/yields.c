@@ -7,8 +7,8 @@
  * warp votes. In lockstep, the ballots of one round count as one, wherever they are. */
 #include "ir/group/yields.h"
 
+#include "ir/analysis/waits.h"
 #include "ir/group/cut.h"
-#include "ir/waits.h"
 
 static IrRef vote(IrBuilder *builder, bool is_waiting)
 {

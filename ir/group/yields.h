@@ -1,5 +1,5 @@
 /* Lets the items of a group wait for each other, as for a lock, where a warp's lanes cannot
- * overtake one another; see ir/waits.h. */
+ * overtake one another; see ir/analysis/waits.h. */
 #ifndef CILGPU_IR_GROUP_YIELDS_H
 #define CILGPU_IR_GROUP_YIELDS_H
 

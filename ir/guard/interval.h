@@ -3,7 +3,7 @@
 #ifndef CILGPU_IR_GUARD_INTERVAL_H
 #define CILGPU_IR_GUARD_INTERVAL_H
 
-#include "ir/guard.h"
+#include "ir/guard/guard.h"
 
 /* The only empty interval, so that a hull needs no test. */
 #define INTERVAL_EMPTY ((IrInterval){INT64_MAX, INT64_MIN})

@@ -2,9 +2,9 @@
  * iteration may skip. The offset is computed on intervals over all the iterations and is dropped
  * at any step that might wrap. Its other terms need not be proved uniform here: unless each is one
  * number at launch, the result is wider than the slope makes it. */
+#include "ir/analysis/slots.h"
 #include "ir/build.h"
 #include "ir/guard/walk.h"
-#include "ir/slots.h"
 
 enum { LINEAR_DEPTH = 8 };
 

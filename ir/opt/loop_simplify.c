@@ -1,7 +1,7 @@
 #include "ir/opt/loop_simplify.h"
 
+#include "ir/analysis/cfg.h"
 #include "ir/build.h"
-#include "ir/cfg.h"
 
 /* Sends the edges into `header` that are, or are not, back edges to a new block. */
 static IrBlockRef funnel(IrFunction *function, const IrCfg *cfg, IrBlockRef header, bool back)

@@ -1,7 +1,7 @@
 /* How each load and store runs. Accesses to the fields of one struct are found and grouped, so
  * that whole structs move at once and shuffles sort the fields out. */
+#include "ir/analysis/roots.h"
 #include "ir/build.h"
-#include "ir/roots.h"
 #include "ir/simd/facts.h"
 
 /* How far ahead the other fields of a struct are looked for. */

@@ -4,9 +4,9 @@
 #define CILGPU_IR_SIMD_FACTS_H
 
 #include "ir/build.h"
-#include "ir/lanes.h"
 #include "ir/simd/graph.h"
 #include "ir/simd/simd.h"
+#include "ir/vectors.h"
 
 typedef enum SimdKind {
     SIMD_UNKNOWN, /* only while the analysis runs */

@@ -2,7 +2,7 @@
 #ifndef CILGPU_IR_SIMD_GRAPH_H
 #define CILGPU_IR_SIMD_GRAPH_H
 
-#include "ir/cfg.h"
+#include "ir/analysis/cfg.h"
 
 /* Larger kernels stay scalar: parts of the analysis are quadratic, and vector code takes longer
  * to compile. */

@@ -1,5 +1,5 @@
 /* The passes in order, and the choice between lanes and scalar code. */
-#include "ir/passes.h"
+#include "ir/optimize.h"
 #include "ir/simd/rows.h"
 #include "ir/simd/step.h"
 

@@ -2,8 +2,8 @@
  * otherwise touch, cannot be observed before the launch ends. So it goes to private memory, with
  * no lock and no cache line shared between cores. Each tally adds two arguments to a step: a
  * pointer to that memory, and its size in bytes as an i64. */
-#include "ir/fold.h"
-#include "ir/roots.h"
+#include "ir/analysis/roots.h"
+#include "ir/opt/fold.h"
 #include "ir/simd/step.h"
 
 /* On the stack, and shared by all the bins of a kernel. Targets beyond them stay atomic. */

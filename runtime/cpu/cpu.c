@@ -2,9 +2,9 @@
 #include "runtime/backend.h"
 #include "runtime/cpu/phases.h"
 #include "runtime/cpu/schedule.h"
-#include "runtime/processors.h"
-#include "runtime/scratch.h"
-#include "runtime/settings.h"
+#include "runtime/os/processors.h"
+#include "runtime/os/scratch.h"
+#include "runtime/os/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>

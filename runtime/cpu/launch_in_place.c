@@ -1,12 +1,12 @@
 /* A launch on the CPU works on the host's own memory. If it might fault it is made ready to be
  * undone, unless a rehearsal is cheaper. */
-#include "runtime/clock.h"
+#include "runtime/os/clock.h"
 
 #include "runtime/cpu/phases.h"
 #include "runtime/cpu/rehearsal.h"
 #include "runtime/cpu/undo.h"
-#include "runtime/launch.h"
-#include "runtime/watch.h"
+#include "runtime/launch/cancellation.h"
+#include "runtime/launch/launch.h"
 
 /* The base of rows is zero, so their offsets are their addresses. A table is never empty. */
 static const void *row_offsets(const RuntimeRows *rows)

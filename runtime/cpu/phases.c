@@ -4,9 +4,9 @@
 #include "runtime/cpu/phases.h"
 
 #include "ir/group/phases.h"
-#include "runtime/compile.h"
 #include "runtime/cpu/warps.h"
-#include "runtime/sizes.h"
+#include "runtime/kernel/compile.h"
+#include "runtime/os/sizes.h"
 
 #include <pthread.h>
 #include <stdlib.h>

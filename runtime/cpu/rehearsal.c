@@ -1,8 +1,8 @@
 #include "runtime/cpu/rehearsal.h"
 
+#include "ir/analysis/roots.h"
 #include "ir/build.h"
-#include "ir/passes.h"
-#include "ir/roots.h"
+#include "ir/optimize.h"
 #include "ir/simd/simd.h"
 
 static const double compiling_ns = 3e6; /* a small kernel */

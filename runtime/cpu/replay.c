@@ -1,6 +1,6 @@
 #include "runtime/cpu/replay.h"
 
-#include "ir/roots.h"
+#include "ir/analysis/roots.h"
 #include "ir/simd/simd.h"
 
 /* The values of one function that its decisions depend on. */

@@ -1,8 +1,8 @@
 #include "runtime/cpu/schedule.h"
 
-#include "runtime/clock.h"
-#include "runtime/processors.h"
-#include "runtime/sizes.h"
+#include "runtime/os/clock.h"
+#include "runtime/os/processors.h"
+#include "runtime/os/sizes.h"
 
 #include <stdatomic.h>
 

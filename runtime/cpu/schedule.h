@@ -2,8 +2,8 @@
 #ifndef CILGPU_RUNTIME_SCHEDULE_H
 #define CILGPU_RUNTIME_SCHEDULE_H
 
-#include "runtime/cpu/contest.h"
-#include "runtime/workers.h"
+#include "runtime/cpu/autotuning.h"
+#include "runtime/os/thread_pool.h"
 
 typedef struct NativeKernel {
     CodegenLoaded *loaded;

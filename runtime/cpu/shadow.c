@@ -1,8 +1,8 @@
 #include "runtime/cpu/shadow.h"
 
+#include "ir/analysis/roots.h"
 #include "ir/build.h"
-#include "ir/passes.h"
-#include "ir/roots.h"
+#include "ir/optimize.h"
 #include "runtime/cpu/twins.h"
 
 /* `builder` is where the write's storage is known to have a shadow. */

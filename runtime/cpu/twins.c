@@ -2,9 +2,9 @@
  * accesses which are contiguous stay so. The twins that no write uses are dropped as dead. */
 #include "runtime/cpu/twins.h"
 
+#include "ir/analysis/cfg.h"
+#include "ir/analysis/roots.h"
 #include "ir/build.h"
-#include "ir/cfg.h"
-#include "ir/roots.h"
 #include "runtime/cpu/shadow.h"
 
 typedef struct Twinning {

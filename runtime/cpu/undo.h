@@ -8,9 +8,9 @@
 #ifndef CILGPU_RUNTIME_UNDO_H
 #define CILGPU_RUNTIME_UNDO_H
 
-#include "runtime/copies.h"
 #include "runtime/cpu/schedule.h"
-#include "runtime/launch.h"
+#include "runtime/launch/launch.h"
+#include "runtime/os/copies.h"
 
 typedef struct Undo {
     const Launch *launch;

@@ -1,12 +1,12 @@
 /* NVIDIA GPUs. Work runs in the device's primary context, which other libraries in the process
  * share, and on streams that do not wait for theirs. The context is current only between enter and
  * leave, so any thread may call and finds its own context as it left it. */
-#include "ir/waits.h"
+#include "ir/analysis/waits.h"
 #include "runtime/backend.h"
-#include "runtime/clock.h"
 #include "runtime/cuda/cuda_driver.h"
-#include "runtime/scratch.h"
-#include "runtime/sizes.h"
+#include "runtime/os/clock.h"
+#include "runtime/os/scratch.h"
+#include "runtime/os/sizes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "runtime/cuda/cuda_driver.h"
 
-#include "runtime/library.h"
+#include "runtime/os/library.h"
 
 #include <pthread.h>
 

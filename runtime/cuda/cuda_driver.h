@@ -3,7 +3,7 @@
 #ifndef CILGPU_RUNTIME_CUDA_DRIVER_H
 #define CILGPU_RUNTIME_CUDA_DRIVER_H
 
-#include "ir/diag.h"
+#include "ir/support/diag.h"
 
 #include <stddef.h>
 

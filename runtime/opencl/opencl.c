@@ -1,10 +1,10 @@
 /* OpenCL devices: their contexts, memory and programs. */
 #include "runtime/opencl/opencl.h"
 
-#include "ir/waits.h"
+#include "ir/analysis/waits.h"
 #include "runtime/opencl/signals.h"
-#include "runtime/scratch.h"
-#include "runtime/sizes.h"
+#include "runtime/os/scratch.h"
+#include "runtime/os/sizes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,8 +32,8 @@ static void close_device(void *driver)
 {
     OpenCl *state = driver;
     for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++)
-        if (state->queues[queue_index].block)
-            opencl.clReleaseMemObject(state->queues[queue_index].block);
+        if (state->chains[queue_index].block)
+            opencl.clReleaseMemObject(state->chains[queue_index].block);
     for (int role = 0; role < ROLE_COUNT; role++)
         if (state->queues[role])
             opencl.clReleaseCommandQueue(state->queues[role]);
@@ -53,10 +53,9 @@ static bool start(OpenCl *state, cl_platform_id platform, Diag *diag)
             opencl.clCreateCommandQueueWithProperties(state->context, state->device, NULL, &result);
     if (!opencl_check(result, "open the device", diag))
         return false;
-    for (OpenClChain *queue_index = state->queues; queue_index < state->queues + QUEUE_COUNT;
-         queue_index++)
-        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY, sizeof queue_index->words, NULL,
-                                  &queue_index->block, diag))
+    for (OpenClChain *chain = state->chains; chain < state->chains + QUEUE_COUNT; chain++)
+        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY, sizeof chain->words, NULL, &chain->block,
+                                  diag))
             return false;
     return true;
 }

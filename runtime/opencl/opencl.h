@@ -4,8 +4,8 @@
 
 #include "runtime/opencl/opencl_driver.h"
 
-/* OpenCL leaves it undefined for two queues to change one buffer at once, so the queues are
- * divided by role, not by queue, and a queue is a chain of events. */
+/* OpenCL leaves it undefined for two queues to change one buffer at once, so its queues are
+ * divided by role, and each queue of the runtime is a chain of events. */
 typedef enum OpenClRole { ROLE_COMPUTE, ROLE_UPLOAD, ROLE_DOWNLOAD, ROLE_COUNT } OpenClRole;
 
 typedef struct OpenClChain {
@@ -19,7 +19,7 @@ typedef struct OpenCl {
     cl_device_id device;
     cl_context context;
     cl_command_queue queues[ROLE_COUNT];
-    OpenClChain queues[QUEUE_COUNT];
+    OpenClChain chains[QUEUE_COUNT];
     bool rounds_float_division;
 } OpenCl;
 

@@ -1,9 +1,9 @@
 #include "runtime/opencl/opencl_driver.h"
 
-#include "runtime/library.h"
 #include "runtime/opencl/signals.h"
-#include "runtime/settings.h"
-#include "runtime/sizes.h"
+#include "runtime/os/library.h"
+#include "runtime/os/settings.h"
+#include "runtime/os/sizes.h"
 
 #include <CL/cl_ext.h>
 #include <pthread.h>

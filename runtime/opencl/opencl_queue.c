@@ -1,11 +1,11 @@
 /* The commands of an OpenCL device. */
 #include "runtime/opencl/opencl.h"
 #include "runtime/opencl/signals.h"
-#include "runtime/sizes.h"
+#include "runtime/os/sizes.h"
 
-/* One command on its way into a queue. */
+/* One command on its way into a chain. */
 typedef struct Command {
-    OpenClChain *queue_index;
+    OpenClChain *chain;
     cl_command_queue queue;
     cl_uint wait_count;
     const cl_event *waits;
@@ -14,8 +14,8 @@ typedef struct Command {
 
 static Command begin_command(OpenCl *state, uint32_t queue_index, OpenClRole role)
 {
-    OpenClChain *chain = &state->queues[queue_index];
-    return (Command){.queue_index = chain,
+    OpenClChain *chain = &state->chains[queue_index];
+    return (Command){.chain = chain,
                      .queue = state->queues[role],
                      .wait_count = chain->last != NULL,
                      .waits = chain->last ? &chain->last : NULL};
@@ -26,16 +26,16 @@ static bool end_command(Command *command, cl_int result, const char *action, Dia
 {
     if (!opencl_check(result, action, diag))
         return false;
-    if (command->queue_index->last)
-        opencl.clReleaseEvent(command->queue_index->last);
-    command->queue_index->last = command->event;
+    if (command->chain->last)
+        opencl.clReleaseEvent(command->chain->last);
+    command->chain->last = command->event;
     return opencl_check(opencl.clFlush(command->queue), action, diag);
 }
 
 static bool finish(void *driver, uint32_t queue_index, Diag *diag)
 {
     OpenCl *state = driver;
-    OpenClChain *chain = &state->queues[queue_index];
+    OpenClChain *chain = &state->chains[queue_index];
     if (!chain->last)
         return true;
     cl_int result = opencl.clWaitForEvents(1, &chain->last);
@@ -111,7 +111,7 @@ static bool write_block(OpenCl *state, uint32_t queue_index, const DeviceLaunch 
                         Diag *diag)
 {
     uint32_t count = ((const OpenClKernel *)request->kernel)->parameter_count;
-    OpenClChain *chain = &state->queues[queue_index];
+    OpenClChain *chain = &state->chains[queue_index];
     bool changed = count > chain->known_words;
     for (uint32_t index = 0; index < count; index++) {
         changed |= chain->words[index] != (uint64_t)request->bindings[index].offset;
@@ -127,11 +127,11 @@ static bool write_block(OpenCl *state, uint32_t queue_index, const DeviceLaunch 
     return end_command(&command, result, "pass the kernel's arguments", diag);
 }
 
-static bool set_arguments(const OpenClChain *queue_index, const DeviceLaunch *request, Diag *diag)
+static bool set_arguments(const OpenClChain *chain, const DeviceLaunch *request, Diag *diag)
 {
     const OpenClKernel *kernel = request->kernel;
-    const void *leading[OPENCL_LEADING_ARGUMENTS] = {
-        &request->first, &request->count, &request->fault, (const void *)&queue_index->block};
+    const void *leading[OPENCL_LEADING_ARGUMENTS] = {&request->first, &request->count,
+                                                     &request->fault, (const void *)&chain->block};
     cl_int result = CL_SUCCESS;
     cl_uint position = 0;
     for (; result == CL_SUCCESS && position < OPENCL_LEADING_ARGUMENTS; position++)
@@ -150,7 +150,7 @@ static bool enqueue_kernel(OpenCl *state, uint32_t queue_index, const DeviceLaun
 {
     const OpenClKernel *kernel = request->kernel;
     if (!write_block(state, queue_index, request, diag) ||
-        !set_arguments(&state->queues[queue_index], request, diag))
+        !set_arguments(&state->chains[queue_index], request, diag))
         return false;
     size_t items = size_round_up((uint64_t)request->count, kernel->group_size);
     Command command = begin_command(state, queue_index, ROLE_COMPUTE);

@@ -1,6 +1,6 @@
 /* Any text is a module or a syntax error, and any module survives the passes. */
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 #include "tests/fuzz/pipeline.h"
 
 #include <stdlib.h>

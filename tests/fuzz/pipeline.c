@@ -1,8 +1,8 @@
 #include "tests/fuzz/pipeline.h"
 
 #include "codegen/codegen.h"
-#include "ir/guard.h"
-#include "ir/text.h"
+#include "ir/guard/guard.h"
+#include "ir/text/text.h"
 #include "runtime/cpu/shadow.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 # A stand-in for the NVIDIA driver. It lies where only the tests look.
 cilgpu_sources(sources *.c)
-set(borrowed ir/arena.c ir/arena_map.c ir/diag.c)
+set(borrowed ir/support/arena.c ir/support/arena_map.c ir/support/diag.c)
 list(TRANSFORM borrowed PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(ptxsim SHARED ${sources} ${borrowed})
 set_target_properties(ptxsim PROPERTIES

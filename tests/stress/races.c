@@ -1,8 +1,8 @@
 /* Threads that use every back end at once, each on devices of its own, and so share the workers,
  * the compiler, the disk cache, the dump folder, the signal handlers and the drivers. It is meant
  * for ThreadSanitizer, under which Criterion cannot start. */
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 #include "tests/unit/runtime/conduct.h"
 #include "tests/unit/runtime/kernels.h"
 

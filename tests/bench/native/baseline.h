@@ -3,7 +3,7 @@
 #ifndef CILGPU_TESTS_BENCH_NATIVE_BASELINE_H
 #define CILGPU_TESTS_BENCH_NATIVE_BASELINE_H
 
-#include "ir/diag.h"
+#include "ir/support/diag.h"
 
 #include <stddef.h>
 

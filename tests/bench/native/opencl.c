@@ -1,7 +1,7 @@
 /* Runs kernels.cl on Intel's CPU runtime. The buffers are the host's memory, so nothing is copied.
  */
-#include "runtime/library.h"
 #include "runtime/opencl/signals.h"
+#include "runtime/os/library.h"
 #include "tests/bench/native/baseline.h"
 
 #define CL_TARGET_OPENCL_VERSION 210

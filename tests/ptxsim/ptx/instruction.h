@@ -2,7 +2,7 @@
 #ifndef CILGPU_TESTS_PTXSIM_PTX_INSTRUCTION_H
 #define CILGPU_TESTS_PTXSIM_PTX_INSTRUCTION_H
 
-#include "ir/arena.h"
+#include "ir/support/arena.h"
 #include "tests/ptxsim/simulator.h"
 
 #include <string.h>

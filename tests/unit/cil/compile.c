@@ -1,5 +1,5 @@
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 #include "tests/unit/cil/toy_host.h"
 
 #include <criterion/criterion.h>

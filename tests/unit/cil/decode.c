@@ -1,4 +1,4 @@
-#include "cil/decode.h"
+#include "cil/il/decode.h"
 
 #include <criterion/criterion.h>
 

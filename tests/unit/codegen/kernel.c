@@ -1,6 +1,6 @@
 #include "tests/unit/codegen/kernel.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

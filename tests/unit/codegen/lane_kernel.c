@@ -1,7 +1,7 @@
 #include "tests/unit/codegen/lane_kernel.h"
 
 #include "ir/build.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 #include "tests/unit/codegen/kernel.h"
 
 enum { VARIABLES = 4, ARRAY_WORDS = 8, NESTING_LIMIT = 3, STATEMENT_LIMIT = 14, FAULTS = 2 };

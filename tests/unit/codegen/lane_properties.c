@@ -1,6 +1,6 @@
 /* Random kernels do in lanes what they do one at a time. For a long run, set
  * CILGPU_TEST_SEEDS to FIRST:COUNT. */
-#include "codegen/processor.h"
+#include "codegen/native/host_cpu.h"
 #include "tests/unit/codegen/lane_kernel.h"
 #include "tests/unit/codegen/simulated.h"
 

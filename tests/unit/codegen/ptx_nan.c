@@ -1,7 +1,7 @@
 /* The conformance tests check the bits of NaNs; these check that arithmetic does not pay for it. */
 #include "codegen/codegen.h"
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

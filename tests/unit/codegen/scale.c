@@ -1,5 +1,5 @@
 /* Kernels that are large enough to change how they are compiled. */
-#include "codegen/effort.h"
+#include "codegen/llvm/opt_level.h"
 #include "tests/unit/codegen/kernel.h"
 
 #include <stdio.h>
@@ -39,7 +39,7 @@ typedef struct Weighing {
 static bool weigh(void *state)
 {
     Weighing *weighing = state;
-    weighing->effort = codegen_budget(weighing->module, &weighing->module->scratch).effort;
+    weighing->effort = codegen_budget(weighing->module, &weighing->module->scratch).opt_level;
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* What ir_simd_schedule makes of particular kernels, and that it runs rightly. */
 #include "ir/simd/simd.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "tests/unit/codegen/kernel.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "ir/arena.h"
+#include "ir/support/arena.h"
 
 #include <criterion/criterion.h>
 

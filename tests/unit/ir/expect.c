@@ -1,6 +1,6 @@
 #include "tests/unit/ir/expect.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

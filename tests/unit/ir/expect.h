@@ -3,7 +3,7 @@
 #ifndef CILGPU_TESTS_IR_EXPECT_H
 #define CILGPU_TESTS_IR_EXPECT_H
 
-#include "ir/passes.h"
+#include "ir/optimize.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,5 @@
-#include "ir/fences.h"
-#include "ir/text.h"
+#include "ir/lower/fences.h"
+#include "ir/text/text.h"
 #include "tests/unit/ir/expect.h"
 
 /* clang-format off */

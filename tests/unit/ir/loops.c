@@ -1,4 +1,4 @@
-#include "ir/cfg.h"
+#include "ir/analysis/cfg.h"
 #include "tests/unit/ir/expect.h"
 
 typedef struct Analysis {

@@ -1,7 +1,7 @@
 /* What must hold of every kernel, tried on random ones. */
-#include "ir/frontiers.h"
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/analysis/frontiers.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 #include "tests/unit/ir/interpreter.h"
 #include "tests/unit/ir/slot_kernel.h"
 

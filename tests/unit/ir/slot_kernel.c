@@ -1,7 +1,7 @@
 #include "tests/unit/ir/slot_kernel.h"
 
 #include "ir/build.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,5 @@
-#include "ir/waits.h"
-#include "ir/text.h"
+#include "ir/analysis/waits.h"
+#include "ir/text/text.h"
 #include "tests/unit/ir/expect.h"
 
 /* clang-format off */

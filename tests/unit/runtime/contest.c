@@ -1,6 +1,6 @@
 /* The contest between a native kernel and its rival. */
 #include "runtime/cpu/schedule.h"
-#include "runtime/program.h"
+#include "runtime/kernel/program.h"
 #include "tests/unit/runtime/rig.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The CPU's threads. */
-#include "runtime/files.h"
-#include "runtime/processors.h"
-#include "runtime/workers.h"
+#include "runtime/os/files.h"
+#include "runtime/os/processors.h"
+#include "runtime/os/thread_pool.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* The footprint against a model that tracks every byte. */
-#include "runtime/footprint.h"
+#include "runtime/launch/footprint.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

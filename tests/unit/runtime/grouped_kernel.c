@@ -2,7 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/group/group.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 #include "tests/unit/codegen/kernel.h"
 #include "tests/unit/codegen/lane_kernel.h"
 

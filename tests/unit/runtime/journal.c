@@ -1,6 +1,6 @@
 /* Each call to the driver fails in turn, with every one after it, under a launch that delivers its
  * results bit by bit. */
-#include "runtime/queue/journal.h"
+#include "runtime/gpu/journal.h"
 
 #include "runtime/cuda/cuda_driver.h"
 #include "tests/unit/runtime/failing_opencl.h"

@@ -1,5 +1,5 @@
 /* Launches that stay short on a GPU with a watchdog. */
-#include "runtime/queue/pace.h"
+#include "runtime/gpu/watchdog.h"
 #include "tests/unit/runtime/kernels.h"
 
 /* clang-format off */

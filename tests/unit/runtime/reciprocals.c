@@ -1,6 +1,6 @@
 /* Division by a value that the whole launch shares, beside the IR's own arithmetic. */
 #include "ir/evaluate.h"
-#include "runtime/program.h"
+#include "runtime/kernel/program.h"
 #include "tests/unit/runtime/rig.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "tests/unit/runtime/rig.h"
 
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 #include "tests/unit/runtime/conduct.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 /* On the CPU, a loop that faults leaves its arrays as they were, whichever way it is undone. For a
  * long run of the random kernels, set CILGPU_TEST_SEEDS to FIRST:COUNT. */
-#include "runtime/program.h"
+#include "runtime/kernel/program.h"
 #include "tests/unit/codegen/kernel.h"
 #include "tests/unit/codegen/lane_kernel.h"
 #include "tests/unit/runtime/kernels.h"

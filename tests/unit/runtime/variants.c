@@ -1,6 +1,6 @@
 /* Which kernels a program compiles, keeps on disk and dumps. */
-#include "runtime/cache.h"
-#include "runtime/program.h"
+#include "runtime/kernel/disk_cache.h"
+#include "runtime/kernel/program.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <fcntl.h>

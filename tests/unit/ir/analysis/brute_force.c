@@ -2,9 +2,9 @@
  * accesses. The nests are run as they were drawn, not as IR, so nothing is shared with the
  * analysis. */
 #include "ir/counted_loop.h"
-#include "ir/guard.h"
-#include "ir/passes.h"
-#include "ir/text.h"
+#include "ir/guard/guard.h"
+#include "ir/optimize.h"
+#include "ir/text/text.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/ir/guard/judge.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CILGPU_TESTS_IR_GUARD_JUDGE_H
 #define CILGPU_TESTS_IR_GUARD_JUDGE_H
 
-#include "ir/guard.h"
+#include "ir/guard/guard.h"
 
 /* $a and $b hold $length elements of four bytes. The faults are !range and !other. */
 enum { A, B, LENGTH, N, M, TABLE, ROWS, ROW_OFFSETS, PARAMETER_COUNT };

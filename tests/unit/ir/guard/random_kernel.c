@@ -1,7 +1,7 @@
 #include "tests/unit/ir/guard/random.h"
 
 #include "ir/build.h"
-#include "ir/passes.h"
+#include "ir/optimize.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Whatever a random kernel is seen to do, its guard must have allowed for. */
 #include "tests/unit/ir/guard/random.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* What grouped kernels tell a driver, and which of them get sub-groups. Nothing is run. */
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "tests/unit/runtime/spirv/harness.h"
 
 #include <criterion/criterion.h>

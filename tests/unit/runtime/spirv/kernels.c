@@ -1,6 +1,6 @@
 #include "tests/unit/runtime/spirv/harness.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

@@ -1,0 +1,44 @@
+/* Builds the capture plan as the kernel asks for things. Until the end an input is a CAPTURE
+ * value, so that those which fold away never become parameters. */
+#ifndef CILGPU_CIL_RESOLVE_CAPTURE_PLAN_H
+#define CILGPU_CIL_RESOLVE_CAPTURE_PLAN_H
+
+#include "cil/compiler.h"
+
+/* Adding a source moves the others. */
+static inline CilSource *cil_source(const Compiler *compiler, uint32_t source)
+{
+    return &compiler->plan->sources.items[source];
+}
+
+uint32_t cil_root_source(Compiler *compiler);
+uint32_t cil_static_source(Compiler *compiler, const Field *field);
+
+/* `child` gives the step, the parent and the step's details; its name is added to the parent's. */
+uint32_t cil_child_source(Compiler *compiler, CilSource child);
+
+/* Specialises the kernel on the source's cases. False where there is no observer. */
+bool cil_observe(Compiler *compiler, uint32_t source);
+
+/* Whether a collection adapter might replace the method, and then by what; NULL if by nothing. */
+bool cil_may_adapt(const Compiler *compiler, const Method *method);
+Method *cil_adapted_accessor(Compiler *compiler, CilTypeId declared, CilTypeId exact,
+                             const Method *method);
+
+/* The source itself if the mask has all its cases. */
+uint32_t cil_narrow_source(Compiler *compiler, uint32_t source, uint32_t case_mask);
+
+/* An object value. `index` is used only for a `many` source. */
+IrRef cil_instance(Compiler *compiler, uint32_t source, IrRef index);
+
+/* What the route gives for that instance: a scalar of `type`, or a pointer. */
+IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef index,
+                     const char *field_name);
+
+/* The bytes must live as long as the module. */
+IrRef cil_constant_data(Compiler *compiler, const void *bytes, uint32_t size_bytes);
+
+/* Turns the inputs still in use into the module's parameters and the plan's inputs. */
+bool cil_finish_plan(Compiler *compiler);
+
+#endif

@@ -1,0 +1,141 @@
+/* Checks. Many share one block that fills the fault record. */
+#include "codegen/llvm/lower.h"
+
+/* LLVM takes time quadratic in the operands of a phi. */
+enum { CHECKS_PER_REPORT = 256 };
+
+/* The phis of the report block, in this order. */
+enum { DETAIL_FAULT, DETAIL_ITERATION, DETAIL_INDEX, DETAIL_LENGTH, DETAIL_COUNT };
+
+static const size_t detail_offsets[DETAIL_COUNT] = {
+    offsetof(IrFaultRecord, fault), offsetof(IrFaultRecord, iteration),
+    offsetof(IrFaultRecord, index), offsetof(IrFaultRecord, length)};
+
+static LLVMBasicBlockRef abandon_block(Lowering *lowering)
+{
+    LowerFrame *frame = &lowering->frame;
+    if (frame->abandon)
+        return frame->abandon;
+
+    LLVMBasicBlockRef resume = LLVMGetInsertBlock(lowering->builder);
+    frame->abandon = lower_add_block(lowering);
+    LLVMPositionBuilderAtEnd(lowering->builder, frame->abandon);
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(frame->function));
+    LLVMBuildRet(lowering->builder, LLVMConstNull(result));
+    LLVMPositionBuilderAtEnd(lowering->builder, resume);
+    return frame->abandon;
+}
+
+static void fill_record(Lowering *lowering, LLVMValueRef *details)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef record = LLVMGetParam(lowering->frame.function, LOWER_FAULT_RECORD);
+    LLVMValueRef claim = lower_compare_exchange(
+        lowering, record, lower_integer(lowering, IR_I32, 0), details[DETAIL_FAULT]);
+    LLVMBasicBlockRef first = lower_add_block(lowering);
+    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, claim, 1, ""), first,
+                    abandon_block(lowering));
+
+    LLVMPositionBuilderAtEnd(builder, first);
+    for (int detail = DETAIL_ITERATION; detail < DETAIL_COUNT; detail++)
+        LLVMBuildStore(builder, details[detail],
+                       lower_offset(lowering, record, (int64_t)detail_offsets[detail]));
+    LLVMBuildBr(builder, abandon_block(lowering));
+}
+
+static LLVMBasicBlockRef report_block(Lowering *lowering)
+{
+    LowerFrame *frame = &lowering->frame;
+    if (frame->report_count++ % CHECKS_PER_REPORT)
+        return frame->report;
+
+    LLVMBasicBlockRef resume = LLVMGetInsertBlock(lowering->builder);
+    frame->report = lower_add_block(lowering);
+    LLVMPositionBuilderAtEnd(lowering->builder, frame->report);
+    LLVMValueRef details[DETAIL_COUNT];
+    for (int detail = 0; detail < DETAIL_COUNT; detail++) {
+        LLVMTypeRef type = lower_type(lowering, detail == DETAIL_FAULT ? IR_I32 : IR_I64);
+        details[detail] = LLVMBuildPhi(lowering->builder, type, "");
+    }
+    fill_record(lowering, details);
+    LLVMPositionBuilderAtEnd(lowering->builder, resume);
+    return frame->report;
+}
+
+/* Ends the current block. */
+static void report(Lowering *lowering, IrRef ref, LLVMValueRef iteration, LLVMValueRef index,
+                   LLVMValueRef length)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMTypeRef wide = lower_type(lowering, IR_I64);
+    LLVMValueRef details[DETAIL_COUNT] = {
+        lower_integer(lowering, IR_I32, ir_value(lowering->frame.source, ref)->immediate + 1),
+        LLVMBuildSExt(builder, iteration, wide, ""), LLVMBuildSExt(builder, index, wide, ""),
+        LLVMBuildSExt(builder, length, wide, "")};
+
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(builder), to = report_block(lowering);
+    LLVMValueRef phi = LLVMGetFirstInstruction(to);
+    for (int detail = 0; detail < DETAIL_COUNT; detail++, phi = LLVMGetNextInstruction(phi))
+        LLVMAddIncoming(phi, &details[detail], &from, 1);
+    LLVMBuildBr(builder, to);
+}
+
+static void report_scalar(Lowering *lowering, IrRef ref, uint32_t index_position)
+{
+    report(lowering, ref, LLVMGetParam(lowering->frame.function, LOWER_ITERATION),
+           lower_operand(lowering, ref, index_position),
+           lower_operand(lowering, ref, index_position + 1));
+}
+
+void lower_fault(Lowering *lowering, IrRef ref)
+{
+    report_scalar(lowering, ref, 0);
+}
+
+void lower_check(Lowering *lowering, IrRef ref)
+{
+    LLVMBasicBlockRef failed = lower_add_block(lowering);
+    lower_expect(lowering, lower_operand(lowering, ref, 0), failed);
+    LLVMBasicBlockRef passed = LLVMGetInsertBlock(lowering->builder);
+    LLVMPositionBuilderAtEnd(lowering->builder, failed);
+    report_scalar(lowering, ref, 1);
+    LLVMPositionBuilderAtEnd(lowering->builder, passed);
+}
+
+static LLVMValueRef operand_in_lane(Lowering *lowering, IrRef ref, uint32_t position,
+                                    LLVMValueRef lane)
+{
+    LLVMValueRef operand = lower_operand(lowering, ref, position);
+    return lower_lanes_of(operand) ? LLVMBuildExtractElement(lowering->builder, operand, lane, "")
+                                   : operand;
+}
+
+/* Reports the first lane that fails. A scalar condition fails in every active lane. */
+void lower_check_lanes(Lowering *lowering, IrRef ref)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef holds = lower_operand(lowering, ref, 0);
+    LLVMValueRef failing = lower_vector_operand(lowering, ref, 3);
+    if (lower_lanes_of(holds)) {
+        failing = LLVMBuildAnd(builder, failing, LLVMBuildNot(builder, holds, ""), "");
+        holds = LLVMBuildNot(builder, lower_any(lowering, failing), "");
+    }
+    LLVMBasicBlockRef failed = lower_add_block(lowering);
+    lower_expect(lowering, holds, failed);
+    LLVMBasicBlockRef passed = LLVMGetInsertBlock(builder);
+
+    LLVMPositionBuilderAtEnd(builder, failed);
+    LLVMValueRef first = LLVMGetParam(lowering->frame.function, LOWER_ITERATION);
+    LLVMValueRef lane = lower_lowest_bit(lowering, lower_mask_bits(lowering, failing));
+    lane = LLVMBuildIntCast2(builder, lane, LLVMTypeOf(first), false, "");
+    LLVMValueRef index = operand_in_lane(lowering, ref, 1, lane);
+    LLVMValueRef length = operand_in_lane(lowering, ref, 2, lane);
+    report(lowering, ref, LLVMBuildAdd(builder, first, lane, ""), index, length);
+    LLVMPositionBuilderAtEnd(builder, passed);
+}
+
+void lower_leave_if_faulted(Lowering *lowering, LLVMValueRef call)
+{
+    lower_expect(lowering, LLVMBuildExtractValue(lowering->builder, call, 0, ""),
+                 abandon_block(lowering));
+}

@@ -1,0 +1,97 @@
+/* Links an object into the process. Each has a JIT of its own, as only disposing of one gives all
+ * its memory back. */
+#include "codegen/codegen.h"
+#include "codegen/native/host_cpu.h"
+#include "codegen/sandbox.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/LLJIT.h>
+
+enum { LINKER_BYTES_PER_BYTE = 16 };
+
+typedef struct Load {
+    const CodegenImage *object;
+    Diag *diag;
+    bool explained; /* the linker's own words are in `diag` */
+    LLVMOrcLLJITRef jit;
+    LLVMOrcExecutorAddress entry;
+} Load;
+
+/* By default these are printed. */
+static void note_error(void *state, LLVMErrorRef error)
+{
+    Load *load = state;
+    if (!load || load->explained)
+        LLVMConsumeError(error);
+    else
+        load->explained = !codegen_succeeded(error, "link the kernel", load->diag);
+}
+
+/* By name, since the host may have loaded us, and so our libraries, privately. One that is absent
+ * is one that no object calls. */
+static void offer_library(LLVMOrcLLJITRef jit, const char *name)
+{
+    LLVMOrcDefinitionGeneratorRef generator;
+    LLVMErrorRef error =
+        LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&generator, name, 0, NULL, NULL);
+    if (error)
+        LLVMConsumeError(error);
+    else
+        LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), generator);
+}
+
+static bool link_object(Load *load)
+{
+    offer_library(load->jit, PROCESSOR_SCALAR_MATH);
+    offer_library(load->jit, PROCESSOR_VECTOR_MATH);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+        (const char *)load->object->bytes, load->object->size_bytes, CODEGEN_ENTRY);
+    LLVMErrorRef error =
+        LLVMOrcLLJITAddObjectFile(load->jit, LLVMOrcLLJITGetMainJITDylib(load->jit), buffer);
+    if (!error)
+        error = LLVMOrcLLJITLookup(load->jit, &load->entry, CODEGEN_ENTRY);
+    if (error)
+        note_error(load, error);
+    return !error;
+}
+
+static bool dispose(void *jit)
+{
+    LLVMErrorRef error = LLVMOrcDisposeLLJIT(jit);
+    if (error)
+        LLVMConsumeError(error);
+    return true;
+}
+
+static bool load_object(void *state)
+{
+    Load *load = state;
+    if (!codegen_start(LINKER_BYTES_PER_BYTE * load->object->size_bytes, load->diag) ||
+        !codegen_succeeded(LLVMOrcCreateLLJIT(&load->jit, NULL), "start the linker", load->diag))
+        return false;
+
+    LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(load->jit);
+    LLVMOrcExecutionSessionSetErrorReporter(session, note_error, load);
+    bool linked = link_object(load);
+    LLVMOrcExecutionSessionSetErrorReporter(session, note_error, NULL);
+    if (!linked)
+        dispose(load->jit);
+    return linked;
+}
+
+CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Diag *diag)
+{
+    Load load = {.object = object, .diag = diag};
+    if (!codegen_sandbox(load_object, &load, diag))
+        return NULL;
+    *entry = (CodegenEntry *)(uintptr_t)load.entry;
+    return (CodegenLoaded *)load.jit;
+}
+
+void codegen_unload(CodegenLoaded *loaded)
+{
+    /* This needs little stack, so it is not left undone for want of a thread. */
+    Diag diag = {0};
+    if (!codegen_sandbox(dispose, loaded, &diag) && diag.code == DIAG_OUT_OF_MEMORY)
+        dispose(loaded);
+}

@@ -1,0 +1,145 @@
+/* Code for this machine's processor: one call runs a range of iterations. */
+#include "codegen/llvm/compile.h"
+#include "codegen/native/host_cpu.h"
+#include "codegen/native/libm.h"
+#include "codegen/native/long_blocks.h"
+#include "ir/analysis/cfg.h"
+#include "ir/optimize.h"
+
+enum {
+    ENTRY_FIRST,
+    ENTRY_COUNT,
+    ENTRY_FAULT_RECORD,
+    ENTRY_BLOCK,
+    ENTRY_LAUNCH_COUNT,
+    ENTRY_ARGUMENT_COUNT
+};
+
+static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef entry)
+{
+    uint32_t count = lowering->source->parameters.count;
+    LLVMValueRef *arguments =
+        ARENA_NEW(lowering->arena, LLVMValueRef, LOWER_FIRST_PARAMETER + count + 2);
+    arguments[LOWER_ITERATION] =
+        LLVMBuildTrunc(lowering->builder, LLVMGetParam(entry, ENTRY_FIRST),
+                       lower_type(lowering, lowering->source->index_type), "");
+    arguments[LOWER_FAULT_RECORD] = LLVMGetParam(entry, ENTRY_FAULT_RECORD);
+    arguments[LOWER_FIRST_PARAMETER + count] = LLVMGetParam(entry, ENTRY_COUNT);
+    arguments[LOWER_FIRST_PARAMETER + count + 1] = LLVMGetParam(entry, ENTRY_LAUNCH_COUNT);
+    for (uint32_t index = 0; index < count; index++) {
+        LLVMValueRef address = lower_offset(lowering, LLVMGetParam(entry, ENTRY_BLOCK),
+                                            (int64_t)sizeof(uint64_t) * index);
+        LLVMValueRef word =
+            LLVMBuildLoad2(lowering->builder, lower_word_type(lowering, index), address, "");
+        arguments[LOWER_FIRST_PARAMETER + index] = lower_parameter(lowering, index, word);
+    }
+    return arguments;
+}
+
+static void build_entry(Lowering *lowering)
+{
+    LLVMTypeRef word = lower_type(lowering, IR_I64), pointer = lower_type(lowering, IR_POINTER);
+    LLVMValueRef entry = codegen_begin_entry(
+        lowering, (LLVMTypeRef[]){word, word, pointer, pointer, word}, ENTRY_ARGUMENT_COUNT);
+    lower_call(lowering, 0, read_arguments(lowering, entry));
+    /* Stores that bypass the cache are not ordered by the locks that end the launch. */
+    if (lowering->streams && processor_host()->is_x86)
+        lower_intrinsic(lowering, "llvm.x86.sse.sfence", NULL, 0, NULL, 0);
+    LLVMBuildRetVoid(lowering->builder);
+}
+
+/* A large frame must not step over the stack's guard page. */
+static void probe_stacks(const Lowering *lowering)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(lowering->module); function;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function))
+            lower_text_attribute(lowering, function, "probe-stack", "inline-asm");
+}
+
+static bool build(Lowering *lowering, Diag *diag)
+{
+    (void)diag;
+    lower_functions(lowering);
+    build_entry(lowering);
+    probe_stacks(lowering);
+    return true;
+}
+
+static bool has_loop(void *state)
+{
+    IrModule *module = state;
+    for (uint32_t index = 1; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        IrCfg cfg = ir_cfg(function, &module->scratch);
+        if (ir_loops(function, &cfg, &module->scratch).count > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Scalar code is left to LLVM, which can vectorise a kernel's own loops or unroll the range's. */
+static const char *scalar_passes(IrModule *scheduled, Diag *diag)
+{
+    if (arena_protect(has_loop, scheduled, diag))
+        return COMPILE_PASSES("loop-vectorize," COMPILE_COMBINE ",simplifycfg,div-rem-pairs");
+    return COMPILE_PASSES("loop-unroll<O2>," COMPILE_COMBINE ",div-rem-pairs");
+}
+
+static IrSimdOptions simd_options(const CodegenOptions *options)
+{
+    return (IrSimdOptions){processor_host()->machine, options->lanes, options->distinct,
+                           options->few_iterations};
+}
+
+static bool compile_for_host(CompileOutput output, const IrModule *module,
+                             const CodegenOptions *options, CodegenImage *image, Diag *diag)
+{
+    IrSimdOptions simd = simd_options(options);
+    IrModule *scheduled = ir_simd_schedule(module, &simd, diag);
+    if (!scheduled)
+        return false;
+
+    const Processor *host = processor_host();
+    bool is_scalar = scheduled->functions.items[1]->lanes <= 1;
+    CompileTarget target = {
+        .lower = {.atomic_scope = "", .machine = &host->machine, .library_math = libm_call},
+        .triple = host->triple,
+        .processor = host->name,
+        .finish = codegen_cut_long_blocks,
+        .features = is_scalar ? host->scalar_features : host->features,
+        .passes = is_scalar ? scalar_passes(scheduled, diag) : COMPILE_PASSES("div-rem-pairs"),
+        .build = build,
+    };
+    bool done = ir_verify(scheduled, true, diag) &&
+                codegen_compile(&target, output, scheduled, options, image, diag);
+    ir_module_destroy(scheduled);
+    return done;
+}
+
+bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
+                         Diag *diag)
+{
+    IrSimdOptions simd = simd_options(options);
+    *lanes = 0;
+    return options->fast_math || ir_simd_find_rival(module, &simd, lanes, diag);
+}
+
+uint64_t codegen_spill_bytes(const IrModule *module)
+{
+    enum { USUAL_OPERATIONS = 8192 };
+    uint64_t count = ir_operation_count(module);
+    return count > USUAL_OPERATIONS ? count * sizeof(uint64_t) : 0;
+}
+
+bool codegen_object(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                    Diag *diag)
+{
+    return compile_for_host(COMPILE_OBJECT, module, options, image, diag);
+}
+
+bool codegen_assembly(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                      Diag *diag)
+{
+    return compile_for_host(COMPILE_ASSEMBLY, module, options, image, diag);
+}

@@ -1,0 +1,66 @@
+#include "hostglue/reply_buffer.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct Piece {
+    struct Piece *older;
+    max_align_t bytes[];
+} Piece;
+
+static pthread_key_t newest_piece;
+static bool has_key;
+
+static void free_pieces(void *newest)
+{
+    for (Piece *piece = newest, *older = NULL; piece; piece = older) {
+        older = piece->older;
+        free(piece);
+    }
+}
+
+static void create_key(void)
+{
+    has_key = pthread_key_create(&newest_piece, free_pieces) == 0;
+}
+
+void answer_begin(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
+    if (!has_key)
+        return;
+    free_pieces(pthread_getspecific(newest_piece));
+    pthread_setspecific(newest_piece, NULL);
+}
+
+void *answer_allocate(size_t size_bytes, Diag *diag)
+{
+    Piece *piece = has_key ? malloc(sizeof *piece + size_bytes) : NULL;
+    if (piece) {
+        piece->older = pthread_getspecific(newest_piece);
+        if (pthread_setspecific(newest_piece, piece) == 0)
+            return piece->bytes;
+    }
+    free(piece);
+    diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory while reading metadata");
+    return NULL;
+}
+
+char *answer_format(Diag *diag, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size_bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+
+    char *text = answer_allocate(size_bytes, diag);
+    if (!text)
+        return NULL;
+    va_start(arguments, format);
+    (void)vsnprintf(text, size_bytes, format, arguments);
+    va_end(arguments);
+    return text;
+}

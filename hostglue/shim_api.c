@@ -1,0 +1,145 @@
+#include "hostglue/shim_api.h"
+
+#include "hostglue/kernels/store.h"
+#include "hostglue/mono/objects.h"
+
+static const ShimFailure *outcome(bool succeeded, const Diag *diag)
+{
+    static _Thread_local Diag kept;
+    static _Thread_local ShimFailure failure;
+    if (succeeded)
+        return NULL;
+    kept = *diag;
+    failure = (ShimFailure){kept.code, kept.exception, kept.parameter, kept.message, kept.origin};
+    return &failure;
+}
+
+const char *cilgpu_shim_version(void)
+{
+    return CILGPU_VERSION;
+}
+
+uint32_t cilgpu_shim_count_devices(RuntimeBackend backend)
+{
+    Diag absence;
+    return runtime_count_devices(backend, &absence);
+}
+
+const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint32_t index,
+                                        RuntimeDeviceInfo *info)
+{
+    _Static_assert(sizeof *info == 296, "the shim declares this struct too");
+    Diag diag;
+    return outcome(runtime_describe_device(backend, index, info, &diag), &diag);
+}
+
+const ShimFailure *cilgpu_shim_open(const ShimClr *coreclr, const HostShim *shim,
+                                    const ShimOptions *options, ShimDevice *device)
+{
+    Diag diag;
+    Host host;
+    if (coreclr)
+        host = (Host){&coreclr_metadata, coreclr->objects, .answerer = coreclr->answerer};
+    else if (!mono_objects_host(&host, &diag))
+        return outcome(false, &diag);
+    host.shim = *shim;
+
+    Selection selection = {options->backend, options->index, options->allow_cpu_fallback != 0};
+    Executor *executor = executor_open(&host, &selection, options->fast_math != 0, &diag);
+    if (executor)
+        *device = (ShimDevice){executor, executor_info(executor),
+                               runtime_stream(executor_device(executor))};
+    return outcome(executor != NULL, &diag);
+}
+
+void cilgpu_shim_close(Executor *executor)
+{
+    executor_close(executor);
+}
+
+const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm, HostHandle body,
+                                      CilTypeId element, int64_t first, int64_t count,
+                                      RuntimeWatch *watch, RuntimeSurvey *survey)
+{
+    Diag diag;
+    ExecutorBody delegate = {
+        .realm = realm, .object = body, .element = element, .watch = watch, .survey = survey};
+    return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
+}
+
+void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run)
+{
+    _Static_assert(sizeof *run == 1096, "the shim declares this struct too");
+    runtime_last_run(executor_device(executor), run);
+}
+
+const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
+                                        RuntimeBuffer **buffer)
+{
+    Diag diag;
+    *buffer = runtime_buffer_create(executor_device(executor), size_bytes, &diag);
+    return outcome(*buffer != NULL, &diag);
+}
+
+uint64_t cilgpu_shim_buffer_handle(const RuntimeBuffer *buffer)
+{
+    return runtime_buffer_handle(buffer);
+}
+
+void cilgpu_shim_free(RuntimeBuffer *buffer)
+{
+    runtime_buffer_destroy(buffer);
+}
+
+const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t offset_bytes,
+                                     const void *source, uint64_t size_bytes)
+{
+    Diag diag;
+    return outcome(runtime_buffer_write(buffer, offset_bytes, source, size_bytes, &diag), &diag);
+}
+
+const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes, void *destination,
+                                    uint64_t size_bytes)
+{
+    Diag diag;
+    return outcome(runtime_buffer_read(buffer, offset_bytes, destination, size_bytes, &diag),
+                   &diag);
+}
+
+uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type)
+{
+    return store_has_captured(realm, type);
+}
+
+void cilgpu_shim_forget(HostRealm realm, const void *id)
+{
+    store_retire_unloaded(realm, id);
+}
+
+HostHandle cilgpu_shim_mono_hold(void *object)
+{
+    return mono_objects_hold(object);
+}
+
+HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    HostHandle box = mono_objects_hold(mono.value_box(mono.domain_get(), type, value));
+    mono_api_leave(&region);
+    return box;
+}
+
+MonoClass *cilgpu_shim_mono_class(MonoType *type)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    MonoClass *result = mono.class_from_mono_type(type);
+    mono_api_leave(&region);
+    return result;
+}
+
+MonoType *cilgpu_shim_mono_type(MonoClass *type)
+{
+    return mono.class_get_type(type);
+}

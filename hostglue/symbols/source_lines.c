@@ -1,0 +1,39 @@
+#include "hostglue/symbols/source_lines.h"
+
+#include "runtime/os/settings.h"
+
+typedef struct Lookup {
+    const CilHost *host;
+    IrModule *module;
+} Lookup;
+
+/* Outwards, until a site has a line. */
+static void look_up_site(const Lookup *lookup, Site *site)
+{
+    for (CilLine line; site && !site->line; site = site->inlined_at) {
+        if (!lookup->host->find_line((CilMethodId)site->origin, site->il_offset, &line))
+            continue;
+        site->file = arena_string(&lookup->module->arena, line.file);
+        site->line = line.line;
+        return;
+    }
+}
+
+static bool look_up_module(void *state)
+{
+    const Lookup *lookup = state;
+    for (uint32_t index = 0; index < lookup->module->functions.count; index++) {
+        const IrFunction *function = lookup->module->functions.items[index];
+        for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+            IR_EACH_VALUE (function, block, ref)
+                look_up_site(lookup, ir_value(function, ref)->site);
+    }
+    return true;
+}
+
+void source_lines_add(const CilHost *host, IrModule *module)
+{
+    Diag ignored;
+    if (settings_switch("CILGPU_LINE_INFO"))
+        arena_protect(look_up_module, &(Lookup){host, module}, &ignored);
+}

@@ -1,0 +1,294 @@
+/* A forward data-flow analysis over sets of parameters, repeated until none grows. A helper's
+ * argument has the sources of all its calls. */
+#include "ir/analysis/roots.h"
+
+#include "ir/analysis/cfg.h"
+
+uint32_t ir_root(const IrFunction *function, IrRef pointer)
+{
+    const IrValue *value = ir_value(function, pointer);
+    while (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
+        pointer = ir_operand(function, pointer, 0);
+        value = ir_value(function, pointer);
+    }
+    return value->op == IR_PARAMETER ? (uint32_t)value->immediate : IR_NO_ROOT;
+}
+
+/* What an operation does with a pointer among its operands. */
+static uint8_t use_by(IrOp op)
+{
+    switch (op) {
+    case IR_OFFSET:
+    case IR_ELEMENT:
+    case IR_EQ:
+    case IR_NE:
+    case IR_ADDRESS:
+        return 0;
+    case IR_LOAD:
+    case IR_LOOKUP:
+    case IR_LOAD_LANES:
+    case IR_LOAD_TILE:
+    case IR_GATHER:
+        return IR_USE_LOAD;
+    case IR_STORE:
+    case IR_STORE_LANES:
+    case IR_STORE_TILE:
+    case IR_SCATTER:
+        return IR_USE_STORE;
+    case IR_ATOMIC:
+    case IR_COMPARE_EXCHANGE:
+    case IR_ATOMIC_LANES:
+    case IR_ACCUMULATE:
+        return IR_USE_ATOMIC;
+    default:
+        return IR_USE_UNKNOWN;
+    }
+}
+
+bool ir_writes_device(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    return value->block && (use_by(value->op) & (IR_USE_STORE | IR_USE_ATOMIC)) &&
+           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+}
+
+bool *ir_find_used(const IrFunction *function, Arena *arena)
+{
+    bool *is_used = ARENA_NEW(arena, bool, function->values.count);
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        const IrValue *value = ir_value(function, ref);
+        for (uint32_t position = 0; value->block && position < value->operand_count; position++)
+            is_used[ir_operand(function, ref, position)] = true;
+    }
+    return is_used;
+}
+
+static void note_uses(const IrFunction *function, IrRef ref, uint8_t *uses)
+{
+    const IrValue *value = ir_value(function, ref);
+    uint8_t use = use_by(value->op);
+    for (uint32_t position = 0; use && position < value->operand_count; position++) {
+        IrRef operand = ir_operand(function, ref, position);
+        if (ir_type_of(function, operand) != IR_POINTER)
+            continue;
+        uint32_t root = ir_root(function, operand);
+        if (root != IR_NO_ROOT)
+            uses[root] |= use;
+    }
+}
+
+uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena)
+{
+    uint8_t *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            if (ir_value(function, ref)->block)
+                note_uses(function, ref, uses);
+    }
+    return uses;
+}
+
+IrWrites ir_find_writes(const IrModule *module, Arena *arena)
+{
+    IrWrites writes = {ir_parameter_uses(module, arena)};
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        writes.escaping |= (writes.uses[index] & IR_USE_UNKNOWN) &&
+                           (writes.uses[index] & (IR_USE_STORE | IR_USE_ATOMIC));
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            writes.untraced |= ir_writes_device(function, ref) &&
+                               ir_root(function, ir_operand(function, ref, 0)) == IR_NO_ROOT;
+    }
+    return writes;
+}
+
+static bool is_table(const IrParameter *parameter)
+{
+    return parameter->kind == IR_PARAMETER_TABLE || parameter->kind == IR_PARAMETER_ROW_OFFSETS;
+}
+
+IrWrites ir_find_writes_of_launch(const IrModule *module, bool distinct, Arena *arena)
+{
+    IrWrites writes = ir_find_writes(module, arena);
+    if (distinct)
+        return writes;
+    uint8_t all = 0, *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        if (!is_table(&module->parameters.items[index]))
+            all |= writes.uses[index];
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        uses[index] = is_table(&module->parameters.items[index]) ? writes.uses[index] : all;
+    writes.uses = uses;
+    writes.escaping = (all & IR_USE_UNKNOWN) && (all & (IR_USE_STORE | IR_USE_ATOMIC));
+    return writes;
+}
+
+bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer)
+{
+    if (ir_type_of(function, pointer) != IR_POINTER)
+        return false;
+    uint32_t root = ir_root(function, pointer);
+    if (root == IR_NO_ROOT)
+        return writes->untraced || writes->escaping;
+    return (writes->uses[root] & (IR_USE_STORE | IR_USE_ATOMIC)) ||
+           (writes->untraced && (writes->uses[root] & IR_USE_UNKNOWN));
+}
+
+static uint64_t *set_at(const IrProvenance *provenance, uint64_t *sets, int64_t index)
+{
+    return sets + (index * provenance->words);
+}
+
+static uint64_t *set_of(const IrProvenance *provenance, uint32_t function, IrRef pointer)
+{
+    const IrValue *value = ir_value(provenance->module->functions.items[function], pointer);
+    if (value->op == IR_ARGUMENT)
+        return set_at(provenance, provenance->arguments[function], value->immediate);
+    return set_at(provenance, provenance->values[function], pointer);
+}
+
+static bool include(const IrProvenance *provenance, uint64_t *set, const uint64_t *more)
+{
+    uint64_t added = 0;
+    for (uint32_t i = 0; i < provenance->words; i++) {
+        added |= more[i] & ~set[i];
+        set[i] |= more[i];
+    }
+    return added != 0;
+}
+
+/* The first member from `from` on; else IR_NO_ROOT. */
+static uint32_t next_member(const IrProvenance *provenance, const uint64_t *set, uint32_t from)
+{
+    for (uint32_t word = from / 64; word < provenance->words; word++) {
+        uint64_t bits = word == from / 64 ? set[word] >> (from % 64) << (from % 64) : set[word];
+        if (bits)
+            return (word * 64) + (uint32_t)__builtin_ctzll(bits);
+    }
+    return IR_NO_ROOT;
+}
+
+/* Where the pointer at `position` among a value's operands goes on to, or NULL. */
+static uint64_t *destination(const IrProvenance *provenance, uint32_t index, IrRef ref,
+                             uint32_t position)
+{
+    const IrValue *value = ir_value(provenance->module->functions.items[index], ref);
+    if (value->op == IR_CALL || value->op == IR_ITERATE)
+        return set_at(provenance, provenance->arguments[value->immediate],
+                      position - (value->op == IR_ITERATE));
+    if (value->op == IR_RETURN)
+        return set_at(provenance, provenance->results[index], position);
+    return value->type == IR_POINTER ? set_of(provenance, index, ref) : NULL;
+}
+
+/* True if a set grew. */
+static bool propagate(const IrProvenance *provenance, uint32_t index, IrRef ref)
+{
+    const IrFunction *function = provenance->module->functions.items[index];
+    const IrValue *value = ir_value(function, ref);
+    if (value->op == IR_RESULT) {
+        int64_t callee = ir_value(function, ir_operand(function, ref, 0))->immediate;
+        return include(provenance, set_of(provenance, index, ref),
+                       set_at(provenance, provenance->results[callee], value->immediate));
+    }
+    bool grew = false;
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        IrRef operand = ir_operand(function, ref, i);
+        if (ir_type_of(function, operand) != IR_POINTER)
+            continue;
+        const uint64_t *set = set_of(provenance, index, operand);
+        uint64_t *next = destination(provenance, index, ref, i);
+        grew |= next && include(provenance, next, set);
+        for (uint32_t source = next_member(provenance, set, 0); source != IR_NO_ROOT && !next;
+             source = next_member(provenance, set, source + 1))
+            provenance->uses[source] |= use_by(value->op);
+    }
+    return grew;
+}
+
+static void start_function(IrProvenance *provenance, uint32_t index, Arena *arena)
+{
+    const IrFunction *function = provenance->module->functions.items[index];
+    size_t words = provenance->words;
+    provenance->arguments[index] = ARENA_NEW(arena, uint64_t, words * function->arguments.count);
+    provenance->results[index] = ARENA_NEW(arena, uint64_t, words * function->results.count);
+    provenance->values[index] = ARENA_NEW(arena, uint64_t, words * function->values.count);
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        const IrValue *value = ir_value(function, ref);
+        bool is_other =
+            value->op == IR_SLOT || value->op == IR_GROUP || value->op == IR_SHARED_ARRAY;
+        uint64_t source = is_other ? provenance->module->parameters.count : value->immediate;
+        if (value->type == IR_POINTER && (is_other || value->op == IR_PARAMETER))
+            set_of(provenance, index, ref)[source / 64] = (uint64_t)1 << (source % 64);
+    }
+}
+
+IrProvenance ir_provenance(const IrModule *module, Arena *arena)
+{
+    uint32_t count = module->functions.count;
+    IrProvenance provenance = {module,
+                               ARENA_NEW(arena, uint8_t, module->parameters.count + 1),
+                               (module->parameters.count / 64) + 1,
+                               ARENA_NEW(arena, uint64_t *, count),
+                               ARENA_NEW(arena, uint64_t *, count),
+                               ARENA_NEW(arena, uint64_t *, count)};
+    IrRefList *orders = ARENA_NEW(arena, IrRefList, count);
+    for (uint32_t index = 0; index < count; index++) {
+        start_function(&provenance, index, arena);
+        orders[index] = ir_values_in_order(module->functions.items[index], arena);
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (uint32_t index = 0; index < count; index++)
+            for (uint32_t at = 0; at < orders[index].count; at++)
+                grew |= propagate(&provenance, index, orders[index].items[at]);
+    }
+    return provenance;
+}
+
+void ir_share_uses(IrProvenance *provenance)
+{
+    const IrModule *module = provenance->module;
+    uint8_t all = 0;
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        all |= is_table(&module->parameters.items[index]) ? 0 : provenance->uses[index];
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        provenance->uses[index] |= is_table(&module->parameters.items[index]) ? 0 : all;
+}
+
+static const uint64_t *sources_of(const IrProvenance *provenance, const IrFunction *function,
+                                  IrRef pointer)
+{
+    uint32_t index = 0;
+    while (provenance->module->functions.items[index] != function)
+        index++;
+    return set_of(provenance, index, pointer);
+}
+
+uint32_t ir_next_source(const IrProvenance *provenance, const IrFunction *function, IrRef pointer,
+                        uint32_t from)
+{
+    uint32_t source = next_member(provenance, sources_of(provenance, function, pointer), from);
+    return source < provenance->module->parameters.count ? source : IR_NO_ROOT;
+}
+
+uint32_t ir_sole_source(const IrProvenance *provenance, const IrFunction *function, IrRef pointer)
+{
+    uint32_t source = ir_next_source(provenance, function, pointer, 0);
+    bool has_more =
+        source != IR_NO_ROOT && next_member(provenance, sources_of(provenance, function, pointer),
+                                            source + 1) != IR_NO_ROOT;
+    return has_more ? IR_NO_ROOT : source;
+}
+
+unsigned ir_uses_at(const IrProvenance *provenance, const IrFunction *function, IrRef pointer)
+{
+    const uint64_t *set = sources_of(provenance, function, pointer);
+    unsigned uses = 0;
+    for (uint32_t source = next_member(provenance, set, 0); source != IR_NO_ROOT;
+         source = next_member(provenance, set, source + 1))
+        uses |= provenance->uses[source];
+    return uses;
+}

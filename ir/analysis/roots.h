@@ -1,0 +1,81 @@
+/* Pointer provenance: which kernel parameters an address may come from, and what the kernel does
+ * with each. */
+#ifndef CILGPU_IR_ANALYSIS_ROOTS_H
+#define CILGPU_IR_ANALYSIS_ROOTS_H
+
+#include "ir/ir.h"
+
+#define IR_NO_ROOT UINT32_MAX
+
+enum IrUse {
+    IR_USE_LOAD = 1,
+    IR_USE_STORE = 2,
+    IR_USE_ATOMIC = 4,
+    IR_USE_UNKNOWN = 8 /* the pointer goes where it is not followed: a phi, a select or a call */
+};
+
+/* The parameter that `pointer` is an offset from, or IR_NO_ROOT. */
+uint32_t ir_root(const IrFunction *function, IrRef pointer);
+
+/* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
+bool ir_writes_device(const IrFunction *function, IrRef ref);
+
+/* By value: whether it is an operand of another. */
+bool *ir_find_used(const IrFunction *function, Arena *arena);
+
+/* A set of IrUse for each parameter. */
+uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
+
+typedef struct IrProvenance {
+    const IrModule *module;
+    uint8_t *uses; /* a set of IrUse for each parameter, then one for all other memory */
+    /* Sets with a bit for each of those. */
+    uint32_t words;
+    uint64_t **arguments, **results, **values; /* by function: a set for each */
+} IrProvenance;
+
+/* Follows pointers to device memory through phis, selects and calls. It knows the values that there
+ * are now. */
+IrProvenance ir_provenance(const IrModule *module, Arena *arena);
+
+/* For a launch whose parameters may overlap: gives each the uses of them all. */
+void ir_share_uses(IrProvenance *provenance);
+
+/* The first parameter from `from` on that the pointer may come from; else IR_NO_ROOT. */
+uint32_t ir_next_source(const IrProvenance *provenance, const IrFunction *function, IrRef pointer,
+                        uint32_t from);
+
+#define IR_EACH_SOURCE(provenance, function, pointer, parameter)                \
+    for (uint32_t parameter = ir_next_source(provenance, function, pointer, 0); \
+         (parameter) != IR_NO_ROOT;                                             \
+         (parameter) = ir_next_source(provenance, function, pointer, (parameter) + 1))
+
+/* The one parameter that it may come from; else IR_NO_ROOT. */
+uint32_t ir_sole_source(const IrProvenance *provenance, const IrFunction *function, IrRef pointer);
+
+/* The uses of all the memory that it may point to. */
+unsigned ir_uses_at(const IrProvenance *provenance, const IrFunction *function, IrRef pointer);
+
+/* Whether it points to device memory that the kernel never writes. */
+static inline bool ir_is_read_only(const IrProvenance *provenance, const IrFunction *function,
+                                   IrRef pointer)
+{
+    return ir_type_of(function, pointer) == IR_POINTER &&
+           !(ir_uses_at(provenance, function, pointer) & (IR_USE_STORE | IR_USE_ATOMIC));
+}
+
+/* The device memory that a kernel writes, taking its parameters for distinct. */
+typedef struct IrWrites {
+    const uint8_t *uses;
+    bool untraced; /* through a pointer with no root, so to any parameter that escapes */
+    bool escaping; /* to a parameter that a pointer with no root may reach */
+} IrWrites;
+
+IrWrites ir_find_writes(const IrModule *module, Arena *arena);
+
+/* Unless they are `distinct`, the parameters may overlap, and each has the uses of them all. */
+IrWrites ir_find_writes_of_launch(const IrModule *module, bool distinct, Arena *arena);
+
+bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer);
+
+#endif

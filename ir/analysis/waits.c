@@ -1,0 +1,325 @@
+/* A poll is an atomic operation whose result is used. A loop with one waits, unless its rounds are
+ * settled without it, or it repeats only when another iteration has made progress. */
+#include "ir/analysis/waits.h"
+
+#include "ir/analysis/cfg.h"
+#include "ir/analysis/roots.h"
+#include "ir/build.h"
+#include "ir/opt/passes.h"
+
+typedef enum Judgement { UNJUDGED, ENDS_ALONE, WAITS } Judgement;
+
+typedef struct Survey {
+    const IrModule *module;
+    bool distinct;
+    Arena *arena;
+    IrWrites writes;
+    const IrFunction **writers; /* by parameter, with `first_writes`: one write to it */
+    IrRef *first_writes;
+    bool *is_one_way; /* by parameter */
+    bool helper_polls;
+
+    const IrFunction *function;
+    IrCfg cfg;
+    IrLoops loops;
+    uint32_t *visited; /* by value: the last loop that asked about it */
+} Survey;
+
+static bool constant_operand(const IrFunction *function, IrRef write, int64_t *bits)
+{
+    return ir_is_constant(function, ir_operand(function, write, 1), bits);
+}
+
+/* A counter that only rises, or only falls, or a place that is claimed once and for all, never
+ * comes back to a value that an iteration could be waiting for. */
+static bool go_one_way(const IrFunction *function, IrRef write, const IrFunction *other_function,
+                       IrRef other)
+{
+    const IrValue *value = ir_value(function, write), *twin = ir_value(other_function, other);
+    int64_t bits, other_bits;
+    if (value->op != twin->op || value->immediate != twin->immediate ||
+        !constant_operand(function, write, &bits) ||
+        !constant_operand(other_function, other, &other_bits))
+        return false;
+    if (value->op == IR_COMPARE_EXCHANGE)
+        return bits == other_bits &&
+               ir_operand(function, write, 1) != ir_operand(function, write, 2);
+    return value->op == IR_ATOMIC && value->immediate == IR_ATOMIC_ADD && bits &&
+           (bits < 0) == (other_bits < 0);
+}
+
+static void note_write(const Survey *survey, const IrFunction *function, IrRef write)
+{
+    uint32_t root = ir_root(function, ir_operand(function, write, 0));
+    if (root == IR_NO_ROOT)
+        return;
+    if (!survey->writers[root]) {
+        survey->writers[root] = function;
+        survey->first_writes[root] = write;
+        survey->is_one_way[root] =
+            survey->distinct &&
+            !(survey->writes.untraced && survey->writes.uses[root] & IR_USE_UNKNOWN);
+    }
+    survey->is_one_way[root] &=
+        go_one_way(function, write, survey->writers[root], survey->first_writes[root]);
+}
+
+static void find_one_way_parameters(Survey *survey)
+{
+    uint32_t count = survey->module->parameters.count;
+    survey->writers = ARENA_NEW(survey->arena, const IrFunction *, count);
+    survey->first_writes = ARENA_NEW(survey->arena, IrRef, count);
+    survey->is_one_way = ARENA_NEW(survey->arena, bool, count);
+    for (uint32_t index = 0; index < survey->module->functions.count; index++) {
+        const IrFunction *function = survey->module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            if (ir_writes_device(function, ref))
+                note_write(survey, function, ref);
+    }
+}
+
+static bool is_atomic(const IrValue *value)
+{
+    return value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE;
+}
+
+static IrRefList find_polls(Survey *survey, const IrFunction *function)
+{
+    IrRefList polls = {0};
+    const bool *is_used = ir_find_used(function, survey->arena);
+    for (IrRef ref = 1; ref < function->values.count; ref++) {
+        const IrValue *value = ir_value(function, ref);
+        bool is_poll = value->block && value->op == IR_CALL && survey->helper_polls;
+        if (is_atomic(value) && is_used[ref]) {
+            uint32_t root = ir_root(function, ir_operand(function, ref, 0));
+            is_poll = root == IR_NO_ROOT || !survey->is_one_way[root];
+        }
+        if (is_poll)
+            LIST_PUSH(survey->arena, polls, ref);
+    }
+    return polls;
+}
+
+static bool is_inside(const Survey *survey, uint32_t loop, IrBlockRef block)
+{
+    return block && ir_loop_contains(&survey->loops, loop, block);
+}
+
+static const IrBlockList *ways_to_header(const Survey *survey, uint32_t loop)
+{
+    return &ir_block(survey->function, survey->loops.loops[loop].header)->predecessors;
+}
+
+/* What a phi of the header is in the next round; none if that depends on the path taken. */
+static IrRef next_value(const Survey *survey, uint32_t loop, IrRef phi)
+{
+    if (ir_value(survey->function, phi)->block != survey->loops.loops[loop].header)
+        return IR_NONE;
+    const IrBlockList *ways = ways_to_header(survey, loop);
+    IrRef next = IR_NONE;
+    for (uint32_t position = 0; position < ways->count; position++) {
+        if (!is_inside(survey, loop, ways->items[position]))
+            continue;
+        if (next && next != ir_operand(survey->function, phi, position))
+            return IR_NONE;
+        next = ir_operand(survey->function, phi, position);
+    }
+    return next;
+}
+
+static bool follows_from_operands(const Survey *survey, IrRef ref)
+{
+    const IrFunction *function = survey->function;
+    if (ir_value(function, ref)->op != IR_LOAD)
+        return ir_has(function, ref, IR_PURE);
+    IrRef pointer = ir_operand(function, ref, 0);
+    return ir_type_of(function, pointer) == IR_POINTER &&
+           !ir_may_be_written(&survey->writes, function, pointer);
+}
+
+/* Whether what the value is in each round is settled when the loop starts. */
+static bool is_settled(Survey *survey, uint32_t loop, IrRef start)
+{
+    const IrFunction *function = survey->function;
+    IrRefList pending = {0};
+    LIST_PUSH(survey->arena, pending, start);
+    while (pending.count) {
+        IrRef ref = pending.items[--pending.count];
+        const IrValue *value = ir_value(function, ref);
+        if (!ref)
+            return false;
+        if (survey->visited[ref] == loop || !is_inside(survey, loop, value->block))
+            continue;
+        survey->visited[ref] = loop;
+        if (!follows_from_operands(survey, ref))
+            return false;
+        if (value->op == IR_PHI)
+            LIST_PUSH(survey->arena, pending, next_value(survey, loop, ref));
+        for (uint32_t position = 0; value->op != IR_PHI && position < value->operand_count;
+             position++)
+            LIST_PUSH(survey->arena, pending, ir_operand(function, ref, position));
+    }
+    return true;
+}
+
+static bool is_in_every_round(const Survey *survey, uint32_t loop, IrBlockRef block)
+{
+    const IrBlockList *ways = ways_to_header(survey, loop);
+    for (uint32_t position = 0; position < ways->count; position++)
+        if (is_inside(survey, loop, ways->items[position]) &&
+            !ir_dominates(&survey->cfg, block, ways->items[position]))
+            return false;
+    return true;
+}
+
+static bool leaves_without_fault(const Survey *survey, uint32_t loop, IrBlockRef from)
+{
+    const IrBlock *block = ir_block(survey->function, from);
+    for (uint32_t side = 0; side < block->successor_count; side++)
+        if (!is_inside(survey, loop, block->successors[side]) &&
+            ir_terminator_op(survey->function, block->successors[side]) != IR_FAULT)
+            return true;
+    return false;
+}
+
+static bool has_settled_rounds(Survey *survey, uint32_t loop)
+{
+    const IrFunction *function = survey->function;
+    IrBlockRef header = survey->loops.loops[loop].header;
+    bool ends = false;
+    for (uint32_t place = survey->cfg.enter[header]; place < survey->cfg.leave[header]; place++) {
+        IrBlockRef block = survey->cfg.preorder[place];
+        if (!is_inside(survey, loop, block) || !leaves_without_fault(survey, loop, block))
+            continue;
+        if (!is_in_every_round(survey, loop, block) ||
+            !is_settled(survey, loop, ir_operand(function, ir_block(function, block)->last, 0)))
+            return false;
+        ends = true;
+    }
+    return ends;
+}
+
+static IrRef without_casts(const IrFunction *function, IrRef ref)
+{
+    while (ir_value(function, ref)->op == IR_BITCAST)
+        ref = ir_operand(function, ref, 0);
+    return ref;
+}
+
+/* Whether `swap` is a compare-and-exchange that expects what the loop last saw in its target. */
+static bool expects_last_seen(const Survey *survey, uint32_t loop, IrRef swap, IrRef expected)
+{
+    const IrFunction *function = survey->function;
+    if (ir_value(function, swap)->op != IR_COMPARE_EXCHANGE ||
+        without_casts(function, ir_operand(function, swap, 1)) != expected)
+        return false;
+    IrRef seen = ir_value(function, expected)->op == IR_PHI
+                     ? without_casts(function, next_value(survey, loop, expected))
+                     : expected;
+    const IrValue *read = ir_value(function, seen);
+    return (read->op == IR_LOAD || is_atomic(read)) && is_inside(survey, loop, read->block) &&
+           ir_operand(function, seen, 0) == ir_operand(function, swap, 0);
+}
+
+/* Whether the edge is taken only when such an exchange has failed. */
+static bool is_retry(const Survey *survey, uint32_t loop, IrBlockRef from, IrBlockRef to)
+{
+    const IrFunction *function = survey->function;
+    while (ir_terminator_op(function, from) == IR_JUMP &&
+           ir_block(function, from)->predecessors.count == 1) {
+        to = from;
+        from = ir_block(function, from)->predecessors.items[0];
+    }
+    if (ir_terminator_op(function, from) != IR_BRANCH)
+        return false;
+    IrRef test = ir_operand(function, ir_block(function, from)->last, 0);
+    IrOp op = ir_value(function, test)->op;
+    if ((op != IR_EQ && op != IR_FEQ && op != IR_NE) ||
+        ir_block(function, from)->successors[op != IR_NE] != to)
+        return false;
+    IrRef left = without_casts(function, ir_operand(function, test, 0));
+    IrRef right = without_casts(function, ir_operand(function, test, 1));
+    return expects_last_seen(survey, loop, left, right) ||
+           expects_last_seen(survey, loop, right, left);
+}
+
+static bool is_lock_free(const Survey *survey, uint32_t loop)
+{
+    const IrBlockList *ways = ways_to_header(survey, loop);
+    for (uint32_t position = 0; position < ways->count; position++)
+        if (is_inside(survey, loop, ways->items[position]) &&
+            !is_retry(survey, loop, ways->items[position], survey->loops.loops[loop].header))
+            return false;
+    return true;
+}
+
+static bool is_in_waiting_loop(Survey *survey, IrBlockRef block, Judgement *judgements)
+{
+    for (uint32_t loop = survey->loops.innermost[block]; loop;
+         loop = survey->loops.loops[loop].parent) {
+        if (!judgements[loop])
+            judgements[loop] =
+                is_lock_free(survey, loop) || has_settled_rounds(survey, loop) ? ENDS_ALONE : WAITS;
+        if (judgements[loop] == WAITS)
+            return true;
+    }
+    return survey->loops.irreducible;
+}
+
+static IrRefList find_waiting_polls(Survey *survey, const IrFunction *function)
+{
+    IrRefList polls = find_polls(survey, function), waiting = {0};
+    if (!polls.count)
+        return waiting;
+    IrCfg cfg = ir_cfg(function, survey->arena);
+    IrLoops loops = ir_loops(function, &cfg, survey->arena);
+    survey->function = function;
+    survey->cfg = cfg;
+    survey->loops = loops;
+    survey->visited = ARENA_NEW(survey->arena, uint32_t, function->values.count);
+    Judgement *judgements = ARENA_NEW(survey->arena, Judgement, survey->loops.count);
+    for (uint32_t index = 0; index < polls.count; index++)
+        if (is_in_waiting_loop(survey, ir_value(function, polls.items[index])->block, judgements))
+            LIST_PUSH(survey->arena, waiting, polls.items[index]);
+    return waiting;
+}
+
+static Survey begin_survey(const IrModule *module, bool distinct, Arena *arena)
+{
+    Survey survey = {module, distinct, arena, ir_find_writes_of_launch(module, distinct, arena)};
+    find_one_way_parameters(&survey);
+    for (uint32_t index = 1; index < module->functions.count; index++)
+        survey.helper_polls |= find_polls(&survey, module->functions.items[index]).count != 0;
+    return survey;
+}
+
+IrRefList ir_waiting_polls(const IrFunction *function, bool distinct, Arena *arena)
+{
+    Survey survey = begin_survey(function->module, distinct, arena);
+    return find_waiting_polls(&survey, function);
+}
+
+typedef struct Question {
+    const IrModule *module;
+    bool distinct, waits;
+    Arena arena;
+} Question;
+
+static bool answer(void *state)
+{
+    Question *question = state;
+    const IrModule *module = question->module;
+    Survey survey = begin_survey(module, question->distinct, &question->arena);
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        question->waits |= find_waiting_polls(&survey, module->functions.items[index]).count != 0;
+    return true;
+}
+
+bool ir_find_waits(const IrModule *module, bool distinct, bool *waits, Diag *diag)
+{
+    Question question = {module, distinct};
+    bool answered = arena_protect(answer, &question, diag);
+    arena_release(&question.arena);
+    *waits = question.waits;
+    return answered;
+}

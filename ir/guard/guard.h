@@ -1,0 +1,50 @@
+/* The launch guard: given one launch's parameters and range, which checks might fail, and which
+ * bytes of each buffer might be read and written. The kernel's index arithmetic is run once on
+ * intervals instead of numbers, so the answer is never wrong, only sometimes cautious. */
+#ifndef CILGPU_IR_GUARD_GUARD_H
+#define CILGPU_IR_GUARD_GUARD_H
+
+#include "ir/analysis/dependence.h"
+
+typedef struct IrGuard IrGuard;
+
+/* Half-open, within the buffer; empty when begin >= end. */
+typedef struct IrByteRange {
+    uint64_t begin, end;
+} IrByteRange;
+
+/* Of rows, only whether a range is empty has meaning. */
+typedef struct IrAccess {
+    IrByteRange read, written;
+    bool overwritten; /* if no iteration faults, every byte of `written` is stored to */
+    bool owned;       /* the same, for loaded or stored: so no other thread may write there */
+} IrAccess;
+
+typedef struct IrVerdict {
+    bool holds;               /* no iteration can fault */
+    const bool *may_fault;    /* by fault */
+    const IrAccess *accesses; /* by parameter; true of the checked kernel too */
+    uint64_t generation;      /* while this stays the same, so does all that the guard says */
+} IrVerdict;
+
+/* From an optimised module, to which it keeps no link. */
+IrGuard *ir_guard_create(const IrModule *module, Diag *diag);
+void ir_guard_destroy(IrGuard *guard);
+
+/* For the iterations first..last, inclusive. Allocates nothing, and answers at once if nothing it
+ * depends on has changed. The verdict holds until the next call. One thread at a time.
+ * A scalar parameter is given as its sign-extended bits twice; a table, as the least and the
+ * greatest of its entries; a buffer, as zero and its size in bytes. Rows are ignored. */
+IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_t first,
+                            int64_t last);
+
+/* The kernel's accesses, which live as long as the guard. */
+const IrReferences *ir_guard_references(const IrGuard *guard);
+
+/* Whether two of them meet in the launch that was last evaluated. If their parameters differ but
+ * overlap, `displacement_bytes` is the second one's address less the first's; otherwise it is NULL.
+ * Allocates nothing. */
+IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
+                        const int64_t *displacement_bytes);
+
+#endif

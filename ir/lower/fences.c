@@ -1,0 +1,191 @@
+#include "ir/lower/fences.h"
+
+#include "ir/analysis/roots.h"
+#include "ir/build.h"
+
+/* Stands for the pointers of different values, where one pointer is its ref and none is 0. */
+#define SEVERAL UINT32_MAX
+
+typedef struct Search Search;
+
+/* Two kinds of value. The second is told the pointer of those of the first that may have run. */
+typedef struct Sequence {
+    bool (*is_first)(const Search *, IrRef);
+    bool (*is_second)(const Search *, IrRef, IrRef earlier_pointer);
+} Sequence;
+
+struct Search {
+    Arena *arena;
+    IrWrites writes;
+    bool publishes; /* whether a store may precede an atomic */
+
+    const IrFunction *function;
+    bool *is_used;  /* by value */
+    IrRef *entered; /* by block: the earlier pointer at its start */
+    IrBlockList waiting;
+};
+
+static IrRef joined(IrRef pointer, IrRef other)
+{
+    if (!pointer || !other)
+        return pointer | other;
+    return pointer == other ? pointer : SEVERAL;
+}
+
+static bool is_atomic(const IrFunction *function, IrRef ref)
+{
+    return ir_writes_device(function, ref) && ir_value(function, ref)->op != IR_STORE;
+}
+
+static bool observes(const Search *search, IrRef ref)
+{
+    return search->is_used[ref] && is_atomic(search->function, ref);
+}
+
+/* Unlike sums and their like, such writes leave a value that shows their order. */
+static bool overwrites(const Search *search, IrRef ref)
+{
+    const IrValue *value = ir_value(search->function, ref);
+    return ir_writes_device(search->function, ref) &&
+           (value->op != IR_ATOMIC || value->immediate == IR_ATOMIC_EXCHANGE);
+}
+
+/* Calls and returns are not followed. */
+static bool goes_elsewhere(const IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    return op == IR_CALL || (op == IR_RETURN && function != function->module->functions.items[0]);
+}
+
+static bool may_publish(const Search *search, IrRef ref, IrRef stored)
+{
+    return goes_elsewhere(search->function, ref) ||
+           (is_atomic(search->function, ref) && ir_operand(search->function, ref, 0) != stored);
+}
+
+/* Whether it could overtake another iteration's load or atomic. */
+static bool write_may_overtake(const Search *search, IrRef write)
+{
+    uint32_t root = ir_root(search->function, ir_operand(search->function, write, 0));
+    unsigned rivals =
+        IR_USE_LOAD | IR_USE_UNKNOWN | (overwrites(search, write) ? IR_USE_ATOMIC : 0);
+    return root == IR_NO_ROOT || (search->writes.uses[root] & rivals);
+}
+
+/* What is published may be reached through any parameter, as two may be one array. */
+static bool may_tell_order(const Search *search, IrRef ref, IrRef observed)
+{
+    const IrFunction *function = search->function;
+    if (ir_value(function, ref)->op == IR_LOAD) {
+        IrRef pointer = ir_operand(function, ref, 0);
+        return (search->publishes && ir_type_of(function, pointer) == IR_POINTER) ||
+               ir_may_be_written(&search->writes, function, pointer);
+    }
+    if (!ir_writes_device(function, ref))
+        return goes_elsewhere(function, ref);
+    return ir_operand(function, ref, 0) != observed &&
+           (search->publishes || observes(search, ref) || write_may_overtake(search, ref));
+}
+
+static bool search_block(Search *search, Sequence sequence, IrBlockRef block)
+{
+    const IrFunction *function = search->function;
+    IrRef earlier = search->entered[block];
+    IR_EACH_VALUE (function, block, ref) {
+        if (earlier && sequence.is_second(search, ref, earlier))
+            return true;
+        if (ref == earlier) /* a loop has come round, and the pointer may differ */
+            earlier = SEVERAL;
+        if (sequence.is_first(search, ref))
+            earlier = joined(earlier, ir_operand(function, ref, 0));
+    }
+    for (uint32_t side = 0; side < ir_block(function, block)->successor_count; side++) {
+        IrBlockRef next = ir_block(function, block)->successors[side];
+        IrRef before = search->entered[next];
+        search->entered[next] = joined(before, earlier);
+        if (search->entered[next] != before)
+            LIST_PUSH(search->arena, search->waiting, next);
+    }
+    return false;
+}
+
+static bool search_function(Search search, Sequence sequence, const IrFunction *function)
+{
+    search.function = function;
+    search.is_used = ir_find_used(function, search.arena);
+    search.entered = ARENA_NEW(search.arena, IrRef, function->blocks.count);
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+        if (ir_block(function, block)->first)
+            LIST_PUSH(search.arena, search.waiting, block);
+    while (search.waiting.count)
+        if (search_block(&search, sequence, search.waiting.items[--search.waiting.count]))
+            return true;
+    return false;
+}
+
+static bool may_occur(Search search, Sequence sequence, const IrModule *module)
+{
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (search_function(search, sequence, module->functions.items[index]))
+            return true;
+    return false;
+}
+
+static bool is_fence(const IrFunction *function, IrRef ref)
+{
+    return ir_value(function, ref)->block && ir_value(function, ref)->op == IR_FENCE;
+}
+
+bool ir_has_fences(const IrModule *module)
+{
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        for (IrRef ref = 1; ref < module->functions.items[index]->values.count; ref++)
+            if (is_fence(module->functions.items[index], ref))
+                return true;
+    return false;
+}
+
+static bool needs_fences(IrModule *module, bool distinct)
+{
+    Search search = {&module->scratch,
+                     ir_find_writes_of_launch(module, distinct, &module->scratch)};
+    search.publishes = may_occur(search, (Sequence){overwrites, may_publish}, module);
+    bool needs = may_occur(search, (Sequence){observes, may_tell_order}, module);
+    arena_release(&module->scratch);
+    return needs;
+}
+
+bool ir_remove_needless_fences(IrModule *module)
+{
+    if (!ir_has_fences(module) || needs_fences(module, true))
+        return false;
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        for (IrRef ref = 1; ref < module->functions.items[index]->values.count; ref++)
+            if (is_fence(module->functions.items[index], ref))
+                ir_remove(module->functions.items[index], ref);
+    module->lacks_fences = true;
+    return true;
+}
+
+/* Those of GpuAtomic get fences too, as nothing tells the two kinds apart any more. */
+static void fence_atomics(IrFunction *function)
+{
+    for (IrRef ref = function->values.count - 1; ref; ref--) {
+        if (!is_atomic(function, ref))
+            continue;
+        IrRef sides[] = {ref, ir_value(function, ref)->next};
+        for (size_t side = 0; side < sizeof sides / sizeof *sides; side++) {
+            IrBuilder builder = ir_builder_before(function, sides[side]);
+            ir_insert(&builder, IR_FENCE, IR_VOID, 0, 0, NULL);
+        }
+    }
+}
+
+void ir_restore_fences(IrModule *module)
+{
+    if (!module->lacks_fences || !needs_fences(module, false))
+        return;
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        fence_atomics(module->functions.items[index]);
+    module->lacks_fences = false;
+}

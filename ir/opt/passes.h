@@ -1,0 +1,50 @@
+/* The steps that the passes are made of. Each expects every block to be reachable, may use the
+ * module's scratch arena, and reports progress. Run them through ir_run_pass. */
+#ifndef CILGPU_IR_OPT_PASSES_H
+#define CILGPU_IR_OPT_PASSES_H
+
+#include "ir/analysis/cfg.h"
+#include "ir/build.h"
+
+typedef bool IrPass(IrFunction *function);
+
+/* Releases the scratch arena afterwards. */
+bool ir_run_pass(IrPass *step, IrFunction *function);
+
+IrPass ir_remove_unreachable;
+IrPass ir_dce;
+IrPass ir_remove_redundant_phis;
+IrPass ir_promote_slots_once;
+IrPass ir_resolve_slot_choices;
+IrPass ir_join_blocks;
+
+/* These may leave unreachable blocks. */
+IrPass ir_gvn;
+IrPass ir_skip_empty_blocks;
+IrPass ir_form_checks;
+IrPass ir_thread_jumps;
+IrPass ir_if_convert;
+IrPass ir_unroll_loops;
+
+static inline Arena *ir_scratch(const IrFunction *function)
+{
+    return &function->module->scratch;
+}
+
+/* Zeroed scratch tables, for the values or the blocks there are now. */
+#define IR_BY_VALUE(function, Type) ARENA_NEW(ir_scratch(function), Type, (function)->values.count)
+#define IR_BY_BLOCK(function, Type) ARENA_NEW(ir_scratch(function), Type, (function)->blocks.count)
+
+static inline IrOp ir_terminator_op(const IrFunction *function, IrBlockRef block)
+{
+    return ir_value(function, ir_block(function, block)->last)->op;
+}
+
+/* Which of the outgoing edges of `block` leads to `successor`. */
+static inline uint32_t ir_side_toward(const IrFunction *function, IrBlockRef block,
+                                      IrBlockRef successor)
+{
+    return ir_block(function, block)->successors[0] != successor;
+}
+
+#endif

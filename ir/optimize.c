@@ -1,0 +1,194 @@
+/* The order of the steps. */
+#include "ir/optimize.h"
+
+#include "ir/lower/fences.h"
+#include "ir/opt/passes.h"
+
+bool ir_run_pass(IrPass *step, IrFunction *function)
+{
+    bool changed = step(function);
+    arena_release(ir_scratch(function));
+    return changed;
+}
+
+static bool run_cutting_pass(IrPass *step, IrFunction *function)
+{
+    if (!ir_run_pass(step, function))
+        return false;
+    ir_run_pass(ir_remove_unreachable, function);
+    return true;
+}
+
+static bool simplify_once(IrFunction *function)
+{
+    bool changed = ir_run_pass(ir_join_blocks, function);
+    changed |= ir_run_pass(ir_remove_redundant_phis, function);
+    changed |= run_cutting_pass(ir_gvn, function);
+    changed |= ir_run_pass(ir_dce, function);
+    changed |= run_cutting_pass(ir_thread_jumps, function);
+    changed |= run_cutting_pass(ir_skip_empty_blocks, function);
+    changed |= run_cutting_pass(ir_form_checks, function);
+    return changed;
+}
+
+bool ir_simplify(IrFunction *function)
+{
+    bool changed = ir_run_pass(ir_remove_unreachable, function);
+    while (simplify_once(function))
+        changed = true;
+    return changed;
+}
+
+static bool has_slots(const IrFunction *function)
+{
+    IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
+        if (ir_value(function, ref)->op == IR_SLOT)
+            return true;
+    return false;
+}
+
+/* Promoting the slots that hold addresses frees the slots that those lead to. */
+bool ir_sroa(IrFunction *function)
+{
+    bool changed = ir_run_pass(ir_remove_unreachable, function);
+    for (bool progress = true; progress && has_slots(function); changed |= progress) {
+        progress = ir_run_pass(ir_promote_slots_once, function) ||
+                   ir_run_pass(ir_resolve_slot_choices, function);
+        if (progress)
+            ir_run_pass(ir_remove_redundant_phis, function);
+        ir_run_pass(ir_dce, function);
+    }
+    return changed;
+}
+
+static void promote_and_simplify(IrFunction *function)
+{
+    ir_sroa(function);
+    while (ir_simplify(function) && ir_sroa(function))
+        ;
+}
+
+/* Selects come last, because they hide the conditions that threading and checks are made from. */
+static void flatten(IrFunction *function)
+{
+    while (run_cutting_pass(ir_if_convert, function))
+        promote_and_simplify(function);
+}
+
+static bool optimize_function(IrFunction *function, Diag *diag)
+{
+    promote_and_simplify(function);
+    while (has_slots(function) && run_cutting_pass(ir_unroll_loops, function))
+        promote_and_simplify(function);
+    IrRef value_count = function->values.count;
+    if (!ir_assign_spaces(function, IR_PRIVATE, diag))
+        return false;
+    if (function->values.count != value_count)
+        promote_and_simplify(function);
+    flatten(function);
+    return true;
+}
+
+/* Keeps the functions that the kernel still reaches, in the order of their first calls. */
+static void drop_uncalled(IrModule *module)
+{
+    uint32_t count = module->functions.count;
+    IrFunction **old = arena_copy(&module->scratch, module->functions.items, count * sizeof *old);
+    uint32_t *numbers = ARENA_NEW(&module->scratch, uint32_t, count);
+    module->functions.count = 1;
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *caller = module->functions.items[index];
+        for (IrRef ref = 1; ref < caller->values.count; ref++) {
+            IrValue *call = ir_value(caller, ref);
+            if (call->op != IR_CALL || !call->block)
+                continue;
+            if (!numbers[call->immediate]) {
+                numbers[call->immediate] = module->functions.count;
+                module->functions.items[module->functions.count++] = old[call->immediate];
+            }
+            call->immediate = numbers[call->immediate];
+        }
+    }
+    arena_release(&module->scratch);
+}
+
+typedef struct Optimization {
+    IrModule *module;
+    Diag *diag;
+} Optimization;
+
+static bool optimize_module(void *state)
+{
+    const Optimization *optimization = state;
+    IrModule *module = optimization->module;
+    drop_uncalled(module);
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (!optimize_function(module->functions.items[index], optimization->diag))
+            return false;
+    drop_uncalled(module);
+    if (ir_remove_needless_fences(module))
+        for (uint32_t index = 0; index < module->functions.count; index++)
+            flatten(module->functions.items[index]);
+    return true;
+}
+
+bool ir_optimize(IrModule *module, Diag *diag)
+{
+    return ir_verify(module, false, diag) &&
+           arena_protect(optimize_module, &(Optimization){module, diag}, diag) &&
+           ir_verify(module, true, diag);
+}
+
+/* A fault that cannot happen becomes a return. If nothing else can stop the iteration in its block,
+ * no branch leads there either. */
+static void remove_fault(IrFunction *function, IrBlockRef block)
+{
+    IrRef fault = ir_block(function, block)->last;
+    IrBuilder builder = {function, block, IR_NONE, ir_value(function, fault)->site};
+    ir_remove(function, fault);
+    IrRef exit = ir_insert(&builder, IR_RETURN, IR_VOID, 0, function->results.count, NULL);
+    IrRef *results = ir_value(function, exit)->operands;
+    for (uint32_t position = 0; position < function->results.count; position++)
+        results[position] = ir_constant(function, function->results.items[position], 0);
+
+    IR_EACH_VALUE (function, block, ref)
+        if (ir_has(function, ref, IR_FAULTS))
+            return;
+    const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
+    for (uint32_t edge = predecessors->count; edge > 0; edge--) {
+        IrBlockRef from = predecessors->items[edge - 1];
+        if (ir_terminator_op(function, from) == IR_BRANCH)
+            ir_decide_branch(function, from, 1 - ir_side_toward(function, from, block));
+    }
+}
+
+static bool remove_checks(IrFunction *function, const bool *kept)
+{
+    bool changed = false;
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
+        IR_EACH_VALUE (function, block, ref) {
+            const IrValue *value = ir_value(function, ref);
+            if ((value->op != IR_CHECK && value->op != IR_FAULT) ||
+                (kept && kept[value->immediate]))
+                continue;
+            if (value->op == IR_CHECK)
+                ir_remove(function, ref);
+            else
+                remove_fault(function, block);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+void ir_remove_checks(IrModule *module, const bool *kept)
+{
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        IrFunction *function = module->functions.items[index];
+        if (remove_checks(function, kept)) {
+            promote_and_simplify(function);
+            flatten(function);
+        }
+    }
+    drop_uncalled(module);
+}

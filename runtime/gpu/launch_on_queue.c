@@ -1,0 +1,293 @@
+/* A launch on a device with memory of its own: upload, run, download. A loop that might fault
+ * downloads only after its last iteration has succeeded. One that cannot is streamed in chunks
+ * where that helps, so that the three phases overlap and the data need not fit the device. */
+#include "runtime/gpu/frames.h"
+#include "runtime/gpu/streaming.h"
+#include "runtime/gpu/watchdog.h"
+#include "runtime/launch/cancellation.h"
+#include "runtime/launch/launch.h"
+#include "runtime/os/clock.h"
+#include "runtime/os/sizes.h"
+
+typedef struct Offload {
+    Launch *launch;
+    RuntimeDevice *device;
+    RunRecord *run;
+    uint64_t mark_ns;
+    uint64_t pace; /* the iterations of the next launch */
+    MemoryBlock frames[QUEUE_COUNT];
+} Offload;
+
+/* Adds the time since the last phase ended to this one, and passes on its result. */
+static bool end_phase(Offload *offload, uint64_t *phase_ns, bool succeeded)
+{
+    *phase_ns += clock_lap_ns(&offload->mark_ns);
+    return succeeded;
+}
+
+static bool prepare_fault_record(RuntimeDevice *device, Diag *diag)
+{
+    if (device->fault_is_clear)
+        return true;
+    if (!device->fault.size_bytes &&
+        !pool_take(device, sizeof(IrFaultRecord), &device->fault, diag))
+        return false;
+    device->fault_is_clear = queue_ops(device, 0)->clear(device->driver, 0, device->fault.memory,
+                                                         sizeof(IrFaultRecord), diag);
+    return device->fault_is_clear;
+}
+
+/* Storages that a plan does not place are never touched, so any valid memory will do for them. */
+static void bind_arguments(const Launch *launch)
+{
+    RuntimeProgram *program = launch->program;
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const RuntimeArgument *argument = &launch->call.arguments[index];
+        IrParameterKind kind = program->module->parameters.items[index].kind;
+        if (kind == IR_PARAMETER_SCALAR)
+            program->bindings[index] = (Binding){.offset = argument->low};
+        else if (kind == IR_PARAMETER_BUFFER && argument->resident)
+            program->bindings[index] = (Binding){argument->resident->block.memory, 0};
+        else if (program->selected[index])
+            program->bindings[index] = (Binding){program->device->fault.memory, 0};
+    }
+}
+
+static bool bind_reciprocals(const Launch *launch, Diag *diag)
+{
+    RuntimeProgram *program = launch->program;
+    if (!program->reciprocals.module &&
+        !reciprocals_create(&program->reciprocals, program->module, diag))
+        return false;
+    reciprocals_bind(&program->reciprocals, launch->call.arguments, program->bindings);
+    return true;
+}
+
+static bool build_plan(Offload *offload, Plan *plan, Wrapping wrapping, Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    RuntimeProgram *program = launch->program;
+    bind_arguments(launch);
+    PlanRequest request = {launch->call, program->selected, wrapping, program->bindings};
+    return plan_build(plan, offload->device, &request, diag);
+}
+
+static bool check_fault_record(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    IrFaultRecord record = {0};
+    Move move = {(uint8_t *)&record, sizeof record, {device->fault.memory, 0}};
+    if (!staging_move(device, TO_HOST, &(MoveList){&move, 1, sizeof record}, diag) ||
+        !queue_finish(device, 0, diag))
+        return false;
+    return !record.fault || ir_report_fault(offload->launch->call.module, &record, diag);
+}
+
+/* Only the bindings show whether the buffers are aligned. */
+static void *choose_kernel(Offload *offload, Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    RuntimeProgram *program = launch->program;
+    bool aligned = offload->device->traits.rewards_alignment;
+    for (uint32_t index = 0; aligned && index < program->module->parameters.count; index++)
+        aligned = program->module->parameters.items[index].kind != IR_PARAMETER_BUFFER ||
+                  program->bindings[index].offset % CODEGEN_ALIGNMENT == 0;
+    uint64_t compile_ns = offload->run->compile_ns;
+    void *kernel = program_kernel(program, &launch->verdict,
+                                  launch->layout | (aligned ? LAYOUT_ALIGNED : 0), diag);
+    offload->mark_ns += offload->run->compile_ns - compile_ns;
+    return kernel;
+}
+
+static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skipped, uint64_t count,
+                           Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    RuntimeDevice *device = offload->device;
+    void *kernel = choose_kernel(offload, diag);
+    if (!kernel)
+        return false;
+    for (uint64_t done = 0; done < count;) {
+        uint64_t start_ns = clock_now_ns();
+        uint64_t size = size_min(launch_whole_groups(launch, offload->pace), count - done);
+        DeviceLaunch part = {.kernel = kernel,
+                             .first = launch->first + (int64_t)(skipped + done),
+                             .count = (int64_t)size,
+                             .fault = device->fault.memory,
+                             .bindings = launch->program->bindings};
+        if (!frames_provide(device, &offload->frames[queue_index], &part, diag) ||
+            !queue_ops(device, queue_index)->launch(device->driver, queue_index, &part, diag))
+            return false;
+        offload->run->launches++;
+        if (!launch->verdict.holds && !check_fault_record(offload, diag))
+            return false;
+        done += size;
+        if (done == count)
+            break;
+        if (!queue_wait(device, queue_index, diag))
+            return false;
+        offload->pace = watchdog_next_count(launch->program, size, clock_now_ns() - start_ns);
+    }
+    return true;
+}
+
+static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
+{
+    Offload *offload = state;
+    return run_iterations(offload, 0, skipped, count, diag) && queue_wait(offload->device, 0, diag);
+}
+
+static bool run_whole(Offload *offload, Diag *diag)
+{
+    const Launch *launch = offload->launch;
+    return launch->watch ? watch_run(launch, run_part, offload, diag)
+                         : run_iterations(offload, 0, 0, launch->count, diag);
+}
+
+/* Waits for the chunk that last used the queue, and commits it. */
+static bool retire_chunk(Offload *offload, uint32_t queue_index, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    if (!end_phase(offload, &offload->run->kernel_ns, queue_wait(device, queue_index, diag)) ||
+        !end_phase(offload, &offload->run->download_ns, queue_finish(device, queue_index, diag)))
+        return false;
+    plan_clear(&device->chunks[queue_index], device);
+    return true;
+}
+
+static bool queue_chunk(Offload *offload, uint32_t queue_index, uint64_t skipped, uint64_t count,
+                        Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    Plan *plan = &device->chunks[queue_index];
+    launch_focus(offload->launch, skipped, count);
+    if (!build_plan(offload, plan, WRAP_NOTHING, diag))
+        return false;
+    size_t staged_bytes = staging_size_bytes(&plan->uploads) + staging_size_bytes(&plan->downloads);
+    offload->run->uploaded_bytes += plan->uploads.size_bytes;
+    offload->run->downloaded_bytes += plan->downloads.size_bytes;
+    return staging_reserve(device, queue_index, staged_bytes, diag) &&
+           staging_move_beside(device, queue_index, TO_DEVICE, &plan->uploads, diag) &&
+           run_iterations(offload, queue_index, skipped, count, diag) &&
+           staging_move_beside(device, queue_index, TO_HOST, &plan->downloads, diag);
+}
+
+static bool run_chunks(Offload *offload, uint64_t chunk_iterations, Diag *diag)
+{
+    RuntimeProgram *program = offload->launch->program;
+    uint64_t count = offload->launch->count;
+    if (!end_phase(offload, &offload->run->upload_ns, queue_finish(offload->device, 0, diag)))
+        return false;
+    for (uint32_t index = 0; index < program->module->parameters.count; index++)
+        program->selected[index] = !program->selected[index];
+
+    uint32_t queue_index = 0;
+    for (uint64_t done = 0; done < count;
+         done += chunk_iterations, queue_index = (queue_index + 1) % QUEUE_COUNT)
+        if (!retire_chunk(offload, queue_index, diag) ||
+            !end_phase(offload, &offload->run->upload_ns,
+                       queue_chunk(offload, queue_index, done,
+                                   size_min(chunk_iterations, count - done), diag)))
+            return false;
+    for (uint32_t turn = 0; turn < QUEUE_COUNT; turn++)
+        if (!retire_chunk(offload, (queue_index + turn) % QUEUE_COUNT, diag))
+            return false;
+    return true;
+}
+
+static Wrapping choose_wrapping(const Offload *offload)
+{
+    if (!offload->device->traits.shares_host_memory)
+        return WRAP_NOTHING;
+    if (launch_may_stop(offload->launch))
+        return WRAP_READ_ONLY;
+    return offload->device->journal.is_kept ? WRAP_DENSE : WRAP_EVERYTHING;
+}
+
+/* The kernel itself will change these bytes. */
+static bool note_wrapped_results(RuntimeDevice *device, Diag *diag)
+{
+    const MoveList *moves = &device->whole.publications;
+    for (const Move *move = moves->items; move < moves->items + moves->count; move++)
+        if (!journal_note(&device->journal, NULL, &(Piece){move->host, move->size_bytes}, 1, diag))
+            return false;
+    return true;
+}
+
+static bool upload_whole(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    if (!build_plan(offload, &device->whole, choose_wrapping(offload), diag) ||
+        !note_wrapped_results(device, diag))
+        return false;
+    offload->run->uploaded_bytes += device->whole.uploads.size_bytes;
+    return staging_move(device, TO_DEVICE, &device->whole.uploads, diag);
+}
+
+static bool download_whole(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    const Plan *plan = &device->whole;
+    device->journal.is_open = true;
+    for (size_t index = 0; index < plan->publications.count; index++) {
+        const Move *move = &plan->publications.items[index];
+        if (!queue_ops(device, 0)->publish(device->driver, 0, move->place, move->size_bytes, diag))
+            return false;
+    }
+    /* A small download is queued behind the kernel, so that one wait serves both. */
+    bool is_small = plan->downloads.size_bytes < PLAN_LARGE_BYTES;
+    offload->run->downloaded_bytes += plan->downloads.size_bytes;
+    return (!is_small || staging_move(device, TO_HOST, &plan->downloads, diag)) &&
+           end_phase(offload, &offload->run->kernel_ns, queue_wait(device, 0, diag)) &&
+           (is_small || staging_move(device, TO_HOST, &plan->downloads, diag)) &&
+           end_phase(offload, &offload->run->download_ns, queue_finish(device, 0, diag));
+}
+
+static bool offload_loop(Offload *offload, Diag *diag)
+{
+    Launch *launch = offload->launch;
+    uint64_t chunk_iterations = 0;
+    for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
+        launch->program->selected[index] = true;
+    if (!bind_reciprocals(launch, diag) || !prepare_fault_record(offload->device, diag) ||
+        (!launch_may_stop(launch) && !streaming_choose(launch, &chunk_iterations, diag)) ||
+        !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
+        return false;
+    bool ran =
+        chunk_iterations ? run_chunks(offload, chunk_iterations, diag) : run_whole(offload, diag);
+    return end_phase(offload, &offload->run->kernel_ns, ran) && download_whole(offload, diag);
+}
+
+static bool is_repeatable(const Launch *launch)
+{
+    for (uint32_t index = 0; index < launch->call.module->parameters.count; index++) {
+        const IrAccess *access = &launch->verdict.accesses[index];
+        if (!range_is_empty(access->read) && !range_is_empty(access->written))
+            return false;
+    }
+    return launch->layout & LAYOUT_DISTINCT;
+}
+
+bool launch_on_queue(Launch *launch, Diag *diag)
+{
+    RuntimeDevice *device = launch->program->device;
+    Offload offload = {launch, device, &device->run, clock_now_ns(),
+                       watchdog_first_count(launch->program)};
+    journal_begin(&device->journal, is_repeatable(launch));
+    device->journal.is_open = !launch_may_stop(launch);
+    bool ran = offload_loop(&offload, diag);
+    if (!ran) {
+        queues_abandon(device);
+        device->fault_is_clear = false;
+    }
+    journal_end(&device->journal, ran);
+    plan_clear(&device->whole, device);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
+        plan_clear(&device->chunks[queue_index], device);
+        frames_release(device, &offload.frames[queue_index]);
+    }
+    /* Some drivers allocate only at first use, when the pool can no longer make room. */
+    if (!ran && diag->code == DIAG_OUT_OF_MEMORY)
+        pool_release_spares(device);
+    return ran;
+}

@@ -1,0 +1,215 @@
+#include "runtime/queue/queues.h"
+
+#include "runtime/device.h"
+#include "runtime/held.h"
+#include "runtime/os/copies.h"
+#include "runtime/os/sizes.h"
+
+#define LEAST_STAGING_BYTES KIB(64)
+
+/* Long enough for a copy to reach the bus's full rate, and short enough to start one soon. */
+#define TURN_BYTES MIB(4)
+
+enum { GAP_BYTES = 256, STAGING_ALIGNMENT = 64 };
+
+typedef struct Transfer {
+    RuntimeDevice *device;
+    Direction direction;
+    bool beside_kernels;
+    const Move *next, *end;
+    size_t done_bytes; /* of the next move */
+} Transfer;
+
+const QueueOps *queue_ops(RuntimeDevice *device, uint32_t queue_index)
+{
+    device->queues[queue_index].busy = true;
+    return device->backend->queue;
+}
+
+bool queue_wait(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
+{
+    bool busy = device->queues[queue_index].busy;
+    device->queues[queue_index].busy = false;
+    return !busy || device->backend->queue->finish(device->driver, queue_index, diag);
+}
+
+bool queue_finish(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
+{
+    Queue *state = &device->queues[queue_index];
+    bool finished = queue_wait(device, queue_index, diag) &&
+                    journal_note(&device->journal, state->staging.bytes, state->pieces.bytes,
+                                 state->piece_count, diag);
+    if (finished)
+        copies_scatter(state->staging.bytes, state->pieces.bytes, state->piece_count);
+    state->piece_count = 0;
+    state->used_bytes = 0;
+    return finished;
+}
+
+void queues_abandon(RuntimeDevice *device)
+{
+    Diag ignored;
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
+        device->queues[queue_index].piece_count = 0;
+        queue_finish(device, queue_index, &ignored);
+    }
+}
+
+static void destroy_staging(RuntimeDevice *device, Queue *queue_index)
+{
+    if (queue_index->staging.bytes)
+        device->backend->queue->destroy_staging(device->driver, &queue_index->staging);
+    held_remove(queue_index->staging.size_bytes);
+    queue_index->staging = (Staging){0};
+}
+
+void queues_release(RuntimeDevice *device)
+{
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
+        destroy_staging(device, &device->queues[queue_index]);
+        scratch_release(&device->queues[queue_index].pieces);
+    }
+}
+
+bool staging_reserve(RuntimeDevice *device, uint32_t queue_index, size_t size_bytes, Diag *diag)
+{
+    Queue *state = &device->queues[queue_index];
+    size_bytes = size_min(size_bytes, STAGING_BYTES);
+    if (state->used_bytes + size_bytes <= state->staging.size_bytes)
+        return true;
+    size_t wanted_bytes = size_max(state->used_bytes + size_bytes, LEAST_STAGING_BYTES);
+    Staging staging = {.size_bytes =
+                           size_min(size_power_below((2 * wanted_bytes) - 1), STAGING_BYTES)};
+    if (!queue_finish(device, queue_index, diag))
+        return false;
+    if (staging.size_bytes <= state->staging.size_bytes)
+        return true;
+    destroy_staging(device, state);
+    if (!device->backend->queue->create_staging(device->driver, &staging, diag))
+        return false;
+    state->staging = staging;
+    held_add(staging.size_bytes);
+    return true;
+}
+
+/* Whether copying the gap between two moves costs less than a second copy. */
+static bool adjoins(const Move *before, const Move *after)
+{
+    uint64_t gap_bytes =
+        (uint64_t)(after->place.offset - before->place.offset) - before->size_bytes;
+    return before->place.memory.address == after->place.memory.address && gap_bytes <= GAP_BYTES;
+}
+
+size_t staging_size_bytes(const MoveList *moves)
+{
+    size_t size_bytes = 0;
+    for (size_t index = 0; index < moves->count; index++) {
+        const Move *move = &moves->items[index];
+        if (index && adjoins(move - 1, move))
+            size_bytes +=
+                (size_t)(move->place.offset - move[-1].place.offset) - move[-1].size_bytes;
+        else
+            size_bytes += STAGING_ALIGNMENT;
+        size_bytes += move->size_bytes;
+    }
+    return size_bytes;
+}
+
+/* Lays out, after the queue's pieces, the adjoining moves that fit in `room_bytes`, and sets the
+ * size of the copy that carries them. */
+static bool lay_out(Transfer *transfer, Queue *queue_index, size_t room_bytes, DeviceCopy *copy,
+                    Diag *diag)
+{
+    for (;;) {
+        const Move *move = transfer->next;
+        size_t at = (size_t)(move->place.offset - copy->place.offset) + transfer->done_bytes;
+        if (at >= room_bytes)
+            return true;
+        size_t kept_bytes = queue_index->piece_count * sizeof(Piece);
+        Piece *pieces =
+            scratch_reserve(&queue_index->pieces, kept_bytes + sizeof(Piece), kept_bytes, diag);
+        if (!pieces)
+            return false;
+        size_t size_bytes = size_min(move->size_bytes - transfer->done_bytes, room_bytes - at);
+        pieces[queue_index->piece_count++] =
+            (Piece){move->host + transfer->done_bytes, size_bytes, queue_index->used_bytes + at,
+                    move->original ? move->original + transfer->done_bytes : NULL};
+        copy->size_bytes = at + size_bytes;
+        transfer->done_bytes += size_bytes;
+        if (transfer->done_bytes < move->size_bytes)
+            return true;
+        transfer->done_bytes = 0;
+        transfer->next++;
+        if (transfer->next == transfer->end || !adjoins(move, transfer->next))
+            return true;
+    }
+}
+
+/* Queues copies until the moves end or the queue's staging is used up to `limit_bytes`. */
+static bool fill_staging(Transfer *transfer, uint32_t queue_index, size_t limit_bytes, Diag *diag)
+{
+    RuntimeDevice *device = transfer->device;
+    Queue *state = &device->queues[queue_index];
+    while (transfer->next < transfer->end && state->used_bytes < limit_bytes) {
+        DeviceCopy copy = {.direction = transfer->direction,
+                           .staged = state->staging.bytes + state->used_bytes,
+                           .place = transfer->next->place,
+                           .beside_kernels = transfer->beside_kernels};
+        copy.place.offset += (int64_t)transfer->done_bytes;
+        size_t waiting = state->piece_count;
+        if (!lay_out(transfer, state, limit_bytes - state->used_bytes, &copy, diag))
+            return false;
+        if (transfer->direction == TO_DEVICE) {
+            copies_gather(state->staging.bytes, (Piece *)state->pieces.bytes + waiting,
+                          state->piece_count - waiting);
+            state->piece_count = waiting;
+        }
+        state->used_bytes += size_round_up(copy.size_bytes, STAGING_ALIGNMENT);
+        if (!queue_ops(device, queue_index)->copy(device->driver, queue_index, &copy, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool move_on_queue(Transfer *transfer, uint32_t queue_index, size_t staged_bytes, Diag *diag)
+{
+    RuntimeDevice *device = transfer->device;
+    while (transfer->next < transfer->end)
+        if (!staging_reserve(device, queue_index, staged_bytes, diag) ||
+            !fill_staging(transfer, queue_index, device->queues[queue_index].staging.size_bytes,
+                          diag))
+            return false;
+    return true;
+}
+
+static bool move_in_turns(Transfer *transfer, Diag *diag)
+{
+    RuntimeDevice *device = transfer->device;
+    if (!queue_finish(device, 0, diag))
+        return false;
+    uint32_t queue_index = 0;
+    for (; transfer->next < transfer->end; queue_index = (queue_index + 1) % QUEUE_COUNT)
+        if (!queue_finish(device, queue_index, diag) ||
+            !staging_reserve(device, queue_index, TURN_BYTES, diag) ||
+            !fill_staging(transfer, queue_index, TURN_BYTES, diag))
+            return false;
+    for (uint32_t turn = 0; turn < QUEUE_COUNT; turn++)
+        if (!queue_finish(device, (queue_index + turn) % QUEUE_COUNT, diag))
+            return false;
+    return true;
+}
+
+bool staging_move(RuntimeDevice *device, Direction direction, const MoveList *moves, Diag *diag)
+{
+    Transfer transfer = {device, direction, false, moves->items, moves->items + moves->count, 0};
+    size_t staged_bytes = staging_size_bytes(moves);
+    return staged_bytes > TURN_BYTES ? move_in_turns(&transfer, diag)
+                                     : move_on_queue(&transfer, 0, staged_bytes, diag);
+}
+
+bool staging_move_beside(RuntimeDevice *device, uint32_t queue_index, Direction direction,
+                         const MoveList *moves, Diag *diag)
+{
+    Transfer transfer = {device, direction, true, moves->items, moves->items + moves->count, 0};
+    return move_on_queue(&transfer, queue_index, staging_size_bytes(moves), diag);
+}

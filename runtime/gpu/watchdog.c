@@ -1,0 +1,37 @@
+#include "runtime/gpu/watchdog.h"
+
+#include "runtime/os/sizes.h"
+
+enum {
+    /* Within every device's grid, and a chance to stop after a fault. */
+    LAUNCH_ITERATIONS = 1 << 26,
+    ITERATIONS_PER_UNIT = 2048,
+    GROWTH_LIMIT = 8,
+    TARGET_NS = 50 * 1000 * 1000, /* leaves room for iterations that turn out much heavier */
+    LIGHT_VALUES = 512            /* without a loop, so few are quick even in the longest launch */
+};
+
+void watchdog_prepare(RuntimeProgram *program)
+{
+    const IrFunction *kernel = program->module->functions.items[0];
+    uint32_t value_count = 0;
+    for (IrRef ref = 1; ref < kernel->values.count; ref++)
+        value_count += ir_value(kernel, ref)->block != IR_NONE;
+    program->has_watchdog =
+        program->device->traits.has_watchdog &&
+        (program->has_loop || value_count > LIGHT_VALUES || program->module->functions.count > 1);
+}
+
+uint64_t watchdog_first_count(const RuntimeProgram *program)
+{
+    if (!program->has_watchdog)
+        return LAUNCH_ITERATIONS;
+    return size_max(program->device->info.compute_units, 1) * ITERATIONS_PER_UNIT;
+}
+
+uint64_t watchdog_next_count(const RuntimeProgram *program, uint64_t iterations,
+                             uint64_t elapsed_ns)
+{
+    uint64_t affordable = iterations * TARGET_NS / size_max(elapsed_ns, TARGET_NS / GROWTH_LIMIT);
+    return size_max(size_min(affordable, LAUNCH_ITERATIONS), watchdog_first_count(program));
+}

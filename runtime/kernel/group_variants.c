@@ -1,0 +1,155 @@
+#include "runtime/kernel/group_variants.h"
+
+#include "ir/group/yields.h"
+#include "ir/optimize.h"
+#include "runtime/cpu/phases.h"
+#include "runtime/kernel/compile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Past this, the shape that was used longest ago makes room. */
+enum { SHAPE_LIMIT = 64 };
+
+typedef struct Shape {
+    IrModule *module;
+    RuntimeProgram *program;
+    int64_t values[]; /* by parameter */
+} Shape;
+
+typedef struct Shapes {
+    Shape *items[SHAPE_LIMIT]; /* the latest first */
+    uint32_t count;
+    bool shaping[]; /* by parameter */
+} Shapes;
+
+static void destroy_shape(Shape *shape)
+{
+    runtime_program_destroy(shape->program);
+    ir_module_destroy(shape->module);
+    free(shape);
+}
+
+void group_variants_destroy(Shapes *shapes)
+{
+    for (uint32_t index = 0; shapes && index < shapes->count; index++)
+        destroy_shape(shapes->items[index]);
+    free(shapes);
+}
+
+static Shapes *create_shapes(const IrModule *module, Diag *diag)
+{
+    Shapes *shapes = host_allocate_zeroed(1, sizeof *shapes + module->parameters.count, diag);
+    if (shapes && ir_group_find_shaping(module, shapes->shaping, diag))
+        return shapes;
+    free(shapes);
+    return NULL;
+}
+
+/* The guard reads the indices as arithmetic on the iteration, and keeps no link to that form. */
+static RuntimeProgram *create_program(const RuntimeProgram *general, const IrModule *module,
+                                      Diag *diag)
+{
+    IrModule *flat = ir_module_clone(module, diag);
+    RuntimeProgram *program =
+        flat && ir_group_flatten(flat, diag)
+            ? runtime_program_create(general->device, flat, general->fast_math, diag)
+            : NULL;
+    ir_module_destroy(flat);
+    if (program) {
+        program->module = module;
+        program->group_size = ir_group_shape(module).size;
+        program->rehearsal_is_settled = true; /* it would lose the writes to shared memory */
+    }
+    return program;
+}
+
+static Shape *create_shape(const RuntimeProgram *general, const RuntimeArgument *arguments,
+                           Diag *diag)
+{
+    uint32_t count = general->module->parameters.count;
+    Shape *shape = host_allocate_zeroed(1, sizeof *shape + (count * sizeof *shape->values), diag);
+    if (!shape)
+        return NULL;
+    for (uint32_t index = 0; index < count; index++)
+        shape->values[index] = arguments[index].low;
+    const RuntimeDeviceInfo *info = &general->device->info;
+    IrGroupLimits limits = {info->warp_size, info->group_items, info->shared_bytes,
+                            general->device->traits.group_threads != IR_THREADS_MAY_LEAVE};
+    shape->module = ir_group_specialise(general->module, shape->values, &limits, info->name, diag);
+    if (shape->module)
+        shape->program = create_program(general, shape->module, diag);
+    if (shape->program)
+        return shape;
+    destroy_shape(shape);
+    return NULL;
+}
+
+static bool fits(const RuntimeProgram *general, const Shape *shape,
+                 const RuntimeArgument *arguments)
+{
+    for (uint32_t index = 0; index < general->module->parameters.count; index++)
+        if (general->shapes->shaping[index] && shape->values[index] != arguments[index].low)
+            return false;
+    return true;
+}
+
+RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
+                                      Diag *diag)
+{
+    if (!program->shapes)
+        program->shapes = create_shapes(program->module, diag);
+    Shapes *shapes = program->shapes;
+    if (!shapes)
+        return NULL;
+    uint32_t place = 0;
+    while (place < shapes->count && !fits(program, shapes->items[place], arguments))
+        place++;
+    Shape *shape =
+        place < shapes->count ? shapes->items[place] : create_shape(program, arguments, diag);
+    if (!shape)
+        return NULL;
+    if (place == SHAPE_LIMIT)
+        destroy_shape(shapes->items[--place]);
+    else if (place == shapes->count)
+        shapes->count++;
+    memmove((void *)(shapes->items + 1), (const void *)shapes->items, place * sizeof(Shape *));
+    shapes->items[0] = shape;
+    return shape->program;
+}
+
+typedef struct Thinning {
+    IrModule *module;
+    const bool *kept;
+} Thinning;
+
+static bool remove_checks(void *state)
+{
+    const Thinning *thinning = state;
+    ir_remove_checks(thinning->module, thinning->kept);
+    return true;
+}
+
+static void *compile_thinned(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,
+                             Diag *diag)
+{
+    if (!device->backend->queue)
+        return phases_compile(device, module, options, diag);
+    IrGroupThreads threads = device->traits.group_threads;
+    if ((threads != IR_THREADS_MAY_LEAVE &&
+         !ir_group_add_yields(module, options->distinct, diag)) ||
+        !ir_group_lower(module, threads, diag))
+        return NULL;
+    return compile_variant(device, module, NULL, options, diag);
+}
+
+void *group_variants_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
+                             const CodegenOptions *options, Diag *diag)
+{
+    Thinning thinning = {ir_module_clone(module, diag), kept};
+    void *kernel = thinning.module && arena_protect(remove_checks, &thinning, diag)
+                       ? compile_thinned(device, thinning.module, options, diag)
+                       : NULL;
+    ir_module_destroy(thinning.module);
+    return kernel;
+}

@@ -1,0 +1,226 @@
+#include "runtime/kernel/program.h"
+
+#include "ir/analysis/cfg.h"
+#include "runtime/cpu/replay.h"
+#include "runtime/cpu/shadow.h"
+#include "runtime/gpu/watchdog.h"
+#include "runtime/kernel/compile.h"
+#include "runtime/kernel/group_variants.h"
+#include "runtime/launch/alignment.h"
+#include "runtime/os/clock.h"
+#include "runtime/report.h"
+
+#include <stdlib.h>
+
+static uint32_t find_first_spilled(const IrModule *module, uint32_t buffer_limit)
+{
+    uint32_t buffers = 0;
+    uint32_t last_admitted = 0;
+    for (uint32_t index = 0; buffer_limit && index < module->parameters.count; index++) {
+        if (module->parameters.items[index].kind == IR_PARAMETER_SCALAR)
+            continue;
+        if (buffers++ == buffer_limit)
+            return last_admitted;
+        last_admitted = index;
+    }
+    return module->parameters.count;
+}
+
+static bool has_loop(const IrFunction *function, Arena *arena)
+{
+    IrCfg cfg = ir_cfg(function, arena);
+    for (uint32_t position = 0; position < cfg.count; position++)
+        if (ir_has_back_edge(function, &cfg, cfg.order[position]))
+            return true;
+    return false;
+}
+
+typedef struct Survey {
+    RuntimeProgram *program;
+    Arena arena;
+} Survey;
+
+static bool survey_module(void *state)
+{
+    Survey *survey = state;
+    RuntimeProgram *program = survey->program;
+    alignment_survey(program, &survey->arena);
+    program->has_loop = has_loop(program->module->functions.items[0], &survey->arena);
+    watchdog_prepare(program);
+    program->replays_faithfully =
+        !program->device->backend->queue &&
+        replay_is_faithful(program->module, program->fast_math, &survey->arena);
+    return true;
+}
+
+RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
+                                       bool fast_math, Diag *diag)
+{
+    RuntimeProgram *program = host_allocate_zeroed(1, sizeof *program, diag);
+    if (!program)
+        return NULL;
+    uint32_t count = module->parameters.count;
+    *program = (RuntimeProgram){
+        .device = device,
+        .module = module,
+        .fast_math = fast_math,
+        .guard = ir_guard_create(module, diag),
+        .first_spilled = find_first_spilled(module, device->traits.options.buffer_limit),
+        .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
+        .is_grouped = ir_group_launch(module) != IR_NONE,
+        .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
+        .block = host_allocate_zeroed(count, SHADOW_BANK_COUNT * sizeof(uint64_t), diag),
+        .bindings = host_allocate_zeroed(count + (RECIPROCAL_LIMIT * RECIPROCAL_PARAMETERS),
+                                         sizeof(Binding), diag),
+        .selected = host_allocate_zeroed(count, sizeof(bool), diag),
+    };
+    Survey survey = {program};
+    bool created = program->guard && program->intervals && program->block && program->bindings &&
+                   program->selected && program->alignments &&
+                   arena_protect(survey_module, &survey, diag);
+    arena_release(&survey.arena);
+    if (created)
+        return program;
+    runtime_program_destroy(program);
+    return NULL;
+}
+
+static void unload_variants(void *object)
+{
+    RuntimeProgram *program = object;
+    RuntimeDevice *device = program->device;
+    if (program->rehearsal)
+        device->backend->unload(device->driver, program->rehearsal);
+    for (unsigned layout = 0; layout < LAYOUT_COUNT; layout++) {
+        Variants *variants = &program->variants[layout];
+        if (variants->unchecked)
+            device->backend->unload(device->driver, variants->unchecked);
+        for (uint32_t index = 0; index < variants->checked_count; index++) {
+            device->backend->unload(device->driver, variants->checked[index]);
+            free(variants->kept[index]);
+        }
+    }
+}
+
+void runtime_program_destroy(RuntimeProgram *program)
+{
+    if (!program)
+        return;
+    group_variants_destroy(program->shapes);
+    report_forget_program(program);
+    device_clean_up(program->device, unload_variants, program);
+    if (program->guard)
+        ir_guard_destroy(program->guard);
+    reciprocals_release(&program->reciprocals);
+    free(program->alignments);
+    free(program->intervals);
+    free(program->block);
+    free(program->bindings);
+    free(program->selected);
+    free(program);
+}
+
+/* `fitted` stays NULL if the module will do as it is. */
+static bool fit_to_layout(const IrModule *module, const bool *kept, unsigned layout,
+                          IrModule **fitted, Diag *diag)
+{
+    if (!(layout & (LAYOUT_MARKING | LAYOUT_RESTORING | LAYOUT_UNALIGNED)))
+        return true;
+    if (layout & LAYOUT_MARKING)
+        *fitted = shadow_marking(module, kept, diag);
+    else if (layout & LAYOUT_RESTORING)
+        *fitted = shadow_restoring(module, kept, diag);
+    else
+        *fitted = ir_module_clone(module, diag);
+    if (*fitted && layout & LAYOUT_UNALIGNED)
+        alignment_loosen(*fitted);
+    return *fitted != NULL;
+}
+
+static void *compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
+                     unsigned layout, Compiler *compiler, Diag *diag)
+{
+    RuntimeDevice *device = program->device;
+    CodegenOptions options = device->traits.options;
+    options.distinct = layout & LAYOUT_DISTINCT;
+    options.aligned = layout & LAYOUT_ALIGNED;
+    options.few_iterations = layout & LAYOUT_FEW_ITERATIONS;
+    options.fast_math = program->fast_math;
+    uint64_t start_ns = clock_now_ns();
+    IrModule *fitted = NULL;
+    if (!fit_to_layout(module, kept, layout, &fitted, diag))
+        return NULL;
+    void *kernel = compiler(device, fitted ? fitted : module, kept, &options, diag);
+    ir_module_destroy(fitted);
+    device->run.compile_ns += clock_now_ns() - start_ns;
+    return kernel;
+}
+
+void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
+                      unsigned layout, Diag *diag)
+{
+    return compile(program, module, kept, layout,
+                   program->is_grouped ? group_variants_compile : compile_variant, diag);
+}
+
+/* The kernel already works, so a failure here is no failure of the launch. */
+void *program_compile_rival(RuntimeProgram *program, const void *kernel)
+{
+    Diag ignored;
+    void *rival = NULL;
+    bool *none_kept = host_allocate_zeroed(program->module->faults.count, sizeof(bool), &ignored);
+    for (unsigned layout = 0; none_kept && layout < LAYOUT_COUNT; layout++) {
+        const Variants *variants = &program->variants[layout];
+        const bool *kept = variants->unchecked == kernel ? none_kept : NULL;
+        for (uint32_t index = 0; index < variants->checked_count; index++)
+            kept = variants->checked[index] == kernel ? variants->kept[index] : kept;
+        if (kept)
+            rival = compile(program, program->module, kept, layout, compile_rival, &ignored);
+    }
+    free(none_kept);
+    return rival;
+}
+
+static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,
+                         Diag *diag)
+{
+    Variants *variants = &program->variants[layout];
+    uint32_t fault_count = program->module->faults.count;
+    bool *kept = host_allocate_zeroed(fault_count, sizeof(bool), diag);
+    if (!kept)
+        return NULL;
+    bool is_last = variants->checked_count == CHECKED_VARIANT_LIMIT - 1;
+    for (uint32_t fault = 0; !verdict->holds && fault < fault_count; fault++)
+        kept[fault] = is_last || verdict->may_fault[fault];
+    const IrModule *module =
+        program->reciprocals.count ? program->reciprocals.module : program->module;
+    void *kernel = program_compile(program, module, kept, layout, diag);
+    if (kernel && !verdict->holds) {
+        variants->checked[variants->checked_count] = kernel;
+        variants->kept[variants->checked_count++] = kept;
+        return kernel;
+    }
+    free(kept);
+    if (kernel)
+        variants->unchecked = kernel;
+    return kernel;
+}
+
+static bool covers(const bool *kept, const bool *needed, uint32_t count)
+{
+    bool missing = false;
+    for (uint32_t fault = 0; fault < count; fault++)
+        missing |= needed[fault] > kept[fault];
+    return !missing;
+}
+
+void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout, Diag *diag)
+{
+    const Variants *variants = &program->variants[layout];
+    if (verdict->holds && variants->unchecked)
+        return variants->unchecked;
+    for (uint32_t index = 0; !verdict->holds && index < variants->checked_count; index++)
+        if (covers(variants->kept[index], verdict->may_fault, program->module->faults.count))
+            return variants->checked[index];
+    return add_variant(program, verdict, layout, diag);
+}

@@ -1,0 +1,87 @@
+#include "runtime/launch/alignment.h"
+
+#include "ir/analysis/roots.h"
+
+static bool is_plain_access(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    return value->block && (value->op == IR_LOAD || value->op == IR_STORE) &&
+           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+}
+
+static Alignment needs_of(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    if (is_plain_access(function, ref))
+        return (Alignment){.access_bits = (uint8_t)(value->immediate - 1)};
+    if (value->block && (value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE))
+        return (Alignment){.atomic_bits = (uint8_t)(ir_type_info[value->type].size_bytes - 1)};
+    return (Alignment){0};
+}
+
+static void add_needs(Alignment *alignment, Alignment needs)
+{
+    alignment->access_bits |= needs.access_bits;
+    alignment->atomic_bits |= needs.atomic_bits;
+}
+
+void alignment_survey(RuntimeProgram *program, Arena *arena)
+{
+    const IrModule *module = program->module;
+    Alignment *alignments = program->alignments;
+    Alignment untraced = {0};
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++) {
+            Alignment needs = needs_of(function, ref);
+            if (!needs.access_bits && !needs.atomic_bits)
+                continue;
+            uint32_t root = ir_root(function, ir_operand(function, ref, 0));
+            add_needs(root == IR_NO_ROOT ? &untraced : &alignments[root], needs);
+        }
+    }
+    const uint8_t *uses = ir_parameter_uses(module, arena);
+    for (uint32_t index = 0; index < module->parameters.count; index++)
+        if (uses[index] & IR_USE_UNKNOWN)
+            add_needs(&alignments[index], untraced);
+}
+
+static uintptr_t bits_of(const RuntimeStorage *storage)
+{
+    return storage->size_bytes ? (uintptr_t)storage->address : 0;
+}
+
+static uintptr_t address_bits(IrParameterKind kind, const RuntimeArgument *argument)
+{
+    if (kind == IR_PARAMETER_ROWS)
+        return runtime_outline(argument->rows).address_bits;
+    return kind == IR_PARAMETER_BUFFER && !argument->resident ? bits_of(&argument->storage) : 0;
+}
+
+bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,
+                     unsigned *layout, Diag *diag)
+{
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const IrParameter *parameter = &program->module->parameters.items[index];
+        Alignment needs = program->alignments[index];
+        uintptr_t bits = address_bits(parameter->kind, &arguments[index]);
+        if (bits & needs.atomic_bits)
+            return diag_fail(
+                diag, DIAG_ARGUMENT, NULL,
+                "an atomic operation needs the memory of %s to start at a multiple of %d bytes",
+                parameter->name, needs.atomic_bits + 1);
+        if (bits & needs.access_bits)
+            *layout |= LAYOUT_UNALIGNED;
+    }
+    return true;
+}
+
+void alignment_loosen(IrModule *module)
+{
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        const IrFunction *function = module->functions.items[index];
+        for (IrRef ref = 1; ref < function->values.count; ref++)
+            if (is_plain_access(function, ref))
+                ir_value(function, ref)->immediate = 1;
+    }
+}

@@ -1,0 +1,92 @@
+#include "runtime/launch/launch.h"
+
+#include "ir/simd/simd.h"
+#include "runtime/kernel/group_variants.h"
+#include "runtime/launch/alignment.h"
+#include "runtime/report.h"
+
+static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argument)
+{
+    if (kind == IR_PARAMETER_SCALAR || kind == IR_PARAMETER_TABLE)
+        return (IrInterval){argument->low, argument->high};
+    if (kind != IR_PARAMETER_BUFFER)
+        return (IrInterval){INT64_MIN, INT64_MAX};
+    return (IrInterval){0, (int64_t)(argument->resident ? argument->resident->size_bytes
+                                                        : argument->storage.size_bytes)};
+}
+
+static bool check_resident(const RuntimeProgram *program, uint32_t parameter,
+                           const RuntimeBuffer *buffer, Diag *diag)
+{
+    const RuntimeDevice *device = program->device;
+    const char *name = program->module->parameters.items[parameter].name;
+    if (buffer->device != device)
+        return diag_fail(diag, DIAG_ARGUMENT, NULL, "%s belongs to another executor", name);
+    if (parameter >= program->first_spilled)
+        return diag_fail(diag, DIAG_LIMIT, NULL,
+                         "the device buffer %s needs a kernel argument, and other collections fill "
+                         "the %u that %s takes",
+                         name, device->traits.options.buffer_limit, device->info.name);
+    return true;
+}
+
+bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag)
+{
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const IrParameter *parameter = &program->module->parameters.items[index];
+        const RuntimeArgument *argument = &arguments[index];
+        if (parameter->kind == IR_PARAMETER_BUFFER && argument->resident &&
+            !check_resident(program, index, argument->resident, diag))
+            return false;
+        program->intervals[index] = interval_of(parameter->kind, argument);
+    }
+    return true;
+}
+
+/* As in a loop over a few large chunks. Without a loop of their own, so few are quick in any form.
+ */
+static bool has_few_iterations(const RuntimeProgram *program, uint64_t count)
+{
+    const RuntimeDevice *device = program->device;
+    return program->has_loop && !program->group_size && !device->backend->queue &&
+           count / device->info.compute_units < (uint64_t)2 * IR_SIMD_FEW_ITERATIONS;
+}
+
+bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                    int64_t count, Diag *diag)
+{
+    return runtime_launch_watched(program, arguments, first, count, NULL, diag);
+}
+
+bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                            int64_t count, RuntimeWatch *watch, Diag *diag)
+{
+    RuntimeDevice *device = program->device;
+    if (program->is_grouped)
+        program = group_variants_select(program, arguments, diag);
+    if (!program || !launch_read_arguments(program, arguments, diag))
+        return false;
+    IrVerdict verdict =
+        ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
+    report_begin(program, &verdict);
+    for (uint32_t index = 0; index < program->module->parameters.count; index++)
+        arguments[index].written = !range_is_empty(verdict.accesses[index].written);
+
+    Launch launch = {.program = program,
+                     .call = {program->module, arguments, verdict.accesses, program->first_spilled},
+                     .verdict = verdict,
+                     .first = first,
+                     .count = (uint64_t)count,
+                     .watch = watch};
+    bool distinct = false;
+    if (!alignment_check(program, arguments, &launch.layout, diag) ||
+        !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag) ||
+        !device_enter(device, diag))
+        return false;
+    launch.layout |= distinct ? LAYOUT_DISTINCT : 0;
+    launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
+    bool ran =
+        device->backend->queue ? launch_on_queue(&launch, diag) : launch_in_place(&launch, diag);
+    device_leave(device);
+    return ran;
+}

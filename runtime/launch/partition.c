@@ -1,0 +1,68 @@
+/* What a launch would do, from its guard alone. Iterations are free of races, so parts of a loop
+ * can run on different devices unless what one copies back might cover what another has written. */
+#include "runtime/kernel/group_variants.h"
+#include "runtime/launch/launch.h"
+
+#include <stdlib.h>
+
+typedef struct Written {
+    uintptr_t begin, end;
+    uint32_t part;
+} Written;
+
+static bool any_overlap(const Written *ranges, size_t count)
+{
+    for (const Written *later = ranges; later < ranges + count; later++)
+        for (const Written *earlier = ranges; earlier->part < later->part; earlier++)
+            if (earlier->begin < later->end && later->begin < earlier->end)
+                return true;
+    return false;
+}
+
+/* `ranges` has room for each parameter of each part. */
+static bool parts_are_disjoint(RuntimeProgram *program, const RuntimeArgument *arguments,
+                               const RuntimeSurvey *survey, Written *ranges)
+{
+    size_t count = 0;
+    for (uint32_t part = 0; part < survey->part_count; part++) {
+        if (survey->bounds[part] == survey->bounds[part + 1])
+            continue;
+        IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals,
+                                              survey->bounds[part], survey->bounds[part + 1] - 1);
+        for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+            IrByteRange range = verdict.accesses[index].written;
+            uintptr_t host = (uintptr_t)arguments[index].storage.address;
+            if (range_is_empty(range))
+                continue;
+            if (program->module->parameters.items[index].kind != IR_PARAMETER_BUFFER)
+                return false;
+            ranges[count++] = (Written){host + range.begin, host + range.end, part};
+        }
+    }
+    return !any_overlap(ranges, count);
+}
+
+bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
+                    RuntimeSurvey *survey, Diag *diag)
+{
+    if (program->is_grouped)
+        return group_variants_select(program, arguments, diag) != NULL;
+    if (!survey->part_count)
+        return true;
+    uint32_t parameter_count = program->module->parameters.count;
+    if (!launch_read_arguments(program, arguments, diag))
+        return false;
+    IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals, survey->bounds[0],
+                                          survey->bounds[survey->part_count] - 1);
+    for (uint32_t index = 0; index < parameter_count; index++)
+        survey->written_count += !range_is_empty(verdict.accesses[index].written);
+    if (!verdict.holds)
+        return true;
+    Written *ranges = host_allocate_zeroed((size_t)(parameter_count + 1) * survey->part_count,
+                                           sizeof *ranges, diag);
+    if (!ranges)
+        return false;
+    survey->is_divisible = parts_are_disjoint(program, arguments, survey, ranges);
+    free(ranges);
+    return true;
+}

@@ -1,0 +1,14 @@
+/* How many processors this process may keep busy. */
+#ifndef CILGPU_RUNTIME_OS_PROCESSORS_H
+#define CILGPU_RUNTIME_OS_PROCESSORS_H
+
+#include <stdint.h>
+
+/* The lesser of its affinity and its CPU quota, when first asked. */
+uint32_t processors_count(void);
+
+/* The tightest quota, rounded up, of the control groups that the file `membership` lists and of
+ * their ancestors, under the mount point `root`; UINT32_MAX if there is none. */
+uint32_t processors_quota(const char *membership, const char *root);
+
+#endif

@@ -1,0 +1,24 @@
+#include "runtime/os/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool settings_number(const char *name, uint64_t *value, Diag *diag)
+{
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return true;
+    errno = 0;
+    uint64_t number = strtoull(text, NULL, 10);
+    if (errno || text[strspn(text, "0123456789")])
+        return diag_fail(diag, DIAG_HOST, NULL, "%s is \"%s\", not a whole number", name, text);
+    *value = number;
+    return true;
+}
+
+bool settings_switch(const char *name)
+{
+    const char *text = getenv(name);
+    return text && strcmp(text, "1") == 0;
+}

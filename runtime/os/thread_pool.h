@@ -1,0 +1,37 @@
+/* The process's worker threads. Any number of threads may hand them work at once. */
+#ifndef CILGPU_RUNTIME_OS_THREAD_POOL_H
+#define CILGPU_RUNTIME_OS_THREAD_POOL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Does the items begin .. begin + count - 1. After a false, no further piece starts. */
+typedef bool WorkTask(void *state, uint64_t begin, uint64_t count);
+
+/* The most ranges that a job's items are dealt into. */
+enum { WORK_SHARE_LIMIT = 64 };
+
+typedef struct WorkRange {
+    uint64_t begin, count;
+} WorkRange;
+
+/* The items that were handed out before a job was stopped. A range may be empty. */
+typedef struct Started {
+    uint32_t count;
+    WorkRange ranges[WORK_SHARE_LIMIT + 1]; /* with one to spare for the caller */
+} Started;
+
+typedef struct Work {
+    WorkTask *task;
+    void *state;
+    uint64_t count;   /* of items; positive */
+    uint64_t grain;   /* items in every piece but the last */
+    bool deep;        /* needs a worker's large stack, so the caller only waits */
+    uint64_t busy_ns; /* result: the time that all threads together spent on it */
+    Started *started; /* result, if not NULL and a task returned false */
+} Work;
+
+/* Returns when every piece is done. Fails only for deep work, if no thread can be started. */
+bool thread_pool_run(Work *work);
+
+#endif
