@@ -1,7 +1,7 @@
 #include "codegen/llvm/compile.h"
 
-#include "codegen/opt_level.h"
-#include "codegen/sandbox.h"
+#include "codegen/llvm/opt_level.h"
+#include "codegen/llvm/sandbox.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/TargetMachine.h>

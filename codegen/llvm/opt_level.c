@@ -1,4 +1,4 @@
-#include "codegen/opt_level.h"
+#include "codegen/llvm/opt_level.h"
 
 #include "ir/analysis/cfg.h"
 

@@ -1,4 +1,4 @@
-#include "codegen/sandbox.h"
+#include "codegen/llvm/sandbox.h"
 
 #include "ir/support/arena.h"
 

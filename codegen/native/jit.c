@@ -1,8 +1,8 @@
 /* Links an object into the process. Each has a JIT of its own, as only disposing of one gives all
  * its memory back. */
 #include "codegen/codegen.h"
+#include "codegen/llvm/sandbox.h"
 #include "codegen/native/host_cpu.h"
-#include "codegen/sandbox.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
