@@ -1,4 +1,4 @@
-#include "runtime/queue/queues.h"
+#include "runtime/gpu/staging.h"
 
 #include "runtime/device.h"
 #include "runtime/held.h"

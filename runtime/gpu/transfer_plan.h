@@ -3,9 +3,9 @@
 #ifndef CILGPU_RUNTIME_GPU_TRANSFER_PLAN_H
 #define CILGPU_RUNTIME_GPU_TRANSFER_PLAN_H
 
+#include "runtime/gpu/staging.h"
 #include "runtime/launch/footprint.h"
 #include "runtime/pool.h"
-#include "runtime/queue/queues.h"
 
 /* From this size an extent has memory of its own, and may be wrapped or streamed. */
 enum { PLAN_LARGE_BYTES = 64 * 1024 };
