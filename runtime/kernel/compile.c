@@ -57,11 +57,11 @@ static bool obtain_image(const Compilation *compilation, CodegenImage *image)
 
 static bool choose_rival(const Compilation *compilation, CodegenOptions *options)
 {
-    uint32_t queues;
-    if (!codegen_rival_lanes(compilation->module, options, &queues, compilation->diag))
+    uint32_t lanes;
+    if (!codegen_rival_lanes(compilation->module, options, &lanes, compilation->diag))
         return false;
-    options->queues = queues;
-    return queues != 0;
+    options->lanes = lanes;
+    return lanes != 0;
 }
 
 static void *compile(RuntimeDevice *device, const IrModule *module, const bool *kept,

@@ -31,7 +31,7 @@ CacheKey cache_key(const char *ir_text, const char *backend, const char *target,
                                  options->aligned,
                                  options->fast_math,
                                  options->sm,
-                                 options->queues,
+                                 options->lanes,
                                  options->buffer_limit,
                                  options->forbids_reassociation,
                                  options->few_iterations};

@@ -21,7 +21,7 @@ enum {
     SPIN_NS = 50000, /* about what sleeping and being woken cost */
 };
 
-/* Address space only. 256 KiB of private memory in each of 64 queues is half of it. */
+/* Address space only. 256 KiB of private memory in each of 64 lanes is half of it. */
 #define STACK_BYTES MIB(32)
 
 typedef struct Share {
