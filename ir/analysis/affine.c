@@ -120,10 +120,14 @@ static IrForm substitute_for(const IrNest *nest, IrSymbol symbol, uint32_t loop)
     if ((symbol & IR_POWER_OF_TWO) || !ir_varies_in(nest, symbol, loop))
         return (IrForm){0};
     const IrValue *value = ir_value(function, symbol);
-    if ((value->op == IR_SEXT || value->op == IR_ZEXT) &&
-        ir_type_of(function, ir_operand(function, symbol, 0)) == IR_I32)
-        return ir_form_cut(nest->arena, ir_form_of(nest, ir_operand(function, symbol, 0)),
-                           value->op == IR_SEXT ? IR_EXACT_BITS : ir_width(IR_I32));
+    if (value->op == IR_SEXT || value->op == IR_ZEXT) {
+        IrRef narrow = ir_operand(function, symbol, 0);
+        IrType type = ir_type_of(function, narrow);
+        if (type != IR_I32 && !is_polynomial(ir_value(function, narrow)->op))
+            return (IrForm){0}; /* a loaded byte, say, is best known by its range */
+        return ir_form_cut(nest->arena, ir_form_of(nest, narrow),
+                           value->op == IR_SEXT ? IR_EXACT_BITS : ir_width(type));
+    }
     IrForm step = ir_induction_step(nest, symbol);
     if (!step.bits)
         return step;

@@ -17,7 +17,7 @@ IrForm ir_form_of(const IrNest *nest, IrRef ref);
 IrForm ir_induction_step(const IrNest *nest, IrRef phi);
 
 /* Puts `start + step * counter` for each induction variable that varies in the loop, and sees
- * through the extensions of i32 values that do. */
+ * through the extensions that do. */
 IrForm ir_in_counters(const IrNest *nest, IrForm form, uint32_t loop);
 
 /* `start + step * counter`, where the step is invariant. The start is too, but for the counters of

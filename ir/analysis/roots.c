@@ -4,13 +4,17 @@
 
 #include "ir/analysis/cfg.h"
 
+IrRef ir_base(const IrFunction *function, IrRef pointer)
+{
+    while (ir_value(function, pointer)->op == IR_OFFSET ||
+           ir_value(function, pointer)->op == IR_ELEMENT)
+        pointer = ir_operand(function, pointer, 0);
+    return pointer;
+}
+
 uint32_t ir_root(const IrFunction *function, IrRef pointer)
 {
-    const IrValue *value = ir_value(function, pointer);
-    while (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
-        pointer = ir_operand(function, pointer, 0);
-        value = ir_value(function, pointer);
-    }
+    const IrValue *value = ir_value(function, ir_base(function, pointer));
     return value->op == IR_PARAMETER ? (uint32_t)value->immediate : IR_NO_ROOT;
 }
 

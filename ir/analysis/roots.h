@@ -14,6 +14,9 @@ enum IrUse {
     IR_USE_UNKNOWN = 8 /* the pointer goes where it is not followed: a phi, a select or a call */
 };
 
+/* What is left of a pointer without its offsets and indices. */
+IrRef ir_base(const IrFunction *function, IrRef pointer);
+
 /* The parameter that `pointer` is an offset from, or IR_NO_ROOT. */
 uint32_t ir_root(const IrFunction *function, IrRef pointer);
 

@@ -50,11 +50,13 @@ bool ir_has_one_exit(const IrNest *nest, uint32_t loop)
 IrForm ir_trip_count(const IrNest *nest, uint32_t loop)
 {
     IrComparison test = ir_loop_test(nest, loop);
-    if (test.op != IR_SLT && test.op != IR_ULT)
+    bool is_inclusive = test.op == IR_SLE || test.op == IR_ULE;
+    if (!is_inclusive && test.op != IR_SLT && test.op != IR_ULT)
         return (IrForm){0};
     IrRecurrence left = ir_recurrence(nest, ir_form_of(nest, test.left), loop);
     IrRecurrence right = ir_recurrence(nest, ir_form_of(nest, test.right), loop);
     IrForm gap = ir_form_add(nest->arena, right.start, -1, left.start);
+    gap = ir_form_add(nest->arena, gap, 1, ir_form_term(nest->arena, is_inclusive, IR_NONE));
     int64_t closing = 0;
     bool is_counted =
         ir_form_is_constant(ir_form_add(nest->arena, left.step, -1, right.step), &closing) &&

@@ -19,8 +19,9 @@ IrComparison ir_loop_test(const IrNest *nest, uint32_t loop);
 /* Whether only its header leaves the loop, faults aside. */
 bool ir_has_one_exit(const IrNest *nest, uint32_t loop);
 
-/* Of a loop whose test is a strict order that closes by 1 in each iteration. If the test holds at
- * first, it holds this many times, as an unsigned number of the type compared. */
+/* Of a loop whose test is an order that closes by 1 in each iteration. If the test holds at first,
+ * it holds this many times, as an unsigned number of the type compared; but `<=` holds for ever if
+ * its limit is the last number of the type. */
 IrForm ir_trip_count(const IrNest *nest, uint32_t loop);
 
 /* How often the header's test holds, found by running a phi from its constant start; so it may

@@ -1,5 +1,5 @@
 /* What follows from a condition being true or false. */
-#include "ir/build.h"
+#include "ir/analysis/trip_count.h"
 #include "ir/guard/facts.h"
 
 enum { ASSUME_FUEL = 48, SOLVE_DEPTH = 3 };
@@ -95,32 +95,20 @@ static void note_limit(GuardFacts *facts, IrRef ref, GuardRef limit)
         return;
     phi->limit = phi->limit ? phi->limit : limit;
     GuardBlock *header = &facts->blocks[ir_value(function, ref)->block];
-    if (!phi->step || !guard_is_small_constant(function, phi->step, &constant) || constant == 0)
+    if (!phi->step)
         return;
-    header->clock = header->clock ? header->clock : ref;
-    if (header->clock == ref && constant != 1 && constant != -1)
-        guard_count_by_clock(facts, ref); /* it stops on a multiple of its step */
+    header->primary = header->primary ? header->primary : ref;
+    if (header->primary == ref && phi->step != 1 && phi->step != -1)
+        guard_narrow_by_count(facts, ref); /* it stops on a multiple of its step */
 }
 
-static IrOp opposite(IrOp op)
-{
-    static const IrOp opposites[IR_OP_COUNT] = {[IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,
-                                                [IR_SLT] = IR_SLE, [IR_SLE] = IR_SLT,
-                                                [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT};
-    return opposites[op];
-}
-
-static void assume_comparison(Assumption *assumption, IrRef comparison, bool truth)
+static void assume_comparison(Assumption *assumption, IrComparison comparison)
 {
     GuardFacts *facts = assumption->facts;
     const IrFunction *function = assumption->function;
-    IrOp op = ir_value(function, comparison)->op;
-    op = truth ? op : opposite(op);
-    IrRef sides[] = {ir_operand(function, comparison, !truth),
-                     ir_operand(function, comparison, truth)};
+    IrOp op = comparison.op;
+    IrRef sides[] = {comparison.left, comparison.right};
     IrType type = ir_type_of(function, sides[0]);
-    if (type != IR_BOOL && !ir_is_integer(type))
-        return;
     GuardRef before[2];
     for (unsigned i = 0; i < 2; i++)
         before[i] = guard_value(facts, sides[i]);
@@ -203,8 +191,9 @@ static void assume_parts(Assumption *assumption, IrRef ref, bool nonzero)
     const IrValue *value = ir_value(function, ref);
     uint32_t source = 0;
     int64_t constant = 0;
-    if (value->op >= IR_EQ && value->op <= IR_ULE) {
-        assume_comparison(assumption, ref, nonzero);
+    IrComparison comparison = ir_comparison(function, ref, nonzero);
+    if (comparison.left) {
+        assume_comparison(assumption, comparison);
     } else if (value->op == (nonzero ? IR_AND : IR_OR) || value->op == IR_ZEXT ||
                value->op == IR_SEXT || (value->op == IR_TRUNCATE && nonzero)) {
         for (uint32_t i = 0; i < value->operand_count; i++)

@@ -106,17 +106,16 @@ static GuardRef from_operands(GuardFacts *facts, IrRef ref)
     }
 }
 
-static void refresh_counter(GuardFacts *facts, IrRef counter)
+static void refresh_phi(GuardFacts *facts, IrRef phi)
 {
-    const GuardKnown *known = &facts->values[counter].now;
-    IrRef clock = guard_clock_of(facts, counter);
-    if (clock && clock != counter && facts->values[clock].now.time > known->time)
-        guard_count_by_clock(facts, counter);
+    IrRef primary = guard_primary_of(facts, phi);
+    if (primary && primary != phi && facts->values[primary].now.time > facts->values[phi].now.time)
+        guard_narrow_by_count(facts, phi);
 }
 
 static void refresh(GuardFacts *facts, IrRef ref, unsigned depth)
 {
-    refresh_counter(facts, ref);
+    refresh_phi(facts, ref);
     if (depth == 0 || !is_arithmetic(facts->function, ref))
         return;
     const GuardKnown *known = &facts->values[ref].now;
@@ -146,6 +145,19 @@ GuardRef guard_symbol(const GuardFacts *facts, IrSymbol symbol)
                ? guard_apply(facts->nodes, IR_SHL, ir_type_of(facts->function, ref), GUARD_TRUE,
                              node)
                : node;
+}
+
+GuardRef guard_form(const GuardFacts *facts, IrForm form, IrType type)
+{
+    GuardNodes *nodes = facts->nodes;
+    GuardRef sum = GUARD_FALSE;
+    IR_EACH_TERM (form, term) {
+        GuardRef product = guard_number(nodes, term->coefficient);
+        IR_EACH_FACTOR (term, factor)
+            product = guard_apply(nodes, IR_MUL, type, guard_symbol(facts, *factor), product);
+        sum = guard_apply(nodes, IR_ADD, type, product, sum);
+    }
+    return sum;
 }
 
 static GuardRef select_arm(GuardFacts *facts, IrRef select, bool truth)

@@ -27,11 +27,12 @@ typedef struct GuardValue {
     GuardRef entering; /* what comes by the edges walked before its block */
     GuardRef carry;    /* of a loop's phi: what comes by the others */
     GuardRef limit;    /* what a branch compares it with */
-    /* Of counters, the phis of a loop with one entry: */
+    /* Of the phis of a loop with one entry: */
     IrRef start;
-    IrRef step;    /* if every turn adds this same floating value */
-    IrRef doubled; /* twice the phi, if that is what every turn adds to */
-    GuardRef gain; /* what a turn adds: the step, or else a carry */
+    GuardRef increment; /* what an iteration adds; a carry, unless `is_induction` */
+    bool is_induction;  /* every iteration adds the same, known before the loop */
+    int64_t step;       /* that, if it is a small constant; else 0 */
+    IrRef doubled;      /* twice the phi, if that is what every iteration adds to */
 } GuardValue;
 
 typedef struct GuardBlock {
@@ -40,7 +41,7 @@ typedef struct GuardBlock {
     GuardRef edges[2];       /* the same, by successor */
     GuardRef first_node;
     IrBlockRef sole_entry; /* the only predecessor that it does not dominate, or none */
-    IrRef clock;           /* a counter of its loop, with a constant step, that a branch tests */
+    IrRef primary; /* its loop's primary induction variable: one with a step, that a branch tests */
 } GuardBlock;
 
 typedef struct GuardUndo {
@@ -73,6 +74,9 @@ GuardRef guard_value(GuardFacts *facts, IrRef ref);
 /* The node for a symbol, true wherever it is used. */
 GuardRef guard_symbol(const GuardFacts *facts, IrSymbol symbol);
 
+/* The same for a form, computed in `type`. */
+GuardRef guard_form(const GuardFacts *facts, IrForm form, IrType type);
+
 void guard_narrow(GuardFacts *facts, IrRef ref, GuardRef node);
 void guard_add_bound(GuardFacts *facts, IrRef ref, GuardBound bound);
 
@@ -82,20 +86,23 @@ void guard_forget(GuardFacts *facts, uint32_t trail_count);
 void guard_assume(GuardFacts *facts, IrRef condition, bool truth);
 void guard_assume_edge(GuardFacts *facts, IrBlockRef from, IrBlockRef to);
 
-/* Sets `start`, `step`, `doubled` and `gain` if the phi is a counter. */
-void guard_start_counter(GuardFacts *facts, IrRef phi);
+/* Sets the fields from `start` on, if the phi's loop has one entry. */
+void guard_start_recurrence(GuardFacts *facts, IrRef phi);
 
-/* What a turn adds to a counter, if `next` is what comes round. False if it does not just add. */
-bool guard_find_gain(const GuardFacts *facts, IrRef counter, IrRef next, GuardRef *gain);
+/* What an iteration adds to a phi, if `next` is what comes round. False if it does not just add. */
+bool guard_find_increment(const GuardFacts *facts, IrRef phi, IrRef next, GuardRef *increment);
 
-/* None if the value is no counter, or its loop has no clock. */
-IrRef guard_clock_of(const GuardFacts *facts, IrRef counter);
+/* The primary induction variable of the phi's loop, or none. */
+IrRef guard_primary_of(const GuardFacts *facts, IrRef phi);
+
+/* Narrows a phi by how many iterations the primary induction variable has counted. */
+void guard_narrow_by_count(GuardFacts *facts, IrRef phi);
 
 /* Small enough that sums of a few cannot overflow. */
-bool guard_is_small_constant(const IrFunction *function, IrRef ref, int64_t *constant);
-
-/* Narrows a counter by how far its loop's clock has run. */
-void guard_count_by_clock(GuardFacts *facts, IrRef counter);
+static inline bool guard_is_small(int64_t constant)
+{
+    return constant > -INT16_MAX && constant < INT16_MAX;
+}
 
 /* `node`, of an ADD or a SUB, narrowed by other ways of grouping its terms. */
 GuardRef guard_regroup(GuardFacts *facts, IrRef sum, GuardRef node);

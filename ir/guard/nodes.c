@@ -76,6 +76,9 @@ GuardRef guard_input(GuardNodes *nodes, uint32_t parameter, IrType type)
 
 GuardRef guard_apply(GuardNodes *nodes, IrOp op, IrType type, GuardRef a, GuardRef b)
 {
+    if (type == IR_I64 && b == (op == IR_MUL ? GUARD_TRUE : GUARD_FALSE) &&
+        (op == IR_MUL || op == IR_ADD))
+        return a;
     return guard_node(
         nodes, (GuardNode){GUARD_APPLY, (uint8_t)op, (uint16_t)guard_bits(type), a, b, 0, 0});
 }

@@ -32,12 +32,6 @@ typedef struct Proof {
 
 static GuardRef prove(Proof *proof, IrRef ref, int64_t margin, unsigned depth);
 
-bool guard_is_small_constant(const IrFunction *function, IrRef ref, int64_t *constant)
-{
-    return ir_is_constant(function, ref, constant) && *constant > -INT16_MAX &&
-           *constant < INT16_MAX;
-}
-
 /* `proved`, provided that `node` is at least `least`. */
 static GuardRef if_at_least(GuardNodes *nodes, GuardRef proved, GuardRef node, int64_t least)
 {
@@ -55,15 +49,15 @@ static GuardRef prove_from_operands(Proof *proof, IrRef ref, int64_t margin, uns
     const IrValue *value = ir_value(function, ref);
     int64_t lowest = interval_full(guard_bits(value->type)).low;
     int64_t constant = 0;
-    if (values[ref].step && guard_is_small_constant(function, values[ref].step, &constant) &&
-        constant < 0)
+    if (values[ref].step < 0)
         return if_at_least(nodes, prove(proof, values[ref].start, margin, depth),
-                           values[ref].defined, lowest - constant);
+                           values[ref].defined, lowest - values[ref].step);
     if (value->operand_count != 2 || value->op == IR_PHI)
         return GUARD_FALSE;
     IrRef left = ir_operand(function, ref, 0);
     IrRef right = ir_operand(function, ref, 1);
-    if (value->op == IR_ADD && guard_is_small_constant(function, right, &constant))
+    if (value->op == IR_ADD && ir_is_constant(function, right, &constant) &&
+        guard_is_small(constant))
         return if_at_least(nodes, prove(proof, left, margin + constant, depth),
                            values[left].now.node, lowest - (constant < 0 ? constant : 0));
     if (value->op == IR_SREM || value->op == IR_UREM)

@@ -1,87 +1,34 @@
-/* Finds the accesses whose offset is a linear function of the iteration, and which of them an
- * iteration may skip. The offset is computed on intervals over all the iterations and is dropped
- * at any step that might wrap. Its other terms need not be proved uniform here: unless each is one
- * number at launch, the result is wider than the slope makes it. */
+/* Finds the accesses whose offset moves by a constant from one parallel iteration to the next, and
+ * which of them an iteration may skip. The offset's other terms need not be proved uniform here:
+ * unless each is one number at launch, its interval is wider than the slope makes it. */
 #include "ir/analysis/slots.h"
-#include "ir/build.h"
 #include "ir/guard/walk.h"
-
-enum { LINEAR_DEPTH = 8 };
 
 typedef struct Linear {
     GuardRef node;
     int64_t slope;
 } Linear;
 
-static Linear linear(const GuardFacts *facts, IrRef ref, unsigned depth);
-
-/* What the value multiplies each operand by; false if it is not linear in them. */
-static bool find_factors(const IrFunction *function, IrRef ref, int64_t factors[2])
-{
-    const IrValue *value = ir_value(function, ref);
-    factors[0] = 1;
-    switch (value->op) {
-    case IR_ADD:
-    case IR_SUB:
-        factors[1] = value->op == IR_ADD ? 1 : -1;
-        return true;
-    case IR_ELEMENT:
-        factors[1] = value->immediate;
-        return true;
-    case IR_MUL:
-        return ir_is_constant(function, ir_operand(function, ref, 1), &factors[0]);
-    case IR_SHL:
-        if (!ir_is_constant(function, ir_operand(function, ref, 1), &factors[0]) ||
-            (uint64_t)factors[0] > 30)
-            return false;
-        factors[0] = (int64_t)1 << factors[0];
-        return true;
-    default:
-        return value->op == IR_OFFSET || value->op == IR_SEXT || value->op == IR_ZEXT ||
-               value->op == IR_TRUNCATE;
-    }
-}
-
-static GuardRef combine(const GuardFacts *facts, const IrValue *value, GuardRef a, GuardRef b)
+/* The form is the offset if both lie within 2^bits, as the offset does if the buffer's size does.
+ */
+static Linear linear(const GuardFacts *facts, IrRef pointer, GuardRef size)
 {
     GuardNodes *nodes = facts->nodes;
-    IrInterval full = interval_full(guard_bits(value->type));
-    switch (value->op) {
-    case IR_SEXT:
-        return a;
-    case IR_ZEXT:
-        return guard_combine(nodes, GUARD_WITHIN, a, guard_range(nodes, 0, INT64_MAX));
-    case IR_TRUNCATE:
-        break;
-    case IR_OFFSET:
-        a = guard_apply(nodes, IR_ADD, IR_I64, a, guard_number(nodes, value->immediate));
-        break;
-    case IR_ELEMENT:
-        a = guard_element(nodes, a, b, value->immediate);
-        break;
-    default:
-        a = guard_apply(nodes, value->op, value->type, a, b);
-    }
-    /* A step that may wrap gives the full range. */
-    return guard_combine(nodes, GUARD_WITHIN, a, guard_range(nodes, full.low + 1, full.high));
-}
-
-static Linear linear(const GuardFacts *facts, IrRef ref, unsigned depth)
-{
-    const IrValue *value = ir_value(facts->function, ref);
-    Linear leaf = {facts->values[ref].defined, value->op == IR_ITERATION};
-    int64_t factors[2] = {0, 0};
-    if (depth == 0 || !find_factors(facts->function, ref, factors))
-        return leaf;
-    Linear terms[2] = {{GUARD_EMPTY, 0}, {GUARD_EMPTY, 0}};
-    IrWide slope = 0;
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        terms[i] = linear(facts, ir_operand(facts->function, ref, i), depth - 1);
-        slope += (IrWide)terms[i].slope * factors[i];
-    }
-    if (slope == 0 || slope < -INT32_MAX || slope > INT32_MAX)
-        return leaf;
-    return (Linear){combine(facts, value, terms[0].node, terms[1].node), (int64_t)slope};
+    const IrNest *nest = &facts->nest;
+    IrAddress address = ir_address(nest, pointer);
+    IrFormDivision parts = ir_form_divide(nest->arena, address.offset, nest->iteration);
+    int64_t slope = 0;
+    if (!ir_form_is_constant(parts.quotient, &slope) || !slope || slope < -INT32_MAX ||
+        slope > INT32_MAX)
+        return (Linear){0};
+    GuardRef rest = guard_apply(nodes, IR_ADD, IR_I64, guard_form(facts, parts.rest, IR_I64),
+                                guard_symbol(facts, address.base));
+    GuardRef node = guard_element(nodes, rest, guard_symbol(facts, nest->iteration), slope);
+    GuardRef room = guard_range(
+        nodes, 0, address.offset.bits < 63 ? ((int64_t)1 << address.offset.bits) - 1 : INT64_MAX);
+    node = guard_combine(nodes, GUARD_GATE, guard_combine(nodes, GUARD_WITHIN, node, room),
+                         guard_combine(nodes, GUARD_WITHIN, size, room));
+    return (Linear){node, slope};
 }
 
 typedef struct Strides {
@@ -103,7 +50,7 @@ static int64_t stride_bit(Strides *strides, IrRef access)
     if (parameter == IR_NO_ROOT || !guard->sizes[parameter] ||
         ir_is_read_only(provenance, function, pointer))
         return 0;
-    Linear offset = linear(strides->facts, pointer, LINEAR_DEPTH);
+    Linear offset = linear(strides->facts, pointer, guard->sizes[parameter]);
     if (offset.slope == 0)
         return 0;
     GuardStride stride = {offset.node, parameter,

@@ -1,10 +1,8 @@
 /* Sums whose terms are not independent, so that adding their intervals gives too wide a one. The
  * sum is written in another way that is equal even if it wraps, and both intervals then hold. */
-#include "ir/build.h"
 #include "ir/guard/facts.h"
 
-enum { TERM_LIMIT = 8, TERM_DEPTH = 6 };
-
+/* A value, times the total of its coefficients. */
 typedef struct Term {
     IrRef ref;
     GuardRef factor;
@@ -13,10 +11,9 @@ typedef struct Term {
 typedef struct Sum {
     GuardFacts *facts;
     IrType type;
-    Term terms[TERM_LIMIT];
+    Term terms[IR_TERM_LIMIT];
     uint32_t count;
-    bool overflowed, regrouped;
-    GuardRef parts; /* the total of what is no longer among the terms */
+    GuardRef parts; /* the total of what is not among the terms */
 } Sum;
 
 /* A whole that is `high * unit + low`. */
@@ -34,51 +31,56 @@ static GuardRef operand_node(const Sum *sum, IrRef ref, uint32_t position)
     return sum->facts->values[ir_operand(sum->facts->function, ref, position)].now.node;
 }
 
-static void add_term(Sum *sum, IrRef ref, GuardRef factor)
+/* Zero for a constant or a parameter, which is one number at launch. */
+static uint32_t spread_of(const IrNest *nest, IrRef ref)
 {
-    for (uint32_t i = 0; i < sum->count; i++)
-        if (sum->terms[i].ref == ref) {
-            sum->terms[i].factor = apply(sum, IR_ADD, sum->terms[i].factor, factor);
-            sum->regrouped |= !ir_is_constant(sum->facts->function, ref, NULL);
-            return;
+    return ir_level(nest, ref) + !ir_is_fixed(nest->function, ref);
+}
+
+/* The value among the factors that varies most, or none. */
+static IrRef varying_factor(const IrNest *nest, const IrTerm *term)
+{
+    IrRef found = IR_NONE;
+    IR_EACH_FACTOR (term, factor)
+        if (!(*factor & IR_POWER_OF_TWO) &&
+            (!found || spread_of(nest, *factor) > spread_of(nest, found)))
+            found = *factor;
+    return found;
+}
+
+/* Lists the varying values of a form, each once, and as yet without factors. */
+static Sum gather(GuardFacts *facts, IrRef ref)
+{
+    Sum sum = {.facts = facts, .type = ir_type_of(facts->function, ref), .parts = GUARD_FALSE};
+    IrForm form = ir_form_of(&facts->nest, ref);
+    IR_EACH_TERM (form, term) {
+        sum.terms[sum.count] = (Term){varying_factor(&facts->nest, term), GUARD_FALSE};
+        uint32_t first = 0;
+        while (sum.terms[first].ref != sum.terms[sum.count].ref)
+            first++;
+        sum.count += first == sum.count && sum.terms[first].ref;
+    }
+    return sum;
+}
+
+static void add_factors(Sum *sum, IrForm form)
+{
+    const GuardFacts *facts = sum->facts;
+    IR_EACH_TERM (form, term) {
+        IrRef varying = varying_factor(&facts->nest, term);
+        GuardRef product = guard_number(facts->nodes, term->coefficient), *total = &sum->parts;
+        bool is_divided = false;
+        IR_EACH_FACTOR (term, factor) {
+            GuardRef node = *factor & IR_POWER_OF_TWO ? guard_symbol(facts, *factor)
+                                                      : facts->values[*factor].now.node;
+            if (*factor != varying || is_divided)
+                product = apply(sum, IR_MUL, product, node);
+            is_divided |= *factor == varying;
         }
-    if (sum->count == TERM_LIMIT)
-        sum->overflowed = true;
-    else
-        sum->terms[sum->count++] = (Term){ref, factor};
-}
-
-static void expand(Sum *sum, IrRef ref, GuardRef factor, unsigned depth)
-{
-    const IrFunction *function = sum->facts->function;
-    IrOp op = ir_value(function, ref)->op;
-    if (depth == 0 || sum->overflowed ||
-        (op != IR_ADD && op != IR_SUB && op != IR_MUL && op != IR_SHL)) {
-        add_term(sum, ref, factor);
-        return;
+        for (uint32_t i = 0; i < sum->count; i++)
+            total = sum->terms[i].ref == varying ? &sum->terms[i].factor : total;
+        *total = apply(sum, IR_ADD, *total, product);
     }
-    IrRef left = ir_operand(function, ref, 0), right = ir_operand(function, ref, 1);
-    if (op == IR_ADD || op == IR_SUB) {
-        expand(sum, left, factor, depth - 1);
-        expand(sum, right, op == IR_ADD ? factor : apply(sum, IR_SUB, GUARD_FALSE, factor),
-               depth - 1);
-    } else if (op == IR_SHL || ir_is_fixed(function, right)) {
-        expand(sum, left, apply(sum, op, factor, operand_node(sum, ref, 1)), depth - 1);
-    } else if (ir_is_fixed(function, left)) {
-        expand(sum, right, apply(sum, op, factor, operand_node(sum, ref, 0)), depth - 1);
-    } else {
-        add_term(sum, ref, factor);
-    }
-}
-
-static bool is_low_part(IrOp op)
-{
-    return op == IR_SREM || op == IR_UREM || op == IR_AND;
-}
-
-static bool is_high_part(IrOp op)
-{
-    return op == IR_SDIV || op == IR_UDIV || op == IR_ASHR || op == IR_LSHR;
 }
 
 /* How `op` cuts a whole in two, given its other operand. */
@@ -103,45 +105,57 @@ static void add_product(Sum *sum, GuardRef factor, GuardRef node)
     sum->parts = apply(sum, IR_ADD, sum->parts, apply(sum, IR_MUL, factor, node));
 }
 
-/* If one term is a part of the other, as `i % n` is of `i`, puts the whole's two parts, which are
- * independent, in place of both. */
+/* Where `whole` stands among the operands of `part`, as `i` does in `i % n`; else 2. */
+static uint32_t position_of_whole(const IrFunction *function, IrRef whole, IrRef part)
+{
+    IrOp op = ir_value(function, part)->op;
+    if (!ir_gives_remainder(op) && !ir_gives_quotient(op))
+        return 2;
+    uint32_t position = op == IR_AND && ir_operand(function, part, 1) == whole;
+    return ir_operand(function, part, position) == whole ? position : 2;
+}
+
+/* If one term is a part of the other, puts the whole's two parts, which are independent, in place
+ * of both. */
 static void split_whole(Sum *sum, Term *whole, Term *part)
 {
     const IrFunction *function = sum->facts->function;
     IrOp op = ir_value(function, part->ref)->op;
-    if (!is_low_part(op) && !is_high_part(op))
+    uint32_t position = position_of_whole(function, whole->ref, part->ref);
+    if (position == 2)
         return;
-    uint32_t position = op == IR_AND && ir_operand(function, part->ref, 1) == whole->ref;
-    if (ir_operand(function, part->ref, position) != whole->ref)
-        return;
-
-    Split split = split_by(sum, op, operand_node(sum, part->ref, position),
+    Split split = split_by(&(Sum){sum->facts, ir_type_of(function, part->ref)}, op,
+                           operand_node(sum, part->ref, position),
                            operand_node(sum, part->ref, 1 - position));
-    GuardRef *known = is_low_part(op) ? &split.low : &split.high;
+    GuardRef *known = ir_gives_remainder(op) ? &split.low : &split.high;
     *known = guard_combine(sum->facts->nodes, GUARD_MEET, *known,
                            sum->facts->values[part->ref].now.node);
     GuardRef of_high = apply(sum, IR_MUL, whole->factor, split.unit), of_low = whole->factor;
-    GuardRef *shared = is_low_part(op) ? &of_low : &of_high;
+    GuardRef *shared = ir_gives_remainder(op) ? &of_low : &of_high;
     *shared = apply(sum, IR_ADD, *shared, part->factor);
     add_product(sum, of_high, split.high);
     add_product(sum, of_low, split.low);
     whole->ref = part->ref = IR_NONE;
-    sum->regrouped = true;
 }
 
 /* `2 * i - i % n` is `2 * n * (i / n) + i % n`, and `i * n - i` is `i * (n - 1)`. */
 static GuardRef collect_terms(GuardFacts *facts, IrRef ref, GuardRef node)
 {
-    Sum sum = {.facts = facts, .type = ir_type_of(facts->function, ref), .parts = GUARD_FALSE};
-    expand(&sum, ref, GUARD_TRUE, TERM_DEPTH);
-    if (sum.overflowed)
+    const IrFunction *function = facts->function;
+    Sum sum = gather(facts, ref);
+    bool is_related = sum.count < gather(facts, ir_operand(function, ref, 0)).count +
+                                      gather(facts, ir_operand(function, ref, 1)).count &&
+                      sum.terms[0].ref != ref;
+    for (uint32_t pair = 0; pair < sum.count * sum.count && !is_related; pair++)
+        is_related = position_of_whole(function, sum.terms[pair / sum.count].ref,
+                                       sum.terms[pair % sum.count].ref) < 2;
+    if (!is_related)
         return node;
+    add_factors(&sum, ir_form_of(&facts->nest, ref));
     for (uint32_t whole = 0; whole < sum.count; whole++)
         for (uint32_t part = 0; part < sum.count && sum.terms[whole].ref; part++)
             if (sum.terms[part].ref)
                 split_whole(&sum, &sum.terms[whole], &sum.terms[part]);
-    if (!sum.regrouped)
-        return node;
     for (uint32_t i = 0; i < sum.count; i++)
         if (sum.terms[i].ref)
             add_product(&sum, sum.terms[i].factor, facts->values[sum.terms[i].ref].now.node);

@@ -142,7 +142,7 @@ static void enter_block(const Walk *walk, IrBlockRef block)
         }
         if (is_header) {
             known->carry = guard_carry(walk->nodes, value->type);
-            guard_start_counter(facts, phi);
+            guard_start_recurrence(facts, phi);
         }
         guard_define(facts, phi,
                      guard_combine(walk->nodes, GUARD_JOIN, known->entering, known->carry));
@@ -162,16 +162,17 @@ static void feed_phi(const Walk *walk, IrRef phi, IrRef next, GuardRef taken)
     const GuardValue *known = &walk->facts->values[phi];
     GuardRef arriving =
         guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, next), taken);
-    GuardRef gain = GUARD_EMPTY;
-    bool counts = known->start && (known->step || guard_find_gain(walk->facts, phi, next, &gain));
+    GuardRef increment = GUARD_EMPTY;
+    bool counts = known->is_induction ||
+                  (known->start && guard_find_increment(walk->facts, phi, next, &increment));
     /* A phi that only keeps or combines other values, as `best = k` does, stops where they do. */
     feed(walk, known->carry, arriving, known->defined,
          known->limit || counts ? known->limit : arriving);
-    if (!known->start || known->step)
+    if (!known->start || known->is_induction)
         return;
-    gain = guard_combine(walk->nodes, GUARD_GATE,
-                         counts ? gain : guard_unknown(walk->nodes, IR_I64), taken);
-    feed(walk, known->gain, gain, known->gain, gain);
+    increment = guard_combine(walk->nodes, GUARD_GATE,
+                              counts ? increment : guard_unknown(walk->nodes, IR_I64), taken);
+    feed(walk, known->increment, increment, known->increment, increment);
 }
 
 static void take_edge(const Walk *walk, IrBlockRef from, IrBlockRef to, GuardRef taken)

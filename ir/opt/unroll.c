@@ -1,10 +1,10 @@
-/* Unrolls short counted loops whose counter indexes a slot. The indices become constants, so the
- * slot can be promoted: a small local array, or the lanes of a framework vector, ends up in
- * registers. Every other loop is left to the back ends. */
-#include "ir/evaluate.h"
+/* Full unrolling, of short counted loops whose counter indexes a slot. The indices become
+ * constants, so the slot can be promoted: a small local array, or the lanes of a framework vector,
+ * ends up in registers. Every other loop is left to the back ends. */
+#include "ir/analysis/trip_count.h"
 #include "ir/opt/passes.h"
 
-enum { TRIP_LIMIT = 64, COPIED_VALUE_LIMIT = 4096, INDEX_DEPTH_LIMIT = 4 };
+enum { TRIP_COUNT_LIMIT = 64, COPIED_VALUE_LIMIT = 4096, INDEX_DEPTH_LIMIT = 4 };
 
 /* Nothing more is unrolled in a function that has had this many values. */
 enum { FUNCTION_VALUE_LIMIT = 250000 };
@@ -13,64 +13,17 @@ enum { FUNCTION_VALUE_LIMIT = 250000 };
 typedef struct Candidate {
     IrBlockList blocks; /* in reverse postorder, so the header is first */
     uint32_t value_count;
-    bool is_complex;
+    bool has_inner_loop;
     uint32_t exit_side;
-    IrBlockRef entry, latch;
-    IrRef counter;
+    IrBlockRef preheader, latch;
 } Candidate;
 
 typedef struct Unroller {
     IrFunction *function;
-    IrRef *copies;            /* by value, for the trip being copied */
+    IrRef *copies;            /* by value, for the iteration being copied */
     IrBlockRef *block_copies; /* by block */
     uint32_t value_count;     /* that `copies` covers */
 } Unroller;
-
-static IrRef incoming(const IrFunction *function, IrRef phi, IrBlockRef predecessor)
-{
-    return ir_operand(
-        function, phi,
-        ir_predecessor_position(function, ir_value(function, phi)->block, predecessor));
-}
-
-/* Computes `ref` from constants and the counter's value. */
-static bool compute(const IrFunction *function, IrRef ref, IrRef counter, int64_t count, int depth,
-                    int64_t *result)
-{
-    *result = count;
-    if (ref == counter || ir_is_constant(function, ref, result))
-        return true;
-    const IrValue *value = ir_value(function, ref);
-    int64_t operands[3] = {0};
-    if (depth == INDEX_DEPTH_LIMIT || value->op == IR_PHI || !value->operand_count ||
-        value->operand_count > 2)
-        return false;
-    for (uint32_t k = 0; k < value->operand_count; k++)
-        if (!compute(function, ir_operand(function, ref, k), counter, count, depth + 1,
-                     &operands[k]))
-            return false;
-    return ir_evaluate(value->op, value->type, value->immediate,
-                       ir_type_of(function, ir_operand(function, ref, 0)), operands, result);
-}
-
-/* Above TRIP_LIMIT where it is not known. */
-static uint32_t trip_count(const IrFunction *function, const Candidate *loop)
-{
-    IrRef counter = loop->counter;
-    IrRef condition = ir_operand(function, ir_block(function, loop->blocks.items[0])->last, 0);
-    int64_t count = 0;
-    int64_t holds = 0;
-    bool known = ir_is_constant(function, incoming(function, counter, loop->entry), &count);
-    for (uint32_t trips = 0; known && trips <= TRIP_LIMIT; trips++) {
-        if (!compute(function, condition, counter, count, 0, &holds))
-            break;
-        if ((uint32_t)!holds == loop->exit_side)
-            return trips;
-        known =
-            compute(function, incoming(function, counter, loop->latch), counter, count, 0, &count);
-    }
-    return TRIP_LIMIT + 1;
-}
 
 static bool follows_counter(const IrFunction *function, IrRef ref, IrRef counter, int depth)
 {
@@ -84,19 +37,14 @@ static bool follows_counter(const IrFunction *function, IrRef ref, IrRef counter
     return false;
 }
 
-static bool indexes_slot(const IrFunction *function, const Candidate *loop)
+static bool indexes_slot(const IrFunction *function, const Candidate *loop, IrRef counter)
 {
     for (uint32_t k = 0; k < loop->blocks.count; k++)
-        IR_EACH_VALUE (function, loop->blocks.items[k], ref) {
-            IrRef base = ref;
-            while (ir_value(function, base)->op == IR_ELEMENT ||
-                   ir_value(function, base)->op == IR_OFFSET)
-                base = ir_operand(function, base, 0);
+        IR_EACH_VALUE (function, loop->blocks.items[k], ref)
             if (ir_value(function, ref)->op == IR_ELEMENT &&
-                ir_value(function, base)->op == IR_SLOT &&
-                follows_counter(function, ir_operand(function, ref, 1), loop->counter, 0))
+                ir_value(function, ir_base(function, ref))->op == IR_SLOT &&
+                follows_counter(function, ir_operand(function, ref, 1), counter, 0))
                 return true;
-        }
     return false;
 }
 
@@ -162,14 +110,14 @@ static void advance_phis(const Unroller *unroller, IrBlockRef header, IrBlockRef
     IrRefList values = {0};
     IR_EACH_PHI (function, header, phi)
         LIST_PUSH(ir_scratch(function), values,
-                  copy_of(unroller, incoming(function, phi, predecessor)));
+                  copy_of(unroller, ir_incoming(function, phi, predecessor)));
     uint32_t position = 0;
     IR_EACH_PHI (function, header, phi)
         unroller->copies[phi] = values.items[position++];
 }
 
-/* From the open end of `start`; returns the open block in which the next trip starts. */
-static IrBlockRef copy_trip(const Unroller *unroller, const Candidate *loop, IrBlockRef start)
+/* From the open end of `start`; returns the open block in which the next iteration starts. */
+static IrBlockRef copy_iteration(const Unroller *unroller, const Candidate *loop, IrBlockRef start)
 {
     IrFunction *function = unroller->function;
     IrBlockRef header = loop->blocks.items[0];
@@ -195,16 +143,16 @@ static IrBlockRef copy_trip(const Unroller *unroller, const Candidate *loop, IrB
 }
 
 /* The header stays, for its last test, so what follows the loop still finds its values. */
-static void unroll(const Unroller *unroller, Candidate *loop, uint32_t trips)
+static void unroll(const Unroller *unroller, Candidate *loop, uint32_t trip_count)
 {
     IrFunction *function = unroller->function;
     IrBlockRef header = loop->blocks.items[0];
     IrBlockRef block =
-        ir_split_edge(function, loop->entry, ir_side_toward(function, loop->entry, header));
+        ir_split_edge(function, loop->preheader, ir_side_toward(function, loop->preheader, header));
     advance_phis(unroller, header, block);
     ir_remove(function, ir_block(function, block)->last);
-    for (uint32_t trip = 0; trip < trips; trip++)
-        block = copy_trip(unroller, loop, block);
+    for (uint32_t done = 0; done < trip_count; done++)
+        block = copy_iteration(unroller, loop, block);
     ir_jump(&(IrBuilder){.function = function, .block = block}, header);
     IR_EACH_PHI (function, header, phi)
         ir_value(function, phi)->operands[ir_predecessor_position(function, header, block)] =
@@ -216,39 +164,20 @@ static void unroll(const Unroller *unroller, Candidate *loop, uint32_t trips)
             unroller->copies[ref] = IR_NONE;
 }
 
-static void survey_block(const IrFunction *function, const IrLoops *loops, IrBlockRef block,
-                         Candidate *loop)
+static bool try_to_unroll(const Unroller *unroller, const IrNest *nest, const IrLoop *found,
+                          Candidate *loop)
 {
-    uint32_t number = loops->innermost[block];
-    bool is_header = block == loops->loops[number].header;
-    const IrBlock *links = ir_block(function, block);
-    LIST_PUSH(ir_scratch(function), loop->blocks, block);
-    IR_EACH_VALUE (function, block, ref)
-        loop->value_count++;
-
-    uint32_t exit_count = 0;
-    for (uint32_t side = 0; side < links->successor_count; side++)
-        if (loops->innermost[links->successors[side]] != number) {
-            loop->exit_side = side;
-            exit_count++;
-        }
-    loop->is_complex |= exit_count != is_header || (is_header && links->predecessors.count != 2);
-    if (is_header && !loop->is_complex) {
-        bool latch_is_first = loops->innermost[links->predecessors.items[0]] == number;
-        loop->latch = links->predecessors.items[!latch_is_first];
-        loop->entry = links->predecessors.items[latch_is_first];
-    }
-}
-
-static bool try_to_unroll(const Unroller *unroller, Candidate *loop)
-{
-    IR_EACH_PHI (unroller->function, loop->blocks.items[0], phi) {
-        loop->counter = phi;
-        uint32_t trips = trip_count(unroller->function, loop);
-        if (trips > TRIP_LIMIT || (uint64_t)trips * loop->value_count > COPIED_VALUE_LIMIT ||
-            !indexes_slot(unroller->function, loop))
+    if (loop->has_inner_loop || found->exits.count != 1)
+        return false;
+    loop->preheader = found->preheader;
+    loop->latch = found->latch;
+    loop->exit_side = ir_side_toward(unroller->function, found->header, found->exits.items[0].to);
+    IR_EACH_PHI (unroller->function, found->header, phi) {
+        uint32_t count = ir_constant_trip_count(nest, phi, TRIP_COUNT_LIMIT);
+        if (count > TRIP_COUNT_LIMIT || (uint64_t)count * loop->value_count > COPIED_VALUE_LIMIT ||
+            !indexes_slot(unroller->function, loop, phi))
             continue;
-        unroll(unroller, loop, trips);
+        unroll(unroller, loop, count);
         return true;
     }
     return false;
@@ -257,23 +186,25 @@ static bool try_to_unroll(const Unroller *unroller, Candidate *loop)
 bool ir_unroll_loops(IrFunction *function)
 {
     Arena *scratch = ir_scratch(function);
-    IrCfg cfg = ir_cfg(function, scratch);
-    IrLoops loops = ir_loops(function, &cfg, scratch);
-    if (loops.irreducible)
+    IrNest nest = ir_nest(function, NULL, scratch);
+    const IrLoops *loops = &nest.loops;
+    if (loops->irreducible)
         return false;
-    Candidate *candidates = ARENA_NEW(scratch, Candidate, loops.count);
-    for (uint32_t k = 0; k < cfg.count; k++)
-        if (loops.innermost[cfg.order[k]])
-            survey_block(function, &loops, cfg.order[k],
-                         &candidates[loops.innermost[cfg.order[k]]]);
-    for (uint32_t number = 1; number < loops.count; number++)
-        candidates[loops.loops[number].parent].is_complex = true;
+    Candidate *candidates = ARENA_NEW(scratch, Candidate, loops->count);
+    for (uint32_t k = 0; k < nest.cfg.count; k++) {
+        Candidate *loop = &candidates[loops->innermost[nest.cfg.order[k]]];
+        LIST_PUSH(scratch, loop->blocks, nest.cfg.order[k]);
+        IR_EACH_VALUE (function, nest.cfg.order[k], ref)
+            loop->value_count++;
+    }
+    for (uint32_t number = 1; number < loops->count; number++)
+        candidates[loops->loops[number].parent].has_inner_loop = true;
 
     Unroller unroller = {function, IR_BY_VALUE(function, IrRef), IR_BY_BLOCK(function, IrBlockRef),
                          function->values.count};
     bool changed = false;
-    for (uint32_t number = 1; number < loops.count && function->values.count < FUNCTION_VALUE_LIMIT;
-         number++)
-        changed |= !candidates[number].is_complex && try_to_unroll(&unroller, &candidates[number]);
+    for (uint32_t number = 1;
+         number < loops->count && function->values.count < FUNCTION_VALUE_LIMIT; number++)
+        changed |= try_to_unroll(&unroller, &nest, &loops->loops[number], &candidates[number]);
     return changed;
 }
