@@ -7,7 +7,7 @@ enum { CIL_BY_SIGNATURE = -1 };
 
 // clang-format off
 #define CIL_ACTIONS(X) /* name, values popped, values pushed */ \
-    X(NOTHING, 0, 0) X(UNSUPPORTED, 0, 0) X(CONSTRAIN, 0, 0) \
+    X(NOTHING, 0, 0) X(UNSUPPORTED, 0, 0) X(CONSTRAIN, 0, 0) X(VOLATILE, 0, 0) \
     X(DUPLICATE, 1, 2) X(POP, 1, 0) X(NULL, 0, 1) X(CONSTANT, 0, 1) X(STRING, 0, 1) \
     X(TOKEN, 0, 1) X(SIZE_OF, 0, 1) \
     X(LOAD_ARGUMENT, 0, 1) X(ARGUMENT_ADDRESS, 0, 1) X(STORE_ARGUMENT, 1, 0) \
@@ -238,7 +238,7 @@ enum { CIL_BY_SIGNATURE = -1 };
     X(0xFE0F, "localloc", NONE, STACK_ALLOCATE, 0) \
     X(0xFE11, "endfilter", NONE, UNSUPPORTED, 0) \
     X(0xFE12, "unaligned.", U8, NOTHING, 0) \
-    X(0xFE13, "volatile.", NONE, NOTHING, 0) \
+    X(0xFE13, "volatile.", NONE, VOLATILE, 0) \
     X(0xFE14, "tail.", NONE, NOTHING, 0) \
     X(0xFE15, "initobj", TOKEN, CLEAR_OBJECT, 0) \
     X(0xFE16, "constrained.", TOKEN, CONSTRAIN, 0) \

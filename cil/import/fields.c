@@ -4,6 +4,7 @@
 #include "cil/import/initialisers.h"
 #include "cil/names.h"
 #include "cil/plan.h"
+#include "cil/volatile.h"
 
 #include <string.h>
 
@@ -87,8 +88,14 @@ void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
     }
     IrRef address = field->info.is_static ? static_address(compiler, field)
                                           : field_address(compiler, holder, field);
+    /* No iteration can write a static, or a field of an object. */
+    bool is_volatile =
+        cil_is_volatile(instruction) && !field->info.is_static && !cil_is_reference(field->owner);
     if (stores)
-        cil_store(compiler, address, value, field->type);
+        (is_volatile ? cil_store_volatile : cil_store)(compiler, address, value, field->type);
+    else if (loads)
+        cil_push(compiler,
+                 (is_volatile ? cil_load_volatile : cil_load)(compiler, address, field->type));
     else
-        cil_push(compiler, loads ? cil_load(compiler, address, field->type) : cil_operand(address));
+        cil_push_value(compiler, address);
 }

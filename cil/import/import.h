@@ -39,6 +39,7 @@ void cil_import_control(Compiler *compiler, const CilInstruction *instruction);
 
 /* instructions.c */
 void cil_import_instruction(Compiler *compiler, const CilInstruction *instruction);
+bool cil_is_volatile(const CilInstruction *instruction);
 
 /* arithmetic.c */
 IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Operand right);

@@ -2,6 +2,7 @@
 #include "cil/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
+#include "cil/volatile.h"
 
 #include <math.h>
 
@@ -44,10 +45,17 @@ static Type *type_of(Compiler *compiler, const CilInstruction *instruction)
     return cil_type_of_kind(compiler, instruction->detail);
 }
 
+bool cil_is_volatile(const CilInstruction *instruction)
+{
+    return instruction->offset && instruction[-1].action == CIL_DO_VOLATILE;
+}
+
 static void load_indirect(Compiler *compiler, const CilInstruction *instruction)
 {
     Type *type = type_of(compiler, instruction);
-    cil_push(compiler, cil_load(compiler, cil_pointer(compiler, cil_pop(compiler)), type));
+    IrRef pointer = cil_pointer(compiler, cil_pop(compiler));
+    cil_push(compiler, (cil_is_volatile(instruction) ? cil_load_volatile
+                                                     : cil_load)(compiler, pointer, type));
 }
 
 static void store_indirect(Compiler *compiler, const CilInstruction *instruction)
@@ -57,7 +65,8 @@ static void store_indirect(Compiler *compiler, const CilInstruction *instruction
                                                                : cil_pop(compiler);
     if (instruction->action == CIL_DO_COPY_OBJECT)
         value = cil_load(compiler, cil_pointer(compiler, value), type);
-    cil_store(compiler, cil_pointer(compiler, cil_pop(compiler)), value, type);
+    IrRef pointer = cil_pointer(compiler, cil_pop(compiler));
+    (cil_is_volatile(instruction) ? cil_store_volatile : cil_store)(compiler, pointer, value, type);
 }
 
 static void store_block(Compiler *compiler, const CilInstruction *instruction)
@@ -174,7 +183,7 @@ static void refuse_instruction(Compiler *compiler, const CilInstruction *instruc
     cil_refuse(compiler, DIAG_INSTRUCTION, "use the instruction %s", instruction->text);
 }
 
-/* Hints that mean nothing here have no row. */
+/* Hints have no row, nor has a prefix that the next instruction looks back at. */
 static Importer *const importers[CIL_ACTION_COUNT] = {
     [CIL_DO_UNSUPPORTED] = refuse_instruction,
     [CIL_DO_THROW] = refuse_throw,

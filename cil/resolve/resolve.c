@@ -2,6 +2,7 @@
 
 #include "cil/faults.h"
 #include "cil/names.h"
+#include "cil/volatile.h"
 #include "ir/cfg.h"
 #include "ir/passes.h"
 
@@ -126,6 +127,7 @@ bool cil_resolve(Compiler *compiler)
         for (Effort effort = EFFORT_PLAIN; !changed && effort < EFFORT_COUNT; effort++)
             changed = resolve_round(compiler, effort);
     }
+    cil_finish_volatile_accesses(compiler);
     cil_finish_accesses(compiler);
     if (!accept(compiler))
         return false;
