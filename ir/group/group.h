@@ -25,8 +25,10 @@ typedef enum IrGroupValue {
     IR_GROUP_VALUE_COUNT
 } IrGroupValue;
 
-/* The immediate of BARRIER. */
-enum { IR_BARRIER_GROUP, IR_BARRIER_WARP };
+/* The immediate of BARRIER. The last is a warp's barrier at which another item's fault does not
+ * stop an item. Only yields.c makes one, or a BALLOT with that immediate, and the lowering leaves
+ * none. */
+enum { IR_BARRIER_GROUP, IR_BARRIER_WARP, IR_BARRIER_YIELD };
 
 /* The SHARED_ARRAY that is not zeroed, and that reductions and broadcasts take turns with. */
 enum { IR_SHARED_SCRATCH };

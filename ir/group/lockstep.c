@@ -3,7 +3,9 @@
  * it has ended; all leave together once none has a point ahead, or one has faulted.
  *
  * The lanes of a warp pass the same points, one in each round, so the round's barrier serves as
- * theirs. An item at a barrier of the group idles until no item is at one of a warp. */
+ * theirs. An item at a barrier of the group idles until no item is at one of a warp. Where there
+ * are yields, a fault ends only the items at other points, and the rest go on until they reach one.
+ */
 #include "ir/group/cut.h"
 
 enum { DONE = -1, WORD_BYTES = 8 };
@@ -30,6 +32,7 @@ typedef struct Lockstep {
     IrRef state, saved; /* slots, which are promoted afterwards */
     IrBlockRef meeting;
     uint32_t barrier_count; /* the points of the whole group, which come first */
+    uint32_t stop_count;    /* all points but the yields, which come last */
     bool *possible;         /* by fault */
 } Lockstep;
 
@@ -139,10 +142,24 @@ static void hide_state(const Lockstep *lockstep, IrBuilder *builder)
         ir_binary(builder, IR_ADD, get(lockstep, builder, FAULT, IR_I32), zero));
 }
 
+/* Whether the item is at a point other than the first `count`. */
+static IrRef is_beyond(const Lockstep *lockstep, IrBuilder *builder, uint32_t count)
+{
+    return ir_binary(builder, IR_SLT, group_integer(builder, count),
+                     get(lockstep, builder, NEXT, IR_I32));
+}
+
 static IrRef is_at_warp_point(const Lockstep *lockstep, IrBuilder *builder)
 {
-    return ir_binary(builder, IR_SLT, group_integer(builder, lockstep->barrier_count),
-                     get(lockstep, builder, NEXT, IR_I32));
+    return is_beyond(lockstep, builder, lockstep->barrier_count);
+}
+
+static void end_unless_yielding(const Lockstep *lockstep, IrBuilder *builder, IrRef is_sound)
+{
+    IrRef goes_on =
+        ir_binary(builder, IR_OR, is_sound, is_beyond(lockstep, builder, lockstep->stop_count));
+    IrRef next = get(lockstep, builder, NEXT, IR_I32);
+    set(lockstep, builder, NEXT, ir_select(builder, goes_on, next, group_integer(builder, DONE)));
 }
 
 static void hold_for_warps(const Lockstep *lockstep, IrBuilder *builder, IrRef flag, IrRef round)
@@ -181,7 +198,10 @@ static IrRef end_round(const Lockstep *lockstep, IrBuilder *builder)
     IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), round);
     IrRef is_sound =
         ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), round);
-    return ir_binary(builder, IR_AND, is_busy, is_sound);
+    if (lockstep->stop_count == lockstep->cut->points.count)
+        return ir_binary(builder, IR_AND, is_busy, is_sound);
+    end_unless_yielding(lockstep, builder, is_sound);
+    return is_busy;
 }
 
 static void report_fault(const Lockstep *lockstep, IrBuilder *builder)
@@ -196,13 +216,12 @@ static void report_fault(const Lockstep *lockstep, IrBuilder *builder)
     ir_insert(builder, IR_RETURN, IR_VOID, 0, 0, NULL);
 }
 
-/* Returns how many there are. */
-static uint32_t put_group_barriers_first(GroupCut *cut)
+/* Moves the barriers of one kind up behind the first `count` points, and returns where they end. */
+static uint32_t gather_barriers(GroupCut *cut, uint32_t count, int64_t kind)
 {
-    uint32_t count = 0;
-    for (uint32_t number = 0; number < cut->points.count; number++) {
+    for (uint32_t number = count; number < cut->points.count; number++) {
         GroupPoint point = cut->points.items[number];
-        if (group_waits_for_all(cut, &point)) {
+        if (ir_value(cut->function, point.operations.items[0])->immediate == kind) {
             cut->points.items[number] = cut->points.items[count];
             cut->points.items[count++] = point;
         }
@@ -219,9 +238,10 @@ void group_run_in_lockstep(GroupCut *cut)
         .cut = cut,
         .state = ir_slot(function, STATE_WORDS * WORD_BYTES),
         .meeting = ir_add_block(function),
-        .barrier_count = put_group_barriers_first(cut),
+        .barrier_count = gather_barriers(cut, 0, IR_BARRIER_GROUP),
         .possible = GROUP_NEW(function, bool, function->module->faults.count),
     };
+    lockstep.stop_count = gather_barriers(cut, lockstep.barrier_count, IR_BARRIER_WARP);
     meet_instead_of_ending(&lockstep, group_values_of(function, IR_RETURN));
     meet_instead_of_ending(&lockstep, group_values_of(function, IR_FAULT));
     meet_at_points(&lockstep);

@@ -115,13 +115,13 @@ static IrRef votes_of_warp(const Emulation *emulation, IrBuilder *builder)
 
 /* A vote flips the lane's bit, and the result is what changed since the word was last read. So
  * nothing needs clearing, and a lane that has ended has no vote. */
-static IrRef ballot(const Emulation *emulation, IrBuilder *builder, IrRef vote)
+static IrRef ballot(const Emulation *emulation, IrBuilder *builder, IrRef vote, bool yields)
 {
     IrRef bit = ir_binary(builder, IR_SHL, ir_unary(builder, IR_ZEXT, IR_I32, vote),
                           with_number(builder, IR_AND, item_of(builder), LANES - 1));
     ir_insert(builder, IR_ATOMIC, IR_I32, IR_ATOMIC_XOR, 2,
               (IrRef[]){votes_of_warp(emulation, builder), bit});
-    ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_WARP, 0, NULL);
+    ir_insert(builder, IR_BARRIER, IR_VOID, yields ? IR_BARRIER_YIELD : IR_BARRIER_WARP, 0, NULL);
     IrRef now = ir_load(builder, IR_I32, votes_of_warp(emulation, builder), WORD_BYTES);
     IrRef before = get(emulation, builder, VOTES_OF_THIS_TURN);
     set(emulation, builder, VOTES_OF_THIS_TURN, get(emulation, builder, VOTES_OF_NEXT_TURN));
@@ -146,7 +146,7 @@ bool group_emulate_warps(IrFunction *function)
         IrRef sent = ir_operand(function, ref, 0);
         ir_replace(function, ref,
                    value.op == IR_BALLOT
-                       ? ballot(&emulation, &builder, sent)
+                       ? ballot(&emulation, &builder, sent, value.immediate == IR_BARRIER_YIELD)
                        : shuffle(&emulation, &builder, sent, ir_operand(function, ref, 1)));
     }
     return true;

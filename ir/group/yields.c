@@ -4,16 +4,20 @@
  *
  * The lanes of a warp must still reach its operations in the same round. So if there are any, the
  * point is a ballot, and before every other point a lane takes part in ballots until none of its
- * warp votes. In lockstep, the ballots of one round count as one, wherever they are. */
+ * warp votes. In lockstep, the ballots of one round count as one, wherever they are.
+ *
+ * An item that waits on a collection may hold a ticket or a lock that other groups need, so it goes
+ * on when another item faults. One that waits on shared memory stops, as at any point. */
 #include "ir/group/yields.h"
 
 #include "ir/group/cut.h"
+#include "ir/roots.h"
 #include "ir/waits.h"
 
-static IrRef vote(IrBuilder *builder, bool is_waiting)
+static IrRef vote(IrBuilder *builder, bool is_waiting, int64_t kind)
 {
     IrRef choice = ir_constant(builder->function, IR_BOOL, is_waiting);
-    return ir_insert(builder, IR_BALLOT, IR_I32, 0, 1, &choice);
+    return ir_insert(builder, IR_BALLOT, IR_I32, kind, 1, &choice);
 }
 
 static void let_warp_catch_up(IrFunction *function, IrRef operation)
@@ -23,7 +27,7 @@ static void let_warp_catch_up(IrFunction *function, IrRef operation)
     builder.before = IR_NONE;
     ir_jump(&builder, again);
     builder.block = again;
-    IrRef votes = vote(&builder, false);
+    IrRef votes = vote(&builder, false, IR_BARRIER_WARP);
     ir_branch(&builder, ir_binary(&builder, IR_EQ, votes, group_integer(&builder, 0)), rest, again);
 }
 
@@ -47,10 +51,13 @@ static bool add_yields(void *state)
         let_warp_catch_up(function, cut.points.items[k].operations.items[0]);
     for (uint32_t k = 0; k < polls.count; k++) {
         IrBuilder builder = ir_builder_before(function, polls.items[k]);
+        bool is_in_collection =
+            ir_root(function, ir_operand(function, polls.items[k], 0)) != IR_NO_ROOT;
+        int64_t kind = is_in_collection ? IR_BARRIER_YIELD : IR_BARRIER_WARP;
         if (uses_warps)
-            vote(&builder, true);
+            vote(&builder, true, kind);
         else
-            ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_WARP, 0, NULL);
+            ir_insert(&builder, IR_BARRIER, IR_VOID, kind, 0, NULL);
     }
     return true;
 }

@@ -118,6 +118,30 @@ namespace Conformance
             Check.Equal(6 * lanes - 3, total[0]);
         }
 
+        // An item that stopped with a ticket in hand would leave the other group waiting for ever.
+        public static void AFaultBesideALockStrandsNobody()
+        {
+            int[] next = new int[1], serving = new int[1], table = new int[1], seen = new int[2 * Count];
+            foreach (bool shuffles in new[] { false, true })
+                foreach (int faulty in new[] { 7, Count + 7 })
+                {
+                    Func<int> takeTurn = () =>
+                    {
+                        int value = table[Grid.GlobalIndexX == faulty ? 1 : 0];
+                        int ticket = Interlocked.Increment(ref next[0]) - 1;
+                        while (Interlocked.CompareExchange(ref serving[0], 0, 0) != ticket) { }
+                        Interlocked.Increment(ref serving[0]);
+                        return value;
+                    };
+                    Check.Throws<IndexOutOfRangeException>(() =>
+                    {
+                        if (shuffles) Device.Gpu.Launch(2, Count, () => seen[Grid.GlobalIndexX] = Warp.ShuffleXor(takeTurn(), 1));
+                        else Device.Gpu.Launch(2, Count, () => { seen[Grid.GlobalIndexX] = takeTurn(); Group.Barrier(); });
+                    });
+                    Check.Equal(0, next[0]);
+                }
+        }
+
         public static void LanesMeetAgainAfterALock()
         {
             int[] gate = new int[1], total = new int[1], seen = new int[64];
