@@ -1,6 +1,7 @@
-/* Interlocked and GpuAtomic. */
+/* Interlocked, Volatile and GpuAtomic. */
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
+#include "cil/volatile.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ static IrType target_type(Compiler *compiler, const IntrinsicCall *call)
 }
 
 #define INTERLOCKED "System.Threading.Interlocked"
+#define VOLATILE "System.Threading.Volatile"
 #define GPU_ATOMIC "ParallelGpu.GpuAtomic"
 
 static void fence_if_interlocked(Compiler *compiler, const IntrinsicCall *call)
@@ -122,6 +124,20 @@ static bool compare_exchange(Compiler *compiler, IntrinsicCall *call)
     return cil_return(compiler, call, ir_unary(builder, IR_BITCAST, type, found));
 }
 
+static bool read_volatile(Compiler *compiler, IntrinsicCall *call)
+{
+    call->result =
+        cil_load_volatile(compiler, cil_argument(compiler, call, 0), call->method->result);
+    return true;
+}
+
+static bool write_volatile(Compiler *compiler, IntrinsicCall *call)
+{
+    cil_store_volatile(compiler, cil_argument(compiler, call, 0), call->arguments[1],
+                       call->method->parameters[1]);
+    return true;
+}
+
 const Intrinsic cil_atomic_intrinsics[] = {
     {INTERLOCKED, "Add", 2, add_and_fetch, 0},
     {INTERLOCKED, "Increment", 1, add_and_fetch, 1},
@@ -131,6 +147,8 @@ const Intrinsic cil_atomic_intrinsics[] = {
     {INTERLOCKED, "Or", 2, update, IR_ATOMIC_OR},
     {INTERLOCKED, "Exchange", 2, update, IR_ATOMIC_EXCHANGE},
     {INTERLOCKED, "CompareExchange", 3, compare_exchange, 0},
+    {VOLATILE, "Read", 1, read_volatile, 0},
+    {VOLATILE, "Write", 2, write_volatile, 0},
     {GPU_ATOMIC, "Add", 2, update, IR_ATOMIC_ADD},
     {GPU_ATOMIC, "Min", 2, extreme, IR_ATOMIC_SMIN},
     {GPU_ATOMIC, "Max", 2, extreme, IR_ATOMIC_SMAX},

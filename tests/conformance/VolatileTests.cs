@@ -56,6 +56,27 @@ namespace Conformance
             return accounts;
         }
 
+        public static object AResultHandedOverByAFlag(Loop loop)
+        {
+            int[] owner = new int[1], result = new int[1];
+            long[] ready = new long[1];
+            double[] scale = new double[1], seen = new double[Count];
+            int offset = 3;
+            loop(0, Count, i =>
+            {
+                if (Interlocked.CompareExchange(ref owner[0], 1, 0) != 0)
+                    while (Volatile.Read(ref ready[0]) == 0) { }
+                else
+                {
+                    result[0] = 42;
+                    Volatile.Write(ref scale[0], 0.5);
+                    Volatile.Write(ref ready[0], 1L << 40);
+                }
+                seen[i] = result[0] * Volatile.Read(ref scale[0]) + Volatile.Read(ref offset);
+            });
+            return seen;
+        }
+
         public static void ALockInSharedMemory()
         {
             var totals = new int[2];
@@ -83,11 +104,13 @@ namespace Conformance
             return results;
         }
 
-        public static void ANarrowFieldOfAnElementIsRefused()
+        public static void ANarrowAccessToAnElementIsRefused()
         {
             var flags = new Flag[Count];
             Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, Count, i => flags[i].IsSet = true)), "volatile", "8 bits");
             Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, Count, i => { while (flags[0].IsSet) { } })), "volatile");
+            var shorts = new short[Count];
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, Count, i => Volatile.Write(ref shorts[i], 1))), "16 bits");
         }
     }
 }
