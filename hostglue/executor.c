@@ -97,6 +97,7 @@ static bool survey(const Marshal *marshal, RuntimeProgram *program,
 {
     if (marshal->used_shim)
         request->part_count = 0;
+    request->is_partial = marshal->plan->initialisers.count > 0;
     return runtime_survey(program, arguments, request, marshal->diag);
 }
 

@@ -117,8 +117,10 @@ typedef struct HostShim {
     void (*note_written)(void *object);
     void (*note_thrown)(void *exception);
 
-    /* Drops the call's snapshots and opened managers unwritten, so that they are read again. */
-    HostResult (*reopen)(void);
+    /* Between the two, other threads may call the executor. Resuming drops the call's snapshots and
+     * opened managers unwritten, so that they are read again. */
+    void (*suspend)(void);
+    HostResult (*resume)(void);
 } HostShim;
 
 typedef struct Host {

@@ -12,7 +12,7 @@ typedef struct SavedRange {
     uint8_t bytes[];
 } SavedRange;
 
-static const IrFault *find_possible(const IrModule *module, const IrVerdict *verdict)
+const IrFault *runtime_find_retried(const IrModule *module, const IrVerdict *verdict)
 {
     for (uint32_t fault = 0; !verdict->holds && fault < module->faults.count; fault++)
         if (verdict->may_fault[fault] && module->faults.items[fault].is_retried)
@@ -42,7 +42,7 @@ bool runtime_checkpoint_take(RuntimeCheckpoint *checkpoint, RuntimeProgram *prog
         return false;
     IrVerdict verdict =
         ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
-    checkpoint->possible = find_possible(program->module, &verdict);
+    checkpoint->possible = runtime_find_retried(program->module, &verdict);
     if (!checkpoint->possible)
         return true;
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {

@@ -3,11 +3,15 @@
 #ifndef CILGPU_RUNTIME_CHECKPOINT_H
 #define CILGPU_RUNTIME_CHECKPOINT_H
 
+#include "ir/guard.h"
 #include "runtime/runtime.h"
+
+/* The first fault that is retried and that might occur, or NULL. */
+const IrFault *runtime_find_retried(const IrModule *module, const IrVerdict *verdict);
 
 /* Zero is empty. */
 typedef struct RuntimeCheckpoint {
-    const IrFault *possible; /* the first fault that is retried and that might occur */
+    const IrFault *possible; /* see runtime_find_retried */
     struct SavedRange *ranges;
 } RuntimeCheckpoint;
 

@@ -112,6 +112,10 @@ typedef struct RuntimeSurvey {
     uint32_t part_count;
     uint32_t written_count; /* the parameters that it might write through */
     bool is_divisible;      /* nothing can fault, and no two parts' written ranges overlap */
+
+    /* The kernel ends at faults that are retried, so the loop may do more than it shows. The caller
+     * sets it, and the survey clears it if no part can come to one. */
+    bool is_partial;
 } RuntimeSurvey;
 
 /* Runs nothing, but refuses a group that the device would. With parts, it takes host data only. */

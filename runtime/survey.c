@@ -1,5 +1,6 @@
 /* What a launch would do, from its guard alone. Iterations are free of races, so parts of a loop
  * can run on different devices unless what one copies back might cover what another has written. */
+#include "runtime/checkpoint.h"
 #include "runtime/launch.h"
 #include "runtime/shapes.h"
 
@@ -56,6 +57,7 @@ bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
                                           survey->bounds[survey->part_count] - 1);
     for (uint32_t index = 0; index < parameter_count; index++)
         survey->written_count += !range_is_empty(verdict.accesses[index].written);
+    survey->is_partial &= runtime_find_retried(program->module, &verdict) != NULL;
     if (!verdict.holds)
         return true;
     Written *ranges = host_allocate_zeroed((size_t)(parameter_count + 1) * survey->part_count,

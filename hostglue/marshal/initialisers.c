@@ -30,11 +30,13 @@ bool marshal_initialise(Marshal *marshal, const IrFault *stop)
     *started = (MarshalStarted){type, marshal->started};
     marshal->started = started;
 
+    /* Another thread may be running the constructor, and need this executor to finish it. */
+    const HostShim *shim = &marshal->host->shim;
+    if (shim->suspend)
+        shim->suspend();
     HostObject thrown = {0};
     HostResult result = marshal->host->objects.initialise(marshal->pins, type, &thrown);
-    if (!marshal_check_initialiser(marshal, result, &thrown, stop->message))
-        return false;
-
-    /* The constructor may have changed what the shim had copied. */
-    return !marshal->used_shim || marshal_check(marshal, marshal->host->shim.reopen());
+    HostResult resumed = shim->resume ? shim->resume() : HOST_OK;
+    return marshal_check_initialiser(marshal, result, &thrown, stop->message) &&
+           marshal_check(marshal, resumed);
 }

@@ -106,6 +106,15 @@ namespace Conformance
             Check.Equal(17, (int)CallInPlugin(context, nameof(UseAnExecutorOfItsOwn), (int)Device.Gpu.Backend));
         });
 
+        static int UseAGroup(GpuGroup group) => group.Reduce(0, 2, i => Cells[i].Value, 0, Math.Max);
+
+        public static void APluginUnloadsWhileItsHostsGroupLives()
+        {
+            var group = new GpuGroup(Device.Gpu);
+            MustUnload(context => Check.Equal(4, (int)CallInPlugin(context, nameof(UseAGroup), group)));
+            GC.KeepAlive(group);
+        }
+
         static int[] ApplyEach(params Func<int, int>[] functions)
         {
             var results = new int[functions.Length];

@@ -1,6 +1,7 @@
 // A static constructor runs when, and only if, an iteration comes to it. Each test needs classes of its own,
 // because a constructor runs once; type arguments make the copies.
 using System;
+using System.Linq;
 using System.Threading;
 using ParallelGpu;
 using ParallelGpu.Kernels;
@@ -185,6 +186,96 @@ namespace Conformance
 
             Device.Gpu.ForAsync(0, 64, i => values[i] = Setter<float>.Scaled(i)).Wait();
             Check.Equal(Fill(64, k => 10 * k), values);
+        }
+
+        // Until the constructor has run, nothing shows what the loop does after it.
+        public static void TasksAndDeviceGroupsFindTheBuffersBehindIt()
+        {
+            using (var cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            using (GpuBuffer<int> buffer = Device.Gpu.Allocate<int>(N))
+            {
+                GpuView<int> view = buffer.View;
+                Device.Gpu.ForAsync(0, N, i => { int value = Setter<uint>.Scaled(i); view[i] = value; }).Wait();
+                Check.Equal(Fill(N, k => 10 * k), buffer.ToArray());
+
+                var group = new GpuGroup(cpu, Device.Gpu);
+                group.For(0, N, i => { int value = Setter<ulong>.Scaled(i); view[i] += value; });
+                Check.Equal(Fill(N, k => 20 * k), buffer.ToArray());
+                Check.Equal(30 * (N - 1), group.Reduce(0, N, i => Setter<ushort>.Scaled(i) + view[i], 0, Math.Max));
+                Check.Equal(new[] { 0, N }, group.LastShares.ToArray());
+            }
+        }
+
+        public static void AReductionThatMayWriteBehindItIsNotSplit()
+        {
+            using (var cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            {
+                var calls = new int[1];
+                bool counts = false;
+                Func<int, int> map = i => counts ? Setter<sbyte>.Scaled(0) + GpuAtomic.Add(ref calls[0], 1) : i;
+                foreach (int parts in new[] { 2, 1 })
+                {
+                    var group = new GpuGroup(cpu, Device.Gpu);
+                    int greatest = group.Reduce(0, 1000, map, 0, Math.Max);
+                    Check.Equal(parts, group.LastShares.Count(share => share > 0));
+                    Check.Equal(999, greatest);
+                    counts = true;
+                }
+                Check.Equal(1000, calls[0]);
+            }
+        }
+
+        public static void TheManagedBackEndRefusesWhatIsBehindIt()
+        {
+            using (var managed = new Gpu(new GpuOptions { Backend = GpuBackend.Managed }))
+            {
+                var lengths = new int[2];
+                Check.Throws<NotSupportedException>(() => managed.For(0, 2, i => lengths[i] = Setter<bool>.Scaled(i).ToString().Length));
+            }
+        }
+
+        static class Contested
+        {
+            public static readonly int[] Table = new int[N];
+
+            static Contested()
+            {
+                int[] table = Table;
+                Rival.Thread.Start();
+                while (!Rival.HasEntered) Thread.Sleep(1);
+                Rival.Gpu.For(0, N, i => table[i] = i);
+            }
+        }
+
+        /// <summary>Its adapter tells that the rival's call holds the executor.</summary>
+        sealed class Rival
+        {
+            public static Gpu Gpu;
+            public static Thread Thread;
+            public static volatile bool HasEntered;
+
+            public int this[int index] => 0;
+        }
+
+        static int ReadContested(int i) => Contested.Table[i];
+
+        public static void OneOnAnotherThreadMayUseTheExecutorThatWaitsForIt()
+        {
+            GpuCollectionAdapters.Register<Rival, int>(source =>
+            {
+                Rival.HasEntered = true;
+                return new GpuCollectionSnapshot<int>(new int[N]);
+            });
+            var rival = new Rival();
+            var values = new int[N];
+            Rival.Gpu = new Gpu(Device.Options);
+            Rival.Thread = new Thread(() => Rival.Gpu.For(0, N, i => { if (rival[i] == 0) values[i] = ReadContested(i); })) { IsBackground = true };
+            var first = new Thread(() => ReadContested(0)) { IsBackground = true };
+            first.Start();
+            Check.True(first.Join(TimeSpan.FromSeconds(30)), "the two threads wait for each other");
+            Rival.Thread.Join();
+            Rival.Gpu.Dispose();
+            Check.Equal(Fill(N, k => k), values);
         }
 
         public static void OneInsideALockDoesNotHang()

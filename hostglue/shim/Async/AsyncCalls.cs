@@ -6,7 +6,7 @@ using System.Threading.Tasks;
 namespace ParallelGpu
 {
     /// <summary>
-    /// The asynchronous calls of one executor. Those that use its buffers run on it, in the order in
+    /// The asynchronous calls of one executor. Those that may use its buffers run on it, in the order in
     /// which they were made. Any other loop runs at once, on a further executor for the same device.
     /// </summary>
     internal sealed class AsyncCalls : IDisposable
@@ -70,7 +70,7 @@ namespace ParallelGpu
                 // The queue must not wait for loops on the sides, which may run for any time.
                 if (await Task.WhenAny(seat, earlier).ConfigureAwait(false) != seat)
                 {
-                    if (await Task.Run(() => loop.UsesBuffers(executor), cancellation).ConfigureAwait(false))
+                    if (await Task.Run(() => loop.MayUseBuffers(executor), cancellation).ConfigureAwait(false))
                         return false;
                     left.SetResult(true);
                 }
@@ -95,7 +95,7 @@ namespace ParallelGpu
             side = side ?? new Executor(options);
             try
             {
-                if (loop.UsesBuffers(side))
+                if (loop.MayUseBuffers(side))
                     return false;
                 left.TrySetResult(true);
                 loop.Run(side);

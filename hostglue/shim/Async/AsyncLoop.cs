@@ -44,7 +44,11 @@ namespace ParallelGpu
             progress?.Report(count);
         }
 
-        public bool UsesBuffers(Executor executor) => executor.Survey(body, first, first + count).MemoryOwner != null;
+        public bool MayUseBuffers(Executor executor)
+        {
+            Survey survey = executor.Survey(body, first, first + count);
+            return survey.MemoryOwner != null || survey.IsPartial;
+        }
 
         public unsafe void Run(Executor executor)
         {

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace ParallelGpu
 {
@@ -12,7 +13,10 @@ namespace ParallelGpu
     public sealed class GpuGroup
     {
         private readonly Gpu[] members;
-        private readonly Dictionary<MethodInfo, Speeds> speeds = new Dictionary<MethodInfo, Speeds>();
+
+        // Weak, so that a body's load context can unload.
+        private readonly ConditionalWeakTable<MethodBase, Speeds> speeds = new ConditionalWeakTable<MethodBase, Speeds>();
+
         private volatile int[] lastShares;
         private volatile Exception[] lastFailures;
 
@@ -70,7 +74,7 @@ namespace ParallelGpu
             var probed = new T[1];
             // The probe is never run. Its one write keeps all that the reduction reaches in the kernel.
             Action<int> probe = index => probed[0] = combine(probed[0], map(index));
-            Share(first, count, key, probe, survey => survey.IsPlain && survey.WrittenCount <= 1,
+            Share(first, count, key, probe, survey => survey.IsPlain && !survey.IsPartial && survey.WrittenCount <= 1,
                 (member, part, from, to) => results[part] = member.Reduce(from, to, map, identity, combine), hostBody: null);
             return count == 0 ? identity : results.OfType<T>().Aggregate(combine);
         }
@@ -85,22 +89,33 @@ namespace ParallelGpu
                 lastFailures = new Exception[members.Length];
                 if (count == 0)
                     return;
-                Speeds known;
-                if (!speeds.TryGetValue(key, out known))
-                    speeds.Add(key, known = new Speeds(members.Length));
-
+                Speeds known = speeds.GetValue(Ids.Canonical(key), method => new Speeds(members.Length));
                 long[] bounds = known.Divide(first, count);
                 Survey survey = members[0].Executor.Survey(body, bounds);
-                if (!maySplit(survey))
+                int owner = OwnerOf(survey), sole = owner >= 0 ? owner : known.Fastest;
+                try
                 {
-                    int owner = Array.FindIndex(members, member => member.Executor == survey.MemoryOwner);
-                    bounds = known.GiveAllTo(owner >= 0 ? owner : known.Fastest, first, count);
+                    Run(known, maySplit(survey) ? bounds : known.GiveAllTo(sole, first, count), run, hostBody);
                 }
-                var loop = new SharedLoop(members, known, bounds, run);
-                lastShares = loop.Shares;
-                lastFailures = loop.Failures;
-                loop.Run(hostBody);
+                catch (ArgumentException) when (survey.IsPartial)
+                {
+                    // The code behind a static constructor may use another member's buffer. Then nothing has been written.
+                    owner = OwnerOf(members[0].Executor.Survey(body, bounds));
+                    if (owner < 0 || owner == sole)
+                        throw;
+                    Run(known, known.GiveAllTo(owner, first, count), run, hostBody);
+                }
             }
+        }
+
+        private int OwnerOf(Survey survey) => Array.FindIndex(members, member => member.Executor == survey.MemoryOwner);
+
+        private void Run(Speeds known, long[] bounds, SharedLoop.Runner run, Action<int> hostBody)
+        {
+            var loop = new SharedLoop(members, known, bounds, run);
+            lastShares = loop.Shares;
+            lastFailures = loop.Failures;
+            loop.Run(hostBody);
         }
     }
 }

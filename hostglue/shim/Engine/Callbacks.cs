@@ -16,7 +16,8 @@ namespace ParallelGpu
             (IntPtr)(delegate* unmanaged<HostResult>)&Confirm,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteWritten,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown,
-            (IntPtr)(delegate* unmanaged<HostResult>)&Reopen);
+            (IntPtr)(delegate* unmanaged<void>)&Suspend,
+            (IntPtr)(delegate* unmanaged<HostResult>)&Resume);
 #else
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
         private delegate int MayAdaptCallback(IntPtr method);
@@ -33,7 +34,8 @@ namespace ParallelGpu
             Keep(new ActionCallback(Confirm)),
             Keep(new NoteCallback(NoteWritten)),
             Keep(new NoteCallback(NoteThrown)),
-            Keep(new ActionCallback(Reopen)));
+            Keep(new Action(Suspend)),
+            Keep(new ActionCallback(Resume)));
 
         private static IntPtr Keep(Delegate callback)
         {
@@ -121,11 +123,14 @@ namespace ParallelGpu
         }
 
         [UnmanagedCallersOnly]
-        private static HostResult Reopen()
+        private static void Suspend() => LoopCall.Current.Suspend();
+
+        [UnmanagedCallersOnly]
+        private static HostResult Resume()
         {
             try
             {
-                LoopCall.Current.CloseStorages();
+                LoopCall.Current.Resume();
                 return HostResult.Ok;
             }
             catch (Exception error)

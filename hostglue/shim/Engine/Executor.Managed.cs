@@ -28,6 +28,9 @@ namespace ParallelGpu
                 {
                     isRunningManaged = wasRunning;
                 }
+                // The first check could not see past static constructors that have run since.
+                if (check.IsPartial != 0)
+                    Call(first, count, kernel, elementType, null, &check);
             }
         }
 

@@ -8,8 +8,11 @@ namespace ParallelGpu
         /// <summary>Whose buffers it uses; null if none.</summary>
         public Executor MemoryOwner;
 
-        /// <summary>Whether the engine reaches all that it captures without the shim. The rest holds only then.</summary>
+        /// <summary>Whether the engine reaches all that it captures without the shim. Only then are its writes known.</summary>
         public bool IsPlain;
+
+        /// <summary>Whether it may come to a static constructor that has yet to run. What it does after that is unknown.</summary>
+        public bool IsPartial;
 
         public int WrittenCount;
         public bool IsDivisible;
@@ -24,7 +27,14 @@ namespace ParallelGpu
             {
                 var survey = new RuntimeSurvey { Bounds = first, PartCount = bounds.Length - 1 };
                 Executor owner = Call(bounds[0], bounds[bounds.Length - 1] - bounds[0], body, IntPtr.Zero, null, &survey);
-                return new Survey { MemoryOwner = owner, IsPlain = survey.PartCount > 0, WrittenCount = survey.WrittenCount, IsDivisible = survey.IsDivisible != 0 };
+                return new Survey
+                {
+                    MemoryOwner = owner,
+                    IsPlain = survey.PartCount > 0,
+                    IsPartial = survey.IsPartial != 0,
+                    WrittenCount = survey.WrittenCount,
+                    IsDivisible = survey.IsDivisible != 0,
+                };
             }
         }
     }

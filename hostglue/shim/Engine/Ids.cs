@@ -1,6 +1,7 @@
 using System;
 using System.Reflection;
 #if NET
+using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 #else
 using System.Runtime.InteropServices;
@@ -19,6 +20,9 @@ namespace ParallelGpu
         public static Type ToType(IntPtr id) => id == IntPtr.Zero ? null : Clr.Handles.ToType(id);
 
         public static MethodBase ToMethod(IntPtr id) => Clr.Handles.ToMethod(id);
+
+        /// <summary>The one object for the method, which lives until it is unloaded. The runtime may make others.</summary>
+        public static MethodBase Canonical(MethodBase method) => method is DynamicMethod ? method : ToMethod(Of(method));
 
         public static object ToObject(IntPtr pinnedAddress) => Unsafe.Read<object>(&pinnedAddress);
 
@@ -39,6 +43,8 @@ namespace ParallelGpu
 
         public static MethodBase ToMethod(IntPtr id) =>
             MethodBase.GetMethodFromHandle(*(RuntimeMethodHandle*)&id, default(RuntimeTypeHandle));
+
+        public static MethodBase Canonical(MethodBase method) => method;
 
         public static object ToObject(IntPtr pinnedAddress) => Take(Native.MonoHold(pinnedAddress));
 

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
+using System.Threading;
 using ParallelGpu.Kernels;
 
 namespace ParallelGpu
@@ -15,6 +16,7 @@ namespace ParallelGpu
         private LoopCall outer;
         private Exception thrown;
         private bool failedAfterLaunch, takesAnyMemory;
+        private int releasedLocks;
         private PrintLog printed;
         private List<DeviceMemory> memories;
         private Dictionary<object, OpenedManager> managers;
@@ -117,8 +119,37 @@ namespace ParallelGpu
             CloseStorages();
         }
 
-        /// <summary>Drops the snapshots and the opened managers, and writes nothing back.</summary>
-        public void CloseStorages()
+        /// <summary>Lets go of the executor's lock. Another thread's call is then like a nested one.</summary>
+        public void Suspend()
+        {
+            for (; Monitor.IsEntered(executor); releasedLocks++)
+                Monitor.Exit(executor);
+        }
+
+        /// <summary>What the shim had copied may have changed meanwhile, so it is dropped.</summary>
+        public void Resume()
+        {
+            TakeLocksBack();
+            CloseStorages();
+            executor.RequireOpen();
+        }
+
+        private void TakeLocksBack()
+        {
+            try
+            {
+                for (; releasedLocks > 0; releasedLocks--)
+                    Monitor.Enter(executor);
+            }
+            catch (ThreadInterruptedException)
+            {
+                // The call cannot even end without the lock, so the interrupt is left for the next wait.
+                TakeLocksBack();
+                Thread.CurrentThread.Interrupt();
+            }
+        }
+
+        private void CloseStorages()
         {
             snapshots?.Dispose();
             snapshots = null;

@@ -56,7 +56,7 @@ namespace ParallelGpu
     {
         public long* Bounds;
         public int PartCount, WrittenCount;
-        public byte IsDivisible;
+        public byte IsDivisible, IsPartial;
     }
 
     internal unsafe struct RuntimeRun
