@@ -24,6 +24,7 @@ typedef struct IrAccess {
     IrByteRange read, written;
     bool overwritten; /* if no iteration faults, every byte of `written` is stored to */
     bool owned;       /* the same, for loaded or stored: so no other thread may write there */
+    bool compared;    /* a pointer into it, or to its end, is compared with another */
 } IrAccess;
 
 typedef struct IrVerdict {

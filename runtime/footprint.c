@@ -31,6 +31,8 @@ static Span *add_range(Span *next, const Call *call, uint32_t parameter, IrByteR
         return next;
     if (parameter >= call->first_crowded)
         flags |= SPAN_CROWDED;
+    if (call->accesses[parameter].compared)
+        flags |= SPAN_COMPARED;
     uint8_t *storage = call->arguments[parameter].storage.address;
     *next = (Span){storage + range.begin, range.end - range.begin, 0, (uint16_t)parameter,
                    (uint16_t)flags};
@@ -76,7 +78,7 @@ static Span *add_rows(Span *next, const Call *call, uint32_t parameter, bool coa
     const IrAccess *access = &call->accesses[parameter];
     if (range_is_empty(footprint_touched(access)))
         return next;
-    unsigned flags = SPAN_ROW | SPAN_WHOLE | SPAN_NEEDED;
+    unsigned flags = SPAN_ROW | SPAN_WHOLE | SPAN_NEEDED | (access->compared ? SPAN_COMPARED : 0);
     if (!range_is_empty(access->written))
         flags |= SPAN_WRITTEN | SPAN_SPARSE;
     if (coarse) {

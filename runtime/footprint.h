@@ -23,7 +23,8 @@ enum SpanFlag {
     SPAN_WHOLE = 4, /* covers all that is touched of one storage */
     SPAN_ROW = 8,
     SPAN_CROWDED = 16,
-    SPAN_SPARSE = 32, /* written, but some of its bytes may be another thread's */
+    SPAN_SPARSE = 32,   /* written, but some of its bytes may be another thread's */
+    SPAN_COMPARED = 64, /* on a device, nothing else may start where it ends */
     SPAN_ANY = SPAN_NEEDED | SPAN_WRITTEN | SPAN_WHOLE,
 };
 

@@ -49,7 +49,7 @@ typedef struct GuardCheck {
 typedef struct GuardAccess {
     GuardRef node;
     uint32_t parameter, size_bytes;
-    bool reads, writes, is_rows;
+    bool reads, writes, compares, is_rows;
 } GuardAccess;
 
 /* An access whose offset moves by `period_bytes` from one iteration to the next, provided that

@@ -75,6 +75,7 @@ static void find_ranges(IrGuard *guard)
         IrByteRange bytes = touched_bytes(guard, touch);
         if (bytes.begin >= bytes.end)
             continue;
+        guard->accesses[touch->parameter].compared |= touch->compares;
         if (touch->reads)
             include(&guard->accesses[touch->parameter].read, bytes);
         if (touch->writes)

@@ -46,20 +46,10 @@ static void add_check(const Walk *walk, IrRef ref, GuardRef condition, GuardRef 
             (GuardCheck){condition, reached, (uint32_t)ir_value(walk->function, ref)->immediate});
 }
 
-static void add_touches(const Walk *walk, IrRef ref, GuardRef reached)
+static void add_touches(const Walk *walk, IrRef pointer, GuardAccess touch)
 {
-    const IrValue *value = ir_value(walk->function, ref);
-    IrRef pointer = ir_operand(walk->function, ref, 0);
-    if (ir_type_of(walk->function, pointer) != IR_POINTER)
-        return;
     IrGuard *guard = walk->build->guard;
     const GuardOrigins *origins = &walk->build->origins;
-    IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
-    GuardAccess touch = {
-        .node = guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached),
-        .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
-        .reads = value->op != IR_STORE,
-        .writes = value->op != IR_LOAD};
     for (uint32_t i = guard_next_origin(origins, walk->index, pointer, 0);
          i < guard->parameter_count; i = guard_next_origin(origins, walk->index, pointer, i + 1)) {
         touch.parameter = i;
@@ -67,6 +57,43 @@ static void add_touches(const Walk *walk, IrRef ref, GuardRef reached)
         if (!touch.is_rows)
             guard->sizes[i] = guard_input(walk->nodes, i, IR_I64);
         LIST_PUSH(&guard->arena, guard->touches, touch);
+    }
+}
+
+static GuardRef offsets_of(const Walk *walk, IrRef pointer, GuardRef reached)
+{
+    return guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached);
+}
+
+static void add_access(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    const IrValue *value = ir_value(walk->function, ref);
+    IrRef pointer = ir_operand(walk->function, ref, 0);
+    if (ir_type_of(walk->function, pointer) != IR_POINTER)
+        return;
+    IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
+    GuardAccess touch = {.node = offsets_of(walk, pointer, reached),
+                         .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
+                         .reads = value->op != IR_STORE,
+                         .writes = value->op != IR_LOAD};
+    add_touches(walk, pointer, touch);
+}
+
+/* A device holds only what is touched, and only there do its addresses compare as the host's do.
+ * So a comparison reads the byte at each pointer, and the one before for a pointer to the end. */
+static void add_comparison(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    IrRef pointers[] = {ir_operand(walk->function, ref, 0), ir_operand(walk->function, ref, 1)};
+    if (ir_type_of(walk->function, pointers[0]) != IR_POINTER ||
+        ir_value(walk->function, pointers[1])->op == IR_CONSTANT)
+        return;
+    for (uint32_t side = 0; side < 2; side++) {
+        GuardRef offsets =
+            guard_apply(walk->nodes, IR_ADD, IR_I64, offsets_of(walk, pointers[side], reached),
+                        guard_range(walk->nodes, -1, 0));
+        add_touches(
+            walk, pointers[side],
+            (GuardAccess){.node = offsets, .size_bytes = 1, .reads = true, .compares = true});
     }
 }
 
@@ -98,7 +125,11 @@ static void walk_value(const Walk *walk, IrRef ref, GuardRef reached)
     case IR_STORE:
     case IR_ATOMIC:
     case IR_COMPARE_EXCHANGE:
-        add_touches(walk, ref, reached);
+        add_access(walk, ref, reached);
+        break;
+    case IR_EQ:
+    case IR_NE:
+        add_comparison(walk, ref, reached);
         break;
     case IR_CALL:
         add_call(walk, ref, reached);

@@ -37,7 +37,14 @@ static bool prepare_fault_record(RuntimeDevice *device, Diag *diag)
     return device->fault_is_clear;
 }
 
-/* Storages that a plan does not place are never touched, so any valid memory will do for them. */
+/* Storages that a plan does not place are never touched, so any valid memory will do for them.
+ * Pointers to empty ones may still be compared, so those get addresses of their own. */
+static Binding unplaced(const RuntimeDevice *device, const RuntimeStorage *storage)
+{
+    uintptr_t address = storage->size_bytes ? 0 : (uintptr_t)storage->address;
+    return (Binding){device->fault.memory, (int64_t)(address * CODEGEN_ALIGNMENT)};
+}
+
 static void bind_arguments(const Launch *launch)
 {
     RuntimeProgram *program = launch->program;
@@ -49,7 +56,7 @@ static void bind_arguments(const Launch *launch)
         else if (kind == IR_PARAMETER_BUFFER && argument->resident)
             program->bindings[index] = (Binding){argument->resident->block.memory, 0};
         else if (program->selected[index])
-            program->bindings[index] = (Binding){program->device->fault.memory, 0};
+            program->bindings[index] = unplaced(program->device, &argument->storage);
     }
 }
 

@@ -46,6 +46,11 @@ static uint64_t aligned_offset(const Planner *planner, const Extent *extent, uin
     return free_offset + ((lead_bytes - free_offset) & (alignment - 1));
 }
 
+static uint64_t room_for(const Extent *extent)
+{
+    return extent->size_bytes + ((extent->flags & SPAN_COMPARED) != 0);
+}
+
 static void add_move(MoveList *moves, Move move)
 {
     moves->items[moves->count++] = move;
@@ -110,7 +115,7 @@ static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
     Plan *plan = planner->plan;
     MemoryBlock block = {0};
     uint64_t offset = aligned_offset(planner, extent, 0);
-    if (!memory_take(planner->device, offset + extent->size_bytes, &block, diag))
+    if (!memory_take(planner->device, offset + room_for(extent), &block, diag))
         return false;
     plan->blocks[plan->block_count++] = block;
     mirror_extent(planner, extent, (Binding){block.memory, (int64_t)offset});
@@ -263,7 +268,7 @@ static void pack_extents(Planner *planner, SpanList spans, bool measure_only)
             if (plan_stands_alone(&extent) || (extent.flags & SPAN_WRITTEN) != written)
                 continue;
             uint64_t offset = aligned_offset(planner, &extent, planner->packed_bytes);
-            planner->packed_bytes = offset + extent.size_bytes;
+            planner->packed_bytes = offset + room_for(&extent);
             if (!measure_only)
                 mirror_extent(planner, &extent,
                               (Binding){planner->plan->pack.memory, (int64_t)offset});
