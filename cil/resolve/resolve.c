@@ -2,6 +2,7 @@
 
 #include "cil/import/faults.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/volatile.h"
 #include "ir/analysis/cfg.h"
 #include "ir/optimize.h"
 
@@ -126,6 +127,7 @@ bool cil_resolve(Compiler *compiler)
         for (Effort effort = EFFORT_PLAIN; !changed && effort < EFFORT_COUNT; effort++)
             changed = resolve_round(compiler, effort);
     }
+    cil_finish_volatile_accesses(compiler);
     cil_finish_accesses(compiler);
     if (!accept(compiler))
         return false;

@@ -46,25 +46,51 @@ static void add_check(const Walk *walk, IrRef ref, GuardRef condition, GuardRef 
             (GuardCheck){condition, reached, (uint32_t)ir_value(walk->function, ref)->immediate});
 }
 
-static void add_touches(const Walk *walk, IrRef ref, GuardRef reached)
+static void add_touches(const Walk *walk, IrRef pointer, GuardAccess touch)
 {
-    const IrValue *value = ir_value(walk->function, ref);
-    IrRef pointer = ir_operand(walk->function, ref, 0);
-    GuardRef offsets =
-        guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached);
-    walk->facts->values[ref].touched = offsets;
     IrGuard *guard = walk->build->guard;
-    IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
-    GuardAccess touch = {.node = offsets,
-                         .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
-                         .reads = value->op != IR_STORE,
-                         .writes = value->op != IR_LOAD};
     IR_EACH_SOURCE (&walk->build->provenance, walk->function, pointer, i) {
         touch.parameter = i;
         touch.is_rows = walk->build->module->parameters.items[i].kind != IR_PARAMETER_BUFFER;
         if (!touch.is_rows)
             guard->sizes[i] = guard_input(walk->nodes, i, IR_I64);
         LIST_PUSH(&guard->arena, guard->touches, touch);
+    }
+}
+
+static GuardRef offsets_of(const Walk *walk, IrRef pointer, GuardRef reached)
+{
+    return guard_combine(walk->nodes, GUARD_GATE, guard_value(walk->facts, pointer), reached);
+}
+
+static void add_access(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    const IrValue *value = ir_value(walk->function, ref);
+    IrRef pointer = ir_operand(walk->function, ref, 0);
+    IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
+    GuardAccess touch = {.node = offsets_of(walk, pointer, reached),
+                         .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
+                         .reads = value->op != IR_STORE,
+                         .writes = value->op != IR_LOAD};
+    walk->facts->values[ref].touched = touch.node;
+    add_touches(walk, pointer, touch);
+}
+
+/* A device holds only what is touched, and only there do its addresses compare as the host's do.
+ * So a comparison reads the byte at each pointer, and the one before for a pointer to the end. */
+static void add_comparison(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    IrRef pointers[] = {ir_operand(walk->function, ref, 0), ir_operand(walk->function, ref, 1)};
+    if (ir_type_of(walk->function, pointers[0]) != IR_POINTER ||
+        ir_value(walk->function, pointers[1])->op == IR_CONSTANT)
+        return;
+    for (uint32_t side = 0; side < 2; side++) {
+        GuardRef offsets =
+            guard_apply(walk->nodes, IR_ADD, IR_I64, offsets_of(walk, pointers[side], reached),
+                        guard_range(walk->nodes, -1, 0));
+        add_touches(
+            walk, pointers[side],
+            (GuardAccess){.node = offsets, .size_bytes = 1, .reads = true, .compares = true});
     }
 }
 
@@ -96,7 +122,11 @@ static void walk_value(const Walk *walk, IrRef ref, GuardRef reached)
     case IR_STORE:
     case IR_ATOMIC:
     case IR_COMPARE_EXCHANGE:
-        add_touches(walk, ref, reached);
+        add_access(walk, ref, reached);
+        break;
+    case IR_EQ:
+    case IR_NE:
+        add_comparison(walk, ref, reached);
         break;
     case IR_CALL:
         add_call(walk, ref, reached);
