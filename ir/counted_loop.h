@@ -13,8 +13,7 @@ typedef struct IrCountedLoop {
 /* Ends the builder's block, and leaves the builder in the body. */
 IrCountedLoop ir_begin_loop(IrBuilder *builder, IrRef start, IrOp test, IrRef end);
 
-/* Goes on to the next iteration; a body may do so in several places. Leaves the builder after the
- * loop. */
+/* Goes on to the next iteration, and leaves the builder after the loop. */
 void ir_end_loop(IrBuilder *builder, IrCountedLoop loop, IrRef step);
 
 /* Gives a phi its operand for the edge that was added last. */

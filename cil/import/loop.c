@@ -1,41 +1,26 @@
 #include "cil/import/loop.h"
 
-Loop cil_begin_loop(Compiler *compiler, IrRef count)
+IrCountedLoop cil_begin_loop(Compiler *compiler, IrRef count)
 {
-    IrBuilder *builder = &compiler->builder;
-    IrFunction *function = builder->function;
-    IrRef zero = cil_int32(compiler, 0);
-    Loop loop = {.header = ir_add_block(function), .exit = ir_add_block(function)};
-    IrBlockRef body = ir_add_block(function);
-    ir_jump(builder, loop.header);
-    builder->block = loop.header;
-    loop.index = ir_phi(function, loop.header, IR_I32);
-    ir_value(function, loop.index)->operands[0] = zero;
-    ir_branch(builder, ir_binary(builder, IR_SLT, loop.index, count), body, loop.exit);
-    builder->block = body;
-    return loop;
+    return ir_begin_loop(&compiler->builder, cil_int32(compiler, 0), IR_SLT, count);
 }
 
-void cil_leave_loop_unless(Compiler *compiler, Loop loop, IrRef condition)
+void cil_leave_loop_unless(Compiler *compiler, IrCountedLoop loop, IrRef condition)
 {
     IrBlockRef next = ir_add_block(compiler->builder.function);
     ir_branch(&compiler->builder, condition, next, loop.exit);
     compiler->builder.block = next;
 }
 
-void cil_end_loop(Compiler *compiler, Loop loop)
+void cil_end_loop(Compiler *compiler, IrCountedLoop loop)
 {
-    IrBuilder *builder = &compiler->builder;
-    IrRef next = ir_binary(builder, IR_ADD, loop.index, cil_int32(compiler, 1));
-    ir_jump(builder, loop.header);
-    ir_value(builder->function, loop.index)->operands[1] = next;
-    builder->block = loop.exit;
+    ir_end_loop(&compiler->builder, loop, cil_int32(compiler, 1));
 }
 
 void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count, Type *element)
 {
     value = cil_coerce(compiler, value, element);
-    Loop loop = cil_begin_loop(compiler, count);
+    IrCountedLoop loop = cil_begin_loop(compiler, count);
     cil_store(compiler,
               ir_element(&compiler->builder, destination, loop.index, cil_stride(element)), value,
               element);
@@ -52,7 +37,7 @@ static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, 
                             destination, source);
     count = ir_binary(builder, IR_MUL, count,
                       ir_binary(builder, IR_UDIV, cil_int32(compiler, stride), step));
-    Loop loop = cil_begin_loop(compiler, count);
+    IrCountedLoop loop = cil_begin_loop(compiler, count);
     IrRef offset = ir_binary(builder, IR_MUL, ir_resize(builder, loop.index, IR_I64, true),
                              ir_resize(builder, step, IR_I64, true));
     cil_leave_loop_unless(
@@ -69,7 +54,7 @@ void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, 
     cil_layout(compiler, element); /* it may be refused */
     uint32_t stride = cil_stride(element);
     IrRef last = ir_binary(builder, IR_SUB, count, cil_int32(compiler, 1));
-    Loop loop = cil_begin_loop(compiler, count);
+    IrCountedLoop loop = cil_begin_loop(compiler, count);
     IrRef index =
         ir_select(builder, backwards, ir_binary(builder, IR_SUB, last, loop.index), loop.index);
     Operand value = cil_load(compiler, ir_element(builder, source, index, stride), element);

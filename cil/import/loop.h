@@ -3,17 +3,13 @@
 #define CILGPU_CIL_IMPORT_LOOP_H
 
 #include "cil/import/operand.h"
-
-typedef struct Loop {
-    IrRef index; /* i32 */
-    IrBlockRef header, exit;
-} Loop;
+#include "ir/counted_loop.h"
 
 /* What is built between these runs for each index below `count`. It must not refuse, which would
  * leave the way out of the loop without an end. */
-Loop cil_begin_loop(Compiler *compiler, IrRef count);
-void cil_leave_loop_unless(Compiler *compiler, Loop loop, IrRef condition);
-void cil_end_loop(Compiler *compiler, Loop loop);
+IrCountedLoop cil_begin_loop(Compiler *compiler, IrRef count);
+void cil_leave_loop_unless(Compiler *compiler, IrCountedLoop loop, IrRef condition);
+void cil_end_loop(Compiler *compiler, IrCountedLoop loop);
 
 void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count, Type *element);
 

@@ -187,7 +187,7 @@ static bool strings_equal(Compiler *compiler, IntrinsicCall *call)
     IrRef count = ir_select(builder, alike, ir_binary(builder, IR_SMIN, lengths[0], lengths[1]),
                             cil_int32(compiler, 0));
 
-    Loop loop = cil_begin_loop(compiler, count);
+    IrCountedLoop loop = cil_begin_loop(compiler, count);
     IrRef characters[2];
     for (uint32_t k = 0; k < 2; k++)
         characters[k] =

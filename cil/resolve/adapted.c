@@ -2,20 +2,22 @@
  * its leaves: each must still be the input that was read from its place in one captured struct. */
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
+#include "ir/analysis/roots.h"
 
 enum { CHOICE_LIMIT = 32 };
 
 IrRef cil_adapt_place(Compiler *compiler, Type *accessors, IrRef pointer)
 {
     const IrFunction *function = compiler->builder.function;
-    Member adapted = {.kind = MEMBER_ADAPTED, .type = accessors};
-    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
-        adapted.offset_bytes += (uint32_t)ir_value(function, pointer)->immediate;
+    int64_t offset_bytes = 0;
+    pointer = ir_strip_offsets(function, pointer, &offset_bytes);
     const Member *address = cil_as_member(compiler, pointer, MEMBER_ADDRESS);
     if (!address)
         return IR_NONE;
-    adapted.offset_bytes += address->offset_bytes;
-    adapted.name = address->name;
+    Member adapted = {.kind = MEMBER_ADAPTED,
+                      .type = accessors,
+                      .name = address->name,
+                      .offset_bytes = address->offset_bytes + (uint32_t)offset_bytes};
     return cil_member(compiler, adapted, IR_OBJECT, ir_operand(function, pointer, 0), IR_NONE);
 }
 

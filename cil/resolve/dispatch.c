@@ -6,6 +6,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
+#include "ir/analysis/roots.h"
 
 #include <string.h>
 
@@ -225,9 +226,7 @@ static Arm open_call(Compiler *compiler, IrRef ref, Method *method)
 
 static bool is_in_variable(const IrFunction *function, IrRef pointer)
 {
-    while (ir_value(function, pointer)->op == IR_OFFSET)
-        pointer = ir_operand(function, pointer, 0);
-    return ir_value(function, pointer)->op == IR_SLOT;
+    return ir_value(function, ir_strip_offsets(function, pointer, NULL))->op == IR_SLOT;
 }
 
 /* Lets the variable be promoted, which shows where its value came from. */

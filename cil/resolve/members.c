@@ -4,6 +4,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
+#include "ir/analysis/roots.h"
 
 #include <string.h>
 
@@ -426,10 +427,8 @@ bool cil_resolve_access(Resolver *resolver, IrRef ref)
 {
     Compiler *compiler = resolver->compiler;
     IrFunction *function = compiler->builder.function;
-    IrRef pointer = ir_operand(function, ref, 0);
     int64_t offset_bytes = 0;
-    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
-        offset_bytes += ir_value(function, pointer)->immediate;
+    IrRef pointer = ir_strip_offsets(function, ir_operand(function, ref, 0), &offset_bytes);
     if (!cil_as_member(compiler, pointer, MEMBER_ADDRESS))
         return false;
     Member address = *cil_as_member(compiler, pointer, MEMBER_ADDRESS);

@@ -3,6 +3,7 @@
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 #include "ir/analysis/cfg.h"
+#include "ir/analysis/roots.h"
 
 /* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
 enum { HOST_ALIGNMENT = 8 };
@@ -119,17 +120,10 @@ uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride)
     return (uint32_t)common_divisor(common_divisor(left.spacing, right.spacing), stride);
 }
 
-static IrRef without_offsets(const IrFunction *function, IrRef pointer)
-{
-    while (ir_value(function, pointer)->op == IR_OFFSET)
-        pointer = ir_operand(function, pointer, 0);
-    return pointer;
-}
-
 bool cil_may_be_null(const Compiler *compiler, IrRef pointer)
 {
     const IrFunction *function = compiler->builder.function;
-    if (ir_value(function, without_offsets(function, pointer))->op == IR_ELEMENT)
+    if (ir_value(function, ir_strip_offsets(function, pointer, NULL))->op == IR_ELEMENT)
         return false;
     Walk walk = {0};
     IrRef root = next_root(compiler, &walk, pointer);
@@ -155,7 +149,7 @@ static void finish_access(Compiler *compiler, void *state)
 
     /* The host finds a null `ref` by touching it. This tests a number, which the guard can bound.
      */
-    IrRef base = without_offsets(function, ir_operand(function, ref, 0));
+    IrRef base = ir_strip_offsets(function, ir_operand(function, ref, 0), NULL);
     if (cil_may_be_null(compiler, base))
         cil_check(compiler, cil_points_somewhere(access->resolver, base), FAULT_NULL);
     IrValue *value = ir_value(function, ref);

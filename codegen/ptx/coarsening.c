@@ -1,49 +1,51 @@
-/* A short kernel that walks its arrays in step is limited by memory, and reaches full speed only
- * with 16-byte accesses. A thread then runs several iterations, whose accesses LLVM merges. Any
- * access that it could not merge would leave gaps between neighbouring threads, so such a kernel
- * keeps one iteration for each. The answer affects speed alone. */
+/* Thread coarsening. A short kernel that walks its arrays in step is limited by memory, and reaches
+ * full speed only with 16-byte accesses. A thread then runs several iterations, whose accesses LLVM
+ * merges. Any access that it could not merge would leave gaps between neighbouring threads, so such
+ * a kernel keeps one iteration for each. The answer affects speed alone. */
 #include "codegen/ptx/ptx.h"
+#include "ir/analysis/affine.h"
+#include "ir/analysis/uniformity.h"
 
 /* Instructions in all the iterations of a thread. */
 enum { SIZE_LIMIT = 512 };
 
 typedef struct Survey {
-    const IrFunction *kernel;
-    bool *follows_iteration; /* by ref; a loaded value does not count */
-    int64_t widest_bytes;    /* of the elements that are walked in step */
+    IrNest nest;
+    const bool *follows_iteration; /* by value */
+    int64_t widest_bytes;          /* of the elements that are walked in step */
+    uint64_t displacements;        /* by how many elements some access is ahead, all ORed */
 } Survey;
 
-static bool admit_access(Survey *survey, IrRef access)
+/* An access through a loaded index is scattered with or without coarsening. */
+static IrVariation unless_loaded(const IrUniformity *uniformity, IrRef ref)
 {
-    const IrFunction *kernel = survey->kernel;
-    IrRef pointer = ir_operand(kernel, access, 0);
-    if (!survey->follows_iteration[pointer])
-        return true;
-    while (ir_value(kernel, pointer)->op == IR_OFFSET)
-        pointer = ir_operand(kernel, pointer, 0);
-    const IrValue *element = ir_value(kernel, pointer);
-    if (element->op != IR_ELEMENT || element->immediate <= 0 ||
-        (element->immediate & (element->immediate - 1)) ||
-        ir_value(kernel, ir_operand(kernel, pointer, 0))->op != IR_PARAMETER ||
-        ir_value(kernel, ir_operand(kernel, pointer, 1))->op != IR_ITERATION)
+    return ir_has(uniformity->function, ref, IR_READS) ? IR_ALWAYS_UNIFORM : IR_AS_OPERANDS;
+}
+
+static bool admit_access(Survey *survey, IrRef pointer)
+{
+    const IrNest *nest = &survey->nest;
+    IrAddress address = ir_address(nest, pointer);
+    IrRecurrence offset = ir_recurrence(nest, address.offset, IR_PARALLEL_LOOP);
+    IrRef element = ir_strip_offsets(nest->function, pointer, NULL);
+    int64_t start = 0, step = 0;
+    if (address.row || ir_value(nest->function, address.base)->op != IR_PARAMETER ||
+        !ir_form_is_constant(offset.start, &start) || !ir_form_is_constant(offset.step, &step) ||
+        step <= 0 || (step & (step - 1)) || step != ir_value(nest->function, element)->immediate)
         return false;
-    if (element->immediate > survey->widest_bytes)
-        survey->widest_bytes = element->immediate;
+    survey->widest_bytes = step > survey->widest_bytes ? step : survey->widest_bytes;
+    survey->displacements |= (uint64_t)(start >> __builtin_ctzll((uint64_t)step));
     return true;
 }
 
 static bool admit(Survey *survey, IrRef ref)
 {
-    const IrFunction *kernel = survey->kernel;
+    const IrFunction *kernel = survey->nest.function;
     const IrValue *value = ir_value(kernel, ref);
-    if (value->op == IR_LOAD || value->op == IR_STORE)
-        return admit_access(survey, ref);
-    if (value->op == IR_ATOMIC)
-        return !survey->follows_iteration[ir_operand(kernel, ref, 0)];
-    for (uint32_t position = 0; position < value->operand_count; position++) {
-        IrRef operand = ir_operand(kernel, ref, position);
-        survey->follows_iteration[ref] |=
-            survey->follows_iteration[operand] || ir_value(kernel, operand)->op == IR_ITERATION;
+    if (value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC) {
+        IrRef pointer = ir_operand(kernel, ref, 0);
+        return !survey->follows_iteration[pointer] ||
+               (value->op != IR_ATOMIC && admit_access(survey, pointer));
     }
     if (value->op == IR_MATH)
         return ptx_math_is_straight((IrMath)value->immediate, value->type);
@@ -54,19 +56,20 @@ static bool admit(Survey *survey, IrRef ref)
 
 uint32_t ptx_coarsening(const Lowering *lowering)
 {
-    if (!lowering->options->aligned || !lowering->options->distinct)
-        return 1;
     const IrFunction *kernel = lowering->source->functions.items[0];
-    Survey survey = {kernel, ARENA_NEW(lowering->arena, bool, kernel->values.count)};
+    if (!lowering->options->aligned || !lowering->options->distinct ||
+        ir_block(kernel, IR_ENTRY_BLOCK)->successor_count)
+        return 1;
+    IrUniformity uniformity = {kernel, unless_loaded};
+    ir_find_uniformity(&uniformity, lowering->arena);
+    Survey survey = {ir_nest(kernel, NULL, lowering->arena), uniformity.varies};
     uint32_t size = 0;
-    IR_EACH_VALUE (kernel, IR_ENTRY_BLOCK, ref) {
-        if (!admit(&survey, ref))
+    IR_EACH_VALUE (kernel, IR_ENTRY_BLOCK, ref)
+        if (++size > SIZE_LIMIT || !admit(&survey, ref))
             return 1;
-        size++;
-    }
     uint32_t width = 1;
     while (survey.widest_bytes && 2 * width * survey.widest_bytes <= CODEGEN_ALIGNMENT &&
-           2 * width * size <= SIZE_LIMIT)
+           2 * width * size <= SIZE_LIMIT && !(survey.displacements & width))
         width *= 2;
     return width;
 }

@@ -4,6 +4,14 @@
 
 #include "ir/analysis/cfg.h"
 
+IrRef ir_strip_offsets(const IrFunction *function, IrRef pointer, int64_t *offset_bytes)
+{
+    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
+        if (offset_bytes)
+            *offset_bytes += ir_value(function, pointer)->immediate;
+    return pointer;
+}
+
 IrRef ir_base(const IrFunction *function, IrRef pointer)
 {
     while (ir_value(function, pointer)->op == IR_OFFSET ||
@@ -65,32 +73,6 @@ bool *ir_find_used(const IrFunction *function, Arena *arena)
             is_used[ir_operand(function, ref, position)] = true;
     }
     return is_used;
-}
-
-static void note_uses(const IrFunction *function, IrRef ref, uint8_t *uses)
-{
-    const IrValue *value = ir_value(function, ref);
-    uint8_t use = use_by(value->op);
-    for (uint32_t position = 0; use && position < value->operand_count; position++) {
-        IrRef operand = ir_operand(function, ref, position);
-        if (ir_type_of(function, operand) != IR_POINTER)
-            continue;
-        uint32_t root = ir_root(function, operand);
-        if (root != IR_NO_ROOT)
-            uses[root] |= use;
-    }
-}
-
-uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena)
-{
-    uint8_t *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++)
-            if (ir_value(function, ref)->block)
-                note_uses(function, ref, uses);
-    }
-    return uses;
 }
 
 IrWrites ir_find_writes(const IrModule *module, Arena *arena)
@@ -205,7 +187,7 @@ static bool propagate(const IrProvenance *provenance, uint32_t index, IrRef ref)
         const uint64_t *set = set_of(provenance, index, operand);
         uint64_t *next = destination(provenance, index, ref, i);
         grew |= next && include(provenance, next, set);
-        for (uint32_t source = next_member(provenance, set, 0); source != IR_NO_ROOT && !next;
+        for (uint32_t source = next_member(provenance, set, 0); source != IR_NO_ROOT;
              source = next_member(provenance, set, source + 1))
             provenance->uses[source] |= use_by(value->op);
     }
@@ -250,6 +232,11 @@ IrProvenance ir_provenance(const IrModule *module, Arena *arena)
                 grew |= propagate(&provenance, index, orders[index].items[at]);
     }
     return provenance;
+}
+
+uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena)
+{
+    return ir_provenance(module, arena).uses;
 }
 
 void ir_share_uses(IrProvenance *provenance)

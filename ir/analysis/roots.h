@@ -11,10 +11,14 @@ enum IrUse {
     IR_USE_LOAD = 1,
     IR_USE_STORE = 2,
     IR_USE_ATOMIC = 4,
-    IR_USE_UNKNOWN = 8 /* the pointer goes where it is not followed: a phi, a select or a call */
+    IR_USE_UNKNOWN = 8 /* through a phi, a select or a call, where ir_root loses it */
 };
 
-/* What is left of a pointer without its offsets and indices. */
+/* What is left of a pointer without its constant offsets. Adds them to `offset_bytes`, unless that
+ * is NULL. */
+IrRef ir_strip_offsets(const IrFunction *function, IrRef pointer, int64_t *offset_bytes);
+
+/* The same, without its indices too. */
 IrRef ir_base(const IrFunction *function, IrRef pointer);
 
 /* The parameter that `pointer` is an offset from, or IR_NO_ROOT. */

@@ -1,5 +1,5 @@
-/* A poll is an atomic operation whose result is used. A loop with one waits, unless its rounds are
- * settled without it, or it repeats only when another iteration has made progress. */
+/* A poll is an atomic operation whose result is used. A loop with one waits, unless its iterations
+ * are settled without it, or it repeats only when another iteration has made progress. */
 #include "ir/analysis/waits.h"
 
 #include "ir/analysis/cfg.h"
@@ -13,7 +13,7 @@ typedef struct Survey {
     const IrModule *module;
     bool distinct;
     Arena *arena;
-    IrWrites writes;
+    IrProvenance provenance;
     const IrFunction **writers; /* by parameter, with `first_writes`: one write to it */
     IrRef *first_writes;
     bool *is_one_way; /* by parameter */
@@ -50,18 +50,15 @@ static bool go_one_way(const IrFunction *function, IrRef write, const IrFunction
 
 static void note_write(const Survey *survey, const IrFunction *function, IrRef write)
 {
-    uint32_t root = ir_root(function, ir_operand(function, write, 0));
-    if (root == IR_NO_ROOT)
-        return;
-    if (!survey->writers[root]) {
-        survey->writers[root] = function;
-        survey->first_writes[root] = write;
-        survey->is_one_way[root] =
-            survey->distinct &&
-            !(survey->writes.untraced && survey->writes.uses[root] & IR_USE_UNKNOWN);
+    IR_EACH_SOURCE (&survey->provenance, function, ir_operand(function, write, 0), source) {
+        if (!survey->writers[source]) {
+            survey->writers[source] = function;
+            survey->first_writes[source] = write;
+            survey->is_one_way[source] = survey->distinct;
+        }
+        survey->is_one_way[source] &=
+            go_one_way(function, write, survey->writers[source], survey->first_writes[source]);
     }
-    survey->is_one_way[root] &=
-        go_one_way(function, write, survey->writers[root], survey->first_writes[root]);
 }
 
 static void find_one_way_parameters(Survey *survey)
@@ -91,7 +88,8 @@ static IrRefList find_polls(Survey *survey, const IrFunction *function)
         const IrValue *value = ir_value(function, ref);
         bool is_poll = value->block && value->op == IR_CALL && survey->helper_polls;
         if (is_atomic(value) && is_used[ref]) {
-            uint32_t root = ir_root(function, ir_operand(function, ref, 0));
+            uint32_t root =
+                ir_sole_source(&survey->provenance, function, ir_operand(function, ref, 0));
             is_poll = root == IR_NO_ROOT || !survey->is_one_way[root];
         }
         if (is_poll)
@@ -110,7 +108,7 @@ static const IrBlockList *ways_to_header(const Survey *survey, uint32_t loop)
     return &ir_block(survey->function, survey->loops.loops[loop].header)->predecessors;
 }
 
-/* What a phi of the header is in the next round; none if that depends on the path taken. */
+/* What a phi of the header is in the next iteration; none if that depends on the path taken. */
 static IrRef next_value(const Survey *survey, uint32_t loop, IrRef phi)
 {
     if (ir_value(survey->function, phi)->block != survey->loops.loops[loop].header)
@@ -130,14 +128,12 @@ static IrRef next_value(const Survey *survey, uint32_t loop, IrRef phi)
 static bool follows_from_operands(const Survey *survey, IrRef ref)
 {
     const IrFunction *function = survey->function;
-    if (ir_value(function, ref)->op != IR_LOAD)
-        return ir_has(function, ref, IR_PURE);
-    IrRef pointer = ir_operand(function, ref, 0);
-    return ir_type_of(function, pointer) == IR_POINTER &&
-           !ir_may_be_written(&survey->writes, function, pointer);
+    return ir_value(function, ref)->op == IR_LOAD
+               ? ir_is_read_only(&survey->provenance, function, ir_operand(function, ref, 0))
+               : ir_has(function, ref, IR_PURE);
 }
 
-/* Whether what the value is in each round is settled when the loop starts. */
+/* Whether what the value is in each iteration is settled when the loop starts. */
 static bool is_settled(Survey *survey, uint32_t loop, IrRef start)
 {
     const IrFunction *function = survey->function;
@@ -162,7 +158,7 @@ static bool is_settled(Survey *survey, uint32_t loop, IrRef start)
     return true;
 }
 
-static bool is_in_every_round(const Survey *survey, uint32_t loop, IrBlockRef block)
+static bool is_in_every_iteration(const Survey *survey, uint32_t loop, IrBlockRef block)
 {
     const IrBlockList *ways = ways_to_header(survey, loop);
     for (uint32_t position = 0; position < ways->count; position++)
@@ -172,27 +168,16 @@ static bool is_in_every_round(const Survey *survey, uint32_t loop, IrBlockRef bl
     return true;
 }
 
-static bool leaves_without_fault(const Survey *survey, uint32_t loop, IrBlockRef from)
-{
-    const IrBlock *block = ir_block(survey->function, from);
-    for (uint32_t side = 0; side < block->successor_count; side++)
-        if (!is_inside(survey, loop, block->successors[side]) &&
-            ir_terminator_op(survey->function, block->successors[side]) != IR_FAULT)
-            return true;
-    return false;
-}
-
-static bool has_settled_rounds(Survey *survey, uint32_t loop)
+static bool has_settled_exits(Survey *survey, uint32_t loop)
 {
     const IrFunction *function = survey->function;
-    IrBlockRef header = survey->loops.loops[loop].header;
     bool ends = false;
-    for (uint32_t place = survey->cfg.enter[header]; place < survey->cfg.leave[header]; place++) {
-        IrBlockRef block = survey->cfg.preorder[place];
-        if (!is_inside(survey, loop, block) || !leaves_without_fault(survey, loop, block))
+    for (uint32_t at = 0; at < survey->loops.loops[loop].exits.count; at++) {
+        IrEdge exit = survey->loops.loops[loop].exits.items[at];
+        if (ir_terminator_op(function, exit.to) == IR_FAULT)
             continue;
-        if (!is_in_every_round(survey, loop, block) ||
-            !is_settled(survey, loop, ir_operand(function, ir_block(function, block)->last, 0)))
+        if (!is_in_every_iteration(survey, loop, exit.from) ||
+            !is_settled(survey, loop, ir_operand(function, ir_block(function, exit.from)->last, 0)))
             return false;
         ends = true;
     }
@@ -259,7 +244,7 @@ static bool is_in_waiting_loop(Survey *survey, IrBlockRef block, Judgement *judg
          loop = survey->loops.loops[loop].parent) {
         if (!judgements[loop])
             judgements[loop] =
-                is_lock_free(survey, loop) || has_settled_rounds(survey, loop) ? ENDS_ALONE : WAITS;
+                is_lock_free(survey, loop) || has_settled_exits(survey, loop) ? ENDS_ALONE : WAITS;
         if (judgements[loop] == WAITS)
             return true;
     }
@@ -286,7 +271,9 @@ static IrRefList find_waiting_polls(Survey *survey, const IrFunction *function)
 
 static Survey begin_survey(const IrModule *module, bool distinct, Arena *arena)
 {
-    Survey survey = {module, distinct, arena, ir_find_writes_of_launch(module, distinct, arena)};
+    Survey survey = {module, distinct, arena, ir_provenance(module, arena)};
+    if (!distinct)
+        ir_share_uses(&survey.provenance);
     find_one_way_parameters(&survey);
     for (uint32_t index = 1; index < module->functions.count; index++)
         survey.helper_polls |= find_polls(&survey, module->functions.items[index]).count != 0;

@@ -1,3 +1,4 @@
+#include "ir/counted_loop.h"
 #include "ir/group/cut.h"
 
 IrRefList group_values_of(const IrFunction *function, IrOp op)
@@ -35,18 +36,12 @@ void group_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, uint32_t e
 {
     IrFunction *function = builder->function;
     IrBlockRef rest = ir_split_block(function, builder->before);
-    IrBlockRef header = ir_add_block(function);
-    IrBuilder loop = {function, builder->block, IR_NONE, builder->site};
-    ir_jump(&loop, header);
-    loop.block = header;
-    IrRef word = ir_phi(function, header, IR_I32);
-    group_leave_if(&loop, ir_binary(&loop, IR_SLE, group_integer(&loop, end), word), rest);
-    ir_store(&loop, ir_element(&loop, pointer, word, sizeof(int64_t)),
+    IrBuilder at = {function, builder->block, IR_NONE, builder->site};
+    IrCountedLoop loop = ir_begin_loop(&at, first, IR_SLT, group_integer(&at, end));
+    ir_store(&at, ir_element(&at, pointer, loop.index, sizeof(int64_t)),
              ir_constant(function, IR_I64, 0), sizeof(int64_t));
-    IrRef next = ir_binary(&loop, IR_ADD, word, group_integer(&loop, step));
-    ir_jump(&loop, header);
-    ir_value(function, word)->operands[0] = first;
-    ir_value(function, word)->operands[1] = next;
+    ir_end_loop(&at, loop, group_integer(&at, step));
+    ir_jump(&at, rest);
     builder->block = rest;
 }
 

@@ -82,6 +82,16 @@ Test(ptx_threads, a_thread_takes_sixteen_bytes_of_arrays_that_are_walked_in_step
                      4, false);
 }
 
+#define AHEAD(by) "%next:i32 = add iteration, " #by ":i32\n" ACCUMULATE("i32", 4, "%next")
+
+Test(ptx_threads, an_index_with_a_constant_added_is_as_wide_as_that_leaves_aligned)
+{
+    expect_agreement("i32", AHEAD(4), 4, false);
+    expect_agreement("i32", AHEAD(-8), 4, false);
+    expect_agreement("i32", AHEAD(6), 2, false);
+    expect_agreement("i32", AHEAD(1), 1, false);
+}
+
 Test(ptx_threads, other_kernels_keep_one_iteration_for_each_thread)
 {
     expect_agreement("i32", "%next:i32 = add iteration, $n\n" ACCUMULATE("i32", 4, "%next"), 1,
@@ -96,14 +106,17 @@ Test(ptx_threads, other_kernels_keep_one_iteration_for_each_thread)
 
 Test(ptx_threads, groups_become_single_accesses)
 {
-    IrModule *module = parse_body("i32", ACCUMULATE("i32", 4, "iteration"));
-    char *text = emit_text(codegen_ptx, module,
-                           (CodegenOptions){.distinct = true, .aligned = true, .sm = 90});
-    cr_assert(strstr(text, "ld.global.nc.v4") && strstr(text, "ld.global.v4") &&
-                  strstr(text, "st.global.v4"),
-              "%s", text);
-    free(text);
-    ir_module_destroy(module);
+    const char *bodies[] = {ACCUMULATE("i32", 4, "iteration"), AHEAD(4), AHEAD(-8)};
+    for (size_t index = 0; index < COUNT_OF(bodies); index++) {
+        IrModule *module = parse_body("i32", bodies[index]);
+        char *text = emit_text(codegen_ptx, module,
+                               (CodegenOptions){.distinct = true, .aligned = true, .sm = 90});
+        cr_assert(strstr(text, "ld.global.nc.v4") && strstr(text, "ld.global.v4") &&
+                      strstr(text, "st.global.v4"),
+                  "%s", text);
+        free(text);
+        ir_module_destroy(module);
+    }
 }
 
 Test(ptx_threads, bins_near_and_far_are_merged)

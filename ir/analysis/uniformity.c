@@ -1,0 +1,118 @@
+/* Divergence analysis. Everything starts as uniform. A branch on a varying condition opens a region,
+ * which ends at the first block that all its paths pass; the phis there and in between vary. */
+#include "ir/analysis/uniformity.h"
+
+#include "ir/analysis/cfg.h"
+
+typedef struct Analysis {
+    IrUniformity *uniformity;
+    const IrFunction *function;
+    Arena *arena;
+    IrCfg cfg;
+    IrLoops loops;
+    IrBlockRef *seen_from; /* by block: the latest branch whose region has it */
+    IrBlockList waiting, region;
+} Analysis;
+
+static void reach_successors(Analysis *analysis, IrBlockRef block, IrBlockRef branch)
+{
+    const IrBlock *source = ir_block(analysis->function, block);
+    for (uint32_t side = 0; side < source->successor_count; side++) {
+        if (analysis->seen_from[source->successors[side]] != branch)
+            LIST_PUSH(analysis->arena, analysis->waiting, source->successors[side]);
+        analysis->seen_from[source->successors[side]] = branch;
+    }
+}
+
+/* Any order is right; finishing inner loops first keeps regions small. */
+static bool goes_first(const Analysis *analysis, IrBlockRef left, IrBlockRef right)
+{
+    uint32_t left_depth = analysis->loops.loops[analysis->loops.innermost[left]].depth;
+    uint32_t right_depth = analysis->loops.loops[analysis->loops.innermost[right]].depth;
+    if (analysis->cfg.position[left] < analysis->cfg.position[right])
+        return left_depth >= right_depth ||
+               !ir_loop_contains(&analysis->loops, analysis->loops.innermost[right], left);
+    return left_depth > right_depth;
+}
+
+static IrBlockRef take_waiting(Analysis *analysis)
+{
+    IrBlockList *waiting = &analysis->waiting;
+    uint32_t best = 0;
+    for (uint32_t k = 1; k < waiting->count; k++)
+        if (goes_first(analysis, waiting->items[k], waiting->items[best]))
+            best = k;
+    IrBlockRef block = waiting->items[best];
+    waiting->items[best] = waiting->items[--waiting->count];
+    return block;
+}
+
+static void vary_phis(const Analysis *analysis, IrBlockRef block)
+{
+    IR_EACH_PHI (analysis->function, block, phi)
+        analysis->uniformity->varies[phi] = true;
+}
+
+/* If the region has a meeting, those that reach it are taken to have gone the same way. */
+static void trace_region(Analysis *analysis, IrBlockRef branch)
+{
+    const IrFunction *function = analysis->function;
+    bool ends = false;
+    bool has_meeting = false;
+    analysis->waiting.count = analysis->region.count = 0;
+    reach_successors(analysis, branch, branch);
+    while (analysis->waiting.count > (ends ? 0 : 1)) {
+        IrBlockRef block = take_waiting(analysis);
+        ends |= !ir_block(function, block)->successor_count;
+        has_meeting |= analysis->uniformity->meetings && analysis->uniformity->meetings[block];
+        LIST_PUSH(analysis->arena, analysis->region, block);
+        reach_successors(analysis, block, branch);
+    }
+    analysis->uniformity->splits |= has_meeting;
+    if (analysis->waiting.count)
+        vary_phis(analysis, analysis->waiting.items[0]);
+    for (uint32_t k = 0; !has_meeting && k < analysis->region.count; k++)
+        vary_phis(analysis, analysis->region.items[k]);
+}
+
+static bool varies(const IrUniformity *uniformity, IrRef ref)
+{
+    const IrFunction *function = uniformity->function;
+    IrVariation variation = uniformity->rule(uniformity, ref);
+    for (uint32_t position = 0;
+         variation == IR_AS_OPERANDS && position < ir_value(function, ref)->operand_count; position++)
+        if (uniformity->varies[ir_operand(function, ref, position)])
+            return true;
+    return variation == IR_ALWAYS_VARYING;
+}
+
+static bool sweep(Analysis *analysis)
+{
+    bool changed = false;
+    for (uint32_t position = 0; position < analysis->cfg.count; position++) {
+        IR_EACH_VALUE (analysis->function, analysis->cfg.order[position], ref) {
+            if (analysis->uniformity->varies[ref] || !varies(analysis->uniformity, ref))
+                continue;
+            analysis->uniformity->varies[ref] = changed = true;
+            if (ir_value(analysis->function, ref)->op == IR_BRANCH)
+                trace_region(analysis, analysis->cfg.order[position]);
+        }
+    }
+    return changed;
+}
+
+void ir_find_uniformity(IrUniformity *uniformity, Arena *arena)
+{
+    const IrFunction *function = uniformity->function;
+    Analysis analysis = {uniformity, function, arena, ir_cfg(function, arena),
+                         .seen_from = ARENA_NEW(arena, IrBlockRef, function->blocks.count)};
+    analysis.loops = ir_loops(function, &analysis.cfg, arena);
+    uniformity->varies = ARENA_NEW(arena, bool, function->values.count);
+    for (IrRef ref = 1; ref < function->values.count; ref++)
+        uniformity->varies[ref] = ir_value(function, ref)->op == IR_ITERATION;
+    /* Making the flow reducible would send those that stay in a cycle and those that go round it
+     * through one header, and a GPU would no longer see where they meet again. */
+    uniformity->splits = analysis.loops.irreducible && uniformity->meetings;
+    while (sweep(&analysis))
+        ;
+}

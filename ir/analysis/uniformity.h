@@ -1,0 +1,24 @@
+/* Which values may differ between iterations that run side by side, through their operands or
+ * through branches that those take differently. Where only pure values matter, see ir_is_uniform. */
+#ifndef CILGPU_IR_ANALYSIS_UNIFORMITY_H
+#define CILGPU_IR_ANALYSIS_UNIFORMITY_H
+
+#include "ir/ir.h"
+
+typedef enum IrVariation { IR_AS_OPERANDS, IR_ALWAYS_UNIFORM, IR_ALWAYS_VARYING } IrVariation;
+
+typedef struct IrUniformity {
+    const IrFunction *function;
+    /* For each value in a block. It may read `varies`, which only grows. The iteration varies. */
+    IrVariation (*rule)(const struct IrUniformity *, IrRef);
+    const void *context;
+    const bool *meetings; /* by block, or NULL: where all wait for each other */
+
+    bool *varies; /* by value */
+    bool splits;  /* they may part ways before a meeting */
+} IrUniformity;
+
+/* Sets `varies` and `splits`. */
+void ir_find_uniformity(IrUniformity *uniformity, Arena *arena);
+
+#endif
