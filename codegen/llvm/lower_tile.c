@@ -1,6 +1,6 @@
-/* Transposes between a tile, which has a vector for each element, and a run of elements for each
- * lane. The work is done in squares of a few lanes and as many elements, side by side in vectors.
- */
+/* Transposition by perfect shuffles, between a tile, which has a vector for each element, and a run
+ * of elements for each lane. It works on squares of a few lanes and as many elements, side by side
+ * in vectors. A line is one row of such a square. */
 #include "codegen/llvm/lower.h"
 
 #include "ir/vectors.h"
@@ -26,12 +26,12 @@ static unsigned least(unsigned left, unsigned right)
 /* Sets the lanes' pointers aside. Those of inactive lanes lead to the tile itself. */
 static Tile open_tile(Lowering *lowering, IrRef ref)
 {
-    IrTile shape = ir_unpack_tile(ir_value(lowering->frame.source, ref)->immediate);
+    IrTile layout = ir_unpack_tile(ir_value(lowering->frame.source, ref)->immediate);
     Tile tile = {.memory = lower_operand(lowering, ref, 2),
                  .lanes = lowering->frame.source->lanes,
-                 .count = shape.count,
-                 .size_bytes = shape.size_bytes,
-                 .prefetch_bytes = shape.prefetch_bytes};
+                 .count = layout.count,
+                 .size_bytes = layout.size_bytes,
+                 .prefetch_bytes = layout.prefetch_bytes};
     tile.element = LLVMIntTypeInContext(lowering->context, 8 * tile.size_bytes);
     tile.side = least(SQUARE_BYTES / tile.size_bytes, least(tile.lanes, tile.count));
     tile.vectors = ARENA_NEW(lowering->arena, LLVMValueRef, tile.count);
@@ -42,7 +42,7 @@ static Tile open_tile(Lowering *lowering, IrRef ref)
     return tile;
 }
 
-/* Interleaves the upper rows with the lower ones, again and again. */
+/* Interleaves the upper half of the lines with the lower half, log2(side) times. */
 static void transpose_squares(Lowering *lowering, const Tile *tile)
 {
     unsigned side = tile->side, orders[2][IR_SIMD_LANE_LIMIT];
@@ -50,13 +50,13 @@ static void transpose_squares(Lowering *lowering, const Tile *tile)
         orders[0][lane] = lane / side * side + lane % side / 2 + lane % 2 * tile->lanes;
         orders[1][lane] = orders[0][lane] + side / 2;
     }
-    for (LLVMValueRef *rows = tile->vectors; rows < tile->vectors + tile->count; rows += side)
+    for (LLVMValueRef *square = tile->vectors; square < tile->vectors + tile->count; square += side)
         for (unsigned left = side; left > 1; left /= 2) {
             LLVMValueRef before[SQUARE_BYTES];
-            memcpy(before, rows, side * sizeof *before);
-            for (unsigned row = 0; row < side; row++)
-                rows[row] = lower_shuffle(lowering, before[row / 2], before[(side + row) / 2],
-                                          orders[row % 2], tile->lanes);
+            memcpy(before, square, side * sizeof *before);
+            for (unsigned line = 0; line < side; line++)
+                square[line] = lower_shuffle(lowering, before[line / 2], before[(side + line) / 2],
+                                             orders[line % 2], tile->lanes);
         }
 }
 
@@ -97,37 +97,37 @@ static LLVMValueRef take_pointer(Lowering *lowering, const Tile *tile, unsigned 
     return pointer;
 }
 
-/* Loads the same row of every square. */
-static void load_rows(Lowering *lowering, const Tile *tile, unsigned row)
+/* Loads the same line of every square. */
+static void load_lines(Lowering *lowering, const Tile *tile, unsigned line)
 {
     unsigned squares = tile->lanes / tile->side;
     LLVMValueRef pointers[IR_SIMD_LANE_LIMIT], pieces[IR_SIMD_LANE_LIMIT];
     for (unsigned square = 0; square < squares; square++)
-        pointers[square] = take_pointer(lowering, tile, square * tile->side + row);
+        pointers[square] = take_pointer(lowering, tile, square * tile->side + line);
     for (unsigned first = 0; first < tile->count; first += tile->side) {
         for (unsigned square = 0; square < squares; square++)
             pieces[square] = load_elements(lowering, tile, pointers[square], first, tile->side);
-        tile->vectors[first + row] = lower_concatenate(lowering, pieces, squares);
+        tile->vectors[first + line] = lower_concatenate(lowering, pieces, squares);
     }
 }
 
 void lower_load_tile(Lowering *lowering, IrRef ref)
 {
     Tile tile = open_tile(lowering, ref);
-    for (unsigned row = 0; row < tile.side; row++)
-        load_rows(lowering, &tile, row);
+    for (unsigned line = 0; line < tile.side; line++)
+        load_lines(lowering, &tile, line);
     transpose_squares(lowering, &tile);
     for (unsigned index = 0; index < tile.count; index++)
         store_elements(lowering, &tile, tile.memory, index * tile.lanes, tile.vectors[index]);
 }
 
-static void store_rows(Lowering *lowering, const Tile *tile, unsigned row)
+static void store_lines(Lowering *lowering, const Tile *tile, unsigned line)
 {
     for (unsigned corner = 0; corner < tile->lanes; corner += tile->side) {
-        LLVMValueRef pointer = take_pointer(lowering, tile, corner + row);
+        LLVMValueRef pointer = take_pointer(lowering, tile, corner + line);
         for (unsigned first = 0; first < tile->count; first += tile->side)
             store_elements(lowering, tile, pointer, first,
-                           lower_slice(lowering, tile->vectors[first + row], corner, tile->side));
+                           lower_slice(lowering, tile->vectors[first + line], corner, tile->side));
     }
 }
 
@@ -138,6 +138,6 @@ void lower_store_tile(Lowering *lowering, IrRef ref)
         tile.vectors[index] =
             load_elements(lowering, &tile, tile.memory, index * tile.lanes, tile.lanes);
     transpose_squares(lowering, &tile);
-    for (unsigned row = 0; row < tile.side; row++)
-        store_rows(lowering, &tile, row);
+    for (unsigned line = 0; line < tile.side; line++)
+        store_lines(lowering, &tile, line);
 }

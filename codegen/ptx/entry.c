@@ -1,7 +1,7 @@
 /* Which iterations each thread runs. The work is cut into shares: first the groups, each of `width`
  * iterations from a multiple of that width, then one share for each iteration before or after them.
- * A thread takes the share with its number or, if the kernel has tallies or frames, every share
- * that is a whole number of grids further on. A block then merges its tallies only once, and a
+ * A thread takes the share with its number or, if the kernel has private copies or frames, every
+ * share that is a whole number of grids further on. A block then merges its copies only once, and a
  * frame serves many iterations. */
 #include "codegen/llvm/compile.h"
 #include "codegen/ptx/ptx.h"
@@ -210,18 +210,18 @@ static void run_share(const Entry *entry, LLVMValueRef share)
     LLVMPositionBuilderAtEnd(builder, done);
 }
 
-static void run_in_strides(const Entry *entry, const PtxTallies *tallies, LLVMValueRef thread)
+static void run_in_strides(const Entry *entry, const PtxCopies *copies, LLVMValueRef thread)
 {
     Lowering *lowering = entry->lowering;
-    if (tallies->all.count)
-        ptx_open_tallies(lowering, tallies);
+    if (copies->all.count)
+        ptx_clear_copies(lowering, copies);
     PtxLoop loop = ptx_begin_loop(lowering, thread, entry->shares);
     run_share(entry, loop.counter);
     LLVMValueRef blocks = ptx_register(lowering, "nctaid");
     ptx_end_loop(lowering, loop,
                  LLVMBuildMul(lowering->builder, blocks, ptx_register(lowering, "ntid"), ""));
-    if (tallies->all.count)
-        ptx_merge_tallies(lowering, tallies, entry->arguments + LOWER_FIRST_PARAMETER);
+    if (copies->all.count)
+        ptx_merge_copies(lowering, copies, entry->arguments + LOWER_FIRST_PARAMETER);
 }
 
 static void build_grouped_entry(Lowering *lowering)
@@ -239,15 +239,15 @@ void ptx_build_entry(Lowering *lowering)
         return;
     }
     LLVMBuilderRef builder = lowering->builder;
-    PtxTallies tallies = ptx_divert_tallies(lowering);
+    PtxCopies copies = ptx_privatise_atomics(lowering);
     LLVMValueRef function = declare(lowering);
     Entry entry = {lowering, ptx_coarsening(lowering), read_arguments(lowering, function)};
     cut_shares(&entry, function);
 
     LLVMValueRef thread = thread_number(lowering);
-    bool strides = tallies.all.count || lowering->target->private_memory;
+    bool strides = copies.all.count || lowering->target->private_memory;
     if (strides)
-        run_in_strides(&entry, &tallies, thread);
+        run_in_strides(&entry, &copies, thread);
     else
         run_share(&entry, thread);
     LLVMBuildRetVoid(builder);

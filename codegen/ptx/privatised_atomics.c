@@ -1,16 +1,16 @@
-/* Counters and histograms. The atomics that ir/simd/tally.c finds go to cells in a block's shared
- * memory, which are merged into the buffer as the block ends. A single place has a cell for each
- * thread of a warp, so that they do not collide. Otherwise the cells stand for the buffer's first
- * bytes, and an atomic beyond them stays as it was. */
+/* Privatised atomics on CUDA. The private copies are cells in a block's shared memory, which are
+ * merged into the buffer as the block ends. A fixed element has a cell for each lane of a warp, so
+ * that they do not collide. Otherwise the cells stand for the buffer's first bytes, and an atomic
+ * beyond them stays as it was. */
 #include "codegen/ptx/ptx.h"
 
 /* The bins of a kernel share this much, which leaves room for a full multiprocessor on any card. */
 enum { BIN_BYTES = 8 << 10, WARP_THREADS = 32 };
 enum { DIVERT_BUFFER, DIVERT_TARGET, DIVERT_OPERAND, DIVERT_ARGUMENT_COUNT };
 
-static uint32_t size_of(const SimdTally *tally)
+static uint32_t size_of(const IrPrivateCopy *copy)
 {
-    return ir_type_info[tally->type].size_bytes;
+    return ir_type_info[copy->type].size_bytes;
 }
 
 static uint64_t cell_count(LLVMValueRef cells)
@@ -24,18 +24,19 @@ static LLVMValueRef cell_at(Lowering *lowering, LLVMValueRef cells, LLVMValueRef
     return LLVMBuildGEP2(lowering->builder, type, cells, &index, 1, "");
 }
 
-static LLVMValueRef declare_cells(Lowering *lowering, const SimdTally *tally, uint32_t tally_count)
+static LLVMValueRef declare_cells(Lowering *lowering, const IrPrivateCopy *copy,
+                                  uint32_t copy_count)
 {
-    uint64_t size_bytes = BIN_BYTES / tally_count;
-    if (size_bytes > tally->reach_bytes)
-        size_bytes = tally->reach_bytes;
-    LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, tally->type),
-                                      tally->by_lane ? WARP_THREADS : size_bytes / size_of(tally));
-    return ptx_add_shared(lowering, "cilgpu_cells", type, size_of(tally));
+    uint64_t size_bytes = BIN_BYTES / copy_count;
+    if (size_bytes > copy->reach_bytes)
+        size_bytes = copy->reach_bytes;
+    LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, copy->type),
+                                      copy->is_fixed ? WARP_THREADS : size_bytes / size_of(copy));
+    return ptx_add_shared(lowering, "cilgpu_cells", type, size_of(copy));
 }
 
 /* Leaves the builder where the target has a cell. A buffer may be less aligned than its targets. */
-static LLVMValueRef find_bin(Lowering *lowering, const SimdTally *tally, LLVMValueRef cells,
+static LLVMValueRef find_bin(Lowering *lowering, const IrPrivateCopy *copy, LLVMValueRef cells,
                              LLVMBasicBlockRef none)
 {
     LLVMBuilderRef builder = lowering->builder;
@@ -43,8 +44,8 @@ static LLVMValueRef find_bin(Lowering *lowering, const SimdTally *tally, LLVMVal
     LLVMValueRef offset = LLVMBuildPtrDiff2(builder, lower_type(lowering, IR_I8),
                                             LLVMGetParam(function, DIVERT_TARGET),
                                             LLVMGetParam(function, DIVERT_BUFFER), "");
-    LLVMValueRef size = lower_integer(lowering, IR_I64, size_of(tally));
-    LLVMValueRef end = lower_integer(lowering, IR_I64, (int64_t)cell_count(cells) * size_of(tally));
+    LLVMValueRef size = lower_integer(lowering, IR_I64, size_of(copy));
+    LLVMValueRef end = lower_integer(lowering, IR_I64, (int64_t)cell_count(cells) * size_of(copy));
     LLVMValueRef is_whole = LLVMBuildIsNull(builder, LLVMBuildURem(builder, offset, size, ""), "");
     LLVMValueRef is_near = LLVMBuildICmp(builder, LLVMIntULT, offset, end, "");
     lower_expect(lowering, LLVMBuildAnd(builder, is_whole, is_near, ""), none);
@@ -58,23 +59,24 @@ static LLVMValueRef find_lane(Lowering *lowering)
 }
 
 /* The function that stands in for an atomic. */
-static LLVMValueRef define_diversion(Lowering *lowering, const SimdTally *tally, LLVMValueRef cells)
+static LLVMValueRef define_diversion(Lowering *lowering, const IrPrivateCopy *copy,
+                                     LLVMValueRef cells)
 {
     LLVMTypeRef pointer = lower_type(lowering, IR_POINTER);
-    LLVMTypeRef arguments[] = {pointer, pointer, lower_type(lowering, tally->type)};
+    LLVMTypeRef arguments[] = {pointer, pointer, lower_type(lowering, copy->type)};
     LLVMValueRef function = ptx_begin_inlined(
-        lowering, "cilgpu_tally",
+        lowering, "cilgpu_privatised",
         LLVMFunctionType(lower_type(lowering, IR_VOID), arguments, DIVERT_ARGUMENT_COUNT, false));
     LLVMBasicBlockRef direct = lower_add_block(lowering);
     LLVMValueRef operand = LLVMGetParam(function, DIVERT_OPERAND);
 
     LLVMValueRef index =
-        tally->by_lane ? find_lane(lowering) : find_bin(lowering, tally, cells, direct);
-    lower_atomic(lowering, tally->kind, cell_at(lowering, cells, index), operand);
+        copy->is_fixed ? find_lane(lowering) : find_bin(lowering, copy, cells, direct);
+    lower_atomic(lowering, copy->kind, cell_at(lowering, cells, index), operand);
     LLVMBuildRetVoid(lowering->builder);
 
     LLVMPositionBuilderAtEnd(lowering->builder, direct);
-    lower_atomic(lowering, tally->kind, LLVMGetParam(function, DIVERT_TARGET), operand);
+    lower_atomic(lowering, copy->kind, LLVMGetParam(function, DIVERT_TARGET), operand);
     LLVMBuildRetVoid(lowering->builder);
     return function;
 }
@@ -90,12 +92,12 @@ static LLVMValueRef divert(Lowering *lowering, LLVMValueRef atomic, LLVMValueRef
     return call;
 }
 
-PtxTallies ptx_divert_tallies(Lowering *lowering)
+PtxCopies ptx_privatise_atomics(Lowering *lowering)
 {
     if (!lowering->options->distinct || lowering->source->functions.count > 1)
-        return (PtxTallies){0};
+        return (PtxCopies){0};
     LowerFrame kernel = lowering->frame;
-    SimdTallies all = simd_choose_tallies(kernel.source, lowering->arena);
+    IrPrivateCopies all = ir_find_private_copies(kernel.source, lowering->arena);
     LLVMValueRef *cells = ARENA_NEW(lowering->arena, LLVMValueRef, all.count);
     LLVMValueRef *diversions = ARENA_NEW(lowering->arena, LLVMValueRef, all.count);
     for (uint32_t index = 0; index < all.count; index++) {
@@ -105,13 +107,13 @@ PtxTallies ptx_divert_tallies(Lowering *lowering)
     for (IrRef ref = 1; ref < kernel.source->values.count; ref++) {
         if (ir_value(kernel.source, ref)->op != IR_ATOMIC || !kernel.values[ref])
             continue;
-        uint32_t index = simd_tally_of(&all, kernel.source, ref);
+        uint32_t index = ir_private_copy_of(&all, kernel.source, ref);
         if (index < all.count)
             kernel.values[ref] = divert(
                 lowering, kernel.values[ref], diversions[index],
                 LLVMGetParam(kernel.function, LOWER_FIRST_PARAMETER + all.items[index].parameter));
     }
-    return (PtxTallies){all, cells};
+    return (PtxCopies){all, cells};
 }
 
 static PtxLoop begin_cells(Lowering *lowering, LLVMValueRef cells)
@@ -120,51 +122,49 @@ static PtxLoop begin_cells(Lowering *lowering, LLVMValueRef cells)
                           lower_integer(lowering, IR_I32, (int64_t)cell_count(cells)));
 }
 
-/* As an integer, whatever the tally's type. */
-static LLVMValueRef identity_bits(const Lowering *lowering, const SimdTally *tally)
+/* As an integer, whatever the copy's type. */
+static LLVMValueRef identity_bits(const Lowering *lowering, const IrPrivateCopy *copy)
 {
-    return LLVMConstTruncOrBitCast(lower_integer(lowering, IR_I64, simd_tally_identity(tally)),
-                                   lower_type(lowering, ir_bits_type(tally->type)));
+    return LLVMConstTruncOrBitCast(lower_integer(lowering, IR_I64, ir_private_copy_identity(copy)),
+                                   lower_type(lowering, ir_bits_type(copy->type)));
 }
 
-void ptx_open_tallies(Lowering *lowering, const PtxTallies *tallies)
+void ptx_clear_copies(Lowering *lowering, const PtxCopies *copies)
 {
-    for (uint32_t index = 0; index < tallies->all.count; index++) {
-        PtxLoop loop = begin_cells(lowering, tallies->cells[index]);
-        LLVMBuildStore(lowering->builder, identity_bits(lowering, &tallies->all.items[index]),
-                       cell_at(lowering, tallies->cells[index], loop.counter));
+    for (uint32_t index = 0; index < copies->all.count; index++) {
+        PtxLoop loop = begin_cells(lowering, copies->cells[index]);
+        LLVMBuildStore(lowering->builder, identity_bits(lowering, &copies->all.items[index]),
+                       cell_at(lowering, copies->cells[index], loop.counter));
         ptx_end_loop(lowering, loop, ptx_register(lowering, "ntid"));
     }
     ptx_wait_for_block(lowering);
 }
 
 /* A target that no iteration reached may not exist, so the identity is never merged. */
-static void merge_cell(Lowering *lowering, const SimdTally *tally, LLVMValueRef cells,
+static void merge_cell(Lowering *lowering, const IrPrivateCopy *copy, LLVMValueRef cells,
                        LLVMValueRef index, LLVMValueRef buffer)
 {
     LLVMBuilderRef builder = lowering->builder;
-    LLVMTypeRef type = lower_type(lowering, tally->type);
-    LLVMValueRef identity = identity_bits(lowering, tally);
+    LLVMTypeRef type = lower_type(lowering, copy->type);
+    LLVMValueRef identity = identity_bits(lowering, copy);
     LLVMValueRef bits =
         LLVMBuildLoad2(builder, LLVMTypeOf(identity), cell_at(lowering, cells, index), "");
     LLVMBasicBlockRef done = lower_add_block(lowering);
     lower_expect(lowering, LLVMBuildICmp(builder, LLVMIntNE, bits, identity, ""), done);
-    LLVMValueRef target = tally->by_lane ? lower_offset(lowering, buffer, tally->offset_bytes)
+    LLVMValueRef target = copy->is_fixed ? lower_offset(lowering, buffer, copy->offset_bytes)
                                          : LLVMBuildGEP2(builder, type, buffer, &index, 1, "");
-    lower_atomic(lowering, tally->kind, target, LLVMBuildBitCast(builder, bits, type, ""));
+    lower_atomic(lowering, copy->kind, target, LLVMBuildBitCast(builder, bits, type, ""));
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, done);
 }
 
-void ptx_merge_tallies(Lowering *lowering, const PtxTallies *tallies,
-                       const LLVMValueRef *parameters)
+void ptx_merge_copies(Lowering *lowering, const PtxCopies *copies, const LLVMValueRef *parameters)
 {
     ptx_wait_for_block(lowering);
-    for (uint32_t index = 0; index < tallies->all.count; index++) {
-        const SimdTally *tally = &tallies->all.items[index];
-        PtxLoop loop = begin_cells(lowering, tallies->cells[index]);
-        merge_cell(lowering, tally, tallies->cells[index], loop.counter,
-                   parameters[tally->parameter]);
+    for (uint32_t index = 0; index < copies->all.count; index++) {
+        const IrPrivateCopy *copy = &copies->all.items[index];
+        PtxLoop loop = begin_cells(lowering, copies->cells[index]);
+        merge_cell(lowering, copy, copies->cells[index], loop.counter, parameters[copy->parameter]);
         ptx_end_loop(lowering, loop, ptx_register(lowering, "ntid"));
     }
 }

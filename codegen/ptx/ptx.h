@@ -3,11 +3,11 @@
 #define CILGPU_CODEGEN_PTX_PTX_H
 
 #include "codegen/llvm/lower.h"
-#include "ir/simd/step.h"
+#include "ir/lower/privatisation.h"
 
 enum { PTX_GLOBAL_SPACE = 1, PTX_SHARED_SPACE = 3, PTX_LOCAL_SPACE = 5 };
 
-/* ptx_entry.c: after lower_functions. */
+/* entry.c: after lower_functions. */
 void ptx_build_entry(Lowering *lowering);
 
 /* The x of a special register, such as "tid", as an i32. */
@@ -25,24 +25,23 @@ typedef struct PtxLoop {
 PtxLoop ptx_begin_loop(Lowering *lowering, LLVMValueRef start, LLVMValueRef end);
 void ptx_end_loop(Lowering *lowering, PtxLoop loop, LLVMValueRef stride);
 
-/* ptx_coarsening.c: how many consecutive iterations a thread should run; a power of two. */
+/* coarsening.c: how many consecutive iterations a thread should run; a power of two. */
 uint32_t ptx_coarsening(const Lowering *lowering);
 
-/* ptx_tally.c */
-typedef struct PtxTallies {
-    SimdTallies all;
-    LLVMValueRef *cells; /* by tally: its array in shared memory */
-} PtxTallies;
+/* privatised_atomics.c */
+typedef struct PtxCopies {
+    IrPrivateCopies all;
+    LLVMValueRef *cells; /* by copy: its array in shared memory */
+} PtxCopies;
 
-/* Straight after lower_functions: sends the kernel's tallied atomics to shared memory. */
-PtxTallies ptx_divert_tallies(Lowering *lowering);
+/* Straight after lower_functions: sends the kernel's privatisable atomics to shared memory. */
+PtxCopies ptx_privatise_atomics(Lowering *lowering);
 
 /* Every thread of a block must pass through both. `parameters` are the kernel's. */
-void ptx_open_tallies(Lowering *lowering, const PtxTallies *tallies);
-void ptx_merge_tallies(Lowering *lowering, const PtxTallies *tallies,
-                       const LLVMValueRef *parameters);
+void ptx_clear_copies(Lowering *lowering, const PtxCopies *copies);
+void ptx_merge_copies(Lowering *lowering, const PtxCopies *copies, const LLVMValueRef *parameters);
 
-/* ptx_group.c */
+/* groups.c */
 LLVMValueRef ptx_group(Lowering *lowering, IrRef ref);
 LLVMValueRef ptx_wait_for_block(Lowering *lowering);
 
@@ -53,25 +52,25 @@ LLVMValueRef ptx_add_shared(Lowering *lowering, const char *name, LLVMTypeRef ty
 /* Makes the entry's blocks the groups, and gives the thread's iteration. `first` is an i64. */
 LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first);
 
-/* ptx_frames.c: for a module that has a codegen_ptx_frame_bytes. The entry replaces that last
+/* frames.c: for a module that has a codegen_ptx_frame_bytes. The entry replaces that last
  * parameter by the frame of its thread, whose number in the grid is an i32. */
 void ptx_add_frames_parameter(IrModule *module);
 LLVMValueRef ptx_find_frame(Lowering *lowering, LLVMValueRef frames, LLVMValueRef thread);
 LLVMValueRef ptx_use_frame(Lowering *lowering, IrRef ref);
 
-/* ptx_nan.c: after LLVM's passes. */
+/* nan.c: after LLVM's passes. */
 void ptx_keep_nans(Lowering *lowering);
 
-/* ptx_atomic.c: one call, whose operands are these two. */
+/* atomics.c: one call, whose operands are these two. */
 LLVMValueRef ptx_add_float(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
 
-/* ptx_math.c */
+/* math.c */
 LLVMValueRef ptx_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 
 /* Whether that is free of branches and calls. */
 bool ptx_math_is_straight(IrMath math, IrType type);
 
-/* ptx_lines.c: does nothing unless the module's sites have lines. */
+/* lines.c: does nothing unless the module's sites have lines. */
 void ptx_add_lines(const Lowering *lowering);
 
 #endif

@@ -1,5 +1,6 @@
-/* How each load and store runs. Accesses to the fields of one struct are found and grouped, so
- * that whole structs move at once and shuffles sort the fields out. */
+/* Chooses a pattern for each load and store. Accesses to the fields of one struct form an
+ * interleaved group, as in LLVM's InterleavedAccessInfo: whole structs move at once, and shuffles
+ * separate the fields. */
 #include "ir/analysis/roots.h"
 #include "ir/build.h"
 #include "ir/simd/facts.h"
@@ -67,7 +68,7 @@ static Place place_of(const IrFunction *function, IrRef access)
     return place;
 }
 
-static bool are_relatives(Place left, Place right)
+static bool differ_by_constant(Place left, Place right)
 {
     return left.pointer == right.pointer && left.index == right.index && left.scale == right.scale;
 }
@@ -86,12 +87,13 @@ bool simd_may_share_memory(const IrFunction *function, IrRef first, IrRef second
 static bool may_overlap(const IrFunction *function, IrRef first, IrRef second, bool distinct)
 {
     Place left = place_of(function, first), right = place_of(function, second);
-    if (are_relatives(left, right))
+    if (differ_by_constant(left, right))
         return left.offset < right.offset + right.size && right.offset < left.offset + left.size;
     return simd_may_share_memory(function, first, second, distinct);
 }
 
-/* A group's loads may touch all its fields, and its stores all wait for the last. */
+/* Each load of a group may read all its fields, so a fault between them ends it. Its stores all
+ * happen at the last, so an access that may overlap them ends it too. */
 static bool ends_group(const SimdFacts *facts, IrRef first, IrRef ref, bool distinct)
 {
     const IrFunction *function = facts->graph->function;
@@ -119,16 +121,18 @@ static bool belongs(const SimdFacts *facts, IrRef first, IrRef ref)
         return false;
     Place left = place_of(function, first), right = place_of(function, ref);
     SimdShape shape = simd_operand_shape(facts, first, 0);
-    return simd_operand_shape(facts, ref, 0).kind == SIMD_EXACT && are_relatives(left, right) &&
-           left.size == right.size && (left.offset - right.offset) % left.size == 0 &&
+    return simd_operand_shape(facts, ref, 0).kind == SIMD_AFFINE &&
+           differ_by_constant(left, right) && left.size == right.size &&
+           (left.offset - right.offset) % left.size == 0 &&
            record_number(left, shape.stride) == record_number(right, shape.stride);
 }
 
-static void gather_group(SimdFacts *facts, IrRef first, bool distinct)
+static void collect_group(SimdFacts *facts, IrRef first, bool distinct)
 {
     const IrFunction *function = facts->graph->function;
     IrRef last = first, ref = ir_value(function, first)->next;
-    for (int steps = 0; ref && steps < SEARCH_LIMIT; steps++, ref = ir_value(function, ref)->next) {
+    for (int searched = 0; ref && searched < SEARCH_LIMIT;
+         searched++, ref = ir_value(function, ref)->next) {
         if (ends_group(facts, first, ref, distinct))
             return;
         if (belongs(facts, first, ref)) {
@@ -177,9 +181,9 @@ static bool joins_tile(const SimdFacts *facts, IrRef first, IrRef ref, int64_t *
     Place left = place_of(function, first), right = place_of(function, ref);
     int64_t low = right.offset < *lowest ? right.offset : *lowest;
     int64_t high = right.offset > *highest ? right.offset : *highest;
-    if (!are_relatives(left, right) || left.size != right.size || left.offset == right.offset ||
-        (left.offset - right.offset) % left.size || high - low >= SIMD_TILE_BYTES ||
-        high - low >= IR_RECORD_FIELD_LIMIT * left.size)
+    if (!differ_by_constant(left, right) || left.size != right.size ||
+        left.offset == right.offset || (left.offset - right.offset) % left.size ||
+        high - low >= SIMD_TILE_BYTES || high - low >= IR_RECORD_FIELD_LIMIT * left.size)
         return false;
     *lowest = low;
     *highest = high;
@@ -203,21 +207,22 @@ static bool suits_tile(const SimdFacts *facts, IrRef first)
                            fields + 1 == 1U << simd_tile_fields(fields));
 }
 
-static void gather_tile(SimdFacts *facts, IrRef first, bool distinct)
+static void collect_tile(SimdFacts *facts, IrRef first, bool distinct)
 {
     const IrFunction *function = facts->graph->function;
     SimdAccess *accesses = facts->accesses;
     int64_t lowest = place_of(function, first).offset, highest = lowest;
     IrRef last = first, ref = ir_value(function, first)->next;
-    for (int steps = 0; ref && steps < SEARCH_LIMIT && !ends_tile(facts, first, ref, distinct);
-         steps++, ref = ir_value(function, ref)->next)
+    for (int searched = 0;
+         ref && searched < SEARCH_LIMIT && !ends_tile(facts, first, ref, distinct);
+         searched++, ref = ir_value(function, ref)->next)
         if (joins_tile(facts, first, ref, &lowest, &highest)) {
-            accesses[ref] = (SimdAccess){SIMD_FIELD, .first = first};
+            accesses[ref] = (SimdAccess){SIMD_TILED_FIELD, .first = first};
             last = accesses[last].next = ref;
         }
     number_fields(facts, first);
     if (suits_tile(facts, first)) {
-        accesses[first].pattern = SIMD_FIELD;
+        accesses[first].pattern = SIMD_TILED_FIELD;
         facts->tile_count++;
         return;
     }
@@ -227,12 +232,12 @@ static void gather_tile(SimdFacts *facts, IrRef first, bool distinct)
     }
 }
 
-/* In interleaved slots, or in a tally. */
+/* In interleaved slots, or in a private copy. */
 static bool is_private_cell(const SimdFacts *facts, IrRef pointer)
 {
     const IrFunction *function = facts->graph->function;
     if (ir_type_of(function, pointer) == IR_PRIVATE)
-        return facts->granule != 0;
+        return facts->interleave_bytes != 0;
     return ir_value(function, pointer)->op == IR_ELEMENT &&
            ir_value(function, ir_operand(function, pointer, 1))->op == IR_LANE;
 }
@@ -249,22 +254,22 @@ static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
         stride > IR_RECORD_FIELD_LIMIT) {
         if (facts->tile_count < SIMD_TILE_LIMIT &&
             ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
-            gather_tile(facts, ref, distinct);
+            collect_tile(facts, ref, distinct);
         return;
     }
 
     if (stride == 0) {
         if (ir_value(function, ref)->op == IR_LOAD ||
             simd_is_uniform(simd_operand_shape(facts, ref, 1)))
-            access->pattern = SIMD_ONE_PLACE;
+            access->pattern = SIMD_UNIFORM_ADDRESS;
         return;
     }
-    access->pattern = SIMD_RECORDS;
+    access->pattern = SIMD_INTERLEAVED;
     access->records.stride = (int)stride;
     access->is_private = is_private_cell(facts, ir_operand(function, ref, 0));
-    if (stride > 1 && shape.kind == SIMD_EXACT &&
+    if (stride > 1 && shape.kind == SIMD_AFFINE &&
         ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
-        gather_group(facts, ref, distinct);
+        collect_group(facts, ref, distinct);
     number_fields(facts, ref);
 }
 
@@ -274,9 +279,9 @@ static bool fills_lines(const SimdFacts *facts, IrRef store)
     const IrFunction *function = facts->graph->function;
     const SimdAccess *access = &facts->accesses[store];
     int stride = access->records.stride;
-    return access->pattern == SIMD_RECORDS && stride > 0 && (stride & (stride - 1)) == 0 &&
+    return access->pattern == SIMD_INTERLEAVED && stride > 0 && (stride & (stride - 1)) == 0 &&
            access->records.fields == (1U << stride) - 1 &&
-           facts->early[ir_operand(function, access->first, 0)] &&
+           facts->on_entry[ir_operand(function, access->first, 0)] &&
            !facts->graph->loop_of[ir_value(function, store)->block];
 }
 

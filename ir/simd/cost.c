@@ -1,11 +1,12 @@
-/* Whether lanes pay, and how many. The unit is one simple scalar instruction, of which a core runs
- * about three in a cycle. The figures are rough: they need only tell a gain from a loss. */
+/* The cost model: whether lanes pay, and how many. The unit is one simple scalar instruction, of
+ * which a core runs about three in a cycle. The figures are rough, and were chosen on an AMD EPYC.
+ * They need only tell a gain from a loss. */
 #include "ir/simd/rows.h"
 
 enum {
     VECTOR_OPERATION = 2, /* for each register */
     GATHERED_LANE = 4,
-    LOOP_GATHERED_LANE = 7, /* the lanes go their own ways, and fight for the cache */
+    LOOP_GATHERED_LANE = 7, /* in a loop, where the lanes compete for the cache */
     TILED_LANE = 3,         /* finding its piece of a tile, and loading it */
     TILED_REGISTER = 8,     /* shuffling it into place */
     SCATTERED_LANE = 8,
@@ -17,15 +18,15 @@ enum {
     LOCKED_OPERATION = 30,
     UNPREDICTABLE_BRANCH = 4,
     MASKED_BRANCH = 6,
-    ROUNDS_OF_A_LOOP = 16
+    ASSUMED_TRIP_COUNT = 16
 };
 
 /* Interleaving multiplies the code, and so the time to compile it. */
 enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 200, LOOPING_OPERATION_LIMIT = 480 };
 enum { TEMPORARY_REGISTERS = 3 };
 
-/* Too many rows a power of two apart push each other out of the cache. That matters unless each
- * walk feeds this many operations. */
+/* Lanes whose addresses are a power of two apart evict each other from the cache. That matters
+ * unless each unit-stride access feeds this many operations. */
 enum { LIGHT_OPERATION_LIMIT = 20 };
 
 /* Of the lanes under a mask, the share that is taken to be active. */
@@ -103,11 +104,11 @@ static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
     bool is_word = ir_type_info[type].size_bytes >= sizeof(int32_t);
     double lanes = simd_native_lanes(machine);
 
-    if (access->pattern == SIMD_ONE_PLACE)
+    if (access->pattern == SIMD_UNIFORM_ADDRESS)
         return 1;
-    if (access->pattern == SIMD_FIELD)
+    if (access->pattern == SIMD_TILED_FIELD)
         return TILED_REGISTER * registers_of(type) + (access->first == ref) * lanes * TILED_LANE;
-    if (access->pattern == SIMD_WALK)
+    if (access->pattern == SIMD_UNIT_STRIDE)
         return (TILED_REGISTER + lanes * TILED_LANE * sizeof(int32_t) / SIMD_TILE_BYTES) *
                registers_of(type);
     if (access->pattern == SIMD_SCATTERED) {
@@ -149,7 +150,7 @@ static double vector_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
     const IrFunction *function = facts->graph->function;
     const IrValue *value = ir_value(function, ref);
     if (value->op == IR_LOAD || value->op == IR_STORE) {
-        bool is_tested = simd_operand_shape(facts, ref, 0).kind == SIMD_LIKELY;
+        bool is_tested = simd_operand_shape(facts, ref, 0).kind == SIMD_SPECULATIVE;
         return access_cost(facts, machine, ref) + is_tested * MASKED_BRANCH;
     }
     if (value->op == IR_BRANCH)
@@ -157,7 +158,7 @@ static double vector_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
     if (facts->shapes[ref].kind == SIMD_VARYING)
         return varying_cost(facts, machine, ref);
     /* Its test, and its lanes, which LLVM cannot always leave to the rare case. */
-    if (facts->shapes[ref].kind == SIMD_LIKELY)
+    if (facts->shapes[ref].kind == SIMD_SPECULATIVE)
         return 2 * scalar_cost(function, ref) + varying_cost(facts, machine, ref) / 2;
     return scalar_cost(function, ref);
 }
@@ -170,7 +171,7 @@ static double *find_activity(const SimdFacts *facts)
     activity[IR_ENTRY_BLOCK] = 1;
     for (uint32_t position = 1; position < graph->count; position++) {
         IrBlockRef block = graph->order[position], source = simd_mask_source(facts, block);
-        /* A loop's own test takes away the lanes that its header was already charged for. */
+        /* The header of a divergent loop has already paid for the lanes that its test removes. */
         bool thins =
             facts->own_mask[block] && graph->loops.items[graph->loop_of[block]].header != source;
         activity[block] = activity[source] * (thins ? ACTIVE_SHARE : 1);
@@ -185,7 +186,7 @@ static bool leaves_loop(const SimdGraph *graph, IrBlockRef block)
            !simd_loop_holds(graph, graph->loop_of[block], successors[1]);
 }
 
-/* A counter, or a total to which each round contributes in any order. */
+/* A counter, or a total to which each iteration contributes in any order. */
 static bool is_integer_total(const IrFunction *function, IrRef phi)
 {
     IrRef next = ir_operand(function, phi, 1);
@@ -199,13 +200,13 @@ static bool is_integer_total(const IrFunction *function, IrRef phi)
     return false;
 }
 
-/* Whether LLVM would put the rounds of this loop in lanes, were the iterations scalar. */
+/* Whether LLVM would vectorise this inner loop if the kernel stayed scalar. */
 static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
 {
     const SimdGraph *graph = facts->graph;
     const IrFunction *function = graph->function;
     const SimdLoop *loop = &graph->loops.items[number];
-    bool walks = false;
+    bool has_unit_stride = false;
     SIMD_EACH_LOOP_VALUE (graph, number, ref) {
         const IrValue *value = ir_value(function, ref);
         if (graph->loop_of[value->block] != number || value->op == IR_CHECK ||
@@ -213,9 +214,9 @@ static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
             (value->op == IR_PHI && value->block == loop->header &&
              !is_integer_total(function, ref)))
             return false;
-        walks |= facts->accesses[ref].pattern == SIMD_WALK;
+        has_unit_stride |= facts->accesses[ref].pattern == SIMD_UNIT_STRIDE;
     }
-    return walks && loop->exits.count == 1 && simd_loop_test(graph, number);
+    return has_unit_stride && loop->exits.count == 1 && simd_loop_test(graph, number);
 }
 
 /* By loop: the share of its scalar cost that LLVM leaves. */
@@ -235,17 +236,17 @@ double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
     double scalar = 1, vector = 1;
     for (uint32_t position = 0; position < graph->count; position++) {
         IrBlockRef block = graph->order[position];
-        double rounds = 1;
+        double frequency = 1;
         for (uint32_t depth = graph->loops.items[graph->loop_of[block]].depth; depth; depth--)
-            rounds *= ROUNDS_OF_A_LOOP;
-        double scalar_rounds = rounds * activity[block] * shares[graph->loop_of[block]];
+            frequency *= ASSUMED_TRIP_COUNT;
+        double scalar_frequency = frequency * activity[block] * shares[graph->loop_of[block]];
         if (simd_branch_diverges(facts, block) && !leaves_loop(graph, block))
-            scalar += scalar_rounds * UNPREDICTABLE_BRANCH;
+            scalar += scalar_frequency * UNPREDICTABLE_BRANCH;
         IR_EACH_VALUE (graph->function, block, ref) {
-            scalar += scalar_rounds * scalar_cost(graph->function, ref);
+            scalar += scalar_frequency * scalar_cost(graph->function, ref);
             /* Atomics go lane by lane, through the active ones alone. */
             double share = ir_value(graph->function, ref)->op == IR_ATOMIC ? activity[block] : 1;
-            vector += rounds * share * vector_cost(facts, machine, ref);
+            vector += frequency * share * vector_cost(facts, machine, ref);
         }
     }
     return vector / (scalar * simd_native_lanes(machine));
@@ -285,7 +286,7 @@ static double count_vector_operations(const SimdFacts *facts)
         int shuffles = facts->accesses[ref].records.stride;
         if (facts->shapes[ref].kind == SIMD_VARYING && scalar_cost(function, ref) > 0)
             count += registers_of(ir_type_of(function, ref)) * (shuffles > 1 ? shuffles : 1);
-        else if (facts->shapes[ref].kind == SIMD_LIKELY)
+        else if (facts->shapes[ref].kind == SIMD_SPECULATIVE)
             count++;
     }
     return count;
@@ -305,7 +306,7 @@ bool simd_cost_is_doubtful(const SimdFacts *facts)
     for (uint32_t loop = 1; loop < graph->loops.count; loop++)
         if (facts->divergent[loop])
             return true;
-    return facts->walks.count > 0;
+    return facts->unit_strides.count > 0;
 }
 
 /* One vector's chain of dependent operations leaves most of a core idle, so several run at once,
@@ -313,9 +314,9 @@ bool simd_cost_is_doubtful(const SimdFacts *facts)
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
-    if (facts->walks.count && !any_scatters_in_loop(facts) &&
+    if (facts->unit_strides.count && !any_scatters_in_loop(facts) &&
         simd_native_lanes(machine) > SIMD_CACHE_WAYS &&
-        count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->walks.count)
+        count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->unit_strides.count)
         return SIMD_CACHE_WAYS;
     uint32_t factor = facts->tile_count || any_scatters_in_loop(facts) ? 1 : INTERLEAVE_LIMIT;
     for (uint32_t loop = 1; loop < graph->loops.count; loop++) {

@@ -1,6 +1,6 @@
-/* Where lanes part and meet. From each divergent branch, each way out gets a label, and labels
- * flow forward until only one block is waiting; a block that two labels reach is a join. See Moll
- * and Hack, "Partial control-flow linearization", PLDI 2018. */
+/* Divergence analysis by sync dependence, after Moll and Hack, "Partial control-flow
+ * linearization", PLDI 2018. Each edge out of a divergent branch gets a label, and labels flow
+ * forward until only one block is waiting. A block that two labels reach is a join. */
 #include "ir/simd/facts.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@ typedef struct Trace {
     bool progress;
 } Trace;
 
-uint32_t simd_loop_left(const SimdFacts *facts, IrBlockRef inside, IrBlockRef outside)
+uint32_t simd_divergent_loop_left(const SimdFacts *facts, IrBlockRef inside, IrBlockRef outside)
 {
     const SimdGraph *graph = facts->graph;
     uint32_t outermost = 0;
@@ -26,7 +26,7 @@ uint32_t simd_loop_left(const SimdFacts *facts, IrBlockRef inside, IrBlockRef ou
 IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block)
 {
     IrBlockRef dominator = facts->graph->cfg.dominator[block];
-    uint32_t loop = simd_loop_left(facts, dominator, block);
+    uint32_t loop = simd_divergent_loop_left(facts, dominator, block);
     return loop ? facts->graph->loops.items[loop].preheader : dominator;
 }
 
@@ -55,7 +55,7 @@ static void reach(Trace *trace, IrBlockRef block, IrBlockRef label)
     }
 }
 
-/* Some lanes go round again while others wait outside, so any exit may be taken at any time. */
+/* Some lanes iterate again while others wait outside, so any exit may be taken at any time. */
 static void diverge_loop(Trace *trace, uint32_t number)
 {
     const SimdLoop *loop = &trace->facts->graph->loops.items[number];

@@ -1,5 +1,5 @@
-/* What is known of a kernel when consecutive iterations run side by side. None of it depends on
- * how many do. */
+/* What the analyses know of a kernel whose consecutive iterations run in lanes. None of it depends
+ * on the number of lanes. */
 #ifndef CILGPU_IR_SIMD_FACTS_H
 #define CILGPU_IR_SIMD_FACTS_H
 
@@ -9,9 +9,9 @@
 #include "ir/vectors.h"
 
 typedef enum SimdKind {
-    SIMD_UNKNOWN, /* only while the analysis runs */
-    SIMD_EXACT,   /* each active lane holds base + lane * stride, wrapping */
-    SIMD_LIKELY,  /* the same whenever a scalar test passes: away from a clamped edge, say */
+    SIMD_UNKNOWN,     /* only while the analysis runs */
+    SIMD_AFFINE,      /* each active lane holds base + lane * stride; uniform if the stride is 0 */
+    SIMD_SPECULATIVE, /* affine whenever a scalar test passes: away from a clamped edge, say */
     SIMD_VARYING
 } SimdKind;
 
@@ -20,49 +20,52 @@ typedef struct SimdShape {
     int64_t stride; /* of a pointer, in bytes */
 } SimdShape;
 
-/* How the operations of rows.h are kept regular. */
+/* What shape the operations of rows.h get. */
 typedef enum SimdRows {
-    SIMD_ROWS_TESTED, /* they are LIKELY */
-    SIMD_ROWS_CUT,    /* no step crosses the end of a row, so they are EXACT */
+    SIMD_ROWS_TESTED, /* they are SPECULATIVE */
+    SIMD_ROWS_CUT,    /* a body stops at the end of a row, so they are AFFINE */
     SIMD_ROWS_SHORT   /* the same for rows of a constant length; the others are VARYING */
 } SimdRows;
 
 typedef enum SimdPattern {
-    SIMD_SCATTERED,
-    SIMD_ONE_PLACE,
-    SIMD_RECORDS,
+    SIMD_SCATTERED, /* a gather or a scatter */
+    SIMD_UNIFORM_ADDRESS,
+    SIMD_INTERLEAVED, /* of an interleaved group, or contiguous: a group with one field */
     /* Scattered, but through a tile: */
-    SIMD_FIELD, /* one of a group that lie close together in each lane */
-    SIMD_WALK   /* each round of its loop takes each lane's next element */
+    SIMD_TILED_FIELD, /* one of a group that lie close together in each lane */
+    SIMD_UNIT_STRIDE  /* each iteration of its inner loop takes each lane's next element */
 } SimdPattern;
 
-/* No system has smaller pages. A core's nearest cache holds this many lines that lie a page apart.
+/* The smallest page of any system; and the associativity of the L1 cache, which is how many lines
+ * it holds that lie a page apart.
  */
 enum { SIMD_PAGE_BYTES = 4096, SIMD_CACHE_WAYS = 8 };
 
-/* The bytes of each lane in a tile, at most; and the tiles of a kernel, as each is much code. */
+/* The most bytes that a lane has in a tile; and the most tiles in a kernel, since each takes much
+ * code. */
 enum { SIMD_TILE_BYTES = 32, SIMD_TILE_LIMIT = 8 };
 
-/* A load or a store. If its pointer is LIKELY, this is how it runs when the test passes. */
+/* A load or a store. If its pointer is SPECULATIVE, this is how it runs when the test passes. */
 typedef struct SimdAccess {
     SimdPattern pattern;
     IrRecords records;
     IrRef first, next; /* the accesses of one block to fields of the same records, in order */
-    bool is_private;   /* of a cell that every lane has, active or not, and that no one else sees */
-    bool may_stream;   /* set on the last store of its group */
+    bool is_private;   /* of a cell that each lane owns, so that it needs no mask */
+    bool may_stream;   /* may be non-temporal; set on the last store of its group */
 } SimdAccess;
 
 typedef struct SimdFacts {
     const SimdGraph *graph;
     Arena *arena;
     SimdRows rows;
-    uint32_t shortest_row; /* a partial step declines shorter ones, if their length is unknown */
+    uint32_t shortest_row; /* the masked tail bails out of shorter rows of unknown length */
     uint32_t tile_count;
-    IrRefList walks;
-    uint32_t granule; /* private memory interleaves the lanes in pieces of this size, if not 0 */
+    IrRefList unit_strides;
+    uint32_t
+        interleave_bytes; /* the lanes' slots are interleaved in pieces of this size, if not 0 */
     /* By value: */
     SimdShape *shapes;
-    bool *early;      /* EXACT, and computable before the iteration starts */
+    bool *on_entry;   /* AFFINE, and computable on entry to the kernel */
     bool *addressing; /* some address is computed from it */
     SimdAccess *accesses;
     /* By block: */
@@ -75,16 +78,17 @@ typedef struct SimdFacts {
 /* shapes.c */
 SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena);
 
-/* As its user sees it: after a divergent loop, each lane has the value of its own last round. */
+/* As its user sees it: after a divergent loop, each lane has the value of its own last iteration.
+ */
 SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t position);
-bool simd_has_early_operands(const SimdFacts *facts, IrRef ref);
+bool simd_has_operands_on_entry(const SimdFacts *facts, IrRef ref);
 
 /* The room for a slot of this size in each lane. */
 int64_t simd_slot_bytes(int64_t size_bytes);
 
 static inline bool simd_is_uniform(SimdShape shape)
 {
-    return shape.kind == SIMD_EXACT && shape.stride == 0;
+    return shape.kind == SIMD_AFFINE && shape.stride == 0;
 }
 
 /* A constant of the type of `like`. */
@@ -103,7 +107,7 @@ bool simd_trace_divergence(SimdFacts *facts);
 bool simd_branch_diverges(const SimdFacts *facts, IrBlockRef block);
 
 /* The outermost divergent loop that holds `inside` but not `outside`, or 0. */
-uint32_t simd_loop_left(const SimdFacts *facts, IrBlockRef inside, IrBlockRef outside);
+uint32_t simd_divergent_loop_left(const SimdFacts *facts, IrBlockRef inside, IrBlockRef outside);
 
 /* The nearest dominator that is in no divergent loop which `block` is outside. */
 IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block);
@@ -111,7 +115,8 @@ IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block);
 /* access.c */
 void simd_plan_accesses(SimdFacts *facts, bool distinct);
 
-/* For a kernel whose parameters are distinct and that has a full step, as only that streams. */
+/* Chooses the non-temporal stores. The parameters must be distinct, and only an unmasked body uses
+ * them. */
 void simd_find_streams(SimdFacts *facts);
 IrType simd_accessed_type(const IrFunction *function, IrRef access);
 
@@ -124,15 +129,16 @@ bool simd_may_share_memory(const IrFunction *function, IrRef first, IrRef second
 /* Whether the machine can load and store such fields under a mask. */
 bool simd_can_mask(const IrSimdMachine *machine, IrType type);
 
-/* rounds.c. Under a mask, a load that a loop's test repeats would hold up each round. */
+/* unit_stride.c. Hoists invariant code out of loop headers: under a mask, LLVM cannot. */
 void simd_hoist_loop_tests(SimdGraph *graph, bool distinct);
-void simd_find_walks(SimdFacts *facts, bool distinct);
+void simd_find_unit_strides(SimdFacts *facts, bool distinct);
 
-/* cost.c: the time in lanes as a fraction of the scalar time, and the lanes for a full step. */
+/* cost.c: the time in lanes as a fraction of the scalar time, and the lanes of the unmasked body.
+ */
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine);
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine);
 
-/* Whether it depends on the data: on how long rows are, or how evenly lanes leave a loop. */
+/* Whether the cost depends on the data: on trip counts, or on how evenly lanes leave a loop. */
 bool simd_cost_is_doubtful(const SimdFacts *facts);
 
 /* The lanes of one register of 32-bit values. */

@@ -1,3 +1,5 @@
+/* Builds the graph by unifying exits, simplifying loops, and compacting each loop within the
+ * reverse postorder. */
 #include "ir/simd/graph.h"
 
 #include "ir/build.h"
@@ -18,7 +20,7 @@ IrRef simd_loop_test(const SimdGraph *graph, uint32_t loop)
     return ir_value(graph->function, test)->op == IR_SLT ? test : IR_NONE;
 }
 
-/* A fault in any lane ends the call, so it is a check like any other and no way out. */
+/* A fault in any lane ends the call, so it becomes a check rather than an exit from its loop. */
 static void fault_to_check(IrFunction *function, IrRef fault)
 {
     IrBuilder builder = ir_builder_before(function, fault);

@@ -1,4 +1,5 @@
-/* A kernel's control flow in the form that lanes need. */
+/* A kernel's control flow in the form that linearisation needs: one exit, simplified loops, and a
+ * topological order in which each loop is contiguous. */
 #ifndef CILGPU_IR_SIMD_GRAPH_H
 #define CILGPU_IR_SIMD_GRAPH_H
 
@@ -32,7 +33,8 @@ bool simd_build_graph(IrFunction *function, Arena *arena, SimdGraph *graph);
 
 bool simd_loop_holds(const SimdGraph *graph, uint32_t loop, IrBlockRef block);
 
-/* The `counter < limit` with which each round starts, if failing it leaves the loop; or none. */
+/* The `counter < limit` with which each iteration starts, if failing it leaves the loop; or none.
+ */
 IrRef simd_loop_test(const SimdGraph *graph, uint32_t loop);
 
 /* Those of inner loops too. */

@@ -1,6 +1,7 @@
-/* The loop over a range: a full step each time, or a partial one if that declines. If rows prove
- * too short for both, a second loop finishes the range. */
-#include "ir/simd/step.h"
+/* Strip-mining: the loop over a range. It calls the unmasked body, or the masked tail when that
+ * bails out. If the rows prove too short for both, a second loop finishes the range with the
+ * fallback. */
+#include "ir/simd/body.h"
 
 /* A band has this many rows, and is run in strips of up to this many columns. */
 enum { BAND_ROWS = 32, STRIP_COLUMNS = IR_SIMD_LANE_LIMIT };
@@ -36,28 +37,27 @@ SimdCountedLoop simd_begin_loop(IrBuilder *builder, IrRef end)
 }
 
 /* Leaves the builder after the loop. */
-static void repeat(IrBuilder *builder, SimdCountedLoop loop, IrRef stride)
+static void repeat(IrBuilder *builder, SimdCountedLoop loop, IrRef step)
 {
-    IrRef next =
-        ir_binary(builder, IR_ADD, loop.counter, ir_resize(builder, stride, IR_I64, false));
+    IrRef next = ir_binary(builder, IR_ADD, loop.counter, ir_resize(builder, step, IR_I64, false));
     ir_jump(builder, loop.header);
     simd_feed_phi(builder->function, loop.counter, next);
     builder->block = loop.exit;
 }
 
-void simd_end_loop(IrBuilder *builder, SimdCountedLoop loop, int64_t stride)
+void simd_end_loop(IrBuilder *builder, SimdCountedLoop loop, int64_t step)
 {
-    repeat(builder, loop, number(builder, stride));
+    repeat(builder, loop, number(builder, step));
 }
 
 typedef struct Range {
     IrBuilder builder;
-    SimdSteps steps;
-    IrRef *operands; /* of ITERATE: the iteration, then the arguments of a step */
+    SimdBodies bodies;
+    IrRef *operands; /* of ITERATE: the iteration, then the arguments of a body */
     IrBlockRef finish;
 } Range;
 
-/* Goes to `target` if a step gave that result, and else carries on in a new block. */
+/* Goes to `target` if a body gave that result, and else carries on in a new block. */
 static void leave_on(IrBuilder *builder, IrRef ran, int result, IrBlockRef target)
 {
     IrBlockRef next = ir_add_block(builder->function);
@@ -65,7 +65,7 @@ static void leave_on(IrBuilder *builder, IrRef ran, int result, IrBlockRef targe
     builder->block = next;
 }
 
-static IrRef take_step(Range *range, uint32_t step, IrRef done, IrRef end)
+static IrRef call_body(Range *range, uint32_t body, IrRef done, IrRef end)
 {
     IrBuilder *builder = &range->builder;
     IrFunction *function = builder->function;
@@ -73,41 +73,41 @@ static IrRef take_step(Range *range, uint32_t step, IrRef done, IrRef end)
     IrRef available = simd_with_constant(builder, IR_UMIN, ir_binary(builder, IR_SUB, end, done),
                                          IR_SIMD_LANE_LIMIT);
     range->operands[0] = ir_binary(builder, IR_ADD, ir_resize(builder, first, IR_I64, true), done);
-    range->operands[1 + STEP_AVAILABLE] = ir_resize(builder, available, IR_I32, false);
+    range->operands[1 + BODY_AVAILABLE] = ir_resize(builder, available, IR_I32, false);
 
-    uint32_t count = 1 + function->module->functions.items[step]->arguments.count;
-    IrRef ran = ir_emit(builder, IR_ITERATE, IR_I32, step, count, range->operands);
-    leave_on(builder, ran, STEP_FAULTED, range->finish);
+    uint32_t count = 1 + function->module->functions.items[body]->arguments.count;
+    IrRef ran = ir_emit(builder, IR_ITERATE, IR_I32, body, count, range->operands);
+    leave_on(builder, ran, BODY_FAULTED, range->finish);
     return ran;
 }
 
-/* Leaves the builder where the step has declined. */
-static void try_step(Range *range, uint32_t step, SimdCountedLoop loop, IrRef end)
+/* Leaves the builder where the body has bailed out. */
+static void try_body(Range *range, uint32_t body, SimdCountedLoop loop, IrRef end)
 {
     IrBuilder *builder = &range->builder;
-    IrBlockRef declined = ir_add_block(builder->function);
-    IrRef ran = take_step(range, step, loop.counter, end);
-    leave_on(builder, ran, STEP_DECLINED, declined);
-    uint32_t lanes = builder->function->module->functions.items[step]->lanes;
-    repeat(builder, loop, step == range->steps.full ? number(builder, lanes) : ran);
-    builder->block = declined;
+    IrBlockRef bailed_out = ir_add_block(builder->function);
+    IrRef ran = call_body(range, body, loop.counter, end);
+    leave_on(builder, ran, BODY_BAILED_OUT, bailed_out);
+    uint32_t lanes = builder->function->module->functions.items[body]->lanes;
+    repeat(builder, loop, body == range->bodies.unmasked ? number(builder, lanes) : ran);
+    builder->block = bailed_out;
 }
 
 /* Runs the iterations from `start` to before `end`, counted from the range's first. */
-static void run_stretch(Range *range, IrRef start, IrRef end)
+static void run_subrange(Range *range, IrRef start, IrRef end)
 {
     IrBuilder *builder = &range->builder;
-    SimdSteps steps = range->steps;
+    SimdBodies bodies = range->bodies;
     SimdCountedLoop loop = begin_loop_from(builder, start, end);
-    if (steps.full)
-        try_step(range, steps.full, loop, end);
-    if (!steps.fallback) {
-        repeat(builder, loop, take_step(range, steps.partial, loop.counter, end));
+    if (bodies.unmasked)
+        try_body(range, bodies.unmasked, loop, end);
+    if (!bodies.fallback) {
+        repeat(builder, loop, call_body(range, bodies.tail, loop.counter, end));
         return;
     }
-    try_step(range, steps.partial, loop, end);
+    try_body(range, bodies.tail, loop, end);
     SimdCountedLoop rest = begin_loop_from(builder, loop.counter, end);
-    repeat(builder, rest, take_step(range, steps.fallback, rest.counter, end));
+    repeat(builder, rest, call_body(range, bodies.fallback, rest.counter, end));
     ir_jump(builder, loop.exit);
     builder->block = loop.exit;
 }
@@ -169,40 +169,41 @@ static void run_in_bands(Range *range, const SimdColumns *columns, IrRef count)
         ir_binary(builder, IR_UMIN, widest, ir_binary(builder, IR_SUB, width, strip.counter));
     IrRef top = ir_binary(builder, IR_ADD, band.counter, strip.counter);
     SimdCountedLoop row = begin_loop_from(builder, top, ir_binary(builder, IR_ADD, top, size));
-    run_stretch(range, row.counter, ir_binary(builder, IR_ADD, row.counter, length));
+    run_subrange(range, row.counter, ir_binary(builder, IR_ADD, row.counter, length));
     repeat(builder, row, width);
     repeat(builder, strip, length);
     repeat(builder, band, size);
 }
 
-IrFunction *simd_build_range(IrModule *module, SimdSteps steps, const SimdTallies *tallies)
+IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivateCopies *copies)
 {
     SimdColumns columns = simd_find_columns(module->functions.items[0]);
     IrFunction *function = ir_add_function(module, module->name);
     function->lanes = 1;
     LIST_PUSH(&module->arena, function->arguments, IR_I64);
     LIST_PUSH(&module->arena, function->arguments, IR_I64);
-    const IrFunction *widest = module->functions.items[steps.full ? steps.full : steps.partial];
+    const IrFunction *widest =
+        module->functions.items[bodies.unmasked ? bodies.unmasked : bodies.tail];
     Range range = {
         .builder = {function, IR_ENTRY_BLOCK},
-        .steps = steps,
+        .bodies = bodies,
         .operands = ARENA_NEW(&module->arena, IrRef, 1 + widest->arguments.count),
         .finish = ir_add_block(function),
     };
     IrBuilder *builder = &range.builder;
     IrRef count = ir_floating(function, IR_ARGUMENT, IR_I64, 0);
-    IrRef *tally_arguments = range.operands + 1 + STEP_FIRST_TALLY;
-    range.operands[1 + STEP_LAUNCH_COUNT] = ir_floating(function, IR_ARGUMENT, IR_I64, 1);
-    simd_open_tallies(builder, tallies, widest->lanes, count, tally_arguments);
+    IrRef *copy_arguments = range.operands + 1 + BODY_FIRST_COPY;
+    range.operands[1 + BODY_LAUNCH_COUNT] = ir_floating(function, IR_ARGUMENT, IR_I64, 1);
+    simd_clear_copies(builder, copies, widest->lanes, count, copy_arguments);
 
     if (columns.width)
         run_in_bands(&range, &columns, count);
     else
-        run_stretch(&range, number(builder, 0), count);
+        run_subrange(&range, number(builder, 0), count);
     ir_jump(builder, range.finish);
 
     builder->block = range.finish;
-    simd_merge_tallies(builder, tallies, tally_arguments);
+    simd_merge_copies(builder, copies, copy_arguments);
     ir_emit(builder, IR_RETURN, IR_VOID, 0, 0, NULL);
     return function;
 }

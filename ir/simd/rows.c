@@ -1,6 +1,7 @@
+/* The shapes of quotients, remainders and masks, and the code that finds where their rows end. */
 #include "ir/simd/rows.h"
 
-/* A constant that gives rows below this length gives them too short to fill a vector. */
+/* Rows of a constant length below this are too short to fill a vector. */
 enum { SHORTEST_ROW_BITS = 5, SHORTEST_ROW = 1 << SHORTEST_ROW_BITS };
 
 /* What the uniform operand is. */
@@ -23,7 +24,8 @@ static bool has_constant(const IrFunction *function, IrRef ref, uint32_t positio
            constant == wanted;
 }
 
-/* A guess from its spelling, which a test confirms: `~(n - 1)`, `-n` or `1 << k`. */
+/* Guesses from how the mask is written, and a test confirms it at run time: `~(n - 1)`, `-n` or `1
+ * << k`. */
 static bool clears_low_bits(const IrFunction *function, IrRef mask)
 {
     const IrValue *value = ir_value(function, mask);
@@ -71,16 +73,17 @@ SimdShape simd_row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind)
         (is_constant ? !gives_long_rows(rows.cut, constant) : facts->rows == SIMD_ROWS_SHORT))
         return (SimdShape){SIMD_VARYING};
 
-    /* Bits are cheap in lanes, and often no row or column at all, unless they make an address. */
+    /* Bit operations are cheap in lanes, so treating them as rows pays only in an address. */
     if (rows.cut != DIVISOR && !facts->addressing[ref] && (!is_constant || rows.cut == HIGH_MASK))
         return (SimdShape){SIMD_VARYING};
-    bool cuts = facts->rows != SIMD_ROWS_TESTED && simd_has_early_operands(facts, ref);
-    return (SimdShape){cuts ? kind : SIMD_LIKELY, counts_up(value->op, rows.cut)};
+    bool cuts = facts->rows != SIMD_ROWS_TESTED && simd_has_operands_on_entry(facts, ref);
+    return (SimdShape){cuts ? kind : SIMD_SPECULATIVE, counts_up(value->op, rows.cut)};
 }
 
 bool simd_cuts_rows(const SimdFacts *facts, IrRef ref)
 {
-    return facts->early[ref] && simd_is_row_operation(ir_value(facts->graph->function, ref)->op) &&
+    return facts->on_entry[ref] &&
+           simd_is_row_operation(ir_value(facts->graph->function, ref)->op) &&
            simd_operand_shape(facts, ref, rows_of(facts, ref).number).stride != 0;
 }
 

@@ -1,5 +1,6 @@
-/* A division, a shift or an operation with a mask cuts consecutive numbers into rows. Along a row
- * its result either stays the same, as `i / n` does, or counts up, as `i % n` and `i ^ 64` do. */
+/* Rows. A division, a shift or a mask cuts consecutive numbers into runs, which are the rows of a
+ * grid. Along a row the result is either uniform, as `i / n` is, or has stride 1, as `i % n` and `i
+ * ^ 64` have. */
 #ifndef CILGPU_IR_SIMD_ROWS_H
 #define CILGPU_IR_SIMD_ROWS_H
 
@@ -20,7 +21,7 @@ static inline bool simd_is_row_operation(IrOp op)
 /* Of such an operation with a stride in some operand; `kind` is the worst of its operands'. */
 SimdShape simd_row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind);
 
-/* Whether steps are cut short to keep this value regular. */
+/* Whether a body stops at the end of this value's row, which keeps the value affine. */
 bool simd_cuts_rows(const SimdFacts *facts, IrRef ref);
 
 /* Whether it cuts rows whose length only a launch can tell. */

@@ -1,8 +1,9 @@
-/* How each value differs from lane to lane. It starts from the hope that every loop variable is
- * regular, and repeats until no shape gets worse. */
+/* Shape analysis: how each value differs from lane to lane. It is an optimistic data-flow analysis
+ * over the lattice affine, speculatively affine, varying, and alternates with divergence.c until no
+ * shape gets worse. */
 #include "ir/simd/rows.h"
 
-/* Up to this stride, all lanes together span a sliver of an i32, so they wrap at most once. */
+/* Up to this stride, the lanes of an i32 wrap at most once. */
 enum { SMALL_STRIDE = 64 };
 
 static const SimdShape varying = {SIMD_VARYING};
@@ -21,7 +22,7 @@ SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t positio
                            : value->block;
     IrRef operand = ir_operand(function, ref, position);
     IrBlockRef home = ir_value(function, operand)->block;
-    return home && simd_loop_left(facts, home, block) ? varying : facts->shapes[operand];
+    return home && simd_divergent_loop_left(facts, home, block) ? varying : facts->shapes[operand];
 }
 
 static bool is_small(const IrFunction *function, IrRef ref, uint32_t position, int64_t stride)
@@ -36,11 +37,11 @@ static SimdShape strided(SimdKind kind, IrType type, uint64_t stride)
     return (SimdShape){kind, (int64_t)(stride << unused_bits) >> unused_bits};
 }
 
-bool simd_has_early_operands(const SimdFacts *facts, IrRef ref)
+bool simd_has_operands_on_entry(const SimdFacts *facts, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
-        if (!facts->early[ir_operand(function, ref, position)])
+        if (!facts->on_entry[ir_operand(function, ref, position)])
             return false;
     return true;
 }
@@ -63,10 +64,11 @@ static SimdShape element_shape(const IrFunction *function, IrRef ref, SimdKind k
                                const SimdShape *operands)
 {
     const IrValue *value = ir_value(function, ref);
-    uint64_t step = operands[1].stride;
-    if (step && (value->type == IR_PRIVATE || !is_small(function, ref, 1, operands[1].stride)))
+    uint64_t index_stride = operands[1].stride;
+    if (index_stride &&
+        (value->type == IR_PRIVATE || !is_small(function, ref, 1, operands[1].stride)))
         return varying;
-    return strided(kind, value->type, operands[0].stride + step * value->immediate);
+    return strided(kind, value->type, operands[0].stride + index_stride * value->immediate);
 }
 
 static SimdShape extension_shape(const IrFunction *function, IrRef ref, SimdShape operand)
@@ -74,17 +76,19 @@ static SimdShape extension_shape(const IrFunction *function, IrRef ref, SimdShap
     bool of_iteration = ir_value(function, ir_operand(function, ref, 0))->op == IR_ITERATION;
     if (of_iteration && ir_value(function, ref)->op == IR_SEXT)
         return operand;
-    return is_small(function, ref, 0, operand.stride) ? (SimdShape){SIMD_LIKELY, operand.stride}
-                                                      : varying;
+    return is_small(function, ref, 0, operand.stride)
+               ? (SimdShape){SIMD_SPECULATIVE, operand.stride}
+               : varying;
 }
 
-/* Of a strided operand and a uniform one, which most steps are wholly to one side of. */
+/* Of a strided operand and a uniform one, where all lanes are usually on the same side of the
+ * uniform one. */
 static SimdShape threshold_shape(const IrFunction *function, IrRef ref, const SimdShape *operands)
 {
     int64_t stride = operands[0].stride ? operands[0].stride : operands[1].stride;
     if ((operands[0].stride && operands[1].stride) || !is_small(function, ref, 0, stride))
         return varying;
-    return (SimdShape){SIMD_LIKELY, ir_type_of(function, ref) == IR_BOOL ? 0 : stride};
+    return (SimdShape){SIMD_SPECULATIVE, ir_type_of(function, ref) == IR_BOOL ? 0 : stride};
 }
 
 static SimdShape select_shape(SimdKind kind, const SimdShape *operands)
@@ -92,7 +96,7 @@ static SimdShape select_shape(SimdKind kind, const SimdShape *operands)
     int64_t if_true = operands[1].stride, if_false = operands[2].stride;
     if (if_true == if_false)
         return (SimdShape){kind, if_true};
-    return if_true && if_false ? varying : (SimdShape){SIMD_LIKELY, if_true + if_false};
+    return if_true && if_false ? varying : (SimdShape){SIMD_SPECULATIVE, if_true + if_false};
 }
 
 /* No operand is varying, and some have a stride. */
@@ -139,14 +143,14 @@ static SimdShape pure_shape(const SimdFacts *facts, IrRef ref)
 {
     const IrValue *value = ir_value(facts->graph->function, ref);
     SimdShape operands[3] = {0};
-    SimdKind kind = SIMD_EXACT;
+    SimdKind kind = SIMD_AFFINE;
     bool has_stride = false;
     for (uint32_t position = 0; position < value->operand_count; position++) {
         operands[position] = simd_operand_shape(facts, ref, position);
         kind = operands[position].kind > kind ? operands[position].kind : kind;
         has_stride |= operands[position].stride != 0;
     }
-    if (kind == SIMD_VARYING || (kind == SIMD_LIKELY && ir_is_float(value->type)))
+    if (kind == SIMD_VARYING || (kind == SIMD_SPECULATIVE && ir_is_float(value->type)))
         return varying;
     return has_stride ? strided_shape(facts, ref, kind, operands) : (SimdShape){kind};
 }
@@ -161,9 +165,9 @@ static SimdShape phi_shape(const SimdFacts *facts, IrRef ref)
         SimdShape operand = simd_operand_shape(facts, ref, position);
         if (operand.kind == SIMD_UNKNOWN)
             continue;
-        if (operand.kind != SIMD_EXACT ||
+        if (operand.kind != SIMD_AFFINE ||
             (shape.kind != SIMD_UNKNOWN &&
-             (shape.kind != SIMD_EXACT || shape.stride != operand.stride)))
+             (shape.kind != SIMD_AFFINE || shape.stride != operand.stride)))
             return varying;
         shape = operand;
     }
@@ -177,10 +181,11 @@ static SimdShape find_shape(const SimdFacts *facts, IrRef ref)
     case IR_PHI:
         return phi_shape(facts, ref);
     case IR_SLOT:
-        return (SimdShape){SIMD_EXACT,
-                           facts->granule ? facts->granule : simd_slot_bytes(value->immediate)};
+        return (SimdShape){SIMD_AFFINE, facts->interleave_bytes
+                                            ? facts->interleave_bytes
+                                            : simd_slot_bytes(value->immediate)};
     case IR_LOAD:
-        return simd_is_uniform(simd_operand_shape(facts, ref, 0)) ? (SimdShape){SIMD_EXACT}
+        return simd_is_uniform(simd_operand_shape(facts, ref, 0)) ? (SimdShape){SIMD_AFFINE}
                                                                   : varying;
     default:
         return ir_op_has(value->op, IR_PURE) ? pure_shape(facts, ref) : varying;
@@ -197,16 +202,16 @@ static bool update_shapes(SimdFacts *facts)
             SimdShape shape = find_shape(facts, ref), *known = &facts->shapes[ref];
             progress |= shape.kind != known->kind || shape.stride != known->stride;
             *known = shape;
-            facts->early[ref] = shape.kind == SIMD_EXACT && op != IR_PHI &&
-                                ir_op_has(op, IR_PURE) && simd_has_early_operands(facts, ref);
+            facts->on_entry[ref] = shape.kind == SIMD_AFFINE && op != IR_PHI &&
+                                   ir_op_has(op, IR_PURE) && simd_has_operands_on_entry(facts, ref);
         }
     return progress;
 }
 
 /* The size of every private load and store, if they agree and all offsets are multiples of it. */
-static uint32_t find_granule(const IrFunction *function)
+static uint32_t find_interleave_bytes(const IrFunction *function)
 {
-    uint32_t granule = 0;
+    uint32_t interleave_bytes = 0;
     uint64_t offsets = 0;
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         const IrValue *value = ir_value(function, ref);
@@ -218,14 +223,14 @@ static uint32_t find_granule(const IrFunction *function)
         if (value->op != IR_LOAD && value->op != IR_STORE)
             continue;
         uint32_t size_bytes = ir_type_info[simd_accessed_type(function, ref)].size_bytes;
-        if (granule && granule != size_bytes)
+        if (interleave_bytes && interleave_bytes != size_bytes)
             return 0;
-        granule = size_bytes;
+        interleave_bytes = size_bytes;
     }
-    return granule && offsets % granule == 0 ? granule : 0;
+    return interleave_bytes && offsets % interleave_bytes == 0 ? interleave_bytes : 0;
 }
 
-/* Not round a loop, which would take repeating and only find values that are not early. */
+/* One backward sweep. It misses what reaches an address through a phi. */
 static bool *find_addressing(const SimdGraph *graph, Arena *arena)
 {
     const IrFunction *function = graph->function;
@@ -250,18 +255,18 @@ SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena)
         .arena = arena,
         .rows = rows,
         .addressing = find_addressing(graph, arena),
-        .granule = find_granule(function),
+        .interleave_bytes = find_interleave_bytes(function),
         .shapes = ARENA_NEW(arena, SimdShape, function->values.count),
-        .early = ARENA_NEW(arena, bool, function->values.count),
+        .on_entry = ARENA_NEW(arena, bool, function->values.count),
         .joins = ARENA_NEW(arena, bool, function->blocks.count),
         .own_mask = ARENA_NEW(arena, bool, function->blocks.count),
         .divergent = ARENA_NEW(arena, bool, graph->loops.count),
     };
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         IrOp op = ir_value(function, ref)->op;
-        facts.early[ref] = ir_op_has(op, IR_BLOCKLESS);
-        if (facts.early[ref])
-            facts.shapes[ref] = (SimdShape){SIMD_EXACT, op == IR_ITERATION || op == IR_LANE};
+        facts.on_entry[ref] = ir_op_has(op, IR_BLOCKLESS);
+        if (facts.on_entry[ref])
+            facts.shapes[ref] = (SimdShape){SIMD_AFFINE, op == IR_ITERATION || op == IR_LANE};
     }
     do {
         while (update_shapes(&facts)) {

@@ -1,5 +1,5 @@
-/* From one iteration to a range of them on a processor, in SIMD lanes where that pays.
- * docs/simd.md explains the method. */
+/* The vectoriser for the CPU. It turns one iteration into a function that runs a range of them, in
+ * SIMD lanes where that pays. docs/simd.md explains the method. */
 #ifndef CILGPU_IR_SIMD_SIMD_H
 #define CILGPU_IR_SIMD_SIMD_H
 

@@ -174,7 +174,7 @@ static const char row_totals[] =
     "%next:i32 = add %k, 1:i32\njump head\n"
     "done:\nstore[4] %to, %sum";
 
-Test(simd, rows_are_walked_through_tiles_but_not_past_the_end_of_memory)
+Test(simd, unit_stride_accesses_go_through_tiles_but_not_past_the_end_of_memory)
 {
     cr_assert_eq(occurrences(row_totals, "load_tile"), 1);
     cr_assert_eq(occurrences(row_totals, "store_tile"), 1);
@@ -352,7 +352,7 @@ Test(simd, chasing_indices_stays_scalar)
     static const char body[] =
         "%a:ptr = element[4] $in, iteration\n%x:i32 = load[4] %a\n%b:ptr = element[4] $in, %x\n"
         "%y:i32 = load[4] %b\n%c:ptr = element[4] $out, %y\nstore[4] %c, %x";
-    cr_assert_eq(occurrences(body, "partial step"), 0);
+    cr_assert_eq(occurrences(body, "masked tail"), 0);
 }
 
 Test(simd, a_cycle_with_two_entries_stays_scalar)
@@ -363,7 +363,7 @@ Test(simd, a_cycle_with_two_entries_stays_scalar)
         "right:\n%c:i32 = phi entry 0:i32, left %b\n%d:i32 = add %c, 1:i32\n"
         "%more:bool = slt %d, 10:i32\nbranch %more, left, done\n"
         "done:\nstore[4] %to, %d";
-    cr_assert_eq(occurrences(body, "partial step"), 0);
+    cr_assert_eq(occurrences(body, "masked tail"), 0);
 }
 
 Test(simd, a_large_output_is_written_whole_at_any_alignment)

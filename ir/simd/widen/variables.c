@@ -1,4 +1,6 @@
-#include "ir/simd/widen.h"
+/* Gives each value its variables, and finds their last uses, so that widening makes no phi for a
+ * dead one. */
+#include "ir/simd/widen/widen.h"
 
 static uint32_t add_variable(SimdWidener *widener, IrType type, uint32_t position)
 {
@@ -19,7 +21,7 @@ static void define(SimdWidener *widener, IrRef ref, uint32_t position)
     if (type == IR_VOID)
         return;
     widener->variable_of[ref] = add_variable(widener, type, position);
-    if (widener->facts->shapes[ref].kind == SIMD_LIKELY) {
+    if (widener->facts->shapes[ref].kind == SIMD_SPECULATIVE) {
         add_variable(widener, IR_BOOL, position);
         add_variable(widener, type, position);
     }
@@ -30,9 +32,9 @@ static void use(SimdWidener *widener, IrRef ref, IrBlockRef block)
     const IrValue *value = ir_value(widener->source, ref);
     if (!value->block)
         return;
-    uint32_t loop = simd_loop_left(widener->facts, value->block, block);
+    uint32_t loop = simd_divergent_loop_left(widener->facts, value->block, block);
     if (!loop) {
-        uint32_t parts = widener->facts->shapes[ref].kind == SIMD_LIKELY ? SIMD_LIKELY_PARTS : 1;
+        uint32_t parts = widener->facts->shapes[ref].kind == SIMD_SPECULATIVE ? SIMD_PART_COUNT : 1;
         for (uint32_t part = 0; part < parts; part++)
             use_variable(widener, widener->variable_of[ref] + part, block);
         return;
@@ -53,7 +55,7 @@ static void use_operands(SimdWidener *widener, IrRef ref)
             value->op == IR_PHI ? predecessors[position] : value->block);
 }
 
-/* A walk that stores asks how many rounds are left. */
+/* A unit-stride store asks how many iterations are left. */
 static void use_loop_test(SimdWidener *widener, IrBlockRef block)
 {
     const SimdGraph *graph = widener->facts->graph;
@@ -87,7 +89,7 @@ void simd_assign_variables(SimdWidener *widener)
         IR_EACH_VALUE (source, block, ref) {
             use_operands(widener, ref);
             if (ir_value(source, ref)->op == IR_STORE &&
-                widener->facts->accesses[ref].pattern == SIMD_WALK)
+                widener->facts->accesses[ref].pattern == SIMD_UNIT_STRIDE)
                 use_loop_test(widener, block);
         }
     }
@@ -119,9 +121,9 @@ IrRef simd_base(SimdWidener *widener, IrRef ref)
 
 IrRef simd_test(SimdWidener *widener, IrRef ref)
 {
-    if (widener->facts->shapes[ref].kind == SIMD_EXACT)
+    if (widener->facts->shapes[ref].kind == SIMD_AFFINE)
         return ir_constant(widener->builder.function, IR_BOOL, true);
-    return simd_read(widener, widener->state, widener->variable_of[ref] + SIMD_LIKELY_TEST);
+    return simd_read(widener, widener->state, widener->variable_of[ref] + SIMD_PART_TEST);
 }
 
 static IrRef spread(SimdWidener *widener, IrRef base, int64_t stride)
@@ -133,21 +135,21 @@ static IrRef spread(SimdWidener *widener, IrRef base, int64_t stride)
         return base;
     if (ir_is_pointer(type))
         return ir_element(builder, base, lane, stride);
-    IrRef steps = ir_binary(builder, IR_MUL, ir_resize(builder, lane, type, false),
-                            simd_constant_like(builder, base, stride));
-    return ir_binary(builder, IR_ADD, base, steps);
+    IrRef distances = ir_binary(builder, IR_MUL, ir_resize(builder, lane, type, false),
+                                simd_constant_like(builder, base, stride));
+    return ir_binary(builder, IR_ADD, base, distances);
 }
 
 IrRef simd_lanes(SimdWidener *widener, IrRef ref)
 {
     IrBlockRef home = ir_value(widener->source, ref)->block;
-    if (home && simd_loop_left(widener->facts, home, widener->block))
+    if (home && simd_divergent_loop_left(widener->facts, home, widener->block))
         return simd_read(widener, widener->state, widener->kept_variable[ref]);
 
     SimdShape shape = widener->facts->shapes[ref];
-    if (shape.kind == SIMD_EXACT)
+    if (shape.kind == SIMD_AFFINE)
         return spread(widener, simd_base(widener, ref), shape.stride);
-    uint32_t part = shape.kind == SIMD_LIKELY ? SIMD_LIKELY_LANES : 0;
+    uint32_t part = shape.kind == SIMD_SPECULATIVE ? SIMD_PART_LANES : 0;
     return simd_read(widener, widener->state, widener->variable_of[ref] + part);
 }
 

@@ -1,5 +1,5 @@
-/* Loads, stores and checks, which inactive lanes must not perform. */
-#include "ir/simd/widen.h"
+/* Widens loads, stores and checks, which inactive lanes must not perform. */
+#include "ir/simd/widen/widen.h"
 
 static IrRef truth(SimdWidener *widener, bool holds)
 {
@@ -52,12 +52,12 @@ static IrRef access_private_cells(SimdWidener *widener, IrRef ref, IrRef pointer
     return IR_NONE;
 }
 
-static IrRef access_regularly(SimdWidener *widener, IrRef ref, IrRef mask)
+static IrRef access_contiguously(SimdWidener *widener, IrRef ref, IrRef mask)
 {
     const IrValue *value = ir_value(widener->source, ref);
     const SimdAccess *access = &widener->facts->accesses[ref];
     IrRef pointer = simd_base(widener, ir_operand(widener->source, access->first, 0));
-    if (access->pattern == SIMD_ONE_PLACE) {
+    if (access->pattern == SIMD_UNIFORM_ADDRESS) {
         IrRef stored = value->op == IR_STORE ? simd_operand_lanes(widener, ref, 1) : IR_NONE;
         return ir_emit(&widener->builder, value->op, value->type, value->immediate,
                        value->operand_count, (IrRef[]){pointer, stored});
@@ -94,7 +94,7 @@ IrBlockRef simd_begin_rare_case(IrBuilder *builder, IrRef test)
     return usual;
 }
 
-/* Regularly, under `mask`, if the test passes; else lane by lane. */
+/* As vectors, under `mask`, if the test passes; else lane by lane. */
 static IrRef access_either_way(SimdWidener *widener, IrRef ref, IrRef test, IrRef mask)
 {
     IrBuilder *builder = &widener->builder;
@@ -102,13 +102,13 @@ static IrRef access_either_way(SimdWidener *widener, IrRef ref, IrRef test, IrRe
     IrBlockRef join = ir_add_block(builder->function);
     IrRef result = type == IR_VOID ? IR_NONE : ir_phi(builder->function, join, type);
     IrBlockRef usual = simd_begin_rare_case(builder, test);
-    for (int is_regular = 0; is_regular < 2; is_regular++) {
+    for (int is_contiguous = 0; is_contiguous < 2; is_contiguous++) {
         IrRef loaded =
-            is_regular ? access_regularly(widener, ref, mask) : access_each(widener, ref);
+            is_contiguous ? access_contiguously(widener, ref, mask) : access_each(widener, ref);
         ir_jump(builder, join);
         if (result)
             simd_feed_phi(builder->function, result, loaded);
-        builder->block = is_regular ? join : usual;
+        builder->block = is_contiguous ? join : usual;
     }
     return result;
 }
@@ -119,22 +119,22 @@ IrRef simd_widen_access(SimdWidener *widener, IrRef ref)
     const SimdAccess *access = &widener->facts->accesses[ref];
     if (access->pattern == SIMD_SCATTERED)
         return access_each(widener, ref);
-    if (access->pattern == SIMD_FIELD)
+    if (access->pattern == SIMD_TILED_FIELD)
         return simd_widen_field(widener, ref);
-    if (access->pattern == SIMD_WALK)
-        return simd_widen_walk(widener, ref);
+    if (access->pattern == SIMD_UNIT_STRIDE)
+        return simd_widen_unit_stride(widener, ref);
     if (access->next && ir_value(widener->source, ref)->op == IR_STORE)
         return IR_NONE;
 
     IrRef test = simd_test(widener, ir_operand(widener->source, ref, 0)), mask = widener->mask;
-    if (access->pattern == SIMD_RECORDS && !access->is_private &&
+    if (access->pattern == SIMD_INTERLEAVED && !access->is_private &&
         !simd_can_mask(widener->machine, simd_accessed_type(widener->source, ref))) {
         IrRef some_are_off = ir_unary(builder, IR_ANY, IR_BOOL, ir_not(builder, mask));
         test = ir_binary(builder, IR_AND, test, ir_not(builder, some_are_off));
         mask = truth(widener, true);
     }
     if (test == truth(widener, true))
-        return access_regularly(widener, ref, mask);
+        return access_contiguously(widener, ref, mask);
     return access_either_way(widener, ref, test, mask);
 }
 
@@ -143,7 +143,7 @@ void simd_widen_check(SimdWidener *widener, IrRef ref)
     IrBuilder *builder = &widener->builder;
     IrRef condition = ir_operand(widener->source, ref, 0);
     IrBlockRef passed = IR_NONE;
-    if (simd_operand_shape(widener->facts, ref, 0).kind == SIMD_LIKELY)
+    if (simd_operand_shape(widener->facts, ref, 0).kind == SIMD_SPECULATIVE)
         passed =
             simd_begin_rare_case(builder, ir_binary(builder, IR_AND, simd_test(widener, condition),
                                                     simd_base(widener, condition)));
@@ -164,8 +164,8 @@ static void clear_piece(SimdWidener *widener, IrRef slot, IrRef offset, int64_t 
     static const IrType types[] = {
         [0] = IR_I64, [1] = IR_I8, [2] = IR_I16, [4] = IR_I32, [8] = IR_I64};
     IrBuilder *builder = &widener->builder;
-    IrRef zero = ir_constant(builder->function, types[widener->facts->granule], 0);
-    if (widener->facts->granule) {
+    IrRef zero = ir_constant(builder->function, types[widener->facts->interleave_bytes], 0);
+    if (widener->facts->interleave_bytes) {
         IrRef operands[] = {ir_element(builder, slot, offset, widener->lanes), widener->mask,
                             truth(widener, false), zero};
         ir_emit(builder, IR_STORE_LANES, IR_VOID, ir_pack_records((IrRecords){1, 1}), 4, operands);
@@ -190,5 +190,6 @@ void simd_widen_clear(SimdWidener *widener, IrRef ref)
         simd_begin_loop(builder, ir_constant(builder->function, IR_I64, slot_bytes));
     clear_piece(widener, slot, loop.counter, slot_bytes);
     simd_end_loop(builder, loop,
-                  widener->facts->granule ? widener->facts->granule : sizeof(int64_t));
+                  widener->facts->interleave_bytes ? widener->facts->interleave_bytes
+                                                   : sizeof(int64_t));
 }

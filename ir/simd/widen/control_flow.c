@@ -1,7 +1,8 @@
-/* Control flow under masks. An edge hands its lanes to its target, and control then goes to the
- * first block in order that lanes may be waiting for. A uniform branch so stays a branch, and both
- * sides of a divergent one run in turn. This is the partial linearization of Moll and Hack. */
-#include "ir/simd/widen.h"
+/* Partial control-flow linearisation, after Moll and Hack (PLDI 2018). An edge hands its lanes to
+ * its target, and control then goes to the first block in order that lanes may be waiting for. So a
+ * uniform branch stays a branch, and the sides of a divergent one run one after the other, under
+ * masks. */
+#include "ir/simd/widen/widen.h"
 
 enum { SET_WORDS = SIMD_BLOCK_LIMIT / 64, NO_POSITION = SIMD_BLOCK_LIMIT };
 
@@ -15,7 +16,7 @@ typedef struct Carried {
     IrRef phi;
 } Carried;
 
-/* What is known of a block of the source before its turn comes. */
+/* What is known of a block of the source before it is copied. */
 typedef struct Landing {
     IrBlockRef copy;
     LIST(IrRef *) states; /* one for each predecessor of the copy */
@@ -72,9 +73,9 @@ static void hand_over_phis(SimdWidener *widener, IrBlockRef target, IrRef mask)
     IR_EACH_PHI (source, target, phi) {
         IrRef operand =
             ir_operand(source, phi, ir_predecessor_position(source, target, widener->block));
-        bool is_exact = widener->facts->shapes[phi].kind == SIMD_EXACT;
+        bool is_affine = widener->facts->shapes[phi].kind == SIMD_AFFINE;
         LIST_PUSH(widener->facts->arena, incoming,
-                  is_exact ? simd_base(widener, operand) : simd_lanes(widener, operand));
+                  is_affine ? simd_base(widener, operand) : simd_lanes(widener, operand));
     }
     IrRef phi = ir_block(source, target)->first;
     for (uint32_t index = 0; index < incoming.count; index++, phi = ir_value(source, phi)->next)
@@ -138,8 +139,8 @@ static void carry_arrivals(SimdWidener *widener, Landing *header, IrBlockRef blo
     }
 }
 
-/* Gives a phi to each variable that one round leaves to the next. All others start each round as
- * they were before the loop. */
+/* Gives a phi to each variable that one iteration leaves to the next. All others start each
+ * iteration as they were before the loop. */
 static void open_loop(Flow *flow, uint32_t number, Landing *header)
 {
     SimdWidener *widener = &flow->widener;
@@ -172,8 +173,8 @@ static void close_loop(Flow *flow, IrBlockRef header)
     }
 }
 
-/* Lanes are somewhere: here, unless they may be waiting. None wait outside a loop that they all
- * leave together. */
+/* Whether the block's mask may be empty. That needs lanes waiting at a later block, and none wait
+ * outside a uniform loop. */
 static bool needs_test(const Flow *flow, const Landing *landing)
 {
     uint32_t next = first_of(&landing->waiting), loop = flow->graph->loop_of[flow->widener.block];
@@ -258,7 +259,7 @@ static void copy_block(Flow *flow, BlockSet waiting)
 
     uint32_t next_loop = flow->graph->loop_of[block->successors[0]];
     if (flow->graph->loops.items[next_loop].preheader == widener->block)
-        simd_start_walks(widener, next_loop);
+        simd_reset_tiles(widener, next_loop);
     if (flow->graph->loops.items[flow->graph->loop_of[widener->block]].latch == widener->block)
         close_loop(flow, block->successors[0]);
     else if (block->successor_count == 0)
@@ -271,37 +272,37 @@ static void copy_block(Flow *flow, BlockSet waiting)
         keep_branch(flow, waiting, block);
 }
 
-static IrFunction *declare_step(const IrFunction *source, uint32_t lanes, bool full)
+static IrFunction *declare_body(const IrFunction *source, uint32_t lanes, bool unmasked)
 {
     IrModule *module = source->module;
-    IrFunction *step = ir_add_function(module, full ? "full step" : "partial step");
-    step->lanes = lanes;
+    IrFunction *body = ir_add_function(module, unmasked ? "unmasked body" : "masked tail");
+    body->lanes = lanes;
     for (uint32_t index = 0; index < source->arguments.count; index++)
-        LIST_PUSH(&module->arena, step->arguments, source->arguments.items[index]);
-    LIST_PUSH(&module->arena, step->results, IR_I32);
-    return step;
+        LIST_PUSH(&module->arena, body->arguments, source->arguments.items[index]);
+    LIST_PUSH(&module->arena, body->results, IR_I32);
+    return body;
 }
 
 IrFunction *simd_widen(const SimdFacts *facts, const IrSimdMachine *machine, uint32_t lanes,
-                       bool full)
+                       bool unmasked)
 {
     const SimdGraph *graph = facts->graph;
-    IrFunction *step = declare_step(graph->function, lanes, full);
-    Flow flow = {.widener = {facts, graph->function, machine, full, lanes},
+    IrFunction *body = declare_body(graph->function, lanes, unmasked);
+    Flow flow = {.widener = {facts, graph->function, machine, unmasked, lanes},
                  .graph = graph,
                  .landings = ARENA_NEW(facts->arena, Landing, graph->count)};
     SimdWidener *widener = &flow.widener;
-    widener->builder = (IrBuilder){step, IR_ENTRY_BLOCK};
+    widener->builder = (IrBuilder){body, IR_ENTRY_BLOCK};
     widener->block = IR_ENTRY_BLOCK;
     simd_assign_variables(widener);
-    flow.count = simd_start_step(widener);
+    flow.count = simd_build_prologue(widener);
 
     for (uint32_t position = 1; position < graph->count; position++)
-        flow.landings[position].copy = ir_add_block(step);
+        flow.landings[position].copy = ir_add_block(body);
     for (uint32_t position = 0; position < graph->count; position++) {
         if (position)
             enter(&flow, position);
         copy_block(&flow, flow.landings[position].waiting);
     }
-    return step;
+    return body;
 }

@@ -1,6 +1,7 @@
-/* How many iterations a step runs. It stops at the end of a row, and where the output it streams
- * becomes aligned. One iteration is always possible: a single lane is regular whatever it holds. */
-#include "ir/simd/widen.h"
+/* A body's prologue, which decides how many iterations it runs. It stops at the end of a row, and
+ * peels iterations until a non-temporal store is aligned. One iteration is always possible, since a
+ * single lane is affine whatever it holds. */
+#include "ir/simd/widen/widen.h"
 
 /* An output this large would leave the cache before anyone read it. */
 enum { STREAMED_BYTES = 32 << 20 };
@@ -28,7 +29,7 @@ static IrRef is_large(SimdWidener *widener, IrRef store)
     IrFunction *function = widener->builder.function;
     IrRef least = ir_constant(function, IR_I64, STREAMED_BYTES / record_bytes(widener, store));
     return ir_binary(&widener->builder, IR_SLE, least,
-                     ir_floating(function, IR_ARGUMENT, IR_I64, STEP_LAUNCH_COUNT));
+                     ir_floating(function, IR_ARGUMENT, IR_I64, BODY_LAUNCH_COUNT));
 }
 
 static IrRef bytes_to_alignment(SimdWidener *widener, IrRef pointer)
@@ -48,7 +49,7 @@ static IrRef is_zero(IrBuilder *builder, IrRef integer)
 IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer)
 {
     IrBuilder *builder = &widener->builder;
-    if (!widener->facts->accesses[store].may_stream || !widener->full ||
+    if (!widener->facts->accesses[store].may_stream || !widener->unmasked ||
         widener->mask != widener->first_mask ||
         widener->lanes * record_bytes(widener, store) < widener->machine->vector_bytes)
         return ir_constant(builder->function, IR_BOOL, false);
@@ -60,7 +61,7 @@ IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer)
 static IrRef last_unaligned(SimdWidener *widener, IrRef store)
 {
     IrBuilder *builder = &widener->builder;
-    IrRef pointer = widener->early[first_pointer(widener, store)];
+    IrRef pointer = widener->on_entry[first_pointer(widener, store)];
     IrRef gap = bytes_to_alignment(widener, simd_record_pointer(widener, store, pointer));
     IrRef size = simd_constant_like(builder, gap, record_bytes(widener, store));
     IrRef aligns = ir_binary(builder, IR_AND, is_large(widener, store),
@@ -88,24 +89,24 @@ static bool *find_needed(const SimdWidener *widener, IrRef stream)
     return needed;
 }
 
-/* `room` is how many lanes may run; for a full step, only whether all may. */
+/* `room` is how many lanes may run; for the unmasked body, only whether all may. */
 static IrRef narrow_room(SimdWidener *widener, IrRef room, IrRef last_lane)
 {
     IrBuilder *builder = &widener->builder;
     IrRef most = simd_constant_like(builder, last_lane, widener->lanes - 1);
-    if (widener->full)
+    if (widener->unmasked)
         return ir_binary(builder, IR_AND, room, ir_binary(builder, IR_ULE, most, last_lane));
     IrRef last = ir_resize(builder, ir_binary(builder, IR_UMIN, last_lane, most), IR_I32, false);
     return ir_binary(builder, IR_UMIN, room,
                      ir_binary(builder, IR_ADD, last, simd_constant_like(builder, last, 1)));
 }
 
-typedef struct Start {
+typedef struct Limits {
     IrRef room;
-    IrRef accepts; /* of a partial step: no row is too short */
-} Start;
+    IrRef accepts; /* of the masked tail: no row is too short */
+} Limits;
 
-static void compute_early(SimdWidener *widener, IrRef ref, Start *start)
+static void compute_on_entry(SimdWidener *widener, IrRef ref, Limits *limits)
 {
     const SimdFacts *facts = widener->facts;
     IrBuilder *builder = &widener->builder;
@@ -114,61 +115,61 @@ static void compute_early(SimdWidener *widener, IrRef ref, Start *start)
     for (uint32_t position = 0; position < value->operand_count; position++) {
         IrRef operand = ir_operand(widener->source, ref, position);
         bases[position] =
-            widener->early[operand] ? widener->early[operand] : simd_base(widener, operand);
+            widener->on_entry[operand] ? widener->on_entry[operand] : simd_base(widener, operand);
     }
     if (simd_cuts_rows(facts, ref))
-        start->room =
-            narrow_room(widener, start->room, simd_rest_of_row(builder, facts, ref, bases));
+        limits->room =
+            narrow_room(widener, limits->room, simd_rest_of_row(builder, facts, ref, bases));
     if (facts->shortest_row && simd_cuts_unknown_rows(facts, ref))
-        start->accepts =
-            ir_binary(builder, IR_AND, start->accepts,
+        limits->accepts =
+            ir_binary(builder, IR_AND, limits->accepts,
                       simd_rows_reach(builder, facts, ref, bases, facts->shortest_row));
-    widener->early[ref] = simd_compute_base(widener, ref, bases);
+    widener->on_entry[ref] = simd_compute_base(widener, ref, bases);
 }
 
-static Start find_start(SimdWidener *widener)
+static Limits find_limits(SimdWidener *widener)
 {
     const SimdGraph *graph = widener->facts->graph;
     IrBuilder *builder = &widener->builder;
-    IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, STEP_AVAILABLE);
-    Start start = {ir_binary(builder, widener->full ? IR_ULE : IR_UMIN,
-                             simd_constant_like(builder, available, widener->lanes), available),
-                   ir_constant(builder->function, IR_BOOL, true)};
+    IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, BODY_AVAILABLE);
+    Limits limits = {ir_binary(builder, widener->unmasked ? IR_ULE : IR_UMIN,
+                               simd_constant_like(builder, available, widener->lanes), available),
+                     ir_constant(builder->function, IR_BOOL, true)};
 
     IrRef stream = find_stream(widener);
     const bool *needed = find_needed(widener, stream);
     for (uint32_t position = 0; position < graph->count; position++)
         IR_EACH_VALUE (widener->source, graph->order[position], ref) {
             if (needed[ref])
-                compute_early(widener, ref, &start);
+                compute_on_entry(widener, ref, &limits);
         }
     if (stream)
-        start.room = narrow_room(widener, start.room, last_unaligned(widener, stream));
-    return start;
+        limits.room = narrow_room(widener, limits.room, last_unaligned(widener, stream));
+    return limits;
 }
 
-static void decline_unless(IrBuilder *builder, IrRef condition)
+static void bail_out_unless(IrBuilder *builder, IrRef condition)
 {
     IrBlockRef run = simd_begin_rare_case(builder, condition);
     ir_emit(builder, IR_RETURN, IR_VOID, 0, 1,
-            (IrRef[]){ir_constant(builder->function, IR_I32, STEP_DECLINED)});
+            (IrRef[]){ir_constant(builder->function, IR_I32, BODY_BAILED_OUT)});
     builder->block = run;
 }
 
-IrRef simd_start_step(SimdWidener *widener)
+IrRef simd_build_prologue(SimdWidener *widener)
 {
     IrBuilder *builder = &widener->builder;
     IrFunction *function = builder->function;
-    widener->early = ARENA_NEW(widener->facts->arena, IrRef, widener->source->values.count);
-    Start start = find_start(widener);
-    if (widener->full) {
-        decline_unless(builder, start.room);
+    widener->on_entry = ARENA_NEW(widener->facts->arena, IrRef, widener->source->values.count);
+    Limits limits = find_limits(widener);
+    if (widener->unmasked) {
+        bail_out_unless(builder, limits.room);
         widener->mask = widener->first_mask = ir_constant(function, IR_BOOL, true);
         return ir_constant(function, IR_I32, widener->lanes);
     }
     if (widener->facts->shortest_row)
-        decline_unless(builder, start.accepts);
+        bail_out_unless(builder, limits.accepts);
     widener->mask = widener->first_mask =
-        ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), start.room);
-    return start.room;
+        ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), limits.room);
+    return limits.room;
 }

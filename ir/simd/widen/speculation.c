@@ -1,6 +1,6 @@
-/* The scalar tests under which a LIKELY value is regular. Each looks at the first and the last lane
- * alone, and may fail needlessly: then the slow way gives the same result. */
-#include "ir/simd/widen.h"
+/* The scalar tests under which a speculatively affine value is affine. Each looks only at the first
+ * and last lanes. It may fail needlessly, and the varying form then gives the same result. */
+#include "ir/simd/widen/widen.h"
 
 /* The least and the greatest lane of a strided value, unless it wraps. */
 typedef struct Span {
@@ -55,7 +55,7 @@ static IrRef threshold_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
     return ir_binary(builder, IR_AND, in_order, side_test(builder, op, span, bound, strided == 1));
 }
 
-/* Of a select between a strided value and a uniform one, the strided one is the likely. */
+/* A select between a strided value and a uniform one is assumed to take the strided one. */
 static IrRef select_test(SimdWidener *widener, IrRef ref, IrRef condition)
 {
     int64_t if_true = simd_operand_shape(widener->facts, ref, 1).stride;
@@ -64,7 +64,7 @@ static IrRef select_test(SimdWidener *widener, IrRef ref, IrRef condition)
     return if_true ? condition : ir_not(&widener->builder, condition);
 }
 
-IrRef simd_regularity_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
+IrRef simd_speculation_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
 {
     IrBuilder *builder = &widener->builder;
     const IrValue *value = ir_value(widener->source, ref);

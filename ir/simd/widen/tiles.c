@@ -1,13 +1,14 @@
-/* Accesses that are scattered across the lanes, but of which each lane makes several side by side.
- * A piece of memory for each lane is transposed to or from a tile, which has a vector for each
- * access: for each field of a struct, or for each of several rounds of a walk. */
-#include "ir/simd/widen.h"
+/* Transposition through tiles, for accesses that are scattered across the lanes but adjacent within
+ * each. A piece of memory for each lane is transposed to or from a tile on the stack. The tile has
+ * a vector for each field of a struct, or for each of several iterations of an inner loop. */
+#include "ir/simd/widen/widen.h"
 
 /* With more, lanes would be near the end of a page too often. */
-enum { ROUND_LIMIT = 16 };
+enum { TILE_VECTOR_LIMIT = 16 };
 
-/* A processor cannot follow many short rows at once. Rows mostly lie one after another, so this far
- * on is the same row, or one of the next step's. The extra line keeps to another set of the cache.
+/* A hardware prefetcher cannot follow a short stream for each lane. The lanes' data is usually
+ * consecutive, so a page further on belongs to this body or the next. The extra 64 bytes put it in
+ * another set of the cache.
  */
 enum { PREFETCH_BYTES = SIMD_PAGE_BYTES + 64 };
 
@@ -37,10 +38,10 @@ static IrRef tile_vector(SimdWidener *widener, IrRef access, IrRef index)
 static void transpose_tile(SimdWidener *widener, IrRef access, IrRef pointers)
 {
     const SimdTile *tile = &widener->tiles[access];
-    bool walks = widener->facts->accesses[access].pattern == SIMD_WALK;
-    IrTile shape = {element_bytes(widener, access), tile->count, walks ? PREFETCH_BYTES : 0};
+    bool prefetches = widener->facts->accesses[access].pattern == SIMD_UNIT_STRIDE;
+    IrTile layout = {element_bytes(widener, access), tile->count, prefetches ? PREFETCH_BYTES : 0};
     IrOp op = ir_value(widener->source, access)->op == IR_LOAD ? IR_LOAD_TILE : IR_STORE_TILE;
-    ir_emit(&widener->builder, op, IR_VOID, ir_pack_tile(shape), 3,
+    ir_emit(&widener->builder, op, IR_VOID, ir_pack_tile(layout), 3,
             (IrRef[]){pointers, widener->mask, tile->memory});
 }
 
@@ -128,22 +129,22 @@ static IrRef get_taken(SimdWidener *widener, IrRef access)
     return ir_load(&widener->builder, IR_I64, widener->tiles[access].taken, sizeof(int64_t));
 }
 
-void simd_start_walks(SimdWidener *widener, uint32_t loop)
+void simd_reset_tiles(SimdWidener *widener, uint32_t loop)
 {
     const SimdFacts *facts = widener->facts;
-    for (uint32_t index = 0; index < facts->walks.count; index++) {
-        IrRef access = facts->walks.items[index];
+    for (uint32_t index = 0; index < facts->unit_strides.count; index++) {
+        IrRef access = facts->unit_strides.items[index];
         if (facts->graph->loop_of[ir_value(widener->source, access)->block] != loop)
             continue;
-        int64_t rounds = SIMD_TILE_BYTES / element_bytes(widener, access);
-        create_tile(widener, access, rounds < ROUND_LIMIT ? rounds : ROUND_LIMIT);
+        int64_t count = SIMD_TILE_BYTES / element_bytes(widener, access);
+        create_tile(widener, access, count < TILE_VECTOR_LIMIT ? count : TILE_VECTOR_LIMIT);
         widener->tiles[access].taken = simd_private_slot(widener, sizeof(int64_t));
         bool loads = ir_value(widener->source, access)->op == IR_LOAD;
         set_taken(widener, access, number(widener, loads ? widener->tiles[access].count : 0));
     }
 }
 
-/* Near the end of a page this round is gathered alone, as the last of the tile. */
+/* Near the end of a page this iteration's element is gathered alone, as the last of the tile. */
 static void read_ahead(SimdWidener *widener, IrRef load, IrBlockRef ready)
 {
     IrBuilder *builder = &widener->builder;
@@ -175,7 +176,7 @@ static IrRef load_next(SimdWidener *widener, IrRef load)
                            ir_type_of(widener->source, load));
 }
 
-static IrRef has_rounds_left(SimdWidener *widener, IrRef store)
+static IrRef has_iterations_left(SimdWidener *widener, IrRef store)
 {
     const SimdGraph *graph = widener->facts->graph;
     IrRef test = simd_loop_test(graph, graph->loop_of[ir_value(widener->source, store)->block]);
@@ -195,7 +196,7 @@ static void store_next(SimdWidener *widener, IrRef store)
     IrRef stored = simd_operand_lanes(widener, store, 1), taken = get_taken(widener, store);
     IrRef is_begun = simd_with_constant(builder, IR_NE, taken, 0);
     IrBlockRef tiled = simd_begin_rare_case(
-        builder, ir_binary(builder, IR_OR, is_begun, has_rounds_left(widener, store)));
+        builder, ir_binary(builder, IR_OR, is_begun, has_iterations_left(widener, store)));
     ir_emit(builder, IR_SCATTER, IR_VOID, 0, 3,
             (IrRef[]){simd_operand_lanes(widener, store, 0), stored, widener->mask});
     IrBuilder scattered = *builder;
@@ -215,7 +216,7 @@ static void store_next(SimdWidener *widener, IrRef store)
     builder->block = done;
 }
 
-IrRef simd_widen_walk(SimdWidener *widener, IrRef access)
+IrRef simd_widen_unit_stride(SimdWidener *widener, IrRef access)
 {
     if (ir_value(widener->source, access)->op == IR_LOAD)
         return load_next(widener, access);

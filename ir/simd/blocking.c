@@ -1,6 +1,6 @@
-/* Finds a kernel whose iterations go along the rows of a grid while some access goes down its
- * columns, as in a transposition: `a[i % width * height + i / width]`. */
-#include "ir/simd/step.h"
+/* Loop blocking. It applies where the iterations go along the rows of a grid while some access goes
+ * down its columns, as in a transposition: `a[i % width * height + i / width]`. */
+#include "ir/simd/body.h"
 
 enum { SEARCH_DEPTH = 4, LIGHT_VALUE_LIMIT = 40 };
 

@@ -1,5 +1,5 @@
-/* How values change from one round of a loop to the next. What does not change at all leaves the
- * loop's header, and an access that moves on by its own size each round is a walk along a row. */
+/* Finds the accesses that have unit stride in an inner loop but are scattered across the lanes, so
+ * that they can go through tiles. Also hoists invariant code out of loop headers. */
 #include "ir/build.h"
 #include "ir/simd/facts.h"
 
@@ -53,21 +53,21 @@ void simd_hoist_loop_tests(SimdGraph *graph, bool distinct)
         hoist_from_header(graph, number, distinct);
 }
 
-typedef struct Rounds {
+typedef struct Steps {
     const SimdGraph *graph;
     uint32_t loop;
     bool distinct;
-    int64_t *steps; /* by value of the loop itself: what each round adds to it, or IRREGULAR */
-} Rounds;
+    int64_t *steps; /* by value of the loop itself: what each iteration adds to it, or IRREGULAR */
+} Steps;
 
-static int64_t operand_step(const Rounds *rounds, IrRef ref, uint32_t position)
+static int64_t operand_step(const Steps *known, IrRef ref, uint32_t position)
 {
-    const SimdGraph *graph = rounds->graph;
+    const SimdGraph *graph = known->graph;
     IrRef operand = ir_operand(graph->function, ref, position);
-    if (!is_inside(graph, rounds->loop, operand))
+    if (!is_inside(graph, known->loop, operand))
         return 0;
-    bool is_nested = graph->loop_of[ir_value(graph->function, operand)->block] != rounds->loop;
-    return is_nested ? IRREGULAR : rounds->steps[operand];
+    bool is_nested = graph->loop_of[ir_value(graph->function, operand)->block] != known->loop;
+    return is_nested ? IRREGULAR : known->steps[operand];
 }
 
 /* Small enough that no sum or product of two overflows. */
@@ -76,10 +76,10 @@ static int64_t if_small(int64_t step)
     return step >= INT16_MIN && step <= INT16_MAX ? step : IRREGULAR;
 }
 
-static int64_t phi_step(const Rounds *rounds, IrRef phi)
+static int64_t phi_step(const Steps *known, IrRef phi)
 {
-    const IrFunction *function = rounds->graph->function;
-    if (ir_value(function, phi)->block != rounds->graph->loops.items[rounds->loop].header)
+    const IrFunction *function = known->graph->function;
+    if (ir_value(function, phi)->block != known->graph->loops.items[known->loop].header)
         return IRREGULAR;
     IrRef next = ir_operand(function, phi, 1);
     const IrValue *value = ir_value(function, next);
@@ -91,16 +91,16 @@ static int64_t phi_step(const Rounds *rounds, IrRef phi)
 }
 
 /* Then adding 1 never wraps. */
-static bool is_bounded_above(const Rounds *rounds, IrRef counter)
+static bool is_bounded_above(const Steps *known, IrRef counter)
 {
-    IrRef test = simd_loop_test(rounds->graph, rounds->loop);
-    return test && ir_operand(rounds->graph->function, test, 0) == counter;
+    IrRef test = simd_loop_test(known->graph, known->loop);
+    return test && ir_operand(known->graph->function, test, 0) == counter;
 }
 
 /* An i32 index that wrapped would be near -2^31, where there is nothing to load. */
-static int64_t moving_step(const Rounds *rounds, IrRef ref, const int64_t *steps)
+static int64_t moving_step(const Steps *known, IrRef ref, const int64_t *steps)
 {
-    const IrFunction *function = rounds->graph->function;
+    const IrFunction *function = known->graph->function;
     const IrValue *value = ir_value(function, ref);
     switch (value->op) {
     case IR_ADD:
@@ -112,44 +112,43 @@ static int64_t moving_step(const Rounds *rounds, IrRef ref, const int64_t *steps
         return if_small(value->immediate) == IRREGULAR ? IRREGULAR
                                                        : steps[0] + steps[1] * value->immediate;
     case IR_SEXT:
-        return steps[0] == 1 && is_bounded_above(rounds, ir_operand(function, ref, 0)) ? 1
-                                                                                       : IRREGULAR;
+        return steps[0] == 1 && is_bounded_above(known, ir_operand(function, ref, 0)) ? 1
+                                                                                      : IRREGULAR;
     default:
         return IRREGULAR;
     }
 }
 
-static int64_t find_step(const Rounds *rounds, IrRef ref)
+static int64_t find_step(const Steps *known, IrRef ref)
 {
-    const IrValue *value = ir_value(rounds->graph->function, ref);
+    const IrValue *value = ir_value(known->graph->function, ref);
     if (value->op == IR_PHI)
-        return phi_step(rounds, ref);
+        return phi_step(known, ref);
     if (value->op != IR_LOAD && !ir_op_has(value->op, IR_PURE))
         return IRREGULAR;
     int64_t steps[3] = {0};
     bool moves = false;
     for (uint32_t position = 0; position < value->operand_count; position++) {
-        steps[position] = operand_step(rounds, ref, position);
+        steps[position] = operand_step(known, ref, position);
         if (steps[position] == IRREGULAR)
             return IRREGULAR;
         moves |= steps[position] != 0;
     }
     if (moves)
-        return if_small(moving_step(rounds, ref, steps));
-    return value->op == IR_LOAD &&
-                   loop_may_change(rounds->graph, rounds->loop, ref, rounds->distinct)
+        return if_small(moving_step(known, ref, steps));
+    return value->op == IR_LOAD && loop_may_change(known->graph, known->loop, ref, known->distinct)
                ? IRREGULAR
                : 0;
 }
 
-/* Whether every round tells how many are left, the same in all lanes. */
-static bool counts_rounds(const SimdFacts *facts, const Rounds *rounds)
+/* Then each iteration knows how many are left. */
+static bool has_uniform_trip_count(const SimdFacts *facts, const Steps *known)
 {
-    IrRef test = simd_loop_test(facts->graph, rounds->loop);
-    return test && !facts->divergent[rounds->loop] &&
-           facts->graph->loops.items[rounds->loop].exits.count == 1 &&
-           is_inside(facts->graph, rounds->loop, test) && operand_step(rounds, test, 0) == 1 &&
-           operand_step(rounds, test, 1) == 0;
+    IrRef test = simd_loop_test(facts->graph, known->loop);
+    return test && !facts->divergent[known->loop] &&
+           facts->graph->loops.items[known->loop].exits.count == 1 &&
+           is_inside(facts->graph, known->loop, test) && operand_step(known, test, 0) == 1 &&
+           operand_step(known, test, 1) == 0;
 }
 
 static bool comes_before(const SimdGraph *graph, IrRef first, IrRef second)
@@ -163,7 +162,7 @@ static bool comes_before(const SimdGraph *graph, IrRef first, IrRef second)
     return first == second;
 }
 
-/* As in `row[k] *= 2`: the load may be early and the store late, and neither will notice. */
+/* As in `row[k] *= 2`: moving the load earlier or the store later changes nothing. */
 static bool updates_in_place(const SimdGraph *graph, IrRef load, IrRef store)
 {
     const IrFunction *function = graph->function;
@@ -176,56 +175,56 @@ static bool updates_in_place(const SimdGraph *graph, IrRef load, IrRef store)
 }
 
 /* Whether it may be moved past everything else in its loop. A fault would lose a delayed store. */
-static bool is_undisturbed(const Rounds *rounds, IrRef access)
+static bool is_undisturbed(const Steps *known, IrRef access)
 {
-    const SimdGraph *graph = rounds->graph;
+    const SimdGraph *graph = known->graph;
     const IrFunction *function = graph->function;
     bool loads = ir_value(function, access)->op == IR_LOAD;
     unsigned disturbing = loads ? IR_WRITES : IR_READS | IR_WRITES;
-    SIMD_EACH_LOOP_VALUE (graph, rounds->loop, ref) {
+    SIMD_EACH_LOOP_VALUE (graph, known->loop, ref) {
         if (!loads && ir_has(function, ref, IR_FAULTS))
             return false;
         if (ref != access && ir_has(function, ref, disturbing) &&
-            simd_may_share_memory(function, access, ref, rounds->distinct) &&
+            simd_may_share_memory(function, access, ref, known->distinct) &&
             !updates_in_place(graph, access, ref) && !updates_in_place(graph, ref, access))
             return false;
     }
     return true;
 }
 
-/* A lane that gets there in one round must have done so in each round before. */
-static bool is_walk(const SimdFacts *facts, const Rounds *rounds, IrRef ref)
+/* The access must run in every iteration, since each takes the next vector of the tile. */
+static bool has_unit_stride(const SimdFacts *facts, const Steps *known, IrRef ref)
 {
     const SimdGraph *graph = facts->graph;
-    const SimdLoop *loop = &graph->loops.items[rounds->loop];
+    const SimdLoop *loop = &graph->loops.items[known->loop];
     const IrValue *value = ir_value(graph->function, ref);
     if (!facts->accesses[ref].first || facts->accesses[ref].pattern != SIMD_SCATTERED ||
         ir_type_of(graph->function, ir_operand(graph->function, ref, 0)) != IR_POINTER)
         return false;
-    return operand_step(rounds, ref, 0) ==
+    return operand_step(known, ref, 0) ==
                ir_type_info[simd_accessed_type(graph->function, ref)].size_bytes &&
            ir_dominates(&graph->cfg, value->block, loop->latch) &&
            (value->op == IR_LOAD ||
-            (value->block != loop->header && counts_rounds(facts, rounds))) &&
-           is_undisturbed(rounds, ref);
+            (value->block != loop->header && has_uniform_trip_count(facts, known))) &&
+           is_undisturbed(known, ref);
 }
 
-void simd_find_walks(SimdFacts *facts, bool distinct)
+void simd_find_unit_strides(SimdFacts *facts, bool distinct)
 {
     const SimdGraph *graph = facts->graph;
-    Rounds rounds = {.graph = graph,
-                     .distinct = distinct,
-                     .steps = ARENA_NEW(facts->arena, int64_t, graph->function->values.count)};
+    Steps known = {.graph = graph,
+                   .distinct = distinct,
+                   .steps = ARENA_NEW(facts->arena, int64_t, graph->function->values.count)};
     for (uint32_t position = 0; position < graph->count; position++) {
-        rounds.loop = graph->loop_of[graph->order[position]];
-        if (!rounds.loop)
+        known.loop = graph->loop_of[graph->order[position]];
+        if (!known.loop)
             continue;
         IR_EACH_VALUE (graph->function, graph->order[position], ref) {
-            rounds.steps[ref] = find_step(&rounds, ref);
-            if (facts->tile_count < SIMD_TILE_LIMIT && is_walk(facts, &rounds, ref)) {
+            known.steps[ref] = find_step(&known, ref);
+            if (facts->tile_count < SIMD_TILE_LIMIT && has_unit_stride(facts, &known, ref)) {
                 facts->tile_count++;
-                facts->accesses[ref].pattern = SIMD_WALK;
-                LIST_PUSH(facts->arena, facts->walks, ref);
+                facts->accesses[ref].pattern = SIMD_UNIT_STRIDE;
+                LIST_PUSH(facts->arena, facts->unit_strides, ref);
             }
         }
     }

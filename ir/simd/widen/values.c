@@ -1,10 +1,11 @@
-/* One value of the kernel becomes a scalar base, a vector, or both. */
-#include "ir/simd/widen.h"
+/* Widens one value of the kernel: into a scalar base if it is affine, a vector if it is varying,
+ * and both if it is speculatively affine. */
+#include "ir/simd/widen/widen.h"
 
 static IrRef emit_like(SimdWidener *widener, const IrValue *value, const IrRef *operands)
 {
     /* With the lanes interleaved, a lane's next piece of private memory is that much further. */
-    bool is_scaled = value->type == IR_PRIVATE && widener->facts->granule;
+    bool is_scaled = value->type == IR_PRIVATE && widener->facts->interleave_bytes;
     return ir_emit(&widener->builder, value->op, value->type,
                    is_scaled ? value->immediate * widener->lanes : value->immediate,
                    value->operand_count, operands);
@@ -40,8 +41,9 @@ static IrRef only_active(SimdWidener *widener, IrRef lanes, IrRef otherwise)
     return ir_select(&widener->builder, widener->mask, lanes, otherwise);
 }
 
-/* What inactive lanes hold must not trap a division, or send a library function its slow way. */
-static void tame_operands(SimdWidener *widener, IrRef ref, IrRef *operands)
+/* What inactive lanes hold must not trap a division, or send a library function down its slow path.
+ */
+static void mask_operands(SimdWidener *widener, IrRef ref, IrRef *operands)
 {
     const IrValue *value = ir_value(widener->source, ref);
     IrFunction *function = widener->builder.function;
@@ -64,13 +66,13 @@ static IrRef compute_lanes(SimdWidener *widener, IrRef ref)
         operands[position] = simd_operand_lanes(widener, ref, position);
     if (value->op == IR_EXPECT)
         return operands[0];
-    tame_operands(widener, ref, operands);
+    mask_operands(widener, ref, operands);
     return emit_like(widener, value, operands);
 }
 
 static IrRef compute_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
 {
-    IrRef test = simd_regularity_test(widener, ref, bases);
+    IrRef test = simd_speculation_test(widener, ref, bases);
     for (uint32_t position = 0; position < ir_value(widener->source, ref)->operand_count;
          position++)
         test = ir_binary(&widener->builder, IR_AND, test,
@@ -84,17 +86,17 @@ static IrRef widen_pure(SimdWidener *widener, IrRef ref)
     SimdKind kind = widener->facts->shapes[ref].kind;
     if (kind == SIMD_VARYING)
         return compute_lanes(widener, ref);
-    if (widener->early[ref])
-        return widener->early[ref];
+    if (widener->on_entry[ref])
+        return widener->on_entry[ref];
 
     const IrValue *value = ir_value(widener->source, ref);
     IrRef bases[3] = {0};
     for (uint32_t position = 0; position < value->operand_count; position++)
         bases[position] = simd_base(widener, ir_operand(widener->source, ref, position));
-    if (kind == SIMD_LIKELY) {
+    if (kind == SIMD_SPECULATIVE) {
         IrRef *parts = &widener->state[widener->variable_of[ref]];
-        parts[SIMD_LIKELY_TEST] = compute_test(widener, ref, bases);
-        parts[SIMD_LIKELY_LANES] = compute_lanes(widener, ref);
+        parts[SIMD_PART_TEST] = compute_test(widener, ref, bases);
+        parts[SIMD_PART_LANES] = compute_lanes(widener, ref);
         if (value->op >= IR_SMIN && value->op <= IR_UMAX && widener->facts->shapes[ref].stride)
             return bases[simd_operand_shape(widener->facts, ref, 0).stride ? 0 : 1];
     } else if (simd_is_division(value->op)) {

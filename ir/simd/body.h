@@ -1,0 +1,66 @@
+/* A body is a function that runs some consecutive iterations, from ITERATION on. As in ispc, a
+ * range runs in an unmasked body while there are iterations for all its lanes, and otherwise in a
+ * masked tail. */
+#ifndef CILGPU_IR_SIMD_BODY_H
+#define CILGPU_IR_SIMD_BODY_H
+
+#include "ir/build.h"
+#include "ir/lower/privatisation.h"
+#include "ir/simd/facts.h"
+
+/* Its arguments: an i32, the most iterations that it may run; an i64, the count of the launch; then
+ * those of the private copies. */
+enum { BODY_AVAILABLE, BODY_LAUNCH_COUNT, BODY_FIRST_COPY };
+
+/* Its result is how many iterations it ran, or one of these. */
+enum { BODY_FAULTED = 0, BODY_BAILED_OUT = -1 };
+
+/* The unmasked body runs all its lanes, or bails out. The masked tail runs at least one iteration,
+ * but bails out of a row shorter than the facts' shortest. */
+IrFunction *simd_widen(const SimdFacts *facts, const IrSimdMachine *machine, uint32_t lanes,
+                       bool unmasked);
+
+/* privatised_atomics.c. The kernel must have the first arguments of a body; this adds the rest. */
+IrPrivateCopies simd_privatise_atomics(IrFunction *kernel, Arena *arena);
+
+/* Before and after the range: `arguments` are the copies' own, which clearing fills in. */
+void simd_clear_copies(IrBuilder *builder, const IrPrivateCopies *copies, uint32_t lanes,
+                       IrRef count, IrRef *arguments);
+void simd_merge_copies(IrBuilder *builder, const IrPrivateCopies *copies, const IrRef *arguments);
+
+/* Elements this far apart are not fetched together by the cache. */
+enum { SIMD_FAR_BYTES = 256 };
+
+/* An access whose index has the term `iteration % width * pitch`. */
+typedef struct SimdColumns {
+    const IrFunction *kernel;
+    IrRef width, pitch; /* constants or parameters; none if there is no such access */
+    int64_t element_bytes;
+    bool is_light; /* the kernel does so little else that it can spare lanes */
+} SimdColumns;
+
+SimdColumns simd_find_columns(const IrFunction *kernel);
+
+/* The numbers of the bodies' functions; 0 is none. */
+typedef struct SimdBodies {
+    uint32_t unmasked, tail;
+    uint32_t fallback; /* runs the rest of the range once the masked tail has bailed out */
+} SimdBodies;
+
+/* Adds the function that ir_simd_schedule describes. */
+IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivateCopies *copies);
+
+/* A loop whose body the caller builds between these two calls. Its counter is an i64 that goes from
+ * 0 to `end`, a multiple of the stride. */
+typedef struct SimdCountedLoop {
+    IrRef counter;
+    IrBlockRef header, exit;
+} SimdCountedLoop;
+
+SimdCountedLoop simd_begin_loop(IrBuilder *builder, IrRef end);
+void simd_end_loop(IrBuilder *builder, SimdCountedLoop loop, int64_t step);
+
+/* Gives a phi its operand for the edge that was added last. */
+void simd_feed_phi(IrFunction *function, IrRef phi, IrRef value);
+
+#endif
