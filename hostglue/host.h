@@ -73,7 +73,8 @@ typedef struct HostObjects {
     HostResult (*pin_detached)(HostPins *pins, CilFieldId field, HostObject *objects, size_t count);
 
     /* Runs no static constructor. A module's initialiser runs, as when the host compiles a caller.
-     */
+     * The framework's and the shim's types have no trigger, since no program can tell when their
+     * constructors run: those run when their fields are read for the call. */
     CilTrigger (*find_trigger)(CilTypeId type);
 
     /* Runs the static constructor, unless this thread is in it already. `thrown` is as above. */

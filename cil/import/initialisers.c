@@ -9,15 +9,14 @@ typedef struct Initialiser {
     bool is_listed;
 } Initialiser;
 
-/* No program can tell when the framework's or a compiler's own constructors run, so those run when
- * their fields are read for the call. */
+/* No program can tell when a closure's constructor runs, so it runs when its fields are read. */
 static Initialiser *initialiser_of(Compiler *compiler, Type *type)
 {
     const CilObserver *observer = compiler->request->observer;
     if (type->initialiser)
         return type->initialiser;
     Initialiser *initialiser = type->initialiser = ARENA_NEW(&compiler->arena, Initialiser, 1);
-    if (observer && observer->find_trigger && !cil_is_framework(type) && !cil_is_closure(type))
+    if (observer && observer->find_trigger && !cil_is_closure(type))
         initialiser->trigger =
             observer->find_trigger(observer->state, type->id, &initialiser->has_started);
     return initialiser;

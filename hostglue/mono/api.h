@@ -34,6 +34,7 @@ MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, Mono
     X(threads_enter_gc_unsafe_region) X(threads_exit_gc_unsafe_region) X(thread_attach) \
     X(jit_init_version) X(config_parse) X(trace_set_log_handler) X(assembly_open_full) \
     X(assembly_get_image) X(image_get_filename) X(image_get_table_info) X(image_is_dynamic) \
+    X(image_get_name) \
     X(metadata_decode_row_col) X(metadata_guid_heap) X(metadata_free_mh) X(module_get_object) \
     X(error_init) X(error_cleanup) X(error_get_error_code) X(error_get_message) \
     X(class_init) X(class_get) X(class_get_type_token) X(class_get_nesting_type) \

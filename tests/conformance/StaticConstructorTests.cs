@@ -7,6 +7,16 @@ using ParallelGpu;
 using ParallelGpu.Kernels;
 using static Conformance.Inputs;
 
+namespace System.Extensions
+{
+    static class Polyfill
+    {
+        static Polyfill() { throw new FormatException(); }
+
+        public static int Next(int i) => i + 1;
+    }
+}
+
 namespace Conformance
 {
     static class StaticConstructorTests
@@ -152,6 +162,9 @@ namespace Conformance
                 Check.Equal(Fill(N, k => round), values);
             }
         }
+
+        public static void AProgramsClassInTheFrameworksNamespaceRunsIt() =>
+            Check.Throws<TypeInitializationException>(() => Map(System.Extensions.Polyfill.Next));
 
         public static void WritesBeforeItAreMadeOnce()
         {

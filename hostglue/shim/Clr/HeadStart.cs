@@ -37,6 +37,7 @@ namespace ParallelGpu.Clr
             Compile(typeof(Metadata), Metadata.UsedFirst);
             Compile(typeof(Layout), nameof(Layout.SizeOf));
             Compile(typeof(Objects), Objects.UsedLater);
+            Compile(typeof(Initialisers), Initialisers.UsedFirst);
             Compile(typeof(LoopCall), $"{nameof(LoopCall.Finish)} {nameof(LoopCall.End)}");
             Compile(typeof(Executor), $"{nameof(Executor.FreeWhatIsUnused)} {nameof(Executor.Dispose)}");
         }

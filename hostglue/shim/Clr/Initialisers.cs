@@ -11,13 +11,22 @@ namespace ParallelGpu.Clr
     /// <summary>Finds out whether a type's static constructor has yet to run, without running it.</summary>
     internal static class Initialisers
     {
+        /// <summary>For <see cref="HeadStart"/>.</summary>
+        public const string UsedFirst = $"{nameof(FindTrigger)} {nameof(IsFrameworkOrShim)}";
+
         public static Trigger FindTrigger(Type type)
         {
+            if (IsFrameworkOrShim(type.Assembly))
+                return Trigger.None;
             RuntimeHelpers.RunModuleConstructor(type.Module.ModuleHandle);
             if (type.TypeInitializer is null || Progress.IsComplete(type))
                 return Trigger.None;
             return (type.Attributes & TypeAttributes.BeforeFieldInit) != 0 ? Trigger.Field : Trigger.Call;
         }
+
+        private static bool IsFrameworkOrShim(Assembly assembly) =>
+            assembly == typeof(object).Assembly || assembly == typeof(Initialisers).Assembly
+            || assembly.ManifestModule.ScopeName.StartsWith("System.", StringComparison.Ordinal);
 
         /// <summary>
         /// No public API tells, so a flag is read from the runtime's record of the type. The core library's
