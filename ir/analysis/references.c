@@ -210,5 +210,9 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
             else if (is_access || op == IR_CALL || op == IR_CLEAR)
                 found->is_complete = false;
         }
+    IrGrid grid = ir_grid(nest);
+    for (uint32_t at = 0; at < grid.count; at++)
+        if (grid.indices[at])
+            unknown_of(&collector, grid.indices[at]);
     return *found;
 }

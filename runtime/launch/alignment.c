@@ -19,31 +19,22 @@ static Alignment needs_of(const IrFunction *function, IrRef ref)
     return (Alignment){0};
 }
 
-static void add_needs(Alignment *alignment, Alignment needs)
-{
-    alignment->access_bits |= needs.access_bits;
-    alignment->atomic_bits |= needs.atomic_bits;
-}
-
 void alignment_survey(RuntimeProgram *program, Arena *arena)
 {
     const IrModule *module = program->module;
-    Alignment *alignments = program->alignments;
-    Alignment untraced = {0};
+    IrProvenance provenance = ir_provenance(module, arena);
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *function = module->functions.items[index];
         for (IrRef ref = 1; ref < function->values.count; ref++) {
             Alignment needs = needs_of(function, ref);
             if (!needs.access_bits && !needs.atomic_bits)
                 continue;
-            uint32_t root = ir_root(function, ir_operand(function, ref, 0));
-            add_needs(root == IR_NO_ROOT ? &untraced : &alignments[root], needs);
+            IR_EACH_SOURCE (&provenance, function, ir_operand(function, ref, 0), source) {
+                program->alignments[source].access_bits |= needs.access_bits;
+                program->alignments[source].atomic_bits |= needs.atomic_bits;
+            }
         }
     }
-    const uint8_t *uses = ir_parameter_uses(module, arena);
-    for (uint32_t index = 0; index < module->parameters.count; index++)
-        if (uses[index] & IR_USE_UNKNOWN)
-            add_needs(&alignments[index], untraced);
 }
 
 static uintptr_t bits_of(const RuntimeStorage *storage)

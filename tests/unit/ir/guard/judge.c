@@ -21,17 +21,24 @@ static const char prelude[] = "module \"guarded\" i32\n"
                               "function @kernel {\n"
                               "entry:\n";
 
-IrGuard *guard_of(const char *body)
+IrModule *module_of(const char *body)
 {
     char *text = NULL;
     cr_assert(asprintf(&text, "%s%s\n}\n", prelude, body) > 0);
     Diag diag = {0};
     IrModule *module = ir_parse(text, &diag);
     cr_assert(module, "%s\n%s", diag.message, text);
+    free(text);
+    return module;
+}
+
+IrGuard *guard_of(const char *body)
+{
+    Diag diag = {0};
+    IrModule *module = module_of(body);
     IrGuard *guard = ir_guard_create(module, &diag);
     cr_assert(guard, "%s", diag.message);
     ir_module_destroy(module);
-    free(text);
     return guard;
 }
 

@@ -41,6 +41,7 @@ typedef struct Judgement {
     "_head\n" #name "_done:\n"
 
 /* `body` starts in the block `entry` and lacks the last function's closing brace. */
+IrModule *module_of(const char *body);
 IrGuard *guard_of(const char *body);
 IrVerdict evaluate(IrGuard *guard, Launch launch);
 Judgement judge_with(IrGuard *guard, Launch launch);
