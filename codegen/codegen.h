@@ -17,6 +17,7 @@ typedef struct CodegenOptions {
     bool fast_math; /* may fuse, regroup and approximate; NaN and infinity still flow through */
     uint32_t sm;    /* PTX: 90 for sm_90. Gets the oldest PTX version, from 6.0, that has it.  */
     uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
+    uint64_t logged; /* native: the parameters whose writes are saved; see ir/lower/undo_log.h */
     bool few_iterations; /* native: a call has at most IR_SIMD_FEW_ITERATIONS, as a rule */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;
@@ -108,6 +109,19 @@ bool codegen_check_processor(Diag *diag);
  * It takes up to 48 KiB of stack more than one iteration's slots and codegen_spill_bytes. */
 typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
                           int64_t launch_count);
+
+/* A kernel with logged parameters takes the `fault` of one of these. Before it writes, it saves a
+ * run of bytes, a run for each bit in `lanes`, or the bytes that have a bit in `count` masks. If
+ * that fails, it returns. */
+typedef struct CodegenLogWriter CodegenLogWriter;
+struct CodegenLogWriter {
+    IrFaultRecord fault;
+    bool (*save_run)(CodegenLogWriter *writer, uintptr_t address, uint64_t size_bytes);
+    bool (*save_runs)(CodegenLogWriter *writer, const uint64_t *addresses, const uint64_t *sizes,
+                      uint64_t lanes);
+    bool (*save_masked)(CodegenLogWriter *writer, uintptr_t address, const uint64_t *masks,
+                        uint64_t count);
+};
 
 /* The stack that a very large kernel may need for values that get no register; 0 for any other. */
 uint64_t codegen_spill_bytes(const IrModule *module);

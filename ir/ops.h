@@ -112,6 +112,9 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES) /* pointer, value; immediate: an IrAtomic */      \
     X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES) /* pointer, old, new: ints */ \
     X(FENCE, "fence", 0, IR_READS | IR_WRITES) /* orders accesses, for all iterations; fences.h */ \
+    /* Pointer, i64 size, mask: adds those bytes to the CPU's undo log, in each lane. Or with      \
+     * IrRecords as its immediate: lane 0's pointer, the size of a field, mask. */                 \
+    X(SAVE, "save", 3, IR_READS | IR_WRITES)                                                       \
     /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \
      * and length; else zeros) and ends the iteration. */                                          \
     X(CHECK, "check", 3, IR_FAULTS)                                                                \

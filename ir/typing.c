@@ -173,6 +173,9 @@ static bool check_statement(const Subject *subject)
         return check_access(subject, subject->types[1]);
     case IR_CLEAR:
         return ir_value(subject->function, subject->value.operands[0])->op == IR_SLOT;
+    case IR_SAVE:
+        return subject->types[0] == IR_POINTER && subject->types[1] == IR_I64 &&
+               subject->types[2] == IR_BOOL;
     case IR_CHECK:
         return subject->types[0] == IR_BOOL && check_fault(subject, subject->types + 1);
     case IR_FAULT:

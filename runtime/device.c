@@ -151,8 +151,7 @@ void runtime_close(RuntimeDevice *device)
         plan_release(&device->chunks[queue_index]);
     scratch_release(&device->streams);
     scratch_release(&device->undo.pieces);
-    scratch_release(&device->undo.saved);
-    scratch_release(&device->undo.marks);
-    scratch_release(&device->undo.row_tables);
+    scratch_release(&device->undo.snapshot);
+    undo_log_destroy(device->undo.log);
     free(device);
 }

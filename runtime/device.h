@@ -2,6 +2,7 @@
 #ifndef CILGPU_RUNTIME_DEVICE_H
 #define CILGPU_RUNTIME_DEVICE_H
 
+#include "runtime/cpu/undo_log.h"
 #include "runtime/gpu/journal.h"
 #include "runtime/gpu/transfer_plan.h"
 
@@ -16,9 +17,8 @@ typedef struct RunRecord {
 
 /* See undo.h. */
 typedef struct UndoMemory {
-    Scratch pieces, saved, marks, row_tables;
-    size_t cleared_bytes; /* of the marks; no byte among them is above `mark` */
-    uint8_t mark;
+    Scratch pieces, snapshot;
+    UndoLog *log; /* or NULL */
 } UndoMemory;
 
 struct RuntimeDevice {

@@ -111,7 +111,7 @@ static LLVMValueRef lower_inner_call(Lowering *lowering, IrRef ref)
     LLVMValueRef call = lower_call(lowering, value->immediate, arguments);
     if (value->op == IR_ITERATE)
         return LLVMBuildExtractValue(lowering->builder, call, 1, "");
-    lower_leave_if_faulted(lowering, call);
+    lower_leave_unless(lowering, LLVMBuildExtractValue(lowering->builder, call, 0, ""));
     return call;
 }
 
@@ -187,6 +187,9 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     case IR_ATOMIC_LANES:
     case IR_ACCUMULATE:
         return lower_lanes(lowering, ref);
+    case IR_SAVE:
+        lower_save(lowering, ref);
+        return NULL;
     case IR_LOAD_TILE:
         lower_load_tile(lowering, ref);
         return NULL;

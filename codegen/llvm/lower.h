@@ -5,6 +5,7 @@
 
 #include "codegen/codegen.h"
 #include "ir/simd/simd.h"
+#include "ir/vectors.h"
 
 #include <llvm-c/Core.h>
 
@@ -85,7 +86,9 @@ bool lower_switch(Lowering *lowering, IrBlockRef head);
 void lower_check(Lowering *lowering, IrRef ref);
 void lower_check_lanes(Lowering *lowering, IrRef ref);
 void lower_fault(Lowering *lowering, IrRef ref);
-void lower_leave_if_faulted(Lowering *lowering, LLVMValueRef call);
+
+/* Returns "faulted" if the condition fails; the fault record is already filled. */
+void lower_leave_unless(Lowering *lowering, LLVMValueRef condition);
 
 /* lower_arithmetic.c: any pure operation on numbers. Operands are all scalars or all vectors. */
 LLVMValueRef lower_arithmetic(Lowering *lowering, const IrValue *value, LLVMValueRef *operands);
@@ -112,6 +115,15 @@ LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointe
 /* lower_lanes.c: from IR_LOAD_LANES to IR_ACCUMULATE. */
 LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref);
 
+/* Of an access to records: the lowest address, and for each field from there whether it is touched.
+ */
+LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrRecords records,
+                                 uint32_t field_bytes);
+LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrRecords records);
+
+/* lower_save.c */
+void lower_save(Lowering *lowering, IrRef ref);
+
 /* lower_tile.c */
 void lower_load_tile(Lowering *lowering, IrRef ref);
 void lower_store_tile(Lowering *lowering, IrRef ref);
@@ -137,6 +149,9 @@ LLVMValueRef lower_slice(Lowering *lowering, LLVMValueRef vector, unsigned first
 
 /* Of vectors of one type, a power of two of them. Overwrites `parts`. */
 LLVMValueRef lower_concatenate(Lowering *lowering, LLVMValueRef *parts, unsigned count);
+
+/* Stores a vector in one of the frame's spills, and returns that. */
+LLVMValueRef lower_spill(Lowering *lowering, unsigned number, LLVMValueRef vector);
 
 /* To take a vector of pointers apart through memory, as loads are faster than extractions. */
 void lower_set_aside(Lowering *lowering, LLVMValueRef pointers);

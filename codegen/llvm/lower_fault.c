@@ -134,8 +134,7 @@ void lower_check_lanes(Lowering *lowering, IrRef ref)
     LLVMPositionBuilderAtEnd(builder, passed);
 }
 
-void lower_leave_if_faulted(Lowering *lowering, LLVMValueRef call)
+void lower_leave_unless(Lowering *lowering, LLVMValueRef condition)
 {
-    lower_expect(lowering, LLVMBuildExtractValue(lowering->builder, call, 0, ""),
-                 abandon_block(lowering));
+    lower_expect(lowering, condition, abandon_block(lowering));
 }

@@ -20,22 +20,20 @@ static unsigned lane_at(const Lowering *lowering, IrRecords records, unsigned re
     return records.stride < 0 ? lowering->frame.source->lanes - 1 - record : record;
 }
 
-static LLVMValueRef lowest_address(Lowering *lowering, IrRef ref, IrRecords records, IrType type)
+LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrRecords records,
+                                 uint32_t field_bytes)
 {
     int64_t below = lane_at(lowering, records, 0);
-    return lower_offset(lowering, lower_operand(lowering, ref, 0),
-                        -below * ir_type_info[type].size_bytes);
+    return lower_offset(lowering, lower_operand(lowering, ref, 0), -below * field_bytes);
 }
 
-/* For each field in memory, whether it is touched. */
-static LLVMValueRef field_mask(Lowering *lowering, IrRef ref, IrRecords records)
+LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrRecords records)
 {
     unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(records);
     unsigned order[IR_SIMD_LANE_LIMIT * IR_RECORD_FIELD_LIMIT];
     for (unsigned index = 0; index < lanes * width; index++)
         order[index] =
             records.fields >> index % width & 1 ? lane_at(lowering, records, index / width) : lanes;
-    LLVMValueRef mask = lower_vector_operand(lowering, ref, 1);
     return lower_shuffle(lowering, mask, LLVMConstNull(LLVMTypeOf(mask)), order, lanes * width);
 }
 
@@ -86,9 +84,11 @@ static LLVMValueRef load_lanes(Lowering *lowering, IrRef ref)
         return load_in_halves(lowering, ref, records, width - extent);
 
     records.fields = (1U << extent) - 1;
-    LLVMValueRef address = lowest_address(lowering, ref, records, value->type);
-    LLVMValueRef all = masked_load(lowering, "llvm.masked.load", lower_type(lowering, value->type),
-                                   address, field_mask(lowering, ref, records));
+    LLVMValueRef address =
+        lower_lowest_record(lowering, ref, records, ir_type_info[value->type].size_bytes);
+    LLVMValueRef all =
+        masked_load(lowering, "llvm.masked.load", lower_type(lowering, value->type), address,
+                    lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), records));
     unsigned order[IR_SIMD_LANE_LIMIT];
     for (unsigned lane = 0; lane < lanes; lane++)
         order[lane] = lane_at(lowering, records, lane) * width + records.field;
@@ -135,9 +135,10 @@ static LLVMValueRef store_lanes(Lowering *lowering, IrRef ref)
     LLVMBuilderRef builder = lowering->builder;
     IrRecords records = ir_unpack_records(ir_value(source, ref)->immediate);
     IrType type = ir_type_of(source, ir_operand(source, ref, IR_STORE_LANES_FIELDS));
-    LLVMValueRef address = lowest_address(lowering, ref, records, type);
+    LLVMValueRef address =
+        lower_lowest_record(lowering, ref, records, ir_type_info[type].size_bytes);
     LLVMValueRef vector = interleave(lowering, ref, records);
-    LLVMValueRef mask = field_mask(lowering, ref, records);
+    LLVMValueRef mask = lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), records);
     LLVMValueRef streams = lower_operand(lowering, ref, 2);
     if (is_constant(streams, false))
         return masked_store(lowering, "llvm.masked.store", vector, address, mask);

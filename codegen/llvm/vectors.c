@@ -68,7 +68,7 @@ LLVMValueRef lower_lowest_bit(Lowering *lowering, LLVMValueRef bits)
     return lower_simple_intrinsic(lowering, "llvm.cttz", arguments, 2);
 }
 
-static void spill(Lowering *lowering, unsigned number, LLVMValueRef vector)
+LLVMValueRef lower_spill(Lowering *lowering, unsigned number, LLVMValueRef vector)
 {
     LLVMValueRef *memory = &lowering->frame.spills[number];
     if (!*memory) {
@@ -77,6 +77,7 @@ static void spill(Lowering *lowering, unsigned number, LLVMValueRef vector)
         LLVMSetAlignment(*memory, lowering->target->machine->vector_bytes);
     }
     LLVMSetAlignment(LLVMBuildStore(lowering->builder, vector, *memory), LLVMGetAlignment(*memory));
+    return *memory;
 }
 
 static LLVMValueRef lane_address(Lowering *lowering, unsigned number, LLVMTypeRef element,
@@ -93,7 +94,7 @@ LLVMValueRef lower_unaligned(LLVMValueRef access)
 
 void lower_set_aside(Lowering *lowering, LLVMValueRef pointers)
 {
-    spill(lowering, 0, pointers);
+    lower_spill(lowering, 0, pointers);
 }
 
 /* Volatile, or LLVM extracts the lane after all. */
@@ -113,9 +114,9 @@ LowerLaneLoop lower_begin_lanes(Lowering *lowering, LLVMValueRef mask, const LLV
     LLVMBuilderRef builder = lowering->builder;
     LowerLaneLoop loop = {.header = lower_add_block(lowering), .exit = lower_add_block(lowering)};
     for (unsigned position = 0; position < count; position++)
-        spill(lowering, position, operands[position]);
+        lower_spill(lowering, position, operands[position]);
     if (LLVMGetTypeKind(result) != LLVMVoidTypeKind)
-        spill(lowering, LOWER_RESULT_SPILL, LLVMConstNull(lower_type_like(result, mask)));
+        lower_spill(lowering, LOWER_RESULT_SPILL, LLVMConstNull(lower_type_like(result, mask)));
 
     LLVMValueRef bits =
         LLVMBuildZExt(builder, lower_mask_bits(lowering, mask), lower_type(lowering, IR_I64), "");

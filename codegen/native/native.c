@@ -4,6 +4,7 @@
 #include "codegen/native/libm.h"
 #include "codegen/native/long_blocks.h"
 #include "ir/analysis/cfg.h"
+#include "ir/lower/undo_log.h"
 #include "ir/optimize.h"
 
 enum {
@@ -92,11 +93,45 @@ static IrSimdOptions simd_options(const CodegenOptions *options)
                            options->few_iterations};
 }
 
+typedef struct Logging {
+    IrModule *module;
+    uint64_t parameters;
+} Logging;
+
+static bool log_runs(void *state)
+{
+    Logging *logging = state;
+    logging->parameters = ir_log_runs(logging->module, logging->parameters);
+    return true;
+}
+
+static bool log_writes(void *state)
+{
+    const Logging *logging = state;
+    ir_log_writes(logging->module, logging->parameters);
+    return true;
+}
+
+static IrModule *schedule(const IrModule *module, const CodegenOptions *options, Diag *diag)
+{
+    IrSimdOptions simd = simd_options(options);
+    if (!options->logged)
+        return ir_simd_schedule(module, &simd, diag);
+    IrModule *with_runs = ir_module_clone(module, diag);
+    Logging logging = {with_runs, options->logged};
+    bool has_runs = with_runs && arena_protect(log_runs, &logging, diag);
+    logging.module = has_runs ? ir_simd_schedule(with_runs, &simd, diag) : NULL;
+    ir_module_destroy(with_runs);
+    if (logging.module && arena_protect(log_writes, &logging, diag))
+        return logging.module;
+    ir_module_destroy(logging.module);
+    return NULL;
+}
+
 static bool compile_for_host(CompileOutput output, const IrModule *module,
                              const CodegenOptions *options, CodegenImage *image, Diag *diag)
 {
-    IrSimdOptions simd = simd_options(options);
-    IrModule *scheduled = ir_simd_schedule(module, &simd, diag);
+    IrModule *scheduled = schedule(module, options, diag);
     if (!scheduled)
         return false;
 

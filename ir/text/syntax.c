@@ -37,6 +37,7 @@ IrImmediateKind ir_immediate_kind(IrOp op)
     case IR_STORE_LANES:
     case IR_LOAD_TILE:
     case IR_STORE_TILE:
+    case IR_SAVE:
     case IR_LAUNCH:
     case IR_GROUP:
     case IR_SHARED_ARRAY:

@@ -269,15 +269,14 @@ static void run_groups(int64_t first, int64_t count, IrFaultRecord *fault, const
 }
 
 bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                Outcome *outcome, Diag *diag)
+                UndoLog *log, IrFaultRecord *fault, Diag *diag)
 {
     PhasedLaunch launch = {block, {.kernel = kernel->phased}, PTHREAD_MUTEX_INITIALIZER};
-    *outcome = (Outcome){0};
     if (!create_team(&launch.reserve, block))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items");
     uint32_t size = kernel->phased->plan.shape.size;
-    bool ran =
-        schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, outcome, diag);
+    bool ran = schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, log,
+                            fault, diag);
     free(launch.reserve.block);
     return ran;
 }

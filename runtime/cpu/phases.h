@@ -12,6 +12,6 @@ void phases_destroy(struct PhasedKernel *phased);
 
 /* As schedule_run, for whole groups. */
 bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                Outcome *outcome, Diag *diag);
+                UndoLog *log, IrFaultRecord *fault, Diag *diag);
 
 #endif

@@ -3,6 +3,7 @@
 #include "runtime/os/clock.h"
 #include "runtime/os/processors.h"
 #include "runtime/os/sizes.h"
+#include "runtime/os/thread_pool.h"
 
 #include <stdatomic.h>
 
@@ -20,6 +21,7 @@ typedef struct Loop {
     int64_t first;
     uint64_t count;
     int64_t launch_count;
+    UndoLog *log; /* or NULL */
     IrFaultRecord *fault;
     atomic_bool faulted;
     Trial *trial; /* or NULL */
@@ -28,7 +30,13 @@ typedef struct Loop {
 static bool run_with(Loop *loop, CodegenEntry *entry, uint64_t begin, uint64_t count)
 {
     IrFaultRecord fault = {0};
-    entry(loop->first + (int64_t)begin, (int64_t)count, &fault, loop->block, loop->launch_count);
+    CodegenLogWriter *writer = loop->log ? undo_log_take_writer(loop->log) : NULL;
+    entry(loop->first + (int64_t)begin, (int64_t)count, writer ? &writer->fault : &fault,
+          loop->block, loop->launch_count);
+    if (writer) {
+        fault = writer->fault;
+        undo_log_give_back(writer);
+    }
     if (fault.fault && !atomic_exchange(&loop->faulted, true))
         *loop->fault = fault;
     return !fault.fault;
@@ -77,7 +85,7 @@ static uint64_t run_alone(NativeKernel *kernel, Loop *loop)
     for (; done < loop->count && spent_ns < ALONE_NS; piece *= 4) {
         piece = size_min(piece, loop->count - done);
         if (!run_piece(loop, done, piece))
-            return done + piece;
+            return done;
         done += piece;
         spent_ns = clock_now_ns() - start_ns;
     }
@@ -90,14 +98,13 @@ static bool needs_deep_stack(const NativeKernel *kernel)
     return kernel->private_bytes > CALLER_PRIVATE_BYTES;
 }
 
-static bool run_on_workers(NativeKernel *kernel, Loop *loop, Started *started, Diag *diag)
+static bool run_on_workers(NativeKernel *kernel, Loop *loop, Diag *diag)
 {
     Work work = {.task = run_piece,
                  .state = loop,
                  .count = loop->count,
                  .grain = choose_grain(kernel, loop->count),
-                 .deep = needs_deep_stack(kernel),
-                 .started = started};
+                 .deep = needs_deep_stack(kernel)};
     Trial trial;
     if (contest_begin_trial(&kernel->contest, kernel->entry, work.count, work.grain,
                             kernel->iteration_ns, &trial))
@@ -115,12 +122,11 @@ static bool run_on_workers(NativeKernel *kernel, Loop *loop, Started *started, D
 }
 
 bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                  Outcome *outcome, Diag *diag)
+                  UndoLog *log, IrFaultRecord *fault, Diag *diag)
 {
-    Started *started = &outcome->started;
-    outcome->fault = (IrFaultRecord){0};
-    started->count = 0;
-    Loop loop = {kernel->entry, block, first, count, (int64_t)count, &outcome->fault, false};
+    *fault = (IrFaultRecord){0};
+    /* A store that bypassed the cache could be seen before the record that protects it. */
+    Loop loop = {kernel->entry, block, first, count, log ? 0 : (int64_t)count, log, fault, false};
     uint64_t alone = 0;
     if (!needs_deep_stack(kernel) && count == 1) {
         run_piece(&loop, 0, ++alone);
@@ -128,14 +134,9 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
                kernel->iteration_ns * (double)count < ALONE_NS) {
         alone = run_alone(kernel, &loop);
     }
-    if (alone < count && !outcome->fault.fault) {
-        loop.first += (int64_t)alone;
-        loop.count -= alone;
-        if (!run_on_workers(kernel, &loop, started, diag))
-            return false;
-    }
-    for (uint32_t index = 0; index < started->count; index++)
-        started->ranges[index].begin += alone;
-    started->ranges[started->count++] = (WorkRange){0, alone};
-    return true;
+    if (alone == count || fault->fault)
+        return true;
+    loop.first += (int64_t)alone;
+    loop.count -= alone;
+    return run_on_workers(kernel, &loop, diag);
 }

@@ -3,7 +3,7 @@
 #define CILGPU_RUNTIME_SCHEDULE_H
 
 #include "runtime/cpu/autotuning.h"
-#include "runtime/os/thread_pool.h"
+#include "runtime/cpu/undo_log.h"
 
 typedef struct NativeKernel {
     CodegenLoaded *loaded;
@@ -15,13 +15,9 @@ typedef struct NativeKernel {
     struct NativeKernel *rival; /* owned; its entry and `entry` may have changed places */
 } NativeKernel;
 
-typedef struct Outcome {
-    IrFaultRecord fault; /* zero if there was none */
-    Started started;     /* the iterations that may have run before it, counted from the first */
-} Outcome;
-
-/* Fails only before any iteration has run. */
+/* Fails only before any iteration has run. `log` is NULL unless the kernel adds to it. `fault` is
+ * zero afterwards if there was none. */
 bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
-                  Outcome *outcome, Diag *diag);
+                  UndoLog *log, IrFaultRecord *fault, Diag *diag);
 
 #endif

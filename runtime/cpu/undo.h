@@ -1,33 +1,24 @@
-/* Taking back a loop that ran in the host's own memory. All that it might write is set aside first,
- * but other threads may be writing the bytes that it skips, so only what it wrote goes back:
+/* Taking back a loop that ran in the host's own memory. Other threads may be writing the bytes that
+ * it skips, so there are two ways:
  *
- * - all of an extent whose every byte it would have read or written;
- * - else, if it is faithful (replay.h), what a restoring variant finds by running the same
- *   iterations again, which costs nothing until there is a fault;
- * - else the bytes that a marking variant, run in its place, has marked. */
+ * - a snapshot, taken first, of each range whose every byte the loop would read or write;
+ * - for the other ranges, a log (undo_log.h) that the kernel adds to before it writes. */
 #ifndef CILGPU_RUNTIME_UNDO_H
 #define CILGPU_RUNTIME_UNDO_H
 
-#include "runtime/cpu/schedule.h"
 #include "runtime/launch/launch.h"
-#include "runtime/os/copies.h"
 
 typedef struct Undo {
-    const Launch *launch;
-    Piece *pieces; /* one for each written extent */
-    size_t count, size_bytes;
-    bool is_sparse;   /* some extent is not wholly its own */
-    bool needs_marks; /* so the kernel to run is the marking one */
+    RuntimeProgram *program;
+    Piece *owned, *logged;
+    size_t owned_count, logged_count, owned_bytes, logged_bytes;
+    uint64_t logged_parameters; /* as in CodegenOptions */
 } Undo;
 
-/* After the arguments are bound. The device's footprint must stay as this leaves it. */
 bool undo_plan(Undo *undo, const Launch *launch, Diag *diag);
 
-/* Sets the bytes aside, and gives a marking kernel its shadows. Then comes undo_end. */
+/* If it succeeds, undo_end must follow. */
 bool undo_begin(const Undo *undo, Diag *diag);
-
-/* After a failure. `started` is read only if the kernel left no marks. */
-void undo_restore(const Undo *undo, const Started *started);
-void undo_end(const Undo *undo);
+void undo_end(const Undo *undo, bool restores);
 
 #endif

@@ -34,7 +34,8 @@ CacheKey cache_key(const char *ir_text, const char *backend, const char *target,
                                  options->lanes,
                                  options->buffer_limit,
                                  options->forbids_reassociation,
-                                 options->few_iterations};
+                                 options->few_iterations,
+                                 options->logged};
     const char *texts[] = {backend, target, ir_text};
     XXH3_state_t state;
     XXH3_128bits_reset(&state);

@@ -59,7 +59,6 @@ static RuntimeProgram *create_program(const RuntimeProgram *general, const IrMod
     if (program) {
         program->module = module;
         program->group_size = ir_group_shape(module).size;
-        program->rehearsal_is_settled = true; /* it would lose the writes to shared memory */
     }
     return program;
 }

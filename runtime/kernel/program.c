@@ -1,12 +1,11 @@
 #include "runtime/kernel/program.h"
 
 #include "ir/analysis/cfg.h"
-#include "runtime/cpu/replay.h"
-#include "runtime/cpu/shadow.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/alignment.h"
+#include "runtime/launch/index_scan.h"
 #include "runtime/os/clock.h"
 #include "runtime/report.h"
 
@@ -47,9 +46,6 @@ static bool survey_module(void *state)
     alignment_survey(program, &survey->arena);
     program->has_loop = has_loop(program->module->functions.items[0], &survey->arena);
     watchdog_prepare(program);
-    program->replays_faithfully =
-        !program->device->backend->queue &&
-        replay_is_faithful(program->module, program->fast_math, &survey->arena);
     return true;
 }
 
@@ -69,7 +65,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
-        .block = host_allocate_zeroed(count, SHADOW_BANK_COUNT * sizeof(uint64_t), diag),
+        .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
         .bindings = host_allocate_zeroed(count + (RECIPROCAL_LIMIT * RECIPROCAL_PARAMETERS),
                                          sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
@@ -85,13 +81,10 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
     return NULL;
 }
 
-static void unload_variants(void *object)
+static void unload_layouts(RuntimeProgram *program, unsigned first)
 {
-    RuntimeProgram *program = object;
     RuntimeDevice *device = program->device;
-    if (program->rehearsal)
-        device->backend->unload(device->driver, program->rehearsal);
-    for (unsigned layout = 0; layout < LAYOUT_COUNT; layout++) {
+    for (unsigned layout = first; layout < LAYOUT_COUNT; layout++) {
         Variants *variants = &program->variants[layout];
         if (variants->unchecked)
             device->backend->unload(device->driver, variants->unchecked);
@@ -99,7 +92,20 @@ static void unload_variants(void *object)
             device->backend->unload(device->driver, variants->checked[index]);
             free(variants->kept[index]);
         }
+        *variants = (Variants){0};
     }
+}
+
+static void unload_variants(void *program)
+{
+    unload_layouts(program, 0);
+}
+
+void program_log(RuntimeProgram *program, uint64_t parameters)
+{
+    if (parameters & ~program->logged)
+        unload_layouts(program, LAYOUT_LOGGED);
+    program->logged |= parameters;
 }
 
 void runtime_program_destroy(RuntimeProgram *program)
@@ -107,6 +113,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     if (!program)
         return;
     group_variants_destroy(program->shapes);
+    index_scan_destroy(program->scan);
     report_forget_program(program);
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
@@ -120,23 +127,6 @@ void runtime_program_destroy(RuntimeProgram *program)
     free(program);
 }
 
-/* `fitted` stays NULL if the module will do as it is. */
-static bool fit_to_layout(const IrModule *module, const bool *kept, unsigned layout,
-                          IrModule **fitted, Diag *diag)
-{
-    if (!(layout & (LAYOUT_MARKING | LAYOUT_RESTORING | LAYOUT_UNALIGNED)))
-        return true;
-    if (layout & LAYOUT_MARKING)
-        *fitted = shadow_marking(module, kept, diag);
-    else if (layout & LAYOUT_RESTORING)
-        *fitted = shadow_restoring(module, kept, diag);
-    else
-        *fitted = ir_module_clone(module, diag);
-    if (*fitted && layout & LAYOUT_UNALIGNED)
-        alignment_loosen(*fitted);
-    return *fitted != NULL;
-}
-
 static void *compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
                      unsigned layout, Compiler *compiler, Diag *diag)
 {
@@ -145,22 +135,20 @@ static void *compile(RuntimeProgram *program, const IrModule *module, const bool
     options.distinct = layout & LAYOUT_DISTINCT;
     options.aligned = layout & LAYOUT_ALIGNED;
     options.few_iterations = layout & LAYOUT_FEW_ITERATIONS;
+    options.logged = layout & LAYOUT_LOGGED ? program->logged : 0;
     options.fast_math = program->fast_math;
     uint64_t start_ns = clock_now_ns();
-    IrModule *fitted = NULL;
-    if (!fit_to_layout(module, kept, layout, &fitted, diag))
-        return NULL;
-    void *kernel = compiler(device, fitted ? fitted : module, kept, &options, diag);
-    ir_module_destroy(fitted);
+    IrModule *loosened = NULL;
+    if (layout & LAYOUT_UNALIGNED) {
+        module = loosened = ir_module_clone(module, diag);
+        if (!loosened)
+            return NULL;
+        alignment_loosen(loosened);
+    }
+    void *kernel = compiler(device, module, kept, &options, diag);
+    ir_module_destroy(loosened);
     device->run.compile_ns += clock_now_ns() - start_ns;
     return kernel;
-}
-
-void *program_compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
-                      unsigned layout, Diag *diag)
-{
-    return compile(program, module, kept, layout,
-                   program->is_grouped ? group_variants_compile : compile_variant, diag);
 }
 
 /* The kernel already works, so a failure here is no failure of the launch. */
@@ -194,7 +182,8 @@ static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsi
         kept[fault] = is_last || verdict->may_fault[fault];
     const IrModule *module =
         program->reciprocals.count ? program->reciprocals.module : program->module;
-    void *kernel = program_compile(program, module, kept, layout, diag);
+    void *kernel = compile(program, module, kept, layout,
+                           program->is_grouped ? group_variants_compile : compile_variant, diag);
     if (kernel && !verdict->holds) {
         variants->checked[variants->checked_count] = kernel;
         variants->kept[variants->checked_count++] = kept;

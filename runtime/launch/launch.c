@@ -3,6 +3,7 @@
 #include "ir/simd/simd.h"
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/alignment.h"
+#include "runtime/launch/index_scan.h"
 #include "runtime/report.h"
 
 static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argument)
@@ -43,6 +44,20 @@ bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *argum
     return true;
 }
 
+bool launch_judge(Launch *launch, RuntimeProgram *program, RuntimeArgument *arguments, Diag *diag)
+{
+    if (!launch_read_arguments(program, arguments, diag))
+        return false;
+    IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals, launch->first,
+                                          launch->first + (int64_t)(launch->count - 1));
+    for (uint32_t index = 0; index < program->module->parameters.count; index++)
+        arguments[index].written = !range_is_empty(verdict.accesses[index].written);
+    launch->program = program;
+    launch->call = (Call){program->module, arguments, verdict.accesses, program->first_spilled};
+    launch->verdict = verdict;
+    return true;
+}
+
 /* As in a loop over a few large chunks. Without a loop of their own, so few are quick in any form.
  */
 static bool has_few_iterations(const RuntimeProgram *program, uint64_t count)
@@ -64,27 +79,23 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
     RuntimeDevice *device = program->device;
     if (program->is_grouped)
         program = group_variants_select(program, arguments, diag);
-    if (!program || !launch_read_arguments(program, arguments, diag))
+    Launch launch = {.first = first, .count = (uint64_t)count, .watch = watch};
+    if (!program || !launch_judge(&launch, program, arguments, diag))
         return false;
-    IrVerdict verdict =
-        ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
-    report_begin(program, &verdict);
-    for (uint32_t index = 0; index < program->module->parameters.count; index++)
-        arguments[index].written = !range_is_empty(verdict.accesses[index].written);
-
-    Launch launch = {.program = program,
-                     .call = {program->module, arguments, verdict.accesses, program->first_spilled},
-                     .verdict = verdict,
-                     .first = first,
-                     .count = (uint64_t)count,
-                     .watch = watch};
+    report_begin(program, &launch.verdict);
     bool distinct = false;
     if (!alignment_check(program, arguments, &launch.layout, diag) ||
-        !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag) ||
-        !device_enter(device, diag))
+        !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag))
         return false;
     launch.layout |= distinct ? LAYOUT_DISTINCT : 0;
     launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
+    if (!launch.verdict.holds && distinct && !watch && !program->group_size) {
+        if (!index_scan_improve(&launch, diag))
+            return false;
+        report_begin(launch.program, &launch.verdict);
+    }
+    if (!device_enter(device, diag))
+        return false;
     bool ran =
         device->backend->queue ? launch_on_queue(&launch, diag) : launch_in_place(&launch, diag);
     device_leave(device);

@@ -41,6 +41,9 @@ static inline uint64_t launch_whole_groups(const Launch *launch, uint64_t count)
 /* Checks the resident buffers, and fills program->intervals. */
 bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *arguments, Diag *diag);
 
+/* The same, and evaluates the guard for the launch's range. Sets its program, call and verdict. */
+bool launch_judge(Launch *launch, RuntimeProgram *program, RuntimeArgument *arguments, Diag *diag);
+
 bool launch_in_place(const Launch *launch, Diag *diag);
 bool launch_on_queue(Launch *launch, Diag *diag);
 

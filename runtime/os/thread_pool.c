@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-
+    SHARE_LIMIT = 64,
     RECRUITS_PER_THREAD = 2,
     SPIN_NS = 50000, /* about what sleeping and being woken cost */
 };
@@ -30,7 +30,7 @@ typedef struct Share {
 } Share;
 
 typedef struct Job {
-    Share shares[WORK_SHARE_LIMIT];
+    Share shares[SHARE_LIMIT];
     const Work *work;
     struct Job *next;
     uint32_t share_count;
@@ -215,7 +215,7 @@ static void deal(Job *job, const Work *work)
     uint32_t threads = (uint32_t)size_min(processors_count(), pieces);
     job->work = work;
     job->next = NULL;
-    job->share_count = (uint32_t)size_min(threads, WORK_SHARE_LIMIT);
+    job->share_count = (uint32_t)size_min(threads, SHARE_LIMIT);
     job->seats = threads - !work->deep;
     job->worker_limit = processors_count() - !work->deep;
     atomic_init(&job->listed, false);
@@ -260,20 +260,6 @@ static void await_helpers(Job *job)
     pthread_mutex_unlock(&pool.lock);
 }
 
-static void list_started(const Job *job, Started *started)
-{
-    const Work *work = job->work;
-    uint64_t begin = 0;
-    started->count = job->share_count;
-    for (uint32_t index = 0; index < job->share_count; index++) {
-        const Share *share = &job->shares[index];
-        uint64_t pieces = size_min(atomic_load(&share->next), share->end);
-        uint64_t end = size_min(pieces * work->grain, work->count);
-        started->ranges[index] = (WorkRange){begin, end - begin};
-        begin = share->end * work->grain;
-    }
-}
-
 bool thread_pool_run(Work *work)
 {
     Job job;
@@ -287,7 +273,5 @@ bool thread_pool_run(Work *work)
     }
     await_helpers(&job);
     work->busy_ns = atomic_load(&job.busy_ns);
-    if (work->started && atomic_load(&job.stopped))
-        list_started(&job, work->started);
     return true;
 }

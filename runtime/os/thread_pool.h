@@ -8,19 +8,6 @@
 /* Does the items begin .. begin + count - 1. After a false, no further piece starts. */
 typedef bool WorkTask(void *state, uint64_t begin, uint64_t count);
 
-/* The most ranges that a job's items are dealt into. */
-enum { WORK_SHARE_LIMIT = 64 };
-
-typedef struct WorkRange {
-    uint64_t begin, count;
-} WorkRange;
-
-/* The items that were handed out before a job was stopped. A range may be empty. */
-typedef struct Started {
-    uint32_t count;
-    WorkRange ranges[WORK_SHARE_LIMIT + 1]; /* with one to spare for the caller */
-} Started;
-
 typedef struct Work {
     WorkTask *task;
     void *state;
@@ -28,7 +15,6 @@ typedef struct Work {
     uint64_t grain;   /* items in every piece but the last */
     bool deep;        /* needs a worker's large stack, so the caller only waits */
     uint64_t busy_ns; /* result: the time that all threads together spent on it */
-    Started *started; /* result, if not NULL and a task returned false */
 } Work;
 
 /* Returns when every piece is done. Fails only for deep work, if no thread can be started. */

@@ -159,6 +159,8 @@ namespace Conformance
                 Check.True(direct.GuardHeld && direct.GuardReason == "" && direct.Launches > 0, direct.ToString());
                 Check.True(direct.CompileTime > TimeSpan.Zero, direct.ToString());
                 gpu.For(0, N, i => data[places[i]] = i);
+                Check.True(gpu.LastRun.GuardHeld, gpu.LastRun.ToString());
+                gpu.For(0, N, i => data[(places[i] + i) / 2 - (N - 1) / 2 + i] = i);
                 Check.True(!gpu.LastRun.GuardHeld && gpu.LastRun.GuardReason.Contains("data"), gpu.LastRun.ToString());
             }
         }

@@ -134,7 +134,7 @@ namespace Conformance
 
         public static void OneThatTheHostHasRunCostsNoCheck()
         {
-            int[] keys = Fill(N, k => k % 5);
+            int[] keys = Fill(N, k => k % 5 * 2);
             Func<int, int> function = i => keys[i] == 5 ? Setter<byte>.Scaled(i) : 1;
             Map(function);
             Check.True(!Device.Gpu.LastRun.GuardHeld, "the loop cannot stop");

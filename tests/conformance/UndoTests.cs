@@ -106,7 +106,7 @@ namespace Conformance
             return ref third[index];
         }
 
-        // In SIMD lanes, some write where there is a shadow and some where there is none.
+        // In SIMD lanes, some write to a range that is logged and some to one that has a snapshot.
         public static void TheLastWriteBeforeAThrow() => Undoes((data, targets) =>
         {
             var whole = new int[Count];
@@ -212,11 +212,10 @@ namespace Conformance
             });
         }
 
-        // The loop is far too long to run again in full.
         public static void AnEarlyFaultInAnEndlessLoop() => Undoes((data, targets) =>
             Gpu.For(0, 1L << 60, i => Interlocked.Increment(ref data[targets[i % Count]])));
 
-        // The CPU numbers its launches with a byte, which runs out on the way.
+        // What earlier launches left in the log must not count.
         public static void AfterManyLoopsThatSucceeded()
         {
             int[] data = new int[64], start = { 1 };

@@ -163,7 +163,7 @@ static struct Exercise {
     unsigned backends;
     IrModule *module; /* shared by all threads */
 } exercises[] = {
-    {fault_then_succeed, SCATTER, CPU | OPENCL | CUDA},
+    {fault_then_succeed, CAUTIOUS_SCATTER, CPU | OPENCL | CUDA},
     {stream, INCREMENT, CPU | OPENCL | CUDA},
     {use_buffers, INCREMENT, CPU | OPENCL | CUDA},
     {cancel, INCREMENT, CPU | OPENCL | CUDA},

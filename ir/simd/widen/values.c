@@ -141,7 +141,8 @@ static IrRef widen(SimdWidener *widener, IrRef ref)
     case IR_ATOMIC:
         return widen_update(widener, ref, IR_ATOMIC_LANES);
     case IR_ACCUMULATE:
-        return widen_update(widener, ref, IR_ACCUMULATE);
+    case IR_SAVE:
+        return widen_update(widener, ref, value->op);
     default:
         return widen_pure(widener, ref);
     }

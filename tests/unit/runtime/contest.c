@@ -57,9 +57,9 @@ Test(contest, a_trial_runs_each_iteration_once_and_few_by_the_challenger)
     int32_t *marks = calloc(COUNT, sizeof *marks);
     NativeKernel kernel = {
         .entry = incumbent, .iteration_ns = 10, .contest = {.challenger = challenger}};
-    Outcome outcome;
+    IrFaultRecord fault;
     Diag diag;
-    cr_assert(schedule_run(&kernel, (uint64_t[]){(uintptr_t)marks}, 0, COUNT, &outcome, &diag));
+    cr_assert(schedule_run(&kernel, (uint64_t[]){(uintptr_t)marks}, 0, COUNT, NULL, &fault, &diag));
     size_t counts[3] = {0};
     for (size_t index = 0; index < COUNT; index++)
         counts[marks[index] == 1 || marks[index] == 2 ? marks[index] : 0]++;

@@ -173,7 +173,7 @@ static const Scenario a_whole_loop = {INCREMENT, run_whole_loop};
 static const Scenario a_loop_in_place = {INCREMENT, run_committing_loop};
 static const Scenario a_streamed_loop = {INCREMENT, run_committing_loop, "300000"};
 static const Scenario a_faulting_loop = {SCATTER, run_faulting_loop};
-static const Scenario a_marking_loop = {CAUTIOUS_SCATTER, run_faulting_loop};
+static const Scenario a_logged_loop = {CAUTIOUS_SCATTER, run_faulting_loop};
 static const Scenario groups = {REVERSAL, run_groups};
 static const Scenario rows = {ADD_TO_ROWS, add_to_rows};
 
@@ -252,7 +252,7 @@ OF_MEMORY(groups, opencl_copying, ON_OPENCL_COPYING)
 
 OF_MEMORY(a_buffer, cpu, ON_CPU)
 OF_MEMORY(a_faulting_loop, cpu, ON_CPU)
-OF_MEMORY(a_marking_loop, cpu, ON_CPU)
+OF_MEMORY(a_logged_loop, cpu, ON_CPU)
 OF_MEMORY(groups, cpu, ON_CPU)
 OF_MEMORY(rows, cpu, ON_CPU)
 

@@ -26,7 +26,7 @@ ON_EVERY_DEVICE(launch, runs_exactly_its_range)
 static void a_fault_changes_nothing(void)
 {
     enum { COUNT = 1200000 };
-    rig_load(SCATTER);
+    rig_load(CAUTIOUS_SCATTER);
     int32_t *x = rig_numbers(COUNT, 0);
     int32_t *y = rig_numbers(COUNT, 9);
     RuntimeArgument arguments[] = {ARRAY(x, COUNT), ARRAY(y, COUNT)};

@@ -106,7 +106,7 @@ static void a_checked_loop_must_fit(void)
 {
     enum { LARGE = 1 << 20U };
     reopen_with_limit("6000000");
-    rig_load(SCATTER);
+    rig_load(CAUTIOUS_SCATTER);
     int32_t *x = rig_numbers(LARGE, 0);
     int32_t *y = rig_numbers(LARGE, 1);
     cr_assert_not(rig_try((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE)}, 0, LARGE));
@@ -127,7 +127,7 @@ static void shared_memory_is_copied_only_to_undo(void)
     rig_run((RuntimeArgument[]){ARRAY(x, COUNT), ARRAY(y, COUNT), scalar(2)}, 0, COUNT);
     expect_bytes(0, 0);
     expect_series(y, COUNT, 0, 3);
-    rig_load(SCATTER);
+    rig_load(CAUTIOUS_SCATTER);
     rig_run((RuntimeArgument[]){ARRAY(x, COUNT), ARRAY(y, COUNT)}, 0, COUNT);
     expect_bytes(BYTES, BYTES);
 }
@@ -171,7 +171,7 @@ ON_TARGET(transfers, only_what_might_be_written_is_saved, cpu, ON_CPU)
 
 enum { WIDE = 9000000 };
 
-static void a_sparse_update_is_rehearsed(void)
+static void a_sparse_update_saves_little(void)
 {
     int32_t x[] = {WIDE - 1, 0, WIDE};
     int32_t *y = rig_numbers(WIDE, 0);
@@ -179,14 +179,14 @@ static void a_sparse_update_is_rehearsed(void)
     RuntimeArgument arguments[] = {ARRAY(x, 3), ARRAY(y, WIDE), scalar(-1)};
     cr_assert_not(rig_try(arguments, 0, 3));
     expect_failure(DIAG_FAULT, "9000000");
-    cr_assert_eq(rig.run.saved_bytes, 0);
+    cr_assert_leq(rig.run.saved_bytes, (uint64_t)2 * IR_CACHE_LINE_BYTES);
     expect_series(y, WIDE, 0, 1);
 
     rig_load(HISTOGRAM);
     rig_run(arguments, 0, 2);
     cr_assert(rig.run.saved_bytes == 0 && y[0] == 1 && y[WIDE - 1] == WIDE);
 }
-ON_TARGET(transfers, a_sparse_update_is_rehearsed, cpu, ON_CPU)
+ON_TARGET(transfers, a_sparse_update_saves_little, cpu, ON_CPU)
 
 /* The kernel writes -1 to what is then its index, so only the write makes it fault. */
 static void expect_undone_after_write(const char *text, bool aliases)
@@ -196,7 +196,7 @@ static void expect_undone_after_write(const char *text, bool aliases)
     cr_assert_not(rig_try(
         (RuntimeArgument[]){ARRAY(aliases ? y : rig_numbers(1, 0), 1), ARRAY(y, WIDE)}, 0, 1));
     expect_failure(DIAG_FAULT, "-1");
-    cr_assert_geq(rig.run.saved_bytes, WIDE * sizeof *y);
+    cr_assert_leq(rig.run.saved_bytes, (uint64_t)2 * IR_CACHE_LINE_BYTES);
     expect_series(y, WIDE, 0, 1);
 }
 
@@ -209,15 +209,14 @@ static void expect_undone_after_write(const char *text, bool aliases)
     "store[4] %y, 7:i32\n")
 /* clang-format on */
 
-static void a_loop_that_reads_its_writes_is_not_rehearsed(void)
+static void a_loop_that_reads_its_writes_is_undone(void)
 {
     expect_undone_after_write(WRITE_THEN_INDEX("x"), false);
     expect_undone_after_write(WRITE_THEN_INDEX("y"), true);
 }
-ON_TARGET(transfers, a_loop_that_reads_its_writes_is_not_rehearsed, cpu, ON_CPU)
+ON_TARGET(transfers, a_loop_that_reads_its_writes_is_undone, cpu, ON_CPU)
 
-/* A rehearsal's cosine might round the other way, and miss the fault. */
-static void an_index_from_inexact_math_is_not_rehearsed(void)
+static void an_index_from_inexact_math_is_undone(void)
 {
     /* clang-format off */
     expect_undone_after_write(KERNEL_OVER_X_Y("inexact index", "",
@@ -230,4 +229,4 @@ static void an_index_from_inexact_math_is_not_rehearsed(void)
         "store[4] %y, 7:i32\n"), false);
     /* clang-format on */
 }
-ON_TARGET(transfers, an_index_from_inexact_math_is_not_rehearsed, cpu, ON_CPU)
+ON_TARGET(transfers, an_index_from_inexact_math_is_undone, cpu, ON_CPU)

@@ -3,6 +3,7 @@
 #include "runtime/kernel/program.h"
 #include "tests/unit/codegen/kernel.h"
 #include "tests/unit/codegen/lane_kernel.h"
+#include "tests/unit/failing_allocator.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ typedef struct Memory {
 
 static uint8_t input[LANE_INPUT_BYTES];
 static Memory initial, expected, actual;
-static unsigned replayed_count, marked_count;
+static unsigned logged_count;
 
 static void open_with_lanes(const char *lanes)
 {
@@ -70,24 +71,19 @@ static void try_kernel(uint64_t seed)
     rig.module = lane_kernel(seed);
     rig.program = runtime_program_create(rig.device, rig.module, false, &rig.diag);
     cr_assert_not_null(rig.program, "%s", rig.diag.message);
-    rig.program->rehearsal_is_settled = true;
-    bool is_faithful = rig.program->replays_faithfully;
     TestKernel plain = load_plain_kernel(rig.module);
     uint64_t state = seed;
     for (int turn = 0; turn < LAUNCHES; turn++) {
         RuntimeArgument arguments[LANE_PARAMETER_COUNT];
         choose_arguments(arguments, &state);
         bool succeeds = foretell(plain, arguments);
-        rig.program->replays_faithfully = is_faithful && turn % 2;
+        rig.program->last_logged_bytes = turn % 2 ? UINT64_MAX : 0; /* both sizes of block */
         if (rig_try(arguments, arguments[LANE_FIRST].low, arguments[LANE_LENGTH].low) != succeeds ||
             (!succeeds && rig.diag.code != DIAG_FAULT) ||
             memcmp(&expected, &actual, sizeof actual) != 0)
             cr_assert_fail("seed %lu, launch %d", seed, turn);
     }
-    for (unsigned layout = 0; layout < LAYOUT_COUNT; layout++) {
-        replayed_count += layout & LAYOUT_RESTORING && rig.program->variants[layout].checked_count;
-        marked_count += layout & LAYOUT_MARKING && rig.program->variants[layout].checked_count;
-    }
+    logged_count += rig.program->logged != 0;
     codegen_unload(plain.loaded);
     rig_close();
 }
@@ -100,7 +96,7 @@ Test(undo, random_kernels_succeed_or_change_nothing)
     SeedRange seeds = test_seeds(KERNELS);
     for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
         try_kernel(seed);
-    cr_assert(replayed_count && marked_count);
+    cr_assert(logged_count);
 }
 
 /* if (Interlocked.Add(ref y[0], 1) > 1) { Interlocked.Add(ref y[x[i]], 1); throw; } */
@@ -118,8 +114,8 @@ Test(undo, random_kernels_succeed_or_change_nothing)
     "done:\n")
 /* clang-format on */
 
-/* Lane 0 finds its mark already set, and must not fault before the others have set theirs. */
-Test(undo, the_last_write_before_a_throw_is_marked_in_every_lane, .fini = rig_close)
+/* Lane 0 must not fault before the others have saved what they write. */
+Test(undo, the_last_write_before_a_throw_is_undone_in_every_lane, .fini = rig_close)
 {
     enum { COUNT = 4096 };
     open_with_lanes("8");
@@ -130,3 +126,23 @@ Test(undo, the_last_write_before_a_throw_is_marked_in_every_lane, .fini = rig_cl
     expect_failure(DIAG_FAULT, "");
     expect_series(y, COUNT, 7, 1);
 }
+
+static void running_out_of_memory_in_mid_loop_changes_nothing(void)
+{
+    enum { COUNT = 1 << 20, FEW = 1 << 14 };
+    int32_t *y = rig_numbers(COUNT, 7);
+    RuntimeArgument arguments[] = {ARRAY(rig_numbers(COUNT, 0), COUNT), ARRAY(y, COUNT)};
+    rig_load(CAUTIOUS_SCATTER);
+    y[FEW] = -1;
+    cr_assert_not(rig_try(arguments, 0, FEW + 1));
+    y[FEW] = FEW + 7;
+    allocator_outage = (Outage){.start = 1, .lasts = true};
+    cr_assert_not(rig_try(arguments, 0, COUNT));
+    allocator_outage.start = 0;
+    expect_failure(DIAG_OUT_OF_MEMORY, "undo the loop");
+    cr_assert_gt(rig.run.saved_bytes, 0);
+    expect_series(y, COUNT, 7, 1);
+    rig_run(arguments, 0, COUNT);
+    expect_series(y, COUNT, 0, 1);
+}
+ON_TARGET(undo, running_out_of_memory_in_mid_loop_changes_nothing, cpu, ON_CPU)

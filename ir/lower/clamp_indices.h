@@ -1,0 +1,26 @@
+/* Lets the launch guard bound indices that a kernel loads from arrays. */
+#ifndef CILGPU_IR_LOWER_CLAMP_INDICES_H
+#define CILGPU_IR_LOWER_CLAMP_INDICES_H
+
+#include "ir/ir.h"
+
+enum { IR_INDEX_ARRAY_LIMIT = 8 };
+
+/* A buffer that the kernel only reads, and the integers in it that checks depend on. Each of those
+ * lies at a multiple of its size. */
+typedef struct IrIndexArray {
+    uint32_t parameter;
+    IrType type;
+} IrIndexArray;
+
+typedef struct IrIndexArrays {
+    IrIndexArray items[IR_INDEX_ARRAY_LIMIT];
+    uint32_t count;
+} IrIndexArrays;
+
+/* Under arena_protect. Finds the index arrays of the faults marked in `doubted`. Appends two scalar
+ * parameters for each, and clamps what is loaded between them. That changes nothing if they are the
+ * least and the greatest of its integers. */
+IrIndexArrays ir_clamp_indices(IrModule *module, const bool *doubted);
+
+#endif

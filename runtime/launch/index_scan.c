@@ -1,0 +1,199 @@
+#include "runtime/launch/index_scan.h"
+
+#include "ir/lower/clamp_indices.h"
+#include "runtime/os/sizes.h"
+#include "runtime/os/thread_pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GRAIN_BYTES = 128 << 10,
+    /* In bytes that could be scanned in the same time: */
+    COPIED_BYTE_COST = 2,
+    LOGGED_WRITE_COST = 64,
+    WRITES_OF_A_LOOP = 16,
+    /* Scans that prove nothing may fail this often in a row. Then ever more launches go without. */
+    FREE_FAILURES = 2,
+    FAILURE_LIMIT = FREE_FAILURES + 10,
+};
+
+struct IndexScan {
+    IrModule *module; /* clamped */
+    IrIndexArrays arrays;
+    RuntimeProgram *program; /* NULL if there are none */
+    uint32_t failures, launches_to_skip;
+    RuntimeArgument arguments[];
+};
+
+typedef struct Scanning {
+    const uint8_t *bytes;
+    IrType type;
+    pthread_mutex_t lock;
+    IrInterval found;
+} Scanning;
+
+/* The compiler vectorises these. The bytes need not be aligned. */
+#define DEFINE_SCAN(name, Integer)                                                                 \
+    __attribute__((target_clones("avx2", "default"))) static IrInterval name(const uint8_t *bytes, \
+                                                                             uint64_t size_bytes)  \
+    {                                                                                              \
+        Integer least;                                                                             \
+        memcpy(&least, bytes, sizeof least);                                                       \
+        Integer greatest = least;                                                                  \
+        for (uint64_t index = 0; index < size_bytes / sizeof least; index++) {                     \
+            Integer value;                                                                         \
+            memcpy(&value, bytes + (index * sizeof value), sizeof value);                          \
+            least = value < least ? value : least;                                                 \
+            greatest = value > greatest ? value : greatest;                                        \
+        }                                                                                          \
+        return (IrInterval){least, greatest};                                                      \
+    }
+DEFINE_SCAN(scan_8, int8_t)
+DEFINE_SCAN(scan_16, int16_t)
+DEFINE_SCAN(scan_32, int32_t)
+DEFINE_SCAN(scan_64, int64_t)
+
+static bool scan_piece(void *state, uint64_t begin, uint64_t size_bytes)
+{
+    static IrInterval (*const scans[])(const uint8_t *, uint64_t) = {
+        [IR_I8] = scan_8, [IR_I16] = scan_16, [IR_I32] = scan_32, [IR_I64] = scan_64};
+    Scanning *scanning = state;
+    IrInterval piece = scans[scanning->type](scanning->bytes + begin, size_bytes);
+    IrInterval *found = &scanning->found;
+    pthread_mutex_lock(&scanning->lock);
+    found->low = piece.low < found->low ? piece.low : found->low;
+    found->high = piece.high > found->high ? piece.high : found->high;
+    pthread_mutex_unlock(&scanning->lock);
+    return true;
+}
+
+/* Of the whole integers in the range that might be read; zeros if there are none. */
+static IrInterval scan_array(const Call *call, IrIndexArray array)
+{
+    IrByteRange read = call->accesses[array.parameter].read;
+    uint64_t unit = ir_type_info[array.type].size_bytes;
+    uint64_t begin = size_round_up(read.begin, unit);
+    if (begin + unit > read.end)
+        return (IrInterval){0, 0};
+    uint64_t size_bytes = (read.end - begin) / unit * unit;
+    const uint8_t *storage = call->arguments[array.parameter].storage.address;
+    Scanning scanning = {
+        storage + begin, array.type, PTHREAD_MUTEX_INITIALIZER, {INT64_MAX, INT64_MIN}};
+    if (size_bytes < (uint64_t)2 * GRAIN_BYTES)
+        scan_piece(&scanning, 0, size_bytes);
+    else
+        thread_pool_run(&(Work){
+            .task = scan_piece, .state = &scanning, .count = size_bytes, .grain = GRAIN_BYTES});
+    return scanning.found;
+}
+
+/* How much a loop will log is a guess: a write for each iteration, or several if it has a loop, but
+ * no more than its ranges hold. The size of rows is not known. */
+static double undo_cost(const Launch *launch)
+{
+    const RuntimeProgram *program = launch->program;
+    double writes = (double)launch->count * (program->has_loop ? WRITES_OF_A_LOOP : 1);
+    double cost = 0;
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const IrAccess *access = &launch->call.accesses[index];
+        if (range_is_empty(access->written) || launch->call.arguments[index].resident)
+            continue;
+        double size_bytes = (double)(access->written.end - access->written.begin);
+        double words = size_bytes / sizeof(int32_t);
+        bool is_rows = program->module->parameters.items[index].kind == IR_PARAMETER_ROWS;
+        cost += access->owned ? COPIED_BYTE_COST * size_bytes
+                              : LOGGED_WRITE_COST * (is_rows || writes < words ? writes : words);
+    }
+    return cost;
+}
+
+static bool is_worthwhile(const IndexScan *scan, const Launch *launch)
+{
+    uint64_t size_bytes = 0;
+    for (uint32_t place = 0; place < scan->arrays.count; place++) {
+        uint32_t parameter = scan->arrays.items[place].parameter;
+        const IrAccess *access = &launch->call.accesses[parameter];
+        if (launch->call.arguments[parameter].resident || !range_is_empty(access->written))
+            return false;
+        size_bytes += access->read.end - access->read.begin;
+    }
+    return (double)size_bytes <= undo_cost(launch);
+}
+
+typedef struct Clamping {
+    IndexScan *scan;
+    const bool *doubted;
+} Clamping;
+
+static bool clamp_module(void *state)
+{
+    const Clamping *clamping = state;
+    clamping->scan->arrays = ir_clamp_indices(clamping->scan->module, clamping->doubted);
+    return true;
+}
+
+static IndexScan *create_scan(const Launch *launch, Diag *diag)
+{
+    const RuntimeProgram *program = launch->program;
+    size_t count = program->module->parameters.count + (2 * IR_INDEX_ARRAY_LIMIT);
+    IndexScan *scan =
+        host_allocate_zeroed(1, sizeof *scan + (count * sizeof *scan->arguments), diag);
+    if (!scan)
+        return NULL;
+    scan->module = ir_module_clone(program->module, diag);
+    if (scan->module &&
+        arena_protect(clamp_module, &(Clamping){scan, launch->verdict.may_fault}, diag)) {
+        if (!scan->arrays.count) {
+            ir_module_destroy(scan->module);
+            scan->module = NULL;
+            return scan;
+        }
+        scan->program =
+            runtime_program_create(program->device, scan->module, program->fast_math, diag);
+        if (scan->program)
+            return scan;
+    }
+    index_scan_destroy(scan);
+    return NULL;
+}
+
+void index_scan_destroy(IndexScan *scan)
+{
+    if (!scan)
+        return;
+    runtime_program_destroy(scan->program);
+    ir_module_destroy(scan->module);
+    free(scan);
+}
+
+bool index_scan_improve(Launch *launch, Diag *diag)
+{
+    RuntimeProgram *program = launch->program;
+    if (!program->scan)
+        program->scan = create_scan(launch, diag);
+    IndexScan *scan = program->scan;
+    if (!scan || !scan->program || !is_worthwhile(scan, launch))
+        return scan != NULL;
+    if (scan->launches_to_skip) {
+        scan->launches_to_skip--;
+        return true;
+    }
+    uint32_t count = program->module->parameters.count;
+    memcpy(scan->arguments, launch->call.arguments, count * sizeof *scan->arguments);
+    for (uint32_t place = 0; place < scan->arrays.count; place++) {
+        IrInterval bounds = scan_array(&launch->call, scan->arrays.items[place]);
+        scan->arguments[count++] = (RuntimeArgument){bounds.low, bounds.low};
+        scan->arguments[count++] = (RuntimeArgument){bounds.high, bounds.high};
+    }
+    Launch clamped = *launch;
+    if (!launch_judge(&clamped, scan->program, scan->arguments, diag))
+        return false;
+    scan->failures = clamped.verdict.holds ? 0 : size_min(scan->failures + 1, FAILURE_LIMIT);
+    if (clamped.verdict.holds)
+        *launch = clamped;
+    else if (scan->failures > FREE_FAILURES)
+        scan->launches_to_skip = 1U << (scan->failures - FREE_FAILURES);
+    return true;
+}

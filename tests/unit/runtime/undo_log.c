@@ -1,0 +1,102 @@
+/* Threads race to write some bytes of a few ranges, again and again, and the others are written
+ * without saving. The log must bring back exactly the former. For a long run, set CILGPU_TEST_SEEDS
+ * to FIRST:COUNT. */
+#include "runtime/cpu/undo_log.h"
+#include "runtime/os/thread_pool.h"
+#include "tests/unit/codegen/kernel.h"
+
+#include <string.h>
+
+enum { SIZE_BYTES = 1 << 16, RANGE_LIMIT = 40, MASK_COUNT = 3, WRITES = 3000, GRAIN = 50 };
+
+static uint8_t memory[SIZE_BYTES], initial[SIZE_BYTES];
+static bool is_ours[SIZE_BYTES], is_written[SIZE_BYTES];
+static Piece ranges[RANGE_LIMIT];
+static size_t range_count;
+static UndoLog *undo_log;
+
+static void choose_ranges(uint64_t *state)
+{
+    static const size_t longest[] = {3, 70, 900, SIZE_BYTES / RANGE_LIMIT / 2};
+    size_t limit = longest[next_random(state) % 4];
+    range_count = 1 + (next_random(state) % RANGE_LIMIT);
+    memset(is_ours, 0, sizeof is_ours);
+    size_t at = (size_t)MASK_COUNT * 64;
+    for (size_t index = 0; index < range_count; index++) {
+        at += next_random(state) % 2 ? next_random(state) % limit / 2 : 0;
+        ranges[index] = (Piece){memory + at, 1 + (next_random(state) % limit)};
+        for (size_t end = at + ranges[index].size_bytes; at < end; at++)
+            is_ours[at] = limit > 100 ? at / 300 % 4 != 0 : next_random(state) % 4 != 0;
+    }
+}
+
+static bool write_run(CodegenLogWriter *writer, size_t at, uint64_t *state)
+{
+    size_t size_bytes = 0;
+    for (size_t most = next_random(state) % 2 ? 8 : 700;
+         size_bytes < most && is_ours[at + size_bytes];)
+        size_bytes++;
+    if (!writer->save_run(writer, (uintptr_t)(memory + at), size_bytes))
+        return false;
+    memset(memory + at, (int)(next_random(state) % 3), size_bytes);
+    memset(is_written + at, true, size_bytes);
+    return true;
+}
+
+/* As a vector's first lanes may be idle, it starts before its range. */
+static bool write_masked(CodegenLogWriter *writer, const Piece *range, size_t at, uint64_t *state)
+{
+    uint64_t masks[MASK_COUNT] = {0};
+    at -= next_random(state) % (sizeof masks * 8);
+    for (size_t bit = 0; bit < sizeof masks * 8; bit++)
+        if (is_ours[at + bit] && (size_t)(memory + at + bit - range->host) < range->size_bytes)
+            masks[bit / 64] |= next_random(state) % 2 << bit % 64;
+    if (!writer->save_masked(writer, (uintptr_t)(memory + at), masks, MASK_COUNT))
+        return false;
+    for (size_t bit = 0; bit < sizeof masks * 8; bit++) {
+        if (masks[bit / 64] >> bit % 64 & 1) {
+            memory[at + bit] = (uint8_t)(next_random(state) % 3);
+            is_written[at + bit] = true;
+        }
+    }
+    return true;
+}
+
+static bool write_piece(void *seed, uint64_t begin, uint64_t count)
+{
+    uint64_t state = (*(const uint64_t *)seed * WRITES) + begin;
+    CodegenLogWriter *writer = undo_log_take_writer(undo_log);
+    bool is_saved = true;
+    while (count-- && is_saved) {
+        const Piece *range = &ranges[next_random(&state) % range_count];
+        size_t at = (size_t)(range->host - memory) + (next_random(&state) % range->size_bytes);
+        is_saved = next_random(&state) % 4 ? write_run(writer, at, &state)
+                                           : write_masked(writer, range, at, &state);
+    }
+    undo_log_give_back(writer);
+    return is_saved;
+}
+
+Test(undo_log, restores_what_racing_threads_saved_and_nothing_else)
+{
+    Diag diag;
+    undo_log = undo_log_create(&diag);
+    SeedRange seeds = test_seeds(100);
+    for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
+        uint64_t state = seed;
+        choose_ranges(&state);
+        for (size_t at = 0; at < SIZE_BYTES; at++)
+            initial[at] = memory[at] = (uint8_t)(next_random(&state) % 3);
+        memset(is_written, 0, sizeof is_written);
+        cr_assert(undo_log_begin(undo_log, ranges, range_count, seed % 2, &diag));
+        thread_pool_run(
+            &(Work){.task = write_piece, .state = &seed, .count = WRITES, .grain = GRAIN});
+        for (size_t at = 0; at < SIZE_BYTES; at++)
+            if (!is_written[at])
+                initial[at] = memory[at] = UINT8_MAX;
+        uint64_t saved_bytes = undo_log_end(undo_log, true);
+        cr_assert(memcmp(initial, memory, SIZE_BYTES) == 0, "seed %lu", seed);
+        cr_assert_leq(saved_bytes, (uint64_t)2 * SIZE_BYTES, "seed %lu", seed);
+    }
+    undo_log_destroy(undo_log);
+}
