@@ -1,33 +1,30 @@
-/* The order of the steps. */
+/* The order of the passes that every kernel gets, whatever its device. */
 #include "ir/optimize.h"
 
 #include "ir/lower/fences.h"
 #include "ir/opt/passes.h"
 
-bool ir_run_pass(IrPass *step, IrFunction *function)
-{
-    bool changed = step(function);
-    arena_release(ir_scratch(function));
-    return changed;
-}
+/* For a pass that cuts edges: removing the blocks that it strands is part of it. */
+#define RUN_AND_PRUNE(pass, function) run_and_prune(#pass, pass, function)
 
-static bool run_cutting_pass(IrPass *step, IrFunction *function)
+static bool run_and_prune(const char *name, IrPass *pass, IrFunction *function)
 {
-    if (!ir_run_pass(step, function))
-        return false;
-    ir_run_pass(ir_remove_unreachable, function);
-    return true;
+    bool changed = pass(function);
+    if (changed)
+        ir_remove_unreachable(function);
+    ir_end_function_pass(name, function, changed);
+    return changed;
 }
 
 static bool simplify_once(IrFunction *function)
 {
     bool changed = ir_run_pass(ir_join_blocks, function);
     changed |= ir_run_pass(ir_remove_redundant_phis, function);
-    changed |= run_cutting_pass(ir_gvn, function);
+    changed |= RUN_AND_PRUNE(ir_gvn, function);
     changed |= ir_run_pass(ir_dce, function);
-    changed |= run_cutting_pass(ir_thread_jumps, function);
-    changed |= run_cutting_pass(ir_skip_empty_blocks, function);
-    changed |= run_cutting_pass(ir_form_checks, function);
+    changed |= RUN_AND_PRUNE(ir_thread_jumps, function);
+    changed |= RUN_AND_PRUNE(ir_skip_empty_blocks, function);
+    changed |= RUN_AND_PRUNE(ir_form_checks, function);
     return changed;
 }
 
@@ -71,14 +68,14 @@ static void promote_and_simplify(IrFunction *function)
 /* Selects come last, because they hide the conditions that threading and checks are made from. */
 static void flatten(IrFunction *function)
 {
-    while (run_cutting_pass(ir_if_convert, function))
+    while (RUN_AND_PRUNE(ir_if_convert, function))
         promote_and_simplify(function);
 }
 
 static bool optimize_function(IrFunction *function, Diag *diag)
 {
     promote_and_simplify(function);
-    while (has_slots(function) && run_cutting_pass(ir_unroll_loops, function))
+    while (has_slots(function) && RUN_AND_PRUNE(ir_unroll_loops, function))
         promote_and_simplify(function);
     IrRef value_count = function->values.count;
     if (!ir_assign_spaces(function, IR_PRIVATE, diag))
@@ -126,10 +123,13 @@ static bool optimize_module(void *state)
         if (!optimize_function(module->functions.items[index], optimization->diag))
             return false;
     drop_uncalled(module);
-    if (ir_remove_needless_fences(module))
+    if (ir_remove_needless_fences(module)) {
+        if (!ir_end_pass("remove_needless_fences", module, true, optimization->diag))
+            return false;
         for (uint32_t index = 0; index < module->functions.count; index++)
             flatten(module->functions.items[index]);
-    return true;
+    }
+    return ir_end_pass("optimize", module, true, optimization->diag);
 }
 
 bool ir_optimize(IrModule *module, Diag *diag)

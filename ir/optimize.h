@@ -43,4 +43,7 @@ bool ir_make_reducible(IrFunction *function);
 /* Fails with DIAG_INTERNAL, naming the value. `finished`: as ir_optimize leaves it. */
 bool ir_verify(const IrModule *module, bool finished, Diag *diag);
 
+/* The same for one function, which need not be finished. */
+bool ir_verify_function(const IrFunction *function, Diag *diag);
+
 #endif

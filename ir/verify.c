@@ -9,7 +9,7 @@ typedef struct Verifier {
     bool finished;
     Diag *diag;
     Arena arena;
-    IrRefList *callees; /* by function */
+    IrRefList *callees; /* by function; NULL if only one is verified */
     uint32_t function_index;
     const IrFunction *function;
     IrCfg cfg;
@@ -168,17 +168,17 @@ static bool verify_value(Verifier *verifier, IrRef ref)
             return false;
     if (!ir_is_well_typed(function, ref, verifier->finished))
         return fail_value(verifier, ref, "has a wrong type or immediate");
-    if (value->op == IR_CALL || value->op == IR_ITERATE)
+    if (verifier->callees && (value->op == IR_CALL || value->op == IR_ITERATE))
         LIST_PUSH(&verifier->arena, verifier->callees[verifier->function_index],
                   (uint32_t)value->immediate);
     verifier->seen[ref] = true;
     return true;
 }
 
-static bool verify_function(Verifier *verifier, uint32_t index)
+static bool verify_function(void *state)
 {
-    const IrFunction *function = verifier->function = verifier->module->functions.items[index];
-    verifier->function_index = index;
+    Verifier *verifier = state;
+    const IrFunction *function = verifier->function;
     if (!verify_blocks(verifier))
         return false;
     verifier->cfg = ir_cfg(function, &verifier->arena);
@@ -243,16 +243,31 @@ static bool verify_module(void *state)
                 verifier,
                 arena_format(&verifier->arena, "parameter %u has a wrong type or place", index));
     verifier->callees = ARENA_NEW(&verifier->arena, IrRefList, module->functions.count);
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        if (!verify_function(verifier, index))
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        verifier->function = module->functions.items[index];
+        verifier->function_index = index;
+        if (!verify_function(verifier))
             return false;
+    }
     return verify_no_recursion(verifier);
+}
+
+static bool run_verifier(bool (*verify)(void *state), Verifier *verifier)
+{
+    bool is_valid = arena_protect(verify, verifier, verifier->diag);
+    arena_release(&verifier->arena);
+    return is_valid;
 }
 
 bool ir_verify(const IrModule *module, bool finished, Diag *diag)
 {
-    Verifier verifier = {.module = module, .finished = finished, .diag = diag};
-    bool is_valid = arena_protect(verify_module, &verifier, diag);
-    arena_release(&verifier.arena);
-    return is_valid;
+    return run_verifier(verify_module, &(Verifier){.module = module, .finished = finished, .diag = diag});
+}
+
+bool ir_verify_function(const IrFunction *function, Diag *diag)
+{
+    Verifier verifier = {.module = function->module, .function = function, .diag = diag};
+    while (function->module->functions.items[verifier.function_index] != function)
+        verifier.function_index++;
+    return run_verifier(verify_function, &verifier);
 }

@@ -305,9 +305,9 @@ bool ir_assign_spaces(IrFunction *function, IrType inner, Diag *diag)
         .spaces = IR_BY_VALUE(function, Space),
         .splits = IR_BY_VALUE(function, Split),
     };
-    bool assigned = assign_spaces(&assigner);
-    arena_release(ir_scratch(function));
-    if (assigned)
-        ir_run_pass(ir_dce, function);
-    return assigned;
+    if (!assign_spaces(&assigner))
+        return false;
+    ir_end_function_pass("assign_spaces", function, true);
+    ir_run_pass(ir_dce, function);
+    return true;
 }

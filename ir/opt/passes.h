@@ -1,15 +1,11 @@
-/* The steps that the passes are made of. Each expects every block to be reachable, may use the
- * module's scratch arena, and reports progress. Run them through ir_run_pass. */
+/* The function passes that ir/optimize.c puts in order. Each expects every block to be reachable.
+ * Run them through ir_run_pass. */
 #ifndef CILGPU_IR_OPT_PASSES_H
 #define CILGPU_IR_OPT_PASSES_H
 
 #include "ir/analysis/cfg.h"
 #include "ir/build.h"
-
-typedef bool IrPass(IrFunction *function);
-
-/* Releases the scratch arena afterwards. */
-bool ir_run_pass(IrPass *step, IrFunction *function);
+#include "ir/pass.h"
 
 IrPass ir_remove_unreachable;
 IrPass ir_dce;
@@ -18,7 +14,7 @@ IrPass ir_promote_slots_once;
 IrPass ir_resolve_slot_choices;
 IrPass ir_join_blocks;
 
-/* These may leave unreachable blocks. */
+/* These may strand blocks, even without a terminator, so ir_remove_unreachable must follow. */
 IrPass ir_gvn;
 IrPass ir_skip_empty_blocks;
 IrPass ir_form_checks;

@@ -44,11 +44,18 @@ bool arena_protect(bool (*work)(void *state), void *state, Diag *diag)
     return succeeded;
 }
 
-static _Noreturn void unwind(DiagCode code, const char *message)
+void arena_unwind(const Diag *diag)
 {
     assert(innermost && "arenas grow only under arena_protect");
-    diag_fail(innermost->diag, code, NULL, "%s", message);
+    *innermost->diag = *diag;
     longjmp(innermost->landing, 1);
+}
+
+static _Noreturn void unwind(DiagCode code, const char *message)
+{
+    Diag diag;
+    diag_fail(&diag, code, NULL, "%s", message);
+    arena_unwind(&diag);
 }
 
 static _Noreturn void exceed_limit(void)

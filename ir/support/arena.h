@@ -22,6 +22,9 @@ typedef struct Arena {
 /* Returns work(state), or false with `diag` set if an allocation failed inside it. */
 bool arena_protect(bool (*work)(void *state), void *state, Diag *diag);
 
+/* Makes the innermost arena_protect fail with this. */
+_Noreturn void arena_unwind(const Diag *diag);
+
 void *arena_allocate(Arena *arena, size_t count, size_t size_bytes);
 void *arena_copy(Arena *arena, const void *source, size_t size_bytes);
 char *arena_string(Arena *arena, const char *text); /* NULL stays NULL */

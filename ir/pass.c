@@ -1,0 +1,67 @@
+#include "ir/pass.h"
+
+#include "ir/optimize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In a larger function, a pass that reports no change is believed. */
+enum { ALWAYS_VERIFIED_VALUES = 2000 };
+
+static IrPassListener *current_listener;
+
+void ir_set_pass_listener(IrPassListener *listener)
+{
+    current_listener = listener;
+}
+
+bool ir_selects_pass(const char *choice, const char *name)
+{
+    return strcmp(choice, "all") == 0 || strcmp(choice, name) == 0;
+}
+
+static bool verifies_passes(void)
+{
+#ifdef NDEBUG
+    const char *setting = getenv("CILGPU_VERIFY");
+    return setting && strcmp(setting, "1") == 0;
+#else
+    return true;
+#endif
+}
+
+static bool blame(const char *name, Diag *diag)
+{
+    return diag->code == DIAG_INTERNAL && diag_fail(diag, DIAG_INTERNAL, NULL, "after the pass %s, %.*s", name,
+                                                    (int)diag->cause_bytes, diag->message);
+}
+
+void ir_end_function_pass(const char *name, const IrFunction *function, bool changed)
+{
+    static const char prefix[] = "ir_";
+    if (strncmp(name, prefix, sizeof prefix - 1) == 0)
+        name += sizeof prefix - 1;
+    arena_release(&function->module->scratch);
+    Diag diag;
+    if ((changed || function->values.count <= ALWAYS_VERIFIED_VALUES) && verifies_passes() &&
+        !ir_verify_function(function, &diag)) {
+        blame(name, &diag);
+        arena_unwind(&diag);
+    }
+    if (changed && current_listener && !current_listener(name, function->module, &diag))
+        arena_unwind(&diag);
+}
+
+bool ir_run_named_pass(const char *name, IrPass *pass, IrFunction *function)
+{
+    bool changed = pass(function);
+    ir_end_function_pass(name, function, changed);
+    return changed;
+}
+
+bool ir_end_pass(const char *name, const IrModule *module, bool finished, Diag *diag)
+{
+    if (verifies_passes() && !ir_verify(module, finished, diag))
+        return blame(name, diag);
+    return !current_listener || current_listener(name, module, diag);
+}
