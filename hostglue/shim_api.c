@@ -28,7 +28,6 @@ uint32_t cilgpu_shim_count_devices(RuntimeBackend backend)
 const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint32_t index,
                                         RuntimeDeviceInfo *info)
 {
-    _Static_assert(sizeof *info == 296, "the shim declares this struct too");
     Diag diag;
     return outcome(runtime_describe_device(backend, index, info, &diag), &diag);
 }
@@ -69,7 +68,6 @@ const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm, HostH
 
 void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run)
 {
-    _Static_assert(sizeof *run == 1096, "the shim declares this struct too");
     runtime_last_run(executor_device(executor), run);
 }
 

@@ -18,6 +18,12 @@ add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk ${guides} VERBATIM
     COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" ${guides})
 list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/GuideTests.cs")
 
+add_executable(shared_types shared_types.c)
+target_include_directories(shared_types SYSTEM PRIVATE $<TARGET_PROPERTY:cilgpu_hostglue,INCLUDE_DIRECTORIES>)
+set_target_properties(shared_types PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_custom_command(OUTPUT SharedTypes.cs DEPENDS shared_types VERBATIM COMMAND shared_types > SharedTypes.cs)
+list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/SharedTypes.cs")
+
 foreach(host IN LISTS CILGPU_HOSTS)
     set(program HOST ${host} PROGRAM Conformance SOURCES ${sources})
     set(compiler ${CILGPU_COMPILER_NAME_${host}})
