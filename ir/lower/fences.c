@@ -16,7 +16,7 @@ typedef struct Sequence {
 
 struct Search {
     Arena *arena;
-    IrWrites writes;
+    IrProvenance provenance;
     bool publishes; /* whether a store may precede an atomic */
 
     const IrFunction *function;
@@ -66,10 +66,10 @@ static bool may_publish(const Search *search, IrRef ref, IrRef stored)
 /* Whether it could overtake another iteration's load or atomic. */
 static bool write_may_overtake(const Search *search, IrRef write)
 {
-    uint32_t root = ir_root(search->function, ir_operand(search->function, write, 0));
-    unsigned rivals =
-        IR_USE_LOAD | IR_USE_UNKNOWN | (overwrites(search, write) ? IR_USE_ATOMIC : 0);
-    return root == IR_NO_ROOT || (search->writes.uses[root] & rivals);
+    unsigned rivals = IR_USE_LOAD | (overwrites(search, write) ? IR_USE_ATOMIC : 0);
+    return ir_uses_at(&search->provenance, search->function,
+                      ir_operand(search->function, write, 0)) &
+           rivals;
 }
 
 /* What is published may be reached through any parameter, as two may be one array. */
@@ -78,8 +78,8 @@ static bool may_tell_order(const Search *search, IrRef ref, IrRef observed)
     const IrFunction *function = search->function;
     if (ir_value(function, ref)->op == IR_LOAD) {
         IrRef pointer = ir_operand(function, ref, 0);
-        return (search->publishes && ir_type_of(function, pointer) == IR_POINTER) ||
-               ir_may_be_written(&search->writes, function, pointer);
+        return ir_type_of(function, pointer) == IR_POINTER &&
+               (search->publishes || !ir_is_read_only(&search->provenance, function, pointer));
     }
     if (!ir_writes_device(function, ref))
         return goes_elsewhere(function, ref);
@@ -147,8 +147,9 @@ bool ir_has_fences(const IrModule *module)
 
 static bool needs_fences(IrModule *module, bool distinct)
 {
-    Search search = {&module->scratch,
-                     ir_find_writes_of_launch(module, distinct, &module->scratch)};
+    Search search = {&module->scratch, ir_provenance(module, &module->scratch)};
+    if (!distinct)
+        ir_share_uses(&search.provenance);
     search.publishes = may_occur(search, (Sequence){overwrites, may_publish}, module);
     bool needs = may_occur(search, (Sequence){observes, may_tell_order}, module);
     arena_release(&module->scratch);

@@ -32,10 +32,8 @@ static IrRef add_pointer(IrFunction *function, const IrNest *nest, uint32_t numb
 /* Gives the access an address of its own: other users of the old one may not run every time. */
 static bool step_access(IrFunction *function, const IrNest *nest, uint32_t loop, IrRef access)
 {
-    IrRef element = ir_operand(function, access, 0);
     int64_t offset_bytes = 0;
-    for (; ir_value(function, element)->op == IR_OFFSET; element = ir_operand(function, element, 0))
-        offset_bytes += ir_value(function, element)->immediate;
+    IrRef element = ir_strip_offsets(function, ir_operand(function, access, 0), &offset_bytes);
     if (ir_value(function, element)->op != IR_ELEMENT)
         return false;
     int64_t stride_bytes = ir_value(function, element)->immediate;
