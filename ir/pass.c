@@ -32,8 +32,9 @@ static bool verifies_passes(void)
 
 static bool blame(const char *name, Diag *diag)
 {
-    return diag->code == DIAG_INTERNAL && diag_fail(diag, DIAG_INTERNAL, NULL, "after the pass %s, %.*s", name,
-                                                    (int)diag->cause_bytes, diag->message);
+    return diag->code == DIAG_INTERNAL &&
+           diag_fail(diag, DIAG_INTERNAL, NULL, "after the pass %s, %.*s", name,
+                     (int)diag->cause_bytes, diag->message);
 }
 
 void ir_end_function_pass(const char *name, const IrFunction *function, bool changed)

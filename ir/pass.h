@@ -1,4 +1,4 @@
-/* What happens round every pass. A Debug build, or any with CILGPU_VERIFY=1, verifies the IR after
+/* What follows every pass. A Debug build, or any with CILGPU_VERIFY=1, verifies the IR after
  * each, and fails with the name of the one that broke it. A listener may look at the result. */
 #ifndef CILGPU_IR_PASS_H
 #define CILGPU_IR_PASS_H

@@ -261,7 +261,8 @@ static bool run_verifier(bool (*verify)(void *state), Verifier *verifier)
 
 bool ir_verify(const IrModule *module, bool finished, Diag *diag)
 {
-    return run_verifier(verify_module, &(Verifier){.module = module, .finished = finished, .diag = diag});
+    return run_verifier(verify_module,
+                        &(Verifier){.module = module, .finished = finished, .diag = diag});
 }
 
 bool ir_verify_function(const IrFunction *function, Diag *diag)

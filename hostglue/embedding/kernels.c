@@ -193,7 +193,7 @@ CilgpuError *cilgpu_launch(CilgpuExecutor *executor, const CilgpuKernel *kernel,
         return NULL;
     if (__builtin_sub_overflow(to, from, &count))
         return embedding_outcome(
-            diag_fail(&diag, DIAG_ARGUMENT_RANGE, NULL, "a loop has at most INT64_MAX steps"),
+            diag_fail(&diag, DIAG_ARGUMENT_RANGE, NULL, "a loop has at most INT64_MAX iterations"),
             &diag);
     if (!mono_objects_require_attached(&diag))
         return embedding_outcome(false, &diag);

@@ -1,7 +1,8 @@
-/* GPUs address private and device memory differently, and generic addresses are slow or missing. So
- * each pointer gets the space of the pointers it comes from, and one that comes from both is
- * carried as a pointer for each and a flag. The inner space is private memory; a second run sorts
- * out a group's shared memory in the same way. */
+/* Address space inference, by forward data flow. GPUs address private and device memory
+ * differently, and generic addresses are slow or missing. So each pointer gets the space of the
+ * pointers it comes from, and one that comes from both is carried as a pointer for each and a flag.
+ * The inner space is private memory; a second run sorts out a group's shared memory in the same
+ * way. */
 #include "ir/analysis/slots.h"
 #include "ir/optimize.h"
 #include "ir/typing.h"
@@ -40,7 +41,7 @@ static bool is_derived(const Assigner *assigner, const IrValue *value)
                                                 value->op == IR_OFFSET || value->op == IR_ELEMENT);
 }
 
-/* SPACE_NULL also for what is no pointer. */
+/* A value that is not a pointer counts as SPACE_NULL. */
 static Space space_of(const Assigner *assigner, IrRef ref)
 {
     const IrValue *value = ir_value(assigner->function, ref);
@@ -80,7 +81,7 @@ static IrType type_in(const Assigner *assigner, Space space)
     return space == SPACE_INNER ? assigner->inner : IR_POINTER;
 }
 
-/* Of what is no pointer, every part is the value itself. */
+/* A value that is not a pointer is not split, so it stands for each of its parts. */
 static IrRef part_of(const Assigner *assigner, IrRef ref, uint32_t part)
 {
     Space space = space_of(assigner, ref);

@@ -1,14 +1,17 @@
+/* Fence elimination. A forward data-flow search looks for an atomic whose result is used, followed
+ * by an access that could be seen to overtake it. If there is none, all fences go. */
 #include "ir/lower/fences.h"
 
 #include "ir/analysis/roots.h"
 #include "ir/build.h"
 
-/* Stands for the pointers of different values, where one pointer is its ref and none is 0. */
+/* The top of the lattice of pointers: 0 for none, a ref for one, and this for more. */
 #define SEVERAL UINT32_MAX
 
 typedef struct Search Search;
 
-/* Two kinds of value. The second is told the pointer of those of the first that may have run. */
+/* A pattern of two operations, one after the other on some path. `is_second` is given the pointer
+ * that the first ones on those paths used. */
 typedef struct Sequence {
     bool (*is_first)(const Search *, IrRef);
     bool (*is_second)(const Search *, IrRef, IrRef earlier_pointer);
@@ -42,7 +45,7 @@ static bool observes(const Search *search, IrRef ref)
     return search->is_used[ref] && is_atomic(search->function, ref);
 }
 
-/* Unlike sums and their like, such writes leave a value that shows their order. */
+/* After a store or an exchange, unlike a sum, the value shows which write came last. */
 static bool overwrites(const Search *search, IrRef ref)
 {
     const IrValue *value = ir_value(search->function, ref);
@@ -72,7 +75,8 @@ static bool write_may_overtake(const Search *search, IrRef write)
            rivals;
 }
 
-/* What is published may be reached through any parameter, as two may be one array. */
+/* Whether another iteration could see this access overtake an atomic on `observed`. Data that a
+ * store publishes may be reached through any parameter, as two may be one array. */
 static bool may_tell_order(const Search *search, IrRef ref, IrRef observed)
 {
     const IrFunction *function = search->function;
@@ -94,7 +98,7 @@ static bool search_block(Search *search, Sequence sequence, IrBlockRef block)
     IR_EACH_VALUE (function, block, ref) {
         if (earlier && sequence.is_second(search, ref, earlier))
             return true;
-        if (ref == earlier) /* a loop has come round, and the pointer may differ */
+        if (ref == earlier) /* a later iteration of a loop may compute another pointer */
             earlier = SEVERAL;
         if (sequence.is_first(search, ref))
             earlier = joined(earlier, ir_operand(function, ref, 0));

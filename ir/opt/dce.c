@@ -1,3 +1,6 @@
+/* Dead code elimination, by mark and sweep from the values that have effects: use counts would keep
+ * dead cycles of phis. A slot that is only written goes too. Afterwards no operand names a replaced
+ * value. */
 #include "ir/opt/passes.h"
 
 bool ir_remove_unreachable(IrFunction *function)
@@ -50,8 +53,6 @@ static void mark_if_root(Marker *marker, IrRef ref)
     }
 }
 
-/* Marks outward from effects, because use counts would keep dead cycles of phis. Also leaves every
- * operand current. */
 bool ir_dce(IrFunction *function)
 {
     IrCfg cfg = ir_cfg(function, ir_scratch(function));

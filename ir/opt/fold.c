@@ -1,4 +1,5 @@
-/* Constants, conversions and addresses; and the way to the other rules. */
+/* Constant folding and peephole simplification, as in LLVM's InstSimplify and InstCombine. This
+ * file has the rules for constants, conversions and addresses, and dispatches to the others. */
 #include "ir/opt/fold.h"
 
 /* Rules build values, which fold in turn. This bounds the stack on any input. */

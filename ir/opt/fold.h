@@ -38,8 +38,8 @@ uint64_t ir_possible_bits(const IrFunction *function, IrRef ref);
 /* Turns an integer comparison into its opposite; false for any other expression. */
 bool ir_invert_comparison(IrExpression *expression);
 
-/* Conditions come in pairs. Those of branches and selects are kept positive, so that both ways of
- * writing a test meet: a negative one is a not, NE, SLE or ULE. */
+/* A negative condition is a not, NE, SLE or ULE. Branches and selects take only positive ones, so
+ * that a test and its opposite get one value number. */
 bool ir_is_negative(const IrFunction *function, IrRef condition);
 
 /* The bool that `ref` widens, or none. */

@@ -1,4 +1,4 @@
-/* Integer comparisons and selects. */
+/* Peephole rules for integer comparisons and selects. */
 #include "ir/opt/fold.h"
 
 bool ir_invert_comparison(IrExpression *expression)
@@ -90,7 +90,7 @@ static IrRef fold_equality(IrBuilder *builder, IrOp op, IrRef left, IrRef right)
     return differs ? truth(builder, op == IR_NE) : IR_NONE;
 }
 
-/* Where one operand is a constant and the other is one of two, compares both. */
+/* Compares a constant with a choice of two constants by comparing it with each. */
 static IrRef compare_alternatives(IrBuilder *builder, const IrExpression *expression, uint32_t side)
 {
     IrFunction *function = builder->function;

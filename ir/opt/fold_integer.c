@@ -1,5 +1,5 @@
-/* Integer and bool arithmetic. Multiplications stay multiplications, because the guard and the
- * stride analysis read them better than shifts. */
+/* Peephole rules for integer and bool arithmetic. Multiplications stay multiplications, because the
+ * guard and the stride analysis read them better than shifts. */
 #include "ir/opt/fold.h"
 
 enum { BITS_DEPTH_LIMIT = 4 };

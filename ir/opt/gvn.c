@@ -1,7 +1,8 @@
-/* One sweep down the dominator tree that folds values, merges equal ones, and decides checks and
- * branches by the conditions passed on the way. A table entry counts only if its block dominates
- * the present one; a sweep in preorder never returns to a subtree, so stale entries are
- * overwritten. Edges are cut at once, so a cascade of constant branches falls in a single sweep. */
+/* Global value numbering, by the dominator-based method (Briggs, Cooper and Simpson, 1997). One
+ * sweep in preorder folds values, merges equal ones and redundant loads, and decides checks and
+ * branches from the conditions that dominate them. A table entry counts only if its block dominates
+ * the present one; the sweep never returns to a subtree, so stale entries are overwritten. Edges
+ * are cut at once, so a cascade of constant branches falls in a single sweep. */
 #include "ir/opt/fold.h"
 #include "ir/opt/passes.h"
 
@@ -197,7 +198,7 @@ static void visit_phi(Sweep *sweep, IrRef ref)
         replace(sweep, ref, simpler);
 }
 
-/* Returns whether the block goes on. */
+/* False if the check always fails, and so now ends its block. */
 static bool visit_check(Sweep *sweep, IrRef ref)
 {
     IrFunction *function = sweep->function;

@@ -1,5 +1,5 @@
-/* Replaces a branch by straight code where what it skips is cheap and safe to run: a branch around
- * a fault becomes a check, and a small diamond becomes selects. */
+/* If-conversion. Replaces a branch by straight code where what it skips is cheap and safe to run: a
+ * branch around a fault becomes a check, and a small diamond becomes selects. */
 #include "ir/opt/passes.h"
 
 enum { FAULT_BLOCK_LIMIT = 32, ARM_COST_LIMIT = 8, SLOW_OPERATION_COST = 6, SELECT_LIMIT = 8 };

@@ -1,6 +1,7 @@
-/* Finds the phis that can only ever hold one other value, also where they feed each other in
- * cycles. It starts from the hope that they all do and revises it in reverse postorder until
- * nothing changes, which takes about as many sweeps as loops are nested. */
+/* Redundant phi elimination, by optimistic copy propagation. It finds the phis that can only ever
+ * hold one other value, also where they feed each other in cycles. It assumes that they all do, and
+ * revises that in reverse postorder until nothing changes, which takes about as many sweeps as
+ * loops are nested. */
 #include "ir/opt/passes.h"
 
 enum { SWEEP_LIMIT = 64 };

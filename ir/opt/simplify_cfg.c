@@ -1,4 +1,4 @@
-/* Takes out the blocks that only pass control on. */
+/* CFG simplification: merges a block into its only predecessor, and bypasses empty blocks. */
 #include "ir/opt/passes.h"
 
 /* In reverse postorder, so that each value of a long chain moves once. */
@@ -40,8 +40,9 @@ static uint32_t *count_uses(const IrFunction *function, const IrCfg *cfg)
     return use_counts;
 }
 
-/* Removing a needless condition at once may empty its block, so that a whole nest of dead branches
- * goes in one sweep. Uses by phis are never taken back, so edges may change meanwhile. */
+/* Removes a value with its last use. That may empty its block, so a whole nest of dead branches
+ * goes in one sweep. Uses by phis are never subtracted, so the counts stay safe while edges change.
+ */
 static void drop_use(IrFunction *function, uint32_t *use_counts, IrRef used)
 {
     IrRefList pending = {0};
@@ -57,7 +58,8 @@ static void drop_use(IrFunction *function, uint32_t *use_counts, IrRef used)
     }
 }
 
-/* Leads `from` straight to where `empty` jumps, unless a phi there tells its two ways apart. */
+/* Leads `from` straight to where `empty` jumps, unless it already has an edge there on which a phi
+ * takes another value. */
 static bool bypass(IrFunction *function, uint32_t *use_counts, IrBlockRef from, IrBlockRef empty)
 {
     IrBlockRef target = ir_block(function, empty)->successors[0];

@@ -1,7 +1,8 @@
-/* A pointer that is one of a few places in slots, as in `ref var r = ref (c ? ref a : ref b)`,
- * would keep those slots in memory. So a number that says which place was chosen travels beside it,
- * a load through it selects among loads of all the places, and a store rewrites each of them. A
- * null among the choices is no place: nothing is accessed through it. */
+/* Speculation of loads and stores through selects and phis, which prepares for SROA. A pointer that
+ * is one of a few places in slots, as in `ref var r = ref (c ? ref a : ref b)`, would keep those
+ * slots in memory. So a number that says which place was chosen travels beside it, a load through
+ * it selects among loads of all the places, and a store rewrites each of them. A null among the
+ * choices is no place: nothing is accessed through it. */
 #include "ir/analysis/slots.h"
 
 enum { PLACE_LIMIT = 8 };

@@ -1,7 +1,8 @@
-/* Cuts each slot whose address does not escape into cells, at every place where an access starts or
- * ends, and makes each cell a variable. An access that spans cells, as in a union, takes its bits
- * apart or puts them together, little-endian. Pointers and objects have no bits, so a slot stays in
- * memory if one of them shares bytes with another type. */
+/* Scalar replacement of aggregates (SROA). Cuts each slot whose address does not escape into cells,
+ * at every place where an access starts or ends, and makes each cell a variable. An access that
+ * spans cells, as in a union, takes its bits apart or puts them together, little-endian. Pointers
+ * and objects have no bits, so a slot stays in memory if one of them shares bytes with another
+ * type. */
 #include "ir/analysis/slots.h"
 #include "ir/opt/ssa.h"
 #include "ir/typing.h"

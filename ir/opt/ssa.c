@@ -1,7 +1,7 @@
-/* Iterated dominance frontiers (Cytron and others, 1991) say where a variable could need a phi, but
- * one is made only when a read reaches it. Inlined code has thousands of short-lived variables, and
- * each then costs little more than its own accesses: the search stays below the nearest write that
- * dominates all its reads. */
+/* Pruned SSA construction. Iterated dominance frontiers (Cytron and others, 1991) say where a
+ * variable could need a phi, but one is made only when a read reaches it. Inlined code has
+ * thousands of short-lived variables, and each then costs little more than its own accesses: the
+ * search stays below the nearest write that dominates all its reads. */
 #include "ir/opt/ssa.h"
 
 #include "ir/analysis/frontiers.h"

@@ -21,23 +21,23 @@ enum { ENUM_VALUE_LIMIT = 64 };
     }
 #define STRUCT(Type, shim_type, ...) FIELDS(Type, "struct", shim_type, __VA_ARGS__)
 #define TABLE(Type, shim_type, ...) FIELDS(Type, "table", shim_type, __VA_ARGS__)
-#define F(field)                                                    \
-    printf(", \"%s %zu %zu\"", #field, offsetof(Subject, field),    \
+#define F(field)                                                 \
+    printf(", \"%s %zu %zu\"", #field, offsetof(Subject, field), \
            sizeof(__typeof__(((Subject *)NULL)->field)))
 
 /* A switch, so that the compiler names any member that is left out. */
-#define ENUM(Type, shim_type, prefix, members)              \
-    printf("new[] { \"enum\", \"%s\"", shim_type);          \
+#define ENUM(Type, shim_type, prefix, members)               \
+    printf("new[] { \"enum\", \"%s\"", shim_type);           \
     for (int value = 0; value < ENUM_VALUE_LIMIT; value++) { \
-        const size_t skipped = sizeof(prefix) - 1;          \
-        switch ((Type)value) {                              \
-            members                                         \
-        }                                                   \
-    }                                                       \
+        const size_t skipped = sizeof(prefix) - 1;           \
+        switch ((Type)value) {                               \
+            members                                          \
+        }                                                    \
+    }                                                        \
     printf(", \"%zu\" },\n", sizeof(Type));
-#define M(member)                                         \
-    case member:                                          \
-        printf(", \"%s %d\"", &#member[skipped], value);  \
+#define M(member)                                        \
+    case member:                                         \
+        printf(", \"%s %d\"", &#member[skipped], value); \
         break;
 
 #define CONSTANTS(shim_type, ...) ROW("constants", shim_type, __VA_ARGS__);

@@ -31,7 +31,8 @@ Test(pass, one_that_breaks_the_ir_is_named)
     Diag diag;
     cr_assert_not(arena_protect(run_broken_pass, module, &diag));
     cr_expect_eq(diag.code, DIAG_INTERNAL);
-    cr_expect(strstr(diag.message, "after the pass drop_a_used_value, invalid IR"), "%s", diag.message);
+    cr_expect(strstr(diag.message, "after the pass drop_a_used_value, invalid IR"), "%s",
+              diag.message);
     cr_expect(strstr(diag.message, "uses a removed value"), "%s", diag.message);
 
     cr_assert_not(ir_end_pass("whole", module, true, &diag));
