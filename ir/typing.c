@@ -119,8 +119,9 @@ static bool check_conversion(IrOp op, IrType from, IrType to)
 static bool check_access(const Subject *subject, IrType type)
 {
     int64_t alignment = subject->value.immediate;
+    int64_t least = subject->finished ? 1 : 0; /* the front end marks volatile accesses with 0 */
     bool fits_memory = subject->finished ? ir_is_number(type) : ir_type_info[type].size_bytes != 0;
-    return ir_is_pointer(subject->types[0]) && fits_memory && alignment > 0 &&
+    return ir_is_pointer(subject->types[0]) && fits_memory && alignment >= least &&
            (alignment & (alignment - 1)) == 0;
 }
 
@@ -128,7 +129,7 @@ static bool check_lookup(const Subject *subject)
 {
     const IrValue *table = ir_value(subject->function, subject->value.operands[0]);
     if (table->op != IR_PARAMETER || subject->types[1] != IR_I32)
-        return false;
+        return table->op == IR_CAPTURE && subject->types[1] == IR_I32; /* a parameter to be */
     const IrParameter *parameter = &subject->function->module->parameters.items[table->immediate];
     if (parameter->kind == IR_PARAMETER_ROW_OFFSETS)
         return subject->value.type == IR_I64;

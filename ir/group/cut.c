@@ -193,7 +193,7 @@ void group_mend_uses(const GroupCut *cut)
                        (IrVariableEvent){point->landing, point->restored[k], false});
         }
     }
-    ir_run_pass(ir_remove_unreachable, function);
+    ir_remove_unreachable(function); /* not as a pass: the function is invalid until the end */
     IrCfg cfg = ir_cfg(function, &function->module->arena);
     for (uint32_t position = 0; position < cfg.count; position++)
         note_events(&mender, cfg.order[position]);
@@ -201,7 +201,7 @@ void group_mend_uses(const GroupCut *cut)
     for (IrRef ref = 1; ref < mender.value_count; ref++)
         if (variable_of(&mender, ref))
             ir_ssa_rewrite(ssa, &mender.variables[ref]);
-    arena_release(ir_scratch(function));
+    ir_end_function_pass("mend_uses", function, true);
 }
 
 IrType group_stored_type(IrType type)
