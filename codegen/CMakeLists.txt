@@ -14,11 +14,9 @@ llvm_config(llvm_libraries --link-static --libfiles native nvptx orcjit bitreade
 llvm_config(llvm_headers --includedir)
 
 # libclc has ten thousand functions, and even skipping over them takes longer than a compilation.
-# Keep the scalar forms of those that the IR names.
-file(STRINGS "${PROJECT_SOURCE_DIR}/ir/ops.h" ops NEWLINE_CONSUME)
-string(REGEX MATCHALL "\"[a-z0-9]+\", [12], false" maths "${ops}")
-list(TRANSFORM maths REPLACE "\"(.*)\".*" "\\1")
-list(APPEND maths fmod)
+# Keep the scalar forms of fmod and of the inexact ones in IR_MATHS. A test compiles them all.
+set(maths fmod cbrt exp log log2 log10 pow sin cos tan asin acos atan atan2
+    sinh cosh tanh asinh acosh atanh)
 list(TRANSFORM maths REPLACE ".+" "_Z?\\0[fd],_Z?\\0[fd][fd]")
 list(JOIN maths "," maths)
 set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/libclc.bc")
@@ -26,7 +24,6 @@ add_custom_command(OUTPUT "${bitcode}"
     COMMAND "${CILGPU_LLVM_OPT}" -passes=internalize,globaldce
         "-internalize-public-api-list=${maths}" "${CILGPU_LIBCLC}" -o "${bitcode}"
     DEPENDS "${CILGPU_LIBCLC}" VERBATIM)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/ir/ops.h")
 set_source_files_properties(ptx/libclc.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
 
 cilgpu_add_library(cilgpu_codegen)

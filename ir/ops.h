@@ -21,17 +21,28 @@
     X(OBJECT, "object", 8)   /* a managed reference; front end only */
 
 enum IrOpFlag {
-    IR_PURE = 1, /* the result depends on the operands alone: may be merged or dropped */
-    IR_COMMUTES = 2,
-    IR_NOT_SPECULATABLE =
-        4,        /* undefined for some operands: never run where the program would not */
-    IR_READS = 8, /* may be dropped if unused */
-    IR_WRITES = 16,
-    IR_FAULTS = 32,
-    IR_ENDS_BLOCK = 64,
-    IR_BLOCKLESS =
-        128,           /* belongs to no block, is unique in its function and dominates everything */
-    IR_FRONT_END = 256 /* gone before ir_optimize */
+    IR_PURE = 1 << 0, /* the result depends on the operands alone: may be merged or dropped */
+    IR_COMMUTES = 1 << 1,
+    IR_NOT_SPECULATABLE = 1 << 2, /* undefined for some operands: never run it needlessly */
+    IR_READS = 1 << 3,            /* may be dropped if unused */
+    IR_WRITES = 1 << 4,
+    IR_FAULTS = 1 << 5,
+    IR_ENDS_BLOCK = 1 << 6,
+    IR_BLOCKLESS = 1 << 7, /* unique in its function, and dominates everything */
+    IR_FRONT_END = 1 << 8, /* gone before ir_optimize */
+
+    /* Classes. The order of the operations means nothing. */
+    IR_INTEGER_OP = 1 << 9, /* arithmetic or a comparison, on operands of one type */
+    IR_FLOAT_OP = 1 << 10,  /* likewise */
+    IR_COMPARISON = 1 << 11,
+    IR_DIVISION = 1 << 12, /* of integers: a quotient or a remainder */
+    IR_BITWISE = 1 << 13,
+    IR_SHIFT = 1 << 14,
+    IR_MIN_MAX = 1 << 15,
+    IR_CONVERSION = 1 << 16,
+    IR_MEMORY_OP = 1 << 17, /* computes an address or accesses one, for one iteration */
+    IR_SIMD_OP = 1 << 18,   /* only after ir_simd_schedule */
+    IR_GROUP_OP = 1 << 19
 };
 
 enum { IR_VARIADIC = -1, IR_SLOT_ALIGNMENT = 16 };
@@ -43,74 +54,82 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* immediate: the bits. Integers are sign-extended, true is 1, an f32 is the low half, a       \
      * pointer or object is null. */                                                               \
     X(CONSTANT, "constant", 0, IR_PURE | IR_BLOCKLESS)                                             \
-    X(PARAMETER, "parameter", 0,                                                                   \
-      IR_PURE | IR_BLOCKLESS)                          /* of the kernel; usable in any function */ \
-    X(ARGUMENT, "argument", 0, IR_PURE | IR_BLOCKLESS) /* of a helper function */                  \
+    /* Of the kernel; usable in any function. */                                                   \
+    X(PARAMETER, "parameter", 0, IR_PURE | IR_BLOCKLESS)                                           \
+    X(ARGUMENT, "argument", 0, IR_PURE | IR_BLOCKLESS)   /* of a helper function */                \
     X(ITERATION, "iteration", 0, IR_PURE | IR_BLOCKLESS) /* the loop index, in the kernel only */  \
-    X(PHI, "phi", IR_VARIADIC,                                                                     \
-      IR_PURE | IR_NOT_SPECULATABLE) /* in the order of the predecessors */                        \
+    /* Operands are in the order of the predecessors. */                                           \
+    X(PHI, "phi", IR_VARIADIC, IR_PURE | IR_NOT_SPECULATABLE)                                      \
     X(SELECT, "select", 3, IR_PURE)                                                                \
     /* Integers wrap. AND, OR, XOR, EQ and NE take bool too. */                                    \
-    X(ADD, "add", 2, IR_PURE | IR_COMMUTES)                                                        \
-    X(SUB, "sub", 2, IR_PURE)                                                                      \
-    X(MUL, "mul", 2, IR_PURE | IR_COMMUTES)                                                        \
-    X(SMULHIGH, "smulhigh", 2, IR_PURE | IR_COMMUTES) /* the upper half of the full product */     \
-    X(UMULHIGH, "umulhigh", 2, IR_PURE | IR_COMMUTES)                                              \
-    X(SDIV, "sdiv", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
-    X(UDIV, "udiv", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
-    X(SREM, "srem", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
-    X(UREM, "urem", 2, IR_PURE | IR_NOT_SPECULATABLE)                                              \
-    X(AND, "and", 2, IR_PURE | IR_COMMUTES)                                                        \
-    X(OR, "or", 2, IR_PURE | IR_COMMUTES)                                                          \
-    X(XOR, "xor", 2, IR_PURE | IR_COMMUTES)                                                        \
-    X(SHL, "shl", 2, IR_PURE) /* counts have the value's type and are below its width */           \
-    X(LSHR, "lshr", 2, IR_PURE)                                                                    \
-    X(ASHR, "ashr", 2, IR_PURE)                                                                    \
-    X(SMIN, "smin", 2, IR_PURE | IR_COMMUTES)                                                      \
-    X(SMAX, "smax", 2, IR_PURE | IR_COMMUTES)                                                      \
-    X(UMIN, "umin", 2, IR_PURE | IR_COMMUTES)                                                      \
-    X(UMAX, "umax", 2, IR_PURE | IR_COMMUTES)                                                      \
-    X(POPCOUNT, "popcount", 1, IR_PURE)                                                            \
-    X(LEADING_ZEROS, "leading_zeros", 1, IR_PURE) /* of zero: the width */                         \
+    X(ADD, "add", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP)                                        \
+    X(SUB, "sub", 2, IR_PURE | IR_INTEGER_OP)                                                      \
+    X(MUL, "mul", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP)                                        \
+    /* These two give the upper half of the full product. */                                       \
+    X(SMULHIGH, "smulhigh", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP)                              \
+    X(UMULHIGH, "umulhigh", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP)                              \
+    X(SDIV, "sdiv", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_INTEGER_OP | IR_DIVISION)                \
+    X(UDIV, "udiv", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_INTEGER_OP | IR_DIVISION)                \
+    X(SREM, "srem", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_INTEGER_OP | IR_DIVISION)                \
+    X(UREM, "urem", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_INTEGER_OP | IR_DIVISION)                \
+    X(AND, "and", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_BITWISE)                           \
+    X(OR, "or", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_BITWISE)                             \
+    X(XOR, "xor", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_BITWISE)                           \
+    /* Shift counts have the value's type and are below its width. */                              \
+    X(SHL, "shl", 2, IR_PURE | IR_INTEGER_OP | IR_SHIFT)                                           \
+    X(LSHR, "lshr", 2, IR_PURE | IR_INTEGER_OP | IR_SHIFT)                                         \
+    X(ASHR, "ashr", 2, IR_PURE | IR_INTEGER_OP | IR_SHIFT)                                         \
+    X(SMIN, "smin", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_MIN_MAX)                         \
+    X(SMAX, "smax", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_MIN_MAX)                         \
+    X(UMIN, "umin", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_MIN_MAX)                         \
+    X(UMAX, "umax", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_MIN_MAX)                         \
+    X(POPCOUNT, "popcount", 1, IR_PURE | IR_INTEGER_OP)                                            \
+    X(LEADING_ZEROS, "leading_zeros", 1, IR_PURE | IR_INTEGER_OP) /* of zero: the width */         \
     /* IEEE 754, rounded to nearest, with subnormals; never fused or regrouped by default. */      \
-    X(FADD, "fadd", 2, IR_PURE | IR_COMMUTES)                                                      \
-    X(FSUB, "fsub", 2, IR_PURE)                                                                    \
-    X(FMUL, "fmul", 2, IR_PURE | IR_COMMUTES)                                                      \
-    X(FDIV, "fdiv", 2, IR_PURE)                                                                    \
-    X(FNEG, "fneg", 1, IR_PURE)                                                                    \
-    X(MATH, "math", IR_VARIADIC, IR_PURE) /* immediate: an IrMath */                               \
+    X(FADD, "fadd", 2, IR_PURE | IR_COMMUTES | IR_FLOAT_OP)                                        \
+    X(FSUB, "fsub", 2, IR_PURE | IR_FLOAT_OP)                                                      \
+    X(FMUL, "fmul", 2, IR_PURE | IR_COMMUTES | IR_FLOAT_OP)                                        \
+    X(FDIV, "fdiv", 2, IR_PURE | IR_FLOAT_OP)                                                      \
+    X(FNEG, "fneg", 1, IR_PURE | IR_FLOAT_OP)                                                      \
+    X(MATH, "math", IR_VARIADIC, IR_PURE | IR_FLOAT_OP) /* immediate: an IrMath */                 \
     /* Comparisons give bool; the floating ones are false on NaN. EQ and NE take pointers too. */  \
-    X(EQ, "eq", 2, IR_PURE | IR_COMMUTES)                                                          \
-    X(NE, "ne", 2, IR_PURE | IR_COMMUTES)                                                          \
-    X(SLT, "slt", 2, IR_PURE)                                                                      \
-    X(SLE, "sle", 2, IR_PURE)                                                                      \
-    X(ULT, "ult", 2, IR_PURE)                                                                      \
-    X(ULE, "ule", 2, IR_PURE)                                                                      \
-    X(FEQ, "feq", 2, IR_PURE | IR_COMMUTES)                                                        \
-    X(FLT, "flt", 2, IR_PURE)                                                                      \
-    X(FLE, "fle", 2, IR_PURE)                                                                      \
+    X(EQ, "eq", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_COMPARISON)                          \
+    X(NE, "ne", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP | IR_COMPARISON)                          \
+    X(SLT, "slt", 2, IR_PURE | IR_INTEGER_OP | IR_COMPARISON)                                      \
+    X(SLE, "sle", 2, IR_PURE | IR_INTEGER_OP | IR_COMPARISON)                                      \
+    X(ULT, "ult", 2, IR_PURE | IR_INTEGER_OP | IR_COMPARISON)                                      \
+    X(ULE, "ule", 2, IR_PURE | IR_INTEGER_OP | IR_COMPARISON)                                      \
+    X(FEQ, "feq", 2, IR_PURE | IR_COMMUTES | IR_FLOAT_OP | IR_COMPARISON)                          \
+    X(FLT, "flt", 2, IR_PURE | IR_FLOAT_OP | IR_COMPARISON)                                        \
+    X(FLE, "fle", 2, IR_PURE | IR_FLOAT_OP | IR_COMPARISON)                                        \
     /* Conversions. Floats are made from, and cut to, i32 and i64 only. */                         \
-    X(TRUNCATE, "truncate", 1, IR_PURE) /* never to bool */                                        \
-    X(SEXT, "sext", 1, IR_PURE)                                                                    \
-    X(ZEXT, "zext", 1, IR_PURE) /* from bool too */                                                \
-    X(SITOF, "sitof", 1, IR_PURE)                                                                  \
-    X(UITOF, "uitof", 1, IR_PURE)                                                                  \
-    X(FTOSI, "ftosi", 1, IR_PURE) /* saturates; NaN gives 0 */                                     \
-    X(FTOUI, "ftoui", 1, IR_PURE)                                                                  \
-    X(FCONVERT, "fconvert", 1, IR_PURE)                                                            \
-    X(BITCAST, "bitcast", 1, IR_PURE) /* between an integer and a float of one size */             \
+    X(TRUNCATE, "truncate", 1, IR_PURE | IR_CONVERSION) /* never to bool */                        \
+    X(SEXT, "sext", 1, IR_PURE | IR_CONVERSION)                                                    \
+    X(ZEXT, "zext", 1, IR_PURE | IR_CONVERSION) /* from bool too */                                \
+    X(SITOF, "sitof", 1, IR_PURE | IR_CONVERSION)                                                  \
+    X(UITOF, "uitof", 1, IR_PURE | IR_CONVERSION)                                                  \
+    X(FTOSI, "ftosi", 1, IR_PURE | IR_CONVERSION) /* saturates; NaN gives 0 */                     \
+    X(FTOUI, "ftoui", 1, IR_PURE | IR_CONVERSION)                                                  \
+    X(FCONVERT, "fconvert", 1, IR_PURE | IR_CONVERSION)                                            \
+    /* Between an integer and a float of one size. */                                              \
+    X(BITCAST, "bitcast", 1, IR_PURE | IR_CONVERSION)                                              \
     /* Memory. A pointer may lie outside its storage as long as it is not used there. */           \
-    X(SLOT, "slot", 0, IR_READS) /* `immediate` private bytes, 16-aligned; in the entry block */   \
-    X(OFFSET, "offset", 1, IR_PURE)   /* pointer + immediate */                                    \
-    X(ELEMENT, "element", 2, IR_PURE) /* pointer + signed i32 or i64 index * immediate */          \
-    X(LOOKUP, "lookup", 2,                                                                         \
-      IR_PURE | IR_NOT_SPECULATABLE) /* entry of a table parameter at an i32 index */              \
-    X(LOAD, "load", 1, IR_READS)     /* immediate: the alignment, perhaps below the size */        \
-    X(STORE, "store", 2, IR_WRITES)  /* pointer, value; immediate: the alignment */                \
-    X(CLEAR, "clear", 1, IR_WRITES)  /* zeroes a whole slot */                                     \
-    /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value. */      \
-    X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES) /* pointer, value; immediate: an IrAtomic */      \
-    X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES) /* pointer, old, new: ints */ \
+    /* `immediate` private bytes, 16-aligned; in the entry block. */                               \
+    X(SLOT, "slot", 0, IR_READS | IR_MEMORY_OP)                                                    \
+    X(OFFSET, "offset", 1, IR_PURE | IR_MEMORY_OP) /* pointer + immediate */                       \
+    /* Pointer + signed i32 or i64 index * immediate. */                                           \
+    X(ELEMENT, "element", 2, IR_PURE | IR_MEMORY_OP)                                               \
+    /* Entry of a table parameter at an i32 index. */                                              \
+    X(LOOKUP, "lookup", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_MEMORY_OP)                           \
+    /* The immediate is the alignment, perhaps below the size. */                                  \
+    X(LOAD, "load", 1, IR_READS | IR_MEMORY_OP)                                                    \
+    X(STORE, "store", 2, IR_WRITES | IR_MEMORY_OP) /* pointer, value; immediate: the alignment */  \
+    X(CLEAR, "clear", 1, IR_WRITES | IR_MEMORY_OP) /* zeroes a whole slot */                       \
+    /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value.         \
+     * Pointer, value; immediate: an IrAtomic. */                                                  \
+    X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES | IR_MEMORY_OP)                                    \
+    /* Pointer, old integer, new integer. */                                                       \
+    X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES | IR_MEMORY_OP)                \
     X(FENCE, "fence", 0, IR_READS | IR_WRITES) /* orders accesses, for all iterations; fences.h */ \
     /* Pointer, i64 size, mask: adds those bytes to the CPU's undo log, in each lane. Or with      \
      * IrRecords as its immediate: lane 0's pointer, the size of a field, mask. */                 \
@@ -125,34 +144,40 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(BRANCH, "branch", 1, IR_ENDS_BLOCK) /* to successor 0 if true, else 1; the two differ */     \
     X(RETURN, "return", IR_VARIADIC, IR_ENDS_BLOCK)                                                \
     X(FAULT, "fault", 2, IR_ENDS_BLOCK | IR_FAULTS) /* a CHECK that always fails */                \
-    /* Made by ir_simd_schedule, for a processor; see lanes.h. A mask is a bool for each lane, and \
-     * the lanes where it is false do nothing, and give zero. */                                   \
-    X(LANE, "lane", 0, IR_PURE | IR_BLOCKLESS) /* the i32 number of each lane */                   \
-    X(ANY, "any", 1, IR_PURE)                  /* a scalar: whether some lane is true */           \
-    X(EXPECT, "expect", 1, IR_PURE)            /* a scalar bool that is nearly always true */      \
-    X(ADDRESS, "address", 1, IR_PURE)          /* a pointer as an i64 */                           \
-    X(LOAD_LANES, "load_lanes", 2, IR_READS)   /* lane 0's pointer, mask; immediate: IrRecords */  \
+    /* Made by ir_simd_schedule, for a processor; see vectors.h. A mask is a bool for each lane,   \
+     * and the lanes where it is false do nothing, and give zero. */                               \
+    X(LANE, "lane", 0, IR_PURE | IR_BLOCKLESS | IR_SIMD_OP) /* the i32 number of each lane */      \
+    X(ANY, "any", 1, IR_PURE | IR_SIMD_OP)         /* a scalar: whether some lane is true */       \
+    X(EXPECT, "expect", 1, IR_PURE | IR_SIMD_OP)   /* a scalar bool that is nearly always true */  \
+    X(ADDRESS, "address", 1, IR_PURE | IR_SIMD_OP) /* a pointer as an i64 */                       \
+    /* Lane 0's pointer, mask; immediate: IrRecords. */                                            \
+    X(LOAD_LANES, "load_lanes", 2, IR_READS | IR_SIMD_OP)                                          \
     /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \
-    X(STORE_LANES, "store_lanes", IR_VARIADIC, IR_WRITES)                                          \
+    X(STORE_LANES, "store_lanes", IR_VARIADIC, IR_WRITES | IR_SIMD_OP)                             \
     /* Pointers, mask, the tile's slot; immediate: IrTile. What a load leaves in inactive lanes,   \
      * and a store in the whole slot, is unspecified. */                                           \
-    X(LOAD_TILE, "load_tile", 3, IR_READS | IR_WRITES)                                             \
-    X(STORE_TILE, "store_tile", 3, IR_READS | IR_WRITES)                                           \
-    X(GATHER, "gather", 2, IR_READS)                         /* pointers, mask */                  \
-    X(SCATTER, "scatter", 3, IR_WRITES)                      /* pointers, values, mask */          \
-    X(ATOMIC_LANES, "atomic_lanes", 3, IR_READS | IR_WRITES) /* ATOMIC with a mask */              \
-    X(ACCUMULATE, "accumulate", 3, IR_READS | IR_WRITES)     /* the same, unlocked; no result */   \
-    X(CHECK_LANES, "check_lanes", 4, IR_FAULTS) /* CHECK with a mask that is not all off */        \
+    X(LOAD_TILE, "load_tile", 3, IR_READS | IR_WRITES | IR_SIMD_OP)                                \
+    X(STORE_TILE, "store_tile", 3, IR_READS | IR_WRITES | IR_SIMD_OP)                              \
+    X(GATHER, "gather", 2, IR_READS | IR_SIMD_OP)    /* pointers, mask */                          \
+    X(SCATTER, "scatter", 3, IR_WRITES | IR_SIMD_OP) /* pointers, values, mask */                  \
+    X(ATOMIC_LANES, "atomic_lanes", 3, IR_READS | IR_WRITES | IR_SIMD_OP) /* ATOMIC with a mask */ \
+    /* The same, unlocked; no result. */                                                           \
+    X(ACCUMULATE, "accumulate", 3, IR_READS | IR_WRITES | IR_SIMD_OP)                              \
+    /* CHECK with a mask that is not all off. */                                                   \
+    X(CHECK_LANES, "check_lanes", 4, IR_FAULTS | IR_SIMD_OP)                                       \
     /* Calls function `immediate` with the first operand, an i64 that fits the index type, as its  \
      * ITERATION. Gives its one result, or zero if it faults. */                                   \
-    X(ITERATE, "iterate", IR_VARIADIC, IR_READS | IR_WRITES)                                       \
+    X(ITERATE, "iterate", IR_VARIADIC, IR_READS | IR_WRITES | IR_SIMD_OP)                          \
     /* Of grouped kernels; see group/group.h. */                                                   \
-    X(LAUNCH, "launch", 6, IR_WRITES) /* the extents of the grid, then of a group */               \
-    X(GROUP, "group", 0, IR_PURE)     /* immediate: an IrGroupValue */                             \
-    X(SHARED_ARRAY, "shared_array", 2, IR_PURE | IR_NOT_SPECULATABLE) /* length, stride; which */  \
-    X(BARRIER, "barrier", 0, IR_READS | IR_WRITES) /* immediate: for a group or a warp */          \
-    X(SHUFFLE, "shuffle", 2, IR_READS | IR_WRITES) /* an i32, as another lane has it */            \
-    X(BALLOT, "ballot", 1, IR_READS | IR_WRITES)   /* an i32 with each lane's bool */              \
+    X(LAUNCH, "launch", 6, IR_WRITES | IR_GROUP_OP) /* the extents of the grid, then of a group */ \
+    X(GROUP, "group", 0, IR_PURE | IR_GROUP_OP)     /* immediate: an IrGroupValue */               \
+    /* Length, stride; the immediate numbers the array. */                                         \
+    X(SHARED_ARRAY, "shared_array", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_GROUP_OP)                \
+    /* The immediate says whether a group or a warp waits. */                                      \
+    X(BARRIER, "barrier", 0, IR_READS | IR_WRITES | IR_GROUP_OP)                                   \
+    /* An i32, as another lane has it. */                                                          \
+    X(SHUFFLE, "shuffle", 2, IR_READS | IR_WRITES | IR_GROUP_OP)                                   \
+    X(BALLOT, "ballot", 1, IR_READS | IR_WRITES | IR_GROUP_OP) /* an i32 with each lane's bool */  \
     /* The front end gives these immediates their meaning, and resolves them between passes. */    \
     X(CAPTURE, "capture", 0, IR_PURE | IR_BLOCKLESS | IR_FRONT_END)                                \
     X(MEMBER, "member", IR_VARIADIC, IR_PURE | IR_NOT_SPECULATABLE | IR_FRONT_END)                 \
@@ -269,15 +294,20 @@ static inline IrType ir_bits_type(IrType type)
     return ir_is_float(type) ? ir_integer_of_size(ir_type_info[type].size_bytes) : type;
 }
 
-static inline bool ir_is_comparison(IrOp op)
-{
-    return op >= IR_EQ && op <= IR_FLE;
-}
-
 /* Whether the operation has any of the flags. */
 static inline bool ir_op_has(IrOp op, unsigned flags)
 {
     return (ir_op_info[op].flags & flags) != 0;
+}
+
+static inline bool ir_is_comparison(IrOp op)
+{
+    return ir_op_has(op, IR_COMPARISON);
+}
+
+static inline bool ir_is_integer_comparison(IrOp op)
+{
+    return ir_is_comparison(op) && ir_op_has(op, IR_INTEGER_OP);
 }
 
 #endif

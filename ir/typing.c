@@ -46,7 +46,7 @@ static bool is_below(int64_t immediate, uint32_t count)
     return (uint64_t)immediate < count;
 }
 
-static bool check_floating(const Subject *subject)
+static bool check_blockless(const Subject *subject)
 {
     const IrFunction *function = subject->function;
     const IrModule *module = function->module;
@@ -85,12 +85,11 @@ static bool check_arithmetic(const Subject *subject)
         return ir_is_float(type) && is_below(subject->value.immediate, IR_MATH_COUNT) &&
                (int)subject->value.operand_count ==
                    ir_math_info[subject->value.immediate].operand_count;
-    if ((op >= IR_FADD && op <= IR_FNEG) || (op >= IR_FEQ && op <= IR_FLE))
+    if (ir_op_has(op, IR_FLOAT_OP))
         return ir_is_float(type);
     if (op == IR_EQ || op == IR_NE)
         return !ir_is_float(type);
-    return ir_is_integer(type) ||
-           (type == IR_BOOL && (op == IR_AND || op == IR_OR || op == IR_XOR));
+    return ir_is_integer(type) || (type == IR_BOOL && ir_op_has(op, IR_BITWISE));
 }
 
 static bool check_conversion(IrOp op, IrType from, IrType to)
@@ -222,9 +221,9 @@ static bool check_expression(const Subject *subject)
     default:
         break;
     }
-    if (value->op >= IR_TRUNCATE && value->op <= IR_BITCAST)
+    if (ir_op_has(value->op, IR_CONVERSION))
         return check_conversion(value->op, types[0], value->type);
-    return value->op >= IR_ADD && value->op <= IR_FLE && check_arithmetic(subject);
+    return ir_op_has(value->op, IR_INTEGER_OP | IR_FLOAT_OP) && check_arithmetic(subject);
 }
 
 static bool check_records(const Subject *subject)
@@ -256,9 +255,9 @@ static bool check_iterate(const Subject *subject)
     const IrModule *module = subject->function->module;
     if (!is_below(subject->value.immediate, module->functions.count))
         return false;
-    const IrFunction *step = module->functions.items[subject->value.immediate];
-    return subject->types[0] == IR_I64 && operands_match(subject, 1, &step->arguments) &&
-           step->results.count == 1 && step->results.items[0] == subject->value.type;
+    const IrFunction *body = module->functions.items[subject->value.immediate];
+    return subject->types[0] == IR_I64 && operands_match(subject, 1, &body->arguments) &&
+           body->results.count == 1 && body->results.items[0] == subject->value.type;
 }
 
 static bool check_lanes(const Subject *subject)
@@ -321,10 +320,10 @@ bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished)
     if (finished && subject.value.type == IR_OBJECT)
         return false;
     if (ir_op_has(subject.value.op, IR_BLOCKLESS))
-        return check_floating(&subject);
-    if (subject.value.op >= IR_LAUNCH && subject.value.op <= IR_BALLOT)
+        return check_blockless(&subject);
+    if (ir_op_has(subject.value.op, IR_GROUP_OP))
         return check_group(&subject);
-    if (subject.value.op >= IR_ANY && subject.value.op <= IR_ITERATE)
+    if (ir_op_has(subject.value.op, IR_SIMD_OP))
         return function->lanes && check_lanes(&subject);
     return subject.value.type == IR_VOID ? check_statement(&subject) : check_expression(&subject);
 }

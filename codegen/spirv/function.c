@@ -163,9 +163,8 @@ static uint32_t write_value(Flow *flow, IrRef ref)
         write_return(flow, ref);
         return 0;
     default:
-        return value->op >= IR_SLOT && value->op <= IR_COMPARE_EXCHANGE
-                   ? spirv_memory(emitter, ref)
-                   : spirv_arithmetic(emitter, ref);
+        return ir_op_has(value->op, IR_MEMORY_OP) ? spirv_memory(emitter, ref)
+                                                  : spirv_arithmetic(emitter, ref);
     }
 }
 

@@ -84,9 +84,9 @@ static IrRef fold_narrowing(IrBuilder *builder, const IrExpression *inner)
 {
     if (inner->op == IR_FCONVERT)
         return inner->operands[0];
-    bool rounds_alike = (inner->op >= IR_FADD && inner->op <= IR_FNEG) ||
-                        (inner->op == IR_MATH && ir_math_info[inner->immediate].exact &&
-                         inner->immediate != IR_MATH_FMA);
+    bool rounds_alike = inner->op == IR_MATH ? ir_math_info[inner->immediate].exact &&
+                                                   inner->immediate != IR_MATH_FMA
+                                             : ir_op_has(inner->op, IR_FLOAT_OP);
     if (!rounds_alike)
         return IR_NONE;
     IrRef operands[IR_EXPRESSION_OPERANDS] = {0};
@@ -166,9 +166,9 @@ static IrRef apply_rules(IrBuilder *builder, const IrExpression *expression)
     default:
         break;
     }
-    if (expression->op >= IR_EQ && expression->op <= IR_ULE)
+    if (ir_is_integer_comparison(expression->op))
         return ir_fold_comparison(builder, expression);
-    if (expression->op >= IR_ADD && expression->op <= IR_UMAX)
+    if (ir_op_has(expression->op, IR_INTEGER_OP) && expression->operand_count == 2)
         return ir_fold_integer(builder, expression);
     return IR_NONE;
 }

@@ -7,7 +7,7 @@ bool ir_invert_comparison(IrExpression *expression)
         [IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,   [IR_SLT] = IR_SLE,
         [IR_SLE] = IR_SLT, [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT,
     };
-    if (expression->op < IR_EQ || expression->op > IR_ULE)
+    if (!ir_is_integer_comparison(expression->op))
         return false;
     expression->op = opposite[expression->op];
     if (!ir_op_has(expression->op, IR_COMMUTES)) {

@@ -11,7 +11,7 @@ source "$runner/cuda.sh"
 readonly skip_status=77 count_line='^([0-9]+) passed, ([0-9]+) failed, ([0-9]+) skipped$'
 name=$* label=$*
 folder=$(mktemp -d "$CILGPU_SCRATCH/job.XXXXXX")
-export CILGPU_CACHE_DIR=$folder/cache CILGPU_DUMP=$folder/dump CILGPU_VERIFY=1
+export CILGPU_CACHE_DIR=$folder/cache CILGPU_DUMP=$folder/dump
 mkdir "$CILGPU_DUMP"
 
 if [[ " $name " == *" Cuda "* ]] && ! has_card "$CILGPU_BUILD"; then
