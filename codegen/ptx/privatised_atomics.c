@@ -104,14 +104,13 @@ PtxCopies ptx_privatise_atomics(Lowering *lowering)
         cells[index] = declare_cells(lowering, &all.items[index], all.count);
         diversions[index] = define_diversion(lowering, &all.items[index], cells[index]);
     }
-    for (IrRef ref = 1; ref < kernel.source->values.count; ref++) {
-        if (ir_value(kernel.source, ref)->op != IR_ATOMIC || !kernel.values[ref])
+    for (IrRef ref = 1; all.count && ref < kernel.source->values.count; ref++) {
+        if (!all.number_of[ref] || !kernel.values[ref])
             continue;
-        uint32_t index = ir_private_copy_of(&all, kernel.source, ref);
-        if (index < all.count)
-            kernel.values[ref] = divert(
-                lowering, kernel.values[ref], diversions[index],
-                LLVMGetParam(kernel.function, LOWER_FIRST_PARAMETER + all.items[index].parameter));
+        uint32_t index = all.number_of[ref] - 1;
+        kernel.values[ref] = divert(
+            lowering, kernel.values[ref], diversions[index],
+            LLVMGetParam(kernel.function, LOWER_FIRST_PARAMETER + all.items[index].parameter));
     }
     return (PtxCopies){all, cells};
 }

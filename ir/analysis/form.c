@@ -119,3 +119,23 @@ bool ir_form_is_constant(IrForm form, int64_t *constant)
     *constant = form.count ? form.terms[0].coefficient : 0;
     return form.bits && (!form.count || (form.count == 1 && !form.terms[0].factors[0]));
 }
+
+int64_t ir_form_constant_term(IrForm form)
+{
+    IR_EACH_TERM (form, term)
+        if (!term->factors[0])
+            return term->coefficient;
+    return 0;
+}
+
+bool ir_forms_differ_by_constant(IrForm left, IrForm right)
+{
+    Sum difference = {.bits = fewest(left.bits, right.bits)};
+    IR_EACH_TERM (left, term)
+        add_term(&difference, *term, 1);
+    IR_EACH_TERM (right, term)
+        add_term(&difference, *term, UINT64_MAX);
+    int64_t constant = 0;
+    return ir_form_is_constant((IrForm){difference.terms, difference.count, difference.bits},
+                               &constant);
+}

@@ -62,6 +62,12 @@ IrFormDivision ir_form_divide(Arena *arena, IrForm form, IrSymbol symbol);
 
 bool ir_form_is_constant(IrForm form, int64_t *constant);
 
+/* The term with no factors; 0 if there is none. */
+int64_t ir_form_constant_term(IrForm form);
+
+/* Whether all their other terms are the same. */
+bool ir_forms_differ_by_constant(IrForm left, IrForm right);
+
 /* The low bits of a number, as a signed one. */
 static inline int64_t ir_signed_bits(uint64_t number, uint32_t bits)
 {

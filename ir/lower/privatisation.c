@@ -1,6 +1,6 @@
 #include "ir/lower/privatisation.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/affine.h"
 #include "ir/opt/fold.h"
 
 /* Beyond REACH_LIMIT bytes, no back end has bins. */
@@ -28,26 +28,37 @@ int64_t ir_private_copy_identity(const IrPrivateCopy *copy)
     }
 }
 
-static IrPrivateCopy describe(const IrFunction *function, IrRef atomic)
+/* The end of the furthest element that an offset can reach, if its symbols have few bits. */
+static uint64_t reach_of(const IrFunction *function, IrForm offset, uint64_t size_bytes)
 {
-    IrRef pointer = ir_operand(function, atomic, 0);
-    IrPrivateCopy copy = {.parameter = ir_root(function, pointer),
-                          .kind = (IrAtomic)ir_value(function, atomic)->immediate,
-                          .type = ir_type_of(function, atomic)};
-    for (; ir_value(function, pointer)->op == IR_OFFSET; pointer = ir_operand(function, pointer, 0))
-        copy.offset_bytes += ir_value(function, pointer)->immediate;
-    copy.is_fixed = ir_value(function, pointer)->op == IR_PARAMETER;
-    if (copy.is_fixed)
-        return copy;
-
-    copy.reach_bytes = UINT64_MAX;
-    IrExpression element = ir_expression_of(function, pointer);
-    if (element.op == IR_ELEMENT && ir_value(function, element.operands[0])->op == IR_PARAMETER) {
-        uint64_t greatest = ir_possible_bits(function, element.operands[1]);
-        if ((greatest | element.immediate | copy.offset_bytes) < REACH_LIMIT)
-            copy.reach_bytes = greatest * element.immediate + copy.offset_bytes + size_of(&copy);
+    uint64_t reach_bytes = size_bytes;
+    IR_EACH_TERM (offset, term) {
+        IrSymbol symbol = term->factors[0];
+        if (term->factors[1] || symbol & IR_POWER_OF_TWO)
+            return UINT64_MAX;
+        uint64_t greatest = symbol ? ir_possible_bits(function, symbol) : 1;
+        if ((greatest | term->coefficient) >= REACH_LIMIT)
+            return UINT64_MAX;
+        reach_bytes += greatest * term->coefficient;
     }
-    copy.offset_bytes = 0;
+    return reach_bytes;
+}
+
+static IrPrivateCopy describe(const IrNest *nest, IrRef atomic, uint32_t parameter)
+{
+    const IrFunction *function = nest->function;
+    IrPrivateCopy copy = {parameter, (IrAtomic)ir_value(function, atomic)->immediate,
+                          ir_type_of(function, atomic), .reach_bytes = UINT64_MAX};
+    IrRef pointer = ir_operand(function, atomic, 0), base = ir_base(function, pointer);
+    if (ir_value(function, base)->op != IR_PARAMETER)
+        return copy;
+    IrForm offset = ir_form_divide(nest->arena, ir_form_of(nest, pointer), base).rest;
+    int64_t constant = 0;
+    copy.is_fixed = offset.bits == IR_EXACT_BITS && ir_form_is_constant(offset, &constant);
+    if (copy.is_fixed)
+        copy.offset_bytes = constant;
+    else
+        copy.reach_bytes = reach_of(function, offset, size_of(&copy));
     return copy;
 }
 
@@ -74,25 +85,8 @@ static uint32_t find_copy(const IrPrivateCopies *copies, const IrPrivateCopy *wa
     return copies->count;
 }
 
-uint32_t ir_private_copy_of(const IrPrivateCopies *copies, const IrFunction *kernel, IrRef atomic)
-{
-    IrPrivateCopy copy = describe(kernel, atomic);
-    return find_copy(copies, &copy);
-}
-
-static bool *find_used(const IrFunction *function, Arena *arena)
-{
-    bool *used = ARENA_NEW(arena, bool, function->values.count);
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *value = ir_value(function, ref);
-        for (uint32_t position = 0; value->block && position < value->operand_count; position++)
-            used[ir_operand(function, ref, position)] = true;
-    }
-    return used;
-}
-
 /* False if its buffer must be left as it is. */
-static bool admit(IrPrivateCopies *copies, IrPrivateCopy copy, Arena *arena)
+static bool admit(IrPrivateCopies *copies, IrPrivateCopy copy)
 {
     for (uint32_t index = 0; index < copies->count; index++)
         if (conflict(&copies->items[index], &copy))
@@ -105,30 +99,61 @@ static bool admit(IrPrivateCopies *copies, IrPrivateCopy copy, Arena *arena)
     }
     if (copy.kind == IR_ATOMIC_EXCHANGE || copies->count == COPY_LIMIT)
         return false;
-    LIST_PUSH(arena, *copies, copy);
+    copies->items[copies->count++] = copy;
     return true;
 }
 
-IrPrivateCopies ir_find_private_copies(const IrFunction *function, Arena *arena)
+static IrRefList find_atomics(const IrFunction *kernel, Arena *arena)
 {
-    const IrModule *module = function->module;
-    const bool *used = find_used(function, arena);
-    uint8_t *uses = ir_parameter_uses(module, arena);
-    IrPrivateCopies candidates = {0}, copies = {0};
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *value = ir_value(function, ref);
-        if (!value->block || (value->op != IR_ATOMIC && value->op != IR_COMPARE_EXCHANGE))
-            continue;
-        uint32_t root = ir_root(function, ir_operand(function, ref, 0));
-        if (root == IR_NO_ROOT || uses[root] != IR_USE_ATOMIC)
-            continue;
-        if (value->op != IR_ATOMIC || used[ref] ||
-            module->parameters.items[root].kind != IR_PARAMETER_BUFFER ||
-            !admit(&candidates, describe(function, ref), arena))
-            uses[root] = IR_USE_UNKNOWN;
+    IrRefList atomics = {0};
+    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
+        const IrValue *value = ir_value(kernel, ref);
+        if (value->block && (value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE))
+            LIST_PUSH(arena, atomics, ref);
     }
+    return atomics;
+}
+
+/* Changes the uses of each buffer that must be left as it is. */
+static IrPrivateCopies find_candidates(const IrNest *nest, IrProvenance *provenance,
+                                       IrRefList atomics)
+{
+    const IrFunction *kernel = nest->function;
+    const bool *used = ir_find_used(kernel, nest->arena);
+    IrPrivateCopies candidates = {ARENA_NEW(nest->arena, IrPrivateCopy, COPY_LIMIT)};
+    for (uint32_t index = 0; index < atomics.count; index++) {
+        IrRef ref = atomics.items[index], pointer = ir_operand(kernel, ref, 0);
+        IR_EACH_SOURCE (provenance, kernel, pointer, source)
+            if (provenance->uses[source] != IR_USE_ATOMIC ||
+                ir_value(kernel, ref)->op != IR_ATOMIC || used[ref] ||
+                source != ir_sole_source(provenance, kernel, pointer) ||
+                kernel->module->parameters.items[source].kind != IR_PARAMETER_BUFFER ||
+                !admit(&candidates, describe(nest, ref, source)))
+                provenance->uses[source] = IR_USE_UNKNOWN;
+    }
+    return candidates;
+}
+
+IrPrivateCopies ir_find_private_copies(const IrFunction *kernel, Arena *arena)
+{
+    IrRefList atomics = find_atomics(kernel, arena);
+    if (!atomics.count)
+        return (IrPrivateCopies){0};
+    IrProvenance provenance = ir_provenance(kernel->module, arena);
+    IrNest nest = ir_nest(kernel, NULL, arena);
+    IrPrivateCopies candidates = find_candidates(&nest, &provenance, atomics);
+    IrPrivateCopies copies = {candidates.items, 0,
+                              ARENA_NEW(arena, uint32_t, kernel->values.count)};
     for (uint32_t index = 0; index < candidates.count; index++)
-        if (uses[candidates.items[index].parameter] == IR_USE_ATOMIC)
-            LIST_PUSH(arena, copies, candidates.items[index]);
+        if (provenance.uses[candidates.items[index].parameter] == IR_USE_ATOMIC)
+            copies.items[copies.count++] = candidates.items[index];
+    for (uint32_t index = 0; index < atomics.count; index++) {
+        IrRef ref = atomics.items[index];
+        uint32_t source = ir_sole_source(&provenance, kernel, ir_operand(kernel, ref, 0));
+        if (source == IR_NO_ROOT || provenance.uses[source] != IR_USE_ATOMIC)
+            continue;
+        IrPrivateCopy copy = describe(&nest, ref, source);
+        copies.number_of[ref] = find_copy(&copies, &copy) + 1;
+    }
     return copies;
 }

@@ -17,12 +17,13 @@ typedef struct IrPrivateCopy {
     uint64_t reach_bytes; /* no bin lies beyond this */
 } IrPrivateCopy;
 
-typedef LIST(IrPrivateCopy) IrPrivateCopies;
+typedef struct IrPrivateCopies {
+    IrPrivateCopy *items;
+    uint32_t count;
+    uint32_t *number_of; /* by value: one more than the index of the copy that it updates, or 0 */
+} IrPrivateCopies;
 
-IrPrivateCopies ir_find_private_copies(const IrFunction *function, Arena *arena);
-
-/* The index of the copy that an atomic updates; or the number of copies, if it updates none. */
-uint32_t ir_private_copy_of(const IrPrivateCopies *copies, const IrFunction *kernel, IrRef atomic);
+IrPrivateCopies ir_find_private_copies(const IrFunction *kernel, Arena *arena);
 
 /* The bits that each cell starts with. */
 int64_t ir_private_copy_identity(const IrPrivateCopy *copy);

@@ -1,24 +1,20 @@
 /* Chooses a pattern for each load and store. Accesses to the fields of one struct form an
  * interleaved group, as in LLVM's InterleavedAccessInfo: whole structs move at once, and shuffles
  * separate the fields. */
-#include "ir/analysis/roots.h"
-#include "ir/build.h"
+#include "ir/analysis/affine.h"
 #include "ir/simd/facts.h"
 
 /* How far ahead the other fields of a struct are looked for. */
 enum { SEARCH_LIMIT = 512 };
 
-/* Bytes at pointer + index * scale + offset. */
-typedef struct Place {
-    IrRef pointer, index;
-    int64_t scale, offset, size;
-} Place;
+/* An access with a larger constant offset joins no group. */
+enum { OFFSET_LIMIT = 1 << 28 };
 
-IrType simd_accessed_type(const IrFunction *function, IrRef access)
-{
-    bool loads = ir_value(function, access)->op == IR_LOAD;
-    return ir_type_of(function, loads ? access : ir_operand(function, access, 1));
-}
+/* The bytes that an access touches. `offset` is the constant term of its address. */
+typedef struct Place {
+    IrForm address;
+    int64_t offset, size;
+} Place;
 
 bool simd_can_mask(const IrSimdMachine *machine, IrType type)
 {
@@ -26,85 +22,44 @@ bool simd_can_mask(const IrSimdMachine *machine, IrType type)
            (machine->has_gather && ir_type_info[type].size_bytes >= sizeof(int32_t));
 }
 
-static bool is_access(const IrFunction *function, IrRef ref)
+static Place place_of(const SimdFacts *facts, IrRef access)
 {
-    return ir_value(function, ref)->op == IR_LOAD || ir_value(function, ref)->op == IR_STORE;
+    const IrFunction *function = facts->graph->function;
+    IrForm address = ir_form_of(&facts->graph->nest, ir_operand(function, access, 0));
+    int64_t offset = ir_form_constant_term(address), size = simd_access_bytes(function, access);
+    bool is_small = offset >= -OFFSET_LIMIT && offset <= OFFSET_LIMIT;
+    return is_small ? (Place){address, offset, size} : (Place){.size = size};
 }
 
-static bool is_near(int64_t constant)
-{
-    return constant >= INT16_MIN && constant <= INT16_MAX;
-}
-
-static void strip_offsets(const IrFunction *function, Place *place)
-{
-    for (const IrValue *value = ir_value(function, place->pointer);
-         value->op == IR_OFFSET && is_near(value->immediate);
-         value = ir_value(function, place->pointer)) {
-        place->offset += value->immediate;
-        place->pointer = ir_operand(function, place->pointer, 0);
-    }
-}
-
-static Place place_of(const IrFunction *function, IrRef access)
-{
-    Place place = {.pointer = ir_operand(function, access, 0),
-                   .size = ir_type_info[simd_accessed_type(function, access)].size_bytes};
-    strip_offsets(function, &place);
-    if (ir_value(function, place.pointer)->op != IR_ELEMENT)
-        return place;
-
-    place.scale = ir_value(function, place.pointer)->immediate;
-    place.index = ir_operand(function, place.pointer, 1);
-    place.pointer = ir_operand(function, place.pointer, 0);
-    strip_offsets(function, &place);
-    int64_t addend;
-    if (ir_value(function, place.index)->op == IR_ADD &&
-        ir_is_constant(function, ir_operand(function, place.index, 1), &addend) &&
-        is_near(addend)) {
-        place.offset += addend * place.scale;
-        place.index = ir_operand(function, place.index, 0);
-    }
-    return place;
-}
-
+/* The forms agree only modulo 2^32 elements; but an i32 index that wrapped between two neighbours
+ * would be near -2^31, where there is nothing to access. */
 static bool differ_by_constant(Place left, Place right)
 {
-    return left.pointer == right.pointer && left.index == right.index && left.scale == right.scale;
-}
-
-bool simd_may_share_memory(const IrFunction *function, IrRef first, IrRef second, bool distinct)
-{
-    IrRef left = ir_operand(function, first, 0), right = ir_operand(function, second, 0);
-    if (ir_type_of(function, left) != ir_type_of(function, right))
-        return false;
-    uint32_t left_root = ir_root(function, left), right_root = ir_root(function, right);
-    return !distinct || left_root == IR_NO_ROOT || right_root == IR_NO_ROOT ||
-           left_root == right_root;
+    return ir_forms_differ_by_constant(left.address, right.address);
 }
 
 /* Within one iteration; between two, they would be a race. */
-static bool may_overlap(const IrFunction *function, IrRef first, IrRef second, bool distinct)
+static bool may_overlap(const SimdFacts *facts, IrRef first, IrRef second)
 {
-    Place left = place_of(function, first), right = place_of(function, second);
+    Place left = place_of(facts, first), right = place_of(facts, second);
     if (differ_by_constant(left, right))
         return left.offset < right.offset + right.size && right.offset < left.offset + left.size;
-    return simd_may_share_memory(function, first, second, distinct);
+    return simd_may_share_memory(facts->graph, first, second);
 }
 
 /* Each load of a group may read all its fields, so a fault between them ends it. Its stores all
  * happen at the last, so an access that may overlap them ends it too. */
-static bool ends_group(const SimdFacts *facts, IrRef first, IrRef ref, bool distinct)
+static bool ends_group(const SimdFacts *facts, IrRef first, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     if (ir_has(function, ref, IR_FAULTS))
         return true;
     if (ir_value(function, first)->op == IR_LOAD || !ir_has(function, ref, IR_READS | IR_WRITES))
         return false;
-    if (!is_access(function, ref))
+    if (ir_accessed_type(function, ref) == IR_VOID)
         return true;
     for (IrRef member = first; member; member = facts->accesses[member].next)
-        if (may_overlap(function, member, ref, distinct))
+        if (may_overlap(facts, member, ref))
             return true;
     return false;
 }
@@ -119,7 +74,7 @@ static bool belongs(const SimdFacts *facts, IrRef first, IrRef ref)
     const IrFunction *function = facts->graph->function;
     if (ir_value(function, ref)->op != ir_value(function, first)->op || facts->accesses[ref].first)
         return false;
-    Place left = place_of(function, first), right = place_of(function, ref);
+    Place left = place_of(facts, first), right = place_of(facts, ref);
     SimdShape shape = simd_operand_shape(facts, first, 0);
     return simd_operand_shape(facts, ref, 0).kind == SIMD_AFFINE &&
            differ_by_constant(left, right) && left.size == right.size &&
@@ -127,13 +82,13 @@ static bool belongs(const SimdFacts *facts, IrRef first, IrRef ref)
            record_number(left, shape.stride) == record_number(right, shape.stride);
 }
 
-static void collect_group(SimdFacts *facts, IrRef first, bool distinct)
+static void collect_group(SimdFacts *facts, IrRef first)
 {
     const IrFunction *function = facts->graph->function;
     IrRef last = first, ref = ir_value(function, first)->next;
     for (int searched = 0; ref && searched < SEARCH_LIMIT;
          searched++, ref = ir_value(function, ref)->next) {
-        if (ends_group(facts, first, ref, distinct))
+        if (ends_group(facts, first, ref))
             return;
         if (belongs(facts, first, ref)) {
             facts->accesses[ref] = facts->accesses[first];
@@ -146,16 +101,15 @@ static void collect_group(SimdFacts *facts, IrRef first, bool distinct)
 /* The record is taken to start at the lowest field that is touched. */
 static void number_fields(SimdFacts *facts, IrRef first)
 {
-    const IrFunction *function = facts->graph->function;
     SimdAccess *accesses = facts->accesses;
     int64_t lowest = INT64_MAX;
     for (IrRef member = first; member; member = accesses[member].next) {
-        int64_t offset = place_of(function, member).offset;
+        int64_t offset = place_of(facts, member).offset;
         lowest = offset < lowest ? offset : lowest;
     }
     unsigned fields = 0;
     for (IrRef member = first; member; member = accesses[member].next) {
-        Place place = place_of(function, member);
+        Place place = place_of(facts, member);
         accesses[member].records.field = (place.offset - lowest) / place.size;
         fields |= 1U << accesses[member].records.field;
     }
@@ -178,7 +132,7 @@ static bool joins_tile(const SimdFacts *facts, IrRef first, IrRef ref, int64_t *
     const IrFunction *function = facts->graph->function;
     if (ir_value(function, ref)->op != ir_value(function, first)->op || facts->accesses[ref].first)
         return false;
-    Place left = place_of(function, first), right = place_of(function, ref);
+    Place left = place_of(facts, first), right = place_of(facts, ref);
     int64_t low = right.offset < *lowest ? right.offset : *lowest;
     int64_t high = right.offset > *highest ? right.offset : *highest;
     if (!differ_by_constant(left, right) || left.size != right.size ||
@@ -191,12 +145,12 @@ static bool joins_tile(const SimdFacts *facts, IrRef first, IrRef ref, int64_t *
 }
 
 /* A tile's loads all run where the first is. */
-static bool ends_tile(const SimdFacts *facts, IrRef first, IrRef ref, bool distinct)
+static bool ends_tile(const SimdFacts *facts, IrRef first, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
-    return ends_group(facts, first, ref, distinct) ||
+    return ends_group(facts, first, ref) ||
            (ir_value(function, first)->op == IR_LOAD && ir_has(function, ref, IR_WRITES) &&
-            simd_may_share_memory(function, first, ref, distinct));
+            simd_may_share_memory(facts->graph, first, ref));
 }
 
 /* Stores must leave no gap in their tile. */
@@ -207,14 +161,13 @@ static bool suits_tile(const SimdFacts *facts, IrRef first)
                            fields + 1 == 1U << simd_tile_fields(fields));
 }
 
-static void collect_tile(SimdFacts *facts, IrRef first, bool distinct)
+static void collect_tile(SimdFacts *facts, IrRef first)
 {
     const IrFunction *function = facts->graph->function;
     SimdAccess *accesses = facts->accesses;
-    int64_t lowest = place_of(function, first).offset, highest = lowest;
+    int64_t lowest = place_of(facts, first).offset, highest = lowest;
     IrRef last = first, ref = ir_value(function, first)->next;
-    for (int searched = 0;
-         ref && searched < SEARCH_LIMIT && !ends_tile(facts, first, ref, distinct);
+    for (int searched = 0; ref && searched < SEARCH_LIMIT && !ends_tile(facts, first, ref);
          searched++, ref = ir_value(function, ref)->next)
         if (joins_tile(facts, first, ref, &lowest, &highest)) {
             accesses[ref] = (SimdAccess){SIMD_TILED_FIELD, .first = first};
@@ -242,19 +195,19 @@ static bool is_private_cell(const SimdFacts *facts, IrRef pointer)
            ir_value(function, ir_operand(function, pointer, 1))->op == IR_LANE;
 }
 
-static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
+static void plan_access(SimdFacts *facts, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     SimdAccess *access = &facts->accesses[ref];
     SimdShape shape = simd_operand_shape(facts, ref, 0);
-    int64_t size_bytes = ir_type_info[simd_accessed_type(function, ref)].size_bytes;
+    int64_t size_bytes = simd_access_bytes(function, ref);
     int64_t stride = shape.stride / size_bytes;
     access->first = ref;
     if (shape.kind == SIMD_VARYING || shape.stride % size_bytes || stride < -1 ||
         stride > IR_RECORD_FIELD_LIMIT) {
         if (facts->tile_count < SIMD_TILE_LIMIT &&
             ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
-            collect_tile(facts, ref, distinct);
+            collect_tile(facts, ref);
         return;
     }
 
@@ -269,7 +222,7 @@ static void plan_access(SimdFacts *facts, IrRef ref, bool distinct)
     access->is_private = is_private_cell(facts, ir_operand(function, ref, 0));
     if (stride > 1 && shape.kind == SIMD_AFFINE &&
         ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
-        collect_group(facts, ref, distinct);
+        collect_group(facts, ref);
     number_fields(facts, ref);
 }
 
@@ -282,37 +235,36 @@ static bool fills_lines(const SimdFacts *facts, IrRef store)
     return access->pattern == SIMD_INTERLEAVED && stride > 0 && (stride & (stride - 1)) == 0 &&
            access->records.fields == (1U << stride) - 1 &&
            facts->on_entry[ir_operand(function, access->first, 0)] &&
-           !facts->graph->loop_of[ir_value(function, store)->block];
+           !simd_loop_of(facts->graph, ir_value(function, store)->block);
 }
 
 /* An output may bypass the cache if one group of stores is all that touches it. */
 void simd_find_streams(SimdFacts *facts)
 {
     const IrFunction *function = facts->graph->function;
-    const uint8_t *uses = ir_parameter_uses(function->module, facts->arena);
+    const IrProvenance *provenance = &facts->graph->provenance;
     uint32_t *groups = ARENA_NEW(facts->arena, uint32_t, function->module->parameters.count);
     IrRef *stores = ARENA_NEW(facts->arena, IrRef, function->module->parameters.count);
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         if (!facts->accesses[ref].first || facts->accesses[ref].next)
             continue;
-        uint32_t root = ir_root(function, ir_operand(function, ref, 0));
-        if (root != IR_NO_ROOT) {
-            groups[root]++;
-            stores[root] = ref;
+        IR_EACH_SOURCE (provenance, function, ir_operand(function, ref, 0), source) {
+            groups[source]++;
+            stores[source] = ref;
         }
     }
-    for (uint32_t root = 0; root < function->module->parameters.count; root++)
-        if (uses[root] == IR_USE_STORE && groups[root] == 1)
-            facts->accesses[stores[root]].may_stream = fills_lines(facts, stores[root]);
+    for (uint32_t source = 0; source < function->module->parameters.count; source++)
+        if (provenance->uses[source] == IR_USE_STORE && groups[source] == 1)
+            facts->accesses[stores[source]].may_stream = fills_lines(facts, stores[source]);
 }
 
-void simd_plan_accesses(SimdFacts *facts, bool distinct)
+void simd_plan_accesses(SimdFacts *facts)
 {
     const SimdGraph *graph = facts->graph;
     facts->accesses = ARENA_NEW(facts->arena, SimdAccess, graph->function->values.count);
     for (uint32_t position = 0; position < graph->count; position++)
         IR_EACH_VALUE (graph->function, graph->order[position], ref) {
-            if (is_access(graph->function, ref) && !facts->accesses[ref].first)
-                plan_access(facts, ref, distinct);
+            if (ir_accessed_type(graph->function, ref) != IR_VOID && !facts->accesses[ref].first)
+                plan_access(facts, ref);
         }
 }

@@ -1,9 +1,17 @@
 /* Loop blocking. It applies where the iterations go along the rows of a grid while some access goes
  * down its columns, as in a transposition: `a[i % width * height + i / width]`. */
+#include "ir/analysis/affine.h"
 #include "ir/simd/body.h"
 
-enum { SEARCH_DEPTH = 4, LIGHT_VALUE_LIMIT = 40 };
+/* A band has this many rows, and is run in strips of up to this many columns. */
+enum { BAND_ROWS = 32, STRIP_COLUMNS = IR_SIMD_LANE_LIMIT };
 
+/* Elements this far apart are not fetched together by the cache. */
+enum { FAR_BYTES = 256 };
+
+enum { LIGHT_VALUE_LIMIT = 40 };
+
+/* Whether the kernel does so little else that narrow strips are worth their idle lanes. */
 static bool is_light(const IrFunction *kernel)
 {
     uint32_t count = 0;
@@ -16,53 +24,84 @@ static bool is_light(const IrFunction *kernel)
     return count <= LIGHT_VALUE_LIMIT;
 }
 
-static bool is_column(const IrFunction *kernel, IrRef ref)
+/* Whether the term is a column times a pitch that may be far. Both must be known before the range
+ * starts. */
+static bool goes_down_columns(const IrNest *nest, const IrTerm *term, SimdColumns *columns)
 {
-    IrOp op = ir_value(kernel, ref)->op;
-    return (op == IR_SREM || op == IR_UREM) &&
-           ir_value(kernel, ir_operand(kernel, ref, 0))->op == IR_ITERATION &&
-           ir_is_fixed(kernel, ir_operand(kernel, ref, 1));
+    uint64_t magnitude = term->coefficient < 0 ? -(uint64_t)term->coefficient : term->coefficient;
+    *columns = (SimdColumns){nest->function, .pitch_bytes = {(int64_t)magnitude}};
+    uint32_t count = 0;
+    IR_EACH_FACTOR (term, factor) {
+        if (*factor & IR_POWER_OF_TWO)
+            return false;
+        if (ir_is_fixed(nest->function, *factor))
+            columns->pitch_bytes.factors[count++] = *factor;
+        else if (columns->column.whole || !(columns->column = ir_part(nest, *factor)).whole)
+            return false;
+    }
+    IrPart column = columns->column;
+    return ir_gives_remainder(column.op) && column.whole == nest->iteration &&
+           ir_is_fixed(nest->function, column.by) && (count || magnitude >= FAR_BYTES);
 }
 
-/* Among the terms of a sum. Sets `pitch` on the way through a product, and then `width`. */
-static bool find_column(const IrFunction *kernel, IrRef ref, unsigned depth, SimdColumns *columns)
+SimdColumns simd_find_columns(const IrFunction *kernel, Arena *arena)
 {
-    const IrValue *value = ir_value(kernel, ref);
-    if (columns->pitch && is_column(kernel, ref)) {
-        columns->width = ir_operand(kernel, ref, 1);
-        return true;
-    }
-    bool adds = value->op == IR_ADD || value->op == IR_SUB || value->op == IR_SEXT;
-    bool scales = value->op == IR_MUL && !columns->pitch;
-    for (uint32_t position = 0; depth && (adds || scales) && position < value->operand_count;
-         position++) {
-        SimdColumns found = *columns;
-        if (scales)
-            found.pitch = ir_operand(kernel, ref, 1 - position);
-        if ((adds || ir_is_fixed(kernel, found.pitch)) &&
-            find_column(kernel, ir_operand(kernel, ref, position), depth - 1, &found)) {
-            *columns = found;
-            return true;
-        }
-    }
-    return false;
-}
-
-SimdColumns simd_find_columns(const IrFunction *kernel)
-{
-    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
+    IrNest nest = ir_nest(kernel, NULL, arena);
+    SimdColumns columns;
+    for (IrRef ref = 1; ref < nest.value_count; ref++) {
         const IrValue *value = ir_value(kernel, ref);
         if (!value->block || value->op != IR_ELEMENT || value->type != IR_POINTER)
             continue;
-        SimdColumns columns = {.kernel = kernel, .element_bytes = value->immediate};
-        int64_t pitch;
-        if (value->immediate > 0 &&
-            find_column(kernel, ir_operand(kernel, ref, 1), SEARCH_DEPTH, &columns) &&
-            (!ir_is_constant(kernel, columns.pitch, &pitch) ||
-             pitch >= SIMD_FAR_BYTES / value->immediate)) {
-            columns.is_light = is_light(kernel);
-            return columns;
-        }
+        IrForm offset = ir_address(&nest, ref).offset;
+        IR_EACH_TERM (offset, term)
+            if (goes_down_columns(&nest, term, &columns))
+                return columns;
     }
     return (SimdColumns){0};
+}
+
+/* A constant or parameter of the kernel, as an i64 of the range. */
+static IrRef adopt(IrBuilder *builder, const IrFunction *kernel, IrRef ref)
+{
+    const IrValue *value = ir_value(kernel, ref);
+    IrRef own = ir_floating(builder->function, value->op, value->type, value->immediate);
+    return ir_resize(builder, own, IR_I64, true);
+}
+
+/* The more factors of two the pitch has, the fewer columns the cache can hold together. */
+static IrRef fitting_columns(IrBuilder *builder, IrRef pitch_bytes)
+{
+    IrRef bits = simd_with_constant(builder, IR_OR, pitch_bytes, SIMD_PAGE_BYTES);
+    IrRef power =
+        ir_binary(builder, IR_AND, bits, ir_binary(builder, IR_SUB, simd_i64(builder, 0), bits));
+    IrRef fitting = ir_binary(builder, IR_UDIV,
+                              simd_i64(builder, (int64_t)SIMD_CACHE_WAYS * SIMD_PAGE_BYTES), power);
+    return simd_with_constant(builder, IR_UMIN, fitting, STRIP_COLUMNS);
+}
+
+SimdBand simd_next_band(IrBuilder *builder, const SimdColumns *columns, IrRef left)
+{
+    IrRef width =
+        simd_with_constant(builder, IR_ADD, adopt(builder, columns->kernel, columns->column.by),
+                           columns->column.op == IR_AND);
+    IrRef pitch_bytes = simd_i64(builder, columns->pitch_bytes.coefficient);
+    IR_EACH_FACTOR (&columns->pitch_bytes, factor)
+        pitch_bytes =
+            ir_binary(builder, IR_MUL, adopt(builder, columns->kernel, *factor), pitch_bytes);
+
+    IrRef is_far = ir_binary(builder, IR_SLE, simd_i64(builder, FAR_BYTES), pitch_bytes);
+    IrRef is_wide = ir_binary(builder, IR_SLT, simd_i64(builder, STRIP_COLUMNS), width);
+    IrRef divisor = ir_select(builder, ir_binary(builder, IR_AND, is_far, is_wide), width,
+                              simd_i64(builder, -1));
+    IrRef rows =
+        simd_with_constant(builder, IR_UMIN, ir_binary(builder, IR_UDIV, left, divisor), BAND_ROWS);
+    IrRef strip_width = is_light(columns->kernel) ? fitting_columns(builder, pitch_bytes)
+                                                  : simd_i64(builder, STRIP_COLUMNS);
+
+    IrRef is_straight = simd_with_constant(builder, IR_ULT, rows, 2);
+    SimdBand band;
+    band.rows = ir_select(builder, is_straight, simd_i64(builder, 1), rows);
+    band.width = ir_select(builder, is_straight, left, width);
+    band.strip_width = ir_select(builder, is_straight, left, strip_width);
+    return band;
 }

@@ -4,7 +4,7 @@
 #ifndef CILGPU_IR_SIMD_BODY_H
 #define CILGPU_IR_SIMD_BODY_H
 
-#include "ir/build.h"
+#include "ir/counted_loop.h"
 #include "ir/lower/privatisation.h"
 #include "ir/simd/facts.h"
 
@@ -28,18 +28,23 @@ void simd_clear_copies(IrBuilder *builder, const IrPrivateCopies *copies, uint32
                        IrRef count, IrRef *arguments);
 void simd_merge_copies(IrBuilder *builder, const IrPrivateCopies *copies, const IrRef *arguments);
 
-/* Elements this far apart are not fetched together by the cache. */
-enum { SIMD_FAR_BYTES = 256 };
-
-/* An access whose index has the term `iteration % width * pitch`. */
+/* blocking.c. An access whose offset has the term `iteration % width * pitch`. */
 typedef struct SimdColumns {
-    const IrFunction *kernel;
-    IrRef width, pitch; /* constants or parameters; none if there is no such access */
-    int64_t element_bytes;
-    bool is_light; /* the kernel does so little else that it can spare lanes */
+    const IrFunction *kernel; /* NULL if it has no such access */
+    IrPart column;
+    IrTerm pitch_bytes; /* its factors are parameters */
 } SimdColumns;
 
-SimdColumns simd_find_columns(const IrFunction *kernel);
+SimdColumns simd_find_columns(const IrFunction *kernel, Arena *arena);
+
+/* A band is some whole rows, which run a strip of columns at a time. These are all i64. */
+typedef struct SimdBand {
+    IrRef rows, width, strip_width;
+} SimdBand;
+
+/* The next band of a range that has `left` iterations to go. Where blocking would not pay, it is
+ * one row and one strip with all of them. */
+SimdBand simd_next_band(IrBuilder *builder, const SimdColumns *columns, IrRef left);
 
 /* The numbers of the bodies' functions; 0 is none. */
 typedef struct SimdBodies {
@@ -49,18 +54,5 @@ typedef struct SimdBodies {
 
 /* Adds the function that ir_simd_schedule describes. */
 IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivateCopies *copies);
-
-/* A loop whose body the caller builds between these two calls. Its counter is an i64 that goes from
- * 0 to `end`, a multiple of the stride. */
-typedef struct SimdCountedLoop {
-    IrRef counter;
-    IrBlockRef header, exit;
-} SimdCountedLoop;
-
-SimdCountedLoop simd_begin_loop(IrBuilder *builder, IrRef end);
-void simd_end_loop(IrBuilder *builder, SimdCountedLoop loop, int64_t step);
-
-/* Gives a phi its operand for the edge that was added last. */
-void simd_feed_phi(IrFunction *function, IrRef phi, IrRef value);
 
 #endif

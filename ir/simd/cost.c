@@ -1,6 +1,7 @@
 /* The cost model: whether lanes pay, and how many. The unit is one simple scalar instruction, of
  * which a core runs about three in a cycle. The figures are rough, and were chosen on an AMD EPYC.
  * They need only tell a gain from a loss. */
+#include "ir/analysis/trip_count.h"
 #include "ir/simd/rows.h"
 
 enum {
@@ -91,7 +92,7 @@ static bool scatters_in_loop(const SimdFacts *facts, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     return facts->accesses[ref].first && facts->accesses[ref].pattern == SIMD_SCATTERED &&
-           facts->graph->loop_of[ir_value(function, ref)->block] &&
+           simd_loop_of(facts->graph, ir_value(function, ref)->block) &&
            ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
 }
 
@@ -99,7 +100,7 @@ static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
 {
     const IrFunction *function = facts->graph->function;
     const SimdAccess *access = &facts->accesses[ref];
-    IrType type = simd_accessed_type(function, ref);
+    IrType type = ir_accessed_type(function, ref);
     bool loads = ir_value(function, ref)->op == IR_LOAD;
     bool is_word = ir_type_info[type].size_bytes >= sizeof(int32_t);
     double lanes = simd_native_lanes(machine);
@@ -172,8 +173,8 @@ static double *find_activity(const SimdFacts *facts)
     for (uint32_t position = 1; position < graph->count; position++) {
         IrBlockRef block = graph->order[position], source = simd_mask_source(facts, block);
         /* The header of a divergent loop has already paid for the lanes that its test removes. */
-        bool thins =
-            facts->own_mask[block] && graph->loops.items[graph->loop_of[block]].header != source;
+        uint32_t loop = simd_loop_of(graph, block);
+        bool thins = facts->own_mask[block] && (!loop || simd_loop(graph, loop)->header != source);
         activity[block] = activity[source] * (thins ? ACTIVE_SHARE : 1);
     }
     return activity;
@@ -182,12 +183,12 @@ static double *find_activity(const SimdFacts *facts)
 static bool leaves_loop(const SimdGraph *graph, IrBlockRef block)
 {
     const IrBlockRef *successors = ir_block(graph->function, block)->successors;
-    return !simd_loop_holds(graph, graph->loop_of[block], successors[0]) ||
-           !simd_loop_holds(graph, graph->loop_of[block], successors[1]);
+    return !simd_loop_holds(graph, simd_loop_of(graph, block), successors[0]) ||
+           !simd_loop_holds(graph, simd_loop_of(graph, block), successors[1]);
 }
 
-/* A counter, or a total to which each iteration contributes in any order. */
-static bool is_integer_total(const IrFunction *function, IrRef phi)
+/* A total to which the iterations may contribute in any order. */
+static bool is_integer_reduction(const IrFunction *function, IrRef phi)
 {
     IrRef next = ir_operand(function, phi, 1);
     IrOp op = ir_value(function, next)->op;
@@ -200,30 +201,40 @@ static bool is_integer_total(const IrFunction *function, IrRef phi)
     return false;
 }
 
+/* Whether the iterations of its inner loop take consecutive elements, or consecutive structs. */
+static bool is_sequential(const SimdFacts *facts, IrRef ref)
+{
+    if (facts->accesses[ref].pattern != SIMD_TILED_FIELD)
+        return facts->accesses[ref].pattern == SIMD_UNIT_STRIDE;
+    int64_t step_bytes = simd_step_bytes(facts->graph, ref);
+    return step_bytes > 0 && step_bytes <= SIMD_TILE_BYTES;
+}
+
 /* Whether LLVM would vectorise this inner loop if the kernel stayed scalar. */
 static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
 {
     const SimdGraph *graph = facts->graph;
     const IrFunction *function = graph->function;
-    const SimdLoop *loop = &graph->loops.items[number];
-    bool has_unit_stride = false;
+    const IrLoop *loop = simd_loop(graph, number);
+    bool has_sequential_access = false;
     SIMD_EACH_LOOP_VALUE (graph, number, ref) {
         const IrValue *value = ir_value(function, ref);
-        if (graph->loop_of[value->block] != number || value->op == IR_CHECK ||
+        if (simd_loop_of(graph, value->block) != number || value->op == IR_CHECK ||
             scatters_in_loop(facts, ref) ||
             (value->op == IR_PHI && value->block == loop->header &&
-             !is_integer_total(function, ref)))
+             !ir_induction_step(&graph->nest, ref).bits && !is_integer_reduction(function, ref)))
             return false;
-        has_unit_stride |= facts->accesses[ref].pattern == SIMD_UNIT_STRIDE;
+        has_sequential_access |= is_sequential(facts, ref);
     }
-    return has_unit_stride && loop->exits.count == 1 && simd_loop_test(graph, number);
+    return has_sequential_access && ir_has_one_exit(&graph->nest, number) &&
+           ir_loop_test(&graph->nest, number).op == IR_SLT;
 }
 
 /* By loop: the share of its scalar cost that LLVM leaves. */
 static double *find_scalar_shares(const SimdFacts *facts)
 {
-    double *shares = ARENA_NEW(facts->arena, double, facts->graph->loops.count);
-    for (uint32_t loop = 0; loop < facts->graph->loops.count; loop++)
+    double *shares = ARENA_NEW(facts->arena, double, facts->graph->nest.loops.count);
+    for (uint32_t loop = 0; loop < facts->graph->nest.loops.count; loop++)
         shares[loop] = loop && vectorises_alone(facts, loop) ? VECTORISED_SHARE : 1;
     return shares;
 }
@@ -237,9 +248,9 @@ double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
     for (uint32_t position = 0; position < graph->count; position++) {
         IrBlockRef block = graph->order[position];
         double frequency = 1;
-        for (uint32_t depth = graph->loops.items[graph->loop_of[block]].depth; depth; depth--)
+        for (uint32_t depth = simd_loop(graph, simd_loop_of(graph, block))->depth; depth; depth--)
             frequency *= ASSUMED_TRIP_COUNT;
-        double scalar_frequency = frequency * activity[block] * shares[graph->loop_of[block]];
+        double scalar_frequency = frequency * activity[block] * shares[simd_loop_of(graph, block)];
         if (simd_branch_diverges(facts, block) && !leaves_loop(graph, block))
             scalar += scalar_frequency * UNPREDICTABLE_BRANCH;
         IR_EACH_VALUE (graph->function, block, ref) {
@@ -257,7 +268,7 @@ static double loop_pressure(const SimdFacts *facts, uint32_t number)
 {
     const SimdGraph *graph = facts->graph;
     const IrFunction *function = graph->function;
-    const SimdLoop *loop = &graph->loops.items[number];
+    const IrLoop *loop = simd_loop(graph, number);
     bool *counted = ARENA_NEW(facts->arena, bool, function->values.count);
     double registers = 0;
     SIMD_EACH_LOOP_VALUE (graph, number, ref) {
@@ -303,7 +314,7 @@ static bool any_scatters_in_loop(const SimdFacts *facts)
 bool simd_cost_is_doubtful(const SimdFacts *facts)
 {
     const SimdGraph *graph = facts->graph;
-    for (uint32_t loop = 1; loop < graph->loops.count; loop++)
+    for (uint32_t loop = 1; loop < graph->nest.loops.count; loop++)
         if (facts->divergent[loop])
             return true;
     return facts->unit_strides.count > 0;
@@ -319,14 +330,14 @@ uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
         count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->unit_strides.count)
         return SIMD_CACHE_WAYS;
     uint32_t factor = facts->tile_count || any_scatters_in_loop(facts) ? 1 : INTERLEAVE_LIMIT;
-    for (uint32_t loop = 1; loop < graph->loops.count; loop++) {
+    for (uint32_t loop = 1; loop < graph->nest.loops.count; loop++) {
         double registers = loop_pressure(facts, loop) + TEMPORARY_REGISTERS;
         while (factor > 1 && (factor * registers > machine->vector_registers ||
                               (facts->divergent[loop] && factor > 2)))
             factor /= 2;
     }
     double operations = count_vector_operations(facts);
-    double limit = graph->loops.count > 1 ? LOOPING_OPERATION_LIMIT : STRAIGHT_OPERATION_LIMIT;
+    double limit = graph->nest.loops.count > 1 ? LOOPING_OPERATION_LIMIT : STRAIGHT_OPERATION_LIMIT;
     while (factor > 1 && factor * operations > limit)
         factor /= 2;
     return factor * simd_native_lanes(machine);

@@ -16,8 +16,8 @@ uint32_t simd_divergent_loop_left(const SimdFacts *facts, IrBlockRef inside, IrB
 {
     const SimdGraph *graph = facts->graph;
     uint32_t outermost = 0;
-    for (uint32_t loop = graph->loop_of[inside]; !simd_loop_holds(graph, loop, outside);
-         loop = graph->loops.items[loop].parent)
+    for (uint32_t loop = simd_loop_of(graph, inside); !simd_loop_holds(graph, loop, outside);
+         loop = simd_loop(graph, loop)->parent)
         if (facts->divergent[loop])
             outermost = loop;
     return outermost;
@@ -25,9 +25,9 @@ uint32_t simd_divergent_loop_left(const SimdFacts *facts, IrBlockRef inside, IrB
 
 IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block)
 {
-    IrBlockRef dominator = facts->graph->cfg.dominator[block];
+    IrBlockRef dominator = facts->graph->nest.cfg.dominator[block];
     uint32_t loop = simd_divergent_loop_left(facts, dominator, block);
-    return loop ? facts->graph->loops.items[loop].preheader : dominator;
+    return loop ? simd_loop(facts->graph, loop)->preheader : dominator;
 }
 
 bool simd_branch_diverges(const SimdFacts *facts, IrBlockRef block)
@@ -58,24 +58,24 @@ static void reach(Trace *trace, IrBlockRef block, IrBlockRef label)
 /* Some lanes iterate again while others wait outside, so any exit may be taken at any time. */
 static void diverge_loop(Trace *trace, uint32_t number)
 {
-    const SimdLoop *loop = &trace->facts->graph->loops.items[number];
+    const IrLoop *loop = simd_loop(trace->facts->graph, number);
     note(trace, &trace->facts->divergent[number]);
     trace->facts->own_mask[loop->header] = true;
     for (uint32_t index = 0; index < loop->exits.count; index++) {
-        reach(trace, loop->exits.items[index], loop->exits.items[index]);
-        note(trace, &trace->facts->joins[loop->exits.items[index]]);
+        reach(trace, loop->exits.items[index].to, loop->exits.items[index].to);
+        note(trace, &trace->facts->joins[loop->exits.items[index].to]);
     }
 }
 
 static void pass_through(Trace *trace, IrBlockRef block, IrBlockRef branch)
 {
     const SimdGraph *graph = trace->facts->graph;
-    if (ir_dominates(&graph->cfg, simd_mask_source(trace->facts, block), branch))
+    if (ir_dominates(&graph->nest.cfg, simd_mask_source(trace->facts, block), branch))
         trace->facts->own_mask[block] = true;
     trace->waiting--;
 
-    uint32_t loop = graph->loop_of[block];
-    if (graph->loops.items[loop].latch == block) {
+    uint32_t loop = simd_loop_of(graph, block);
+    if (simd_loop(graph, loop)->latch == block) {
         if (simd_loop_holds(graph, loop, branch))
             diverge_loop(trace, loop);
         return;

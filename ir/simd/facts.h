@@ -3,6 +3,7 @@
 #ifndef CILGPU_IR_SIMD_FACTS_H
 #define CILGPU_IR_SIMD_FACTS_H
 
+#include "ir/analysis/slots.h"
 #include "ir/build.h"
 #include "ir/simd/graph.h"
 #include "ir/simd/simd.h"
@@ -91,6 +92,11 @@ static inline bool simd_is_uniform(SimdShape shape)
     return shape.kind == SIMD_AFFINE && shape.stride == 0;
 }
 
+static inline IrRef simd_i64(const IrBuilder *builder, int64_t value)
+{
+    return ir_constant(builder->function, IR_I64, value);
+}
+
 /* A constant of the type of `like`. */
 static inline IrRef simd_constant_like(IrBuilder *builder, IrRef like, int64_t bits)
 {
@@ -113,25 +119,29 @@ uint32_t simd_divergent_loop_left(const SimdFacts *facts, IrBlockRef inside, IrB
 IrBlockRef simd_mask_source(const SimdFacts *facts, IrBlockRef block);
 
 /* access.c */
-void simd_plan_accesses(SimdFacts *facts, bool distinct);
+void simd_plan_accesses(SimdFacts *facts);
 
 /* Chooses the non-temporal stores. The parameters must be distinct, and only an unmasked body uses
  * them. */
 void simd_find_streams(SimdFacts *facts);
-IrType simd_accessed_type(const IrFunction *function, IrRef access);
+
+static inline int64_t simd_access_bytes(const IrFunction *function, IrRef access)
+{
+    return ir_type_info[ir_accessed_type(function, access)].size_bytes;
+}
 
 /* The vectors in the tile for a set of fields: a power of two. */
 unsigned simd_tile_fields(unsigned fields);
 
-/* Of two operations whose first operand is a pointer, wherever those point. */
-bool simd_may_share_memory(const IrFunction *function, IrRef first, IrRef second, bool distinct);
-
 /* Whether the machine can load and store such fields under a mask. */
 bool simd_can_mask(const IrSimdMachine *machine, IrType type);
 
-/* unit_stride.c. Hoists invariant code out of loop headers: under a mask, LLVM cannot. */
-void simd_hoist_loop_tests(SimdGraph *graph, bool distinct);
-void simd_find_unit_strides(SimdFacts *facts, bool distinct);
+/* unit_stride.c: after simd_plan_accesses. */
+void simd_find_unit_strides(SimdFacts *facts);
+
+/* What each iteration of the inner loop that has the access adds to its address; 0 unless that is a
+ * constant. */
+int64_t simd_step_bytes(const SimdGraph *graph, IrRef access);
 
 /* cost.c: the time in lanes as a fraction of the scalar time, and the lanes of the unmasked body.
  */

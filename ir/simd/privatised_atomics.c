@@ -67,13 +67,10 @@ IrPrivateCopies simd_privatise_atomics(IrFunction *kernel, Arena *arena)
         LIST_PUSH(&kernel->module->arena, kernel->arguments, IR_POINTER);
         LIST_PUSH(&kernel->module->arena, kernel->arguments, IR_I64);
     }
-    for (IrRef ref = kernel->values.count - 1; ref; ref--) {
-        if (ir_value(kernel, ref)->op != IR_ATOMIC || !ir_value(kernel, ref)->block)
+    for (IrRef ref = kernel->values.count - 1; copies.count && ref; ref--) {
+        if (!copies.number_of[ref])
             continue;
-        uint32_t index = ir_private_copy_of(&copies, kernel, ref),
-                 argument = BODY_FIRST_COPY + 2 * index;
-        if (index == copies.count)
-            continue;
+        uint32_t index = copies.number_of[ref] - 1, argument = BODY_FIRST_COPY + 2 * index;
         IrRef memory = ir_floating(kernel, IR_ARGUMENT, IR_POINTER, argument);
         if (copies.items[index].is_fixed)
             redirect_to_lane(kernel, ref, &copies.items[index], memory);
@@ -111,10 +108,10 @@ void simd_clear_copies(IrBuilder *builder, const IrPrivateCopies *copies, uint32
         arguments[0] = ir_slot(function, cells * size_of(copy));
         arguments[1] = copy->is_fixed ? ir_constant(function, IR_I64, cells * size_of(copy))
                                       : bin_bytes_for(builder, copy, count, cells);
-        SimdCountedLoop loop = simd_begin_loop(builder, arguments[1]);
-        ir_store(builder, ir_element(builder, arguments[0], loop.counter, 1),
+        IrCountedLoop loop = ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, arguments[1]);
+        ir_store(builder, ir_element(builder, arguments[0], loop.index, 1),
                  identity(function, copy), size_of(copy));
-        simd_end_loop(builder, loop, size_of(copy));
+        ir_end_loop(builder, loop, simd_i64(builder, size_of(copy)));
     }
 }
 
@@ -149,12 +146,12 @@ static void merge_lanes(IrBuilder *builder, const IrPrivateCopy *copy, IrRef cel
     IrFunction *function = builder->function;
     IrRef total = ir_slot(function, size_of(copy));
     ir_store(builder, total, identity(function, copy), size_of(copy));
-    SimdCountedLoop loop = simd_begin_loop(builder, size_bytes);
+    IrCountedLoop loop = ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, size_bytes);
     IrRef before = ir_load(builder, copy->type, total, size_of(copy));
     IrRef after = ir_binary(builder, ir_atomic_operation[copy->kind], before,
-                            load_cell(builder, copy, cells, loop.counter));
+                            load_cell(builder, copy, cells, loop.index));
     ir_store(builder, total, after, size_of(copy));
-    simd_end_loop(builder, loop, size_of(copy));
+    ir_end_loop(builder, loop, simd_i64(builder, size_of(copy)));
     merge_value(builder, copy, ir_constant(function, IR_I64, copy->offset_bytes),
                 ir_load(builder, copy->type, total, size_of(copy)));
 }
@@ -167,9 +164,8 @@ void simd_merge_copies(IrBuilder *builder, const IrPrivateCopies *copies, const 
             merge_lanes(builder, copy, arguments[0], arguments[1]);
             continue;
         }
-        SimdCountedLoop loop = simd_begin_loop(builder, arguments[1]);
-        merge_value(builder, copy, loop.counter,
-                    load_cell(builder, copy, arguments[0], loop.counter));
-        simd_end_loop(builder, loop, size_of(copy));
+        IrCountedLoop loop = ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, arguments[1]);
+        merge_value(builder, copy, loop.index, load_cell(builder, copy, arguments[0], loop.index));
+        ir_end_loop(builder, loop, simd_i64(builder, size_of(copy)));
     }
 }

@@ -2,7 +2,7 @@
 #include "ir/simd/rows.h"
 
 /* Rows of a constant length below this are too short to fill a vector. */
-enum { SHORTEST_ROW_BITS = 5, SHORTEST_ROW = 1 << SHORTEST_ROW_BITS };
+enum { SHORTEST_ROW = 32 };
 
 /* What the uniform operand is. */
 typedef enum Cut {
@@ -47,18 +47,15 @@ static Rows rows_of(const SimdFacts *facts, IrRef ref)
     return (Rows){keeps_low_bits ? LOW_MASK : HIGH_MASK, 1 - cutter, cutter};
 }
 
-static bool gives_long_rows(Cut cut, int64_t constant)
+static bool gives_long_rows(IrOp op, Cut cut, int64_t constant)
 {
-    if (cut == LOW_MASK)
-        return constant >= SHORTEST_ROW - 1 && (constant & ((uint64_t)constant + 1)) == 0;
-    if (cut == HIGH_MASK)
-        return constant % SHORTEST_ROW == 0;
-    return constant >= (cut == DIVISOR ? SHORTEST_ROW : SHORTEST_ROW_BITS);
+    return cut == HIGH_MASK ? constant % SHORTEST_ROW == 0
+                            : ir_divisor(op, constant) >= SHORTEST_ROW;
 }
 
 static bool counts_up(IrOp op, Cut cut)
 {
-    return op == IR_SREM || op == IR_UREM || op == IR_OR || op == IR_XOR || cut == LOW_MASK;
+    return cut == HIGH_MASK ? op != IR_AND : ir_gives_remainder(op);
 }
 
 SimdShape simd_row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind)
@@ -70,7 +67,8 @@ SimdShape simd_row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind)
     bool is_constant = ir_is_constant(function, ir_operand(function, ref, rows.cutter), &constant);
     if (simd_operand_shape(facts, ref, rows.number).stride != 1 ||
         simd_operand_shape(facts, ref, rows.cutter).stride != 0 || ir_width(value->type) < 32 ||
-        (is_constant ? !gives_long_rows(rows.cut, constant) : facts->rows == SIMD_ROWS_SHORT))
+        (is_constant ? !gives_long_rows(value->op, rows.cut, constant)
+                     : facts->rows == SIMD_ROWS_SHORT))
         return (SimdShape){SIMD_VARYING};
 
     /* Bit operations are cheap in lanes, so treating them as rows pays only in an address. */

@@ -14,8 +14,7 @@ static inline bool simd_is_division(IrOp op)
 
 static inline bool simd_is_row_operation(IrOp op)
 {
-    return simd_is_division(op) || op == IR_AND || op == IR_OR || op == IR_XOR || op == IR_LSHR ||
-           op == IR_ASHR;
+    return ir_gives_quotient(op) || ir_gives_remainder(op) || op == IR_OR || op == IR_XOR;
 }
 
 /* Of such an operation with a stride in some operand; `kind` is the worst of its operands'. */

@@ -222,7 +222,7 @@ static uint32_t find_interleave_bytes(const IrFunction *function)
             offsets |= value->immediate;
         if (value->op != IR_LOAD && value->op != IR_STORE)
             continue;
-        uint32_t size_bytes = ir_type_info[simd_accessed_type(function, ref)].size_bytes;
+        uint32_t size_bytes = simd_access_bytes(function, ref);
         if (interleave_bytes && interleave_bytes != size_bytes)
             return 0;
         interleave_bytes = size_bytes;
@@ -260,7 +260,7 @@ SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena)
         .on_entry = ARENA_NEW(arena, bool, function->values.count),
         .joins = ARENA_NEW(arena, bool, function->blocks.count),
         .own_mask = ARENA_NEW(arena, bool, function->blocks.count),
-        .divergent = ARENA_NEW(arena, bool, graph->loops.count),
+        .divergent = ARENA_NEW(arena, bool, graph->nest.loops.count),
     };
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         IrOp op = ir_value(function, ref)->op;

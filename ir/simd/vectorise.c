@@ -116,7 +116,7 @@ static bool may_wait(const SimdGraph *graph)
             return true;
         for (uint32_t position = 0; value->block && position < value->operand_count; position++) {
             const IrValue *operand = ir_value(function, ir_operand(function, ref, position));
-            if (operand->op == IR_ATOMIC && graph->loop_of[operand->block])
+            if (operand->op == IR_ATOMIC && simd_loop_of(graph, operand->block))
                 return true;
         }
     }
@@ -139,8 +139,8 @@ static uint32_t fit_slots(const Vectoriser *vectoriser, uint32_t lanes)
 static double examine(Vectoriser *vectoriser, SimdRows rows, SimdFacts *facts)
 {
     *facts = simd_analyse(&vectoriser->graph, rows, &vectoriser->arena);
-    simd_plan_accesses(facts, vectoriser->options->distinct);
-    simd_find_unit_strides(facts, vectoriser->options->distinct);
+    simd_plan_accesses(facts);
+    simd_find_unit_strides(facts);
     return simd_relative_cost(facts, &vectoriser->options->machine);
 }
 
@@ -175,11 +175,10 @@ static bool plan_lanes(Vectoriser *vectoriser)
         return false;
     vectoriser->copies = begin_body(vectoriser);
     lookups_to_loads(kernel);
-    if (!simd_build_graph(kernel, &vectoriser->arena, &vectoriser->graph) ||
+    if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph) ||
         may_wait(&vectoriser->graph))
         return false;
 
-    simd_hoist_loop_tests(&vectoriser->graph, options->distinct);
     SimdFacts row_facts;
     double row_cost = examine(vectoriser, SIMD_ROWS_CUT, &row_facts);
     vectoriser->cost = examine(vectoriser, SIMD_ROWS_TESTED, &vectoriser->facts);

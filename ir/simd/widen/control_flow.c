@@ -144,12 +144,12 @@ static void carry_arrivals(SimdWidener *widener, Landing *header, IrBlockRef blo
 static void open_loop(Flow *flow, uint32_t number, Landing *header)
 {
     SimdWidener *widener = &flow->widener;
-    const SimdLoop *loop = &flow->graph->loops.items[number];
+    const IrLoop *loop = simd_loop(flow->graph, number);
     carry_arrivals(widener, header, loop->header);
     for (uint32_t index = 0; widener->facts->divergent[number] && index < loop->exits.count;
          index++) {
-        carry_arrivals(widener, header, loop->exits.items[index]);
-        add_block(flow, &header->waiting, loop->exits.items[index]);
+        carry_arrivals(widener, header, loop->exits.items[index].to);
+        add_block(flow, &header->waiting, loop->exits.items[index].to);
     }
     for (IrRef ref = 1; ref < widener->source->values.count; ref++)
         if (widener->kept_loop[ref] &&
@@ -168,8 +168,8 @@ static void close_loop(Flow *flow, IrBlockRef header)
     ir_jump(&widener->builder, landing->copy);
     for (uint32_t index = 0; index < landing->carried.count; index++) {
         Carried carried = landing->carried.items[index];
-        simd_feed_phi(widener->builder.function, carried.phi,
-                      simd_read(widener, widener->state, carried.variable));
+        ir_feed_phi(widener->builder.function, carried.phi,
+                    simd_read(widener, widener->state, carried.variable));
     }
 }
 
@@ -177,7 +177,8 @@ static void close_loop(Flow *flow, IrBlockRef header)
  * outside a uniform loop. */
 static bool needs_test(const Flow *flow, const Landing *landing)
 {
-    uint32_t next = first_of(&landing->waiting), loop = flow->graph->loop_of[flow->widener.block];
+    uint32_t next = first_of(&landing->waiting),
+             loop = simd_loop_of(flow->graph, flow->widener.block);
     return landing->may_be_empty && next != NO_POSITION &&
            (flow->widener.facts->divergent[loop] ||
             simd_loop_holds(flow->graph, loop, flow->graph->order[next]));
@@ -201,8 +202,8 @@ static void enter(Flow *flow, uint32_t position)
     widener->builder.block = landing->copy;
     merge_states(widener, landing, position);
 
-    uint32_t loop = flow->graph->loop_of[block];
-    if (flow->graph->loops.items[loop].header == block)
+    uint32_t loop = simd_loop_of(flow->graph, block);
+    if (simd_loop(flow->graph, loop)->header == block)
         open_loop(flow, loop, landing);
     IrRef arrived = simd_read(widener, widener->state, widener->mask_variable[block]);
     if (needs_test(flow, landing))
@@ -257,10 +258,10 @@ static void copy_block(Flow *flow, BlockSet waiting)
     for (IrRef ref = block->first; ref != block->last; ref = ir_value(widener->source, ref)->next)
         simd_widen_value(widener, ref);
 
-    uint32_t next_loop = flow->graph->loop_of[block->successors[0]];
-    if (flow->graph->loops.items[next_loop].preheader == widener->block)
+    uint32_t next_loop = simd_loop_of(flow->graph, block->successors[0]);
+    if (simd_loop(flow->graph, next_loop)->preheader == widener->block)
         simd_reset_tiles(widener, next_loop);
-    if (flow->graph->loops.items[flow->graph->loop_of[widener->block]].latch == widener->block)
+    if (simd_loop(flow->graph, simd_loop_of(flow->graph, widener->block))->latch == widener->block)
         close_loop(flow, block->successors[0]);
     else if (block->successor_count == 0)
         ir_emit(&widener->builder, IR_RETURN, IR_VOID, 0, 1, &flow->count);

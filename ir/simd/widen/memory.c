@@ -9,7 +9,7 @@ static IrRef truth(SimdWidener *widener, bool holds)
 IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointer)
 {
     const SimdAccess *accesses = widener->facts->accesses;
-    int64_t size_bytes = ir_type_info[simd_accessed_type(widener->source, access)].size_bytes;
+    int64_t size_bytes = simd_access_bytes(widener->source, access);
     return ir_offset(&widener->builder, first_pointer,
                      -size_bytes * accesses[accesses[access].first].records.field);
 }
@@ -44,7 +44,7 @@ void simd_store_cells(SimdWidener *widener, IrRef pointer, IrRef lanes)
 /* Without a mask, which would keep the value out of registers and stall the next load. */
 static IrRef access_private_cells(SimdWidener *widener, IrRef ref, IrRef pointer)
 {
-    IrRef before = simd_load_cells(widener, pointer, simd_accessed_type(widener->source, ref));
+    IrRef before = simd_load_cells(widener, pointer, ir_accessed_type(widener->source, ref));
     if (ir_value(widener->source, ref)->op == IR_LOAD)
         return before;
     IrRef stored = simd_operand_lanes(widener, ref, 1);
@@ -107,7 +107,7 @@ static IrRef access_either_way(SimdWidener *widener, IrRef ref, IrRef test, IrRe
             is_contiguous ? access_contiguously(widener, ref, mask) : access_each(widener, ref);
         ir_jump(builder, join);
         if (result)
-            simd_feed_phi(builder->function, result, loaded);
+            ir_feed_phi(builder->function, result, loaded);
         builder->block = is_contiguous ? join : usual;
     }
     return result;
@@ -128,7 +128,7 @@ IrRef simd_widen_access(SimdWidener *widener, IrRef ref)
 
     IrRef test = simd_test(widener, ir_operand(widener->source, ref, 0)), mask = widener->mask;
     if (access->pattern == SIMD_INTERLEAVED && !access->is_private &&
-        !simd_can_mask(widener->machine, simd_accessed_type(widener->source, ref))) {
+        !simd_can_mask(widener->machine, ir_accessed_type(widener->source, ref))) {
         IrRef some_are_off = ir_unary(builder, IR_ANY, IR_BOOL, ir_not(builder, mask));
         test = ir_binary(builder, IR_AND, test, ir_not(builder, some_are_off));
         mask = truth(widener, true);
@@ -186,10 +186,9 @@ void simd_widen_clear(SimdWidener *widener, IrRef ref)
         return;
     }
     int64_t slot_bytes = simd_slot_bytes(ir_value(widener->source, source_slot)->immediate);
-    SimdCountedLoop loop =
-        simd_begin_loop(builder, ir_constant(builder->function, IR_I64, slot_bytes));
-    clear_piece(widener, slot, loop.counter, slot_bytes);
-    simd_end_loop(builder, loop,
-                  widener->facts->interleave_bytes ? widener->facts->interleave_bytes
-                                                   : sizeof(int64_t));
+    int64_t piece_bytes = widener->facts->interleave_bytes;
+    IrCountedLoop loop =
+        ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, simd_i64(builder, slot_bytes));
+    clear_piece(widener, slot, loop.index, slot_bytes);
+    ir_end_loop(builder, loop, simd_i64(builder, piece_bytes ? piece_bytes : sizeof(int64_t)));
 }

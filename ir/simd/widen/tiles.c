@@ -12,34 +12,25 @@ enum { TILE_VECTOR_LIMIT = 16 };
  */
 enum { PREFETCH_BYTES = SIMD_PAGE_BYTES + 64 };
 
-static int64_t element_bytes(const SimdWidener *widener, IrRef access)
-{
-    return ir_type_info[simd_accessed_type(widener->source, access)].size_bytes;
-}
-
 static void create_tile(SimdWidener *widener, IrRef access, int64_t count)
 {
     widener->tiles[access].count = count;
-    widener->tiles[access].memory =
-        simd_private_slot(widener, count * widener->lanes * element_bytes(widener, access));
-}
-
-static IrRef number(const SimdWidener *widener, int64_t value)
-{
-    return ir_constant(widener->builder.function, IR_I64, value);
+    widener->tiles[access].memory = simd_private_slot(
+        widener, count * widener->lanes * simd_access_bytes(widener->source, access));
 }
 
 static IrRef tile_vector(SimdWidener *widener, IrRef access, IrRef index)
 {
     return ir_element(&widener->builder, widener->tiles[access].memory, index,
-                      element_bytes(widener, access) * widener->lanes);
+                      simd_access_bytes(widener->source, access) * widener->lanes);
 }
 
 static void transpose_tile(SimdWidener *widener, IrRef access, IrRef pointers)
 {
     const SimdTile *tile = &widener->tiles[access];
     bool prefetches = widener->facts->accesses[access].pattern == SIMD_UNIT_STRIDE;
-    IrTile layout = {element_bytes(widener, access), tile->count, prefetches ? PREFETCH_BYTES : 0};
+    IrTile layout = {simd_access_bytes(widener->source, access), tile->count,
+                     prefetches ? PREFETCH_BYTES : 0};
     IrOp op = ir_value(widener->source, access)->op == IR_LOAD ? IR_LOAD_TILE : IR_STORE_TILE;
     ir_emit(&widener->builder, op, IR_VOID, ir_pack_tile(layout), 3,
             (IrRef[]){pointers, widener->mask, tile->memory});
@@ -49,7 +40,8 @@ static void gather_into_tile(SimdWidener *widener, IrRef load, IrRef pointers, i
 {
     IrRef gathered = ir_emit(&widener->builder, IR_GATHER, ir_type_of(widener->source, load), 0, 2,
                              (IrRef[]){pointers, widener->mask});
-    simd_store_cells(widener, tile_vector(widener, load, number(widener, index)), gathered);
+    simd_store_cells(widener, tile_vector(widener, load, simd_i64(&widener->builder, index)),
+                     gathered);
 }
 
 /* What follows an element may belong to no array, but within its page it can be read. */
@@ -60,7 +52,7 @@ static IrRef stays_in_pages(SimdWidener *widener, IrRef load, IrRef pointers)
         ir_resize(builder, ir_unary(builder, IR_ADDRESS, IR_I64, pointers), IR_I32, false);
     IrRef offsets = simd_with_constant(builder, IR_AND, addresses, SIMD_PAGE_BYTES - 1);
     int64_t last_offset =
-        SIMD_PAGE_BYTES - widener->tiles[load].count * element_bytes(widener, load);
+        SIMD_PAGE_BYTES - widener->tiles[load].count * simd_access_bytes(widener->source, load);
     IrRef crosses =
         ir_binary(builder, IR_SLT, simd_constant_like(builder, offsets, last_offset), offsets);
     return ir_not(builder, ir_unary(builder, IR_ANY, IR_BOOL,
@@ -83,9 +75,10 @@ static void load_fields(SimdWidener *widener, IrRef first)
     IrBlockRef usual = simd_begin_rare_case(builder, stays_in_pages(widener, first, pointers));
     for (unsigned field = 0; field < count; field++)
         if (fields >> field & 1)
-            gather_into_tile(widener, first,
-                             ir_offset(builder, pointers, field * element_bytes(widener, first)),
-                             field);
+            gather_into_tile(
+                widener, first,
+                ir_offset(builder, pointers, field * simd_access_bytes(widener->source, first)),
+                field);
     ir_jump(builder, ready);
     builder->block = usual;
     transpose_tile(widener, first, pointers);
@@ -98,9 +91,10 @@ static void store_fields(SimdWidener *widener, IrRef first)
     const SimdAccess *accesses = widener->facts->accesses;
     create_tile(widener, first, simd_tile_fields(accesses[first].records.fields));
     for (IrRef member = first; member; member = accesses[member].next)
-        simd_store_cells(
-            widener, tile_vector(widener, first, number(widener, accesses[member].records.field)),
-            simd_operand_lanes(widener, member, 1));
+        simd_store_cells(widener,
+                         tile_vector(widener, first,
+                                     simd_i64(&widener->builder, accesses[member].records.field)),
+                         simd_operand_lanes(widener, member, 1));
     transpose_tile(widener, first,
                    simd_record_pointer(widener, first, simd_operand_lanes(widener, first, 0)));
 }
@@ -115,7 +109,8 @@ IrRef simd_widen_field(SimdWidener *widener, IrRef ref)
     }
     if (access->first == ref)
         load_fields(widener, ref);
-    IrRef vector = tile_vector(widener, access->first, number(widener, access->records.field));
+    IrRef vector =
+        tile_vector(widener, access->first, simd_i64(&widener->builder, access->records.field));
     return simd_load_cells(widener, vector, ir_type_of(widener->source, ref));
 }
 
@@ -134,13 +129,14 @@ void simd_reset_tiles(SimdWidener *widener, uint32_t loop)
     const SimdFacts *facts = widener->facts;
     for (uint32_t index = 0; index < facts->unit_strides.count; index++) {
         IrRef access = facts->unit_strides.items[index];
-        if (facts->graph->loop_of[ir_value(widener->source, access)->block] != loop)
+        if (simd_loop_of(facts->graph, ir_value(widener->source, access)->block) != loop)
             continue;
-        int64_t count = SIMD_TILE_BYTES / element_bytes(widener, access);
+        int64_t count = SIMD_TILE_BYTES / simd_access_bytes(widener->source, access);
         create_tile(widener, access, count < TILE_VECTOR_LIMIT ? count : TILE_VECTOR_LIMIT);
         widener->tiles[access].taken = simd_private_slot(widener, sizeof(int64_t));
         bool loads = ir_value(widener->source, access)->op == IR_LOAD;
-        set_taken(widener, access, number(widener, loads ? widener->tiles[access].count : 0));
+        set_taken(widener, access,
+                  simd_i64(&widener->builder, loads ? widener->tiles[access].count : 0));
     }
 }
 
@@ -152,12 +148,12 @@ static void read_ahead(SimdWidener *widener, IrRef load, IrBlockRef ready)
     IrRef pointers = simd_operand_lanes(widener, load, 0);
     IrBlockRef usual = simd_begin_rare_case(builder, stays_in_pages(widener, load, pointers));
     gather_into_tile(widener, load, pointers, last);
-    set_taken(widener, load, number(widener, last));
+    set_taken(widener, load, simd_i64(&widener->builder, last));
     ir_jump(builder, ready);
 
     builder->block = usual;
     transpose_tile(widener, load, pointers);
-    set_taken(widener, load, number(widener, 0));
+    set_taken(widener, load, simd_i64(&widener->builder, 0));
     ir_jump(builder, ready);
 }
 
@@ -179,10 +175,9 @@ static IrRef load_next(SimdWidener *widener, IrRef load)
 static IrRef has_iterations_left(SimdWidener *widener, IrRef store)
 {
     const SimdGraph *graph = widener->facts->graph;
-    IrRef test = simd_loop_test(graph, graph->loop_of[ir_value(widener->source, store)->block]);
-    IrRef counter = simd_operand_lanes(widener, test, 0);
-    IrRef left =
-        ir_binary(&widener->builder, IR_SUB, simd_operand_lanes(widener, test, 1), counter);
+    IrComparison test = ir_loop_test(&graph->nest, simd_loop_of(graph, widener->block));
+    IrRef counter = simd_lanes(widener, test.left);
+    IrRef left = ir_binary(&widener->builder, IR_SUB, simd_lanes(widener, test.right), counter);
     return ir_binary(&widener->builder, IR_ULE,
                      simd_constant_like(&widener->builder, left, widener->tiles[store].count),
                      left);
@@ -210,7 +205,7 @@ static void store_next(SimdWidener *widener, IrRef store)
         simd_begin_rare_case(builder, simd_with_constant(builder, IR_NE, taken, last));
     transpose_tile(widener, store,
                    ir_offset(builder, simd_operand_lanes(widener, store, 0),
-                             -last * element_bytes(widener, store)));
+                             -last * simd_access_bytes(widener->source, store)));
     ir_jump(builder, done);
     ir_jump(&scattered, done);
     builder->block = done;

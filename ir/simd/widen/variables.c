@@ -59,9 +59,9 @@ static void use_operands(SimdWidener *widener, IrRef ref)
 static void use_loop_test(SimdWidener *widener, IrBlockRef block)
 {
     const SimdGraph *graph = widener->facts->graph;
-    IrRef test = simd_loop_test(graph, graph->loop_of[block]);
-    for (uint32_t position = 0; position < 2; position++)
-        use(widener, ir_operand(widener->source, test, position), block);
+    IrComparison test = ir_loop_test(&graph->nest, simd_loop_of(graph, block));
+    use(widener, test.left, block);
+    use(widener, test.right, block);
 }
 
 void simd_assign_variables(SimdWidener *widener)

@@ -4,6 +4,7 @@
 #ifndef CILGPU_IR_SIMD_WIDEN_WIDEN_H
 #define CILGPU_IR_SIMD_WIDEN_WIDEN_H
 
+#include "ir/analysis/trip_count.h"
 #include "ir/simd/body.h"
 #include "ir/simd/rows.h"
 

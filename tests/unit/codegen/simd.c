@@ -193,6 +193,49 @@ Test(simd, unit_stride_accesses_go_through_tiles_but_not_past_the_end_of_memory)
         }
 }
 
+/* Each iteration fills its own run of `$n` with the numbers of its elements. */
+static const char filled_inclusively[] =
+    "%start:i32 = mul iteration, $n\n%last:i32 = add $n, -1:i32\njump head\n"
+    "head:\n%k:i32 = phi entry 0:i32, body %next\n%x:f32 = phi entry 0:f32, body %raised\n"
+    "%more:bool = sle %k, %last\nbranch %more, body, done\n"
+    "body:\n%index:i32 = add %k, %start\n%at:ptr = element[4] $in, %index\nstore[4] %at, %x\n"
+    "%raised:f32 = fadd %x, 1:f32\n%next:i32 = add %k, 1:i32\njump head\n"
+    "done:";
+
+Test(simd, stores_are_tiled_in_a_loop_whose_limit_is_inclusive)
+{
+    cr_assert_gt(occurrences(filled_inclusively, "store_tile"), 0);
+    for (size_t width = 0; width < COUNT_OF(test_widths); width++)
+        for (int32_t n = 7; n < 18; n += 2) {
+            float *runs = fenced_memory((size_t)COUNT * n * sizeof *runs);
+            run_body(filled_inclusively, test_widths[width], runs, NULL, n);
+            for (int32_t index = 0; index < COUNT * n; index++)
+                if (runs[index] != (float)(index % n))
+                    cr_assert_fail("%u lanes, runs of %d, element %d", test_widths[width], n,
+                                   index);
+        }
+}
+
+/* The index goes from 255 back to 0. */
+static const char wrapping_index[] =
+    "%start:i32 = mul iteration, 256:i32\njump head\n"
+    "head:\n%k:i32 = phi entry 0:i32, body %next\n%x:i32 = phi entry 0:i32, body %loaded\n"
+    "%more:bool = slt %k, $n\nbranch %more, body, done\n"
+    "body:\n%shifted:i32 = add %k, 253:i32\n%low:i8 = truncate %shifted\n%wide:i32 = zext %low\n"
+    "%index:i32 = add %start, %wide\n%at:ptr = element[4] $in, %index\n%loaded:i32 = load[4] %at\n"
+    "%next:i32 = add %k, 1:i32\njump head\n"
+    "done:\nstore[4] %to, %x";
+
+static int32_t last_wrapped(int32_t index, int32_t n)
+{
+    return 256 * index + (n + 252) % 256;
+}
+
+Test(simd, an_index_that_may_wrap_does_not_have_unit_stride)
+{
+    assert_computes(wrapping_index, (size_t)256 * COUNT, 6, last_wrapped);
+}
+
 Test(simd, a_few_long_rows_stay_scalar)
 {
     cr_assert_eq(occurrences_for(true, row_totals, "_tile"), 0);
@@ -319,6 +362,17 @@ Test(simd, unused_atomics_on_one_place_go_to_a_cell_in_each_lane)
         cr_assert(totals.sum == 5050.5F && totals.greatest == -1, "%u lanes", test_widths[width]);
         run_body(body, test_widths[width], NULL, NULL, 0); /* a target that is never reached */
     }
+}
+
+Test(simd, atomics_that_may_reach_either_of_two_buffers_are_not_privatised)
+{
+    static const char body[] =
+        "%low:bool = slt iteration, $n\n%either:ptr = select %low, $in, $out\n"
+        "%a:i32 = atomic[add] %either, 1:i32";
+    cr_assert_eq(occurrences(body, "accumulate"), 0);
+    int32_t low = 0, high = 0;
+    run_body(body, 16, &low, &high, 3);
+    cr_assert(low == 3 && high == COUNT - 3);
 }
 
 Test(simd, an_atomic_whose_result_is_used_gives_each_lane_its_own)
