@@ -8,11 +8,6 @@
 enum { BIN_BYTES = 8 << 10, WARP_THREADS = 32 };
 enum { DIVERT_BUFFER, DIVERT_TARGET, DIVERT_OPERAND, DIVERT_ARGUMENT_COUNT };
 
-static uint32_t size_of(const IrPrivateCopy *copy)
-{
-    return ir_type_info[copy->type].size_bytes;
-}
-
 static uint64_t cell_count(LLVMValueRef cells)
 {
     return LLVMGetArrayLength2(LLVMGlobalGetValueType(cells));
@@ -30,9 +25,10 @@ static LLVMValueRef declare_cells(Lowering *lowering, const IrPrivateCopy *copy,
     uint64_t size_bytes = BIN_BYTES / copy_count;
     if (size_bytes > copy->reach_bytes)
         size_bytes = copy->reach_bytes;
-    LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, copy->type),
-                                      copy->is_fixed ? WARP_THREADS : size_bytes / size_of(copy));
-    return ptx_add_shared(lowering, "cilgpu_cells", type, size_of(copy));
+    LLVMTypeRef type =
+        LLVMArrayType2(lower_type(lowering, copy->type),
+                       copy->is_fixed ? WARP_THREADS : size_bytes / copy->size_bytes);
+    return ptx_add_shared(lowering, "cilgpu_cells", type, copy->size_bytes);
 }
 
 /* Leaves the builder where the target has a cell. A buffer may be less aligned than its targets. */
@@ -44,8 +40,9 @@ static LLVMValueRef find_bin(Lowering *lowering, const IrPrivateCopy *copy, LLVM
     LLVMValueRef offset = LLVMBuildPtrDiff2(builder, lower_type(lowering, IR_I8),
                                             LLVMGetParam(function, DIVERT_TARGET),
                                             LLVMGetParam(function, DIVERT_BUFFER), "");
-    LLVMValueRef size = lower_integer(lowering, IR_I64, size_of(copy));
-    LLVMValueRef end = lower_integer(lowering, IR_I64, (int64_t)cell_count(cells) * size_of(copy));
+    LLVMValueRef size = lower_integer(lowering, IR_I64, copy->size_bytes);
+    LLVMValueRef end =
+        lower_integer(lowering, IR_I64, (int64_t)cell_count(cells) * copy->size_bytes);
     LLVMValueRef is_whole = LLVMBuildIsNull(builder, LLVMBuildURem(builder, offset, size, ""), "");
     LLVMValueRef is_near = LLVMBuildICmp(builder, LLVMIntULT, offset, end, "");
     lower_expect(lowering, LLVMBuildAnd(builder, is_whole, is_near, ""), none);

@@ -6,14 +6,9 @@
 /* Beyond REACH_LIMIT bytes, no back end has bins. */
 enum { REACH_LIMIT = 16 << 10, COPY_LIMIT = 16 };
 
-static int64_t size_of(const IrPrivateCopy *copy)
-{
-    return ir_type_info[copy->type].size_bytes;
-}
-
 int64_t ir_private_copy_identity(const IrPrivateCopy *copy)
 {
-    uint64_t sign = (uint64_t)1 << (8 * size_of(copy) - 1);
+    uint64_t sign = (uint64_t)1 << (8 * copy->size_bytes - 1);
     switch (copy->kind) {
     case IR_ATOMIC_FADD: /* -0, as 0 + -0 is 0 */
     case IR_ATOMIC_SMAX:
@@ -47,8 +42,9 @@ static uint64_t reach_of(const IrFunction *function, IrForm offset, uint64_t siz
 static IrPrivateCopy describe(const IrNest *nest, IrRef atomic, uint32_t parameter)
 {
     const IrFunction *function = nest->function;
-    IrPrivateCopy copy = {parameter, (IrAtomic)ir_value(function, atomic)->immediate,
-                          ir_type_of(function, atomic), .reach_bytes = UINT64_MAX};
+    IrType type = ir_type_of(function, atomic);
+    IrPrivateCopy copy = {parameter, (IrAtomic)ir_value(function, atomic)->immediate, type,
+                          ir_type_info[type].size_bytes, .reach_bytes = UINT64_MAX};
     IrRef pointer = ir_operand(function, atomic, 0), base = ir_base(function, pointer);
     if (ir_value(function, base)->op != IR_PARAMETER)
         return copy;
@@ -58,7 +54,7 @@ static IrPrivateCopy describe(const IrNest *nest, IrRef atomic, uint32_t paramet
     if (copy.is_fixed)
         copy.offset_bytes = constant;
     else
-        copy.reach_bytes = reach_of(function, offset, size_of(&copy));
+        copy.reach_bytes = reach_of(function, offset, copy.size_bytes);
     return copy;
 }
 
@@ -69,8 +65,8 @@ static bool conflict(const IrPrivateCopy *left, const IrPrivateCopy *right)
         (left->kind == right->kind && left->type == right->type))
         return false;
     return !left->is_fixed || !right->is_fixed ||
-           (left->offset_bytes < right->offset_bytes + size_of(right) &&
-            right->offset_bytes < left->offset_bytes + size_of(left));
+           (left->offset_bytes < right->offset_bytes + right->size_bytes &&
+            right->offset_bytes < left->offset_bytes + left->size_bytes);
 }
 
 static uint32_t find_copy(const IrPrivateCopies *copies, const IrPrivateCopy *wanted)

@@ -11,6 +11,7 @@ typedef struct IrPrivateCopy {
     uint32_t parameter;
     IrAtomic kind;
     IrType type;
+    int64_t size_bytes; /* of the type */
     bool
         is_fixed; /* a fixed element, with a cell for each lane; else bins for the first elements */
     int64_t offset_bytes; /* of the fixed element */

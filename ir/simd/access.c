@@ -47,54 +47,68 @@ static bool may_overlap(const SimdFacts *facts, IrRef first, IrRef second)
     return simd_may_share_memory(facts->graph, first, second);
 }
 
-/* Each load of a group may read all its fields, so a fault between them ends it. Its stores all
- * happen at the last, so an access that may overlap them ends it too. */
+/* A load may read all the fields of its group, so a fault ends the group. The loads of a tile all
+ * run at the first, and the stores of any group at the last, so they must not pass a conflicting
+ * access. */
 static bool ends_group(const SimdFacts *facts, IrRef first, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
     if (ir_has(function, ref, IR_FAULTS))
         return true;
-    if (ir_value(function, first)->op == IR_LOAD || !ir_has(function, ref, IR_READS | IR_WRITES))
-        return false;
+    if (ir_value(function, first)->op == IR_LOAD)
+        return facts->accesses[first].pattern == SIMD_TILED_FIELD &&
+               ir_has(function, ref, IR_WRITES) && simd_may_share_memory(facts->graph, first, ref);
     if (ir_accessed_type(function, ref) == IR_VOID)
-        return true;
+        return ir_has(function, ref, IR_READS | IR_WRITES);
     for (IrRef member = first; member; member = facts->accesses[member].next)
         if (may_overlap(facts, member, ref))
             return true;
     return false;
 }
 
-static int64_t record_number(Place place, int64_t record_bytes)
+static int64_t record_number(int64_t offset, int64_t record_bytes)
 {
-    return (place.offset >= 0 ? place.offset : place.offset - record_bytes + 1) / record_bytes;
+    return (offset >= 0 ? offset : offset - record_bytes + 1) / record_bytes;
 }
 
-static bool belongs(const SimdFacts *facts, IrRef first, IrRef ref)
+/* Whether the group may cover the offsets from `low` to `high`: those of one record, or one tile.
+ */
+static bool may_span(const SimdFacts *facts, IrRef first, int64_t low, int64_t high)
 {
-    const IrFunction *function = facts->graph->function;
-    if (ir_value(function, ref)->op != ir_value(function, first)->op || facts->accesses[ref].first)
-        return false;
-    Place left = place_of(facts, first), right = place_of(facts, ref);
-    SimdShape shape = simd_operand_shape(facts, first, 0);
-    return simd_operand_shape(facts, ref, 0).kind == SIMD_AFFINE &&
-           differ_by_constant(left, right) && left.size == right.size &&
-           (left.offset - right.offset) % left.size == 0 &&
-           record_number(left, shape.stride) == record_number(right, shape.stride);
+    if (facts->accesses[first].pattern == SIMD_TILED_FIELD)
+        return high - low < SIMD_TILE_BYTES &&
+               high - low <
+                   IR_RECORD_FIELD_LIMIT * simd_access_bytes(facts->graph->function, first);
+    int64_t record_bytes = simd_operand_shape(facts, first, 0).stride;
+    return record_number(low, record_bytes) == record_number(high, record_bytes);
 }
 
+/* Adds the later accesses of the block that are to other fields of the same struct. */
 static void collect_group(SimdFacts *facts, IrRef first)
 {
     const IrFunction *function = facts->graph->function;
+    SimdAccess *accesses = facts->accesses;
+    bool is_tiled = accesses[first].pattern == SIMD_TILED_FIELD;
+    Place own = place_of(facts, first);
+    int64_t lowest = own.offset, highest = own.offset;
     IrRef last = first, ref = ir_value(function, first)->next;
-    for (int searched = 0; ref && searched < SEARCH_LIMIT;
+    for (int searched = 0; ref && searched < SEARCH_LIMIT && !ends_group(facts, first, ref);
          searched++, ref = ir_value(function, ref)->next) {
-        if (ends_group(facts, first, ref))
-            return;
-        if (belongs(facts, first, ref)) {
-            facts->accesses[ref] = facts->accesses[first];
-            facts->accesses[ref].next = IR_NONE;
-            last = facts->accesses[last].next = ref;
-        }
+        if (ir_value(function, ref)->op != ir_value(function, first)->op || accesses[ref].first)
+            continue;
+        Place other = place_of(facts, ref);
+        int64_t low = other.offset < lowest ? other.offset : lowest;
+        int64_t high = other.offset > highest ? other.offset : highest;
+        bool suits = is_tiled ? other.offset != own.offset
+                              : simd_operand_shape(facts, ref, 0).kind == SIMD_AFFINE;
+        if (!suits || other.size != own.size || (other.offset - own.offset) % own.size ||
+            !may_span(facts, first, low, high) || !differ_by_constant(own, other))
+            continue;
+        lowest = low;
+        highest = high;
+        accesses[ref] = accesses[first];
+        accesses[ref].next = IR_NONE;
+        last = accesses[last].next = ref;
     }
 }
 
@@ -110,11 +124,11 @@ static void number_fields(SimdFacts *facts, IrRef first)
     unsigned fields = 0;
     for (IrRef member = first; member; member = accesses[member].next) {
         Place place = place_of(facts, member);
-        accesses[member].records.field = (place.offset - lowest) / place.size;
-        fields |= 1U << accesses[member].records.field;
+        accesses[member].group.field = (place.offset - lowest) / place.size;
+        fields |= 1U << accesses[member].group.field;
     }
     for (IrRef member = first; member; member = accesses[member].next)
-        accesses[member].records.fields = fields;
+        accesses[member].group.fields = fields;
 }
 
 unsigned simd_tile_fields(unsigned fields)
@@ -125,57 +139,21 @@ unsigned simd_tile_fields(unsigned fields)
     return count;
 }
 
-/* Of the first access's group, which so far covers the offsets from `*lowest` to `*highest`. */
-static bool joins_tile(const SimdFacts *facts, IrRef first, IrRef ref, int64_t *lowest,
-                       int64_t *highest)
-{
-    const IrFunction *function = facts->graph->function;
-    if (ir_value(function, ref)->op != ir_value(function, first)->op || facts->accesses[ref].first)
-        return false;
-    Place left = place_of(facts, first), right = place_of(facts, ref);
-    int64_t low = right.offset < *lowest ? right.offset : *lowest;
-    int64_t high = right.offset > *highest ? right.offset : *highest;
-    if (!differ_by_constant(left, right) || left.size != right.size ||
-        left.offset == right.offset || (left.offset - right.offset) % left.size ||
-        high - low >= SIMD_TILE_BYTES || high - low >= IR_RECORD_FIELD_LIMIT * left.size)
-        return false;
-    *lowest = low;
-    *highest = high;
-    return true;
-}
-
-/* A tile's loads all run where the first is. */
-static bool ends_tile(const SimdFacts *facts, IrRef first, IrRef ref)
-{
-    const IrFunction *function = facts->graph->function;
-    return ends_group(facts, first, ref) ||
-           (ir_value(function, first)->op == IR_LOAD && ir_has(function, ref, IR_WRITES) &&
-            simd_may_share_memory(facts->graph, first, ref));
-}
-
 /* Stores must leave no gap in their tile. */
 static bool suits_tile(const SimdFacts *facts, IrRef first)
 {
-    unsigned fields = facts->accesses[first].records.fields;
+    unsigned fields = facts->accesses[first].group.fields;
     return fields != 1 && (ir_value(facts->graph->function, first)->op == IR_LOAD ||
                            fields + 1 == 1U << simd_tile_fields(fields));
 }
 
-static void collect_tile(SimdFacts *facts, IrRef first)
+static void plan_tile(SimdFacts *facts, IrRef first)
 {
-    const IrFunction *function = facts->graph->function;
     SimdAccess *accesses = facts->accesses;
-    int64_t lowest = place_of(facts, first).offset, highest = lowest;
-    IrRef last = first, ref = ir_value(function, first)->next;
-    for (int searched = 0; ref && searched < SEARCH_LIMIT && !ends_tile(facts, first, ref);
-         searched++, ref = ir_value(function, ref)->next)
-        if (joins_tile(facts, first, ref, &lowest, &highest)) {
-            accesses[ref] = (SimdAccess){SIMD_TILED_FIELD, .first = first};
-            last = accesses[last].next = ref;
-        }
+    accesses[first].pattern = SIMD_TILED_FIELD;
+    collect_group(facts, first);
     number_fields(facts, first);
     if (suits_tile(facts, first)) {
-        accesses[first].pattern = SIMD_TILED_FIELD;
         facts->tile_count++;
         return;
     }
@@ -207,7 +185,7 @@ static void plan_access(SimdFacts *facts, IrRef ref)
         stride > IR_RECORD_FIELD_LIMIT) {
         if (facts->tile_count < SIMD_TILE_LIMIT &&
             ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
-            collect_tile(facts, ref);
+            plan_tile(facts, ref);
         return;
     }
 
@@ -218,7 +196,7 @@ static void plan_access(SimdFacts *facts, IrRef ref)
         return;
     }
     access->pattern = SIMD_INTERLEAVED;
-    access->records.stride = (int)stride;
+    access->group.stride = (int)stride;
     access->is_private = is_private_cell(facts, ir_operand(function, ref, 0));
     if (stride > 1 && shape.kind == SIMD_AFFINE &&
         ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
@@ -231,9 +209,9 @@ static bool fills_lines(const SimdFacts *facts, IrRef store)
 {
     const IrFunction *function = facts->graph->function;
     const SimdAccess *access = &facts->accesses[store];
-    int stride = access->records.stride;
+    int stride = access->group.stride;
     return access->pattern == SIMD_INTERLEAVED && stride > 0 && (stride & (stride - 1)) == 0 &&
-           access->records.fields == (1U << stride) - 1 &&
+           access->group.fields == (1U << stride) - 1 &&
            facts->on_entry[ir_operand(function, access->first, 0)] &&
            !simd_loop_of(facts->graph, ir_value(function, store)->block);
 }

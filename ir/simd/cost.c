@@ -2,7 +2,7 @@
  * which a core runs about three in a cycle. The figures are rough, and were chosen on an AMD EPYC.
  * They need only tell a gain from a loss. */
 #include "ir/analysis/trip_count.h"
-#include "ir/simd/rows.h"
+#include "ir/simd/facts.h"
 
 enum {
     VECTOR_OPERATION = 2, /* for each register */
@@ -50,7 +50,7 @@ static bool divides_floats(const IrValue *value)
 static bool divides_by_variable(const IrFunction *function, IrRef ref)
 {
     int64_t constant;
-    return simd_is_division(ir_value(function, ref)->op) &&
+    return ir_op_has(ir_value(function, ref)->op, IR_DIVISION) &&
            !ir_is_constant(function, ir_operand(function, ref, 1), &constant);
 }
 
@@ -79,7 +79,7 @@ static double scalar_cost(const IrFunction *function, IrRef ref)
     case IR_FTOUI:
         return 4;
     default:
-        return simd_is_division(value->op) ? 4 : 1 + ir_is_float(value->type);
+        return ir_op_has(value->op, IR_DIVISION) ? 4 : 1 + ir_is_float(value->type);
     }
 }
 
@@ -120,7 +120,7 @@ static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
     if (!access->is_private && !simd_can_mask(machine, type) &&
         facts->own_mask[ir_value(function, ref)->block])
         return lanes * LANE_BY_LANE * (1 - ACTIVE_SHARE);
-    int stride = access->records.stride;
+    int stride = access->group.stride;
     return VECTOR_OPERATION * registers_of(type) * (stride < 0 ? 2 : stride);
 }
 
@@ -138,7 +138,7 @@ static double varying_cost(const SimdFacts *facts, const IrSimdMachine *machine,
     if (value->op == IR_ATOMIC || value->op == IR_ACCUMULATE)
         return by_lane;
     if (value->type == IR_I64 &&
-        (simd_is_division(value->op) || value->op == IR_SMULHIGH || value->op == IR_UMULHIGH))
+        (ir_op_has(value->op, IR_DIVISION) || value->op == IR_SMULHIGH || value->op == IR_UMULHIGH))
         return by_lane;
     if (divides_floats(value) || divides_by_variable(function, ref))
         return VECTOR_DIVISION * registers;
@@ -192,8 +192,8 @@ static bool is_integer_reduction(const IrFunction *function, IrRef phi)
 {
     IrRef next = ir_operand(function, phi, 1);
     IrOp op = ir_value(function, next)->op;
-    bool regroups = op == IR_ADD || op == IR_SUB || op == IR_SELECT ||
-                    (op >= IR_AND && op <= IR_XOR) || (op >= IR_SMIN && op <= IR_UMAX);
+    bool regroups =
+        op == IR_ADD || op == IR_SUB || op == IR_SELECT || ir_op_has(op, IR_BITWISE | IR_MIN_MAX);
     for (uint32_t position = 0; regroups && position < ir_value(function, next)->operand_count;
          position++)
         if (ir_operand(function, next, position) == phi)
@@ -294,7 +294,7 @@ static double count_vector_operations(const SimdFacts *facts)
     const IrFunction *function = facts->graph->function;
     double count = 0;
     for (IrRef ref = 1; ref < function->values.count; ref++) {
-        int shuffles = facts->accesses[ref].records.stride;
+        int shuffles = facts->accesses[ref].group.stride;
         if (facts->shapes[ref].kind == SIMD_VARYING && scalar_cost(function, ref) > 0)
             count += registers_of(ir_type_of(function, ref)) * (shuffles > 1 ? shuffles : 1);
         else if (facts->shapes[ref].kind == SIMD_SPECULATIVE)

@@ -6,11 +6,6 @@
 /* On the stack, and shared by all the bins of a kernel. Targets beyond them stay atomic. */
 enum { BIN_BYTES = 16 << 10, FEW_BINS = 1024 };
 
-static int64_t size_of(const IrPrivateCopy *copy)
-{
-    return ir_type_info[copy->type].size_bytes;
-}
-
 static IrRef identity(IrFunction *function, const IrPrivateCopy *copy)
 {
     return ir_constant(function, copy->type, ir_private_copy_identity(copy));
@@ -21,11 +16,11 @@ static void redirect_to_lane(IrFunction *function, IrRef atomic, const IrPrivate
 {
     IrBuilder builder = ir_builder_before(function, atomic);
     IrRef cell =
-        ir_element(&builder, cells, ir_floating(function, IR_LANE, IR_I32, 0), size_of(copy));
-    IrRef before = ir_load(&builder, copy->type, cell, size_of(copy));
+        ir_element(&builder, cells, ir_floating(function, IR_LANE, IR_I32, 0), copy->size_bytes);
+    IrRef before = ir_load(&builder, copy->type, cell, copy->size_bytes);
     IrRef after = ir_binary(&builder, ir_atomic_operation[copy->kind], before,
                             ir_operand(function, atomic, 1));
-    ir_store(&builder, cell, after, size_of(copy));
+    ir_store(&builder, cell, after, copy->size_bytes);
     ir_remove(function, atomic);
 }
 
@@ -33,7 +28,7 @@ static IrRef has_bin(IrBuilder *builder, const IrPrivateCopy *copy, IrRef offset
 {
     IrFunction *function = builder->function;
     IrRef misalignment =
-        ir_binary(builder, IR_AND, offset, ir_constant(function, IR_I64, size_of(copy) - 1));
+        ir_binary(builder, IR_AND, offset, ir_constant(function, IR_I64, copy->size_bytes - 1));
     return ir_binary(builder, IR_AND, ir_binary(builder, IR_ULT, offset, size_bytes),
                      ir_binary(builder, IR_EQ, misalignment, ir_constant(function, IR_I64, 0)));
 }
@@ -87,11 +82,11 @@ IrPrivateCopies simd_privatise_atomics(IrFunction *kernel, Arena *arena)
 static IrRef bin_bytes_for(IrBuilder *builder, const IrPrivateCopy *copy, IrRef count, int64_t bins)
 {
     IrFunction *function = builder->function;
-    uint64_t reached = copy->reach_bytes / size_of(copy);
+    uint64_t reached = copy->reach_bytes / copy->size_bytes;
     if (reached <= FEW_BINS && reached <= (uint64_t)bins)
-        return ir_constant(function, IR_I64, reached * size_of(copy));
+        return ir_constant(function, IR_I64, reached * copy->size_bytes);
     IrRef used = ir_binary(builder, IR_UMIN, count, ir_constant(function, IR_I64, bins));
-    return ir_binary(builder, IR_MUL, used, ir_constant(function, IR_I64, size_of(copy)));
+    return ir_binary(builder, IR_MUL, used, ir_constant(function, IR_I64, copy->size_bytes));
 }
 
 void simd_clear_copies(IrBuilder *builder, const IrPrivateCopies *copies, uint32_t lanes,
@@ -104,14 +99,14 @@ void simd_clear_copies(IrBuilder *builder, const IrPrivateCopies *copies, uint32
 
     for (uint32_t index = 0; index < copies->count; index++, arguments += 2) {
         const IrPrivateCopy *copy = &copies->items[index];
-        int64_t cells = copy->is_fixed || !tables ? lanes : BIN_BYTES / tables / size_of(copy);
-        arguments[0] = ir_slot(function, cells * size_of(copy));
-        arguments[1] = copy->is_fixed ? ir_constant(function, IR_I64, cells * size_of(copy))
+        int64_t cells = copy->is_fixed || !tables ? lanes : BIN_BYTES / tables / copy->size_bytes;
+        arguments[0] = ir_slot(function, cells * copy->size_bytes);
+        arguments[1] = copy->is_fixed ? ir_constant(function, IR_I64, cells * copy->size_bytes)
                                       : bin_bytes_for(builder, copy, count, cells);
         IrCountedLoop loop = ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, arguments[1]);
         ir_store(builder, ir_element(builder, arguments[0], loop.index, 1),
-                 identity(function, copy), size_of(copy));
-        ir_end_loop(builder, loop, simd_i64(builder, size_of(copy)));
+                 identity(function, copy), copy->size_bytes);
+        ir_end_loop(builder, loop, simd_i64(builder, copy->size_bytes));
     }
 }
 
@@ -137,23 +132,23 @@ static void merge_value(IrBuilder *builder, const IrPrivateCopy *copy, IrRef off
 
 static IrRef load_cell(IrBuilder *builder, const IrPrivateCopy *copy, IrRef memory, IrRef offset)
 {
-    return ir_load(builder, copy->type, ir_element(builder, memory, offset, 1), size_of(copy));
+    return ir_load(builder, copy->type, ir_element(builder, memory, offset, 1), copy->size_bytes);
 }
 
 static void merge_lanes(IrBuilder *builder, const IrPrivateCopy *copy, IrRef cells,
                         IrRef size_bytes)
 {
     IrFunction *function = builder->function;
-    IrRef total = ir_slot(function, size_of(copy));
-    ir_store(builder, total, identity(function, copy), size_of(copy));
+    IrRef total = ir_slot(function, copy->size_bytes);
+    ir_store(builder, total, identity(function, copy), copy->size_bytes);
     IrCountedLoop loop = ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, size_bytes);
-    IrRef before = ir_load(builder, copy->type, total, size_of(copy));
+    IrRef before = ir_load(builder, copy->type, total, copy->size_bytes);
     IrRef after = ir_binary(builder, ir_atomic_operation[copy->kind], before,
                             load_cell(builder, copy, cells, loop.index));
-    ir_store(builder, total, after, size_of(copy));
-    ir_end_loop(builder, loop, simd_i64(builder, size_of(copy)));
+    ir_store(builder, total, after, copy->size_bytes);
+    ir_end_loop(builder, loop, simd_i64(builder, copy->size_bytes));
     merge_value(builder, copy, ir_constant(function, IR_I64, copy->offset_bytes),
-                ir_load(builder, copy->type, total, size_of(copy)));
+                ir_load(builder, copy->type, total, copy->size_bytes));
 }
 
 void simd_merge_copies(IrBuilder *builder, const IrPrivateCopies *copies, const IrRef *arguments)
@@ -166,6 +161,6 @@ void simd_merge_copies(IrBuilder *builder, const IrPrivateCopies *copies, const 
         }
         IrCountedLoop loop = ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, arguments[1]);
         merge_value(builder, copy, loop.index, load_cell(builder, copy, arguments[0], loop.index));
-        ir_end_loop(builder, loop, simd_i64(builder, size_of(copy)));
+        ir_end_loop(builder, loop, simd_i64(builder, copy->size_bytes));
     }
 }

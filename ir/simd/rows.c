@@ -40,7 +40,7 @@ static Rows rows_of(const SimdFacts *facts, IrRef ref)
     const IrFunction *function = facts->graph->function;
     IrOp op = ir_value(function, ref)->op;
     if (!ir_op_has(op, IR_COMMUTES))
-        return (Rows){simd_is_division(op) ? DIVISOR : SHIFT_COUNT, 0, 1};
+        return (Rows){ir_op_has(op, IR_DIVISION) ? DIVISOR : SHIFT_COUNT, 0, 1};
     uint32_t cutter = simd_operand_shape(facts, ref, 0).stride != 0;
     bool keeps_low_bits =
         op == IR_AND && !clears_low_bits(function, ir_operand(function, ref, cutter));

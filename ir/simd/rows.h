@@ -7,11 +7,6 @@
 #include "ir/build.h"
 #include "ir/simd/facts.h"
 
-static inline bool simd_is_division(IrOp op)
-{
-    return op == IR_SDIV || op == IR_UDIV || op == IR_SREM || op == IR_UREM;
-}
-
 static inline bool simd_is_row_operation(IrOp op)
 {
     return ir_gives_quotient(op) || ir_gives_remainder(op) || op == IR_OR || op == IR_XOR;

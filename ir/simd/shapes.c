@@ -123,18 +123,9 @@ static SimdShape strided_shape(const SimdFacts *facts, IrRef ref, SimdKind kind,
         return extension_shape(function, ref, operands[0]);
     case IR_SELECT:
         return select_shape(kind, operands);
-    case IR_SMIN:
-    case IR_SMAX:
-    case IR_UMIN:
-    case IR_UMAX:
-    case IR_EQ:
-    case IR_NE:
-    case IR_SLT:
-    case IR_SLE:
-    case IR_ULT:
-    case IR_ULE:
-        return threshold_shape(function, ref, operands);
     default:
+        if (ir_op_has(value->op, IR_MIN_MAX | IR_COMPARISON))
+            return threshold_shape(function, ref, operands);
         return simd_is_row_operation(value->op) ? simd_row_shape(facts, ref, kind) : varying;
     }
 }

@@ -1,6 +1,7 @@
 /* Whole-function vectorisation of the parallel loop, after Karrenberg and Hack (CGO 2011). This
  * file runs the passes in order, and chooses between lanes and scalar code. It assumes that the
  * iterations are independent. */
+#include "ir/analysis/waits.h"
 #include "ir/optimize.h"
 #include "ir/simd/body.h"
 #include "ir/simd/rows.h"
@@ -105,22 +106,16 @@ static void lookups_to_loads(IrFunction *kernel)
     }
 }
 
-/* A loop that reads what its atomics return may be waiting for another iteration, which could never
- * overtake it in a lane beside it. */
-static bool may_wait(const SimdGraph *graph)
+/* Lanes cannot overtake one another, so an iteration must not wait for one beside it. Widening has
+ * no form for a compare-exchange or a fence. */
+static bool needs_own_thread(const IrFunction *kernel, bool distinct, Arena *arena)
 {
-    const IrFunction *function = graph->function;
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *value = ir_value(function, ref);
+    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
+        const IrValue *value = ir_value(kernel, ref);
         if (value->block && (value->op == IR_COMPARE_EXCHANGE || value->op == IR_FENCE))
             return true;
-        for (uint32_t position = 0; value->block && position < value->operand_count; position++) {
-            const IrValue *operand = ir_value(function, ir_operand(function, ref, position));
-            if (operand->op == IR_ATOMIC && simd_loop_of(graph, operand->block))
-                return true;
-        }
     }
-    return false;
+    return ir_waiting_polls(kernel, distinct, arena).count != 0;
 }
 
 static uint32_t fit_slots(const Vectoriser *vectoriser, uint32_t lanes)
@@ -171,12 +166,12 @@ static bool plan_lanes(Vectoriser *vectoriser)
 {
     const IrSimdOptions *options = vectoriser->options;
     IrFunction *kernel = vectoriser->module->functions.items[0];
-    if (vectoriser->module->functions.count > 1 || kernel->values.count > SIMD_VALUE_LIMIT)
+    if (vectoriser->module->functions.count > 1 || kernel->values.count > SIMD_VALUE_LIMIT ||
+        needs_own_thread(kernel, options->distinct, &vectoriser->arena))
         return false;
     vectoriser->copies = begin_body(vectoriser);
     lookups_to_loads(kernel);
-    if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph) ||
-        may_wait(&vectoriser->graph))
+    if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph))
         return false;
 
     SimdFacts row_facts;

@@ -11,22 +11,22 @@ IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointe
     const SimdAccess *accesses = widener->facts->accesses;
     int64_t size_bytes = simd_access_bytes(widener->source, access);
     return ir_offset(&widener->builder, first_pointer,
-                     -size_bytes * accesses[accesses[access].first].records.field);
+                     -size_bytes * accesses[accesses[access].first].group.field);
 }
 
-static IrRef store_records(SimdWidener *widener, IrRef last, IrRef pointer, IrRef mask)
+static IrRef store_group(SimdWidener *widener, IrRef last, IrRef pointer, IrRef mask)
 {
     const SimdAccess *accesses = widener->facts->accesses;
-    IrRecords records = {accesses[last].records.stride, accesses[last].records.fields};
+    IrRecords group = {accesses[last].group.stride, accesses[last].group.fields};
     IrRef operands[IR_STORE_LANES_FIELDS + IR_RECORD_FIELD_LIMIT] = {
         pointer, mask, simd_streams(widener, last, pointer)};
     for (IrRef member = accesses[last].first; member; member = accesses[member].next) {
-        unsigned before = records.fields & ((1U << accesses[member].records.field) - 1);
+        unsigned before = group.fields & ((1U << accesses[member].group.field) - 1);
         operands[IR_STORE_LANES_FIELDS + __builtin_popcount(before)] =
             simd_operand_lanes(widener, member, 1);
     }
-    return ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_records(records),
-                   IR_STORE_LANES_FIELDS + __builtin_popcount(records.fields), operands);
+    return ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_records(group),
+                   IR_STORE_LANES_FIELDS + __builtin_popcount(group.fields), operands);
 }
 
 IrRef simd_load_cells(SimdWidener *widener, IrRef pointer, IrType type)
@@ -66,9 +66,9 @@ static IrRef access_contiguously(SimdWidener *widener, IrRef ref, IrRef mask)
         return access_private_cells(widener, ref, pointer);
     pointer = simd_record_pointer(widener, ref, pointer);
     if (value->op == IR_STORE)
-        return store_records(widener, ref, pointer, mask);
-    return ir_emit(&widener->builder, IR_LOAD_LANES, value->type, ir_pack_records(access->records),
-                   2, (IrRef[]){pointer, mask});
+        return store_group(widener, ref, pointer, mask);
+    return ir_emit(&widener->builder, IR_LOAD_LANES, value->type, ir_pack_records(access->group), 2,
+                   (IrRef[]){pointer, mask});
 }
 
 static IrRef access_each(SimdWidener *widener, IrRef ref)

@@ -62,7 +62,7 @@ static IrRef stays_in_pages(SimdWidener *widener, IrRef load, IrRef pointers)
 static void load_fields(SimdWidener *widener, IrRef first)
 {
     IrBuilder *builder = &widener->builder;
-    unsigned fields = widener->facts->accesses[first].records.fields;
+    unsigned fields = widener->facts->accesses[first].group.fields;
     unsigned count = simd_tile_fields(fields);
     IrRef pointers = simd_record_pointer(widener, first, simd_operand_lanes(widener, first, 0));
     create_tile(widener, first, count);
@@ -89,12 +89,12 @@ static void load_fields(SimdWidener *widener, IrRef first)
 static void store_fields(SimdWidener *widener, IrRef first)
 {
     const SimdAccess *accesses = widener->facts->accesses;
-    create_tile(widener, first, simd_tile_fields(accesses[first].records.fields));
+    create_tile(widener, first, simd_tile_fields(accesses[first].group.fields));
     for (IrRef member = first; member; member = accesses[member].next)
-        simd_store_cells(widener,
-                         tile_vector(widener, first,
-                                     simd_i64(&widener->builder, accesses[member].records.field)),
-                         simd_operand_lanes(widener, member, 1));
+        simd_store_cells(
+            widener,
+            tile_vector(widener, first, simd_i64(&widener->builder, accesses[member].group.field)),
+            simd_operand_lanes(widener, member, 1));
     transpose_tile(widener, first,
                    simd_record_pointer(widener, first, simd_operand_lanes(widener, first, 0)));
 }
@@ -110,7 +110,7 @@ IrRef simd_widen_field(SimdWidener *widener, IrRef ref)
     if (access->first == ref)
         load_fields(widener, ref);
     IrRef vector =
-        tile_vector(widener, access->first, simd_i64(&widener->builder, access->records.field));
+        tile_vector(widener, access->first, simd_i64(&widener->builder, access->group.field));
     return simd_load_cells(widener, vector, ir_type_of(widener->source, ref));
 }
 

@@ -26,7 +26,7 @@ static IrRef descending_element(SimdWidener *widener, const IrValue *value, cons
 IrRef simd_compute_base(SimdWidener *widener, IrRef ref, IrRef *bases)
 {
     const IrValue *value = ir_value(widener->source, ref);
-    if (simd_is_division(value->op))
+    if (ir_op_has(value->op, IR_DIVISION))
         bases[1] = simd_safe_divisor(&widener->builder, value->op, bases);
     if (value->op == IR_ELEMENT) {
         int64_t stride = simd_operand_shape(widener->facts, ref, 1).stride;
@@ -47,7 +47,7 @@ static void mask_operands(SimdWidener *widener, IrRef ref, IrRef *operands)
 {
     const IrValue *value = ir_value(widener->source, ref);
     IrFunction *function = widener->builder.function;
-    if (simd_is_division(value->op)) {
+    if (ir_op_has(value->op, IR_DIVISION)) {
         operands[0] = only_active(widener, operands[0], ir_constant(function, value->type, 0));
         if (!simd_is_uniform(simd_operand_shape(widener->facts, ref, 1)))
             operands[1] = only_active(widener, operands[1], ir_constant(function, value->type, 1));
@@ -97,9 +97,9 @@ static IrRef widen_pure(SimdWidener *widener, IrRef ref)
         IrRef *parts = &widener->state[widener->variable_of[ref]];
         parts[SIMD_PART_TEST] = compute_test(widener, ref, bases);
         parts[SIMD_PART_LANES] = compute_lanes(widener, ref);
-        if (value->op >= IR_SMIN && value->op <= IR_UMAX && widener->facts->shapes[ref].stride)
+        if (ir_op_has(value->op, IR_MIN_MAX) && widener->facts->shapes[ref].stride)
             return bases[simd_operand_shape(widener->facts, ref, 0).stride ? 0 : 1];
-    } else if (simd_is_division(value->op)) {
+    } else if (ir_op_has(value->op, IR_DIVISION)) {
         return emit_like(widener, value, bases); /* an active lane divides just these */
     }
     return simd_compute_base(widener, ref, bases);
