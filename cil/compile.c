@@ -102,7 +102,7 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
                          .diag = diag};
     bool compiled = arena_protect(compile, &compiler, diag);
     arena_release(&compiler.arena);
-    arena_release(&compiler.round_arena);
+    arena_release(&compiler.resolver_arena);
     if (!compiled) {
         ir_module_destroy(kernel->module);
         *kernel = (CilKernel){0};

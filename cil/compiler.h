@@ -41,7 +41,7 @@ struct Compiler {
     IrModule *module;
     CilPlan *plan;
     Arena arena;       /* what the kernel does not keep */
-    Arena round_arena; /* what one round of the resolver learns */
+    Arena resolver_arena; /* what one round of the resolver learns */
     Diag *diag;
     IrBuilder builder;
     struct Frame *frame; /* the innermost method being imported, or NULL */

@@ -33,13 +33,13 @@ static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, 
                            uint32_t stride)
 {
     IrBuilder *builder = &compiler->builder;
-    IrRef step = cil_member(compiler, (Member){.kind = MEMBER_SPACING, .number = stride}, IR_I32,
+    IrRef spacing = cil_member(compiler, (Member){.kind = MEMBER_SPACING, .number = stride}, IR_I32,
                             destination, source);
     count = ir_binary(builder, IR_MUL, count,
-                      ir_binary(builder, IR_UDIV, cil_int32(compiler, stride), step));
+                      ir_binary(builder, IR_UDIV, cil_int32(compiler, stride), spacing));
     IrCountedLoop loop = cil_begin_loop(compiler, count);
     IrRef offset = ir_binary(builder, IR_MUL, ir_resize(builder, loop.index, IR_I64, true),
-                             ir_resize(builder, step, IR_I64, true));
+                             ir_resize(builder, spacing, IR_I64, true));
     cil_leave_loop_unless(
         compiler, loop,
         ir_binary(builder, IR_NE, ir_element(builder, source, offset, 1), destination));

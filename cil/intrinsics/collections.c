@@ -115,9 +115,9 @@ static bool storage_length(Compiler *compiler, IntrinsicCall *call)
                         cil_query(compiler, cil_argument(compiler, call, 0), CIL_QUERY_LENGTH, 0));
 }
 
-typedef enum Shape { SHAPE_RANK, SHAPE_EXTENT, SHAPE_LOWER_BOUND, SHAPE_UPPER_BOUND } Shape;
+typedef enum Measure { MEASURE_RANK, MEASURE_EXTENT, MEASURE_LOWER_BOUND, MEASURE_UPPER_BOUND } Measure;
 
-static IrRef measure_dimension(Compiler *compiler, IrRef array, const Type *type, Shape shape,
+static IrRef measure_dimension(Compiler *compiler, IrRef array, const Type *type, Measure measure,
                                uint32_t dimension)
 {
     IrBuilder *builder = &compiler->builder;
@@ -126,13 +126,13 @@ static IrRef measure_dimension(Compiler *compiler, IrRef array, const Type *type
         cil_query(compiler, array, is_vector ? CIL_QUERY_LENGTH : CIL_QUERY_EXTENT, dimension);
     IrRef lower_bound = is_vector ? cil_int32(compiler, 0)
                                   : cil_query(compiler, array, CIL_QUERY_LOWER_BOUND, dimension);
-    if (shape != SHAPE_UPPER_BOUND)
-        return shape == SHAPE_EXTENT ? extent : lower_bound;
+    if (measure != MEASURE_UPPER_BOUND)
+        return measure == MEASURE_EXTENT ? extent : lower_bound;
     return ir_binary(builder, IR_ADD, ir_binary(builder, IR_ADD, lower_bound, extent),
                      cil_int32(compiler, -1));
 }
 
-static bool array_shape(Compiler *compiler, IntrinsicCall *call)
+static bool measure_array(Compiler *compiler, IntrinsicCall *call)
 {
     const Type *type = call->arguments[0].type;
     if (!type || type->info.kind != CIL_ARRAY) {
@@ -141,7 +141,7 @@ static bool array_shape(Compiler *compiler, IntrinsicCall *call)
         return true;
     }
     IrRef rank = cil_int32(compiler, type->info.rank);
-    if (call->detail == SHAPE_RANK)
+    if (call->detail == MEASURE_RANK)
         return cil_return(compiler, call, rank);
 
     IrBuilder *builder = &compiler->builder;
@@ -241,11 +241,11 @@ const Intrinsic cil_collection_intrinsics[] = {
     {"System.ThrowHelper", "ThrowArraySegmentCtorValidationFailedExceptions", 3, reject_segment, 0},
     {"System.Array", "get_Length", 1, storage_length, 0},
     {"System.Array", "get_LongLength", 1, storage_length, 0},
-    {"System.Array", "get_Rank", 1, array_shape, SHAPE_RANK},
-    {"System.Array", "GetLength", 2, array_shape, SHAPE_EXTENT},
-    {"System.Array", "GetLongLength", 2, array_shape, SHAPE_EXTENT},
-    {"System.Array", "GetLowerBound", 2, array_shape, SHAPE_LOWER_BOUND},
-    {"System.Array", "GetUpperBound", 2, array_shape, SHAPE_UPPER_BOUND},
+    {"System.Array", "get_Rank", 1, measure_array, MEASURE_RANK},
+    {"System.Array", "GetLength", 2, measure_array, MEASURE_EXTENT},
+    {"System.Array", "GetLongLength", 2, measure_array, MEASURE_EXTENT},
+    {"System.Array", "GetLowerBound", 2, measure_array, MEASURE_LOWER_BOUND},
+    {"System.Array", "GetUpperBound", 2, measure_array, MEASURE_UPPER_BOUND},
     {"System.Array", "Resize", ANY_ARITY, refuse_shape_change, 0},
     {"System.String", "get_Length", 1, storage_length, 0},
     {"System.String", "get_Chars", 2, string_character, 0},

@@ -90,7 +90,7 @@ static bool is_one_choice(const IrFunction *function, const IrRef *leaves, uint3
 static const IrRef *alternative(Compiler *compiler, const IrRef *leaves, uint32_t count,
                                 uint32_t operand)
 {
-    IrRef *chosen = ARENA_NEW(&compiler->round_arena, IrRef, count);
+    IrRef *chosen = ARENA_NEW(&compiler->resolver_arena, IrRef, count);
     for (uint32_t k = 0; k < count; k++)
         chosen[k] = ir_operand(compiler->builder.function, leaves[k], operand);
     return chosen;

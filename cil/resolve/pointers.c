@@ -12,7 +12,7 @@ typedef struct Walk {
     Arena arena;
     IrRefList waiting;
     ArenaMap seen;
-    uint64_t steps;   /* every offset and stride on the way, or-ed together */
+    uint64_t offset_bits;   /* every offset and stride on the way, or-ed together */
     uint64_t spacing; /* and their greatest common divisor */
 } Walk;
 
@@ -44,9 +44,9 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
         const IrValue *value = ir_value(function, ref);
         if (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
             ref = ir_operand(function, ref, 0);
-            int64_t step = is_rows(compiler, ref) ? 0 : value->immediate;
-            walk->steps |= (uint64_t)step;
-            walk->spacing = common_divisor(walk->spacing, (uint64_t)(step < 0 ? -step : step));
+            int64_t offset = is_rows(compiler, ref) ? 0 : value->immediate;
+            walk->offset_bits |= (uint64_t)offset;
+            walk->spacing = common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));
         } else if (value->op == IR_PHI || value->op == IR_SELECT) {
             for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
                 visit(walk, ir_operand(function, ref, k));
@@ -94,7 +94,7 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
 
 Pointee cil_pointee(Compiler *compiler, IrRef pointer)
 {
-    Walk walk = {.steps = IR_SLOT_ALIGNMENT};
+    Walk walk = {.offset_bits = IR_SLOT_ALIGNMENT};
     Pointee all = {0};
     uint32_t root_count = 0;
     for (IrRef root = next_root(compiler, &walk, pointer); root;
@@ -106,11 +106,11 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
         all.in_private |= one.in_private;
         all.in_device |= one.in_device;
         all.read_only = all.read_only ? all.read_only : one.read_only;
-        walk.steps |= one.alignment;
+        walk.offset_bits |= one.alignment;
         walk.spacing = common_divisor(walk.spacing, one.spacing);
     }
     arena_release(&walk.arena);
-    all.alignment = (uint32_t)(walk.steps & -walk.steps);
+    all.alignment = (uint32_t)(walk.offset_bits & -walk.offset_bits);
     all.spacing = walk.spacing;
     return all;
 }
@@ -205,7 +205,7 @@ static void refuse_lifetime(Compiler *compiler, void *state)
     (void)state;
     cil_refuse(
         compiler, DIAG_ALLOCATION,
-        "keep an array or a lambda from one pass of a loop for the next, which needs the heap");
+        "keep an array or a lambda from one iteration of a loop for the next, which needs the heap");
 }
 
 /* The allocation, at or after `phi`, that flows back into it; else none. */

@@ -7,16 +7,16 @@
 #include "ir/optimize.h"
 
 /* A round that changes nothing is followed by one that settles for more. */
-typedef enum Effort { EFFORT_PLAIN, EFFORT_COPY_CAPTURES, EFFORT_INLINE_ALL, EFFORT_COUNT } Effort;
+typedef enum Fallback { FALLBACK_NONE, FALLBACK_COPY_CAPTURES, FALLBACK_INLINE_ALL, FALLBACK_COUNT } Fallback;
 
-typedef struct Step {
+typedef struct Attempt {
     Resolver *resolver;
-    Effort effort;
+    Fallback fallback;
     IrRef ref;
     bool changed;
-} Step;
+} Attempt;
 
-static void settle(IrFunction *function)
+static void promote_and_fold(IrFunction *function)
 {
     ir_simplify(function);
     while (ir_sroa(function))
@@ -25,38 +25,38 @@ static void settle(IrFunction *function)
 
 static void resolve_value(Compiler *compiler, void *state)
 {
-    Step *step = state;
-    switch (ir_value(compiler->builder.function, step->ref)->op) {
+    Attempt *attempt = state;
+    switch (ir_value(compiler->builder.function, attempt->ref)->op) {
     case IR_MEMBER:
-        step->changed =
-            cil_resolve_member(step->resolver, step->ref, step->effort >= EFFORT_COPY_CAPTURES);
+        attempt->changed =
+            cil_resolve_member(attempt->resolver, attempt->ref, attempt->fallback >= FALLBACK_COPY_CAPTURES);
         break;
     case IR_NEW:
-        step->changed = cil_resolve_creation(step->resolver, step->ref);
+        attempt->changed = cil_resolve_creation(attempt->resolver, attempt->ref);
         break;
     case IR_INVOKE:
-        step->changed =
-            cil_resolve_invocation(step->resolver, step->ref, step->effort >= EFFORT_INLINE_ALL);
+        attempt->changed =
+            cil_resolve_invocation(attempt->resolver, attempt->ref, attempt->fallback >= FALLBACK_INLINE_ALL);
         break;
     default:
-        step->changed = cil_resolve_access(step->resolver, step->ref);
+        attempt->changed = cil_resolve_access(attempt->resolver, attempt->ref);
     }
 }
 
-static bool resolve_round(Compiler *compiler, Effort effort)
+static bool resolve_values(Compiler *compiler, Fallback fallback)
 {
     IrFunction *function = compiler->builder.function;
-    Resolver resolver = {.compiler = compiler, .arena = &compiler->round_arena};
+    Resolver resolver = {.compiler = compiler, .arena = &compiler->resolver_arena};
     IrRefList values = ir_values_in_order(function, resolver.arena);
     bool changed = false;
     for (uint32_t k = 0; k < values.count; k++) {
         IrOp op = ir_value(function, values.items[k])->op;
         if (op != IR_MEMBER && op != IR_NEW && op != IR_INVOKE && op != IR_LOAD && op != IR_STORE)
             continue;
-        Step step = {&resolver, effort, values.items[k], true};
-        compiler->builder = ir_builder_before(function, step.ref);
-        cil_attempt(compiler, resolve_value, &step);
-        changed |= step.changed;
+        Attempt attempt = {&resolver, fallback, values.items[k], true};
+        compiler->builder = ir_builder_before(function, attempt.ref);
+        cil_attempt(compiler, resolve_value, &attempt);
+        changed |= attempt.changed;
     }
     arena_release(resolver.arena);
     return changed;
@@ -121,11 +121,11 @@ bool cil_resolve(Compiler *compiler)
 {
     IrFunction *function = compiler->builder.function;
     for (bool changed = true; changed;) {
-        settle(function);
+        promote_and_fold(function);
         cil_check_lifetimes(compiler);
         changed = false;
-        for (Effort effort = EFFORT_PLAIN; !changed && effort < EFFORT_COUNT; effort++)
-            changed = resolve_round(compiler, effort);
+        for (Fallback fallback = FALLBACK_NONE; !changed && fallback < FALLBACK_COUNT; fallback++)
+            changed = resolve_values(compiler, fallback);
     }
     cil_finish_volatile_accesses(compiler);
     cil_finish_accesses(compiler);

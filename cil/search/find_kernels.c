@@ -80,20 +80,20 @@ static void report_bound(Finder *finder, const FlowCall *call, CilMethodId kerne
     FlowPointers choices[CIL_BINDING_LIMIT];
     CilKernelUse use = {.kernel = kernel};
     uint32_t count = 0;
-    uint32_t rounds = 1;
+    uint32_t use_count = 1;
     for (uint32_t i = 0; i < call->parameter_count && count < CIL_BINDING_LIMIT; i++) {
         if (!call->delegate_types[i])
             continue;
         choices[count] = flow_pointers_to(finder->program, call->arguments[i]);
-        if (choices[count].count > rounds)
-            rounds = choices[count].count;
+        if (choices[count].count > use_count)
+            use_count = choices[count].count;
         if (choices[count].count)
             use.bindings[count++].type = call->delegate_types[i];
     }
-    for (uint32_t round = 0; round < rounds; round++) {
+    for (uint32_t number = 0; number < use_count; number++) {
         for (uint32_t k = 0; k < count; k++)
-            use.bindings[k].method = choices[k].items[round % choices[k].count]->method;
-        report(finder, use, count ? choices[0].items[round % choices[0].count]->site : call->site);
+            use.bindings[k].method = choices[k].items[number % choices[k].count]->method;
+        report(finder, use, count ? choices[0].items[number % choices[0].count]->site : call->site);
     }
 }
 

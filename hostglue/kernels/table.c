@@ -11,9 +11,9 @@
 
 enum { COMPILE_ATTEMPTS = 4 };
 
-static uint64_t next_key(uint64_t key, const CilCase *step)
+static uint64_t next_key(uint64_t key, const CilCase *edge)
 {
-    uintptr_t words[] = {(uintptr_t)step->type, (uintptr_t)step->method, step->has_target};
+    uintptr_t words[] = {(uintptr_t)edge->type, (uintptr_t)edge->method, edge->has_target};
     return XXH3_64bits_withSeed(words, sizeof words, key);
 }
 

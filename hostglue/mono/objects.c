@@ -130,44 +130,44 @@ static bool make_room(HostPins *pins)
 }
 
 /* What was learnt about the type of the previous object, which the next one usually shares. */
-typedef struct Shape {
+typedef struct ObjectLayout {
     const MonoVTable *vtable;
     size_t data_offset;
     uint32_t element_bytes;
     bool is_string;
-} Shape;
+} ObjectLayout;
 
-static Shape shape_of(MonoObject *object)
+static ObjectLayout layout_of(MonoObject *object)
 {
     MonoClass *type = mono.object_get_class(object);
-    Shape shape = {.vtable = object->vtable, .is_string = type == corlib.string};
+    ObjectLayout layout = {.vtable = object->vtable, .is_string = type == corlib.string};
     char *data = (char *)(object + 1);
-    if (shape.is_string) {
-        shape.element_bytes = sizeof(mono_unichar2);
+    if (layout.is_string) {
+        layout.element_bytes = sizeof(mono_unichar2);
         data = (char *)mono.string_chars((MonoString *)object);
     } else if (mono.class_get_rank(type) > 0) {
-        shape.element_bytes = (uint32_t)mono.array_element_size(type);
+        layout.element_bytes = (uint32_t)mono.array_element_size(type);
         data = mono.array_addr_with_size((MonoArray *)object, 1, 0);
     }
-    shape.data_offset = (size_t)(data - (char *)object);
-    return shape;
+    layout.data_offset = (size_t)(data - (char *)object);
+    return layout;
 }
 
 /* Inside a region, after make_room. */
-static HostObject pin(HostPins *pins, MonoObject *object, Shape *shape)
+static HostObject pin(HostPins *pins, MonoObject *object, ObjectLayout *layout)
 {
     if (!object)
         return (HostObject){0};
     pins->newest->slots[pins->newest->count++] = object;
-    if (object->vtable != shape->vtable)
-        *shape = shape_of(object);
+    if (object->vtable != layout->vtable)
+        *layout = layout_of(object);
 
     HostObject pinned = {.address = object,
-                         .data = (uint8_t *)object + shape->data_offset,
-                         .element_bytes = shape->element_bytes};
-    if (shape->is_string)
+                         .data = (uint8_t *)object + layout->data_offset,
+                         .element_bytes = layout->element_bytes};
+    if (layout->is_string)
         pinned.length = (uint32_t)mono.string_length((MonoString *)object);
-    else if (shape->element_bytes)
+    else if (layout->element_bytes)
         pinned.length = (uint32_t)mono.array_length((MonoArray *)object);
     return pinned;
 }
@@ -183,28 +183,28 @@ static HostResult pin_handle(HostPins *pins, HostHandle handle, HostObject *obje
         return HOST_NO_MEMORY;
     MonoRegion region;
     mono_api_enter(&region);
-    *object = pin(pins, mono.gchandle_get_target((uint32_t)handle), &(Shape){0});
+    *object = pin(pins, mono.gchandle_get_target((uint32_t)handle), &(ObjectLayout){0});
     mono_api_leave(&region);
     return HOST_OK;
 }
 
 static HostResult pin_references(HostPins *pins, HostObject *objects, size_t count)
 {
-    Shape shape = {0};
+    ObjectLayout layout = {0};
     size_t i = 0;
     MonoRegion region;
     mono_api_enter(&region);
     for (; i < count && make_room(pins); i++)
         if (objects[i].data)
-            objects[i] = pin(pins, word_at(objects[i].data, 0), &shape);
+            objects[i] = pin(pins, word_at(objects[i].data, 0), &layout);
     mono_api_leave(&region);
     return i == count ? HOST_OK : HOST_NO_MEMORY;
 }
 
 /* Inside a region, after make_room. */
-static HostResult pin_row(HostPins *pins, HostRows *rows, size_t position, Shape *shape)
+static HostResult pin_row(HostPins *pins, HostRows *rows, size_t position, ObjectLayout *layout)
 {
-    HostObject row = pin(pins, word_at(rows->references, position * rows->stride_bytes), shape);
+    HostObject row = pin(pins, word_at(rows->references, position * rows->stride_bytes), layout);
     if (row.address && (row.element_bytes != rows->element_bytes || row.length > INT32_MAX))
         return HOST_OTHER_ROWS;
     rows->addresses[position] = row.data;
@@ -215,7 +215,7 @@ static HostResult pin_row(HostPins *pins, HostRows *rows, size_t position, Shape
 static HostResult pin_rows(HostPins *pins, HostRows *rows)
 {
     HostResult result = HOST_OK;
-    Shape shape = {0};
+    ObjectLayout layout = {0};
     for (size_t i = 0; i < rows->count && result == HOST_OK;) {
         if (!make_room(pins))
             return HOST_NO_MEMORY;
@@ -223,7 +223,7 @@ static HostResult pin_rows(HostPins *pins, HostRows *rows)
         MonoRegion region;
         mono_api_enter(&region);
         for (; i < rows->count && result == HOST_OK && pins->newest->count < TABLE_SLOTS; i++)
-            result = pin_row(pins, rows, i, &shape);
+            result = pin_row(pins, rows, i, &layout);
         mono_api_leave(&region);
     }
     return result;
@@ -254,7 +254,7 @@ static HostResult initialise(HostPins *pins, CilTypeId type, HostObject *thrown)
     MonoObject *exception = run_initialiser((MonoClass *)type);
     HostResult result = exception ? HOST_THREW : HOST_OK;
     if (exception && make_room(pins))
-        *thrown = pin(pins, exception, &(Shape){0});
+        *thrown = pin(pins, exception, &(ObjectLayout){0});
     else if (exception)
         result = HOST_NO_MEMORY;
     mono_api_leave(&region);
@@ -357,7 +357,7 @@ static HostResult open_delegate(HostPins *pins, HostHandle handle, CilCase *iden
     mono_api_enter(&region);
     MonoObject *delegate = mono.gchandle_get_target((uint32_t)handle);
     HostResult result = identify_object(delegate, identity);
-    *target = pin(pins, word_at(delegate, corlib.target_offset), &(Shape){0});
+    *target = pin(pins, word_at(delegate, corlib.target_offset), &(ObjectLayout){0});
     mono_api_leave(&region);
     return result;
 }

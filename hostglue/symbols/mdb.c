@@ -52,7 +52,7 @@ static void run_extended(Machine *machine)
 }
 
 /* Runs one instruction. True if the machine then stands at a statement. */
-static bool step(Machine *machine)
+static bool run_instruction(Machine *machine)
 {
     uint32_t opcode = bytes_take_number(&machine->program, 1);
     if (opcode >= machine->opcode_base) {
@@ -101,7 +101,7 @@ bool symbols_read_mdb(Bytes symbols, const SymbolsQuery *query, CilLine *line)
 
     uint32_t found_source = 0;
     while (machine.program.size) {
-        if (step(&machine) && !machine.hidden && machine.line != HIDDEN_LINE &&
+        if (run_instruction(&machine) && !machine.hidden && machine.line != HIDDEN_LINE &&
             (machine.offset <= query->il_offset || !found_source)) {
             found_source = machine.source;
             line->line = machine.line;

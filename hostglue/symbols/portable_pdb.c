@@ -60,9 +60,9 @@ bool symbols_read_portable_pdb(Bytes symbols, const SymbolsQuery *query, CilLine
     uint32_t current_line = 0;
     uint32_t found_document = 0;
     for (bool first = true; points.size; first = false) {
-        uint32_t step = bytes_take_compressed(&points);
-        offset += step;
-        if (!step && !first) {
+        uint32_t delta = bytes_take_compressed(&points);
+        offset += delta;
+        if (!delta && !first) {
             document = bytes_take_compressed(&points);
         } else if (take_line(&points, &current_line) &&
                    (offset <= query->il_offset || !found_document)) {

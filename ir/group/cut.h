@@ -43,14 +43,14 @@ IrType group_stored_type(IrType type);
 void group_save(IrBuilder *builder, IrRef pointer, IrRef value);
 IrRef group_from_stored(IrBuilder *builder, IrRef stored, IrType type);
 
-/* variance.c */
-typedef struct GroupVariance {
+/* divergence.c */
+typedef struct GroupDivergence {
     bool *varies;      /* by value; exact only among items that are at the same point */
     bool points_split; /* items may part ways before a point */
-} GroupVariance;
+} GroupDivergence;
 
 /* Without `trusts_loads`, a race cannot make the answer wrong. */
-GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads);
+GroupDivergence group_find_divergence(const GroupCut *cut, bool trusts_loads);
 
 /* Whether all the lanes of a warp surely reach each shuffle and ballot together, and all items each
  * barrier. A warp's barrier counts too, and must be made the group's: Intel's CPU runtime gives
@@ -64,10 +64,10 @@ bool group_emulate_warps(IrFunction *function);
 /* The shared memory that this adds. */
 uint32_t group_exchange_bytes(const IrFunction *function);
 
-/* shape.c */
+/* specialise.c */
 void group_set_shared_bytes(IrFunction *function, uint64_t shared_bytes, uint64_t zeroed_bytes);
 
-/* recompute.c: leaves only numbers live, and of those none that is cheap to compute again. */
+/* rematerialise.c: leaves only numbers live, and of those none that is cheap to compute again. */
 void group_reduce_live(GroupCut *cut);
 
 /* lockstep.c */
@@ -77,7 +77,7 @@ void group_run_in_lockstep(GroupCut *cut);
 void group_wait_in_a_loop(IrBuilder *builder);
 void group_hide_delayed_values(IrFunction *function);
 
-/* tools.c */
+/* build.c */
 IrRefList group_values_of(const IrFunction *function, IrOp op);
 IrRef group_integer(const IrBuilder *builder, int64_t number);
 IrRef group_memory(IrBuilder *builder);

@@ -1,8 +1,8 @@
 /* In OpenCL an item that has returned or faulted must still run its group's barriers. So the kernel
- * becomes one loop with one barrier. In each round an item runs on to its next point, or idles if
+ * becomes one loop with one barrier. In each iteration an item runs on to its next point, or idles if
  * it has ended; all leave together once none has a point ahead, or one has faulted.
  *
- * The lanes of a warp pass the same points, one in each round, so the round's barrier serves as
+ * The lanes of a warp pass the same points, one in each iteration, so the iteration's barrier serves as
  * theirs. An item at a barrier of the group idles until no item is at one of a warp. Where there
  * are yields, a fault ends only the items at other points, and the rest go on until they reach one.
  */
@@ -11,9 +11,9 @@
 enum { DONE = -1, WORD_BYTES = 8 };
 
 /* The words of an item's state. HELD is DONE while the item must idle, and else zero. */
-enum { NEXT, HELD, ROUND, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
+enum { NEXT, HELD, ITERATION, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
 
-/* In shared memory, each flag holds the last round in which it was raised. Rounds alternate between
+/* In shared memory, each flag holds the last iteration in which it was raised. Iterations alternate between
  * two sets, so that a quick item cannot change one that a slow item has yet to read. */
 enum {
     FLAG_BUSY,
@@ -30,7 +30,7 @@ typedef struct Lockstep {
     IrFunction *function;
     GroupCut *cut;
     IrRef state, saved; /* slots, which are promoted afterwards */
-    IrBlockRef meeting;
+    IrBlockRef latch;
     uint32_t barrier_count; /* the points of the whole group, which come first */
     uint32_t stop_count;    /* all points but the yields, which come last */
     bool *possible;         /* by fault */
@@ -54,10 +54,10 @@ static IrRef get(const Lockstep *lockstep, IrBuilder *builder, uint32_t word, Ir
 static void meet(const Lockstep *lockstep, IrBuilder *builder, int64_t next)
 {
     set(lockstep, builder, NEXT, group_integer(builder, next));
-    ir_jump(builder, lockstep->meeting);
+    ir_jump(builder, lockstep->latch);
 }
 
-static void meet_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
+static void idle_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
 {
     IrFunction *function = lockstep->function;
     for (uint32_t k = 0; k < endings.count; k++) {
@@ -77,7 +77,7 @@ static void meet_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
 }
 
 /* Clearing what was restored ends its life in the phases that do not need it. */
-static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint32_t *first_words)
+static void suspend_at_point(const Lockstep *lockstep, uint32_t number, const uint32_t *first_words)
 {
     uint32_t counts[IR_TYPE_COUNT] = {0};
     IrFunction *function = lockstep->function;
@@ -101,7 +101,7 @@ static void meet_at_point(const Lockstep *lockstep, uint32_t number, const uint3
 }
 
 /* The points share their words, each of which becomes a phi with an operand for every point. */
-static void meet_at_points(Lockstep *lockstep)
+static void suspend_at_points(Lockstep *lockstep)
 {
     IrFunction *function = lockstep->function;
     const GroupCut *cut = lockstep->cut;
@@ -120,14 +120,14 @@ static void meet_at_points(Lockstep *lockstep)
         first_words[type + 1] = first_words[type] + most[type];
     lockstep->saved = ir_slot(function, first_words[IR_TYPE_COUNT] * WORD_BYTES);
     for (uint32_t number = 0; number < cut->points.count; number++)
-        meet_at_point(lockstep, number, first_words);
+        suspend_at_point(lockstep, number, first_words);
 }
 
 /* Without a branch, for the reason that hide_state gives. */
-static void raise_unless(IrBuilder *builder, IrRef condition, IrRef flag, IrRef round)
+static void raise_unless(IrBuilder *builder, IrRef condition, IrRef flag, IrRef iteration)
 {
     IrRef unread = word_of(builder, group_memory(builder), NEVER_READ);
-    ir_store(builder, ir_select(builder, condition, unread, flag), round, WORD_BYTES);
+    ir_store(builder, ir_select(builder, condition, unread, flag), iteration, WORD_BYTES);
 }
 
 /* A driver that can tell where an item goes next may copy the barrier into each way there, as
@@ -162,42 +162,42 @@ static void end_unless_yielding(const Lockstep *lockstep, IrBuilder *builder, Ir
     set(lockstep, builder, NEXT, ir_select(builder, goes_on, next, group_integer(builder, DONE)));
 }
 
-static void hold_for_warps(const Lockstep *lockstep, IrBuilder *builder, IrRef flag, IrRef round)
+static void hold_for_warps(const Lockstep *lockstep, IrBuilder *builder, IrRef flag, IrRef iteration)
 {
-    IrRef none_is = ir_binary(builder, IR_NE, ir_load(builder, IR_I64, flag, WORD_BYTES), round);
+    IrRef none_is = ir_binary(builder, IR_NE, ir_load(builder, IR_I64, flag, WORD_BYTES), iteration);
     IrRef goes_on = ir_binary(builder, IR_OR, none_is, is_at_warp_point(lockstep, builder));
     set(lockstep, builder, HELD,
         ir_select(builder, goes_on, group_integer(builder, 0), group_integer(builder, DONE)));
 }
 
-/* Gives whether there is another round. */
-static IrRef end_round(const Lockstep *lockstep, IrBuilder *builder)
+/* Gives whether there is another iteration. */
+static IrRef end_iteration(const Lockstep *lockstep, IrBuilder *builder)
 {
     IrRef one = ir_constant(lockstep->function, IR_I64, 1);
-    IrRef round = ir_binary(builder, IR_ADD, get(lockstep, builder, ROUND, IR_I64), one);
-    set(lockstep, builder, ROUND, round);
-    IrRef flags = ir_element(builder, group_memory(builder), ir_binary(builder, IR_AND, round, one),
+    IrRef iteration = ir_binary(builder, IR_ADD, get(lockstep, builder, ITERATION, IR_I64), one);
+    set(lockstep, builder, ITERATION, iteration);
+    IrRef flags = ir_element(builder, group_memory(builder), ir_binary(builder, IR_AND, iteration, one),
                              (int64_t)FLAG_COUNT * WORD_BYTES);
     IrRef busy = word_of(builder, flags, FLAG_BUSY);
     IrRef faulted = word_of(builder, flags, FLAG_FAULTED);
     IrRef next = get(lockstep, builder, NEXT, IR_I32);
     IrRef fault = get(lockstep, builder, FAULT, IR_I32);
     raise_unless(builder, ir_binary(builder, IR_EQ, next, group_integer(builder, DONE)), busy,
-                 round);
+                 iteration);
     raise_unless(builder, ir_binary(builder, IR_EQ, fault, group_integer(builder, 0)), faulted,
-                 round);
+                 iteration);
     bool has_both_kinds =
         lockstep->barrier_count && lockstep->barrier_count < lockstep->cut->points.count;
     IrRef in_warp = word_of(builder, flags, FLAG_IN_WARP);
     if (has_both_kinds)
-        raise_unless(builder, ir_not(builder, is_at_warp_point(lockstep, builder)), in_warp, round);
+        raise_unless(builder, ir_not(builder, is_at_warp_point(lockstep, builder)), in_warp, iteration);
     ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
     hide_state(lockstep, builder);
     if (has_both_kinds)
-        hold_for_warps(lockstep, builder, in_warp, round);
-    IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), round);
+        hold_for_warps(lockstep, builder, in_warp, iteration);
+    IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), iteration);
     IrRef is_sound =
-        ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), round);
+        ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), iteration);
     if (lockstep->stop_count == lockstep->cut->points.count)
         return ir_binary(builder, IR_AND, is_busy, is_sound);
     end_unless_yielding(lockstep, builder, is_sound);
@@ -237,14 +237,14 @@ void group_run_in_lockstep(GroupCut *cut)
         .function = function,
         .cut = cut,
         .state = ir_slot(function, STATE_WORDS * WORD_BYTES),
-        .meeting = ir_add_block(function),
+        .latch = ir_add_block(function),
         .barrier_count = gather_barriers(cut, 0, IR_BARRIER_GROUP),
         .possible = GROUP_NEW(function, bool, function->module->faults.count),
     };
     lockstep.stop_count = gather_barriers(cut, lockstep.barrier_count, IR_BARRIER_WARP);
-    meet_instead_of_ending(&lockstep, group_values_of(function, IR_RETURN));
-    meet_instead_of_ending(&lockstep, group_values_of(function, IR_FAULT));
-    meet_at_points(&lockstep);
+    idle_instead_of_ending(&lockstep, group_values_of(function, IR_RETURN));
+    idle_instead_of_ending(&lockstep, group_values_of(function, IR_FAULT));
+    suspend_at_points(&lockstep);
 
     IrBlockRef header = ir_add_block(function);
     ir_redirect(function, IR_ENTRY_BLOCK, 0, header);
@@ -252,9 +252,9 @@ void group_run_in_lockstep(GroupCut *cut)
     IrRef next = get(&lockstep, &builder, NEXT, IR_I32);
     IrRef held = get(&lockstep, &builder, HELD, IR_I32);
     group_dispatch(cut, &builder, ir_binary(&builder, IR_OR, next, held), cut->start);
-    ir_jump(&builder, lockstep.meeting);
-    builder.block = lockstep.meeting;
-    group_leave_if(&builder, end_round(&lockstep, &builder), header);
+    ir_jump(&builder, lockstep.latch);
+    builder.block = lockstep.latch;
+    group_leave_if(&builder, end_iteration(&lockstep, &builder), header);
     report_fault(&lockstep, &builder);
     group_mend_uses(cut);
 }

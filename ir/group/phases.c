@@ -234,7 +234,7 @@ static void cut_at_points(Cutter *cutter)
     IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
     cutter->item = ir_binary(&entry, IR_SUB, ir_floating(function, IR_ITERATION, IR_I32, 0),
                              parameter(cutter, IR_PHASE_GROUP_START));
-    const bool *varies = group_find_variance(cut, true).varies;
+    const bool *varies = group_find_divergence(cut, true).varies;
     cutter->columns = GROUP_NEW(function, uint64_t, function->values.count);
     for (uint32_t number = 0; number < cut->points.count; number++)
         end_phase_at(cutter, number, varies);

@@ -50,7 +50,7 @@ static void widen_barriers(IrFunction *function)
 static bool provide_warps(GroupCut *cut, IrGroupThreads threads)
 {
     bool is_native = threads == IR_THREADS_IN_SUB_GROUPS && group_suits_sub_groups(cut);
-    bool may_part = !is_native && group_find_variance(cut, false).points_split;
+    bool may_part = !is_native && group_find_divergence(cut, false).points_split;
     if (!is_native && group_emulate_warps(cut->function))
         *cut = group_find_points(cut->function);
     if (!may_part)

@@ -3,10 +3,10 @@
  * cannot overwrite what a slow one has yet to read, and one barrier is enough. */
 #include "ir/group/cut.h"
 
-enum { LANES = IR_GPU_WARP_SIZE, WORD_BYTES = sizeof(int32_t), TURNS = 2 };
+enum { LANES = IR_GPU_WARP_SIZE, WORD_BYTES = sizeof(int32_t), BUFFERS = 2 };
 
 /* The words that an item keeps. */
-enum { SHUFFLE_TURN, BALLOT_TURN, VOTES_OF_THIS_TURN, VOTES_OF_NEXT_TURN, STATE_WORDS };
+enum { SHUFFLE_BUFFER, BALLOT_BUFFER, THIS_BUFFER_VOTES, OTHER_BUFFER_VOTES, STATE_WORDS };
 
 typedef struct Emulation {
     IrFunction *function;
@@ -19,17 +19,17 @@ static uint32_t count_warps(const IrFunction *function)
     return (ir_group_shape(function->module).size + LANES - 1) / LANES;
 }
 
-/* A word for each warp and turn. They come first. */
+/* A word for each warp and buffer. They come first. */
 static uint32_t ballot_bytes(uint32_t warp_count)
 {
-    return (TURNS * warp_count * WORD_BYTES + IR_GROUP_ALIGNMENT - 1) & -IR_GROUP_ALIGNMENT;
+    return (BUFFERS * warp_count * WORD_BYTES + IR_GROUP_ALIGNMENT - 1) & -IR_GROUP_ALIGNMENT;
 }
 
 uint32_t group_exchange_bytes(const IrFunction *function)
 {
     uint32_t warp_count = count_warps(function);
     if (group_values_of(function, IR_SHUFFLE).count)
-        return ballot_bytes(warp_count) + (TURNS * warp_count * LANES * WORD_BYTES);
+        return ballot_bytes(warp_count) + (BUFFERS * warp_count * LANES * WORD_BYTES);
     return group_values_of(function, IR_BALLOT).count ? ballot_bytes(warp_count) : 0;
 }
 
@@ -74,26 +74,26 @@ static IrRef item_of(IrBuilder *builder)
     return ir_insert(builder, IR_GROUP, IR_I32, IR_GROUP_ITEM, 0, NULL);
 }
 
-/* A turn is 0 or the number of words in a place. The address is computed anew after the barrier,
+/* A buffer is 0 or the number of words in a place. The address is computed anew after the barrier,
  * so that only numbers are kept across it. */
 static IrRef shared_word(const Emulation *emulation, IrBuilder *builder, uint32_t first_byte,
-                         uint32_t turn, IrRef index)
+                         uint32_t buffer, IrRef index)
 {
     IrRef words = ir_offset(builder, group_memory(builder), IR_GROUP_RESERVED_BYTES + first_byte);
     return ir_element(builder, words,
-                      ir_binary(builder, IR_ADD, get(emulation, builder, turn), index), WORD_BYTES);
+                      ir_binary(builder, IR_ADD, get(emulation, builder, buffer), index), WORD_BYTES);
 }
 
-static void end_turn(const Emulation *emulation, IrBuilder *builder, uint32_t turn,
+static void swap_buffers(const Emulation *emulation, IrBuilder *builder, uint32_t buffer,
                      uint32_t word_count)
 {
-    set(emulation, builder, turn,
-        with_number(builder, IR_XOR, get(emulation, builder, turn), word_count));
+    set(emulation, builder, buffer,
+        with_number(builder, IR_XOR, get(emulation, builder, buffer), word_count));
 }
 
 static IrRef cell_of(const Emulation *emulation, IrBuilder *builder, IrRef item)
 {
-    return shared_word(emulation, builder, ballot_bytes(emulation->warp_count), SHUFFLE_TURN, item);
+    return shared_word(emulation, builder, ballot_bytes(emulation->warp_count), SHUFFLE_BUFFER, item);
 }
 
 static IrRef shuffle(const Emulation *emulation, IrBuilder *builder, IrRef value, IrRef lane)
@@ -103,13 +103,13 @@ static IrRef shuffle(const Emulation *emulation, IrBuilder *builder, IrRef value
     IrRef source = ir_binary(builder, IR_OR, with_number(builder, IR_AND, item_of(builder), -LANES),
                              with_number(builder, IR_AND, lane, LANES - 1));
     IrRef received = ir_load(builder, IR_I32, cell_of(emulation, builder, source), WORD_BYTES);
-    end_turn(emulation, builder, SHUFFLE_TURN, emulation->warp_count * LANES);
+    swap_buffers(emulation, builder, SHUFFLE_BUFFER, emulation->warp_count * LANES);
     return received;
 }
 
 static IrRef votes_of_warp(const Emulation *emulation, IrBuilder *builder)
 {
-    return shared_word(emulation, builder, 0, BALLOT_TURN,
+    return shared_word(emulation, builder, 0, BALLOT_BUFFER,
                        with_number(builder, IR_UDIV, item_of(builder), LANES));
 }
 
@@ -123,10 +123,10 @@ static IrRef ballot(const Emulation *emulation, IrBuilder *builder, IrRef vote, 
               (IrRef[]){votes_of_warp(emulation, builder), bit});
     ir_insert(builder, IR_BARRIER, IR_VOID, yields ? IR_BARRIER_YIELD : IR_BARRIER_WARP, 0, NULL);
     IrRef now = ir_load(builder, IR_I32, votes_of_warp(emulation, builder), WORD_BYTES);
-    IrRef before = get(emulation, builder, VOTES_OF_THIS_TURN);
-    set(emulation, builder, VOTES_OF_THIS_TURN, get(emulation, builder, VOTES_OF_NEXT_TURN));
-    set(emulation, builder, VOTES_OF_NEXT_TURN, now);
-    end_turn(emulation, builder, BALLOT_TURN, emulation->warp_count);
+    IrRef before = get(emulation, builder, THIS_BUFFER_VOTES);
+    set(emulation, builder, THIS_BUFFER_VOTES, get(emulation, builder, OTHER_BUFFER_VOTES));
+    set(emulation, builder, OTHER_BUFFER_VOTES, now);
+    swap_buffers(emulation, builder, BALLOT_BUFFER, emulation->warp_count);
     return ir_binary(builder, IR_XOR, now, before);
 }
 

@@ -345,12 +345,12 @@ static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *reque
     uint64_t most_threads =
         kernel->frame_bytes ? request->frame_bytes / kernel->frame_bytes : UINT64_MAX;
     /* Groups cannot stride, so they take turns with the frames. */
-    uint64_t turn = kernel->group_size
+    uint64_t batch = kernel->group_size
                         ? size_min(count, most_threads - (most_threads % kernel->group_size))
                         : count;
-    for (uint64_t done = 0; done < count; done += turn)
+    for (uint64_t done = 0; done < count; done += batch)
         if (!launch_grid(state, queue_index, kernel, request->first + (int64_t)done,
-                         size_min(turn, count - done), most_threads, diag))
+                         size_min(batch, count - done), most_threads, diag))
             return false;
     return true;
 }

@@ -193,8 +193,8 @@ static bool move_in_turns(Transfer *transfer, Diag *diag)
             !staging_reserve(device, queue_index, TURN_BYTES, diag) ||
             !fill_staging(transfer, queue_index, TURN_BYTES, diag))
             return false;
-    for (uint32_t turn = 0; turn < QUEUE_COUNT; turn++)
-        if (!queue_finish(device, (queue_index + turn) % QUEUE_COUNT, diag))
+    for (uint32_t k = 0; k < QUEUE_COUNT; k++)
+        if (!queue_finish(device, (queue_index + k) % QUEUE_COUNT, diag))
             return false;
     return true;
 }

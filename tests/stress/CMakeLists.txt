@@ -9,6 +9,6 @@ foreach(host IN LISTS CILGPU_HOSTS)
         SOURCES ${sources} OPTIONS -define:STRESS)
 endforeach()
 
-add_executable(races EXCLUDE_FROM_ALL races.c ../unit/runtime/conduct.c)
+add_executable(races EXCLUDE_FROM_ALL races.c ../unit/runtime/cuda_rules.c)
 set_target_properties(races PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(races PRIVATE cilgpu_runtime ptxsim)

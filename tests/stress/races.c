@@ -3,7 +3,7 @@
  * for ThreadSanitizer, under which Criterion cannot start. */
 #include "ir/optimize.h"
 #include "ir/text/text.h"
-#include "tests/unit/runtime/conduct.h"
+#include "tests/unit/runtime/cuda_rules.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <pthread.h>
@@ -220,7 +220,7 @@ int main(void)
         IrModule *module = exercises[index].module = ir_parse(exercises[index].text, &diag);
         require(module && ir_optimize(module, &diag), diag.message);
     }
-    conduct_watch(&ptxsim);
+    cuda_rules_watch(&ptxsim);
 
     pthread_t threads[THREADS];
     size_t numbers[THREADS];
@@ -232,7 +232,7 @@ int main(void)
     for (size_t index = 0; index < THREADS; index++)
         pthread_join(threads[index], NULL);
 
-    require(!conduct_breach(&ptxsim), conduct_breach(&ptxsim));
+    require(!cuda_rules_breach(&ptxsim), cuda_rules_breach(&ptxsim));
     for (size_t index = 0; index < sizeof exercises / sizeof *exercises; index++)
         ir_module_destroy(exercises[index].module);
     puts("no race was seen");

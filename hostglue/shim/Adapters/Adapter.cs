@@ -110,9 +110,9 @@ namespace ParallelGpu
                 !matches.Any(other => other != match && match.collectionType.IsAssignableFrom(other.collectionType)));
             if (best.Count == 1)
                 return best[0];
-            List<Adapter> rivals = best.Count == 0 ? matches : best;
+            List<Adapter> ambiguous = best.Count == 0 ? matches : best;
             throw new NotSupportedException(
-                $"{actual} matches the adapters of both {rivals[0].collectionType} and {rivals[1].collectionType}; " +
+                $"{actual} matches the adapters of both {ambiguous[0].collectionType} and {ambiguous[1].collectionType}; " +
                 "declare the captured variable as one of them.");
         }
 

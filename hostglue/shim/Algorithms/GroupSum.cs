@@ -8,7 +8,7 @@ namespace ParallelGpu
     /// </summary>
     internal struct GroupSum<T, TOperation> : IGpuForKernel where T : struct where TOperation : struct, IGpuReduction<T>
     {
-        private const int Items = 128, Rounds = 32, TileLength = Items * Rounds;
+        private const int Items = 128, ItemElements = 32, TileLength = Items * ItemElements;
 
         private GpuView<T> values, totals;
         private int count, tiles;
@@ -33,9 +33,9 @@ namespace ParallelGpu
         {
             Item.Begin(tiles, 1, 1, Items, 1, 1);
             T total = default(T);
-            for (int round = 0; round < Rounds; round++)
+            for (int own = 0; own < ItemElements; own++)
             {
-                int index = Grid.IndexX * TileLength + round * Items + Group.Index;
+                int index = Grid.IndexX * TileLength + own * Items + Group.Index;
                 if ((uint)index < (uint)count)
                     total = default(TOperation).Combine(total, values[index]);
             }

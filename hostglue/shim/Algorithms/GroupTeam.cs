@@ -9,7 +9,7 @@ namespace ParallelGpu
         private const int Items = Radix.Digits, SharedBytes = 32 << 10, GroupsPerUnit = 8;
 
         // A segment's items find those with the same digit through the bits of one word.
-        private const int SegmentItems = 32, Segments = Items / SegmentItems, Rounds = Radix.TileLength / Items;
+        private const int SegmentItems = 32, Segments = Items / SegmentItems, ItemElements = Radix.TileLength / Items;
 
         public int Size => Items;
 
@@ -45,29 +45,29 @@ namespace ParallelGpu
             Span<uint> peers = Group.Shared<uint>(Segments * Radix.Digits);
             Span<int> counts = Group.Shared<int>(Segments * Radix.Digits), shifts = Group.Shared<int>(Radix.Digits);
             Span<ushort> order = Group.Shared<ushort>(Radix.TileLength);
-            int[] cells = new int[Rounds], ranks = new int[Rounds];
+            int[] cells = new int[ItemElements], ranks = new int[ItemElements];
             for (int left = end - first; left > 0; left -= Radix.TileLength)
             {
                 int tile = end - left;
-                for (int round = 0; round < Rounds; round++)
+                for (int own = 0; own < ItemElements; own++)
                 {
                     // Places past the end take the last digit, and so stay last.
-                    int index = tile + PlaceOf(round);
-                    cells[round] = Segment * Radix.Digits + ((uint)index < (uint)end ? elements.Digit(index) : Radix.Digits - 1);
+                    int index = tile + PlaceOf(own);
+                    cells[own] = Segment * Radix.Digits + ((uint)index < (uint)end ? elements.Digit(index) : Radix.Digits - 1);
                 }
-                for (int round = 0; round < Rounds; round++)
-                    ranks[round] = RankInSegment(peers, counts, cells[round] & (Segments * Radix.Digits - 1));
+                for (int own = 0; own < ItemElements; own++)
+                    ranks[own] = RankInSegment(peers, counts, cells[own] & (Segments * Radix.Digits - 1));
                 Group.Barrier();
                 CountsToStarts(counts, cursors, shifts);
                 Group.Barrier();
-                for (int round = 0; round < Rounds; round++)
-                    order[(counts[cells[round] & (Segments * Radix.Digits - 1)] + ranks[round]) & (Radix.TileLength - 1)] = (ushort)PlaceOf(round);
+                for (int own = 0; own < ItemElements; own++)
+                    order[(counts[cells[own] & (Segments * Radix.Digits - 1)] + ranks[own]) & (Radix.TileLength - 1)] = (ushort)PlaceOf(own);
                 Group.Barrier();
                 for (int segment = 0; segment < Segments; segment++)
                     counts[segment * Radix.Digits + Group.Index] = 0;
-                for (int round = 0; round < Rounds; round++)
+                for (int own = 0; own < ItemElements; own++)
                 {
-                    int place = round * Items + Group.Index, index = tile + order[place];
+                    int place = own * Items + Group.Index, index = tile + order[place];
                     if ((uint)index < (uint)end)
                         elements.Move(index, shifts[elements.Digit(index)] + place);
                 }
@@ -75,7 +75,7 @@ namespace ParallelGpu
             }
         }
 
-        private static int PlaceOf(int round) => (Segment * Rounds + round) * SegmentItems + Lane;
+        private static int PlaceOf(int own) => (Segment * ItemElements + own) * SegmentItems + Lane;
 
         /// <summary>How many elements of the segment came before this one with its digit.</summary>
         private static int RankInSegment(Span<uint> peers, Span<int> counts, int cell)

@@ -9,8 +9,8 @@ namespace ParallelGpu
     internal static class Reducer<T, TOperation> where T : struct where TOperation : struct, IGpuReduction<T>
     {
         private const int CpuFewestRuns = 64, CpuMostRuns = 1024, CpuHalfRun = 41, GpuHalfRun = 17;
-        private const int CpuSumLanes = 64, CpuSumRounds = 64, HostSumLimit = 256;
-        private const int GpuSumLanes = 1024, GpuSumRounds = 32, GpuOrderedSumLimit = 2048, SumPartials = 1 << 18;
+        private const int CpuSumLanes = 64, CpuSumTerms = 64, HostSumLimit = 256;
+        private const int GpuSumLanes = 1024, GpuSumTerms = 32, GpuOrderedSumLimit = 2048, SumPartials = 1 << 18;
 
         private static readonly bool isSum = default(TOperation) is ISum;
 
@@ -142,7 +142,7 @@ namespace ParallelGpu
         {
             private TSource source;
             private TOperation operation;
-            private readonly int count, lanes, rounds;
+            private readonly int count, lanes, terms;
 
             public InterleavedPass(TSource source, TOperation operation, int count)
             {
@@ -150,19 +150,19 @@ namespace ParallelGpu
                 this.operation = operation;
                 this.count = count;
                 lanes = CpuSumLanes;
-                rounds = Math.Max(Math.Min(CpuSumRounds, DivideUp(count, lanes)), count / SumPartials);
-                Iterations = DivideUp(count, lanes * rounds) * lanes;
+                terms = Math.Max(Math.Min(CpuSumTerms, DivideUp(count, lanes)), count / SumPartials);
+                Iterations = DivideUp(count, lanes * terms) * lanes;
             }
 
             public int Iterations { get; }
 
             public T Fold(int iteration)
             {
-                int first = iteration / lanes * lanes * rounds + iteration % lanes;
+                int first = iteration / lanes * lanes * terms + iteration % lanes;
                 T total = default(T);
-                for (int round = 0; round < rounds; round++)
+                for (int term = 0; term < terms; term++)
                 {
-                    int index = first + round * lanes;
+                    int index = first + term * lanes;
                     if ((uint)index < (uint)count)
                         total = operation.Combine(total, source.Read(index));
                 }
@@ -180,7 +180,7 @@ namespace ParallelGpu
 
             private TSource source;
             private TOperation operation;
-            private readonly int count, groups, rounds, lastIteration;
+            private readonly int count, groups, terms, lastIteration;
 
             public WidePass(TSource source, TOperation operation, int count)
             {
@@ -188,8 +188,8 @@ namespace ParallelGpu
                 this.operation = operation;
                 this.count = count;
                 groups = count / Group;
-                rounds = Math.Max(GpuSumRounds, groups / SumPartials);
-                Iterations = DivideUp(groups, GpuSumLanes * rounds) * GpuSumLanes;
+                terms = Math.Max(GpuSumTerms, groups / SumPartials);
+                Iterations = DivideUp(groups, GpuSumLanes * terms) * GpuSumLanes;
                 lastIteration = Iterations - 1;
             }
 
@@ -197,11 +197,11 @@ namespace ParallelGpu
 
             public T Fold(int iteration)
             {
-                int first = iteration / GpuSumLanes * GpuSumLanes * rounds + iteration % GpuSumLanes;
+                int first = iteration / GpuSumLanes * GpuSumLanes * terms + iteration % GpuSumLanes;
                 T total = default(T);
-                for (int round = 0; round < rounds; round++)
+                for (int term = 0; term < terms; term++)
                 {
-                    int group = first + round * GpuSumLanes;
+                    int group = first + term * GpuSumLanes;
                     if ((uint)group >= (uint)groups)
                         continue;
                     int index = group * Group;

@@ -15,7 +15,7 @@ namespace ParallelGpu.Kernels
 
         private readonly Extent groups, groupSize;
         private readonly Action body;
-        private readonly Meeting turn;
+        private readonly HostBarrier handover;
         private volatile HostGroup group;
         private Exception fault;
 
@@ -24,7 +24,7 @@ namespace ParallelGpu.Kernels
             this.groups = groups;
             this.groupSize = groupSize;
             this.body = body;
-            turn = new Meeting((int)groupSize.Volume + 1);
+            handover = new HostBarrier((int)groupSize.Volume + 1);
             Extents = new[] { groups.X, groups.Y, groups.Z, groupSize.X, groupSize.Y, groupSize.Z };
         }
 
@@ -41,7 +41,7 @@ namespace ParallelGpu.Kernels
             }
             finally
             {
-                grid.turn.Cancel();
+                grid.handover.Cancel();
                 threads.ForEach(thread => thread.Join());
             }
             if (grid.fault != null)
@@ -61,17 +61,17 @@ namespace ParallelGpu.Kernels
             for (int number = 0; number < groups.Volume && fault == null; number++)
             {
                 group = new HostGroup(number, size);
-                turn.Wait();
-                turn.Wait();
+                handover.Wait();
+                handover.Wait();
             }
         }
 
         private void Serve(int index)
         {
-            while (turn.TryWait())
+            while (handover.TryWait())
             {
                 RunItem(index);
-                turn.TryWait();
+                handover.TryWait();
             }
         }
 

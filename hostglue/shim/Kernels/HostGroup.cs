@@ -13,21 +13,21 @@ namespace ParallelGpu.Kernels
         public HostGroup(int number, int size)
         {
             Number = number;
-            Barrier = new Meeting(size);
-            Warps = new Meeting[(size + HostGrid.WarpSize - 1) / HostGrid.WarpSize];
+            Barrier = new HostBarrier(size);
+            Warps = new HostBarrier[(size + HostGrid.WarpSize - 1) / HostGrid.WarpSize];
             Sent = new object[Warps.Length][];
             for (int warp = 0; warp < Warps.Length; warp++)
             {
-                Warps[warp] = new Meeting(Math.Min(HostGrid.WarpSize, size - warp * HostGrid.WarpSize));
+                Warps[warp] = new HostBarrier(Math.Min(HostGrid.WarpSize, size - warp * HostGrid.WarpSize));
                 Sent[warp] = new object[HostGrid.WarpSize];
             }
         }
 
         public int Number { get; }
 
-        public Meeting Barrier { get; }
+        public HostBarrier Barrier { get; }
 
-        public Meeting[] Warps { get; }
+        public HostBarrier[] Warps { get; }
 
         /// <summary>By warp and lane.</summary>
         public object[][] Sent { get; }
@@ -49,7 +49,7 @@ namespace ParallelGpu.Kernels
         public void Cancel()
         {
             Barrier.Cancel();
-            foreach (Meeting warp in Warps)
+            foreach (HostBarrier warp in Warps)
                 warp.Cancel();
         }
     }

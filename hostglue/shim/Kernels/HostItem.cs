@@ -41,7 +41,7 @@ namespace ParallelGpu.Kernels
 
         public HostGroup Group { get; }
 
-        public Meeting Warp { get; }
+        public HostBarrier Warp { get; }
 
         public int[] Values { get; } = new int[Item.NativeWarps + 1];
 

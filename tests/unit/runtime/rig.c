@@ -2,7 +2,7 @@
 
 #include "ir/optimize.h"
 #include "ir/text/text.h"
-#include "tests/unit/runtime/conduct.h"
+#include "tests/unit/runtime/cuda_rules.h"
 
 #include <dlfcn.h>
 #include <ftw.h>
@@ -23,7 +23,7 @@ Simulator *rig_load_simulator(void)
     void *library = dlopen("$ORIGIN/../ptxsim/libcuda.so.1", RTLD_NOW);
     cr_assert_not_null(library, "%s", dlerror());
     rig.driver = dlsym(library, SIMULATOR_SYMBOL);
-    conduct_watch(rig.driver);
+    cuda_rules_watch(rig.driver);
     return rig.driver;
 }
 
@@ -64,7 +64,7 @@ void rig_close_device(void)
     runtime_close(rig.device);
     rig.program = NULL;
     rig.device = NULL;
-    const char *breach = rig.driver ? conduct_breach(rig.driver) : NULL;
+    const char *breach = rig.driver ? cuda_rules_breach(rig.driver) : NULL;
     cr_assert_null(breach, "%s", breach);
 }
 

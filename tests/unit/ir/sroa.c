@@ -1,6 +1,6 @@
 #include "tests/unit/ir/expect.h"
 
-Test(promote, fields_start_as_zero_and_meet_in_phis)
+Test(sroa, fields_start_as_zero_and_meet_in_phis)
 {
     expect_pass(ir_sroa,
                 "entry:\n"
@@ -34,7 +34,7 @@ Test(promote, fields_start_as_zero_and_meet_in_phis)
                 "    return\n");
 }
 
-Test(promote, one_call_peels_slots_that_hold_addresses)
+Test(sroa, one_call_peels_slots_that_hold_addresses)
 {
     expect_pass(ir_sroa,
                 "    %value:ptr = slot[8]\n"
@@ -52,7 +52,7 @@ Test(promote, one_call_peels_slots_that_hold_addresses)
                 "    return\n");
 }
 
-Test(promote, a_union_becomes_bit_operations)
+Test(sroa, a_union_becomes_bit_operations)
 {
     expect_optimized("    %union:ptr = slot[4]\n"
                      "    store[4] %union, $x\n"
@@ -67,7 +67,7 @@ Test(promote, a_union_becomes_bit_operations)
                      "    return\n");
 }
 
-Test(promote, a_choice_of_slots_becomes_a_choice_of_values)
+Test(sroa, a_choice_of_slots_becomes_a_choice_of_values)
 {
     expect_optimized("entry:\n"
                      "    %first:ptr = slot[4]\n"
@@ -88,7 +88,7 @@ Test(promote, a_choice_of_slots_becomes_a_choice_of_values)
                      "    return\n");
 }
 
-Test(promote, slots_stay_that_escape_overrun_or_mix_pointers_with_bits)
+Test(sroa, slots_stay_that_escape_overrun_or_mix_pointers_with_bits)
 {
     const char *body = "    %escaping:ptr = slot[4]\n"
                        "    %overrun:ptr = slot[4]\n"

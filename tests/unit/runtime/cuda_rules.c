@@ -1,4 +1,4 @@
-#include "tests/unit/runtime/conduct.h"
+#include "tests/unit/runtime/cuda_rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,13 +37,13 @@ static void check_launch(const SimulatorLaunch *launch)
     require(just_covers_iterations(launch), "the grid just covers the iterations");
 }
 
-void conduct_watch(Simulator *simulator)
+void cuda_rules_watch(Simulator *simulator)
 {
     simulator->races = true;
     simulator->observe_launch = check_launch;
 }
 
-const char *conduct_breach(const Simulator *simulator)
+const char *cuda_rules_breach(const Simulator *simulator)
 {
     if (*simulator->complaint)
         return simulator->complaint;

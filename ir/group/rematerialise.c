@@ -90,7 +90,7 @@ static uint32_t cost_of(const Rewriter *rewriter, const bool *varies, IrRef ref)
 
 static void recompute_cheap_values(const GroupCut *cut)
 {
-    const bool *varies = group_find_variance(cut, true).varies;
+    const bool *varies = group_find_divergence(cut, true).varies;
     Rewriter rewriter = begin(cut);
     rewriter.costs = GROUP_NEW(cut->function, uint32_t, rewriter.value_count);
     for (uint32_t k = 0; k < rewriter.order.count; k++) {

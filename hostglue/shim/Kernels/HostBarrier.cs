@@ -3,14 +3,14 @@ using System.Threading;
 
 namespace ParallelGpu.Kernels
 {
-    /// <summary>A barrier that threads may leave for good, and that can be called off.</summary>
-    internal sealed class Meeting
+    /// <summary>A barrier that threads may leave for good, and that can be cancelled.</summary>
+    internal sealed class HostBarrier
     {
         private int expected, arrived;
-        private long round;
+        private long generation;
         private bool cancelled;
 
-        public Meeting(int expected)
+        public HostBarrier(int expected)
         {
             this.expected = expected;
         }
@@ -21,17 +21,17 @@ namespace ParallelGpu.Kernels
                 throw new OperationCanceledException("Another item of the group has faulted.");
         }
 
-        /// <summary>False if it was called off before all had arrived.</summary>
+        /// <summary>False if it was cancelled before all had arrived.</summary>
         public bool TryWait()
         {
             lock (this)
             {
-                long joined = round;
+                long joined = generation;
                 arrived++;
-                EndRoundIfFull();
-                while (round == joined && !cancelled)
+                ReleaseIfFull();
+                while (generation == joined && !cancelled)
                     Monitor.Wait(this);
-                return round != joined;
+                return generation != joined;
             }
         }
 
@@ -40,7 +40,7 @@ namespace ParallelGpu.Kernels
             lock (this)
             {
                 expected--;
-                EndRoundIfFull();
+                ReleaseIfFull();
             }
         }
 
@@ -53,12 +53,12 @@ namespace ParallelGpu.Kernels
             }
         }
 
-        private void EndRoundIfFull()
+        private void ReleaseIfFull()
         {
             if (cancelled || arrived < expected)
                 return;
             arrived = 0;
-            round++;
+            generation++;
             Monitor.PulseAll(this);
         }
     }

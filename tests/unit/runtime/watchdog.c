@@ -31,14 +31,14 @@ static uint64_t count_launches(bool has_watchdog, const char *kernel)
     return rig.run.launches;
 }
 
-Test(pace, only_a_kernel_with_a_loop_is_split_and_only_under_a_watchdog)
+Test(watchdog, only_a_kernel_with_a_loop_is_split_and_only_under_a_watchdog)
 {
     cr_assert_geq(count_launches(true, COUNT_UP), 3);
     cr_assert_eq(count_launches(true, INCREMENT), 1);
     cr_assert_eq(count_launches(false, COUNT_UP), 1);
 }
 
-Test(pace, launches_follow_the_time_of_the_last)
+Test(watchdog, launches_follow_the_time_of_the_last)
 {
     rig_load_simulator()->watchdog_steps = UINT64_MAX;
     rig_open(ON_SIMULATOR);

@@ -66,7 +66,7 @@ static IrVariation variation_of(const IrUniformity *uniformity, IrRef ref)
     return varies ? IR_ALWAYS_VARYING : IR_AS_OPERANDS;
 }
 
-static GroupVariance analyse(const GroupCut *cut, bool trusts_loads, bool is_warp)
+static GroupDivergence analyse(const GroupCut *cut, bool trusts_loads, bool is_warp)
 {
     IrFunction *function = cut->function;
     bool *resumes = cut->points.count ? GROUP_NEW(function, bool, function->blocks.count) : NULL;
@@ -74,10 +74,10 @@ static GroupVariance analyse(const GroupCut *cut, bool trusts_loads, bool is_war
         resumes[cut->points.items[k].resume] = true;
     IrUniformity uniformity = {function, variation_of, &(Scope){trusts_loads, is_warp}, resumes};
     ir_find_uniformity(&uniformity, &function->module->arena);
-    return (GroupVariance){uniformity.varies, uniformity.splits};
+    return (GroupDivergence){uniformity.varies, uniformity.splits};
 }
 
-GroupVariance group_find_variance(const GroupCut *cut, bool trusts_loads)
+GroupDivergence group_find_divergence(const GroupCut *cut, bool trusts_loads)
 {
     return analyse(cut, trusts_loads, false);
 }

@@ -19,7 +19,7 @@ static void expect_unchanged(const char *body)
     ir_module_destroy(module);
 }
 
-Test(induction, a_column_becomes_a_moving_pointer)
+Test(strength_reduction, a_column_becomes_a_moving_pointer)
 {
     expect_pass(step_and_tidy,
                 LOOP("", "", " %row:i32 = mul %k, $a\n %index:i32 = add %row, $b\n" READ, ""),
@@ -29,14 +29,14 @@ Test(induction, a_column_becomes_a_moving_pointer)
                      " %further:ptr = element[1] %at, %step\n"));
 }
 
-Test(induction, an_index_without_a_fixed_step_stays)
+Test(strength_reduction, an_index_without_a_fixed_step_stays)
 {
     expect_unchanged(LOOP("", "", " %index:i32 = mul %k, %k\n" READ, ""));
     expect_unchanged(LOOP("", "", " %index:i32 = shl $a, %k\n" READ, ""));
     expect_unchanged(LOOP("", "", " %index:i32 = and %k, $b\n" READ, ""));
 }
 
-Test(induction, an_index_that_some_trips_skip_stays)
+Test(strength_reduction, an_index_that_some_iterations_skip_stays)
 {
     expect_unchanged(
         "entry:\n jump head\nhead:\n %k:i32 = phi entry 0:i32, join %next\n"
