@@ -111,7 +111,7 @@ typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault, co
                           int64_t launch_count);
 
 /* A kernel with logged parameters takes the `fault` of one of these. Before it writes, it saves a
- * run of bytes, a run for each bit in `lanes`, or the bytes that have a bit in `count` masks. If
+ * packed IrRun, a run for each bit in `lanes`, or the bytes that have a bit in `count` masks. If
  * that fails, it returns. */
 typedef struct CodegenLogWriter CodegenLogWriter;
 struct CodegenLogWriter {

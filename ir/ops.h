@@ -131,7 +131,7 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* Pointer, old integer, new integer. */                                                       \
     X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES | IR_MEMORY_OP)                \
     X(FENCE, "fence", 0, IR_READS | IR_WRITES) /* orders accesses, for all iterations; fences.h */ \
-    /* Pointer, i64 size, mask: adds those bytes to the CPU's undo log, in each lane. Or with      \
+    /* Pointer, i64 IrRun, mask: adds those bytes to the CPU's undo log, in each lane. Or with     \
      * IrRecords as its immediate: lane 0's pointer, the size of a field, mask. */                 \
     X(SAVE, "save", 3, IR_READS | IR_WRITES)                                                       \
     /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \

@@ -1,6 +1,6 @@
 /* Loop idiom recognition. A store is in a run if its loop is counted, and every iteration loads or
- * stores there first, at an address that stays or moves by its own size. Other threads then have no
- * claim on any element of the run, even if a fault ends the loop early.
+ * stores there first, at an address that stays or moves by a small constant. Other threads then
+ * have no claim on any element of the run, even if a fault ends the loop early.
  *
  * The preheader gets a copy of the first iteration's pure values, from which follow the first
  * address and the number of iterations that will pass the bounds checks. */
@@ -10,6 +10,9 @@
 #include "ir/analysis/trip_count.h"
 
 #define IRREGULAR INT64_MIN
+
+/* More than any storage has elements, and little enough for the size of a run. */
+#define ENDLESS ((int64_t)1 << 40)
 
 typedef struct CountedLoop {
     IrBuilder preheader; /* with no function if the loop is not counted */
@@ -73,12 +76,35 @@ static IrRef copy_first(const Runs *runs, uint32_t number, IrRef ref)
                    operands);
 }
 
-static void limit_count(CountedLoop *loop, IrRef low, IrRef high, bool is_inclusive)
+static IrRef with_number(IrBuilder *builder, IrOp op, IrRef left, int64_t right)
+{
+    return ir_binary(builder, op, left,
+                     ir_constant(builder->function, ir_type_of(builder->function, left), right));
+}
+
+/* To the multiples of `step` from 0 to `span`, which is unsigned. */
+static void limit_count(CountedLoop *loop, IrRef span, int64_t step)
 {
     IrBuilder *builder = &loop->preheader;
-    IrRef count = ir_resize(builder, ir_binary(builder, IR_SUB, high, low), IR_I64, false);
-    count = ir_binary(builder, IR_ADD, count, ir_constant(builder->function, IR_I64, is_inclusive));
+    IrRef steps = with_number(builder, IR_UDIV, ir_resize(builder, span, IR_I64, false), step);
+    IrRef count = with_number(builder, IR_ADD, with_number(builder, IR_UMIN, steps, ENDLESS), 1);
     loop->count = loop->count ? ir_binary(builder, IR_UMIN, loop->count, count) : count;
+}
+
+static IrRef span_below(IrBuilder *builder, IrRef low, IrRef high)
+{
+    return with_number(builder, IR_ADD, ir_binary(builder, IR_SUB, high, low), -1);
+}
+
+/* Such a test holds for ever if its limit is the last number of the type. */
+static IrRef inclusive_span(IrBuilder *builder, IrComparison test, bool ascends)
+{
+    IrRef limit = ascends ? test.right : test.left;
+    IrRef beyond = with_number(builder, IR_ADD, limit, ascends ? 1 : -1);
+    IrRef wraps = ir_binary(builder, test.op, ascends ? beyond : limit, ascends ? limit : beyond);
+    IrRef span =
+        ir_resize(builder, ir_binary(builder, IR_SUB, test.right, test.left), IR_I64, false);
+    return ir_select(builder, wraps, ir_constant(builder->function, IR_I64, ENDLESS), span);
 }
 
 static void pass_loop_test(const Runs *runs, uint32_t number)
@@ -92,7 +118,13 @@ static void pass_loop_test(const Runs *runs, uint32_t number)
     }
     IrRef holds = ir_binary(&loop->preheader, test.op, left, right);
     loop->is_reached = ir_binary(&loop->preheader, IR_AND, loop->is_reached, holds);
-    limit_count(loop, left, right, test.op == IR_SLE || test.op == IR_ULE);
+    bool ascends = step_of(runs, number, test.right) == 0;
+    limit_count(
+        loop,
+        test.op == IR_SLT || test.op == IR_ULT
+            ? span_below(&loop->preheader, left, right)
+            : inclusive_span(&loop->preheader, (IrComparison){test.op, left, right}, ascends),
+        1);
 }
 
 static void pass_check(const Runs *runs, uint32_t number, IrRef condition)
@@ -108,11 +140,11 @@ static void pass_check(const Runs *runs, uint32_t number, IrRef condition)
         return;
     IrRef index = first_of(runs, number, bounds.left);
     int64_t step = step_of(runs, number, bounds.left);
-    if (step == 1)
-        limit_count(loop, index, first_of(runs, number, bounds.right), false);
-    else if (step == -1)
-        limit_count(loop, ir_constant(runs->function, ir_type_of(runs->function, index), 0), index,
-                    true);
+    if (step > 0 && step <= IR_RUN_STEP_LIMIT)
+        limit_count(loop, span_below(&loop->preheader, index, first_of(runs, number, bounds.right)),
+                    step);
+    else if (step < 0 && step >= -IR_RUN_STEP_LIMIT)
+        limit_count(loop, index, -step);
 }
 
 static bool save_run(const Runs *runs, uint32_t number, IrRef store)
@@ -127,15 +159,18 @@ static bool save_run(const Runs *runs, uint32_t number, IrRef store)
     int64_t size_bytes = ir_type_info[anchor->type].size_bytes;
     int64_t step = step_of(runs, number, pointer);
     IrRef first = first_of(runs, number, pointer);
-    if (!first || (step != 0 && step != size_bytes && step != -size_bytes))
+    if (!first || step < -IR_RUN_STEP_LIMIT || step > IR_RUN_STEP_LIMIT)
         return false;
     IrBuilder *builder = &runs->loops[number].preheader;
-    IrRef count = step ? anchor->count : ir_constant(function, IR_I64, 1);
-    if (step < 0)
-        first = ir_element(builder, ir_offset(builder, first, size_bytes), count, step);
-    IrRef size = ir_binary(builder, IR_MUL, count, ir_constant(function, IR_I64, size_bytes));
+    IrRef steps = with_number(builder, IR_ADD, anchor->count, -1);
+    int64_t distance = step < 0 ? -step : step;
+    IrRun element =
+        distance > size_bytes ? (IrRun){size_bytes, distance, size_bytes} : (IrRun){size_bytes};
+    IrRef run = with_number(builder, IR_ADD, with_number(builder, IR_MUL, steps, distance),
+                            ir_pack_run(element));
     IrRef operands[] = {
-        first, ir_select(builder, anchor->is_reached, size, ir_constant(function, IR_I64, 0)),
+        step < 0 ? ir_element(builder, first, steps, step) : first,
+        ir_select(builder, anchor->is_reached, run, ir_constant(function, IR_I64, 0)),
         ir_constant(function, IR_BOOL, true)};
     ir_insert(builder, IR_SAVE, IR_VOID, 0, 3, operands);
     return anchor->is_saved = true;

@@ -4,6 +4,7 @@
 #include "ir/build.h"
 #include "ir/lower/runs.h"
 #include "ir/opt/loop_simplify.h"
+#include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/vectors.h"
 
@@ -79,8 +80,12 @@ void ir_log_writes(IrModule *module, uint64_t logged)
 uint64_t ir_log_runs(IrModule *module, uint64_t logged)
 {
     Arena *arena = &module->scratch;
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        ir_simplify_loops(module->functions.items[index], arena);
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        IrFunction *function = module->functions.items[index];
+        if (ir_run_pass(ir_unroll_tiny_loops, function))
+            ir_simplify(function);
+        ir_simplify_loops(function, arena);
+    }
     IrProvenance provenance = ir_provenance(module, arena);
     bool **in_runs = ARENA_NEW(arena, bool *, module->functions.count);
     uint64_t with_runs = 0;

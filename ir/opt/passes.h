@@ -21,6 +21,7 @@ IrPass ir_form_checks;
 IrPass ir_thread_jumps;
 IrPass ir_if_convert;
 IrPass ir_unroll_loops;
+IrPass ir_unroll_tiny_loops; /* as over the channels of a pixel, whatever they index */
 
 static inline Arena *ir_scratch(const IrFunction *function)
 {

@@ -1,10 +1,16 @@
 /* Full unrolling, of short counted loops whose counter indexes a slot. The indices become
  * constants, so the slot can be promoted: a small local array, or the lanes of a framework vector,
- * ends up in registers. Every other loop is left to the back ends. */
+ * ends up in registers. Other loops are left to the back ends, but for the tiny ones of a
+ * kernel that adds to the undo log. */
 #include "ir/analysis/trip_count.h"
 #include "ir/opt/passes.h"
 
-enum { TRIP_COUNT_LIMIT = 64, COPIED_VALUE_LIMIT = 4096, INDEX_DEPTH_LIMIT = 4 };
+enum {
+    TRIP_COUNT_LIMIT = 64,
+    COPIED_VALUE_LIMIT = 4096,
+    INDEX_DEPTH_LIMIT = 4,
+    TINY_TRIP_COUNT = 4
+};
 
 /* Nothing more is unrolled in a function that has had this many values. */
 enum { FUNCTION_VALUE_LIMIT = 250000 };
@@ -23,6 +29,7 @@ typedef struct Unroller {
     IrRef *copies;            /* by value, for the iteration being copied */
     IrBlockRef *block_copies; /* by block */
     uint32_t value_count;     /* that `copies` covers */
+    bool takes_tiny;
 } Unroller;
 
 static bool follows_counter(const IrFunction *function, IrRef ref, IrRef counter, int depth)
@@ -175,7 +182,8 @@ static bool try_to_unroll(const Unroller *unroller, const IrNest *nest, const Ir
     IR_EACH_PHI (unroller->function, found->header, phi) {
         uint32_t count = ir_constant_trip_count(nest, phi, TRIP_COUNT_LIMIT);
         if (count > TRIP_COUNT_LIMIT || (uint64_t)count * loop->value_count > COPIED_VALUE_LIMIT ||
-            !indexes_slot(unroller->function, loop, phi))
+            !(unroller->takes_tiny ? count <= TINY_TRIP_COUNT
+                                   : indexes_slot(unroller->function, loop, phi)))
             continue;
         unroll(unroller, loop, count);
         return true;
@@ -183,7 +191,7 @@ static bool try_to_unroll(const Unroller *unroller, const IrNest *nest, const Ir
     return false;
 }
 
-bool ir_unroll_loops(IrFunction *function)
+static bool unroll_loops(IrFunction *function, bool takes_tiny)
 {
     Arena *scratch = ir_scratch(function);
     IrNest nest = ir_nest(function, NULL, scratch);
@@ -201,10 +209,20 @@ bool ir_unroll_loops(IrFunction *function)
         candidates[loops->loops[number].parent].has_inner_loop = true;
 
     Unroller unroller = {function, IR_BY_VALUE(function, IrRef), IR_BY_BLOCK(function, IrBlockRef),
-                         function->values.count};
+                         function->values.count, takes_tiny};
     bool changed = false;
     for (uint32_t number = 1;
          number < loops->count && function->values.count < FUNCTION_VALUE_LIMIT; number++)
         changed |= try_to_unroll(&unroller, &nest, &loops->loops[number], &candidates[number]);
     return changed;
+}
+
+bool ir_unroll_loops(IrFunction *function)
+{
+    return unroll_loops(function, false);
+}
+
+bool ir_unroll_tiny_loops(IrFunction *function)
+{
+    return unroll_loops(function, true);
 }

@@ -1,21 +1,18 @@
 /* Copy on first write. Memory is cut into aligned blocks, and a directory has a slot for each block
- * of the ranges, which holds the number of the block's record once it has one. So the log grows
- * with the blocks that are written, however often that is, and its records can go back in any
- * order.
+ * of the ranges, which points to the block's record once it has one. So the log grows with the
+ * blocks that are written, however often that is, and its records can go back in any order.
  *
  * Saving takes no lock. A thread copies a block, looks at the slot again, and fills the slot before
  * it stores. If the slot was still empty after the copy, no store of the loop can have reached the
- * copy. Two threads may so record one block, but both then hold its original contents.
- *
- * Each launch numbers its records on from the last one's, so no slot needs clearing. */
+ * copy. Two threads may so record one block, but both then hold its original contents. */
 #include "runtime/cpu/undo_log.h"
 
+#include "ir/lower/runs.h"
 #include "runtime/held.h"
 #include "runtime/os/processors.h"
 #include "runtime/os/scratch.h"
 #include "runtime/os/sizes.h"
 
-#include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,9 +20,9 @@
 enum {
     LINE_BYTES = 64, /* a mask has a bit for each */
     RECENT_COUNT = 16,
-    BATCH_RECORDS = 128, /* what a writer takes at a time */
-    SEGMENT_COUNT = 24,  /* the first has one batch, and each next twice as many */
-    RECORD_LIMIT = BATCH_RECORDS * ((1U << SEGMENT_COUNT) - 1),
+    FIRST_SEGMENT_BYTES = 1 << 16, /* each next one is twice as large */
+    SEGMENT_COUNT = 32,
+    ADDRESS_BITS = 48, /* above them a slot has the number of its launch, so none needs clearing */
 };
 
 typedef uint8_t Chunk __attribute__((vector_size(16)));
@@ -62,42 +59,26 @@ static const Layout dense = LAYOUT(11, LINE_BYTES); /* whose contents start on a
 typedef struct Writer {
     alignas(IR_CACHE_LINE_BYTES) CodegenLogWriter interface;
     UndoLog *log;
-    Layout layout; /* the log's, as is the number */
-    uint32_t first_number;
-    const Piece *range; /* of the latest write */
-    uint8_t *batch;
-    uint32_t batch_number, used; /* the number of its first record, and how many are filled */
+    Layout layout;
+    uint64_t stamp;              /* the log's */
+    const Piece *range;          /* of the latest write */
+    uint8_t *begin, *next, *end; /* of the records in the latest segment */
+    uint32_t segment_count;
     atomic_bool is_taken;
-    Recent recent[RECENT_COUNT]; /* direct-mapped */
+    Recent recent[RECENT_COUNT];     /* direct-mapped */
+    Scratch segments[SEGMENT_COUNT]; /* last, as they outlive a launch */
 } Writer;
 
 struct UndoLog {
-    Layout layout;
-    uint32_t first_number; /* of this launch; a slot with less is empty */
     const Piece *ranges; /* the offset of each, plus the number of a block, gives that one's slot */
     size_t range_count;
-    _Atomic uint32_t *directory;
+    _Atomic uint64_t *directory;
     size_t slot_count;
+    uint64_t stamp; /* the upper bits of a slot in this launch; one with less is empty */
     atomic_bool is_full;
-    Writer *writers;
     uint32_t writer_count;
-    Scratch segments[SEGMENT_COUNT];
-
-    alignas(IR_CACHE_LINE_BYTES) pthread_mutex_t batch_lock;
-    uint32_t record_count; /* in the batches that are handed out */
+    Writer writers[];
 };
-
-static uint32_t segment_of(uint32_t index)
-{
-    return 31U - (uint32_t)__builtin_clz((index / BATCH_RECORDS) + 1);
-}
-
-static Record *record_at(const UndoLog *log, uint32_t index)
-{
-    uint32_t segment = segment_of(index);
-    size_t place = index + BATCH_RECORDS - ((uint32_t)BATCH_RECORDS << segment);
-    return (Record *)((uint8_t *)log->segments[segment].bytes + (place * log->layout.record_bytes));
-}
 
 static bool stop(Writer *writer)
 {
@@ -107,24 +88,24 @@ static bool stop(Writer *writer)
     return false;
 }
 
-__attribute__((noinline)) static bool take_batch(Writer *writer)
+static size_t segment_bytes(const Writer *writer, uint32_t segment)
 {
-    UndoLog *log = writer->log;
+    size_t size_bytes = (size_t)FIRST_SEGMENT_BYTES << segment;
+    return size_bytes - (size_bytes % writer->layout.record_bytes);
+}
+
+static bool add_segment(Writer *writer)
+{
     Diag ignored;
-    pthread_mutex_lock(&log->batch_lock);
-    uint32_t index = log->record_count;
-    uint32_t segment = segment_of(index);
-    size_t segment_bytes = ((size_t)BATCH_RECORDS << segment) * log->layout.record_bytes;
-    bool has_room = index < RECORD_LIMIT && !log->is_full &&
-                    scratch_reserve(&log->segments[segment], segment_bytes, 0, &ignored);
-    if (has_room) {
-        log->record_count += BATCH_RECORDS;
-        writer->batch = (uint8_t *)record_at(log, index);
-        writer->batch_number = log->first_number + index;
-        writer->used = 0;
-    }
-    pthread_mutex_unlock(&log->batch_lock);
-    return has_room || stop(writer);
+    size_t size_bytes = segment_bytes(writer, writer->segment_count);
+    uint8_t *bytes =
+        scratch_reserve(&writer->segments[writer->segment_count], size_bytes, 0, &ignored);
+    if (!bytes)
+        return stop(writer);
+    writer->segment_count++;
+    writer->begin = writer->next = bytes;
+    writer->end = bytes + size_bytes;
+    return true;
 }
 
 static bool contains(const Piece *range, uintptr_t address)
@@ -159,22 +140,22 @@ static uint8_t *contents_of(const Record *record, Layout layout)
     return (uint8_t *)record + layout.record_bytes - layout.block_bytes;
 }
 
-static _Atomic uint32_t *slot_of(const Writer *writer, Layout layout, uintptr_t address)
+static _Atomic uint64_t *slot_of(const Writer *writer, Layout layout, uintptr_t address)
 {
     return &writer->log->directory[writer->range->offset_bytes + (address >> layout.block_bits)];
 }
 
-static bool is_empty(const Writer *writer, _Atomic uint32_t *slot)
+static bool is_empty(const Writer *writer, _Atomic uint64_t *slot)
 {
-    return atomic_load_explicit(slot, memory_order_acquire) < writer->first_number;
+    return atomic_load_explicit(slot, memory_order_acquire) < writer->stamp;
 }
 
-/* Into a batch that has room; NULL if another thread was first. A block may reach beyond its array,
- * though not beyond its page. Large copies bypass the cache, since they are seldom read. */
+/* Into a segment that has room; NULL if another thread was first. A block may reach beyond its
+ * array, though not beyond its page. Large copies bypass the cache, since they are seldom read. */
 __attribute__((no_sanitize("address", "thread"))) static inline Record *
-add_record(Writer *writer, Layout layout, _Atomic uint32_t *slot, uintptr_t address, bool is_whole)
+add_record(Writer *writer, Layout layout, _Atomic uint64_t *slot, uintptr_t address, bool is_whole)
 {
-    Record *record = (Record *)(writer->batch + ((size_t)writer->used * layout.record_bytes));
+    Record *record = (Record *)writer->next;
     const Chunk *block = (const Chunk *)(address & -(uintptr_t)layout.block_bytes);
     Chunk *contents = (Chunk *)contents_of(record, layout);
     for (size_t at = 0; at < layout.block_bytes / sizeof(Chunk); at++) {
@@ -189,7 +170,8 @@ add_record(Writer *writer, Layout layout, _Atomic uint32_t *slot, uintptr_t addr
     atomic_thread_fence(memory_order_acquire);
     if (!is_empty(writer, slot))
         return NULL;
-    atomic_store_explicit(slot, writer->batch_number + writer->used++, memory_order_release);
+    writer->next += layout.record_bytes;
+    atomic_store_explicit(slot, writer->stamp + (uintptr_t)record, memory_order_release);
     atomic_thread_fence(memory_order_release);
     return record;
 }
@@ -203,9 +185,9 @@ typedef struct Found {
  * here again and again, and stop too. */
 static inline Found find_record(Writer *writer, uintptr_t address, bool is_whole)
 {
-    _Atomic uint32_t *slot = slot_of(writer, writer->layout, address);
+    _Atomic uint64_t *slot = slot_of(writer, writer->layout, address);
     if (is_empty(writer, slot)) {
-        if (writer->used == BATCH_RECORDS && !take_batch(writer))
+        if (writer->next == writer->end && !add_segment(writer))
             return (Found){NULL};
         Record *record = add_record(writer, writer->layout, slot, address, is_whole);
         if (record)
@@ -213,16 +195,19 @@ static inline Found find_record(Writer *writer, uintptr_t address, bool is_whole
     }
     if (atomic_load_explicit(&writer->log->is_full, memory_order_relaxed) && !stop(writer))
         return (Found){NULL};
-    uint32_t number = atomic_load_explicit(slot, memory_order_acquire);
-    return (Found){record_at(writer->log, number - writer->first_number),
-                   number - writer->batch_number < writer->used};
+    uintptr_t record = atomic_load_explicit(slot, memory_order_acquire) - writer->stamp;
+    return (Found){(Record *)record,
+                   record >= (uintptr_t)writer->begin && record < (uintptr_t)writer->end};
 }
 
-/* `bytes` is a mask of the line that has the address. */
-static inline void mark(const Writer *writer, Found found, uintptr_t address, uint64_t bytes)
+static Masks *masks_at(const Writer *writer, Record *record, uintptr_t address)
 {
-    Masks *masks = &found.record->masks[(address & (writer->layout.block_bytes - 1)) / LINE_BYTES];
-    if (found.is_own)
+    return &record->masks[(address & (writer->layout.block_bytes - 1)) / LINE_BYTES];
+}
+
+static inline void mark(Masks *masks, bool is_own, uint64_t bytes)
+{
+    if (is_own)
         masks->own |= bytes;
     else if (bytes & ~atomic_load_explicit(&masks->others, memory_order_relaxed))
         atomic_fetch_or_explicit(&masks->others, bytes, memory_order_relaxed);
@@ -244,11 +229,35 @@ static Recent *recent_of(Writer *writer, uintptr_t address)
     return &writer->recent[(address >> writer->layout.block_bits) % RECENT_COUNT];
 }
 
-/* Of two addresses in one block of the writer's range. */
-__attribute__((always_inline)) static inline bool save_in_block(Writer *writer, uintptr_t first,
-                                                                uintptr_t last)
+/* The bytes that a run with gaps has in a line that starts at its `origin`. */
+typedef struct Pattern {
+    uintptr_t origin;
+    uint32_t step_bytes; /* 0 if it has no gaps */
+    uint64_t bytes;
+} Pattern;
+
+static Pattern pattern_of(uintptr_t origin, IrRun run)
 {
-    bool is_whole = last - first == writer->layout.block_bytes - 1;
+    uint64_t bytes = (UINT64_C(1) << run.element_bytes) - 1;
+    for (uint32_t filled = run.step_bytes; filled && filled < LINE_BYTES; filled *= 2)
+        bytes |= bytes << filled;
+    return (Pattern){origin, run.step_bytes, bytes};
+}
+
+static uint64_t pattern_in_line(Pattern pattern, uintptr_t address)
+{
+    if (!pattern.step_bytes)
+        return UINT64_MAX;
+    uintptr_t line = address - (address % LINE_BYTES);
+    uint64_t phase =
+        (line + ((uint64_t)LINE_BYTES * pattern.step_bytes) - pattern.origin) % pattern.step_bytes;
+    return pattern.bytes >> phase | pattern.bytes << (pattern.step_bytes - phase);
+}
+
+/* Of two addresses in one block of the writer's range. */
+static bool save_in_block(Writer *writer, uintptr_t first, uintptr_t last, Pattern pattern)
+{
+    bool is_whole = !pattern.step_bytes && last - first == writer->layout.block_bytes - 1;
     Found found = find_record(writer, first, is_whole);
     if (!found.record)
         return false;
@@ -260,23 +269,23 @@ __attribute__((always_inline)) static inline bool save_in_block(Writer *writer, 
         *recent_of(writer, first) = (Recent){
             size_max((uintptr_t)found.record->block, (uintptr_t)writer->range->host),
             size_min(last_of_block(writer, first), last_of(writer->range)) + 1, found.record};
-    for (uintptr_t until = 0; until != last; first = until + 1) {
-        until = size_min(first | (LINE_BYTES - 1), last);
-        mark(writer, found, first, bytes_between(first, until));
-    }
+    Masks *masks = masks_at(writer, found.record, first);
+    uint64_t bytes = UINT64_MAX << first % LINE_BYTES;
+    for (; first / LINE_BYTES < last / LINE_BYTES; first += LINE_BYTES, bytes = UINT64_MAX)
+        mark(masks++, found.is_own, bytes & pattern_in_line(pattern, first));
+    mark(masks, found.is_own, bytes & bytes_between(0, last) & pattern_in_line(pattern, last));
     return true;
 }
 
 /* A run may have elements that are only read, and so begin and end outside the ranges. */
-__attribute__((noinline)) static bool save_any_run(Writer *writer, uintptr_t first,
-                                                   uint64_t size_bytes)
+__attribute__((noinline)) static bool save_any_run(Writer *writer, uintptr_t first, uint64_t packed)
 {
-    if (!size_bytes)
+    IrRun run = ir_unpack_run(packed);
+    if (!run.size_bytes)
         return true;
-    uintptr_t last = first + size_min(size_bytes - 1, UINTPTR_MAX - first);
-    if (find_range(writer, first) && last <= last_of(writer->range) &&
-        last <= last_of_block(writer, first))
-        return save_in_block(writer, first, last);
+    uintptr_t last = first + size_min(run.size_bytes - 1, UINTPTR_MAX - first);
+    Pattern pattern = pattern_of(first, run);
+    find_range(writer, first);
     const Piece *end = writer->log->ranges + writer->log->range_count;
     for (const Piece *range = writer->range; range < end && (uintptr_t)range->host <= last;
          range++) {
@@ -284,7 +293,7 @@ __attribute__((noinline)) static bool save_any_run(Writer *writer, uintptr_t fir
         uintptr_t until = size_min(last, last_of(range));
         for (uintptr_t at = size_max(first, (uintptr_t)range->host); at <= until;
              at = last_of_block(writer, at) + 1)
-            if (!save_in_block(writer, at, size_min(last_of_block(writer, at), until)))
+            if (!save_in_block(writer, at, size_min(last_of_block(writer, at), until), pattern))
                 return false;
     }
     return true;
@@ -303,8 +312,7 @@ static bool save_dense_run(CodegenLogWriter *interface, uintptr_t first, uint64_
     if (!is_in_one_line(first, size_bytes) || first < recent->begin ||
         first + size_bytes > recent->end)
         return save_any_run(writer, first, size_bytes);
-    mark(writer, (Found){recent->record, true}, first,
-         bytes_between(first, first + size_bytes - 1));
+    masks_at(writer, recent->record, first)->own |= bytes_between(first, first + size_bytes - 1);
     return true;
 }
 
@@ -314,8 +322,8 @@ static bool save_sparse_run(CodegenLogWriter *interface, uintptr_t first, uint64
     Writer *writer = (Writer *)interface;
     uintptr_t last = first + size_bytes - 1;
     if (is_in_one_line(first, size_bytes) && first >= (uintptr_t)writer->range->host &&
-        last <= last_of(writer->range) && writer->used < BATCH_RECORDS) {
-        _Atomic uint32_t *slot = slot_of(writer, sparse, first);
+        last <= last_of(writer->range) && writer->next != writer->end) {
+        _Atomic uint64_t *slot = slot_of(writer, sparse, first);
         Record *record =
             is_empty(writer, slot) ? add_record(writer, sparse, slot, first, false) : NULL;
         if (record) {
@@ -361,20 +369,19 @@ static bool save_masked(CodegenLogWriter *interface, uintptr_t address, const ui
                 return false;
             found_until = last_of_block(writer, line);
         }
-        mark(writer, found, line, bytes);
+        mark(masks_at(writer, found.record, line), found.is_own, bytes);
     }
     return true;
 }
 
 UndoLog *undo_log_create(Diag *diag)
 {
-    uint32_t count = processors_count();
-    UndoLog *log = host_allocate(sizeof *log + (count * sizeof(Writer)), diag);
-    if (log)
-        *log = (UndoLog){.first_number = 1,
-                         .writers = (Writer *)(log + 1),
-                         .writer_count = count,
-                         .batch_lock = PTHREAD_MUTEX_INITIALIZER};
+    size_t size_bytes = sizeof(UndoLog) + (processors_count() * sizeof(Writer));
+    UndoLog *log = host_allocate(size_bytes, diag);
+    if (log) {
+        memset(log, 0, size_bytes);
+        log->writer_count = processors_count();
+    }
     return log;
 }
 
@@ -382,9 +389,7 @@ static void drop_directory(UndoLog *log)
 {
     held_remove(log->slot_count * sizeof *log->directory);
     free((void *)log->directory);
-    log->directory = NULL;
     log->slot_count = 0;
-    log->first_number = 1;
 }
 
 void undo_log_destroy(UndoLog *log)
@@ -392,17 +397,20 @@ void undo_log_destroy(UndoLog *log)
     if (!log)
         return;
     drop_directory(log);
-    for (uint32_t segment = 0; segment < SEGMENT_COUNT; segment++)
-        scratch_release(&log->segments[segment]);
+    for (uint32_t index = 0; index < log->writer_count; index++)
+        for (uint32_t segment = 0; segment < SEGMENT_COUNT; segment++)
+            scratch_release(&log->writers[index].segments[segment]);
     free(log);
 }
 
 /* Only the pages of it that are used take memory. */
-static bool reserve_directory(UndoLog *log, size_t slot_count, Diag *diag)
+static bool empty_directory(UndoLog *log, size_t slot_count, Diag *diag)
 {
-    if (slot_count <= log->slot_count && log->first_number <= UINT32_MAX - RECORD_LIMIT)
+    log->stamp += UINT64_C(1) << ADDRESS_BITS;
+    if (slot_count <= log->slot_count && log->stamp)
         return true;
     drop_directory(log);
+    log->stamp = UINT64_C(1) << ADDRESS_BITS;
     slot_count += slot_count / 4;
     log->directory = host_allocate_zeroed(slot_count, sizeof *log->directory, diag);
     log->slot_count = log->directory ? slot_count : 0;
@@ -426,24 +434,23 @@ static size_t number_slots(Piece *ranges, size_t count, uint32_t block_bits)
 
 bool undo_log_begin(UndoLog *log, Piece *ranges, size_t count, bool is_dense, Diag *diag)
 {
-    log->layout = is_dense ? dense : sparse;
-    if (!reserve_directory(log, number_slots(ranges, count, log->layout.block_bits), diag))
+    Layout layout = is_dense ? dense : sparse;
+    if (!empty_directory(log, number_slots(ranges, count, layout.block_bits), diag))
         return false;
     log->ranges = ranges;
     log->range_count = count;
-    log->record_count = 0;
     atomic_init(&log->is_full, false);
-    for (uint32_t index = 0; index < log->writer_count; index++)
-        log->writers[index] =
-            (Writer){.interface = {.save_run = is_dense ? save_dense_run : save_sparse_run,
-                                   .save_runs = save_runs,
-                                   .save_masked = save_masked},
-                     .log = log,
-                     .range = ranges,
-                     .batch_number = log->first_number - BATCH_RECORDS,
-                     .used = BATCH_RECORDS,
-                     .layout = log->layout,
-                     .first_number = log->first_number};
+    for (Writer *writer = log->writers; writer < log->writers + log->writer_count; writer++) {
+        memset(writer, 0, offsetof(Writer, segments));
+        writer->interface =
+            (CodegenLogWriter){.save_run = is_dense ? save_dense_run : save_sparse_run,
+                               .save_runs = save_runs,
+                               .save_masked = save_masked};
+        writer->log = log;
+        writer->layout = layout;
+        writer->stamp = log->stamp;
+        writer->range = ranges;
+    }
     return true;
 }
 
@@ -480,18 +487,18 @@ static void restore(const Record *record, Layout layout)
 
 uint64_t undo_log_end(UndoLog *log, bool restores)
 {
-    size_t record_bytes = log->layout.record_bytes;
-    uint64_t filled = log->record_count;
-    for (const Writer *writer = log->writers; writer < log->writers + log->writer_count; writer++) {
-        size_t unused = BATCH_RECORDS - writer->used;
-        filled -= unused;
-        if (restores && unused)
-            memset(writer->batch + (writer->used * record_bytes), 0, unused * record_bytes);
+    uint64_t saved_bytes = 0;
+    for (Writer *writer = log->writers; writer < log->writers + log->writer_count; writer++) {
+        Layout layout = writer->layout;
+        for (uint32_t segment = 0; segment < writer->segment_count; segment++) {
+            const uint8_t *records = writer->segments[segment].bytes;
+            size_t size_bytes = records == writer->begin ? (size_t)(writer->next - records)
+                                                         : segment_bytes(writer, segment);
+            for (size_t at = 0; restores && at < size_bytes; at += layout.record_bytes)
+                restore((const Record *)(records + at), layout);
+            saved_bytes += size_bytes / layout.record_bytes * layout.block_bytes;
+            scratch_rest(&writer->segments[segment]);
+        }
     }
-    for (uint32_t index = 0; restores && index < log->record_count; index++)
-        restore(record_at(log, index), log->layout);
-    for (uint32_t segment = 0; filled && segment <= segment_of(log->record_count - 1); segment++)
-        scratch_rest(&log->segments[segment]);
-    log->first_number += log->record_count;
-    return filled << log->layout.block_bits;
+    return saved_bytes;
 }

@@ -80,6 +80,35 @@ namespace Conformance
             Fail(i == failing[0]);
         });
 
+        public static void RunsWithTheOthersElementsInTheirGaps()
+        {
+            const int Length = 300;
+            int[] data = new int[3 * Length * 20], expected = new int[data.Length], failing = { 0 };
+            using (new Background(() => { for (int k = 2; k < data.Length; k += 3) expected[k] = ++data[k]; }))
+                for (int launch = 0; launch < (Gpu.IsGpu ? 2 : 100); launch++)
+                {
+                    failing[0] = launch * 7 % 20;
+                    Check.Throws<InvalidOperationException>(() => Gpu.For(0, 20, i =>
+                    {
+                        for (int x = 0; x < Length; x++)
+                            for (int c = 0; c < 2; c++) data[(i * Length + x) * 3 + c] += x + 1;
+                        for (int x = Length - 1; x >= i; x--) data[(i * Length + x) * 3]--;
+                        Fail(i == failing[0]);
+                    }));
+                }
+            Check.Equal(expected, data);
+        }
+
+        public static void ARunWhoseTestNeverFails()
+        {
+            int[] data = new int[Count], limits = { int.MaxValue - 3, int.MaxValue };
+            Check.Throws<IndexOutOfRangeException>(() => Gpu.For(0, 1, i =>
+            {
+                for (int start = limits[0], k = start, last = limits[1]; k <= last; k++) data[k - start] = 1;
+            }));
+            Check.Equal(new int[Count], data);
+        }
+
         public static void TimeSteps() => Undoes((data, starts, ends, failing) => i =>
         {
             int start = starts[i], end = ends[i];
@@ -98,6 +127,19 @@ namespace Conformance
         public static void ARaceThatAlsoStoresTheOldValue() => Undoes((data, starts, ends, failing) => i =>
         {
             for (int k = 0; k < 50; k++) data[starts[(i + k) % 11]] = (i + k) % 3;
+            Fail(i == failing[0]);
+        });
+
+        public static void ALockAndWhatItGuards() => Undoes((data, starts, ends, failing) => i =>
+        {
+            for (bool isDone = i % 8 != 0; !isDone;)
+            {
+                int free = Interlocked.Exchange(ref data[starts[0]], -1);
+                if (free == -1) continue;
+                data[starts[1]] += i % 16 == 0 ? 1 : -1;
+                Interlocked.Exchange(ref data[starts[0]], free);
+                isDone = true;
+            }
             Fail(i == failing[0]);
         });
 

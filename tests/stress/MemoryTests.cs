@@ -83,19 +83,19 @@ namespace Conformance
         }
 
         // The CPU sets the whole array aside, and other devices copy it through their staging.
-        static void Scatter(Gpu gpu, int[] places, int[] data) => gpu.For(0, places.Length, i => data[places[i]]++);
+        static void Count(Gpu gpu, int[] data) => gpu.For(0, data.Length, i => data[i] = checked(data[i] + 1));
 
         public static void FlatOverForgottenExecutors()
         {
-            int[] data = new int[4 << 20], places = { 0, data.Length - 1 };
+            int[] data = new int[4 << 20];
             int few = IsOnCpu ? 20 : 12, count = Effort.Of(200, quick: few);
-            ForgottenOnesMustGo(count, turn => Scatter(new Gpu(Device.Options), places, data));
+            ForgottenOnesMustGo(count, turn => Count(new Gpu(Device.Options), data));
             ForgottenOnesMustGo(count, turn => new Gpu(Device.Options).Allocate<int>(data.Length));
 
             Gpu[] opened = Inputs.Fill(few, turn => new Gpu(Device.Options));
             ForgottenOnesMustGo(opened.Length, turn =>
             {
-                Scatter(opened[turn], places, data);
+                Count(opened[turn], data);
                 opened[turn] = null;
             });
             Check.Equal(count + opened.Length, data[0]);

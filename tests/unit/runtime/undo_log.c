@@ -2,12 +2,13 @@
  * without saving. The log must bring back exactly the former. For a long run, set CILGPU_TEST_SEEDS
  * to FIRST:COUNT. */
 #include "runtime/cpu/undo_log.h"
+#include "ir/lower/runs.h"
 #include "runtime/os/thread_pool.h"
 #include "tests/unit/codegen/kernel.h"
 
 #include <string.h>
 
-enum { SIZE_BYTES = 1 << 16, RANGE_LIMIT = 40, MASK_COUNT = 3, WRITES = 3000, GRAIN = 50 };
+enum { SIZE_BYTES = 1 << 16, RANGE_LIMIT = 40, MASK_COUNT = 3, WRITES = 400, GRAIN = 10 };
 
 static uint8_t memory[SIZE_BYTES], initial[SIZE_BYTES];
 static bool is_ours[SIZE_BYTES], is_written[SIZE_BYTES];
@@ -30,16 +31,29 @@ static void choose_ranges(uint64_t *state)
     }
 }
 
+/* Of few values, so that a byte often gets its first one again. */
+static void write_byte(size_t at, uint64_t *state)
+{
+    memory[at] = (uint8_t)(next_random(state) % 3);
+    is_written[at] = true;
+}
+
 static bool write_run(CodegenLogWriter *writer, size_t at, uint64_t *state)
 {
     size_t size_bytes = 0;
     for (size_t most = next_random(state) % 2 ? 8 : 700;
          size_bytes < most && is_ours[at + size_bytes];)
         size_bytes++;
-    if (!writer->save_run(writer, (uintptr_t)(memory + at), size_bytes))
+    IrRun run = {size_bytes};
+    if (next_random(state) % 2) {
+        run.step_bytes = 2 + (next_random(state) % (IR_RUN_STEP_LIMIT - 1));
+        run.element_bytes = 1 + (next_random(state) % 8 % (run.step_bytes - 1));
+    }
+    if (!writer->save_run(writer, (uintptr_t)(memory + at), (uint64_t)ir_pack_run(run)))
         return false;
-    memset(memory + at, (int)(next_random(state) % 3), size_bytes);
-    memset(is_written + at, true, size_bytes);
+    for (size_t byte = 0; byte < size_bytes; byte++)
+        if (!run.step_bytes || byte % run.step_bytes < run.element_bytes)
+            write_byte(at + byte, state);
     return true;
 }
 
@@ -53,12 +67,9 @@ static bool write_masked(CodegenLogWriter *writer, const Piece *range, size_t at
             masks[bit / 64] |= next_random(state) % 2 << bit % 64;
     if (!writer->save_masked(writer, (uintptr_t)(memory + at), masks, MASK_COUNT))
         return false;
-    for (size_t bit = 0; bit < sizeof masks * 8; bit++) {
-        if (masks[bit / 64] >> bit % 64 & 1) {
-            memory[at + bit] = (uint8_t)(next_random(state) % 3);
-            is_written[at + bit] = true;
-        }
-    }
+    for (size_t bit = 0; bit < sizeof masks * 8; bit++)
+        if (masks[bit / 64] >> bit % 64 & 1)
+            write_byte(at + bit, state);
     return true;
 }
 
@@ -81,7 +92,7 @@ Test(undo_log, restores_what_racing_threads_saved_and_nothing_else)
 {
     Diag diag;
     undo_log = undo_log_create(&diag);
-    SeedRange seeds = test_seeds(100);
+    SeedRange seeds = test_seeds(300);
     for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
         uint64_t state = seed;
         choose_ranges(&state);
@@ -97,6 +108,26 @@ Test(undo_log, restores_what_racing_threads_saved_and_nothing_else)
         uint64_t saved_bytes = undo_log_end(undo_log, true);
         cr_assert(memcmp(initial, memory, SIZE_BYTES) == 0, "seed %lu", seed);
         cr_assert_leq(saved_bytes, (uint64_t)2 * SIZE_BYTES, "seed %lu", seed);
+    }
+    undo_log_destroy(undo_log);
+}
+
+/* The number of the launch, which empties the directory, runs out on the way. */
+Test(undo_log, a_launch_sees_nothing_of_those_before)
+{
+    Diag diag;
+    undo_log = undo_log_create(&diag);
+    ranges[0] = (Piece){memory, SIZE_BYTES};
+    for (uint32_t launch = 0; launch < 3U << 16U; launch++) {
+        uint8_t *byte = memory + (launch % (1U << 16U) ? 0 : IR_CACHE_LINE_BYTES);
+        bool is_saved = undo_log_begin(undo_log, ranges, 1, false, &diag);
+        CodegenLogWriter *writer = undo_log_take_writer(undo_log);
+        is_saved = is_saved && writer->save_run(writer, (uintptr_t)byte, 1);
+        undo_log_give_back(writer);
+        *byte = 1;
+        undo_log_end(undo_log, true);
+        if (!is_saved || *byte)
+            cr_assert_fail("launch %u", launch);
     }
     undo_log_destroy(undo_log);
 }
