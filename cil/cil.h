@@ -32,6 +32,9 @@ typedef struct CilKernel {
 
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag);
 
+/* Gives the site its file and line, copied into the arena. False where there are no symbols. */
+bool cil_find_line(const CilHost *host, Arena *arena, Site *site);
+
 /* Lists a method's IL. */
 bool cil_disassemble(const CilHost *host, CilMethodId method, FILE *output, Diag *diag);
 

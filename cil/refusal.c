@@ -100,15 +100,20 @@ static void blame_caller(Compiler *compiler, void *state)
                                  called->display_name, reason);
 }
 
+bool cil_find_line(const CilHost *host, Arena *arena, Site *site)
+{
+    CilLine line = {0};
+    if (!host->find_line((CilMethodId)site->origin, site->il_offset, &line))
+        return false;
+    site->file = arena_string(arena, line.file);
+    site->line = line.line;
+    return true;
+}
+
 bool cil_report(Compiler *compiler, Refusal refusal)
 {
     cil_attempt(compiler, blame_caller, &refusal);
-    for (Site *site = refusal.site; site; site = site->inlined_at) {
-        CilLine line = {0};
-        if (compiler->host->find_line((CilMethodId)site->origin, site->il_offset, &line)) {
-            site->file = arena_string(&compiler->arena, line.file);
-            site->line = line.line;
-        }
-    }
+    for (Site *site = refusal.site; site; site = site->inlined_at)
+        cil_find_line(compiler->host, &compiler->arena, site);
     return diag_fail(compiler->diag, refusal.code, refusal.site, "%s", refusal.text);
 }

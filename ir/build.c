@@ -9,6 +9,11 @@ IrBuilder ir_builder_before(IrFunction *function, IrRef ref)
     return (IrBuilder){function, value->block, ref, value->site};
 }
 
+IrBuilder ir_builder_at_end(IrFunction *function, IrBlockRef block)
+{
+    return ir_builder_before(function, ir_block(function, block)->last);
+}
+
 IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block)
 {
     IrRef ref = ir_block(function, block)->first;
@@ -114,6 +119,16 @@ IrRef ir_element(IrBuilder *builder, IrRef pointer, IrRef index, int64_t stride_
 {
     return ir_emit(builder, IR_ELEMENT, ir_type_of(builder->function, pointer), stride_bytes, 2,
                    (IrRef[]){pointer, index});
+}
+
+IrRef ir_displacement(IrBuilder *builder, IrRef address)
+{
+    IrFunction *function = builder->function;
+    IrRef bytes = ir_constant(function, IR_I64, ir_value(function, address)->immediate);
+    if (ir_value(function, address)->op == IR_OFFSET)
+        return bytes;
+    IrRef index = ir_resize(builder, ir_operand(function, address, 1), IR_I64, true);
+    return ir_binary(builder, IR_MUL, index, bytes);
 }
 
 IrRef ir_load(IrBuilder *builder, IrType type, IrRef pointer, uint32_t alignment)

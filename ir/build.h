@@ -15,7 +15,8 @@ typedef struct IrBuilder {
 /* Inserts before `ref`, with its site. */
 IrBuilder ir_builder_before(IrFunction *function, IrRef ref);
 
-/* Inserts after the phis of a block that has its terminator. */
+/* In a block that has its terminator: just before that, or just after the phis. */
+IrBuilder ir_builder_at_end(IrFunction *function, IrBlockRef block);
 IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
 
 /* The one value for an IR_BLOCKLESS operation. */
@@ -41,6 +42,9 @@ IrRef ir_offset(IrBuilder *builder, IrRef pointer, int64_t offset_bytes);
 IrRef ir_element(IrBuilder *builder, IrRef pointer, IrRef index, int64_t stride_bytes);
 IrRef ir_load(IrBuilder *builder, IrType type, IrRef pointer, uint32_t alignment);
 void ir_store(IrBuilder *builder, IrRef pointer, IrRef value, uint32_t alignment);
+
+/* The bytes that an OFFSET or an ELEMENT adds to its pointer, as an i64. */
+IrRef ir_displacement(IrBuilder *builder, IrRef address);
 
 /* `index` and `length` may be none. Emits nothing if the condition is constant true. */
 void ir_check(IrBuilder *builder, IrRef condition, uint32_t fault, IrRef index, IrRef length);

@@ -129,16 +129,9 @@ static bool ballot(Compiler *compiler, IntrinsicCall *call)
                       ir_insert(&compiler->builder, IR_BALLOT, IR_I32, 0, 1, &vote));
 }
 
-static bool is_on_device(Compiler *compiler, IntrinsicCall *call)
-{
-    call->result = cil_operand(cil_int32(compiler, true));
-    return true;
-}
-
 #define ITEM "ParallelGpu.Kernels.Item"
 
 const Intrinsic cil_group_intrinsics[] = {
-    {ITEM, "get_IsOnDevice", 0, is_on_device, 0},
     {ITEM, "Begin", LAUNCH_OPERANDS, begin, 0},
     {ITEM, "Extent", 1, extent, 0},
     {ITEM, "Value", 1, value, 0},

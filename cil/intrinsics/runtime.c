@@ -60,22 +60,15 @@ static bool has_flag(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-static bool unmatched_switch(Compiler *compiler, IntrinsicCall *call)
+static bool raise_fault(Compiler *compiler, IntrinsicCall *call)
 {
-    (void)call;
-    cil_fault(compiler, FAULT_UNMATCHED_SWITCH);
+    cil_fault(compiler, call->detail);
 }
 
 static bool assertion(Compiler *compiler, IntrinsicCall *call)
 {
     cil_check(compiler, cil_is_true(compiler, call->arguments[0]), FAULT_ASSERTION);
     return true;
-}
-
-static bool fail_assertion(Compiler *compiler, IntrinsicCall *call)
-{
-    (void)call;
-    cil_fault(compiler, FAULT_ASSERTION);
 }
 
 /* An interpolated message is built only if its handler asks for it, by its last argument. */
@@ -115,18 +108,20 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Runtime.Intrinsics.Arm.*", "get_IsSupported", 0, constant, false},
     {"System.Runtime.Intrinsics.Wasm.*", "get_IsSupported", 0, constant, false},
     {"System.*", "get_IsHardwareAccelerated", 0, constant, false},
+    {"ParallelGpu.Kernels.Item", "get_IsOnDevice", 0, constant, true},
     {"System.Runtime.CompilerServices.Unsafe", "SkipInit", 1, nothing, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsReferenceOrContainsReferences", 0,
      holds_references, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsBitwiseEquatable", 0, constant, false},
-    {"<PrivateImplementationDetails>", "ThrowSwitchExpressionException", 1, unmatched_switch, 0},
+    {"<PrivateImplementationDetails>", "ThrowSwitchExpressionException", 1, raise_fault,
+     FAULT_UNMATCHED_SWITCH},
     {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},
     {"System.Type", "op_Equality", 2, types_equal, true},
     {"System.Type", "op_Inequality", 2, types_equal, false},
     {"System.Type", "get_IsValueType", 1, is_value_type, 0},
     {"System.Enum", "HasFlag", 2, has_flag, 0},
     {"System.Diagnostics.Debug", "Assert", ANY_ARITY, assertion, 0},
-    {"System.Diagnostics.Debug", "Fail", ANY_ARITY, fail_assertion, 0},
+    {"System.Diagnostics.Debug", "Fail", ANY_ARITY, raise_fault, FAULT_ASSERTION},
     {"System.Diagnostics.Debug+AssertInterpolatedStringHandler", ".ctor", 5, skip_assertion_message,
      0},
     {"System.Type", "*", ANY_ARITY, refuse_service, REFLECTION},

@@ -1,6 +1,7 @@
 /* The leaves of a type, at the offsets that the host runtime gave its fields. */
 #include "cil/compiler.h"
 #include "cil/metadata/names.h"
+#include "ir/typing.h"
 
 #include <string.h>
 
@@ -72,7 +73,7 @@ static Type *lane_type(Compiler *compiler, const Type *type)
         !type->info.argument_count)
         return NULL;
     Type *lane = cil_type_argument(compiler, type);
-    return ir_is_integer(lane->ir_type) || ir_is_float(lane->ir_type) ? lane : NULL;
+    return ir_is_number(lane->ir_type) ? lane : NULL;
 }
 
 static void add_struct(Compiler *compiler, Layout *layout, const Type *type, uint32_t depth)

@@ -133,7 +133,7 @@ static IrRef adapt(Compiler *compiler, Type *accessors, Type *type, const IrRef 
     IrRef phi = ir_phi(function, choice.block, IR_OBJECT);
     for (uint32_t k = 0; k < choice.operand_count; k++) {
         IrBlockRef from = ir_block(function, choice.block)->predecessors.items[k];
-        compiler->builder = ir_builder_before(function, ir_block(function, from)->last);
+        compiler->builder = ir_builder_at_end(function, from);
         IrRef object = adapt(compiler, accessors, type, alternative(compiler, leaves, count, k));
         ir_value(function, phi)->operands[k] = object;
     }

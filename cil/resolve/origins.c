@@ -90,11 +90,7 @@ static IrRef offset_twin(Resolver *resolver, IrRef pointer, IrRefList *unfilled)
         return ir_constant(function, IR_I64, 0);
     IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), COMPONENT_OFFSET, unfilled);
     IrBuilder builder = ir_builder_before(function, pointer);
-    IrRef step = ir_constant(function, IR_I64, ir_value(function, pointer)->immediate);
-    if (op == IR_ELEMENT)
-        step = ir_binary(&builder, IR_MUL,
-                         ir_resize(&builder, ir_operand(function, pointer, 1), IR_I64, true), step);
-    return ir_binary(&builder, IR_ADD, base, step);
+    return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
 }
 
 /* Choices get their twins first and their operands after, which closes cycles without recursion. */

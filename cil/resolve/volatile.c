@@ -1,14 +1,10 @@
 #include "cil/resolve/volatile.h"
 
 #include "cil/resolve/resolve.h"
+#include "ir/typing.h"
 
 /* In place of the alignment, which cil_finish_accesses sets later. */
 enum { VOLATILE_MARK = 0 };
-
-static bool is_number(const Type *type)
-{
-    return ir_is_integer(type->ir_type) || ir_is_float(type->ir_type);
-}
 
 static void fence(Compiler *compiler)
 {
@@ -17,7 +13,7 @@ static void fence(Compiler *compiler)
 
 Operand cil_load_volatile(Compiler *compiler, IrRef pointer, Type *type)
 {
-    if (!is_number(type))
+    if (!ir_is_number(type->ir_type))
         return cil_load(compiler, pointer, type);
     fence(compiler);
     IrRef value = ir_load(&compiler->builder, type->ir_type, pointer, VOLATILE_MARK);
@@ -27,7 +23,7 @@ Operand cil_load_volatile(Compiler *compiler, IrRef pointer, Type *type)
 
 void cil_store_volatile(Compiler *compiler, IrRef pointer, Operand operand, Type *type)
 {
-    if (!is_number(type)) {
+    if (!ir_is_number(type->ir_type)) {
         cil_store(compiler, pointer, operand, type);
         return;
     }

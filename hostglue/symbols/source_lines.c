@@ -1,5 +1,6 @@
 #include "hostglue/symbols/source_lines.h"
 
+#include "cil/cil.h"
 #include "runtime/os/settings.h"
 
 typedef struct Lookup {
@@ -10,13 +11,8 @@ typedef struct Lookup {
 /* Outwards, until a site has a line. */
 static void look_up_site(const Lookup *lookup, Site *site)
 {
-    for (CilLine line; site && !site->line; site = site->inlined_at) {
-        if (!lookup->host->find_line((CilMethodId)site->origin, site->il_offset, &line))
-            continue;
-        site->file = arena_string(&lookup->module->arena, line.file);
-        site->line = line.line;
-        return;
-    }
+    while (site && !site->line && !cil_find_line(lookup->host, &lookup->module->arena, site))
+        site = site->inlined_at;
 }
 
 static bool look_up_module(void *state)

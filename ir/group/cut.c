@@ -54,7 +54,7 @@ GroupCut group_find_points(IrFunction *function)
     IrRef launch = ir_group_launch(function->module);
     IrRefList slots = group_values_of(function, IR_SLOT);
     GroupCut cut = {function, split_before(function, ir_block(function, IR_ENTRY_BLOCK)->first)};
-    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    IrBuilder entry = ir_builder_at_end(function, IR_ENTRY_BLOCK);
     ir_move(&entry, launch);
     for (uint32_t k = 0; k < slots.count; k++)
         ir_move(&entry, slots.items[k]);

@@ -82,19 +82,14 @@ IrRefList group_values_of(const IrFunction *function, IrOp op);
 IrRef group_integer(const IrBuilder *builder, int64_t number);
 IrRef group_memory(IrBuilder *builder);
 
-/* Inserts before the terminator. */
-IrBuilder group_builder_at_end(IrFunction *function, IrBlockRef block);
-
 /* Goes to `target` if the condition holds, and else carries on in a new block. */
 void group_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target);
 
 /* Zeroes every `step`-th i64 of those from `first` up to `end`, before the builder's value. */
 void group_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, uint32_t end, uint32_t step);
 
-/* Turns each check into a branch to a fault, and returns all the faults. */
-IrRefList group_open_checks(IrFunction *function);
-
-/* The coordinates of a flat index within the three extents that start at a LAUNCH operand. */
+/* indices.c: the coordinates of a flat index within the three extents that start at a LAUNCH
+ * operand. */
 void group_split_index(IrBuilder *builder, IrRef flat, uint32_t first_extent, IrRef *coordinates);
 
 /* Replaces each GROUP that has an entry in `values`. */

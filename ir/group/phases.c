@@ -54,7 +54,7 @@ static void supply_indices(Cutter *cutter)
 {
     IrFunction *function = cutter->function;
     IrPhases *phases = cutter->phases;
-    IrBuilder builder = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    IrBuilder builder = ir_builder_at_end(function, IR_ENTRY_BLOCK);
     IrRef iteration = ir_floating(function, IR_ITERATION, IR_I32, 0);
     cutter->item = ir_binary(&builder, IR_SUB, iteration, parameter(cutter, IR_PHASE_GROUP_START));
     IrRef values[IR_GROUP_VALUE_COUNT] = {[IR_GROUP_ITEM] = cutter->item,
@@ -102,7 +102,7 @@ static void move_slots(const Cutter *cutter)
             if (cutter->cut.points.items[number].leave == block)
                 cutter->cut.points.items[number].leave = builder.block;
     }
-    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    IrBuilder entry = ir_builder_at_end(function, IR_ENTRY_BLOCK);
     for (uint32_t k = 0; k < slots.count; k++) {
         uint64_t size_bytes = slot_bytes(function, slots.items[k]);
         IrRef all = ir_offset(&entry, parameter(cutter, IR_PHASE_SLOTS),
@@ -130,7 +130,7 @@ static IrRef word_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer, 
 static void exchange(const Cutter *cutter, const GroupPoint *point, IrPhase *phase)
 {
     IrFunction *function = cutter->function;
-    IrBuilder leave = group_builder_at_end(function, point->leave);
+    IrBuilder leave = ir_builder_at_end(function, point->leave);
     phase->word_count = point->operations.count;
     if (cutter->phases->sent_words <= phase->word_count)
         cutter->phases->sent_words = phase->word_count + 1;
@@ -231,7 +231,7 @@ static void cut_at_points(Cutter *cutter)
     move_slots(cutter);
     group_reduce_live(cut);
 
-    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    IrBuilder entry = ir_builder_at_end(function, IR_ENTRY_BLOCK);
     cutter->item = ir_binary(&entry, IR_SUB, ir_floating(function, IR_ITERATION, IR_I32, 0),
                              parameter(cutter, IR_PHASE_GROUP_START));
     const bool *varies = group_find_divergence(cut, true).varies;

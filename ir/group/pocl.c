@@ -61,7 +61,7 @@ static void hide_delayed_operands(IrFunction *function, IrBlockRef header)
             IrRef operand = ir_operand(function, phi, position);
             if (operand == phi || !is_delayed(function, operand, header, latch))
                 continue;
-            IrBuilder builder = group_builder_at_end(function, latch);
+            IrBuilder builder = ir_builder_at_end(function, latch);
             IrRef flag = ir_load(&builder, IR_I32, zero_flag(&builder), sizeof(int32_t));
             IrRef always = ir_binary(&builder, IR_EQ, flag, group_integer(&builder, 0));
             IrRef copy = ir_select(&builder, always, operand, phi);

@@ -27,10 +27,7 @@ static Rewriter begin(const GroupCut *cut)
     uint32_t count = function->values.count;
     Rewriter rewriter = {
         .function = function, .value_count = count, .chosen = GROUP_NEW(function, bool, count)};
-    IrCfg cfg = ir_cfg(function, &function->module->arena);
-    for (uint32_t position = 0; position < cfg.count; position++)
-        IR_EACH_VALUE (function, cfg.order[position], ref)
-            GROUP_PUSH(function, rewriter.order, ref);
+    rewriter.order = ir_values_in_order(function, &function->module->arena);
     for (uint32_t number = 0; number < cut->points.count; number++)
         for (uint32_t k = 0; k < cut->points.items[number].live.count; k++)
             rewriter.chosen[cut->points.items[number].live.items[k]] = true;
@@ -50,7 +47,7 @@ static void rebuild_uses(Rewriter *rewriter, Rebuild *rebuild)
                 continue;
             const IrBlockList *predecessors = &ir_block(function, user.block)->predecessors;
             IrBuilder builder = user.op == IR_PHI
-                                    ? group_builder_at_end(function, predecessors->items[position])
+                                    ? ir_builder_at_end(function, predecessors->items[position])
                                     : ir_builder_before(function, ref);
             user.operands[position] = rebuild(rewriter, &builder, operand);
         }
@@ -138,11 +135,8 @@ static void take_apart(const Rewriter *rewriter, IrRef ref)
             ir_select(&builder, first, base_of(rewriter, left), base_of(rewriter, right));
         return;
     }
-    IrRef step = ir_constant(function, IR_I64, value.immediate);
-    if (value.op == IR_ELEMENT)
-        step = ir_binary(&builder, IR_MUL,
-                         ir_resize(&builder, ir_operand(function, ref, 1), IR_I64, true), step);
-    rewriter->offsets[ref] = ir_binary(&builder, IR_ADD, offset_of(rewriter, first), step);
+    IrRef displacement = ir_displacement(&builder, ref);
+    rewriter->offsets[ref] = ir_binary(&builder, IR_ADD, offset_of(rewriter, first), displacement);
     rewriter->bases[ref] = base_of(rewriter, first);
 }
 

@@ -39,6 +39,23 @@ static void stop_after_faults(const GroupCut *cut, IrRefList faults)
     }
 }
 
+/* Turns each check into a branch to a fault, and returns all the faults. */
+static IrRefList expand_checks(IrFunction *function)
+{
+    IrRefList checks = group_values_of(function, IR_CHECK);
+    for (uint32_t k = checks.count; k-- > 0;) {
+        IrRef ref = checks.items[k];
+        IrValue check = *ir_value(function, ref);
+        IrBlockRef rest = ir_split_block(function, ref);
+        IrBuilder failure = {function, ir_add_block(function), IR_NONE, check.site};
+        ir_insert(&failure, IR_FAULT, IR_VOID, check.immediate, 2, check.operands + 1);
+        ir_branch(&(IrBuilder){function, check.block, IR_NONE, check.site},
+                  ir_operand(function, ref, 0), rest, failure.block);
+        ir_remove(function, ref);
+    }
+    return group_values_of(function, IR_FAULT);
+}
+
 static void widen_barriers(IrFunction *function)
 {
     IrRefList barriers = group_values_of(function, IR_BARRIER);
@@ -65,7 +82,7 @@ static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
     GroupCut cut = {0};
     IrRefList faults = {0};
     if (waits) {
-        faults = group_open_checks(function);
+        faults = expand_checks(function);
         cut = group_find_points(function);
     }
     bool uses_flags = faults.count != 0;
@@ -98,7 +115,7 @@ static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl
     else
         ir_insert(&builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
 
-    IrBuilder entry = group_builder_at_end(function, IR_ENTRY_BLOCK);
+    IrBuilder entry = ir_builder_at_end(function, IR_ENTRY_BLOCK);
     IR_EACH_VALUE (function, builder.block, ref)
         if (ir_value(function, ref)->op == IR_SLOT || ir_value(function, ref)->op == IR_LAUNCH)
             ir_move(&entry, ref);

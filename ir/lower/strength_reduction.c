@@ -12,7 +12,7 @@ static IrRef add_pointer(IrFunction *function, const IrNest *nest, uint32_t numb
     int64_t stride_bytes = ir_value(function, element)->immediate;
     IrRecurrence index =
         ir_recurrence(nest, ir_form_of(nest, ir_operand(function, element, 1)), number);
-    IrBuilder builder = ir_builder_before(function, ir_block(function, loop->preheader)->last);
+    IrBuilder builder = ir_builder_at_end(function, loop->preheader);
     IrRef step = index.step.count ? ir_build_form(nest, &builder, index.step, IR_I32) : IR_NONE;
     IrRef first = step ? ir_build_form(nest, &builder, index.start, IR_I32) : IR_NONE;
     if (!first)
@@ -21,7 +21,7 @@ static IrRef add_pointer(IrFunction *function, const IrNest *nest, uint32_t numb
     IrRef step_bytes = ir_binary(&builder, IR_MUL, ir_resize(&builder, step, IR_I64, true),
                                  ir_constant(function, IR_I64, stride_bytes));
     IrRef pointer = ir_phi(function, loop->header, IR_POINTER);
-    builder = ir_builder_before(function, ir_block(function, loop->latch)->last);
+    builder = ir_builder_at_end(function, loop->latch);
     IrRef next = ir_element(&builder, pointer, step_bytes, 1);
     IrRef *operands = ir_value(function, pointer)->operands;
     operands[ir_predecessor_position(function, loop->header, loop->preheader)] = start;

@@ -117,6 +117,9 @@ namespace ParallelGpu
                 }
                 else if (identity is List<T>)
                 {
+                    if (listItems == null)
+                        throw new PlatformNotSupportedException(
+                            "This runtime's List<T> has no field _items, so a list cannot be a snapshot's identity; use an array, or update CilGpu.");
                     Owner = listItems.GetValue(identity);
                     Length = ((List<T>)identity).Count;
                 }
