@@ -3,9 +3,8 @@
 #include "codegen/native/host_cpu.h"
 #include "codegen/native/libm.h"
 #include "codegen/native/long_blocks.h"
+#include "codegen/targets.h"
 #include "ir/analysis/cfg.h"
-#include "ir/lower/undo_log.h"
-#include "ir/optimize.h"
 
 enum {
     ENTRY_FIRST,
@@ -67,95 +66,61 @@ static bool build(Lowering *lowering, Diag *diag)
     return true;
 }
 
+typedef struct LoopSearch {
+    const IrModule *module;
+    Arena *arena;
+} LoopSearch;
+
 static bool has_loop(void *state)
 {
-    IrModule *module = state;
-    for (uint32_t index = 1; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        IrCfg cfg = ir_cfg(function, &module->scratch);
-        if (ir_loops(function, &cfg, &module->scratch).count > 1)
+    const LoopSearch *search = state;
+    for (uint32_t index = 1; index < search->module->functions.count; index++) {
+        const IrFunction *function = search->module->functions.items[index];
+        IrCfg cfg = ir_cfg(function, search->arena);
+        if (ir_loops(function, &cfg, search->arena).count > 1)
             return true;
     }
     return false;
 }
 
 /* Scalar code is left to LLVM, which can vectorise a kernel's own loops or unroll the range's. */
-static const char *scalar_passes(IrModule *scheduled, Diag *diag)
+static const char *scalar_passes(const IrModule *module, Diag *diag)
 {
-    if (arena_protect(has_loop, scheduled, diag))
+    Arena arena = {0};
+    bool loops = arena_protect(has_loop, &(LoopSearch){module, &arena}, diag);
+    arena_release(&arena);
+    if (loops)
         return COMPILE_PASSES("loop-vectorize," COMPILE_COMBINE ",simplifycfg,div-rem-pairs");
     return COMPILE_PASSES("loop-unroll<O2>," COMPILE_COMBINE ",div-rem-pairs");
 }
 
-static IrSimdOptions simd_options(const CodegenOptions *options)
+IrSimdOptions native_simd_options(const CodegenOptions *options)
 {
     return (IrSimdOptions){processor_host()->machine, options->lanes, options->distinct,
                            options->few_iterations};
 }
 
-typedef struct Logging {
-    IrModule *module;
-    uint64_t parameters;
-} Logging;
-
-static bool log_runs(void *state)
-{
-    Logging *logging = state;
-    logging->parameters = ir_log_runs(logging->module, logging->parameters);
-    return true;
-}
-
-static bool log_writes(void *state)
-{
-    const Logging *logging = state;
-    ir_log_writes(logging->module, logging->parameters);
-    return true;
-}
-
-static IrModule *schedule(const IrModule *module, const CodegenOptions *options, Diag *diag)
-{
-    IrSimdOptions simd = simd_options(options);
-    if (!options->logged)
-        return ir_simd_schedule(module, &simd, diag);
-    IrModule *with_runs = ir_module_clone(module, diag);
-    Logging logging = {with_runs, options->logged};
-    bool has_runs = with_runs && arena_protect(log_runs, &logging, diag);
-    logging.module = has_runs ? ir_simd_schedule(with_runs, &simd, diag) : NULL;
-    ir_module_destroy(with_runs);
-    if (logging.module && arena_protect(log_writes, &logging, diag))
-        return logging.module;
-    ir_module_destroy(logging.module);
-    return NULL;
-}
-
 static bool compile_for_host(CompileOutput output, const IrModule *module,
                              const CodegenOptions *options, CodegenImage *image, Diag *diag)
 {
-    IrModule *scheduled = schedule(module, options, diag);
-    if (!scheduled)
-        return false;
-
     const Processor *host = processor_host();
-    bool is_scalar = scheduled->functions.items[1]->lanes <= 1;
+    bool is_scalar = module->functions.items[1]->lanes <= 1;
     CompileTarget target = {
         .lower = {.atomic_scope = "", .machine = &host->machine, .library_math = libm_call},
         .triple = host->triple,
         .processor = host->name,
         .finish = codegen_cut_long_blocks,
         .features = is_scalar ? host->scalar_features : host->features,
-        .passes = is_scalar ? scalar_passes(scheduled, diag) : COMPILE_PASSES("div-rem-pairs"),
+        .passes = is_scalar ? scalar_passes(module, diag) : COMPILE_PASSES("div-rem-pairs"),
         .build = build,
     };
-    bool done = ir_verify(scheduled, true, diag) &&
-                codegen_compile(&target, output, scheduled, options, image, diag);
-    ir_module_destroy(scheduled);
-    return done;
+    return codegen_compile(&target, output, module, options, image, diag);
 }
 
 bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
                          Diag *diag)
 {
-    IrSimdOptions simd = simd_options(options);
+    IrSimdOptions simd = native_simd_options(options);
     *lanes = 0;
     return options->fast_math || ir_simd_find_rival(module, &simd, lanes, diag);
 }
@@ -167,14 +132,14 @@ uint64_t codegen_spill_bytes(const IrModule *module)
     return count > USUAL_OPERATIONS ? count * sizeof(uint64_t) : 0;
 }
 
-bool codegen_object(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
-                    Diag *diag)
+bool native_write_object(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                         Diag *diag)
 {
     return compile_for_host(COMPILE_OBJECT, module, options, image, diag);
 }
 
-bool codegen_assembly(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
-                      Diag *diag)
+bool native_write_assembly(const IrModule *module, const CodegenOptions *options,
+                           CodegenImage *image, Diag *diag)
 {
     return compile_for_host(COMPILE_ASSEMBLY, module, options, image, diag);
 }

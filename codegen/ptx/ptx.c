@@ -2,9 +2,10 @@
 #include "codegen/ptx/ptx.h"
 #include "codegen/llvm/compile.h"
 #include "codegen/ptx/libclc.h"
-#include "ir/optimize.h"
+#include "codegen/targets.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const uint32_t architectures[] = {60, 61, 62, 70,  72,  75,  80,  86,  87,
                                          88, 89, 90, 100, 101, 103, 110, 120, 121};
@@ -29,22 +30,36 @@ static void export_popular_functions(const Lowering *lowering)
             LLVMSetLinkage(function, LLVMExternalLinkage);
 }
 
+static void number_symbol(const Lowering *lowering, LLVMValueRef symbol)
+{
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(symbol, &length);
+    name = arena_format(lowering->arena, "%.*s_%u", (int)length, name,
+                        lowering->options->symbol_suffix);
+    if (!LLVMIsDeclaration(symbol))
+        LLVMSetValueName2(symbol, name, strlen(name));
+}
+
+/* The only other variables are libclc's constant tables, which kernels can share. */
+static void number_symbols(const Lowering *lowering)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(lowering->module); function;
+         function = LLVMGetNextFunction(function))
+        number_symbol(lowering, function);
+    for (LLVMValueRef global = LLVMGetFirstGlobal(lowering->module); global;
+         global = LLVMGetNextGlobal(global))
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == PTX_SHARED_SPACE)
+            number_symbol(lowering, global);
+}
+
 static void finish(const Lowering *lowering)
 {
     export_popular_functions(lowering);
     Lowering own = *lowering;
     if (!lowering->options->fast_math)
         ptx_keep_nans(&own);
-}
-
-static bool prepare(void *state)
-{
-    IrModule *module = state;
-    if (codegen_ptx_frame_bytes(module))
-        ptx_add_frames_parameter(module);
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        ir_reduce_strength(module->functions.items[index]);
-    return true;
+    if (lowering->options->symbol_suffix)
+        number_symbols(lowering);
 }
 
 /* LLVM would print a warning for an unknown one, and carry on. */
@@ -93,21 +108,17 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
         .build = build,
         .is_virtual = true,
     };
-    IrModule *own = ir_module_clone(module, diag);
-    bool done = own && arena_protect(prepare, own, diag) &&
-                codegen_compile(&target, output, own, options, image, diag);
-    ir_module_destroy(own);
-    return done;
+    return codegen_compile(&target, output, module, options, image, diag);
 }
 
-bool codegen_ptx(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
-                 Diag *diag)
+bool ptx_write_assembly(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                        Diag *diag)
 {
     return compile_for_cuda(COMPILE_ASSEMBLY, module, options, image, diag);
 }
 
-bool codegen_llvm(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
-                  Diag *diag)
+bool ptx_write_llvm(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                    Diag *diag)
 {
     return compile_for_cuda(COMPILE_LLVM_TEXT, module, options, image, diag);
 }

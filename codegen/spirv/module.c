@@ -1,7 +1,7 @@
 /* SPIR-V for OpenCL, written straight from the IR; the driver optimises. It is version 1.0, or 1.3
  * if the kernel uses sub-groups. */
 #include "codegen/spirv/emitter.h"
-#include "ir/optimize.h"
+#include "codegen/targets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,30 +14,7 @@ typedef struct Job {
     SpirvEmitter emitter;
     CodegenImage *image;
     Diag *diag;
-    IrModule *copy; /* that is written instead, if the original is irreducible */
 } Job;
-
-static bool is_reducible(const IrModule *module, Arena *arena)
-{
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        if (!ir_is_reducible(module->functions.items[index], arena))
-            return false;
-    return true;
-}
-
-/* OpenCL leaves a cycle with several entries to the driver, and on Mesa it never ends. */
-static bool make_reducible(Job *job)
-{
-    if (is_reducible(job->emitter.module, &job->writer.arena))
-        return true;
-    job->emitter.module = job->copy = ir_module_clone(job->emitter.module, job->diag);
-    if (!job->copy)
-        return false;
-    for (uint32_t index = 0; index < job->copy->functions.count; index++)
-        ir_make_reducible(job->copy->functions.items[index]);
-    return is_reducible(job->copy, &job->writer.arena) ||
-           diag_fail(job->diag, DIAG_INTERNAL, NULL, "%s is still irreducible", job->copy->name);
-}
 
 static void find_shared_buffers(SpirvEmitter *emitter)
 {
@@ -133,8 +110,6 @@ static bool write_module(void *state)
     Job *job = state;
     SpirvWriter *writer = &job->writer;
     SpirvEmitter *emitter = &job->emitter;
-    if (!make_reducible(job))
-        return false;
     const IrModule *module = emitter->module;
     find_shared_buffers(emitter);
     emitter->buffer_count = count_buffers(module, emitter->options->buffer_limit);
@@ -156,12 +131,11 @@ static bool write_module(void *state)
     return assemble(emitter, job->image, job->diag);
 }
 
-bool codegen_spirv(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
-                   Diag *diag)
+bool spirv_write_binary(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                        Diag *diag)
 {
     Job job = {.emitter = {&job.writer, module, options}, .image = image, .diag = diag};
     bool written = arena_protect(write_module, &job, diag);
     arena_release(&job.writer.arena);
-    ir_module_destroy(job.copy);
     return written;
 }

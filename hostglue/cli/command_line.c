@@ -15,7 +15,8 @@
 enum { EXIT_USAGE = 2, EXIT_SIGNALED = 128, DEFAULT_SM = 75 };
 
 static const char usage[] =
-    "usage: cilgpu dump ASSEMBLY [METHOD] [--emit FORMAT] [--arch sm_NN] [-o PATH]\n"
+    "usage: cilgpu dump ASSEMBLY [METHOD] [--emit FORMAT] [--arch sm_NN] [--no-checks]\n"
+    "                   [--after PASS] [-o PATH]\n"
     "       cilgpu check ASSEMBLY\n"
     "       cilgpu devices\n"
     "\n"
@@ -25,6 +26,8 @@ static const char usage[] =
     "\n"
     "  --emit FORMAT      ptx (the default), spirv, llvm, ir, il or asm\n"
     "  --arch sm_NN       the NVIDIA architecture of ptx and llvm (sm_75)\n"
+    "  --no-checks        leave out the checks, as a launch does whose guard holds\n"
+    "  --after PASS       print the IR after that pass, or after all, instead of the code\n"
     "  -o, --output PATH  write to a file, or to a folder with a file for each kernel\n"
     "  -h, --help         print this text\n"
     "  --version          print the version\n"
@@ -59,6 +62,12 @@ static bool parse_dump_option(int option, CliDump *dump)
                cli_fail("unknown format '%s'; choose ptx, spirv, llvm, ir, il or asm", optarg);
     case 'a':
         return parse_arch(optarg, &dump->sm);
+    case 'n':
+        dump->drops_checks = true;
+        return true;
+    case 'p':
+        dump->after = optarg;
+        return true;
     case 'o':
         dump->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
         return true;
@@ -84,7 +93,7 @@ static bool parse_operands(int count, char **operands, Invocation *invocation)
         if (count - 1 > commands[command].most)
             return cli_fail("unexpected argument '%s'", operands[commands[command].most + 1]);
         if (command != DUMP && invocation->has_dump_option)
-            return cli_fail("--emit, --arch and --output belong to dump");
+            return cli_fail("--emit, --arch, --no-checks, --after and --output belong to dump");
         invocation->command = command;
         invocation->program.path = operands[1];
         invocation->dump.method = count > 2 ? operands[2] : NULL;
@@ -97,6 +106,7 @@ static bool parse(int count, char **arguments, Invocation *invocation)
 {
     static const struct option options[] = {
         {"emit", required_argument, NULL, 'e'},   {"arch", required_argument, NULL, 'a'},
+        {"no-checks", no_argument, NULL, 'n'},    {"after", required_argument, NULL, 'p'},
         {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},      {0}};
     static char name[] = "cilgpu";

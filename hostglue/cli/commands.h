@@ -13,6 +13,8 @@ typedef struct CliDump {
     const char *method; /* or NULL for every kernel */
     const CliFormat *format;
     uint32_t sm;
+    bool drops_checks;
+    const char *after;  /* a pass, or "all", whose IR is printed in place of the code; or NULL */
     const char *output; /* a file, a folder, or NULL for standard output */
 } CliDump;
 

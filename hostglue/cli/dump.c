@@ -1,8 +1,7 @@
 #include "cil/metadata/display.h"
-#include "codegen/codegen.h"
 #include "hostglue/cli/commands.h"
 #include "hostglue/cli/grouped.h"
-#include "ir/group/group.h"
+#include "ir/pass.h"
 #include "ir/text/text.h"
 
 #include <ctype.h>
@@ -52,6 +51,10 @@ typedef struct Piece {
 typedef struct Dumper {
     CliProgram *program;
     const CliDump *request;
+    const CliFormat *written; /* the request's, or that of the IR after a pass */
+    bool joins;               /* the pieces make one PTX module */
+    ArenaMap directives;      /* those that it has so far */
+    Piece kernel;             /* names the one that is being compiled */
     LIST(Piece) pieces;
 } Dumper;
 
@@ -71,18 +74,30 @@ static bool list_il(const CilHost *host, const CilKernelUse *use, CodegenImage *
     return listed;
 }
 
+static bool emit_module(const Dumper *dumper, const IrModule *module, CodegenImage *image,
+                        Diag *diag)
+{
+    const CliDump *request = dumper->request;
+    CodegenEmitter *emit = request->format->emit;
+    if (emit == emit_ir)
+        return emit_ir(module, NULL, image, diag);
+    CodegenVariant variant = codegen_usual_variant(emit, request->sm);
+    if (request->drops_checks)
+        variant.kept = ARENA_NEW(&dumper->program->arena, bool, module->faults.count);
+    if (dumper->joins && dumper->pieces.count)
+        variant.options.symbol_suffix = dumper->pieces.count + 1;
+    return ir_group_launch(module) ? cli_emit_grouped(emit, module, &variant, image, diag)
+                                   : codegen_build(module, &variant, emit, image, diag);
+}
+
 static bool generate(Dumper *dumper, const CilKernelUse *use, CodegenImage *image, Diag *diag)
 {
-    CodegenEmitter *emit = dumper->request->format->emit;
-    if (!emit)
+    if (!dumper->request->format->emit)
         return list_il(dumper->program->runtime->host, use, image, diag);
     CilKernel kernel;
     if (!cli_compile(dumper->program, use, &kernel, diag))
         return false;
-    CodegenOptions options = {.distinct = true, .sm = dumper->request->sm};
-    bool emitted = emit != emit_ir && ir_group_launch(kernel.module)
-                       ? cli_emit_grouped(emit, kernel.module, &options, image, diag)
-                       : emit(kernel.module, &options, image, diag);
+    bool emitted = emit_module(dumper, kernel.module, image, diag);
     ir_module_destroy(kernel.module);
     return emitted;
 }
@@ -101,19 +116,75 @@ static const char *heading_of(Dumper *dumper, const CilKernelUse *use, const cha
     return text;
 }
 
-static bool add_piece(Dumper *dumper, const CilKernelUse *use, Diag *diag)
+/* A PTX module has one header, and room for 64 KiB of constant tables. */
+static bool is_repeated(Dumper *dumper, const char *line, size_t length)
 {
-    CodegenImage image = {0};
-    if (!generate(dumper, use, &image, diag))
-        return false;
+    static const char *const directives[] = {".version ", ".target ", ".address_size ", ".const "};
+    for (size_t i = 0; i < sizeof directives / sizeof *directives; i++)
+        if (strncmp(line, directives[i], strlen(directives[i])) == 0)
+            return (*arena_map_at(&dumper->program->arena, &dumper->directives, line, length))++;
+    return false;
+}
+
+/* Returns the size of what is left. */
+static size_t drop_repeated_lines(Dumper *dumper, char *text)
+{
+    size_t kept = 0;
+    for (const char *line = text; *line;) {
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        if (!is_repeated(dumper, line, length)) {
+            memmove(text + kept, line, length);
+            kept += length;
+        }
+        line += length;
+    }
+    return kept;
+}
+
+static void add_piece(Dumper *dumper, Piece piece, const CodegenImage *image)
+{
     Arena *arena = &dumper->program->arena;
-    const char *name =
-        cil_display_method(dumper->program->runtime->host, arena, cli_written_method(use));
-    LIST_PUSH(arena, dumper->pieces,
-              (Piece){name, heading_of(dumper, use, name),
-                      arena_copy(arena, image.bytes, image.size_bytes), image.size_bytes});
+    piece.size_bytes =
+        dumper->joins ? drop_repeated_lines(dumper, (char *)image->bytes) : image->size_bytes;
+    piece.bytes = arena_copy(arena, image->bytes, piece.size_bytes);
+    LIST_PUSH(arena, dumper->pieces, piece);
+}
+
+static Dumper *listening_dumper;
+
+static bool add_pass(const char *pass, const IrModule *module, Diag *diag)
+{
+    Dumper *dumper = listening_dumper;
+    Arena *arena = &dumper->program->arena;
+    CodegenImage image;
+    if (!ir_selects_pass(dumper->request->after, pass))
+        return true;
+    if (!emit_ir(module, NULL, &image, diag))
+        return false;
+    add_piece(dumper,
+              (Piece){arena_format(arena, "%s.%05u.%s", dumper->kernel.name,
+                                   dumper->pieces.count + 1, pass),
+                      arena_format(arena, "%s after %s", dumper->kernel.heading, pass)},
+              &image);
     free(image.bytes);
     return true;
+}
+
+static bool add_kernel(Dumper *dumper, const CilKernelUse *use, Diag *diag)
+{
+    const char *name = cil_display_method(dumper->program->runtime->host, &dumper->program->arena,
+                                          cli_written_method(use));
+    dumper->kernel = (Piece){name, heading_of(dumper, use, name)};
+    CodegenImage image = {0};
+    listening_dumper = dumper;
+    ir_set_pass_listener(dumper->request->after ? add_pass : NULL);
+    bool generated = generate(dumper, use, &image, diag);
+    listening_dumper = NULL;
+    if (generated && !dumper->request->after)
+        add_piece(dumper, dumper->kernel, &image);
+    free(image.bytes);
+    return generated;
 }
 
 static void write_pieces(const CliFormat *format, const Piece *pieces, uint32_t count, FILE *output)
@@ -139,7 +210,7 @@ static bool write_file(const Dumper *dumper, const char *path, const Piece *piec
         return cli_fail("will not write over the assembly %s", path);
     FILE *file = fopen(path, "we");
     if (file) {
-        write_pieces(dumper->request->format, pieces, count, file);
+        write_pieces(dumper->written, pieces, count, file);
         bool failed = ferror(file) != 0;
         if (fclose(file) == 0 && !failed)
             return true;
@@ -169,8 +240,8 @@ static bool write_folder(const Dumper *dumper, const char *folder)
         uint32_t use = (uint32_t)++*arena_map_at(arena, &uses, stem, strlen(stem));
         if (use > 1)
             stem = arena_format(arena, "%s-%u", stem, use);
-        const char *path = arena_format(arena, "%s%s%s.%s", folder, slash, stem,
-                                        dumper->request->format->extension);
+        const char *path =
+            arena_format(arena, "%s%s%s.%s", folder, slash, stem, dumper->written->extension);
         if (!write_file(dumper, path, &dumper->pieces.items[i], 1))
             return false;
         cli_print(stdout, "%s\n", path);
@@ -190,7 +261,7 @@ static bool write_output(const Dumper *dumper)
     const CliDump *request = dumper->request;
     if (names_folder(request->output))
         return write_folder(dumper, request->output);
-    if (!request->format->comment && dumper->pieces.count > 1) {
+    if (!dumper->written->comment && dumper->pieces.count > 1) {
         cli_fail("one SPIR-V file holds one kernel; give a folder (-o FOLDER/), or name one of:");
         for (uint32_t i = 0; i < dumper->pieces.count; i++)
             cli_print(stderr, "  %s\n", dumper->pieces.items[i].name);
@@ -198,9 +269,9 @@ static bool write_output(const Dumper *dumper)
     }
     if (request->output)
         return write_file(dumper, request->output, dumper->pieces.items, dumper->pieces.count);
-    if (!request->format->comment && isatty(STDOUT_FILENO))
+    if (!dumper->written->comment && isatty(STDOUT_FILENO))
         return cli_fail("SPIR-V is binary; give -o FILE, or pipe it to spirv-dis");
-    write_pieces(request->format, dumper->pieces.items, dumper->pieces.count, stdout);
+    write_pieces(dumper->written, dumper->pieces.items, dumper->pieces.count, stdout);
     return true;
 }
 
@@ -212,13 +283,16 @@ bool cli_dump(CliProgram *program, const CliDump *request)
     else if (!cli_select(program, request->method, !request->format->emit, &kernels))
         return false;
 
-    Dumper dumper = {.program = program, .request = request};
+    Dumper dumper = {.program = program,
+                     .request = request,
+                     .written = request->after ? cli_find_format("ir") : request->format};
+    dumper.joins = dumper.written->emit == codegen_ptx && !names_folder(request->output);
     bool may_lack_kernels = !request->method && program->unreadable.code;
     bool told_of_unreadable = false;
     bool refused = false;
     for (uint32_t i = 0; i < kernels.count; i++) {
         Diag diag;
-        if (add_piece(&dumper, &kernels.items[i], &diag))
+        if (add_kernel(&dumper, &kernels.items[i], &diag))
             continue;
         if (diag.code == DIAG_ARGUMENT) /* --arch, not this kernel */
             return cli_fail("%s", diag.message);
@@ -230,5 +304,8 @@ bool cli_dump(CliProgram *program, const CliDump *request)
         cli_report(program, NULL, &program->unreadable, stderr);
     else if (!kernels.count)
         cli_fail("%s passes no lambda to a loop; name the METHOD to compile", program->path);
+    else if (request->after && !dumper.pieces.count)
+        cli_fail("no pass named '%s' did anything; --after all shows those that do",
+                 request->after);
     return dumper.pieces.count && write_output(&dumper) && !refused && !may_lack_kernels;
 }

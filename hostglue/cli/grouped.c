@@ -1,7 +1,5 @@
 #include "hostglue/cli/grouped.h"
 
-#include "ir/group/phases.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,12 +33,12 @@ static bool choose_values(const IrModule *module, int64_t *values, Diag *diag)
     return true;
 }
 
-static bool print_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
-                        const CodegenOptions *options, FILE *stream, Diag *diag)
+static bool print_phase(const IrModule *cut, const IrPhases *phases, uint32_t number,
+                        const CodegenVariant *variant, FILE *stream, Diag *diag)
 {
-    IrModule *loop = ir_group_phase(module, phases, number, diag);
+    IrModule *loop = codegen_lower_phase(cut, phases, number, variant, diag);
     CodegenImage code = {0};
-    bool emitted = loop && codegen_assembly(loop, options, &code, diag);
+    bool emitted = loop && codegen_assembly(loop, &variant->options, &code, diag);
     if (emitted)
         (void)fprintf(stream, "// Phase %u\n%s", number, (const char *)code.bytes);
     free(code.bytes);
@@ -48,15 +46,17 @@ static bool print_phase(const IrModule *module, const IrPhases *phases, uint32_t
     return emitted;
 }
 
-static bool emit_phases(IrModule *module, const CodegenOptions *options, CodegenImage *image,
+static bool emit_phases(const IrModule *module, const CodegenVariant *variant, CodegenImage *image,
                         Diag *diag)
 {
     char *text = NULL;
     FILE *stream = open_memstream(&text, &image->size_bytes);
     IrPhases phases;
-    bool emitted = stream && ir_group_cut(module, &phases, diag);
+    IrModule *cut = stream ? codegen_lower(module, variant, &phases, diag) : NULL;
+    bool emitted = cut != NULL;
     for (uint32_t number = 0; emitted && number < phases.count; number++)
-        emitted = print_phase(module, &phases, number, options, stream, diag);
+        emitted = print_phase(cut, &phases, number, variant, stream, diag);
+    ir_module_destroy(cut);
     if (!stream || fclose(stream) != 0)
         emitted = diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory");
     if (emitted)
@@ -66,15 +66,14 @@ static bool emit_phases(IrModule *module, const CodegenOptions *options, Codegen
     return emitted;
 }
 
-bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenOptions *options,
+bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenVariant *variant,
                       CodegenImage *image, Diag *diag)
 {
     bool for_cuda = emit == codegen_ptx || emit == codegen_llvm;
     IrGroupLimits limits = for_cuda ? ir_cuda_group_limits : ir_processor_group_limits;
-    if (emit == codegen_spirv) {
+    if (variant->for_gpu)
         limits.warp_size = IR_GPU_WARP_SIZE;
-        limits.emulates_warps = true;
-    }
+    limits.emulates_warps = variant->threads != IR_THREADS_MAY_LEAVE;
     int64_t values[IR_PARAMETER_LIMIT];
     if (!choose_values(module, values, diag))
         return false;
@@ -82,10 +81,9 @@ bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const Codege
         ir_group_specialise(module, values, &limits, for_cuda ? "CUDA" : "any device", diag);
     if (!shaped)
         return false;
-    IrGroupThreads threads = for_cuda ? codegen_ptx_threads(options->sm) : IR_THREADS_MUST_STAY;
-    bool emitted = emit == codegen_assembly ? emit_phases(shaped, options, image, diag)
-                                            : ir_group_lower(shaped, threads, diag) &&
-                                                  emit(shaped, options, image, diag);
+    bool emitted = codegen_cuts(shaped, variant)
+                       ? emit_phases(shaped, variant, image, diag)
+                       : codegen_build(shaped, variant, emit, image, diag);
     ir_module_destroy(shaped);
     return emitted;
 }

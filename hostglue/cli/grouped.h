@@ -2,10 +2,10 @@
 #ifndef CILGPU_HOSTGLUE_CLI_GROUPED_H
 #define CILGPU_HOSTGLUE_CLI_GROUPED_H
 
-#include "codegen/codegen.h"
+#include "codegen/pipeline.h"
 
 /* For groups of 256 items; DIAG_UNKNOWN_TARGET if a shared array's length is captured. */
-bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenOptions *options,
+bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenVariant *variant,
                       CodegenImage *image, Diag *diag);
 
 #endif

@@ -1,5 +1,5 @@
 /* The kernels and executors of cilgpu.h. */
-#include "codegen/codegen.h"
+#include "codegen/pipeline.h"
 #include "hostglue/embedding/embedding.h"
 #include "hostglue/executor.h"
 #include "hostglue/mono/metadata_reflection.h"
@@ -222,7 +222,8 @@ static CilgpuError *emit(const CilgpuKernel *kernel, CodegenEmitter *emitter, ui
     CodegenImage image;
     Absence absence;
     begin_absence(&absence);
-    bool emitted = emitter(compiled->compiled.module, &(CodegenOptions){.sm = sm}, &image, &diag);
+    CodegenVariant variant = codegen_usual_variant(emitter, sm);
+    bool emitted = codegen_build(compiled->compiled.module, &variant, emitter, &image, &diag);
     end_absence(&absence);
     kernel_release(compiled);
     if (emitted)

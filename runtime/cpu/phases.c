@@ -299,13 +299,11 @@ static void read_grid(const IrModule *module, GridExtent *grid)
     }
 }
 
-static bool compile_phases(RuntimeDevice *device, const IrModule *module, const IrPhases *plan,
-                           const CodegenOptions *options, NativeKernel *kernel, Diag *diag)
+static bool compile_phases(RuntimeDevice *device, const IrModule *cut, const IrPhases *plan,
+                           const CodegenVariant *variant, NativeKernel *kernel, Diag *diag)
 {
     for (uint32_t number = 0; number < plan->count; number++) {
-        IrModule *loop = ir_group_phase(module, plan, number, diag);
-        NativeKernel *code = loop ? compile_variant(device, loop, NULL, options, diag) : NULL;
-        ir_module_destroy(loop);
+        NativeKernel *code = compile_phase(device, cut, plan, number, variant, diag);
         if (!code)
             return false;
         kernel->phased->phases[number] = (Phase){plan->items[number], code};
@@ -314,25 +312,27 @@ static bool compile_phases(RuntimeDevice *device, const IrModule *module, const 
     return true;
 }
 
-NativeKernel *phases_compile(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,
-                             Diag *diag)
+NativeKernel *phases_compile(RuntimeDevice *device, const IrModule *module,
+                             const CodegenVariant *variant, Diag *diag)
 {
-    GridExtent grid[IR_GROUP_AXES];
-    read_grid(module, grid);
     IrPhases plan;
-    if (!ir_group_cut(module, &plan, diag))
+    IrModule *cut = codegen_lower(module, variant, &plan, diag);
+    if (!cut)
         return NULL;
     NativeKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
     PhasedKernel *phased =
         host_allocate_zeroed(1, sizeof *phased + (plan.count * sizeof(Phase)), diag);
-    if (kernel && phased) {
+    bool compiled = kernel && phased;
+    if (compiled) {
         *kernel = (NativeKernel){.entry = run_groups, .phased = phased};
         phased->plan = plan;
         phased->plan.items = NULL;
-        memcpy(phased->grid, grid, sizeof grid);
-        if (compile_phases(device, module, &plan, options, kernel, diag))
-            return kernel;
+        read_grid(module, phased->grid);
+        compiled = compile_phases(device, cut, &plan, variant, kernel, diag);
     }
+    ir_module_destroy(cut);
+    if (compiled)
+        return kernel;
     if (phased)
         phases_destroy(phased);
     free(kernel);

@@ -2,12 +2,12 @@
 #ifndef CILGPU_RUNTIME_PHASES_H
 #define CILGPU_RUNTIME_PHASES_H
 
+#include "codegen/pipeline.h"
 #include "runtime/cpu/schedule.h"
 #include "runtime/device.h"
 
-/* Spoils the module. */
-NativeKernel *phases_compile(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,
-                             Diag *diag);
+NativeKernel *phases_compile(RuntimeDevice *device, const IrModule *module,
+                             const CodegenVariant *variant, Diag *diag);
 void phases_destroy(struct PhasedKernel *phased);
 
 /* As schedule_run, for whole groups. */

@@ -2,6 +2,7 @@
  * downloads only after its last iteration has succeeded. One that cannot is streamed in chunks
  * where that helps, so that the three phases overlap and the data need not fit the device. */
 #include "runtime/gpu/frames.h"
+#include "runtime/gpu/reciprocals.h"
 #include "runtime/gpu/streaming.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/launch/cancellation.h"
@@ -58,16 +59,6 @@ static void bind_arguments(const Launch *launch)
         else if (program->selected[index])
             program->bindings[index] = unplaced(program->device, &argument->storage);
     }
-}
-
-static bool bind_reciprocals(const Launch *launch, Diag *diag)
-{
-    RuntimeProgram *program = launch->program;
-    if (!program->reciprocals.module &&
-        !reciprocals_create(&program->reciprocals, program->module, diag))
-        return false;
-    reciprocals_bind(&program->reciprocals, launch->call.arguments, program->bindings);
-    return true;
 }
 
 static bool build_plan(Offload *offload, Plan *plan, Wrapping wrapping, Diag *diag)
@@ -256,7 +247,8 @@ static bool offload_loop(Offload *offload, Diag *diag)
     uint64_t chunk_iterations = 0;
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
-    if (!bind_reciprocals(launch, diag) || !prepare_fault_record(offload->device, diag) ||
+    reciprocals_bind(launch->program, launch->call.arguments);
+    if (!prepare_fault_record(offload->device, diag) ||
         (!launch_may_stop(launch) && !streaming_choose(launch, &chunk_iterations, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;

@@ -1,97 +1,82 @@
 #include "runtime/kernel/compile.h"
 
-#include "ir/optimize.h"
 #include "ir/text/text.h"
-#include "runtime/kernel/adapt.h"
+#include "runtime/cpu/phases.h"
 #include "runtime/kernel/disk_cache.h"
 #include "runtime/kernel/dump.h"
 
 #include <stdlib.h>
 
-typedef struct Compilation {
-    RuntimeDevice *device;
-    IrModule *module;
-    const bool *kept;
-    const CodegenOptions *options;
-    Diag *diag;
-} Compilation;
-
-static bool specialise(void *state)
+/* `original` is what was lowered, for the dump; NULL for a phase. */
+static bool obtain_image(RuntimeDevice *device, KernelSource *source, const IrModule *original,
+                         const CodegenVariant *variant, Diag *diag)
 {
-    Compilation *compilation = state;
-    if (compilation->kept)
-        ir_remove_checks(compilation->module, compilation->kept);
-    if (!compilation->options->distinct)
-        ir_restore_fences(compilation->module);
-    return adapt_module(compilation->module, compilation->device, compilation->options->fast_math,
-                        compilation->diag);
-}
-
-static bool obtain_image(const Compilation *compilation, CodegenImage *image)
-{
-    RuntimeDevice *device = compilation->device;
     const Backend *backend = device->backend;
-    Diag *diag = compilation->diag;
-    char *text = ir_print(compilation->module, diag);
+    char *text = ir_print(source->module, diag);
     if (!text)
         return false;
-    CacheKey key = cache_key(text, backend->name, backend->target ? backend->target() : "",
-                             compilation->options);
-    Dump dump = {backend, compilation->module, compilation->options, key};
+    CacheKey key =
+        cache_key(text, backend->name, backend->target ? backend->target() : "", &source->options);
+    Dump dump = {backend, original, source->module, variant, key};
     bool dumped = dump_ir(&dump, text, diag);
     free(text);
     if (!dumped)
         return false;
-    bool is_cached = !codegen_has_lines(compilation->module);
-    device->run.from_cache = is_cached && cache_find(key, image);
+    bool is_cached = !codegen_has_lines(source->module);
+    device->run.from_cache = is_cached && cache_find(key, &source->image);
     if (!device->run.from_cache) {
         CodegenImage emitted;
-        if (!backend->emit(compilation->module, compilation->options, &emitted, diag))
+        if (!backend->emit(source->module, &source->options, &emitted, diag))
             return false;
-        *image = emitted;
+        source->image = emitted;
         if (is_cached)
-            cache_store(key, image);
+            cache_store(key, &emitted);
     }
-    return dump_code(&dump, image, diag);
+    return dump_code(&dump, &source->image, diag);
 }
 
-static bool choose_rival(const Compilation *compilation, CodegenOptions *options)
+static void *load(RuntimeDevice *device, const IrModule *original, const IrModule *lowered,
+                  const CodegenVariant *variant, Diag *diag)
 {
-    uint32_t lanes;
-    if (!codegen_rival_lanes(compilation->module, options, &lanes, compilation->diag))
-        return false;
-    options->lanes = lanes;
-    return lanes != 0;
-}
-
-static void *compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                     const CodegenOptions *options, bool as_rival, Diag *diag)
-{
-    KernelSource source = {.options = *options};
-    Compilation compilation = {device, ir_module_clone(module, diag), kept, &source.options, diag};
-    if (!compilation.module)
-        return NULL;
-    source.module = compilation.module;
-    void *kernel = NULL;
-    if (arena_protect(specialise, &compilation, diag) &&
-        (!as_rival || choose_rival(&compilation, &source.options)) &&
-        obtain_image(&compilation, &source.image)) {
-        source.private_bytes = ir_private_bytes(compilation.module);
-        kernel = device->backend->load(device->driver, &source, diag);
-    }
+    KernelSource source = {
+        .module = lowered, .private_bytes = ir_private_bytes(lowered), .options = variant->options};
+    void *kernel = obtain_image(device, &source, original, variant, diag)
+                       ? device->backend->load(device->driver, &source, diag)
+                       : NULL;
     free(source.image.bytes);
-    ir_module_destroy(compilation.module);
     return kernel;
 }
 
-void *compile_variant(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                      const CodegenOptions *options, Diag *diag)
+void *compile_variant(RuntimeDevice *device, const IrModule *module, const CodegenVariant *variant,
+                      Diag *diag)
 {
-    return compile(device, module, kept, options, false, diag);
+    if (codegen_cuts(module, variant))
+        return phases_compile(device, module, variant, diag);
+    IrModule *lowered = codegen_lower(module, variant, NULL, diag);
+    void *kernel = lowered ? load(device, module, lowered, variant, diag) : NULL;
+    ir_module_destroy(lowered);
+    return kernel;
 }
 
-void *compile_rival(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                    const CodegenOptions *options, Diag *diag)
+void *compile_rival(RuntimeDevice *device, const IrModule *module, const CodegenVariant *variant,
+                    Diag *diag)
 {
-    return compile(device, module, kept, options, true, diag);
+    IrModule *lowered = codegen_lower(module, variant, NULL, diag);
+    CodegenVariant rival = *variant;
+    void *kernel =
+        lowered && codegen_rival_lanes(lowered, &variant->options, &rival.options.lanes, diag) &&
+                rival.options.lanes
+            ? load(device, module, lowered, &rival, diag)
+            : NULL;
+    ir_module_destroy(lowered);
+    return kernel;
+}
+
+void *compile_phase(RuntimeDevice *device, const IrModule *cut, const IrPhases *phases,
+                    uint32_t number, const CodegenVariant *variant, Diag *diag)
+{
+    IrModule *lowered = codegen_lower_phase(cut, phases, number, variant, diag);
+    void *kernel = lowered ? load(device, NULL, lowered, variant, diag) : NULL;
+    ir_module_destroy(lowered);
+    return kernel;
 }

@@ -2,15 +2,19 @@
 #ifndef CILGPU_RUNTIME_KERNEL_COMPILE_H
 #define CILGPU_RUNTIME_KERNEL_COMPILE_H
 
+#include "codegen/pipeline.h"
 #include "runtime/device.h"
 
-/* With the checks of the faults marked in `kept`, or all if that is NULL. The device must be
- * entered. */
-typedef void *Compiler(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                       const CodegenOptions *options, Diag *diag);
+/* The device must be entered. */
+typedef void *Compiler(RuntimeDevice *device, const IrModule *module, const CodegenVariant *variant,
+                       Diag *diag);
 Compiler compile_variant;
 
 /* The same native kernel at another width; NULL also if none is worth trying. */
 Compiler compile_rival;
+
+/* One phase of a module that codegen_lower has cut. */
+void *compile_phase(RuntimeDevice *device, const IrModule *cut, const IrPhases *phases,
+                    uint32_t number, const CodegenVariant *variant, Diag *diag);
 
 #endif

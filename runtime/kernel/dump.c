@@ -1,17 +1,19 @@
 #include "runtime/kernel/dump.h"
 
-#include "ir/group/phases.h"
+#include "ir/pass.h"
+#include "ir/text/text.h"
 #include "runtime/os/files.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { STEM_BYTES = 96, DUMP_SM = 90 };
+enum { STEM_BYTES = 96, ENDING_BYTES = 64, DUMP_SM = 90 };
 
 static const char *dump_folder(void)
 {
@@ -33,14 +35,13 @@ static void make_stem(const char *name, char stem[STEM_BYTES])
     stem[length] = '\0';
 }
 
-static bool write_file(const Dump *dump, const char *extension, const void *bytes,
-                       size_t size_bytes, Diag *diag)
+static bool write_named(const IrModule *module, const char *ending, const void *bytes,
+                        size_t size_bytes, Diag *diag)
 {
     char stem[STEM_BYTES];
     char name[NAME_MAX];
-    make_stem(dump->module->name, stem);
-    (void)snprintf(name, sizeof name, "%s-%016" PRIx64 ".%s", *stem ? stem : "kernel",
-                   dump->key.high, extension);
+    make_stem(module->name, stem);
+    (void)snprintf(name, sizeof name, "%s-%s", *stem ? stem : "kernel", ending);
     int folder = files_open_folder(dump_folder(), 0777);
     bool written = folder >= 0 &&
                    files_publish(folder, name, 0666, &(struct iovec){(void *)bytes, size_bytes}, 1);
@@ -52,15 +53,40 @@ static bool write_file(const Dump *dump, const char *extension, const void *byte
     return written;
 }
 
-static bool write_emitted(const Dump *dump, const char *extension, CodegenEmitter *emit,
-                          const CodegenOptions *options, Diag *diag)
+static bool write_file(const Dump *dump, const char *extension, const void *bytes,
+                       size_t size_bytes, Diag *diag)
 {
-    CodegenImage image;
-    if (!emit(dump->module, options, &image, diag))
-        return false;
-    bool written = write_file(dump, extension, image.bytes, image.size_bytes, diag);
-    free(image.bytes);
+    char ending[ENDING_BYTES];
+    (void)snprintf(ending, sizeof ending, "%016" PRIx64 ".%s", dump->key.high, extension);
+    return write_named(dump->lowered, ending, bytes, size_bytes, diag);
+}
+
+static bool write_and_free(const Dump *dump, const char *extension, const CodegenImage *image,
+                           Diag *diag)
+{
+    bool written = write_file(dump, extension, image->bytes, image->size_bytes, diag);
+    free(image->bytes);
     return written;
+}
+
+static bool dump_pass(const char *pass, const IrModule *module, Diag *diag)
+{
+    static atomic_uint count;
+    const char *choice = getenv("CILGPU_DUMP_AFTER");
+    if (!choice || !dump_folder() || !ir_selects_pass(choice, pass))
+        return true;
+    char ending[ENDING_BYTES];
+    (void)snprintf(ending, sizeof ending, "%05u-%s.ir", ++count, pass);
+    char *text = ir_print(module, diag);
+    bool written = text && write_named(module, ending, text, strlen(text), diag);
+    free(text);
+    return written;
+}
+
+/* At load, because the front end runs passes before the runtime sees a kernel. */
+__attribute__((constructor)) static void listen_to_passes(void)
+{
+    ir_set_pass_listener(dump_pass);
 }
 
 bool dump_ir(const Dump *dump, const char *ir_text, Diag *diag)
@@ -73,17 +99,22 @@ bool dump_code(const Dump *dump, const CodegenImage *image, Diag *diag)
     const Backend *backend = dump->backend;
     if (!dump_folder())
         return true;
+    CodegenImage text;
     bool written =
         backend->emit_for_dump
-            ? write_emitted(dump, backend->dump_extension, backend->emit_for_dump, dump->options,
-                            diag)
+            ? backend->emit_for_dump(dump->lowered, &dump->variant->options, &text, diag) &&
+                  write_and_free(dump, backend->dump_extension, &text, diag)
             : write_file(dump, backend->dump_extension, image->bytes, image->size_bytes, diag);
     /* A grouped kernel is shaped for its own device's warps and limits. */
-    if (!written || backend->emit == codegen_ptx || ir_group_launch(dump->module) ||
-        ir_is_phase(dump->module))
+    if (!written || backend->emit == codegen_ptx || !dump->original ||
+        ir_group_launch(dump->original))
         return written;
-    CodegenOptions options = *dump->options;
-    options.sm = DUMP_SM;
-    options.aligned = true; /* as nearly every call on CUDA is */
-    return write_emitted(dump, "ptx", codegen_ptx, &options, diag);
+    CodegenVariant on_cuda = codegen_usual_variant(codegen_ptx, DUMP_SM);
+    on_cuda.kept = dump->variant->kept;
+    on_cuda.unaligned = dump->variant->unaligned;
+    on_cuda.options.aligned = !on_cuda.unaligned;
+    on_cuda.options.distinct = dump->variant->options.distinct;
+    on_cuda.options.fast_math = dump->variant->options.fast_math;
+    return codegen_build(dump->original, &on_cuda, codegen_ptx, &text, diag) &&
+           write_and_free(dump, "ptx", &text, diag);
 }

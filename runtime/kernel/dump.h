@@ -1,14 +1,17 @@
-/* Writing kernels out for people and tools, when CILGPU_DUMP names a folder. */
+/* Writing kernels out for people and tools, when CILGPU_DUMP names a folder. It also gets the IR
+ * after the pass that CILGPU_DUMP_AFTER names. */
 #ifndef CILGPU_RUNTIME_KERNEL_DUMP_H
 #define CILGPU_RUNTIME_KERNEL_DUMP_H
 
+#include "codegen/pipeline.h"
 #include "runtime/backend.h"
 #include "runtime/kernel/disk_cache.h"
 
 typedef struct Dump {
     const Backend *backend;
-    const IrModule *module;
-    const CodegenOptions *options;
+    const IrModule *original; /* NULL for a phase */
+    const IrModule *lowered;
+    const CodegenVariant *variant;
     CacheKey key;
 } Dump;
 

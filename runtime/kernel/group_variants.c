@@ -1,10 +1,5 @@
 #include "runtime/kernel/group_variants.h"
 
-#include "ir/group/yields.h"
-#include "ir/optimize.h"
-#include "runtime/cpu/phases.h"
-#include "runtime/kernel/compile.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,6 +53,7 @@ static RuntimeProgram *create_program(const RuntimeProgram *general, const IrMod
     ir_module_destroy(flat);
     if (program) {
         program->module = module;
+        program->divisors = ir_find_divisors(module);
         program->group_size = ir_group_shape(module).size;
     }
     return program;
@@ -115,40 +111,4 @@ RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgu
     memmove((void *)(shapes->items + 1), (const void *)shapes->items, place * sizeof(Shape *));
     shapes->items[0] = shape;
     return shape->program;
-}
-
-typedef struct Thinning {
-    IrModule *module;
-    const bool *kept;
-} Thinning;
-
-static bool remove_checks(void *state)
-{
-    const Thinning *thinning = state;
-    ir_remove_checks(thinning->module, thinning->kept);
-    return true;
-}
-
-static void *compile_thinned(RuntimeDevice *device, IrModule *module, const CodegenOptions *options,
-                             Diag *diag)
-{
-    if (!device->backend->queue)
-        return phases_compile(device, module, options, diag);
-    IrGroupThreads threads = device->traits.group_threads;
-    if ((threads != IR_THREADS_MAY_LEAVE &&
-         !ir_group_add_yields(module, options->distinct, diag)) ||
-        !ir_group_lower(module, threads, diag))
-        return NULL;
-    return compile_variant(device, module, NULL, options, diag);
-}
-
-void *group_variants_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                             const CodegenOptions *options, Diag *diag)
-{
-    Thinning thinning = {ir_module_clone(module, diag), kept};
-    void *kernel = thinning.module && arena_protect(remove_checks, &thinning, diag)
-                       ? compile_thinned(device, thinning.module, options, diag)
-                       : NULL;
-    ir_module_destroy(thinning.module);
-    return kernel;
 }

@@ -9,8 +9,4 @@ RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgu
                                       Diag *diag);
 void group_variants_destroy(struct Shapes *shapes);
 
-/* As compile_variant, for the module of such a program. */
-void *group_variants_compile(RuntimeDevice *device, const IrModule *module, const bool *kept,
-                             const CodegenOptions *options, Diag *diag);
-
 #endif

@@ -63,10 +63,11 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .guard = ir_guard_create(module, diag),
         .first_spilled = find_first_spilled(module, device->traits.options.buffer_limit),
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
+        .divisors = ir_find_divisors(module),
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
-        .bindings = host_allocate_zeroed(count + (RECIPROCAL_LIMIT * RECIPROCAL_PARAMETERS),
+        .bindings = host_allocate_zeroed(count + (IR_DIVISOR_LIMIT * IR_RECIPROCAL_PARAMETERS),
                                          sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
     };
@@ -118,7 +119,6 @@ void runtime_program_destroy(RuntimeProgram *program)
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
         ir_guard_destroy(program->guard);
-    reciprocals_release(&program->reciprocals);
     free(program->alignments);
     free(program->intervals);
     free(program->block);
@@ -127,26 +127,27 @@ void runtime_program_destroy(RuntimeProgram *program)
     free(program);
 }
 
-static void *compile(RuntimeProgram *program, const IrModule *module, const bool *kept,
-                     unsigned layout, Compiler *compiler, Diag *diag)
+static void *compile(RuntimeProgram *program, const bool *kept, unsigned layout, Compiler *compiler,
+                     Diag *diag)
 {
     RuntimeDevice *device = program->device;
-    CodegenOptions options = device->traits.options;
-    options.distinct = layout & LAYOUT_DISTINCT;
-    options.aligned = layout & LAYOUT_ALIGNED;
-    options.few_iterations = layout & LAYOUT_FEW_ITERATIONS;
-    options.logged = layout & LAYOUT_LOGGED ? program->logged : 0;
-    options.fast_math = program->fast_math;
+    const DeviceTraits *traits = &device->traits;
+    CodegenVariant variant = {
+        .options = traits->options,
+        .kept = kept,
+        .unaligned = layout & LAYOUT_UNALIGNED,
+        .for_gpu = device->backend->queue != NULL,
+        .threads = traits->group_threads,
+        .arithmetic = {device->info.name, !device->info.has_double, traits->flushes_subnormals,
+                       !traits->rounds_float_division},
+    };
+    variant.options.distinct = layout & LAYOUT_DISTINCT;
+    variant.options.aligned = layout & LAYOUT_ALIGNED;
+    variant.options.few_iterations = layout & LAYOUT_FEW_ITERATIONS;
+    variant.options.logged = layout & LAYOUT_LOGGED ? program->logged : 0;
+    variant.options.fast_math = program->fast_math;
     uint64_t start_ns = clock_now_ns();
-    IrModule *loosened = NULL;
-    if (layout & LAYOUT_UNALIGNED) {
-        module = loosened = ir_module_clone(module, diag);
-        if (!loosened)
-            return NULL;
-        alignment_loosen(loosened);
-    }
-    void *kernel = compiler(device, module, kept, &options, diag);
-    ir_module_destroy(loosened);
+    void *kernel = compiler(device, program->module, &variant, diag);
     device->run.compile_ns += clock_now_ns() - start_ns;
     return kernel;
 }
@@ -163,7 +164,7 @@ void *program_compile_rival(RuntimeProgram *program, const void *kernel)
         for (uint32_t index = 0; index < variants->checked_count; index++)
             kept = variants->checked[index] == kernel ? variants->kept[index] : kept;
         if (kept)
-            rival = compile(program, program->module, kept, layout, compile_rival, &ignored);
+            rival = compile(program, kept, layout, compile_rival, &ignored);
     }
     free(none_kept);
     return rival;
@@ -180,10 +181,7 @@ static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsi
     bool is_last = variants->checked_count == CHECKED_VARIANT_LIMIT - 1;
     for (uint32_t fault = 0; !verdict->holds && fault < fault_count; fault++)
         kept[fault] = is_last || verdict->may_fault[fault];
-    const IrModule *module =
-        program->reciprocals.count ? program->reciprocals.module : program->module;
-    void *kernel = compile(program, module, kept, layout,
-                           program->is_grouped ? group_variants_compile : compile_variant, diag);
+    void *kernel = compile(program, kept, layout, compile_variant, diag);
     if (kernel && !verdict->holds) {
         variants->checked[variants->checked_count] = kernel;
         variants->kept[variants->checked_count++] = kept;

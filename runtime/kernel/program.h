@@ -2,8 +2,8 @@
 #ifndef CILGPU_RUNTIME_KERNEL_PROGRAM_H
 #define CILGPU_RUNTIME_KERNEL_PROGRAM_H
 
+#include "ir/lower/reciprocals.h"
 #include "runtime/device.h"
-#include "runtime/gpu/reciprocals.h"
 
 /* The last checked variant keeps every check, so no launch can need another. */
 enum { CHECKED_VARIANT_LIMIT = 4 };
@@ -42,7 +42,7 @@ struct RuntimeProgram {
     uint32_t first_spilled; /* see Call */
     Alignment *alignments;  /* by parameter */
     Variants variants[LAYOUT_COUNT];
-    Reciprocals reciprocals; /* from the first launch on a queue */
+    IrDivisors divisors; /* whose reciprocals a GPU is given */
 
     struct IndexScan *scan; /* from the first launch whose guard fails */
 

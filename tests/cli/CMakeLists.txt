@@ -1,4 +1,4 @@
-# The assemblies that the command is tried on. None of them is ever run.
+# The assemblies that the command is tried on. Only Runs.exe is ever run.
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 set(symbols_dotnet -debug:embedded)
 add_custom_target(cli-fixtures)
@@ -19,4 +19,6 @@ foreach(host IN LISTS CILGPU_HOSTS)
     add_fixture(${host} Library Library)
     add_fixture(${host} Mixed Mixed DEBUG REFERENCES "${CMAKE_CURRENT_BINARY_DIR}/${host}/Library.dll")
     add_dependencies(cli-${host}-Mixed cli-${host}-Library)
+    cilgpu_add_program(cli-${host}-Runs HOST ${host} FOLDER runs-${host} PROGRAM Runs SOURCES "${here}/Runs.cs")
+    add_dependencies(cli-fixtures cli-${host}-Runs ptxsim)
 endforeach()

@@ -11,7 +11,7 @@ source "$runner/cuda.sh"
 readonly skip_status=77 count_line='^([0-9]+) passed, ([0-9]+) failed, ([0-9]+) skipped$'
 name=$* label=$*
 folder=$(mktemp -d "$CILGPU_SCRATCH/job.XXXXXX")
-export CILGPU_CACHE_DIR=$folder/cache CILGPU_DUMP=$folder/dump
+export CILGPU_CACHE_DIR=$folder/cache CILGPU_DUMP=$folder/dump CILGPU_VERIFY=1
 mkdir "$CILGPU_DUMP"
 
 if [[ " $name " == *" Cuda "* ]] && ! has_card "$CILGPU_BUILD"; then
@@ -127,7 +127,7 @@ if [[ -n ${CI:-} ]] && ((skipped > 0 && status != skip_status)); then
     skips_are_allowed || condemn "CI allows only the skips in tests/runner/skips.txt"
 fi
 ! grep -aq 'ptxsim:' "$folder/log" || condemn "the simulator complained"
-# An OpenCL job's PTX is not what a card would get, and the Cuda jobs have that.
+# The Cuda jobs have the same PTX as an OpenCL job.
 [[ " $name " != *" OpenCL "* && $1 != intel ]] || find "$CILGPU_DUMP" -name '*.ptx' -delete
 
 echo "$passed $failed $skipped" >>"$CILGPU_SCRATCH/counts"

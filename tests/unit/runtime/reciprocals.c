@@ -68,7 +68,7 @@ static void multiplying_gives_every_quotient_and_remainder(void)
                 if (divisor)
                     expect_division(op, type, divisor, &seed);
             }
-            cr_assert_eq(rig.program->reciprocals.count, 1);
+            cr_assert_eq(rig.program->divisors.count, 1);
         }
     }
 }

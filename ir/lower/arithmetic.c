@@ -1,4 +1,4 @@
-#include "runtime/kernel/adapt.h"
+#include "ir/lower/arithmetic.h"
 
 #include "ir/build.h"
 
@@ -19,9 +19,8 @@ static bool is_float_division_or_root(const IrValue *value)
 static bool computes_on_floats(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
-    bool computes = (value->op >= IR_FADD && value->op <= IR_MATH) ||
-                    (value->op >= IR_FEQ && value->op <= IR_FLE) || value->op == IR_FCONVERT ||
-                    value->op == IR_ATOMIC;
+    bool computes =
+        ir_op_has(value->op, IR_FLOAT_OP) || value->op == IR_FCONVERT || value->op == IR_ATOMIC;
     return computes &&
            (value->type == IR_F32 || ir_type_of(function, ir_operand(function, ref, 0)) == IR_F32);
 }
@@ -39,35 +38,36 @@ static void compute_in_double(IrFunction *function, IrRef ref)
     ir_replace(function, ref, ir_unary(&builder, IR_FCONVERT, IR_F32, wide));
 }
 
-static bool adapt_value(IrFunction *function, IrRef ref, const RuntimeDevice *device,
-                        bool fast_math, Diag *diag)
+static bool legalise_value(IrFunction *function, IrRef ref, const IrArithmetic *arithmetic,
+                           bool fast_math, Diag *diag)
 {
     const IrValue *value = ir_value(function, ref);
-    if (!device->info.has_double && uses_double(function, ref))
+    if (arithmetic->lacks_double && uses_double(function, ref))
         return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
-                         "%s has no double precision, which this kernel uses", device->info.name);
-    if (!fast_math && device->traits.flushes_subnormals && computes_on_floats(function, ref))
+                         "%s has no double precision, which this kernel uses", arithmetic->device);
+    if (!fast_math && arithmetic->flushes_subnormals && computes_on_floats(function, ref))
         return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
                          "%s treats the smallest floats as zero, which needs GpuOptions.FastMath",
-                         device->info.name);
-    if (fast_math || device->traits.rounds_float_division || !is_float_division_or_root(value))
+                         arithmetic->device);
+    if (fast_math || !arithmetic->approximates_division || !is_float_division_or_root(value))
         return true;
-    if (!device->info.has_double)
+    if (arithmetic->lacks_double)
         return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
                          "%s divides floats and takes their roots only approximately, which needs "
                          "GpuOptions.FastMath",
-                         device->info.name);
+                         arithmetic->device);
     compute_in_double(function, ref);
     return true;
 }
 
-bool adapt_module(IrModule *module, const RuntimeDevice *device, bool fast_math, Diag *diag)
+bool ir_legalise_arithmetic(IrModule *module, const IrArithmetic *arithmetic, bool fast_math,
+                            Diag *diag)
 {
     for (uint32_t index = 0; index < module->functions.count; index++) {
         IrFunction *function = module->functions.items[index];
         for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
             IR_EACH_VALUE (function, block, ref) {
-                if (!adapt_value(function, ref, device, fast_math, diag))
+                if (!legalise_value(function, ref, arithmetic, fast_math, diag))
                     return false;
             }
         }

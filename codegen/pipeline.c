@@ -1,0 +1,261 @@
+/* The passes between ir_optimize and an image. Their order is in the tables below. */
+#include "codegen/pipeline.h"
+
+#include "codegen/ptx/ptx.h"
+#include "codegen/targets.h"
+#include "ir/group/yields.h"
+#include "ir/lower/alignment.h"
+#include "ir/lower/reciprocals.h"
+#include "ir/lower/undo_log.h"
+#include "ir/optimize.h"
+#include "ir/pass.h"
+
+typedef struct Job {
+    const CodegenVariant *variant;
+    IrModule *module; /* the job's own copy */
+    IrPhases *phases;
+    uint64_t unlogged; /* the parameters whose writes are still to be logged */
+    Diag *diag;
+} Job;
+
+static bool use_reciprocals(Job *job)
+{
+    ir_use_reciprocals(job->module);
+    return true;
+}
+
+static bool drop_alignment(Job *job)
+{
+    ir_drop_alignment(job->module);
+    return true;
+}
+
+static bool remove_checks(Job *job)
+{
+    ir_remove_checks(job->module, job->variant->kept);
+    return true;
+}
+
+static bool add_yields(Job *job)
+{
+    return ir_group_add_yields(job->module, job->variant->options.distinct, job->diag);
+}
+
+static bool lower_groups(Job *job)
+{
+    return ir_group_lower(job->module, job->variant->threads, job->diag);
+}
+
+static bool cut_phases(Job *job)
+{
+    return ir_group_cut(job->module, job->phases, job->diag);
+}
+
+static bool restore_fences(Job *job)
+{
+    ir_restore_fences(job->module);
+    return true;
+}
+
+static bool legalise(Job *job)
+{
+    return ir_legalise_arithmetic(job->module, &job->variant->arithmetic,
+                                  job->variant->options.fast_math, job->diag);
+}
+
+static bool add_frames(Job *job)
+{
+    if (codegen_ptx_frame_bytes(job->module))
+        ptx_add_frames_parameter(job->module);
+    return true;
+}
+
+static bool reduce_strength(Job *job)
+{
+    for (uint32_t index = 0; index < job->module->functions.count; index++)
+        ir_reduce_strength(job->module->functions.items[index]);
+    return true;
+}
+
+/* OpenCL leaves a cycle with several entries to the driver, and on Mesa it never ends. */
+static bool make_reducible(Job *job)
+{
+    IrModule *module = job->module;
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        IrFunction *function = module->functions.items[index];
+        if (!ir_is_reducible(function, &module->scratch) &&
+            !(ir_make_reducible(function) && ir_is_reducible(function, &module->scratch)))
+            return diag_fail(job->diag, DIAG_INTERNAL, NULL, "%s is still irreducible",
+                             module->name);
+    }
+    return true;
+}
+
+static bool log_runs(Job *job)
+{
+    job->unlogged = ir_log_runs(job->module, job->variant->options.logged);
+    return true;
+}
+
+static bool vectorise(Job *job)
+{
+    IrSimdOptions options = native_simd_options(&job->variant->options);
+    IrModule *scalar = job->module;
+    job->module = ir_simd_schedule(scalar, &options, job->diag);
+    ir_module_destroy(scalar);
+    return job->module != NULL;
+}
+
+static bool log_writes(Job *job)
+{
+    ir_log_writes(job->module, job->unlogged);
+    return true;
+}
+
+/* What may be true of a job. A pass runs if all that it needs is. */
+enum {
+    ALWAYS = 0,
+    GPU = 1 << 0,
+    CPU = 1 << 1,
+    GROUPED = 1 << 2,
+    LOCKSTEP = 1 << 3, /* the lanes of a warp cannot overtake one another */
+    UNALIGNED = 1 << 4,
+    GUARDED = 1 << 5, /* it is known which checks must stay */
+    OVERLAPPING = 1 << 6,
+    LOGGED = 1 << 7
+};
+
+typedef struct Pass {
+    const char *name; /* NULL ends a table */
+    bool (*run)(Job *job);
+    unsigned needs;
+} Pass;
+
+#define PASS(function, needs) {#function, function, needs}
+
+// clang-format off
+static const Pass kernel_passes[] = {
+    PASS(use_reciprocals, GPU),
+    PASS(drop_alignment,  UNALIGNED),
+    PASS(remove_checks,   GUARDED),
+    PASS(add_yields,      GROUPED | GPU | LOCKSTEP),
+    PASS(lower_groups,    GROUPED | GPU),
+    PASS(cut_phases,      GROUPED | CPU), {0}};
+
+/* Then, on the kernel or on each of its phases: */
+static const Pass loop_passes[] = {
+    PASS(restore_fences,  OVERLAPPING),
+    PASS(legalise,        ALWAYS), {0}};
+
+/* Then, unless the disk cache has the image, one of these and that target's writer: */
+static const Pass ptx_passes[] = {
+    PASS(add_frames,      ALWAYS),
+    PASS(reduce_strength, ALWAYS), {0}};
+
+static const Pass spirv_passes[] = {
+    PASS(make_reducible,  ALWAYS), {0}};
+
+static const Pass native_passes[] = {
+    PASS(log_runs,        LOGGED),
+    PASS(vectorise,       ALWAYS),
+    PASS(log_writes,      LOGGED), {0}};
+// clang-format on
+
+static unsigned facts_of(const Job *job)
+{
+    const CodegenVariant *variant = job->variant;
+    return (variant->for_gpu ? GPU : CPU) | (ir_group_launch(job->module) ? GROUPED : 0) |
+           (variant->threads != IR_THREADS_MAY_LEAVE ? LOCKSTEP : 0) |
+           (variant->unaligned ? UNALIGNED : 0) | (variant->kept ? GUARDED : 0) |
+           (variant->options.distinct ? 0 : OVERLAPPING) | (variant->options.logged ? LOGGED : 0);
+}
+
+typedef struct Run {
+    Job *job;
+    const Pass *passes;
+} Run;
+
+static bool run_passes(void *state)
+{
+    const Run *run = state;
+    Job *job = run->job;
+    unsigned facts = facts_of(job);
+    for (const Pass *pass = run->passes; pass->name; pass++) {
+        if (pass->needs & ~facts)
+            continue;
+        if (!pass->run(job) || !ir_end_pass(pass->name, job->module, true, job->diag))
+            return false;
+        arena_release(&job->module->scratch);
+    }
+    return true;
+}
+
+/* Takes over the module, which may be NULL after a failure. Gives the result, or NULL. */
+static IrModule *apply(const Pass *passes, IrModule *module, const CodegenVariant *variant,
+                       IrPhases *phases, Diag *diag)
+{
+    Job job = {.variant = variant, .module = module, .phases = phases, .diag = diag};
+    if (module && arena_protect(run_passes, &(Run){&job, passes}, diag))
+        return job.module;
+    ir_module_destroy(job.module);
+    return NULL;
+}
+
+IrModule *codegen_lower(const IrModule *module, const CodegenVariant *variant, IrPhases *phases,
+                        Diag *diag)
+{
+    IrModule *lowered = apply(kernel_passes, ir_module_clone(module, diag), variant, phases, diag);
+    return codegen_cuts(module, variant) ? lowered
+                                         : apply(loop_passes, lowered, variant, NULL, diag);
+}
+
+IrModule *codegen_lower_phase(const IrModule *cut, const IrPhases *phases, uint32_t number,
+                              const CodegenVariant *variant, Diag *diag)
+{
+    return apply(loop_passes, ir_group_phase(cut, phases, number, diag), variant, NULL, diag);
+}
+
+/* Every build verifies here, as a driver or LLVM may crash on what is invalid. */
+static bool emit_with(const Pass *passes, CodegenEmitter *write, const IrModule *module,
+                      const CodegenOptions *options, CodegenImage *image, Diag *diag)
+{
+    CodegenVariant variant = {.options = *options};
+    IrModule *ready = apply(passes, ir_module_clone(module, diag), &variant, NULL, diag);
+    bool written = ready && ir_verify(ready, true, diag) && write(ready, options, image, diag);
+    ir_module_destroy(ready);
+    return written;
+}
+
+#define EMITTER(name, passes, write)                                                      \
+    bool name(const IrModule *module, const CodegenOptions *options, CodegenImage *image, \
+              Diag *diag)                                                                 \
+    {                                                                                     \
+        return emit_with(passes, write, module, options, image, diag);                    \
+    }
+
+EMITTER(codegen_ptx, ptx_passes, ptx_write_assembly)
+EMITTER(codegen_llvm, ptx_passes, ptx_write_llvm)
+EMITTER(codegen_spirv, spirv_passes, spirv_write_binary)
+EMITTER(codegen_object, native_passes, native_write_object)
+EMITTER(codegen_assembly, native_passes, native_write_assembly)
+
+CodegenVariant codegen_usual_variant(CodegenEmitter *emit, uint32_t sm)
+{
+    if (emit == codegen_ptx || emit == codegen_llvm)
+        return (CodegenVariant){.options = {.distinct = true, .aligned = true, .sm = sm},
+                                .for_gpu = true,
+                                .threads = codegen_ptx_threads(sm)};
+    if (emit == codegen_spirv)
+        return (CodegenVariant){
+            .options = {.distinct = true}, .for_gpu = true, .threads = IR_THREADS_MUST_STAY};
+    return (CodegenVariant){.options = {.distinct = true}};
+}
+
+bool codegen_build(const IrModule *module, const CodegenVariant *variant, CodegenEmitter *emit,
+                   CodegenImage *image, Diag *diag)
+{
+    IrModule *lowered = codegen_lower(module, variant, NULL, diag);
+    bool built = lowered && emit(lowered, &variant->options, image, diag);
+    ir_module_destroy(lowered);
+    return built;
+}
