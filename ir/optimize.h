@@ -29,7 +29,7 @@ bool ir_optimize(IrModule *module, Diag *diag);
  * keeps none. */
 void ir_remove_checks(IrModule *module, const bool *kept);
 
-/* Replaces an i32 index that steps through a buffer in a loop with a moving pointer. For an
+/* Replaces an i32 index that advances through a buffer in a loop with a moving pointer. For an
  * emitter, after the guard has been made: it leaves dead values behind. */
 bool ir_reduce_strength(IrFunction *function);
 

@@ -14,6 +14,8 @@ public class Embedded
 
     static void AddLong(long i) => data[i - (1L << 40)] += 1;
 
+    static void Divide(int i) => data[i] = i / data.Length;
+
     static void Box(int i) => data[i] = ((object)i).ToString().Length;
 
     static void UseBroken(int i) => data[i] = Broken.Table[i];

@@ -153,6 +153,18 @@ Test(embedding, gives_ptx_and_spirv)
     cilgpu_kernel_free(kernel);
 }
 
+Test(embedding, gives_the_ptx_that_a_card_gets)
+{
+    CilgpuKernel *kernel = NULL;
+    CilgpuCode code;
+    expect_success(cilgpu_compile_method(embedded_method("Divide"), NULL, &kernel));
+    expect_success(cilgpu_kernel_ptx(kernel, 80, &code));
+    cr_assert_not_null(strstr((const char *)code.bytes, "mul.hi.s32"));
+    cr_assert_null(strstr((const char *)code.bytes, "div."));
+    free(code.bytes);
+    cilgpu_kernel_free(kernel);
+}
+
 enum { THREAD_COUNT = 3, LAUNCHES = 100 };
 
 static void *launch_often(void *unused)
