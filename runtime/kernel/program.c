@@ -34,17 +34,17 @@ static bool has_loop(const IrFunction *function, Arena *arena)
     return false;
 }
 
-typedef struct Survey {
+typedef struct Analysis {
     RuntimeProgram *program;
     Arena arena;
-} Survey;
+} Analysis;
 
-static bool survey_module(void *state)
+static bool analyse_module(void *state)
 {
-    Survey *survey = state;
-    RuntimeProgram *program = survey->program;
-    alignment_survey(program, &survey->arena);
-    program->has_loop = has_loop(program->module->functions.items[0], &survey->arena);
+    Analysis *analysis = state;
+    RuntimeProgram *program = analysis->program;
+    alignment_survey(program, &analysis->arena);
+    program->has_loop = has_loop(program->module->functions.items[0], &analysis->arena);
     watchdog_prepare(program);
     return true;
 }
@@ -71,11 +71,11 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
                                          sizeof(Binding), diag),
         .selected = host_allocate_zeroed(count, sizeof(bool), diag),
     };
-    Survey survey = {program};
+    Analysis analysis = {program};
     bool created = program->guard && program->intervals && program->block && program->bindings &&
                    program->selected && program->alignments &&
-                   arena_protect(survey_module, &survey, diag);
-    arena_release(&survey.arena);
+                   arena_protect(analyse_module, &analysis, diag);
+    arena_release(&analysis.arena);
     if (created)
         return program;
     runtime_program_destroy(program);
