@@ -1,4 +1,4 @@
-/* The front end from start to finish. */
+/* The front end: imports a method, resolves its references, optimises, and checks the limits. */
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
 #include "cil/resolve/capture_plan.h"
@@ -50,8 +50,8 @@ static bool check_size(const Compiler *compiler)
                      CIL_OPTIMISED_LIMIT, compiler->module->name);
 }
 
-/* Of the shared arrays. */
-static bool check_lengths(Compiler *compiler)
+/* Refuses a shared array whose length is not known before the launch. */
+static bool check_shared_lengths(Compiler *compiler)
 {
     Diag *diag = compiler->diag;
     bool *shaping = ARENA_NEW(&compiler->arena, bool, compiler->module->parameters.count);
@@ -87,7 +87,7 @@ static bool compile(void *state)
     if (!check_size(compiler) || !ir_optimize(module, compiler->diag))
         return false;
     cil_list_initialisers(compiler);
-    return !compiler->launch || check_lengths(compiler);
+    return !compiler->launch || check_shared_lengths(compiler);
 }
 
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)

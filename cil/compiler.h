@@ -40,8 +40,8 @@ struct Compiler {
     const CilHost *host;
     IrModule *module;
     CilPlan *plan;
-    Arena arena;       /* what the kernel does not keep */
-    Arena resolver_arena; /* what one round of the resolver learns */
+    Arena arena;          /* what the kernel does not keep */
+    Arena resolver_arena; /* freed after each iteration of the resolver */
     Diag *diag;
     IrBuilder builder;
     struct Frame *frame; /* the innermost method being imported, or NULL */
@@ -76,7 +76,7 @@ typedef enum InternedKind {
 
 enum { INTERNED_WORDS = 6 };
 
-/* The word, at first 0, that stands for up to INTERNED_WORDS numbers and addresses. */
+/* A map entry, 0 at first, whose key is up to INTERNED_WORDS numbers and addresses. */
 #define CIL_INTERNED(compiler, ...)                           \
     arena_map_at(&(compiler)->arena, &(compiler)->interned,   \
                  (uint64_t[1 + INTERNED_WORDS]){__VA_ARGS__}, \

@@ -13,7 +13,7 @@ typedef struct Listing {
     Diag *diag;
 } Listing;
 
-/* Whoever closes the stream learns of a failure. */
+/* Write errors are left for the caller to find when it closes the stream. */
 __attribute__((format(printf, 2, 3))) static void print(Listing *listing, const char *format, ...)
 {
     va_list arguments;
@@ -95,7 +95,7 @@ static void print_operand(Listing *listing, const CilInstruction *instruction)
 
     switch (instruction->encoding) {
     case CIL_OPERAND_TOKEN:
-        /* A listing is most wanted when something is broken. */
+        /* A token that will not resolve does not end the listing. */
         if (!print_member(listing, (uint32_t)number.bits))
             print(listing, "0x%08x // cannot be loaded", (uint32_t)number.bits);
         break;

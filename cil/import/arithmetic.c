@@ -22,7 +22,7 @@ static bool is_float(Compiler *compiler, Operand operand)
     return has_type(compiler, operand, IR_F32) || has_type(compiler, operand, IR_F64);
 }
 
-/* An int may meet a native int, and a float a double. */
+/* Widens the narrower operand: CIL lets an int mix with a native int, and a float with a double. */
 static void unify(Compiler *compiler, Operand left, Operand right, bool is_signed, IrRef pair[2])
 {
     if (is_float(compiler, left)) {
@@ -69,7 +69,7 @@ static void check_division(Compiler *compiler, IrRef dividend, IrRef divisor, bo
     cil_check(compiler, ir_binary(builder, IR_OR, safe_dividend, safe_divisor), FAULT_OVERFLOW);
 }
 
-/* As a range test on the exact result, which the launch guard can decide. */
+/* Tests for overflow by the range of the exact result, a form that the launch guard can decide. */
 static IrRef fits_32_bits(Compiler *compiler, IrOp op, const IrRef pair[2], bool is_signed)
 {
     IrBuilder *builder = &compiler->builder;
@@ -95,7 +95,7 @@ static IrRef fits_64_bits(Compiler *compiler, IrOp op, const IrRef pair[2], IrRe
     if (!is_signed)
         return ir_binary(builder, IR_ULE, pair[1], op == IR_ADD ? result : pair[0]);
 
-    /* The result moves away from the left operand in the direction that the right one says. */
+    /* Without overflow, the sign of `right` decides which side of `left` the result is on. */
     IrRef moved_back = op == IR_ADD ? ir_binary(builder, IR_SLT, result, pair[0])
                                     : ir_binary(builder, IR_SLT, pair[0], result);
     return ir_binary(builder, IR_EQ, moved_back, ir_binary(builder, IR_SLT, pair[1], zero));

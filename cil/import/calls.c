@@ -16,7 +16,7 @@ enum { OUTLINE_SIZE = 1500, INLINE_BUDGET = 15000 };
  * only so far. */
 enum { DISPATCHED_REPEAT_LIMIT = 12 };
 
-/* `Nest<T>` calling `Nest<List<T>>` never meets the same method twice. */
+/* Detects polymorphic recursion, such as `Nest<T>` calling `Nest<List<T>>`. */
 static bool outgrows(const Method *inner, const Method *outer)
 {
     return inner->generic_weight > outer->generic_weight &&
@@ -105,7 +105,7 @@ Operand cil_call_on_object(Compiler *compiler, Method *method, Operand *argument
     return cil_call(compiler, method, arguments);
 }
 
-/* Whether an adapter replaces it depends on the object. */
+/* Postpones the call, since the object decides whether an adapter replaces the accessor. */
 static Operand postpone_accessor(Compiler *compiler, Method *method, const Operand *arguments,
                                  bool is_exact)
 {
@@ -132,7 +132,7 @@ Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *argu
     return cil_postpone(compiler, (Invocation){.method = method}, arguments);
 }
 
-/* A call that names its method exactly; a collection adapter may still replace it. */
+/* A non-virtual call. A collection adapter may still replace its method. */
 static Operand call_exact(Compiler *compiler, Method *method, const Operand *arguments)
 {
     Type *owner = method->owner;

@@ -32,7 +32,8 @@ static IrRef field_address(Compiler *compiler, Operand holder, const Field *fiel
     if (field->info.is_detached)
         return detached_address(compiler, object, field);
     if (!strcmp(field->owner->info.name, "System.String") && field->info.offset_bytes)
-        return cil_data(compiler, object, field->type); /* the first character stands for all */
+        return cil_data(compiler, object,
+                        field->type); /* the first character's address is that of the data */
     return cil_address(compiler, object, field->info.offset_bytes, field->type,
                        cil_field_name(compiler, field));
 }
@@ -58,8 +59,8 @@ static bool is_reload(const CilInstruction *store, const CilInstruction *load)
            store->operand == load->operand;
 }
 
-/* With a cache that is always empty the delegate is made here, where its target shows. mcs loads it
- * back at once after storing it, so then it waits on the stack. */
+/* Treats a compiler's delegate cache as always empty, so that the delegate is made here and its
+ * target is known. mcs reloads the field just after storing it, so the value stays on the stack. */
 static void bypass_cache(Compiler *compiler, const CilInstruction *instruction, const Field *field,
                          Operand stored)
 {

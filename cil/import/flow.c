@@ -13,7 +13,7 @@ typedef struct Exit {
     Operand result;
 } Exit;
 
-/* One pass over a method, or over a finally handler on the way out of its try block. */
+/* One import of a method's body, or of a finally handler on the way out of its try block. */
 typedef struct Flow {
     bool is_handler;
     Entry *entries; /* by the body's block */
@@ -82,7 +82,7 @@ static void jump(Compiler *compiler, uint32_t offset)
     ir_jump(&compiler->builder, target);
 }
 
-/* Goes to `offset` if the condition holds; the builder is left on the other way. */
+/* Branches to `offset` if the condition holds, and leaves the builder on the false edge. */
 static void branch(Compiler *compiler, IrRef condition, uint32_t offset)
 {
     IrBuilder *builder = &compiler->builder;
@@ -184,7 +184,7 @@ static Operand import_from(Compiler *compiler, Frame *frame, uint32_t offset, bo
                       is_handler ? cil_type_of_kind(compiler, CIL_VOID) : frame->method->result);
 }
 
-/* All exits of a flow must carry one type, as joining them cannot be given up half way. */
+/* Refuses a mix of `ret` and `endfinally` now, because join_exits cannot give up half way. */
 static _Noreturn void leave_flow(Compiler *compiler, Operand result, bool ends_handler)
 {
     if (ends_handler != compiler->frame->flow->is_handler)

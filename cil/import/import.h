@@ -1,6 +1,6 @@
-/* IL to IR. Calls are inlined as they are met. Locals, and the stack where paths join, live in
- * slots, which ir_sroa then turns into SSA values. Only blocks that a path reaches are
- * imported, so a branch on a constant costs nothing. */
+/* IL to IR, by abstract interpretation of the stack, inlining calls as they are met. Locals, and
+ * the stack where paths join, live in slots, which ir_sroa then turns into SSA values. Only blocks
+ * that a path reaches are imported, so a branch on a constant costs nothing. */
 #ifndef CILGPU_CIL_IMPORT_IMPORT_H
 #define CILGPU_CIL_IMPORT_IMPORT_H
 

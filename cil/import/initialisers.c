@@ -9,7 +9,7 @@ typedef struct Initialiser {
     bool is_listed;
 } Initialiser;
 
-/* No program can tell when a closure's constructor runs, so it runs when its fields are read. */
+/* A closure's static constructor has no visible effect, so it runs when its fields are captured. */
 static Initialiser *initialiser_of(Compiler *compiler, Type *type)
 {
     const CilObserver *observer = compiler->request->observer;

@@ -183,7 +183,7 @@ static void refuse_instruction(Compiler *compiler, const CilInstruction *instruc
     cil_refuse(compiler, DIAG_INSTRUCTION, "use the instruction %s", instruction->text);
 }
 
-/* Hints have no row, nor has a prefix that the next instruction looks back at. */
+/* An instruction without an entry is skipped: a hint, or a prefix that the next one reads. */
 static Importer *const importers[CIL_ACTION_COUNT] = {
     [CIL_DO_UNSUPPORTED] = refuse_instruction,
     [CIL_DO_THROW] = refuse_throw,

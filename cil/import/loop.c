@@ -27,14 +27,14 @@ void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count,
     cil_end_loop(compiler, loop);
 }
 
-/* Pointers have no order, so this looks for the destination among the source's elements, or
- * within them where a cast may have put it there. */
+/* Whether the destination starts inside the source. Pointers cannot be ordered, so this compares it
+ * with each place in the source where an element, or a part of one after a cast, may start. */
 static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, IrRef count,
                            uint32_t stride)
 {
     IrBuilder *builder = &compiler->builder;
     IrRef spacing = cil_member(compiler, (Member){.kind = MEMBER_SPACING, .number = stride}, IR_I32,
-                            destination, source);
+                               destination, source);
     count = ir_binary(builder, IR_MUL, count,
                       ir_binary(builder, IR_UDIV, cil_int32(compiler, stride), spacing));
     IrCountedLoop loop = cil_begin_loop(compiler, count);

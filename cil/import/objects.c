@@ -107,7 +107,7 @@ static bool is_nullable(const Type *type)
     return !strcmp(type->info.name, "System.Nullable`1");
 }
 
-/* Its `value` says whether it is not null. */
+/* The `value` of the resulting operand is the condition that the box is not null. */
 static Operand box(Compiler *compiler, Operand operand, Type *type)
 {
     if (cil_is_reference(type))

@@ -1,5 +1,4 @@
-/* Values as the evaluation stack holds them (ECMA-335 III.1.1), and their way to and from memory.
- */
+/* Values on the evaluation stack (ECMA-335 III.1.1), and how they are loaded and stored. */
 #ifndef CILGPU_CIL_IMPORT_OPERAND_H
 #define CILGPU_CIL_IMPORT_OPERAND_H
 
@@ -32,7 +31,7 @@ typedef struct Operand {
 
 Operand cil_operand(IrRef value);
 
-/* Refuse the other kinds, as the construct that made them. */
+/* Each refuses an operand of another kind, blaming the instruction that made it. */
 IrRef cil_value(Compiler *compiler, Operand operand);
 IrRef cil_integer(Compiler *compiler, Operand operand);
 IrRef cil_object(Compiler *compiler, Operand operand);

@@ -75,7 +75,7 @@ static void note_parameter_name(Compiler *compiler, Literal literal, Thrown *thr
         thrown->parameter = text;
 }
 
-/* Guards such as ThrowIfNegative are handed the name. */
+/* Argument checks such as ThrowIfNegative get the parameter's name as a string argument. */
 static void note_parameter_argument(Compiler *compiler, Thrown *thrown)
 {
     const Frame *frame = compiler->frame;
@@ -111,7 +111,7 @@ static bool makes_exception(Compiler *compiler, const Method *method)
                : cil_is_reference(method->result) && is_exception(compiler, method->result);
 }
 
-/* NULL unless every way through the method makes the same. */
+/* The type of exception that the method makes; NULL unless all its paths make the same type. */
 static const Type *exception_made_by(Compiler *compiler, Method *method, int depth)
 {
     if (!cil_is_reference(method->result))
@@ -173,7 +173,7 @@ static bool block_throws(Compiler *compiler, const Method *method, const BodyBlo
     return false;
 }
 
-/* The host would not throw it: only a kernel lacks the host's instruction sets. */
+/* These are thrown only because a kernel lacks the host's instruction sets, so they are refused. */
 static bool blames_platform(const Type *exception)
 {
     return !strcmp(exception->info.name, "System.PlatformNotSupportedException") ||

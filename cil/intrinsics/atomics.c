@@ -24,7 +24,7 @@ static void fence_if_interlocked(Compiler *compiler, const IntrinsicCall *call)
         ir_insert(&compiler->builder, IR_FENCE, IR_VOID, 0, 0, NULL);
 }
 
-/* On the call's target; `second` may be none. */
+/* Emits an atomic operation on the call's first argument. `second` may be none. */
 static IrRef operate(Compiler *compiler, const IntrinsicCall *call, IrOp op, int64_t immediate,
                      IrRef first, IrRef second)
 {
@@ -47,7 +47,7 @@ static IrRef swap_if_equal(Compiler *compiler, const IntrinsicCall *call, IrRef 
     return operate(compiler, call, IR_COMPARE_EXCHANGE, 0, expected, desired);
 }
 
-/* Retries on bits, so that a NaN in the target ends the loop and comes back whole. */
+/* Min or Max by a compare-and-swap loop. It compares bits, so that it also ends on a NaN. */
 static IrRef float_extreme(Compiler *compiler, const IntrinsicCall *call, IrType type)
 {
     IrBuilder *builder = &compiler->builder;

@@ -47,7 +47,7 @@ static void check_sign(Compiler *compiler, IrRef number, FaultKind kind, const c
                        parameter);
 }
 
-/* The hosts disagree on what an index means in other arrays. */
+/* Mono and .NET disagree on what an index means in an array whose lower bound is not zero. */
 static void check_starts_at_zero(Compiler *compiler, Block block)
 {
     if (block.rank == 1)
@@ -57,7 +57,7 @@ static void check_starts_at_zero(Compiler *compiler, Block block)
               FAULT_LOWER_BOUND);
 }
 
-/* Neither the start nor the count is negative. */
+/* Checks the range's end and gives its address. The caller has ruled out negative arguments. */
 static IrRef checked_range(Compiler *compiler, Block block, IrRef count, FaultKind kind)
 {
     IrBuilder *builder = &compiler->builder;
@@ -66,7 +66,7 @@ static IrRef checked_range(Compiler *compiler, Block block, IrRef count, FaultKi
     return cil_element_address(compiler, block.array, block.start, block.element);
 }
 
-/* Right if the arrays are one, and any order is right if they are two. */
+/* The direction for an overlapping copy within one array. Between two arrays either will do. */
 static IrRef goes_backwards(Compiler *compiler, Block from, Block to)
 {
     IrBuilder *builder = &compiler->builder;
@@ -181,7 +181,7 @@ static Type *common_unit(Compiler *compiler, Block from, Block to)
     return cil_type_of_kind(compiler, kinds[__builtin_ctz(strides | sizeof(uint64_t))]);
 }
 
-/* Nothing unless `is_chosen`. The starts and the count are in bytes. */
+/* Copies nothing unless `is_chosen` holds. The starts and the count are in bytes. */
 static void copy_units(Compiler *compiler, Block from, Block to, IrRef count, Type *unit,
                        IrRef is_chosen)
 {

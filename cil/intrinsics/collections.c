@@ -63,7 +63,7 @@ static bool segment_element(Compiler *compiler, IntrinsicCall *call)
                          cil_checked_element_address(compiler, array, index, element), element);
 }
 
-/* The framework picks the exception in a helper that returns it. */
+/* Repeats ArraySegment's checks, since its IL chooses the exception in a helper. */
 static bool reject_segment(Compiler *compiler, IntrinsicCall *call)
 {
     IrBuilder *builder = &compiler->builder;
@@ -115,7 +115,12 @@ static bool storage_length(Compiler *compiler, IntrinsicCall *call)
                         cil_query(compiler, cil_argument(compiler, call, 0), CIL_QUERY_LENGTH, 0));
 }
 
-typedef enum Measure { MEASURE_RANK, MEASURE_EXTENT, MEASURE_LOWER_BOUND, MEASURE_UPPER_BOUND } Measure;
+typedef enum Measure {
+    MEASURE_RANK,
+    MEASURE_EXTENT,
+    MEASURE_LOWER_BOUND,
+    MEASURE_UPPER_BOUND
+} Measure;
 
 static IrRef measure_dimension(Compiler *compiler, IrRef array, const Type *type, Measure measure,
                                uint32_t dimension)

@@ -1,4 +1,4 @@
-/* What Grid, Group and Warp are made of. */
+/* The intrinsics of the shim's Item class, on which Grid, Group and Warp are built. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
@@ -22,7 +22,7 @@ static void require_launch(Compiler *compiler)
         cil_refuse(compiler, DIAG_GROUP, "use Grid, Group or Warp in a loop that has no groups");
 }
 
-/* The shim passes only literals. */
+/* The call's first argument, which the shim always passes as a constant. */
 static uint32_t selector(Compiler *compiler, const IntrinsicCall *call)
 {
     require_launch(compiler);
@@ -99,7 +99,7 @@ static IrRef take_words(IrBuilder *builder, const IrRef **word, IrType type)
     return ir_unary(builder, IR_BITCAST, type, bits);
 }
 
-/* The shuffles stand side by side, so that a processor does them all in one step. */
+/* Emits a struct's shuffles next to each other, so that on a CPU they share one wait. */
 static bool shuffle(Compiler *compiler, IntrinsicCall *call)
 {
     IrBuilder *builder = &compiler->builder;

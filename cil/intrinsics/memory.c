@@ -11,7 +11,7 @@ typedef struct Span {
     IrRef pointer, length;
 } Span;
 
-/* Every runtime's span is these two leaves. */
+/* Which leaf is the pointer. On every runtime a span is a pointer and a length, in some order. */
 static uint32_t pointer_position(Compiler *compiler, Type *type)
 {
     const Layout *layout = cil_layout(compiler, type);
@@ -158,7 +158,7 @@ static const Field *data_field(Compiler *compiler, Operand handle)
     return handle.field;
 }
 
-/* As constants, so that a small table folds away. */
+/* Stores the elements as constants, so that a small table folds away. */
 static bool initialise_array(Compiler *compiler, IntrinsicCall *call)
 {
     const Field *field = data_field(compiler, call->arguments[1]);
@@ -194,8 +194,7 @@ static bool constant_span(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-/* Whatever backs the memory, the host opens it as a storage. The top bits of both fields are flags.
- */
+/* The host opens the object behind a Memory<T> as a storage. Both fields' top bits are flags. */
 static bool memory_span(Compiler *compiler, IntrinsicCall *call)
 {
     IrBuilder *builder = &compiler->builder;

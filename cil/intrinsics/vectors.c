@@ -78,15 +78,15 @@ static bool is_called_by(const Compiler *compiler, const char *type, const char 
            strstr(caller->info.name, part_of_name);
 }
 
-/* With vectors, a search for a range of integers wraps around where its bounds are reversed. The
- * helpers that it then calls have plain paths too. */
+/* Claims acceleration for the range searches, as the host does: with reversed bounds they wrap
+ * around only on that path. The helpers that they then call have scalar paths too. */
 static bool searches_range(Compiler *compiler, IntrinsicCall *call)
 {
     return is_called_by(compiler, "System.MemoryExtensions", "InRange") &&
            cil_return(compiler, call, ir_constant(compiler->builder.function, IR_I8, true));
 }
 
-/* Matrix4x4.Invert rounds differently without SSE, and all that it takes from it is a shuffle. */
+/* Claims SSE for Matrix4x4.Invert, which rounds differently without it and needs only a shuffle. */
 static bool inverts_matrix(Compiler *compiler, IntrinsicCall *call)
 {
 #ifdef __x86_64__

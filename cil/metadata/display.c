@@ -3,7 +3,7 @@
 typedef struct Display {
     const CilHost *host;
     Arena *arena;
-    uint32_t types_left; /* nested pairs name exponentially many */
+    uint32_t types_left; /* a limit, since a nested generic's name can grow exponentially */
     Diag ignored;
 } Display;
 

@@ -66,7 +66,7 @@ static void add_tail(Compiler *compiler, Layout *layout, const Type *type)
     }
 }
 
-/* The framework's vectors declare opaque words; as lanes, they stay out of memory. */
+/* Lays a Vector128<T> out as lanes of T, not as its opaque words, so that it stays in registers. */
 static Type *lane_type(Compiler *compiler, const Type *type)
 {
     if (!cil_starts_with(type->info.name, "System.Runtime.Intrinsics.Vector") ||

@@ -17,7 +17,7 @@ static const IrType ir_types[] = {
     ((__typeof__(items))arena_copy(&(compiler)->arena, (const void *)(items), \
                                    (count) * sizeof *(items)))
 
-/* Holds until the next lookup. */
+/* The cache entry for an id. The pointer is valid until the next lookup. */
 static void **known(Compiler *compiler, InternedKind kind, uintptr_t id)
 {
     return (void **)CIL_INTERNED(compiler, kind, id);
@@ -99,7 +99,7 @@ Field *cil_field(Compiler *compiler, CilFieldId id)
     field->owner = cil_type(compiler, field->info.owner);
     field->type = cil_type_use(compiler, field->info.type);
     if (field->info.data) {
-        /* The size took other questions, after which the first answer no longer holds. */
+        /* Loading the types asked the host again, which freed its first reply. */
         CilFieldInfo again = {0};
         if (!compiler->host->describe_field(id, &again, compiler->diag))
             cil_refuse_as_reported(compiler);

@@ -96,7 +96,7 @@ static const IrRef *alternative(Compiler *compiler, const IrRef *leaves, uint32_
     return chosen;
 }
 
-/* `choices_left` ends the walk around a loop. */
+/* Whether the leaves copy a captured struct on every path. `choices_left` stops a cycle of phis. */
 static bool is_copy(Compiler *compiler, const Layout *layout, const IrRef *leaves,
                     int *choices_left)
 {

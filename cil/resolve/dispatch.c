@@ -1,5 +1,5 @@
-/* Postponed calls. Each exact type or delegate target that the receiver may have gets an arm, in
- * which the call is direct and is inlined. */
+/* Guarded devirtualisation of postponed calls. Each exact type or delegate target that the receiver
+ * may have gets an arm, in which the call is direct and is inlined. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
@@ -101,7 +101,7 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
             cil_operand(cil_member(compiler, adapted, IR_OBJECT, arm->arguments[0].value, IR_NONE));
         return cil_call(compiler, accessor, arm->arguments);
     }
-    /* Their methods wait for an array or a delegate, and would be postponed for ever. */
+    /* On any other object, a method of Array or of a delegate would be postponed for ever. */
     const CilTypeInfo *owner = &arm->method->owner->info;
     if (owner->is_delegate ||
         (!strcmp(owner->name, "System.Array") && type->info.kind != CIL_ARRAY))

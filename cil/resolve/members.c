@@ -59,7 +59,7 @@ static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
     return is_array(array) ? cil_type(compiler, array->info.element) : used;
 }
 
-/* Only .NET counts an enum as one. */
+/* The size of a primitive element, or 0. .NET counts an enum as primitive, and Mono does not. */
 static IrRef primitive_bytes(Compiler *compiler, const Type *element)
 {
     bool is_primitive = element && element->info.kind < CIL_POINTER &&
@@ -146,7 +146,7 @@ static IrRef cast_source(Compiler *compiler, const Type *type, uint32_t source, 
                    : null_object(compiler);
 }
 
-/* The other steps give the variable that holds the reference. */
+/* Whether the source is an array itself. Other sources stand for a variable that refers to one. */
 static bool is_array_object(Compiler *compiler, uint32_t source)
 {
     CilStep step = cil_source(compiler, source)->step;
@@ -300,8 +300,8 @@ static bool observe_classes(Compiler *compiler, const Origins *origins, Member m
     return true;
 }
 
-/* Whether the code may have found out, by a tag of its own, that the object is a `type`. The
- * framework's classes are instead those through which it reads an object's header and bytes. */
+/* Whether Unsafe.As to `type` may be a true cast, guarded by the program's own tag. Casts to the
+ * framework's raw-data classes are not: they read an object's header and bytes. */
 static bool may_be_assumed(Compiler *compiler, Origin origin, const Type *type)
 {
     if (origin.creation || is_surely_instance(compiler, origin.source, type))
@@ -326,7 +326,7 @@ static void check_assumption(Compiler *compiler, const Origins *origins, const T
                    cil_type_name(compiler, type));
 }
 
-/* Separate storages have no order that is the same on every device. */
+/* Subtracts pointers into one storage. Two storages have no distance that all devices agree on. */
 static bool resolve_distance(Resolver *resolver, IrRef ref)
 {
     Compiler *compiler = resolver->compiler;

@@ -1,6 +1,6 @@
-/* A reference that passes through phis and selects is carried, at run time, as a tag that says
- * which origin it holds and an index among that origin's instances. A pointer's offset, and
- * whether it is null, are carried in the same way where they are needed as numbers. */
+/* Points-to analysis over SSA values. A reference that passes through phis and selects is carried,
+ * at run time, as a tag that says which origin it holds and an index among that origin's instances.
+ * A pointer's offset, and whether it is null, are carried likewise where they are needed. */
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
@@ -93,7 +93,8 @@ static IrRef offset_twin(Resolver *resolver, IrRef pointer, IrRefList *unfilled)
     return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
 }
 
-/* Choices get their twins first and their operands after, which closes cycles without recursion. */
+/* Builds the number that shadows one component of `ref`. Phis get their operands later, for
+ * cycles. */
 static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled)
 {
     Compiler *compiler = resolver->compiler;

@@ -1,6 +1,6 @@
-/* Large helpers that are called from many places become functions. There is one for each set of
- * sources that the references hold and of memories that the pointers point into, so that a
- * function is as fully resolved as inlined code. */
+/* Function specialisation. A large helper with many callers is not inlined, but becomes a function
+ * for each set of sources that its references hold and of memories that its pointers point into. So
+ * a function is as fully resolved as inlined code. */
 #include "cil/import/import.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"

@@ -1,4 +1,5 @@
-/* What a pointer may point into, found by walking back to the slots and captures it came from. */
+/* Pointer provenance and alignment, by a backward walk to the slots and captures behind a
+ * pointer. */
 #include "cil/import/faults.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
@@ -12,8 +13,8 @@ typedef struct Walk {
     Arena arena;
     IrRefList waiting;
     ArenaMap seen;
-    uint64_t offset_bits;   /* every offset and stride on the way, or-ed together */
-    uint64_t spacing; /* and their greatest common divisor */
+    uint64_t offset_bits; /* every offset and stride on the way, or-ed together */
+    uint64_t spacing;     /* and their greatest common divisor */
 } Walk;
 
 static void visit(Walk *walk, IrRef ref)
@@ -46,7 +47,8 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
             ref = ir_operand(function, ref, 0);
             int64_t offset = is_rows(compiler, ref) ? 0 : value->immediate;
             walk->offset_bits |= (uint64_t)offset;
-            walk->spacing = common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));
+            walk->spacing =
+                common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));
         } else if (value->op == IR_PHI || value->op == IR_SELECT) {
             for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
                 visit(walk, ir_operand(function, ref, k));
@@ -68,7 +70,7 @@ static Pointee input_pointee(const Input *input)
                      .alignment = HOST_ALIGNMENT | input->route.offset_bytes};
 }
 
-/* Here the alignment is the lowest bit set. */
+/* The result's `alignment` is not yet a power of two: only its lowest set bit counts. */
 static Pointee root_pointee(Compiler *compiler, IrRef root)
 {
     const IrFunction *function = compiler->builder.function;
@@ -203,9 +205,9 @@ static bool is_clear(const IrValue *value)
 static void refuse_lifetime(Compiler *compiler, void *state)
 {
     (void)state;
-    cil_refuse(
-        compiler, DIAG_ALLOCATION,
-        "keep an array or a lambda from one iteration of a loop for the next, which needs the heap");
+    cil_refuse(compiler, DIAG_ALLOCATION,
+               "keep an array or a lambda from one iteration of a loop for the next, which needs "
+               "the heap");
 }
 
 /* The allocation, at or after `phi`, that flows back into it; else none. */

@@ -6,8 +6,13 @@
 #include "ir/analysis/cfg.h"
 #include "ir/optimize.h"
 
-/* A round that changes nothing is followed by one that settles for more. */
-typedef enum Fallback { FALLBACK_NONE, FALLBACK_COPY_CAPTURES, FALLBACK_INLINE_ALL, FALLBACK_COUNT } Fallback;
+/* After an iteration that changes nothing, the resolver allows the next, costlier fallback. */
+typedef enum Fallback {
+    FALLBACK_NONE,
+    FALLBACK_COPY_CAPTURES,
+    FALLBACK_INLINE_ALL,
+    FALLBACK_COUNT
+} Fallback;
 
 typedef struct Attempt {
     Resolver *resolver;
@@ -28,15 +33,15 @@ static void resolve_value(Compiler *compiler, void *state)
     Attempt *attempt = state;
     switch (ir_value(compiler->builder.function, attempt->ref)->op) {
     case IR_MEMBER:
-        attempt->changed =
-            cil_resolve_member(attempt->resolver, attempt->ref, attempt->fallback >= FALLBACK_COPY_CAPTURES);
+        attempt->changed = cil_resolve_member(attempt->resolver, attempt->ref,
+                                              attempt->fallback >= FALLBACK_COPY_CAPTURES);
         break;
     case IR_NEW:
         attempt->changed = cil_resolve_creation(attempt->resolver, attempt->ref);
         break;
     case IR_INVOKE:
-        attempt->changed =
-            cil_resolve_invocation(attempt->resolver, attempt->ref, attempt->fallback >= FALLBACK_INLINE_ALL);
+        attempt->changed = cil_resolve_invocation(attempt->resolver, attempt->ref,
+                                                  attempt->fallback >= FALLBACK_INLINE_ALL);
         break;
     default:
         attempt->changed = cil_resolve_access(attempt->resolver, attempt->ref);
@@ -62,7 +67,7 @@ static bool resolve_values(Compiler *compiler, Fallback fallback)
     return changed;
 }
 
-/* The lower the rank, the nearer to the cause. */
+/* Of several refusals, the one with the lowest rank is reported, as it is the likeliest cause. */
 typedef enum Rank { RANK_REFUSED, RANK_UNSIZED, RANK_UNRESOLVED, RANK_NONE } Rank;
 
 static Rank judge(Compiler *compiler, IrRef ref, Refusal *refusal)

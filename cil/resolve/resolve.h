@@ -1,6 +1,6 @@
-/* Removes every object reference from a function. Rounds of promotion and folding show which
- * captures and creations reach each question and each postponed call; answering those, which may
- * inline more code, feeds the next round. */
+/* Removes every object reference from a function, by points-to analysis and devirtualisation,
+ * iterated to a fixed point. SROA and folding show which captures and creations reach each query
+ * and postponed call; resolving those may inline more code for the next iteration. */
 #ifndef CILGPU_CIL_RESOLVE_RESOLVE_H
 #define CILGPU_CIL_RESOLVE_RESOLVE_H
 
@@ -19,7 +19,7 @@ typedef struct Origins {
     LIST(Origin) list;
 } Origins;
 
-/* What is learnt in one round. */
+/* The points-to sets found in one iteration. */
 typedef struct Resolver {
     Compiler *compiler;
     Arena *arena;
@@ -80,7 +80,8 @@ uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride);
 /* Gives each access its true alignment, and refuses writes to captures. */
 void cil_finish_accesses(Compiler *compiler);
 
-/* Refuses an allocation that outlives one pass of a loop, since all passes share its slot. */
+/* Refuses an allocation that outlives one iteration of a loop, since all iterations share a
+ * slot. */
 void cil_check_lifetimes(Compiler *compiler);
 
 /* A helper function, specialised on what its references and pointers point to. */

@@ -3,7 +3,7 @@
 #include "cil/resolve/resolve.h"
 #include "ir/typing.h"
 
-/* In place of the alignment, which cil_finish_accesses sets later. */
+/* Marks a volatile access, in place of the alignment that cil_finish_accesses sets later. */
 enum { VOLATILE_MARK = 0 };
 
 static void fence(Compiler *compiler)

@@ -52,7 +52,7 @@ static void push(FlowGraph *graph, FlowPlace place)
     LIST_PUSH(graph->arena, graph->stack, place);
 }
 
-/* The stack runs dry in a handler, and after a call whose signature is unknown. */
+/* The stack may be empty in a handler, and after a call whose signature is unknown. */
 static FlowPlace peek(const FlowGraph *graph, uint32_t depth)
 {
     return depth < graph->stack.count ? graph->stack.items[graph->stack.count - 1 - depth]

@@ -1,5 +1,4 @@
-/* Where delegates go in a set of methods, worked out without running them.
- *
+/* A flow-insensitive, field-based points-to analysis (0-CFA) of the delegates in a set of methods.
  * Each local, argument, result and field is one place, whatever the time or the object, and each
  * assignment is an edge between places. A collection or a reference is the same place as its
  * contents. That covers every way in which compilers cache delegates, and users' wrappers too. */

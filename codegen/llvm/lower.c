@@ -82,7 +82,7 @@ LLVMValueRef lower_call(Lowering *lowering, uint32_t index, LLVMValueRef *argume
                           LLVMCountParams(callee), "");
 }
 
-/* Knowing that it fits, LLVM indexes by the wide counter directly. */
+/* Marks the truncation as lossless, so that LLVM indexes by the wide counter directly. */
 static LLVMValueRef narrow_iteration(Lowering *lowering, LLVMValueRef wide)
 {
     LLVMValueRef narrow = LLVMBuildTrunc(lowering->builder, wide,
@@ -295,7 +295,7 @@ static LLVMTypeRef function_type(const Lowering *lowering, const IrFunction *sou
     return LLVMFunctionType(result, arguments, count, false);
 }
 
-/* Only of the kernel: a helper may reach the same storage through one of its arguments. */
+/* Marks the kernel's pointers noalias. A helper's cannot be, as its arguments may alias them. */
 static void separate_parameters(const Lowering *lowering, LLVMValueRef kernel)
 {
     for (uint32_t index = 0; index < lowering->source->parameters.count; index++)

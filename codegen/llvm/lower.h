@@ -27,7 +27,7 @@ typedef struct LowerTarget {
     LLVMValueRef (*private_memory)(Lowering *lowering, IrRef ref);
 } LowerTarget;
 
-/* After those of two operands. */
+/* Spills 0 and 1 hold the operands of a loop over lanes. */
 enum { LOWER_RESULT_SPILL = 2, LOWER_SPILL_COUNT };
 
 /* The function being lowered. */
@@ -105,8 +105,7 @@ LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offs
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
                                     LLVMValueRef desired);
 
-/* The first is the bare instruction; the second goes through the target's `add_float` if need be.
- */
+/* The first is the bare instruction; the second uses the target's `add_float` where needed. */
 LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
                                 LLVMValueRef operand);
 LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
@@ -128,7 +127,7 @@ void lower_save(Lowering *lowering, IrRef ref);
 void lower_load_tile(Lowering *lowering, IrRef ref);
 void lower_store_tile(Lowering *lowering, IrRef ref);
 
-/* llvm_vector.c */
+/* vectors.c */
 typedef struct LowerLaneLoop {
     LLVMValueRef scalars[2]; /* the present lane of each operand */
     LLVMValueRef remaining, lane;
@@ -166,7 +165,7 @@ LLVMValueRef lower_any(Lowering *lowering, LLVMValueRef mask);
 LLVMValueRef lower_lowest_bit(Lowering *lowering, LLVMValueRef bits);
 LLVMValueRef lower_lane_numbers(Lowering *lowering);
 
-/* llvm_build.c */
+/* build.c */
 /* In the function's frame, wherever the builder is. */
 LLVMValueRef lower_reserve(Lowering *lowering, LLVMTypeRef type);
 LLVMTypeRef lower_type(const Lowering *lowering, IrType type);

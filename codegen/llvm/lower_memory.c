@@ -101,8 +101,7 @@ static bool is_reserved_word(const IrFunction *function, IrRef pointer)
            ir_value(function, ir_operand(function, pointer, 0))->op == IR_GROUP;
 }
 
-/* The items of a group in lockstep all write one value to a flag, or to a word that nobody reads.
- */
+/* Whether this stores to a lockstep flag, or its dummy word. Items race there, so it is atomic. */
 static bool raises_flag(const IrFunction *function, IrRef pointer)
 {
     if (ir_value(function, pointer)->op != IR_SELECT)

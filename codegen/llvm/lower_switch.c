@@ -44,7 +44,7 @@ static Case next_case(const LowerFrame *frame, Case previous)
     return continues ? next : (Case){0};
 }
 
-/* It ends before any label that is repeated. */
+/* The chain of tests that starts at `head`, up to the first label that is repeated. */
 static Chain find_chain(const Lowering *lowering, IrBlockRef head)
 {
     const LowerFrame *frame = &lowering->frame;
@@ -89,7 +89,7 @@ static void search(Lowering *lowering, const Case *cases, uint32_t count, LLVMBa
     search(lowering, cases + half, count - half, other);
 }
 
-/* The block becomes the way to its own case, so that phis still tell the cases apart. */
+/* Makes `way` the predecessor of the block's case, so that phis still tell the cases apart. */
 static void lead_to_case(Lowering *lowering, IrBlockRef block, LLVMBasicBlockRef way)
 {
     const LowerFrame *frame = &lowering->frame;

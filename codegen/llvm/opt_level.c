@@ -20,7 +20,7 @@ enum {
 /* A function lighter than this takes time in proportion to its weight. */
 #define LINEAR_WEIGHT 8000.0
 
-/* For each unit of weight. */
+/* The memory that LLVM needs for each unit of a function's weight. */
 enum { SCALAR_MEMORY_BYTES = 3 << 10, VECTOR_MEMORY_BYTES = 16 << 10 };
 
 static double weight_of_value(const IrValue *value)

@@ -26,7 +26,7 @@ typedef struct Sandbox {
 
 static _Thread_local Sandbox *current;
 
-/* LLVM exits if this returns. */
+/* LLVM's fatal error handler. It jumps out, because LLVM exits the process if it returns. */
 static void escape_fatal_error(const char *reason)
 {
     diag_fail(current->diag, DIAG_INTERNAL, NULL, "LLVM gave up: %s", reason);

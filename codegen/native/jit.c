@@ -17,7 +17,7 @@ typedef struct Load {
     LLVMOrcExecutorAddress entry;
 } Load;
 
-/* By default these are printed. */
+/* Keeps the linker's errors, which LLVM would otherwise print. */
 static void note_error(void *state, LLVMErrorRef error)
 {
     Load *load = state;
@@ -27,8 +27,8 @@ static void note_error(void *state, LLVMErrorRef error)
         load->explained = !codegen_succeeded(error, "link the kernel", load->diag);
 }
 
-/* By name, since the host may have loaded us, and so our libraries, privately. One that is absent
- * is one that no object calls. */
+/* Offers a library's symbols to the JIT by its file name, since the host may have loaded the engine
+ * and its libraries privately. An absent library is skipped, as no object calls it. */
 static void offer_library(LLVMOrcLLJITRef jit, const char *name)
 {
     LLVMOrcDefinitionGeneratorRef generator;
@@ -90,7 +90,7 @@ CodegenLoaded *codegen_load(const CodegenImage *object, CodegenEntry **entry, Di
 
 void codegen_unload(CodegenLoaded *loaded)
 {
-    /* This needs little stack, so it is not left undone for want of a thread. */
+    /* Unloading needs little stack, so it runs on this thread if no sandbox can start. */
     Diag diag = {0};
     if (!codegen_sandbox(dispose, loaded, &diag) && diag.code == DIAG_OUT_OF_MEMORY)
         dispose(loaded);

@@ -106,7 +106,7 @@ static LLVMValueRef exponential_by_exp2(Lowering *lowering, LLVMValueRef power)
     return lower_fma(lowering, near, rest, near);
 }
 
-/* The detours are where glibc misses OpenCL's bounds, by up to one ulp. */
+/* Calls glibc, but computes in another way the cases where it misses OpenCL's error bounds. */
 LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
 {
     Call call = {ir_math_info[math].text, operands, ir_math_info[math].operand_count};

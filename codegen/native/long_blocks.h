@@ -4,7 +4,7 @@
 
 #include "codegen/llvm/lower.h"
 
-/* After the last pass, since most would join the pieces again. */
+/* Splits such blocks. Call it after the last pass, since most passes would join them again. */
 void codegen_cut_long_blocks(const Lowering *lowering);
 
 #endif

@@ -24,7 +24,7 @@ static LLVMValueRef call(Lowering *lowering, IrMath math, LLVMValueRef *operands
     return lower_pure_call(lowering, name, operands, info->operand_count);
 }
 
-/* NaN stays. */
+/* Clamps to a greatest magnitude, and lets NaN through. */
 static LLVMValueRef clamp_magnitude(Lowering *lowering, LLVMValueRef real, double limit)
 {
     LLVMValueRef magnitude = lower_simple_intrinsic(lowering, "llvm.fabs", &real, 1);
@@ -36,7 +36,7 @@ static LLVMValueRef clamp_magnitude(Lowering *lowering, LLVMValueRef real, doubl
                            real, "");
 }
 
-/* libclc indexes a table by the integer part, whatever that is. */
+/* Clamps the argument first, because libclc indexes a table by its integer part unchecked. */
 static LLVMValueRef hyperbolic_of_double(Lowering *lowering, IrMath math, LLVMValueRef real)
 {
     LLVMValueRef is_nan = lower_compare_real(lowering, LLVMRealUNO, real, 0);
@@ -59,7 +59,8 @@ static LLVMValueRef call_double(Lowering *lowering, IrMath math, LLVMValueRef *o
     case IR_MATH_SINH:
     case IR_MATH_COSH:
         return hyperbolic_of_double(lowering, math, operands[0]);
-    case IR_MATH_POW: /* Beyond 2^63 every power gives what that one does, but not in libclc. */
+    case IR_MATH_POW: /* All exponents beyond 2^63 give the same result, but libclc gets the larger
+                         ones wrong. */
         return call(lowering, math,
                     (LLVMValueRef[]){operands[0], clamp_magnitude(lowering, operands[1], 0x1p63)});
     default:

@@ -41,7 +41,7 @@ static LLVMValueRef choose(Lowering *lowering, LLVMValueRef condition, LLVMValue
     return LLVMBuildSelect(lowering->builder, condition, if_true, if_false, "");
 }
 
-/* From the highest power down. */
+/* Horner's method. The coefficients go from the highest power down. */
 static LLVMValueRef polynomial(Lowering *lowering, LLVMValueRef x, const double *terms,
                                size_t count)
 {
@@ -56,7 +56,7 @@ typedef struct Reduction {
     LLVMValueRef multiple, rest;
 } Reduction;
 
-/* The period is the sum of its parts. */
+/* Cody-Waite range reduction. The period is given as a sum of floats, for precision. */
 static Reduction reduce(Lowering *lowering, LLVMValueRef x, const double *parts, size_t count)
 {
     LLVMValueRef shifted =

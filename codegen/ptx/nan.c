@@ -85,7 +85,7 @@ static LLVMTypeRef bits_type(const Lowering *lowering, LLVMValueRef real)
     return lower_type(lowering, lower_is_single(real) ? IR_I32 : IR_I64);
 }
 
-/* Through a move that LLVM's code generator cannot see into, and the driver removes. */
+/* The float's bits, through a move that LLVM cannot see into and that the driver removes. */
 static LLVMValueRef hidden_bits(const Lowering *lowering, LLVMValueRef real)
 {
     LLVMTypeRef type = bits_type(lowering, real),
@@ -185,7 +185,7 @@ static bool has_sign_masked(LLVMValueRef cast)
     return false;
 }
 
-/* NULL if the instruction will do. */
+/* A replacement that keeps a NaN's bits, or NULL if the instruction needs none. */
 static LLVMValueRef exact_form(Lowering *lowering, LLVMValueRef instruction)
 {
     if (LLVMIsABitCastInst(instruction) && has_sign_masked(instruction))

@@ -56,7 +56,7 @@ static void record_fault(const Flow *flow, IrRef ref)
                 emitter->context[SPIRV_ITERATION], index, length);
 }
 
-/* Otherwise records the fault of `check`, if there is one, and ends the iteration. */
+/* Where the condition fails, records the fault of `check`, if any, and ends the iteration. */
 static void continue_if(Flow *flow, uint32_t condition, IrRef check)
 {
     uint32_t next = spirv_new_id(flow->writer);

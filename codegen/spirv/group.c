@@ -33,7 +33,7 @@ static uint32_t sub_group_scope(SpirvEmitter *emitter)
     return spirv_constant(emitter->writer, IR_I32, SpvScopeSubgroup);
 }
 
-/* The lowering leaves none for a warp. */
+/* Always a work-group barrier: ir_group_lower leaves no barrier of a warp. */
 static void barrier(SpirvWriter *writer)
 {
     uint32_t scope = spirv_constant(writer, IR_I32, SpvScopeWorkgroup);

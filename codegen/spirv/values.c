@@ -25,7 +25,7 @@ static uint32_t read_parameter(SpirvEmitter *emitter, uint32_t index)
     return read;
 }
 
-/* The fault record's padding is always zero, which only we know. */
+/* Mixes in the fault record's padding, which is always zero, though no driver can know that. */
 uint32_t spirv_disguise(SpirvEmitter *emitter, IrRef ref)
 {
     SpirvWriter *writer = emitter->writer;

@@ -10,7 +10,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Kernel *kernels[KERNEL_LIMIT];
 static size_t kernel_count, ir_bytes;
 
-/* Uses are dated by the additions so far, so that a warm call writes to nothing shared. */
+/* The LRU clock is the count of additions, so that a warm call writes to nothing shared. */
 static atomic_uint additions, retirements;
 
 static size_t size_of(const Kernel *kernel)

@@ -1,7 +1,7 @@
 /* One method has a kernel for each set of types and delegates that it was called with, and those
  * form a digital search tree. The first has a key made from the method. A call that a kernel does
  * not fit goes on to the key made from that kernel's and from the case that differed. So a search
- * takes about a step for each specialised capture, however many kernels there are. */
+ * visits about one node for each specialised capture, however many kernels there are. */
 #include "hostglue/kernels/table.h"
 
 #include "hostglue/kernels/store.h"

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* A batch stays in the cache between its steps, and lets a collection in after it. */
+/* A batch fits in the processor's cache, and the collector can run between two batches. */
 enum { IDENTIFY_BATCH = 64, PIN_BATCH = 512 };
 
 static bool reserve(Marshal *marshal, MarshalInstances *instances, size_t count)

@@ -1,7 +1,7 @@
 /* Shows the importer the objects of the call that it compiles for. */
 #include "hostglue/marshal/instances.h"
 
-/* The plan has grown since the last look, so each look starts afresh. */
+/* Evaluates the source afresh, because the plan has grown since the last observation. */
 static MarshalInstances *look_at(Marshal *marshal, const CilPlan *plan, uint32_t source)
 {
     if (!marshal_restart(marshal, plan))

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Fewer do not repay what the host sets up. */
+/* With fewer rows, the host's setup costs more than it saves. */
 enum { LEAST_ROWS = 1024 };
 
 struct MarshalRows {
@@ -24,7 +24,7 @@ void marshal_free_rows(MarshalRows *list)
     }
 }
 
-/* The first that this call has not used, with tables of that size. */
+/* Gives the first MarshalRows that this call has not used, with tables for `count` rows. */
 static MarshalRows *prepare(Marshal *marshal, size_t count, uint32_t element_bytes)
 {
     if (!*marshal->unused_rows)
@@ -63,8 +63,8 @@ static void measure(MarshalRows *rows)
     rows->outline = runtime_outline(storages_of(&rows->host, NULL));
 }
 
-/* Their size; 0 unless the elements are used, and nothing but them, the length and nullness. An
- * adapter's storage might be a row, whose object would be needed to report a write. */
+/* The element size of the rows, or 0 unless the kernel uses their elements and, beside those, only
+ * length and nullness. Also 0 with an adapter, which needs a row's object to report a write. */
 static uint32_t plain_element_bytes(const Marshal *marshal, uint32_t source)
 {
     const CilPlan *plan = marshal->plan;

@@ -1,4 +1,4 @@
-/* The rows of one long jagged array, which the host pins and describes in a single step. */
+/* The rows of one long jagged array, which the host pins and describes in a single call. */
 #ifndef CILGPU_HOSTGLUE_MARSHAL_ROWS_H
 #define CILGPU_HOSTGLUE_MARSHAL_ROWS_H
 

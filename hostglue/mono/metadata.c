@@ -233,7 +233,7 @@ static bool resolve_virtual(MonoClass *type, MonoMethod *method, CilMethodId *ta
     if (!table)
         return reflect_type_failure(type, diag);
 
-    /* Only an object can be asked. This one meets no constructor, initialiser or finaliser. */
+    /* Mono resolves a virtual call only on an object. No user code ever runs on this one. */
     MonoObject *blank = mono.object_new_fast(table);
     if (!blank)
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "Mono's heap is full");

@@ -91,7 +91,7 @@ static CilTypeId type_id(void *object)
     return (CilTypeId)mono.class_from_mono_type(mono.reflection_type_get_type(object));
 }
 
-/* These two leave NULL where there are none. */
+/* These two give the generic arguments as a managed array, or NULL where there are none. */
 static bool arguments_of_type(MonoClass *type, MonoObject **array, Diag *diag)
 {
     *array = NULL;
@@ -201,8 +201,8 @@ bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **nam
     return *name != NULL;
 }
 
-/* A domain's address and id are both reused, so it keeps the number itself. Two threads that race
- * here only compile a kernel twice. */
+/* Mono reuses a domain's address and id, so the number is stored in the domain's own data. Two
+ * threads that race here only compile a kernel twice. */
 uintptr_t reflect_domain_number(Diag *diag)
 {
     static atomic_uintptr_t count;

@@ -34,7 +34,7 @@ typedef struct ArrayHeader {
     const ArrayBounds *bounds; /* NULL in a vector */
 } ArrayHeader;
 
-/* Nor has it one that says whether a type is initialised. This is how a MonoVTable begins. */
+/* The start of a MonoVTable, since the API cannot say whether a type is initialised. */
 typedef struct VTableHeader {
     MonoClass *type;
     void *gc_descriptor;
@@ -123,7 +123,7 @@ static void destroy_pins(HostPins *pins)
     free(pins);
 }
 
-/* For one more object. */
+/* Makes sure that one more object can be pinned. */
 static bool make_room(HostPins *pins)
 {
     return pins->newest->count < TABLE_SLOTS || add_table(pins);
@@ -219,7 +219,7 @@ static HostResult pin_rows(HostPins *pins, HostRows *rows)
     for (size_t i = 0; i < rows->count && result == HOST_OK;) {
         if (!make_room(pins))
             return HOST_NO_MEMORY;
-        /* A table at a time, which lets a collection in between. */
+        /* Leaves the region after each table, so that the collector can run. */
         MonoRegion region;
         mono_api_enter(&region);
         for (; i < rows->count && result == HOST_OK && pins->newest->count < TABLE_SLOTS; i++)

@@ -2,7 +2,7 @@
 #include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/symbols.h"
 
-/* Where the header keeps each. */
+/* Byte offsets in the file's header. */
 enum {
     VERSION_AT = 8,
     MODULE_ID_AT = 16,

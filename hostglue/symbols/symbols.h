@@ -11,7 +11,7 @@ typedef struct SymbolsMethod {
     uint32_t token;
 } SymbolsMethod;
 
-/* Looks in an embedded PDB, NAME.pdb and NAME.dll.mdb. The file's name is in answer.h's memory. */
+/* Looks in an embedded PDB, NAME.pdb and NAME.dll.mdb. The file's name is in the reply buffer. */
 bool symbols_find_line(const SymbolsMethod *method, uint32_t il_offset, CilLine *line);
 
 typedef struct SymbolsQuery {

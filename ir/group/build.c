@@ -1,3 +1,4 @@
+/* Shorthands for building and searching the IR of a grouped kernel. */
 #include "ir/counted_loop.h"
 #include "ir/group/cut.h"
 

@@ -1,4 +1,4 @@
-/* Cutting a kernel where its items wait, so that it can be entered again at each such point. */
+/* Splits a kernel at its waits, as a coroutine is split, with liveness analysis and SSA repair. */
 #include "ir/group/cut.h"
 
 #include "ir/opt/passes.h"

@@ -49,7 +49,7 @@ typedef struct GroupDivergence {
     bool points_split; /* items may part ways before a point */
 } GroupDivergence;
 
-/* Without `trusts_loads`, a race cannot make the answer wrong. */
+/* With `trusts_loads`, a load from a uniform address is uniform, which a race can make untrue. */
 GroupDivergence group_find_divergence(const GroupCut *cut, bool trusts_loads);
 
 /* Whether all the lanes of a warp surely reach each shuffle and ballot together, and all items each

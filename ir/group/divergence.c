@@ -1,4 +1,4 @@
-/* What makes values differ between the items of a group, or of a warp. */
+/* Divergence analysis: the sources of variation among a group's items, or among a warp's lanes. */
 #include "ir/analysis/uniformity.h"
 #include "ir/group/cut.h"
 
@@ -6,7 +6,7 @@ typedef struct Scope {
     bool trusts_loads, is_warp;
 } Scope;
 
-/* Whether the lanes of a warp have values from one aligned run of as many numbers. */
+/* Whether the value is an item's index, which counts up from a multiple of 32 in each warp. */
 static bool counts_lanes(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);

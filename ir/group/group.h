@@ -83,7 +83,7 @@ bool ir_group_flatten(IrModule *module, Diag *diag);
 typedef enum IrGroupThreads {
     IR_THREADS_MAY_LEAVE,    /* a barrier does not wait for an item that has ended */
     IR_THREADS_MUST_STAY,    /* every item must run every barrier, and there are no warps */
-    IR_THREADS_OF_POCL,      /* the same, with a way round that driver's faults */
+    IR_THREADS_OF_POCL,      /* the same, with workarounds for PoCL */
     IR_THREADS_IN_SUB_GROUPS /* must stay, but there are warps, whose lanes must stay too */
 } IrGroupThreads;
 

@@ -1,11 +1,12 @@
-/* In OpenCL an item that has returned or faulted must still run its group's barriers. So the kernel
- * becomes one loop with one barrier. In each iteration an item runs on to its next point, or idles if
- * it has ended; all leave together once none has a point ahead, or one has faulted.
+/* Turns a kernel into a state machine with one loop and one barrier, because in OpenCL an item that
+ * has returned or faulted must still run its group's barriers. In each iteration an item runs on to
+ * its next point, or idles if it has ended. All leave together once none has a point ahead, or one
+ * has faulted.
  *
- * The lanes of a warp pass the same points, one in each iteration, so the iteration's barrier serves as
- * theirs. An item at a barrier of the group idles until no item is at one of a warp. Where there
- * are yields, a fault ends only the items at other points, and the rest go on until they reach one.
- */
+ * The lanes of a warp pass the same points, one in each iteration, so that barrier
+ * serves as theirs. An item at a barrier of the group idles until no item is at one of a warp.
+ * Where there are yields, a fault ends only the items at other points, and the rest go on until
+ * they reach one. */
 #include "ir/group/cut.h"
 
 enum { DONE = -1, WORD_BYTES = 8 };
@@ -13,8 +14,8 @@ enum { DONE = -1, WORD_BYTES = 8 };
 /* The words of an item's state. HELD is DONE while the item must idle, and else zero. */
 enum { NEXT, HELD, ITERATION, FAULT, FAULT_INDEX, FAULT_LENGTH, STATE_WORDS };
 
-/* In shared memory, each flag holds the last iteration in which it was raised. Iterations alternate between
- * two sets, so that a quick item cannot change one that a slow item has yet to read. */
+/* In shared memory, each flag holds the last iteration in which it was raised. Iterations alternate
+ * between two sets, so that a quick item cannot change one that a slow item has yet to read. */
 enum {
     FLAG_BUSY,
     FLAG_FAULTED,
@@ -162,9 +163,11 @@ static void end_unless_yielding(const Lockstep *lockstep, IrBuilder *builder, Ir
     set(lockstep, builder, NEXT, ir_select(builder, goes_on, next, group_integer(builder, DONE)));
 }
 
-static void hold_for_warps(const Lockstep *lockstep, IrBuilder *builder, IrRef flag, IrRef iteration)
+static void hold_for_warps(const Lockstep *lockstep, IrBuilder *builder, IrRef flag,
+                           IrRef iteration)
 {
-    IrRef none_is = ir_binary(builder, IR_NE, ir_load(builder, IR_I64, flag, WORD_BYTES), iteration);
+    IrRef none_is =
+        ir_binary(builder, IR_NE, ir_load(builder, IR_I64, flag, WORD_BYTES), iteration);
     IrRef goes_on = ir_binary(builder, IR_OR, none_is, is_at_warp_point(lockstep, builder));
     set(lockstep, builder, HELD,
         ir_select(builder, goes_on, group_integer(builder, 0), group_integer(builder, DONE)));
@@ -176,8 +179,9 @@ static IrRef end_iteration(const Lockstep *lockstep, IrBuilder *builder)
     IrRef one = ir_constant(lockstep->function, IR_I64, 1);
     IrRef iteration = ir_binary(builder, IR_ADD, get(lockstep, builder, ITERATION, IR_I64), one);
     set(lockstep, builder, ITERATION, iteration);
-    IrRef flags = ir_element(builder, group_memory(builder), ir_binary(builder, IR_AND, iteration, one),
-                             (int64_t)FLAG_COUNT * WORD_BYTES);
+    IrRef flags =
+        ir_element(builder, group_memory(builder), ir_binary(builder, IR_AND, iteration, one),
+                   (int64_t)FLAG_COUNT * WORD_BYTES);
     IrRef busy = word_of(builder, flags, FLAG_BUSY);
     IrRef faulted = word_of(builder, flags, FLAG_FAULTED);
     IrRef next = get(lockstep, builder, NEXT, IR_I32);
@@ -190,12 +194,14 @@ static IrRef end_iteration(const Lockstep *lockstep, IrBuilder *builder)
         lockstep->barrier_count && lockstep->barrier_count < lockstep->cut->points.count;
     IrRef in_warp = word_of(builder, flags, FLAG_IN_WARP);
     if (has_both_kinds)
-        raise_unless(builder, ir_not(builder, is_at_warp_point(lockstep, builder)), in_warp, iteration);
+        raise_unless(builder, ir_not(builder, is_at_warp_point(lockstep, builder)), in_warp,
+                     iteration);
     ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
     hide_state(lockstep, builder);
     if (has_both_kinds)
         hold_for_warps(lockstep, builder, in_warp, iteration);
-    IrRef is_busy = ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), iteration);
+    IrRef is_busy =
+        ir_binary(builder, IR_EQ, ir_load(builder, IR_I64, busy, WORD_BYTES), iteration);
     IrRef is_sound =
         ir_binary(builder, IR_NE, ir_load(builder, IR_I64, faulted, WORD_BYTES), iteration);
     if (lockstep->stop_count == lockstep->cut->points.count)

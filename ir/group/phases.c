@@ -5,7 +5,7 @@
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
 
-/* Shorter rows would leave most lanes idle, so their items are told apart in lanes instead. */
+/* One call for each shorter row would leave most lanes idle, so such a group runs in one call. */
 enum { SHORTEST_ROW = 8 };
 
 /* Code that can be reached from several points is in each of their phases. */
@@ -120,7 +120,7 @@ static IrRef entry_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer,
     return ir_element(builder, column, item, ir_type_info[group_stored_type(type)].size_bytes);
 }
 
-/* Of SENT or RECEIVED. */
+/* The address of one of this item's words in the SENT or RECEIVED buffer. */
 static IrRef word_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer, uint32_t word)
 {
     uint64_t offset = (uint64_t)word * ir_phase_lanes(cutter->phases) * sizeof(int32_t);

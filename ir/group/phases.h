@@ -1,6 +1,6 @@
-/* A grouped kernel for a processor. It is cut wherever items wait for each other, and each piece, a
- * phase, is a plain loop over items. A phase ends by storing, in columns with an entry for each
- * item, what is still needed and the phase that the item goes on with. */
+/* Loop fission at barriers, for a CPU. The kernel is cut wherever items wait for each other, and
+ * each piece, a phase, is a plain loop over items. A phase ends by storing, in columns with an
+ * entry for each item, what is still live and the phase that the item goes on with. */
 #ifndef CILGPU_IR_GROUP_PHASES_H
 #define CILGPU_IR_GROUP_PHASES_H
 
@@ -66,8 +66,8 @@ static inline uint32_t ir_phase_lanes(const IrPhases *phases)
     return (phases->shape.size + IR_PROCESSOR_WARP_SIZE - 1) & -IR_PROCESSOR_WARP_SIZE;
 }
 
-/* Spoils the module, in which `phases` then live, for anything but ir_group_phase. Refuses phases
- * that are too large together. */
+/* Afterwards the module, which holds `phases`, serves only ir_group_phase. Refuses phases that are
+ * too large together. */
 bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag);
 
 /* An optimised plain loop, which shares names with the cut module. */

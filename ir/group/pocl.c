@@ -1,4 +1,4 @@
-/* Ways round the faults that PoCL has with barriers. */
+/* Workarounds for PoCL's miscompilation of barriers. */
 #include "ir/analysis/cfg.h"
 #include "ir/group/cut.h"
 
@@ -8,9 +8,9 @@ static IrRef zero_flag(IrBuilder *builder)
     return ir_offset(builder, group_memory(builder), IR_GROUP_RESERVED_BYTES - sizeof(int32_t));
 }
 
-/* PoCL's other method, of which more below, gives each item a slot of its own only if it sees the
- * slot used on both sides of a barrier, and overlooks uses through a pointer that was made earlier.
- * This code never runs. */
+/* The method that group_wait_in_a_loop selects gives each item its own slot only if it sees the
+ * slot used on both sides of a barrier, and overlooks uses through an earlier pointer. So this adds
+ * such uses, in code that never runs. */
 static void use_slots(IrBuilder *builder, IrRef flag, IrRef index)
 {
     IrRefList slots = group_values_of(builder->function, IR_SLOT);

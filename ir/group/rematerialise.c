@@ -1,7 +1,7 @@
-/* What a phase loads from a column has no known stride, so an index that it loads would turn every
- * access into a gather. Values that follow from the indices and from uniform values are therefore
- * computed again where they are used. Any other pointer becomes an offset and the name of its
- * base, since memory holds only numbers. */
+/* Rematerialisation. An index that a phase loads from a column has no known stride, and would turn
+ * every access into a gather. So values that follow from the indices and from uniform values are
+ * computed again where they are used. Any other live pointer becomes an offset and the number of
+ * its base, since memory holds only numbers. */
 #include "ir/group/cut.h"
 #include "ir/opt/passes.h"
 

@@ -1,5 +1,5 @@
-/* A kernel is compiled for each size of group and of shared array that it is launched with. Both
- * are then constants, so that loops over them unroll and the guard clears their indices. */
+/* Specialises a kernel on its shape: the size of its group and of its shared arrays. Both are then
+ * constants, so that loops over them unroll and the guard clears their indices. */
 #include "ir/group/cut.h"
 #include "ir/optimize.h"
 
@@ -161,7 +161,7 @@ static bool check_size(const Specialising *job)
     return diag_raise_as(job->diag, NULL, "groupSize");
 }
 
-/* By the number of the array; the copies that unrolling makes of one may differ. */
+/* The size of each shared array, by its number: the largest of the copies that unrolling made. */
 static uint64_t *measure_arrays(const IrFunction *function, IrRefList arrays, uint32_t *count,
                                 Diag *diag)
 {

@@ -1,4 +1,4 @@
-/* A grouped kernel for a GPU, where each item is a thread. */
+/* Lowers a grouped kernel for a GPU, where each item is a thread, so that no barrier can hang. */
 #include "ir/group/cut.h"
 #include "ir/optimize.h"
 
@@ -63,7 +63,7 @@ static void widen_barriers(IrFunction *function)
         ir_value(function, barriers.items[k])->immediate = IR_BARRIER_GROUP;
 }
 
-/* For items that must stay. Returns whether they have yet to be put in lockstep. */
+/* Where every item must run every barrier. Returns whether the kernel still needs lockstep. */
 static bool provide_warps(GroupCut *cut, IrGroupThreads threads)
 {
     bool is_native = threads == IR_THREADS_IN_SUB_GROUPS && group_suits_sub_groups(cut);

@@ -1,5 +1,5 @@
-/* Warps for a device that has none. A shuffle or a ballot becomes a write to shared memory, a
- * barrier for the warp, and a read. Each kind takes turns between two places, so that a quick lane
+/* Warp emulation, for a device that has none. A shuffle or a ballot becomes a write to shared
+ * memory, a barrier for the warp, and a read. Each kind is double-buffered, so that a quick lane
  * cannot overwrite what a slow one has yet to read, and one barrier is enough. */
 #include "ir/group/cut.h"
 
@@ -74,18 +74,19 @@ static IrRef item_of(IrBuilder *builder)
     return ir_insert(builder, IR_GROUP, IR_I32, IR_GROUP_ITEM, 0, NULL);
 }
 
-/* A buffer is 0 or the number of words in a place. The address is computed anew after the barrier,
- * so that only numbers are kept across it. */
+/* The state word `buffer` holds the current buffer's offset in words. The address is computed anew
+ * after the barrier, so that only numbers are kept across it. */
 static IrRef shared_word(const Emulation *emulation, IrBuilder *builder, uint32_t first_byte,
                          uint32_t buffer, IrRef index)
 {
     IrRef words = ir_offset(builder, group_memory(builder), IR_GROUP_RESERVED_BYTES + first_byte);
     return ir_element(builder, words,
-                      ir_binary(builder, IR_ADD, get(emulation, builder, buffer), index), WORD_BYTES);
+                      ir_binary(builder, IR_ADD, get(emulation, builder, buffer), index),
+                      WORD_BYTES);
 }
 
 static void swap_buffers(const Emulation *emulation, IrBuilder *builder, uint32_t buffer,
-                     uint32_t word_count)
+                         uint32_t word_count)
 {
     set(emulation, builder, buffer,
         with_number(builder, IR_XOR, get(emulation, builder, buffer), word_count));
@@ -93,7 +94,8 @@ static void swap_buffers(const Emulation *emulation, IrBuilder *builder, uint32_
 
 static IrRef cell_of(const Emulation *emulation, IrBuilder *builder, IrRef item)
 {
-    return shared_word(emulation, builder, ballot_bytes(emulation->warp_count), SHUFFLE_BUFFER, item);
+    return shared_word(emulation, builder, ballot_bytes(emulation->warp_count), SHUFFLE_BUFFER,
+                       item);
 }
 
 static IrRef shuffle(const Emulation *emulation, IrBuilder *builder, IrRef value, IrRef lane)

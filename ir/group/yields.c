@@ -1,10 +1,10 @@
 /* An item stops at a point before each attempt. Its warp's lanes then part ways before a point, so
- * the group runs in lockstep, and in each iteration the holder of a lock goes on whatever the others
- * do.
+ * the group runs in lockstep, and in each iteration the holder of a lock goes on whatever the
+ * others do.
  *
- * The lanes of a warp must still reach its operations in the same iteration. So if there are any, the
- * point is a ballot, and before every other point a lane takes part in ballots until none of its
- * warp votes. In lockstep, the ballots of one iteration count as one, wherever they are.
+ * The lanes of a warp must still reach its operations in the same iteration. So if there are any,
+ * the point is a ballot, and before every other point a lane takes part in ballots until none of
+ * its warp votes. In lockstep, the ballots of one iteration count as one, wherever they are.
  *
  * An item that waits on a collection may hold a ticket or a lock that other groups need, so it goes
  * on when another item faults. One that waits on shared memory stops, as at any point. */

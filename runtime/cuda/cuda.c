@@ -315,7 +315,7 @@ static bool note_stack(Cuda *state, const CudaKernel *kernel, Diag *diag)
     return true;
 }
 
-/* With no more than `most_threads`. */
+/* Launches one grid, of no more than `most_threads`. */
 static bool launch_grid(Cuda *state, uint32_t queue_index, const CudaKernel *kernel, int64_t first,
                         uint64_t count, uint64_t most_threads, Diag *diag)
 {
@@ -344,10 +344,10 @@ static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *reque
     uint64_t count = (uint64_t)request->count;
     uint64_t most_threads =
         kernel->frame_bytes ? request->frame_bytes / kernel->frame_bytes : UINT64_MAX;
-    /* Groups cannot stride, so they take turns with the frames. */
+    /* A group cannot run a grid-stride loop, so groups run in batches that fit the frames. */
     uint64_t batch = kernel->group_size
-                        ? size_min(count, most_threads - (most_threads % kernel->group_size))
-                        : count;
+                         ? size_min(count, most_threads - (most_threads % kernel->group_size))
+                         : count;
     for (uint64_t done = 0; done < count; done += batch)
         if (!launch_grid(state, queue_index, kernel, request->first + (int64_t)done,
                          size_min(batch, count - done), most_threads, diag))

@@ -33,7 +33,7 @@ typedef struct CUevent_st *CudaEvent;
     X(UNTIMED, CU_EVENT_DISABLE_TIMING, 2)                                \
     X(NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
 
-/* After these, every call in the context fails. */
+/* The sticky errors: after one, every call in the context fails. */
 #define CUDA_FATAL_RESULTS(X)                                     \
     X(UNCORRECTABLE, CUDA_ERROR_ECC_UNCORRECTABLE, 214)           \
     X(CONTAINED, CUDA_ERROR_CONTAINED, 226)                       \

@@ -3,7 +3,7 @@
 #include "runtime/device.h"
 #include "runtime/os/sizes.h"
 
-/* Filling more than this takes about as long as allocating it again. */
+/* Larger frames are not pooled: filling them takes about as long as allocating them again. */
 #define KEPT_BYTES MIB(16)
 
 /* The frames of one queue take at most this part of the free memory. */

@@ -1,4 +1,4 @@
-/* The host bytes that a launch has replaced, kept so that they can go back if its device fails. */
+/* An undo journal of the host bytes that downloads replaced, restored if the device then fails. */
 #ifndef CILGPU_RUNTIME_GPU_JOURNAL_H
 #define CILGPU_RUNTIME_GPU_JOURNAL_H
 

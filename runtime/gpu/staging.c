@@ -7,8 +7,9 @@
 
 #define LEAST_STAGING_BYTES KIB(64)
 
-/* Long enough for a copy to reach the bus's full rate, and short enough to start one soon. */
-#define TURN_BYTES MIB(4)
+/* A slice is long enough to reach the bus's full rate, and short enough for copying to start
+ * soon. */
+#define SLICE_BYTES MIB(4)
 
 enum { GAP_BYTES = 256, STAGING_ALIGNMENT = 64 };
 
@@ -35,14 +36,14 @@ bool queue_wait(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
 
 bool queue_finish(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
 {
-    Queue *state = &device->queues[queue_index];
+    Queue *queue = &device->queues[queue_index];
     bool finished = queue_wait(device, queue_index, diag) &&
-                    journal_note(&device->journal, state->staging.bytes, state->pieces.bytes,
-                                 state->piece_count, diag);
+                    journal_note(&device->journal, queue->staging.bytes, queue->pieces.bytes,
+                                 queue->piece_count, diag);
     if (finished)
-        copies_scatter(state->staging.bytes, state->pieces.bytes, state->piece_count);
-    state->piece_count = 0;
-    state->used_bytes = 0;
+        copies_scatter(queue->staging.bytes, queue->pieces.bytes, queue->piece_count);
+    queue->piece_count = 0;
+    queue->used_bytes = 0;
     return finished;
 }
 
@@ -55,12 +56,12 @@ void queues_abandon(RuntimeDevice *device)
     }
 }
 
-static void destroy_staging(RuntimeDevice *device, Queue *queue_index)
+static void destroy_staging(RuntimeDevice *device, Queue *queue)
 {
-    if (queue_index->staging.bytes)
-        device->backend->queue->destroy_staging(device->driver, &queue_index->staging);
-    held_remove(queue_index->staging.size_bytes);
-    queue_index->staging = (Staging){0};
+    if (queue->staging.bytes)
+        device->backend->queue->destroy_staging(device->driver, &queue->staging);
+    held_remove(queue->staging.size_bytes);
+    queue->staging = (Staging){0};
 }
 
 void queues_release(RuntimeDevice *device)
@@ -73,21 +74,21 @@ void queues_release(RuntimeDevice *device)
 
 bool staging_reserve(RuntimeDevice *device, uint32_t queue_index, size_t size_bytes, Diag *diag)
 {
-    Queue *state = &device->queues[queue_index];
+    Queue *queue = &device->queues[queue_index];
     size_bytes = size_min(size_bytes, STAGING_BYTES);
-    if (state->used_bytes + size_bytes <= state->staging.size_bytes)
+    if (queue->used_bytes + size_bytes <= queue->staging.size_bytes)
         return true;
-    size_t wanted_bytes = size_max(state->used_bytes + size_bytes, LEAST_STAGING_BYTES);
+    size_t wanted_bytes = size_max(queue->used_bytes + size_bytes, LEAST_STAGING_BYTES);
     Staging staging = {.size_bytes =
                            size_min(size_power_below((2 * wanted_bytes) - 1), STAGING_BYTES)};
     if (!queue_finish(device, queue_index, diag))
         return false;
-    if (staging.size_bytes <= state->staging.size_bytes)
+    if (staging.size_bytes <= queue->staging.size_bytes)
         return true;
-    destroy_staging(device, state);
+    destroy_staging(device, queue);
     if (!device->backend->queue->create_staging(device->driver, &staging, diag))
         return false;
-    state->staging = staging;
+    queue->staging = staging;
     held_add(staging.size_bytes);
     return true;
 }
@@ -117,7 +118,7 @@ size_t staging_size_bytes(const MoveList *moves)
 
 /* Lays out, after the queue's pieces, the adjoining moves that fit in `room_bytes`, and sets the
  * size of the copy that carries them. */
-static bool lay_out(Transfer *transfer, Queue *queue_index, size_t room_bytes, DeviceCopy *copy,
+static bool lay_out(Transfer *transfer, Queue *queue, size_t room_bytes, DeviceCopy *copy,
                     Diag *diag)
 {
     for (;;) {
@@ -125,14 +126,14 @@ static bool lay_out(Transfer *transfer, Queue *queue_index, size_t room_bytes, D
         size_t at = (size_t)(move->place.offset - copy->place.offset) + transfer->done_bytes;
         if (at >= room_bytes)
             return true;
-        size_t kept_bytes = queue_index->piece_count * sizeof(Piece);
+        size_t kept_bytes = queue->piece_count * sizeof(Piece);
         Piece *pieces =
-            scratch_reserve(&queue_index->pieces, kept_bytes + sizeof(Piece), kept_bytes, diag);
+            scratch_reserve(&queue->pieces, kept_bytes + sizeof(Piece), kept_bytes, diag);
         if (!pieces)
             return false;
         size_t size_bytes = size_min(move->size_bytes - transfer->done_bytes, room_bytes - at);
-        pieces[queue_index->piece_count++] =
-            (Piece){move->host + transfer->done_bytes, size_bytes, queue_index->used_bytes + at,
+        pieces[queue->piece_count++] =
+            (Piece){move->host + transfer->done_bytes, size_bytes, queue->used_bytes + at,
                     move->original ? move->original + transfer->done_bytes : NULL};
         copy->size_bytes = at + size_bytes;
         transfer->done_bytes += size_bytes;
@@ -149,22 +150,22 @@ static bool lay_out(Transfer *transfer, Queue *queue_index, size_t room_bytes, D
 static bool fill_staging(Transfer *transfer, uint32_t queue_index, size_t limit_bytes, Diag *diag)
 {
     RuntimeDevice *device = transfer->device;
-    Queue *state = &device->queues[queue_index];
-    while (transfer->next < transfer->end && state->used_bytes < limit_bytes) {
+    Queue *queue = &device->queues[queue_index];
+    while (transfer->next < transfer->end && queue->used_bytes < limit_bytes) {
         DeviceCopy copy = {.direction = transfer->direction,
-                           .staged = state->staging.bytes + state->used_bytes,
+                           .staged = queue->staging.bytes + queue->used_bytes,
                            .place = transfer->next->place,
                            .beside_kernels = transfer->beside_kernels};
         copy.place.offset += (int64_t)transfer->done_bytes;
-        size_t waiting = state->piece_count;
-        if (!lay_out(transfer, state, limit_bytes - state->used_bytes, &copy, diag))
+        size_t waiting = queue->piece_count;
+        if (!lay_out(transfer, queue, limit_bytes - queue->used_bytes, &copy, diag))
             return false;
         if (transfer->direction == TO_DEVICE) {
-            copies_gather(state->staging.bytes, (Piece *)state->pieces.bytes + waiting,
-                          state->piece_count - waiting);
-            state->piece_count = waiting;
+            copies_gather(queue->staging.bytes, (Piece *)queue->pieces.bytes + waiting,
+                          queue->piece_count - waiting);
+            queue->piece_count = waiting;
         }
-        state->used_bytes += size_round_up(copy.size_bytes, STAGING_ALIGNMENT);
+        queue->used_bytes += size_round_up(copy.size_bytes, STAGING_ALIGNMENT);
         if (!queue_ops(device, queue_index)->copy(device->driver, queue_index, &copy, diag))
             return false;
     }
@@ -190,8 +191,8 @@ static bool move_in_turns(Transfer *transfer, Diag *diag)
     uint32_t queue_index = 0;
     for (; transfer->next < transfer->end; queue_index = (queue_index + 1) % QUEUE_COUNT)
         if (!queue_finish(device, queue_index, diag) ||
-            !staging_reserve(device, queue_index, TURN_BYTES, diag) ||
-            !fill_staging(transfer, queue_index, TURN_BYTES, diag))
+            !staging_reserve(device, queue_index, SLICE_BYTES, diag) ||
+            !fill_staging(transfer, queue_index, SLICE_BYTES, diag))
             return false;
     for (uint32_t k = 0; k < QUEUE_COUNT; k++)
         if (!queue_finish(device, (queue_index + k) % QUEUE_COUNT, diag))
@@ -203,8 +204,8 @@ bool staging_move(RuntimeDevice *device, Direction direction, const MoveList *mo
 {
     Transfer transfer = {device, direction, false, moves->items, moves->items + moves->count, 0};
     size_t staged_bytes = staging_size_bytes(moves);
-    return staged_bytes > TURN_BYTES ? move_in_turns(&transfer, diag)
-                                     : move_on_queue(&transfer, 0, staged_bytes, diag);
+    return staged_bytes > SLICE_BYTES ? move_in_turns(&transfer, diag)
+                                      : move_on_queue(&transfer, 0, staged_bytes, diag);
 }
 
 bool staging_move_beside(RuntimeDevice *device, uint32_t queue_index, Direction direction,

@@ -248,7 +248,7 @@ static void place_row_offsets(Planner *planner)
                  (Move){(uint8_t *)planner->row_offsets, planner->packed_bytes, {pack, 0}});
 }
 
-/* Even an untouched one must name the memory that they share. */
+/* Parameters past the limit share one buffer, so even an untouched one must be bound to it. */
 static void bind_spilled(const Planner *planner)
 {
     const PlanRequest *request = planner->request;

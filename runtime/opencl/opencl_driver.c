@@ -80,7 +80,7 @@ static void ask(Inquiry *inquiry, cl_device_info name, void *answer, size_t size
         inquiry->failure = result;
 }
 
-/* Of a number of any width, on a little-endian host. */
+/* Reads a property that is an integer of any width. The host is little-endian. */
 static uint64_t read_number(Inquiry *inquiry, cl_device_info name)
 {
     uint64_t number = 0;

@@ -8,7 +8,7 @@
 
 enum { STANDARD_SIGNAL_END = 32 };
 
-/* While brackets overlap only the first saves, since a later one might see a runtime's handlers. */
+/* Of overlapping saves only the first counts, since a later one might see a runtime's handlers. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned open_brackets;
 static struct sigaction saved[STANDARD_SIGNAL_END];

@@ -30,7 +30,7 @@ namespace ParallelGpu.Clr
         // The engine holds these weakly, as an executor that is never disposed must not keep the shim loaded.
         private static readonly Hashtable livePins = Hashtable.Synchronized(new Hashtable());
 
-        /// <summary>The ShimClr of entry_points.h.</summary>
+        /// <summary>The ShimClr of shim_api.h.</summary>
         public static IntPtr* Table() => Native.Table(
             Metadata.GetAnswerer(),
             (IntPtr)(delegate* unmanaged<IntPtr>)&CreatePins,
