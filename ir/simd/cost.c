@@ -239,6 +239,14 @@ static double *find_scalar_shares(const SimdFacts *facts)
     return shares;
 }
 
+/* A conditional exchange on one cell is a claim, which few iterations reach. */
+static bool is_rare(const SimdFacts *facts, IrRef ref, double activity)
+{
+    const IrValue *value = ir_value(facts->graph->function, ref);
+    return activity < 1 && value->op == IR_ATOMIC && value->immediate == IR_ATOMIC_EXCHANGE &&
+           simd_is_uniform(simd_operand_shape(facts, ref, 0));
+}
+
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
@@ -254,6 +262,8 @@ double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
         if (simd_branch_diverges(facts, block) && !leaves_loop(graph, block))
             scalar += scalar_frequency * UNPREDICTABLE_BRANCH;
         IR_EACH_VALUE (graph->function, block, ref) {
+            if (is_rare(facts, ref, activity[block]))
+                continue;
             scalar += scalar_frequency * scalar_cost(graph->function, ref);
             /* Atomics go lane by lane, through the active ones alone. */
             double share = ir_value(graph->function, ref)->op == IR_ATOMIC ? activity[block] : 1;

@@ -220,10 +220,10 @@ Test(simd, stores_are_tiled_in_a_loop_whose_limit_is_inclusive)
 static const char wrapping_index[] =
     "%start:i32 = mul iteration, 256:i32\njump head\n"
     "head:\n%k:i32 = phi entry 0:i32, body %next\n%x:i32 = phi entry 0:i32, body %loaded\n"
-    "%more:bool = slt %k, $n\nbranch %more, body, done\n"
-    "body:\n%shifted:i32 = add %k, 253:i32\n%low:i8 = truncate %shifted\n%wide:i32 = zext %low\n"
-    "%index:i32 = add %start, %wide\n%at:ptr = element[4] $in, %index\n%loaded:i32 = load[4] %at\n"
-    "%next:i32 = add %k, 1:i32\njump head\n"
+    "%low:i8 = phi entry -4:i8, body %raised\n%more:bool = slt %k, $n\nbranch %more, body, done\n"
+    "body:\n%raised:i8 = add %low, 1:i8\n%wide:i32 = zext %raised\n%index:i32 = add %start, %wide\n"
+    "%at:ptr = element[4] $in, %index\n%loaded:i32 = load[4] %at\n%next:i32 = add %k, 1:i32\n"
+    "jump head\n"
     "done:\nstore[4] %to, %x";
 
 static int32_t last_wrapped(int32_t index, int32_t n)
@@ -233,7 +233,8 @@ static int32_t last_wrapped(int32_t index, int32_t n)
 
 Test(simd, an_index_that_may_wrap_does_not_have_unit_stride)
 {
-    assert_computes(wrapping_index, (size_t)256 * COUNT, 6, last_wrapped);
+    /* The extra elements keep the wrap away from the end of a page, where tiles are not used. */
+    assert_computes(wrapping_index, (size_t)256 * COUNT + 128, 6, last_wrapped);
 }
 
 Test(simd, a_few_long_rows_stay_scalar)
@@ -389,6 +390,22 @@ Test(simd, an_atomic_whose_result_is_used_gives_each_lane_its_own)
     }
 }
 
+Test(simd, a_loop_that_takes_tickets_without_waiting_runs_in_lanes)
+{
+    static const char body[] =
+        "jump head\n"
+        "head:\n%k:i32 = phi entry 0:i32, body %next\n%more:bool = slt %k, $n\n"
+        "branch %more, body, done\n"
+        "body:\n%ticket:i32 = atomic[add] $in, 1:i32\n%at:ptr = element[4] $out, %ticket\n"
+        "store[4] %at, iteration\n%next:i32 = add %k, 1:i32\njump head\n"
+        "done:";
+    int32_t counter = 0, *owners = fenced_memory((size_t)2 * COUNT * sizeof *owners);
+    run_body(body, 16, &counter, owners, 2);
+    cr_assert_eq(counter, 2 * COUNT);
+    for (int32_t ticket = 0; ticket < 32; ticket++)
+        cr_assert_eq(owners[ticket], ticket % 16);
+}
+
 Test(simd, a_spin_lock_does_not_wait_for_the_lane_beside_it, .timeout = 60)
 {
     static const char body[] =
@@ -399,6 +416,16 @@ Test(simd, a_spin_lock_does_not_wait_for_the_lane_beside_it, .timeout = 60)
     int32_t lock = 0, output[COUNT];
     run_body(body, 16, &lock, output, 0);
     cr_assert(lock == 0 && output[COUNT - 1] == COUNT - 1);
+}
+
+Test(simd, a_conditional_claim_does_not_keep_a_kernel_scalar)
+{
+    static const char body[] =
+        "%x:i32 = load[4] %to\n%more:i32 = add %x, 1:i32\nstore[4] %to, %more\n"
+        "%found:bool = eq %x, $n\nbranch %found, claim, done\n"
+        "claim:\n%old:i32 = atomic[exchange] $in, iteration\njump done\n"
+        "done:";
+    cr_assert_eq(occurrences(body, "masked tail"), 1);
 }
 
 Test(simd, chasing_indices_stays_scalar)
