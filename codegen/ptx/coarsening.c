@@ -9,12 +9,12 @@
 /* Instructions in all the iterations of a thread. */
 enum { SIZE_LIMIT = 512 };
 
-typedef struct Survey {
+typedef struct Scan {
     IrNest nest;
     const bool *follows_iteration; /* by value */
     int64_t widest_bytes;          /* of the elements that are walked in step */
     uint64_t displacements;        /* by how many elements some access is ahead, all ORed */
-} Survey;
+} Scan;
 
 /* An access through a loaded index is scattered with or without coarsening. */
 static IrVariation unless_loaded(const IrUniformity *uniformity, IrRef ref)
@@ -22,9 +22,9 @@ static IrVariation unless_loaded(const IrUniformity *uniformity, IrRef ref)
     return ir_has(uniformity->function, ref, IR_READS) ? IR_ALWAYS_UNIFORM : IR_AS_OPERANDS;
 }
 
-static bool admit_access(Survey *survey, IrRef pointer)
+static bool admit_access(Scan *scan, IrRef pointer)
 {
-    const IrNest *nest = &survey->nest;
+    const IrNest *nest = &scan->nest;
     IrAddress address = ir_address(nest, pointer);
     IrRecurrence offset = ir_recurrence(nest, address.offset, IR_PARALLEL_LOOP);
     IrRef element = ir_strip_offsets(nest->function, pointer, NULL);
@@ -33,24 +33,24 @@ static bool admit_access(Survey *survey, IrRef pointer)
         !ir_form_is_constant(offset.start, &start) || !ir_form_is_constant(offset.step, &step) ||
         step <= 0 || (step & (step - 1)) || step != ir_value(nest->function, element)->immediate)
         return false;
-    survey->widest_bytes = step > survey->widest_bytes ? step : survey->widest_bytes;
-    survey->displacements |= (uint64_t)(start >> __builtin_ctzll((uint64_t)step));
+    scan->widest_bytes = step > scan->widest_bytes ? step : scan->widest_bytes;
+    scan->displacements |= (uint64_t)(start >> __builtin_ctzll((uint64_t)step));
     return true;
 }
 
-static bool admit(Survey *survey, IrRef ref)
+static bool admit(Scan *scan, IrRef ref)
 {
-    const IrFunction *kernel = survey->nest.function;
+    const IrFunction *kernel = scan->nest.function;
     const IrValue *value = ir_value(kernel, ref);
     if (value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC) {
         IrRef pointer = ir_operand(kernel, ref, 0);
-        return !survey->follows_iteration[pointer] ||
-               (value->op != IR_ATOMIC && admit_access(survey, pointer));
+        return !scan->follows_iteration[pointer] ||
+               (value->op != IR_ATOMIC && admit_access(scan, pointer));
     }
     if (value->op == IR_MATH)
         return ptx_math_is_straight((IrMath)value->immediate, value->type);
     if (value->op == IR_LOOKUP)
-        return !survey->follows_iteration[ref];
+        return !scan->follows_iteration[ref];
     return ir_has(kernel, ref, IR_PURE) || value->op == IR_RETURN;
 }
 
@@ -62,14 +62,14 @@ uint32_t ptx_coarsening(const Lowering *lowering)
         return 1;
     IrUniformity uniformity = {kernel, unless_loaded};
     ir_find_uniformity(&uniformity, lowering->arena);
-    Survey survey = {ir_nest(kernel, NULL, lowering->arena), uniformity.varies};
+    Scan scan = {ir_nest(kernel, NULL, lowering->arena), uniformity.varies};
     uint32_t size = 0;
     IR_EACH_VALUE (kernel, IR_ENTRY_BLOCK, ref)
-        if (++size > SIZE_LIMIT || !admit(&survey, ref))
+        if (++size > SIZE_LIMIT || !admit(&scan, ref))
             return 1;
     uint32_t width = 1;
-    while (survey.widest_bytes && 2 * width * survey.widest_bytes <= CODEGEN_ALIGNMENT &&
-           2 * width * size <= SIZE_LIMIT && !(survey.displacements & width))
+    while (scan.widest_bytes && 2 * width * scan.widest_bytes <= CODEGEN_ALIGNMENT &&
+           2 * width * size <= SIZE_LIMIT && !(scan.displacements & width))
         width *= 2;
     return width;
 }

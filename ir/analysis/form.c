@@ -68,7 +68,11 @@ IrForm ir_form_add(Arena *arena, IrForm sum, int64_t scale, IrForm more)
 
 IrForm ir_form_cut(Arena *arena, IrForm form, uint32_t bits)
 {
-    return bits < form.bits ? ir_form_add(arena, (IrForm){.bits = bits}, 1, form) : form;
+    form.bits = fewest(form.bits, bits);
+    IR_EACH_TERM (form, term)
+        if (term->coefficient != ir_signed_bits((uint64_t)term->coefficient, bits))
+            return ir_form_add(arena, (IrForm){.bits = form.bits}, 1, form);
+    return form;
 }
 
 /* False if there is no room. */

@@ -109,9 +109,9 @@ IrLoops ir_loops(const IrFunction *function, const IrCfg *cfg, Arena *arena)
 
 bool ir_loop_is_within(const IrLoop *loops, uint32_t loop, uint32_t outer)
 {
-    while (loop > outer)
+    while (outer && loop > outer)
         loop = loops[loop].parent;
-    return loop == outer;
+    return !outer || loop == outer;
 }
 
 bool ir_loop_contains(const IrLoops *loops, uint32_t loop, IrBlockRef block)

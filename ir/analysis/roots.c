@@ -75,51 +75,9 @@ bool *ir_find_used(const IrFunction *function, Arena *arena)
     return is_used;
 }
 
-IrWrites ir_find_writes(const IrModule *module, Arena *arena)
-{
-    IrWrites writes = {ir_parameter_uses(module, arena)};
-    for (uint32_t index = 0; index < module->parameters.count; index++)
-        writes.escaping |= (writes.uses[index] & IR_USE_UNKNOWN) &&
-                           (writes.uses[index] & (IR_USE_STORE | IR_USE_ATOMIC));
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++)
-            writes.untraced |= ir_writes_device(function, ref) &&
-                               ir_root(function, ir_operand(function, ref, 0)) == IR_NO_ROOT;
-    }
-    return writes;
-}
-
 static bool is_table(const IrParameter *parameter)
 {
     return parameter->kind == IR_PARAMETER_TABLE || parameter->kind == IR_PARAMETER_ROW_OFFSETS;
-}
-
-IrWrites ir_find_writes_of_launch(const IrModule *module, bool distinct, Arena *arena)
-{
-    IrWrites writes = ir_find_writes(module, arena);
-    if (distinct)
-        return writes;
-    uint8_t all = 0, *uses = ARENA_NEW(arena, uint8_t, module->parameters.count);
-    for (uint32_t index = 0; index < module->parameters.count; index++)
-        if (!is_table(&module->parameters.items[index]))
-            all |= writes.uses[index];
-    for (uint32_t index = 0; index < module->parameters.count; index++)
-        uses[index] = is_table(&module->parameters.items[index]) ? writes.uses[index] : all;
-    writes.uses = uses;
-    writes.escaping = (all & IR_USE_UNKNOWN) && (all & (IR_USE_STORE | IR_USE_ATOMIC));
-    return writes;
-}
-
-bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer)
-{
-    if (ir_type_of(function, pointer) != IR_POINTER)
-        return false;
-    uint32_t root = ir_root(function, pointer);
-    if (root == IR_NO_ROOT)
-        return writes->untraced || writes->escaping;
-    return (writes->uses[root] & (IR_USE_STORE | IR_USE_ATOMIC)) ||
-           (writes->untraced && (writes->uses[root] & IR_USE_UNKNOWN));
 }
 
 static uint64_t *set_at(const IrProvenance *provenance, uint64_t *sets, int64_t index)

@@ -71,18 +71,4 @@ static inline bool ir_is_read_only(const IrProvenance *provenance, const IrFunct
            !(ir_uses_at(provenance, function, pointer) & (IR_USE_STORE | IR_USE_ATOMIC));
 }
 
-/* The device memory that a kernel writes, taking its parameters for distinct. */
-typedef struct IrWrites {
-    const uint8_t *uses;
-    bool untraced; /* through a pointer with no root, so to any parameter that escapes */
-    bool escaping; /* to a parameter that a pointer with no root may reach */
-} IrWrites;
-
-IrWrites ir_find_writes(const IrModule *module, Arena *arena);
-
-/* Unless they are `distinct`, the parameters may overlap, and each has the uses of them all. */
-IrWrites ir_find_writes_of_launch(const IrModule *module, bool distinct, Arena *arena);
-
-bool ir_may_be_written(const IrWrites *writes, const IrFunction *function, IrRef pointer);
-
 #endif

@@ -9,7 +9,7 @@
 
 typedef enum Judgement { UNJUDGED, ENDS_ALONE, WAITS } Judgement;
 
-typedef struct Survey {
+typedef struct Scan {
     const IrModule *module;
     bool distinct;
     Arena *arena;
@@ -23,7 +23,7 @@ typedef struct Survey {
     IrCfg cfg;
     IrLoops loops;
     uint32_t *visited; /* by value: the last loop that asked about it */
-} Survey;
+} Scan;
 
 static bool constant_operand(const IrFunction *function, IrRef write, int64_t *bits)
 {
@@ -48,30 +48,30 @@ static bool go_one_way(const IrFunction *function, IrRef write, const IrFunction
            (bits < 0) == (other_bits < 0);
 }
 
-static void note_write(const Survey *survey, const IrFunction *function, IrRef write)
+static void note_write(const Scan *scan, const IrFunction *function, IrRef write)
 {
-    IR_EACH_SOURCE (&survey->provenance, function, ir_operand(function, write, 0), source) {
-        if (!survey->writers[source]) {
-            survey->writers[source] = function;
-            survey->first_writes[source] = write;
-            survey->is_one_way[source] = survey->distinct;
+    IR_EACH_SOURCE (&scan->provenance, function, ir_operand(function, write, 0), source) {
+        if (!scan->writers[source]) {
+            scan->writers[source] = function;
+            scan->first_writes[source] = write;
+            scan->is_one_way[source] = scan->distinct;
         }
-        survey->is_one_way[source] &=
-            go_one_way(function, write, survey->writers[source], survey->first_writes[source]);
+        scan->is_one_way[source] &=
+            go_one_way(function, write, scan->writers[source], scan->first_writes[source]);
     }
 }
 
-static void find_one_way_parameters(Survey *survey)
+static void find_one_way_parameters(Scan *scan)
 {
-    uint32_t count = survey->module->parameters.count;
-    survey->writers = ARENA_NEW(survey->arena, const IrFunction *, count);
-    survey->first_writes = ARENA_NEW(survey->arena, IrRef, count);
-    survey->is_one_way = ARENA_NEW(survey->arena, bool, count);
-    for (uint32_t index = 0; index < survey->module->functions.count; index++) {
-        const IrFunction *function = survey->module->functions.items[index];
+    uint32_t count = scan->module->parameters.count;
+    scan->writers = ARENA_NEW(scan->arena, const IrFunction *, count);
+    scan->first_writes = ARENA_NEW(scan->arena, IrRef, count);
+    scan->is_one_way = ARENA_NEW(scan->arena, bool, count);
+    for (uint32_t index = 0; index < scan->module->functions.count; index++) {
+        const IrFunction *function = scan->module->functions.items[index];
         for (IrRef ref = 1; ref < function->values.count; ref++)
             if (ir_writes_device(function, ref))
-                note_write(survey, function, ref);
+                note_write(scan, function, ref);
     }
 }
 
@@ -80,104 +80,104 @@ static bool is_atomic(const IrValue *value)
     return value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE;
 }
 
-static IrRefList find_polls(Survey *survey, const IrFunction *function)
+static IrRefList find_polls(Scan *scan, const IrFunction *function)
 {
     IrRefList polls = {0};
-    const bool *is_used = ir_find_used(function, survey->arena);
+    const bool *is_used = ir_find_used(function, scan->arena);
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         const IrValue *value = ir_value(function, ref);
-        bool is_poll = value->block && value->op == IR_CALL && survey->helper_polls;
+        bool is_poll = value->block && value->op == IR_CALL && scan->helper_polls;
         if (is_atomic(value) && is_used[ref]) {
             uint32_t root =
-                ir_sole_source(&survey->provenance, function, ir_operand(function, ref, 0));
-            is_poll = root == IR_NO_ROOT || !survey->is_one_way[root];
+                ir_sole_source(&scan->provenance, function, ir_operand(function, ref, 0));
+            is_poll = root == IR_NO_ROOT || !scan->is_one_way[root];
         }
         if (is_poll)
-            LIST_PUSH(survey->arena, polls, ref);
+            LIST_PUSH(scan->arena, polls, ref);
     }
     return polls;
 }
 
-static bool is_inside(const Survey *survey, uint32_t loop, IrBlockRef block)
+static bool is_inside(const Scan *scan, uint32_t loop, IrBlockRef block)
 {
-    return block && ir_loop_contains(&survey->loops, loop, block);
+    return block && ir_loop_contains(&scan->loops, loop, block);
 }
 
-static const IrBlockList *ways_to_header(const Survey *survey, uint32_t loop)
+static const IrBlockList *ways_to_header(const Scan *scan, uint32_t loop)
 {
-    return &ir_block(survey->function, survey->loops.loops[loop].header)->predecessors;
+    return &ir_block(scan->function, scan->loops.loops[loop].header)->predecessors;
 }
 
 /* What a phi of the header is in the next iteration; none if that depends on the path taken. */
-static IrRef next_value(const Survey *survey, uint32_t loop, IrRef phi)
+static IrRef next_value(const Scan *scan, uint32_t loop, IrRef phi)
 {
-    if (ir_value(survey->function, phi)->block != survey->loops.loops[loop].header)
+    if (ir_value(scan->function, phi)->block != scan->loops.loops[loop].header)
         return IR_NONE;
-    const IrBlockList *ways = ways_to_header(survey, loop);
+    const IrBlockList *ways = ways_to_header(scan, loop);
     IrRef next = IR_NONE;
     for (uint32_t position = 0; position < ways->count; position++) {
-        if (!is_inside(survey, loop, ways->items[position]))
+        if (!is_inside(scan, loop, ways->items[position]))
             continue;
-        if (next && next != ir_operand(survey->function, phi, position))
+        if (next && next != ir_operand(scan->function, phi, position))
             return IR_NONE;
-        next = ir_operand(survey->function, phi, position);
+        next = ir_operand(scan->function, phi, position);
     }
     return next;
 }
 
-static bool follows_from_operands(const Survey *survey, IrRef ref)
+static bool follows_from_operands(const Scan *scan, IrRef ref)
 {
-    const IrFunction *function = survey->function;
+    const IrFunction *function = scan->function;
     return ir_value(function, ref)->op == IR_LOAD
-               ? ir_is_read_only(&survey->provenance, function, ir_operand(function, ref, 0))
+               ? ir_is_read_only(&scan->provenance, function, ir_operand(function, ref, 0))
                : ir_has(function, ref, IR_PURE);
 }
 
 /* Whether what the value is in each iteration is settled when the loop starts. */
-static bool is_settled(Survey *survey, uint32_t loop, IrRef start)
+static bool is_settled(Scan *scan, uint32_t loop, IrRef start)
 {
-    const IrFunction *function = survey->function;
+    const IrFunction *function = scan->function;
     IrRefList pending = {0};
-    LIST_PUSH(survey->arena, pending, start);
+    LIST_PUSH(scan->arena, pending, start);
     while (pending.count) {
         IrRef ref = pending.items[--pending.count];
         const IrValue *value = ir_value(function, ref);
         if (!ref)
             return false;
-        if (survey->visited[ref] == loop || !is_inside(survey, loop, value->block))
+        if (scan->visited[ref] == loop || !is_inside(scan, loop, value->block))
             continue;
-        survey->visited[ref] = loop;
-        if (!follows_from_operands(survey, ref))
+        scan->visited[ref] = loop;
+        if (!follows_from_operands(scan, ref))
             return false;
         if (value->op == IR_PHI)
-            LIST_PUSH(survey->arena, pending, next_value(survey, loop, ref));
+            LIST_PUSH(scan->arena, pending, next_value(scan, loop, ref));
         for (uint32_t position = 0; value->op != IR_PHI && position < value->operand_count;
              position++)
-            LIST_PUSH(survey->arena, pending, ir_operand(function, ref, position));
+            LIST_PUSH(scan->arena, pending, ir_operand(function, ref, position));
     }
     return true;
 }
 
-static bool is_in_every_iteration(const Survey *survey, uint32_t loop, IrBlockRef block)
+static bool is_in_every_iteration(const Scan *scan, uint32_t loop, IrBlockRef block)
 {
-    const IrBlockList *ways = ways_to_header(survey, loop);
+    const IrBlockList *ways = ways_to_header(scan, loop);
     for (uint32_t position = 0; position < ways->count; position++)
-        if (is_inside(survey, loop, ways->items[position]) &&
-            !ir_dominates(&survey->cfg, block, ways->items[position]))
+        if (is_inside(scan, loop, ways->items[position]) &&
+            !ir_dominates(&scan->cfg, block, ways->items[position]))
             return false;
     return true;
 }
 
-static bool has_settled_exits(Survey *survey, uint32_t loop)
+static bool has_settled_exits(Scan *scan, uint32_t loop)
 {
-    const IrFunction *function = survey->function;
+    const IrFunction *function = scan->function;
     bool ends = false;
-    for (uint32_t at = 0; at < survey->loops.loops[loop].exits.count; at++) {
-        IrEdge exit = survey->loops.loops[loop].exits.items[at];
+    for (uint32_t at = 0; at < scan->loops.loops[loop].exits.count; at++) {
+        IrEdge exit = scan->loops.loops[loop].exits.items[at];
         if (ir_terminator_op(function, exit.to) == IR_FAULT)
             continue;
-        if (!is_in_every_iteration(survey, loop, exit.from) ||
-            !is_settled(survey, loop, ir_operand(function, ir_block(function, exit.from)->last, 0)))
+        if (!is_in_every_iteration(scan, loop, exit.from) ||
+            !is_settled(scan, loop, ir_operand(function, ir_block(function, exit.from)->last, 0)))
             return false;
         ends = true;
     }
@@ -192,24 +192,24 @@ static IrRef without_casts(const IrFunction *function, IrRef ref)
 }
 
 /* Whether `swap` is a compare-and-exchange that expects what the loop last saw in its target. */
-static bool expects_last_seen(const Survey *survey, uint32_t loop, IrRef swap, IrRef expected)
+static bool expects_last_seen(const Scan *scan, uint32_t loop, IrRef swap, IrRef expected)
 {
-    const IrFunction *function = survey->function;
+    const IrFunction *function = scan->function;
     if (ir_value(function, swap)->op != IR_COMPARE_EXCHANGE ||
         without_casts(function, ir_operand(function, swap, 1)) != expected)
         return false;
     IrRef seen = ir_value(function, expected)->op == IR_PHI
-                     ? without_casts(function, next_value(survey, loop, expected))
+                     ? without_casts(function, next_value(scan, loop, expected))
                      : expected;
     const IrValue *read = ir_value(function, seen);
-    return (read->op == IR_LOAD || is_atomic(read)) && is_inside(survey, loop, read->block) &&
+    return (read->op == IR_LOAD || is_atomic(read)) && is_inside(scan, loop, read->block) &&
            ir_operand(function, seen, 0) == ir_operand(function, swap, 0);
 }
 
 /* Whether the edge is taken only when such an exchange has failed. */
-static bool is_retry(const Survey *survey, uint32_t loop, IrBlockRef from, IrBlockRef to)
+static bool is_retry(const Scan *scan, uint32_t loop, IrBlockRef from, IrBlockRef to)
 {
-    const IrFunction *function = survey->function;
+    const IrFunction *function = scan->function;
     while (ir_terminator_op(function, from) == IR_JUMP &&
            ir_block(function, from)->predecessors.count == 1) {
         to = from;
@@ -224,66 +224,65 @@ static bool is_retry(const Survey *survey, uint32_t loop, IrBlockRef from, IrBlo
         return false;
     IrRef left = without_casts(function, ir_operand(function, test, 0));
     IrRef right = without_casts(function, ir_operand(function, test, 1));
-    return expects_last_seen(survey, loop, left, right) ||
-           expects_last_seen(survey, loop, right, left);
+    return expects_last_seen(scan, loop, left, right) || expects_last_seen(scan, loop, right, left);
 }
 
-static bool is_lock_free(const Survey *survey, uint32_t loop)
+static bool is_lock_free(const Scan *scan, uint32_t loop)
 {
-    const IrBlockList *ways = ways_to_header(survey, loop);
+    const IrBlockList *ways = ways_to_header(scan, loop);
     for (uint32_t position = 0; position < ways->count; position++)
-        if (is_inside(survey, loop, ways->items[position]) &&
-            !is_retry(survey, loop, ways->items[position], survey->loops.loops[loop].header))
+        if (is_inside(scan, loop, ways->items[position]) &&
+            !is_retry(scan, loop, ways->items[position], scan->loops.loops[loop].header))
             return false;
     return true;
 }
 
-static bool is_in_waiting_loop(Survey *survey, IrBlockRef block, Judgement *judgements)
+static bool is_in_waiting_loop(Scan *scan, IrBlockRef block, Judgement *judgements)
 {
-    for (uint32_t loop = survey->loops.innermost[block]; loop;
-         loop = survey->loops.loops[loop].parent) {
+    for (uint32_t loop = scan->loops.innermost[block]; loop;
+         loop = scan->loops.loops[loop].parent) {
         if (!judgements[loop])
             judgements[loop] =
-                is_lock_free(survey, loop) || has_settled_exits(survey, loop) ? ENDS_ALONE : WAITS;
+                is_lock_free(scan, loop) || has_settled_exits(scan, loop) ? ENDS_ALONE : WAITS;
         if (judgements[loop] == WAITS)
             return true;
     }
-    return survey->loops.irreducible;
+    return scan->loops.irreducible;
 }
 
-static IrRefList find_waiting_polls(Survey *survey, const IrFunction *function)
+static IrRefList find_waiting_polls(Scan *scan, const IrFunction *function)
 {
-    IrRefList polls = find_polls(survey, function), waiting = {0};
+    IrRefList polls = find_polls(scan, function), waiting = {0};
     if (!polls.count)
         return waiting;
-    IrCfg cfg = ir_cfg(function, survey->arena);
-    IrLoops loops = ir_loops(function, &cfg, survey->arena);
-    survey->function = function;
-    survey->cfg = cfg;
-    survey->loops = loops;
-    survey->visited = ARENA_NEW(survey->arena, uint32_t, function->values.count);
-    Judgement *judgements = ARENA_NEW(survey->arena, Judgement, survey->loops.count);
+    IrCfg cfg = ir_cfg(function, scan->arena);
+    IrLoops loops = ir_loops(function, &cfg, scan->arena);
+    scan->function = function;
+    scan->cfg = cfg;
+    scan->loops = loops;
+    scan->visited = ARENA_NEW(scan->arena, uint32_t, function->values.count);
+    Judgement *judgements = ARENA_NEW(scan->arena, Judgement, scan->loops.count);
     for (uint32_t index = 0; index < polls.count; index++)
-        if (is_in_waiting_loop(survey, ir_value(function, polls.items[index])->block, judgements))
-            LIST_PUSH(survey->arena, waiting, polls.items[index]);
+        if (is_in_waiting_loop(scan, ir_value(function, polls.items[index])->block, judgements))
+            LIST_PUSH(scan->arena, waiting, polls.items[index]);
     return waiting;
 }
 
-static Survey begin_survey(const IrModule *module, bool distinct, Arena *arena)
+static Scan begin_scan(const IrModule *module, bool distinct, Arena *arena)
 {
-    Survey survey = {module, distinct, arena, ir_provenance(module, arena)};
+    Scan scan = {module, distinct, arena, ir_provenance(module, arena)};
     if (!distinct)
-        ir_share_uses(&survey.provenance);
-    find_one_way_parameters(&survey);
+        ir_share_uses(&scan.provenance);
+    find_one_way_parameters(&scan);
     for (uint32_t index = 1; index < module->functions.count; index++)
-        survey.helper_polls |= find_polls(&survey, module->functions.items[index]).count != 0;
-    return survey;
+        scan.helper_polls |= find_polls(&scan, module->functions.items[index]).count != 0;
+    return scan;
 }
 
 IrRefList ir_waiting_polls(const IrFunction *function, bool distinct, Arena *arena)
 {
-    Survey survey = begin_survey(function->module, distinct, arena);
-    return find_waiting_polls(&survey, function);
+    Scan scan = begin_scan(function->module, distinct, arena);
+    return find_waiting_polls(&scan, function);
 }
 
 typedef struct Question {
@@ -296,9 +295,9 @@ static bool answer(void *state)
 {
     Question *question = state;
     const IrModule *module = question->module;
-    Survey survey = begin_survey(module, question->distinct, &question->arena);
+    Scan scan = begin_scan(module, question->distinct, &question->arena);
     for (uint32_t index = 0; index < module->functions.count; index++)
-        question->waits |= find_waiting_polls(&survey, module->functions.items[index]).count != 0;
+        question->waits |= find_waiting_polls(&scan, module->functions.items[index]).count != 0;
     return true;
 }
 

@@ -2,6 +2,9 @@
  * sum is written in another way that is equal even if it wraps, and both intervals then hold. */
 #include "ir/guard/facts.h"
 
+/* Longer sums are seldom indices, and would swell the program. */
+enum { VALUE_LIMIT = 8 };
+
 /* A value, times the total of its coefficients. */
 typedef struct Term {
     IrRef ref;
@@ -149,7 +152,7 @@ static GuardRef collect_terms(GuardFacts *facts, IrRef ref, GuardRef node)
     for (uint32_t pair = 0; pair < sum.count * sum.count && !is_related; pair++)
         is_related = position_of_whole(function, sum.terms[pair / sum.count].ref,
                                        sum.terms[pair % sum.count].ref) < 2;
-    if (!is_related)
+    if (!is_related || sum.count > VALUE_LIMIT)
         return node;
     add_factors(&sum, ir_form_of(&facts->nest, ref));
     for (uint32_t whole = 0; whole < sum.count; whole++)
