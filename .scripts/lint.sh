@@ -19,7 +19,7 @@ check_links() {
 
 # check_includes FILE: the folders depend on one another as docs/architecture.md draws them.
 check_includes() {
-    local folder allowed
+    local folder allowed system_headers='sys/|gnu/|(dirent|dlfcn|elf|fcntl|link|locale|pthread|sched|signal|time|unistd)\.h'
     folder=$(realpath --relative-to="${root:?}" "$1")
     case ${folder%%/*} in
         ir) allowed='"ir' ;;
@@ -29,6 +29,10 @@ check_includes() {
         hostglue) allowed='"ir|"cil|"codegen|"runtime|"hostglue' ;;
         *) return 0 ;;
     esac
+    if [[ $folder != ir/os/* ]] && grep -HnP "^#include <($system_headers)" "$1"; then
+        echo "$1: only ir/os calls the operating system"
+        return 1
+    fi
     grep -HnP "^#include (?!($allowed)/)(\"[^\"]*/|<llvm-c/)" "$1" || return 0
     echo "$1: ${folder%%/*} must not depend on that"
     return 1

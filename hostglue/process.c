@@ -1,7 +1,7 @@
 #include "hostglue/process.h"
 
-#include "runtime/held.h"
-#include "runtime/os/exit_gate.h"
+#include "runtime/support/exit_gate.h"
+#include "runtime/support/held.h"
 
 int process_forget_destructor(void (*destructor)(void *), void *object, void *library)
 {

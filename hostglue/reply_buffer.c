@@ -1,6 +1,6 @@
 #include "hostglue/reply_buffer.h"
 
-#include <pthread.h>
+#include "ir/os/threads.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@ typedef struct Piece {
     max_align_t bytes[];
 } Piece;
 
-static pthread_key_t newest_piece;
+static OsThreadSlot newest_piece;
 static bool has_key;
 
 static void free_pieces(void *newest)
@@ -23,25 +23,25 @@ static void free_pieces(void *newest)
 
 static void create_key(void)
 {
-    has_key = pthread_key_create(&newest_piece, free_pieces) == 0;
+    has_key = os_create_slot(&newest_piece, free_pieces);
 }
 
 void answer_begin(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_key);
+    static OsOnce once = OS_ONCE;
+    os_once(&once, create_key);
     if (!has_key)
         return;
-    free_pieces(pthread_getspecific(newest_piece));
-    pthread_setspecific(newest_piece, NULL);
+    free_pieces(os_get_slot(newest_piece));
+    (void)os_set_slot(newest_piece, NULL);
 }
 
 void *answer_allocate(size_t size_bytes, Diag *diag)
 {
     Piece *piece = has_key ? malloc(sizeof *piece + size_bytes) : NULL;
     if (piece) {
-        piece->older = pthread_getspecific(newest_piece);
-        if (pthread_setspecific(newest_piece, piece) == 0)
+        piece->older = os_get_slot(newest_piece);
+        if (os_set_slot(newest_piece, piece))
             return piece->bytes;
     }
     free(piece);

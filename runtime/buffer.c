@@ -1,7 +1,7 @@
 /* Memory that stays on a device between launches. */
+#include "ir/support/sizes.h"
 #include "runtime/device.h"
-#include "runtime/os/copies.h"
-#include "runtime/os/sizes.h"
+#include "runtime/support/copies.h"
 
 #include <stdlib.h>
 

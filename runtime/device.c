@@ -1,10 +1,10 @@
 /* Finding, opening and closing devices. */
 #include "runtime/device.h"
 
-#include "runtime/held.h"
-#include "runtime/os/exit_gate.h"
-#include "runtime/os/settings.h"
-#include "runtime/os/sizes.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/exit_gate.h"
+#include "runtime/support/held.h"
+#include "runtime/support/settings.h"
 
 #include <stdlib.h>
 

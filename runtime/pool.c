@@ -1,8 +1,8 @@
 #include "runtime/pool.h"
 
+#include "ir/support/sizes.h"
 #include "runtime/device.h"
-#include "runtime/held.h"
-#include "runtime/os/sizes.h"
+#include "runtime/support/held.h"
 
 #include <inttypes.h>
 #include <string.h>

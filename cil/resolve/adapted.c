@@ -2,7 +2,7 @@
  * its leaves: each must still be the input that was read from its place in one captured struct. */
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 enum { CHOICE_LIMIT = 32 };
 

@@ -4,7 +4,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 #include "ir/analysis/cfg.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 /* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
 enum { HOST_ALIGNMENT = 8 };

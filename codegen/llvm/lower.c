@@ -2,7 +2,7 @@
 #include "codegen/llvm/lower.h"
 
 #include "ir/analysis/cfg.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/group/group.h"
 #include "ir/vectors.h"
 

@@ -1,7 +1,7 @@
 /* Addresses, loads, stores and atomics. */
 #include "codegen/llvm/lower.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 #include <string.h>
 

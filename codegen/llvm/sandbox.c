@@ -2,13 +2,12 @@
 
 #include "ir/support/arena.h"
 
+#include "ir/os/memory.h"
+#include "ir/os/threads.h"
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
-#include <pthread.h>
 #include <setjmp.h>
-#include <signal.h>
-#include <sys/mman.h>
 
 /* Only the pages that are touched cost anything. */
 #define STACK_BYTES ((size_t)128 << 20)
@@ -49,17 +48,14 @@ static void start_llvm(void)
 
 bool codegen_start(size_t size_bytes, Diag *diag)
 {
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    static OsOnce started = OS_ONCE;
 
     size_bytes += LEAST_ROOM_BYTES;
-    void *room = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room == MAP_FAILED)
+    if (!os_has_room(size_bytes))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
                          "out of memory for the compiler, which may need %zu MiB",
                          size_bytes >> 20);
-    munmap(room, size_bytes);
-    pthread_once(&started, start_llvm);
+    os_once(&started, start_llvm);
     return true;
 }
 
@@ -71,30 +67,12 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* The host's signals belong on the host's threads. */
-static bool start_thread(pthread_t *thread, Sandbox *sandbox)
-{
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes))
-        return false;
-
-    sigset_t all;
-    sigfillset(&all);
-    bool started = !pthread_attr_setstacksize(&attributes, STACK_BYTES) &&
-                   !pthread_attr_setsigmask_np(&attributes, &all) &&
-                   !pthread_create(thread, &attributes, run, sandbox);
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
 bool codegen_sandbox(bool (*work)(void *state), void *state, Diag *diag)
 {
     Sandbox sandbox = {.work = work, .state = state, .diag = diag};
-    pthread_t thread;
-    if (!start_thread(&thread, &sandbox))
+    if (!os_run_thread((OsThread){"cilgpu compiler", STACK_BYTES, run, &sandbox}))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
                          "cannot start a thread for the compiler: out of memory or of threads");
-    pthread_join(thread, NULL);
     return sandbox.succeeded;
 }
 

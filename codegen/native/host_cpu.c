@@ -2,11 +2,10 @@
 
 #include "codegen/codegen.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
+#include "ir/os/library.h"
+#include "ir/os/threads.h"
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,19 +66,19 @@ static void examine_host(void)
     host.features = features;
     host.scalar_features = scalar_features;
 
-    host.vector_math = dlopen(PROCESSOR_VECTOR_MATH, RTLD_LAZY | RTLD_LOCAL);
+    host.vector_math = library_open(PROCESSOR_VECTOR_MATH, LIBRARY_PRIVATE);
     host.machine = describe_vectors();
     host.machine.has_vector_math = host.vector_math != NULL;
 
     /* Which vector functions there are depends on the C library's version. */
     (void)snprintf(description, sizeof description, "%s %s glibc-%s %s", host.triple, host.name,
-                   gnu_get_libc_version(), host.features);
+                   library_c_version(), host.features);
 }
 
 const Processor *processor_host(void)
 {
-    static pthread_once_t examined = PTHREAD_ONCE_INIT;
-    pthread_once(&examined, examine_host);
+    static OsOnce examined = OS_ONCE;
+    os_once(&examined, examine_host);
     return &host;
 }
 

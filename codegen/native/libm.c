@@ -2,7 +2,7 @@
 
 #include "codegen/native/host_cpu.h"
 
-#include <dlfcn.h>
+#include "ir/os/library.h"
 #include <math.h>
 
 /* ln 2 less the double nearest to it. */
@@ -35,7 +35,7 @@ static const char *vector_name(Lowering *lowering, Call call, unsigned lanes)
         arena_format(lowering->arena, "_ZGV%cN%u%.*s_%s",
                      host->is_x86 ? x86_extensions[lanes * element_bytes(call)] : 'n', lanes,
                      (int)call.count, "vv", scalar_name(lowering, call));
-    return host->vector_math && dlsym(host->vector_math, name) ? name : NULL;
+    return host->vector_math && library_find(host->vector_math, name) ? name : NULL;
 }
 
 static LLVMValueRef call_by_lane(Lowering *lowering, Call call)

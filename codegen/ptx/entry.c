@@ -5,7 +5,7 @@
  * frame serves many iterations. */
 #include "codegen/llvm/compile.h"
 #include "codegen/ptx/ptx.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/group/group.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * filled in at the end, when every value and the last label of every block are known. */
 #include "codegen/spirv/emitter.h"
 #include "ir/analysis/cfg.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/group/group.h"
 
 typedef struct PendingPhi {

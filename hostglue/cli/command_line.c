@@ -2,17 +2,13 @@
 
 #include "hostglue/cli/commands.h"
 
+#include "ir/os/process.h"
 #include <errno.h>
 #include <getopt.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { EXIT_USAGE = 2, EXIT_SIGNALED = 128, DEFAULT_SM = 75 };
+enum { EXIT_USAGE = 2, DEFAULT_SM = 75 };
 
 static const char usage[] =
     "usage: cilgpu dump ASSEMBLY [METHOD] [--emit FORMAT] [--arch sm_NN] [--no-checks]\n"
@@ -142,7 +138,7 @@ static bool run(void *state)
     }
 }
 
-static int run_here(Invocation *invocation)
+static int run_here(void *invocation)
 {
     Diag diag = {0};
     bool succeeded = arena_protect(run, invocation, &diag);
@@ -156,25 +152,15 @@ static int run_here(Invocation *invocation)
 /* Runtimes trust the metadata that they load, and crash on some kinds of damage. */
 static int run_in_child(Invocation *invocation)
 {
-    (void)signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-        _exit(run_here(invocation)); /* the runtime's threads are still running */
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0) {
+    const char *crash = NULL;
+    int status = os_run_in_child(run_here, invocation, &crash);
+    if (status < 0)
         cli_fail("cannot start a process: %s", strerror(errno));
-        return EXIT_FAILURE;
-    }
-    if (WIFEXITED(status))
-        return WEXITSTATUS(status);
-    if (WTERMSIG(status) == SIGPIPE)
-        return EXIT_SIGNALED + SIGPIPE;
-    cli_fail("reading %s crashed (%s); it or one of its references may be damaged, so rebuild them",
-             invocation->program.path, strsignal(WTERMSIG(status)));
-    return EXIT_FAILURE;
+    else if (crash)
+        cli_fail(
+            "reading %s crashed (%s); it or one of its references may be damaged, so rebuild them",
+            invocation->program.path, crash);
+    return status < 0 || crash ? EXIT_FAILURE : status;
 }
 
 int cilgpu_command_line(int argument_count, char **arguments)

@@ -4,12 +4,13 @@
 #include "ir/pass.h"
 #include "ir/text/text.h"
 
+#include "ir/os/files.h"
+#include "ir/os/process.h"
+#include "ir/os/text.h"
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { FILE_STEM_LIMIT = 200 };
 
@@ -61,7 +62,7 @@ typedef struct Dumper {
 static bool list_il(const CilHost *host, const CilKernelUse *use, CodegenImage *image, Diag *diag)
 {
     char *text = NULL;
-    FILE *stream = open_memstream(&text, &image->size_bytes);
+    FILE *stream = os_open_text(&text, &image->size_bytes);
     bool listed = stream && cil_disassemble(host, cli_written_method(use), stream, diag);
     for (size_t i = 1; listed && i < CIL_BINDING_LIMIT && use->bindings[i].method; i++)
         listed = cil_disassemble(host, use->bindings[i].method, stream, diag);
@@ -196,17 +197,9 @@ static void write_pieces(const CliFormat *format, const Piece *pieces, uint32_t 
     }
 }
 
-static bool is_same_file(const char *left, const char *right)
-{
-    struct stat first;
-    struct stat second;
-    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool write_file(const Dumper *dumper, const char *path, const Piece *pieces, uint32_t count)
 {
-    if (is_same_file(path, dumper->program->path))
+    if (files_are_same(path, dumper->program->path))
         return cli_fail("will not write over the assembly %s", path);
     FILE *file = fopen(path, "we");
     if (file) {
@@ -231,7 +224,7 @@ static char *file_stem(Arena *arena, const char *name)
 static bool write_folder(const Dumper *dumper, const char *folder)
 {
     Arena *arena = &dumper->program->arena;
-    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
+    if (!files_make_folder(folder))
         return cli_fail("cannot make the folder %s: %s", folder, strerror(errno));
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     ArenaMap uses = {0};
@@ -251,9 +244,7 @@ static bool write_folder(const Dumper *dumper, const char *folder)
 
 static bool names_folder(const char *path)
 {
-    struct stat status;
-    return path && *path &&
-           (path[strlen(path) - 1] == '/' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)));
+    return path && *path && (path[strlen(path) - 1] == '/' || files_is_folder(path));
 }
 
 static bool write_output(const Dumper *dumper)
@@ -269,7 +260,7 @@ static bool write_output(const Dumper *dumper)
     }
     if (request->output)
         return write_file(dumper, request->output, dumper->pieces.items, dumper->pieces.count);
-    if (!dumper->written->comment && isatty(STDOUT_FILENO))
+    if (!dumper->written->comment && os_output_is_terminal())
         return cli_fail("SPIR-V is binary; give -o FILE, or pipe it to spirv-dis");
     write_pieces(dumper->written, dumper->pieces.items, dumper->pieces.count, stdout);
     return true;

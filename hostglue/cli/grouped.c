@@ -1,5 +1,6 @@
 #include "hostglue/cli/grouped.h"
 
+#include "ir/os/text.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static bool emit_phases(const IrModule *module, const CodegenVariant *variant, C
                         Diag *diag)
 {
     char *text = NULL;
-    FILE *stream = open_memstream(&text, &image->size_bytes);
+    FILE *stream = os_open_text(&text, &image->size_bytes);
     IrPhases phases;
     IrModule *cut = stream ? codegen_lower(module, variant, &phases, diag) : NULL;
     bool emitted = cut != NULL;

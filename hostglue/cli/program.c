@@ -2,11 +2,10 @@
 
 #include "hostglue/symbols/image.h"
 
-#include <dlfcn.h>
+#include "ir/os/files.h"
+#include "ir/os/library.h"
+#include "ir/os/process.h"
 #include <errno.h>
-#include <limits.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { REFERENCE_NAME_COLUMN = 6, CODE_ADDRESS_COLUMN = 0 };
@@ -60,18 +59,16 @@ static bool examine(CliProgram *program, Tokens *methods)
 
 static bool start_runtime(CliProgram *program)
 {
-    Dl_info engine;
-    char engine_folder[PATH_MAX];
-    char path[PATH_MAX];
-    if (!dladdr(&cli_mono, &engine) || !realpath(engine.dli_fname, engine_folder) ||
-        !realpath(program->path, path))
+    char *engine_folder = files_absolute(&program->arena, library_own_path());
+    const char *path = files_absolute(&program->arena, program->path);
+    if (!engine_folder || !path)
         return cli_fail("cannot read %s: %s", program->path, strerror(errno));
     *strrchr(engine_folder, '/') = '\0';
 
     Diag diag;
     if (!program->runtime->open(&program->arena, engine_folder, path, &diag))
         return cli_fail("cannot load %s: %s", program->path, diag.message);
-    (void)signal(SIGPIPE, SIG_DFL); /* runtimes ignore it; `| head` should end us quietly */
+    os_end_on_closed_pipe(); /* `| head` should end us quietly */
     return true;
 }
 

@@ -2,12 +2,12 @@
 #include "hostglue/cli/runtimes.h"
 #include "hostglue/coreclr/metadata.h"
 
-#include <dirent.h>
-#include <dlfcn.h>
+#include "ir/os/files.h"
+#include "ir/os/library.h"
+#include "ir/os/process.h"
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SHIM "net10.0/ParallelGpu.dll"
 enum { OLDEST_MAJOR = 10 };
@@ -22,28 +22,25 @@ typedef ClrAnswerer *GetAnswerer(void);
 static const char *framework_under(Arena *arena, const char *root)
 {
     const char *folder = arena_format(arena, "%s/shared/Microsoft.NETCore.App", root);
-    struct dirent **versions = NULL;
-    int count = scandir(folder, &versions, NULL, versionsort);
+    FileNames versions = files_list(arena, folder);
     const char *best = NULL;
     long best_major = LONG_MAX;
-    for (int i = 0; i < count; i++) {
-        long major = strtol(versions[i]->d_name, NULL, 10);
-        const char *candidate = arena_format(arena, "%s/%s", folder, versions[i]->d_name);
+    for (uint32_t i = 0; i < versions.count; i++) {
+        long major = strtol(versions.items[i], NULL, 10);
+        const char *candidate = arena_format(arena, "%s/%s", folder, versions.items[i]);
         if (major >= OLDEST_MAJOR && major <= best_major &&
-            access(arena_format(arena, "%s/libcoreclr.so", candidate), R_OK) == 0) {
+            files_absolute(arena, arena_format(arena, "%s/libcoreclr.so", candidate))) {
             best = candidate;
             best_major = major;
         }
-        free(versions[i]);
     }
-    free((void *)versions);
     return best;
 }
 
 static const char *framework_of_command(Arena *arena, const char *command)
 {
-    char root[PATH_MAX];
-    if (!command || !realpath(command, root))
+    char *root = files_absolute(arena, command);
+    if (!root)
         return NULL;
     *strrchr(root, '/') = '\0';
     return framework_under(arena, root);
@@ -73,25 +70,24 @@ const char *cli_find_dotnet(Arena *arena)
 
 static const char *add_assemblies(Arena *arena, const char *list, const char *folder)
 {
-    struct dirent **files = NULL;
-    int count = scandir(folder, &files, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *extension = strrchr(files[i]->d_name, '.');
+    FileNames files = files_list(arena, folder);
+    for (uint32_t i = 0; i < files.count; i++) {
+        const char *extension = strrchr(files.items[i], '.');
         if (extension && strcmp(extension, ".dll") == 0)
-            list = arena_format(arena, "%s:%s/%s", list, folder, files[i]->d_name);
-        free(files[i]);
+            list = arena_format(arena, "%s:%s/%s", list, folder, files.items[i]);
     }
-    free((void *)files);
     return list;
 }
 
 static bool start(Arena *arena, const char *framework, const char *shim, Diag *diag)
 {
-    void *library = dlopen(arena_format(arena, "%s/libcoreclr.so", framework), RTLD_LAZY);
+    void *library =
+        library_open(arena_format(arena, "%s/libcoreclr.so", framework), LIBRARY_PRIVATE);
     if (!library)
-        return diag_fail(diag, DIAG_HOST, NULL, "%s", dlerror());
-    Initialize *initialize = (Initialize *)dlsym(library, "coreclr_initialize");
-    CreateDelegate *create_delegate = (CreateDelegate *)dlsym(library, "coreclr_create_delegate");
+        return diag_fail(diag, DIAG_HOST, NULL, "%s", library_error());
+    Initialize *initialize = (Initialize *)library_find(library, "coreclr_initialize");
+    CreateDelegate *create_delegate =
+        (CreateDelegate *)library_find(library, "coreclr_create_delegate");
 
     const char *web_framework = arena_format(arena, "%s/../../Microsoft.AspNetCore.App%s",
                                              framework, strrchr(framework, '/'));
@@ -100,7 +96,7 @@ static bool start(Arena *arena, const char *framework, const char *shim, Diag *d
     const char *values[] = {
         add_assemblies(arena, add_assemblies(arena, shim, framework), web_framework), framework,
         "true"};
-    setenv("DOTNET_EnableDiagnostics", "0", 1); /* it would leave sockets behind in /tmp */
+    os_set_environment("DOTNET_EnableDiagnostics", "0"); /* it would leave sockets behind in /tmp */
 
     void *host = NULL;
     void *entry = NULL;
@@ -119,22 +115,16 @@ static bool start(Arena *arena, const char *framework, const char *shim, Diag *d
     return true;
 }
 
-static const char *absolute(Arena *arena, const char *path)
-{
-    char resolved[PATH_MAX];
-    return path && realpath(path, resolved) ? arena_string(arena, resolved) : NULL;
-}
-
 static bool open_assembly(Arena *arena, const char *engine_folder, const char *path, Diag *diag)
 {
-    const char *framework = absolute(arena, cli_find_dotnet(arena));
+    const char *framework = files_absolute(arena, cli_find_dotnet(arena));
     if (!framework)
         return diag_fail(diag, DIAG_HOST, NULL,
                          "it is built for .NET, and no .NET %d or later was found; put dotnet on "
                          "PATH, or set DOTNET_ROOT to its folder",
                          OLDEST_MAJOR);
     const char *shim = arena_format(arena, "%s/" SHIM, engine_folder);
-    if (access(shim, R_OK) != 0)
+    if (!files_absolute(arena, shim))
         return diag_fail(diag, DIAG_HOST, NULL,
                          "it is built for .NET, and %s is missing; build cilgpu with the .NET SDK",
                          shim);

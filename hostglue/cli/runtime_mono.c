@@ -3,7 +3,7 @@
 #include "hostglue/mono/metadata_reflection.h"
 #include "hostglue/reply_buffer.h"
 
-#include <signal.h>
+#include "ir/os/process.h"
 #include <stdlib.h>
 
 static MonoImage *image;
@@ -26,9 +26,7 @@ static bool open_assembly(Arena *arena, const char *engine_folder, const char *p
     mono.trace_set_log_handler(on_log, NULL);
 
     /* Its crash handler starts a debugger and writes a file into the user's folder. */
-    static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
-    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
-        (void)signal(crashes[i], SIG_DFL);
+    os_end_on_crash();
 
     /* With the shim loaded first, references bind to the one that matches this engine. */
     MonoImageOpenStatus status = MONO_IMAGE_OK;

@@ -5,13 +5,13 @@
 #include "hostglue/mono/metadata_reflection.h"
 #include "hostglue/mono/objects.h"
 
-#include <pthread.h>
+#include "ir/os/threads.h"
 #include <stdlib.h>
 
 struct CilgpuExecutor {
     Executor *executor;
     CilgpuDevice device;
-    pthread_mutex_t lock; /* recursive, because a type initialiser may launch */
+    OsMutex lock; /* recursive, because a type initialiser may launch */
 };
 
 struct CilgpuKernel {
@@ -58,7 +58,7 @@ CilgpuError *cilgpu_executor_open(const CilgpuOptions *options, CilgpuExecutor *
     Absence absence;
     begin_absence(&absence);
     *made = (CilgpuExecutor){.executor = executor_open(&host, &selection, chosen.fast_math, &diag),
-                             .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+                             .lock = OS_RECURSIVE_MUTEX};
     end_absence(&absence);
     if (!made->executor) {
         free(made);
@@ -93,7 +93,6 @@ void cilgpu_executor_close(CilgpuExecutor *executor)
     MonoThread *visitor = begin_visit();
     executor_close(executor->executor);
     end_visit(visitor);
-    pthread_mutex_destroy(&executor->lock);
     free(executor);
 }
 
@@ -200,9 +199,9 @@ CilgpuError *cilgpu_launch(CilgpuExecutor *executor, const CilgpuKernel *kernel,
 
     Absence absence;
     begin_absence(&absence);
-    pthread_mutex_lock(&executor->lock);
+    os_lock(&executor->lock);
     bool launched = executor_launch(executor->executor, &kernel->body, from, count, &diag);
-    pthread_mutex_unlock(&executor->lock);
+    os_unlock(&executor->lock);
     end_absence(&absence);
     return embedding_outcome(launched, &diag);
 }

@@ -2,11 +2,11 @@
  * can run a static constructor, so it never happens under the lock. */
 #include "hostglue/kernels/store.h"
 
-#include <pthread.h>
+#include "ir/os/threads.h"
 
 enum { KERNEL_LIMIT = 1024, IR_LIMIT_BYTES = 256 << 20 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static OsMutex lock = OS_MUTEX;
 static Kernel *kernels[KERNEL_LIMIT];
 static size_t kernel_count, ir_bytes;
 
@@ -48,16 +48,16 @@ static size_t least_recently_used(void)
 
 Kernel *store_find(uint64_t key)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     size_t position = position_of(key);
     Kernel *kernel = position < kernel_count ? kernel_hold(kernels[position]) : NULL;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return kernel;
 }
 
 void store_add(Kernel *kernel, uint64_t key)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     size_t position = position_of(key);
     if (position < kernel_count)
         retire_at(position);
@@ -68,7 +68,7 @@ void store_add(Kernel *kernel, uint64_t key)
     kernel->last_use = ++additions;
     kernels[kernel_count++] = kernel_hold(kernel);
     ir_bytes += size_of(kernel);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 void store_note_use(Kernel *kernel)
@@ -80,19 +80,19 @@ void store_note_use(Kernel *kernel)
 
 void store_retire(Kernel *kernel)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     if (!kernel->is_retired)
         retire_at(position_of(kernel->key));
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 void store_retire_unloaded(HostRealm realm, const void *id)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     for (size_t i = kernel_count; i-- > 0;)
         if (kernels[i]->realm == realm && kernel_is_made_for(kernels[i], id))
             retire_at(i);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 unsigned store_retirements(void)
@@ -103,9 +103,9 @@ unsigned store_retirements(void)
 bool store_has_captured(HostRealm realm, CilTypeId type)
 {
     bool has_captured = false;
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     for (size_t i = 0; i < kernel_count && !has_captured; i++)
         has_captured = kernels[i]->realm == realm && kernel_captures(kernels[i], type);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return has_captured;
 }

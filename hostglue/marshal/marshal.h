@@ -4,7 +4,7 @@
 
 #include "cil/cil.h"
 #include "hostglue/host.h"
-#include "runtime/os/scratch.h"
+#include "runtime/support/scratch.h"
 
 typedef struct MarshalInstances MarshalInstances;
 typedef struct MarshalBlock MarshalBlock;

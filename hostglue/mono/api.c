@@ -1,7 +1,7 @@
 #include "hostglue/mono/api.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include "ir/os/library.h"
+#include "ir/os/threads.h"
 #include <stddef.h>
 #include <string.h>
 
@@ -18,16 +18,16 @@ static const struct {
 /* The `mono` program exports the API itself; an embedder may have opened the library privately. */
 static bool fill_table(Diag *diag)
 {
-    void *library = RTLD_DEFAULT;
-    if (!dlsym(library, symbols[0].name)) {
-        library = dlopen(MONO_LIBRARY, RTLD_NOLOAD | RTLD_LAZY);
+    void *library = NULL;
+    if (!library_find(library, symbols[0].name)) {
+        library = library_open(MONO_LIBRARY, LIBRARY_LOADED);
         if (!library)
             return diag_fail(diag, DIAG_HOST, NULL,
                              "Mono is not in this process; a program that links Mono statically "
                              "must be linked with -rdynamic");
     }
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
-        void *address = dlsym(library, symbols[i].name);
+        void *address = library_find(library, symbols[i].name);
         if (!address)
             return diag_fail(diag, DIAG_HOST, NULL, "this Mono lacks %s; use Mono 6.8 or later",
                              symbols[i].name);
@@ -38,23 +38,23 @@ static bool fill_table(Diag *diag)
 
 bool mono_api_bind(Diag *diag)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static OsMutex lock = OS_MUTEX;
     static bool filled;
 
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     if (!filled)
         filled = fill_table(diag);
     bool bound = filled;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return bound;
 }
 
 bool mono_api_load(Diag *diag)
 {
     /* Global, because Mono's own helper libraries look its symbols up in the process. */
-    if (!dlopen(MONO_LIBRARY, RTLD_GLOBAL | RTLD_LAZY))
+    if (!library_open(MONO_LIBRARY, LIBRARY_GLOBAL))
         return diag_fail(diag, DIAG_HOST, NULL, "cannot load Mono (%s); install libmonosgen-2.0-1",
-                         dlerror());
+                         library_error());
     return mono_api_bind(diag);
 }
 

@@ -6,8 +6,8 @@
 #include "hostglue/mono/api.h"
 #include "hostglue/mono/metadata.h"
 
+#include "ir/os/threads.h"
 #include <mono/metadata/attrdefs.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,7 +53,7 @@ static struct {
 } corlib;
 
 static PinTable *spare_tables;
-static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static OsMutex spare_lock = OS_MUTEX;
 
 static void scan_slots(PinTable *table, size_t size_bytes)
 {
@@ -66,11 +66,11 @@ static void scan_slots(PinTable *table, size_t size_bytes)
 
 static bool add_table(HostPins *pins)
 {
-    pthread_mutex_lock(&spare_lock);
+    os_lock(&spare_lock);
     PinTable *table = spare_tables;
     if (table)
         spare_tables = table->older;
-    pthread_mutex_unlock(&spare_lock);
+    os_unlock(&spare_lock);
     if (!table)
         table = calloc(1, sizeof *table);
     if (!table)
@@ -94,10 +94,10 @@ static void remove_table(HostPins *pins)
     pins->newest = table->older;
     clear_table(table);
     scan_slots(table, 0);
-    pthread_mutex_lock(&spare_lock);
+    os_lock(&spare_lock);
     table->older = spare_tables;
     spare_tables = table;
-    pthread_mutex_unlock(&spare_lock);
+    os_unlock(&spare_lock);
 }
 
 static HostPins *create_pins(void)
@@ -444,10 +444,10 @@ bool mono_objects_require_attached(Diag *diag)
 
 bool mono_objects_host(Host *host, Diag *diag)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static OsOnce once = OS_ONCE;
     if (!mono_api_bind(diag) || !mono_objects_require_attached(diag))
         return false;
-    pthread_once(&once, study_corlib);
+    os_once(&once, study_corlib);
     *host = (Host){.metadata = &mono_metadata,
                    .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
                                pin_rows, pin_targets, pin_static, NULL, find_trigger, initialise,

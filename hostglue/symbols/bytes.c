@@ -1,47 +1,20 @@
 #include "hostglue/symbols/bytes.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "ir/os/files.h"
 
-static bool map_descriptor(int descriptor, Bytes *file)
-{
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return false;
-    if (S_ISDIR(status.st_mode)) {
-        errno = EISDIR;
-        return false;
-    }
-    if (status.st_size == 0)
-        return true;
-    void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (start == MAP_FAILED)
-        return false;
-    *file = (Bytes){start, (size_t)status.st_size};
-    return true;
-}
+#include <string.h>
 
 bool bytes_map(const char *path, Bytes *file)
 {
-    *file = (Bytes){0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not block */
-    if (descriptor < 0)
-        return false;
-    bool mapped = map_descriptor(descriptor, file);
-    int error = errno;
-    close(descriptor);
-    errno = error;
-    return mapped;
+    FileBytes mapped;
+    bool is_mapped = files_map(path, &mapped);
+    *file = (Bytes){mapped.start, mapped.size};
+    return is_mapped;
 }
 
 void bytes_unmap(Bytes file)
 {
-    if (file.size)
-        munmap((void *)file.start, file.size);
+    files_unmap((FileBytes){file.start, file.size});
 }
 
 Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size)

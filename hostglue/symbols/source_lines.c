@@ -1,7 +1,7 @@
 #include "hostglue/symbols/source_lines.h"
 
 #include "cil/cil.h"
-#include "runtime/os/settings.h"
+#include "runtime/support/settings.h"
 
 typedef struct Lookup {
     const CilHost *host;

@@ -6,7 +6,7 @@
 
 #include "ir/analysis/cfg.h"
 #include "ir/analysis/form.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 enum { IR_PARALLEL_LOOP = 0 };
 

@@ -3,7 +3,7 @@
 #include "ir/analysis/waits.h"
 
 #include "ir/analysis/cfg.h"
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/build.h"
 #include "ir/opt/passes.h"
 

@@ -1,6 +1,6 @@
 #include "ir/group/phases.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/group/cut.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"

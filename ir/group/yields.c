@@ -10,7 +10,7 @@
  * on when another item faults. One that waits on shared memory stops, as at any point. */
 #include "ir/group/yields.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/analysis/waits.h"
 #include "ir/group/cut.h"
 

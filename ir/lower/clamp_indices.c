@@ -3,7 +3,7 @@
  * even if another thread changes an index after the bounds were found. */
 #include "ir/lower/clamp_indices.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/build.h"
 
 typedef struct Slice {

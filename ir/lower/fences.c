@@ -2,7 +2,7 @@
  * by an access that could be seen to overtake it. If there is none, all fences go. */
 #include "ir/lower/fences.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/build.h"
 
 /* The top of the lattice of pointers: 0 for none, a ref for one, and this for more. */

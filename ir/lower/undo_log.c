@@ -1,6 +1,6 @@
 #include "ir/lower/undo_log.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 #include "ir/build.h"
 #include "ir/lower/runs.h"
 #include "ir/opt/loop_simplify.h"

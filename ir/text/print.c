@@ -5,6 +5,7 @@
 #include "ir/text/syntax.h"
 #include "ir/text/text.h"
 
+#include "ir/os/text.h"
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -255,7 +256,7 @@ char *ir_print(const IrModule *module, Diag *diag)
 {
     char *text = NULL;
     size_t size_bytes = 0;
-    Printer printer = {.module = module, .output = open_memstream(&text, &size_bytes)};
+    Printer printer = {.module = module, .output = os_open_text(&text, &size_bytes)};
     bool is_whole =
         printer.output && ir_protect_text(put_module, &printer, diag) && !ferror(printer.output);
     arena_release(&printer.arena);

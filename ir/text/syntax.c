@@ -1,6 +1,6 @@
 #include "ir/text/syntax.h"
 
-#include <locale.h>
+#include "ir/os/text.h"
 
 const char *const ir_parameter_kind_text[IR_PARAMETER_KIND_COUNT] = {
     [IR_PARAMETER_SCALAR] = "scalar",
@@ -50,12 +50,10 @@ IrImmediateKind ir_immediate_kind(IrOp op)
 
 bool ir_protect_text(bool (*work)(void *state), void *state, Diag *diag)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    void *previous = os_begin_plain_locale();
+    if (!previous)
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory for the text of a kernel");
-    locale_t previous = uselocale(plain);
     bool succeeded = arena_protect(work, state, diag);
-    uselocale(previous);
-    freelocale(plain);
+    os_end_plain_locale(previous);
     return succeeded;
 }

@@ -1,7 +1,7 @@
 #include "runtime/cpu/autotuning.h"
 
-#include "runtime/os/clock.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/clock.h"
+#include "ir/support/sizes.h"
 
 enum {
     RIVAL_AFTER_NS = 100000000,
@@ -39,13 +39,13 @@ bool contest_begin_trial(Contest *contest, CodegenEntry *incumbent, uint64_t cou
 Probe contest_begin_probe(const Trial *trial, uint64_t begin, uint64_t count)
 {
     unsigned side = __builtin_parityll(begin / trial->grain);
-    return (Probe){trial->entries[side], size_min(count, trial->probe_count),
-                   clock_read_ns(CLOCK_THREAD_CPUTIME_ID), side};
+    return (Probe){trial->entries[side], size_min(count, trial->probe_count), clock_thread_ns(),
+                   side};
 }
 
 void contest_end_probe(Trial *trial, const Probe *probe)
 {
-    trial->spent_ns[probe->side] += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - probe->start_ns;
+    trial->spent_ns[probe->side] += clock_thread_ns() - probe->start_ns;
     trial->iterations[probe->side] += probe->count;
 }
 

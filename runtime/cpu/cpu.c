@@ -1,16 +1,15 @@
 /* The host's own processors as a device. */
+#include "ir/os/processors.h"
 #include "runtime/backend.h"
 #include "runtime/cpu/phases.h"
 #include "runtime/cpu/schedule.h"
-#include "runtime/os/processors.h"
-#include "runtime/os/scratch.h"
-#include "runtime/os/settings.h"
+#include "runtime/support/scratch.h"
+#include "runtime/support/settings.h"
 
+#include "ir/os/memory.h"
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static uint32_t count_devices(Diag *absence)
 {
@@ -18,29 +17,12 @@ static uint32_t count_devices(Diag *absence)
     return 1;
 }
 
-static void read_model_name(char *name, size_t size_bytes)
-{
-    static const char label[] = "model name\t: ";
-    (void)snprintf(name, size_bytes, "CPU");
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file)
-        return;
-    for (char line[DIAG_NAME_BYTES]; fgets(line, sizeof line, file);) {
-        if (strncmp(line, label, strlen(label)) == 0) {
-            line[strcspn(line, "\n")] = '\0';
-            (void)snprintf(name, size_bytes, "%s", line + strlen(label));
-            break;
-        }
-    }
-    (void)fclose(file);
-}
-
 static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 {
     (void)index;
     (void)diag;
-    read_model_name(info->name, sizeof info->name);
-    info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    processors_name(info->name, sizeof info->name);
+    info->memory_bytes = os_physical_bytes();
     info->compute_units = processors_count();
     info->warp_size = ir_processor_group_limits.warp_size;
     info->group_items = ir_processor_group_limits.items;

@@ -1,6 +1,6 @@
 /* A launch on the CPU works on the host's own memory. If it might fault it is made ready to be
  * undone. */
-#include "runtime/os/clock.h"
+#include "ir/os/clock.h"
 
 #include "runtime/cpu/phases.h"
 #include "runtime/cpu/undo.h"

@@ -4,11 +4,11 @@
 #include "runtime/cpu/phases.h"
 
 #include "ir/group/phases.h"
+#include "ir/support/sizes.h"
 #include "runtime/cpu/warps.h"
 #include "runtime/kernel/compile.h"
-#include "runtime/os/sizes.h"
 
-#include <pthread.h>
+#include "ir/os/threads.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +43,7 @@ typedef struct Team {
 typedef struct PhasedLaunch {
     const uint64_t *block;
     Team reserve; /* made before any group runs, so that a launch cannot fail half done */
-    pthread_mutex_t reserve_lock;
+    OsMutex reserve_lock;
 } PhasedLaunch;
 
 /* Where the entries from `begin` on stop being equal. */
@@ -255,23 +255,23 @@ static void run_groups(int64_t first, int64_t count, IrFaultRecord *fault, const
 {
     (void)launch_count;
     PhasedLaunch *launch = (PhasedLaunch *)block;
-    if (pthread_mutex_trylock(&launch->reserve_lock) != 0) {
+    if (!os_try_lock(&launch->reserve_lock)) {
         Team team = {.kernel = launch->reserve.kernel};
         if (create_team(&team, launch->block)) {
             run_with_team(&team, first, count, fault);
             free(team.block);
             return;
         }
-        pthread_mutex_lock(&launch->reserve_lock);
+        os_lock(&launch->reserve_lock);
     }
     run_with_team(&launch->reserve, first, count, fault);
-    pthread_mutex_unlock(&launch->reserve_lock);
+    os_unlock(&launch->reserve_lock);
 }
 
 bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,
                 UndoLog *log, IrFaultRecord *fault, Diag *diag)
 {
-    PhasedLaunch launch = {block, {.kernel = kernel->phased}, PTHREAD_MUTEX_INITIALIZER};
+    PhasedLaunch launch = {block, {.kernel = kernel->phased}, OS_MUTEX};
     if (!create_team(&launch.reserve, block))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items");
     uint32_t size = kernel->phased->plan.shape.size;

@@ -1,9 +1,9 @@
 #include "runtime/cpu/schedule.h"
 
-#include "runtime/os/clock.h"
-#include "runtime/os/processors.h"
-#include "runtime/os/sizes.h"
-#include "runtime/os/thread_pool.h"
+#include "ir/os/clock.h"
+#include "ir/os/processors.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/thread_pool.h"
 
 #include <stdatomic.h>
 

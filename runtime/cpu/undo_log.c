@@ -8,10 +8,10 @@
 #include "runtime/cpu/undo_log.h"
 
 #include "ir/lower/runs.h"
-#include "runtime/held.h"
-#include "runtime/os/processors.h"
-#include "runtime/os/scratch.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/processors.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/held.h"
+#include "runtime/support/scratch.h"
 
 #include <stdalign.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define CILGPU_RUNTIME_UNDO_LOG_H
 
 #include "codegen/codegen.h"
-#include "runtime/os/copies.h"
+#include "runtime/support/copies.h"
 
 /* In a fault record: there was no memory to save a block, so the store did not happen. */
 #define UNDO_LOG_FULL UINT32_MAX

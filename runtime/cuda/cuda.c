@@ -2,11 +2,11 @@
  * share, and on streams that do not wait for theirs. The context is current only between enter and
  * leave, so any thread may call and finds its own context as it left it. */
 #include "ir/analysis/waits.h"
+#include "ir/os/clock.h"
+#include "ir/support/sizes.h"
 #include "runtime/backend.h"
 #include "runtime/cuda/cuda_driver.h"
-#include "runtime/os/clock.h"
-#include "runtime/os/scratch.h"
-#include "runtime/os/sizes.h"
+#include "runtime/support/scratch.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "runtime/cuda/cuda_driver.h"
 
-#include "runtime/os/library.h"
+#include "ir/os/library.h"
 
-#include <pthread.h>
+#include "ir/os/threads.h"
 
 enum { LOG_BYTES = 2048 };
 
@@ -61,8 +61,8 @@ static void start(void)
 
 bool cuda_driver_start(Diag *diag)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
+    static OsOnce once = OS_ONCE;
+    os_once(&once, start);
     if (absence.code == DIAG_NONE)
         return true;
     *diag = absence;

@@ -1,7 +1,7 @@
 #include "runtime/gpu/frames.h"
 
+#include "ir/support/sizes.h"
 #include "runtime/device.h"
-#include "runtime/os/sizes.h"
 
 /* Larger frames are not pooled: filling them takes about as long as allocating them again. */
 #define KEPT_BYTES MIB(16)

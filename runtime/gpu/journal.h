@@ -2,9 +2,9 @@
 #ifndef CILGPU_RUNTIME_GPU_JOURNAL_H
 #define CILGPU_RUNTIME_GPU_JOURNAL_H
 
-#include "runtime/os/copies.h"
-#include "runtime/os/scratch.h"
 #include "runtime/runtime.h"
+#include "runtime/support/copies.h"
+#include "runtime/support/scratch.h"
 
 /* Zero is empty. */
 typedef struct Journal {

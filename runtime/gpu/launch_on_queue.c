@@ -1,14 +1,14 @@
 /* A launch on a device with memory of its own: upload, run, download. A loop that might fault
  * downloads only after its last iteration has succeeded. One that cannot is streamed in chunks
  * where that helps, so that the three phases overlap and the data need not fit the device. */
+#include "ir/os/clock.h"
+#include "ir/support/sizes.h"
 #include "runtime/gpu/frames.h"
 #include "runtime/gpu/reciprocals.h"
 #include "runtime/gpu/streaming.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/launch/cancellation.h"
 #include "runtime/launch/launch.h"
-#include "runtime/os/clock.h"
-#include "runtime/os/sizes.h"
 
 typedef struct Offload {
     Launch *launch;

@@ -1,9 +1,9 @@
 #include "runtime/gpu/staging.h"
 
+#include "ir/support/sizes.h"
 #include "runtime/device.h"
-#include "runtime/held.h"
-#include "runtime/os/copies.h"
-#include "runtime/os/sizes.h"
+#include "runtime/support/copies.h"
+#include "runtime/support/held.h"
 
 #define LEAST_STAGING_BYTES KIB(64)
 

@@ -5,7 +5,7 @@
 #define CILGPU_RUNTIME_GPU_STAGING_H
 
 #include "runtime/backend.h"
-#include "runtime/os/scratch.h"
+#include "runtime/support/scratch.h"
 
 enum { STAGING_BYTES = 16 << 20 }; /* at most */
 

@@ -4,7 +4,7 @@
  * table or a histogram, stays on the device for the whole loop. */
 #include "runtime/gpu/streaming.h"
 
-#include "runtime/os/sizes.h"
+#include "ir/support/sizes.h"
 
 #define CHUNK_BYTES MIB(6)
 

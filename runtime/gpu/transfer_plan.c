@@ -6,9 +6,9 @@
  * own is uploaded from a copy, and only the bytes that differ from the copy come back. */
 #include "runtime/gpu/transfer_plan.h"
 
+#include "ir/support/sizes.h"
 #include "runtime/device.h"
-#include "runtime/os/copies.h"
-#include "runtime/os/sizes.h"
+#include "runtime/support/copies.h"
 
 #include <string.h>
 

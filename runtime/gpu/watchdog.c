@@ -1,6 +1,6 @@
 #include "runtime/gpu/watchdog.h"
 
-#include "runtime/os/sizes.h"
+#include "ir/support/sizes.h"
 
 enum {
     /* Within every device's grid, and a chance to stop after a fault. */

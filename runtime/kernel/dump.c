@@ -1,8 +1,8 @@
 #include "runtime/kernel/dump.h"
 
+#include "ir/os/files.h"
 #include "ir/pass.h"
 #include "ir/text/text.h"
-#include "runtime/os/files.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { STEM_BYTES = 96, ENDING_BYTES = 64, DUMP_SM = 90 };
 
@@ -42,14 +41,14 @@ static bool write_named(const IrModule *module, const char *ending, const void *
     char name[NAME_MAX];
     make_stem(module->name, stem);
     (void)snprintf(name, sizeof name, "%s-%s", *stem ? stem : "kernel", ending);
-    int folder = files_open_folder(dump_folder(), 0777);
-    bool written = folder >= 0 &&
-                   files_publish(folder, name, 0666, &(struct iovec){(void *)bytes, size_bytes}, 1);
+    Folder folder;
+    bool is_open = files_open_folder(dump_folder(), false, &folder);
+    bool written = is_open && files_publish(folder, name, &(FileBytes){bytes, size_bytes}, 1);
     if (!written)
         diag_fail(diag, DIAG_HOST, NULL, "cannot write %s in %s, which CILGPU_DUMP names: %s", name,
                   dump_folder(), strerror(errno));
-    if (folder >= 0)
-        close(folder);
+    if (is_open)
+        files_close_folder(folder);
     return written;
 }
 

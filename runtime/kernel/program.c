@@ -1,12 +1,12 @@
 #include "runtime/kernel/program.h"
 
 #include "ir/analysis/cfg.h"
+#include "ir/os/clock.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
-#include "runtime/os/clock.h"
 #include "runtime/report.h"
 
 #include <stdlib.h>

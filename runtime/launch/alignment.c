@@ -1,6 +1,6 @@
 #include "runtime/launch/alignment.h"
 
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 static bool is_plain_access(const IrFunction *function, IrRef ref)
 {

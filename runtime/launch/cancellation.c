@@ -1,7 +1,7 @@
 #include "runtime/launch/cancellation.h"
 
-#include "runtime/os/clock.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/clock.h"
+#include "ir/support/sizes.h"
 
 enum {
     SHORT_PART_NS = 10000000, /* parts grow until they take this long */

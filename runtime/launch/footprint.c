@@ -1,6 +1,6 @@
 #include "runtime/launch/footprint.h"
 
-#include "runtime/os/sizes.h"
+#include "ir/support/sizes.h"
 
 enum { MERGED_RUN_LIMIT = 32, DIGIT_BITS = 8, DIGIT_COUNT = 1U << DIGIT_BITS };
 

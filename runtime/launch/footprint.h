@@ -4,8 +4,8 @@
 #define CILGPU_RUNTIME_LAUNCH_FOOTPRINT_H
 
 #include "ir/guard/guard.h"
-#include "runtime/os/scratch.h"
 #include "runtime/runtime.h"
+#include "runtime/support/scratch.h"
 
 /* One launch's arguments, and the guard's view of them. */
 typedef struct Call {

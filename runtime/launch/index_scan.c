@@ -1,10 +1,10 @@
 #include "runtime/launch/index_scan.h"
 
 #include "ir/lower/clamp_indices.h"
-#include "runtime/os/sizes.h"
-#include "runtime/os/thread_pool.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/thread_pool.h"
 
-#include <pthread.h>
+#include "ir/os/threads.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,7 +30,7 @@ struct IndexScan {
 typedef struct Scanning {
     const uint8_t *bytes;
     IrType type;
-    pthread_mutex_t lock;
+    OsMutex lock;
     IrInterval found;
 } Scanning;
 
@@ -62,10 +62,10 @@ static bool scan_piece(void *state, uint64_t begin, uint64_t size_bytes)
     Scanning *scanning = state;
     IrInterval piece = scans[scanning->type](scanning->bytes + begin, size_bytes);
     IrInterval *found = &scanning->found;
-    pthread_mutex_lock(&scanning->lock);
+    os_lock(&scanning->lock);
     found->low = piece.low < found->low ? piece.low : found->low;
     found->high = piece.high > found->high ? piece.high : found->high;
-    pthread_mutex_unlock(&scanning->lock);
+    os_unlock(&scanning->lock);
     return true;
 }
 
@@ -79,8 +79,7 @@ static IrInterval scan_array(const Call *call, IrIndexArray array)
         return (IrInterval){0, 0};
     uint64_t size_bytes = (read.end - begin) / unit * unit;
     const uint8_t *storage = call->arguments[array.parameter].storage.address;
-    Scanning scanning = {
-        storage + begin, array.type, PTHREAD_MUTEX_INITIALIZER, {INT64_MAX, INT64_MIN}};
+    Scanning scanning = {storage + begin, array.type, OS_MUTEX, {INT64_MAX, INT64_MIN}};
     if (size_bytes < (uint64_t)2 * GRAIN_BYTES)
         scan_piece(&scanning, 0, size_bytes);
     else

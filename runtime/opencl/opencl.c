@@ -2,10 +2,11 @@
 #include "runtime/opencl/opencl.h"
 
 #include "ir/analysis/waits.h"
-#include "runtime/opencl/signals.h"
-#include "runtime/os/scratch.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/signals.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/scratch.h"
 
+#include "ir/os/memory.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static bool works_in_place(const OpenCl *state)
 {
     Diag ignored;
     cl_mem buffer = NULL;
-    uint8_t *page = aligned_alloc(WRAP_ALIGNMENT, WRAP_ALIGNMENT);
+    uint8_t *page = os_allocate_aligned(WRAP_ALIGNMENT, WRAP_ALIGNMENT);
     bool in_place = false;
     if (page && opencl_create_buffer(state, CL_MEM_USE_HOST_PTR, WRAP_ALIGNMENT,
                                      memset(page, 0, WRAP_ALIGNMENT), &buffer, &ignored)) {
@@ -92,7 +93,7 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
         return NULL;
     cl_platform_id platform = NULL;
     state->device = opencl_device(index, &platform);
-    stack_t stack = signals_save();
+    SignalStack stack = signals_save();
     bool started = opencl_read_traits(state->device, traits, diag) && start(state, platform, diag);
     state->rounds_float_division = traits->rounds_float_division;
     traits->shares_host_memory = started && traits->shares_host_memory && works_in_place(state);
@@ -196,7 +197,7 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     OpenClKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
     if (!kernel)
         return NULL;
-    stack_t stack = signals_save();
+    SignalStack stack = signals_save();
     bool built = build(driver, source, kernel, diag);
     signals_restore(&stack);
     if (built)

@@ -1,12 +1,13 @@
 #include "runtime/opencl/opencl_driver.h"
 
-#include "runtime/opencl/signals.h"
-#include "runtime/os/library.h"
-#include "runtime/os/settings.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/library.h"
+#include "ir/os/signals.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/settings.h"
 
+#include "ir/os/text.h"
+#include "ir/os/threads.h"
 #include <CL/cl_ext.h>
-#include <pthread.h>
 #include <string.h>
 
 enum { PLATFORM_LIMIT = 32, DEVICE_LIMIT = 64, SUB_GROUP_SIZE_LIMIT = 16, LIST_BYTES = 8192 };
@@ -95,7 +96,7 @@ static bool is_usable(Inquiry *inquiry)
     ask(inquiry, CL_DEVICE_IL_VERSION, languages, sizeof languages - 1);
     ask(inquiry, CL_DEVICE_VERSION, version, sizeof version - 1);
     /* An older driver may take SPIR-V by an extension, and yet lack calls that the loader has. */
-    return strstr(languages, "SPIR-V") && strverscmp(version, "OpenCL 2.1") >= 0 &&
+    return strstr(languages, "SPIR-V") && os_compare_versions(version, "OpenCL 2.1") >= 0 &&
            read_number(inquiry, CL_DEVICE_ADDRESS_BITS) == 64 &&
            read_number(inquiry, CL_DEVICE_AVAILABLE) &&
            read_number(inquiry, CL_DEVICE_ENDIAN_LITTLE);
@@ -145,7 +146,7 @@ static void discover(void)
 {
 #define AS_SYMBOL(name) {#name, (void *)&opencl.name},
     static const LibrarySymbol symbols[] = {OPENCL_FUNCTIONS(AS_SYMBOL)};
-    stack_t stack = signals_save();
+    SignalStack stack = signals_save();
     if (library_load("libOpenCL.so.1", "the OpenCL loader", symbols,
                      sizeof symbols / sizeof *symbols, &discovery.absence)) {
         diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "%s", find_devices());
@@ -157,8 +158,8 @@ static void discover(void)
 
 uint32_t opencl_count_devices(Diag *absence)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, discover);
+    static OsOnce once = OS_ONCE;
+    os_once(&once, discover);
     uint32_t count = settings_switch("CILGPU_OPENCL_CPU") ? discovery.count : discovery.gpu_count;
     if (!count)
         *absence = discovery.absence;

@@ -1,7 +1,7 @@
 /* The commands of an OpenCL device. */
+#include "ir/os/signals.h"
+#include "ir/support/sizes.h"
 #include "runtime/opencl/opencl.h"
-#include "runtime/opencl/signals.h"
-#include "runtime/os/sizes.h"
 
 /* One command on its way into a chain. */
 typedef struct Command {
@@ -166,7 +166,7 @@ static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *reque
     if (kernel->has_run)
         return enqueue_kernel(driver, queue_index, request, diag);
     /* Some runtimes finish compiling in the first launch. */
-    stack_t stack = signals_save();
+    SignalStack stack = signals_save();
     kernel->has_run =
         enqueue_kernel(driver, queue_index, request, diag) && finish(driver, queue_index, diag);
     signals_restore(&stack);

@@ -4,7 +4,7 @@ file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 configure_file(kernels.cl lib/kernels.cl COPYONLY)
 
 cilgpu_sources(sources *.c)
-set(borrowed ir/support/diag.c runtime/cuda/cuda_driver.c runtime/os/library.c runtime/os/processors.c runtime/opencl/signals.c)
+set(borrowed ir/support/diag.c runtime/cuda/cuda_driver.c ir/os/library.c ir/os/processors.c ir/os/signals.c)
 list(TRANSFORM borrowed PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(baselines SHARED ${sources} ${borrowed})
 target_link_libraries(baselines PRIVATE mvec m Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,7 +1,7 @@
 /* Runs kernels.cu, and times the card's own limits, through the Driver API: no toolkit is needed.
  */
+#include "ir/os/library.h"
 #include "runtime/cuda/cuda_driver.h"
-#include "runtime/os/library.h"
 #include "tests/bench/native/baseline.h"
 
 #include <string.h>

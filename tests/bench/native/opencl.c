@@ -1,7 +1,7 @@
 /* Runs kernels.cl on Intel's CPU runtime. The buffers are the host's memory, so nothing is copied.
  */
-#include "runtime/opencl/signals.h"
-#include "runtime/os/library.h"
+#include "ir/os/library.h"
+#include "ir/os/signals.h"
 #include "tests/bench/native/baseline.h"
 
 #define CL_TARGET_OPENCL_VERSION 210
@@ -120,7 +120,7 @@ static bool run(Baseline *baseline, Diag *diag)
 /* The runtime replaces the host's signal handlers up to a kernel's first launch. */
 static bool open_kernel(Baseline *baseline, const char *name, const char *source, Diag *diag)
 {
-    stack_t stack = signals_save();
+    SignalStack stack = signals_save();
     bool opened =
         (driver.is_built || build(source, diag)) && baseline_copy_arrays(baseline, diag) &&
         bind((OpenClJob *)baseline->state, &baseline->copy, name, diag) && run(baseline, diag);

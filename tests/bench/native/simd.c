@@ -1,5 +1,5 @@
 /* Runs ceiling.c on every core: the caller and sleeping workers take chunks from a counter. */
-#include "runtime/os/processors.h"
+#include "ir/os/processors.h"
 #include "tests/bench/native/ceiling.h"
 
 #include <pthread.h>

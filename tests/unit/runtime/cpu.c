@@ -1,7 +1,7 @@
 /* The CPU's threads. */
-#include "runtime/os/files.h"
-#include "runtime/os/processors.h"
-#include "runtime/os/thread_pool.h"
+#include "ir/os/files.h"
+#include "ir/os/processors.h"
+#include "runtime/support/thread_pool.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <limits.h>
@@ -115,9 +115,10 @@ static void write_text(const char *below, const char *name, const char *text)
 {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/%s", rig_folder(), below);
-    int folder = files_open_folder(path, 0700);
-    cr_assert(files_publish(folder, name, 0600, &(struct iovec){(void *)text, strlen(text)}, 1));
-    close(folder);
+    Folder folder;
+    cr_assert(files_open_folder(path, true, &folder));
+    cr_assert(files_publish(folder, name, &(FileBytes){text, strlen(text)}, 1));
+    files_close_folder(folder);
 }
 
 static uint32_t quota_of(const char *membership)

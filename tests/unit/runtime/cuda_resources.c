@@ -1,7 +1,7 @@
 /* What a launch on CUDA takes of the card's memory and lanes, and of the host's processor. */
+#include "ir/support/sizes.h"
 #include "runtime/cuda/cuda_driver.h"
 #include "runtime/device.h"
-#include "runtime/os/sizes.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tests/unit/runtime/failing_opencl.h"
 
+#include "ir/os/library.h"
 #include "runtime/opencl/opencl_driver.h"
-#include "runtime/os/library.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What is particular to OpenCL devices. */
+#include "ir/os/signals.h"
 #include "runtime/device.h"
-#include "runtime/opencl/signals.h"
 #include "tests/unit/runtime/kernels.h"
 
 #include <math.h>
@@ -169,7 +169,7 @@ Test(opencl, the_hosts_signal_handlers_survive)
 
 Test(opencl, a_handler_that_the_host_installs_meanwhile_stays)
 {
-    stack_t stack = signals_save();
+    SignalStack stack = signals_save();
     sigaction(SIGINT, &(struct sigaction){.sa_handler = host_handler}, NULL);
     signals_restore(&stack);
     struct sigaction action;

@@ -3,7 +3,7 @@
  * to FIRST:COUNT. */
 #include "runtime/cpu/undo_log.h"
 #include "ir/lower/runs.h"
-#include "runtime/os/thread_pool.h"
+#include "runtime/support/thread_pool.h"
 #include "tests/unit/codegen/kernel.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "runtime/os/build_id.h"
+#include "ir/os/build_id.h"
 
-#include "runtime/os/sizes.h"
+#include "ir/support/sizes.h"
 
 #include <elf.h>
 #include <string.h>

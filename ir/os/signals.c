@@ -1,4 +1,4 @@
-#include "runtime/opencl/signals.h"
+#include "ir/os/signals.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -38,7 +38,7 @@ static bool is_the_hosts(int number, const struct sigaction *action)
            dl_iterate_phdr(find_handler, &address) == OLDER_THAN_DRIVERS;
 }
 
-stack_t signals_save(void)
+SignalStack signals_save(void)
 {
     pthread_mutex_lock(&lock);
     if (open_brackets++ == 0)
@@ -50,7 +50,7 @@ stack_t signals_save(void)
     return stack;
 }
 
-void signals_restore(const stack_t *stack)
+void signals_restore(const SignalStack *stack)
 {
     sigaltstack(stack, NULL);
     pthread_mutex_lock(&lock);

@@ -1,6 +1,6 @@
 /* Host memory, and working memory that is kept so that a warm launch allocates nothing. */
-#ifndef CILGPU_RUNTIME_OS_SCRATCH_H
-#define CILGPU_RUNTIME_OS_SCRATCH_H
+#ifndef CILGPU_RUNTIME_SUPPORT_SCRATCH_H
+#define CILGPU_RUNTIME_SUPPORT_SCRATCH_H
 
 #include "ir/support/diag.h"
 

@@ -1,7 +1,7 @@
 /* The memory that all open devices hold, on the host or their own. A host's collector cannot see
  * it, and so would never run on account of forgotten executors. */
-#ifndef CILGPU_RUNTIME_HELD_H
-#define CILGPU_RUNTIME_HELD_H
+#ifndef CILGPU_RUNTIME_SUPPORT_HELD_H
+#define CILGPU_RUNTIME_SUPPORT_HELD_H
 
 #include <stdatomic.h>
 #include <stdint.h>

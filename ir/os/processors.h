@@ -1,8 +1,11 @@
-/* How many processors this process may keep busy. */
-#ifndef CILGPU_RUNTIME_OS_PROCESSORS_H
-#define CILGPU_RUNTIME_OS_PROCESSORS_H
+/* The processors that this process may keep busy. */
+#ifndef CILGPU_IR_OS_PROCESSORS_H
+#define CILGPU_IR_OS_PROCESSORS_H
 
+#include <stddef.h>
 #include <stdint.h>
+
+void processors_name(char *name, size_t size_bytes);
 
 /* The lesser of its affinity and its CPU quota, when first asked. */
 uint32_t processors_count(void);

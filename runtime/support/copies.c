@@ -1,7 +1,7 @@
-#include "runtime/os/copies.h"
+#include "runtime/support/copies.h"
 
-#include "runtime/os/sizes.h"
-#include "runtime/os/thread_pool.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/thread_pool.h"
 
 #include <string.h>
 

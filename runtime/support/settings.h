@@ -1,6 +1,6 @@
 /* Numbers taken from the environment. */
-#ifndef CILGPU_RUNTIME_OS_SETTINGS_H
-#define CILGPU_RUNTIME_OS_SETTINGS_H
+#ifndef CILGPU_RUNTIME_SUPPORT_SETTINGS_H
+#define CILGPU_RUNTIME_SUPPORT_SETTINGS_H
 
 #include "ir/support/diag.h"
 

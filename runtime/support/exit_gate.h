@@ -1,7 +1,7 @@
 /* A driver's static destructors run as the process exits, and would crash a thread that is still
  * using it. So every use of a driver passes this gate, which closes at exit. */
-#ifndef CILGPU_RUNTIME_OS_EXIT_GATE_H
-#define CILGPU_RUNTIME_OS_EXIT_GATE_H
+#ifndef CILGPU_RUNTIME_SUPPORT_EXIT_GATE_H
+#define CILGPU_RUNTIME_SUPPORT_EXIT_GATE_H
 
 /* On one thread. Pairs may nest. */
 void exit_gate_enter(void);

@@ -1,6 +1,6 @@
 /* Arithmetic on sizes and counts. */
-#ifndef CILGPU_RUNTIME_OS_SIZES_H
-#define CILGPU_RUNTIME_OS_SIZES_H
+#ifndef CILGPU_IR_SUPPORT_SIZES_H
+#define CILGPU_IR_SUPPORT_SIZES_H
 
 #include <stdint.h>
 

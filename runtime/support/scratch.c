@@ -1,14 +1,13 @@
-#include "runtime/os/scratch.h"
+#include "runtime/support/scratch.h"
 
 #include "ir/ops.h"
-#include "runtime/held.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/memory.h"
+#include "ir/support/sizes.h"
+#include "runtime/support/held.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#define HUGE_PAGE_BYTES MIB(2)
 #define RESTING_BYTES MIB(128)
 
 static void *fail_allocation(size_t size_bytes, Diag *diag)
@@ -26,14 +25,8 @@ void *host_allocate_zeroed(size_t count, size_t item_bytes, Diag *diag)
 
 void *host_allocate(size_t size_bytes, Diag *diag)
 {
-    bool huge = size_bytes >= 2 * HUGE_PAGE_BYTES;
-    void *bytes = NULL;
-    if (posix_memalign(&bytes, huge ? HUGE_PAGE_BYTES : IR_CACHE_LINE_BYTES, size_bytes) != 0)
-        return fail_allocation(size_bytes, diag);
-    /* Faulting small pages in costs several times the copy that fills them. */
-    if (huge)
-        madvise(bytes, size_bytes - (size_bytes % HUGE_PAGE_BYTES), MADV_HUGEPAGE);
-    return bytes;
+    void *bytes = os_allocate_aligned(size_bytes, IR_CACHE_LINE_BYTES);
+    return bytes ? bytes : fail_allocation(size_bytes, diag);
 }
 
 void *scratch_grow(Scratch *scratch, size_t size_bytes, size_t kept_bytes, Diag *diag)
@@ -54,9 +47,8 @@ void *scratch_grow(Scratch *scratch, size_t size_bytes, size_t kept_bytes, Diag 
 
 void scratch_rest(Scratch *scratch)
 {
-    size_t size_bytes = scratch->capacity_bytes;
-    if (size_bytes >= RESTING_BYTES)
-        madvise(scratch->bytes, size_bytes - (size_bytes % HUGE_PAGE_BYTES), MADV_FREE);
+    if (scratch->capacity_bytes >= RESTING_BYTES)
+        os_rest_pages(scratch->bytes, scratch->capacity_bytes);
 }
 
 void scratch_release(Scratch *scratch)

@@ -1,6 +1,6 @@
 /* A forward data-flow analysis over sets of parameters, repeated until none grows. A helper's
  * argument has the sources of all its calls. */
-#include "ir/analysis/roots.h"
+#include "ir/analysis/provenance.h"
 
 #include "ir/analysis/cfg.h"
 

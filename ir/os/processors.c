@@ -1,6 +1,6 @@
-#include "runtime/os/processors.h"
+#include "ir/os/processors.h"
 
-#include "runtime/os/sizes.h"
+#include "ir/support/sizes.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -91,4 +91,21 @@ uint32_t processors_count(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, count_processors);
     return processors;
+}
+
+void processors_name(char *name, size_t size_bytes)
+{
+    static const char label[] = "model name\t: ";
+    (void)snprintf(name, size_bytes, "CPU");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return;
+    for (char line[LINE_MAX]; fgets(line, sizeof line, file);) {
+        if (strncmp(line, label, strlen(label)) == 0) {
+            line[strcspn(line, "\n")] = '\0';
+            (void)snprintf(name, size_bytes, "%s", line + strlen(label));
+            break;
+        }
+    }
+    (void)fclose(file);
 }

@@ -1,6 +1,6 @@
 /* The process's worker threads. Any number of threads may hand them work at once. */
-#ifndef CILGPU_RUNTIME_OS_THREAD_POOL_H
-#define CILGPU_RUNTIME_OS_THREAD_POOL_H
+#ifndef CILGPU_RUNTIME_SUPPORT_THREAD_POOL_H
+#define CILGPU_RUNTIME_SUPPORT_THREAD_POOL_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "runtime/os/settings.h"
+#include "runtime/support/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,26 +2,23 @@
  * finds its data in the same core's cache; a thread that finishes its share takes from the others.
  * The caller works too and waits only for threads that joined, so a sleeping or busy worker never
  * delays it. Threads are started and woken in a tree, which stops growing when the job ends. */
-#include "runtime/os/thread_pool.h"
+#include "runtime/support/thread_pool.h"
 
-#include "runtime/os/clock.h"
-#include "runtime/os/processors.h"
-#include "runtime/os/sizes.h"
+#include "ir/os/clock.h"
+#include "ir/os/processors.h"
+#include "ir/support/sizes.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
+#include "ir/os/threads.h"
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum {
     SHARE_LIMIT = 64,
-    RECRUITS_PER_THREAD = 2,
+    WAKES_PER_THREAD = 2,
     SPIN_NS = 50000, /* about what sleeping and being woken cost */
 };
 
-/* Address space only. 256 KiB of private memory in each of 64 lanes is half of it. */
+/* Address space only: far more than a kernel's private memory and the values that it spills. */
 #define STACK_BYTES MIB(32)
 
 typedef struct Share {
@@ -34,7 +31,7 @@ typedef struct Job {
     const Work *work;
     struct Job *next;
     uint32_t share_count;
-    uint32_t seats;        /* workers that may still join */
+    uint32_t free_slots;   /* workers that may still join */
     uint32_t worker_limit; /* threads that it may cause to exist */
     atomic_bool listed, stopped;
     atomic_uint helpers;
@@ -42,17 +39,15 @@ typedef struct Job {
 } Job;
 
 static struct {
-    pthread_mutex_t lock;
-    pthread_cond_t recruited, left;
-    Job *jobs; /* those with a free seat, oldest first */
-    uint32_t started, sleeping, summoned;
+    OsMutex lock;
+    OsCondition woken, left;
+    Job *jobs; /* those with a free slot, oldest first */
+    uint32_t started, sleeping, pending_wakes;
     atomic_uint numbered;
     atomic_uint seeking; /* workers that will look at `jobs` before they sleep */
     atomic_uint waiting; /* callers asleep on `left` */
     atomic_uint job_count;
-} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-          .recruited = PTHREAD_COND_INITIALIZER,
-          .left = PTHREAD_COND_INITIALIZER};
+} pool = {.lock = OS_SPINNING_MUTEX, .woken = OS_CONDITION, .left = OS_CONDITION};
 
 static void relax(void)
 {
@@ -109,47 +104,25 @@ static void close_job(Job *job)
 {
     if (!atomic_load(&job->listed))
         return;
-    pthread_mutex_lock(&pool.lock);
+    os_lock(&pool.lock);
     unlist(job);
-    pthread_mutex_unlock(&pool.lock);
+    os_unlock(&pool.lock);
 }
 
 static void *serve(void *unused);
 
-/* The thread blocks every signal, and has the process's affinity rather than its creator's. */
-static bool start_worker(void)
-{
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    bool started = pthread_create(&thread, &attributes, serve, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-
-    cpu_set_t allowed;
-    if (started && sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0)
-        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
-    return started;
-}
-
 /* With the lock held. */
-static void recruit(const Job *job)
+static void wake_workers(const Job *job)
 {
-    for (int count = 0; count < RECRUITS_PER_THREAD; count++) {
-        if (atomic_load(&pool.seeking) >= job->seats)
+    for (int count = 0; count < WAKES_PER_THREAD; count++) {
+        if (atomic_load(&pool.seeking) >= job->free_slots)
             return;
         if (pool.sleeping) {
             pool.sleeping--;
-            pool.summoned++;
-            pthread_cond_signal(&pool.recruited);
-        } else if (pool.started < job->worker_limit && start_worker()) {
+            pool.pending_wakes++;
+            os_wake_one(&pool.woken);
+        } else if (pool.started < job->worker_limit &&
+                   os_start_thread((OsThread){"cilgpu worker", STACK_BYTES, serve})) {
             pool.started++;
         } else {
             return;
@@ -159,13 +132,13 @@ static void recruit(const Job *job)
 }
 
 /* With the lock held. */
-static void sleep_until_summoned(void)
+static void sleep_until_woken(void)
 {
     atomic_fetch_sub(&pool.seeking, 1);
     pool.sleeping++;
-    while (!pool.summoned)
-        pthread_cond_wait(&pool.recruited, &pool.lock);
-    pool.summoned--;
+    while (!pool.pending_wakes)
+        os_wait(&pool.woken, &pool.lock);
+    pool.pending_wakes--;
 }
 
 static Job *join_job(void)
@@ -173,26 +146,25 @@ static Job *join_job(void)
     Job *job = NULL;
     while (!job) {
         bool seen = spin_until(&pool.job_count, false);
-        pthread_mutex_lock(&pool.lock);
+        os_lock(&pool.lock);
         if (!pool.jobs && !seen)
-            sleep_until_summoned();
+            sleep_until_woken();
         job = pool.jobs;
         if (job) {
             atomic_fetch_sub(&pool.seeking, 1);
             atomic_fetch_add(&job->helpers, 1);
-            if (--job->seats == 0)
+            if (--job->free_slots == 0)
                 unlist(job);
             if (pool.jobs)
-                recruit(pool.jobs);
+                wake_workers(pool.jobs);
         }
-        pthread_mutex_unlock(&pool.lock);
+        os_unlock(&pool.lock);
     }
     return job;
 }
 
 static void *serve(void *unused)
 {
-    pthread_setname_np(pthread_self(), "cilgpu worker");
     uint32_t home = atomic_fetch_add(&pool.numbered, 1) + 1;
     for (;;) {
         Job *job = join_job();
@@ -201,9 +173,9 @@ static void *serve(void *unused)
         atomic_fetch_add(&pool.seeking, 1);
         /* The job lives on its caller's stack, and may be gone after this. */
         if (atomic_fetch_sub(&job->helpers, 1) == 1 && atomic_load(&pool.waiting)) {
-            pthread_mutex_lock(&pool.lock);
-            pthread_cond_broadcast(&pool.left);
-            pthread_mutex_unlock(&pool.lock);
+            os_lock(&pool.lock);
+            os_wake_all(&pool.left);
+            os_unlock(&pool.lock);
         }
     }
     return unused;
@@ -216,7 +188,7 @@ static void deal(Job *job, const Work *work)
     job->work = work;
     job->next = NULL;
     job->share_count = (uint32_t)size_min(threads, SHARE_LIMIT);
-    job->seats = threads - !work->deep;
+    job->free_slots = threads - !work->deep;
     job->worker_limit = processors_count() - !work->deep;
     atomic_init(&job->listed, false);
     atomic_init(&job->stopped, false);
@@ -233,8 +205,8 @@ static void deal(Job *job, const Work *work)
 /* False if there is no worker to see it. */
 static bool post(Job *job)
 {
-    pthread_mutex_lock(&pool.lock);
-    recruit(job);
+    os_lock(&pool.lock);
+    wake_workers(job);
     bool posted = pool.started > 0;
     if (posted) {
         Job **link = &pool.jobs;
@@ -244,7 +216,7 @@ static bool post(Job *job)
         atomic_store(&job->listed, true);
         atomic_fetch_add(&pool.job_count, 1);
     }
-    pthread_mutex_unlock(&pool.lock);
+    os_unlock(&pool.lock);
     return posted;
 }
 
@@ -252,19 +224,19 @@ static void await_helpers(Job *job)
 {
     if (!atomic_load(&job->listed) && spin_until(&job->helpers, true))
         return;
-    pthread_mutex_lock(&pool.lock);
+    os_lock(&pool.lock);
     atomic_fetch_add(&pool.waiting, 1);
     while (atomic_load(&job->listed) || atomic_load(&job->helpers))
-        pthread_cond_wait(&pool.left, &pool.lock);
+        os_wait(&pool.left, &pool.lock);
     atomic_fetch_sub(&pool.waiting, 1);
-    pthread_mutex_unlock(&pool.lock);
+    os_unlock(&pool.lock);
 }
 
 bool thread_pool_run(Work *work)
 {
     Job job;
     deal(&job, work);
-    bool posted = job.seats && post(&job);
+    bool posted = job.free_slots && post(&job);
     if (work->deep && !posted)
         return false;
     if (!work->deep) {

@@ -1,14 +1,13 @@
 /* Closing waits briefly for the threads inside. The gate opens again after a while, since the
  * host's own exit handlers may be waiting for a thread that it holds. */
-#include "runtime/os/exit_gate.h"
+#include "runtime/support/exit_gate.h"
 
-#include "runtime/os/clock.h"
+#include "ir/os/clock.h"
 
+#include "ir/os/process.h"
+#include "ir/os/threads.h"
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #define SECOND_NS UINT64_C(1000000000)
 
@@ -21,11 +20,6 @@ static _Atomic uint64_t visits;
 static _Atomic uint64_t wait_end_ns, reopening_ns; /* zero until it first closes */
 static _Thread_local unsigned depth;
 static _Thread_local bool is_closer;
-
-static void pause_briefly(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
 
 static bool is_closed(void)
 {
@@ -43,7 +37,7 @@ static bool close_for(uint64_t duration_ns)
     while (atomic_load(&threads_inside) > (depth > 0)) {
         if (clock_now_ns() > atomic_load(&wait_end_ns))
             return false;
-        pause_briefly();
+        os_sleep_a_millisecond();
     }
     return true;
 }
@@ -53,16 +47,14 @@ static bool close_for(uint64_t duration_ns)
 static void close_at_exit(int status, void *unused)
 {
     (void)unused;
-    if (close_for(CLOSED_IN_EXIT_NS))
-        return;
-    (void)fflush(NULL);
-    _exit(status);
+    if (!close_for(CLOSED_IN_EXIT_NS))
+        os_exit_at_once(status);
 }
 
 /* Handlers run newest first, so this must be repeated after a driver has registered its own. */
 static void register_handler(void)
 {
-    on_exit(close_at_exit, NULL);
+    os_at_exit(close_at_exit);
 }
 
 void exit_gate_enter(void)
@@ -74,7 +66,7 @@ void exit_gate_enter(void)
     while (!is_closer && is_closed()) {
         atomic_fetch_sub(&threads_inside, 1);
         while (is_closed())
-            pause_briefly();
+            os_sleep_a_millisecond();
         atomic_fetch_add(&threads_inside, 1);
     }
 }

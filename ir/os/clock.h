@@ -1,5 +1,5 @@
-#ifndef CILGPU_RUNTIME_OS_CLOCK_H
-#define CILGPU_RUNTIME_OS_CLOCK_H
+#ifndef CILGPU_IR_OS_CLOCK_H
+#define CILGPU_IR_OS_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
@@ -14,6 +14,12 @@ static inline uint64_t clock_read_ns(clockid_t clock)
 static inline uint64_t clock_now_ns(void)
 {
     return clock_read_ns(CLOCK_MONOTONIC);
+}
+
+/* The time that this thread has been running. */
+static inline uint64_t clock_thread_ns(void)
+{
+    return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* The time since `*mark_ns`, which moves to the present. */

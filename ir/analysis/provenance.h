@@ -1,7 +1,7 @@
 /* Pointer provenance: which kernel parameters an address may come from, and what the kernel does
  * with each. */
-#ifndef CILGPU_IR_ANALYSIS_ROOTS_H
-#define CILGPU_IR_ANALYSIS_ROOTS_H
+#ifndef CILGPU_IR_ANALYSIS_PROVENANCE_H
+#define CILGPU_IR_ANALYSIS_PROVENANCE_H
 
 #include "ir/ir.h"
 

@@ -1,7 +1,7 @@
 /* Moving many pieces of host memory to or from one packed block, on all cores when they are
  * large. */
-#ifndef CILGPU_RUNTIME_OS_COPIES_H
-#define CILGPU_RUNTIME_OS_COPIES_H
+#ifndef CILGPU_RUNTIME_SUPPORT_COPIES_H
+#define CILGPU_RUNTIME_SUPPORT_COPIES_H
 
 #include <stddef.h>
 #include <stdint.h>

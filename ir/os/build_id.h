@@ -1,6 +1,6 @@
 /* The linker's hash of the library or program that holds the engine. */
-#ifndef CILGPU_RUNTIME_OS_BUILD_ID_H
-#define CILGPU_RUNTIME_OS_BUILD_ID_H
+#ifndef CILGPU_IR_OS_BUILD_ID_H
+#define CILGPU_IR_OS_BUILD_ID_H
 
 #include <stddef.h>
 

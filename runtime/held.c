@@ -1,3 +1,0 @@
-#include "runtime/held.h"
-
-_Atomic uint64_t held_bytes;
