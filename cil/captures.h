@@ -14,16 +14,16 @@
 /* The shim's object that holds a kernel struct. */
 #define CIL_STRUCT_LOOP "ParallelGpu.StructLoop`1"
 
-typedef enum CilStep {
-    CIL_STEP_ROOT,      /* the `this` of the kernel's method */
-    CIL_STEP_STATIC,    /* the value of `field`, at offset 0, once its type is initialised */
-    CIL_STEP_REFERENCE, /* for each parent, the object it refers to at `offset_bytes` */
-    CIL_STEP_DETACHED,  /* for each parent, the value of its detached `field`, at offset 0 */
-    CIL_STEP_TARGET,    /* for each parent, a delegate, its target */
-    CIL_STEP_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
-    CIL_STEP_ADAPTED,   /* for each parent, the ordinary object that its adapter makes of it */
-    CIL_STEP_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
-} CilStep;
+typedef enum CilSourceKind {
+    CIL_SOURCE_ROOT,      /* the `this` of the kernel's method */
+    CIL_SOURCE_STATIC,    /* the value of `field`, at offset 0, once its type is initialised */
+    CIL_SOURCE_REFERENCE, /* for each parent, the object it refers to at `offset_bytes` */
+    CIL_SOURCE_DETACHED,  /* for each parent, the value of its detached `field`, at offset 0 */
+    CIL_SOURCE_TARGET,    /* for each parent, a delegate, its target */
+    CIL_SOURCE_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
+    CIL_SOURCE_ADAPTED,   /* for each parent, the ordinary object that its adapter makes of it */
+    CIL_SOURCE_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
+} CilSourceKind;
 
 /* What a kernel was specialised on. */
 typedef struct CilCase {
@@ -36,16 +36,17 @@ typedef struct CilCase {
 enum { CIL_CASE_LIMIT = 16 };
 
 typedef struct CilSource {
-    CilStep step;
+    CilSourceKind kind;
     uint32_t parent; /* an earlier source; unused for a root or a static */
-    bool many;       /* it is, or lies below, an ELEMENTS step */
+    bool many;       /* it is, or lies below, an ELEMENTS source */
     uint32_t offset_bytes;
-    uint32_t element_bytes; /* of an ELEMENTS step */
-    uint32_t case_mask;     /* of a CASES step: a bit for each of its specialised parent's cases */
+    uint32_t element_bytes; /* of an ELEMENTS source */
+    uint32_t case_mask; /* of a CASES source: a bit for each of its specialised parent's cases */
     CilFieldId field;
     CilTypeId declared; /* its static type; NULL for a root or a target */
-    CilTypeId adapted; /* of an ADAPTED step: its accessors' class; a struct is at `offset_bytes` */
-    const char *name;  /* "rows[]", "this.scale" */
+    CilTypeId
+        adapted; /* of an ADAPTED source: its accessors' class; a struct is at `offset_bytes` */
+    const char *name; /* "rows[]", "this.scale" */
 
     /* If set, the kernel serves a call only when each instance is null or one of the cases, and
      * each collectible case has an instance, which keeps its code loaded. */

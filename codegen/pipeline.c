@@ -3,7 +3,7 @@
 
 #include "codegen/ptx/ptx.h"
 #include "codegen/targets.h"
-#include "ir/group/yields.h"
+#include "ir/group/group.h"
 #include "ir/lower/alignment.h"
 #include "ir/lower/reciprocals.h"
 #include "ir/lower/undo_log.h"

@@ -37,7 +37,7 @@ static bool place_of_reference(const Compiler *compiler, IrRef leaf, Place *plac
         compiler, instance ? instance->number : (uint32_t)ir_value(function, leaf)->immediate);
     *place = (Place){source->parent, source->offset_bytes,
                      instance ? ir_operand(function, leaf, 0) : IR_NONE};
-    return source->step == CIL_STEP_REFERENCE;
+    return source->kind == CIL_SOURCE_REFERENCE;
 }
 
 static bool place_of(const Compiler *compiler, IrRef leaf, Place *place)

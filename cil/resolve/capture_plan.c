@@ -10,7 +10,7 @@ enum { ROUTE_LENGTH_LIMIT = 256 };
 static uint32_t intern_source(Compiler *compiler, CilSource source)
 {
     uint64_t *number =
-        CIL_INTERNED(compiler, INTERNED_SOURCE, source.step, source.parent, source.offset_bytes,
+        CIL_INTERNED(compiler, INTERNED_SOURCE, source.kind, source.parent, source.offset_bytes,
                      source.case_mask, (uintptr_t)source.field, (uintptr_t)source.adapted);
     if (!*number) {
         source.name = arena_string(&compiler->module->arena, source.name);
@@ -22,14 +22,14 @@ static uint32_t intern_source(Compiler *compiler, CilSource source)
 
 uint32_t cil_root_source(Compiler *compiler)
 {
-    return intern_source(compiler, (CilSource){.step = CIL_STEP_ROOT, .name = ""});
+    return intern_source(compiler, (CilSource){.kind = CIL_SOURCE_ROOT, .name = ""});
 }
 
 uint32_t cil_static_source(Compiler *compiler, const Field *field)
 {
     const char *name = cil_join_names(compiler, cil_type_name(compiler, field->owner),
                                       cil_field_name(compiler, field));
-    return intern_source(compiler, (CilSource){.step = CIL_STEP_STATIC,
+    return intern_source(compiler, (CilSource){.kind = CIL_SOURCE_STATIC,
                                                .field = field->id,
                                                .declared = field->type->id,
                                                .name = name});
@@ -38,11 +38,11 @@ uint32_t cil_static_source(Compiler *compiler, const Field *field)
 uint32_t cil_child_source(Compiler *compiler, CilSource child)
 {
     const CilSource *parent = cil_source(compiler, child.parent);
-    child.many = parent->many || child.step == CIL_STEP_ELEMENTS;
-    child.name = child.step == CIL_STEP_ELEMENTS
+    child.many = parent->many || child.kind == CIL_SOURCE_ELEMENTS;
+    child.name = child.kind == CIL_SOURCE_ELEMENTS
                      ? arena_format(&compiler->arena, "%s[]", parent->name)
                      : cil_join_names(compiler, parent->name, child.name);
-    for (int length = 0; parent->step != CIL_STEP_ROOT && parent->step != CIL_STEP_STATIC;
+    for (int length = 0; parent->kind != CIL_SOURCE_ROOT && parent->kind != CIL_SOURCE_STATIC;
          length++) {
         if (length == ROUTE_LENGTH_LIMIT)
             cil_refuse(compiler, DIAG_LIMIT, "follow more than %d references in a row",
@@ -92,7 +92,7 @@ uint32_t cil_narrow_source(Compiler *compiler, uint32_t source, uint32_t case_ma
     const CilSource *whole = cil_source(compiler, source);
     if (case_mask == (1U << whole->case_count) - 1)
         return source;
-    return cil_child_source(compiler, (CilSource){.step = CIL_STEP_CASES,
+    return cil_child_source(compiler, (CilSource){.kind = CIL_SOURCE_CASES,
                                                   .parent = source,
                                                   .case_mask = case_mask,
                                                   .declared = whole->declared});

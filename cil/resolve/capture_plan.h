@@ -14,7 +14,7 @@ static inline CilSource *cil_source(const Compiler *compiler, uint32_t source)
 uint32_t cil_root_source(Compiler *compiler);
 uint32_t cil_static_source(Compiler *compiler, const Field *field);
 
-/* `child` gives the step, the parent and the step's details; its name is added to the parent's. */
+/* `child` gives the kind, the parent and that kind's details; its name is added to the parent's. */
 uint32_t cil_child_source(Compiler *compiler, CilSource child);
 
 /* Specialises the kernel on the source's cases. False where there is no observer. */

@@ -82,7 +82,7 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
     uint32_t source = cil_narrow_source(compiler, arm->origin.source, 1U << arm->case_number);
     if (exact.method && !strcmp(arm->method->info.name, "Invoke")) {
         uint32_t target =
-            cil_child_source(compiler, (CilSource){.step = CIL_STEP_TARGET, .parent = source});
+            cil_child_source(compiler, (CilSource){.kind = CIL_SOURCE_TARGET, .parent = source});
         Creation callee = {.method = cil_method(compiler, exact.method),
                            .has_target = exact.has_target};
         return call_delegate(compiler, arm, callee, cil_instance(compiler, target, arm->index));

@@ -30,7 +30,7 @@ static Type *class_of(Compiler *compiler, uint32_t number)
 {
     const CilSource *source = cil_source(compiler, number);
     uint32_t mask = UINT32_MAX;
-    if (source->step == CIL_STEP_CASES && !source->specialised) {
+    if (source->kind == CIL_SOURCE_CASES && !source->specialised) {
         mask = source->case_mask;
         source = cil_source(compiler, source->parent);
     }
@@ -79,8 +79,8 @@ static IrRef primitive_bytes_of_source(Compiler *compiler, uint32_t source)
 
 static bool is_framework_table(Compiler *compiler, uint32_t source)
 {
-    while (cil_source(compiler, source)->step != CIL_STEP_ROOT &&
-           cil_source(compiler, source)->step != CIL_STEP_STATIC)
+    while (cil_source(compiler, source)->kind != CIL_SOURCE_ROOT &&
+           cil_source(compiler, source)->kind != CIL_SOURCE_STATIC)
         source = cil_source(compiler, source)->parent;
     CilFieldId field = cil_source(compiler, source)->field;
     return field && cil_is_framework(cil_field(compiler, field)->owner);
@@ -93,7 +93,7 @@ static IrRef query_source(Compiler *compiler, Question question, uint32_t source
                       .source = source,
                       .offset_bytes = member.offset_bytes,
                       .dimension = member.number};
-    if (member.query == CIL_QUERY_IS_NULL && cil_source(compiler, source)->step == CIL_STEP_ROOT)
+    if (member.query == CIL_QUERY_IS_NULL && cil_source(compiler, source)->kind == CIL_SOURCE_ROOT)
         return cil_int32(compiler, 0);
     if (member.query == CIL_QUERY_DATA) {
         Type *element = element_type(compiler, source, member.type);
@@ -120,7 +120,7 @@ static IrRef element_of_source(Compiler *compiler, Question question, uint32_t s
                            IR_I32, index, NULL);
         position = ir_binary(&compiler->builder, IR_ADD, first, position);
     }
-    CilSource elements = {.step = CIL_STEP_ELEMENTS,
+    CilSource elements = {.kind = CIL_SOURCE_ELEMENTS,
                           .parent = source,
                           .element_bytes = cil_stride(element),
                           .declared = element->id};
@@ -149,8 +149,8 @@ static IrRef cast_source(Compiler *compiler, const Type *type, uint32_t source, 
 /* Whether the source is an array itself. Other sources stand for a variable that refers to one. */
 static bool is_array_object(Compiler *compiler, uint32_t source)
 {
-    CilStep step = cil_source(compiler, source)->step;
-    return (step == CIL_STEP_REFERENCE || step == CIL_STEP_CASES) &&
+    CilSourceKind kind = cil_source(compiler, source)->kind;
+    return (kind == CIL_SOURCE_REFERENCE || kind == CIL_SOURCE_CASES) &&
            is_array(class_of(compiler, source));
 }
 
@@ -162,6 +162,7 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
     if (asks_field && is_array_object(compiler, source))
         cil_refuse(compiler, DIAG_REFERENCE, "use the array %s as an object with fields",
                    cil_source(compiler, source)->name);
+    CilSource child = {.parent = source, .offset_bytes = member.offset_bytes, .name = member.name};
     switch (member.kind) {
     case MEMBER_ADDRESS: {
         CilInput route = {.query = CIL_QUERY_BYTES,
@@ -170,31 +171,19 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
                           .size_bytes = cil_stride(member.type)};
         return cil_read_input(compiler, route, IR_POINTER, index, member.name);
     }
-    case MEMBER_REFERENCE: {
-        CilSource child = {.step = CIL_STEP_REFERENCE,
-                           .parent = source,
-                           .offset_bytes = member.offset_bytes,
-                           .name = member.name,
-                           .declared = member.type->id ? member.type->id
-                                                       : cil_source(compiler, source)->declared};
-        return cil_instance(compiler, cil_child_source(compiler, child), index);
-    }
-    case MEMBER_ADAPTED: {
-        CilSource child = {.step = CIL_STEP_ADAPTED,
-                           .parent = source,
-                           .offset_bytes = member.offset_bytes,
-                           .name = member.name,
-                           .adapted = member.type->id};
-        return cil_instance(compiler, cil_child_source(compiler, child), index);
-    }
-    case MEMBER_DETACHED: {
-        CilSource child = {.step = CIL_STEP_DETACHED,
-                           .parent = source,
-                           .field = member.field,
-                           .name = member.name,
-                           .declared = member.type->id};
-        return cil_instance(compiler, cil_child_source(compiler, child), index);
-    }
+    case MEMBER_REFERENCE:
+        child.kind = CIL_SOURCE_REFERENCE;
+        child.declared = member.type->id ? member.type->id : cil_source(compiler, source)->declared;
+        break;
+    case MEMBER_ADAPTED:
+        child.kind = CIL_SOURCE_ADAPTED;
+        child.adapted = member.type->id;
+        break;
+    case MEMBER_DETACHED:
+        child.kind = CIL_SOURCE_DETACHED;
+        child.field = member.field;
+        child.declared = member.type->id;
+        break;
     case MEMBER_ELEMENT:
         return element_of_source(compiler, question, source, index);
     case MEMBER_CAST:
@@ -205,6 +194,7 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
     default:
         return query_source(compiler, question, source, index);
     }
+    return cil_instance(compiler, cil_child_source(compiler, child), index);
 }
 
 static IrRef creation_length(Compiler *compiler, IrRef ref, const Creation *creation)
@@ -413,14 +403,14 @@ static _Noreturn void refuse_store(Compiler *compiler, Origin origin, const char
 {
     const CilSource *source = cil_source(compiler, origin.source);
     const char *name = cil_join_names(compiler, source->name, field_name);
-    if (source->step == CIL_STEP_ELEMENTS && is_reference)
+    if (source->kind == CIL_SOURCE_ELEMENTS && is_reference)
         cil_refuse(compiler, DIAG_SHAPE_CHANGE,
                    "replace %s: storing a reference changes the shape of a collection", name);
-    if (source->step == CIL_STEP_ELEMENTS)
+    if (source->kind == CIL_SOURCE_ELEMENTS)
         cil_refuse(compiler, DIAG_CAPTURE_WRITE,
                    "write to %s, since those elements hold references", name);
     cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the %s %s",
-               source->step == CIL_STEP_STATIC ? "static field" : "captured variable", name);
+               source->kind == CIL_SOURCE_STATIC ? "static field" : "captured variable", name);
 }
 
 bool cil_resolve_access(Resolver *resolver, IrRef ref)

@@ -59,8 +59,7 @@ static LLVMValueRef call_double(Lowering *lowering, IrMath math, LLVMValueRef *o
     case IR_MATH_SINH:
     case IR_MATH_COSH:
         return hyperbolic_of_double(lowering, math, operands[0]);
-    case IR_MATH_POW: /* All exponents beyond 2^63 give the same result, but libclc gets the larger
-                         ones wrong. */
+    case IR_MATH_POW: /* past 2^63 the result no longer changes, but libclc's does */
         return call(lowering, math,
                     (LLVMValueRef[]){operands[0], clamp_magnitude(lowering, operands[1], 0x1p63)});
     default:

@@ -40,7 +40,7 @@ typedef struct SpirvEmitter {
     uint32_t narrow_iteration;
 } SpirvEmitter;
 
-/* The id of a value that has been written, or that floats. */
+/* The id of a value that has been written, or that belongs to no block. */
 uint32_t spirv_id_of(SpirvEmitter *emitter, IrRef ref);
 uint32_t spirv_operand(SpirvEmitter *emitter, IrRef ref, uint32_t position);
 

@@ -16,9 +16,9 @@ CilMethodId cli_written_method(const CilKernelUse *use)
 /* Beyond a delegate's target lie the user's own captures. */
 static bool belongs_to_loop(const CilPlan *plan, const CilSource *source)
 {
-    while (source->step == CIL_STEP_REFERENCE)
+    while (source->kind == CIL_SOURCE_REFERENCE)
         source = &plan->sources.items[source->parent];
-    return source->step == CIL_STEP_ROOT;
+    return source->kind == CIL_SOURCE_ROOT;
 }
 
 static bool observe(void *state, CilPlan *plan, uint32_t number, Diag *diag)

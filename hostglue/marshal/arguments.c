@@ -1,5 +1,5 @@
 /* Turns instances into the scalars, tables, buffers and rows that a launch takes. */
-#include "hostglue/marshal/rows.h"
+#include "hostglue/marshal/instances.h"
 
 #include <string.h>
 
@@ -210,8 +210,8 @@ static bool make_rows(const Query *query, RuntimeArgument *argument)
 static bool is_kernel_field(const Marshal *marshal, const CilSource *source)
 {
     CilCase root = {0};
-    return source->step == CIL_STEP_REFERENCE &&
-           marshal->plan->sources.items[source->parent].step == CIL_STEP_ROOT &&
+    return source->kind == CIL_SOURCE_REFERENCE &&
+           marshal->plan->sources.items[source->parent].kind == CIL_SOURCE_ROOT &&
            marshal->host->objects.identify(&marshal->root, 1, &root) == HOST_OK &&
            marshal_is_named(marshal->host, root.type, CIL_STRUCT_LOOP);
 }
@@ -277,9 +277,9 @@ RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel)
 
 static bool is_adapted(const CilPlan *plan, const CilSource *source)
 {
-    while (source->step == CIL_STEP_REFERENCE || source->step == CIL_STEP_CASES)
+    while (source->kind == CIL_SOURCE_REFERENCE || source->kind == CIL_SOURCE_CASES)
         source = &plan->sources.items[source->parent];
-    return source->step == CIL_STEP_ADAPTED;
+    return source->kind == CIL_SOURCE_ADAPTED;
 }
 
 void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments)

@@ -48,7 +48,7 @@ static bool follow_root(Marshal *marshal, uint32_t root)
     size_t count = 0;
     for (uint32_t i = root; items && i < plan->sources.count; i++) {
         const CilSource *source = &plan->sources.items[i];
-        if (source->step != CIL_STEP_REFERENCE || source->parent != root)
+        if (source->kind != CIL_SOURCE_REFERENCE || source->parent != root)
             continue;
         items[count] = reference_in(marshal->root.data, source->offset_bytes);
         marshal->sources[i] = (MarshalInstances){.items = &items[count++], .count = 1};
@@ -133,33 +133,33 @@ static bool list_elements(Marshal *marshal, const CilSource *elements, const Cil
 
 static bool evaluate(Marshal *marshal, const CilSource *source, MarshalInstances *instances)
 {
-    if (source->step == CIL_STEP_ROOT) {
+    if (source->kind == CIL_SOURCE_ROOT) {
         *instances = (MarshalInstances){.items = &marshal->root, .count = 1};
         return true;
     }
-    if (source->step == CIL_STEP_STATIC)
+    if (source->kind == CIL_SOURCE_STATIC)
         return reserve(marshal, instances, 1) && read_static(marshal, source, instances->items);
-    if (source->step == CIL_STEP_ELEMENTS)
+    if (source->kind == CIL_SOURCE_ELEMENTS)
         return list_elements(marshal, source, NULL, instances);
 
     const CilSource *parent = &marshal->plan->sources.items[source->parent];
-    if (source->step == CIL_STEP_REFERENCE && parent->step == CIL_STEP_ELEMENTS)
+    if (source->kind == CIL_SOURCE_REFERENCE && parent->kind == CIL_SOURCE_ELEMENTS)
         return list_elements(marshal, parent, source, instances);
     const MarshalInstances *parents = marshal_instances(marshal, source->parent);
     if (!parents)
         return false;
-    if (source->step == CIL_STEP_REFERENCE && parent->step == CIL_STEP_ROOT)
+    if (source->kind == CIL_SOURCE_REFERENCE && parent->kind == CIL_SOURCE_ROOT)
         return follow_root(marshal, source->parent);
     if (!reserve(marshal, instances, parents->count))
         return false;
-    switch (source->step) {
-    case CIL_STEP_DETACHED:
+    switch (source->kind) {
+    case CIL_SOURCE_DETACHED:
         return read_detached(marshal, source, parents, instances->items);
-    case CIL_STEP_TARGET:
+    case CIL_SOURCE_TARGET:
         return follow_targets(marshal, parents, instances->items);
-    case CIL_STEP_ADAPTED:
+    case CIL_SOURCE_ADAPTED:
         return adapt_each(marshal, source, parents, instances->items);
-    case CIL_STEP_CASES:
+    case CIL_SOURCE_CASES:
         keep_cases(source, parents, instances->items);
         return true;
     default:

@@ -10,7 +10,7 @@ struct MarshalInstances {
     uint8_t *cases; /* of a specialised source; 0 for a null instance */
     bool is_opened;
     HostStorage *opened;     /* for the instances that are no arrays, once one is needed */
-    const MarshalRows *rows; /* if set, instead of all that; see rows.h */
+    const MarshalRows *rows; /* if set, instead of all that; see rows.c */
 };
 
 /* Not zeroed; NULL on failure. */
@@ -42,5 +42,11 @@ MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source)
  * setting `mismatched` if not. */
 bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
                       uint32_t *case_count, uint32_t case_limit);
+
+/* rows.c: the rows of one long jagged array, which the host pins and describes in a single call.
+ * The first sets the source's `rows` where that applies, and is false only on failure. */
+bool marshal_try_rows(Marshal *marshal, uint32_t source);
+bool marshal_row_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
+void marshal_free_rows(MarshalRows *list);
 
 #endif

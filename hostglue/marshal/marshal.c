@@ -1,5 +1,5 @@
 /* The life of one call: its memory, its pins and its failures. */
-#include "hostglue/marshal/rows.h"
+#include "hostglue/marshal/instances.h"
 
 #include <stdalign.h>
 #include <stdlib.h>

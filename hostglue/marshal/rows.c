@@ -1,6 +1,6 @@
 /* With a million short rows, every pass over them costs as much as the loop. So where a kernel asks
  * only for rows' elements, lengths and nullness, the host writes the very tables that it reads. */
-#include "hostglue/marshal/rows.h"
+#include "hostglue/marshal/instances.h"
 
 #include <stdlib.h>
 
@@ -69,7 +69,7 @@ static uint32_t plain_element_bytes(const Marshal *marshal, uint32_t source)
 {
     const CilPlan *plan = marshal->plan;
     for (uint32_t i = 0; i < plan->sources.count; i++)
-        if (plan->sources.items[i].step == CIL_STEP_ADAPTED ||
+        if (plan->sources.items[i].kind == CIL_SOURCE_ADAPTED ||
             (plan->sources.items[i].many && plan->sources.items[i].parent == source))
             return 0;
     uint32_t element_bytes = 0;
@@ -89,10 +89,10 @@ bool marshal_try_rows(Marshal *marshal, uint32_t source)
 {
     const CilSource *route = &marshal->plan->sources.items[source];
     MarshalInstances *instances = &marshal->sources[source];
-    if (!route->many || route->step != CIL_STEP_REFERENCE || instances->items || instances->rows)
+    if (!route->many || route->kind != CIL_SOURCE_REFERENCE || instances->items || instances->rows)
         return true;
     const CilSource *elements = &marshal->plan->sources.items[route->parent];
-    if (elements->step != CIL_STEP_ELEMENTS)
+    if (elements->kind != CIL_SOURCE_ELEMENTS)
         return true;
     const MarshalInstances *arrays = marshal_instances(marshal, elements->parent);
     if (!arrays)

@@ -62,7 +62,7 @@ namespace ParallelGpu
         {
             Require.NotNull(body, nameof(body));
             executor.RequireOpen();
-            long count = Require.Steps(from, to, nameof(to));
+            long count = Require.Iterations(from, to, nameof(to));
             if (count > 0)
                 executor.Launch(from, count, body, IntPtr.Zero);
         }
@@ -73,7 +73,7 @@ namespace ParallelGpu
         private void Run(int fromInclusive, int toExclusive, Action<int> body, IntPtr elementType)
         {
             executor.RequireOpen();
-            int count = Require.Steps(fromInclusive, toExclusive, nameof(toExclusive));
+            int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
             if (count > 0)
                 executor.Launch(fromInclusive, count, body, elementType);
         }

@@ -22,7 +22,7 @@ namespace ParallelGpu
         {
             Require.NotNull(options, nameof(options));
             Require.NotNull(body, nameof(body));
-            if (Require.Steps(fromInclusive, toExclusive, nameof(toExclusive)) > 0)
+            if (Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive)) > 0)
                 Shared(options).For(fromInclusive, toExclusive, body);
         }
 
@@ -32,7 +32,7 @@ namespace ParallelGpu
             Require.NotNull(options, nameof(options));
             Require.NotNull(body, nameof(body));
             Element<T>.Require();
-            if (Require.Steps(fromInclusive, toExclusive, nameof(toExclusive)) > 0)
+            if (Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive)) > 0)
                 Shared(options).For<T>(fromInclusive, toExclusive, body);
         }
 

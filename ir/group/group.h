@@ -90,4 +90,8 @@ typedef enum IrGroupThreads {
 /* For a thread for each item. Of GROUP only the memory is left, as a SHARED pointer. */
 bool ir_group_lower(IrModule *module, IrGroupThreads threads, Diag *diag);
 
+/* Lets items wait for each other, as for a lock (see ir/analysis/waits.h), where a warp's lanes
+ * cannot overtake one another. Call it before lowering for threads that must stay. */
+bool ir_group_add_yields(IrModule *module, bool distinct, Diag *diag);
+
 #endif

@@ -8,7 +8,7 @@
  *
  * An item that waits on a collection may hold a ticket or a lock that other groups need, so it goes
  * on when another item faults. One that waits on shared memory stops, as at any point. */
-#include "ir/group/yields.h"
+#include "ir/group/group.h"
 
 #include "ir/analysis/provenance.h"
 #include "ir/analysis/waits.h"

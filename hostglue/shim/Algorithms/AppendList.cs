@@ -9,7 +9,7 @@ namespace ParallelGpu
     /// </summary>
     internal readonly struct AppendList<T> : IDisposable where T : struct
     {
-        private const int ShardsPerCore = 16, LeastSharedSteps = 1 << 14, MostShardBytes = 256 << 20;
+        private const int ShardsPerCore = 16, LeastSharedIterations = 1 << 14, MostShardBytes = 256 << 20;
 
         /// <summary>An iteration's position in the range, shifted by this, is its shard.</summary>
         public readonly int Shift;
@@ -18,15 +18,15 @@ namespace ParallelGpu
         private readonly DeviceMemory values, attempts;
         private readonly int capacity, shards, shardRoom;
 
-        public AppendList(Executor executor, int capacity, int steps) : this()
+        public AppendList(Executor executor, int capacity, int iterations) : this()
         {
             this.capacity = capacity;
             spares = executor.Spares;
-            if (executor.Backend == GpuBackend.Cpu && steps >= LeastSharedSteps)
+            if (executor.Backend == GpuBackend.Cpu && iterations >= LeastSharedIterations)
             {
-                while ((steps - 1) >> Shift >= executor.ComputeUnits * ShardsPerCore)
+                while ((iterations - 1) >> Shift >= executor.ComputeUnits * ShardsPerCore)
                     Shift++;
-                shards = ((steps - 1) >> Shift) + 1;
+                shards = ((iterations - 1) >> Shift) + 1;
                 shardRoom = Math.Min(Math.Min(capacity, int.MaxValue - capacity), MostShardBytes / Element<T>.Bytes) / shards;
             }
             values = spares.Take<T>(capacity + shards * shardRoom);

@@ -11,7 +11,7 @@ namespace ParallelGpu
         {
             Require.NotNegative(capacity, nameof(capacity));
             executor.RequireOpen();
-            int count = Require.Steps(fromInclusive, toExclusive, nameof(toExclusive));
+            int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
             if (count == 0)
                 return new T[0];
             using (var list = new AppendList<T>(executor, capacity, count))

@@ -40,7 +40,7 @@ namespace ParallelGpu
             Require.NotNull(body, nameof(body));
             long rows = (long)Math.Max(height, 0) * Math.Max(depth, 0);
             if (width > 0 && rows > long.MaxValue / width)
-                throw new ArgumentOutOfRangeException(nameof(depth), depth, "A loop has at most Int64.MaxValue steps.");
+                throw new ArgumentOutOfRangeException(nameof(depth), depth, "A loop has at most Int64.MaxValue iterations.");
             long count = rows * Math.Max(width, 0);
             var volume = new Volume { width = width, height = height, body = body };
             if (count <= int.MaxValue)

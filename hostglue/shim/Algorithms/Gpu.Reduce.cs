@@ -52,7 +52,7 @@ namespace ParallelGpu
         {
             Require.NotNull(map, nameof(map));
             executor.RequireOpen();
-            return Reducer<T, TOperation>.Run(executor, new MappedSource<T>(from, map), Require.Steps(from, to, nameof(to)), operation);
+            return Reducer<T, TOperation>.Run(executor, new MappedSource<T>(from, map), Require.Iterations(from, to, nameof(to)), operation);
         }
     }
 }

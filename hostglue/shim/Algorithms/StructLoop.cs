@@ -22,7 +22,7 @@ namespace ParallelGpu
         public static void Run(Executor executor, int fromInclusive, int toExclusive, TKernel kernel)
         {
             executor.RequireOpen();
-            int count = Require.Steps(fromInclusive, toExclusive, nameof(toExclusive));
+            int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
             if (count == 0)
                 return;
             StructLoop<TKernel> loop = Interlocked.Exchange(ref spare, null) ?? new StructLoop<TKernel>();

@@ -11,12 +11,12 @@ namespace ParallelGpu
     /// </summary>
     internal sealed class AsyncCalls : IDisposable
     {
-        private const int SideLimit = 3;
+        private const int WorkerLimit = 3;
 
         private readonly Executor executor;
         private readonly GpuOptions options;
-        private readonly SemaphoreSlim sides = new SemaphoreSlim(SideLimit);
-        private readonly Stack<Executor> idleSides = new Stack<Executor>();
+        private readonly SemaphoreSlim permits = new SemaphoreSlim(WorkerLimit);
+        private readonly Stack<Executor> idleWorkers = new Stack<Executor>();
         private Task queue = Task.CompletedTask;
         private bool closed;
 
@@ -27,17 +27,17 @@ namespace ParallelGpu
         }
 
         /// <summary>Runs <paramref name="work"/> after the earlier calls that use buffers.</summary>
-        public Task InTurn(Action work, CancellationToken cancellation) => Queue(null, work, cancellation);
+        public Task Enqueue(Action work, CancellationToken cancellation) => Queue(null, work, cancellation);
 
         public Task Run(AsyncLoop loop, CancellationToken cancellation) => Queue(executor.IsManaged ? null : loop, () => loop.Run(executor), cancellation);
 
         public void Dispose()
         {
-            lock (idleSides)
+            lock (idleWorkers)
             {
                 closed = true;
-                while (idleSides.Count > 0)
-                    idleSides.Pop().Dispose();
+                while (idleWorkers.Count > 0)
+                    idleWorkers.Pop().Dispose();
             }
         }
 
@@ -46,14 +46,14 @@ namespace ParallelGpu
         {
             var left = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
             Task earlier;
-            lock (sides)
+            lock (permits)
             {
                 earlier = queue;
                 queue = Task.WhenAll(earlier, left.Task);
             }
             try
             {
-                if (loop == null || !await TryBeside(loop, earlier, left, cancellation).ConfigureAwait(false))
+                if (loop == null || !await TryConcurrently(loop, earlier, left, cancellation).ConfigureAwait(false))
                     await earlier.ContinueWith(done => work(), cancellation, TaskContinuationOptions.None, TaskScheduler.Default).ConfigureAwait(false);
             }
             finally
@@ -62,50 +62,50 @@ namespace ParallelGpu
             }
         }
 
-        private async Task<bool> TryBeside(AsyncLoop loop, Task earlier, TaskCompletionSource<bool> left, CancellationToken cancellation)
+        private async Task<bool> TryConcurrently(AsyncLoop loop, Task earlier, TaskCompletionSource<bool> left, CancellationToken cancellation)
         {
-            Task seat = sides.WaitAsync(cancellation);
+            Task permit = permits.WaitAsync(cancellation);
             try
             {
-                // The queue must not wait for loops on the sides, which may run for any time.
-                if (await Task.WhenAny(seat, earlier).ConfigureAwait(false) != seat)
+                // The queue must not wait for loops on the worker executors, which may run for any time.
+                if (await Task.WhenAny(permit, earlier).ConfigureAwait(false) != permit)
                 {
                     if (await Task.Run(() => loop.MayUseBuffers(executor), cancellation).ConfigureAwait(false))
                         return false;
                     left.SetResult(true);
                 }
-                await seat.ConfigureAwait(false);
-                return await Task.Run(() => TryOnSide(loop, left), cancellation).ConfigureAwait(false);
+                await permit.ConfigureAwait(false);
+                return await Task.Run(() => TryOnWorker(loop, left), cancellation).ConfigureAwait(false);
             }
             finally
             {
-                GiveUp(seat);
+                ReturnPermit(permit);
             }
         }
 
-        private void GiveUp(Task seat) => seat.ContinueWith(taken => sides.Release(), CancellationToken.None,
+        private void ReturnPermit(Task permit) => permit.ContinueWith(taken => permits.Release(), CancellationToken.None,
             TaskContinuationOptions.OnlyOnRanToCompletion | TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
 
-        private bool TryOnSide(AsyncLoop loop, TaskCompletionSource<bool> left)
+        private bool TryOnWorker(AsyncLoop loop, TaskCompletionSource<bool> left)
         {
             executor.RequireOpen();
-            Executor side;
-            lock (idleSides)
-                side = idleSides.Count > 0 ? idleSides.Pop() : null;
-            side = side ?? new Executor(options);
+            Executor worker;
+            lock (idleWorkers)
+                worker = idleWorkers.Count > 0 ? idleWorkers.Pop() : null;
+            worker = worker ?? new Executor(options);
             try
             {
-                if (loop.MayUseBuffers(side))
+                if (loop.MayUseBuffers(worker))
                     return false;
                 left.TrySetResult(true);
-                loop.Run(side);
+                loop.Run(worker);
                 return true;
             }
             finally
             {
-                lock (idleSides)
+                lock (idleWorkers)
                 {
-                    idleSides.Push(side);
+                    idleWorkers.Push(worker);
                     if (closed)
                         Dispose();
                 }

@@ -47,7 +47,7 @@ namespace ParallelGpu
         public void For(int fromInclusive, int toExclusive, Action<int> body)
         {
             Require.NotNull(body, nameof(body));
-            int count = Require.Steps(fromInclusive, toExclusive, nameof(toExclusive));
+            int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
             Share(fromInclusive, count, body.Method, body, survey => survey.IsDivisible, (member, part, from, to) => member.For(from, to, body), hostBody: body);
         }
 
@@ -56,7 +56,7 @@ namespace ParallelGpu
         {
             Require.NotNull(map, nameof(map));
             Require.NotNull(combine, nameof(combine));
-            return Reduce(from, Require.Steps(from, to, nameof(to)), map.Method, map, identity, combine);
+            return Reduce(from, Require.Iterations(from, to, nameof(to)), map.Method, map, identity, combine);
         }
 
         /// <summary>Folds an array from left to right, a part on each device.</summary>

@@ -23,19 +23,19 @@ namespace ParallelGpu
         }
 
         /// <summary>The length of a range; zero when it is empty or reversed.</summary>
-        public static long Steps(long from, long to, string name)
+        public static long Iterations(long from, long to, string name)
         {
             if (to > from && unchecked(to - from) < 0)
-                throw new ArgumentOutOfRangeException(name, to, "A loop has at most Int64.MaxValue steps.");
+                throw new ArgumentOutOfRangeException(name, to, "A loop has at most Int64.MaxValue iterations.");
             return to > from ? to - from : 0;
         }
 
         /// <summary>The length of a range; zero when it is empty or reversed.</summary>
-        public static int Steps(int from, int to, string name)
+        public static int Iterations(int from, int to, string name)
         {
             long count = (long)to - from;
             if (count > int.MaxValue)
-                throw new ArgumentOutOfRangeException(name, to, "A range of int has at most Int32.MaxValue steps; use long.");
+                throw new ArgumentOutOfRangeException(name, to, "A range of int has at most Int32.MaxValue iterations; use long.");
             return count > 0 ? (int)count : 0;
         }
     }

@@ -5,7 +5,7 @@ namespace ParallelGpu
     /// <summary>Names one record of one object graph. The default is null.</summary>
     public readonly struct GpuObjectHandle : IEquatable<GpuObjectHandle>
     {
-        /// <summary>It means nothing in a null handle. Clearing it there would cost a walk a test at each step.</summary>
+        /// <summary>It means nothing in a null handle. Clearing it there would add a test to each reference that a loop follows.</summary>
         internal readonly int Graph;
 
         /// <summary>The index plus one, so that zeroed memory holds nulls.</summary>

@@ -245,7 +245,7 @@ static bool observe(void *state, CilPlan *plan, uint32_t number, Diag *diag)
     (void)diag;
     CilSource *source = &plan->sources.items[number];
     CilCase *next = source->cases;
-    if (source->step == CIL_STEP_TARGET) {
+    if (source->kind == CIL_SOURCE_TARGET) {
         *next++ = (CilCase){&types[CLOSURE]};
     } else if (source->declared == &types[FUNCTION]) {
         *next++ = (CilCase){&types[FUNCTION], &methods[LAMBDA], true};
