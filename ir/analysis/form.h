@@ -35,13 +35,13 @@ typedef struct IrForm {
     uint32_t count, bits;
 } IrForm;
 
-#define IR_EACH_TERM(form, term)                                                                \
-    for (const IrTerm *term = (form).terms; (form).count && term < (form).terms + (form).count; \
-         term++)
+#define IR_EACH_TERM(form, term)              \
+    for (const IrTerm *(term) = (form).terms; \
+         (form).count && (term) < (form).terms + (form).count; (term)++)
 
-#define IR_EACH_FACTOR(term, factor)               \
-    for (const IrSymbol *factor = (term)->factors; \
-         factor < (term)->factors + IR_FACTOR_LIMIT && *factor; factor++)
+#define IR_EACH_FACTOR(term, factor)                 \
+    for (const IrSymbol *(factor) = (term)->factors; \
+         (factor) < (term)->factors + IR_FACTOR_LIMIT && *(factor); (factor)++)
 
 /* `coefficient * symbol`, or just the coefficient if the symbol is none. */
 IrForm ir_form_term(Arena *arena, int64_t coefficient, IrSymbol symbol);

@@ -36,7 +36,7 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
 /* Shortens a variable's range from one end, so that it spans at most `slack` of the sum. */
 static bool tighten(IrInterval *range, uint64_t size, IrWide slack, bool keeps_low)
 {
-    if (((IrWide)range->high - range->low) * size <= slack)
+    if (!size || ((IrWide)range->high - range->low) * size <= slack)
         return false;
     IrWide span = slack / size;
     if (keeps_low)

@@ -1,5 +1,6 @@
-/* Divergence analysis. Everything starts as uniform. A branch on a varying condition opens a region,
- * which ends at the first block that all its paths pass; the phis there and in between vary. */
+/* Divergence analysis. Everything starts as uniform. A branch on a varying condition opens a
+ * region, which ends at the first block that all its paths pass; the phis there and in between
+ * vary. */
 #include "ir/analysis/uniformity.h"
 
 #include "ir/analysis/cfg.h"
@@ -80,7 +81,8 @@ static bool varies(const IrUniformity *uniformity, IrRef ref)
     const IrFunction *function = uniformity->function;
     IrVariation variation = uniformity->rule(uniformity, ref);
     for (uint32_t position = 0;
-         variation == IR_AS_OPERANDS && position < ir_value(function, ref)->operand_count; position++)
+         variation == IR_AS_OPERANDS && position < ir_value(function, ref)->operand_count;
+         position++)
         if (uniformity->varies[ir_operand(function, ref, position)])
             return true;
     return variation == IR_ALWAYS_VARYING;

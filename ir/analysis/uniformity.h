@@ -1,5 +1,6 @@
 /* Which values may differ between iterations that run side by side, through their operands or
- * through branches that those take differently. Where only pure values matter, see ir_is_uniform. */
+ * through branches that those take differently. Where only pure values matter, see ir_is_uniform.
+ */
 #ifndef CILGPU_IR_ANALYSIS_UNIFORMITY_H
 #define CILGPU_IR_ANALYSIS_UNIFORMITY_H
 

@@ -53,8 +53,7 @@ void guard_start_recurrence(GuardFacts *facts, IrRef phi)
             known->doubled = double_in(function, phi, ir_operand(function, phi, i));
 }
 
-/* Not empty if the primary induction variable may wrap, or its values be too far apart for 64 bits.
- */
+/* Not empty if the variable may wrap, or its values be too far apart for 64 bits. */
 static GuardRef may_mislead(GuardNodes *nodes, GuardRef primary, IrType type, int64_t step)
 {
     IrInterval room = interval_full(type == IR_I64 ? 62 : guard_bits(type));
