@@ -77,10 +77,9 @@ static void add(Suite *suite, IrOp op, IrType type)
 static void list_integer_operations(Suite *suite)
 {
     IrType type = suite->type;
-    for (IrOp op = IR_ADD; op <= IR_LEADING_ZEROS; op++)
-        add(suite, op, type);
-    for (IrOp op = IR_EQ; op <= IR_ULE; op++)
-        add(suite, op, IR_BOOL);
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        if (ir_op_has(op, IR_INTEGER_OP))
+            add(suite, op, ir_is_comparison(op) ? IR_BOOL : type);
     for (IrType other = IR_I8; other <= IR_I64; other++) {
         if (other != type)
             add(suite, other < type ? IR_TRUNCATE : IR_SEXT, other);
@@ -96,10 +95,9 @@ static void list_integer_operations(Suite *suite)
 static void list_float_operations(Suite *suite)
 {
     IrType type = suite->type;
-    for (IrOp op = IR_FADD; op <= IR_FNEG; op++)
-        add(suite, op, type);
-    for (IrOp op = IR_FEQ; op <= IR_FLE; op++)
-        add(suite, op, IR_BOOL);
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        if (ir_op_has(op, IR_FLOAT_OP) && op != IR_MATH)
+            add(suite, op, ir_is_comparison(op) ? IR_BOOL : type);
     for (IrType integer = IR_I32; integer <= IR_I64; integer++) {
         add(suite, IR_FTOSI, integer);
         add(suite, IR_FTOUI, integer);
@@ -115,7 +113,7 @@ static void list_float_operations(Suite *suite)
 /* The second operand, changed where the operation would be undefined. */
 static int64_t defined_operand(const Suite *suite, IrOp op, int64_t left, int64_t right)
 {
-    if (op >= IR_SHL && op <= IR_ASHR)
+    if (ir_op_has(op, IR_SHIFT))
         return right & (ir_width(suite->type) - 1);
     bool overflows =
         right == -1 &&

@@ -3,6 +3,7 @@
 #include "ir/build.h"
 #include "ir/optimize.h"
 #include "tests/unit/codegen/kernel.h"
+#include "tests/unit/op_classes.h"
 
 enum { VARIABLES = 4, ARRAY_WORDS = 8, NESTING_LIMIT = 3, STATEMENT_LIMIT = 14, FAULTS = 2 };
 enum { WALKED_OUTPUT = LANE_OUTPUT_COUNT - 1, PRIME_ABOVE_COUNT = 1009 };
@@ -109,7 +110,7 @@ static IrRef either_way(Generator *generator, IrOp op, IrRef left, uint32_t dept
 
 static IrRef condition(Generator *generator, uint32_t depth)
 {
-    IrOp op = (IrOp)(IR_EQ + below(generator, IR_ULE - IR_EQ + 1));
+    IrOp op = CHOOSE_OP(below, generator, IR_COMPARISON | IR_INTEGER_OP, 0);
     IrRef left = below(generator, 4) ? integer(generator, depth) : uniform(generator);
     if (below(generator, 3) == 0)
         return with(generator, op, with(generator, IR_AND, left, 3), 1);
@@ -119,7 +120,7 @@ static IrRef condition(Generator *generator, uint32_t depth)
 static IrRef divide(Generator *generator, IrRef dividend, uint32_t depth)
 {
     static const int constants[] = {3, 32, 37, -40};
-    IrOp op = (IrOp)(IR_SDIV + below(generator, 4));
+    IrOp op = CHOOSE_OP(below, generator, IR_DIVISION, 0);
     uint32_t kind = below(generator, 6);
     if (kind == 0)
         return with(generator, op, dividend, constants[below(generator, COUNT_OF(constants))]);
@@ -151,7 +152,7 @@ static IrRef apply_mask(Generator *generator, IrRef number)
         mask = with(generator, IR_XOR, mask, -1);
     else if (spelling == 2)
         mask = ir_constant(builder->function, IR_I32, 32 * ((int)below(generator, 9) - 4));
-    IrOp op = (IrOp)(IR_AND + below(generator, 3));
+    IrOp op = CHOOSE_OP(below, generator, IR_BITWISE, 0);
     return below(generator, 3) ? ir_binary(builder, op, number, mask)
                                : ir_binary(builder, op, mask, number);
 }
@@ -176,7 +177,7 @@ static IrRef integer(Generator *generator, uint32_t depth)
         return with(generator, IR_MUL, inner, (int)below(generator, 7) - 2);
     case 1:
     case 2:
-        return either_way(generator, (IrOp)(IR_SMIN + below(generator, 4)), inner, depth - 1);
+        return either_way(generator, CHOOSE_OP(below, generator, IR_MIN_MAX, 0), inner, depth - 1);
     case 3:
     case 4:
         return divide(generator, inner, depth - 1);
@@ -184,7 +185,7 @@ static IrRef integer(Generator *generator, uint32_t depth)
         return below(generator, 2) ? with(generator, IR_AND, inner, 63)
                                    : either_way(generator, IR_AND, inner, depth - 1);
     case 6: {
-        IrOp op = (IrOp)(IR_SHL + below(generator, 3));
+        IrOp op = CHOOSE_OP(below, generator, IR_SHIFT, 0);
         return ir_binary(&generator->builder, op, inner,
                          with(generator, IR_AND, uniform(generator), 7));
     }

@@ -67,9 +67,11 @@ Test(evaluate, singles_match_the_processor)
         float x = (float)ir_float_from_bits(IR_F32, left);
         float y = (float)ir_float_from_bits(IR_F32, right);
         const float expected[] = {x + y, x - y, x * y, x / y, -x};
-        for (IrOp op = IR_FADD; op <= IR_FNEG; op++) {
+        const IrOp ops[] = {IR_FADD, IR_FSUB, IR_FMUL, IR_FDIV, IR_FNEG};
+        for (size_t k = 0; k < sizeof ops / sizeof *ops; k++) {
+            IrOp op = ops[k];
             int64_t actual = evaluate(op, IR_F32, IR_F32, left, right);
-            float wanted = expected[op - IR_FADD];
+            float wanted = expected[k];
             if (isnan(wanted) ? !isnan(ir_float_from_bits(IR_F32, actual))
                               : actual != ir_float_to_bits(IR_F32, wanted))
                 cr_assert_fail("%s %a, %a", ir_op_info[op].text, x, y);

@@ -116,7 +116,7 @@ static bool run_value(Machine *machine, IrRef ref)
     }
     if (value.op == IR_SELECT)
         machine->values[ref] = bits[0] ? bits[1] : bits[2];
-    else if (value.op >= IR_SLOT && value.op <= IR_COMPARE_EXCHANGE)
+    else if (ir_op_has(value.op, IR_MEMORY_OP))
         machine->values[ref] = run_memory(machine, &value, bits);
     else if (value.op != IR_PHI && value.type != IR_VOID)
         require(ir_evaluate(value.op, value.type, value.immediate,

@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/text/text.h"
+#include "tests/unit/op_classes.h"
 
 #include <criterion/criterion.h>
 
@@ -129,8 +130,8 @@ static IrRef condition(Generator *generator, uint32_t depth)
     IrType type = any_integer(generator);
     IrRef left = integer(generator, type, depth - 1);
     IrRef right = integer(generator, type, depth - 1);
-    return raw(generator, (IrOp)(IR_EQ + below(generator, IR_ULE - IR_EQ + 1)), IR_BOOL, 0, left,
-               right);
+    return raw(generator, CHOOSE_OP(below, generator, IR_COMPARISON | IR_INTEGER_OP, 0), IR_BOOL, 0,
+               left, right);
 }
 
 static IrRef leaf(Generator *generator, IrType type)
@@ -153,15 +154,15 @@ static IrRef leaf(Generator *generator, IrType type)
 
 static IrRef arithmetic(Generator *generator, IrType type, uint32_t depth)
 {
-    IrOp op = (IrOp)(IR_ADD + below(generator, IR_LEADING_ZEROS - IR_ADD + 1));
+    IrOp op = CHOOSE_OP(below, generator, IR_INTEGER_OP, IR_COMPARISON);
     if (below(generator, 3) == 0)
-        op = (IrOp)(IR_AND + below(generator, 3));
+        op = CHOOSE_OP(below, generator, IR_BITWISE, 0);
     IrRef left = integer(generator, type, depth - 1);
     if (ir_op_info[op].operand_count == 1)
         return raw(generator, op, type, 0, left, IR_NONE);
     IrRef right = integer(generator, type, below(generator, depth));
     bool divides = ir_op_has(op, IR_NOT_SPECULATABLE);
-    if (divides || (op >= IR_SHL && op <= IR_ASHR))
+    if (divides || ir_op_has(op, IR_SHIFT))
         right =
             raw(generator, IR_AND, type, 0, right, constant(generator, type, ir_width(type) - 1));
     if (divides)
@@ -176,9 +177,10 @@ static IrRef choice(Generator *generator, IrType type, uint32_t depth)
     for (uint32_t arm = 0; arm < 2; arm++)
         arms[arm] = integer(generator, type, below(generator, depth));
     uint32_t first = below(generator, 2);
-    IrRef test = below(generator, 2) ? condition(generator, depth - 1)
-                                     : raw(generator, (IrOp)(IR_EQ + below(generator, 6)), IR_BOOL,
-                                           0, arms[first], arms[1 - first]);
+    IrRef test = below(generator, 2)
+                     ? condition(generator, depth - 1)
+                     : raw(generator, CHOOSE_OP(below, generator, IR_COMPARISON | IR_INTEGER_OP, 0),
+                           IR_BOOL, 0, arms[first], arms[1 - first]);
     return ir_insert(&generator->builder, IR_SELECT, type, 0, 3, (IrRef[]){test, arms[0], arms[1]});
 }
 

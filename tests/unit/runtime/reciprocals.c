@@ -61,7 +61,9 @@ static void multiplying_gives_every_quotient_and_remainder(void)
 {
     unsigned seed = 1;
     for (IrType type = IR_I32; type <= IR_I64; type++) {
-        for (IrOp op = IR_SDIV; op <= IR_UREM; op++) {
+        for (IrOp op = 0; op < IR_OP_COUNT; op++) {
+            if (!ir_op_has(op, IR_DIVISION))
+                continue;
             load_division(op, type);
             for (uint32_t index = 0; index < EDGES + 100; index++) {
                 int64_t divisor = sample(type, index, &seed);

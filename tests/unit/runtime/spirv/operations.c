@@ -34,8 +34,7 @@ static int operand_count(Row row)
 
 static int second_operand(Row row)
 {
-    return (row.op >= IR_SDIV && row.op <= IR_UREM) || (row.op >= IR_SHL && row.op <= IR_ASHR) ? 2
-                                                                                               : 1;
+    return ir_op_has(row.op, IR_DIVISION | IR_SHIFT) ? 2 : 1;
 }
 
 static void write_row(FILE *stream, Row row, uint32_t index)
