@@ -65,8 +65,8 @@ namespace Conformance
             return results;
         }
 
-        // The array of one round is still in use when the next round makes its own.
-        public static void AnArrayKeptAcrossRoundsIsRefused()
+        // The array of one iteration is still in use when the next iteration makes its own.
+        public static void AnArrayKeptAcrossIterationsIsRefused()
         {
             var results = new int[N];
             Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, i =>
@@ -80,7 +80,7 @@ namespace Conformance
                     previous = next;
                 }
                 results[i] = previous[1];
-            })), "pass");
+            })), "iteration");
         }
 
         static unsafe int DigitsReversed(uint value)
