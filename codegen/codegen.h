@@ -21,6 +21,7 @@ typedef struct CodegenOptions {
     uint32_t
         symbol_suffix;   /* PTX: unless 0, ends its own names, so that kernels can share a file */
     bool few_iterations; /* native: a call has at most IR_SIMD_FEW_ITERATIONS, as a rule */
+    bool in_order;       /* native, with one lane: one thread is to run all iterations */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;
     bool forbids_reassociation; /* SPIR-V: for a driver that regroups any floating reduction it can

@@ -28,6 +28,8 @@ Executor *executor_open(const Host *host, const Selection *selection, bool fast_
         free(executor);
         return NULL;
     }
+    runtime_set_line_finder(executor->device,
+                            (RuntimeLineFinder){fault_lines_place, host->metadata});
     return executor;
 }
 

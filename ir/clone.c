@@ -73,32 +73,51 @@ static void jump_to_start(IrFunction *function, IrBlockRef start)
     ir_jump(&(IrBuilder){function, IR_ENTRY_BLOCK}, start);
 }
 
+/* `wanted` is by block, or NULL for all. */
+static void copy_blocks(const FunctionCloning *cloning, IrBlockRef entry, const bool *wanted)
+{
+    const IrFunction *original = cloning->original;
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
+        if (!ir_block(original, block)->first ||
+            (wanted && block != IR_ENTRY_BLOCK && !wanted[block]))
+            continue;
+        cloning->blocks[block] = block == IR_ENTRY_BLOCK ? entry : ir_add_block(cloning->copy);
+        copy_values(cloning, block);
+    }
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
+        if (!cloning->blocks[block])
+            continue;
+        copy_edges(cloning, block);
+        IR_EACH_VALUE (original, block, ref)
+            copy_operands(cloning, ref);
+    }
+}
+
+static FunctionCloning begin_copy(IrFunction *copy, const IrFunction *original)
+{
+    Arena *scratch = &copy->module->scratch;
+    return (FunctionCloning){original, copy, ARENA_NEW(scratch, IrRef, original->values.count),
+                             ARENA_NEW(scratch, IrBlockRef, original->blocks.count)};
+}
+
+IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration)
+{
+    FunctionCloning cloning = begin_copy(function, original);
+    for (IrRef ref = 1; ref < original->values.count; ref++)
+        if (ir_value(original, ref)->op == IR_ITERATION)
+            cloning.values[ref] = iteration;
+    copy_blocks(&cloning, ir_add_block(function), NULL);
+    return cloning.values;
+}
+
 static void copy_function(IrModule *module, const IrFunction *original, IrBlockRef start)
 {
     const bool *wanted = start ? ir_reached_from(original, start, &module->scratch) : NULL;
-    FunctionCloning cloning = {
-        .original = original,
-        .copy = ir_add_function(module, original->name),
-        .values = ARENA_NEW(&module->scratch, IrRef, original->values.count),
-        .blocks = ARENA_NEW(&module->scratch, IrBlockRef, original->blocks.count),
-    };
+    FunctionCloning cloning = begin_copy(ir_add_function(module, original->name), original);
     cloning.copy->lanes = original->lanes;
     COPY_LIST(&module->arena, cloning.copy->arguments, original->arguments);
     COPY_LIST(&module->arena, cloning.copy->results, original->results);
-    for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
-        if (!ir_block(original, block)->first ||
-            (start && block != IR_ENTRY_BLOCK && !wanted[block]))
-            continue;
-        cloning.blocks[block] = block == IR_ENTRY_BLOCK ? block : ir_add_block(cloning.copy);
-        copy_values(&cloning, block);
-    }
-    for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
-        if (!cloning.blocks[block])
-            continue;
-        copy_edges(&cloning, block);
-        IR_EACH_VALUE (original, block, ref)
-            copy_operands(&cloning, ref);
-    }
+    copy_blocks(&cloning, IR_ENTRY_BLOCK, wanted);
     if (start)
         jump_to_start(cloning.copy, cloning.blocks[start]);
     arena_release(&module->scratch);

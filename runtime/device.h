@@ -12,7 +12,7 @@ typedef struct RunRecord {
     uint64_t uploaded_bytes, downloaded_bytes, saved_bytes, launches;
     const RuntimeProgram *program; /* NULL once it is destroyed, when `reason` is filled */
     uint32_t unproved_fault;
-    bool from_cache, guard_held;
+    bool from_cache, guard_held, ran_in_order;
 } RunRecord;
 
 /* See undo.h. */
@@ -30,6 +30,9 @@ struct RuntimeDevice {
     Footprint footprint;
     RunRecord run;
     char reason[DIAG_PATH_BYTES];
+    char order_reason[DIAG_PATH_BYTES]; /* if the run says so */
+    RuntimeLineFinder line_finder;      /* or zero */
+    RuntimeDevice *in_order;            /* NULL until it is needed; see in_order.h */
 
     /* On the CPU: */
     UndoMemory undo;

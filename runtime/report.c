@@ -1,5 +1,7 @@
 #include "runtime/report.h"
 
+#include "ir/races/races.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +14,19 @@ void report_begin(const RuntimeProgram *program, const IrVerdict *verdict)
         run->unproved_fault++;
 }
 
+void report_add(RunRecord *total, const RunRecord *part)
+{
+    total->compile_ns += part->compile_ns;
+    total->upload_ns += part->upload_ns;
+    total->kernel_ns += part->kernel_ns;
+    total->download_ns += part->download_ns;
+    total->uploaded_bytes += part->uploaded_bytes;
+    total->downloaded_bytes += part->downloaded_bytes;
+    total->saved_bytes += part->saved_bytes;
+    total->launches += part->launches;
+    total->from_cache |= part->from_cache;
+}
+
 /* Names are cut short, so that the whole always fits. */
 static void explain(const RunRecord *run, char reason[DIAG_PATH_BYTES])
 {
@@ -20,9 +35,10 @@ static void explain(const RunRecord *run, char reason[DIAG_PATH_BYTES])
         return;
     const IrFault *fault = &run->program->module->faults.items[run->unproved_fault];
     int length =
-        fault->collection
-            ? snprintf(reason, DIAG_PATH_BYTES, "an index of %.300s might be out of range",
-                       fault->collection)
+        fault->collection ? snprintf(reason, DIAG_PATH_BYTES,
+                                     "an index of %.300s might be out of range", fault->collection)
+        : strcmp(fault->exception, IR_RACE_FAULT) == 0
+            ? snprintf(reason, DIAG_PATH_BYTES, "two iterations might reach one element")
             : snprintf(reason, DIAG_PATH_BYTES, "%.300s might be thrown", fault->exception);
     if (fault->site && length > 0)
         (void)snprintf(reason + length, DIAG_PATH_BYTES - (size_t)length, " at %.600s IL_%04x",
@@ -51,6 +67,8 @@ void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
                         .launches = record->launches,
                         .from_cache = record->from_cache,
                         .guard_held = record->guard_held};
+    if (record->ran_in_order)
+        memcpy(run->order_reason, device->order_reason, sizeof run->order_reason);
     if (record->program)
         explain(record, run->guard_reason);
     else

@@ -9,4 +9,7 @@ void report_begin(const RuntimeProgram *program, const IrVerdict *verdict);
 /* Makes the record independent of a program that is about to be destroyed. */
 void report_forget_program(const RuntimeProgram *program);
 
+/* Adds the times and the counts, for a loop that takes several launches. */
+void report_add(RunRecord *total, const RunRecord *part);
+
 #endif

@@ -28,6 +28,15 @@ typedef struct RuntimeDevice RuntimeDevice;
 RuntimeDevice *runtime_open(RuntimeBackend backend, uint32_t index, Diag *diag);
 void runtime_close(RuntimeDevice *device); /* after its programs and buffers */
 
+/* Writes a site's place in the source, as "Physics.cs:12". False if that is not known. */
+typedef struct RuntimeLineFinder {
+    bool (*find)(const void *context, const Site *site, char place[DIAG_NAME_BYTES]);
+    const void *context;
+} RuntimeLineFinder;
+
+/* For RuntimeRun.order_reason. It is called during a launch. */
+void runtime_set_line_finder(RuntimeDevice *device, RuntimeLineFinder finder);
+
 /* For other libraries: a CUstream or a cl_command_queue; NULL on the CPU. */
 void *runtime_stream(const RuntimeDevice *device);
 
@@ -132,6 +141,7 @@ typedef struct RuntimeRun {
     bool from_cache;      /* the kernel was loaded from disk in this run */
     bool guard_held;
     char guard_reason[DIAG_PATH_BYTES]; /* a check that had to stay, else empty */
+    char order_reason[DIAG_PATH_BYTES]; /* the race for which it ran in order, else empty */
 } RuntimeRun;
 
 /* Of the device's latest launch, failed or not; all zero before the first. */

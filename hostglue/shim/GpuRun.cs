@@ -20,6 +20,7 @@ namespace ParallelGpu
             FromCache = run->FromCache != 0;
             GuardHeld = run->GuardHeld != 0;
             GuardReason = Native.Text((IntPtr)run->GuardReason);
+            OrderReason = Native.Text((IntPtr)run->OrderReason);
         }
 
         /// <summary>Generating or loading device code; zero when the kernel was ready.</summary>
@@ -55,9 +56,15 @@ namespace ParallelGpu
         /// <summary>A check that had to stay; empty when the guard held.</summary>
         public string GuardReason { get; }
 
-        /// <summary>One line with the times, the bytes and the guard.</summary>
+        /// <summary>Whether iterations would have raced, so that they ran one after another on one CPU core.</summary>
+        public bool RanInOrder => OrderReason.Length > 0;
+
+        /// <summary>The two accesses that would have raced, and the remedy; empty unless <see cref="RanInOrder"/>.</summary>
+        public string OrderReason { get; }
+
+        /// <summary>One line with the times, the bytes, the guard and any race.</summary>
         public override string ToString() => FormattableString.Invariant(
             $"compile {CompileTime.TotalMilliseconds:F3} ms, upload {UploadTime.TotalMilliseconds:F3} ms ({UploadedBytes} B), kernel {KernelTime.TotalMilliseconds:F3} ms, download {DownloadTime.TotalMilliseconds:F3} ms ({DownloadedBytes} B), ") +
-            (GuardHeld ? "no checks needed" : "checked: " + GuardReason);
+            (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "");
     }
 }

@@ -2,6 +2,9 @@
 
 #include "ir/support/arena.h"
 
+#include <stdio.h>
+#include <string.h>
+
 typedef struct Rewrite {
     const CilHost *host;
     Diag *diag;
@@ -38,4 +41,17 @@ void fault_lines_add(const CilHost *host, Diag *diag)
     if (diag->site)
         arena_protect(rewrite_message, &rewrite, &ignored);
     arena_release(&rewrite.arena);
+}
+
+bool fault_lines_place(const void *host, const Site *site, char place[DIAG_NAME_BYTES])
+{
+    CilLine line;
+    while (site &&
+           !((const CilHost *)host)->find_line((CilMethodId)site->origin, site->il_offset, &line))
+        site = site->inlined_at;
+    if (!site)
+        return false;
+    const char *slash = strrchr(line.file, '/');
+    return snprintf(place, DIAG_NAME_BYTES, "%.200s:%u", slash ? slash + 1 : line.file, line.line) >
+           0;
 }

@@ -42,6 +42,10 @@ IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_
 /* The kernel's accesses, which live as long as the guard. */
 const IrReferences *ir_guard_references(const IrGuard *guard);
 
+/* The bytes at which one of them may start in the launch that was last evaluated, from the start of
+ * its buffer; empty if no iteration gets there. */
+IrInterval ir_guard_offsets(const IrGuard *guard, uint32_t reference);
+
 /* Whether two of them meet in the launch that was last evaluated. If their parameters differ but
  * overlap, `displacement_bytes` is the second one's address less the first's; otherwise it is NULL.
  * Allocates nothing. */

@@ -31,6 +31,11 @@ const IrReferences *ir_guard_references(const IrGuard *guard)
     return &guard->references;
 }
 
+IrInterval ir_guard_offsets(const IrGuard *guard, uint32_t reference)
+{
+    return guard->values[guard->reference_nodes[reference].offsets];
+}
+
 IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
                         const int64_t *displacement_bytes)
 {

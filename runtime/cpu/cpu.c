@@ -72,6 +72,7 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     if (!kernel)
         return NULL;
     kernel->private_bytes = source->private_bytes + codegen_spill_bytes(source->module);
+    kernel->in_order = source->options.in_order;
     kernel->loaded = codegen_load(&source->image, &kernel->entry, diag);
     if (kernel->loaded)
         return kernel;

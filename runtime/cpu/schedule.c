@@ -103,7 +103,7 @@ static bool run_on_workers(NativeKernel *kernel, Loop *loop, Diag *diag)
     Work work = {.task = run_piece,
                  .state = loop,
                  .count = loop->count,
-                 .grain = choose_grain(kernel, loop->count),
+                 .grain = kernel->in_order ? loop->count : choose_grain(kernel, loop->count),
                  .deep = needs_deep_stack(kernel)};
     Trial trial;
     if (contest_begin_trial(&kernel->contest, kernel->entry, work.count, work.grain,

@@ -10,6 +10,7 @@ typedef struct NativeKernel {
     struct PhasedKernel *phased; /* instead of `loaded`; the iterations are then groups */
     CodegenEntry *entry;
     uint64_t private_bytes;
+    bool in_order;
     double iteration_ns; /* on one core, in the last run; 0 before the first */
     Contest contest;
     struct NativeKernel *rival; /* owned; its entry and `entry` may have changed places */

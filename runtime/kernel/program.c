@@ -7,6 +7,7 @@
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
+#include "runtime/races/races.h"
 #include "runtime/report.h"
 
 #include <stdlib.h>
@@ -115,6 +116,7 @@ void runtime_program_destroy(RuntimeProgram *program)
         return;
     group_variants_destroy(program->shapes);
     index_scan_destroy(program->scan);
+    races_destroy(program->races);
     report_forget_program(program);
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)

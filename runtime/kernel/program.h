@@ -46,6 +46,9 @@ struct RuntimeProgram {
 
     struct IndexScan *scan; /* from the first launch whose guard fails */
 
+    struct Races *races; /* from the first launch */
+    bool is_remedy;      /* of another program's race, so it is not checked itself */
+
     /* A grouped kernel runs as one of its shapes, each a program with a group size. */
     bool is_grouped;
     struct Shapes *shapes;

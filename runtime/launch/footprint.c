@@ -238,7 +238,7 @@ static bool spans_are_distinct(SpanList spans)
     return true;
 }
 
-static const RuntimeBuffer *resident_of(const Call *call, uint32_t parameter)
+RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter)
 {
     bool is_buffer = call->module->parameters.items[parameter].kind == IR_PARAMETER_BUFFER;
     return is_buffer ? call->arguments[parameter].resident : NULL;
@@ -248,12 +248,12 @@ static bool residents_are_distinct(const Call *call)
 {
     uint32_t count = call->module->parameters.count;
     for (uint32_t writer = 0; writer < count; writer++) {
-        const RuntimeBuffer *buffer = resident_of(call, writer);
+        const RuntimeBuffer *buffer = footprint_resident(call, writer);
         IrByteRange written = call->accesses[writer].written;
         if (!buffer || range_is_empty(written))
             continue;
         for (uint32_t other = 0; other < count; other++) {
-            if (other == writer || resident_of(call, other) != buffer)
+            if (other == writer || footprint_resident(call, other) != buffer)
                 continue;
             IrByteRange touched = footprint_touched(&call->accesses[other]);
             if (size_max(touched.begin, written.begin) < size_min(touched.end, written.end))

@@ -17,6 +17,9 @@ typedef struct Call {
     uint32_t first_spilled;
 } Call;
 
+/* The device buffer that a parameter is bound to, or NULL. */
+RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter);
+
 enum SpanFlag {
     SPAN_NEEDED = 1, /* its present contents matter: read, or not certain to be overwritten */
     SPAN_WRITTEN = 2,

@@ -4,6 +4,7 @@
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
+#include "runtime/races/races.h"
 #include "runtime/report.h"
 
 static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argument)
@@ -88,6 +89,11 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag))
         return false;
     launch.layout |= distinct ? LAYOUT_DISTINCT : 0;
+    Remedy *remedy = NULL;
+    if (!races_choose(&launch, &remedy, diag))
+        return false;
+    if (remedy)
+        return races_launch(&launch, remedy, diag);
     launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
     if (!launch.verdict.holds && distinct && !watch && !program->group_size) {
         if (!index_scan_improve(&launch, diag))

@@ -1,8 +1,9 @@
-/* What a launch would do, from its guard alone. Iterations are free of races, so parts of a loop
- * can run on different devices unless what one copies back might cover what another has written. */
+/* What a launch would do, from its guard alone. Parts of a loop that shows no race can run on
+ * different devices, unless what one copies back might cover what another has written. */
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/checkpoint.h"
 #include "runtime/launch/launch.h"
+#include "runtime/races/races.h"
 
 #include <stdlib.h>
 
@@ -59,6 +60,20 @@ bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
         survey->written_count += !range_is_empty(verdict.accesses[index].written);
     survey->is_partial &= runtime_find_retried(program->module, &verdict) != NULL;
     if (!verdict.holds)
+        return true;
+    Launch launch = {.program = program,
+                     .call = {program->module, arguments, verdict.accesses, program->first_spilled},
+                     .verdict = verdict,
+                     .first = survey->bounds[0],
+                     .count = (uint64_t)(survey->bounds[survey->part_count] - survey->bounds[0])};
+    bool distinct = false;
+    Remedy *remedy = NULL;
+    if (!footprint_is_distinct(&program->device->footprint, &launch.call, &distinct, diag))
+        return false;
+    launch.layout = distinct ? LAYOUT_DISTINCT : 0;
+    if (!races_choose(&launch, &remedy, diag))
+        return false;
+    if (remedy)
         return true;
     Written *ranges = host_allocate_zeroed((size_t)(parameter_count + 1) * survey->part_count,
                                            sizeof *ranges, diag);

@@ -64,6 +64,7 @@ namespace ParallelGpu
         public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches;
         public byte FromCache, GuardHeld;
         public fixed byte GuardReason[1024];
+        public fixed byte OrderReason[1024];
     }
 
     /// <summary>The engine's entry points; these types mirror entry_points.h and host.h.</summary>

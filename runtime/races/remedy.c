@@ -1,0 +1,169 @@
+/* Follows a plan: the inspectors run first, then the rewritten kernel. If one finds a race, what
+ * ran is undone as after any fault, and the loop runs in order. */
+#include "runtime/races/remedy.h"
+
+#include "runtime/launch/checkpoint.h"
+#include "runtime/races/in_order.h"
+#include "runtime/report.h"
+
+#include <string.h>
+
+typedef struct Attempt {
+    const Launch *launch;
+    Remedy *remedy;
+    const IrRace *race; /* once one is found, and nothing has changed */
+    RunRecord spent;    /* on the launches before the last */
+} Attempt;
+
+static RuntimeProgram *create_remedy(RuntimeDevice *device, const IrModule *module, bool fast_math,
+                                     Diag *diag)
+{
+    RuntimeProgram *program = runtime_program_create(device, module, fast_math, diag);
+    if (program)
+        program->is_remedy = true;
+    return program;
+}
+
+static bool prepare(Derived *derived, const RuntimeProgram *original, Diag *diag)
+{
+    if (derived->module && !derived->program)
+        derived->program =
+            create_remedy(original->device, derived->module, original->fast_math, diag);
+    return derived->program != NULL;
+}
+
+/* A launch marks the arguments that it is given, so a remedy gets a copy. */
+static RuntimeArgument *copy_arguments(const Launch *launch)
+{
+    return memcpy(launch->program->races->arguments, launch->call.arguments,
+                  launch->call.module->parameters.count * sizeof(RuntimeArgument));
+}
+
+/* Any other fault counts as a race too: only the loop itself can say what it throws. */
+static bool inspect(Attempt *attempt, uint32_t number, Diag *diag)
+{
+    const Launch *launch = attempt->launch;
+    const RuntimeProgram *program = launch->program;
+    const IrRace *race = &attempt->remedy->plan.inspections[number];
+    Derived *inspector = &attempt->remedy->inspectors[number];
+    if (!inspector->module &&
+        !ir_races_inspect(program->races->analysis, race, &inspector->module, diag))
+        return false;
+    if (!inspector->module)
+        attempt->race = attempt->remedy->uninspectable = race;
+    if (!prepare(inspector, program, diag))
+        return false;
+    int64_t distance =
+        ir_guard_test(program->guard, (IrQuestion){race->store, race->other}, NULL).distance;
+    int64_t skipped = distance < 0 ? -distance : 0;
+    RuntimeArgument *arguments = copy_arguments(launch);
+    arguments[program->module->parameters.count] = (RuntimeArgument){distance, distance};
+    bool passed = runtime_launch(inspector->program, arguments, launch->first + skipped,
+                                 (int64_t)launch->count - (skipped ? skipped : distance), diag);
+    report_add(&attempt->spent, &program->device->run);
+    attempt->race = !passed && diag->code == DIAG_FAULT ? race : NULL;
+    return passed;
+}
+
+static bool has_resident(const Call *call)
+{
+    for (uint32_t index = 0; index < call->module->parameters.count; index++)
+        if (footprint_resident(call, index))
+            return true;
+    return false;
+}
+
+static bool run_or_undo(Attempt *attempt, RuntimeArgument *arguments, Diag *diag)
+{
+    const Launch *launch = attempt->launch;
+    RuntimeProgram *program = attempt->remedy->rewritten.program;
+    RuntimeCheckpoint checkpoint = {0};
+    int64_t count = (int64_t)launch->count;
+    bool ran = !has_resident(&launch->call) ||
+               runtime_checkpoint_take(&checkpoint, program, arguments, launch->first, count, diag);
+    if (ran &&
+        !runtime_launch_watched(program, arguments, launch->first, count, launch->watch, diag)) {
+        const IrRace *race = diag->origin;
+        if (diag->code == DIAG_FAULT && strcmp(diag->exception, IR_RACE_FAULT) == 0 &&
+            runtime_checkpoint_restore(&checkpoint, diag)) {
+            attempt->race = race;
+            report_add(&attempt->spent, &program->device->run);
+        }
+        ran = false;
+    }
+    runtime_checkpoint_release(&checkpoint);
+    return ran;
+}
+
+static bool store_latest(const Launch *launch, uint32_t number, IrLatestStore latest, Diag *diag)
+{
+    const RuntimeProgram *program = launch->program;
+    const IrReference *store = &ir_guard_references(program->guard)->list.items[number];
+    const RuntimeArgument *target =
+        &launch->call
+             .arguments[ir_value(program->module->functions.items[0], store->base)->immediate];
+    size_t offset_bytes = (size_t)ir_guard_offsets(program->guard, number).low;
+    uint32_t value[] = {(uint32_t)latest.halves[0], (uint32_t)latest.halves[1]};
+    if (target->resident)
+        return runtime_buffer_write(target->resident, offset_bytes, value, store->size_bytes, diag);
+    memcpy((uint8_t *)target->storage.address + offset_bytes, value, store->size_bytes);
+    return true;
+}
+
+static bool run_rewritten(Attempt *attempt, Diag *diag)
+{
+    const Launch *launch = attempt->launch;
+    const IrRacePlan *plan = &attempt->remedy->plan;
+    Derived *rewritten = &attempt->remedy->rewritten;
+    if (!rewritten->module)
+        rewritten->module = ir_races_rewrite(launch->program->races->analysis, plan, diag);
+    if (!prepare(rewritten, launch->program, diag))
+        return false;
+    int64_t claims[IR_REFERENCE_LIMIT];
+    IrLatestStore latest[IR_REFERENCE_LIMIT];
+    size_t claim_bytes = plan->claim_count * sizeof *claims;
+    size_t latest_bytes = plan->latest_count * sizeof *latest;
+    RuntimeArgument *arguments = copy_arguments(launch);
+    RuntimeArgument *added = &arguments[launch->call.module->parameters.count];
+    added[0] = (RuntimeArgument){.storage = {memset(claims, 0, claim_bytes), claim_bytes}};
+    added[1] = (RuntimeArgument){.storage = {memset(latest, 0, latest_bytes), latest_bytes}};
+    bool ran = run_or_undo(attempt, arguments, diag);
+    for (uint32_t number = 0; ran && plan->latest_count && number < IR_REFERENCE_LIMIT; number++) {
+        uint16_t place = plan->actions[number].latest;
+        if (place && latest[place - 1].halves[0])
+            ran = store_latest(launch, number, latest[place - 1], diag);
+    }
+    return ran;
+}
+
+static bool run_in_order(const Launch *launch, IrRace race, Diag *diag)
+{
+    const RuntimeProgram *program = launch->program;
+    Races *races = program->races;
+    if (!races->in_order) {
+        RuntimeDevice *core = in_order_device(program->device, diag);
+        races->in_order =
+            core ? create_remedy(core, program->module, program->fast_math, diag) : NULL;
+    }
+    if (launch->watch)
+        launch->watch->done = 0;
+    report_begin(program, &launch->verdict);
+    races_explain(program, race);
+    return races->in_order &&
+           in_order_launch(launch, races->in_order, copy_arguments(launch), diag);
+}
+
+bool races_launch(const Launch *launch, Remedy *remedy, Diag *diag)
+{
+    const IrRacePlan *plan = &remedy->plan;
+    Attempt attempt = {launch, remedy,
+                       plan->kind == IR_RUN_IN_ORDER ? &plan->race : remedy->uninspectable};
+    bool ran = !attempt.race;
+    for (uint32_t number = 0; ran && number < plan->inspection_count; number++)
+        ran = inspect(&attempt, number, diag);
+    ran = ran && run_rewritten(&attempt, diag);
+    if (attempt.race)
+        ran = run_in_order(launch, *attempt.race, diag);
+    report_add(&launch->program->device->run, &attempt.spent);
+    return ran;
+}

@@ -1,0 +1,45 @@
+/* What a program keeps about its races. */
+#ifndef CILGPU_RUNTIME_RACES_REMEDY_H
+#define CILGPU_RUNTIME_RACES_REMEDY_H
+
+#include "runtime/races/races.h"
+
+/* A module that was made from the program's own. Both are NULL until it is launched. */
+typedef struct Derived {
+    IrModule *module;
+    RuntimeProgram *program;
+} Derived;
+
+struct Remedy {
+    IrRacePlan plan;
+    Derived rewritten, inspectors[IR_INSPECTION_LIMIT];
+    const IrRace *uninspectable; /* one of the plan's, or NULL */
+};
+
+/* Past this many, the remedies are all dropped. */
+enum { REMEDY_LIMIT = 16 };
+
+typedef struct Choice {
+    uint64_t key; /* a hash of the launch; 0 for none */
+    Remedy *remedy;
+} Choice;
+
+typedef struct Races {
+    IrRaces *analysis;
+    Choice *choices;     /* a set-associative cache; NULL until a launch might race */
+    uint64_t generation; /* of the verdict for which `latest` holds; 0 for none */
+    Remedy *latest;
+    Remedy *remedies[REMEDY_LIMIT];
+    uint32_t remedy_count;
+    RuntimeProgram *in_order; /* NULL until it is needed */
+    IrRace explained;         /* by `reason`, unless that is empty */
+    char reason[DIAG_PATH_BYTES];
+    /* By parameter, with those that a plan adds: */
+    IrPlace *places;
+    RuntimeArgument *arguments;
+} Races;
+
+/* Gives the device's `order_reason` the words for a race of the program. */
+void races_explain(const RuntimeProgram *program, IrRace race);
+
+#endif
