@@ -126,7 +126,8 @@ static inline bool find_range(Writer *writer, uintptr_t address)
     const Piece *range = writer->range;
     if (contains(range, address))
         return true;
-    if (++range == log->ranges + log->range_count || !contains(range, address)) {
+    range++;
+    if (range == log->ranges + log->range_count || !contains(range, address)) {
         range = log->ranges;
         for (size_t count = log->range_count; count > 1; count -= count / 2)
             range += (uintptr_t)range[count / 2].host <= address ? count / 2 : 0;
