@@ -88,6 +88,13 @@ static bool stop(Writer *writer)
     return false;
 }
 
+/* An iteration that waits for one which has been stopped saves again and again, and so stops too.
+ */
+static bool is_full(const Writer *writer)
+{
+    return atomic_load_explicit(&writer->log->is_full, memory_order_relaxed);
+}
+
 static size_t segment_bytes(const Writer *writer, uint32_t segment)
 {
     size_t size_bytes = (size_t)FIRST_SEGMENT_BYTES << segment;
@@ -182,8 +189,7 @@ typedef struct Found {
     bool is_own;
 } Found;
 
-/* For an address in the writer's range. Iterations that wait for one which has been stopped come
- * here again and again, and stop too. */
+/* For an address in the writer's range. */
 static inline Found find_record(Writer *writer, uintptr_t address, bool is_whole)
 {
     _Atomic uint64_t *slot = slot_of(writer, writer->layout, address);
@@ -194,7 +200,7 @@ static inline Found find_record(Writer *writer, uintptr_t address, bool is_whole
         if (record)
             return (Found){record, true};
     }
-    if (atomic_load_explicit(&writer->log->is_full, memory_order_relaxed) && !stop(writer))
+    if (is_full(writer) && !stop(writer))
         return (Found){NULL};
     uintptr_t record = atomic_load_explicit(slot, memory_order_acquire) - writer->stamp;
     return (Found){(Record *)record,
@@ -311,7 +317,7 @@ static bool save_dense_run(CodegenLogWriter *interface, uintptr_t first, uint64_
     Writer *writer = (Writer *)interface;
     const Recent *recent = recent_of(writer, first);
     if (!is_in_one_line(first, size_bytes) || first < recent->begin ||
-        first + size_bytes > recent->end)
+        first + size_bytes > recent->end || is_full(writer))
         return save_any_run(writer, first, size_bytes);
     masks_at(writer, recent->record, first)->own |= bytes_between(first, first + size_bytes - 1);
     return true;

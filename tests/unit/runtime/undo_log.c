@@ -4,9 +4,12 @@
 #include "runtime/cpu/undo_log.h"
 #include "ir/lower/runs.h"
 #include "runtime/support/thread_pool.h"
+#include "runtime/os/processors.h"
 #include "tests/unit/codegen/kernel.h"
 
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { SIZE_BYTES = 1 << 16, RANGE_LIMIT = 40, MASK_COUNT = 3, WRITES = 400, GRAIN = 10 };
 
@@ -128,6 +131,41 @@ Test(undo_log, a_launch_sees_nothing_of_those_before)
         undo_log_end(undo_log, true);
         if (!is_saved || *byte)
             cr_assert_fail("launch %u", launch);
+    }
+    undo_log_destroy(undo_log);
+}
+
+static uint8_t *page;
+
+/* Another writer's turn, when the first begins to copy the block. */
+static void overtake(int signal_number)
+{
+    (void)signal_number;
+    mprotect(page, 1, PROT_READ | PROT_WRITE);
+    CodegenLogWriter *writer = undo_log_take_writer(undo_log);
+    writer->save_run(writer, (uintptr_t)page, 1);
+    *page = 1;
+    undo_log_give_back(writer);
+}
+
+Test(undo_log, a_copy_that_another_thread_overtakes_is_dropped)
+{
+    if (processors_count() < 2)
+        cr_skip_test("the process has one processor");
+    Diag diag;
+    undo_log = undo_log_create(&diag);
+    page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = overtake}, NULL);
+    for (int turn = 0; turn < 4; turn++) {
+        ranges[0] = (Piece){page, 1};
+        cr_assert(undo_log_begin(undo_log, ranges, 1, turn / 2, &diag));
+        mprotect(page, 1, PROT_NONE);
+        CodegenLogWriter *writer = undo_log_take_writer(undo_log);
+        cr_assert(writer->save_run(writer, (uintptr_t)page, 1));
+        cr_assert_eq((*page)++, 1);
+        undo_log_give_back(writer);
+        undo_log_end(undo_log, true);
+        cr_assert_eq(*page, 0);
     }
     undo_log_destroy(undo_log);
 }
