@@ -21,6 +21,12 @@ namespace Conformance
             if (fails) throw new InvalidOperationException();
         }
 
+        static void CountInBoth(int[] data, int[] expected, int index)
+        {
+            data[index]++;
+            expected[index]++;
+        }
+
         static void Undoes(Shape shape)
         {
             for (uint seed = 0; seed < (Gpu.IsGpu ? 2 : 8); seed++)
@@ -34,7 +40,7 @@ namespace Conformance
                 }
                 int[] data = Noise(seed, bits => (int)(bits % 3), ends[Count - 1]), expected = (int[])data.Clone();
                 Action<int> body = shape(data, starts, ends, failing);
-                using (new Background(() => Array.ForEach(others, k => expected[k] = ++data[k])))
+                using (new Background(() => Array.ForEach(others, k => CountInBoth(data, expected, k))))
                     for (int launch = 0; launch < (Gpu.IsGpu ? 2 : 12); launch++)
                     {
                         failing[0] = (int)(Hash(launch, seed) % Count);
@@ -84,7 +90,7 @@ namespace Conformance
         {
             const int Length = 300;
             int[] data = new int[3 * Length * 20], expected = new int[data.Length], failing = { 0 };
-            using (new Background(() => { for (int k = 2; k < data.Length; k += 3) expected[k] = ++data[k]; }))
+            using (new Background(() => { for (int k = 2; k < data.Length; k += 3) CountInBoth(data, expected, k); }))
                 for (int launch = 0; launch < (Gpu.IsGpu ? 2 : 100); launch++)
                 {
                     failing[0] = launch * 7 % 20;
@@ -151,16 +157,15 @@ namespace Conformance
 
         public static void ALoopThatRunsOffItsSliceLeavesWhatFollows()
         {
-            int[] data = new int[2 * Count], length = { 2 * Count };
-            int counted = 0;
-            using (new Background(() => counted = ++data[Count]))
+            int[] data = new int[2 * Count], expected = new int[2 * Count], length = { 2 * Count };
+            using (new Background(() => CountInBoth(data, expected, Count)))
                 for (int launch = 0; launch < (Gpu.IsGpu ? 2 : 200); launch++)
                     Check.Throws<IndexOutOfRangeException>(() => Gpu.For(0, 2, i =>
                     {
                         Span<int> half = data.AsSpan(i * (Count + 1), Count - i);
                         for (int k = 0, end = length[0]; k < end; k++) half[k] = -1;
                     }));
-            Check.Equal(Fill(2 * Count, k => k == Count ? counted : 0), data);
+            Check.Equal(expected, data);
         }
 
         public static void RowsOfBytes()
