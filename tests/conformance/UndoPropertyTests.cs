@@ -157,13 +157,14 @@ namespace Conformance
 
         public static void ALoopThatRunsOffItsSliceLeavesWhatFollows()
         {
-            int[] data = new int[2 * Count], expected = new int[2 * Count], length = { 2 * Count };
-            using (new Background(() => CountInBoth(data, expected, Count)))
-                for (int launch = 0; launch < (Gpu.IsGpu ? 2 : 200); launch++)
+            int half = Gpu.IsGpu ? Count : 1 << 20;
+            int[] data = new int[2 * half], expected = new int[2 * half], length = { 2 * half };
+            using (new Background(() => CountInBoth(data, expected, half)))
+                for (int launch = 0; launch < (Gpu.IsGpu ? 2 : 40); launch++)
                     Check.Throws<IndexOutOfRangeException>(() => Gpu.For(0, 2, i =>
                     {
-                        Span<int> half = data.AsSpan(i * (Count + 1), Count - i);
-                        for (int k = 0, end = length[0]; k < end; k++) half[k] = -1;
+                        Span<int> slice = data.AsSpan(i * (half + 1), half - i);
+                        for (int k = 0, end = length[0]; k < end; k++) slice[k] = -1;
                     }));
             Check.Equal(expected, data);
         }

@@ -3,8 +3,8 @@
  * to FIRST:COUNT. */
 #include "runtime/cpu/undo_log.h"
 #include "ir/lower/runs.h"
+#include "ir/os/processors.h"
 #include "runtime/support/thread_pool.h"
-#include "runtime/os/processors.h"
 #include "tests/unit/codegen/kernel.h"
 
 #include <signal.h>
