@@ -98,8 +98,8 @@ CodegenEmitter codegen_object;   /* for this machine's processor */
 CodegenEmitter codegen_assembly; /* the same, as text */
 
 /* Sets `lanes` to a width that might beat the one `options` gets and has the same results, or 0. */
-bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
-                         Diag *diag);
+bool codegen_candidate_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
+                             Diag *diag);
 
 /* Names the processor and its features: with the engine's version, all that an object needs. */
 const char *codegen_processor(void);

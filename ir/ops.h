@@ -132,7 +132,7 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES | IR_MEMORY_OP)                \
     X(FENCE, "fence", 0, IR_READS | IR_WRITES) /* orders accesses, for all iterations; fences.h */ \
     /* Pointer, i64 IrRun, mask: adds those bytes to the CPU's undo log, in each lane. Or with     \
-     * IrRecords as its immediate: lane 0's pointer, the size of a field, mask. */                 \
+     * IrInterleave as its immediate: lane 0's pointer, the size of a field, mask. */              \
     X(SAVE, "save", 3, IR_READS | IR_WRITES)                                                       \
     /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \
      * and length; else zeros) and ends the iteration. */                                          \
@@ -150,7 +150,7 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(ANY, "any", 1, IR_PURE | IR_SIMD_OP)         /* a scalar: whether some lane is true */       \
     X(EXPECT, "expect", 1, IR_PURE | IR_SIMD_OP)   /* a scalar bool that is nearly always true */  \
     X(ADDRESS, "address", 1, IR_PURE | IR_SIMD_OP) /* a pointer as an i64 */                       \
-    /* Lane 0's pointer, mask; immediate: IrRecords. */                                            \
+    /* Lane 0's pointer, mask; immediate: IrInterleave. */                                         \
     X(LOAD_LANES, "load_lanes", 2, IR_READS | IR_SIMD_OP)                                          \
     /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \
     X(STORE_LANES, "store_lanes", IR_VARIADIC, IR_WRITES | IR_SIMD_OP)                             \

@@ -226,19 +226,19 @@ static bool check_expression(const Subject *subject)
     return ir_op_has(value->op, IR_INTEGER_OP | IR_FLOAT_OP) && check_arithmetic(subject);
 }
 
-static bool check_records(const Subject *subject)
+static bool check_interleave(const Subject *subject)
 {
     const IrExpression *value = &subject->value;
-    IrRecords records = ir_unpack_records(value->immediate);
-    int count = records.stride < 0 ? 1 : records.stride;
-    if (count > IR_RECORD_FIELD_LIMIT || !(records.fields & 1) || records.fields >> count ||
+    IrInterleave layout = ir_unpack_interleave(value->immediate);
+    int count = layout.stride < 0 ? 1 : layout.stride;
+    if (count > IR_RECORD_FIELD_LIMIT || !(layout.fields & 1) || layout.fields >> count ||
         !ir_is_pointer(subject->types[0]) || subject->types[1] != IR_BOOL)
         return false;
     if (value->op == IR_LOAD_LANES)
-        return ir_is_number(value->type) && is_below(records.field, count);
+        return ir_is_number(value->type) && is_below(layout.field, count);
     return value->type == IR_VOID && subject->types[2] == IR_BOOL &&
            value->operand_count ==
-               IR_STORE_LANES_FIELDS + (unsigned)__builtin_popcount(records.fields);
+               IR_STORE_LANES_FIELDS + (unsigned)__builtin_popcount(layout.fields);
 }
 
 static bool check_tile(const Subject *subject)
@@ -272,7 +272,7 @@ static bool check_lanes(const Subject *subject)
         return ir_is_pointer(types[0]) && value->type == IR_I64;
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
-        return check_records(subject);
+        return check_interleave(subject);
     case IR_LOAD_TILE:
     case IR_STORE_TILE:
         return check_tile(subject);

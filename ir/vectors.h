@@ -11,23 +11,24 @@ enum { IR_RECORD_FIELD_LIMIT = 8 };
 /* The operand of STORE_LANES at which its fields begin. */
 enum { IR_STORE_LANES_FIELDS = 3 };
 
-/* The immediate of LOAD_LANES and STORE_LANES. Each lane has a record of equally large fields. */
-typedef struct IrRecords {
+/* The layout of an interleaved group, and the immediate of LOAD_LANES and STORE_LANES. Each lane
+ * has a record of equally large fields. */
+typedef struct IrInterleave {
     int stride;      /* in fields from one lane to the next: -1, or 1 to IR_RECORD_FIELD_LIMIT */
     unsigned fields; /* a bit for each that may be touched; the first always is */
     unsigned field;  /* the one that a load gives */
-} IrRecords;
+} IrInterleave;
 
-static inline int64_t ir_pack_records(IrRecords records)
+static inline int64_t ir_pack_interleave(IrInterleave layout)
 {
-    return (uint8_t)records.stride | records.fields << 8 | records.field << 16;
+    return (uint8_t)layout.stride | layout.fields << 8 | layout.field << 16;
 }
 
-static inline IrRecords ir_unpack_records(int64_t immediate)
+static inline IrInterleave ir_unpack_interleave(int64_t immediate)
 {
     int stride = (uint8_t)immediate;
-    return (IrRecords){stride == UINT8_MAX ? -1 : stride, (uint8_t)(immediate >> 8),
-                       (uint8_t)(immediate >> 16)};
+    return (IrInterleave){stride == UINT8_MAX ? -1 : stride, (uint8_t)(immediate >> 8),
+                          (uint8_t)(immediate >> 16)};
 }
 
 /* The immediate of LOAD_TILE and STORE_TILE. Each lane has `count` elements in a row, and the tile

@@ -116,9 +116,9 @@ LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref);
 
 /* Of an access to records: the lowest address, and for each field from there whether it is touched.
  */
-LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrRecords records,
+LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrInterleave layout,
                                  uint32_t field_bytes);
-LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrRecords records);
+LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrInterleave layout);
 
 /* lower_save.c */
 void lower_save(Lowering *lowering, IrRef ref);

@@ -9,31 +9,31 @@ static bool is_constant(LLVMValueRef mask, bool holds)
            mask == (holds ? LLVMConstAllOnes(LLVMTypeOf(mask)) : LLVMConstNull(LLVMTypeOf(mask)));
 }
 
-static unsigned fields_per_lane(IrRecords records)
+static unsigned fields_per_lane(IrInterleave layout)
 {
-    return records.stride < 0 ? 1 : records.stride;
+    return layout.stride < 0 ? 1 : layout.stride;
 }
 
 /* The lane whose record is the given one in memory, and the reverse. */
-static unsigned lane_at(const Lowering *lowering, IrRecords records, unsigned record)
+static unsigned lane_at(const Lowering *lowering, IrInterleave layout, unsigned record)
 {
-    return records.stride < 0 ? lowering->frame.source->lanes - 1 - record : record;
+    return layout.stride < 0 ? lowering->frame.source->lanes - 1 - record : record;
 }
 
-LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrRecords records,
+LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrInterleave layout,
                                  uint32_t field_bytes)
 {
-    int64_t below = lane_at(lowering, records, 0);
+    int64_t below = lane_at(lowering, layout, 0);
     return lower_offset(lowering, lower_operand(lowering, ref, 0), -below * field_bytes);
 }
 
-LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrRecords records)
+LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrInterleave layout)
 {
-    unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(records);
+    unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(layout);
     unsigned order[IR_SIMD_LANE_LIMIT * IR_RECORD_FIELD_LIMIT];
     for (unsigned index = 0; index < lanes * width; index++)
         order[index] =
-            records.fields >> index % width & 1 ? lane_at(lowering, records, index / width) : lanes;
+            layout.fields >> index % width & 1 ? lane_at(lowering, layout, index / width) : lanes;
     return lower_shuffle(lowering, mask, LLVMConstNull(LLVMTypeOf(mask)), order, lanes * width);
 }
 
@@ -57,17 +57,17 @@ static LLVMValueRef masked_store(Lowering *lowering, const char *intrinsic, LLVM
 
 /* With every lane active, the fields between those that are wanted may be read too, but not those
  * after the very last: so the second half is read from that much earlier. */
-static LLVMValueRef load_in_halves(Lowering *lowering, IrRef ref, IrRecords records, unsigned gap)
+static LLVMValueRef load_in_halves(Lowering *lowering, IrRef ref, IrInterleave layout, unsigned gap)
 {
     IrType type = ir_type_of(lowering->frame.source, ref);
-    unsigned lanes = lowering->frame.source->lanes, half = lanes / 2 * records.stride;
+    unsigned lanes = lowering->frame.source->lanes, half = lanes / 2 * layout.stride;
     LLVMTypeRef vector = LLVMVectorType(lower_type(lowering, type), half);
     LLVMValueRef first = lower_operand(lowering, ref, 0);
     LLVMValueRef second =
         lower_offset(lowering, first, (int64_t)(half - gap) * ir_type_info[type].size_bytes);
     unsigned order[IR_SIMD_LANE_LIMIT];
     for (unsigned lane = 0; lane < lanes; lane++)
-        order[lane] = lane * records.stride + records.field + (lane < lanes / 2 ? 0 : gap);
+        order[lane] = lane * layout.stride + layout.field + (lane < lanes / 2 ? 0 : gap);
     LLVMValueRef low = lower_unaligned(LLVMBuildLoad2(lowering->builder, vector, first, ""));
     LLVMValueRef high = lower_unaligned(LLVMBuildLoad2(lowering->builder, vector, second, ""));
     return lower_shuffle(lowering, low, high, order, lanes);
@@ -77,28 +77,28 @@ static LLVMValueRef load_in_halves(Lowering *lowering, IrRef ref, IrRecords reco
 static LLVMValueRef load_lanes(Lowering *lowering, IrRef ref)
 {
     const IrValue *value = ir_value(lowering->frame.source, ref);
-    IrRecords records = ir_unpack_records(value->immediate);
-    unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(records);
-    unsigned extent = 32 - __builtin_clz(records.fields);
+    IrInterleave layout = ir_unpack_interleave(value->immediate);
+    unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(layout);
+    unsigned extent = 32 - __builtin_clz(layout.fields);
     if (extent < width && is_constant(lower_operand(lowering, ref, 1), true))
-        return load_in_halves(lowering, ref, records, width - extent);
+        return load_in_halves(lowering, ref, layout, width - extent);
 
-    records.fields = (1U << extent) - 1;
+    layout.fields = (1U << extent) - 1;
     LLVMValueRef address =
-        lower_lowest_record(lowering, ref, records, ir_type_info[value->type].size_bytes);
+        lower_lowest_record(lowering, ref, layout, ir_type_info[value->type].size_bytes);
     LLVMValueRef all =
         masked_load(lowering, "llvm.masked.load", lower_type(lowering, value->type), address,
-                    lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), records));
+                    lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), layout));
     unsigned order[IR_SIMD_LANE_LIMIT];
     for (unsigned lane = 0; lane < lanes; lane++)
-        order[lane] = lane_at(lowering, records, lane) * width + records.field;
+        order[lane] = lane_at(lowering, layout, lane) * width + layout.field;
     return lower_shuffle(lowering, all, NULL, order, lanes);
 }
 
 /* The fields of a store, in the order that memory has them. */
-static LLVMValueRef interleave(Lowering *lowering, IrRef ref, IrRecords records)
+static LLVMValueRef interleave(Lowering *lowering, IrRef ref, IrInterleave layout)
 {
-    unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(records), count = 1;
+    unsigned lanes = lowering->frame.source->lanes, width = fields_per_lane(layout), count = 1;
     while (count < width)
         count *= 2;
     LLVMValueRef fields[IR_RECORD_FIELD_LIMIT] = {
@@ -106,14 +106,14 @@ static LLVMValueRef interleave(Lowering *lowering, IrRef ref, IrRecords records)
     LLVMTypeRef type = LLVMTypeOf(fields[0]);
     for (unsigned field = 1, position = IR_STORE_LANES_FIELDS + 1; field < count; field++)
         fields[field] =
-            records.fields >> field & 1
+            layout.fields >> field & 1
                 ? LLVMBuildBitCast(lowering->builder,
                                    lower_vector_operand(lowering, ref, position++), type, "")
                 : LLVMGetPoison(type);
 
     unsigned order[IR_SIMD_LANE_LIMIT * IR_RECORD_FIELD_LIMIT];
     for (unsigned index = 0; index < lanes * width; index++)
-        order[index] = index % width * lanes + lane_at(lowering, records, index / width);
+        order[index] = index % width * lanes + lane_at(lowering, layout, index / width);
     return lower_shuffle(lowering, lower_concatenate(lowering, fields, count), NULL, order,
                          lanes * width);
 }
@@ -133,12 +133,12 @@ static LLVMValueRef store_lanes(Lowering *lowering, IrRef ref)
 {
     const IrFunction *source = lowering->frame.source;
     LLVMBuilderRef builder = lowering->builder;
-    IrRecords records = ir_unpack_records(ir_value(source, ref)->immediate);
+    IrInterleave layout = ir_unpack_interleave(ir_value(source, ref)->immediate);
     IrType type = ir_type_of(source, ir_operand(source, ref, IR_STORE_LANES_FIELDS));
     LLVMValueRef address =
-        lower_lowest_record(lowering, ref, records, ir_type_info[type].size_bytes);
-    LLVMValueRef vector = interleave(lowering, ref, records);
-    LLVMValueRef mask = lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), records);
+        lower_lowest_record(lowering, ref, layout, ir_type_info[type].size_bytes);
+    LLVMValueRef vector = interleave(lowering, ref, layout);
+    LLVMValueRef mask = lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), layout);
     LLVMValueRef streams = lower_operand(lowering, ref, 2);
     if (is_constant(streams, false))
         return masked_store(lowering, "llvm.masked.store", vector, address, mask);

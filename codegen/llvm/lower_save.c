@@ -27,12 +27,12 @@ static void save_run(Lowering *lowering, LLVMValueRef address, LLVMValueRef size
                 (LLVMValueRef[]){NULL, address, size_bytes}, 3);
 }
 
-static void save_records(Lowering *lowering, IrRef ref, IrRecords records)
+static void save_interleaved(Lowering *lowering, IrRef ref, IrInterleave layout)
 {
     unsigned field_bytes = LLVMConstIntGetZExtValue(lower_operand(lowering, ref, 1));
-    LLVMValueRef lowest = lower_lowest_record(lowering, ref, records, field_bytes);
+    LLVMValueRef lowest = lower_lowest_record(lowering, ref, layout, field_bytes);
     LLVMValueRef fields =
-        lower_field_mask(lowering, lower_vector_operand(lowering, ref, 2), records);
+        lower_field_mask(lowering, lower_vector_operand(lowering, ref, 2), layout);
     unsigned field_count = lower_lanes_of(fields), size_bytes = field_count * field_bytes;
     if (fields == LLVMConstAllOnes(LLVMTypeOf(fields))) {
         save_run(lowering, lowest, lower_integer(lowering, IR_I64, size_bytes));
@@ -56,12 +56,12 @@ static void save_records(Lowering *lowering, IrRef ref, IrRecords records)
 
 void lower_save(Lowering *lowering, IrRef ref)
 {
-    int64_t records = ir_value(lowering->frame.source, ref)->immediate;
+    int64_t layout = ir_value(lowering->frame.source, ref)->immediate;
     LLVMValueRef address = lower_operand(lowering, ref, 0);
     LLVMValueRef size_bytes = lower_operand(lowering, ref, 1);
     LLVMValueRef mask = lower_operand(lowering, ref, 2);
-    if (records) {
-        save_records(lowering, ref, ir_unpack_records(records));
+    if (layout) {
+        save_interleaved(lowering, ref, ir_unpack_interleave(layout));
     } else if (!lower_lanes_of(address) && !lower_lanes_of(size_bytes)) {
         LLVMValueRef none = LLVMConstNull(LLVMTypeOf(size_bytes));
         save_run(

@@ -117,12 +117,12 @@ static bool compile_for_host(CompileOutput output, const IrModule *module,
     return codegen_compile(&target, output, module, options, image, diag);
 }
 
-bool codegen_rival_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
-                         Diag *diag)
+bool codegen_candidate_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
+                             Diag *diag)
 {
     IrSimdOptions simd = native_simd_options(options);
     *lanes = 0;
-    return options->fast_math || ir_simd_find_rival(module, &simd, lanes, diag);
+    return options->fast_math || ir_simd_find_candidate(module, &simd, lanes, diag);
 }
 
 uint64_t codegen_spill_bytes(const IrModule *module)

@@ -49,7 +49,7 @@ enum { SIMD_TILE_BYTES = 32, SIMD_TILE_LIMIT = 8 };
 /* A load or a store. If its pointer is SPECULATIVE, this is how it runs when the test passes. */
 typedef struct SimdAccess {
     SimdPattern pattern;
-    IrRecords group;
+    IrInterleave group;
     IrRef first, next; /* the group's accesses, which are in one block, in order */
     bool is_private;   /* of a cell that each lane owns, so that it needs no mask */
     bool may_stream;   /* may be non-temporal; set on the last store of its group */

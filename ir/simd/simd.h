@@ -33,7 +33,7 @@ bool ir_simd_approximates(const IrFunction *kernel, bool fast_math);
 
 /* The cost is an estimate. If it may have chosen wrongly between scalar code and lanes, and the two
  * give the same bits, this sets `lanes` to the other choice; else to 0. */
-bool ir_simd_find_rival(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
-                        Diag *diag);
+bool ir_simd_find_candidate(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
+                            Diag *diag);
 
 #endif

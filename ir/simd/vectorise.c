@@ -299,8 +299,8 @@ IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options,
     return vectoriser.module;
 }
 
-bool ir_simd_find_rival(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
-                        Diag *diag)
+bool ir_simd_find_candidate(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
+                            Diag *diag)
 {
     Vectoriser vectoriser = {.options = options};
     bool succeeded = options->lanes || options->few_iterations ||

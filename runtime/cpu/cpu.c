@@ -83,8 +83,8 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
 static void unload(void *driver, void *kernel)
 {
     const NativeKernel *native = kernel;
-    if (native->rival)
-        unload(driver, native->rival);
+    if (native->candidate)
+        unload(driver, native->candidate);
     if (native->phased)
         phases_destroy(native->phased);
     else

@@ -43,9 +43,9 @@ static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
     RuntimeProgram *program = running->launch->program;
     NativeKernel *kernel = running->kernel;
     program->device->run.launches++;
-    if (!program->is_grouped && contest_wants_rival(&kernel->contest) &&
-        (kernel->rival = program_compile_rival(program, kernel)))
-        kernel->contest.challenger = kernel->rival->entry;
+    if (!program->is_grouped && autotuner_wants_candidate(&kernel->autotuner) &&
+        (kernel->candidate = program_compile_candidate(program, kernel)))
+        kernel->autotuner.candidate = kernel->candidate->entry;
     IrFaultRecord fault;
     int64_t first = running->launch->first + (int64_t)skipped;
     if (!(kernel->phased ? phases_run : schedule_run)(kernel, program->block, first, count,

@@ -47,10 +47,10 @@ static bool run_piece(void *state, uint64_t begin, uint64_t count)
     Loop *loop = state;
     uint64_t probed = 0;
     if (loop->trial) {
-        Probe probe = contest_begin_probe(loop->trial, begin, count);
+        Probe probe = autotuner_begin_probe(loop->trial, begin, count);
         if (!run_with(loop, probe.entry, begin, probe.count))
             return false;
-        contest_end_probe(loop->trial, &probe);
+        autotuner_end_probe(loop->trial, &probe);
         probed = probe.count;
     }
     return probed == count || run_with(loop, loop->entry, begin + probed, count - probed);
@@ -106,8 +106,8 @@ static bool run_on_workers(NativeKernel *kernel, Loop *loop, Diag *diag)
                  .grain = kernel->in_order ? loop->count : choose_grain(kernel, loop->count),
                  .deep = needs_deep_stack(kernel)};
     Trial trial;
-    if (contest_begin_trial(&kernel->contest, kernel->entry, work.count, work.grain,
-                            kernel->iteration_ns, &trial))
+    if (autotuner_begin_trial(&kernel->autotuner, kernel->entry, work.count, work.grain,
+                              kernel->iteration_ns, &trial))
         loop->trial = &trial;
     if (!thread_pool_run(&work))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
@@ -115,9 +115,9 @@ static bool run_on_workers(NativeKernel *kernel, Loop *loop, Diag *diag)
     if (loop->fault->fault)
         return true;
     kernel->iteration_ns = (double)(work.busy_ns + 1) / (double)loop->count;
-    kernel->contest.busy_ns += work.busy_ns;
+    kernel->autotuner.busy_ns += work.busy_ns;
     if (loop->trial)
-        kernel->entry = contest_end_trial(&kernel->contest, &trial);
+        kernel->entry = autotuner_end_trial(&kernel->autotuner, &trial);
     return true;
 }
 

@@ -12,8 +12,8 @@ typedef struct NativeKernel {
     uint64_t private_bytes;
     bool in_order;
     double iteration_ns; /* on one core, in the last run; 0 before the first */
-    Contest contest;
-    struct NativeKernel *rival; /* owned; its entry and `entry` may have changed places */
+    Autotuner autotuner;
+    struct NativeKernel *candidate; /* owned; its entry and `entry` may have changed places */
 } NativeKernel;
 
 /* Fails only before any iteration has run. `log` is NULL unless the kernel adds to it. `fault` is

@@ -58,16 +58,17 @@ void *compile_variant(RuntimeDevice *device, const IrModule *module, const Codeg
     return kernel;
 }
 
-void *compile_rival(RuntimeDevice *device, const IrModule *module, const CodegenVariant *variant,
-                    Diag *diag)
+void *compile_candidate(RuntimeDevice *device, const IrModule *module,
+                        const CodegenVariant *variant, Diag *diag)
 {
     IrModule *lowered = codegen_lower(module, variant, NULL, diag);
-    CodegenVariant rival = *variant;
-    void *kernel =
-        lowered && codegen_rival_lanes(lowered, &variant->options, &rival.options.lanes, diag) &&
-                rival.options.lanes
-            ? load(device, module, lowered, &rival, diag)
-            : NULL;
+    CodegenVariant candidate = *variant;
+    void *kernel = lowered &&
+                           codegen_candidate_lanes(lowered, &variant->options,
+                                                   &candidate.options.lanes, diag) &&
+                           candidate.options.lanes
+                       ? load(device, module, lowered, &candidate, diag)
+                       : NULL;
     ir_module_destroy(lowered);
     return kernel;
 }

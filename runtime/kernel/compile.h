@@ -11,7 +11,7 @@ typedef void *Compiler(RuntimeDevice *device, const IrModule *module, const Code
 Compiler compile_variant;
 
 /* The same native kernel at another width; NULL also if none is worth trying. */
-Compiler compile_rival;
+Compiler compile_candidate;
 
 /* One phase of a module that codegen_lower has cut. */
 void *compile_phase(RuntimeDevice *device, const IrModule *cut, const IrPhases *phases,

@@ -155,10 +155,10 @@ static void *compile(RuntimeProgram *program, const bool *kept, unsigned layout,
 }
 
 /* The kernel already works, so a failure here is no failure of the launch. */
-void *program_compile_rival(RuntimeProgram *program, const void *kernel)
+void *program_compile_candidate(RuntimeProgram *program, const void *kernel)
 {
     Diag ignored;
-    void *rival = NULL;
+    void *candidate = NULL;
     bool *none_kept = host_allocate_zeroed(program->module->faults.count, sizeof(bool), &ignored);
     for (unsigned layout = 0; none_kept && layout < LAYOUT_COUNT; layout++) {
         const Variants *variants = &program->variants[layout];
@@ -166,10 +166,10 @@ void *program_compile_rival(RuntimeProgram *program, const void *kernel)
         for (uint32_t index = 0; index < variants->checked_count; index++)
             kept = variants->checked[index] == kernel ? variants->kept[index] : kept;
         if (kept)
-            rival = compile(program, kept, layout, compile_rival, &ignored);
+            candidate = compile(program, kept, layout, compile_candidate, &ignored);
     }
     free(none_kept);
-    return rival;
+    return candidate;
 }
 
 static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,

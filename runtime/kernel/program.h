@@ -64,8 +64,8 @@ struct RuntimeProgram {
 /* Adds to program->logged, and drops the variants that this outdates. */
 void program_log(RuntimeProgram *program, uint64_t parameters);
 
-/* For one of the program's native kernels; see contest.h. NULL if it has none. */
-void *program_compile_rival(RuntimeProgram *program, const void *kernel);
+/* For one of the program's native kernels; see runtime/cpu/autotuning.h. NULL if it has none. */
+void *program_compile_candidate(RuntimeProgram *program, const void *kernel);
 
 /* A kernel with the checks that the verdict needs, compiled if there is none. */
 void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,

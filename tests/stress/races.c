@@ -142,12 +142,12 @@ static void run_on_workers_only(Session *session)
 }
 
 /* A kernel that has been busy for long is compiled again, and the workers time both. */
-static void hold_contest(Session *session)
+static void autotune(Session *session)
 {
     RuntimeArgument arguments[] = {ARRAY(session->x, 2 * LARGE), ARRAY(session->y, 2 * LARGE)};
     int compilations = 0;
     for (int turn = 0; compilations < 2; turn++) {
-        require(turn < MOST_LAUNCHES, "no rival was compiled");
+        require(turn < MOST_LAUNCHES, "no candidate was compiled");
         require(launch(session, arguments, 2 * LARGE, NULL), session->diag.message);
         compilations += session->run.compile_ns != 0;
     }
@@ -169,7 +169,7 @@ static struct Exercise {
     {cancel, INCREMENT, CPU | OPENCL | CUDA},
     {run_groups, REVERSAL, CPU | OPENCL | CUDA},
     {run_on_workers_only, DEEP_INCREMENT, CPU},
-    {hold_contest, INCREMENT, CPU},
+    {autotune, INCREMENT, CPU},
 };
 
 static void run_exercise(Session *session, const struct Exercise *exercise)

@@ -17,7 +17,7 @@ IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointe
 static IrRef store_group(SimdWidener *widener, IrRef last, IrRef pointer, IrRef mask)
 {
     const SimdAccess *accesses = widener->facts->accesses;
-    IrRecords group = {accesses[last].group.stride, accesses[last].group.fields};
+    IrInterleave group = {accesses[last].group.stride, accesses[last].group.fields};
     IrRef operands[IR_STORE_LANES_FIELDS + IR_RECORD_FIELD_LIMIT] = {
         pointer, mask, simd_streams(widener, last, pointer)};
     for (IrRef member = accesses[last].first; member; member = accesses[member].next) {
@@ -25,19 +25,19 @@ static IrRef store_group(SimdWidener *widener, IrRef last, IrRef pointer, IrRef 
         operands[IR_STORE_LANES_FIELDS + __builtin_popcount(before)] =
             simd_operand_lanes(widener, member, 1);
     }
-    return ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_records(group),
+    return ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_interleave(group),
                    IR_STORE_LANES_FIELDS + __builtin_popcount(group.fields), operands);
 }
 
 IrRef simd_load_cells(SimdWidener *widener, IrRef pointer, IrType type)
 {
-    return ir_emit(&widener->builder, IR_LOAD_LANES, type, ir_pack_records((IrRecords){1, 1}), 2,
-                   (IrRef[]){pointer, truth(widener, true)});
+    return ir_emit(&widener->builder, IR_LOAD_LANES, type, ir_pack_interleave((IrInterleave){1, 1}),
+                   2, (IrRef[]){pointer, truth(widener, true)});
 }
 
 void simd_store_cells(SimdWidener *widener, IrRef pointer, IrRef lanes)
 {
-    ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_records((IrRecords){1, 1}), 4,
+    ir_emit(&widener->builder, IR_STORE_LANES, IR_VOID, ir_pack_interleave((IrInterleave){1, 1}), 4,
             (IrRef[]){pointer, truth(widener, true), truth(widener, false), lanes});
 }
 
@@ -67,8 +67,8 @@ static IrRef access_contiguously(SimdWidener *widener, IrRef ref, IrRef mask)
     pointer = simd_record_pointer(widener, ref, pointer);
     if (value->op == IR_STORE)
         return store_group(widener, ref, pointer, mask);
-    return ir_emit(&widener->builder, IR_LOAD_LANES, value->type, ir_pack_records(access->group), 2,
-                   (IrRef[]){pointer, mask});
+    return ir_emit(&widener->builder, IR_LOAD_LANES, value->type, ir_pack_interleave(access->group),
+                   2, (IrRef[]){pointer, mask});
 }
 
 static IrRef access_each(SimdWidener *widener, IrRef ref)
@@ -168,7 +168,8 @@ static void clear_piece(SimdWidener *widener, IrRef slot, IrRef offset, int64_t 
     if (widener->facts->interleave_bytes) {
         IrRef operands[] = {ir_element(builder, slot, offset, widener->lanes), widener->mask,
                             truth(widener, false), zero};
-        ir_emit(builder, IR_STORE_LANES, IR_VOID, ir_pack_records((IrRecords){1, 1}), 4, operands);
+        ir_emit(builder, IR_STORE_LANES, IR_VOID, ir_pack_interleave((IrInterleave){1, 1}), 4,
+                operands);
         return;
     }
     IrRef pointers = ir_element(builder, ir_element(builder, slot, offset, 1),

@@ -1,4 +1,4 @@
-/* The contest between a native kernel and its rival. */
+/* Autotuning between a native kernel and its candidate. */
 #include "runtime/cpu/schedule.h"
 #include "runtime/kernel/program.h"
 #include "tests/unit/runtime/rig.h"
@@ -6,57 +6,57 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void incumbent(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
-                      int64_t launch_count)
+static void current(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
+                    int64_t launch_count)
 {
     (void)fault, (void)launch_count;
     for (int64_t index = first; index < first + count; index++)
         ((int32_t *)block[0])[index] += 1;
 }
 
-static void challenger(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
-                       int64_t launch_count)
+static void candidate(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
+                      int64_t launch_count)
 {
     (void)fault, (void)launch_count;
     for (int64_t index = first; index < first + count; index++)
         ((int32_t *)block[0])[index] += 2;
 }
 
-static CodegenEntry *decide(Contest *contest, uint64_t challenger_ns)
+static CodegenEntry *decide(Autotuner *autotuner, uint64_t candidate_ns)
 {
     Trial trial;
-    if (!contest_begin_trial(contest, incumbent, 1 << 20, 1 << 14, 10, &trial))
+    if (!autotuner_begin_trial(autotuner, current, 1 << 20, 1 << 14, 10, &trial))
         return NULL;
     trial.iterations[0] = 1000;
     trial.iterations[1] = 2000;
     trial.spent_ns[0] = 100;
-    trial.spent_ns[1] = 2 * challenger_ns;
-    return contest_end_trial(contest, &trial);
+    trial.spent_ns[1] = 2 * candidate_ns;
+    return autotuner_end_trial(autotuner, &trial);
 }
 
-Test(contest, only_a_clearly_faster_challenger_wins)
+Test(autotuning, only_a_clearly_faster_candidate_wins)
 {
-    Contest contest = {.challenger = challenger};
-    cr_assert(decide(&contest, 95) == incumbent && contest.challenger == challenger);
-    contest = (Contest){.challenger = challenger};
-    cr_assert(decide(&contest, 60) == challenger && contest.challenger == incumbent);
+    Autotuner autotuner = {.candidate = candidate};
+    cr_assert(decide(&autotuner, 95) == current && autotuner.candidate == candidate);
+    autotuner = (Autotuner){.candidate = candidate};
+    cr_assert(decide(&autotuner, 60) == candidate && autotuner.candidate == current);
 }
 
-Test(contest, trials_grow_rare)
+Test(autotuning, trials_grow_rare)
 {
-    Contest contest = {.challenger = challenger};
+    Autotuner autotuner = {.candidate = candidate};
     int trials = 0;
     for (int launch = 0; launch < 10000; launch++)
-        trials += decide(&contest, 100) != NULL;
+        trials += decide(&autotuner, 100) != NULL;
     cr_assert(trials >= 3 && trials <= 14, "%d", trials);
 }
 
-Test(contest, a_trial_runs_each_iteration_once_and_few_by_the_challenger)
+Test(autotuning, a_trial_runs_each_iteration_once_and_few_by_the_candidate)
 {
     enum { COUNT = 1000003 };
     int32_t *marks = calloc(COUNT, sizeof *marks);
     NativeKernel kernel = {
-        .entry = incumbent, .iteration_ns = 10, .contest = {.challenger = challenger}};
+        .entry = current, .iteration_ns = 10, .autotuner = {.candidate = candidate}};
     IrFaultRecord fault;
     Diag diag;
     cr_assert(schedule_run(&kernel, (uint64_t[]){(uintptr_t)marks}, 0, COUNT, NULL, &fault, &diag));
@@ -67,7 +67,7 @@ Test(contest, a_trial_runs_each_iteration_once_and_few_by_the_challenger)
     free(marks);
 }
 
-static NativeKernel *seasoned_kernel(const char *statement)
+static NativeKernel *busy_kernel(const char *statement)
 {
     enum { COUNT = 1000 };
     char text[1024];
@@ -83,9 +83,9 @@ static NativeKernel *seasoned_kernel(const char *statement)
     int32_t *values = rig_numbers(COUNT, 7);
     rig_run((RuntimeArgument[]){array(values, COUNT)}, 0, COUNT);
     NativeKernel *kernel = rig.program->variants[LAYOUT_DISTINCT].unchecked;
-    cr_assert(kernel && !kernel->rival);
+    cr_assert(kernel && !kernel->candidate);
 
-    kernel->contest.busy_ns = UINT32_MAX;
+    kernel->autotuner.busy_ns = UINT32_MAX;
     values = rig_numbers(COUNT, 7);
     rig_run((RuntimeArgument[]){array(values, COUNT)}, 0, COUNT);
     expect_series(values, COUNT, 0, 1);
@@ -97,15 +97,15 @@ static void unforce_lanes(void)
     unsetenv("CILGPU_SIMD_LANES");
 }
 
-Test(contest, a_busy_kernel_with_a_divergent_loop_gets_a_rival, .init = unforce_lanes)
+Test(autotuning, a_busy_kernel_with_a_divergent_loop_gets_a_candidate, .init = unforce_lanes)
 {
-    cr_assert_not_null(seasoned_kernel("")->rival);
+    cr_assert_not_null(busy_kernel("")->candidate);
     rig_close();
 }
 
-Test(contest, a_kernel_whose_bits_depend_on_its_width_gets_none, .init = unforce_lanes)
+Test(autotuning, a_kernel_whose_bits_depend_on_its_width_gets_none, .init = unforce_lanes)
 {
     cr_assert_null(
-        seasoned_kernel("%x:f32 = sitof %k\n%y:f32 = math[sin] %x\nstore[4] %to, %y")->rival);
+        busy_kernel("%x:f32 = sitof %k\n%y:f32 = math[sin] %x\nstore[4] %to, %y")->candidate);
     rig_close();
 }
