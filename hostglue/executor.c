@@ -77,7 +77,7 @@ static KernelEntry *find_program(const Request *request, Marshal *marshal)
     CilTypeId element = request->body->element;
     Diag *diag = marshal->diag;
     KernelEntry *entry =
-        kernel_table_find(&executor->kernels, marshal, request->body->realm, &request->identity);
+        kernel_table_find(&executor->kernels, marshal, request->body->domain, &request->identity);
     if (!entry || (element && !kernel_check_elements(marshal->host, entry->kernel, element, diag)))
         return NULL;
     const IrModule *module = entry->kernel->compiled.module;
@@ -94,13 +94,13 @@ static KernelEntry *find_program(const Request *request, Marshal *marshal)
 }
 
 /* What the shim opens, such as a view or a snapshot, cannot be shared among devices. */
-static bool survey(const Marshal *marshal, RuntimeProgram *program,
-                   const RuntimeArgument *arguments, RuntimeSurvey *request)
+static bool dry_run(const Marshal *marshal, RuntimeProgram *program,
+                    const RuntimeArgument *arguments, RuntimeDryRun *request)
 {
     if (marshal->used_shim)
         request->part_count = 0;
     request->is_partial = marshal->plan->initialisers.count > 0;
-    return runtime_survey(program, arguments, request, marshal->diag);
+    return runtime_dry_run(program, arguments, request, marshal->diag);
 }
 
 static const IrFault *find_stop(const IrModule *module, const Diag *diag)
@@ -148,8 +148,8 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
         entry ? marshal_arguments(marshal, &entry->kernel->compiled) : NULL;
     if (!arguments)
         return false;
-    if (request->body->survey)
-        return survey(marshal, entry->program, arguments, request->body->survey);
+    if (request->body->dry_run)
+        return dry_run(marshal, entry->program, arguments, request->body->dry_run);
 
     bool ran = entry->kernel->compiled.plan.initialisers.count
                    ? run_to_initialiser(request, entry, arguments, stop, diag)
@@ -202,7 +202,7 @@ Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag)
     KernelTable table = {0};
     CilCase identity;
     const KernelEntry *entry = open_body(&marshal, body, &identity)
-                                   ? kernel_table_find(&table, &marshal, body->realm, &identity)
+                                   ? kernel_table_find(&table, &marshal, body->domain, &identity)
                                    : NULL;
     Kernel *kernel = entry ? kernel_hold(entry->kernel) : NULL;
     kernel_table_release(&table);

@@ -15,12 +15,12 @@ RuntimeDevice *executor_device(const Executor *executor);
 const RuntimeDeviceInfo *executor_info(const Executor *executor);
 
 typedef struct ExecutorBody {
-    HostRealm realm;
-    CilMethodId method;    /* NULL: `object` is a delegate */
-    HostHandle object;     /* the method's `this`, or 0 */
-    CilTypeId element;     /* if set, what every host collection must hold */
-    RuntimeWatch *watch;   /* or NULL */
-    RuntimeSurvey *survey; /* if set, the launch is checked and surveyed, and nothing runs */
+    HostDomain domain;
+    CilMethodId method;     /* NULL: `object` is a delegate */
+    HostHandle object;      /* the method's `this`, or 0 */
+    CilTypeId element;      /* if set, what every host collection must hold */
+    RuntimeWatch *watch;    /* or NULL */
+    RuntimeDryRun *dry_run; /* if set, the launch is only checked and analysed */
 } ExecutorBody;
 
 /* Runs the iterations first .. first + count - 1, count > 0, and waits. */

@@ -43,9 +43,9 @@ typedef struct HostRows {
 /* A GCHandle. */
 typedef uintptr_t HostHandle;
 
-/* Where ids keep their meaning: Mono reuses those of a domain that it has unloaded. It is the
- * address of a shim's table or, under the C API, a small number for each domain. */
-typedef uintptr_t HostRealm;
+/* The scope of the host's ids, which Mono reuses after it unloads an AppDomain. It is the address
+ * of a shim's table or, under the C API, a small number for each AppDomain. */
+typedef uintptr_t HostDomain;
 
 /* The objects that one call keeps in place. */
 typedef struct HostPins HostPins;

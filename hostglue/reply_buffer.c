@@ -26,7 +26,7 @@ static void create_key(void)
     has_key = os_create_slot(&newest_piece, free_pieces);
 }
 
-void answer_begin(void)
+void reply_begin(void)
 {
     static OsOnce once = OS_ONCE;
     os_once(&once, create_key);
@@ -36,7 +36,7 @@ void answer_begin(void)
     (void)os_set_slot(newest_piece, NULL);
 }
 
-void *answer_allocate(size_t size_bytes, Diag *diag)
+void *reply_allocate(size_t size_bytes, Diag *diag)
 {
     Piece *piece = has_key ? malloc(sizeof *piece + size_bytes) : NULL;
     if (piece) {
@@ -49,14 +49,14 @@ void *answer_allocate(size_t size_bytes, Diag *diag)
     return NULL;
 }
 
-char *answer_format(Diag *diag, const char *format, ...)
+char *reply_format(Diag *diag, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     size_t size_bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
 
-    char *text = answer_allocate(size_bytes, diag);
+    char *text = reply_allocate(size_bytes, diag);
     if (!text)
         return NULL;
     va_start(arguments, format);

@@ -6,11 +6,11 @@
 
 #include <stddef.h>
 
-/* Frees the thread's last answer. */
-void answer_begin(void);
+/* Frees the thread's last reply. */
+void reply_begin(void);
 
 /* Not zeroed. NULL, with `diag` set, when memory runs out. */
-void *answer_allocate(size_t size_bytes, Diag *diag);
-char *answer_format(Diag *diag, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void *reply_allocate(size_t size_bytes, Diag *diag);
+char *reply_format(Diag *diag, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "hostglue/kernels/store.h"
 #include "hostglue/mono/objects.h"
+#include "runtime/support/exit_gate.h"
+#include "runtime/support/held.h"
 
 static const ShimFailure *outcome(bool succeeded, const Diag *diag)
 {
@@ -56,13 +58,13 @@ void cilgpu_shim_close(Executor *executor)
     executor_close(executor);
 }
 
-const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm, HostHandle body,
+const ShimFailure *cilgpu_shim_launch(Executor *executor, HostDomain domain, HostHandle body,
                                       CilTypeId element, int64_t first, int64_t count,
-                                      RuntimeWatch *watch, RuntimeSurvey *survey)
+                                      RuntimeWatch *watch, RuntimeDryRun *dry_run)
 {
     Diag diag;
     ExecutorBody delegate = {
-        .realm = realm, .object = body, .element = element, .watch = watch, .survey = survey};
+        .domain = domain, .object = body, .element = element, .watch = watch, .dry_run = dry_run};
     return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
 }
 
@@ -104,14 +106,29 @@ const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes
                    &diag);
 }
 
-uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type)
+void cilgpu_shim_expect_exit(void)
 {
-    return store_has_captured(realm, type);
+    exit_gate_expect_exit();
 }
 
-void cilgpu_shim_forget(HostRealm realm, const void *id)
+uint64_t cilgpu_shim_held_bytes(void)
 {
-    store_retire_unloaded(realm, id);
+    return held_bytes;
+}
+
+uint32_t cilgpu_shim_set_rollback(Executor *executor, RuntimeRollback rollback)
+{
+    return runtime_set_rollback(executor_device(executor), rollback);
+}
+
+uint32_t cilgpu_shim_was_captured(HostDomain domain, CilTypeId type)
+{
+    return store_has_captured(domain, type);
+}
+
+void cilgpu_shim_forget(HostDomain domain, const void *id)
+{
+    store_retire_unloaded(domain, id);
 }
 
 HostHandle cilgpu_shim_mono_hold(void *object)

@@ -37,10 +37,10 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_describe(RuntimeBackend backend, uint
 HOST_EXPORT const ShimFailure *cilgpu_shim_open(const ShimClr *coreclr, const HostShim *shim,
                                                 const ShimOptions *options, ShimDevice *device);
 HOST_EXPORT void cilgpu_shim_close(Executor *executor);
-HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostRealm realm,
+HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostDomain domain,
                                                   HostHandle body, CilTypeId element, int64_t first,
                                                   int64_t count, RuntimeWatch *watch,
-                                                  RuntimeSurvey *survey);
+                                                  RuntimeDryRun *dry_run);
 HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
 HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
                                                     RuntimeBuffer **buffer);
@@ -50,10 +50,14 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t
                                                  const void *source, uint64_t size_bytes);
 HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                 void *destination, uint64_t size_bytes);
-HOST_EXPORT uint32_t cilgpu_shim_was_captured(HostRealm realm, CilTypeId type);
+HOST_EXPORT void cilgpu_shim_expect_exit(void);
+HOST_EXPORT uint64_t cilgpu_shim_held_bytes(void);
+HOST_EXPORT uint32_t cilgpu_shim_set_rollback(Executor *executor, RuntimeRollback rollback);
+
+HOST_EXPORT uint32_t cilgpu_shim_was_captured(HostDomain domain, CilTypeId type);
 
 /* What the id named has been unloaded, and the id may now be used again. */
-HOST_EXPORT void cilgpu_shim_forget(HostRealm realm, const void *id);
+HOST_EXPORT void cilgpu_shim_forget(HostDomain domain, const void *id);
 
 HOST_EXPORT HostHandle cilgpu_shim_mono_hold(void *object);
 HOST_EXPORT HostHandle cilgpu_shim_mono_box(MonoClass *type, void *value);

@@ -116,20 +116,20 @@ bool runtime_set_rollback(RuntimeDevice *device, RuntimeRollback rollback);
 
 /* Asks about a loop that is cut at `bounds`, which ascend. The answers start as zero, and stay so
  * if there are no parts. */
-typedef struct RuntimeSurvey {
+typedef struct RuntimeDryRun {
     const int64_t *bounds; /* one more than there are parts */
     uint32_t part_count;
     uint32_t written_count; /* the parameters that it might write through */
     bool is_divisible;      /* nothing can fault, and no two parts' written ranges overlap */
 
     /* The kernel ends at faults that are retried, so the loop may do more than it shows. The caller
-     * sets it, and the survey clears it if no part can come to one. */
+     * sets it, and the dry run clears it if no part can come to one. */
     bool is_partial;
-} RuntimeSurvey;
+} RuntimeDryRun;
 
 /* Runs nothing, but refuses a group that the device would. With parts, it takes host data only. */
-bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
-                    RuntimeSurvey *survey, Diag *diag);
+bool runtime_dry_run(RuntimeProgram *program, const RuntimeArgument *arguments,
+                     RuntimeDryRun *dry_run, Diag *diag);
 
 /* The times are those the calling thread spent in each phase, so work that overlapped counts
  * once. The bytes are those of the arguments, without padding. */

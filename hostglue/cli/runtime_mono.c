@@ -42,7 +42,7 @@ static bool find_method(uint32_t token, CilMethodId *method, Diag *diag)
 {
     MonoRegion region;
     CilTokenInfo info;
-    answer_begin();
+    reply_begin();
     mono_api_enter(&region);
     bool found = reflect_token(image, NULL, token, &info, diag);
     mono_api_leave(&region);

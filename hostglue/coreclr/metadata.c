@@ -18,8 +18,8 @@ bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag)
 {
     question.room_bytes = USUAL_ROOM_BYTES;
     for (;;) {
-        answer_begin();
-        question.room = answer_allocate(question.room_bytes, diag);
+        reply_begin();
+        question.room = reply_allocate(question.room_bytes, diag);
         if (!question.room)
             return false;
         question.used_bytes = 0;

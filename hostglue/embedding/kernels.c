@@ -131,18 +131,18 @@ static CilgpuError *create_kernel(MonoMethod *method, MonoObject *object, Cilgpu
     MonoRegion region;
     mono_api_enter(&region);
     const char *problem = bind_target(&method, object);
-    HostRealm realm = reflect_domain_number(&diag);
+    HostDomain domain = reflect_domain_number(&diag);
     mono_api_leave(&region);
     if (problem)
         return embedding_bad_argument(problem);
-    if (!realm)
+    if (!domain)
         return embedding_outcome(false, &diag);
 
     CilgpuKernel *made = malloc(sizeof *made);
     if (!made)
         return embedding_out_of_memory();
     *made = (CilgpuKernel){.host = host,
-                           .body = {.realm = realm,
+                           .body = {.domain = domain,
                                     .method = (CilMethodId)method,
                                     .object = object ? mono_objects_hold(object) : 0}};
     Kernel *compiled = compile(made, &diag);

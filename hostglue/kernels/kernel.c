@@ -22,7 +22,7 @@ static void find_collections(const Host *host, Kernel *kernel)
     }
 }
 
-Kernel *kernel_compile(Marshal *marshal, HostRealm realm, const CilCase *body)
+Kernel *kernel_compile(Marshal *marshal, HostDomain domain, const CilCase *body)
 {
     if (!marshal_check_binding(marshal, body))
         return NULL;
@@ -38,7 +38,7 @@ Kernel *kernel_compile(Marshal *marshal, HostRealm realm, const CilCase *body)
         return NULL;
     }
     source_lines_add(request.host, kernel->compiled.module);
-    kernel->realm = realm;
+    kernel->domain = domain;
     kernel->body = *body;
     find_collections(marshal->host, kernel);
     kernel_hold(kernel);

@@ -1,5 +1,5 @@
 /* A loop's body as IR, with the calls that it serves. It depends on no device, so all executors of
- * a realm share it. It is freed when its last holder lets go. */
+ * a domain share it. It is freed when its last holder lets go. */
 #ifndef CILGPU_HOSTGLUE_KERNELS_KERNEL_H
 #define CILGPU_HOSTGLUE_KERNELS_KERNEL_H
 
@@ -9,7 +9,7 @@
 
 typedef struct Kernel {
     CilKernel compiled;
-    HostRealm realm;
+    HostDomain domain;
     CilCase body;
 
     /* The first host collection, and the first whose elements have another type; or NULL. */
@@ -26,7 +26,7 @@ typedef struct Kernel {
 } Kernel;
 
 /* Compiles the body for the call's objects. The caller is the one holder. */
-Kernel *kernel_compile(Marshal *marshal, HostRealm realm, const CilCase *body);
+Kernel *kernel_compile(Marshal *marshal, HostDomain domain, const CilCase *body);
 Kernel *kernel_hold(Kernel *kernel);
 void kernel_release(Kernel *kernel);
 

@@ -86,11 +86,11 @@ void store_retire(Kernel *kernel)
     os_unlock(&lock);
 }
 
-void store_retire_unloaded(HostRealm realm, const void *id)
+void store_retire_unloaded(HostDomain domain, const void *id)
 {
     os_lock(&lock);
     for (size_t i = kernel_count; i-- > 0;)
-        if (kernels[i]->realm == realm && kernel_is_made_for(kernels[i], id))
+        if (kernels[i]->domain == domain && kernel_is_made_for(kernels[i], id))
             retire_at(i);
     os_unlock(&lock);
 }
@@ -100,12 +100,12 @@ unsigned store_retirements(void)
     return retirements;
 }
 
-bool store_has_captured(HostRealm realm, CilTypeId type)
+bool store_has_captured(HostDomain domain, CilTypeId type)
 {
     bool has_captured = false;
     os_lock(&lock);
     for (size_t i = 0; i < kernel_count && !has_captured; i++)
-        has_captured = kernels[i]->realm == realm && kernel_captures(kernels[i], type);
+        has_captured = kernels[i]->domain == domain && kernel_captures(kernels[i], type);
     os_unlock(&lock);
     return has_captured;
 }

@@ -17,12 +17,12 @@ void store_note_use(Kernel *kernel);
 void store_retire(Kernel *kernel);
 
 /* Retires the kernels that were made for that type or method. */
-void store_retire_unloaded(HostRealm realm, const void *id);
+void store_retire_unloaded(HostDomain domain, const void *id);
 
 /* Changes whenever a kernel is retired. */
 unsigned store_retirements(void);
 
-/* Whether any kernel of the realm reaches a variable or an object of that type. */
-bool store_has_captured(HostRealm realm, CilTypeId type);
+/* Whether any kernel of the domain reaches a variable or an object of that type. */
+bool store_has_captured(HostDomain domain, CilTypeId type);
 
 #endif

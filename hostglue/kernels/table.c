@@ -46,7 +46,7 @@ static KernelEntry *add(KernelTable *table, Kernel *kernel, Diag *diag)
 typedef struct Search {
     KernelTable *table;
     Marshal *marshal;
-    HostRealm realm;
+    HostDomain domain;
     const CilCase *body;
     int compile_count;
 } Search;
@@ -58,7 +58,7 @@ static Kernel *compile(Search *search, uint64_t key)
                   "another thread keeps replacing the objects that the loop captures");
         return NULL;
     }
-    Kernel *kernel = kernel_compile(search->marshal, search->realm, search->body);
+    Kernel *kernel = kernel_compile(search->marshal, search->domain, search->body);
     if (kernel)
         store_add(kernel, key);
     return kernel;
@@ -75,19 +75,19 @@ static KernelEntry *fetch(Search *search, uint64_t key)
 static MarshalFit try_kernel(const Search *search, Kernel *kernel)
 {
     store_note_use(kernel);
-    if (kernel->realm == search->realm && kernel->body.method == search->body->method &&
+    if (kernel->domain == search->domain && kernel->body.method == search->body->method &&
         kernel->body.has_target == search->body->has_target)
         return marshal_select(search->marshal, &kernel->compiled.plan);
     search->marshal->difference = *search->body; /* two keys collide */
     return MARSHAL_DIFFERS;
 }
 
-KernelEntry *kernel_table_find(KernelTable *table, Marshal *marshal, HostRealm realm,
+KernelEntry *kernel_table_find(KernelTable *table, Marshal *marshal, HostDomain domain,
                                const CilCase *body)
 {
-    Search search = {table, marshal, realm, body};
+    Search search = {table, marshal, domain, body};
     uint64_t key =
-        next_key(realm, &(CilCase){.method = body->method, .has_target = body->has_target});
+        next_key(domain, &(CilCase){.method = body->method, .has_target = body->has_target});
     for (;;) {
         KernelEntry *entry = look_up(table, key);
         if (!entry)

@@ -21,7 +21,7 @@ typedef struct KernelTable {
 
 /* The kernel that fits the call, compiled if need be, with its plan selected. The entry holds until
  * the table is next swept. */
-KernelEntry *kernel_table_find(KernelTable *table, Marshal *marshal, HostRealm realm,
+KernelEntry *kernel_table_find(KernelTable *table, Marshal *marshal, HostDomain domain,
                                const CilCase *body);
 
 /* Drops the kernels that have been retired. */

@@ -1,5 +1,6 @@
 /* The life of one call: its memory, its pins and its failures. */
 #include "hostglue/marshal/instances.h"
+#include "ir/support/sizes.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -53,8 +54,7 @@ void marshal_release(const Host *host, MarshalWorkspace *workspace)
 
 void *marshal_allocate(Marshal *marshal, size_t count, size_t size_bytes)
 {
-    size_t alignment = alignof(max_align_t);
-    size_t total_bytes = (count * size_bytes + alignment - 1) / alignment * alignment;
+    size_t total_bytes = size_round_up(count * size_bytes, alignof(max_align_t));
     marshal->used_bytes += total_bytes;
     if (marshal->used_bytes < marshal->scratch.capacity_bytes)
         return (uint8_t *)marshal->scratch.bytes + (marshal->used_bytes - total_bytes);

@@ -56,7 +56,7 @@ static const char *name_of(MonoClass *type, Diag *diag)
         MonoClass *element = mono.class_get_element_class(type);
         const char *prefix = name_of(element, diag);
         size_t own_start = strnlen(name, strlen(mono.class_get_name(element)));
-        return prefix ? answer_format(diag, "%s%s", prefix, name + own_start) : NULL;
+        return prefix ? reply_format(diag, "%s%s", prefix, name + own_start) : NULL;
     }
     MonoClass *outer = mono.class_get_nesting_type(type);
     if (type_code(type) == MONO_TYPE_GENERICINST)
@@ -65,7 +65,7 @@ static const char *name_of(MonoClass *type, Diag *diag)
     const char *prefix = outer ? name_of(outer, diag) : mono.class_get_namespace(type);
     if (!prefix)
         return NULL;
-    return *prefix ? answer_format(diag, "%s%c%s", prefix, outer ? '+' : '.', name) : name;
+    return *prefix ? reply_format(diag, "%s%c%s", prefix, outer ? '+' : '.', name) : name;
 }
 
 /* Lays the type out, which runs none of its code. A field's failure shows only afterwards. */
@@ -78,7 +78,7 @@ static bool load(MonoClass *type, Diag *diag)
 
 static bool list_fields(MonoClass *type, CilTypeInfo *info, Diag *diag)
 {
-    CilFieldId *fields = (CilFieldId *)answer_allocate(
+    CilFieldId *fields = (CilFieldId *)reply_allocate(
         (size_t)mono.class_num_fields(type) * sizeof(CilFieldId), diag);
     if (!fields)
         return false;
@@ -146,7 +146,7 @@ static bool describe_method(MonoMethod *method, CilMethodInfo *info, Diag *diag)
         return fail_with(&error, diag);
 
     uint32_t count = mono.signature_get_param_count(signature);
-    CilTypeUse *parameters = answer_allocate(count * sizeof *parameters, diag);
+    CilTypeUse *parameters = reply_allocate(count * sizeof *parameters, diag);
     if (!parameters)
         return false;
     void *position = NULL;
@@ -170,8 +170,8 @@ static bool copy_body(MonoMethod *method, MonoMethodHeader *header, CilBodyInfo 
     const uint8_t *code = mono.method_header_get_code(header, &info->code_bytes, NULL);
     MonoType **types = mono.method_header_get_locals(header, &info->local_count, NULL);
     info->handler_count = (uint32_t)mono.method_header_get_num_clauses(header);
-    CilTypeUse *locals = answer_allocate(info->local_count * sizeof *locals, diag);
-    CilHandler *handlers = answer_allocate(info->handler_count * sizeof *handlers, diag);
+    CilTypeUse *locals = reply_allocate(info->local_count * sizeof *locals, diag);
+    CilHandler *handlers = reply_allocate(info->handler_count * sizeof *handlers, diag);
     if (!locals || !handlers)
         return false;
 
@@ -259,7 +259,7 @@ static bool find_line(MonoMethod *method, uint32_t il_offset, CilLine *line)
     static bool ask_##name parameters      \
     {                                      \
         MonoRegion region;                 \
-        answer_begin();                    \
+        reply_begin();                     \
         mono_api_enter(&region);           \
         bool answered = answer;            \
         mono_api_leave(&region);           \

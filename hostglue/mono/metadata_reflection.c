@@ -113,7 +113,7 @@ static bool arguments_of_method(MonoMethod *method, MonoObject **array, Diag *di
 static bool list_types(MonoObject *array, const CilTypeId **types, uint32_t *count, Diag *diag)
 {
     *count = array ? (uint32_t)mono.array_length((MonoArray *)array) : 0;
-    CilTypeId *ids = (CilTypeId *)answer_allocate(*count * sizeof(CilTypeId), diag);
+    CilTypeId *ids = (CilTypeId *)reply_allocate(*count * sizeof(CilTypeId), diag);
     for (uint32_t i = 0; ids && i < *count; i++)
         ids[i] =
             type_id(*(void **)mono.array_addr_with_size((MonoArray *)array, sizeof(void *), i));
@@ -142,7 +142,7 @@ static bool resolve_string(void *module, uint32_t token, CilTokenInfo *info, Dia
         return false;
     info->string_length = (uint32_t)mono.string_length(string);
     size_t size_bytes = info->string_length * sizeof *info->string;
-    void *copy = answer_allocate(size_bytes, diag);
+    void *copy = reply_allocate(size_bytes, diag);
     if (copy)
         info->string = memcpy(copy, mono.string_chars(string), size_bytes);
     return copy != NULL;
@@ -196,7 +196,7 @@ bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **nam
     void *boxed = mono.value_box(mono.domain_get(), enumeration, &widened);
     MonoObject *found = call(ENUM_NAME, type_object(enumeration), &boxed, &ignored);
     char *text = found ? mono.string_to_utf8((MonoString *)found) : NULL;
-    *name = text ? answer_format(&ignored, "%s", text) : NULL;
+    *name = text ? reply_format(&ignored, "%s", text) : NULL;
     mono.free(text);
     return *name != NULL;
 }

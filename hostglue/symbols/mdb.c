@@ -84,7 +84,7 @@ static const char *source_name(Bytes symbols, uint32_t source)
     if (!entry.size || !name.size)
         return NULL;
     Diag ignored;
-    return answer_format(&ignored, "%.*s", (int)name.size, (const char *)name.start);
+    return reply_format(&ignored, "%.*s", (int)name.size, (const char *)name.start);
 }
 
 bool symbols_read_mdb(Bytes symbols, const SymbolsQuery *query, CilLine *line)

@@ -11,7 +11,7 @@ static const char *document_name(const Tables *tables, uint32_t document)
     Diag ignored;
     Bytes parts = tables_blob(tables, tables_cell(tables, TABLE_DOCUMENT, document, 0));
     char separator = (char)bytes_take_number(&parts, 1);
-    char *name = parts.size ? answer_allocate(PATH_MAX, &ignored) : NULL;
+    char *name = parts.size ? reply_allocate(PATH_MAX, &ignored) : NULL;
     if (!name)
         return NULL;
 

@@ -56,7 +56,7 @@ static bool read_pdb(const char *path, const Image *image, SymbolsQuery query, C
     int stem_bytes = (int)(extension ? (size_t)(extension - path) : strlen(path));
     Diag ignored;
     return read_embedded(image_debug_entry(image, IMAGE_EMBEDDED_PDB), &query, line) ||
-           read_file(answer_format(&ignored, "%.*s.pdb", stem_bytes, path),
+           read_file(reply_format(&ignored, "%.*s.pdb", stem_bytes, path),
                      symbols_read_portable_pdb, &query, line);
 }
 
@@ -73,6 +73,6 @@ bool symbols_find_line(const SymbolsMethod *method, uint32_t il_offset, CilLine 
     bytes_unmap(file);
 
     Diag ignored;
-    return found || read_file(answer_format(&ignored, "%s.mdb", method->path), symbols_read_mdb,
+    return found || read_file(reply_format(&ignored, "%s.mdb", method->path), symbols_read_mdb,
                               &query, line);
 }

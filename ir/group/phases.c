@@ -4,6 +4,7 @@
 #include "ir/group/cut.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
+#include "ir/support/sizes.h"
 
 /* One call for each shorter row would leave most lanes idle, so such a group runs in one call. */
 enum { SHORTEST_ROW = 8 };
@@ -21,11 +22,6 @@ typedef struct Cutter {
     IrRef item;
     uint64_t *columns; /* by value: its offset, or 0 */
 } Cutter;
-
-static uint64_t round_up(uint64_t size, uint64_t unit)
-{
-    return (size + unit - 1) / unit * unit;
-}
 
 static void add_parameters(IrModule *module)
 {
@@ -77,7 +73,7 @@ static void supply_indices(Cutter *cutter)
 
 static uint64_t slot_bytes(const IrFunction *function, IrRef slot)
 {
-    return round_up((uint64_t)ir_value(function, slot)->immediate, IR_SLOT_ALIGNMENT);
+    return size_round_up((uint64_t)ir_value(function, slot)->immediate, IR_SLOT_ALIGNMENT);
 }
 
 /* Local arrays outlive a phase, so each item has its own in the group's memory. */
@@ -163,7 +159,7 @@ static uint64_t add_column(IrPhases *phases, IrType type)
 {
     uint64_t offset = phases->column_bytes;
     uint64_t entry_bytes = ir_type_info[group_stored_type(type)].size_bytes;
-    phases->column_bytes += round_up(entry_bytes * phases->shape.size, IR_CACHE_LINE_BYTES);
+    phases->column_bytes += size_round_up(entry_bytes * phases->shape.size, IR_CACHE_LINE_BYTES);
     return offset;
 }
 

@@ -15,7 +15,7 @@ typedef struct Offload {
     RuntimeDevice *device;
     RunRecord *run;
     uint64_t mark_ns;
-    uint64_t pace; /* the iterations of the next launch */
+    uint64_t next_count; /* the iterations of the next launch */
     MemoryBlock frames[QUEUE_COUNT];
 } Offload;
 
@@ -107,7 +107,7 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
         return false;
     for (uint64_t done = 0; done < count;) {
         uint64_t start_ns = clock_now_ns();
-        uint64_t size = size_min(launch_whole_groups(launch, offload->pace), count - done);
+        uint64_t size = size_min(launch_whole_groups(launch, offload->next_count), count - done);
         DeviceLaunch part = {.kernel = kernel,
                              .first = launch->first + (int64_t)(skipped + done),
                              .count = (int64_t)size,
@@ -124,7 +124,7 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
             break;
         if (!queue_wait(device, queue_index, diag))
             return false;
-        offload->pace = watchdog_next_count(launch->program, size, clock_now_ns() - start_ns);
+        offload->next_count = watchdog_next_count(launch->program, size, clock_now_ns() - start_ns);
     }
     return true;
 }

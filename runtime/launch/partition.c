@@ -23,14 +23,14 @@ static bool any_overlap(const Written *ranges, size_t count)
 
 /* `ranges` has room for each parameter of each part. */
 static bool parts_are_disjoint(RuntimeProgram *program, const RuntimeArgument *arguments,
-                               const RuntimeSurvey *survey, Written *ranges)
+                               const RuntimeDryRun *dry_run, Written *ranges)
 {
     size_t count = 0;
-    for (uint32_t part = 0; part < survey->part_count; part++) {
-        if (survey->bounds[part] == survey->bounds[part + 1])
+    for (uint32_t part = 0; part < dry_run->part_count; part++) {
+        if (dry_run->bounds[part] == dry_run->bounds[part + 1])
             continue;
         IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals,
-                                              survey->bounds[part], survey->bounds[part + 1] - 1);
+                                              dry_run->bounds[part], dry_run->bounds[part + 1] - 1);
         for (uint32_t index = 0; index < program->module->parameters.count; index++) {
             IrByteRange range = verdict.accesses[index].written;
             uintptr_t host = (uintptr_t)arguments[index].storage.address;
@@ -44,28 +44,29 @@ static bool parts_are_disjoint(RuntimeProgram *program, const RuntimeArgument *a
     return !any_overlap(ranges, count);
 }
 
-bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
-                    RuntimeSurvey *survey, Diag *diag)
+bool runtime_dry_run(RuntimeProgram *program, const RuntimeArgument *arguments,
+                     RuntimeDryRun *dry_run, Diag *diag)
 {
     if (program->is_grouped)
         return group_variants_select(program, arguments, diag) != NULL;
-    if (!survey->part_count)
+    if (!dry_run->part_count)
         return true;
     uint32_t parameter_count = program->module->parameters.count;
     if (!launch_read_arguments(program, arguments, diag))
         return false;
-    IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals, survey->bounds[0],
-                                          survey->bounds[survey->part_count] - 1);
+    IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals, dry_run->bounds[0],
+                                          dry_run->bounds[dry_run->part_count] - 1);
     for (uint32_t index = 0; index < parameter_count; index++)
-        survey->written_count += !range_is_empty(verdict.accesses[index].written);
-    survey->is_partial &= runtime_find_retried(program->module, &verdict) != NULL;
+        dry_run->written_count += !range_is_empty(verdict.accesses[index].written);
+    dry_run->is_partial &= runtime_find_retried(program->module, &verdict) != NULL;
     if (!verdict.holds)
         return true;
     Launch launch = {.program = program,
                      .call = {program->module, arguments, verdict.accesses, program->first_spilled},
                      .verdict = verdict,
-                     .first = survey->bounds[0],
-                     .count = (uint64_t)(survey->bounds[survey->part_count] - survey->bounds[0])};
+                     .first = dry_run->bounds[0],
+                     .count =
+                         (uint64_t)(dry_run->bounds[dry_run->part_count] - dry_run->bounds[0])};
     bool distinct = false;
     Remedy *remedy = NULL;
     if (!footprint_is_distinct(&program->device->footprint, &launch.call, &distinct, diag))
@@ -75,11 +76,11 @@ bool runtime_survey(RuntimeProgram *program, const RuntimeArgument *arguments,
         return false;
     if (remedy)
         return true;
-    Written *ranges = host_allocate_zeroed((size_t)(parameter_count + 1) * survey->part_count,
+    Written *ranges = host_allocate_zeroed((size_t)(parameter_count + 1) * dry_run->part_count,
                                            sizeof *ranges, diag);
     if (!ranges)
         return false;
-    survey->is_divisible = parts_are_disjoint(program, arguments, survey, ranges);
+    dry_run->is_divisible = parts_are_disjoint(program, arguments, dry_run, ranges);
     free(ranges);
     return true;
 }

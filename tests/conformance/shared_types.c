@@ -56,7 +56,7 @@ static void print_structs(void)
     STRUCT(RuntimeDeviceInfo, "RuntimeDeviceInfo", F(backend), F(index), F(name), F(memory_bytes),
            F(compute_units), F(warp_size), F(group_items), F(shared_bytes), F(has_double))
     STRUCT(RuntimeWatch, "RuntimeWatch", F(done), F(cancelled))
-    STRUCT(RuntimeSurvey, "RuntimeSurvey", F(bounds), F(part_count), F(written_count), F(is_divisible),
+    STRUCT(RuntimeDryRun, "RuntimeDryRun", F(bounds), F(part_count), F(written_count), F(is_divisible),
            F(is_partial))
     STRUCT(RuntimeRun, "RuntimeRun", F(compile_ns), F(upload_ns), F(kernel_ns), F(download_ns),
            F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(from_cache),

@@ -46,8 +46,8 @@ namespace ParallelGpu
 
         public bool MayUseBuffers(Executor executor)
         {
-            Survey survey = executor.Survey(body, first, first + count);
-            return survey.MemoryOwner != null || survey.IsPartial;
+            DryRun dryRun = executor.DryRun(body, first, first + count);
+            return dryRun.MemoryOwner != null || dryRun.IsPartial;
         }
 
         public unsafe void Run(Executor executor)

@@ -48,7 +48,7 @@ namespace ParallelGpu
         {
             Require.NotNull(body, nameof(body));
             int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
-            Share(fromInclusive, count, body.Method, body, survey => survey.IsDivisible, (member, part, from, to) => member.For(from, to, body), hostBody: body);
+            Share(fromInclusive, count, body.Method, body, dryRun => dryRun.IsDivisible, (member, part, from, to) => member.For(from, to, body), hostBody: body);
         }
 
         /// <summary>Like <see cref="Gpu.Reduce{T}(int, int, Func{int, T}, T, Func{T, T, T})"/>. It is split if it writes nothing.</summary>
@@ -74,12 +74,12 @@ namespace ParallelGpu
             var probed = new T[1];
             // The probe is never run. Its one write keeps all that the reduction reaches in the kernel.
             Action<int> probe = index => probed[0] = combine(probed[0], map(index));
-            Share(first, count, key, probe, survey => survey.IsPlain && !survey.IsPartial && survey.WrittenCount <= 1,
+            Share(first, count, key, probe, dryRun => dryRun.IsPlain && !dryRun.IsPartial && dryRun.WrittenCount <= 1,
                 (member, part, from, to) => results[part] = member.Reduce(from, to, map, identity, combine), hostBody: null);
             return count == 0 ? identity : results.OfType<T>().Aggregate(combine);
         }
 
-        private void Share(int first, int count, MethodInfo key, Action<int> body, Func<Survey, bool> maySplit, SharedLoop.Runner run, Action<int> hostBody)
+        private void Share(int first, int count, MethodInfo key, Action<int> body, Func<DryRun, bool> maySplit, SharedLoop.Runner run, Action<int> hostBody)
         {
             lock (speeds)
             {
@@ -91,16 +91,16 @@ namespace ParallelGpu
                     return;
                 Speeds known = speeds.GetValue(Ids.Canonical(key), method => new Speeds(members.Length));
                 long[] bounds = known.Divide(first, count);
-                Survey survey = members[0].Executor.Survey(body, bounds);
-                int owner = OwnerOf(survey), sole = owner >= 0 ? owner : known.Fastest;
+                DryRun dryRun = members[0].Executor.DryRun(body, bounds);
+                int owner = OwnerOf(dryRun), sole = owner >= 0 ? owner : known.Fastest;
                 try
                 {
-                    Run(known, maySplit(survey) ? bounds : known.GiveAllTo(sole, first, count), run, hostBody);
+                    Run(known, maySplit(dryRun) ? bounds : known.GiveAllTo(sole, first, count), run, hostBody);
                 }
-                catch (ArgumentException) when (survey.IsPartial)
+                catch (ArgumentException) when (dryRun.IsPartial)
                 {
                     // The code behind a static constructor may use another member's buffer. Then nothing has been written.
-                    owner = OwnerOf(members[0].Executor.Survey(body, bounds));
+                    owner = OwnerOf(members[0].Executor.DryRun(body, bounds));
                     if (owner < 0 || owner == sole)
                         throw;
                     Run(known, known.GiveAllTo(owner, first, count), run, hostBody);
@@ -108,7 +108,7 @@ namespace ParallelGpu
             }
         }
 
-        private int OwnerOf(Survey survey) => Array.FindIndex(members, member => member.Executor == survey.MemoryOwner);
+        private int OwnerOf(DryRun dryRun) => Array.FindIndex(members, member => member.Executor == dryRun.MemoryOwner);
 
         private void Run(Speeds known, long[] bounds, SharedLoop.Runner run, Action<int> hostBody)
         {

@@ -16,7 +16,7 @@ namespace ParallelGpu
         {
             lock (this)
             {
-                var check = new RuntimeSurvey();
+                var check = new RuntimeDryRun();
                 Call(first, count, kernel, elementType, null, &check);
                 bool wasRunning = isRunningManaged;
                 isRunningManaged = true;

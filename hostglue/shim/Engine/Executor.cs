@@ -83,10 +83,10 @@ namespace ParallelGpu
 
         public void Launch(long first, long count, Delegate body, RuntimeWatch* watch) => Call(first, count, body, IntPtr.Zero, watch, null);
 
-        /// <summary>A survey gives the owner of the buffers that the body uses, which may be another executor.</summary>
-        private Executor Call(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch, RuntimeSurvey* survey)
+        /// <summary>A dry run gives the owner of the buffers that the body uses, which may be another executor.</summary>
+        private Executor Call(long first, long count, Delegate body, IntPtr elementType, RuntimeWatch* watch, RuntimeDryRun* dryRun)
         {
-            if (IsManaged && survey == null)
+            if (IsManaged && dryRun == null)
             {
                 RunManaged(first, count, body, elementType, watch);
                 return null;
@@ -98,11 +98,11 @@ namespace ParallelGpu
                 GCHandle held = GCHandle.Alloc(body);
                 idleCall = null;
                 depth++;
-                call.Begin(takesAnyMemory: survey != null && !IsManaged);
+                call.Begin(takesAnyMemory: dryRun != null && !IsManaged);
                 try
                 {
-                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, survey));
-                    return survey == null ? null : call.MemoryOwner;
+                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, dryRun));
+                    return dryRun == null ? null : call.MemoryOwner;
                 }
                 finally
                 {

@@ -52,7 +52,7 @@ namespace ParallelGpu
         public long Done, Cancelled;
     }
 
-    internal unsafe struct RuntimeSurvey
+    internal unsafe struct RuntimeDryRun
     {
         public long* Bounds;
         public int PartCount, WrittenCount;
@@ -67,7 +67,7 @@ namespace ParallelGpu
         public fixed byte OrderReason[1024];
     }
 
-    /// <summary>The engine's entry points; these types mirror entry_points.h and host.h.</summary>
+    /// <summary>The engine's entry points; these types mirror shim_api.h and host.h.</summary>
     internal static unsafe class Native
     {
         private const string Library = "cilgpu";
@@ -75,7 +75,7 @@ namespace ParallelGpu
         private static IntPtr* objects;
         private static volatile bool hasOpened;
 
-        /// <summary>The table of callbacks. It is never freed, so it also names this copy of the shim as a HostRealm.</summary>
+        /// <summary>The table of callbacks. It is never freed, so it also names this copy of the shim as a HostDomain.</summary>
         public static IntPtr* Shim;
 
         /// <summary>Loads the engine if need be, and opens a device.</summary>
@@ -168,7 +168,7 @@ namespace ParallelGpu
         public static extern void Close(IntPtr executor);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_launch")]
-        public static extern Failure* Launch(IntPtr executor, IntPtr* realm, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeSurvey* survey);
+        public static extern Failure* Launch(IntPtr executor, IntPtr* domain, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeDryRun* dryRun);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_last_run")]
         public static extern void LastRun(IntPtr executor, RuntimeRun* run);
@@ -189,11 +189,11 @@ namespace ParallelGpu
         public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_was_captured")]
-        private static extern int WasCaptured(IntPtr* realm, IntPtr type);
+        private static extern int WasCaptured(IntPtr* domain, IntPtr type);
 
 #if NET
         [DllImport(Library, EntryPoint = "cilgpu_shim_forget")]
-        public static extern void Forget(IntPtr* realm, IntPtr id);
+        public static extern void Forget(IntPtr* domain, IntPtr id);
 #else
         [DllImport(Library, EntryPoint = "cilgpu_shim_mono_box")]
         public static extern IntPtr MonoBox(IntPtr type, IntPtr value);

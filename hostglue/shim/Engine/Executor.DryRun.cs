@@ -3,7 +3,7 @@ using System;
 namespace ParallelGpu
 {
     /// <summary>What a loop would do, found without running it.</summary>
-    internal struct Survey
+    internal struct DryRun
     {
         /// <summary>Whose buffers it uses; null if none.</summary>
         public Executor MemoryOwner;
@@ -21,19 +21,19 @@ namespace ParallelGpu
     internal sealed unsafe partial class Executor
     {
         /// <summary>Throws what a launch would throw before it runs. The loop is cut at <paramref name="bounds"/>.</summary>
-        public Survey Survey(Delegate body, params long[] bounds)
+        public DryRun DryRun(Delegate body, params long[] bounds)
         {
             fixed (long* first = bounds)
             {
-                var survey = new RuntimeSurvey { Bounds = first, PartCount = bounds.Length - 1 };
-                Executor owner = Call(bounds[0], bounds[bounds.Length - 1] - bounds[0], body, IntPtr.Zero, null, &survey);
-                return new Survey
+                var dryRun = new RuntimeDryRun { Bounds = first, PartCount = bounds.Length - 1 };
+                Executor owner = Call(bounds[0], bounds[bounds.Length - 1] - bounds[0], body, IntPtr.Zero, null, &dryRun);
+                return new DryRun
                 {
                     MemoryOwner = owner,
-                    IsPlain = survey.PartCount > 0,
-                    IsPartial = survey.IsPartial != 0,
-                    WrittenCount = survey.WrittenCount,
-                    IsDivisible = survey.IsDivisible != 0,
+                    IsPlain = dryRun.PartCount > 0,
+                    IsPartial = dryRun.IsPartial != 0,
+                    WrittenCount = dryRun.WrittenCount,
+                    IsDivisible = dryRun.IsDivisible != 0,
                 };
             }
         }

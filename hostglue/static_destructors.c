@@ -1,0 +1,10 @@
+/* The linker sends this library's static destructors here, and they are all LLVM's. They free only
+ * memory, and at exit they would free it under a thread that is still compiling. */
+int forget_destructor(void (*destructor)(void *), void *object,
+                      void *library) __asm__("__wrap___cxa_atexit");
+
+int forget_destructor(void (*destructor)(void *), void *object, void *library)
+{
+    (void)destructor, (void)object, (void)library;
+    return 0;
+}
