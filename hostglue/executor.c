@@ -1,7 +1,7 @@
 #include "hostglue/executor.h"
 
 #include "hostglue/kernels/table.h"
-#include "hostglue/symbols/fault_lines.h"
+#include "hostglue/symbols/source_lines.h"
 #include "runtime/launch/checkpoint.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ Executor *executor_open(const Host *host, const Selection *selection, bool fast_
         return NULL;
     }
     runtime_set_line_finder(executor->device,
-                            (RuntimeLineFinder){fault_lines_place, host->metadata});
+                            (RuntimeLineFinder){source_lines_place, host->metadata});
     return executor;
 }
 
@@ -185,7 +185,7 @@ bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first
     ClrAnswerer *outer = coreclr_use(executor->host.answerer);
     bool launched = launch(&(Request){executor, body, .first = first, .count = count}, &marshal);
     if (!launched)
-        fault_lines_add(executor->host.metadata, diag);
+        source_lines_add_to_fault(executor->host.metadata, diag);
     coreclr_use(outer);
     executor->depth--;
     marshal_end(&marshal, &executor->workspace);

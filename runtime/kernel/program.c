@@ -44,7 +44,7 @@ static bool analyse_module(void *state)
 {
     Analysis *analysis = state;
     RuntimeProgram *program = analysis->program;
-    alignment_survey(program, &analysis->arena);
+    alignment_analyse(program, &analysis->arena);
     program->has_loop = has_loop(program->module->functions.items[0], &analysis->arena);
     watchdog_prepare(program);
     return true;

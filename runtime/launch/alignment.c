@@ -19,7 +19,7 @@ static Alignment needs_of(const IrFunction *function, IrRef ref)
     return (Alignment){0};
 }
 
-void alignment_survey(RuntimeProgram *program, Arena *arena)
+void alignment_analyse(RuntimeProgram *program, Arena *arena)
 {
     const IrModule *module = program->module;
     IrProvenance provenance = ir_provenance(module, arena);

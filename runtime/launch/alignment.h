@@ -8,7 +8,7 @@
 #include "runtime/kernel/program.h"
 
 /* Fills in the program's `alignments`. */
-void alignment_survey(RuntimeProgram *program, Arena *arena);
+void alignment_analyse(RuntimeProgram *program, Arena *arena);
 
 /* Adds LAYOUT_UNALIGNED if it is needed. Fails if the target of an atomic might be misaligned. */
 bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,
