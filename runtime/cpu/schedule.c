@@ -10,8 +10,7 @@
 enum {
     VECTOR_ITERATIONS = 64, /* a whole number of vectors at any width */
     PIECES_PER_THREAD = 16,
-    ALONE_NS = 10000,        /* less work than this does not repay waking a thread */
-    LOGGED_ALONE_NS = 50000, /* threads would also take the undo log's directory from each other */
+    ALONE_NS = 10000,  /* less work than this does not repay waking a thread */
     PIECE_NS = 250000, /* bounds the idle tail of a long loop, and the time to notice a fault */
     CALLER_PRIVATE_BYTES = 16384, /* the host's thread may have little stack */
 };
@@ -74,11 +73,6 @@ static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
     return size_round_up(size_max(grain, 1), least_piece(kernel, count));
 }
 
-static uint64_t alone_ns(const Loop *loop)
-{
-    return loop->log ? LOGGED_ALONE_NS : ALONE_NS;
-}
-
 /* The last run says that the loop is short, but its cost may depend on its data: the pieces start
  * small, and stop when the time is up. Returns how many iterations they had. */
 static uint64_t run_alone(NativeKernel *kernel, Loop *loop)
@@ -88,7 +82,7 @@ static uint64_t run_alone(NativeKernel *kernel, Loop *loop)
     uint64_t done = 0;
     uint64_t piece =
         size_round_up(size_divide_up(loop->count, 16), least_piece(kernel, loop->count));
-    for (; done < loop->count && spent_ns < alone_ns(loop); piece *= 4) {
+    for (; done < loop->count && spent_ns < ALONE_NS; piece *= 4) {
         piece = size_min(piece, loop->count - done);
         if (!run_piece(loop, done, piece))
             return done;
@@ -137,7 +131,7 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
     if (!needs_deep_stack(kernel) && count == 1) {
         run_piece(&loop, 0, ++alone);
     } else if (!needs_deep_stack(kernel) && kernel->iteration_ns > 0 &&
-               kernel->iteration_ns * (double)count < (double)alone_ns(&loop)) {
+               kernel->iteration_ns * (double)count < ALONE_NS) {
         alone = run_alone(kernel, &loop);
     }
     if (alone == count || fault->fault)
