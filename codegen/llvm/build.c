@@ -31,6 +31,14 @@ LLVMValueRef lower_integer(const Lowering *lowering, IrType type, int64_t value)
     return LLVMConstInt(lower_type(lowering, type), (uint64_t)value, value < 0);
 }
 
+LLVMValueRef lower_with(const Lowering *lowering, LLVMOpcode opcode, LLVMValueRef integer,
+                        uint64_t constant)
+{
+    LLVMValueRef wide = lower_integer(lowering, IR_I64, (int64_t)constant);
+    return LLVMBuildBinOp(lowering->builder, opcode, integer,
+                          LLVMConstTruncOrBitCast(wide, LLVMTypeOf(integer)), "");
+}
+
 LLVMBasicBlockRef lower_add_block(Lowering *lowering)
 {
     return LLVMAppendBasicBlockInContext(lowering->context, lowering->frame.function, "");

@@ -173,6 +173,10 @@ LLVMValueRef lower_integer(const Lowering *lowering, IrType type, int64_t value)
 LLVMBasicBlockRef lower_add_block(Lowering *lowering);
 unsigned lower_use_count(LLVMValueRef value);
 
+/* An operation on a scalar integer and a constant, which is cut to its width. */
+LLVMValueRef lower_with(const Lowering *lowering, LLVMOpcode opcode, LLVMValueRef integer,
+                        uint64_t constant);
+
 /* The lanes of a vector; 0 for a scalar. */
 unsigned lower_lanes_of(LLVMValueRef value);
 LLVMTypeRef lower_element_type(LLVMValueRef value);

@@ -1,4 +1,4 @@
-#include "codegen/native/libm.h"
+#include "codegen/native/native.h"
 
 #include "codegen/native/host_cpu.h"
 

@@ -1,4 +1,4 @@
-#include "codegen/native/long_blocks.h"
+#include "codegen/native/native.h"
 
 /* Well above the unrolled loops that matter for speed, which stay whole. */
 enum { LONG_BLOCK = 4000, PIECE = 500 };

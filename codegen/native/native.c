@@ -1,8 +1,7 @@
 /* Code for this machine's processor: one call runs a range of iterations. */
+#include "codegen/native/native.h"
 #include "codegen/llvm/compile.h"
 #include "codegen/native/host_cpu.h"
-#include "codegen/native/libm.h"
-#include "codegen/native/long_blocks.h"
 #include "codegen/targets.h"
 #include "ir/analysis/cfg.h"
 

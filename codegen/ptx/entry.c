@@ -132,13 +132,6 @@ static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef function)
     return arguments;
 }
 
-static LLVMValueRef with_constant(const Entry *entry, LLVMOpcode opcode, LLVMValueRef value,
-                                  int64_t constant)
-{
-    return LLVMBuildBinOp(entry->lowering->builder, opcode, value,
-                          LLVMConstInt(LLVMTypeOf(value), (uint64_t)constant, true), "");
-}
-
 /* As codegen_grid_threads does. */
 static void cut_shares(Entry *entry, LLVMValueRef function)
 {
@@ -150,12 +143,12 @@ static void cut_shares(Entry *entry, LLVMValueRef function)
     LLVMValueRef count = LLVMBuildTrunc(builder, LLVMGetParam(function, ENTRY_COUNT), narrow, "");
     LLVMValueRef negated =
         LLVMBuildNeg(builder, LLVMBuildTrunc(builder, entry->first, narrow, ""), "");
-    entry->head = with_constant(entry, LLVMAnd, negated, entry->width - 1);
+    entry->head = lower_with(entry->lowering, LLVMAnd, negated, entry->width - 1);
     LLVMValueRef rest =
         lower_simple_intrinsic(lowering, "llvm.usub.sat", (LLVMValueRef[]){count, entry->head}, 2);
-    entry->groups = with_constant(entry, LLVMUDiv, rest, entry->width);
+    entry->groups = lower_with(entry->lowering, LLVMUDiv, rest, entry->width);
     entry->shares = LLVMBuildSub(
-        builder, count, with_constant(entry, LLVMMul, entry->groups, entry->width - 1), "");
+        builder, count, lower_with(entry->lowering, LLVMMul, entry->groups, entry->width - 1), "");
 }
 
 static LLVMValueRef iteration_after(const Entry *entry, LLVMValueRef start, LLVMValueRef skipped)
@@ -173,18 +166,18 @@ static void run_iteration(const Entry *entry, LLVMValueRef iteration)
 /* Rounded with a mask, which shows LLVM that the accesses are aligned and adjacent. */
 static void run_group(const Entry *entry, LLVMValueRef group)
 {
-    LLVMValueRef beyond = with_constant(entry, LLVMAdd, entry->first, entry->width - 1);
+    LLVMValueRef beyond = lower_with(entry->lowering, LLVMAdd, entry->first, entry->width - 1);
     LLVMValueRef start =
-        iteration_after(entry, with_constant(entry, LLVMAnd, beyond, -(int64_t)entry->width),
-                        with_constant(entry, LLVMMul, group, entry->width));
+        iteration_after(entry, lower_with(entry->lowering, LLVMAnd, beyond, -(int64_t)entry->width),
+                        lower_with(entry->lowering, LLVMMul, group, entry->width));
     for (uint32_t step = 0; step < entry->width; step++)
-        run_iteration(entry, with_constant(entry, LLVMOr, start, step));
+        run_iteration(entry, lower_with(entry->lowering, LLVMOr, start, step));
 }
 
 static void run_leftover(const Entry *entry, LLVMValueRef number)
 {
     LLVMBuilderRef builder = entry->lowering->builder;
-    LLVMValueRef grouped = with_constant(entry, LLVMMul, entry->groups, entry->width);
+    LLVMValueRef grouped = lower_with(entry->lowering, LLVMMul, entry->groups, entry->width);
     LLVMValueRef skipped =
         LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntULT, number, entry->head, ""),
                         number, LLVMBuildAdd(builder, number, grouped, ""), "");

@@ -1,4 +1,4 @@
-#include "codegen/ptx/libclc.h"
+#include "codegen/ptx/ptx.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>

@@ -1,7 +1,6 @@
 /* The commonest functions of floats, in about half of libclc's instructions. They use only exact
  * operations and fused multiply-add, not the card's approximations, so a processor computes the
  * same bits and tests can measure them. The polynomials are minimax fits of the relative error. */
-#include "codegen/ptx/libclc.h"
 #include "codegen/ptx/ptx.h"
 
 #include <float.h>
@@ -21,13 +20,6 @@ enum { FRACTION_BITS = FLT_MANT_DIG - 1, ONE_BITS = 0x3f800000, ROOT_HALF_BITS =
 static LLVMValueRef real(const Lowering *lowering, double value)
 {
     return LLVMConstReal(lower_type(lowering, IR_F32), value);
-}
-
-static LLVMValueRef with_integer(Lowering *lowering, LLVMOpcode opcode, LLVMValueRef bits,
-                                 int32_t constant)
-{
-    return LLVMBuildBinOp(lowering->builder, opcode, bits,
-                          lower_integer(lowering, IR_I32, constant), "");
 }
 
 static LLVMValueRef view_as(Lowering *lowering, IrType type, LLVMValueRef value)
@@ -81,12 +73,12 @@ static LLVMValueRef exponential(Lowering *lowering, LLVMValueRef x)
                    TERMS(0.00138145545, 0.00836873613, 0.041668389, 0.166665211, 0.49999994, 1, 1));
 
     /* The power of two may be no float, but each half of it is. */
-    LLVMValueRef half = with_integer(lowering, LLVMLShr, power.multiple, 1);
+    LLVMValueRef half = lower_with(lowering, LLVMLShr, power.multiple, 1);
     LLVMValueRef halves[] = {half, LLVMBuildSub(builder, power.multiple, half, "")};
     for (int index = 0; index < 2; index++) {
-        LLVMValueRef exponent = with_integer(lowering, LLVMShl, halves[index], FRACTION_BITS);
+        LLVMValueRef exponent = lower_with(lowering, LLVMShl, halves[index], FRACTION_BITS);
         LLVMValueRef scale =
-            view_as(lowering, IR_F32, with_integer(lowering, LLVMAdd, exponent, ONE_BITS));
+            view_as(lowering, IR_F32, lower_with(lowering, LLVMAdd, exponent, ONE_BITS));
         base = LLVMBuildFMul(builder, base, scale, "");
     }
     return base;
@@ -101,8 +93,8 @@ static LLVMValueRef ordinary_logarithm(Lowering *lowering, LLVMValueRef x)
         choose(lowering, is_tiny, LLVMBuildFMul(builder, x, real(lowering, 0x1p23), ""), x);
     LLVMValueRef bits = view_as(lowering, IR_I32, normal);
     LLVMValueRef exponent =
-        with_integer(lowering, LLVMAnd, with_integer(lowering, LLVMSub, bits, ROOT_HALF_BITS),
-                     -(1 << FRACTION_BITS));
+        lower_with(lowering, LLVMAnd, lower_with(lowering, LLVMSub, bits, ROOT_HALF_BITS),
+                   -(1 << FRACTION_BITS));
     LLVMValueRef near_one = view_as(lowering, IR_F32, LLVMBuildSub(builder, bits, exponent, ""));
     LLVMValueRef excess = LLVMBuildFSub(builder, near_one, real(lowering, 1), "");
 
@@ -138,12 +130,12 @@ static LLVMValueRef small_sine(Lowering *lowering, LLVMValueRef x, int quarters)
         polynomial(lowering, square, TERMS(-0.000195030661, 0.00833207089, -0.166666538));
     sine = lower_fma(lowering, LLVMBuildFMul(builder, sine, square, ""), angle.rest, angle.rest);
 
-    LLVMValueRef quadrant = with_integer(lowering, LLVMAdd, angle.multiple, quarters);
+    LLVMValueRef quadrant = lower_with(lowering, LLVMAdd, angle.multiple, quarters);
     LLVMValueRef result =
-        choose(lowering, LLVMBuildIsNull(builder, with_integer(lowering, LLVMAnd, quadrant, 1), ""),
+        choose(lowering, LLVMBuildIsNull(builder, lower_with(lowering, LLVMAnd, quadrant, 1), ""),
                sine, cosine);
     LLVMValueRef sign =
-        with_integer(lowering, LLVMShl, with_integer(lowering, LLVMAnd, quadrant, 2), 30);
+        lower_with(lowering, LLVMShl, lower_with(lowering, LLVMAnd, quadrant, 2), 30);
     LLVMValueRef bits = LLVMBuildBitCast(builder, result, LLVMTypeOf(sign), "");
     result = LLVMBuildBitCast(builder, LLVMBuildXor(builder, bits, sign, ""), LLVMTypeOf(x), "");
     return quarters ? result

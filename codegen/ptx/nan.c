@@ -104,21 +104,13 @@ static uint64_t sign_of(LLVMValueRef real)
     return (uint64_t)1 << (lower_is_single(real) ? 31U : 63U);
 }
 
-static LLVMValueRef with(const Lowering *lowering, LLVMOpcode opcode, LLVMValueRef bits,
-                         uint64_t constant)
-{
-    LLVMValueRef wide = lower_integer(lowering, IR_I64, (int64_t)constant);
-    return LLVMBuildBinOp(lowering->builder, opcode, bits,
-                          LLVMConstTruncOrBitCast(wide, LLVMTypeOf(bits)), "");
-}
-
 static LLVMValueRef set_sign_in_bits(const Lowering *lowering, LLVMValueRef operation)
 {
     uint64_t sign = sign_of(operation);
     LLVMValueRef bits = hidden_bits(lowering, LLVMGetOperand(operation, 0));
     if (LLVMGetInstructionOpcode(operation) == LLVMFNeg)
-        return with(lowering, LLVMXor, bits, sign);
-    return with(lowering, LLVMAnd, bits, sign - 1);
+        return lower_with(lowering, LLVMXor, bits, sign);
+    return lower_with(lowering, LLVMAnd, bits, sign - 1);
 }
 
 /* The quiet NaN of the other width, with the sign and the upper bits of the payload. */
@@ -129,15 +121,18 @@ static LLVMValueRef convert_nan(const Lowering *lowering, LLVMValueRef nan)
     LLVMValueRef bits = hidden_bits(lowering, nan);
     uint64_t shift = DOUBLE_FRACTION_BITS - SINGLE_FRACTION_BITS;
     if (lower_is_single(nan))
-        return with(lowering, LLVMOr,
-                    with(lowering, LLVMShl, LLVMBuildSExt(builder, bits, wide, ""), shift),
-                    UINT64_C(0x7FF8) << 48U);
-    LLVMValueRef upper = LLVMBuildTrunc(builder, with(lowering, LLVMLShr, bits, 32), narrow, "");
-    LLVMValueRef rest = LLVMBuildTrunc(builder, with(lowering, LLVMLShr, bits, shift), narrow, "");
+        return lower_with(
+            lowering, LLVMOr,
+            lower_with(lowering, LLVMShl, LLVMBuildSExt(builder, bits, wide, ""), shift),
+            UINT64_C(0x7FF8) << 48U);
+    LLVMValueRef upper =
+        LLVMBuildTrunc(builder, lower_with(lowering, LLVMLShr, bits, 32), narrow, "");
+    LLVMValueRef rest =
+        LLVMBuildTrunc(builder, lower_with(lowering, LLVMLShr, bits, shift), narrow, "");
     /* The top bit of `rest` comes from the exponent, and so is set. */
     LLVMValueRef signed_rest =
-        LLVMBuildAnd(builder, rest, with(lowering, LLVMOr, upper, INT32_MAX), "");
-    return with(lowering, LLVMOr, signed_rest, (uint64_t)1 << (SINGLE_FRACTION_BITS - 1U));
+        LLVMBuildAnd(builder, rest, lower_with(lowering, LLVMOr, upper, INT32_MAX), "");
+    return lower_with(lowering, LLVMOr, signed_rest, (uint64_t)1 << (SINGLE_FRACTION_BITS - 1U));
 }
 
 static LLVMValueRef convert_keeping_nan(const Lowering *lowering, LLVMValueRef conversion)

@@ -1,7 +1,6 @@
 /* PTX, for the cards that LLVM knows. */
 #include "codegen/ptx/ptx.h"
 #include "codegen/llvm/compile.h"
-#include "codegen/ptx/libclc.h"
 #include "codegen/targets.h"
 
 #include <stdio.h>

@@ -73,4 +73,9 @@ bool ptx_math_is_straight(IrMath math, IrType type);
 /* lines.c: does nothing unless the module's sites have lines. */
 void ptx_add_lines(const Lowering *lowering);
 
+/* libclc.c: the engine holds libclc's bitcode, so that users need no toolkit. The second links the
+ * functions that were called, if any. */
+LLVMValueRef libclc_call(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+bool libclc_link(Lowering *lowering, Diag *diag);
+
 #endif

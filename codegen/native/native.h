@@ -1,0 +1,14 @@
+/* The parts of native code that PTX has no use for. */
+#ifndef CILGPU_CODEGEN_NATIVE_NATIVE_H
+#define CILGPU_CODEGEN_NATIVE_NATIVE_H
+
+#include "codegen/llvm/lower.h"
+
+/* libm.c: math from the C library, by libm for scalars and libmvec for vectors. */
+LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+
+/* long_blocks.c: LLVM's register allocation and scheduling are quadratic in a block's length. Call
+ * this after the last pass, since most passes would join the pieces again. */
+void codegen_cut_long_blocks(const Lowering *lowering);
+
+#endif
