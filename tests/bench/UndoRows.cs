@@ -91,7 +91,7 @@ namespace Bench
             {
                 int[] places = Fill(count, i => (int)(i * 2654435761L % (TableSize / 4)) * 4);
                 Output output = Output.Of(
-                    () => Array.ForEach(places, place => (entries[place], entries[place + 1]) = (place % 3 - 1, 0)),
+                    () => Array.ForEach(places, place => { entries[place] = place % 3 - 1; entries[place + 1] = 0; }),
                     () => places.Select(place => entries[place] - 2 * entries[place + 1]).ToArray());
                 Add(table, $"sparse: {Size(count)} probes", output, count,
                     i =>
