@@ -15,7 +15,7 @@ target_link_libraries(cilgpu PRIVATE cilgpu_hostglue)
 target_include_directories(cilgpu INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(cilgpu PRIVATE LINKER:--no-undefined "-Wl,--version-script=${exports}")
-# Threads and exit handlers outlast any dlclose. See static_destructors.c for the wrap.
+# Threads and exit handlers outlast any dlclose. See static_destructors.h for the wrap.
 target_link_options(cilgpu PRIVATE LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
 set_target_properties(cilgpu PROPERTIES LINK_DEPENDS "${exports}")
 

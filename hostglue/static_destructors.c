@@ -1,7 +1,4 @@
-/* The linker sends this library's static destructors here, and they are all LLVM's. They free only
- * memory, and at exit they would free it under a thread that is still compiling. */
-int forget_destructor(void (*destructor)(void *), void *object,
-                      void *library) __asm__("__wrap___cxa_atexit");
+#include "hostglue/static_destructors.h"
 
 int forget_destructor(void (*destructor)(void *), void *object, void *library)
 {

@@ -35,7 +35,7 @@ struct RuntimeProgram {
     const IrModule *module;
     bool fast_math;
     bool has_loop;
-    bool has_watchdog; /* see pace.h */
+    bool has_watchdog; /* see watchdog.h */
     uint64_t logged;   /* the parameters that its LAYOUT_LOGGED variants see to */
     uint64_t last_logged_bytes;
     IrGuard *guard;
