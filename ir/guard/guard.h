@@ -39,6 +39,9 @@ void ir_guard_destroy(IrGuard *guard);
 IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_t first,
                             int64_t last);
 
+/* With the iterations, these are all that the last verdict depends on. */
+const IrInterval *ir_guard_inputs(const IrGuard *guard, uint32_t *count);
+
 /* The kernel's accesses, which live as long as the guard. */
 const IrReferences *ir_guard_references(const IrGuard *guard);
 

@@ -26,6 +26,12 @@ static bool load_inputs(IrGuard *guard, const IrInterval *parameters, IrInterval
     return changed;
 }
 
+const IrInterval *ir_guard_inputs(const IrGuard *guard, uint32_t *count)
+{
+    *count = guard->first_step - guard->first_input;
+    return &guard->values[guard->first_input];
+}
+
 static void find_faults(IrGuard *guard)
 {
     if (!guard->holds)

@@ -158,8 +158,9 @@ static bool is_relaxation(const Planning *planning, IrRace race, IrMeeting meeti
     const IrRaces *races = planning->races;
     const RaceAccess *store = &races->accesses[race.store], *other = &races->accesses[race.other];
     return other->op == IR_LOAD && !other->is_uniform && !meeting.distance &&
-           (store->may_keep || meeting.kind == IR_MEET_IF_RUN) && is_shared(races, race.other) &&
-           !is_shared(races, race.store);
+           other->uniform_terms > store->uniform_terms &&
+           (store->may_keep || (store->follows_test && meeting.kind == IR_MEET_IF_RUN)) &&
+           is_shared(races, race.other) && !is_shared(races, race.store);
 }
 
 static uint64_t written_bytes(const Planning *planning, const RaceAccess *store)
@@ -228,7 +229,19 @@ static void share_claim(const IrRaces *races, IrRacePlan *plan, IrRace race)
         if (plan->actions[at].claim == merged)
             plan->actions[at].claim = store->claim;
     other->claim = store->claim;
-    store->race = other->race = race;
+    other->race = race;
+}
+
+/* Many iterations may read a cell that none writes, so a mere read claims nothing. */
+static void watch(const IrRaces *races, IrRacePlan *plan, IrRace race)
+{
+    const RaceAccess *other = &races->accesses[race.other];
+    plan->watches = true;
+    plan->race = plan->actions[race.store].race = race;
+    if (other->is_fixed && other->is_beside_store)
+        share_claim(races, plan, race);
+    else
+        plan->actions[race.store].traps = true;
 }
 
 /* Whether the host can make the store itself, after the loop. */
@@ -267,11 +280,8 @@ static void resolve(Planning *planning, IrRace race, IrMeeting meeting)
         plan->inspections[plan->inspection_count++] = race;
     } else if (!is_watchable || !store->is_fixed || always_runs(store)) {
         run_in_order(plan, race);
-    } else if (other->is_fixed && other->is_beside_store) {
-        share_claim(planning->races, plan, race);
     } else {
-        plan->actions[race.store].traps = true;
-        plan->actions[race.store].race = race;
+        watch(planning->races, plan, race);
     }
 }
 

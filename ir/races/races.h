@@ -61,7 +61,8 @@ enum { IR_INSPECTION_LIMIT = 8 };
 
 typedef struct IrRacePlan {
     IrRacePlanKind kind;
-    IrRace race; /* why it runs in order */
+    IrRace race;      /* why it runs in order; else one that it watches for, if `watches` */
+    uint32_t watches; /* whether it has a claim or a trap */
     uint32_t claim_count, latest_count, inspection_count;
     IrRace inspections[IR_INSPECTION_LIMIT]; /* to be ruled out before the loop runs */
     IrRaceAction actions[IR_REFERENCE_LIMIT];

@@ -70,11 +70,13 @@ static const IrPlace *find_places(const Launch *launch)
 }
 
 /* Only the distances between overlapping buffers count, since the collector moves them. */
-static uint64_t hash_launch(const IrRaceLaunch *launch, uint32_t parameter_count)
+static uint64_t hash_launch(const IrRaceLaunch *launch, const RuntimeProgram *program)
 {
+    uint32_t parameter_count = program->module->parameters.count, input_count;
+    const IrInterval *inputs = ir_guard_inputs(program->guard, &input_count);
     uint64_t hash = XXH3_64bits_withSeed(&launch->iterations, sizeof launch->iterations,
                                          (2U * !launch->places) + launch->is_aligned);
-    hash = XXH3_64bits_withSeed(launch->parameters, parameter_count * sizeof(IrInterval), hash);
+    hash = XXH3_64bits_withSeed(inputs, input_count * sizeof *inputs, hash);
     for (uint32_t first = 0; launch->places && first < parameter_count; first++)
         for (uint32_t second = 0; launch->places[first].memory && second < first; second++) {
             int64_t overlap[] = {first, second, 0};
@@ -124,7 +126,7 @@ static bool choose(Races *races, const Launch *launch, Remedy **remedy, Diag *di
     if (!races->choices &&
         !(races->choices = host_allocate_zeroed(CHOICE_COUNT, sizeof *races->choices, diag)))
         return false;
-    uint64_t key = hash_launch(&facts, program->module->parameters.count);
+    uint64_t key = hash_launch(&facts, program);
     Choice *choice = find_choice(races, key);
     if (choice->key == key) {
         *remedy = choice->remedy;

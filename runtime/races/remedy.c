@@ -73,8 +73,10 @@ static bool has_resident(const Call *call)
     return false;
 }
 
+/* Any other fault may come from an iteration that the race would have stopped, as by a flag. */
 static bool run_or_undo(Attempt *attempt, RuntimeArgument *arguments, Diag *diag)
 {
+    const IrRacePlan *plan = &attempt->remedy->plan;
     const Launch *launch = attempt->launch;
     RuntimeProgram *program = attempt->remedy->rewritten.program;
     RuntimeCheckpoint checkpoint = {0};
@@ -83,10 +85,10 @@ static bool run_or_undo(Attempt *attempt, RuntimeArgument *arguments, Diag *diag
                runtime_checkpoint_take(&checkpoint, program, arguments, launch->first, count, diag);
     if (ran &&
         !runtime_launch_watched(program, arguments, launch->first, count, launch->watch, diag)) {
-        const IrRace *race = diag->origin;
-        if (diag->code == DIAG_FAULT && strcmp(diag->exception, IR_RACE_FAULT) == 0 &&
+        if (diag->code == DIAG_FAULT && plan->watches &&
             runtime_checkpoint_restore(&checkpoint, diag)) {
-            attempt->race = race;
+            attempt->race =
+                strcmp(diag->exception, IR_RACE_FAULT) == 0 ? diag->origin : &plan->race;
             report_add(&attempt->spent, &program->device->run);
         }
         ran = false;

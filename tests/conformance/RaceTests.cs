@@ -113,6 +113,8 @@ namespace Conformance
             InOrder(Cells(), a => i => { if (i >= lag) a[i] += a[i - lag]; });
             InOrder(Cells(), a => i => a[i] = a[Count - i] + 1);
             InOrder(Cells(), a => i => a[i] -= a[7]);
+            InOrder(Cells(), a => i => a[i] = Math.Max(a[i], a[i / 2]));
+            InOrder(Cells(), a => i => { if (x[i] > 2) a[i] -= a[i / 100 * 100 + lag]; }, 5000);
             InOrder(Cells(), a => i => { if (x[i] > 2) a[i + 1] = a[i] + 1; });
             InOrder(Cells(), a => i => { if (i * i % 5 != 2) a[i + 1] = a[i] + 1; });
             InOrder(Cells(), a => y => { for (int k = 0; k < Side; k++) a[(y + 1) * Side + k] += a[y * Side + k]; }, Side);
@@ -204,6 +206,16 @@ namespace Conformance
             }
         }
 
+        public static void AFlagSparesLaterIterationsTheirFault()
+        {
+            int[] x = Digits;
+            InOrder(new int[1], stop => i =>
+            {
+                if (stop[0] != 0) return;
+                if (x[i < 3 ? i : -1] < 10 && i >= 2) stop[0] = 1;
+            });
+        }
+
         public static void FlagsStayParallel()
         {
             int[] x = Digits;
@@ -258,6 +270,20 @@ namespace Conformance
             }, n);
             Parallel(Cells(), d => i => d[i] = Math.Min(d[i], d[i / n * n + k] + d[k * n + i % n]), n * n);
             Parallel(Reals(), d => i => d[i] = Math.Min(d[i], d[i / n * n + k] + d[k * n + i % n]), n * n);
+            Parallel(Noise(8, bits => bits % 4 == 0), r => i => { if (r[i / 19 * 19 + k] && r[k * 19 + i % 19]) r[i] = true; }, 19 * 19);
+
+            int[][] rows = Fill(n, y => Cells(n));
+            var next = new int[n, n];
+            Gpu.For(0, n, i =>
+            {
+                for (int j = 0; j < n; j++)
+                    if (rows[i][j] < 0 || rows[i][k] + rows[k][j] < rows[i][j])
+                    {
+                        rows[i][j] = rows[i][k] + rows[k][j];
+                        next[i, j] = next[k, j];
+                    }
+            });
+            Check.Equal("", Gpu.LastRun.OrderReason);
         }
 
         public static void WhatInterlockedOrdersStaysParallel()
