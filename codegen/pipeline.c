@@ -12,7 +12,8 @@
 
 typedef struct Job {
     const CodegenVariant *variant;
-    IrModule *module; /* the job's own copy */
+    const IrModule *source; /* until the job has a module of its own */
+    IrModule *module;
     IrPhases *phases;
     uint64_t unlogged; /* the parameters whose writes are still to be logged */
     Diag *diag;
@@ -101,7 +102,7 @@ static bool vectorise(Job *job)
 {
     IrSimdOptions options = native_simd_options(&job->variant->options);
     IrModule *scalar = job->module;
-    job->module = ir_simd_schedule(scalar, &options, job->diag);
+    job->module = ir_simd_schedule(scalar ? scalar : job->source, &options, job->diag);
     ir_module_destroy(scalar);
     return job->module != NULL;
 }
@@ -161,10 +162,9 @@ static const Pass native_passes[] = {
     PASS(log_writes,      LOGGED), {0}};
 // clang-format on
 
-static unsigned facts_of(const Job *job)
+static unsigned facts_of(const IrModule *module, const CodegenVariant *variant)
 {
-    const CodegenVariant *variant = job->variant;
-    return (variant->for_gpu ? GPU : CPU) | (ir_group_launch(job->module) ? GROUPED : 0) |
+    return (variant->for_gpu ? GPU : CPU) | (ir_group_launch(module) ? GROUPED : 0) |
            (variant->threads != IR_THREADS_MAY_LEAVE ? LOCKSTEP : 0) |
            (variant->unaligned ? UNALIGNED : 0) | (variant->kept ? GUARDED : 0) |
            (variant->options.distinct ? 0 : OVERLAPPING) | (variant->options.logged ? LOGGED : 0);
@@ -179,10 +179,14 @@ static bool run_passes(void *state)
 {
     const Run *run = state;
     Job *job = run->job;
-    unsigned facts = facts_of(job);
+    unsigned facts = facts_of(job->module ? job->module : job->source, job->variant);
     for (const Pass *pass = run->passes; pass->name; pass++) {
         if (pass->needs & ~facts)
             continue;
+        /* The vectoriser makes its own copy, and one more of a huge kernel is costly. */
+        if (!job->module && pass->run != vectorise &&
+            !(job->module = ir_module_clone(job->source, job->diag)))
+            return false;
         if (!pass->run(job) || !ir_end_pass(pass->name, job->module, true, job->diag))
             return false;
         arena_release(&job->module->scratch);
@@ -190,29 +194,33 @@ static bool run_passes(void *state)
     return true;
 }
 
-/* Takes over the module, which may be NULL after a failure. Gives the result, or NULL. */
-static IrModule *apply(const Pass *passes, IrModule *module, const CodegenVariant *variant,
-                       IrPhases *phases, Diag *diag)
+/* Gives the job's module, or destroys it and gives NULL. */
+static IrModule *apply(const Pass *passes, Job job)
 {
-    Job job = {.variant = variant, .module = module, .phases = phases, .diag = diag};
-    if (module && arena_protect(run_passes, &(Run){&job, passes}, diag))
+    if (arena_protect(run_passes, &(Run){&job, passes}, job.diag))
         return job.module;
     ir_module_destroy(job.module);
     return NULL;
 }
 
+/* Takes over the module, which may be NULL after a failure. */
+static IrModule *lower_loop(IrModule *module, const CodegenVariant *variant, Diag *diag)
+{
+    return module ? apply(loop_passes, (Job){variant, .module = module, .diag = diag}) : NULL;
+}
+
 IrModule *codegen_lower(const IrModule *module, const CodegenVariant *variant, IrPhases *phases,
                         Diag *diag)
 {
-    IrModule *lowered = apply(kernel_passes, ir_module_clone(module, diag), variant, phases, diag);
-    return codegen_cuts(module, variant) ? lowered
-                                         : apply(loop_passes, lowered, variant, NULL, diag);
+    Job job = {variant, .module = ir_module_clone(module, diag), .phases = phases, .diag = diag};
+    IrModule *lowered = job.module ? apply(kernel_passes, job) : NULL;
+    return codegen_cuts(module, variant) ? lowered : lower_loop(lowered, variant, diag);
 }
 
 IrModule *codegen_lower_phase(const IrModule *cut, const IrPhases *phases, uint32_t number,
                               const CodegenVariant *variant, Diag *diag)
 {
-    return apply(loop_passes, ir_group_phase(cut, phases, number, diag), variant, NULL, diag);
+    return lower_loop(ir_group_phase(cut, phases, number, diag), variant, diag);
 }
 
 /* Every build verifies here, as a driver or LLVM may crash on what is invalid. */
@@ -220,7 +228,7 @@ static bool emit_with(const Pass *passes, CodegenEmitter *write, const IrModule 
                       const CodegenOptions *options, CodegenImage *image, Diag *diag)
 {
     CodegenVariant variant = {.options = *options};
-    IrModule *ready = apply(passes, ir_module_clone(module, diag), &variant, NULL, diag);
+    IrModule *ready = apply(passes, (Job){&variant, .source = module, .diag = diag});
     bool written = ready && ir_verify(ready, true, diag) && write(ready, options, image, diag);
     ir_module_destroy(ready);
     return written;

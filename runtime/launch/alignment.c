@@ -1,18 +1,12 @@
 #include "runtime/launch/alignment.h"
 
 #include "ir/analysis/provenance.h"
-
-static bool is_plain_access(const IrFunction *function, IrRef ref)
-{
-    const IrValue *value = ir_value(function, ref);
-    return value->block && (value->op == IR_LOAD || value->op == IR_STORE) &&
-           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
-}
+#include "ir/lower/alignment.h"
 
 static Alignment needs_of(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
-    if (is_plain_access(function, ref))
+    if (ir_is_plain_access(function, ref))
         return (Alignment){.access_bits = (uint8_t)(value->immediate - 1)};
     if (value->block && (value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE))
         return (Alignment){.atomic_bits = (uint8_t)(ir_type_info[value->type].size_bytes - 1)};
@@ -65,14 +59,4 @@ bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *argum
             *layout |= LAYOUT_UNALIGNED;
     }
     return true;
-}
-
-void alignment_loosen(IrModule *module)
-{
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++)
-            if (is_plain_access(function, ref))
-                ir_value(function, ref)->immediate = 1;
-    }
 }

@@ -14,7 +14,4 @@ void alignment_analyse(RuntimeProgram *program, Arena *arena);
 bool alignment_check(const RuntimeProgram *program, const RuntimeArgument *arguments,
                      unsigned *layout, Diag *diag);
 
-/* Makes it expect no alignment of device memory. */
-void alignment_loosen(IrModule *module);
-
 #endif

@@ -42,7 +42,7 @@ static void try_operation(unsigned short *seed, IrOp op, IrType type)
     IrInterval a = draw_interval(seed, type, bits);
     IrInterval b = draw_interval(seed, type, bits);
     IrInterval all = interval_apply(op, bits, a, b);
-    bool compares = op >= IR_EQ;
+    bool compares = ir_is_comparison(op);
     for (int i = 0; i < SAMPLES; i++) {
         int64_t operands[] = {draw_member(seed, a), draw_member(seed, b), 0};
         int64_t result = 0;
@@ -61,7 +61,7 @@ static void try_operation(unsigned short *seed, IrOp op, IrType type)
 Test(guard_intervals, hold_every_result)
 {
     unsigned short seed[3] = {1, 2, 3};
-    for (IrOp op = IR_ADD; op <= IR_ULE; op = op == IR_LEADING_ZEROS ? IR_EQ : op + 1)
-        for (int trial = 0; trial < TRIALS; trial++)
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        for (int trial = 0; ir_op_has(op, IR_INTEGER_OP) && trial < TRIALS; trial++)
             try_operation(seed, op, (IrType)(IR_I8 + (trial % 4)));
 }

@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/optimize.h"
+#include "tests/unit/op_classes.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -79,10 +80,10 @@ static IrRef condition(Maker *maker, unsigned depth);
 static IrRef operate(Maker *maker, IrOp op, IrRef left, IrRef right)
 {
     IrBuilder *at = &maker->at;
-    if (op >= IR_SDIV && op <= IR_UREM)
+    if (ir_op_has(op, IR_DIVISION))
         check(maker, pick(maker, 4) ? ir_binary(at, IR_SLT, number(maker, 0), right)
                                     : ir_binary(at, IR_SLT, right, number(maker, -1)));
-    if (op >= IR_SHL && op <= IR_ASHR)
+    if (ir_op_has(op, IR_SHIFT))
         right = ir_binary(at, IR_AND, right, number(maker, 31));
     return ir_binary(at, op, left, right);
 }
@@ -133,7 +134,7 @@ static IrRef expression(Maker *maker, unsigned depth)
 
 static IrRef comparison(Maker *maker, IrRef left, IrRef right)
 {
-    IrOp op = pick(maker, 2) ? IR_SLT : (IrOp)(IR_EQ + pick(maker, 6));
+    IrOp op = pick(maker, 2) ? IR_SLT : CHOOSE_OP(pick, maker, IR_COMPARISON | IR_INTEGER_OP, 0);
     return pick(maker, 4) ? ir_binary(&maker->at, op, left, right)
                           : ir_binary(&maker->at, op, right, left);
 }
@@ -142,8 +143,8 @@ static IrRef condition(Maker *maker, unsigned depth)
 {
     if (depth && pick(maker, 4) == 0) {
         IrRef first = condition(maker, depth - 1);
-        IrRef joined =
-            ir_binary(&maker->at, (IrOp)(IR_AND + pick(maker, 3)), first, condition(maker, 0));
+        IrRef joined = ir_binary(&maker->at, CHOOSE_OP(pick, maker, IR_BITWISE, 0), first,
+                                 condition(maker, 0));
         return pick(maker, 2) ? joined : ir_not(&maker->at, joined);
     }
     IrRef left = expression(maker, depth);
