@@ -1,5 +1,5 @@
-/* A launch on the CPU works on the host's own memory. If it might fault it is made ready to be
- * undone. */
+/* A launch on the CPU works on the host's own memory. If it might fault, either its checks run
+ * first or it is made ready to be undone. */
 #include "ir/os/clock.h"
 
 #include "runtime/cpu/phases.h"
@@ -81,10 +81,18 @@ static bool run_or_undo(const Launch *launch, Diag *diag)
     return ran;
 }
 
-static bool run_unchecked(const Launch *launch, Diag *diag)
+static bool run_for_good(const Launch *launch, Diag *diag)
 {
     NativeKernel *kernel = program_kernel(launch->program, &launch->verdict, launch->layout, diag);
     return kernel && run(&(Running){launch, kernel}, diag);
+}
+
+static bool run_checks(const Launch *launch, NativeKernel *checks, Diag *diag)
+{
+    IrFaultRecord fault;
+    return schedule_run(checks, launch->program->block, launch->first, launch->count, NULL, &fault,
+                        diag) &&
+           (!fault.fault || ir_report_fault(launch->program->module, &fault, diag));
 }
 
 bool launch_in_place(const Launch *launch, Diag *diag)
@@ -92,7 +100,13 @@ bool launch_in_place(const Launch *launch, Diag *diag)
     RunRecord *record = &launch->program->device->run;
     uint64_t start_ns = clock_now_ns();
     bind_arguments(launch);
-    bool ran = launch_may_stop(launch) ? run_or_undo(launch, diag) : run_unchecked(launch, diag);
+    NativeKernel *checks = launch->verdict.holds ? NULL : precheck_choose(launch);
+    /* After a precheck the kernel keeps its checks, as another thread might change an index. */
+    bool ran = launch_may_stop(launch) && !checks
+                   ? run_or_undo(launch, diag)
+                   : (!checks || run_checks(launch, checks, diag)) && run_for_good(launch, diag);
     record->kernel_ns = clock_now_ns() - start_ns - record->compile_ns;
+    if (ran && !launch->verdict.holds)
+        precheck_learn(launch, checks != NULL);
     return ran;
 }

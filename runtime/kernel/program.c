@@ -117,6 +117,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     group_variants_destroy(program->shapes);
     index_scan_destroy(program->scan);
     races_destroy(program->races);
+    precheck_release(&program->precheck);
     report_forget_program(program);
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)

@@ -3,6 +3,7 @@
 #define CILGPU_RUNTIME_KERNEL_PROGRAM_H
 
 #include "ir/lower/reciprocals.h"
+#include "runtime/cpu/precheck.h"
 #include "runtime/device.h"
 
 /* The last checked variant keeps every check, so no launch can need another. */
@@ -45,6 +46,7 @@ struct RuntimeProgram {
     IrDivisors divisors; /* whose reciprocals a GPU is given */
 
     struct IndexScan *scan; /* from the first launch whose guard fails */
+    Precheck precheck;      /* on the CPU */
 
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */

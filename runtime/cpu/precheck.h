@@ -1,0 +1,30 @@
+/* A loop that is known not to fault needs no undoing. Where the guard cannot tell, the loop's
+ * checks can run first by themselves, which often costs less than saving what it overwrites. */
+#ifndef CILGPU_RUNTIME_CPU_PRECHECK_H
+#define CILGPU_RUNTIME_CPU_PRECHECK_H
+
+#include "runtime/cpu/schedule.h"
+#include "runtime/runtime.h"
+
+typedef struct Launch Launch;
+
+/* A program's. Zero is empty. */
+typedef struct Precheck {
+    IrModule *slice;
+    RuntimeProgram *program;
+    bool is_settled;      /* they have been made, or there can be none */
+    uint64_t saved_bytes; /* by all launches so far */
+
+    /* What an iteration took when last measured, in a whole launch of each kind. */
+    double undoable_ns, prechecked_ns;
+} Precheck;
+
+/* For a launch that may fault: the kernel that runs its checks, or NULL if it is to be undoable. */
+NativeKernel *precheck_choose(const Launch *launch);
+
+/* After such a launch has succeeded, and the device has its record. */
+void precheck_learn(const Launch *launch, bool was_prechecked);
+
+void precheck_release(Precheck *precheck);
+
+#endif
