@@ -322,7 +322,7 @@ void races_describe_accesses(IrRaces *races, Arena *scratch)
     find_data(&description, values);
     races->is_irreducible = description.nest.loops.irreducible;
     races->is_light = is_light(&description, values);
-    races->access_count = references->list.count;
+    races->access_count = (uint16_t)references->list.count;
     races->accesses = ARENA_NEW(&races->arena, RaceAccess, races->access_count);
     for (uint32_t at = 0; at < races->access_count; at++) {
         description.numbers[references->list.items[at].access] = at + 1;

@@ -38,7 +38,7 @@ struct IrRaces {
     const IrModule *module;
     const IrGuard *guard;
     IrGuard *probe; /* a second guard, for single iterations; NULL until it is needed */
-    uint32_t access_count;
+    uint16_t access_count;
     RaceAccess *accesses; /* by reference */
     bool may_wait[2];     /* by whether the parameters are distinct */
     bool has_fences, is_irreducible;

@@ -284,6 +284,10 @@ namespace Conformance
                     }
             });
             Check.Equal("", Gpu.LastRun.OrderReason);
+
+            var grid = new int[n, n];
+            Gpu.For(0, n, i => { for (int j = 0; j < n; j++) if (grid[i, k] + grid[k, j] < grid[i, j]) grid[i, j] = grid[i, k] + grid[k, j]; });
+            Check.Equal("", Gpu.LastRun.OrderReason);
         }
 
         public static void WhatInterlockedOrdersStaysParallel()
