@@ -24,7 +24,7 @@ NativeKernel *precheck_choose(const Launch *launch)
 {
     RuntimeProgram *program = launch->program;
     Precheck *precheck = &program->precheck;
-    if (precheck->saved_bytes < WORTHWHILE_BYTES || !can_precheck(launch))
+    if (precheck->saved_bytes < WORTHWHILE_BYTES || program->is_large || !can_precheck(launch))
         return NULL;
     Diag ignored; /* the launch can still be undoable */
     if (!precheck->is_settled &&

@@ -12,6 +12,8 @@
 
 #include <stdlib.h>
 
+enum { LARGE_OPERATION_COUNT = 30000 };
+
 static uint32_t find_first_spilled(const IrModule *module, uint32_t buffer_limit)
 {
     uint32_t buffers = 0;
@@ -65,6 +67,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .first_spilled = find_first_spilled(module, device->traits.options.buffer_limit),
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .divisors = ir_find_divisors(module),
+        .is_large = ir_operation_count(module) > LARGE_OPERATION_COUNT,
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),

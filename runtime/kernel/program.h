@@ -36,6 +36,7 @@ struct RuntimeProgram {
     const IrModule *module;
     bool fast_math;
     bool has_loop;
+    bool is_large;     /* so that a second form of it would cost more to make than it could save */
     bool has_watchdog; /* see watchdog.h */
     uint64_t logged;   /* the parameters that its LAYOUT_LOGGED variants see to */
     uint64_t last_logged_bytes;

@@ -1,10 +1,10 @@
 #include "runtime/launch/index_scan.h"
 
 #include "ir/lower/clamp_indices.h"
+#include "ir/os/threads.h"
 #include "ir/support/sizes.h"
 #include "runtime/support/thread_pool.h"
 
-#include "ir/os/threads.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -170,6 +170,8 @@ void index_scan_destroy(IndexScan *scan)
 bool index_scan_improve(Launch *launch, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
+    if (program->is_large)
+        return true;
     if (!program->scan)
         program->scan = create_scan(launch, diag);
     IndexScan *scan = program->scan;
