@@ -1,6 +1,7 @@
 #include "hostglue/reply_buffer.h"
 
 #include "ir/os/threads.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "codegen/llvm/sandbox.h"
 
-#include "ir/support/arena.h"
-
 #include "ir/os/memory.h"
 #include "ir/os/threads.h"
+#include "ir/support/arena.h"
+
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>

@@ -1,9 +1,9 @@
 #include "codegen/native/host_cpu.h"
 
 #include "codegen/codegen.h"
-
 #include "ir/os/library.h"
 #include "ir/os/threads.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "codegen/native/native.h"
 
 #include "codegen/native/host_cpu.h"
-
 #include "ir/os/library.h"
+
 #include <math.h>
 
 /* ln 2 less the double nearest to it. */

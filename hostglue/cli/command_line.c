@@ -1,8 +1,8 @@
 #include "hostglue/cli/command_line.h"
 
 #include "hostglue/cli/commands.h"
-
 #include "ir/os/process.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "cil/metadata/display.h"
 #include "hostglue/cli/commands.h"
 #include "hostglue/cli/grouped.h"
-#include "ir/pass.h"
-#include "ir/text/text.h"
-
 #include "ir/os/files.h"
 #include "ir/os/process.h"
 #include "ir/os/text.h"
+#include "ir/pass.h"
+#include "ir/text/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>

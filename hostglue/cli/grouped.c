@@ -1,6 +1,7 @@
 #include "hostglue/cli/grouped.h"
 
 #include "ir/os/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

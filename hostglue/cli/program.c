@@ -1,10 +1,10 @@
 #include "hostglue/cli/program.h"
 
 #include "hostglue/symbols/image.h"
-
 #include "ir/os/files.h"
 #include "ir/os/library.h"
 #include "ir/os/process.h"
+
 #include <errno.h>
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Starts CoreCLR through its hosting exports, which need no program and no configuration file. */
 #include "hostglue/cli/runtimes.h"
 #include "hostglue/coreclr/metadata.h"
-
 #include "ir/os/files.h"
 #include "ir/os/library.h"
 #include "ir/os/process.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "hostglue/mono/metadata.h"
 #include "hostglue/mono/metadata_reflection.h"
 #include "hostglue/reply_buffer.h"
-
 #include "ir/os/process.h"
+
 #include <stdlib.h>
 
 static MonoImage *image;

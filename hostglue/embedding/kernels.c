@@ -4,8 +4,8 @@
 #include "hostglue/executor.h"
 #include "hostglue/mono/metadata_reflection.h"
 #include "hostglue/mono/objects.h"
-
 #include "ir/os/threads.h"
+
 #include <stdlib.h>
 
 struct CilgpuExecutor {

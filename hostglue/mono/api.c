@@ -2,6 +2,7 @@
 
 #include "ir/os/library.h"
 #include "ir/os/threads.h"
+
 #include <stddef.h>
 #include <string.h>
 

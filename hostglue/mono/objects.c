@@ -5,8 +5,8 @@
 
 #include "hostglue/mono/api.h"
 #include "hostglue/mono/metadata.h"
-
 #include "ir/os/threads.h"
+
 #include <mono/metadata/attrdefs.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,10 +2,10 @@
  * does not depend on the history of a function. */
 #include "ir/analysis/cfg.h"
 #include "ir/evaluate.h"
+#include "ir/os/text.h"
 #include "ir/text/syntax.h"
 #include "ir/text/text.h"
 
-#include "ir/os/text.h"
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>

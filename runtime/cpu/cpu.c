@@ -1,4 +1,5 @@
 /* The host's own processors as a device. */
+#include "ir/os/memory.h"
 #include "ir/os/processors.h"
 #include "runtime/backend.h"
 #include "runtime/cpu/phases.h"
@@ -6,7 +7,6 @@
 #include "runtime/support/scratch.h"
 #include "runtime/support/settings.h"
 
-#include "ir/os/memory.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,11 +4,11 @@
 #include "runtime/cpu/phases.h"
 
 #include "ir/group/phases.h"
+#include "ir/os/threads.h"
 #include "ir/support/sizes.h"
 #include "runtime/cpu/warps.h"
 #include "runtime/kernel/compile.h"
 
-#include "ir/os/threads.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,11 +2,11 @@
 #include "runtime/opencl/opencl.h"
 
 #include "ir/analysis/waits.h"
+#include "ir/os/memory.h"
 #include "ir/os/signals.h"
 #include "ir/support/sizes.h"
 #include "runtime/support/scratch.h"
 
-#include "ir/os/memory.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

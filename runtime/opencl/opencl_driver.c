@@ -2,11 +2,11 @@
 
 #include "ir/os/library.h"
 #include "ir/os/signals.h"
+#include "ir/os/text.h"
+#include "ir/os/threads.h"
 #include "ir/support/sizes.h"
 #include "runtime/support/settings.h"
 
-#include "ir/os/text.h"
-#include "ir/os/threads.h"
 #include <CL/cl_ext.h>
 #include <string.h>
 

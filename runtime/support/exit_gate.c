@@ -3,9 +3,9 @@
 #include "runtime/support/exit_gate.h"
 
 #include "ir/os/clock.h"
-
 #include "ir/os/process.h"
 #include "ir/os/threads.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 

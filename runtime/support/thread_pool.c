@@ -6,9 +6,9 @@
 
 #include "ir/os/clock.h"
 #include "ir/os/processors.h"
+#include "ir/os/threads.h"
 #include "ir/support/sizes.h"
 
-#include "ir/os/threads.h"
 #include <stdalign.h>
 #include <stdatomic.h>
 
