@@ -2,8 +2,10 @@
 
 #include "codegen/codegen.h"
 #include "ir/guard/guard.h"
+#include "ir/lower/check_slice.h"
+#include "ir/lower/undo_log.h"
 #include "ir/text/text.h"
-#include "runtime/cpu/shadow.h"
+#include "ir/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,10 +33,22 @@ void fuzz_round_trip(const IrModule *module)
     ir_module_destroy(parsed);
 }
 
-static void require_module(IrModule *module, const Diag *diag)
+static bool log_writes(void *module)
 {
-    fuzz_require(module || diag_is_refusal(diag->code), diag->message);
-    ir_module_destroy(module);
+    ir_log_writes(module, ir_log_runs(module, UINT64_MAX));
+    return true;
+}
+
+static void prepare_for_faults(const IrModule *module)
+{
+    Diag diag;
+    IrModule *logged = ir_module_clone(module, &diag);
+    IrModule *slice = NULL;
+    bool prepared = logged && arena_protect(log_writes, logged, &diag) &&
+                    ir_verify(logged, true, &diag) && ir_slice_checks(module, false, &slice, &diag);
+    fuzz_require(prepared || diag_is_refusal(diag.code), diag.message);
+    ir_module_destroy(logged);
+    ir_module_destroy(slice);
 }
 
 void fuzz_back_end(const IrModule *module)
@@ -50,8 +64,7 @@ void fuzz_back_end(const IrModule *module)
     ir_guard_evaluate(guard, parameters, INT32_MIN, INT32_MAX);
     ir_guard_destroy(guard);
 
-    require_module(shadow_marking(module, NULL, &diag), &diag);
-    require_module(shadow_restoring(module, NULL, &diag), &diag);
+    prepare_for_faults(module);
 
     CodegenImage image = {0};
     fuzz_require(codegen_spirv(module, &(CodegenOptions){0}, &image, &diag) ||
