@@ -4,8 +4,8 @@
 #include "ir/guard/guard.h"
 #include "ir/lower/check_slice.h"
 #include "ir/lower/undo_log.h"
+#include "ir/optimize.h"
 #include "ir/text/text.h"
-#include "ir/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
