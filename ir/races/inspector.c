@@ -1,6 +1,7 @@
 /* The inspector of the inspector-executor method: two copies of the kernel, less its writes. Where
  * the first reaches the store it goes on to the second, which is another iteration's, and faults at
  * the other access. Simplifying leaves only what decides those two. */
+#include "ir/lower/check_slice.h"
 #include "ir/optimize.h"
 #include "ir/races/accesses.h"
 
@@ -10,23 +11,6 @@ typedef struct Inspection {
     IrModule *module;
     bool is_exact;
 } Inspection;
-
-/* An atomic operation becomes a load, which stays only if it matters. */
-static void remove_writes(IrFunction *kernel)
-{
-    for (IrRef ref = 1, count = kernel->values.count; ref < count; ref++) {
-        if (!ir_writes_device(kernel, ref))
-            continue;
-        IrBuilder builder = ir_builder_before(kernel, ref);
-        IrType type = ir_type_of(kernel, ref);
-        if (ir_value(kernel, ref)->op == IR_STORE)
-            ir_remove(kernel, ref);
-        else
-            ir_replace(
-                kernel, ref,
-                ir_load(&builder, type, ir_operand(kernel, ref, 0), ir_type_info[type].size_bytes));
-    }
-}
 
 static bool build(void *state)
 {
@@ -50,7 +34,7 @@ static bool build(void *state)
                                 copies[races->accesses[inspection->race->other].reference->access]);
     races_check(&builder, ir_constant(kernel, IR_BOOL, false), inspection->race);
     arena_release(&module->scratch);
-    remove_writes(kernel);
+    ir_remove_writes(kernel);
     ir_simplify(kernel);
     return true;
 }
@@ -59,14 +43,8 @@ static bool check_exactness(void *state)
 {
     Inspection *inspection = state;
     IrModule *module = inspection->module;
-    const IrFunction *kernel = module->functions.items[0];
-    const uint8_t *uses = ir_provenance(inspection->races->module, &module->scratch).uses;
-    IrProvenance provenance = ir_provenance(module, &module->scratch);
-    inspection->is_exact = true;
-    for (IrRef ref = 1; ref < kernel->values.count; ref++)
-        if (ir_value(kernel, ref)->block && ir_value(kernel, ref)->op == IR_LOAD)
-            IR_EACH_SOURCE (&provenance, kernel, ir_operand(kernel, ref, 0), source)
-                inspection->is_exact &= !(uses[source] & (IR_USE_STORE | IR_USE_ATOMIC));
+    inspection->is_exact =
+        !ir_loads_what_is_written(module, inspection->races->module, &module->scratch);
     arena_release(&module->scratch);
     return true;
 }
