@@ -63,6 +63,17 @@ uint64_t ir_private_bytes(const IrModule *module)
     return size_bytes;
 }
 
+uint32_t *ir_count_uses(const IrFunction *function, Arena *arena)
+{
+    uint32_t *use_counts = ARENA_NEW(arena, uint32_t, function->values.count);
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
+        IR_EACH_VALUE (function, block, ref)
+            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
+                 position++)
+                use_counts[ir_operand(function, ref, position)]++;
+    return use_counts;
+}
+
 uint64_t ir_operation_count(const IrModule *module)
 {
     uint64_t count = 0;

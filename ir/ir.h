@@ -107,12 +107,16 @@ IrModule *ir_module_clone(const IrModule *module, Diag *diag);
  * reach is left out. */
 IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *diag);
 
-/* Adds to `function` a copy of the blocks of `original`, which has no slot, with `iteration` for its
- * own. Returns the copies by value, in the module's scratch arena. No edge leads to them yet. */
+/* Adds to `function` a copy of the blocks of `original`, which has no slot, with `iteration` for
+ * its own. Returns the copies by value, in the module's scratch arena. No edge leads to them yet.
+ */
 IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration);
 
 /* The values in all blocks. A phi counts once for each operand. */
 uint64_t ir_operation_count(const IrModule *module);
+
+/* By value: how many operands of the values in blocks name it. */
+uint32_t *ir_count_uses(const IrFunction *function, Arena *arena);
 
 /* With an empty entry block. */
 IrFunction *ir_add_function(IrModule *module, const char *name);

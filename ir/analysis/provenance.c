@@ -64,17 +64,6 @@ bool ir_writes_device(const IrFunction *function, IrRef ref)
            ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
 }
 
-bool *ir_find_used(const IrFunction *function, Arena *arena)
-{
-    bool *is_used = ARENA_NEW(arena, bool, function->values.count);
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *value = ir_value(function, ref);
-        for (uint32_t position = 0; value->block && position < value->operand_count; position++)
-            is_used[ir_operand(function, ref, position)] = true;
-    }
-    return is_used;
-}
-
 static bool is_table(const IrParameter *parameter)
 {
     return parameter->kind == IR_PARAMETER_TABLE || parameter->kind == IR_PARAMETER_ROW_OFFSETS;

@@ -27,9 +27,6 @@ uint32_t ir_root(const IrFunction *function, IrRef pointer);
 /* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
 bool ir_writes_device(const IrFunction *function, IrRef ref);
 
-/* By value: whether it is an operand of another. */
-bool *ir_find_used(const IrFunction *function, Arena *arena);
-
 /* A set of IrUse for each parameter. */
 uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
 

@@ -83,11 +83,11 @@ static bool is_atomic(const IrValue *value)
 static IrRefList find_polls(Scan *scan, const IrFunction *function)
 {
     IrRefList polls = {0};
-    const bool *is_used = ir_find_used(function, scan->arena);
+    const uint32_t *use_counts = ir_count_uses(function, scan->arena);
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         const IrValue *value = ir_value(function, ref);
         bool is_poll = value->block && value->op == IR_CALL && scan->helper_polls;
-        if (is_atomic(value) && is_used[ref]) {
+        if (is_atomic(value) && use_counts[ref]) {
             uint32_t root =
                 ir_sole_source(&scan->provenance, function, ir_operand(function, ref, 0));
             is_poll = root == IR_NO_ROOT || !scan->is_one_way[root];

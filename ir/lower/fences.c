@@ -23,8 +23,8 @@ struct Search {
     bool publishes; /* whether a store may precede an atomic */
 
     const IrFunction *function;
-    bool *is_used;  /* by value */
-    IrRef *entered; /* by block: the earlier pointer at its start */
+    uint32_t *use_counts; /* by value */
+    IrRef *entered;       /* by block: the earlier pointer at its start */
     IrBlockList waiting;
 };
 
@@ -42,7 +42,7 @@ static bool is_atomic(const IrFunction *function, IrRef ref)
 
 static bool observes(const Search *search, IrRef ref)
 {
-    return search->is_used[ref] && is_atomic(search->function, ref);
+    return search->use_counts[ref] && is_atomic(search->function, ref);
 }
 
 /* After a store or an exchange, unlike a sum, the value shows which write came last. */
@@ -116,7 +116,7 @@ static bool search_block(Search *search, Sequence sequence, IrBlockRef block)
 static bool search_function(Search search, Sequence sequence, const IrFunction *function)
 {
     search.function = function;
-    search.is_used = ir_find_used(function, search.arena);
+    search.use_counts = ir_count_uses(function, search.arena);
     search.entered = ARENA_NEW(search.arena, IrRef, function->blocks.count);
     for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
         if (ir_block(function, block)->first)

@@ -115,13 +115,13 @@ static IrPrivateCopies find_candidates(const IrNest *nest, IrProvenance *provena
                                        IrRefList atomics)
 {
     const IrFunction *kernel = nest->function;
-    const bool *used = ir_find_used(kernel, nest->arena);
+    const uint32_t *use_counts = ir_count_uses(kernel, nest->arena);
     IrPrivateCopies candidates = {ARENA_NEW(nest->arena, IrPrivateCopy, COPY_LIMIT)};
     for (uint32_t index = 0; index < atomics.count; index++) {
         IrRef ref = atomics.items[index], pointer = ir_operand(kernel, ref, 0);
         IR_EACH_SOURCE (provenance, kernel, pointer, source)
             if (provenance->uses[source] != IR_USE_ATOMIC ||
-                ir_value(kernel, ref)->op != IR_ATOMIC || used[ref] ||
+                ir_value(kernel, ref)->op != IR_ATOMIC || use_counts[ref] ||
                 source != ir_sole_source(provenance, kernel, pointer) ||
                 kernel->module->parameters.items[source].kind != IR_PARAMETER_BUFFER ||
                 !admit(&candidates, describe(nest, ref, source)))

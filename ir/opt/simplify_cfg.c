@@ -29,17 +29,6 @@ static bool phis_agree(const IrFunction *function, IrBlockRef block, uint32_t fi
     return true;
 }
 
-static uint32_t *count_uses(const IrFunction *function, const IrCfg *cfg)
-{
-    uint32_t *use_counts = IR_BY_VALUE(function, uint32_t);
-    for (uint32_t index = 0; index < cfg->count; index++)
-        IR_EACH_VALUE (function, cfg->order[index], ref)
-            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
-                 position++)
-                use_counts[ir_operand(function, ref, position)]++;
-    return use_counts;
-}
-
 /* Removes a value with its last use. That may empty its block, so a whole nest of dead branches
  * goes in one sweep. Uses by phis are never subtracted, so the counts stay safe while edges change.
  */
@@ -94,7 +83,7 @@ static bool can_skip(const IrFunction *function, const bool *is_header, IrBlockR
 bool ir_skip_empty_blocks(IrFunction *function)
 {
     IrCfg cfg = ir_cfg(function, ir_scratch(function));
-    uint32_t *use_counts = count_uses(function, &cfg);
+    uint32_t *use_counts = ir_count_uses(function, ir_scratch(function));
     bool *is_header = IR_BY_BLOCK(function, bool);
     for (uint32_t position = 0; position < cfg.count; position++)
         is_header[cfg.order[position]] = ir_has_back_edge(function, &cfg, cfg.order[position]);

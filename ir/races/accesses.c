@@ -19,15 +19,6 @@ typedef struct Description {
     bool *is_unlisted;  /* by parameter: some access to it is not among the references */
 } Description;
 
-static void count_uses(Description *description, IrRefList values)
-{
-    const IrFunction *kernel = description->kernel;
-    for (uint32_t at = 0; at < values.count; at++)
-        for (uint32_t position = 0; position < ir_value(kernel, values.items[at])->operand_count;
-             position++)
-            description->use_counts[ir_operand(kernel, values.items[at], position)]++;
-}
-
 /* The second sweep takes in what comes round a loop. */
 static void find_data(Description *description, IrRefList values)
 {
@@ -311,14 +302,13 @@ void races_describe_accesses(IrRaces *races, Arena *scratch)
                                .kernel = kernel,
                                .references = references,
                                .provenance = ir_provenance(races->module, scratch),
-                               .use_counts = ARENA_NEW(scratch, uint32_t, kernel->values.count),
+                               .use_counts = ir_count_uses(kernel, scratch),
                                .numbers = ARENA_NEW(scratch, uint32_t, kernel->values.count),
                                .follows_data = ARENA_NEW(scratch, bool, kernel->values.count),
                                .is_unlisted =
                                    ARENA_NEW(scratch, bool, races->module->parameters.count + 1)};
     description.nest = ir_nest(kernel, &description.provenance, scratch);
     IrRefList values = ir_values_in_order(kernel, scratch);
-    count_uses(&description, values);
     find_data(&description, values);
     races->is_irreducible = description.nest.loops.irreducible;
     races->is_light = is_light(&description, values);
