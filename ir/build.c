@@ -40,6 +40,11 @@ IrRef ir_constant(IrFunction *function, IrType type, int64_t bits)
     return ir_floating(function, IR_CONSTANT, type, ir_cut_to_type(type, (uint64_t)bits));
 }
 
+IrRef ir_constant_like(const IrBuilder *builder, IrRef like, int64_t bits)
+{
+    return ir_constant(builder->function, ir_type_of(builder->function, like), bits);
+}
+
 IrRef ir_float_constant(IrFunction *function, IrType type, double value)
 {
     return ir_constant(function, type, ir_float_to_bits(type, value));
@@ -86,6 +91,11 @@ IrRef ir_binary(IrBuilder *builder, IrOp op, IrRef left, IrRef right)
 {
     IrType type = ir_is_comparison(op) ? IR_BOOL : ir_type_of(builder->function, left);
     return ir_emit(builder, op, type, 0, 2, (IrRef[]){left, right});
+}
+
+IrRef ir_with_constant(IrBuilder *builder, IrOp op, IrRef left, int64_t right)
+{
+    return ir_binary(builder, op, left, ir_constant_like(builder, left, right));
 }
 
 IrRef ir_not(IrBuilder *builder, IrRef condition)

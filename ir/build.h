@@ -21,7 +21,8 @@ IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
 
 /* The one value for an IR_BLOCKLESS operation. */
 IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate);
-IrRef ir_constant(IrFunction *function, IrType type, int64_t bits); /* cut to the type */
+IrRef ir_constant(IrFunction *function, IrType type, int64_t bits);         /* cut to the type */
+IrRef ir_constant_like(const IrBuilder *builder, IrRef like, int64_t bits); /* of its type */
 IrRef ir_float_constant(IrFunction *function, IrType type, double value);
 IrRef ir_parameter(IrFunction *function, uint32_t index);
 bool ir_is_constant(const IrFunction *function, IrRef ref, int64_t *bits);
@@ -35,6 +36,7 @@ IrRef ir_insert(IrBuilder *builder, IrOp op, IrType type, int64_t immediate, uin
 
 IrRef ir_unary(IrBuilder *builder, IrOp op, IrType type, IrRef operand);
 IrRef ir_binary(IrBuilder *builder, IrOp op, IrRef left, IrRef right); /* comparisons too */
+IrRef ir_with_constant(IrBuilder *builder, IrOp op, IrRef left, int64_t right);
 IrRef ir_not(IrBuilder *builder, IrRef condition);
 IrRef ir_select(IrBuilder *builder, IrRef condition, IrRef if_true, IrRef if_false);
 IrRef ir_resize(IrBuilder *builder, IrRef integer, IrType type, bool is_signed);

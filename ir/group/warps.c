@@ -64,11 +64,6 @@ static void set(const Emulation *emulation, IrBuilder *builder, uint32_t word, I
     ir_store(builder, own_word(emulation, builder, word), value, WORD_BYTES);
 }
 
-static IrRef with_number(IrBuilder *builder, IrOp op, IrRef left, int64_t number)
-{
-    return ir_binary(builder, op, left, group_integer(builder, number));
-}
-
 static IrRef item_of(IrBuilder *builder)
 {
     return ir_insert(builder, IR_GROUP, IR_I32, IR_GROUP_ITEM, 0, NULL);
@@ -89,7 +84,7 @@ static void swap_buffers(const Emulation *emulation, IrBuilder *builder, uint32_
                          uint32_t word_count)
 {
     set(emulation, builder, buffer,
-        with_number(builder, IR_XOR, get(emulation, builder, buffer), word_count));
+        ir_with_constant(builder, IR_XOR, get(emulation, builder, buffer), word_count));
 }
 
 static IrRef cell_of(const Emulation *emulation, IrBuilder *builder, IrRef item)
@@ -102,8 +97,9 @@ static IrRef shuffle(const Emulation *emulation, IrBuilder *builder, IrRef value
 {
     ir_store(builder, cell_of(emulation, builder, item_of(builder)), value, WORD_BYTES);
     ir_insert(builder, IR_BARRIER, IR_VOID, IR_BARRIER_WARP, 0, NULL);
-    IrRef source = ir_binary(builder, IR_OR, with_number(builder, IR_AND, item_of(builder), -LANES),
-                             with_number(builder, IR_AND, lane, LANES - 1));
+    IrRef source =
+        ir_binary(builder, IR_OR, ir_with_constant(builder, IR_AND, item_of(builder), -LANES),
+                  ir_with_constant(builder, IR_AND, lane, LANES - 1));
     IrRef received = ir_load(builder, IR_I32, cell_of(emulation, builder, source), WORD_BYTES);
     swap_buffers(emulation, builder, SHUFFLE_BUFFER, emulation->warp_count * LANES);
     return received;
@@ -112,7 +108,7 @@ static IrRef shuffle(const Emulation *emulation, IrBuilder *builder, IrRef value
 static IrRef votes_of_warp(const Emulation *emulation, IrBuilder *builder)
 {
     return shared_word(emulation, builder, 0, BALLOT_BUFFER,
-                       with_number(builder, IR_UDIV, item_of(builder), LANES));
+                       ir_with_constant(builder, IR_UDIV, item_of(builder), LANES));
 }
 
 /* A vote flips the lane's bit, and the result is what changed since the word was last read. So
@@ -120,7 +116,7 @@ static IrRef votes_of_warp(const Emulation *emulation, IrBuilder *builder)
 static IrRef ballot(const Emulation *emulation, IrBuilder *builder, IrRef vote, bool yields)
 {
     IrRef bit = ir_binary(builder, IR_SHL, ir_unary(builder, IR_ZEXT, IR_I32, vote),
-                          with_number(builder, IR_AND, item_of(builder), LANES - 1));
+                          ir_with_constant(builder, IR_AND, item_of(builder), LANES - 1));
     ir_insert(builder, IR_ATOMIC, IR_I32, IR_ATOMIC_XOR, 2,
               (IrRef[]){votes_of_warp(emulation, builder), bit});
     ir_insert(builder, IR_BARRIER, IR_VOID, yields ? IR_BARRIER_YIELD : IR_BARRIER_WARP, 0, NULL);

@@ -76,31 +76,26 @@ static IrRef copy_first(const Runs *runs, uint32_t number, IrRef ref)
                    operands);
 }
 
-static IrRef with_number(IrBuilder *builder, IrOp op, IrRef left, int64_t right)
-{
-    return ir_binary(builder, op, left,
-                     ir_constant(builder->function, ir_type_of(builder->function, left), right));
-}
-
 /* To the multiples of `step` from 0 to `span`, which is unsigned. */
 static void limit_count(CountedLoop *loop, IrRef span, int64_t step)
 {
     IrBuilder *builder = &loop->preheader;
-    IrRef steps = with_number(builder, IR_UDIV, ir_resize(builder, span, IR_I64, false), step);
-    IrRef count = with_number(builder, IR_ADD, with_number(builder, IR_UMIN, steps, ENDLESS), 1);
+    IrRef steps = ir_with_constant(builder, IR_UDIV, ir_resize(builder, span, IR_I64, false), step);
+    IrRef count =
+        ir_with_constant(builder, IR_ADD, ir_with_constant(builder, IR_UMIN, steps, ENDLESS), 1);
     loop->count = loop->count ? ir_binary(builder, IR_UMIN, loop->count, count) : count;
 }
 
 static IrRef span_below(IrBuilder *builder, IrRef low, IrRef high)
 {
-    return with_number(builder, IR_ADD, ir_binary(builder, IR_SUB, high, low), -1);
+    return ir_with_constant(builder, IR_ADD, ir_binary(builder, IR_SUB, high, low), -1);
 }
 
 /* Such a test holds for ever if its limit is the last number of the type. */
 static IrRef inclusive_span(IrBuilder *builder, IrComparison test, bool ascends)
 {
     IrRef limit = ascends ? test.right : test.left;
-    IrRef beyond = with_number(builder, IR_ADD, limit, ascends ? 1 : -1);
+    IrRef beyond = ir_with_constant(builder, IR_ADD, limit, ascends ? 1 : -1);
     IrRef wraps = ir_binary(builder, test.op, ascends ? beyond : limit, ascends ? limit : beyond);
     IrRef span =
         ir_resize(builder, ir_binary(builder, IR_SUB, test.right, test.left), IR_I64, false);
@@ -162,12 +157,12 @@ static bool save_run(const Runs *runs, uint32_t number, IrRef store)
     if (!first || step < -IR_RUN_STEP_LIMIT || step > IR_RUN_STEP_LIMIT)
         return false;
     IrBuilder *builder = &runs->loops[number].preheader;
-    IrRef steps = with_number(builder, IR_ADD, anchor->count, -1);
+    IrRef steps = ir_with_constant(builder, IR_ADD, anchor->count, -1);
     int64_t distance = step < 0 ? -step : step;
     IrRun element =
         distance > size_bytes ? (IrRun){size_bytes, distance, size_bytes} : (IrRun){size_bytes};
-    IrRef run = with_number(builder, IR_ADD, with_number(builder, IR_MUL, steps, distance),
-                            ir_pack_run(element));
+    IrRef run = ir_with_constant(
+        builder, IR_ADD, ir_with_constant(builder, IR_MUL, steps, distance), ir_pack_run(element));
     IrRef operands[] = {
         step < 0 ? ir_element(builder, first, steps, step) : first,
         ir_select(builder, anchor->is_reached, run, ir_constant(function, IR_I64, 0)),

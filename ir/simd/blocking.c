@@ -71,19 +71,19 @@ static IrRef adopt(IrBuilder *builder, const IrFunction *kernel, IrRef ref)
 /* The more factors of two the pitch has, the fewer columns the cache can hold together. */
 static IrRef fitting_columns(IrBuilder *builder, IrRef pitch_bytes)
 {
-    IrRef bits = simd_with_constant(builder, IR_OR, pitch_bytes, SIMD_PAGE_BYTES);
+    IrRef bits = ir_with_constant(builder, IR_OR, pitch_bytes, SIMD_PAGE_BYTES);
     IrRef power =
         ir_binary(builder, IR_AND, bits, ir_binary(builder, IR_SUB, simd_i64(builder, 0), bits));
     IrRef fitting = ir_binary(builder, IR_UDIV,
                               simd_i64(builder, (int64_t)SIMD_CACHE_WAYS * SIMD_PAGE_BYTES), power);
-    return simd_with_constant(builder, IR_UMIN, fitting, STRIP_COLUMNS);
+    return ir_with_constant(builder, IR_UMIN, fitting, STRIP_COLUMNS);
 }
 
 SimdBand simd_next_band(IrBuilder *builder, const SimdColumns *columns, IrRef left)
 {
     IrRef width =
-        simd_with_constant(builder, IR_ADD, adopt(builder, columns->kernel, columns->column.by),
-                           columns->column.op == IR_AND);
+        ir_with_constant(builder, IR_ADD, adopt(builder, columns->kernel, columns->column.by),
+                         columns->column.op == IR_AND);
     IrRef pitch_bytes = simd_i64(builder, columns->pitch_bytes.coefficient);
     IR_EACH_FACTOR (&columns->pitch_bytes, factor)
         pitch_bytes =
@@ -94,11 +94,11 @@ SimdBand simd_next_band(IrBuilder *builder, const SimdColumns *columns, IrRef le
     IrRef divisor = ir_select(builder, ir_binary(builder, IR_AND, is_far, is_wide), width,
                               simd_i64(builder, -1));
     IrRef rows =
-        simd_with_constant(builder, IR_UMIN, ir_binary(builder, IR_UDIV, left, divisor), BAND_ROWS);
+        ir_with_constant(builder, IR_UMIN, ir_binary(builder, IR_UDIV, left, divisor), BAND_ROWS);
     IrRef strip_width = is_light(columns->kernel) ? fitting_columns(builder, pitch_bytes)
                                                   : simd_i64(builder, STRIP_COLUMNS);
 
-    IrRef is_straight = simd_with_constant(builder, IR_ULT, rows, 2);
+    IrRef is_straight = ir_with_constant(builder, IR_ULT, rows, 2);
     SimdBand band;
     band.rows = ir_select(builder, is_straight, simd_i64(builder, 1), rows);
     band.width = ir_select(builder, is_straight, left, width);

@@ -97,17 +97,6 @@ static inline IrRef simd_i64(const IrBuilder *builder, int64_t value)
     return ir_constant(builder->function, IR_I64, value);
 }
 
-/* A constant of the type of `like`. */
-static inline IrRef simd_constant_like(IrBuilder *builder, IrRef like, int64_t bits)
-{
-    return ir_constant(builder->function, ir_type_of(builder->function, like), bits);
-}
-
-static inline IrRef simd_with_constant(IrBuilder *builder, IrOp op, IrRef left, int64_t right)
-{
-    return ir_binary(builder, op, left, simd_constant_like(builder, left, right));
-}
-
 /* divergence.c: from the shapes of the branches. True if it found a new join or divergent loop. */
 bool simd_trace_divergence(SimdFacts *facts);
 bool simd_branch_diverges(const SimdFacts *facts, IrBlockRef block);

@@ -14,7 +14,7 @@ typedef struct Range {
 static void leave_on(IrBuilder *builder, IrRef ran, int result, IrBlockRef target)
 {
     IrBlockRef next = ir_add_block(builder->function);
-    ir_branch(builder, simd_with_constant(builder, IR_EQ, ran, result), target, next);
+    ir_branch(builder, ir_with_constant(builder, IR_EQ, ran, result), target, next);
     builder->block = next;
 }
 
@@ -23,8 +23,8 @@ static IrRef call_body(Range *range, uint32_t body, IrRef done, IrRef end)
     IrBuilder *builder = &range->builder;
     IrFunction *function = builder->function;
     IrRef first = ir_floating(function, IR_ITERATION, function->module->index_type, 0);
-    IrRef available = simd_with_constant(builder, IR_UMIN, ir_binary(builder, IR_SUB, end, done),
-                                         IR_SIMD_LANE_LIMIT);
+    IrRef available = ir_with_constant(builder, IR_UMIN, ir_binary(builder, IR_SUB, end, done),
+                                       IR_SIMD_LANE_LIMIT);
     range->operands[0] = ir_binary(builder, IR_ADD, ir_resize(builder, first, IR_I64, true), done);
     range->operands[1 + BODY_AVAILABLE] = ir_resize(builder, available, IR_I32, false);
 

@@ -104,25 +104,25 @@ static int64_t greatest_signed(IrBuilder *builder, IrRef like)
 
 IrRef simd_safe_divisor(IrBuilder *builder, IrOp op, const IrRef *bases)
 {
-    IrRef traps = simd_with_constant(builder, IR_EQ, bases[1], 0);
+    IrRef traps = ir_with_constant(builder, IR_EQ, bases[1], 0);
     if (is_signed(op)) {
         IrRef least =
-            simd_with_constant(builder, IR_EQ, bases[0], -greatest_signed(builder, bases[0]) - 1);
+            ir_with_constant(builder, IR_EQ, bases[0], -greatest_signed(builder, bases[0]) - 1);
         IrRef overflows =
-            ir_binary(builder, IR_AND, least, simd_with_constant(builder, IR_EQ, bases[1], -1));
+            ir_binary(builder, IR_AND, least, ir_with_constant(builder, IR_EQ, bases[1], -1));
         traps = ir_binary(builder, IR_OR, traps, overflows);
     }
-    return ir_select(builder, traps, simd_constant_like(builder, bases[1], 1), bases[1]);
+    return ir_select(builder, traps, ir_constant_like(builder, bases[1], 1), bases[1]);
 }
 
 static IrRef rest_of_divided_row(IrBuilder *builder, IrOp op, const IrRef *bases)
 {
     IrRef number = bases[0], divisor = simd_safe_divisor(builder, op, bases);
-    IrRef zero = simd_constant_like(builder, number, 0);
+    IrRef zero = ir_constant_like(builder, number, 0);
     IrRef remainder = ir_binary(builder, is_signed(op) ? IR_SREM : IR_UREM, number, divisor);
     IrRef greatest =
-        simd_constant_like(builder, number, is_signed(op) ? greatest_signed(builder, number) : -1);
-    IrRef last = simd_with_constant(builder, IR_ADD, divisor, -1);
+        ir_constant_like(builder, number, is_signed(op) ? greatest_signed(builder, number) : -1);
+    IrRef last = ir_with_constant(builder, IR_ADD, divisor, -1);
     IrRef rest = ir_binary(builder, IR_UMIN, ir_binary(builder, IR_SUB, last, remainder),
                            ir_binary(builder, IR_SUB, greatest, number));
     if (!is_signed(op))
@@ -136,17 +136,17 @@ static IrRef rest_of_divided_row(IrBuilder *builder, IrOp op, const IrRef *bases
 
 static IrRef below_lowest_bit(IrBuilder *builder, IrRef mask)
 {
-    return ir_binary(builder, IR_AND, simd_with_constant(builder, IR_XOR, mask, -1),
-                     simd_with_constant(builder, IR_ADD, mask, -1));
+    return ir_binary(builder, IR_AND, ir_with_constant(builder, IR_XOR, mask, -1),
+                     ir_with_constant(builder, IR_ADD, mask, -1));
 }
 
 /* The low bits that count along a row. */
 static IrRef counting_bits(IrBuilder *builder, Cut cut, IrRef cutter)
 {
     if (cut == SHIFT_COUNT)
-        cutter = ir_binary(builder, IR_SHL, simd_constant_like(builder, cutter, 1), cutter);
+        cutter = ir_binary(builder, IR_SHL, ir_constant_like(builder, cutter, 1), cutter);
     else if (cut == LOW_MASK)
-        cutter = simd_with_constant(builder, IR_XOR, cutter, -1);
+        cutter = ir_with_constant(builder, IR_XOR, cutter, -1);
     return below_lowest_bit(builder, cutter);
 }
 
@@ -165,7 +165,7 @@ IrRef simd_rows_reach(IrBuilder *builder, const SimdFacts *facts, IrRef ref, con
     Rows rows = rows_of(facts, ref);
     IrRef cutter = bases[rows.cutter];
     if (rows.cut == DIVISOR)
-        return ir_binary(builder, IR_SLE, simd_constant_like(builder, cutter, length), cutter);
-    return ir_binary(builder, IR_ULE, simd_constant_like(builder, cutter, length - 1),
+        return ir_binary(builder, IR_SLE, ir_constant_like(builder, cutter, length), cutter);
+    return ir_binary(builder, IR_ULE, ir_constant_like(builder, cutter, length - 1),
                      counting_bits(builder, rows.cut, cutter));
 }

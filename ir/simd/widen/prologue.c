@@ -36,14 +36,14 @@ static IrRef bytes_to_alignment(SimdWidener *widener, IrRef pointer)
 {
     IrBuilder *builder = &widener->builder;
     IrRef address = ir_unary(builder, IR_ADDRESS, IR_I64, pointer);
-    IrRef negated = ir_binary(builder, IR_SUB, simd_constant_like(builder, address, 0), address);
+    IrRef negated = ir_binary(builder, IR_SUB, ir_constant_like(builder, address, 0), address);
     return ir_binary(builder, IR_AND, negated,
-                     simd_constant_like(builder, address, widener->machine->vector_bytes - 1));
+                     ir_constant_like(builder, address, widener->machine->vector_bytes - 1));
 }
 
 static IrRef is_zero(IrBuilder *builder, IrRef integer)
 {
-    return ir_binary(builder, IR_EQ, integer, simd_constant_like(builder, integer, 0));
+    return ir_binary(builder, IR_EQ, integer, ir_constant_like(builder, integer, 0));
 }
 
 IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer)
@@ -63,10 +63,10 @@ static IrRef last_unaligned(SimdWidener *widener, IrRef store)
     IrBuilder *builder = &widener->builder;
     IrRef pointer = widener->on_entry[first_pointer(widener, store)];
     IrRef gap = bytes_to_alignment(widener, simd_record_pointer(widener, store, pointer));
-    IrRef size = simd_constant_like(builder, gap, record_bytes(widener, store));
+    IrRef size = ir_constant_like(builder, gap, record_bytes(widener, store));
     IrRef aligns = ir_binary(builder, IR_AND, is_large(widener, store),
                              is_zero(builder, ir_binary(builder, IR_UREM, gap, size)));
-    IrRef minus_one = simd_constant_like(builder, gap, -1);
+    IrRef minus_one = ir_constant_like(builder, gap, -1);
     IrRef last = ir_binary(builder, IR_ADD, ir_binary(builder, IR_UDIV, gap, size), minus_one);
     return ir_select(builder, aligns, last, minus_one);
 }
@@ -93,12 +93,12 @@ static bool *find_needed(const SimdWidener *widener, IrRef stream)
 static IrRef narrow_room(SimdWidener *widener, IrRef room, IrRef last_lane)
 {
     IrBuilder *builder = &widener->builder;
-    IrRef most = simd_constant_like(builder, last_lane, widener->lanes - 1);
+    IrRef most = ir_constant_like(builder, last_lane, widener->lanes - 1);
     if (widener->unmasked)
         return ir_binary(builder, IR_AND, room, ir_binary(builder, IR_ULE, most, last_lane));
     IrRef last = ir_resize(builder, ir_binary(builder, IR_UMIN, last_lane, most), IR_I32, false);
     return ir_binary(builder, IR_UMIN, room,
-                     ir_binary(builder, IR_ADD, last, simd_constant_like(builder, last, 1)));
+                     ir_binary(builder, IR_ADD, last, ir_constant_like(builder, last, 1)));
 }
 
 typedef struct Limits {
@@ -133,7 +133,7 @@ static Limits find_limits(SimdWidener *widener)
     IrBuilder *builder = &widener->builder;
     IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, BODY_AVAILABLE);
     Limits limits = {ir_binary(builder, widener->unmasked ? IR_ULE : IR_UMIN,
-                               simd_constant_like(builder, available, widener->lanes), available),
+                               ir_constant_like(builder, available, widener->lanes), available),
                      ir_constant(builder->function, IR_BOOL, true)};
 
     IrRef stream = find_stream(widener);

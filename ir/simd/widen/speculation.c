@@ -14,7 +14,7 @@ static bool is_signed(IrOp op)
 
 static Span span_of(SimdWidener *widener, IrRef base, int64_t stride)
 {
-    IrRef last = simd_with_constant(&widener->builder, IR_ADD, base, stride * (widener->lanes - 1));
+    IrRef last = ir_with_constant(&widener->builder, IR_ADD, base, stride * (widener->lanes - 1));
     return stride > 0 ? (Span){base, last} : (Span){last, base};
 }
 
@@ -86,7 +86,7 @@ IrRef simd_speculation_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
     default:
         if (!simd_is_row_operation(value->op))
             return threshold_test(widener, ref, bases);
-        return ir_binary(builder, IR_ULE, simd_constant_like(builder, bases[0], widener->lanes - 1),
+        return ir_binary(builder, IR_ULE, ir_constant_like(builder, bases[0], widener->lanes - 1),
                          simd_rest_of_row(builder, widener->facts, ref, bases));
     }
 }

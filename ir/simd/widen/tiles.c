@@ -50,11 +50,11 @@ static IrRef stays_in_pages(SimdWidener *widener, IrRef load, IrRef pointers)
     IrBuilder *builder = &widener->builder;
     IrRef addresses =
         ir_resize(builder, ir_unary(builder, IR_ADDRESS, IR_I64, pointers), IR_I32, false);
-    IrRef offsets = simd_with_constant(builder, IR_AND, addresses, SIMD_PAGE_BYTES - 1);
+    IrRef offsets = ir_with_constant(builder, IR_AND, addresses, SIMD_PAGE_BYTES - 1);
     int64_t last_offset =
         SIMD_PAGE_BYTES - widener->tiles[load].count * simd_access_bytes(widener->source, load);
     IrRef crosses =
-        ir_binary(builder, IR_SLT, simd_constant_like(builder, offsets, last_offset), offsets);
+        ir_binary(builder, IR_SLT, ir_constant_like(builder, offsets, last_offset), offsets);
     return ir_not(builder, ir_unary(builder, IR_ANY, IR_BOOL,
                                     ir_binary(builder, IR_AND, widener->mask, crosses)));
 }
@@ -161,13 +161,13 @@ static IrRef load_next(SimdWidener *widener, IrRef load)
 {
     IrBuilder *builder = &widener->builder;
     IrRef has_more =
-        simd_with_constant(builder, IR_NE, get_taken(widener, load), widener->tiles[load].count);
+        ir_with_constant(builder, IR_NE, get_taken(widener, load), widener->tiles[load].count);
     IrBlockRef ready = simd_begin_rare_case(builder, has_more);
     read_ahead(widener, load, ready);
 
     builder->block = ready;
     IrRef taken = get_taken(widener, load);
-    set_taken(widener, load, simd_with_constant(builder, IR_ADD, taken, 1));
+    set_taken(widener, load, ir_with_constant(builder, IR_ADD, taken, 1));
     return simd_load_cells(widener, tile_vector(widener, load, taken),
                            ir_type_of(widener->source, load));
 }
@@ -179,8 +179,7 @@ static IrRef has_iterations_left(SimdWidener *widener, IrRef store)
     IrRef counter = simd_lanes(widener, test.left);
     IrRef left = ir_binary(&widener->builder, IR_SUB, simd_lanes(widener, test.right), counter);
     return ir_binary(&widener->builder, IR_ULE,
-                     simd_constant_like(&widener->builder, left, widener->tiles[store].count),
-                     left);
+                     ir_constant_like(&widener->builder, left, widener->tiles[store].count), left);
 }
 
 /* A tile is begun only if the loop will fill it, so none is left over at the end. */
@@ -189,7 +188,7 @@ static void store_next(SimdWidener *widener, IrRef store)
     IrBuilder *builder = &widener->builder;
     int64_t last = widener->tiles[store].count - 1;
     IrRef stored = simd_operand_lanes(widener, store, 1), taken = get_taken(widener, store);
-    IrRef is_begun = simd_with_constant(builder, IR_NE, taken, 0);
+    IrRef is_begun = ir_with_constant(builder, IR_NE, taken, 0);
     IrBlockRef tiled = simd_begin_rare_case(
         builder, ir_binary(builder, IR_OR, is_begun, has_iterations_left(widener, store)));
     ir_emit(builder, IR_SCATTER, IR_VOID, 0, 3,
@@ -198,11 +197,9 @@ static void store_next(SimdWidener *widener, IrRef store)
 
     builder->block = tiled;
     simd_store_cells(widener, tile_vector(widener, store, taken), stored);
-    set_taken(
-        widener, store,
-        simd_with_constant(builder, IR_AND, simd_with_constant(builder, IR_ADD, taken, 1), last));
-    IrBlockRef done =
-        simd_begin_rare_case(builder, simd_with_constant(builder, IR_NE, taken, last));
+    set_taken(widener, store,
+              ir_with_constant(builder, IR_AND, ir_with_constant(builder, IR_ADD, taken, 1), last));
+    IrBlockRef done = simd_begin_rare_case(builder, ir_with_constant(builder, IR_NE, taken, last));
     transpose_tile(widener, store,
                    ir_offset(builder, simd_operand_lanes(widener, store, 0),
                              -last * simd_access_bytes(widener->source, store)));

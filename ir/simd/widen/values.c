@@ -18,7 +18,7 @@ static IrRef descending_element(SimdWidener *widener, const IrValue *value, cons
     IrBuilder *builder = &widener->builder;
     int64_t descent = stride * (widener->lanes - 1);
     IrRef least =
-        ir_binary(builder, IR_ADD, bases[1], simd_constant_like(builder, bases[1], descent));
+        ir_binary(builder, IR_ADD, bases[1], ir_constant_like(builder, bases[1], descent));
     return ir_offset(builder, ir_element(builder, bases[0], least, value->immediate),
                      -descent * value->immediate);
 }

@@ -136,7 +136,7 @@ static IrRef spread(SimdWidener *widener, IrRef base, int64_t stride)
     if (ir_is_pointer(type))
         return ir_element(builder, base, lane, stride);
     IrRef distances = ir_binary(builder, IR_MUL, ir_resize(builder, lane, type, false),
-                                simd_constant_like(builder, base, stride));
+                                ir_constant_like(builder, base, stride));
     return ir_binary(builder, IR_ADD, base, distances);
 }
 
