@@ -11,7 +11,7 @@ enum IrUse {
     IR_USE_LOAD = 1,
     IR_USE_STORE = 2,
     IR_USE_ATOMIC = 4,
-    IR_USE_UNKNOWN = 8 /* through a phi, a select or a call, where ir_root loses it */
+    IR_USE_UNKNOWN = 8 /* it is handed on, as to a phi, a select or a call */
 };
 
 /* What is left of a pointer without its constant offsets. Adds them to `offset_bytes`, unless that
@@ -27,7 +27,7 @@ uint32_t ir_root(const IrFunction *function, IrRef pointer);
 /* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
 bool ir_writes_device(const IrFunction *function, IrRef ref);
 
-/* A set of IrUse for each parameter. */
+/* IrProvenance.uses alone. */
 uint8_t *ir_parameter_uses(const IrModule *module, Arena *arena);
 
 typedef struct IrProvenance {

@@ -12,8 +12,6 @@ enum { SHORTEST_ROW = 8 };
 /* Code that can be reached from several points is in each of their phases. */
 enum { PHASES_OPERATION_LIMIT = 250000 };
 
-static const char added_parameter[] = "of the group";
-
 typedef struct Cutter {
     IrFunction *function;
     IrPhases *phases;
@@ -26,19 +24,13 @@ typedef struct Cutter {
 static void add_parameters(IrModule *module)
 {
     for (uint32_t index = 0; index < IR_PHASE_PARAMETER_COUNT; index++) {
-        IrParameter parameter = {IR_PARAMETER_BUFFER, IR_VOID, added_parameter};
+        IrParameter parameter = {IR_PARAMETER_BUFFER, IR_VOID, "of the group"};
         if (index >= IR_PHASE_GROUP_X) {
             parameter.kind = IR_PARAMETER_SCALAR;
             parameter.type = index < IR_PHASE_UNIFORMS ? IR_I32 : IR_I64;
         }
         LIST_PUSH(&module->arena, module->parameters, parameter);
     }
-}
-
-bool ir_is_phase(const IrModule *module)
-{
-    uint32_t count = module->parameters.count;
-    return count && module->parameters.items[count - 1].name == added_parameter;
 }
 
 static IrRef parameter(const Cutter *cutter, uint32_t index)

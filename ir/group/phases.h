@@ -74,6 +74,4 @@ bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag);
 IrModule *ir_group_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
                          Diag *diag);
 
-bool ir_is_phase(const IrModule *module);
-
 #endif
