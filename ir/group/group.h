@@ -78,7 +78,7 @@ IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,
 IrGroupShape ir_group_shape(const IrModule *module);
 
 /* Computes the indices from the iteration, which is the form that the guard reads. */
-bool ir_group_flatten(IrModule *module, Diag *diag);
+IrModule *ir_group_flatten(const IrModule *module, Diag *diag);
 
 typedef enum IrGroupThreads {
     IR_THREADS_MAY_LEAVE,    /* a barrier does not wait for an item that has ended */

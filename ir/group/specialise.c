@@ -268,7 +268,11 @@ static bool flatten(void *module)
     return true;
 }
 
-bool ir_group_flatten(IrModule *module, Diag *diag)
+IrModule *ir_group_flatten(const IrModule *module, Diag *diag)
 {
-    return arena_protect(flatten, module, diag) && ir_optimize(module, diag);
+    IrModule *flat = ir_module_clone(module, diag);
+    if (flat && arena_protect(flatten, flat, diag) && ir_optimize(flat, diag))
+        return flat;
+    ir_module_destroy(flat);
+    return NULL;
 }

@@ -102,14 +102,21 @@ static void clamp(IrFunction *function, IrRef load, uint32_t least)
                ir_binary(&builder, IR_SMIN, index, ir_parameter(function, least + 1)));
 }
 
-IrIndexArrays ir_clamp_indices(IrModule *module, const bool *doubted)
+typedef struct Clamping {
+    IrModule *module;
+    const bool *doubted;
+    IrIndexArrays arrays;
+} Clamping;
+
+static bool clamp_indices(void *state)
 {
-    IrIndexArrays arrays = {0};
+    Clamping *clamping = state;
+    IrModule *module = clamping->module;
     uint32_t first_bound = module->parameters.count;
     const uint8_t *uses = ir_parameter_uses(module, &module->scratch);
     for (uint32_t index = 0; index < module->functions.count; index++) {
         IrFunction *function = module->functions.items[index];
-        const bool *is_sliced = slice_checks(function, doubted, &module->scratch);
+        const bool *is_sliced = slice_checks(function, clamping->doubted, &module->scratch);
         for (IrRef ref = 1, end = function->values.count; ref < end; ref++) {
             if (!is_sliced[ref] || ir_value(function, ref)->op != IR_LOAD)
                 continue;
@@ -118,10 +125,22 @@ IrIndexArrays ir_clamp_indices(IrModule *module, const bool *doubted)
                 module->parameters.items[source].kind != IR_PARAMETER_BUFFER)
                 continue;
             uint32_t place =
-                admit(module, &arrays, (IrIndexArray){source, ir_type_of(function, ref)});
-            if (place < arrays.count)
+                admit(module, &clamping->arrays, (IrIndexArray){source, ir_type_of(function, ref)});
+            if (place < clamping->arrays.count)
                 clamp(function, ref, first_bound + (2 * place));
         }
     }
-    return arrays;
+    return true;
+}
+
+bool ir_clamp_indices(const IrModule *module, const bool *doubted, IrIndexArrays *arrays,
+                      IrModule **clamped, Diag *diag)
+{
+    Clamping clamping = {ir_module_clone(module, diag), doubted};
+    bool succeeded = clamping.module && arena_protect(clamp_indices, &clamping, diag);
+    *arrays = clamping.arrays;
+    *clamped = succeeded && arrays->count ? clamping.module : NULL;
+    if (!*clamped)
+        ir_module_destroy(clamping.module);
+    return succeeded;
 }

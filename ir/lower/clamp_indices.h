@@ -18,9 +18,11 @@ typedef struct IrIndexArrays {
     uint32_t count;
 } IrIndexArrays;
 
-/* Under arena_protect. Finds the index arrays of the faults marked in `doubted`. Appends two scalar
- * parameters for each, and clamps what is loaded between them. That changes nothing if they are the
- * least and the greatest of its integers. */
-IrIndexArrays ir_clamp_indices(IrModule *module, const bool *doubted);
+/* Finds the index arrays of the faults marked in `doubted`, and sets `clamped` to a copy, or to
+ * NULL if there are none. The copy has two more scalar parameters for each, and clamps what is
+ * loaded between them. That changes nothing if they are the least and the greatest of its integers.
+ */
+bool ir_clamp_indices(const IrModule *module, const bool *doubted, IrIndexArrays *arrays,
+                      IrModule **clamped, Diag *diag);
 
 #endif

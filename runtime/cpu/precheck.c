@@ -27,11 +27,10 @@ NativeKernel *precheck_choose(const Launch *launch)
     if (precheck->saved_bytes < WORTHWHILE_BYTES || program->is_large || !can_precheck(launch))
         return NULL;
     Diag ignored; /* the launch can still be undoable */
+    IrModule *slice = NULL;
     if (!precheck->is_settled &&
-        ir_slice_checks(program->module, program->fast_math, &precheck->slice, &ignored) &&
-        precheck->slice)
-        precheck->program =
-            runtime_program_create(program->device, precheck->slice, program->fast_math, &ignored);
+        ir_slice_checks(program->module, program->fast_math, &slice, &ignored))
+        precheck->program = program_derive(program, slice, &ignored);
     precheck->is_settled = true;
     if (!precheck->program || precheck->prechecked_ns > precheck->undoable_ns)
         return NULL;
@@ -48,10 +47,4 @@ void precheck_learn(const Launch *launch, bool was_prechecked)
     if (!was_prechecked || !run->compile_ns)
         *(was_prechecked ? &precheck->prechecked_ns : &precheck->undoable_ns) =
             (double)run->kernel_ns / (double)launch->count;
-}
-
-void precheck_release(Precheck *precheck)
-{
-    runtime_program_destroy(precheck->program);
-    ir_module_destroy(precheck->slice);
 }

@@ -10,10 +10,9 @@ typedef struct Launch Launch;
 
 /* A program's. Zero is empty. */
 typedef struct Precheck {
-    IrModule *slice;
-    RuntimeProgram *program;
-    bool is_settled;      /* they have been made, or there can be none */
-    uint64_t saved_bytes; /* by all launches so far */
+    RuntimeProgram *program; /* of the slice */
+    bool is_settled;         /* that has been made, or there can be none */
+    uint64_t saved_bytes;    /* by all launches so far */
 
     /* What an iteration took when last measured, in a whole launch of each kind. */
     double undoable_ns, prechecked_ns;
@@ -24,7 +23,5 @@ NativeKernel *precheck_choose(const Launch *launch);
 
 /* After such a launch has succeeded, and the device has its record. */
 void precheck_learn(const Launch *launch, bool was_prechecked);
-
-void precheck_release(Precheck *precheck);
 
 #endif

@@ -7,7 +7,6 @@
 enum { SHAPE_LIMIT = 64 };
 
 typedef struct Shape {
-    IrModule *module;
     RuntimeProgram *program;
     int64_t values[]; /* by parameter */
 } Shape;
@@ -21,7 +20,6 @@ typedef struct Shapes {
 static void destroy_shape(Shape *shape)
 {
     runtime_program_destroy(shape->program);
-    ir_module_destroy(shape->module);
     free(shape);
 }
 
@@ -41,21 +39,19 @@ static Shapes *create_shapes(const IrModule *module, Diag *diag)
     return NULL;
 }
 
-/* The guard reads the indices as arithmetic on the iteration, and keeps no link to that form. */
-static RuntimeProgram *create_program(const RuntimeProgram *general, const IrModule *module,
-                                      Diag *diag)
+/* Takes the module. The guard reads the indices as arithmetic on the iteration, and keeps no link
+ * to that form. */
+static RuntimeProgram *create_program(const RuntimeProgram *general, IrModule *module, Diag *diag)
 {
-    IrModule *flat = ir_module_clone(module, diag);
-    RuntimeProgram *program =
-        flat && ir_group_flatten(flat, diag)
-            ? runtime_program_create(general->device, flat, general->fast_math, diag)
-            : NULL;
-    ir_module_destroy(flat);
-    if (program) {
-        program->module = module;
-        program->divisors = ir_find_divisors(module);
-        program->group_size = ir_group_shape(module).size;
+    RuntimeProgram *program = program_derive(general, ir_group_flatten(module, diag), diag);
+    if (!program) {
+        ir_module_destroy(module);
+        return NULL;
     }
+    ir_module_destroy(program->own_module);
+    program->module = program->own_module = module;
+    program->divisors = ir_find_divisors(module);
+    program->group_size = ir_group_shape(module).size;
     return program;
 }
 
@@ -71,9 +67,10 @@ static Shape *create_shape(const RuntimeProgram *general, const RuntimeArgument 
     const RuntimeDeviceInfo *info = &general->device->info;
     IrGroupLimits limits = {info->warp_size, info->group_items, info->shared_bytes,
                             general->device->traits.group_threads != IR_THREADS_MAY_LEAVE};
-    shape->module = ir_group_specialise(general->module, shape->values, &limits, info->name, diag);
-    if (shape->module)
-        shape->program = create_program(general, shape->module, diag);
+    IrModule *module =
+        ir_group_specialise(general->module, shape->values, &limits, info->name, diag);
+    if (module)
+        shape->program = create_program(general, module, diag);
     if (shape->program)
         return shape;
     destroy_shape(shape);

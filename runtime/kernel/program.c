@@ -86,6 +86,17 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
     return NULL;
 }
 
+RuntimeProgram *program_derive(const RuntimeProgram *original, IrModule *module, Diag *diag)
+{
+    RuntimeProgram *program =
+        module ? runtime_program_create(original->device, module, original->fast_math, diag) : NULL;
+    if (program)
+        program->own_module = module;
+    else
+        ir_module_destroy(module);
+    return program;
+}
+
 static void unload_layouts(RuntimeProgram *program, unsigned first)
 {
     RuntimeDevice *device = program->device;
@@ -120,11 +131,12 @@ void runtime_program_destroy(RuntimeProgram *program)
     group_variants_destroy(program->shapes);
     index_scan_destroy(program->scan);
     races_destroy(program->races);
-    precheck_release(&program->precheck);
+    runtime_program_destroy(program->precheck.program);
     report_forget_program(program);
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
         ir_guard_destroy(program->guard);
+    ir_module_destroy(program->own_module);
     free(program->alignments);
     free(program->intervals);
     free(program->block);

@@ -34,6 +34,7 @@ typedef struct Variants {
 struct RuntimeProgram {
     RuntimeDevice *device;
     const IrModule *module;
+    IrModule *own_module; /* the same, if the program is derived; else NULL */
     bool fast_math;
     bool has_loop;
     bool is_large;     /* so that a second form of it would cost more to make than it could save */
@@ -63,6 +64,10 @@ struct RuntimeProgram {
     Binding *bindings;
     bool *selected;
 };
+
+/* A program for a module that was made from the original's. It takes the module, even if it fails.
+ * NULL for a module that is NULL. */
+RuntimeProgram *program_derive(const RuntimeProgram *original, IrModule *module, Diag *diag);
 
 /* Adds to program->logged, and drops the variants that this outdates. */
 void program_log(RuntimeProgram *program, uint64_t parameters);

@@ -20,9 +20,8 @@ enum {
 };
 
 struct IndexScan {
-    IrModule *module; /* clamped */
     IrIndexArrays arrays;
-    RuntimeProgram *program; /* NULL if there are none */
+    RuntimeProgram *program; /* clamped; NULL if there are none */
     uint32_t failures, launches_to_skip;
     RuntimeArgument arguments[];
 };
@@ -121,18 +120,6 @@ static bool is_worthwhile(const IndexScan *scan, const Launch *launch)
     return (double)size_bytes <= undo_cost(launch);
 }
 
-typedef struct Clamping {
-    IndexScan *scan;
-    const bool *doubted;
-} Clamping;
-
-static bool clamp_module(void *state)
-{
-    const Clamping *clamping = state;
-    clamping->scan->arrays = ir_clamp_indices(clamping->scan->module, clamping->doubted);
-    return true;
-}
-
 static IndexScan *create_scan(const Launch *launch, Diag *diag)
 {
     const RuntimeProgram *program = launch->program;
@@ -141,20 +128,14 @@ static IndexScan *create_scan(const Launch *launch, Diag *diag)
         host_allocate_zeroed(1, sizeof *scan + (count * sizeof *scan->arguments), diag);
     if (!scan)
         return NULL;
-    scan->module = ir_module_clone(program->module, diag);
-    if (scan->module &&
-        arena_protect(clamp_module, &(Clamping){scan, launch->verdict.may_fault}, diag)) {
-        if (!scan->arrays.count) {
-            ir_module_destroy(scan->module);
-            scan->module = NULL;
-            return scan;
-        }
-        scan->program =
-            runtime_program_create(program->device, scan->module, program->fast_math, diag);
-        if (scan->program)
+    IrModule *clamped = NULL;
+    if (ir_clamp_indices(program->module, launch->verdict.may_fault, &scan->arrays, &clamped,
+                         diag)) {
+        scan->program = program_derive(program, clamped, diag);
+        if (scan->program || !scan->arrays.count)
             return scan;
     }
-    index_scan_destroy(scan);
+    free(scan);
     return NULL;
 }
 
@@ -163,7 +144,6 @@ void index_scan_destroy(IndexScan *scan)
     if (!scan)
         return;
     runtime_program_destroy(scan->program);
-    ir_module_destroy(scan->module);
     free(scan);
 }
 

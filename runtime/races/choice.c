@@ -10,19 +10,13 @@
 /* Enough for each step of a large factorisation. A key may be in any way of its set. */
 enum { CHOICE_COUNT = 4096, WAY_COUNT = 8 };
 
-static void release(const Derived *derived)
-{
-    runtime_program_destroy(derived->program);
-    ir_module_destroy(derived->module);
-}
-
 static void drop_remedies(Races *races)
 {
     while (races->remedy_count) {
         Remedy *remedy = races->remedies[--races->remedy_count];
-        release(&remedy->rewritten);
+        runtime_program_destroy(remedy->rewritten);
         for (uint32_t index = 0; index < remedy->plan.inspection_count; index++)
-            release(&remedy->inspectors[index]);
+            runtime_program_destroy(remedy->inspectors[index]);
         free(remedy);
     }
 }

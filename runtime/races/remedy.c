@@ -15,21 +15,11 @@ typedef struct Attempt {
     RunRecord spent;    /* on the launches before the last */
 } Attempt;
 
-static RuntimeProgram *create_remedy(RuntimeDevice *device, const IrModule *module, bool fast_math,
-                                     Diag *diag)
+static RuntimeProgram *as_remedy(RuntimeProgram *program)
 {
-    RuntimeProgram *program = runtime_program_create(device, module, fast_math, diag);
     if (program)
         program->is_remedy = true;
     return program;
-}
-
-static bool prepare(Derived *derived, const RuntimeProgram *original, Diag *diag)
-{
-    if (derived->module && !derived->program)
-        derived->program =
-            create_remedy(original->device, derived->module, original->fast_math, diag);
-    return derived->program != NULL;
 }
 
 /* A launch marks the arguments that it is given, so a remedy gets a copy. */
@@ -45,20 +35,23 @@ static bool inspect(Attempt *attempt, uint32_t number, Diag *diag)
     const Launch *launch = attempt->launch;
     const RuntimeProgram *program = launch->program;
     const IrRace *race = &attempt->remedy->plan.inspections[number];
-    Derived *inspector = &attempt->remedy->inspectors[number];
-    if (!inspector->module &&
-        !ir_races_inspect(program->races->analysis, race, &inspector->module, diag))
-        return false;
-    if (!inspector->module)
-        attempt->race = attempt->remedy->uninspectable = race;
-    if (!prepare(inspector, program, diag))
+    RuntimeProgram **inspector = &attempt->remedy->inspectors[number];
+    if (!*inspector) {
+        IrModule *module = NULL;
+        if (!ir_races_inspect(program->races->analysis, race, &module, diag))
+            return false;
+        if (!module)
+            attempt->race = attempt->remedy->uninspectable = race;
+        *inspector = as_remedy(program_derive(program, module, diag));
+    }
+    if (!*inspector)
         return false;
     int64_t distance =
         ir_guard_test(program->guard, (IrQuestion){race->store, race->other}, NULL).distance;
     int64_t skipped = distance < 0 ? -distance : 0;
     RuntimeArgument *arguments = copy_arguments(launch);
     arguments[program->module->parameters.count] = (RuntimeArgument){distance, distance};
-    bool passed = runtime_launch(inspector->program, arguments, launch->first + skipped,
+    bool passed = runtime_launch(*inspector, arguments, launch->first + skipped,
                                  (int64_t)launch->count - (skipped ? skipped : distance), diag);
     report_add(&attempt->spent, &program->device->run);
     attempt->race = !passed && diag->code == DIAG_FAULT ? race : NULL;
@@ -78,7 +71,7 @@ static bool run_or_undo(Attempt *attempt, RuntimeArgument *arguments, Diag *diag
 {
     const IrRacePlan *plan = &attempt->remedy->plan;
     const Launch *launch = attempt->launch;
-    RuntimeProgram *program = attempt->remedy->rewritten.program;
+    RuntimeProgram *program = attempt->remedy->rewritten;
     RuntimeCheckpoint checkpoint = {0};
     int64_t count = (int64_t)launch->count;
     bool ran = !has_resident(&launch->call) ||
@@ -116,10 +109,11 @@ static bool run_rewritten(Attempt *attempt, Diag *diag)
 {
     const Launch *launch = attempt->launch;
     const IrRacePlan *plan = &attempt->remedy->plan;
-    Derived *rewritten = &attempt->remedy->rewritten;
-    if (!rewritten->module)
-        rewritten->module = ir_races_rewrite(launch->program->races->analysis, plan, diag);
-    if (!prepare(rewritten, launch->program, diag))
+    const RuntimeProgram *program = launch->program;
+    if (!attempt->remedy->rewritten)
+        attempt->remedy->rewritten = as_remedy(
+            program_derive(program, ir_races_rewrite(program->races->analysis, plan, diag), diag));
+    if (!attempt->remedy->rewritten)
         return false;
     int64_t claims[IR_REFERENCE_LIMIT];
     IrLatestStore latest[IR_REFERENCE_LIMIT];
@@ -145,7 +139,9 @@ static bool run_in_order(const Launch *launch, IrRace race, Diag *diag)
     if (!races->in_order) {
         RuntimeDevice *core = in_order_device(program->device, diag);
         races->in_order =
-            core ? create_remedy(core, program->module, program->fast_math, diag) : NULL;
+            core
+                ? as_remedy(runtime_program_create(core, program->module, program->fast_math, diag))
+                : NULL;
     }
     if (launch->watch)
         launch->watch->done = 0;

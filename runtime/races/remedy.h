@@ -4,16 +4,10 @@
 
 #include "runtime/races/races.h"
 
-/* A module that was made from the program's own. Both are NULL until it is launched. */
-typedef struct Derived {
-    IrModule *module;
-    RuntimeProgram *program;
-} Derived;
-
 struct Remedy {
     IrRacePlan plan;
-    Derived rewritten, inspectors[IR_INSPECTION_LIMIT];
-    const IrRace *uninspectable; /* one of the plan's, or NULL */
+    RuntimeProgram *rewritten, *inspectors[IR_INSPECTION_LIMIT]; /* NULL until launched */
+    const IrRace *uninspectable;                                 /* one of the plan's, or NULL */
 };
 
 /* Past this many, the remedies are all dropped. */

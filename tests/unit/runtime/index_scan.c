@@ -49,12 +49,17 @@ ON_TARGET(index_scan, indices_that_another_capture_writes_keep_their_checks, cpu
 Test(index_scan, an_index_beyond_the_bounds_stays_within_them, .fini = rig_close)
 {
     rig_load(SCATTER);
-    cr_assert_eq(ir_clamp_indices(rig.module, (bool[]){true, true}).count, 1);
-    TestKernel kernel = load_plain_kernel(rig.module);
+    IrIndexArrays arrays;
+    IrModule *clamped = NULL;
+    Diag diag;
+    cr_assert(ir_clamp_indices(rig.module, (bool[]){true, true}, &arrays, &clamped, &diag));
+    cr_assert_eq(arrays.count, 1);
+    TestKernel kernel = load_plain_kernel(clamped);
     int32_t x[] = {2, INT32_MIN, INT32_MAX};
     int32_t y[] = {9, 9, 9, 9, 9};
     cr_assert_not(
         run_kernel(kernel, 0, 3, (uint64_t[]){(uintptr_t)x, 3, (uintptr_t)y, 5, 1, 3}).fault);
     cr_assert_arr_eq(y, ((int32_t[]){9, 1, 0, 2, 9}), sizeof y);
     codegen_unload(kernel.loaded);
+    ir_module_destroy(clamped);
 }
