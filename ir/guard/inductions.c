@@ -6,16 +6,13 @@
 enum { INCREMENT_FUEL = 32 };
 
 /* The operand of `next` that is twice `phi`, as in `bits << 1 | bit`; or none. */
-static IrRef double_in(const IrFunction *function, IrRef phi, IrRef next)
+static IrRef double_in(const IrNest *nest, IrRef phi, IrRef next)
 {
-    IrOp op = ir_value(function, next)->op;
+    IrOp op = ir_value(nest->function, next)->op;
     for (uint32_t i = 0; i < 2 && (op == IR_ADD || op == IR_OR); i++) {
-        IrRef term = ir_operand(function, next, i);
-        IrOp scaling = ir_value(function, term)->op;
-        int64_t constant = 0;
-        if ((scaling == IR_SHL || scaling == IR_MUL) && ir_operand(function, term, 0) == phi &&
-            ir_is_constant(function, ir_operand(function, term, 1), &constant) &&
-            constant == (scaling == IR_SHL ? 1 : 2))
+        IrRef term = ir_operand(nest->function, next, i);
+        IrForm rest = ir_form_add(nest->arena, ir_form_of(nest, term), -2, ir_form_of(nest, phi));
+        if (!rest.count && rest.bits >= ir_width(ir_type_of(nest->function, phi)))
             return term;
     }
     return IR_NONE;
@@ -50,7 +47,7 @@ void guard_start_recurrence(GuardFacts *facts, IrRef phi)
     const IrBlockList *predecessors = &ir_block(function, header)->predecessors;
     for (uint32_t i = 0; i < predecessors->count && !known->is_induction; i++)
         if (predecessors->items[i] != entry)
-            known->doubled = double_in(function, phi, ir_operand(function, phi, i));
+            known->doubled = double_in(&facts->nest, phi, ir_operand(function, phi, i));
 }
 
 /* Not empty if the variable may wrap, or its values be too far apart for 64 bits. */
