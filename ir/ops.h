@@ -300,6 +300,12 @@ static inline bool ir_op_has(IrOp op, unsigned flags)
     return (ir_op_info[op].flags & flags) != 0;
 }
 
+/* Of one iteration. */
+static inline bool ir_is_atomic(IrOp op)
+{
+    return op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE;
+}
+
 static inline bool ir_is_comparison(IrOp op)
 {
     return ir_op_has(op, IR_COMPARISON);

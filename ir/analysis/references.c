@@ -203,8 +203,7 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
     for (uint32_t position = 0; position < nest->cfg.count; position++)
         IR_EACH_VALUE (function, nest->cfg.order[position], ref) {
             IrOp op = ir_value(function, ref)->op;
-            bool is_access =
-                op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE;
+            bool is_access = op == IR_LOAD || op == IR_STORE || ir_is_atomic(op);
             if (is_access && found->list.count < IR_REFERENCE_LIMIT)
                 add_reference(&collector, ref);
             else if (is_access || op == IR_CALL || op == IR_CLEAR)

@@ -75,11 +75,6 @@ static void find_one_way_parameters(Scan *scan)
     }
 }
 
-static bool is_atomic(const IrValue *value)
-{
-    return value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE;
-}
-
 static IrRefList find_polls(Scan *scan, const IrFunction *function)
 {
     IrRefList polls = {0};
@@ -87,7 +82,7 @@ static IrRefList find_polls(Scan *scan, const IrFunction *function)
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         const IrValue *value = ir_value(function, ref);
         bool is_poll = value->block && value->op == IR_CALL && scan->helper_polls;
-        if (is_atomic(value) && use_counts[ref]) {
+        if (ir_is_atomic(value->op) && use_counts[ref]) {
             uint32_t root =
                 ir_sole_source(&scan->provenance, function, ir_operand(function, ref, 0));
             is_poll = root == IR_NO_ROOT || !scan->is_one_way[root];
@@ -202,7 +197,7 @@ static bool expects_last_seen(const Scan *scan, uint32_t loop, IrRef swap, IrRef
                      ? without_casts(function, next_value(scan, loop, expected))
                      : expected;
     const IrValue *read = ir_value(function, seen);
-    return (read->op == IR_LOAD || is_atomic(read)) && is_inside(scan, loop, read->block) &&
+    return (read->op == IR_LOAD || ir_is_atomic(read->op)) && is_inside(scan, loop, read->block) &&
            ir_operand(function, seen, 0) == ir_operand(function, swap, 0);
 }
 

@@ -174,7 +174,7 @@ static IrRef emit_plain_atomic(IrBuilder *builder, IrRef ref, IrRef pointer)
 
 static bool is_needless_atomic(const Assigner *assigner, IrOp op)
 {
-    return assigner->inner == IR_PRIVATE && (op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE);
+    return assigner->inner == IR_PRIVATE && ir_is_atomic(op);
 }
 
 static IrRef emit_access(const Assigner *assigner, IrBuilder *builder, IrRef ref, uint32_t part)

@@ -104,7 +104,7 @@ static IrRefList find_atomics(const IrFunction *kernel, Arena *arena)
     IrRefList atomics = {0};
     for (IrRef ref = 1; ref < kernel->values.count; ref++) {
         const IrValue *value = ir_value(kernel, ref);
-        if (value->block && (value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE))
+        if (value->block && ir_is_atomic(value->op))
             LIST_PUSH(arena, atomics, ref);
     }
     return atomics;

@@ -16,18 +16,8 @@ static int64_t size_of(const IrFunction *function, IrRef ref)
 static uint64_t written_parameters(const IrProvenance *provenance, const IrFunction *function,
                                    IrRef ref)
 {
-    switch (ir_value(function, ref)->op) {
-    case IR_STORE:
-    case IR_ATOMIC:
-    case IR_COMPARE_EXCHANGE:
-    case IR_STORE_LANES:
-    case IR_STORE_TILE:
-    case IR_SCATTER:
-    case IR_ATOMIC_LANES:
-        break;
-    default:
+    if (!ir_writes_device(function, ref) || ir_value(function, ref)->op == IR_ACCUMULATE)
         return 0;
-    }
     uint64_t set = 0;
     IR_EACH_SOURCE (provenance, function, ir_operand(function, ref, 0), parameter)
         set |= ir_logged_bit(parameter);
@@ -94,8 +84,7 @@ uint64_t ir_log_runs(IrModule *module, uint64_t logged)
         uint32_t count = function->values.count;
         bool *stores = in_runs[index] = ARENA_NEW(arena, bool, count);
         for (IrRef ref = 1; ref < count; ref++)
-            stores[ref] = ir_writes_device(function, ref) &&
-                          ir_value(function, ref)->op == IR_STORE &&
+            stores[ref] = ir_value(function, ref)->op == IR_STORE &&
                           written_parameters(&provenance, function, ref) & logged;
         ir_save_runs(function, stores, arena);
         for (IrRef ref = 1; ref < count; ref++)

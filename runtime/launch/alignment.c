@@ -8,7 +8,7 @@ static Alignment needs_of(const IrFunction *function, IrRef ref)
     const IrValue *value = ir_value(function, ref);
     if (ir_is_plain_access(function, ref))
         return (Alignment){.access_bits = (uint8_t)(value->immediate - 1)};
-    if (value->block && (value->op == IR_ATOMIC || value->op == IR_COMPARE_EXCHANGE))
+    if (value->block && ir_is_atomic(value->op))
         return (Alignment){.atomic_bits = (uint8_t)(ir_type_info[value->type].size_bytes - 1)};
     return (Alignment){0};
 }
