@@ -77,7 +77,7 @@ IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,
 /* The rest take a specialised module. */
 IrGroupShape ir_group_shape(const IrModule *module);
 
-/* Computes the indices from the iteration, which is the form that the guard reads. */
+/* A copy that computes the indices from the iteration, which is the form that the guard reads. */
 IrModule *ir_group_flatten(const IrModule *module, Diag *diag);
 
 typedef enum IrGroupThreads {
