@@ -199,6 +199,19 @@ static IrMeetingKind judge_crowd(const Planning *planning, const RaceAccess *sto
                                                                                    : IR_MAY_MEET;
 }
 
+/* Of a store, or the load of an update, whose elements another access may touch. A crowd that is
+ * only likely counts just against another update. */
+static IrMeetingKind judge_beside_crowd(const Planning *planning, const RaceAccess *access,
+                                        const RaceAccess *other)
+{
+    const RaceAccess *store =
+        access->update.load ? &planning->races->accesses[access->update.store] : access;
+    if (store->op != IR_STORE || store->flag)
+        return IR_MAY_MEET;
+    IrMeetingKind kind = judge_crowd(planning, store);
+    return kind == IR_SURELY_MEET || other->update.load ? kind : IR_MAY_MEET;
+}
+
 /* Only a buffer that nothing but atomic operations touch is privatised. */
 static bool are_atomics_slower(const Planning *planning, const RaceAccess *store)
 {
@@ -288,11 +301,14 @@ static void resolve(Planning *planning, IrRace race, IrMeeting meeting)
 static void test_pair(Planning *planning, IrRace race, const int64_t *displacement_bytes)
 {
     const IrRaces *races = planning->races;
-    const RaceAccess *store = &races->accesses[race.store];
+    const RaceAccess *store = &races->accesses[race.store], *other = &races->accesses[race.other];
     IrMeeting meeting = ir_guard_test(races->guard, question_of(race), displacement_bytes);
-    bool is_crowd = meeting.kind == IR_MAY_MEET && race.store == race.other;
-    if (is_crowd)
-        meeting = (IrMeeting){judge_crowd(planning, store)};
+    bool is_crowd = meeting.kind == IR_MAY_MEET;
+    if (is_crowd) {
+        IrMeetingKind own = judge_beside_crowd(planning, store, other);
+        IrMeetingKind others = judge_beside_crowd(planning, other, store);
+        meeting = (IrMeeting){own > others ? own : others};
+    }
     IrMeetingKind kind = meeting.kind;
     /* What an atomic operation returns may decide which iteration goes on, and fences order it. */
     bool is_fenced = races->has_fences || (planning->launch->places && races->module->lacks_fences);
