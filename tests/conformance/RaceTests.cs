@@ -4,6 +4,7 @@ using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Threading;
 using ParallelGpu;
+using ParallelGpu.Kernels;
 using static Conformance.Inputs;
 
 namespace Conformance
@@ -87,6 +88,18 @@ namespace Conformance
             InOrder(new bool[1], any => i => any[0] |= x[i] * i == x[9] * 9);
             InOrder(Cells(1), sum => i => sum[0] = checked(sum[0] + x[i]));
             InOrder(Cells(10), last => i => last[x[i]] = i);
+        }
+
+        public static void WhatMayTouchACrowdedElementCounts()
+        {
+            int[] x = Digits, y = Digits.Reverse().ToArray();
+            InOrder(Cells(10), c => i => { c[x[i]]++; c[y[i]] ^= i; });
+            InOrder(Cells(10), c => i => { if (x[i] > 2) c[x[i]]++; if (y[i] > 2) c[y[i]] |= i; });
+            InOrder(Cells(10), c => i => { if (x[i] == 2) c[y[i]] = 0; c[x[i]] += i; });
+            InOrder(Cells(10), c => i => c[x[i]] += c[y[i]]);
+            Parallel(Cells(10), c => i => { c[x[i]]++; c[y[i]] -= i; });
+            Parallel(Cells(2000), c => i => { c[x[i]]++; if (i % 3 == 0) c[y[i]] -= i; });
+            Parallel(Cells(20), c => i => { c[2 * x[i]]++; c[2 * y[i] + 1] ^= i; });
         }
 
         public static void ALoopThatReadsItsTotalRunsInOrder()
@@ -309,6 +322,17 @@ namespace Conformance
             Check.Equal(Cells(Count), a);
             Check.Throws<OverflowException>(() => Gpu.For(0, Count, i => sum[0] = checked(sum[0] + 2)));
             Check.Equal(int.MaxValue - Count, sum[0]);
+        }
+
+        public static void AFaultInOrderKeepsPrintsAndWhatBuffersGot()
+        {
+            using (GpuBuffer<int> buffer = Gpu.Upload(new int[6]))
+            {
+                GpuView<int> a = buffer.View;
+                Action<int> body = i => { Kernel.Print("at {0}", i); a[i + 1] = a[i] + 6 / (2 - i); };
+                Check.Equal(new[] { "at 0", "at 1", "at 2" }, PrintTests.Printed(() => Check.Throws<DivideByZeroException>(() => Gpu.For(0, 3, body))));
+                Check.Equal(new[] { 0, 3, 9, 0, 0, 0 }, buffer.ToArray());
+            }
         }
 
         public static void BuffersGetTheSameResults()
