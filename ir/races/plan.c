@@ -226,6 +226,14 @@ static bool are_atomics_slower(const Planning *planning, const RaceAccess *store
            (!store->is_uniform && written_bytes(planning, store) > PRIVATISED_BYTES);
 }
 
+static bool suit_atomics(const Planning *planning, const RaceAccess *store, const RaceAccess *other)
+{
+    return can_be_atomic(planning, store) && other->update.load &&
+           store->update.kind == other->update.kind &&
+           store->reference->size_bytes == other->reference->size_bytes &&
+           !are_atomics_slower(planning, store);
+}
+
 static void run_in_order(IrRacePlan *plan, IrRace race)
 {
     plan->kind = IR_RUN_IN_ORDER;
@@ -281,10 +289,7 @@ static void resolve(Planning *planning, IrRace race, IrMeeting meeting)
     const RaceAccess *other = &planning->races->accesses[race.other];
     bool is_watchable = meeting.kind == IR_MEET_IF_RUN && !planning->launch->places;
     plan->kind = IR_RUN_REWRITTEN;
-    if (can_be_atomic(planning, store) && other->update.load &&
-        store->update.kind == other->update.kind &&
-        store->reference->size_bytes == other->reference->size_bytes &&
-        !are_atomics_slower(planning, store)) {
+    if (suit_atomics(planning, store, other)) {
         plan->actions[race.store].is_atomic = plan->actions[other->update.store].is_atomic = true;
     } else if (store == other && can_be_deferred(planning, race.store)) {
         plan->actions[race.store].latest = (uint16_t)++plan->latest_count;
@@ -310,10 +315,11 @@ static void test_pair(Planning *planning, IrRace race, const int64_t *displaceme
         meeting = (IrMeeting){own > others ? own : others};
     }
     IrMeetingKind kind = meeting.kind;
-    /* What an atomic operation returns may decide which iteration goes on, and fences order it. */
+    /* What an atomic operation returns may decide which iteration goes on, and fences order it.
+     * Updates can still become atomic, which costs such a loop little. */
     bool is_fenced = races->has_fences || (planning->launch->places && races->module->lacks_fences);
-    if (kind <= IR_MAY_MEET || (kind == IR_MEET_IF_RUN && is_fenced) ||
-        is_relaxation(planning, race, meeting))
+    if (kind <= IR_MAY_MEET || is_relaxation(planning, race, meeting) ||
+        (kind == IR_MEET_IF_RUN && is_fenced && !suit_atomics(planning, store, other)))
         return;
     if (kind == IR_SURELY_MEET || is_crowd || store->is_fixed ||
         is_confirmed(planning, race, meeting, displacement_bytes ? *displacement_bytes : 0))

@@ -306,6 +306,7 @@ namespace Conformance
         public static void WhatInterlockedOrdersStaysParallel()
         {
             Parallel(new int[2], c => i => { if (Interlocked.Increment(ref c[0]) == Count) c[1] += c[0]; });
+            Parallel(new int[2], c => i => { if (Interlocked.Increment(ref c[0]) % 3 == 0) c[1]++; });
             Parallel(new int[2], c => i => { if (i > c[0]) GpuAtomic.Max(ref c[0], i); });
             Parallel(new int[2], c => i =>
             {
