@@ -144,6 +144,11 @@ static inline IrType ir_type_of(const IrFunction *function, IrRef ref)
     return ir_value(function, ref)->type;
 }
 
+static inline IrOp ir_terminator_op(const IrFunction *function, IrBlockRef block)
+{
+    return ir_value(function, ir_block(function, block)->last)->op;
+}
+
 /* What now stands for `ref`, after any replacements. */
 IrRef ir_current(const IrFunction *function, IrRef ref);
 

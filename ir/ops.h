@@ -316,4 +316,13 @@ static inline bool ir_is_integer_comparison(IrOp op)
     return ir_is_comparison(op) && ir_op_has(op, IR_INTEGER_OP);
 }
 
+/* Of an integer comparison: the one that holds of the swapped operands where it does not. */
+static inline IrOp ir_opposite(IrOp op)
+{
+    static const IrOp opposites[IR_OP_COUNT] = {[IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,
+                                                [IR_SLT] = IR_SLE, [IR_SLE] = IR_SLT,
+                                                [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT};
+    return opposites[op];
+}
+
 #endif

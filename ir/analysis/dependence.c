@@ -57,12 +57,6 @@ static void doubt(Test *test, IrMeetingKind at_best)
     test->at_best = at_best < test->at_best ? at_best : test->at_best;
 }
 
-static IrInterval range_of_bits(uint32_t bits)
-{
-    int64_t greatest = INT64_MAX >> (64 - bits);
-    return (IrInterval){-greatest - 1, greatest};
-}
-
 static IrInterval known_range(const Test *test, uint32_t position)
 {
     const IrUnknown *unknown = &test->references->unknowns.items[position];
@@ -71,7 +65,7 @@ static IrInterval known_range(const Test *test, uint32_t position)
     const IrInterval *known = test->facts->ranges;
     return known && known[position].low <= known[position].high
                ? known[position]
-               : range_of_bits(ir_width(unknown->type));
+               : interval_full(ir_width(unknown->type));
 }
 
 static uint32_t add_axis(Test *test, Axis axis, IrInterval range)
@@ -182,7 +176,7 @@ typedef struct Operand {
 static Operand operand_of(Test *test, IrForm form, IrType type, uint32_t view)
 {
     uint32_t bits = ir_width(type);
-    Operand operand = {.range = range_of_bits(bits)};
+    Operand operand = {.range = interval_full(bits)};
     if (!linearize(test, form, bits, &operand.linear))
         return operand;
     IrWide low = operand.linear.constant, high = low;
@@ -195,7 +189,7 @@ static Operand operand_of(Test *test, IrForm form, IrType type, uint32_t view)
         high += (IrWide)coefficient * (coefficient > 0 ? range.high : range.low);
         operand.is_loose |= coefficient && test->axes[axis].is_loose[view];
     }
-    IrInterval room = range_of_bits(bits < FITTING_BITS ? bits : FITTING_BITS);
+    IrInterval room = interval_full(bits < FITTING_BITS ? bits : FITTING_BITS);
     operand.fits = room.low <= low && high <= room.high;
     if (operand.fits)
         operand.range = (IrInterval){(int64_t)low, (int64_t)high};
@@ -225,7 +219,7 @@ static bool count_iterations(Test *test, const IrCondition *condition, uint32_t 
         rise != left.range.high || fall != right.range.low || rise < 0 || fall > 0 ||
         rise == fall || (rise - fall) >> (IR_COEFFICIENT_BITS - 1))
         return false;
-    IrInterval room = range_of_bits(ir_width(condition->type));
+    IrInterval room = interval_full(ir_width(condition->type));
     IrWide lowest = (IrWide)sides[0].range.low + is_strict(condition->op);
     IrWide highest = (IrWide)sides[1].range.high - is_strict(condition->op);
     if (highest + rise > room.high || lowest + fall < (is_unsigned(condition->op) ? 0 : room.low))

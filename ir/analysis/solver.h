@@ -11,6 +11,13 @@ typedef struct IrInterval {
     int64_t low, high;
 } IrInterval;
 
+/* All the signed numbers of that many bits. */
+static inline IrInterval interval_full(unsigned bits)
+{
+    int64_t greatest = INT64_MAX >> (64 - bits);
+    return (IrInterval){-greatest - 1, greatest};
+}
+
 /* Holds any sum or product of two bounds. */
 __extension__ typedef __int128 IrWide;
 

@@ -6,13 +6,11 @@ enum { EVALUATION_DEPTH = 4 };
 
 IrComparison ir_comparison(const IrFunction *function, IrRef condition, bool truth)
 {
-    static const IrOp opposites[IR_OP_COUNT] = {[IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,
-                                                [IR_SLT] = IR_SLE, [IR_SLE] = IR_SLT,
-                                                [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT};
     IrOp op = ir_value(function, condition)->op;
-    if (!opposites[op] || ir_is_pointer(ir_type_of(function, ir_operand(function, condition, 0))))
+    if (!ir_is_integer_comparison(op) ||
+        ir_is_pointer(ir_type_of(function, ir_operand(function, condition, 0))))
         return (IrComparison){0};
-    return (IrComparison){truth ? op : opposites[op], ir_operand(function, condition, !truth),
+    return (IrComparison){truth ? op : ir_opposite(op), ir_operand(function, condition, !truth),
                           ir_operand(function, condition, truth)};
 }
 
@@ -40,8 +38,7 @@ bool ir_has_one_exit(const IrNest *nest, uint32_t loop)
     const IrLoop *own = &nest->loops.loops[loop];
     for (uint32_t at = 0; at < own->exits.count; at++) {
         IrEdge exit = own->exits.items[at];
-        if (exit.from != own->header &&
-            ir_value(nest->function, ir_block(nest->function, exit.to)->last)->op != IR_FAULT)
+        if (exit.from != own->header && ir_terminator_op(nest->function, exit.to) != IR_FAULT)
             return false;
     }
     return true;

@@ -5,7 +5,6 @@
 #include "ir/analysis/cfg.h"
 #include "ir/analysis/provenance.h"
 #include "ir/build.h"
-#include "ir/opt/passes.h"
 
 typedef enum Judgement { UNJUDGED, ENDS_ALONE, WAITS } Judgement;
 

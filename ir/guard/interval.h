@@ -13,12 +13,6 @@ static inline bool interval_is_empty(IrInterval interval)
     return interval.low > interval.high;
 }
 
-static inline IrInterval interval_full(unsigned bits)
-{
-    int64_t greatest = INT64_MAX >> (64 - bits);
-    return (IrInterval){-greatest - 1, greatest};
-}
-
 static inline IrInterval interval_hull(IrInterval a, IrInterval b)
 {
     return (IrInterval){a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};

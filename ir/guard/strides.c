@@ -111,7 +111,7 @@ void guard_find_strides(GuardBuild *build, const GuardFacts *facts)
             i ? skipped_on_entry(facts, skipped, block) : guard_number(nodes, INT64_MAX);
         skipped[block] =
             made ? guard_apply(nodes, IR_AND, IR_I64, bits, guard_number(nodes, ~made)) : bits;
-        if (ir_value(function, ir_block(function, block)->last)->op == IR_RETURN)
+        if (ir_terminator_op(function, block) == IR_RETURN)
             at_end = guard_combine(
                 nodes, GUARD_JOIN_BITS, at_end,
                 guard_combine(nodes, GUARD_GATE, skipped[block], facts->blocks[block].reached));

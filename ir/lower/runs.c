@@ -199,7 +199,7 @@ static CountedLoop open_loop(const Runs *runs, uint32_t number)
     if (runs->nest.loops.irreducible || !ir_has_one_exit(&runs->nest, number) ||
         !ir_trip_count(&runs->nest, number).bits)
         return (CountedLoop){0};
-    return (CountedLoop){ir_builder_before(function, ir_block(function, loop->preheader)->last),
+    return (CountedLoop){ir_builder_at_end(function, loop->preheader),
                          ir_constant(function, IR_BOOL, true), true};
 }
 

@@ -3,13 +3,9 @@
 
 bool ir_invert_comparison(IrExpression *expression)
 {
-    static const IrOp opposite[IR_OP_COUNT] = {
-        [IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,   [IR_SLT] = IR_SLE,
-        [IR_SLE] = IR_SLT, [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT,
-    };
     if (!ir_is_integer_comparison(expression->op))
         return false;
-    expression->op = opposite[expression->op];
+    expression->op = ir_opposite(expression->op);
     if (!ir_op_has(expression->op, IR_COMMUTES)) {
         IrRef left = expression->operands[0];
         expression->operands[0] = expression->operands[1];

@@ -32,11 +32,6 @@ static inline Arena *ir_scratch(const IrFunction *function)
 #define IR_BY_VALUE(function, Type) ARENA_NEW(ir_scratch(function), Type, (function)->values.count)
 #define IR_BY_BLOCK(function, Type) ARENA_NEW(ir_scratch(function), Type, (function)->blocks.count)
 
-static inline IrOp ir_terminator_op(const IrFunction *function, IrBlockRef block)
-{
-    return ir_value(function, ir_block(function, block)->last)->op;
-}
-
 /* Which of the outgoing edges of `block` leads to `successor`. */
 static inline uint32_t ir_side_toward(const IrFunction *function, IrBlockRef block,
                                       IrBlockRef successor)

@@ -89,7 +89,7 @@ static void hoist_from_header(const SimdGraph *graph, uint32_t number)
 {
     IrFunction *function = graph->function;
     const IrLoop *loop = simd_loop(graph, number);
-    IrBuilder before = ir_builder_before(function, ir_block(function, loop->preheader)->last);
+    IrBuilder before = ir_builder_at_end(function, loop->preheader);
     IR_EACH_VALUE (function, loop->header, ref) {
         IrOp op = ir_value(function, ref)->op;
         bool may_move = op == IR_LOAD ? !loop_may_change(graph, number, ref)
