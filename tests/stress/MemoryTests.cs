@@ -27,6 +27,8 @@ namespace Conformance
         {
             GC.Collect();
             GC.WaitForPendingFinalizers();
+            // .NET counts the gaps that a sweep leaves among young objects.
+            GC.Collect(GC.MaxGeneration, GCCollectionMode.Forced, blocking: true, compacting: true);
             long managed = GC.GetTotalMemory(true);
             return new[]
             {
