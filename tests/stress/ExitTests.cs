@@ -11,6 +11,8 @@ namespace Conformance
     {
         const int Side = 64;
 
+        static bool OnMono => Type.GetType("Mono.Runtime") != null;
+
         [DllImport("libc.so.6")]
         static extern IntPtr dlsym(IntPtr library, string name);
 
@@ -67,13 +69,18 @@ namespace Conformance
             end();
         }
 
-        public static void DuringCompilationByExit() => WhileCompiling(() => Environment.Exit(0));
+        public static void DuringCompilationByExit()
+        {
+            // Threads that only call getpid are enough to show it.
+            if (OnMono) throw new SkipException("Mono's own Exit may abort while another thread enters a native call");
+            WhileCompiling(() => Environment.Exit(0));
+        }
 
         public static void DuringCompilationByReturn() => WhileCompiling(() => { });
 
         public static void DuringALoopOfHours()
         {
-            if (Type.GetType("Mono.Runtime") != null) throw new SkipException("Mono waits for every native call before it exits");
+            if (OnMono) throw new SkipException("Mono waits for every native call before it exits");
             if (Child.Role == null)
             {
                 foreach (string role in new[] { "exit", "return" }) Child.Run(role, new string[0]);
