@@ -43,7 +43,7 @@ static void list_methods_with_code(Arena *arena, const Tables *tables, Tokens *t
 static bool examine(CliProgram *program, Tokens *methods)
 {
     Bytes file;
-    if (!bytes_map(program->path, &file))
+    if (!files_map(program->path, &file))
         return cli_fail("cannot read %s: %s", program->path, strerror(errno));
     Image image;
     const char *flaw = image_parse(file, &image);
@@ -53,7 +53,7 @@ static bool examine(CliProgram *program, Tokens *methods)
         program->runtime = runtime_for(&program->arena, &image.tables);
         list_methods_with_code(&program->arena, &image.tables, methods);
     }
-    bytes_unmap(file);
+    files_unmap(file);
     return !flaw || cli_fail("%s %s", program->path, flaw);
 }
 

@@ -1,21 +1,6 @@
 #include "hostglue/symbols/bytes.h"
 
-#include "ir/os/files.h"
-
 #include <string.h>
-
-bool bytes_map(const char *path, Bytes *file)
-{
-    FileBytes mapped;
-    bool is_mapped = files_map(path, &mapped);
-    *file = (Bytes){mapped.start, mapped.size};
-    return is_mapped;
-}
-
-void bytes_unmap(Bytes file)
-{
-    files_unmap((FileBytes){file.start, file.size});
-}
 
 Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size)
 {

@@ -2,18 +2,9 @@
 #ifndef CILGPU_HOSTGLUE_SYMBOLS_BYTES_H
 #define CILGPU_HOSTGLUE_SYMBOLS_BYTES_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "ir/os/files.h"
+
 #include <stdint.h>
-
-typedef struct Bytes {
-    const uint8_t *start;
-    size_t size;
-} Bytes;
-
-/* False, with errno set, unless the path names a file that can be read. */
-bool bytes_map(const char *path, Bytes *file);
-void bytes_unmap(Bytes file);
 
 Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size);
 Bytes bytes_from(Bytes bytes, uint64_t offset);

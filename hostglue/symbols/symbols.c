@@ -39,10 +39,10 @@ static bool read_file(const char *path, SymbolsReader *reader, const SymbolsQuer
                       CilLine *line)
 {
     Bytes file;
-    if (!path || !bytes_map(path, &file))
+    if (!path || !files_map(path, &file))
         return false;
     bool found = reader(file, query, line);
-    bytes_unmap(file);
+    files_unmap(file);
     return found;
 }
 
@@ -64,13 +64,13 @@ bool symbols_find_line(const SymbolsMethod *method, uint32_t il_offset, CilLine 
 {
     SymbolsQuery query = {{method->module_id, GUID_BYTES}, method->token, il_offset};
     Bytes file;
-    if (method->token >> TOKEN_ROW_BITS != TABLE_METHOD || !bytes_map(method->path, &file))
+    if (method->token >> TOKEN_ROW_BITS != TABLE_METHOD || !files_map(method->path, &file))
         return false;
     Image image;
     bool found = !image_parse(file, &image) &&
                  bytes_equal(tables_module_id(&image.tables), query.id) &&
                  read_pdb(method->path, &image, query, line);
-    bytes_unmap(file);
+    files_unmap(file);
 
     Diag ignored;
     return found || read_file(reply_format(&ignored, "%s.mdb", method->path), symbols_read_mdb,

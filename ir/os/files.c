@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool map_descriptor(int descriptor, FileBytes *file)
+static bool map_descriptor(int descriptor, Bytes *file)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -29,13 +29,13 @@ static bool map_descriptor(int descriptor, FileBytes *file)
     void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (start == MAP_FAILED)
         return false;
-    *file = (FileBytes){start, (size_t)status.st_size};
+    *file = (Bytes){start, (size_t)status.st_size};
     return true;
 }
 
-bool files_map(const char *path, FileBytes *file)
+bool files_map(const char *path, Bytes *file)
 {
-    *file = (FileBytes){0};
+    *file = (Bytes){0};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not block */
     if (descriptor < 0)
         return false;
@@ -46,7 +46,7 @@ bool files_map(const char *path, FileBytes *file)
     return mapped;
 }
 
-void files_unmap(FileBytes file)
+void files_unmap(Bytes file)
 {
     if (file.size)
         munmap((void *)file.start, file.size);
@@ -132,10 +132,10 @@ void files_close_folder(Folder folder)
     close(folder.descriptor);
 }
 
-static bool write_part(int file, const FileBytes *part)
+static bool write_part(int file, const Bytes *part)
 {
     for (size_t done = 0; done < part->size;) {
-        ssize_t written = write(file, (const char *)part->start + done, part->size - done);
+        ssize_t written = write(file, part->start + done, part->size - done);
         if (written < 0 && errno != EINTR)
             return false;
         done += written > 0 ? (size_t)written : 0;
@@ -144,7 +144,7 @@ static bool write_part(int file, const FileBytes *part)
 }
 
 /* A write past the process's limit raises SIGXFSZ, which by default ends the host. */
-static bool is_within_limit(const FileBytes *parts, int part_count)
+static bool is_within_limit(const Bytes *parts, int part_count)
 {
     rlim_t size_bytes = 0;
     for (int index = 0; index < part_count; index++)
@@ -153,7 +153,7 @@ static bool is_within_limit(const FileBytes *parts, int part_count)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_bytes <= limit.rlim_cur;
 }
 
-bool files_publish(Folder folder, const char *name, const FileBytes *parts, int part_count)
+bool files_publish(Folder folder, const char *name, const Bytes *parts, int part_count)
 {
     if (!is_within_limit(parts, part_count)) {
         errno = EFBIG;

@@ -4,14 +4,16 @@
 
 #include "ir/support/arena.h"
 
-typedef struct FileBytes {
-    const void *start;
+#include <stdint.h>
+
+typedef struct Bytes {
+    const uint8_t *start;
     size_t size;
-} FileBytes;
+} Bytes;
 
 /* Read-only. An empty file has no start. */
-bool files_map(const char *path, FileBytes *file);
-void files_unmap(FileBytes file);
+bool files_map(const char *path, Bytes *file);
+void files_unmap(Bytes file);
 
 /* With no links in it; NULL if there is no such file. */
 char *files_absolute(Arena *arena, const char *path);
@@ -35,7 +37,7 @@ bool files_open_folder(const char *path, bool is_private, Folder *folder);
 void files_close_folder(Folder folder);
 
 /* The file appears whole or not at all. Meanwhile its name has a dot and digits added. */
-bool files_publish(Folder folder, const char *name, const FileBytes *parts, int part_count);
+bool files_publish(Folder folder, const char *name, const Bytes *parts, int part_count);
 
 /* Reads a file of at most `limit_bytes`, and marks it as used now. The caller frees the bytes. */
 void *files_read(Folder folder, const char *name, size_t limit_bytes, size_t *size_bytes);

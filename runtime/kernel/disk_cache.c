@@ -117,7 +117,8 @@ void cache_store(CacheKey key, const CodegenImage *image)
     if (size_bytes > CACHE_SHARD_BYTES || !open_shard(key, &folder, name))
         return;
     files_trim(folder, is_entry, CACHE_SHARD_BYTES - size_bytes);
-    const FileBytes parts[] = {{image->bytes, image->size_bytes}, {&sum, sizeof sum}};
+    const Bytes parts[] = {{(const uint8_t *)image->bytes, image->size_bytes},
+                           {(const uint8_t *)&sum, sizeof sum}};
     files_publish(folder, name, parts, 2);
     files_close_folder(folder);
 }

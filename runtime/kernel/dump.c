@@ -43,7 +43,7 @@ static bool write_named(const IrModule *module, const char *ending, const void *
     (void)snprintf(name, sizeof name, "%s-%s", *stem ? stem : "kernel", ending);
     Folder folder;
     bool is_open = files_open_folder(dump_folder(), false, &folder);
-    bool written = is_open && files_publish(folder, name, &(FileBytes){bytes, size_bytes}, 1);
+    bool written = is_open && files_publish(folder, name, &(Bytes){bytes, size_bytes}, 1);
     if (!written)
         diag_fail(diag, DIAG_HOST, NULL, "cannot write %s in %s, which CILGPU_DUMP names: %s", name,
                   dump_folder(), strerror(errno));

@@ -117,7 +117,7 @@ static void write_text(const char *below, const char *name, const char *text)
     (void)snprintf(path, sizeof path, "%s/%s", rig_folder(), below);
     Folder folder;
     cr_assert(files_open_folder(path, true, &folder));
-    cr_assert(files_publish(folder, name, &(FileBytes){text, strlen(text)}, 1));
+    cr_assert(files_publish(folder, name, &(Bytes){(const uint8_t *)text, strlen(text)}, 1));
     files_close_folder(folder);
 }
 
