@@ -24,6 +24,11 @@ namespace Conformance
         public static void For(int from, int to, Action<int> body) => Gpu.For(from, to, body);
     }
 
+    static class Host
+    {
+        public static readonly bool IsMono = Type.GetType("Mono.Runtime") != null;
+    }
+
     static class Program
     {
         const int UsageStatus = 2, SkipStatus = 77;

@@ -11,8 +11,6 @@ namespace Conformance
     {
         const int Side = 64;
 
-        static bool OnMono => Type.GetType("Mono.Runtime") != null;
-
         [DllImport("libc.so.6")]
         static extern IntPtr dlsym(IntPtr library, string name);
 
@@ -72,7 +70,7 @@ namespace Conformance
         public static void DuringCompilationByExit()
         {
             // Threads that only call getpid are enough to show it.
-            if (OnMono) throw new SkipException("Mono's own Exit may abort while another thread enters a native call");
+            if (Host.IsMono) throw new SkipException("Mono's own Exit may abort while another thread enters a native call");
             WhileCompiling(() => Environment.Exit(0));
         }
 
@@ -80,7 +78,7 @@ namespace Conformance
 
         public static void DuringALoopOfHours()
         {
-            if (OnMono) throw new SkipException("Mono waits for every native call before it exits");
+            if (Host.IsMono) throw new SkipException("Mono waits for every native call before it exits");
             if (Child.Role == null)
             {
                 foreach (string role in new[] { "exit", "return" }) Child.Run(role, new string[0]);

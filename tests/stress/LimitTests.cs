@@ -147,7 +147,7 @@ namespace Conformance
             foreach (int size in new[] { huge / 64, huge / 16, huge / 4, huge })
             {
                 string subject = $"{shape.Method.Name} {size}";
-                bool hostCanRun = size <= huge / 16 || Type.GetType("Mono.Runtime") == null;
+                bool hostCanRun = size <= huge / 16 || !Host.IsMono;
                 MustBeAffordable(hostCanRun ? Accepts(shape, size) : Run(Build(shape, size), subject), subject);
             }
         }

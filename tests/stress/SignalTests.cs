@@ -36,7 +36,7 @@ namespace Conformance
         public static void CtrlCReachesTheHost()
         {
             // Mono handles it only on a terminal.
-            if (Type.GetType("Mono.Runtime") != null && (Console.IsInputRedirected || Console.IsOutputRedirected))
+            if (Host.IsMono && (Console.IsInputRedirected || Console.IsOutputRedirected))
             {
                 RepeatOnATerminal();
                 return;

@@ -19,7 +19,6 @@ namespace Conformance
         static readonly Type[] ElementsOfTypes = { typeof(int), typeof(double), typeof(Pair), typeof(string) };
 
         static readonly Type[] ArrayTypes = { typeof(Array), typeof(int[]), typeof(double[,]), typeof(Pair[]) };
-        static readonly bool OnMono = Type.GetType("Mono.Runtime") != null;
         static readonly Samples Counted = new Samples();
 
         /// <summary>Where a kernel follows .NET on Mono too: NaN becomes 0, and a uint[] passes for an int[].</summary>
@@ -37,7 +36,7 @@ namespace Conformance
         /// <summary>Of all the methods, at least the floor must be accepted; of a sample, half its share of that.</summary>
         public static void Run(int floorOnNet, int floorOnMono, params Type[] types)
         {
-            int floor = OnMono ? floorOnMono : floorOnNet;
+            int floor = Host.IsMono ? floorOnMono : floorOnNet;
 
             // What is accepted is the same on every device, and a driver takes far longer to compile it.
             if (Device.Gpu.Backend != GpuBackend.Cpu) Effort.RequireFull();
@@ -149,7 +148,7 @@ namespace Conformance
                 object[] shown = types.Select((type, k) => Counted.Of(type)[choice[k]]).ToArray();
                 string classes = string.Join(",", shown.Where((argument, k) => IsOpen(types[k])).Select(argument => argument?.GetType()));
                 string call = $"{Name(method)} with ({string.Join(", ", shown.Select((argument, k) => Show(argument, choice[k])))})";
-                if (refused.Contains(classes) || (OnMono ? UnlikeOnMono : UnlikeOnNet).IsMatch(call)) continue;
+                if (refused.Contains(classes) || (Host.IsMono ? UnlikeOnMono : UnlikeOnNet).IsMatch(call)) continue;
                 try
                 {
                     // The device goes first, so that the host is spared what is refused, such as vast allocations.
