@@ -52,10 +52,22 @@ static uintptr_t number_of(MonoDomain *domain)
     return number;
 }
 
-Test(embedding, a_new_domain_shares_no_kernels_with_an_unloaded_one)
+/* Mono 6.8's collector aborts in one process of a hundred that merely create and unload domains.
+ * These settings, and a collection before each unload, avoid it. */
+static void start_with_serial_collector(void)
+{
+    setenv("MONO_GC_PARAMS", "major=marksweep,no-concurrent-sweep,no-lazy-sweep", 1);
+    setenv("MONO_GC_DEBUG", "clear-at-gc", 1);
+    start();
+}
+
+TestSuite(domains, .init = start_with_serial_collector, .fini = stop, .timeout = 120);
+
+Test(domains, a_new_domain_shares_no_kernels_with_an_unloaded_one)
 {
     MonoDomain *(*create)(char *, char *) = dlsym(RTLD_DEFAULT, "mono_domain_create_appdomain");
     void (*unload)(MonoDomain *) = dlsym(RTLD_DEFAULT, "mono_domain_unload");
+    void (*collect)(int) = dlsym(RTLD_DEFAULT, "mono_gc_collect");
     void (*configure)(MonoDomain *, const char *, const char *) =
         dlsym(RTLD_DEFAULT, "mono_domain_set_config");
     configure(mono.get_root_domain(), ".", "test.config");
@@ -64,6 +76,7 @@ Test(embedding, a_new_domain_shares_no_kernels_with_an_unloaded_one)
         MonoDomain *domain = create((char[]){"plugin"}, NULL);
         cr_assert_eq(number_of(domain), root + round);
         cr_assert_eq(number_of(domain), root + round);
+        collect(1);
         MonoRegion region;
         mono_api_enter(&region);
         unload(domain);
