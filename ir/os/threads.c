@@ -10,14 +10,13 @@ static bool create(OsThread thread, pthread_t *handle)
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes))
         return false;
-    /* The thread inherits the mask. AddressSanitizer would ignore one among its attributes. */
+    /* The caller must not block signals to pass the mask on. Mono's collector signals it, and may
+     * already have stopped a thread that holds a lock which pthread_create needs. */
     sigset_t all;
-    sigset_t before;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     bool started = !pthread_attr_setstacksize(&attributes, thread.stack_bytes) &&
+                   !pthread_attr_setsigmask_np(&attributes, &all) &&
                    !pthread_create(handle, &attributes, thread.run, thread.state);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     if (started)
         pthread_setname_np(*handle, thread.name);

@@ -43,6 +43,28 @@ namespace Conformance
 
         public static void OnSeparateExecutors() => Race(Threads);
 
+        // Mono stops threads for a collection by a signal, even inside the C library's own locks. A caller
+        // that blocks signals and then waits for such a lock stops the whole process for good.
+        public static void CollectionsEndWhileKernelsLoad()
+        {
+            if (Device.Gpu.IsGpu) throw new SkipException("it is for the CPU");
+            if (Child.Role == null)
+            {
+                Child.Run("load", new[] { "CILGPU_CACHE_DIR=" + Environment.GetEnvironmentVariable("CILGPU_CACHE_DIR") });
+                return;
+            }
+            using (new Background(() => GC.Collect(0)))
+                Background.OnThreads(2 * Threads, thread =>
+                {
+                    var cell = new int[1];
+                    for (int turn = 1; turn <= Effort.Of(1000, quick: 60); turn++)
+                    {
+                        using (var gpu = new Gpu(Device.Options)) gpu.For(0, 1, i => cell[i]++);
+                        Check.Equal(turn, cell[0]);
+                    }
+                });
+        }
+
         // Neighbouring bytes, and the rows of one array, belong to different threads.
         public static void LoopsOverInterleavedPartsLoseNoWrite()
         {

@@ -103,6 +103,9 @@ static bool read_signal_mask(void *mask, uint64_t begin, uint64_t count)
 
 Test(workers, they_take_no_signals)
 {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    cr_skip_test("a sanitizer gives each thread its creator's signal mask");
+#endif
     sigset_t mask;
     cr_assert(thread_pool_run(
         &(Work){.task = read_signal_mask, .state = &mask, .count = 1, .grain = 1, .deep = true}));
