@@ -35,7 +35,7 @@ check_races() {
     # The second run finds its kernels in the cache.
     for _ in cold warm; do
         CILGPU_CACHE_DIR=$files/cache CILGPU_DUMP=$files/dump TSAN_OPTIONS=halt_on_error=1 \
-            "$build/thread/tests/stress/races"
+            timeout --foreground --verbose 15m "$build/thread/tests/stress/races"
     done
 }
 

@@ -101,8 +101,19 @@ dumped() {
     compgen -G "$CILGPU_DUMP/*.$1" >/dev/null
 }
 
+# A stuck runtime cannot run a timer of its own. The job's processes are found by their environment,
+# since some may have lost their parent.
+log_until_time_is_up() {
+    local limit=15m file
+    [[ ${CILGPU_STRESS:-} != full ]] || limit=4h
+    timeout --foreground "$limit" tee "$folder/log" && return
+    touch "$folder/late"
+    grep -slzxF "CILGPU_JOB=$folder" /proc/[0-9]*/environ |
+        while read -r file; do kill -KILL "${file//[^0-9]/}"; done
+}
+
 TIMEFORMAT='%0U %0S'
-{ time run_job "$@" 2>&1 </dev/null; } 2>"$folder/time" | tee "$folder/log" |
+{ time CILGPU_JOB=$folder run_job "$@" 2>&1 </dev/null; } 2>"$folder/time" | log_until_time_is_up |
     while IFS= read -r line; do [[ $line =~ $count_line ]] || echo "$name: $line"; done
 status=${PIPESTATUS[0]}
 read -r user_seconds system_seconds <"$folder/time"
@@ -113,6 +124,7 @@ if [[ $(grep -aE "$count_line" "$folder/log" | tail -n 1) =~ $count_line ]]; the
 elif ((status == 0)); then
     condemn "it gave no counts"
 fi
+[[ ! -e $folder/late ]] || condemn "it did not end in time"
 if ((status == skip_status)); then
     ((skipped > 0)) || skipped=1
     [[ -z ${CI:-} ]] || condemn "CI must run this"
