@@ -113,6 +113,15 @@ bool codegen_check_processor(Diag *diag);
 typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
                           int64_t launch_count);
 
+enum { CODEGEN_WINDOW_BITS = 11, CODEGEN_WINDOW_COUNT = 16 };
+
+/* Bytes whose old contents are saved, so that a store there only has to be noted. It sets a bit
+ * for each of its bytes in the uint64_t at `masks` + 8 * the number of its 64-byte line. */
+typedef struct CodegenLogWindow {
+    _Alignas(32) uintptr_t begin;
+    uintptr_t size_bytes, masks;
+} CodegenLogWindow;
+
 /* A kernel with logged parameters takes the `fault` of one of these. Before it writes, it saves a
  * packed IrRun, a run for each bit in `lanes`, or the bytes that have a bit in `count` masks. If
  * that fails, it returns. */
@@ -124,6 +133,7 @@ struct CodegenLogWriter {
                       uint64_t lanes);
     bool (*save_masked)(CodegenLogWriter *writer, uintptr_t address, const uint64_t *masks,
                         uint64_t count);
+    CodegenLogWindow windows[CODEGEN_WINDOW_COUNT]; /* direct-mapped, by the address's upper bits */
 };
 
 /* The stack that a very large kernel may need for values that get no register; 0 for any other. */

@@ -1,6 +1,8 @@
 /* Calls to the CPU's undo log, whose CodegenLogWriter begins with the fault record. */
 #include "codegen/llvm/lower.h"
 
+#include "ir/build.h"
+#include "ir/lower/runs.h"
 #include "ir/vectors.h"
 
 enum { MASK_BITS = 64 };
@@ -25,6 +27,51 @@ static void save_run(Lowering *lowering, LLVMValueRef address, LLVMValueRef size
 {
     call_writer(lowering, offsetof(CodegenLogWriter, save_run),
                 (LLVMValueRef[]){NULL, address, size_bytes}, 3);
+}
+
+static LLVMValueRef load_word(Lowering *lowering, LLVMValueRef record, size_t offset_bytes)
+{
+    return LLVMBuildLoad2(lowering->builder, lower_type(lowering, IR_I64),
+                          lower_offset(lowering, record, (int64_t)offset_bytes), "");
+}
+
+/* An aligned element within a window needs no call, which would cost more than most stores do. */
+static void save_element(Lowering *lowering, LLVMValueRef address, uint32_t size_bytes)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMTypeRef word = lower_type(lowering, IR_I64);
+    LLVMValueRef first = LLVMBuildPtrToInt(builder, address, word, "");
+    LLVMValueRef block = lower_with(lowering, LLVMLShr, first, CODEGEN_WINDOW_BITS);
+    LLVMValueRef number = lower_with(lowering, LLVMURem, block, CODEGEN_WINDOW_COUNT);
+    LLVMValueRef windows =
+        lower_offset(lowering, LLVMGetParam(lowering->frame.function, LOWER_FAULT_RECORD),
+                     offsetof(CodegenLogWriter, windows));
+    LLVMValueRef window =
+        LLVMBuildGEP2(builder, LLVMArrayType2(word, sizeof(CodegenLogWindow) / sizeof(uint64_t)),
+                      windows, &number, 1, "");
+    LLVMValueRef begin = load_word(lowering, window, offsetof(CodegenLogWindow, begin));
+    LLVMValueRef size = load_word(lowering, window, offsetof(CodegenLogWindow, size_bytes));
+    LLVMBasicBlockRef missed = lower_add_block(lowering), saved = lower_add_block(lowering);
+    lower_expect(
+        lowering,
+        LLVMBuildICmp(builder, LLVMIntULT, LLVMBuildSub(builder, first, begin, ""), size, ""),
+        missed);
+
+    LLVMValueRef masks =
+        LLVMBuildLoad2(builder, LLVMTypeOf(windows),
+                       lower_offset(lowering, window, offsetof(CodegenLogWindow, masks)), "");
+    LLVMValueRef line = lower_with(lowering, LLVMUDiv, first, MASK_BITS);
+    LLVMValueRef mask = LLVMBuildGEP2(builder, word, masks, &line, 1, "");
+    LLVMValueRef bytes =
+        LLVMBuildShl(builder, lower_integer(lowering, IR_I64, (1 << size_bytes) - 1),
+                     lower_with(lowering, LLVMURem, first, MASK_BITS), "");
+    LLVMBuildStore(builder, LLVMBuildOr(builder, load_word(lowering, mask, 0), bytes, ""), mask);
+    LLVMBuildBr(builder, saved);
+
+    LLVMPositionBuilderAtEnd(builder, missed);
+    save_run(lowering, address, lower_integer(lowering, IR_I64, size_bytes));
+    LLVMBuildBr(builder, saved);
+    LLVMPositionBuilderAtEnd(builder, saved);
 }
 
 static void save_interleaved(Lowering *lowering, IrRef ref, IrInterleave layout)
@@ -60,8 +107,17 @@ void lower_save(Lowering *lowering, IrRef ref)
     LLVMValueRef address = lower_operand(lowering, ref, 0);
     LLVMValueRef size_bytes = lower_operand(lowering, ref, 1);
     LLVMValueRef mask = lower_operand(lowering, ref, 2);
+    int64_t packed = 0;
+    ir_is_constant(lowering->frame.source, ir_operand(lowering->frame.source, ref, 1), &packed);
+    IrRun run = ir_unpack_run((uint64_t)packed);
+    bool is_element = run.element_bytes && !run.step_bytes;
+    if (is_element)
+        size_bytes = lower_integer(lowering, IR_I64, run.element_bytes);
     if (layout) {
         save_interleaved(lowering, ref, ir_unpack_interleave(layout));
+    } else if (is_element && !lower_lanes_of(address) &&
+               mask == lower_integer(lowering, IR_BOOL, true)) {
+        save_element(lowering, address, run.element_bytes);
     } else if (!lower_lanes_of(address) && !lower_lanes_of(size_bytes)) {
         LLVMValueRef none = LLVMConstNull(LLVMTypeOf(size_bytes));
         save_run(
@@ -71,7 +127,8 @@ void lower_save(Lowering *lowering, IrRef ref)
         LLVMValueRef lanes = lower_mask_bits(lowering, lower_vector_operand(lowering, ref, 2));
         LLVMValueRef arguments[] = {
             NULL, lower_spill(lowering, 0, lower_vector_operand(lowering, ref, 0)),
-            lower_spill(lowering, 1, lower_vector_operand(lowering, ref, 1)),
+            lower_spill(lowering, 1,
+                        lower_splat(lowering, size_bytes, lowering->frame.source->lanes)),
             LLVMBuildZExt(lowering->builder, lanes, lower_type(lowering, IR_I64), "")};
         call_writer(lowering, offsetof(CodegenLogWriter, save_runs), arguments, 4);
     }

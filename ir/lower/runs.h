@@ -8,8 +8,9 @@ enum { IR_RUN_SIZE_BITS = 48, IR_RUN_STEP_LIMIT = 32 };
 
 /* The second operand of SAVE. That of a run without gaps is just its size. */
 typedef struct IrRun {
-    uint64_t size_bytes;                /* from its first element to the end of its last */
-    uint32_t step_bytes, element_bytes; /* of one with gaps, else 0 */
+    uint64_t size_bytes;    /* from its first element to the end of its last */
+    uint32_t step_bytes;    /* of one with gaps, else 0 */
+    uint32_t element_bytes; /* of one with gaps, or of a single aligned store; else 0 */
 } IrRun;
 
 static inline int64_t ir_pack_run(IrRun run)

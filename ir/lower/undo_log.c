@@ -40,6 +40,9 @@ static void save_before(IrFunction *function, IrRef write)
         size_bytes = size_of(function, ir_operand(function, write, IR_STORE_LANES_FIELDS));
         mask = second;
     }
+    /* An atomic must call the log, which stops an iteration that waits for a stopped one. */
+    if (value.op == IR_STORE && value.immediate >= size_bytes)
+        size_bytes = ir_pack_run((IrRun){size_bytes, .element_bytes = size_bytes});
     IrBuilder builder = ir_builder_before(function, write);
     IrRef operands[] = {ir_operand(function, write, 0), ir_constant(function, IR_I64, size_bytes),
                         mask};

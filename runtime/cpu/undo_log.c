@@ -18,8 +18,7 @@
 #include <string.h>
 
 enum {
-    LINE_BYTES = 64, /* a mask has a bit for each */
-    RECENT_COUNT = 16,
+    LINE_BYTES = 64,               /* a mask has a bit for each */
     FIRST_SEGMENT_BYTES = 1 << 16, /* each next one is twice as large */
     SEGMENT_COUNT = 32,
     ADDRESS_BITS = 48, /* above them a slot has the number of its launch, so none needs clearing */
@@ -27,24 +26,13 @@ enum {
 
 typedef uint8_t Chunk __attribute__((vector_size(16)));
 
-/* The bytes of a line that were written. The record's maker needs no atomic operation. */
-typedef struct Masks {
-    uint64_t own;
-    _Atomic uint64_t others;
-} Masks;
-
-/* It ends with the block's old contents. */
+/* The masks say which bytes of each line were written: first by the record's maker, who needs no
+ * atomic operation, then by others. It ends with the block's old contents. */
 typedef struct Record {
     uint8_t *block;
     atomic_bool is_whole; /* all was written, whatever the masks say */
-    Masks masks[];
+    uint64_t masks[];
 } Record;
-
-/* The part of a range that lies in a block whose record the writer has made. */
-typedef struct Recent {
-    uintptr_t begin, end;
-    Record *record;
-} Recent;
 
 typedef struct Layout {
     uint32_t block_bits, block_bytes, record_bytes;
@@ -52,9 +40,10 @@ typedef struct Layout {
 
 #define LAYOUT(bits, head_bytes) \
     {bits, 1U << (bits),         \
-     (head_bytes) + ((1U << (bits)) / LINE_BYTES * (LINE_BYTES + sizeof(Masks)))}
+     (head_bytes) + ((1U << (bits)) / LINE_BYTES * (LINE_BYTES + (2 * sizeof(uint64_t))))}
 static const Layout sparse = LAYOUT(6, sizeof(Record));
-static const Layout dense = LAYOUT(11, LINE_BYTES); /* whose contents start on a line */
+static const Layout dense =
+    LAYOUT(CODEGEN_WINDOW_BITS, LINE_BYTES); /* whose contents start on a line */
 
 typedef struct Writer {
     alignas(IR_CACHE_LINE_BYTES) CodegenLogWriter interface;
@@ -65,7 +54,6 @@ typedef struct Writer {
     uint8_t *begin, *next, *end; /* of the records in the latest segment */
     uint32_t segment_count;
     atomic_bool is_taken;
-    Recent recent[RECENT_COUNT];     /* direct-mapped */
     Scratch segments[SEGMENT_COUNT]; /* last, as they outlive a launch */
 } Writer;
 
@@ -174,7 +162,7 @@ add_record(Writer *writer, Layout layout, _Atomic uint64_t *slot, uintptr_t addr
     }
     *record = (Record){(uint8_t *)block, is_whole};
     if (!is_whole)
-        memset(record->masks, 0, layout.block_bytes / LINE_BYTES * sizeof(Masks));
+        memset(record->masks, 0, layout.block_bytes / LINE_BYTES * 2 * sizeof *record->masks);
     atomic_thread_fence(memory_order_acquire);
     if (!is_empty(writer, slot))
         return NULL;
@@ -207,17 +195,19 @@ static inline Found find_record(Writer *writer, uintptr_t address, bool is_whole
                    record >= (uintptr_t)writer->begin && record < (uintptr_t)writer->end};
 }
 
-static Masks *masks_at(const Writer *writer, Record *record, uintptr_t address)
+static uint64_t *mask_at(const Writer *writer, Found found, uintptr_t address)
 {
-    return &record->masks[(address & (writer->layout.block_bytes - 1)) / LINE_BYTES];
+    uint32_t size_bytes = writer->layout.block_bytes;
+    size_t at = (address & (size_bytes - 1)) + (found.is_own ? 0 : size_bytes);
+    return &found.record->masks[at / LINE_BYTES];
 }
 
-static inline void mark(Masks *masks, bool is_own, uint64_t bytes)
+static inline void mark(uint64_t *mask, bool is_own, uint64_t bytes)
 {
     if (is_own)
-        masks->own |= bytes;
-    else if (bytes & ~atomic_load_explicit(&masks->others, memory_order_relaxed))
-        atomic_fetch_or_explicit(&masks->others, bytes, memory_order_relaxed);
+        *mask |= bytes;
+    else if (bytes & ~__atomic_load_n(mask, __ATOMIC_RELAXED))
+        __atomic_fetch_or(mask, bytes, __ATOMIC_RELAXED);
 }
 
 /* Of two addresses in one line. */
@@ -231,9 +221,9 @@ static uintptr_t last_of_block(const Writer *writer, uintptr_t address)
     return address | (writer->layout.block_bytes - 1);
 }
 
-static Recent *recent_of(Writer *writer, uintptr_t address)
+static CodegenLogWindow *window_of(Writer *writer, uintptr_t address)
 {
-    return &writer->recent[(address >> writer->layout.block_bits) % RECENT_COUNT];
+    return &writer->interface.windows[(address >> CODEGEN_WINDOW_BITS) % CODEGEN_WINDOW_COUNT];
 }
 
 /* The bytes that a run with gaps has in a line that starts at its `origin`. */
@@ -272,11 +262,12 @@ static bool save_in_block(Writer *writer, uintptr_t first, uintptr_t last, Patte
         atomic_store_explicit(&found.record->is_whole, true, memory_order_relaxed);
         return true;
     }
+    uint64_t *masks = mask_at(writer, found, first);
+    uintptr_t begin = size_max((uintptr_t)found.record->block, (uintptr_t)writer->range->host);
+    uintptr_t end = size_min(last_of_block(writer, first), last_of(writer->range)) + 1;
     if (found.is_own)
-        *recent_of(writer, first) = (Recent){
-            size_max((uintptr_t)found.record->block, (uintptr_t)writer->range->host),
-            size_min(last_of_block(writer, first), last_of(writer->range)) + 1, found.record};
-    Masks *masks = masks_at(writer, found.record, first);
+        *window_of(writer, first) = (CodegenLogWindow){
+            begin, end - begin, (uintptr_t)masks - (first / LINE_BYTES * sizeof *masks)};
     uint64_t bytes = UINT64_MAX << first % LINE_BYTES;
     for (; first / LINE_BYTES < last / LINE_BYTES; first += LINE_BYTES, bytes = UINT64_MAX)
         mark(masks++, found.is_own, bytes & pattern_in_line(pattern, first));
@@ -315,11 +306,12 @@ static bool is_in_one_line(uintptr_t first, uint64_t size_bytes)
 static bool save_dense_run(CodegenLogWriter *interface, uintptr_t first, uint64_t size_bytes)
 {
     Writer *writer = (Writer *)interface;
-    const Recent *recent = recent_of(writer, first);
-    if (!is_in_one_line(first, size_bytes) || first < recent->begin ||
-        first + size_bytes > recent->end || is_full(writer))
+    const CodegenLogWindow *window = window_of(writer, first);
+    if (!is_in_one_line(first, size_bytes) || first < window->begin ||
+        first + size_bytes > window->begin + window->size_bytes || is_full(writer))
         return save_any_run(writer, first, size_bytes);
-    masks_at(writer, recent->record, first)->own |= bytes_between(first, first + size_bytes - 1);
+    *(uint64_t *)(window->masks + (first / LINE_BYTES * sizeof(uint64_t))) |=
+        bytes_between(first, first + size_bytes - 1);
     return true;
 }
 
@@ -334,7 +326,7 @@ static bool save_sparse_run(CodegenLogWriter *interface, uintptr_t first, uint64
         Record *record =
             is_empty(writer, slot) ? add_record(writer, sparse, slot, first, false) : NULL;
         if (record) {
-            record->masks[0].own = bytes_between(first, last);
+            record->masks[0] = bytes_between(first, last);
             return true;
         }
     }
@@ -376,7 +368,7 @@ static bool save_masked(CodegenLogWriter *interface, uintptr_t address, const ui
                 return false;
             found_until = last_of_block(writer, line);
         }
-        mark(masks_at(writer, found.record, line), found.is_own, bytes);
+        mark(mask_at(writer, found, line), found.is_own, bytes);
     }
     return true;
 }
@@ -480,10 +472,11 @@ void undo_log_give_back(CodegenLogWriter *writer)
 static void restore(const Record *record, Layout layout)
 {
     const uint8_t *old = contents_of(record, layout);
-    for (size_t line = 0; line < layout.block_bytes / LINE_BYTES; line++, old += LINE_BYTES) {
+    size_t line_count = layout.block_bytes / LINE_BYTES;
+    for (size_t line = 0; line < line_count; line++, old += LINE_BYTES) {
         uint8_t *target = record->block + (line * LINE_BYTES);
         uint64_t bytes =
-            record->is_whole ? UINT64_MAX : record->masks[line].own | record->masks[line].others;
+            record->is_whole ? UINT64_MAX : record->masks[line] | record->masks[line_count + line];
         if (bytes == UINT64_MAX)
             memcpy(target, old, LINE_BYTES);
         else
