@@ -2,7 +2,9 @@
 
 #include "hostglue/kernels/table.h"
 #include "hostglue/symbols/source_lines.h"
+#include "runtime/kernel/postponed.h"
 #include "runtime/launch/checkpoint.h"
+#include "runtime/races/in_order.h"
 
 #include <stdlib.h>
 
@@ -10,7 +12,7 @@ struct Executor {
     Host host;
     RuntimeDevice *device;
     RuntimeDeviceInfo info;
-    bool fast_math;
+    bool fast_math, is_strict;
     MarshalWorkspace workspace;
     KernelTable kernels;
     uint32_t depth; /* of launches within launches */
@@ -39,6 +41,16 @@ void executor_close(Executor *executor)
     marshal_release(&executor->host, &executor->workspace);
     runtime_close(executor->device);
     free(executor);
+}
+
+void executor_make_strict(Executor *executor, bool in_order)
+{
+    executor->is_strict = true;
+    executor->host.shim = (HostShim){0};
+    runtime_postpone_compiling(executor->device);
+    runtime_set_rollback(executor->device, RUNTIME_ROLL_BACK_UNREPEATABLE);
+    if (in_order)
+        in_order_restrict(executor->device);
 }
 
 RuntimeDevice *executor_device(const Executor *executor)
@@ -167,7 +179,7 @@ static bool launch(Request *request, Marshal *marshal)
         const IrFault *stop = NULL;
         if (attempt(request, marshal, &stop))
             return true;
-        if (!stop || !marshal_initialise(marshal, stop))
+        if (!stop || marshal->is_strict || !marshal_initialise(marshal, stop))
             return false;
         if (request->body->watch)
             request->body->watch->done = 0;
@@ -180,16 +192,30 @@ bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first
     Marshal marshal;
     if (!marshal_begin(&marshal, &executor->host, &executor->workspace, diag))
         return false;
+    marshal.is_strict = executor->is_strict;
+    marshal.postpones = executor->is_strict && !body->dry_run;
     if (executor->depth++ == 0)
         kernel_table_sweep(&executor->kernels);
     ClrAnswerer *outer = coreclr_use(executor->host.answerer);
     bool launched = launch(&(Request){executor, body, .first = first, .count = count}, &marshal);
-    if (!launched)
+    if (!launched && !body->omits_lines)
         source_lines_add_to_fault(executor->host.metadata, diag);
     coreclr_use(outer);
     executor->depth--;
     marshal_end(&marshal, &executor->workspace);
     return launched;
+}
+
+bool executor_find_line(const Executor *executor, CilMethodId method, char place[DIAG_NAME_BYTES])
+{
+    enum { PROLOGUE_BYTES = 64 }; /* where a compiler may put code that has no line */
+    ClrAnswerer *outer = coreclr_use(executor->host.answerer);
+    Site site = {.origin = method};
+    while (site.il_offset < PROLOGUE_BYTES &&
+           !source_lines_place(executor->host.metadata, &site, place))
+        site.il_offset += 4;
+    coreclr_use(outer);
+    return site.il_offset < PROLOGUE_BYTES;
 }
 
 Kernel *executor_compile(const Host *host, const ExecutorBody *body, Diag *diag)

@@ -2,8 +2,10 @@
 
 #include "hostglue/kernels/store.h"
 #include "hostglue/mono/objects.h"
+#include "runtime/kernel/postponed.h"
 #include "runtime/support/exit_gate.h"
 #include "runtime/support/held.h"
+#include "runtime/support/thread_pool.h"
 
 static const ShimFailure *outcome(bool succeeded, const Diag *diag)
 {
@@ -66,6 +68,39 @@ const ShimFailure *cilgpu_shim_launch(Executor *executor, HostDomain domain, Hos
     ExecutorBody delegate = {
         .domain = domain, .object = body, .element = element, .watch = watch, .dry_run = dry_run};
     return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
+}
+
+void cilgpu_shim_make_strict(Executor *executor, uint32_t in_order)
+{
+    executor_make_strict(executor, in_order != 0);
+}
+
+const ShimFailure *cilgpu_shim_try_launch(Executor *executor, HostDomain domain, HostHandle body,
+                                          int64_t first, int64_t count, uint32_t thread_limit,
+                                          uint32_t wants_lines, uint32_t *is_behind)
+{
+    Diag diag;
+    ExecutorBody delegate = {.domain = domain, .object = body, .omits_lines = !wants_lines};
+    thread_pool_limit(thread_limit);
+    bool launched = executor_launch(executor, &delegate, first, count, &diag);
+    thread_pool_limit(0);
+    *is_behind = runtime_has_postponed(executor_device(executor));
+    return outcome(launched, &diag);
+}
+
+const ShimFailure *cilgpu_shim_prepare(Executor *executor, HostDomain domain, HostHandle body)
+{
+    Diag diag;
+    ExecutorBody delegate = {.domain = domain, .object = body, .dry_run = &(RuntimeDryRun){0}};
+    return outcome(runtime_catch_up(executor_device(executor), &diag) &&
+                       (!body || executor_launch(executor, &delegate, 0, 1, &diag)),
+                   &diag);
+}
+
+uint32_t cilgpu_shim_find_line(const Executor *executor, CilMethodId method,
+                               char place[DIAG_NAME_BYTES])
+{
+    return executor_find_line(executor, method, place);
 }
 
 void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run)

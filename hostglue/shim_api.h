@@ -41,6 +41,19 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostDomain
                                                   HostHandle body, CilTypeId element, int64_t first,
                                                   int64_t count, RuntimeWatch *watch,
                                                   RuntimeDryRun *dry_run);
+
+/* For AutoParallel; see executor_make_strict. Even a launch that succeeds may set `is_behind`, and
+ * want the executor prepared. Without a body, preparing only compiles what was postponed. */
+HOST_EXPORT void cilgpu_shim_make_strict(Executor *executor, uint32_t in_order);
+HOST_EXPORT const ShimFailure *cilgpu_shim_try_launch(Executor *executor, HostDomain domain,
+                                                      HostHandle body, int64_t first, int64_t count,
+                                                      uint32_t thread_limit, uint32_t wants_lines,
+                                                      uint32_t *is_behind);
+HOST_EXPORT const ShimFailure *cilgpu_shim_prepare(Executor *executor, HostDomain domain,
+                                                   HostHandle body);
+HOST_EXPORT uint32_t cilgpu_shim_find_line(const Executor *executor, CilMethodId method,
+                                           char place[DIAG_NAME_BYTES]);
+
 HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
 HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
                                                     RuntimeBuffer **buffer);

@@ -129,6 +129,7 @@ static bool copy_module(void *state)
     const IrModule *original = cloning->original;
     IrModule *copy = cloning->copy;
     copy->lacks_fences = original->lacks_fences;
+    copy->is_strict = original->is_strict;
     COPY_LIST(&copy->arena, copy->parameters, original->parameters);
     COPY_LIST(&copy->arena, copy->faults, original->faults);
     for (uint32_t index = 0; index < original->functions.count; index++)

@@ -89,6 +89,7 @@ struct IrModule {
     const char *name;
     IrType index_type; /* i32 or i64 */
     bool lacks_fences; /* see fences.h */
+    bool is_strict;    /* it must give the bits of the host, from the host's own math library */
     LIST(IrParameter) parameters;
     LIST(IrFault) faults;
     LIST(IrFunction *) functions;

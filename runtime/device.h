@@ -5,6 +5,7 @@
 #include "runtime/cpu/undo_log.h"
 #include "runtime/gpu/journal.h"
 #include "runtime/gpu/transfer_plan.h"
+#include "runtime/kernel/postponed.h"
 
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
 typedef struct RunRecord {
@@ -33,6 +34,8 @@ struct RuntimeDevice {
     char order_reason[DIAG_PATH_BYTES]; /* if the run says so */
     RuntimeLineFinder line_finder;      /* or zero */
     RuntimeDevice *in_order;            /* NULL until it is needed; see in_order.h */
+    bool postpones;
+    Postponed postponed;
 
     /* On the CPU: */
     UndoMemory undo;

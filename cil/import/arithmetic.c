@@ -1,6 +1,7 @@
 /* Operators and comparisons, with everything that ECMA-335 III.3 adds to the machine's own. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/strict.h"
 
 static IrRef constant_like(Compiler *compiler, IrRef model, int64_t bits)
 {
@@ -124,6 +125,16 @@ static IrRef distance(Compiler *compiler, Operand to, Operand from)
     return cil_member(compiler, (Member){.kind = MEMBER_DISTANCE}, IR_I64, to.value, from.value);
 }
 
+static void check_factors(Compiler *compiler, const IrRef pair[2])
+{
+    IrFunction *function = compiler->builder.function;
+    int64_t factor = 0;
+    for (int side = 0; side < 2; side++)
+        if (ir_is_constant(function, pair[side], &factor) && factor == INT32_MIN)
+            cil_check_as_on_mono(compiler, ir_constant(function, IR_BOOL, false),
+                                 "a long times int.MinValue");
+}
+
 IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Operand right)
 {
     static const struct {
@@ -155,6 +166,8 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
         return float_arithmetic(compiler, operation, pair);
     if (ir_op_info[op].flags & IR_NOT_SPECULATABLE)
         check_division(compiler, pair[0], pair[1], is_signed);
+    if (op == IR_MUL && width_bits(compiler, pair[0]) == 64)
+        check_factors(compiler, pair);
     IrRef result = ir_binary(&compiler->builder, op, pair[0], pair[1]);
     if (operation >= CIL_ADD_OVF)
         cil_check(compiler,

@@ -1,6 +1,7 @@
 /* Numeric conversions. Floats out of range saturate, as on .NET 9 and later. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/strict.h"
 
 #include <math.h>
 
@@ -12,6 +13,19 @@ static Operand to_float(Compiler *compiler, Operand operand, Type *type)
         ir_unary(&compiler->builder, IR_SITOF, type->ir_type, cil_integer(compiler, operand)));
 }
 
+static IrRef float_fits(Compiler *compiler, IrRef value, int value_bits, bool to_signed)
+{
+    IrBuilder *builder = &compiler->builder;
+    IrType type = cil_ir_type(compiler, value);
+    double bound = ldexp(1, value_bits);
+    IrRef whole = cil_math(compiler, IR_MATH_TRUNC, &value);
+    IrRef above = ir_binary(
+        builder, IR_FLE, ir_float_constant(builder->function, type, to_signed ? -bound : 0), whole);
+    IrRef below =
+        ir_binary(builder, IR_FLT, whole, ir_float_constant(builder->function, type, bound));
+    return ir_binary(builder, IR_AND, above, below);
+}
+
 static Operand to_integer(Compiler *compiler, Operand operand, Type *type, bool extends_sign)
 {
     IrBuilder *builder = &compiler->builder;
@@ -21,8 +35,13 @@ static Operand to_integer(Compiler *compiler, Operand operand, Type *type, bool 
     if (ir_is_float(cil_ir_type(compiler, value))) {
         /* The narrow types are reached through int. */
         bool is_unsigned = type->ir_type >= IR_I32 && !cil_is_signed(type->info.kind);
-        operand = cil_operand(ir_unary(builder, is_unsigned ? IR_FTOUI : IR_FTOSI,
-                                       type->ir_type == IR_I64 ? IR_I64 : IR_I32, value));
+        IrType whole = type->ir_type == IR_I64 ? IR_I64 : IR_I32;
+        if (cil_mimics_mono(compiler))
+            cil_check_as_on_mono(
+                compiler,
+                float_fits(compiler, value, (int)ir_width(whole) - !is_unsigned, !is_unsigned),
+                "converting a number that the integer type cannot hold");
+        operand = cil_operand(ir_unary(builder, is_unsigned ? IR_FTOUI : IR_FTOSI, whole, value));
     }
     value = ir_resize(builder, cil_integer(compiler, operand), type->ir_type, extends_sign);
     return cil_assemble(compiler, &value, type);
@@ -42,19 +61,6 @@ Operand cil_convert_unsigned(Compiler *compiler, Operand operand, IrType type)
         return operand;
     return cil_operand(
         ir_unary(&compiler->builder, IR_UITOF, type, cil_integer(compiler, operand)));
-}
-
-static IrRef float_fits(Compiler *compiler, IrRef value, int value_bits, bool to_signed)
-{
-    IrBuilder *builder = &compiler->builder;
-    IrType type = cil_ir_type(compiler, value);
-    double bound = ldexp(1, value_bits);
-    IrRef whole = cil_math(compiler, IR_MATH_TRUNC, &value);
-    IrRef above = ir_binary(
-        builder, IR_FLE, ir_float_constant(builder->function, type, to_signed ? -bound : 0), whole);
-    IrRef below =
-        ir_binary(builder, IR_FLT, whole, ir_float_constant(builder->function, type, bound));
-    return ir_binary(builder, IR_AND, above, below);
 }
 
 static IrRef integer_fits(Compiler *compiler, IrRef value, bool from_signed, int value_bits,

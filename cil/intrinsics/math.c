@@ -1,7 +1,10 @@
 /* Math, MathF and BitOperations. What has no row, such as Round with digits or a floating Max, is
  * the framework's own IL over these, and so matches the host that runs it. */
 #include "cil/import/import.h"
+#include "cil/import/strict.h"
 #include "cil/intrinsics/intrinsics.h"
+
+#include <math.h>
 
 enum { MATH_OPERAND_LIMIT = 3 };
 
@@ -18,6 +21,24 @@ static bool float_function(Compiler *compiler, IntrinsicCall *call)
     for (uint32_t k = 0; k < call->method->parameter_count; k++)
         operands[k] = cil_argument(compiler, call, k);
     return cil_return(compiler, call, cil_math(compiler, call->detail, operands));
+}
+
+/* Mono adds a half and rounds down, which is wrong where that sum is inexact. */
+static bool round_to_even(Compiler *compiler, IntrinsicCall *call)
+{
+    if (!float_function(compiler, call))
+        return false;
+    if (!cil_mimics_mono(compiler))
+        return true;
+    IrBuilder *builder = &compiler->builder;
+    IrType type = argument_type(call);
+    IrRef value = cil_argument(compiler, call, 0);
+    IrRef below_half = ir_float_constant(builder->function, type,
+                                         type == IR_F32 ? nextafterf(0.5F, 0) : nextafter(0.5, 0));
+    IrRef differs =
+        ir_binary(builder, IR_FEQ, cil_math(compiler, IR_MATH_FABS, &value), below_half);
+    cil_check_as_on_mono(compiler, ir_not(builder, differs), "rounding the number just below 0.5");
+    return true;
 }
 
 static void store_through(Compiler *compiler, const IntrinsicCall *call, uint32_t position,
@@ -54,6 +75,9 @@ static bool whole_and_fraction(Compiler *compiler, IntrinsicCall *call)
 static bool reciprocal(Compiler *compiler, IntrinsicCall *call)
 {
     IrBuilder *builder = &compiler->builder;
+    if (compiler->request->is_strict)
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "give the processor's own estimate for %s",
+                   call->method->display_name);
     IrRef value = cil_argument(compiler, call, 0);
     if (call->detail == IR_MATH_SQRT)
         value = cil_math(compiler, IR_MATH_SQRT, &value);
@@ -126,7 +150,7 @@ const Intrinsic cil_math_intrinsics[] = {
     {MATH, "Floor", 1, float_function, IR_MATH_FLOOR},
     {MATH, "Ceiling", 1, float_function, IR_MATH_CEIL},
     {MATH, "Truncate", 1, float_function, IR_MATH_TRUNC},
-    {MATH, "Round", 1, float_function, IR_MATH_RINT},
+    {MATH, "Round", 1, round_to_even, IR_MATH_RINT},
     {MATH, "CopySign", 2, float_function, IR_MATH_COPYSIGN},
     {MATH, "FusedMultiplyAdd", 3, float_function, IR_MATH_FMA},
     {MATH, "Cbrt", 1, float_function, IR_MATH_CBRT},

@@ -1,6 +1,7 @@
 /* Questions to the runtime that have one answer on a device, and its services that have none. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 
 static bool answer(Compiler *compiler, IntrinsicCall *call, bool value)
@@ -12,6 +13,20 @@ static bool answer(Compiler *compiler, IntrinsicCall *call, bool value)
 static bool constant(Compiler *compiler, IntrinsicCall *call)
 {
     return answer(compiler, call, call->detail);
+}
+
+static bool lacks_instructions(Compiler *compiler, IntrinsicCall *call)
+{
+    if (cil_is_strict_here(compiler))
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "take the host's path after %s",
+                   call->method->display_name);
+    return answer(compiler, call, false);
+}
+
+/* Stop and Break are traps, so a strict kernel sees only a loop that goes on. */
+static bool loop_goes_on(Compiler *compiler, IntrinsicCall *call)
+{
+    return compiler->request->is_strict && answer(compiler, call, false);
 }
 
 static bool nothing(Compiler *compiler, IntrinsicCall *call)
@@ -104,11 +119,13 @@ static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
 
 const Intrinsic cil_runtime_intrinsics[] = {
     /* A device has none of the host's instruction sets, so the framework takes its plain paths. */
-    {"System.Runtime.Intrinsics.X86.*", "get_IsSupported", 0, constant, false},
-    {"System.Runtime.Intrinsics.Arm.*", "get_IsSupported", 0, constant, false},
-    {"System.Runtime.Intrinsics.Wasm.*", "get_IsSupported", 0, constant, false},
-    {"System.*", "get_IsHardwareAccelerated", 0, constant, false},
+    {"System.Runtime.Intrinsics.X86.*", "get_IsSupported", 0, lacks_instructions, 0},
+    {"System.Runtime.Intrinsics.Arm.*", "get_IsSupported", 0, lacks_instructions, 0},
+    {"System.Runtime.Intrinsics.Wasm.*", "get_IsSupported", 0, lacks_instructions, 0},
+    {"System.*", "get_IsHardwareAccelerated", 0, lacks_instructions, 0},
     {"ParallelGpu.Kernels.Item", "get_IsOnDevice", 0, constant, true},
+    {"System.Threading.Tasks.ParallelLoopState", "get_Is*", 1, loop_goes_on, 0},
+    {"System.Threading.Tasks.ParallelLoopState", "get_ShouldExit*", 1, loop_goes_on, 0},
     {"System.Runtime.CompilerServices.Unsafe", "SkipInit", 1, nothing, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsReferenceOrContainsReferences", 0,
      holds_references, 0},

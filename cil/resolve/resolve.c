@@ -1,6 +1,7 @@
 #include "cil/resolve/resolve.h"
 
 #include "cil/import/faults.h"
+#include "cil/import/strict.h"
 #include "cil/metadata/names.h"
 #include "cil/resolve/volatile.h"
 #include "ir/analysis/cfg.h"
@@ -134,6 +135,7 @@ bool cil_resolve(Compiler *compiler)
     }
     cil_finish_volatile_accesses(compiler);
     cil_finish_accesses(compiler);
+    cil_trap_refusals(compiler);
     if (!accept(compiler))
         return false;
     ir_simplify(function);

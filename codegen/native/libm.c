@@ -111,7 +111,9 @@ LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
 {
     Call call = {ir_math_info[math].text, operands, ir_math_info[math].operand_count};
     bool is_vector = lower_lanes_of(operands[0]), is_single = lower_is_single(operands[0]);
-    if (lowering->options->fast_math)
+    if (lowering->source->is_strict && is_vector)
+        return call_by_lane(lowering, call);
+    if (lowering->source->is_strict || lowering->options->fast_math)
         return call_library(lowering, call);
     if (is_vector && is_single && (math == IR_MATH_LOG || math == IR_MATH_LOG10))
         return lower_in_double(lowering, math, operands);

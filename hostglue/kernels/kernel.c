@@ -31,12 +31,16 @@ Kernel *kernel_compile(Marshal *marshal, HostDomain domain, const CilCase *body)
         return NULL;
 
     CilObserver observer = marshal_observer(marshal);
-    CilRequest request = {
-        .host = marshal->host->metadata, .method = body->method, .observer = &observer};
+    CilRequest request = {.host = marshal->host->metadata,
+                          .method = body->method,
+                          .observer = &observer,
+                          .is_strict = marshal->is_strict,
+                          .is_for_mono = !marshal->host->answerer};
     if (!cil_compile(&request, &kernel->compiled, marshal->diag)) {
         free(kernel);
         return NULL;
     }
+    kernel->compiled.module->is_strict = request.is_strict;
     source_lines_add(request.host, kernel->compiled.module);
     kernel->domain = domain;
     kernel->body = *body;

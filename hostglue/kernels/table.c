@@ -53,6 +53,10 @@ typedef struct Search {
 
 static Kernel *compile(Search *search, uint64_t key)
 {
+    if (search->marshal->postpones) {
+        diag_fail(search->marshal->diag, DIAG_CANCELLED, NULL, "the loop has yet to be compiled");
+        return NULL;
+    }
     if (search->compile_count++ == COMPILE_ATTEMPTS) {
         diag_fail(search->marshal->diag, DIAG_HOST, NULL,
                   "another thread keeps replacing the objects that the loop captures");
@@ -76,7 +80,8 @@ static MarshalFit try_kernel(const Search *search, Kernel *kernel)
 {
     store_note_use(kernel);
     if (kernel->domain == search->domain && kernel->body.method == search->body->method &&
-        kernel->body.has_target == search->body->has_target)
+        kernel->body.has_target == search->body->has_target &&
+        kernel->compiled.module->is_strict == search->marshal->is_strict)
         return marshal_select(search->marshal, &kernel->compiled.plan);
     search->marshal->difference = *search->body; /* two keys collide */
     return MARSHAL_DIFFERS;
@@ -86,8 +91,8 @@ KernelEntry *kernel_table_find(KernelTable *table, Marshal *marshal, HostDomain 
                                const CilCase *body)
 {
     Search search = {table, marshal, domain, body};
-    uint64_t key =
-        next_key(domain, &(CilCase){.method = body->method, .has_target = body->has_target});
+    uint64_t key = next_key(marshal->is_strict ? ~domain : domain,
+                            &(CilCase){.method = body->method, .has_target = body->has_target});
     for (;;) {
         KernelEntry *entry = look_up(table, key);
         if (!entry)

@@ -35,6 +35,8 @@ typedef struct Marshal {
     CilCase difference; /* if so, the first case that one has and the other lacks */
     const MarshalStarted *started;
     bool assumes_initialised; /* nothing will run, so the kernel is wanted whole, without stops */
+    bool is_strict;           /* it takes strict kernels; see cil/import/strict.h */
+    bool postpones;           /* it fails with DIAG_CANCELLED rather than compile one */
     bool used_shim;
 
     Scratch scratch;

@@ -6,6 +6,7 @@
 #include "runtime/cpu/undo.h"
 #include "runtime/launch/cancellation.h"
 #include "runtime/launch/launch.h"
+#include "runtime/launch/strict.h"
 
 /* The base of rows is zero, so their offsets are their addresses. A table is never empty. */
 static const void *row_offsets(const RuntimeRows *rows)
@@ -43,9 +44,8 @@ static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
     RuntimeProgram *program = running->launch->program;
     NativeKernel *kernel = running->kernel;
     program->device->run.launches++;
-    if (!program->is_grouped && autotuner_wants_candidate(&kernel->autotuner) &&
-        (kernel->candidate = program_compile_candidate(program, kernel)))
-        kernel->autotuner.candidate = kernel->candidate->entry;
+    if (!program->is_grouped && autotuner_wants_candidate(&kernel->autotuner))
+        program_add_candidate(program, kernel);
     IrFaultRecord fault;
     int64_t first = running->launch->first + (int64_t)skipped;
     if (!(kernel->phased ? phases_run : schedule_run)(kernel, program->block, first, count,
@@ -68,7 +68,7 @@ static bool run_or_undo(const Launch *launch, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
     Undo undo;
-    if (!undo_plan(&undo, launch, diag))
+    if (!strict_admit_undo(program, diag) || !undo_plan(&undo, launch, diag))
         return false;
     program_log(program, undo.logged_parameters);
     unsigned layout = launch->layout | (undo.logged_count ? LAYOUT_LOGGED : 0);

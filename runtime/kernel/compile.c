@@ -17,6 +17,7 @@ static bool obtain_image(RuntimeDevice *device, KernelSource *source, const IrMo
         return false;
     CacheKey key =
         cache_key(text, backend->name, backend->target ? backend->target() : "", &source->options);
+    key.low ^= source->module->is_strict; /* the text does not show it */
     Dump dump = {backend, original, source->module, variant, key};
     bool dumped = dump_ir(&dump, text, diag);
     free(text);

@@ -7,10 +7,12 @@
 #include "runtime/kernel/group_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
+#include "runtime/launch/strict.h"
 #include "runtime/races/races.h"
 #include "runtime/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LARGE_OPERATION_COUNT = 30000 };
 
@@ -52,8 +54,8 @@ static bool analyse_module(void *state)
     return true;
 }
 
-RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
-                                       bool fast_math, Diag *diag)
+static RuntimeProgram *create(RuntimeDevice *device, const IrModule *module, bool fast_math,
+                              Diag *diag)
 {
     RuntimeProgram *program = host_allocate_zeroed(1, sizeof *program, diag);
     if (!program)
@@ -63,6 +65,7 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
         .device = device,
         .module = module,
         .fast_math = fast_math,
+        .is_remedy = device->traits.options.in_order,
         .guard = ir_guard_create(module, diag),
         .first_spilled = find_first_spilled(module, device->traits.options.buffer_limit),
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
@@ -86,20 +89,34 @@ RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *mo
     return NULL;
 }
 
+RuntimeProgram *runtime_program_create(RuntimeDevice *device, const IrModule *module,
+                                       bool fast_math, Diag *diag)
+{
+    RuntimeProgram *program = create(device, module, fast_math, diag);
+    if (!program || strict_admit(program, diag))
+        return program;
+    runtime_program_destroy(program);
+    return NULL;
+}
+
 RuntimeProgram *program_derive(const RuntimeProgram *original, IrModule *module, Diag *diag)
 {
     RuntimeProgram *program =
-        module ? runtime_program_create(original->device, module, original->fast_math, diag) : NULL;
-    if (program)
-        program->own_module = module;
-    else
+        module ? create(original->device, module, original->fast_math, diag) : NULL;
+    if (!program) {
         ir_module_destroy(module);
+        return NULL;
+    }
+    program->own_module = module;
+    program->shares_memory = original->shares_memory;
     return program;
 }
 
 static void unload_layouts(RuntimeProgram *program, unsigned first)
 {
     RuntimeDevice *device = program->device;
+    if (device->postponed.program == program)
+        postponed_replace(device, (Postponed){0});
     for (unsigned layout = first; layout < LAYOUT_COUNT; layout++) {
         Variants *variants = &program->variants[layout];
         if (variants->unchecked)
@@ -171,10 +188,13 @@ static void *compile(RuntimeProgram *program, const bool *kept, unsigned layout,
 }
 
 /* The kernel already works, so a failure here is no failure of the launch. */
-void *program_compile_candidate(RuntimeProgram *program, const void *kernel)
+void program_add_candidate(RuntimeProgram *program, NativeKernel *kernel)
 {
+    if (program->device->postpones) {
+        postponed_replace(program->device, (Postponed){program, .tuned = kernel});
+        return;
+    }
     Diag ignored;
-    void *candidate = NULL;
     bool *none_kept = host_allocate_zeroed(program->module->faults.count, sizeof(bool), &ignored);
     for (unsigned layout = 0; none_kept && layout < LAYOUT_COUNT; layout++) {
         const Variants *variants = &program->variants[layout];
@@ -182,10 +202,26 @@ void *program_compile_candidate(RuntimeProgram *program, const void *kernel)
         for (uint32_t index = 0; index < variants->checked_count; index++)
             kept = variants->checked[index] == kernel ? variants->kept[index] : kept;
         if (kept)
-            candidate = compile(program, kept, layout, compile_candidate, &ignored);
+            kernel->candidate = compile(program, kept, layout, compile_candidate, &ignored);
     }
     free(none_kept);
-    return candidate;
+    if (kernel->candidate)
+        kernel->autotuner.candidate = kernel->candidate->entry;
+}
+
+static void *postpone(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,
+                      Diag *diag)
+{
+    uint32_t fault_count = program->module->faults.count;
+    bool *may_fault = NULL;
+    if (!verdict->holds) {
+        if (!(may_fault = host_allocate_zeroed(fault_count, sizeof(bool), diag)))
+            return NULL;
+        memcpy(may_fault, verdict->may_fault, fault_count * sizeof(bool));
+    }
+    postponed_replace(program->device, (Postponed){program, layout, may_fault});
+    diag_fail(diag, DIAG_CANCELLED, NULL, "the loop has yet to be compiled");
+    return NULL;
 }
 
 static void *add_variant(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,
@@ -227,5 +263,5 @@ void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned
     for (uint32_t index = 0; !verdict->holds && index < variants->checked_count; index++)
         if (covers(variants->kept[index], verdict->may_fault, program->module->faults.count))
             return variants->checked[index];
-    return add_variant(program, verdict, layout, diag);
+    return (program->device->postpones ? postpone : add_variant)(program, verdict, layout, diag);
 }

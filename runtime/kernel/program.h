@@ -4,6 +4,7 @@
 
 #include "ir/lower/reciprocals.h"
 #include "runtime/cpu/precheck.h"
+#include "runtime/cpu/schedule.h"
 #include "runtime/device.h"
 
 /* The last checked variant keeps every check, so no launch can need another. */
@@ -37,9 +38,10 @@ struct RuntimeProgram {
     IrModule *own_module; /* the same, if the program is derived; else NULL */
     bool fast_math;
     bool has_loop;
-    bool is_large;     /* so that a second form of it would cost more to make than it could save */
-    bool has_watchdog; /* see watchdog.h */
-    uint64_t logged;   /* the parameters that its LAYOUT_LOGGED variants see to */
+    bool is_large;      /* so that a second form of it would cost more to make than it could save */
+    bool has_watchdog;  /* see watchdog.h */
+    bool shares_memory; /* it is strict, and other threads may update what it does; see strict.h */
+    uint64_t logged;    /* the parameters that its LAYOUT_LOGGED variants see to */
     uint64_t last_logged_bytes;
     IrGuard *guard;
     uint32_t first_spilled; /* see Call */
@@ -72,8 +74,8 @@ RuntimeProgram *program_derive(const RuntimeProgram *original, IrModule *module,
 /* Adds to program->logged, and drops the variants that this outdates. */
 void program_log(RuntimeProgram *program, uint64_t parameters);
 
-/* For one of the program's native kernels; see runtime/cpu/autotuning.h. NULL if it has none. */
-void *program_compile_candidate(RuntimeProgram *program, const void *kernel);
+/* Gives one of the program's native kernels a candidate, if it has one; see cpu/autotuning.h. */
+void program_add_candidate(RuntimeProgram *program, NativeKernel *kernel);
 
 /* A kernel with the checks that the verdict needs, compiled if there is none. */
 void *program_kernel(RuntimeProgram *program, const IrVerdict *verdict, unsigned layout,

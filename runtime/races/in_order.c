@@ -5,12 +5,16 @@
 
 #include <stdlib.h>
 
+void in_order_restrict(RuntimeDevice *processor)
+{
+    processor->traits.options.lanes = 1;
+    processor->traits.options.in_order = true;
+}
+
 RuntimeDevice *in_order_device(RuntimeDevice *device, Diag *diag)
 {
-    if (!device->in_order && (device->in_order = runtime_open(RUNTIME_CPU, 0, diag))) {
-        device->in_order->traits.options.lanes = 1;
-        device->in_order->traits.options.in_order = true;
-    }
+    if (!device->in_order && (device->in_order = runtime_open(RUNTIME_CPU, 0, diag)))
+        in_order_restrict(device->in_order);
     return device->in_order;
 }
 
@@ -91,6 +95,10 @@ bool in_order_launch(const Launch *launch, RuntimeProgram *program, RuntimeArgum
                      Diag *diag)
 {
     RunRecord *run = &launch->program->device->run;
+    /* The host's threads do better than one core, and its caller has them. */
+    if (program->module->is_strict)
+        return diag_fail(diag, DIAG_HOST, NULL, "Its iterations may race: %s.",
+                         launch->program->device->order_reason);
     run->ran_in_order = true;
     RuntimeBuffer *stand_ins =
         host_allocate_zeroed(program->module->parameters.count, sizeof *stand_ins, diag);

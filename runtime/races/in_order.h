@@ -5,6 +5,9 @@
 
 #include "runtime/races/races.h"
 
+/* Takes SIMD and threads from a CPU device, whose programs then need no remedy for races. */
+void in_order_restrict(RuntimeDevice *processor);
+
 /* The CPU device, without SIMD or threads, that stands in for `device` and is closed with it. */
 RuntimeDevice *in_order_device(RuntimeDevice *device, Diag *diag);
 

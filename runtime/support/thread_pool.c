@@ -49,6 +49,13 @@ static struct {
     atomic_uint job_count;
 } pool = {.lock = OS_SPINNING_MUTEX, .woken = OS_CONDITION, .left = OS_CONDITION};
 
+static _Thread_local uint32_t thread_limit;
+
+void thread_pool_limit(uint32_t thread_count)
+{
+    thread_limit = thread_count;
+}
+
 static void relax(void)
 {
 #ifdef __x86_64__
@@ -185,6 +192,8 @@ static void deal(Job *job, const Work *work)
 {
     uint64_t pieces = size_divide_up(work->count, work->grain);
     uint32_t threads = (uint32_t)size_min(processors_count(), pieces);
+    if (thread_limit && threads > thread_limit)
+        threads = thread_limit;
     job->work = work;
     job->next = NULL;
     job->share_count = (uint32_t)size_min(threads, SHARE_LIMIT);

@@ -17,6 +17,9 @@ typedef struct Work {
     uint64_t busy_ns; /* result: the time that all threads together spent on it */
 } Work;
 
+/* The most threads that may work at once on what this thread hands over; 0 for no limit. */
+void thread_pool_limit(uint32_t thread_count);
+
 /* Returns when every piece is done. Fails only for deep work, if no thread can be started. */
 bool thread_pool_run(Work *work);
 
