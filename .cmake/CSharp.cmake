@@ -10,7 +10,7 @@ set(CILGPU_SHIM_mono "${PROJECT_BINARY_DIR}/lib/ParallelGpu.dll")
 set(CILGPU_SHIM_dotnet "${PROJECT_BINARY_DIR}/lib/${CILGPU_FRAMEWORK}/ParallelGpu.dll")
 
 find_program(CILGPU_MCS mcs REQUIRED)
-set(CILGPU_COMPILER_mono "${CILGPU_MCS}" -r:System.Numerics -r:System.Numerics.Vectors)
+set(CILGPU_COMPILER_mono "${CILGPU_MCS}" -r:System.Numerics -r:System.Numerics.Vectors -r:System.Drawing)
 
 find_program(CILGPU_DOTNET dotnet DOC "The dotnet command of a .NET ${CILGPU_DOTNET_VERSION} SDK"
     HINTS "$ENV{XDG_CACHE_HOME}/cilgpu/dotnet/lib/dotnet" "$ENV{HOME}/.cache/cilgpu/dotnet/lib/dotnet")

@@ -2,7 +2,7 @@
 # Packs the engine, Mono, the tests, the samples and the benchmark for a machine that has only a GPU driver.
 # The archive keeps the checkout's layout, so the same test runner serves both. .NET does not fit.
 
-readonly mono_assemblies=(mscorlib System System.Core System.Numerics System.Numerics.Vectors)
+readonly mono_assemblies=(mscorlib System System.Core System.Drawing System.Numerics System.Numerics.Vectors)
 # These belong to the machine: its GPU driver may need newer ones than ours.
 readonly machine_libraries='/(ld-linux|libc\.|libm\.|libmvec\.|libresolv\.|libstdc\+\+|libgcc_s)'
 

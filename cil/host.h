@@ -138,6 +138,10 @@ typedef struct CilHost {
     /* False unless the enum has a member of that value. */
     bool (*name_member)(CilTypeId enumeration, int32_t value, const char **name);
 
+    /* The shim's C# that stands in for a framework method, or NULL. The function may be NULL too.
+     */
+    bool (*find_substitute)(CilMethodId method, CilMethodId *substitute, Diag *diag);
+
     /* False where there are no symbols. */
     bool (*find_line)(CilMethodId method, uint32_t il_offset, CilLine *line);
 } CilHost;

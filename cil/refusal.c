@@ -74,7 +74,7 @@ static void blame_caller(Compiler *compiler, void *state)
     const Method *called = NULL;
     while (refusal->site && refusal->site->inlined_at) {
         const Method *method = cil_method(compiler, (CilMethodId)refusal->site->origin);
-        if (!cil_is_framework(method->owner))
+        if (!cil_is_library(method->owner))
             break;
         called = method;
         refusal->site = refusal->site->inlined_at;

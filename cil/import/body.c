@@ -72,6 +72,30 @@ static void cut_blocks(Compiler *compiler, const Method *method, Body *body, con
     }
 }
 
+/* For `p[k]--`, mcs keeps the old number in a local of the pointer's type. That gets a local of its
+ * own, from there to the next load. */
+static void retype_temporaries(Compiler *compiler, Body *body)
+{
+    uint32_t declared = body->info.local_count;
+    const CilInstruction *end = body->instructions.items + body->instructions.count;
+    for (CilInstruction *at = body->instructions.items; at + 2 < end; at++) {
+        int64_t local = at[2].operand;
+        if (at->action != CIL_DO_LOAD_INDIRECT || at->encoding == CIL_OPERAND_TOKEN ||
+            at->detail == CIL_NINT || at->detail >= CIL_POINTER ||
+            at[1].action != CIL_DO_DUPLICATE || at[2].action != CIL_DO_STORE_LOCAL ||
+            local >= declared || body->info.locals[local].by_ref ||
+            cil_type(compiler, body->info.locals[local].type)->info.kind != CIL_POINTER)
+            continue;
+        CilInstruction *load = at + 2;
+        while (load < end && (load->action != CIL_DO_LOAD_LOCAL || load->operand != local))
+            load++;
+        if (load < end) {
+            at[2].operand = load->operand = body->info.local_count++;
+            LIST_PUSH(&compiler->arena, body->temporaries, (CilKind)at->detail);
+        }
+    }
+}
+
 const Body *cil_body(Compiler *compiler, Method *method)
 {
     if (method->body)
@@ -100,6 +124,7 @@ const Body *cil_body(Compiler *compiler, Method *method)
     Mark *marks = ARENA_NEW(arena, Mark, info.code_bytes + 1);
     mark_entry(&marks[0]);
     decode_all(compiler, method, body, marks);
+    retype_temporaries(compiler, body);
     mark_handlers(compiler, method, body, marks);
     cut_blocks(compiler, method, body, marks);
     method->body = body;

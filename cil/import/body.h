@@ -14,8 +14,9 @@ typedef struct Body {
     CilBodyInfo info;
     LIST(CilInstruction) instructions;
     LIST(BodyBlock) blocks;
-    uint32_t *block_at;    /* by IL offset, where one starts */
-    bool *argument_varies; /* it is assigned, or its address is taken */
+    uint32_t *block_at;        /* by IL offset, where one starts */
+    bool *argument_varies;     /* it is assigned, or its address is taken */
+    LIST(CilKind) temporaries; /* the last locals, which the IL does not declare */
 } Body;
 
 /* NULL for a method without IL. */

@@ -154,6 +154,11 @@ static Operand call_constrained(Compiler *compiler, Type *type, Method *method, 
         return cil_call_virtual(compiler, method, arguments);
     }
     Method *target = method->info.is_virtual ? cil_override(compiler, type, method) : method;
+    if (!target->info.is_static && target->owner != type && type->info.is_enum) {
+        Operand value = cil_load(compiler, cil_pointer(compiler, arguments[0]), type);
+        arguments[0] = cil_box(compiler, value, type);
+        return cil_call(compiler, target, arguments);
+    }
     if (!target->info.is_static && target->owner != type)
         cil_refuse(compiler, DIAG_BOXING, "box %s to call %s: boxing needs the heap",
                    cil_type_name(compiler, type), target->display_name);

@@ -39,6 +39,13 @@ void cil_push_value(Compiler *compiler, IrRef value)
     cil_push(compiler, cil_operand(value));
 }
 
+/* A box may wait on the stack while paths part and join, as in `x.HasFlag(c ? a : b)`. */
+static void keep_box(Compiler *compiler, Operand box, Operand arriving)
+{
+    if (arriving.kind != OPERAND_BOXED || arriving.leaves != box.leaves)
+        cil_value(compiler, box);
+}
+
 /* Hands the stack to the block at `offset`: as it is over a sole edge, else through slots. */
 static IrBlockRef enter(Compiler *compiler, uint32_t offset)
 {
@@ -55,7 +62,7 @@ static IrBlockRef enter(Compiler *compiler, uint32_t offset)
         for (uint32_t k = 0; k < entry->depth; k++) {
             Variable *variable = &entry->stack[k];
             variable->value = frame->stack.items[k];
-            if (joins) {
+            if (joins && variable->value.kind != OPERAND_BOXED) {
                 variable->type = cil_stack_type(compiler, variable->value);
                 variable->slot = cil_variable(compiler, variable->type);
             }
@@ -65,6 +72,10 @@ static IrBlockRef enter(Compiler *compiler, uint32_t offset)
     }
     for (uint32_t k = 0; joins && k < entry->depth; k++) {
         Variable *variable = &entry->stack[k];
+        if (!variable->slot) {
+            keep_box(compiler, variable->value, frame->stack.items[k]);
+            continue;
+        }
         cil_store(compiler, variable->slot, frame->stack.items[k], variable->type);
         if (cil_declared_type(variable->value) != cil_declared_type(frame->stack.items[k]))
             variable->value.declared = variable->type;
@@ -286,8 +297,11 @@ static Variable *bind_arguments(Compiler *compiler, const Method *method, const 
 static Variable *make_locals(Compiler *compiler, const Body *body)
 {
     Variable *variables = ARENA_NEW(&compiler->arena, Variable, body->info.local_count);
+    uint32_t declared = body->info.local_count - body->temporaries.count;
     for (uint32_t k = 0; k < body->info.local_count; k++) {
-        variables[k].type = cil_type_use(compiler, body->info.locals[k]);
+        variables[k].type = k < declared
+                                ? cil_type_use(compiler, body->info.locals[k])
+                                : cil_type_of_kind(compiler, body->temporaries.items[k - declared]);
         variables[k].slot = cil_variable(compiler, variables[k].type);
         cil_clear(compiler, variables[k].slot);
     }

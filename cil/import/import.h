@@ -68,6 +68,7 @@ Operand cil_call_array_accessor(Compiler *compiler, const Method *method, const 
 
 /* objects.c */
 void cil_import_object(Compiler *compiler, const CilInstruction *instruction);
+Operand cil_box(Compiler *compiler, Operand operand, Type *type);
 Operand cil_new_object(Compiler *compiler, Method *constructor, Operand *arguments);
 
 /* calls.c. The arguments start with `this`. */

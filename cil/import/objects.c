@@ -108,7 +108,7 @@ static bool is_nullable(const Type *type)
 }
 
 /* The `value` of the resulting operand is the condition that the box is not null. */
-static Operand box(Compiler *compiler, Operand operand, Type *type)
+Operand cil_box(Compiler *compiler, Operand operand, Type *type)
 {
     if (cil_is_reference(type))
         return operand;
@@ -174,7 +174,7 @@ static Operand apply_type(Compiler *compiler, CilAction action, Operand operand,
     case CIL_DO_NEW_ARRAY:
         return new_array(compiler, type, &operand, 1);
     case CIL_DO_BOX:
-        return box(compiler, operand, type);
+        return cil_box(compiler, operand, type);
     case CIL_DO_UNBOX:
         return cil_operand(unbox(compiler, operand, type));
     case CIL_DO_UNBOX_ANY:

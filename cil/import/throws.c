@@ -104,6 +104,12 @@ static void note_parameter_code(Compiler *compiler, const Method *callee,
 static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
                          Thrown *thrown, int depth);
 
+/* It may be a local function. */
+static bool is_throw_helper(const Method *method)
+{
+    return cil_starts_with(method->info.name, "Throw") || strstr(method->info.name, ">g__Throw");
+}
+
 static bool makes_exception(Compiler *compiler, const Method *method)
 {
     return !strcmp(method->info.name, ".ctor")
@@ -135,8 +141,7 @@ static const Type *exception_made_by(Compiler *compiler, Method *method, int dep
 static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int depth)
 {
     bool makes = makes_exception(compiler, callee);
-    bool is_helper =
-        makes ? cil_is_reference(callee->result) : cil_starts_with(callee->info.name, "Throw");
+    bool is_helper = makes ? cil_is_reference(callee->result) : is_throw_helper(callee);
     const Body *body = is_helper && depth < HELPER_DEPTH_LIMIT && !cil_has_intrinsic(callee)
                            ? cil_body(compiler, callee)
                            : NULL;
@@ -189,8 +194,8 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         return;
 
     /* A method that does nothing but throw is one whose body the runtime replaces. */
-    if ((block == method->body->blocks.items && !cil_starts_with(method->info.name, "Throw")) ||
-        thrown.is_unclear || blames_platform(thrown.type))
+    if ((block == method->body->blocks.items && !is_throw_helper(method)) || thrown.is_unclear ||
+        blames_platform(thrown.type))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
     for (uint32_t k = block->first; k < thrown.guarded_end; k++) {
         compiler->frame->instruction = &method->body->instructions.items[k];

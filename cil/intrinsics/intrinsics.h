@@ -33,6 +33,8 @@ extern const Intrinsic cil_block_intrinsics[];
 extern const Intrinsic cil_atomic_intrinsics[];
 extern const Intrinsic cil_group_intrinsics[];
 extern const Intrinsic cil_vector_intrinsics[];
+extern const Intrinsic cil_enum_intrinsics[];
+extern const Intrinsic cil_substitute_intrinsics[];
 extern const Intrinsic cil_runtime_intrinsics[];
 
 bool cil_has_intrinsic(const Method *method);

@@ -94,6 +94,14 @@ bool cil_is_framework(const Type *type)
     return cil_starts_with(type->info.name, "System.");
 }
 
+bool cil_is_library(const Type *type)
+{
+    return cil_is_framework(type) || cil_starts_with(type->info.name, "ParallelGpu.Substitutes.") ||
+           cil_starts_with(type->info.name, "Microsoft.FSharp.") ||
+           cil_starts_with(type->info.name, "Microsoft.VisualBasic.") ||
+           cil_starts_with(type->info.name, "Interop+");
+}
+
 bool cil_is_closure(const Type *type)
 {
     const char *name = innermost_name(type);
@@ -107,5 +115,5 @@ bool cil_is_delegate_cache(const Field *field)
     return field->type->info.is_delegate &&
            (cil_starts_with(name, "<>9__") || cil_starts_with(name, "<>f__am$") ||
             cil_starts_with(name, "<>f__mg$") ||
-            cil_starts_with(innermost_name(field->owner), "<>O"));
+            (innermost_name(field->owner)[0] == '<' && strstr(innermost_name(field->owner), ">O")));
 }

@@ -17,6 +17,9 @@ const char *cil_join_names(Compiler *compiler, const char *outer, const char *in
 
 bool cil_is_framework(const Type *type);
 
+/* Code that users cannot change: the framework, its substitutes, and F#'s and VB's libraries. */
+bool cil_is_library(const Type *type);
+
 /* A class that holds a method's captured variables, or its lambdas that capture none. */
 bool cil_is_closure(const Type *type);
 

@@ -43,6 +43,10 @@ static Operand call_creation(Compiler *compiler, const Arm *arm)
 {
     IrRef ref = arm->origin.creation;
     Creation creation = *cil_as_creation(compiler, ref);
+    if (arm->method->info.is_static) {
+        arm->arguments[0] = cil_operand(ref);
+        return cil_call(compiler, arm->method, arm->arguments);
+    }
     if (creation.kind == CREATION_ARRAY && arm->method->info.is_virtual) {
         arm->arguments[0] = cil_operand(ref);
         return cil_call_array_interface(compiler, arm->method, arm->arguments);

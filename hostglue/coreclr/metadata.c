@@ -98,6 +98,13 @@ static bool name_member(CilTypeId enumeration, int32_t value, const char **name)
     return ask(question, &ignored) && *name;
 }
 
+static bool find_substitute(CilMethodId method, CilMethodId *substitute, Diag *diag)
+{
+    return ask(
+        (ClrQuestion){.topic = CLR_SUBSTITUTE, .subject = method, .info = (void *)substitute},
+        diag);
+}
+
 static bool find_line(CilMethodId method, uint32_t il_offset, CilLine *line)
 {
     SymbolsMethod place = {0};
@@ -114,4 +121,5 @@ const CilHost coreclr_metadata = {.describe_type = describe_type,
                                   .resolve_virtual = resolve_virtual,
                                   .is_instance = is_instance,
                                   .name_member = name_member,
+                                  .find_substitute = find_substitute,
                                   .find_line = find_line};

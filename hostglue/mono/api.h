@@ -63,7 +63,7 @@ MonoMethodSignature *mono_method_signature_checked_slow(MonoMethod *method, Mono
     X(class_get_element_class) X(class_is_valuetype) X(class_vtable) \
     X(field_get_offset) X(field_get_parent) X(field_get_type) X(field_get_name) \
     X(method_get_class) X(method_get_name) X(method_signature) \
-    X(type_get_object) X(reflection_type_get_type)
+    X(type_get_object) X(reflection_type_get_type) X(reflection_type_from_name)
 // clang-format on
 
 #define MONO_AS_MEMBER(name) __typeof__(mono_##name) *(name);

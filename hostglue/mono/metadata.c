@@ -283,6 +283,8 @@ QUESTION(instance, (CilTypeId type, CilTypeId target),
          mono.class_is_assignable_from((MonoClass *)target, (MonoClass *)type) != 0)
 QUESTION(member, (CilTypeId enumeration, int32_t value, const char **name),
          reflect_member_name((MonoClass *)enumeration, value, name))
+QUESTION(substitute, (CilMethodId method, CilMethodId *substitute, Diag *diag),
+         reflect_substitute((MonoMethod *)method, substitute, diag))
 QUESTION(line, (CilMethodId method, uint32_t il_offset, CilLine *line),
          find_line((MonoMethod *)method, il_offset, line))
 
@@ -290,5 +292,6 @@ const CilHost mono_metadata = {
     .is_mono = true,
     .describe_type = ask_type, .describe_field = ask_field, .describe_method = ask_method,
     .read_body = ask_body, .resolve_token = ask_token, .resolve_virtual = ask_virtual,
-    .is_instance = ask_instance, .name_member = ask_member, .find_line = ask_line};
+    .is_instance = ask_instance, .name_member = ask_member, .find_substitute = ask_substitute,
+    .find_line = ask_line};
 // clang-format on

@@ -201,6 +201,32 @@ bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **nam
     return *name != NULL;
 }
 
+/* Calls a static method of the shim. `result` is NULL where the program has no shim. */
+static bool ask_shim(const char *type_name, const char *name, MonoMethod *subject,
+                     MonoObject **result, Diag *diag)
+{
+    MonoObject *thrown = NULL;
+    MonoType *type = mono.reflection_type_from_name((char *)type_name, mono.get_corlib());
+    MonoMethod *method =
+        type ? mono.class_get_method_from_name(mono.class_from_mono_type(type), name, 1) : NULL;
+    *result = method
+                  ? mono.runtime_invoke(method, NULL, (void *[]){method_object(subject)}, &thrown)
+                  : NULL;
+    return !thrown || fail_with(thrown, diag);
+}
+
+bool reflect_substitute(MonoMethod *method, CilMethodId *substitute, Diag *diag)
+{
+    MonoObject *found = NULL;
+    CilTokenInfo info = {0};
+    if (!ask_shim("ParallelGpu.Substitutes.Substitution, ParallelGpu", "Find", method, &found,
+                  diag) ||
+        (found && !identify(found, &info, diag)))
+        return false;
+    *substitute = info.method;
+    return true;
+}
+
 /* Mono reuses a domain's address and id, so the number is stored in the domain's own data. Two
  * threads that race here only compile a kernel twice. */
 uintptr_t reflect_domain_number(Diag *diag)

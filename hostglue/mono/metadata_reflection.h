@@ -17,6 +17,7 @@ bool reflect_token(MonoImage *image, MonoMethod *user, uint32_t token, CilTokenI
 bool reflect_is_open(MonoMethod *method);
 
 bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **name);
+bool reflect_substitute(MonoMethod *method, CilMethodId *substitute, Diag *diag);
 
 /* Of the current domain, and never of another; 0 on failure. */
 uintptr_t reflect_domain_number(Diag *diag);

@@ -46,6 +46,7 @@ namespace ParallelGpu.Clr
                     case Topic.Virtual: ResolveVirtual(question); break;
                     case Topic.Instance: TestInstance(question); break;
                     case Topic.MemberName: NameMember(question); break;
+                    case Topic.Substitute: FindSubstitute(question); break;
                     case Topic.Symbols: LocateSymbols(question); break;
                     default: Inspect(question); break;
                 }
@@ -222,6 +223,9 @@ namespace ParallelGpu.Clr
             if (Handles.ToType(question->Subject).GetEnumName(question->Token) is string name)
                 *(byte**)question->Info = Text(question, name);
         }
+
+        private static void FindSubstitute(Question* question) =>
+            *(IntPtr*)question->Info = Handles.Of(Substitutes.Substitution.Find(Handles.ToMethod(question->Subject)));
 
         private static void LocateSymbols(Question* question)
         {

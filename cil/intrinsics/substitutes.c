@@ -1,0 +1,115 @@
+/* Framework methods that are replaced by C# in the shim's Substitutes folder. */
+#include "cil/import/faults.h"
+#include "cil/import/import.h"
+#include "cil/intrinsics/intrinsics.h"
+
+#include <string.h>
+
+static Method *find_substitute(Compiler *compiler, const Method *method)
+{
+    CilMethodId found = NULL;
+    if (compiler->host->find_substitute &&
+        !compiler->host->find_substitute(method->id, &found, compiler->diag))
+        cil_refuse_as_reported(compiler);
+    return found ? cil_method(compiler, found) : NULL;
+}
+
+/* The detail says whether only Mono needs it. */
+static bool substitute(Compiler *compiler, IntrinsicCall *call)
+{
+    Method *method =
+        !call->detail || compiler->host->is_mono ? find_substitute(compiler, call->method) : NULL;
+    if (method)
+        call->result = cil_call(compiler, method, call->arguments);
+    return method != NULL;
+}
+
+static bool is_list(const Type *type)
+{
+    return !strcmp(type->info.name, "System.Collections.Generic.List`1");
+}
+
+/* Whether enumerating an object of exactly this type gives what its indexer does. */
+static bool is_indexed(Compiler *compiler, const Type *type, const Type *element)
+{
+    return type->info.is_vector || !strcmp(type->info.name, "System.String") ||
+           (is_list(type) && cil_type_argument(compiler, type) == element);
+}
+
+/* Whether the operand tells an array, a string and a list apart. If not, postponing its call will.
+ */
+static bool shows_class(const Compiler *compiler, Operand operand)
+{
+    return (operand.type && operand.type->info.base) || cil_as_creation(compiler, operand.value);
+}
+
+static bool postpone(Compiler *compiler, IntrinsicCall *call)
+{
+    call->result = cil_postpone(compiler, (Invocation){.method = call->method}, call->arguments);
+    return true;
+}
+
+static bool is_of_class(Compiler *compiler, IntrinsicCall *call)
+{
+    Operand source = call->arguments[0];
+    if (!shows_class(compiler, source))
+        return postpone(compiler, call);
+    const Type *wanted = cil_method_argument(compiler, call->method, 0);
+    const Creation *creation = cil_as_creation(compiler, source.value);
+    bool matches = false;
+    if (source.type && source.type->info.base)
+        matches = compiler->host->is_instance(source.type->id, wanted->id);
+    else
+        matches = wanted->info.is_vector == (creation->kind != CREATION_STRING);
+    call->result = cil_operand(cil_int32(compiler, matches));
+    return true;
+}
+
+/* LINQ allocates an enumerator. A substitute uses the indexer instead, so the exact class matters:
+ * a subclass of List may enumerate in its own way. The resolver, which has no frame, knows it. */
+static bool aggregate(Compiler *compiler, IntrinsicCall *call)
+{
+    Method *method = find_substitute(compiler, call->method);
+    if (!method)
+        return false;
+    Operand source = call->arguments[0];
+    cil_check_argument(
+        compiler, ir_not(&compiler->builder, cil_is_null(compiler, cil_object(compiler, source))),
+        FAULT_NULL_ARGUMENT, "source");
+    if (!shows_class(compiler, source))
+        return postpone(compiler, call);
+
+    const Type *type = source.type && source.type->info.base ? source.type : NULL;
+    if (type && compiler->frame && compiler->request->observer && !type->info.is_sealed &&
+        !type->info.is_vector)
+        return postpone(compiler, call);
+    if (type && !is_indexed(compiler, type, cil_type_argument(compiler, method->parameters[0])))
+        cil_refuse(compiler, DIAG_BOXING,
+                   "call %s on anything but an array, a List or a string, as that boxes an "
+                   "enumerator",
+                   call->method->display_name);
+    call->result = cil_call(compiler, method, call->arguments);
+    return true;
+}
+
+static bool as_class(Compiler *compiler, IntrinsicCall *call)
+{
+    return cil_return(compiler, call, cil_argument(compiler, call, 0));
+}
+
+enum { ON_BOTH_HOSTS, ON_MONO };
+
+const Intrinsic cil_substitute_intrinsics[] = {
+    {"System.Linq.Enumerable", "*", ANY_ARITY, aggregate, 0},
+    {"ParallelGpu.Substitutes.Sequence", "Is", 1, is_of_class, 0},
+    {"ParallelGpu.Substitutes.Sequence", "As", 1, as_class, 0},
+    {"System.Char", "ToUpperInvariant", 1, substitute, ON_BOTH_HOSTS},
+    {"System.Char", "ToLowerInvariant", 1, substitute, ON_BOTH_HOSTS},
+    {"System.Globalization.CharUnicodeInfo", "*", 1, substitute, ON_MONO},
+    {"System.Collections.Generic.EqualityComparer`1", "get_Default", 0, substitute, ON_MONO},
+    {"System.Collections.Generic.Comparer`1", "get_Default", 0, substitute, ON_MONO},
+    {"System.Array", "IndexOfImpl", 4, substitute, ON_MONO},
+    {"System.Array", "LastIndexOfImpl", 4, substitute, ON_MONO},
+    {"System.Drawing.KnownColorTable", "KnownColorToArgb", 1, substitute, ON_MONO},
+    {0},
+};

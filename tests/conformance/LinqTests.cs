@@ -1,0 +1,142 @@
+// LINQ's aggregates over arrays, lists and strings.
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
+using static Conformance.Inputs;
+
+namespace Conformance
+{
+    static class LinqTests
+    {
+        const int Rows = 70;
+
+        static T[][] Jagged<T>(uint seed, Func<uint, T> element, int shortest = 1) =>
+            Fill(Rows, row => Noise(seed + (uint)row, element, shortest + row));
+
+        static T[] Each<T>(Loop loop, Func<int, T> value)
+        {
+            var results = new T[Rows];
+            loop(0, Rows, i => results[i] = value(i));
+            return results;
+        }
+
+        static readonly double[] Oddities = { double.NaN, 0.0, BitConverter.Int64BitsToDouble(long.MinValue), double.PositiveInfinity, 1e-3, -7 };
+
+        public static object Integers(Loop loop)
+        {
+            int[][] ints = Jagged(1, bits => (int)bits >> 9);
+            List<long>[] longs = Jagged(2, bits => (int)bits * 1000L).Select(row => row.ToList()).ToArray();
+            return new object[]
+            {
+                Each(loop, i => (ints[i].Sum(), ints[i].Min(), ints[i].Max(), ints[i].Average(), ints[i].First(), ints[i].Contains(ints[i][i / 2] ^ (i & 1)))),
+                Each(loop, i => (longs[i].Sum(), longs[i].Min(), longs[i].Max(), longs[i].Average(), longs[i].Last())),
+            };
+        }
+
+        public static object FloatsAreSummedAsDoubles(Loop loop)
+        {
+            float[][] rows = Jagged(3, bits => (int)bits / 77f);
+            return Each(loop, i => (rows[i].Sum(), rows[i].Average(), rows[i].Min(), rows[i].Max(), rows[i].Sum(x => x / 3), rows[i].Average(x => x / 3)));
+        }
+
+        public static object NaNsAndZeros(Loop loop)
+        {
+            double[][] rows = Fill(Rows, row => Noise((uint)row, bits => Oddities[row < 20 ? 1 + bits % 2 : bits % 6], 1 + row % 4));
+            return Each(loop, i => (rows[i].Sum(), rows[i].Average(), rows[i].Min(), rows[i].Max(), rows[i].Average(x => x), rows[i].Min(x => (float)x), rows[i].Max(x => (float)x)));
+        }
+
+        public static object Decimals(Loop loop)
+        {
+            decimal[][] rows = Jagged(4, bits => (int)bits / 100m);
+            return Each(loop, i => (rows[i].Sum(), rows[i].Average(), rows[i].Max()));
+        }
+
+        public static object Nullables(Loop loop)
+        {
+            int?[][] rows = Jagged(5, bits => bits % 3 == 0 ? (int)bits >> 9 : (int?)null, 0);
+            return Each(loop, i => (rows[i].Sum(), rows[i].Average(), rows[i].Min(), rows[i].Max(x => x * 0.5f), rows[i].Average(x => x * 0.5f)));
+        }
+
+        sealed class Item
+        {
+            public double Weight;
+            public byte Grade;
+        }
+
+        public static object SelectorsAndPredicates(Loop loop)
+        {
+            List<Item> items = Noise(6, bits => new Item { Weight = (int)bits / 9.0, Grade = (byte)bits }, 40).ToList();
+            int[][] rows = Jagged(7, bits => (int)(bits % 90), 0);
+            string[] words = Fill(Rows, k => "a" + Hash(k, 8));
+            return new object[]
+            {
+                Each(loop, i => (items.Sum(item => item.Weight * i), items.Max(item => (byte)(item.Grade + i)), items.Average(item => item.Grade ^ i))),
+                Each(loop, i => (rows[i].Count(), rows[i].Count(x => x > i), rows[i].Any(), rows[i].Any(x => x == i), rows[i].All(x => x < i + 30), words[i].Count(c => c > '4'))),
+                Each(loop, i => rows.Sum(row => row.Count(x => x == i))),
+            };
+        }
+
+        static int Spread(IEnumerable<int> values) => values.Max() - values.Min();
+
+        public static object SequencesOfEveryKind(Loop loop)
+        {
+            IEnumerable<int>[] mixed = Jagged(9, bits => (int)bits >> 9).Select((row, k) => k % 2 == 0 ? row : (IEnumerable<int>)row.ToList()).ToArray();
+            return Each(loop, i =>
+            {
+                int[] own = { i, 40, i * i % 50 };
+                return (Spread(mixed[i]), Spread(own), new[] { i, 30 }.Sum());
+            });
+        }
+
+        // .NET adds long runs lane by lane, so where it overflows depends on the width of its vectors.
+        public static void SumsOverflowWhereTheHostsDo()
+        {
+            int overflows = 0;
+            for (int trial = 0; trial < 400; trial++)
+            {
+                var ints = new int[3 + trial % 75];
+                for (int k = 0; k < 4; k++) ints[Hash(k, (uint)trial) % ints.Length] = k % 2 == 0 ? 2000000000 : -2000000000;
+                List<long> longs = ints.Select(value => (long)value << 32).ToList();
+                foreach (Func<double> sum in new Func<double>[] { () => ints.Sum(), () => ints.Sum(x => x), () => ints.Average(), () => longs.Sum(), () => longs.Average() })
+                    Check.About($"trial {trial}, {sum.Method.Name}", () => overflows += Oracle.Compare(Device.For, () =>
+                    {
+                        var result = new double[1];
+                        return new Trial(0, 1, i => result[i] = sum(), result);
+                    }) ? 1 : 0);
+            }
+            Check.True(overflows > 100 && overflows < 1500, overflows + " sums overflowed");
+        }
+
+        public static void EmptyAndNullArguments()
+        {
+            int[] empty = { }, missing = null, some = { 1 }, results = { 7 };
+            Func<int, int> selector = null;
+            foreach (Action<int> body in new Action<int>[]
+            {
+                i => results[i] = empty.Max(), i => results[i] = (int)empty.Average(), i => results[i] = (int)empty.Average(x => x * 1f),
+                i => results[i] = missing.Sum(), i => results[i] = some.Sum(selector),
+            })
+            {
+                Exception expected = Check.Thrown(() => body(0));
+                Exception actual = Check.Throws(expected.GetType(), () => Device.For(0, 1, body), (expected as ArgumentException)?.ParamName);
+                if (expected is InvalidOperationException) Check.Equal(expected.Message, actual.Message);
+                Check.Equal(7, results[0]);
+            }
+        }
+
+        sealed class Backwards : List<int>, IEnumerable<int>
+        {
+            IEnumerator<int> IEnumerable<int>.GetEnumerator() => Enumerable.Reverse(ToArray()).GetEnumerator();
+        }
+
+        public static void OtherSequencesAreRefused()
+        {
+            var results = new int[1];
+            var set = new HashSet<int> { 1 };
+            List<int> backwards = new Backwards { 1, 2 };
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = set.Sum())), "Sum", "array");
+            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = backwards.Max()));
+        }
+    }
+}
