@@ -59,7 +59,7 @@ typedef struct CilSource {
  * MemoryManager, device memory or an adapted collection. */
 typedef enum CilQuery {
     CIL_QUERY_FIELD,         /* the parameter's type, at `offset_bytes` */
-    CIL_QUERY_BYTES,         /* a buffer, never written: `size_bytes` at `offset_bytes` */
+    CIL_QUERY_BYTES,         /* a buffer: `size_bytes` at `offset_bytes` */
     CIL_QUERY_IS_NULL,       /* i32: 1 or 0 */
     CIL_QUERY_IDENTITY,      /* i64: equal for the same object within a call, and 0 only for null */
     CIL_QUERY_CASE,          /* i32: its position in `cases` */
@@ -83,6 +83,7 @@ typedef struct CilInput {
     CilTypeId element; /* what For<T> checks; NULL if unknown, and for the framework's own tables */
     uint32_t element_bytes;
     const void *constant;
+    bool is_written; /* BYTES that must be the object's own, and no copy */
 } CilInput;
 
 /* What would make the host run a type's static constructor (ECMA-335 II.10.5.3.1). */

@@ -3,6 +3,7 @@
 #include "cil/import/initialisers.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
+#include "cil/resolve/writes.h"
 #include "ir/group/group.h"
 #include "ir/optimize.h"
 
@@ -62,6 +63,11 @@ static bool check_shared_lengths(Compiler *compiler)
     return cil_report(compiler, (Refusal){diag->code, text, (Site *)diag->site});
 }
 
+static bool has_new_writes(const Writes *writes)
+{
+    return writes->places.count > writes->settled_count;
+}
+
 static bool compile(void *state)
 {
     Compiler *compiler = state;
@@ -75,6 +81,8 @@ static bool compile(void *state)
                             outline))
             return false;
     }
+    if (has_new_writes(compiler->writes))
+        return false;
     if (ir_private_bytes(module) > CIL_PRIVATE_LIMIT_BYTES)
         return diag_fail(compiler->diag, DIAG_LIMIT, NULL,
                          "A kernel cannot use more than %d bytes of private memory, as %s does",
@@ -90,7 +98,7 @@ static bool compile(void *state)
     return !compiler->launch || check_shared_lengths(compiler);
 }
 
-bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
+static bool try_compile(const CilRequest *request, Writes *writes, CilKernel *kernel, Diag *diag)
 {
     *kernel = (CilKernel){.module = ir_module_create("kernel", IR_I32, diag)};
     if (!kernel->module)
@@ -99,6 +107,7 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
                          .host = request->host,
                          .module = kernel->module,
                          .plan = &kernel->plan,
+                         .writes = writes,
                          .diag = diag};
     bool compiled = arena_protect(compile, &compiler, diag);
     arena_release(&compiler.arena);
@@ -107,5 +116,18 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
         ir_module_destroy(kernel->module);
         *kernel = (CilKernel){0};
     }
+    return compiled;
+}
+
+bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
+{
+    Writes writes = {0};
+    bool compiled;
+    do {
+        writes.settled_count = writes.places.count;
+        diag->code = DIAG_NONE;
+        compiled = try_compile(request, &writes, kernel, diag);
+    } while (has_new_writes(&writes) && diag->code != DIAG_OUT_OF_MEMORY);
+    arena_release(&writes.arena);
     return compiled;
 }

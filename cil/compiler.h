@@ -28,11 +28,18 @@ typedef struct Refusal {
     Site *site;
 } Refusal;
 
+/* What a kernel may do to a captured field. Each allows those before it. */
+typedef enum Permission { MAY_READ, MAY_UPDATE_ATOMICALLY, MAY_WRITE } Permission;
+
 /* A parameter that the kernel will have if anything still uses it at the end. */
 typedef struct Input {
     CilInput route;
     IrParameter parameter;
     const char *subject; /* the variable that messages name */
+
+    /* Of BYTES; see resolve/writes.h. */
+    const void *holder;
+    Permission permission;
 } Input;
 
 struct Compiler {
@@ -40,6 +47,7 @@ struct Compiler {
     const CilHost *host;
     IrModule *module;
     CilPlan *plan;
+    struct Writes *writes;
     Arena arena;          /* what the kernel does not keep */
     Arena resolver_arena; /* freed after each iteration of the resolver */
     Diag *diag;

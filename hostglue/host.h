@@ -66,7 +66,8 @@ typedef struct HostObjects {
     /* Each is null or a delegate: its target takes over. */
     HostResult (*pin_targets)(HostPins *pins, HostObject *objects, size_t count);
 
-    /* Initialises the field's type first. On HOST_THREW, `value` is null or the exception. */
+    /* Initialises the field's type first. On HOST_THREW, `value` is null or the exception. Where
+     * the static cannot be kept in place, `value` is a copy, and its length is 1. */
     HostResult (*pin_static)(HostPins *pins, CilFieldId field, HostObject *value);
 
     /* Each is null or an object: a copy of its detached field takes over. NULL on Mono. */

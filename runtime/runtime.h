@@ -75,6 +75,7 @@ typedef struct RuntimeRows {
     const int32_t *lengths;
     size_t count, element_bytes;
     const RuntimeOutline *outline; /* or NULL; it spares a launch its passes over the rows */
+    bool are_fields; /* of objects, which are often shared, so the race check looks for that */
 } RuntimeRows;
 
 RuntimeOutline runtime_outline(RuntimeRows rows);

@@ -5,6 +5,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/volatile.h"
+#include "cil/resolve/writes.h"
 
 #include <string.h>
 
@@ -16,6 +17,17 @@ static IrRef detached_address(Compiler *compiler, IrRef object, const Field *fie
                     .name = cil_field_name(compiler, field)};
     return cil_address(compiler, cil_member(compiler, value, IR_OBJECT, object, IR_NONE), 0,
                        field->type, NULL);
+}
+
+/* Of a static, or a field of a class. */
+static Member address_member(Compiler *compiler, const Field *field)
+{
+    Member address = {.kind = MEMBER_ADDRESS, .type = field->type, .field = field->id};
+    if (!field->info.is_static) {
+        address.offset_bytes = field->info.offset_bytes;
+        address.name = cil_field_name(compiler, field);
+    }
+    return address;
 }
 
 static IrRef field_address(Compiler *compiler, Operand holder, const Field *field)
@@ -34,8 +46,7 @@ static IrRef field_address(Compiler *compiler, Operand holder, const Field *fiel
     if (!strcmp(field->owner->info.name, "System.String") && field->info.offset_bytes)
         return cil_data(compiler, object,
                         field->type); /* the first character's address is that of the data */
-    return cil_address(compiler, object, field->info.offset_bytes, field->type,
-                       cil_field_name(compiler, field));
+    return cil_member(compiler, address_member(compiler, field), IR_POINTER, object, IR_NONE);
 }
 
 Operand cil_load_field(Compiler *compiler, Operand holder, const Field *field)
@@ -48,9 +59,8 @@ static IrRef static_address(Compiler *compiler, const Field *field)
     if (field->info.data)
         return cil_constant_data(compiler, field->info.data, cil_stride(field->type));
     cil_initialise_for_field(compiler, field);
-    return cil_address(compiler,
-                       cil_instance(compiler, cil_static_source(compiler, field), IR_NONE), 0,
-                       field->type, NULL);
+    return cil_member(compiler, address_member(compiler, field), IR_POINTER,
+                      cil_instance(compiler, cil_static_source(compiler, field), IR_NONE), IR_NONE);
 }
 
 static bool is_reload(const CilInstruction *store, const CilInstruction *load)
@@ -89,9 +99,11 @@ void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
     }
     IrRef address = field->info.is_static ? static_address(compiler, field)
                                           : field_address(compiler, holder, field);
-    /* No iteration can write a static, or a field of an object. */
+    /* A captured field that no iteration writes is a constant of the launch. */
     bool is_volatile =
-        cil_is_volatile(instruction) && !field->info.is_static && !cil_is_reference(field->owner);
+        cil_is_volatile(instruction) &&
+        (stores || (!field->info.is_static && !cil_is_reference(field->owner)) ||
+         cil_is_written(compiler, cil_place_of(compiler, address_member(compiler, field))));
     if (stores)
         (is_volatile ? cil_store_volatile : cil_store)(compiler, address, value, field->type);
     else if (loads)

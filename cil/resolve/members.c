@@ -4,6 +4,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
+#include "cil/resolve/writes.h"
 #include "ir/analysis/provenance.h"
 
 #include <string.h>
@@ -164,13 +165,8 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
                    cil_source(compiler, source)->name);
     CilSource child = {.parent = source, .offset_bytes = member.offset_bytes, .name = member.name};
     switch (member.kind) {
-    case MEMBER_ADDRESS: {
-        CilInput route = {.query = CIL_QUERY_BYTES,
-                          .source = source,
-                          .offset_bytes = member.offset_bytes,
-                          .size_bytes = cil_stride(member.type)};
-        return cil_read_input(compiler, route, IR_POINTER, index, member.name);
-    }
+    case MEMBER_ADDRESS:
+        return cil_capture_address(compiler, member, source, index);
     case MEMBER_REFERENCE:
         child.kind = CIL_SOURCE_REFERENCE;
         child.declared = member.type->id ? member.type->id : cil_source(compiler, source)->declared;
@@ -398,19 +394,31 @@ static Leaf leaf_at(Compiler *compiler, Type *holder, int64_t offset_bytes, IrTy
     return (Leaf){.name = ""};
 }
 
-static _Noreturn void refuse_store(Compiler *compiler, Origin origin, const char *field_name,
-                                   bool is_reference)
+/* Whether the reference is the one that is there already, as when a struct is read, changed and
+ * stored back. */
+static bool is_in_place(Compiler *compiler, IrRef object, uint32_t offset_bytes, IrRef reference)
+{
+    const IrFunction *function = compiler->builder.function;
+    const Member *holder = cil_as_member(compiler, object, MEMBER_INSTANCE);
+    const Member *held = cil_as_member(compiler, reference, MEMBER_INSTANCE);
+    if (holder && held ? ir_operand(function, object, 0) != ir_operand(function, reference, 0)
+                       : ir_value(function, object)->op != IR_CAPTURE ||
+                             ir_value(function, reference)->op != IR_CAPTURE)
+        return false;
+    const CilSource *source =
+        cil_source(compiler, held ? held->number : ir_value(function, reference)->immediate);
+    return source->kind == CIL_SOURCE_REFERENCE && source->offset_bytes == offset_bytes &&
+           source->parent == (holder ? holder->number : ir_value(function, object)->immediate);
+}
+
+static _Noreturn void refuse_reference(Compiler *compiler, Origin origin, const char *field_name)
 {
     const CilSource *source = cil_source(compiler, origin.source);
     const char *name = cil_join_names(compiler, source->name, field_name);
-    if (source->kind == CIL_SOURCE_ELEMENTS && is_reference)
+    if (source->kind == CIL_SOURCE_ELEMENTS)
         cil_refuse(compiler, DIAG_SHAPE_CHANGE,
                    "replace %s: storing a reference changes the shape of a collection", name);
-    if (source->kind == CIL_SOURCE_ELEMENTS)
-        cil_refuse(compiler, DIAG_CAPTURE_WRITE,
-                   "write to %s, since those elements hold references", name);
-    cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the %s %s",
-               source->kind == CIL_SOURCE_STATIC ? "static field" : "captured variable", name);
+    cil_refuse(compiler, DIAG_SHAPE_CHANGE, "store a reference in %s", name);
 }
 
 bool cil_resolve_access(Resolver *resolver, IrRef ref)
@@ -431,16 +439,25 @@ bool cil_resolve_access(Resolver *resolver, IrRef ref)
     IrType type = ir_type_of(function, stores ? ir_operand(function, ref, 1) : ref);
     Leaf leaf = leaf_at(compiler, address.type, offset_bytes, type);
     const char *name = cil_join_names(compiler, address.name, leaf.name);
-    if (stores && origins->list.count)
-        refuse_store(compiler, origins->list.items[0], name, type == IR_OBJECT);
-    if (stores)
+    uint32_t field_offset_bytes = address.offset_bytes + (uint32_t)offset_bytes;
+    if (stores && type == IR_OBJECT && origins->list.count) {
+        IrRef reference = ir_operand(function, ref, 1);
+        if (is_in_place(compiler, object, field_offset_bytes, reference)) {
+            ir_remove(function, ref);
+            return true;
+        }
+        if (ir_value(function, reference)->op != IR_LOAD)
+            refuse_reference(compiler, origins->list.items[0], name);
+    }
+    if (stores || (type != IR_OBJECT && type != IR_POINTER &&
+                   cil_is_written(compiler, cil_place_of(compiler, address))))
         return false;
     if (type == IR_POINTER)
         cil_refuse(compiler, DIAG_REFERENCE, "use the captured pointer %s", name);
 
     Member member = {.kind = type == IR_OBJECT ? MEMBER_REFERENCE : MEMBER_QUERY,
                      .query = CIL_QUERY_FIELD,
-                     .offset_bytes = address.offset_bytes + (uint32_t)offset_bytes,
+                     .offset_bytes = field_offset_bytes,
                      .type = leaf.type,
                      .name = name};
     ir_replace(function, ref, ask(resolver, (Question){member, type, IR_NONE}, object));

@@ -44,7 +44,8 @@ static Outlining add_leaf(Resolver *resolver, Signature *signature, IrRef leaf)
         if (pointee.in_private == pointee.in_device)
             return OUTLINE_NEVER;
         LIST_PUSH(&compiler->arena, signature->key,
-                  (pointee.alignment * 4) + (pointee.in_private * 2) + (pointee.read_only != NULL));
+                  (pointee.alignment * 8) + (pointee.in_private * 4) +
+                      ((pointee.variable != 0) * 2) + (pointee.read_only != 0));
         pass(compiler, signature, leaf, pointee);
     } else {
         pass(compiler, signature, leaf, (Pointee){0});

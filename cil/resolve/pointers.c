@@ -3,6 +3,7 @@
 #include "cil/import/faults.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
+#include "cil/resolve/writes.h"
 #include "ir/analysis/cfg.h"
 #include "ir/analysis/provenance.h"
 
@@ -60,13 +61,15 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
     return IR_NONE;
 }
 
-static Pointee input_pointee(const Input *input)
+static Pointee input_pointee(const Compiler *compiler, uint32_t number)
 {
+    const Input *input = &compiler->inputs.items[number];
     if (input->route.query == CIL_QUERY_DATA)
         return (Pointee){.in_device = true,
                          .alignment = HOST_ALIGNMENT | input->route.element_bytes};
     return (Pointee){.in_device = true,
-                     .read_only = input->subject,
+                     .read_only = input->route.is_written ? 0 : number + 1,
+                     .variable = input->permission == MAY_WRITE ? 0 : number + 1,
                      .alignment = HOST_ALIGNMENT | input->route.offset_bytes};
 }
 
@@ -83,7 +86,7 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
     case IR_SHARED_ARRAY:
         return (Pointee){.in_device = true, .alignment = IR_SLOT_ALIGNMENT};
     case IR_CAPTURE:
-        return input_pointee(&compiler->inputs.items[value->immediate]);
+        return input_pointee(compiler, (uint32_t)value->immediate);
     case IR_ARGUMENT: {
         Pointee pointee = compiler->outline->pointees[value->immediate];
         pointee.spacing = pointee.alignment; /* which all its callers share */
@@ -108,6 +111,7 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
         all.in_private |= one.in_private;
         all.in_device |= one.in_device;
         all.read_only = all.read_only ? all.read_only : one.read_only;
+        all.variable = all.variable ? all.variable : one.variable;
         walk.offset_bits |= one.alignment;
         walk.spacing = common_divisor(walk.spacing, one.spacing);
     }
@@ -155,9 +159,10 @@ static void finish_access(Compiler *compiler, void *state)
     if (cil_may_be_null(compiler, base))
         cil_check(compiler, cil_points_somewhere(access->resolver, base), FAULT_NULL);
     IrValue *value = ir_value(function, ref);
+    if (value->op != IR_LOAD && pointee.variable)
+        cil_note_write(compiler, pointee.variable - 1, value->op != IR_STORE);
     if (value->op != IR_LOAD && pointee.read_only)
-        cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the captured variable %s",
-                   pointee.read_only);
+        cil_note_write(compiler, pointee.read_only - 1, value->op != IR_STORE);
     if (value->op == IR_LOAD || value->op == IR_STORE)
         value->immediate = pointee.alignment;
     else if (!pointee.unknown && pointee.alignment < ir_type_info[value->type].size_bytes)

@@ -28,9 +28,9 @@ typedef struct Member {
     MemberKind kind;
     CilQuery query;
     uint32_t offset_bytes;
-    uint32_t number; /* a dimension or a source */
-    Type *type;      /* of an ADAPTED member, the class of its accessors */
-    CilFieldId field;
+    uint32_t number;  /* a dimension or a source */
+    Type *type;       /* of an ADAPTED member, the class of its accessors */
+    CilFieldId field; /* of an ADDRESS, NULL unless it is a class's or a static */
     const char *name; /* of the field, or NULL */
 } Member;
 

@@ -62,7 +62,9 @@ void cil_type_outline_arguments(Compiler *compiler);
 /* pointers.c */
 typedef struct Pointee {
     bool unknown, in_private, in_device;
-    const char *read_only; /* the name of a capture that it may point into */
+    /* Captured fields that it may point into, as inputs plus one: */
+    uint32_t read_only; /* one that is not known to be written */
+    uint32_t variable;  /* one that only atomic operations may write */
     uint32_t alignment;
     uint64_t spacing; /* divides its offset in any storage; 0 at the start */
     IrRef root;       /* the slot, capture or argument that it comes from, if only one */
@@ -77,7 +79,7 @@ bool cil_may_be_null(const Compiler *compiler, IrRef pointer);
  */
 uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride);
 
-/* Gives each access its true alignment, and refuses writes to captures. */
+/* Gives each access its true alignment, and notes or refuses writes to captured fields. */
 void cil_finish_accesses(Compiler *compiler);
 
 /* Refuses an allocation that outlives one iteration of a loop, since all iterations share a

@@ -38,13 +38,13 @@ static void make_atomic_if_shared(Compiler *compiler, void *state)
     IrFunction *function = builder->function;
     IrRef access = *(const IrRef *)state, pointer = ir_operand(function, access, 0);
     Pointee pointee = cil_pointee(compiler, pointer);
-    if (!pointee.in_device || (pointee.read_only && pointee.root))
-        return;
     bool stores = ir_value(function, access)->op == IR_STORE;
+    if (!pointee.in_device || (!stores && pointee.read_only && pointee.root))
+        return;
     IrType type = ir_type_of(function, stores ? ir_operand(function, access, 1) : access);
     if (ir_width(type) < ir_width(IR_I32))
         cil_refuse(compiler, DIAG_INSTRUCTION,
-                   "make a volatile access of %u bits to a collection, as devices have atomics "
+                   "make a volatile access of %u bits to shared data, as devices have atomics "
                    "only for 32 and 64",
                    ir_width(type));
     IrType bits = ir_bits_type(type);

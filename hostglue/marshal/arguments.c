@@ -153,11 +153,18 @@ static bool read_data(const Query *query, size_t position, RuntimeStorage *stora
     return true;
 }
 
-/* `zeros` stands for the bytes of every null instance. */
+/* `zeros` stands for the bytes of every null instance, unless they are rows that are written. */
 static bool read_bytes(const Query *query, size_t position, void **zeros, RuntimeStorage *storage)
 {
     const CilInput *input = query->input;
     uint8_t *place = query->instances->items[position].data;
+    if (input->is_written && query->source->kind == CIL_SOURCE_STATIC &&
+        query->instances->items->length)
+        return diag_fail(query->marshal->diag, DIAG_REFERENCE, NULL,
+                         "%s cannot be updated, as the statics of a collectible assembly may move",
+                         query->source->name);
+    if (!place && input->is_written && query->source->many)
+        return true;
     if (!place && !*zeros)
         *zeros = marshal_allocate_zeroed(query->marshal, 1, input->size_bytes);
     *storage = (RuntimeStorage){place ? place + input->offset_bytes : *zeros, input->size_bytes};
@@ -200,9 +207,10 @@ static bool make_rows(const Query *query, RuntimeArgument *argument)
         bool has_terminator = row.address && input->size_bytes;
         lengths[i] = input->query == CIL_QUERY_DATA
                          ? (int32_t)storage_of(query->instances, i).length + has_terminator
-                         : 1;
+                         : row.address != NULL;
     }
-    argument->rows = (RuntimeRows){addresses, lengths, count, element_bytes, NULL};
+    argument->rows =
+        (RuntimeRows){addresses, lengths, count, element_bytes, .are_fields = input->is_written};
     return true;
 }
 

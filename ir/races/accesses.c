@@ -310,6 +310,8 @@ void races_describe_accesses(IrRaces *races, Arena *scratch)
     description.nest = ir_nest(kernel, &description.provenance, scratch);
     IrRefList values = ir_values_in_order(kernel, scratch);
     find_data(&description, values);
+    races->uses =
+        arena_copy(&races->arena, description.provenance.uses, races->module->parameters.count + 1);
     races->is_irreducible = description.nest.loops.irreducible;
     races->is_light = is_light(&description, values);
     races->access_count = (uint16_t)references->list.count;

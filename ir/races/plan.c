@@ -8,6 +8,7 @@
  * - anything else runs in order.
  *
  * Pairs that are independent in every launch are dropped once, so most kernels have none left. */
+#include "ir/analysis/provenance.h"
 #include "ir/analysis/waits.h"
 #include "ir/lower/fences.h"
 #include "ir/races/accesses.h"
@@ -91,6 +92,11 @@ void ir_races_destroy(IrRaces *races)
 bool ir_races_are_possible(const IrRaces *races, bool distinct)
 {
     return !races->may_wait[distinct] && (races->within.count || !distinct);
+}
+
+bool ir_races_may_store(const IrRaces *races, uint32_t parameter)
+{
+    return !races->may_wait[false] && races->uses[parameter] & IR_USE_STORE;
 }
 
 bool ir_race_overlap(const IrRaceLaunch *launch, uint32_t first, uint32_t second,
@@ -190,9 +196,14 @@ static IrMeetingKind judge_crowd(const Planning *planning, const RaceAccess *sto
 {
     IrInterval iterations = planning->launch->iterations;
     uint64_t steps = (uint64_t)iterations.high - (uint64_t)iterations.low;
-    if (!is_in_buffer(planning->races, store))
+    if (store->parameter == IR_NO_ROOT)
         return IR_MAY_MEET;
-    uint64_t elements = written_bytes(planning, store) / store->reference->size_bytes;
+    IrInterval rows = planning->launch->parameters[store->parameter];
+    uint64_t elements = (uint64_t)rows.high;
+    if (is_in_buffer(planning->races, store))
+        elements = written_bytes(planning, store) / store->reference->size_bytes;
+    else if (rows.low || !ir_form_is_constant(store->reference->offset, &(int64_t){0}))
+        return IR_MAY_MEET;
     if (always_runs(store))
         return steps >= elements ? IR_SURELY_MEET : IR_MAY_MEET;
     return can_be_atomic(planning, store) && steps / CONDITIONAL_CROWD >= elements ? IR_MEET_IF_RUN

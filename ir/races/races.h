@@ -16,6 +16,9 @@ void ir_races_destroy(IrRaces *races);
 /* False if no launch needs a plan; `distinct` says that no written memory has two parameters. */
 bool ir_races_are_possible(const IrRaces *races, bool distinct);
 
+/* Whether the kernel has a plain store to the parameter, and could run in order. */
+bool ir_races_may_store(const IrRaces *races, uint32_t parameter);
+
 /* Where a buffer parameter points. Those of different memories never overlap. */
 typedef struct IrPlace {
     const void *memory;
@@ -24,7 +27,7 @@ typedef struct IrPlace {
 
 /* The launch that the guard evaluated last. */
 typedef struct IrRaceLaunch {
-    const IrInterval *parameters;
+    const IrInterval *parameters; /* of rows that are fields of objects: 0 and their number */
     const IrAccess *accesses;
     IrInterval iterations;
     const IrPlace *places; /* by parameter; NULL if they are distinct */

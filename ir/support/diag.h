@@ -18,7 +18,7 @@
     X(RECURSION, 1004, DIAG_NOT_SUPPORTED, "rewrite it as a loop")                                \
     X(RUNTIME_CALL, 1005, DIAG_NOT_SUPPORTED, "call it before the loop and capture the result")   \
     X(CAPTURE_WRITE, 1006, DIAG_NOT_SUPPORTED,                                                    \
-      "copy it to a local, or write to an element of an array of values")                         \
+      "update it with Interlocked, or write to a local, an array or an object's field instead")   \
     X(SHAPE_CHANGE, 1007, DIAG_NOT_SUPPORTED, "give the collection its shape before the loop")    \
     X(REFERENCE, 1008, DIAG_NOT_SUPPORTED, "keep the data in arrays and pass indices")            \
     X(INSTRUCTION, 1009, DIAG_NOT_SUPPORTED, "move that code out of the loop")                    \

@@ -11,6 +11,8 @@ static IrInterval interval_of(IrParameterKind kind, const RuntimeArgument *argum
 {
     if (kind == IR_PARAMETER_SCALAR || kind == IR_PARAMETER_TABLE)
         return (IrInterval){argument->low, argument->high};
+    if (kind == IR_PARAMETER_ROWS && argument->rows.are_fields)
+        return (IrInterval){0, (int64_t)argument->rows.count};
     if (kind != IR_PARAMETER_BUFFER)
         return (IrInterval){INT64_MIN, INT64_MAX};
     return (IrInterval){0, (int64_t)(argument->resident ? argument->resident->size_bytes

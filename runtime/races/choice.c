@@ -3,6 +3,8 @@
  * alternates between two colours. */
 #include "runtime/races/remedy.h"
 
+#include "ir/analysis/provenance.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -142,6 +144,13 @@ bool races_choose(const Launch *launch, Remedy **remedy, Diag *diag)
     if (!program->races && !(program->races = create_races(program, diag)))
         return false;
     Races *races = program->races;
+    if (!races_find_shared_field(launch, &races->shared_parameter, diag))
+        return false;
+    if (races->shared_parameter != IR_NO_ROOT) {
+        races->sharing.plan.kind = IR_RUN_IN_ORDER;
+        *remedy = &races->sharing;
+        return true;
+    }
     if (!ir_races_are_possible(races->analysis, launch->layout & LAYOUT_DISTINCT))
         return true;
     /* The verdict does not follow addresses. */

@@ -36,9 +36,18 @@ static Description describe(const RuntimeProgram *program, uint32_t number)
     return description;
 }
 
-void races_explain(const RuntimeProgram *program, IrRace race)
+void races_explain(const RuntimeProgram *program, const IrRace *found)
 {
     Races *races = program->races;
+    if (found == &races->sharing.plan.race) {
+        (void)snprintf(program->device->order_reason, sizeof program->device->order_reason,
+                       "the loop writes %.100s, and may reach one of those objects by another "
+                       "index or another route; to run in parallel, give each iteration its own "
+                       "object, or use Interlocked",
+                       program->module->parameters.items[races->shared_parameter].name);
+        return;
+    }
+    IrRace race = *found;
     if (!races->reason[0] || races->explained.store != race.store ||
         races->explained.other != race.other) {
         Description store = describe(program, race.store), other = describe(program, race.other);

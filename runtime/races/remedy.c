@@ -132,7 +132,7 @@ static bool run_rewritten(Attempt *attempt, Diag *diag)
     return ran;
 }
 
-static bool run_in_order(const Launch *launch, IrRace race, Diag *diag)
+static bool run_in_order(const Launch *launch, const IrRace *race, Diag *diag)
 {
     const RuntimeProgram *program = launch->program;
     Races *races = program->races;
@@ -161,7 +161,7 @@ bool races_launch(const Launch *launch, Remedy *remedy, Diag *diag)
         ran = inspect(&attempt, number, diag);
     ran = ran && run_rewritten(&attempt, diag);
     if (attempt.race)
-        ran = run_in_order(launch, *attempt.race, diag);
+        ran = run_in_order(launch, attempt.race, diag);
     report_add(&launch->program->device->run, &attempt.spent);
     return ran;
 }

@@ -23,6 +23,8 @@ typedef struct Races {
     Choice *choices;     /* a set-associative cache; NULL until a launch might race */
     uint64_t generation; /* of the verdict for which `latest` holds; 0 for none */
     Remedy *latest;
+    Remedy sharing;            /* for a launch in which several routes lead to one object */
+    uint32_t shared_parameter; /* the field that is then written */
     Remedy *remedies[REMEDY_LIMIT];
     uint32_t remedy_count;
     RuntimeProgram *in_order; /* NULL until it is needed */
@@ -33,7 +35,11 @@ typedef struct Races {
     RuntimeArgument *arguments;
 } Races;
 
-/* Gives the device's `order_reason` the words for a race of the program. */
-void races_explain(const RuntimeProgram *program, IrRace race);
+/* Finds a field that the launch stores to, and may also reach by another index or another route.
+ * `parameter` is IR_NO_ROOT if there is none. */
+bool races_find_shared_field(const Launch *launch, uint32_t *parameter, Diag *diag);
+
+/* Gives the device's `order_reason` the words for a race of the program, or for its `sharing`. */
+void races_explain(const RuntimeProgram *program, const IrRace *race);
 
 #endif

@@ -170,12 +170,14 @@ namespace Conformance
             public override int this[int index] { get { return -base[index]; } }
         }
 
-        public static void AnOverrideThatCannotRunNeedsItsOwnAdapter()
+        public static void AnOverrideRunsUnlessItHasItsOwnAdapter()
         {
             Plain column = new Overrider();
             var output = new int[N];
             Action run = () => Device.For(0, N, i => output[i] = column[i]);
-            Check.Mentions(Check.Throws<NotSupportedException>(run), "uses");
+            run();
+            Check.Equal(Fill(N, k => column[k]), output);
+            Array.Clear(output, 0, N);
             column = new AdaptedOverrider();
             run();
             Check.Equal(Fill(N, k => column[k]), output);

@@ -129,11 +129,11 @@ namespace Conformance
             Check.Equal(new int[4], counts);
         }
 
-        public static void ACapturedScalarIsRefused()
+        public static void ACapturedScalarIsUpdated()
         {
             int total = 0;
-            Check.Throws<NotSupportedException>(() => Device.For(0, N, i => GpuAtomic.Add(ref total, 1)));
-            Check.Equal(0, total);
+            Device.For(0, N, i => GpuAtomic.Add(ref total, 1));
+            Check.Equal(N, total);
         }
     }
 }

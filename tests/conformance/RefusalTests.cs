@@ -97,19 +97,27 @@ namespace Conformance
 
         static void Increment(ref int value) => value++;
 
+        static ref int Either(bool isFirst, ref int first, ref int second)
+        {
+            if (isFirst) return ref first;
+            return ref second;
+        }
+
         public static void WritesToCapturesAndStatics()
         {
             int total = 0;
             var tally = new Tally();
             var node = new Node();
             Node[] nodes = Fill(N, k => new Node());
-            RefusedAt(i => total += i, "total", "local");
+            RefusedAt(i => total += i, "total", "Interlocked");
             RefusedAt(i => Increment(ref total), "total");
             RefusedAt(i => tally.Add(), "tally");
-            RefusedAt(i => node.Value = i);
-            RefusedAt(i => nodes[i].Value = i);
+            RefusedAt(i => nodes[i].Next = node, "reference", "nodes[].Next");
             RefusedAt(i => counter = i, nameof(counter));
-            RefusedAt(i => System.Threading.Interlocked.Increment(ref total), "total");
+            RefusedAt(i => total = System.Threading.Interlocked.Increment(ref total), "total");
+            RefusedAt(i => Increment(ref Either(i % 2 == 0, ref node.Value, ref total)), "total");
+            var random = new Random(1);
+            RefusedAt(i => Results[i] = random.Next(), "Next");
             Check.Equal(new[] { 0, 0, 0, 0, 0 }, new[] { total, tally.Count, node.Value, nodes[1].Value, counter });
         }
 

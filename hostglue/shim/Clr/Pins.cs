@@ -2,7 +2,6 @@
 using System;
 using System.Collections.Generic;
 using System.Reflection;
-using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
@@ -17,7 +16,7 @@ namespace ParallelGpu.Clr
         private int busyPinners;
         private PinnedGCHandle<object>[] handles = new PinnedGCHandle<object>[16];
         private int used, created;
-        private ConditionalWeakTable<FieldInfo, StaticCopy> statics;
+        private ConditionalWeakTable<FieldInfo, StaticField> statics;
         private bool hasCopies;
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -71,21 +70,23 @@ namespace ParallelGpu.Clr
             return areArrays ? HostResult.Ok : HostResult.OtherRows;
         }
 
-        /// <summary>A static can move and cannot be pinned, so the engine reads a copy.</summary>
+        /// <summary>The static itself if it can be kept in place, and otherwise a copy.</summary>
         public HostResult PinStatic(IntPtr id, HostObject* value)
         {
             FieldInfo field = Handles.ToField(id);
-            statics ??= new ConditionalWeakTable<FieldInfo, StaticCopy>();
-            if (!statics.TryGetValue(field, out StaticCopy copy))
+            statics ??= new ConditionalWeakTable<FieldInfo, StaticField>();
+            if (!statics.TryGetValue(field, out StaticField known))
             {
                 if (field.IsDefined(typeof(ThreadStaticAttribute), inherit: false))
                     return HostResult.ThreadStatic;
-                statics.Add(field, copy = new StaticCopy(field));
+                statics.Add(field, known = new StaticField(field));
             }
-            copy.Refresh(copy.Holder);
+            if (known.TryPin(this, value))
+                return HostResult.Ok;
             hasCopies = true;
-            Pin(copy, value);
-            PinValue(copy.Holder, value);
+            Pin(known, value);
+            PinValue(known.Copy(), value);
+            value->Length = 1;
             return HostResult.Ok;
         }
 
@@ -114,7 +115,7 @@ namespace ParallelGpu.Clr
                 handles[--created].Dispose();
         }
 
-        private static Array NewHolder(FieldInfo field) =>
+        public static Array NewHolder(FieldInfo field) =>
             Array.CreateInstance(field.FieldType.IsPointer || field.FieldType.IsFunctionPointer ? typeof(IntPtr) : field.FieldType, 1);
 
         private void PinValue(Array holder, HostObject* value)
@@ -127,8 +128,8 @@ namespace ParallelGpu.Clr
         private void ReleaseCopiesAndRows()
         {
             for (int i = 0; hasCopies && i < used; i++)
-                if (handles[i].Target is StaticCopy copy)
-                    Array.Clear(copy.Holder);
+                if (handles[i].Target is StaticField copied)
+                    copied.DropCopy();
             hasCopies = false;
             while (busyPinners > 0)
                 pinners[--busyPinners].Release();
@@ -141,28 +142,6 @@ namespace ParallelGpu.Clr
                 Array.Resize(ref handles, 2 * created);
             handles[created] = new PinnedGCHandle<object>(null);
             created++;
-        }
-
-        /// <summary>Pinned beside its holder, so that Release finds it and drops the references in it.</summary>
-        private sealed class StaticCopy
-        {
-            public readonly Array Holder;
-            public readonly Action<Array> Refresh;
-
-            // Reflection would box the value on every call.
-            public StaticCopy(FieldInfo field)
-            {
-                Holder = NewHolder(field);
-                var method = new DynamicMethod(field.Name, null, [typeof(Array)], restrictedSkipVisibility: true);
-                ILGenerator code = method.GetILGenerator();
-                code.Emit(OpCodes.Ldarg_0);
-                code.Emit(OpCodes.Castclass, Holder.GetType());
-                code.Emit(OpCodes.Ldc_I4_0);
-                code.Emit(OpCodes.Ldsfld, field);
-                code.Emit(OpCodes.Stelem, Holder.GetType().GetElementType());
-                code.Emit(OpCodes.Ret);
-                Refresh = method.CreateDelegate<Action<Array>>();
-            }
         }
     }
 }
