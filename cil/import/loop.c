@@ -47,19 +47,27 @@ static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, 
     return ir_binary(builder, IR_SLT, loop.index, count);
 }
 
+/* A loop for each direction, so that every analysis sees the addresses move by a constant. */
 void cil_copy(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element,
               IrRef backwards)
 {
     IrBuilder *builder = &compiler->builder;
     cil_layout(compiler, element); /* it may be refused */
     uint32_t stride = cil_stride(element);
-    IrRef last = ir_binary(builder, IR_SUB, count, cil_int32(compiler, 1));
-    IrCountedLoop loop = cil_begin_loop(compiler, count);
-    IrRef index =
-        ir_select(builder, backwards, ir_binary(builder, IR_SUB, last, loop.index), loop.index);
-    Operand value = cil_load(compiler, ir_element(builder, source, index, stride), element);
-    cil_store(compiler, ir_element(builder, destination, index, stride), value, element);
-    cil_end_loop(compiler, loop);
+    IrBlockRef ways[] = {ir_add_block(builder->function), ir_add_block(builder->function)};
+    IrBlockRef after = ir_add_block(builder->function);
+    ir_branch(builder, backwards, ways[1], ways[0]);
+    for (int descends = 0; descends < 2; descends++) {
+        builder->block = ways[descends];
+        IrRef last = ir_with_constant(builder, IR_ADD, count, -1);
+        IrCountedLoop loop = cil_begin_loop(compiler, count);
+        IrRef index = descends ? ir_binary(builder, IR_SUB, last, loop.index) : loop.index;
+        Operand value = cil_load(compiler, ir_element(builder, source, index, stride), element);
+        cil_store(compiler, ir_element(builder, destination, index, stride), value, element);
+        cil_end_loop(compiler, loop);
+        ir_jump(builder, after);
+    }
+    builder->block = after;
 }
 
 void cil_move(Compiler *compiler, IrRef destination, IrRef source, IrRef count, Type *element)

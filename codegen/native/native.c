@@ -60,6 +60,7 @@ static bool build(Lowering *lowering, Diag *diag)
 {
     (void)diag;
     lower_functions(lowering);
+    codegen_skip_in_searches(lowering);
     build_entry(lowering);
     probe_stacks(lowering);
     return true;

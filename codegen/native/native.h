@@ -7,6 +7,10 @@
 /* libm.c: math from the C library, by libm for scalars and libmvec for vectors. */
 LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 
+/* searches.c: adds vector code to the search loops of the scalar functions, once those are lowered.
+ */
+void codegen_skip_in_searches(Lowering *lowering);
+
 /* long_blocks.c: LLVM's register allocation and scheduling are quadratic in a block's length. Call
  * this after the last pass, since most passes would join the pieces again. */
 void codegen_cut_long_blocks(const Lowering *lowering);

@@ -3,6 +3,7 @@
  * They need only tell a gain from a loss. */
 #include "ir/analysis/trip_count.h"
 #include "ir/simd/facts.h"
+#include "ir/simd/search.h"
 
 enum {
     VECTOR_OPERATION = 2, /* for each register */
@@ -210,7 +211,7 @@ static bool is_sequential(const SimdFacts *facts, IrRef ref)
     return step_bytes > 0 && step_bytes <= SIMD_TILE_BYTES;
 }
 
-/* Whether LLVM would vectorise this inner loop if the kernel stayed scalar. */
+/* Whether this inner loop would be vectorised if the kernel stayed scalar. */
 static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
 {
     const SimdGraph *graph = facts->graph;
@@ -226,7 +227,9 @@ static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
             return false;
         has_sequential_access |= is_sequential(facts, ref);
     }
-    return has_sequential_access && ir_has_one_exit(&graph->nest, number) &&
+    return has_sequential_access &&
+           (ir_has_one_exit(&graph->nest, number) ||
+            ir_find_search(&graph->nest, number).tests.count) &&
            ir_loop_test(&graph->nest, number).op == IR_SLT;
 }
 

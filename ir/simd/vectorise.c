@@ -2,6 +2,7 @@
  * file runs the passes in order, and chooses between lanes and scalar code. It assumes that the
  * iterations are independent. */
 #include "ir/analysis/waits.h"
+#include "ir/opt/loop_simplify.h"
 #include "ir/optimize.h"
 #include "ir/simd/body.h"
 #include "ir/simd/rows.h"
@@ -70,6 +71,9 @@ static IrPrivateCopies begin_body(Vectoriser *vectoriser)
 /* The kernel itself becomes the body. */
 static uint32_t add_scalar_body(IrModule *module)
 {
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (!module->functions.items[index]->lanes)
+            ir_simplify_loops(module->functions.items[index], &module->scratch); /* for search.h */
     IrFunction *kernel = module->functions.items[0];
     kernel->lanes = 1;
     LIST_PUSH(&module->arena, kernel->results, IR_I32);
