@@ -1,0 +1,89 @@
+// Loops that leave at the first element to pass a test. The CPU tests a vector of elements at once, so the rows
+// have many lengths and alignments, cross pages, and have their match anywhere or nowhere.
+using System;
+using static Conformance.Inputs;
+
+namespace Conformance
+{
+    static class SearchTests
+    {
+        const int Rows = 150, Width = 301;
+
+        static int LengthOf(int row) => row * 7 % Width;
+
+        // About one element in a row differs from the rest.
+        static T[] Haystack<T>(uint seed, T usual, T rare) => Noise(seed, bits => bits % 200 == 0 ? rare : usual, Rows * Width);
+
+        public static object TheFirstByteThatMatches(Loop loop)
+        {
+            byte[] text = Haystack<byte>(1, 200, 10);
+            var found = new int[Rows];
+            loop(0, Rows, y =>
+            {
+                int k = y % 5;
+                while (k < LengthOf(y) && text[y * Width + k] != 10) k++;
+                found[y] = k;
+            });
+            return found;
+        }
+
+        public static object SeveralExitsOverElementsOfSeveralSizes(Loop loop)
+        {
+            short[] levels = Haystack<short>(2, 3, -4);
+            double[] samples = Haystack(3, 0.5, double.NaN);
+            var found = new double[Rows];
+            loop(0, Rows, y =>
+            {
+                for (int k = 0; k < LengthOf(y); k++)
+                {
+                    int level = levels[y * Width + k] * y;
+                    if (level < -y) { found[y] = level + k; return; }
+                    if (!(Math.Abs(samples[y * Width + k]) <= level)) { found[y] = k + 1; return; }
+                }
+                found[y] = -1;
+            });
+            return found;
+        }
+
+        public static object NeighboursOutOfOrderInJaggedRows(Loop loop)
+        {
+            long[][] rows = Fill(Rows, y => Noise((uint)y, bits => bits % 200 == 0 ? -1L : 1L << 40, 1 + LengthOf(y)));
+            var found = new int[Rows];
+            loop(0, Rows, y =>
+            {
+                long[] row = rows[y];
+                int k = 1;
+                while (k < row.Length && row[k - 1] <= row[k]) k++;
+                found[y] = k;
+            });
+            return found;
+        }
+
+        public static object TestsThatDependOnTheIndexOrSkipElements(Loop loop)
+        {
+            int[] values = Haystack(4, 250, 20), found = new int[Rows];
+            loop(0, Rows, y =>
+            {
+                int k = 0, j = 0;
+                while (k < Width && values[y * Width + k] > k) k++;
+                while (j < Width / 2 && values[y * Width + 2 * j] > 20) j++;
+                found[y] = 1000 * k + j;
+            });
+            return found;
+        }
+
+        public static object ASearchOfALocalArray(Loop loop)
+        {
+            int[] values = Haystack(5, 1, 2), found = new int[Rows];
+            loop(0, Rows, y =>
+            {
+                var own = new int[Width];
+                Array.Copy(values, y * Width, own, 0, LengthOf(y));
+                int k = 0;
+                while (k < Width && own[k] == 1) k++;
+                found[y] = k;
+            });
+            return found;
+        }
+    }
+}
