@@ -81,6 +81,7 @@ const ShimFailure *cilgpu_shim_try_launch(Executor *executor, HostDomain domain,
 {
     Diag diag;
     ExecutorBody delegate = {.domain = domain, .object = body, .omits_lines = !wants_lines};
+    postponed_replace(executor_device(executor), (Postponed){0});
     thread_pool_limit(thread_limit);
     bool launched = executor_launch(executor, &delegate, first, count, &diag);
     thread_pool_limit(0);

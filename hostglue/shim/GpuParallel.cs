@@ -3,11 +3,11 @@ using System.Collections.Generic;
 
 namespace ParallelGpu
 {
-    /// <summary>Loops on executors that the whole process shares, one for each set of options.</summary>
+    /// <summary>Loops on executors that the whole process shares. Calls at the same time get one each.</summary>
     public static class GpuParallel
     {
         private static readonly GpuOptions defaults = new GpuOptions();
-        private static readonly Dictionary<long, Gpu> executors = new Dictionary<long, Gpu>();
+        private static readonly Dictionary<long, ExecutorPool> pools = new Dictionary<long, ExecutorPool>();
 
         /// <summary>Runs <see cref="Gpu.For(int, int, Action{int})"/> on the first GPU that starts.</summary>
         public static void For(int fromInclusive, int toExclusive, Action<int> body) =>
@@ -22,8 +22,9 @@ namespace ParallelGpu
         {
             Require.NotNull(options, nameof(options));
             Require.NotNull(body, nameof(body));
-            if (Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive)) > 0)
-                Shared(options).For(fromInclusive, toExclusive, body);
+            int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
+            if (count > 0)
+                Launch(Take(options), fromInclusive, count, body, null);
         }
 
         /// <summary>Runs <see cref="Gpu.For{T}(int, int, Action{int})"/> on the device that the options name.</summary>
@@ -32,20 +33,38 @@ namespace ParallelGpu
             Require.NotNull(options, nameof(options));
             Require.NotNull(body, nameof(body));
             Element<T>.Require();
-            if (Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive)) > 0)
-                Shared(options).For<T>(fromInclusive, toExclusive, body);
+            int count = Require.Iterations(fromInclusive, toExclusive, nameof(toExclusive));
+            if (count > 0)
+                Launch(Take(options), fromInclusive, count, body, () => Element<T>.Id);
         }
 
-        private static Gpu Shared(GpuOptions options)
+        private static void Launch(Executor executor, int first, int count, Action<int> body, Func<IntPtr> elementType)
+        {
+            try
+            {
+                executor.Launch(first, count, body, elementType?.Invoke() ?? IntPtr.Zero);
+            }
+            finally
+            {
+                executor.GiveBack();
+            }
+        }
+
+        private static Executor Take(GpuOptions options)
         {
             GpuOptions.Validate(options);
-            lock (executors)
-            {
-                Gpu gpu;
-                if (!executors.TryGetValue(options.Key, out gpu))
-                    executors[options.Key] = gpu = new Gpu(options);
-                return gpu;
-            }
+            ExecutorPool pool;
+            lock (pools)
+                if (!pools.TryGetValue(options.Key, out pool))
+                    pools[options.Key] = pool = NewPool(options);
+            return pool.Take();
+        }
+
+        // On Mono the caller may change its options later.
+        private static ExecutorPool NewPool(GpuOptions options)
+        {
+            var copy = new GpuOptions { Backend = options.Backend, DeviceIndex = options.DeviceIndex, AllowCpuFallback = options.AllowCpuFallback, FastMath = options.FastMath };
+            return new ExecutorPool(() => new Gpu(copy).Executor);
         }
     }
 }

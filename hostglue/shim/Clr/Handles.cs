@@ -86,7 +86,9 @@ namespace ParallelGpu.Clr
                 {
                     foreach (IntPtr id in Ids.Values)
                     {
-                        Native.Forget(Native.Shim, id);
+                        // AutoParallel makes ids before the engine is loaded.
+                        if (Native.Shim != null)
+                            Native.Forget(Native.Shim, id);
                         GCHandle.FromIntPtr(id).Free();
                     }
                     Ids.Clear();

@@ -8,7 +8,7 @@ namespace ParallelGpu
     /// <summary>A diagnostic of the engine, and the exception that it stands for.</summary>
     internal unsafe struct Failure
     {
-        private const int Fault = 3001, FromHost = 3005, NoDeviceStarted = 4002, NoMemory = 4003;
+        private const int Fault = 3001, FromHost = 3005, Cancelled = 3006, NoDeviceStarted = 4002, NoMemory = 4003;
 
         private readonly int code;
         private readonly IntPtr exception, parameter, message;
@@ -17,6 +17,10 @@ namespace ParallelGpu
         public bool IsFault => code == Fault;
 
         public bool IsFromHost => code == FromHost;
+
+        public bool IsCancelled => code == Cancelled;
+
+        public string Message => Native.Text(message);
 
         public bool IsOutOfMemory => code == NoMemory;
 
