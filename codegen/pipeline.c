@@ -5,6 +5,8 @@
 #include "codegen/targets.h"
 #include "ir/group/group.h"
 #include "ir/lower/alignment.h"
+#include "ir/lower/capacities.h"
+#include "ir/lower/frames.h"
 #include "ir/lower/reciprocals.h"
 #include "ir/lower/undo_log.h"
 #include "ir/optimize.h"
@@ -18,6 +20,11 @@ typedef struct Job {
     uint64_t unlogged; /* the parameters whose writes are still to be logged */
     Diag *diag;
 } Job;
+
+static bool set_capacities(Job *job)
+{
+    return ir_set_capacities(job->module, NULL, job->diag);
+}
 
 static bool use_reciprocals(Job *job)
 {
@@ -68,6 +75,26 @@ static bool add_frames(Job *job)
 {
     if (codegen_ptx_frame_bytes(job->module))
         ptx_add_frames_parameter(job->module);
+    return true;
+}
+
+static bool add_thread_frame(Job *job)
+{
+    ir_use_thread_frame(job->module);
+    return true;
+}
+
+static bool add_item_frames(Job *job)
+{
+    uint32_t buffers = 0, limit = job->variant->options.buffer_limit;
+    for (uint32_t index = 0; index < job->module->parameters.count; index++)
+        buffers += job->module->parameters.items[index].kind != IR_PARAMETER_SCALAR;
+    if (limit && buffers >= limit)
+        return diag_fail(job->diag, DIAG_LIMIT, NULL,
+                         "large local arrays need a kernel argument, and collections fill the %u "
+                         "that the device takes",
+                         limit);
+    ir_use_iteration_frames(job->module);
     return true;
 }
 
@@ -123,7 +150,9 @@ enum {
     UNALIGNED = 1 << 4,
     GUARDED = 1 << 5, /* it is known which checks must stay */
     OVERLAPPING = 1 << 6,
-    LOGGED = 1 << 7
+    LOGGED = 1 << 7,
+    UNSIZED = 1 << 8, /* it has variable slots, which a run would have given capacities */
+    FRAMED = 1 << 9   /* its slots are too large for a stack */
 };
 
 typedef struct Pass {
@@ -136,6 +165,7 @@ typedef struct Pass {
 
 // clang-format off
 static const Pass kernel_passes[] = {
+    PASS(set_capacities,  UNSIZED),
     PASS(use_reciprocals, GPU),
     PASS(drop_alignment,  UNALIGNED),
     PASS(remove_checks,   GUARDED),
@@ -154,18 +184,21 @@ static const Pass ptx_passes[] = {
     PASS(reduce_strength, ALWAYS), {0}};
 
 static const Pass spirv_passes[] = {
+    PASS(add_item_frames, FRAMED),
     PASS(make_reducible,  ALWAYS), {0}};
 
 static const Pass native_passes[] = {
     PASS(log_runs,        LOGGED),
     PASS(vectorise,       ALWAYS),
-    PASS(log_writes,      LOGGED), {0}};
+    PASS(log_writes,      LOGGED),
+    PASS(add_thread_frame, FRAMED), {0}};
 // clang-format on
 
 static unsigned facts_of(const IrModule *module, const CodegenVariant *variant)
 {
     return (variant->for_gpu ? GPU : CPU) | (ir_group_launch(module) ? GROUPED : 0) |
            (variant->threads != IR_THREADS_MAY_LEAVE ? LOCKSTEP : 0) |
+           (ir_variable_slot_count(module) ? UNSIZED : 0) | (ir_frame_bytes(module) ? FRAMED : 0) |
            (variant->unaligned ? UNALIGNED : 0) | (variant->kept ? GUARDED : 0) |
            (variant->options.distinct ? 0 : OVERLAPPING) | (variant->options.logged ? LOGGED : 0);
 }

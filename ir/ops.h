@@ -125,6 +125,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(LOAD, "load", 1, IR_READS | IR_MEMORY_OP)                                                    \
     X(STORE, "store", 2, IR_WRITES | IR_MEMORY_OP) /* pointer, value; immediate: the alignment */  \
     X(CLEAR, "clear", 1, IR_WRITES | IR_MEMORY_OP) /* zeroes a whole slot */                       \
+    /* Slot, i64 begin, i64 end: makes room for those bytes and zeroes them; see capacities.h. */  \
+    X(RESERVE, "reserve", 3, IR_WRITES | IR_FAULTS)                                                \
     /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value.         \
      * Pointer, value; immediate: an IrAtomic. */                                                  \
     X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES | IR_MEMORY_OP)                                    \

@@ -173,6 +173,9 @@ static bool check_statement(const Subject *subject)
         return check_access(subject, subject->types[1]);
     case IR_CLEAR:
         return ir_value(subject->function, subject->value.operands[0])->op == IR_SLOT;
+    case IR_RESERVE:
+        return ir_value(subject->function, subject->value.operands[0])->op == IR_SLOT &&
+               operands_are(subject, 1, IR_I64) && is_below(immediate, INT32_MAX);
     case IR_SAVE:
         return subject->types[0] == IR_POINTER && subject->types[1] == IR_I64 &&
                subject->types[2] == IR_BOOL;

@@ -42,6 +42,9 @@ IrVerdict ir_guard_evaluate(IrGuard *guard, const IrInterval *parameters, int64_
 /* With the iterations, these are all that the last verdict depends on. */
 const IrInterval *ir_guard_inputs(const IrGuard *guard, uint32_t *count);
 
+/* What a variable slot may need in the launch that was last evaluated; empty if it is not used. */
+IrInterval ir_guard_reserved_bytes(const IrGuard *guard, uint32_t slot);
+
 /* The kernel's accesses, which live as long as the guard. */
 const IrReferences *ir_guard_references(const IrGuard *guard);
 

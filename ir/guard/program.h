@@ -52,6 +52,12 @@ typedef struct GuardAccess {
     bool reads, writes, compares, is_rows;
 } GuardAccess;
 
+/* `node` holds the bytes that a variable slot needs. */
+typedef struct GuardReservation {
+    GuardRef node;
+    uint32_t slot;
+} GuardReservation;
+
 /* An access whose offset moves by `period_bytes` from one iteration to the next, provided that
  * `node` is exactly as wide as that makes it. */
 typedef struct GuardStride {
@@ -79,6 +85,7 @@ struct IrGuard {
 
     LIST(GuardCheck) checks;
     LIST(GuardAccess) touches;
+    LIST(GuardReservation) reservations;
     LIST(GuardStride) strides;
     GuardRef skipped; /* a bit for each stride that some iteration may end without */
 

@@ -32,6 +32,8 @@ static void visit_results(Slice *slice, IrGuard *guard, Visit *visit)
     }
     for (uint32_t i = 0; i < guard->touches.count; i++)
         visit(slice, &guard->touches.items[i].node);
+    for (uint32_t i = 0; i < guard->reservations.count; i++)
+        visit(slice, &guard->reservations.items[i].node);
     for (uint32_t i = 0; i < guard->strides.count; i++)
         visit(slice, &guard->strides.items[i].node);
     for (uint32_t i = 0; i < guard->parameter_count; i++)

@@ -32,6 +32,15 @@ const IrInterval *ir_guard_inputs(const IrGuard *guard, uint32_t *count)
     return &guard->values[guard->first_input];
 }
 
+IrInterval ir_guard_reserved_bytes(const IrGuard *guard, uint32_t slot)
+{
+    IrInterval bytes = guard->values[GUARD_EMPTY];
+    for (uint32_t i = 0; i < guard->reservations.count; i++)
+        if (guard->reservations.items[i].slot == slot)
+            bytes = interval_hull(bytes, guard->values[guard->reservations.items[i].node]);
+    return bytes;
+}
+
 static void find_faults(IrGuard *guard)
 {
     if (!guard->holds)

@@ -94,6 +94,14 @@ static void add_comparison(const Walk *walk, IrRef ref, GuardRef reached)
     }
 }
 
+static void add_reservation(const Walk *walk, IrRef ref, GuardRef reached)
+{
+    IrGuard *guard = walk->build->guard;
+    GuardReservation reservation = {offsets_of(walk, ir_operand(walk->function, ref, 2), reached),
+                                    (uint32_t)ir_value(walk->function, ref)->immediate};
+    LIST_PUSH(&guard->arena, guard->reservations, reservation);
+}
+
 static void add_call(const Walk *walk, IrRef ref, GuardRef reached)
 {
     const IrValue *call = ir_value(walk->function, ref);
@@ -127,6 +135,9 @@ static void walk_value(const Walk *walk, IrRef ref, GuardRef reached)
     case IR_EQ:
     case IR_NE:
         add_comparison(walk, ref, reached);
+        break;
+    case IR_RESERVE:
+        add_reservation(walk, ref, reached);
         break;
     case IR_CALL:
         add_call(walk, ref, reached);

@@ -28,6 +28,7 @@ IrImmediateKind ir_immediate_kind(IrOp op)
         return IR_IMMEDIATE_FUNCTION;
     case IR_ARGUMENT:
     case IR_SLOT:
+    case IR_RESERVE:
     case IR_OFFSET:
     case IR_ELEMENT:
     case IR_LOAD:

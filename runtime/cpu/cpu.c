@@ -1,4 +1,5 @@
 /* The host's own processors as a device. */
+#include "ir/lower/frames.h"
 #include "ir/os/memory.h"
 #include "ir/os/processors.h"
 #include "runtime/backend.h"
@@ -33,7 +34,6 @@ static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 
 static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
 {
-    static char stateless;
     (void)index;
     uint64_t lanes = 0;
     if (!codegen_check_processor(diag) || !settings_number("CILGPU_SIMD_LANES", &lanes, diag))
@@ -44,12 +44,13 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
         return NULL;
     }
     traits->options.lanes = (uint32_t)lanes;
-    return &stateless;
+    return host_allocate_zeroed(1, sizeof(ThreadFrames), diag);
 }
 
 static void close_device(void *driver)
 {
-    (void)driver;
+    thread_frames_release(driver);
+    free(driver);
 }
 
 static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag *diag)
@@ -67,11 +68,14 @@ static void release(void *driver, DeviceMemory memory)
 
 static void *load(void *driver, const KernelSource *source, Diag *diag)
 {
-    (void)driver;
     NativeKernel *kernel = host_allocate_zeroed(1, sizeof *kernel, diag);
     if (!kernel)
         return NULL;
-    kernel->private_bytes = source->private_bytes + codegen_spill_bytes(source->module);
+    kernel->private_bytes = codegen_spill_bytes(source->module) +
+                            (ir_frame_bytes(source->module) ? 0 : source->private_bytes);
+    kernel->frame_bytes = ir_frame_bytes(source->module);
+    kernel->parameter_count = source->module->parameters.count;
+    kernel->frames = driver;
     kernel->in_order = source->options.in_order;
     kernel->loaded = codegen_load(&source->image, &kernel->entry, diag);
     if (kernel->loaded)

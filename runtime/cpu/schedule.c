@@ -6,6 +6,7 @@
 #include "runtime/support/thread_pool.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     VECTOR_ITERATIONS = 64, /* a whole number of vectors at any width */
@@ -24,15 +25,31 @@ typedef struct Loop {
     UndoLog *log; /* or NULL */
     IrFaultRecord *fault;
     atomic_bool faulted;
-    Trial *trial; /* or NULL */
+    Trial *trial;               /* or NULL */
+    const NativeKernel *framed; /* the kernel, if it takes a frame */
 } Loop;
+
+static void call_with_frame(const Loop *loop, CodegenEntry *entry, int64_t first, int64_t count,
+                            IrFaultRecord *fault)
+{
+    uint64_t block[IR_PARAMETER_LIMIT + 1];
+    ThreadFrame *frame = thread_frames_take(loop->framed->frames);
+    memcpy(block, loop->block, loop->framed->parameter_count * sizeof *block);
+    block[loop->framed->parameter_count] = (uintptr_t)frame->memory.bytes;
+    entry(first, count, fault, block, loop->launch_count);
+    atomic_store(&frame->is_taken, false);
+}
 
 static bool run_with(Loop *loop, CodegenEntry *entry, uint64_t begin, uint64_t count)
 {
     IrFaultRecord fault = {0};
     CodegenLogWriter *writer = loop->log ? undo_log_take_writer(loop->log) : NULL;
-    entry(loop->first + (int64_t)begin, (int64_t)count, writer ? &writer->fault : &fault,
-          loop->block, loop->launch_count);
+    IrFaultRecord *record = writer ? &writer->fault : &fault;
+    int64_t first = loop->first + (int64_t)begin;
+    if (loop->framed)
+        call_with_frame(loop, entry, first, (int64_t)count, record);
+    else
+        entry(first, (int64_t)count, record, loop->block, loop->launch_count);
     if (writer) {
         fault = writer->fault;
         undo_log_give_back(writer);
@@ -60,7 +77,8 @@ static bool run_piece(void *state, uint64_t begin, uint64_t count)
 static uint64_t least_piece(const NativeKernel *kernel, uint64_t count)
 {
     uint64_t each = size_divide_up(count, processors_count());
-    return size_min(kernel->phased ? 1 : VECTOR_ITERATIONS, size_power_below(each));
+    return size_min(kernel->phased || kernel->frame_bytes ? 1 : VECTOR_ITERATIONS,
+                    size_power_below(each));
 }
 
 static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
@@ -127,6 +145,14 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
     *fault = (IrFaultRecord){0};
     /* A store that bypassed the cache could be seen before the record that protects it. */
     Loop loop = {kernel->entry, block, first, count, log ? 0 : (int64_t)count, log, fault, false};
+    if (kernel->frame_bytes) {
+        loop.framed = kernel;
+        bool ran = thread_frames_provide(kernel->frames, kernel->in_order ? 1 : count,
+                                         kernel->frame_bytes, diag) &&
+                   run_on_workers(kernel, &loop, diag);
+        thread_frames_trim(kernel->frames);
+        return ran;
+    }
     uint64_t alone = 0;
     if (!needs_deep_stack(kernel) && count == 1) {
         run_piece(&loop, 0, ++alone);

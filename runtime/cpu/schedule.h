@@ -3,13 +3,17 @@
 #define CILGPU_RUNTIME_SCHEDULE_H
 
 #include "runtime/cpu/autotuning.h"
+#include "runtime/cpu/thread_frames.h"
 #include "runtime/cpu/undo_log.h"
 
 typedef struct NativeKernel {
     CodegenLoaded *loaded;
     struct PhasedKernel *phased; /* instead of `loaded`; the iterations are then groups */
     CodegenEntry *entry;
-    uint64_t private_bytes;
+    uint64_t private_bytes; /* on the stack */
+    uint64_t frame_bytes;   /* unless 0, it takes a frame after its `parameter_count` others */
+    uint32_t parameter_count;
+    ThreadFrames *frames; /* the device's */
     bool in_order;
     double iteration_ns; /* on one core, in the last run; 0 before the first */
     Autotuner autotuner;

@@ -2,6 +2,7 @@
 #include "runtime/opencl/opencl.h"
 
 #include "ir/analysis/waits.h"
+#include "ir/lower/frames.h"
 #include "ir/os/memory.h"
 #include "ir/os/signals.h"
 #include "ir/support/sizes.h"
@@ -12,6 +13,9 @@
 #include <string.h>
 
 enum { MOST_GROUP_SIZE = 256 };
+
+/* Few items can have large frames at once, so their groups are small, to reach every unit. */
+enum { FRAMED_GROUP_SIZE = 32, FRAMES_PER_UNIT = 256 };
 
 /* CPU runtimes keep the private memory of a whole group on one thread's stack. */
 #define GROUP_PRIVATE_BYTES MIB(1)
@@ -145,8 +149,13 @@ static const char *build_options(const OpenCl *state, bool fast_math)
  * wait for each other get a group each, and so never share a warp. */
 static bool size_groups(const KernelSource *source, size_t most, OpenClKernel *kernel, Diag *diag)
 {
-    most = size_max(size_min(most, GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1)), 1);
     uint32_t items = ir_group_shape(source->module).size;
+    if (!kernel->frame_bytes)
+        most =
+            size_max(size_min(most, GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1)), 1);
+    else if (!items)
+        most = size_min(most, FRAMED_GROUP_SIZE);
+    kernel->least_frames = size_max(items, 1);
     bool waits = false;
     if (!items && !ir_find_waits(source->module, source->options.distinct, &waits, diag))
         return false;
@@ -176,6 +185,12 @@ static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel 
     if (result == CL_SUCCESS)
         result = opencl.clGetKernelWorkGroupInfo(
             kernel->kernel, state->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    cl_uint units = 1;
+    if (result == CL_SUCCESS)
+        result = opencl.clGetDeviceInfo(state->device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units,
+                                        &units, NULL);
+    kernel->frame_bytes = ir_frame_bytes(source->module);
+    kernel->most_frames = (uint64_t)units * FRAMES_PER_UNIT;
     kernel->buffer_limit = source->options.buffer_limit;
     kernel->parameter_count = source->module->parameters.count;
     return opencl_check(result, "find the kernel", diag) && size_groups(source, most, kernel, diag);

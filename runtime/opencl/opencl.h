@@ -8,11 +8,14 @@
  * divided by role, and each queue of the runtime is a chain of events. */
 typedef enum OpenClRole { ROLE_COMPUTE, ROLE_UPLOAD, ROLE_DOWNLOAD, ROLE_COUNT } OpenClRole;
 
+/* What ir_use_iteration_frames adds. */
+enum { OPENCL_FRAME_PARAMETERS = 2 };
+
 typedef struct OpenClChain {
     cl_event last; /* NULL when idle */
     cl_mem block;
     uint32_t known_words; /* how many of `words` the block is known to hold */
-    uint64_t words[IR_PARAMETER_LIMIT];
+    uint64_t words[IR_PARAMETER_LIMIT + OPENCL_FRAME_PARAMETERS];
 } OpenClChain;
 
 typedef struct OpenCl {
@@ -28,6 +31,8 @@ typedef struct OpenClKernel {
     cl_kernel kernel;
     size_t group_size;
     uint32_t parameter_count, buffer_limit;
+    uint64_t frame_bytes;
+    uint64_t least_frames, most_frames; /* worth providing */
     bool has_run;
 } OpenClKernel;
 

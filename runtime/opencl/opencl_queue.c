@@ -106,16 +106,26 @@ static bool clear(void *driver, uint32_t queue_index, DeviceMemory memory, size_
     return end_command(&command, result, "clear memory", diag);
 }
 
+static uint64_t block_word(const DeviceLaunch *request, uint32_t index)
+{
+    const OpenClKernel *kernel = request->kernel;
+    if (index < kernel->parameter_count)
+        return (uint64_t)request->bindings[index].offset;
+    return index == kernel->parameter_count ? 0 : (request->frame_bytes / kernel->frame_bytes) - 1;
+}
+
 /* Scalars travel in a buffer because a device need take only 1 KiB of arguments. */
 static bool write_block(OpenCl *state, uint32_t queue_index, const DeviceLaunch *request,
                         Diag *diag)
 {
-    uint32_t count = ((const OpenClKernel *)request->kernel)->parameter_count;
+    const OpenClKernel *kernel = request->kernel;
+    uint32_t count = kernel->parameter_count + (kernel->frame_bytes ? OPENCL_FRAME_PARAMETERS : 0);
     OpenClChain *chain = &state->chains[queue_index];
     bool changed = count > chain->known_words;
     for (uint32_t index = 0; index < count; index++) {
-        changed |= chain->words[index] != (uint64_t)request->bindings[index].offset;
-        chain->words[index] = (uint64_t)request->bindings[index].offset;
+        uint64_t word = block_word(request, index);
+        changed |= chain->words[index] != word;
+        chain->words[index] = word;
     }
     if (!changed)
         return true;
@@ -142,6 +152,9 @@ static bool set_arguments(const OpenClChain *chain, const DeviceLaunch *request,
             position < OPENCL_LEADING_ARGUMENTS + kernel->buffer_limit)
             result = opencl.clSetKernelArg(kernel->kernel, position++, sizeof(DeviceMemory),
                                            &request->bindings[index].memory);
+    if (result == CL_SUCCESS && kernel->frame_bytes)
+        result =
+            opencl.clSetKernelArg(kernel->kernel, position, sizeof(DeviceMemory), &request->frames);
     return opencl_check(result, "pass the kernel's arguments", diag);
 }
 
@@ -160,15 +173,43 @@ static bool enqueue_kernel(OpenCl *state, uint32_t queue_index, const DeviceLaun
     return end_command(&command, result, "launch the kernel", diag);
 }
 
+/* Runs no more iterations at a time than there are frames. */
+static bool enqueue_batches(OpenCl *state, uint32_t queue_index, const DeviceLaunch *request,
+                            Diag *diag)
+{
+    const OpenClKernel *kernel = request->kernel;
+    uint64_t count = (uint64_t)request->count;
+    uint64_t size = kernel->frame_bytes ? request->frame_bytes / kernel->frame_bytes : count;
+    size -= kernel->frame_bytes ? size % kernel->least_frames : 0;
+    for (uint64_t done = 0; done < count; done += size) {
+        DeviceLaunch batch = *request;
+        batch.first += (int64_t)done;
+        batch.count = (int64_t)size_min(size, count - done);
+        if (!enqueue_kernel(state, queue_index, &batch, diag))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t frame_bytes(const void *loaded, uint64_t count, uint64_t budget_bytes)
+{
+    const OpenClKernel *kernel = loaded;
+    if (!kernel->frame_bytes)
+        return 0;
+    uint64_t wanted = size_min(size_min((2 * count) - 1, kernel->most_frames),
+                               budget_bytes / kernel->frame_bytes);
+    return kernel->frame_bytes * size_power_below(size_max(wanted, (2 * kernel->least_frames) - 1));
+}
+
 static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *request, Diag *diag)
 {
     OpenClKernel *kernel = request->kernel;
     if (kernel->has_run)
-        return enqueue_kernel(driver, queue_index, request, diag);
+        return enqueue_batches(driver, queue_index, request, diag);
     /* Some runtimes finish compiling in the first launch. */
     SignalStack stack = signals_save();
     kernel->has_run =
-        enqueue_kernel(driver, queue_index, request, diag) && finish(driver, queue_index, diag);
+        enqueue_batches(driver, queue_index, request, diag) && finish(driver, queue_index, diag);
     signals_restore(&stack);
     return kernel->has_run;
 }
@@ -213,6 +254,7 @@ const QueueOps opencl_queue_ops = {
     .launch = launch,
     .finish = finish,
     .stream = compute_queue,
+    .frame_bytes = frame_bytes,
     .wrap = wrap,
     .publish = publish,
 };
