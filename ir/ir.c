@@ -105,6 +105,7 @@ bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *
                   record->iteration);
     diag->origin = fault->origin;
     diag->site = fault->site;
+    diag->index = record->index;
     return diag_raise_as(diag, fault->exception, fault->parameter);
 }
 

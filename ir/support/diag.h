@@ -64,6 +64,7 @@ typedef struct Diag {
     uint32_t line;        /* of the innermost site that has one, else 0 */
     const void *origin;   /* IrFault.origin of a fault, else NULL */
     const Site *site;     /* of a fault or a shared array, while its module lives; else NULL */
+    int64_t index;        /* the first detail of a fault */
     uint32_t cause_bytes; /* of the message, before its remedy and sites */
     char exception[DIAG_NAME_BYTES];
     char parameter[DIAG_NAME_BYTES]; /* ParamName, or empty */

@@ -27,6 +27,12 @@ static inline uint64_t size_round_up(uint64_t size, uint64_t unit)
     return size_divide_up(size, unit) * unit;
 }
 
+/* The greatest; 0 if both are. */
+static inline uint64_t size_common_divisor(uint64_t left, uint64_t right)
+{
+    return right ? size_common_divisor(right, left % right) : left;
+}
+
 /* The greatest power of two that is at most `size`, which is positive. */
 static inline uint64_t size_power_below(uint64_t size)
 {

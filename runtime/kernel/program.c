@@ -1,10 +1,12 @@
 #include "runtime/kernel/program.h"
 
 #include "ir/analysis/cfg.h"
+#include "ir/lower/capacities.h"
 #include "ir/os/clock.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
 #include "runtime/kernel/group_variants.h"
+#include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
 #include "runtime/launch/strict.h"
@@ -71,6 +73,7 @@ static RuntimeProgram *create(RuntimeDevice *device, const IrModule *module, boo
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .divisors = ir_find_divisors(module),
         .is_large = ir_operation_count(module) > LARGE_OPERATION_COUNT,
+        .variable_slot_count = ir_variable_slot_count(module),
         .is_grouped = ir_group_launch(module) != IR_NONE,
         .intervals = host_allocate_zeroed(count, sizeof(IrInterval), diag),
         .block = host_allocate_zeroed(count, sizeof(uint64_t), diag),
@@ -145,6 +148,7 @@ void runtime_program_destroy(RuntimeProgram *program)
 {
     if (!program)
         return;
+    sized_variants_destroy(program->sizes);
     group_variants_destroy(program->shapes);
     index_scan_destroy(program->scan);
     races_destroy(program->races);

@@ -55,6 +55,10 @@ struct RuntimeProgram {
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */
 
+    /* A kernel with variable slots runs as one of its sized variants. */
+    uint32_t variable_slot_count;
+    struct Sizes *sizes;
+
     /* A grouped kernel runs as one of its shapes, each a program with a group size. */
     bool is_grouped;
     struct Shapes *shapes;

@@ -2,6 +2,7 @@
 
 #include "ir/simd/simd.h"
 #include "runtime/kernel/group_variants.h"
+#include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
 #include "runtime/races/races.h"
@@ -80,6 +81,8 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
                             int64_t count, RuntimeWatch *watch, Diag *diag)
 {
     RuntimeDevice *device = program->device;
+    if (program->variable_slot_count)
+        return sized_variants_launch(program, arguments, first, count, watch, diag);
     if (program->is_grouped)
         program = group_variants_select(program, arguments, diag);
     Launch launch = {.first = first, .count = (uint64_t)count, .watch = watch};

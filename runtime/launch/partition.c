@@ -1,6 +1,7 @@
 /* What a launch would do, from its guard alone. Parts of a loop that shows no race can run on
  * different devices, unless what one copies back might cover what another has written. */
 #include "runtime/kernel/group_variants.h"
+#include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/checkpoint.h"
 #include "runtime/launch/launch.h"
 #include "runtime/races/races.h"
@@ -51,6 +52,10 @@ bool runtime_dry_run(RuntimeProgram *program, const RuntimeArgument *arguments,
         return group_variants_select(program, arguments, diag) != NULL;
     if (!dry_run->part_count)
         return true;
+    int64_t first = dry_run->bounds[0], count = dry_run->bounds[dry_run->part_count] - first;
+    if (program->variable_slot_count &&
+        !(program = sized_variants_select(program, arguments, first, count, diag)))
+        return false;
     uint32_t parameter_count = program->module->parameters.count;
     if (!launch_read_arguments(program, arguments, diag))
         return false;
