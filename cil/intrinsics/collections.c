@@ -1,7 +1,6 @@
 /* Arrays, lists, segments, strings and device memory. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
-#include "cil/import/loop.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 
@@ -172,40 +171,6 @@ static bool string_character(Compiler *compiler, IntrinsicCall *call)
         character);
 }
 
-static bool strings_equal(Compiler *compiler, IntrinsicCall *call)
-{
-    if (call->method->parameters[1] != call->method->owner)
-        return false;
-    IrBuilder *builder = &compiler->builder;
-    Type *character = cil_type_of_kind(compiler, CIL_CHAR);
-    IrRef nulls[2];
-    IrRef lengths[2];
-    IrRef data[2];
-    for (uint32_t k = 0; k < 2; k++) {
-        IrRef text = cil_argument(compiler, call, k);
-        nulls[k] = cil_is_null(compiler, text);
-        lengths[k] = cil_query(compiler, text, CIL_QUERY_LENGTH, 0);
-        data[k] = cil_data(compiler, text, character);
-    }
-    IrRef alike = ir_binary(builder, IR_EQ, nulls[0], nulls[1]);
-    alike = ir_binary(builder, IR_AND, alike, ir_binary(builder, IR_EQ, lengths[0], lengths[1]));
-    IrRef count = ir_select(builder, alike, ir_binary(builder, IR_SMIN, lengths[0], lengths[1]),
-                            cil_int32(compiler, 0));
-
-    IrCountedLoop loop = cil_begin_loop(compiler, count);
-    IrRef characters[2];
-    for (uint32_t k = 0; k < 2; k++)
-        characters[k] =
-            cil_load(compiler, ir_element(builder, data[k], loop.index, cil_stride(character)),
-                     character)
-                .value;
-    cil_leave_loop_unless(compiler, loop, ir_binary(builder, IR_EQ, characters[0], characters[1]));
-    cil_end_loop(compiler, loop);
-    call->result = cil_boolean(
-        compiler, ir_binary(builder, IR_AND, alike, ir_binary(builder, IR_EQ, loop.index, count)));
-    return true;
-}
-
 static bool storage_element(Compiler *compiler, IntrinsicCall *call)
 {
     IrRef storage = cil_argument(compiler, call, 0);
@@ -254,7 +219,6 @@ const Intrinsic cil_collection_intrinsics[] = {
     {"System.Array", "Resize", ANY_ARITY, refuse_shape_change, 0},
     {"System.String", "get_Length", 1, storage_length, 0},
     {"System.String", "get_Chars", 2, string_character, 0},
-    {"System.String", "Equals", 2, strings_equal, 0},
     {"ParallelGpu.Intrinsics", "Element", 2, storage_element, 0},
     {"ParallelGpu.Intrinsics", "Elements", 1, storage_span, 0},
     {"ParallelGpu.Intrinsics", "Length", 1, storage_length, 0},

@@ -30,6 +30,7 @@ extern const Intrinsic cil_math_intrinsics[];
 extern const Intrinsic cil_memory_intrinsics[];
 extern const Intrinsic cil_collection_intrinsics[];
 extern const Intrinsic cil_block_intrinsics[];
+extern const Intrinsic cil_search_intrinsics[];
 extern const Intrinsic cil_atomic_intrinsics[];
 extern const Intrinsic cil_group_intrinsics[];
 extern const Intrinsic cil_vector_intrinsics[];

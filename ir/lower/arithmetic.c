@@ -1,6 +1,12 @@
 #include "ir/lower/arithmetic.h"
 
 #include "ir/build.h"
+#include "ir/evaluate.h"
+
+#include <math.h>
+
+/* A product of n factors is off by less than n units in the last place, and Pow may be by 16. */
+enum { MOST_FACTORS = 8 };
 
 static bool uses_double(const IrFunction *function, IrRef ref)
 {
@@ -38,6 +44,39 @@ static void compute_in_double(IrFunction *function, IrRef ref)
     ir_replace(function, ref, ir_unary(&builder, IR_FCONVERT, IR_F32, wide));
 }
 
+static IrRef multiply_out(IrBuilder *builder, IrRef base, int count)
+{
+    if (count == 1)
+        return base;
+    IrRef half = multiply_out(builder, base, count / 2);
+    IrRef even = ir_binary(builder, IR_FMUL, half, half);
+    return count % 2 ? ir_binary(builder, IR_FMUL, even, base) : even;
+}
+
+/* None unless the exponent is a constant for which there is a quicker way. */
+static IrRef expand_power(IrFunction *function, IrRef ref)
+{
+    IrType type = ir_type_of(function, ref);
+    int64_t bits = 0;
+    if (!ir_is_constant(function, ir_operand(function, ref, 1), &bits))
+        return IR_NONE;
+    IrBuilder builder = ir_builder_before(function, ref);
+    IrRef base = ir_operand(function, ref, 0), one = ir_float_constant(function, type, 1);
+    double exponent = ir_float_from_bits(type, bits);
+    if (exponent >= 0 && exponent <= MOST_FACTORS && exponent == (int)exponent)
+        return exponent == 0 ? one : multiply_out(&builder, base, (int)exponent);
+    if (exponent == -1)
+        return ir_binary(&builder, IR_FDIV, one, base);
+    if (exponent != 0.5)
+        return IR_NONE;
+    /* Unlike its root, the power of -0 or of negative infinity is positive. */
+    IrRef is_endless =
+        ir_binary(&builder, IR_FEQ, base, ir_float_constant(function, type, -INFINITY));
+    IrRef root = ir_emit(&builder, IR_MATH, type, IR_MATH_SQRT, 1, &base);
+    return ir_select(&builder, is_endless, ir_float_constant(function, type, INFINITY),
+                     ir_emit(&builder, IR_MATH, type, IR_MATH_FABS, 1, &root));
+}
+
 static bool legalise_value(IrFunction *function, IrRef ref, const IrArithmetic *arithmetic,
                            bool fast_math, Diag *diag)
 {
@@ -49,6 +88,12 @@ static bool legalise_value(IrFunction *function, IrRef ref, const IrArithmetic *
         return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
                          "%s treats the smallest floats as zero, which needs GpuOptions.FastMath",
                          arithmetic->device);
+    if (value->op == IR_MATH && value->immediate == IR_MATH_POW && !function->module->is_strict) {
+        IrRef expanded = expand_power(function, ref);
+        if (expanded)
+            ir_replace(function, ref, expanded);
+        return true;
+    }
     if (fast_math || !arithmetic->approximates_division || !is_float_division_or_root(value))
         return true;
     if (arithmetic->lacks_double)

@@ -1,4 +1,4 @@
-/* Legalisation of floating point, for a device that lacks part of IEEE 754. */
+/* Legalisation of floating point, for a device that lacks part of IEEE 754; and constant powers. */
 #ifndef CILGPU_IR_LOWER_ARITHMETIC_H
 #define CILGPU_IR_LOWER_ARITHMETIC_H
 
@@ -13,7 +13,7 @@ typedef struct IrArithmetic {
 } IrArithmetic;
 
 /* Computes in double what the device would round wrongly as floats. Refuses, with
- * DIAG_DEVICE_FEATURE, what cannot give the host's results. */
+ * DIAG_DEVICE_FEATURE, what cannot give the host's results. Multiplies out small powers. */
 bool ir_legalise_arithmetic(IrModule *module, const IrArithmetic *arithmetic, bool fast_math,
                             Diag *diag);
 

@@ -205,6 +205,39 @@ namespace Conformance
         public static void Double() => Measure(Precision.Double, (samples, results) =>
             Device.For(0, samples.Length, i => results[i] = Evaluate(samples[i].Function, samples[i].X, samples[i].Y)));
 
+        // The compiler multiplies these out, or has a quicker way. The last of them it leaves alone.
+        static readonly double[] Exponents = { 0, 1, 2, 3, 4, 5, 6, 7, 8, -1, 0.5, -2 };
+
+        static void MeasurePowers(Precision precision, Action<Sample[], double[,]> run)
+        {
+            Sample[] samples = Samples(precision, Function.Pow).Take(2000).ToArray();
+            var results = new double[samples.Length, Exponents.Length];
+            run(samples, results);
+            for (int k = 0; k < results.Length; k++)
+            {
+                var sample = new Sample { Function = Function.Pow, X = samples[k / Exponents.Length].X, Y = Exponents[k % Exponents.Length] };
+                double actual = results[k / Exponents.Length, k % Exponents.Length];
+                if (ErrorOf(precision, sample, actual) > (sample.Y == 2 ? 1 : BoundOf(Function.Pow)))
+                    Check.True(false, $"Pow({Snapshot.Show(sample.X)}, {sample.Y}) gave {Snapshot.Show(actual)}");
+            }
+        }
+
+        public static void ConstantPowersOfSingles() => MeasurePowers(Precision.Single, (samples, r) => Device.For(0, samples.Length, i =>
+        {
+            float x = (float)samples[i].X;
+            r[i, 0] = MathF.Pow(x, 0); r[i, 1] = MathF.Pow(x, 1); r[i, 2] = MathF.Pow(x, 2); r[i, 3] = MathF.Pow(x, 3);
+            r[i, 4] = MathF.Pow(x, 4); r[i, 5] = MathF.Pow(x, 5); r[i, 6] = MathF.Pow(x, 6); r[i, 7] = MathF.Pow(x, 7);
+            r[i, 8] = MathF.Pow(x, 8); r[i, 9] = MathF.Pow(x, -1); r[i, 10] = MathF.Pow(x, 0.5f); r[i, 11] = MathF.Pow(x, -2);
+        }));
+
+        public static void ConstantPowersOfDoubles() => MeasurePowers(Precision.Double, (samples, r) => Device.For(0, samples.Length, i =>
+        {
+            double x = samples[i].X;
+            r[i, 0] = Math.Pow(x, 0); r[i, 1] = Math.Pow(x, 1); r[i, 2] = Math.Pow(x, 2); r[i, 3] = Math.Pow(x, 3);
+            r[i, 4] = Math.Pow(x, 4); r[i, 5] = Math.Pow(x, 5); r[i, 6] = Math.Pow(x, 6); r[i, 7] = Math.Pow(x, 7);
+            r[i, 8] = Math.Pow(x, 8); r[i, 9] = Math.Pow(x, -1); r[i, 10] = Math.Pow(x, 0.5); r[i, 11] = Math.Pow(x, -2);
+        }));
+
         // A compiler that assumed all values finite could prove these indices in range, and drop their checks.
         public static void FastMathKeepsChecksAndRollback()
         {

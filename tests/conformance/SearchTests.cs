@@ -72,6 +72,38 @@ namespace Conformance
             return found;
         }
 
+        public static object IndexOfInSpansAndArrays(Loop loop)
+        {
+            byte[] bytes = Haystack<byte>(6, 1, 255);
+            char[] letters = Haystack(7, 'a', '\uFFFF');
+            long[] numbers = Haystack(8, 1L << 32, 0);
+            var found = new int[Rows, 4];
+            loop(0, Rows, y =>
+            {
+                found[y, 0] = new Span<byte>(bytes, y * Width, LengthOf(y)).IndexOf((byte)255);
+                found[y, 1] = new ReadOnlySpan<char>(letters, y * Width, LengthOf(y)).IndexOf('\uFFFF');
+                found[y, 2] = Array.IndexOf(numbers, 0L, y * Width, LengthOf(y));
+#if NET
+                found[y, 3] = bytes.AsSpan(y * Width, LengthOf(y)).Contains((byte)255) ? 1 : 0;
+#endif
+            });
+            return found;
+        }
+
+        public static object SequenceEqualOfRows(Loop loop)
+        {
+            sbyte[] bytes = Haystack<sbyte>(9, -1, 1);
+            int[] numbers = Haystack(10, 0, 1 << 30), zeros = new int[Width];
+            var equal = new bool[Rows, 2];
+            loop(0, Rows, y =>
+            {
+                int length = LengthOf(y);
+                equal[y, 0] = new Span<sbyte>(bytes, y * Width, length).SequenceEqual(new ReadOnlySpan<sbyte>(bytes, y / 2 * Width, length));
+                equal[y, 1] = new ReadOnlySpan<int>(numbers, y * Width, length).SequenceEqual(new ReadOnlySpan<int>(zeros, 0, length + (y % 9 == 0 ? 1 : 0)));
+            });
+            return equal;
+        }
+
         public static object ASearchOfALocalArray(Loop loop)
         {
             int[] values = Haystack(5, 1, 2), found = new int[Rows];

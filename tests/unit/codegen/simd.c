@@ -97,6 +97,27 @@ Test(simd, a_remainder_is_contiguous_and_a_uniform_loop_needs_no_mask)
     assert_computes(column_sum, 3 * 3, 3, sum_of_column);
 }
 
+/* The first number from the iteration's on that is `$n`. The loop's own limit is far beyond. */
+static const char search[] =
+    "jump head\nhead:\n%k:i32 = phi entry iteration, body %next\n"
+    "%more:bool = slt %k, 1000000:i32\nbranch %more, body, done\n"
+    "body:\n%at:ptr = element[4] $in, %k\n%x:i32 = load[4] %at\n%next:i32 = add %k, 1:i32\n"
+    "%found:bool = eq %x, $n\nbranch %found, done, head\n"
+    "done:\nstore[4] %to, %k";
+
+static int32_t wanted_number(int32_t index, int32_t n)
+{
+    (void)index;
+    return n;
+}
+
+Test(simd, a_search_runs_in_vectors_of_its_own_but_not_past_the_end_of_memory)
+{
+    cr_assert_eq(occurrences(search, "load_tile") + occurrences(search, "gather"), 0);
+    for (int32_t n = COUNT; n < 3000; n += 1031)
+        assert_computes(search, n + 1, n, wanted_number);
+}
+
 static const char clamped[] =
     "%next:i32 = add iteration, 2:i32\n%index:i32 = smin %next, $n\n"
     "%at:ptr = element[4] $in, %index\n%x:i32 = load[4] %at\nstore[4] %to, %x";
