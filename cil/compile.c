@@ -1,6 +1,7 @@
 /* The front end: imports a method, resolves its references, optimises, and checks the limits. */
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
+#include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
@@ -82,6 +83,8 @@ static bool compile(void *state)
             return false;
     }
     if (has_new_writes(compiler->writes))
+        return false;
+    if (!cil_remove_recursion(compiler))
         return false;
     if (ir_private_bytes(module) > CIL_PRIVATE_LIMIT_BYTES)
         return diag_fail(compiler->diag, DIAG_LIMIT, NULL,

@@ -142,6 +142,9 @@ typedef struct CilHost {
      */
     bool (*find_substitute)(CilMethodId method, CilMethodId *substitute, Diag *diag);
 
+    /* What the method's GpuRecursionDepth attribute says, or 0. The function may be NULL. */
+    uint32_t (*recursion_depth)(CilMethodId method);
+
     /* False where there are no symbols. */
     bool (*find_line)(CilMethodId method, uint32_t il_offset, CilLine *line);
 } CilHost;

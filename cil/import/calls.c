@@ -4,44 +4,12 @@
 #include "cil/import/initialisers.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
+#include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
-
-#include <string.h>
 
 /* A method this large becomes a function once its copies have cost the budget, which keeps a tree
  * of calls linear. Both count values before promotion, about five times what remains after it. */
 enum { OUTLINE_SIZE = 1500, INLINE_BUDGET = 15000 };
-
-/* Composed delegates and generic wrappers nest one method within itself without recursing, but
- * only so far. */
-enum { DISPATCHED_REPEAT_LIMIT = 12 };
-
-/* Detects polymorphic recursion, such as `Nest<T>` calling `Nest<List<T>>`. */
-static bool outgrows(const Method *inner, const Method *outer)
-{
-    return inner->generic_weight > outer->generic_weight &&
-           !strcmp(inner->info.name, outer->info.name) &&
-           !strcmp(inner->owner->info.name, outer->owner->info.name);
-}
-
-static void refuse_recursion(Compiler *compiler, const Method *method)
-{
-    uint32_t repeats = 0;
-    const Method *grown = method;
-    for (const Frame *frame = compiler->frame; frame; frame = frame->caller) {
-        if (frame->method == method)
-            repeats = DISPATCHED_REPEAT_LIMIT;
-        if (outgrows(grown, frame->method)) {
-            grown = frame->method;
-            repeats += 2;
-        }
-    }
-    for (const Site *site = compiler->builder.site; site; site = site->inlined_at)
-        repeats += site->origin == method->id;
-    if (repeats >= DISPATCHED_REPEAT_LIMIT)
-        cil_refuse(compiler, DIAG_RECURSION, "use recursion: %s calls itself",
-                   method->display_name);
-}
 
 static bool holds_only_numbers(Compiler *compiler, Type *type)
 {
@@ -49,19 +17,22 @@ static bool holds_only_numbers(Compiler *compiler, Type *type)
     return !layout->has_objects && !layout->has_pointers;
 }
 
-/* References cross a real call only as arguments, where the resolver can see them. */
-static bool should_outline(Compiler *compiler, const Method *method)
+bool cil_can_be_function(Compiler *compiler, const Method *method)
 {
-    if (compiler->launch) /* any helper might wait at a barrier */
-        return false;
-    if (method->last_inlined_cost < OUTLINE_SIZE || method->inlined_cost < INLINE_BUDGET ||
-        cil_starts_with(method->owner->info.name, "System.Runtime.Intrinsics."))
-        return false;
     for (uint32_t k = 0; k < method->parameter_count; k++)
         if (method->parameters[k]->pointee &&
             !holds_only_numbers(compiler, method->parameters[k]->pointee))
             return false;
     return holds_only_numbers(compiler, method->result);
+}
+
+static bool should_outline(Compiler *compiler, const Method *method)
+{
+    if (compiler->launch) /* any helper might wait at a barrier */
+        return false;
+    return method->last_inlined_cost >= OUTLINE_SIZE && method->inlined_cost >= INLINE_BUDGET &&
+           !cil_starts_with(method->owner->info.name, "System.Runtime.Intrinsics.") &&
+           cil_can_be_function(compiler, method);
 }
 
 Operand cil_postpone(Compiler *compiler, Invocation invocation, const Operand *arguments)
@@ -91,10 +62,17 @@ Operand cil_call(Compiler *compiler, Method *method, const Operand *arguments)
     if (method->owner->info.is_delegate && !method->info.is_static)
         return cil_postpone(compiler, (Invocation){.method = method}, arguments);
     cil_initialise_for_call(compiler, method);
-    refuse_recursion(compiler, method);
-    if (should_outline(compiler, method))
-        return cil_postpone(compiler, (Invocation){.method = method, .outlined = true}, arguments);
-    return cil_inline(compiler, method, arguments);
+    if (!cil_is_recursive_call(compiler, method) && !should_outline(compiler, method)) {
+        IrBuilder before = compiler->builder;
+        result = cil_inline(compiler, method, arguments);
+        if (!method->recursion.is_direct)
+            return result;
+
+        /* It has turned out to call itself, so this first level is dropped for the function. */
+        ir_remove(before.function, ir_block(before.function, before.block)->last);
+        compiler->builder = before;
+    }
+    return cil_postpone(compiler, (Invocation){.method = method, .outlined = true}, arguments);
 }
 
 Operand cil_call_on_object(Compiler *compiler, Method *method, Operand *arguments)

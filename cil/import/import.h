@@ -78,6 +78,9 @@ Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *argu
 Operand cil_call_on_object(Compiler *compiler, Method *method, Operand *arguments); /* unboxes */
 Operand cil_postpone(Compiler *compiler, Invocation invocation, const Operand *arguments);
 
+/* References cross a real call only as arguments, where the resolver can see them. */
+bool cil_can_be_function(Compiler *compiler, const Method *method);
+
 /* throws.c */
 void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block);
 void cil_raise_if_thrown(Compiler *compiler, const Method *constructor, const Operand *arguments);

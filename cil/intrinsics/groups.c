@@ -20,6 +20,8 @@ static void require_launch(Compiler *compiler)
 {
     if (!compiler->launch)
         cil_refuse(compiler, DIAG_GROUP, "use Grid, Group or Warp in a loop that has no groups");
+    if (compiler->outline)
+        cil_refuse(compiler, DIAG_RECURSION, "use Grid, Group or Warp in a recursive method");
 }
 
 /* The call's first argument, which the shim always passes as a constant. */

@@ -49,6 +49,11 @@ typedef struct Method {
     struct Body *body;
     uint32_t inlined_cost; /* what inlining it has cost so far */
     uint32_t last_inlined_cost;
+    struct {
+        uint32_t depth; /* 0 until it is called within itself */
+        bool is_direct; /* with no virtual call or delegate between */
+        uint32_t inlined_cost;
+    } recursion;
 } Method;
 
 typedef struct Literal {

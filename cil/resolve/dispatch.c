@@ -4,6 +4,7 @@
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
+#include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 #include "ir/analysis/provenance.h"
@@ -122,6 +123,8 @@ static void import_arm(Compiler *compiler, void *state)
 {
     const Arm *arm = state;
     Operand result;
+    if (arm->is_direct && arm->method->recursion.depth)
+        cil_limit_inlined_recursion(compiler, arm->method);
     if (arm->is_direct)
         result = cil_inline(compiler, arm->method, arm->arguments);
     else

@@ -2,6 +2,7 @@
  * for each set of sources that its references hold and of memories that its pointers point into. So
  * a function is as fully resolved as inlined code. */
 #include "cil/import/import.h"
+#include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 
@@ -97,10 +98,9 @@ Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method)
     IrBuilder *builder = &compiler->builder;
     IrFunction *function = builder->function;
 
-    /* Functions must not recurse; inlining leads to the refusal that says so. */
-    for (const Site *site = builder->site; site; site = site->inlined_at)
-        if (site->origin == method->id)
-            return OUTLINE_NEVER;
+    if (method->recursion.depth &&
+        !(cil_can_be_function(compiler, method) && cil_may_outline_recursion(compiler, method)))
+        return OUTLINE_NEVER;
     Signature signature = {0};
     LIST_PUSH(&compiler->arena, signature.key, (intptr_t)method);
     uint32_t leaf_count = ir_value(function, ref)->operand_count - 1;
@@ -166,7 +166,7 @@ void cil_type_outline_arguments(Compiler *compiler)
 {
     for (uint32_t n = 0; n < compiler->outlines.count; n++) {
         const Outline *outline = compiler->outlines.items[n];
-        IrFunction *function = outline->function;
+        IrFunction *function = compiler->module->functions.items[n + 1];
         for (uint32_t k = 0; k < function->arguments.count; k++) {
             if (!outline->pointees[k].in_private)
                 continue;

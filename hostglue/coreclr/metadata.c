@@ -105,6 +105,14 @@ static bool find_substitute(CilMethodId method, CilMethodId *substitute, Diag *d
         diag);
 }
 
+static uint32_t recursion_depth(CilMethodId method)
+{
+    uint32_t depth = 0;
+    Diag ignored;
+    ask((ClrQuestion){.topic = CLR_RECURSION_DEPTH, .subject = method, .info = &depth}, &ignored);
+    return depth;
+}
+
 static bool find_line(CilMethodId method, uint32_t il_offset, CilLine *line)
 {
     SymbolsMethod place = {0};
@@ -122,4 +130,5 @@ const CilHost coreclr_metadata = {.describe_type = describe_type,
                                   .is_instance = is_instance,
                                   .name_member = name_member,
                                   .find_substitute = find_substitute,
+                                  .recursion_depth = recursion_depth,
                                   .find_line = find_line};

@@ -254,6 +254,15 @@ static bool find_line(MonoMethod *method, uint32_t il_offset, CilLine *line)
     return symbols_find_line(&place, il_offset, line);
 }
 
+static uint32_t recursion_depth(CilMethodId method)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    uint32_t depth = reflect_recursion_depth((MonoMethod *)method);
+    mono_api_leave(&region);
+    return depth;
+}
+
 /* Defines a member of the table, which answers inside a region. */
 #define QUESTION(name, parameters, answer) \
     static bool ask_##name parameters      \
@@ -293,5 +302,5 @@ const CilHost mono_metadata = {
     .describe_type = ask_type, .describe_field = ask_field, .describe_method = ask_method,
     .read_body = ask_body, .resolve_token = ask_token, .resolve_virtual = ask_virtual,
     .is_instance = ask_instance, .name_member = ask_member, .find_substitute = ask_substitute,
-    .find_line = ask_line};
+    .recursion_depth = recursion_depth, .find_line = ask_line};
 // clang-format on

@@ -227,6 +227,17 @@ bool reflect_substitute(MonoMethod *method, CilMethodId *substitute, Diag *diag)
     return true;
 }
 
+uint32_t reflect_recursion_depth(MonoMethod *method)
+{
+    Diag ignored;
+    MonoObject *depth = NULL;
+    return ask_shim("ParallelGpu.GpuRecursionDepthAttribute, ParallelGpu", "Of", method, &depth,
+                    &ignored) &&
+                   depth
+               ? *(const uint32_t *)mono.object_unbox(depth)
+               : 0;
+}
+
 /* Mono reuses a domain's address and id, so the number is stored in the domain's own data. Two
  * threads that race here only compile a kernel twice. */
 uintptr_t reflect_domain_number(Diag *diag)

@@ -18,6 +18,7 @@ bool reflect_is_open(MonoMethod *method);
 
 bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **name);
 bool reflect_substitute(MonoMethod *method, CilMethodId *substitute, Diag *diag);
+uint32_t reflect_recursion_depth(MonoMethod *method);
 
 /* Of the current domain, and never of another; 0 on failure. */
 uintptr_t reflect_domain_number(Diag *diag);

@@ -70,15 +70,12 @@ namespace Conformance
             });
         }
 
-        static int Factorial(int n) => n < 2 ? 1 : n * Factorial(n - 1);
-        static bool IsEven(int n) => n == 0 || IsOdd(n - 1);
-        static bool IsOdd(int n) => n != 0 && IsEven(n - 1);
+        static int[] Longer(int[] a, int[] b, int n) => n < 2 ? a : Longer(b, Longer(a, b, n - 1), n - 2);
         static int Nest<T>(int depth) => depth == 0 ? 0 : Nest<KeyValuePair<T, T>>(depth - 1);
 
         public static void Recursion()
         {
-            RefusedAt(i => Results[i] = Factorial(i), "recurs", nameof(Factorial), "loop");
-            RefusedAt(i => Results[i] = IsEven(i) ? 1 : 2, "recurs", nameof(IsEven), nameof(IsOdd));
+            RefusedAt(i => Results[i] = Longer(Results, Results, i).Length, "recurs", nameof(Longer), "returns an object", "loop");
             Refused(i => Results[i] = Nest<int>(i), nameof(Nest));
         }
 
@@ -173,7 +170,7 @@ namespace Conformance
         // mcs records no lines for an expression-bodied method.
         static int Innermost(int value, bool locate)
         {
-            return locate ? ThisLine() : Factorial(value);
+            return locate ? ThisLine() : Environment.TickCount;
         }
 
         static int Middle(int value) => Innermost(value, value < 0);

@@ -47,6 +47,7 @@ namespace ParallelGpu.Clr
                     case Topic.Instance: TestInstance(question); break;
                     case Topic.MemberName: NameMember(question); break;
                     case Topic.Substitute: FindSubstitute(question); break;
+                    case Topic.RecursionDepth: ReadRecursionDepth(question); break;
                     case Topic.Symbols: LocateSymbols(question); break;
                     default: Inspect(question); break;
                 }
@@ -226,6 +227,9 @@ namespace ParallelGpu.Clr
 
         private static void FindSubstitute(Question* question) =>
             *(IntPtr*)question->Info = Handles.Of(Substitutes.Substitution.Find(Handles.ToMethod(question->Subject)));
+
+        private static void ReadRecursionDepth(Question* question) =>
+            *(int*)question->Info = GpuRecursionDepthAttribute.Of(Handles.ToMethod(question->Subject));
 
         private static void LocateSymbols(Question* question)
         {

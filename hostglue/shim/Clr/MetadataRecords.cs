@@ -9,7 +9,7 @@ namespace ParallelGpu.Clr
     {
         private enum Topic
         {
-            Type, Field, Method, Body, Token, Virtual, Instance, MemberName, Substitute, Symbols,
+            Type, Field, Method, Body, Token, Virtual, Instance, MemberName, Substitute, RecursionDepth, Symbols,
             OpenAssembly, Definition, IsOpen,
         }
 

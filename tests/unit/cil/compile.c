@@ -19,6 +19,7 @@ enum {
     BR_S = 0x2B,
     BRFALSE_S = 0x2C,
     ADD = 0x58,
+    SUB = 0x59,
     MUL = 0x5A,
     LDFLD = 0x7B,
     STFLD = 0x7D,
@@ -109,10 +110,12 @@ Test(compile, allocates_only_arrays_of_constant_size)
                    "not a constant");
 }
 
-Test(compile, refuses_recursion)
+Test(compile, turns_a_tail_call_into_a_loop)
 {
-    assert_refused(CALLING_HELPER, TOY_CODE(LDARG_0, CALL, TOY_HELPER, RET), DIAG_RECURSION,
-                   "Program.Helper calls itself");
+    char *text = compiled_text(CALLING_HELPER, TOY_CODE(LDARG_0, BRFALSE_S, 9, LDARG_0, LDC_2, SUB,
+                                                        CALL, TOY_HELPER, RET, LDARG_0, RET));
+    cr_expect(strstr(text, "phi") && !strstr(text, "call ") && !strstr(text, "slot"), "%s", text);
+    free(text);
 }
 
 Test(compile, refuses_malformed_programs)
