@@ -63,6 +63,7 @@ typedef enum CilQuery {
     CIL_QUERY_IS_NULL,       /* i32: 1 or 0 */
     CIL_QUERY_IDENTITY,      /* i64: equal for the same object within a call, and 0 only for null */
     CIL_QUERY_CASE,          /* i32: its position in `cases` */
+    CIL_QUERY_SOURCE,        /* i32, and no input: its source plus one; 0 if that is `many` */
     CIL_QUERY_LENGTH,        /* i32: all the elements of a storage */
     CIL_QUERY_EXTENT,        /* i32: the length of an array's `dimension` */
     CIL_QUERY_LOWER_BOUND,   /* i32: of an array's `dimension` */
@@ -101,6 +102,11 @@ typedef struct CilInitialiser {
     bool has_started;
 } CilInitialiser;
 
+/* A lazy getter takes `this`, or not, and up to so many ints. Where its cache is empty the kernel
+ * stops with a fault that is retried, whose origin is the getter. Its index is the CIL_QUERY_SOURCE
+ * of `this` or 0, and its length holds the ints, the first in the low half. See import/lazy.h. */
+enum { CIL_GETTER_ARGUMENT_LIMIT = 2 };
+
 /* The IL that an editable method had when the kernel was compiled. */
 typedef struct CilEditable {
     CilMethodId method;
@@ -114,8 +120,23 @@ typedef struct CilPlan {
     LIST(CilSource) sources;
     LIST(CilInput) inputs;
     LIST(CilInitialiser) initialisers;
+    LIST(CilMethodId) lazy_getters;
     LIST(CilEditable) editables;
 } CilPlan;
+
+/* Whether the kernel has a fault after which the host does something and launches again. */
+static inline bool cil_may_stop(const CilPlan *plan)
+{
+    return plan->initialisers.count || plan->lazy_getters.count;
+}
+
+static inline bool cil_is_lazy_getter(const CilPlan *plan, const void *origin)
+{
+    for (uint32_t k = 0; k < plan->lazy_getters.count; k++)
+        if (plan->lazy_getters.items[k] == origin)
+            return true;
+    return false;
+}
 
 /* How the importer looks at the objects of the call that it compiles for. */
 typedef struct CilObserver {

@@ -111,7 +111,7 @@ static bool dry_run(const Marshal *marshal, RuntimeProgram *program,
 {
     if (marshal->used_shim)
         request->part_count = 0;
-    request->is_partial = marshal->plan->initialisers.count > 0;
+    request->is_partial = cil_may_stop(marshal->plan);
     return runtime_dry_run(program, arguments, request, marshal->diag);
 }
 
@@ -132,16 +132,18 @@ static bool run(const Request *request, const KernelEntry *entry, RuntimeArgumen
                                   request->body->watch, diag);
 }
 
-static bool run_to_initialiser(const Request *request, const KernelEntry *entry,
-                               RuntimeArgument *arguments, const IrFault **stop, Diag *diag)
+static bool run_to_stop(const Request *request, const KernelEntry *entry,
+                        RuntimeArgument *arguments, const IrFault **stop, Diag *diag)
 {
     RuntimeCheckpoint checkpoint = {0};
     bool ran = runtime_checkpoint_take(&checkpoint, entry->program, arguments, request->first,
                                        request->count, diag);
     if (ran && checkpoint.possible && entry->kernel->may_wait) {
         /* An iteration that stopped while it held a lock would leave the others waiting. */
-        *stop = checkpoint.possible;
-        ran = false;
+        const IrFault *fault = checkpoint.possible;
+        *stop = cil_is_lazy_getter(&entry->kernel->compiled.plan, fault->origin) ? NULL : fault;
+        ran = diag_fail(diag, DIAG_SHAPE_CHANGE, fault->site,
+                        "A loop whose iterations wait for each other cannot fill a cache");
     } else if (ran && !run(request, entry, arguments, diag)) {
         const IrFault *fault = find_stop(entry->kernel->compiled.module, diag);
         *stop = fault && runtime_checkpoint_restore(&checkpoint, diag) ? fault : NULL;
@@ -151,7 +153,8 @@ static bool run_to_initialiser(const Request *request, const KernelEntry *entry,
     return ran;
 }
 
-/* Sets `stop` if a static constructor must run first, and all that ran has been undone. */
+/* Sets `stop` if a static constructor or a lazy getter must run first, and all that ran has been
+ * undone. */
 static bool attempt(const Request *request, Marshal *marshal, const IrFault **stop)
 {
     Diag *diag = marshal->diag;
@@ -163,8 +166,8 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
     if (request->body->dry_run)
         return dry_run(marshal, entry->program, arguments, request->body->dry_run);
 
-    bool ran = entry->kernel->compiled.plan.initialisers.count
-                   ? run_to_initialiser(request, entry, arguments, stop, diag)
+    bool ran = cil_may_stop(&entry->kernel->compiled.plan)
+                   ? run_to_stop(request, entry, arguments, stop, diag)
                    : run(request, entry, arguments, diag);
     if (ran)
         marshal_report_writes(marshal, arguments);

@@ -123,6 +123,9 @@ typedef struct HostShim {
      * opened managers unwritten, so that they are read again. */
     void (*suspend)(void);
     HostResult (*resume)(void);
+
+    /* Calls a method with as many of the two ints as it takes. `object` is NULL if it is static. */
+    HostResult (*call_getter)(CilMethodId getter, void *object, int32_t first, int32_t second);
 } HostShim;
 
 typedef struct Host {

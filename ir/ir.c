@@ -106,6 +106,7 @@ bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *
     diag->origin = fault->origin;
     diag->site = fault->site;
     diag->index = record->index;
+    diag->length = record->length;
     return diag_raise_as(diag, fault->exception, fault->parameter);
 }
 

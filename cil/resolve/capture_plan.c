@@ -154,6 +154,8 @@ IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef inde
                      const char *field_name)
 {
     const CilSource *source = cil_source(compiler, route.source);
+    if (route.query == CIL_QUERY_SOURCE)
+        return ir_constant(compiler->builder.function, type, source->many ? 0 : route.source + 1);
     const char *subject = cil_join_names(compiler, source->name, field_name);
     if (!source->many && type == IR_POINTER)
         return input_value(compiler,

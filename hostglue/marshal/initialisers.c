@@ -1,5 +1,8 @@
-/* The static constructors that a call has the host run. */
+/* The static constructors and lazy getters that a call has the host run. */
 #include "hostglue/marshal/instances.h"
+
+/* Each costs a launch, so a cache with an entry for every iteration would take quadratic time. */
+enum { GETTER_CALL_LIMIT = 100 };
 
 bool marshal_check_initialiser(Marshal *marshal, HostResult result, const HostObject *thrown,
                                const char *subject)
@@ -21,8 +24,50 @@ CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started)
     return marshal->host->objects.find_trigger(type);
 }
 
+/* If a getter threw and its cache is still empty, the filling threw. */
+static bool may_call(Marshal *marshal, MarshalFilled call)
+{
+    uint32_t count = 0;
+    for (const MarshalFilled *filled = marshal->filled; filled; filled = filled->earlier, count++)
+        if (filled->getter == call.getter && filled->object == call.object &&
+            filled->arguments == call.arguments) {
+            marshal_check(marshal, filled->result);
+            return false;
+        }
+    return count < GETTER_CALL_LIMIT;
+}
+
+/* Where the host cannot help, the fault stands. */
+static bool call_getter(Marshal *marshal, CilMethodId getter)
+{
+    const HostShim *shim = &marshal->host->shim;
+    MarshalFilled call = {getter, .arguments = marshal->diag->length, .earlier = marshal->filled};
+    if (marshal->diag->index) {
+        const MarshalInstances *receiver =
+            marshal_instances(marshal, (uint32_t)marshal->diag->index - 1);
+        if (!receiver)
+            return false;
+        call.object = receiver->items[0].address;
+    }
+    MarshalFilled *filled = shim->call_getter && may_call(marshal, call)
+                                ? MARSHAL_NEW(marshal, MarshalFilled, 1)
+                                : NULL;
+    if (!filled)
+        return false;
+    *filled = call;
+    marshal->filled = filled;
+
+    /* The getter may wait for a thread that needs this executor. */
+    shim->suspend();
+    filled->result = shim->call_getter(getter, (void *)call.object, (int32_t)call.arguments,
+                                       (int32_t)(call.arguments >> 32));
+    return marshal_check(marshal, shim->resume());
+}
+
 bool marshal_initialise(Marshal *marshal, const IrFault *stop)
 {
+    if (cil_is_lazy_getter(marshal->plan, stop->origin))
+        return call_getter(marshal, (CilMethodId)stop->origin);
     CilTypeId type = (CilTypeId)stop->origin;
     MarshalStarted *started = MARSHAL_NEW(marshal, MarshalStarted, 1);
     if (!started)

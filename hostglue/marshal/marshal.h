@@ -23,6 +23,15 @@ typedef struct MarshalStarted {
     const struct MarshalStarted *earlier;
 } MarshalStarted;
 
+/* A call of a lazy getter that this call has had the host make. */
+typedef struct MarshalFilled {
+    CilMethodId getter;
+    const void *object;
+    int64_t arguments;
+    HostResult result;
+    const struct MarshalFilled *earlier;
+} MarshalFilled;
+
 typedef struct Marshal {
     const Host *host;
     HostPins *pins;
@@ -34,6 +43,7 @@ typedef struct Marshal {
     bool mismatched;    /* the call is not what the plan was specialised on */
     CilCase difference; /* if so, the first case that one has and the other lacks */
     const MarshalStarted *started;
+    const MarshalFilled *filled;
     bool assumes_initialised; /* nothing will run, so the kernel is wanted whole, without stops */
     bool is_strict;           /* it takes strict kernels; see cil/import/strict.h */
     bool postpones;           /* it fails with DIAG_CANCELLED rather than compile one */
@@ -71,8 +81,8 @@ typedef enum MarshalFit {
 /* Starts afresh on `plan`, and compares the call with what the plan was compiled for. */
 MarshalFit marshal_select(Marshal *marshal, const CilPlan *plan);
 
-/* Has the host run the static constructor that `stop` waits for. The call must then select a plan
- * again. */
+/* Has the host run the static constructor or the lazy getter that `stop` waits for, whose fault
+ * the diagnostic holds. The call must then select a plan again. */
 bool marshal_initialise(Marshal *marshal, const IrFault *stop);
 
 /* For the kernel whose plan is selected; NULL on failure. */

@@ -61,11 +61,11 @@ enum { DIAG_MESSAGE_BYTES = 4096, DIAG_PATH_BYTES = 1024, DIAG_NAME_BYTES = 256 
 /* Self-contained, so it outlives the compilation. Only `code` is valid before a failure. */
 typedef struct Diag {
     DiagCode code;
-    uint32_t line;        /* of the innermost site that has one, else 0 */
-    const void *origin;   /* IrFault.origin of a fault, else NULL */
-    const Site *site;     /* of a fault or a shared array, while its module lives; else NULL */
-    int64_t index;        /* the first detail of a fault */
-    uint32_t cause_bytes; /* of the message, before its remedy and sites */
+    uint32_t line;         /* of the innermost site that has one, else 0 */
+    const void *origin;    /* IrFault.origin of a fault, else NULL */
+    const Site *site;      /* of a fault or a shared array, while its module lives; else NULL */
+    int64_t index, length; /* the details of a fault */
+    uint32_t cause_bytes;  /* of the message, before its remedy and sites */
     char exception[DIAG_NAME_BYTES];
     char parameter[DIAG_NAME_BYTES]; /* ParamName, or empty */
     char file[DIAG_PATH_BYTES];

@@ -62,7 +62,7 @@ static void print_structs(void)
            F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(from_cache),
            F(guard_held), F(guard_reason), F(order_reason))
     TABLE(HostShim, "Callbacks", F(open_storage), F(may_adapt), F(find_accessor), F(adapt),
-          F(confirm), F(note_written), F(note_thrown), F(suspend), F(resume))
+          F(confirm), F(note_written), F(note_thrown), F(suspend), F(resume), F(call_getter))
 }
 
 static void print_numbers(void)

@@ -17,12 +17,14 @@ namespace ParallelGpu
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteWritten,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown,
             (IntPtr)(delegate* unmanaged<void>)&Suspend,
-            (IntPtr)(delegate* unmanaged<HostResult>)&Resume);
+            (IntPtr)(delegate* unmanaged<HostResult>)&Resume,
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, int, int, HostResult>)&CallGetter);
 #else
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
         private delegate int MayAdaptCallback(IntPtr method);
         private delegate HostResult FindAccessorCallback(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor);
         private delegate HostResult AdaptCallback(IntPtr address, IntPtr value, IntPtr accessors, IntPtr* adapted);
+        private delegate HostResult CallGetterCallback(IntPtr getter, IntPtr address, int first, int second);
         private delegate HostResult ActionCallback();
         private delegate void NoteCallback(IntPtr address);
 
@@ -35,7 +37,8 @@ namespace ParallelGpu
             Keep(new NoteCallback(NoteWritten)),
             Keep(new NoteCallback(NoteThrown)),
             Keep(new Action(Suspend)),
-            Keep(new ActionCallback(Resume)));
+            Keep(new ActionCallback(Resume)),
+            Keep(new CallGetterCallback(CallGetter)));
 
         private static IntPtr Keep(Delegate callback)
         {
@@ -132,6 +135,33 @@ namespace ParallelGpu
             {
                 LoopCall.Current.Resume();
                 return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult CallGetter(IntPtr getter, IntPtr address, int first, int second)
+        {
+            try
+            {
+                MethodBase method = Ids.ToMethod(getter);
+                ParameterInfo[] parameters = method.GetParameters();
+                var arguments = new object[parameters.Length];
+                for (int i = 0; i < arguments.Length; i++)
+                {
+                    Type type = parameters[i].ParameterType;
+                    int value = i == 0 ? first : second;
+                    arguments[i] = type.IsEnum ? Enum.ToObject(type, value) : value;
+                }
+                method.Invoke(address == IntPtr.Zero ? null : Ids.ToObject(address), arguments);
+                return HostResult.Ok;
+            }
+            catch (TargetInvocationException failed)
+            {
+                return LoopCall.Keep(failed.InnerException);
             }
             catch (Exception error)
             {
