@@ -113,6 +113,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(FCONVERT, "fconvert", 1, IR_PURE | IR_CONVERSION)                                            \
     /* Between an integer and a float of one size. */                                              \
     X(BITCAST, "bitcast", 1, IR_PURE | IR_CONVERSION)                                              \
+    /* A pointer as an i64. Before ir_simd_schedule, not of private memory. */                     \
+    X(ADDRESS, "address", 1, IR_PURE)                                                              \
     /* Memory. A pointer may lie outside its storage as long as it is not used there. */           \
     /* `immediate` private bytes, 16-aligned; in the entry block. */                               \
     X(SLOT, "slot", 0, IR_READS | IR_MEMORY_OP)                                                    \
@@ -149,9 +151,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* Made by ir_simd_schedule, for a processor; see vectors.h. A mask is a bool for each lane,   \
      * and the lanes where it is false do nothing, and give zero. */                               \
     X(LANE, "lane", 0, IR_PURE | IR_BLOCKLESS | IR_SIMD_OP) /* the i32 number of each lane */      \
-    X(ANY, "any", 1, IR_PURE | IR_SIMD_OP)         /* a scalar: whether some lane is true */       \
-    X(EXPECT, "expect", 1, IR_PURE | IR_SIMD_OP)   /* a scalar bool that is nearly always true */  \
-    X(ADDRESS, "address", 1, IR_PURE | IR_SIMD_OP) /* a pointer as an i64 */                       \
+    X(ANY, "any", 1, IR_PURE | IR_SIMD_OP)       /* a scalar: whether some lane is true */         \
+    X(EXPECT, "expect", 1, IR_PURE | IR_SIMD_OP) /* a scalar bool that is nearly always true */    \
     /* Lane 0's pointer, mask; immediate: IrInterleave. */                                         \
     X(LOAD_LANES, "load_lanes", 2, IR_READS | IR_SIMD_OP)                                          \
     /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \

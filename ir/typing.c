@@ -212,6 +212,8 @@ static bool check_expression(const Subject *subject)
     case IR_ELEMENT:
         return ir_is_pointer(types[0]) && agrees(subject, value->type, types[0]) &&
                (value->op == IR_OFFSET || ir_is_index(types[1]));
+    case IR_ADDRESS:
+        return ir_is_pointer(types[0]) && value->type == IR_I64;
     case IR_LOOKUP:
         return check_lookup(subject);
     case IR_LOAD:
@@ -271,8 +273,6 @@ static bool check_lanes(const Subject *subject)
     case IR_ANY:
     case IR_EXPECT:
         return types[0] == IR_BOOL && value->type == IR_BOOL;
-    case IR_ADDRESS:
-        return ir_is_pointer(types[0]) && value->type == IR_I64;
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
         return check_interleave(subject);

@@ -130,6 +130,8 @@ uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref)
             operands[i] =
                 SPIRV_VALUE(writer, SpvOpConvertPtrToU, spirv_type(writer, IR_I64), operands[i]);
     }
+    if (op == IR_ADDRESS)
+        return operands[0];
     if (op == IR_MATH && value->immediate == IR_MATH_TANH)
         return hyperbolic_tangent(writer, from, operands[0]);
     if (op == IR_MATH || integer_functions[op])
