@@ -210,3 +210,21 @@ bool ir_evaluate(IrOp op, IrType type, int64_t immediate, IrType from, const int
     *result = ir_cut_to_type(type, bits);
     return is_known;
 }
+
+bool ir_compute(const IrFunction *function, IrRef ref, uint32_t depth, IrLeaf *leaf,
+                const void *context, int64_t *result)
+{
+    const IrValue *value = ir_value(function, ref);
+    *result = value->immediate;
+    if (value->op == IR_PHI || !value->operand_count)
+        return value->op == IR_CONSTANT || leaf(context, value, result);
+    if (!depth || value->operand_count > 2)
+        return false;
+    int64_t operands[3] = {0};
+    for (uint32_t k = 0; k < value->operand_count; k++)
+        if (!ir_compute(function, ir_operand(function, ref, k), depth - 1, leaf, context,
+                        &operands[k]))
+            return false;
+    return ir_evaluate(value->op, value->type, value->immediate, ir_operand_type(function, ref, 0),
+                       operands, result);
+}

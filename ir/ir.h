@@ -158,6 +158,33 @@ static inline IrRef ir_operand(const IrFunction *function, IrRef ref, uint32_t p
     return ir_current(function, ir_value(function, ref)->operands[position]);
 }
 
+static inline IrType ir_operand_type(const IrFunction *function, IrRef ref, uint32_t position)
+{
+    return ir_type_of(function, ir_operand(function, ref, position));
+}
+
+/* Where an operand is needed: in its user's block, or for a phi, at the end of a predecessor. */
+static inline IrBlockRef ir_use_block(const IrFunction *function, IrRef ref, uint32_t position)
+{
+    const IrValue *user = ir_value(function, ref);
+    return user->op == IR_PHI ? ir_block(function, user->block)->predecessors.items[position]
+                              : user->block;
+}
+
+/* What a load, a store or an atomic operation moves. */
+static inline int64_t ir_access_bytes(const IrFunction *function, IrRef access)
+{
+    bool stores = ir_value(function, access)->op == IR_STORE;
+    return ir_type_info[ir_type_of(function, stores ? ir_operand(function, access, 1) : access)]
+        .size_bytes;
+}
+
+/* Whether it is math whose last bits differ between libraries. */
+static inline bool ir_is_approximate(const IrValue *value)
+{
+    return value->op == IR_MATH && !ir_math_info[value->immediate].exact;
+}
+
 /* Whether the value's operation has any of the flags. */
 static inline bool ir_has(const IrFunction *function, IrRef ref, unsigned flags)
 {
@@ -186,5 +213,47 @@ uint32_t ir_predecessor_position(const IrFunction *function, IrBlockRef block,
          ir_value(function, ref)->op == IR_PHI &&                      \
          (ref##_next = ir_value(function, ref)->next, true);           \
          (ref) = ref##_next)
+
+/* The next value in a block, after `ref` and before `end`, with that operation; IR_OP_COUNT is any.
+ */
+static inline IrRef ir_next_value(const IrFunction *function, IrRef ref, IrRef end, IrOp op)
+{
+    while (++ref < end)
+        if (ir_value(function, ref)->block &&
+            (op == IR_OP_COUNT || ir_value(function, ref)->op == op))
+            return ref;
+    return IR_NONE;
+}
+
+/* Those of all blocks, by number. The body may edit the function; what it adds is not visited. */
+#define IR_EACH_OP(function, op, ref)                               \
+    for (IrRef ref##_end = (function)->values.count, ref = IR_NONE; \
+         ((ref) = ir_next_value(function, ref, ref##_end, op));)
+#define IR_ALL_VALUES(function, ref) IR_EACH_OP (function, IR_OP_COUNT, ref)
+
+#define IR_EACH_OPERAND(function, ref, operand)                       \
+    for (IrRef operand##_at = 0, operand;                             \
+         operand##_at < ir_value(function, ref)->operand_count &&     \
+         ((operand) = ir_operand(function, ref, operand##_at), true); \
+         operand##_at++)
+
+#define IR_EACH_PREDECESSOR(function, block_ref, from)                                  \
+    for (IrBlockRef from##_at = 0, from;                                                \
+         from##_at < ir_block(function, block_ref)->predecessors.count &&               \
+         ((from) = ir_block(function, block_ref)->predecessors.items[from##_at], true); \
+         from##_at++)
+
+#define IR_EACH_SUCCESSOR(function, block_ref, to)                          \
+    for (IrBlockRef to##_at = 0, to;                                        \
+         to##_at < ir_block(function, block_ref)->successor_count &&        \
+         ((to) = ir_block(function, block_ref)->successors[to##_at], true); \
+         to##_at++)
+
+/* The body must not add a function. */
+#define IR_EACH_FUNCTION(module, function)                                        \
+    for (IrFunction **function##_at = (module)->functions.items, *(function);     \
+         function##_at - (module)->functions.items < (module)->functions.count && \
+         ((function) = *function##_at, true);                                     \
+         function##_at++)
 
 #endif

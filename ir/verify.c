@@ -9,7 +9,6 @@ typedef struct Verifier {
     bool finished;
     Diag *diag;
     Arena arena;
-    IrRefList *callees; /* by function; NULL if only one is verified */
     uint32_t function_index;
     const IrFunction *function;
     IrCfg cfg;
@@ -129,10 +128,8 @@ static bool is_available(const Verifier *verifier, IrRef ref, uint32_t position,
 {
     const IrValue *user = ir_value(verifier->function, ref);
     IrBlockRef home = ir_value(verifier->function, operand)->block;
-    IrBlockRef place = user->block;
-    if (user->op == IR_PHI)
-        place = ir_block(verifier->function, place)->predecessors.items[position];
-    else if (home == place)
+    IrBlockRef place = ir_use_block(verifier->function, ref, position);
+    if (user->op != IR_PHI && home == place)
         return verifier->seen[operand];
     return verifier->cfg.position[place] == IR_UNREACHED ||
            ir_dominates(&verifier->cfg, home, place);
@@ -168,9 +165,6 @@ static bool verify_value(Verifier *verifier, IrRef ref)
             return false;
     if (!ir_is_well_typed(function, ref, verifier->finished))
         return fail_value(verifier, ref, "has a wrong type or immediate");
-    if (verifier->callees && (value->op == IR_CALL || value->op == IR_ITERATE))
-        LIST_PUSH(&verifier->arena, verifier->callees[verifier->function_index],
-                  (uint32_t)value->immediate);
     verifier->seen[ref] = true;
     return true;
 }
@@ -192,28 +186,6 @@ static bool verify_function(void *state)
                 return false;
     }
     return true;
-}
-
-/* Peels off the functions that nothing calls; a cycle is what remains. */
-static bool verify_no_recursion(Verifier *verifier)
-{
-    uint32_t count = verifier->module->functions.count;
-    uint32_t *call_counts = ARENA_NEW(&verifier->arena, uint32_t, count);
-    uint32_t *peeled = ARENA_NEW(&verifier->arena, uint32_t, count);
-    uint32_t peeled_count = 0;
-    for (uint32_t index = 0; index < count; index++)
-        for (uint32_t call = 0; call < verifier->callees[index].count; call++)
-            call_counts[verifier->callees[index].items[call]]++;
-    for (uint32_t index = 0; index < count; index++)
-        if (!call_counts[index])
-            peeled[peeled_count++] = index;
-    for (uint32_t next = 0; next < peeled_count; next++) {
-        const IrRefList *callees = &verifier->callees[peeled[next]];
-        for (uint32_t call = 0; call < callees->count; call++)
-            if (--call_counts[callees->items[call]] == 0)
-                peeled[peeled_count++] = callees->items[call];
-    }
-    return peeled_count == count || fail_module(verifier, "functions call each other in a cycle");
 }
 
 static bool is_valid_parameter(const IrModule *module, uint32_t index)
@@ -242,14 +214,14 @@ static bool verify_module(void *state)
             return fail_module(
                 verifier,
                 arena_format(&verifier->arena, "parameter %u has a wrong type or place", index));
-    verifier->callees = ARENA_NEW(&verifier->arena, IrRefList, module->functions.count);
     for (uint32_t index = 0; index < module->functions.count; index++) {
         verifier->function = module->functions.items[index];
         verifier->function_index = index;
         if (!verify_function(verifier))
             return false;
     }
-    return verify_no_recursion(verifier);
+    return ir_callers_first(module, &verifier->arena).count == module->functions.count ||
+           fail_module(verifier, "functions call each other in a cycle");
 }
 
 static bool run_verifier(bool (*verify)(void *state), Verifier *verifier)

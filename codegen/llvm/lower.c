@@ -2,7 +2,6 @@
 #include "codegen/llvm/lower.h"
 
 #include "ir/analysis/cfg.h"
-#include "ir/analysis/provenance.h"
 #include "ir/group/group.h"
 #include "ir/vectors.h"
 
@@ -320,7 +319,7 @@ static LLVMValueRef declare_function(const Lowering *lowering, uint32_t index)
 void lower_functions(Lowering *lowering)
 {
     uint32_t count = lowering->source->functions.count;
-    lowering->uses = ir_parameter_uses(lowering->source, lowering->arena);
+    lowering->provenance = ir_provenance(lowering->source, lowering->arena);
     lowering->functions = ARENA_NEW(lowering->arena, LLVMValueRef, count);
     lowering->values = ARENA_NEW(lowering->arena, LLVMValueRef *, count);
     for (uint32_t index = 0; index < count; index++)

@@ -4,6 +4,7 @@
 #define CILGPU_CODEGEN_LLVM_LOWER_H
 
 #include "codegen/codegen.h"
+#include "ir/analysis/provenance.h"
 #include "ir/simd/simd.h"
 #include "ir/vectors.h"
 
@@ -52,7 +53,7 @@ struct Lowering {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
-    const uint8_t *uses;     /* by parameter */
+    IrProvenance provenance;
     LLVMValueRef *functions; /* by function */
     LLVMValueRef **values;   /* by function and ref */
     bool streams;            /* some store may bypass the cache */

@@ -1,8 +1,6 @@
 /* Addresses, loads, stores and atomics. */
 #include "codegen/llvm/lower.h"
 
-#include "ir/analysis/provenance.h"
-
 #include <string.h>
 
 static const LLVMAtomicRMWBinOp atomic_operations[IR_ATOMIC_COUNT] = {
@@ -47,8 +45,9 @@ static LLVMValueRef slot(Lowering *lowering, const IrValue *value)
 
 static bool is_never_written(const Lowering *lowering, IrRef pointer)
 {
-    uint32_t root = ir_root(lowering->frame.source, pointer);
-    return lowering->options->distinct && root != IR_NO_ROOT && lowering->uses[root] == IR_USE_LOAD;
+    uint32_t root = ir_sole_source(&lowering->provenance, lowering->frame.source, pointer);
+    return lowering->options->distinct && root != IR_NO_ROOT &&
+           lowering->provenance.uses[root] == IR_USE_LOAD;
 }
 
 LLVMValueRef lower_freeze(Lowering *lowering, IrRef pointer, LLVMValueRef loaded)

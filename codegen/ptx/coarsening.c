@@ -19,6 +19,8 @@ typedef struct Scan {
 /* An access through a loaded index is scattered with or without coarsening. */
 static IrVariation unless_loaded(const IrUniformity *uniformity, IrRef ref)
 {
+    if (ir_value(uniformity->function, ref)->op == IR_ITERATION)
+        return IR_ALWAYS_VARYING;
     return ir_has(uniformity->function, ref, IR_READS) ? IR_ALWAYS_UNIFORM : IR_AS_OPERANDS;
 }
 
@@ -60,9 +62,8 @@ uint32_t ptx_coarsening(const Lowering *lowering)
     if (!lowering->options->aligned || !lowering->options->distinct ||
         ir_block(kernel, IR_ENTRY_BLOCK)->successor_count)
         return 1;
-    IrUniformity uniformity = {kernel, unless_loaded};
-    ir_find_uniformity(&uniformity, lowering->arena);
-    Scan scan = {ir_nest(kernel, NULL, lowering->arena), uniformity.varies};
+    Scan scan = {ir_nest(kernel, NULL, lowering->arena),
+                 ir_find_varying(kernel, unless_loaded, lowering->arena)};
     uint32_t size = 0;
     IR_EACH_VALUE (kernel, IR_ENTRY_BLOCK, ref)
         if (++size > SIZE_LIMIT || !admit(&scan, ref))

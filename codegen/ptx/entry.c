@@ -5,7 +5,6 @@
  * frame serves many iterations. */
 #include "codegen/llvm/compile.h"
 #include "codegen/ptx/ptx.h"
-#include "ir/analysis/provenance.h"
 #include "ir/group/group.h"
 
 #include <stdlib.h>
@@ -104,7 +103,8 @@ static LLVMValueRef declare(Lowering *lowering)
         if (lowering->options->aligned)
             lower_attribute(lowering, function, position, "align", CODEGEN_ALIGNMENT);
         /* This spans all a thread's iterations. */
-        if (lowering->options->distinct && (lowering->uses[index] == IR_USE_LOAD || !shares_writes))
+        if (lowering->options->distinct &&
+            (lowering->provenance.uses[index] == IR_USE_LOAD || !shares_writes))
             lower_attribute(lowering, function, position, "noalias", 0);
     }
     return function;

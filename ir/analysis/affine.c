@@ -3,16 +3,10 @@
 /* Of substitutions in one form: enough for any nest that is worth the time. */
 enum { SUBSTITUTION_LIMIT = 32 };
 
-static bool is_polynomial(IrOp op)
-{
-    return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL || op == IR_TRUNCATE ||
-           op == IR_OFFSET || op == IR_ELEMENT;
-}
-
 static bool is_pending(const IrNest *nest, IrRef ref)
 {
     return ref < nest->value_count && !nest->forms[ref].bits &&
-           is_polynomial(ir_value(nest->function, ref)->op);
+           ir_is_polynomial(ir_value(nest->function, ref)->op);
 }
 
 static IrForm known_form(const IrNest *nest, IrRef ref)
@@ -123,7 +117,7 @@ static IrForm substitute_for(const IrNest *nest, IrSymbol symbol, uint32_t loop)
     if (value->op == IR_SEXT || value->op == IR_ZEXT) {
         IrRef narrow = ir_operand(function, symbol, 0);
         IrType type = ir_type_of(function, narrow);
-        if (type != IR_I32 && !is_polynomial(ir_value(function, narrow)->op))
+        if (type != IR_I32 && !ir_is_polynomial(ir_value(function, narrow)->op))
             return (IrForm){0}; /* a loaded byte, say, is best known by its range */
         return ir_form_cut(nest->arena, ir_form_of(nest, narrow),
                            value->op == IR_SEXT ? IR_EXACT_BITS : ir_width(type));

@@ -6,6 +6,13 @@
 #include "ir/analysis/nest.h"
 #include "ir/build.h"
 
+/* The operations that forms see through. They keep a stride, whatever their operands hold. */
+static inline bool ir_is_polynomial(IrOp op)
+{
+    return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL || op == IR_TRUNCATE ||
+           op == IR_OFFSET || op == IR_ELEMENT;
+}
+
 /* Of an integer or a pointer, through sums, products, left shifts, truncations and address
  * arithmetic. Any other value is a symbol: so are phis and extensions. An integer's form has all
  * the bits of its type; a pointer's may have fewer, from an i32 index. Each value is analysed once.

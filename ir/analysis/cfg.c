@@ -182,3 +182,37 @@ bool ir_has_back_edge(const IrFunction *function, const IrCfg *cfg, IrBlockRef b
     }
     return false;
 }
+
+bool ir_has_loop(const IrFunction *function, Arena *arena)
+{
+    IrCfg cfg = ir_cfg(function, arena);
+    for (uint32_t position = 0; position < cfg.count; position++)
+        if (ir_has_back_edge(function, &cfg, cfg.order[position]))
+            return true;
+    return false;
+}
+
+static bool calls(const IrValue *value)
+{
+    return value->op == IR_CALL || value->op == IR_ITERATE;
+}
+
+IrRefList ir_callers_first(const IrModule *module, Arena *arena)
+{
+    uint32_t *calls_left = ARENA_NEW(arena, uint32_t, module->functions.count);
+    IR_EACH_FUNCTION (module, function)
+        IR_ALL_VALUES (function, ref)
+            if (calls(ir_value(function, ref)))
+                calls_left[ir_value(function, ref)->immediate]++;
+    IrRefList order = {0};
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (!calls_left[index])
+            LIST_PUSH(arena, order, index);
+    for (uint32_t next = 0; next < order.count; next++) {
+        const IrFunction *function = module->functions.items[order.items[next]];
+        IR_ALL_VALUES (function, ref)
+            if (calls(ir_value(function, ref)) && !--calls_left[ir_value(function, ref)->immediate])
+                LIST_PUSH(arena, order, (uint32_t)ir_value(function, ref)->immediate);
+    }
+    return order;
+}

@@ -19,7 +19,12 @@ typedef struct IrCfg {
 
 IrCfg ir_cfg(const IrFunction *function, Arena *arena);
 
-/* Those of the reachable blocks. Definitions come before their uses, except around loops. */
+/* The values of the reachable blocks. Definitions come before their uses, except around loops. */
+#define IR_EACH_IN_ORDER(function, cfg, ref)                        \
+    for (uint32_t ref##_at = 0; ref##_at < (cfg).count; ref##_at++) \
+        IR_EACH_VALUE (function, (cfg).order[ref##_at], ref)
+
+/* The same, as a list. */
 IrRefList ir_values_in_order(const IrFunction *function, Arena *arena);
 
 /* By block: whether it is `start`, or a path from there leads to it. */
@@ -65,6 +70,12 @@ static inline IrRef ir_incoming(const IrFunction *function, IrRef phi, IrBlockRe
     return ir_operand(function, phi,
                       ir_predecessor_position(function, ir_value(function, phi)->block, from));
 }
+
+/* Whether there is any cycle. */
+bool ir_has_loop(const IrFunction *function, Arena *arena);
+
+/* The numbers of the functions, each after all that call it. Any that recurse are left out. */
+IrRefList ir_callers_first(const IrModule *module, Arena *arena);
 
 /* Whether an edge from later in the order reaches the block: true of every loop header. */
 bool ir_has_back_edge(const IrFunction *function, const IrCfg *cfg, IrBlockRef block);

@@ -23,9 +23,7 @@ static uint32_t find_level(const IrNest *nest, const IrProvenance *provenance, I
 {
     const IrValue *value = ir_value(nest->function, ref);
     bool is_pure =
-        value->op == IR_LOAD && provenance
-            ? ir_is_read_only(provenance, nest->function, ir_operand(nest->function, ref, 0))
-            : ir_op_has(value->op, IR_PURE);
+        provenance ? ir_acts_pure(provenance, nest->function, ref) : ir_op_has(value->op, IR_PURE);
     if (!is_pure || value->op == IR_PHI)
         return level_of_block(nest, value->block);
     uint32_t level = value->operand_count ? 0 : IR_PARALLEL_LOOP + 1;
@@ -64,19 +62,30 @@ bool ir_form_is_invariant(const IrNest *nest, IrForm form, uint32_t loop)
     return form.bits != 0;
 }
 
+IrPart ir_part_of(const IrFunction *function, IrRef ref, IrRef whole)
+{
+    IrOp op = ir_value(function, ref)->op;
+    if (!ir_gives_quotient(op) && !ir_gives_remainder(op))
+        return (IrPart){0};
+    uint32_t side = op == IR_AND && ir_operand(function, ref, 1) == whole;
+    return ir_operand(function, ref, side) == whole
+               ? (IrPart){whole, ir_operand(function, ref, 1 - side), op}
+               : (IrPart){0};
+}
+
 static IrPart part_within(const IrNest *nest, IrRef ref, uint32_t depth)
 {
     const IrFunction *function = nest->function;
-    IrOp op = ir_value(function, ref)->op;
-    if (!depth || (!ir_gives_quotient(op) && !ir_gives_remainder(op)))
+    if (!depth || ir_value(function, ref)->operand_count != 2)
         return (IrPart){0};
-    uint32_t side = op == IR_AND && ir_is_uniform(nest, ir_operand(function, ref, 0));
-    IrPart part = {ir_operand(function, ref, side), ir_operand(function, ref, 1 - side), op};
+    IrPart part =
+        ir_part_of(function, ref,
+                   ir_operand(function, ref, ir_is_uniform(nest, ir_operand(function, ref, 0))));
     if (ir_value(function, part.whole)->op == IR_SEXT)
         part.whole = ir_operand(function, part.whole, 0);
     int64_t by = 0;
-    if (!ir_is_uniform(nest, part.by) ||
-        (ir_is_constant(function, part.by, &by) && !ir_divisor(op, by)))
+    if (!part.whole || !ir_is_uniform(nest, part.by) ||
+        (ir_is_constant(function, part.by, &by) && !ir_divisor(part.op, by)))
         return (IrPart){0};
     bool is_part = part.whole == nest->iteration || part_within(nest, part.whole, depth - 1).whole;
     return is_part ? part : (IrPart){0};

@@ -72,6 +72,10 @@ typedef struct IrPart {
 
 IrPart ir_part(const IrNest *nest, IrRef ref);
 
+/* The same, if `ref` is a quotient or remainder of `whole`, which may be any value, by any other.
+ */
+IrPart ir_part_of(const IrFunction *function, IrRef ref, IrRef whole);
+
 static inline bool ir_gives_remainder(IrOp op)
 {
     return op == IR_SREM || op == IR_UREM || op == IR_AND;

@@ -20,12 +20,6 @@ IrRef ir_base(const IrFunction *function, IrRef pointer)
     return pointer;
 }
 
-uint32_t ir_root(const IrFunction *function, IrRef pointer)
-{
-    const IrValue *value = ir_value(function, ir_base(function, pointer));
-    return value->op == IR_PARAMETER ? (uint32_t)value->immediate : IR_NO_ROOT;
-}
-
 /* What an operation does with a pointer among its operands. */
 static uint8_t use_by(IrOp op)
 {

@@ -21,9 +21,6 @@ IrRef ir_strip_offsets(const IrFunction *function, IrRef pointer, int64_t *offse
 /* The same, without its indices too. */
 IrRef ir_base(const IrFunction *function, IrRef pointer);
 
-/* The parameter that `pointer` is an offset from, or IR_NO_ROOT. */
-uint32_t ir_root(const IrFunction *function, IrRef pointer);
-
 /* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
 bool ir_writes_device(const IrFunction *function, IrRef ref);
 
@@ -66,6 +63,15 @@ static inline bool ir_is_read_only(const IrProvenance *provenance, const IrFunct
 {
     return ir_type_of(function, pointer) == IR_POINTER &&
            !(ir_uses_at(provenance, function, pointer) & (IR_USE_STORE | IR_USE_ATOMIC));
+}
+
+/* Whether a value depends on its operands alone, as a load of such memory does. */
+static inline bool ir_acts_pure(const IrProvenance *provenance, const IrFunction *function,
+                                IrRef ref)
+{
+    return ir_value(function, ref)->op == IR_LOAD
+               ? ir_is_read_only(provenance, function, ir_operand(function, ref, 0))
+               : ir_has(function, ref, IR_PURE);
 }
 
 #endif

@@ -155,7 +155,6 @@ static void add_reference(Collector *collector, IrRef access)
     const IrFunction *function = nest->function;
     const IrValue *value = ir_value(function, access);
     IrRef pointer = ir_operand(function, access, 0);
-    IrRef moved = value->op == IR_STORE ? ir_operand(function, access, 1) : access;
     IrAddress address = ir_address(nest, pointer);
     IrOp base = ir_value(function, address.base)->op;
     if (base != IR_PARAMETER && base != IR_SLOT) {
@@ -165,16 +164,15 @@ static void add_reference(Collector *collector, IrRef access)
         address.base = IR_NONE;
     }
     IrForm row = address.row ? ir_form_of(nest, address.row) : (IrForm){.bits = IR_EXACT_BITS};
-    collector->reference =
-        (IrReference){.access = access,
-                      .reads = value->op != IR_STORE,
-                      .writes = value->op != IR_LOAD,
-                      .size_bytes = ir_type_info[ir_type_of(function, moved)].size_bytes,
-                      .loop = nest->loops.innermost[value->block],
-                      .space = ir_type_of(function, pointer),
-                      .base = address.base,
-                      .offset = keep(collector, address.offset),
-                      .row = keep(collector, row)};
+    collector->reference = (IrReference){.access = access,
+                                         .reads = value->op != IR_STORE,
+                                         .writes = value->op != IR_LOAD,
+                                         .size_bytes = ir_access_bytes(function, access),
+                                         .loop = nest->loops.innermost[value->block],
+                                         .space = ir_type_of(function, pointer),
+                                         .base = address.base,
+                                         .offset = keep(collector, address.offset),
+                                         .row = keep(collector, row)};
     /* Rows that are not told apart might be any. */
     if (base == IR_PARAMETER && !address.row &&
         function->module->parameters.items[ir_value(function, address.base)->immediate].kind ==

@@ -62,23 +62,32 @@ IrForm ir_trip_count(const IrNest *nest, uint32_t loop)
     return is_counted ? gap : (IrForm){0};
 }
 
-/* Computes `ref` from constants and the phi's value. */
-static bool compute(const IrFunction *function, IrRef ref, IrRef phi, int64_t current, int depth,
-                    int64_t *result)
+IrRef ir_build_trip_count(const IrNest *nest, uint32_t loop, IrBuilder *builder, IrRef left,
+                          IrRef right)
 {
-    *result = current;
-    if (ref == phi || ir_is_constant(function, ref, result))
-        return true;
-    const IrValue *value = ir_value(function, ref);
-    int64_t operands[3] = {0};
-    if (depth == EVALUATION_DEPTH || value->op == IR_PHI || !value->operand_count ||
-        value->operand_count > 2)
-        return false;
-    for (uint32_t k = 0; k < value->operand_count; k++)
-        if (!compute(function, ir_operand(function, ref, k), phi, current, depth + 1, &operands[k]))
-            return false;
-    return ir_evaluate(value->op, value->type, value->immediate,
-                       ir_type_of(function, ir_operand(function, ref, 0)), operands, result);
+    IrComparison test = ir_loop_test(nest, loop);
+    IrRef gap = ir_resize(builder, ir_binary(builder, IR_SUB, right, left), IR_I64, false);
+    if (test.op == IR_SLT || test.op == IR_ULT)
+        return gap;
+    bool descends = ir_recurrence(nest, ir_form_of(nest, test.right), loop).step.count;
+    IrRef wraps =
+        descends ? ir_binary(builder, test.op, left, ir_with_constant(builder, IR_ADD, left, -1))
+                 : ir_binary(builder, test.op, ir_with_constant(builder, IR_ADD, right, 1), right);
+    return ir_select(builder, wraps, ir_constant_like(builder, gap, -1),
+                     ir_with_constant(builder, IR_ADD, gap, 1));
+}
+
+/* A phi, and its value in one iteration. */
+typedef struct Counter {
+    const IrValue *phi;
+    int64_t bits;
+} Counter;
+
+static bool read_counter(const void *context, const IrValue *leaf, int64_t *bits)
+{
+    const Counter *counter = context;
+    *bits = counter->bits;
+    return leaf == counter->phi;
 }
 
 uint32_t ir_constant_trip_count(const IrNest *nest, IrRef phi, uint32_t limit)
@@ -92,12 +101,13 @@ uint32_t ir_constant_trip_count(const IrNest *nest, IrRef phi, uint32_t limit)
     bool known = condition && loop->preheader && loop->latch &&
                  ir_is_constant(function, ir_incoming(function, phi, loop->preheader), &current);
     for (uint32_t count = 0; known && count <= limit; count++) {
-        if (!compute(function, condition, phi, current, 0, &holds))
+        Counter now = {ir_value(function, phi), current};
+        if (!ir_compute(function, condition, EVALUATION_DEPTH, read_counter, &now, &holds))
             break;
         if ((holds != 0) != stays_if)
             return count;
-        known =
-            compute(function, ir_incoming(function, phi, loop->latch), phi, current, 0, &current);
+        known = ir_compute(function, ir_incoming(function, phi, loop->latch), EVALUATION_DEPTH,
+                           read_counter, &now, &current);
     }
     return limit + 1;
 }

@@ -24,6 +24,11 @@ bool ir_has_one_exit(const IrNest *nest, uint32_t loop);
  * its limit is the last number of the type. */
 IrForm ir_trip_count(const IrNest *nest, uint32_t loop);
 
+/* Builds the same as an unsigned i64, from the values that the test's sides have in an iteration in
+ * which it holds, and counting from there. For ever is the greatest number. */
+IrRef ir_build_trip_count(const IrNest *nest, uint32_t loop, IrBuilder *builder, IrRef left,
+                          IrRef right);
+
 /* How often the header's test holds, found by running a phi from its constant start; so it may
  * halve or double. Above `limit` if that is not known. */
 uint32_t ir_constant_trip_count(const IrNest *nest, IrRef phi, uint32_t limit);

@@ -78,12 +78,9 @@ static void trace_region(Analysis *analysis, IrBlockRef branch)
 
 static bool varies(const IrUniformity *uniformity, IrRef ref)
 {
-    const IrFunction *function = uniformity->function;
     IrVariation variation = uniformity->rule(uniformity, ref);
-    for (uint32_t position = 0;
-         variation == IR_AS_OPERANDS && position < ir_value(function, ref)->operand_count;
-         position++)
-        if (uniformity->varies[ir_operand(function, ref, position)])
+    IR_EACH_OPERAND (uniformity->function, ref, operand)
+        if (variation == IR_AS_OPERANDS && uniformity->varies[operand])
             return true;
     return variation == IR_ALWAYS_VARYING;
 }
@@ -91,14 +88,13 @@ static bool varies(const IrUniformity *uniformity, IrRef ref)
 static bool sweep(Analysis *analysis)
 {
     bool changed = false;
-    for (uint32_t position = 0; position < analysis->cfg.count; position++) {
-        IR_EACH_VALUE (analysis->function, analysis->cfg.order[position], ref) {
-            if (analysis->uniformity->varies[ref] || !varies(analysis->uniformity, ref))
-                continue;
-            analysis->uniformity->varies[ref] = changed = true;
-            if (ir_value(analysis->function, ref)->op == IR_BRANCH)
-                trace_region(analysis, analysis->cfg.order[position]);
-        }
+    IR_EACH_IN_ORDER (analysis->function, analysis->cfg, ref) {
+        if (analysis->uniformity->varies[ref] || !varies(analysis->uniformity, ref))
+            continue;
+        analysis->uniformity->varies[ref] = changed = true;
+        const IrValue *value = ir_value(analysis->function, ref);
+        if (value->op == IR_BRANCH && !analysis->uniformity->ignores_branches)
+            trace_region(analysis, value->block);
     }
     return changed;
 }
@@ -111,10 +107,17 @@ void ir_find_uniformity(IrUniformity *uniformity, Arena *arena)
     analysis.loops = ir_loops(function, &analysis.cfg, arena);
     uniformity->varies = ARENA_NEW(arena, bool, function->values.count);
     for (IrRef ref = 1; ref < function->values.count; ref++)
-        uniformity->varies[ref] = ir_value(function, ref)->op == IR_ITERATION;
+        uniformity->varies[ref] = ir_has(function, ref, IR_BLOCKLESS) && varies(uniformity, ref);
     /* Making the flow reducible would send those that stay in a cycle and those that go round it
      * through one header, and a GPU would no longer see where they meet again. */
     uniformity->splits = analysis.loops.irreducible && uniformity->meetings;
     while (sweep(&analysis))
         ;
+}
+
+bool *ir_find_varying(const IrFunction *function, IrVariationRule *rule, Arena *arena)
+{
+    IrUniformity uniformity = {function, rule, .ignores_branches = true};
+    ir_find_uniformity(&uniformity, arena);
+    return uniformity.varies;
 }

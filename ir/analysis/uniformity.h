@@ -8,18 +8,26 @@
 
 typedef enum IrVariation { IR_AS_OPERANDS, IR_ALWAYS_UNIFORM, IR_ALWAYS_VARYING } IrVariation;
 
-typedef struct IrUniformity {
+typedef struct IrUniformity IrUniformity;
+
+/* For each value. It may read `varies`, which only grows. */
+typedef IrVariation IrVariationRule(const IrUniformity *uniformity, IrRef ref);
+
+struct IrUniformity {
     const IrFunction *function;
-    /* For each value in a block. It may read `varies`, which only grows. The iteration varies. */
-    IrVariation (*rule)(const struct IrUniformity *, IrRef);
+    IrVariationRule *rule;
     const void *context;
     const bool *meetings; /* by block, or NULL: where all wait for each other */
+    bool ignores_branches;
 
     bool *varies; /* by value */
     bool splits;  /* they may part ways before a meeting */
-} IrUniformity;
+};
 
 /* Sets `varies` and `splits`. */
 void ir_find_uniformity(IrUniformity *uniformity, Arena *arena);
+
+/* By value: whether it is computed from one that the rule says varies. Branches do not count. */
+bool *ir_find_varying(const IrFunction *function, IrVariationRule *rule, Arena *arena);
 
 #endif

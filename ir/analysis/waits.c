@@ -119,14 +119,6 @@ static IrRef next_value(const Scan *scan, uint32_t loop, IrRef phi)
     return next;
 }
 
-static bool follows_from_operands(const Scan *scan, IrRef ref)
-{
-    const IrFunction *function = scan->function;
-    return ir_value(function, ref)->op == IR_LOAD
-               ? ir_is_read_only(&scan->provenance, function, ir_operand(function, ref, 0))
-               : ir_has(function, ref, IR_PURE);
-}
-
 /* Whether what the value is in each iteration is settled when the loop starts. */
 static bool is_settled(Scan *scan, uint32_t loop, IrRef start)
 {
@@ -141,7 +133,7 @@ static bool is_settled(Scan *scan, uint32_t loop, IrRef start)
         if (scan->visited[ref] == loop || !is_inside(scan, loop, value->block))
             continue;
         scan->visited[ref] = loop;
-        if (!follows_from_operands(scan, ref))
+        if (!ir_acts_pure(&scan->provenance, function, ref))
             return false;
         if (value->op == IR_PHI)
             LIST_PUSH(scan->arena, pending, next_value(scan, loop, ref));

@@ -82,9 +82,7 @@ static IrBlockList *find_distant_uses(const IrFunction *function)
         for (uint32_t position = 0; user->block && position < user->operand_count; position++) {
             IrRef operand = ir_operand(function, ref, position);
             IrBlockRef home = ir_value(function, operand)->block;
-            IrBlockRef place = user->op == IR_PHI
-                                   ? ir_block(function, user->block)->predecessors.items[position]
-                                   : user->block;
+            IrBlockRef place = ir_use_block(function, ref, position);
             if (home > IR_ENTRY_BLOCK && home != place)
                 GROUP_PUSH(function, uses[operand], place);
         }

@@ -63,7 +63,7 @@ static IrVariation variation_of(const IrUniformity *uniformity, IrRef ref)
         value->op == IR_GROUP
             ? value->immediate < IR_GROUP_GROUP_X || value->immediate == IR_GROUP_ITEM
             : ir_op_has(value->op, IR_READS) && (value->op != IR_LOAD || !scope->trusts_loads);
-    return varies ? IR_ALWAYS_VARYING : IR_AS_OPERANDS;
+    return varies || value->op == IR_ITERATION ? IR_ALWAYS_VARYING : IR_AS_OPERANDS;
 }
 
 static GroupDivergence analyse(const GroupCut *cut, bool trusts_loads, bool is_warp)

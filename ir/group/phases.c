@@ -293,7 +293,7 @@ static void remove_needless_saves(IrFunction *function, uint32_t columns)
         IrRef pointer = ir_operand(function, stores.items[k], 0);
         IrRef value = ir_operand(function, stores.items[k], 1);
         if (ir_value(function, value)->op == IR_LOAD && ir_operand(function, value, 0) == pointer &&
-            ir_root(function, pointer) == columns)
+            ir_base(function, pointer) == ir_parameter(function, columns))
             ir_remove(function, stores.items[k]);
     }
     ir_run_pass(ir_dce, function);

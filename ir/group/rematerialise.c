@@ -2,6 +2,7 @@
  * every access into a gather. So values that follow from the indices and from uniform values are
  * computed again where they are used. Any other live pointer becomes an offset and the number of
  * its base, since memory holds only numbers. */
+#include "ir/analysis/slice.h"
 #include "ir/group/cut.h"
 #include "ir/opt/passes.h"
 
@@ -45,10 +46,10 @@ static void rebuild_uses(Rewriter *rewriter, Rebuild *rebuild)
             if (operand >= rewriter->value_count || !rewriter->chosen[operand] ||
                 (rewriter->costs && rewriter->costs[ref] && rewriter->chosen[ref]))
                 continue;
-            const IrBlockList *predecessors = &ir_block(function, user.block)->predecessors;
-            IrBuilder builder = user.op == IR_PHI
-                                    ? ir_builder_at_end(function, predecessors->items[position])
-                                    : ir_builder_before(function, ref);
+            IrBuilder builder =
+                user.op == IR_PHI
+                    ? ir_builder_at_end(function, ir_use_block(function, ref, position))
+                    : ir_builder_before(function, ref);
             user.operands[position] = rebuild(rewriter, &builder, operand);
         }
     }
@@ -151,21 +152,20 @@ static void fill_phis(const Rewriter *rewriter, IrRef phi)
     }
 }
 
-static void find_roots(const Rewriter *rewriter, IrRef pointer, IrRef *visitor)
+static bool is_device_pointer(const IrFunction *function, IrRef ref)
+{
+    return ir_type_of(function, ref) == IR_POINTER;
+}
+
+static void find_roots(const Rewriter *rewriter, IrRef pointer, IrSlice *slice)
 {
     const IrFunction *function = rewriter->function;
-    IrRefList pending = {0};
-    GROUP_PUSH(function, pending, pointer);
-    while (pending.count) {
-        IrRef ref = pending.items[--pending.count];
-        if (visitor[ref] == pointer || ir_type_of(function, ref) != IR_POINTER)
-            continue;
-        visitor[ref] = pointer;
-        if (is_root(function, ref))
-            GROUP_PUSH(function, rewriter->roots[pointer], ref);
-        for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
-            GROUP_PUSH(function, pending, ir_operand(function, ref, position));
-    }
+    ir_slice_clear(slice);
+    ir_slice_add(slice, pointer);
+    for (uint32_t at = slice->values.count; at-- > 0;)
+        if (is_device_pointer(function, slice->values.items[at]) &&
+            is_root(function, slice->values.items[at]))
+            GROUP_PUSH(function, rewriter->roots[pointer], slice->values.items[at]);
 }
 
 static IrRef put_together(Rewriter *rewriter, IrBuilder *builder, IrRef ref)
@@ -187,7 +187,7 @@ static void replace_pointers(const GroupCut *cut)
     rewriter.offsets = GROUP_NEW(function, IrRef, rewriter.value_count);
     rewriter.bases = GROUP_NEW(function, IrRef, rewriter.value_count);
     rewriter.roots = GROUP_NEW(function, IrRefList, rewriter.value_count);
-    IrRef *visitor = GROUP_NEW(function, IrRef, rewriter.value_count);
+    IrSlice slice = ir_slice(function, is_device_pointer, &function->module->arena);
     for (uint32_t k = 0; k < rewriter.order.count; k++) {
         IrRef ref = rewriter.order.items[k];
         if (ir_type_of(function, ref) == IR_POINTER)
@@ -200,7 +200,7 @@ static void replace_pointers(const GroupCut *cut)
         if (rewriter.offsets[ref] && ir_value(function, ref)->op == IR_PHI)
             fill_phis(&rewriter, ref);
         if (rewriter.chosen[ref])
-            find_roots(&rewriter, ref, visitor);
+            find_roots(&rewriter, ref, &slice);
     }
     rebuild_uses(&rewriter, put_together);
 }

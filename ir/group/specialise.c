@@ -1,5 +1,6 @@
 /* Specialises a kernel on its shape: the size of its group and of its shared arrays. Both are then
  * constants, so that loops over them unroll and the guard clears their indices. */
+#include "ir/analysis/slice.h"
 #include "ir/group/cut.h"
 #include "ir/optimize.h"
 
@@ -52,38 +53,14 @@ typedef struct Tracing {
     bool *shaping;
     Diag *diag;
     Arena arena;
-    bool *seen; /* by value */
 } Tracing;
 
 static bool is_known_early(const IrValue *value)
 {
     if (value->op == IR_GROUP)
         return value->immediate == IR_GROUP_WARP_SIZE || value->immediate == IR_GROUP_NATIVE_WARPS;
-    if (value->op == IR_MATH)
-        return ir_math_info[value->immediate].exact;
-    return ir_op_has(value->op, IR_PURE) && !ir_is_pointer(value->type) && value->op != IR_PHI &&
-           value->op != IR_ITERATION;
-}
-
-/* False if the value depends on more than constants and parameters. */
-static bool trace(Tracing *tracing, IrRef root)
-{
-    const IrFunction *function = tracing->module->functions.items[0];
-    IrRefList pending = {0};
-    LIST_PUSH(&tracing->arena, pending, root);
-    while (pending.count) {
-        IrRef ref = pending.items[--pending.count];
-        const IrValue *value = ir_value(function, ref);
-        if (!is_known_early(value))
-            return false;
-        if (value->op == IR_PARAMETER)
-            tracing->shaping[value->immediate] = true;
-        for (uint32_t position = 0; !tracing->seen[ref] && position < value->operand_count;
-             position++)
-            LIST_PUSH(&tracing->arena, pending, ir_operand(function, ref, position));
-        tracing->seen[ref] = true;
-    }
-    return true;
+    return ir_op_has(value->op, IR_PURE) && !ir_is_approximate(value) &&
+           !ir_is_pointer(value->type) && value->op != IR_PHI && value->op != IR_ITERATION;
 }
 
 static bool refuse_length(const IrValue *array, Diag *diag)
@@ -99,16 +76,19 @@ static bool trace_shape(void *state)
 {
     Tracing *tracing = state;
     const IrFunction *function = tracing->module->functions.items[0];
-    IrRef launch = ir_group_launch(tracing->module);
-    tracing->seen = ARENA_NEW(&tracing->arena, bool, function->values.count);
+    IrSlice slice = ir_slice(function, NULL, &tracing->arena);
+    uint32_t traced = 0;
+    IR_EACH_OP (function, IR_SHARED_ARRAY, ref)
+        for (ir_slice_add(&slice, ir_operand(function, ref, 0)); traced < slice.values.count;
+             traced++)
+            if (!is_known_early(ir_value(function, slice.values.items[traced])))
+                return refuse_length(ir_value(function, ref), tracing->diag);
     for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++)
-        trace(tracing, ir_operand(function, launch, IR_LAUNCH_ITEMS + axis));
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *value = ir_value(function, ref);
-        if (value->op == IR_SHARED_ARRAY && value->block &&
-            !trace(tracing, ir_operand(function, ref, 0)))
-            return refuse_length(value, tracing->diag);
-    }
+        ir_slice_add(
+            &slice, ir_operand(function, ir_group_launch(tracing->module), IR_LAUNCH_ITEMS + axis));
+    for (uint32_t at = 0; at < slice.values.count; at++)
+        if (ir_value(function, slice.values.items[at])->op == IR_PARAMETER)
+            tracing->shaping[ir_value(function, slice.values.items[at])->immediate] = true;
     return true;
 }
 

@@ -43,6 +43,7 @@ static bool add_yields(void *state)
     IrRefList polls = ir_waiting_polls(function, job->distinct, &function->module->arena);
     if (!polls.count)
         return true;
+    IrProvenance provenance = ir_provenance(function->module, &function->module->arena);
     GroupCut cut = group_find_points(function);
     bool uses_warps = false;
     for (uint32_t k = 0; k < cut.points.count; k++)
@@ -52,7 +53,8 @@ static bool add_yields(void *state)
     for (uint32_t k = 0; k < polls.count; k++) {
         IrBuilder builder = ir_builder_before(function, polls.items[k]);
         bool is_in_collection =
-            ir_root(function, ir_operand(function, polls.items[k], 0)) != IR_NO_ROOT;
+            ir_sole_source(&provenance, function, ir_operand(function, polls.items[k], 0)) !=
+            IR_NO_ROOT;
         int64_t kind = is_in_collection ? IR_BARRIER_YIELD : IR_BARRIER_WARP;
         if (uses_warps)
             vote(&builder, true, kind);

@@ -18,15 +18,10 @@ static GuardRef dividend(GuardNodes *nodes, const IrValue *division, GuardRef re
                          GuardRef divisor)
 {
     IrType type = division->type;
-    bool is_signed = division->op == IR_SDIV || division->op == IR_SREM;
-    GuardRef quotient = result;
-    GuardRef rest = result;
-    if (division->op == IR_SDIV || division->op == IR_UDIV)
-        rest = guard_apply(nodes, is_signed ? IR_SREM : IR_UREM, type, own, divisor);
-    else
-        quotient = guard_apply(nodes, is_signed ? IR_SDIV : IR_UDIV, type, own, divisor);
-    return guard_apply(nodes, IR_ADD, type, guard_apply(nodes, IR_MUL, type, quotient, divisor),
-                       rest);
+    GuardSplit split = guard_split(nodes, division->op, type, own, divisor);
+    *(ir_gives_remainder(division->op) ? &split.low : &split.high) = result;
+    return guard_apply(nodes, IR_ADD, type,
+                       guard_apply(nodes, IR_MUL, type, split.high, split.unit), split.low);
 }
 
 /* What an operand must be, wrapped or not, for `ref` to be `result`; else its own node. */
@@ -37,9 +32,7 @@ static GuardRef invert(const GuardFacts *facts, IrRef ref, uint32_t position, Gu
     IrRef operand = ir_operand(facts->function, ref, position);
     IrType type = ir_type_of(facts->function, operand);
     GuardRef own = facts->values[operand].now.node;
-    GuardRef other =
-        facts->values[ir_operand(facts->function, ref, value->operand_count - 1 - position)]
-            .now.node;
+    GuardRef other = guard_operand(facts, ref, value->operand_count - 1 - position);
     switch (value->op) {
     case IR_ADD:
         return guard_apply(nodes, IR_SUB, type, result, other);

@@ -6,45 +6,18 @@ typedef struct Creation {
     IrGuard *guard;
 } Creation;
 
-/* The next call from `ref` on in a function's values, or none. */
-static IrRef next_call(const IrFunction *function, IrRef ref)
-{
-    for (; ref < function->values.count; ref++)
-        if (ir_value(function, ref)->op == IR_CALL && ir_value(function, ref)->block)
-            return ref;
-    return IR_NONE;
-}
-
-/* Each function after all that call it; helpers never recurse. */
+/* A helper's arguments range over what all its calls pass, so its callers come first. */
 static void walk_functions(GuardBuild *build)
 {
     const IrModule *module = build->module;
-    uint32_t count = module->functions.count;
-    uint32_t *calls_left = ARENA_NEW(build->nodes.arena, uint32_t, count);
-    for (uint32_t index = 0; index < count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        build->callees[index].arguments =
-            ARENA_NEW(build->nodes.arena, GuardRef, function->arguments.count);
-        for (IrRef call = next_call(function, 1); call; call = next_call(function, call + 1))
-            calls_left[ir_value(function, call)->immediate]++;
-    }
-    uint32_t *ready = ARENA_NEW(build->nodes.arena, uint32_t, count);
-    uint32_t ready_count = 0;
-    for (uint32_t index = 0; index < count; index++)
-        if (!calls_left[index])
-            ready[ready_count++] = index;
-    GuardFacts kernel = {0};
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        build->callees[index].arguments = ARENA_NEW(
+            build->nodes.arena, GuardRef, module->functions.items[index]->arguments.count);
     build->callees[0].reached = GUARD_TRUE;
-    while (ready_count) {
-        uint32_t index = ready[--ready_count];
-        GuardFacts facts = guard_walk(build, index);
-        if (index == 0)
-            kernel = facts;
-        const IrFunction *function = facts.function;
-        for (IrRef call = next_call(function, 1); call; call = next_call(function, call + 1))
-            if (!--calls_left[ir_value(function, call)->immediate])
-                ready[ready_count++] = (uint32_t)ir_value(function, call)->immediate;
-    }
+    IrRefList order = ir_callers_first(module, build->nodes.arena);
+    GuardFacts kernel = guard_walk(build, 0);
+    for (uint32_t next = 1; next < order.count; next++)
+        guard_walk(build, order.items[next]);
     guard_find_strides(build, &kernel);
     guard_find_references(build, &kernel);
 }

@@ -47,11 +47,6 @@ void guard_forget(GuardFacts *facts, uint32_t trail_count)
     }
 }
 
-static GuardRef operand_node(const GuardFacts *facts, IrRef ref, uint32_t position)
-{
-    return facts->values[ir_operand(facts->function, ref, position)].now.node;
-}
-
 /* Whether the node of a value follows from those of its operands. */
 static bool is_arithmetic(const IrFunction *function, IrRef ref)
 {
@@ -68,7 +63,7 @@ static bool is_arithmetic(const IrFunction *function, IrRef ref)
 static GuardRef choose(GuardFacts *facts, IrRef select, GuardRef if_true, GuardRef if_false)
 {
     GuardNodes *nodes = facts->nodes;
-    GuardRef condition = operand_node(facts, select, 0);
+    GuardRef condition = guard_operand(facts, select, 0);
     if_true = guard_combine(nodes, GUARD_GATE, if_true, guard_may_be(nodes, condition, true));
     if_false = guard_combine(nodes, GUARD_GATE, if_false, guard_may_be(nodes, condition, false));
     return guard_combine(nodes, GUARD_JOIN, if_true, if_false);
@@ -79,11 +74,11 @@ static GuardRef from_operands(GuardFacts *facts, IrRef ref)
     GuardNodes *nodes = facts->nodes;
     const IrValue *value = ir_value(facts->function, ref);
     IrType type = ir_type_of(facts->function, ir_operand(facts->function, ref, 0));
-    GuardRef a = operand_node(facts, ref, 0);
-    GuardRef b = operand_node(facts, ref, value->operand_count > 1);
+    GuardRef a = guard_operand(facts, ref, 0);
+    GuardRef b = guard_operand(facts, ref, value->operand_count > 1);
     switch (value->op) {
     case IR_SELECT:
-        return choose(facts, ref, b, operand_node(facts, ref, 2));
+        return choose(facts, ref, b, guard_operand(facts, ref, 2));
     case IR_SEXT:
         return type == IR_BOOL ? guard_apply(nodes, IR_SUB, value->type, GUARD_FALSE, a) : a;
     case IR_ZEXT:

@@ -71,6 +71,12 @@ void guard_derive(GuardFacts *facts, IrRef ref);
 /* The node for a value, narrowed by all that is known here. */
 GuardRef guard_value(GuardFacts *facts, IrRef ref);
 
+/* The same for an operand, as it was last narrowed. */
+static inline GuardRef guard_operand(const GuardFacts *facts, IrRef ref, uint32_t position)
+{
+    return facts->values[ir_operand(facts->function, ref, position)].now.node;
+}
+
 /* The node for a symbol, true wherever it is used. */
 GuardRef guard_symbol(const GuardFacts *facts, IrSymbol symbol);
 

@@ -98,6 +98,24 @@ GuardRef guard_element(GuardNodes *nodes, GuardRef base, GuardRef index, int64_t
     return guard_node(nodes, (GuardNode){GUARD_ELEMENT, 0, 64, base, index, stride, 0});
 }
 
+GuardSplit guard_split(GuardNodes *nodes, IrOp op, IrType type, GuardRef whole, GuardRef by)
+{
+    GuardRef minus_one = guard_number(nodes, -1);
+    if (op == IR_AND)
+        return (GuardSplit){guard_apply(nodes, IR_AND, type, whole,
+                                        guard_apply(nodes, IR_SUB, type, minus_one, by)),
+                            GUARD_TRUE, guard_apply(nodes, IR_AND, type, whole, by)};
+    if (op == IR_ASHR || op == IR_LSHR) {
+        GuardRef unit = guard_apply(nodes, IR_SHL, type, GUARD_TRUE, by);
+        return (GuardSplit){guard_apply(nodes, op, type, whole, by), unit,
+                            guard_apply(nodes, IR_AND, type, whole,
+                                        guard_apply(nodes, IR_ADD, type, unit, minus_one))};
+    }
+    bool is_signed = op == IR_SDIV || op == IR_SREM;
+    return (GuardSplit){guard_apply(nodes, is_signed ? IR_SDIV : IR_UDIV, type, whole, by), by,
+                        guard_apply(nodes, is_signed ? IR_SREM : IR_UREM, type, whole, by)};
+}
+
 GuardRef guard_combine(GuardNodes *nodes, GuardKind kind, GuardRef a, GuardRef b)
 {
     if (a == b)

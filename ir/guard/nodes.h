@@ -26,6 +26,14 @@ GuardRef guard_apply(GuardNodes *nodes, IrOp op, IrType type, GuardRef a, GuardR
 GuardRef guard_truncate(GuardNodes *nodes, IrType type, GuardRef a);
 GuardRef guard_element(GuardNodes *nodes, GuardRef base, GuardRef index, int64_t stride_bytes);
 
+/* A whole that is `high * unit + low`. */
+typedef struct GuardSplit {
+    GuardRef high, unit, low;
+} GuardSplit;
+
+/* How an operation that gives a quotient or a remainder cuts a whole, given its other operand. */
+GuardSplit guard_split(GuardNodes *nodes, IrOp op, IrType type, GuardRef whole, GuardRef by);
+
 /* For the kinds from GUARD_MEET to GUARD_WITHIN. */
 GuardRef guard_combine(GuardNodes *nodes, GuardKind kind, GuardRef a, GuardRef b);
 

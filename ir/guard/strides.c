@@ -53,8 +53,7 @@ static int64_t stride_bit(Strides *strides, IrRef access)
     Linear offset = linear(strides->facts, pointer, guard->sizes[parameter]);
     if (offset.slope == 0)
         return 0;
-    GuardStride stride = {offset.node, parameter,
-                          ir_type_info[ir_accessed_type(function, access)].size_bytes,
+    GuardStride stride = {offset.node, parameter, ir_access_bytes(function, access),
                           (uint32_t)(offset.slope < 0 ? -offset.slope : offset.slope), stores};
     uint32_t i = 0;
     for (; i < guard->strides.count; i++) {

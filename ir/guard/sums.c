@@ -19,19 +19,9 @@ typedef struct Sum {
     GuardRef parts; /* the total of what is not among the terms */
 } Sum;
 
-/* A whole that is `high * unit + low`. */
-typedef struct Split {
-    GuardRef high, unit, low;
-} Split;
-
 static GuardRef apply(const Sum *sum, IrOp op, GuardRef a, GuardRef b)
 {
     return guard_apply(sum->facts->nodes, op, sum->type, a, b);
-}
-
-static GuardRef operand_node(const Sum *sum, IrRef ref, uint32_t position)
-{
-    return sum->facts->values[ir_operand(sum->facts->function, ref, position)].now.node;
 }
 
 /* Zero for a constant or a parameter, which is one number at launch. */
@@ -86,36 +76,9 @@ static void add_factors(Sum *sum, IrForm form)
     }
 }
 
-/* How `op` cuts a whole in two, given its other operand. */
-static Split split_by(const Sum *sum, IrOp op, GuardRef whole, GuardRef by)
-{
-    GuardRef minus_one = guard_number(sum->facts->nodes, -1);
-    if (op == IR_AND)
-        return (Split){apply(sum, IR_AND, whole, apply(sum, IR_SUB, minus_one, by)), GUARD_TRUE,
-                       apply(sum, IR_AND, whole, by)};
-    if (op == IR_ASHR || op == IR_LSHR) {
-        GuardRef unit = apply(sum, IR_SHL, GUARD_TRUE, by);
-        return (Split){apply(sum, op, whole, by), unit,
-                       apply(sum, IR_AND, whole, apply(sum, IR_ADD, unit, minus_one))};
-    }
-    bool is_signed = op == IR_SDIV || op == IR_SREM;
-    return (Split){apply(sum, is_signed ? IR_SDIV : IR_UDIV, whole, by), by,
-                   apply(sum, is_signed ? IR_SREM : IR_UREM, whole, by)};
-}
-
 static void add_product(Sum *sum, GuardRef factor, GuardRef node)
 {
     sum->parts = apply(sum, IR_ADD, sum->parts, apply(sum, IR_MUL, factor, node));
-}
-
-/* Where `whole` stands among the operands of `part`, as `i` does in `i % n`; else 2. */
-static uint32_t position_of_whole(const IrFunction *function, IrRef whole, IrRef part)
-{
-    IrOp op = ir_value(function, part)->op;
-    if (!ir_gives_remainder(op) && !ir_gives_quotient(op))
-        return 2;
-    uint32_t position = op == IR_AND && ir_operand(function, part, 1) == whole;
-    return ir_operand(function, part, position) == whole ? position : 2;
 }
 
 /* If one term is a part of the other, puts the whole's two parts, which are independent, in place
@@ -123,18 +86,16 @@ static uint32_t position_of_whole(const IrFunction *function, IrRef whole, IrRef
 static void split_whole(Sum *sum, Term *whole, Term *part)
 {
     const IrFunction *function = sum->facts->function;
-    IrOp op = ir_value(function, part->ref)->op;
-    uint32_t position = position_of_whole(function, whole->ref, part->ref);
-    if (position == 2)
+    IrPart cut = ir_part_of(function, part->ref, whole->ref);
+    if (!cut.whole)
         return;
-    Split split = split_by(&(Sum){sum->facts, ir_type_of(function, part->ref)}, op,
-                           operand_node(sum, part->ref, position),
-                           operand_node(sum, part->ref, 1 - position));
-    GuardRef *known = ir_gives_remainder(op) ? &split.low : &split.high;
-    *known = guard_combine(sum->facts->nodes, GUARD_MEET, *known,
-                           sum->facts->values[part->ref].now.node);
+    const GuardValue *values = sum->facts->values;
+    GuardSplit split = guard_split(sum->facts->nodes, cut.op, ir_type_of(function, part->ref),
+                                   values[cut.whole].now.node, values[cut.by].now.node);
+    GuardRef *known = ir_gives_remainder(cut.op) ? &split.low : &split.high;
+    *known = guard_combine(sum->facts->nodes, GUARD_MEET, *known, values[part->ref].now.node);
     GuardRef of_high = apply(sum, IR_MUL, whole->factor, split.unit), of_low = whole->factor;
-    GuardRef *shared = ir_gives_remainder(op) ? &of_low : &of_high;
+    GuardRef *shared = ir_gives_remainder(cut.op) ? &of_low : &of_high;
     *shared = apply(sum, IR_ADD, *shared, part->factor);
     add_product(sum, of_high, split.high);
     add_product(sum, of_low, split.low);
@@ -150,8 +111,9 @@ static GuardRef collect_terms(GuardFacts *facts, IrRef ref, GuardRef node)
                                       gather(facts, ir_operand(function, ref, 1)).count &&
                       sum.terms[0].ref != ref;
     for (uint32_t pair = 0; pair < sum.count * sum.count && !is_related; pair++)
-        is_related = position_of_whole(function, sum.terms[pair / sum.count].ref,
-                                       sum.terms[pair % sum.count].ref) < 2;
+        is_related =
+            ir_part_of(function, sum.terms[pair % sum.count].ref, sum.terms[pair / sum.count].ref)
+                .whole;
     if (!is_related || sum.count > VALUE_LIMIT)
         return node;
     add_factors(&sum, ir_form_of(&facts->nest, ref));
@@ -184,7 +146,7 @@ static GuardRef reuse_pair(GuardFacts *facts, IrRef sum, GuardRef node)
                                     ir_operand(function, sum, 1 - (way / 2)));
         if (!pair || !ir_dominates(&facts->nest.cfg, ir_value(function, pair)->block, value->block))
             continue;
-        GuardRef rest = facts->values[ir_operand(function, inner, 1 - (way % 2))].now.node;
+        GuardRef rest = guard_operand(facts, inner, 1 - (way % 2));
         GuardRef regrouped =
             guard_apply(facts->nodes, IR_ADD, value->type, rest, guard_value(facts, pair));
         node = guard_combine(facts->nodes, GUARD_MEET, node, regrouped);

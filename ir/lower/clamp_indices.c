@@ -3,76 +3,50 @@
  * even if another thread changes an index after the bounds were found. */
 #include "ir/lower/clamp_indices.h"
 
-#include "ir/analysis/provenance.h"
+#include "ir/analysis/affine.h"
+#include "ir/analysis/slice.h"
 #include "ir/build.h"
 
-typedef struct Slice {
-    IrFunction *function;
-    Arena *arena;
-    bool *reached;
-    IrRefList waiting;
-} Slice;
-
-static void reach(Slice *slice, IrRef ref)
+static bool computes_integer(const IrFunction *function, IrRef ref)
 {
-    if (!slice->reached[ref])
-        LIST_PUSH(slice->arena, slice->waiting, ref);
-    slice->reached[ref] = true;
-}
-
-static void close_slice(Slice *slice)
-{
-    while (slice->waiting.count) {
-        IrRef ref = slice->waiting.items[--slice->waiting.count];
-        const IrValue *value = ir_value(slice->function, ref);
-        bool is_followed = ir_op_has(value->op, IR_PURE) && !ir_is_float(value->type);
-        for (uint32_t position = 0; is_followed && position < value->operand_count; position++)
-            reach(slice, ir_operand(slice->function, ref, position));
-    }
+    return ir_has(function, ref, IR_PURE) && !ir_is_float(ir_type_of(function, ref));
 }
 
 /* As `k < starts[i + 1]` does, when `k` is an index. */
-static bool limits_a_counter(const Slice *slice, IrRef ref)
+static bool limits_a_counter(const IrSlice *slice, IrRef ref)
 {
-    bool limits = false;
-    for (uint32_t side = 0; ir_is_comparison(ir_value(slice->function, ref)->op) && side < 2;
-         side++) {
-        IrRef operand = ir_operand(slice->function, ref, side);
-        limits |= slice->reached[operand] && ir_value(slice->function, operand)->op == IR_PHI;
-    }
-    return limits;
+    IR_EACH_OPERAND (slice->function, ref, operand)
+        if (slice->has[operand] && ir_value(slice->function, operand)->op == IR_PHI)
+            return ir_has(slice->function, ref, IR_COMPARISON);
+    return false;
 }
 
 static const bool *slice_checks(IrFunction *function, const bool *doubted, Arena *arena)
 {
-    Slice slice = {function, arena, ARENA_NEW(arena, bool, function->values.count)};
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *value = ir_value(function, ref);
-        if (value->block && value->op == IR_CHECK && doubted[value->immediate])
-            reach(&slice, ir_operand(function, ref, 0));
-    }
-    close_slice(&slice);
-    for (IrRef ref = 1; ref < function->values.count; ref++)
-        if (ir_value(function, ref)->block && limits_a_counter(&slice, ref))
-            reach(&slice, ref);
-    close_slice(&slice);
-    return slice.reached;
+    IrSlice slice = ir_slice(function, computes_integer, arena);
+    IR_EACH_OP (function, IR_CHECK, ref)
+        if (doubted[ir_value(function, ref)->immediate])
+            ir_slice_add(&slice, ir_operand(function, ref, 0));
+    IrRefList limits = {0};
+    IR_ALL_VALUES (function, ref)
+        if (limits_a_counter(&slice, ref))
+            LIST_PUSH(arena, limits, ref);
+    for (uint32_t at = 0; at < limits.count; at++)
+        ir_slice_add(&slice, limits.items[at]);
+    return slice.has;
 }
 
 /* The parameter, if the load is of an integer at a multiple of its size; else IR_NO_ROOT. */
-static uint32_t integer_source(const IrFunction *function, IrRef load)
+static uint32_t integer_source(const IrNest *nest, IrRef load)
 {
-    IrType type = ir_type_of(function, load);
-    if (!ir_is_integer(type))
-        return IR_NO_ROOT;
-    IrRef pointer = ir_operand(function, load, 0);
-    for (const IrValue *step = ir_value(function, pointer);
-         step->op == IR_OFFSET || step->op == IR_ELEMENT; step = ir_value(function, pointer)) {
-        if (step->immediate % ir_type_info[type].size_bytes)
-            return IR_NO_ROOT;
-        pointer = ir_operand(function, pointer, 0);
-    }
-    return ir_root(function, pointer);
+    IrAddress address = ir_address(nest, ir_operand(nest->function, load, 0));
+    const IrValue *base = ir_value(nest->function, address.base);
+    int64_t size_bytes = ir_access_bytes(nest->function, load);
+    bool suits = base->op == IR_PARAMETER && ir_is_integer(ir_type_of(nest->function, load)) &&
+                 address.offset.bits >= (uint32_t)__builtin_ctzll(size_bytes) + 1;
+    IR_EACH_TERM (address.offset, term)
+        suits &= term->coefficient % size_bytes == 0;
+    return suits ? (uint32_t)base->immediate : IR_NO_ROOT;
 }
 
 /* Its place among them, or their count if it cannot be one. */
@@ -117,10 +91,9 @@ static bool clamp_indices(void *state)
     for (uint32_t index = 0; index < module->functions.count; index++) {
         IrFunction *function = module->functions.items[index];
         const bool *is_sliced = slice_checks(function, clamping->doubted, &module->scratch);
-        for (IrRef ref = 1, end = function->values.count; ref < end; ref++) {
-            if (!is_sliced[ref] || ir_value(function, ref)->op != IR_LOAD)
-                continue;
-            uint32_t source = integer_source(function, ref);
+        IrNest nest = ir_nest(function, NULL, &module->scratch);
+        IR_EACH_OP (function, IR_LOAD, ref) {
+            uint32_t source = is_sliced[ref] ? integer_source(&nest, ref) : IR_NO_ROOT;
             if (source == IR_NO_ROOT || uses[source] & (IR_USE_STORE | IR_USE_ATOMIC) ||
                 module->parameters.items[source].kind != IR_PARAMETER_BUFFER)
                 continue;

@@ -76,30 +76,10 @@ static IrRef copy_first(const Runs *runs, uint32_t number, IrRef ref)
                    operands);
 }
 
-/* To the multiples of `step` from 0 to `span`, which is unsigned. */
-static void limit_count(CountedLoop *loop, IrRef span, int64_t step)
+/* To an unsigned i64. */
+static void limit_count(CountedLoop *loop, IrRef count)
 {
-    IrBuilder *builder = &loop->preheader;
-    IrRef steps = ir_with_constant(builder, IR_UDIV, ir_resize(builder, span, IR_I64, false), step);
-    IrRef count =
-        ir_with_constant(builder, IR_ADD, ir_with_constant(builder, IR_UMIN, steps, ENDLESS), 1);
-    loop->count = loop->count ? ir_binary(builder, IR_UMIN, loop->count, count) : count;
-}
-
-static IrRef span_below(IrBuilder *builder, IrRef low, IrRef high)
-{
-    return ir_with_constant(builder, IR_ADD, ir_binary(builder, IR_SUB, high, low), -1);
-}
-
-/* Such a test holds for ever if its limit is the last number of the type. */
-static IrRef inclusive_span(IrBuilder *builder, IrComparison test, bool ascends)
-{
-    IrRef limit = ascends ? test.right : test.left;
-    IrRef beyond = ir_with_constant(builder, IR_ADD, limit, ascends ? 1 : -1);
-    IrRef wraps = ir_binary(builder, test.op, ascends ? beyond : limit, ascends ? limit : beyond);
-    IrRef span =
-        ir_resize(builder, ir_binary(builder, IR_SUB, test.right, test.left), IR_I64, false);
-    return ir_select(builder, wraps, ir_constant(builder->function, IR_I64, ENDLESS), span);
+    loop->count = ir_binary(&loop->preheader, IR_UMIN, count, loop->count);
 }
 
 static void pass_loop_test(const Runs *runs, uint32_t number)
@@ -113,13 +93,7 @@ static void pass_loop_test(const Runs *runs, uint32_t number)
     }
     IrRef holds = ir_binary(&loop->preheader, test.op, left, right);
     loop->is_reached = ir_binary(&loop->preheader, IR_AND, loop->is_reached, holds);
-    bool ascends = step_of(runs, number, test.right) == 0;
-    limit_count(
-        loop,
-        test.op == IR_SLT || test.op == IR_ULT
-            ? span_below(&loop->preheader, left, right)
-            : inclusive_span(&loop->preheader, (IrComparison){test.op, left, right}, ascends),
-        1);
+    limit_count(loop, ir_build_trip_count(&runs->nest, number, &loop->preheader, left, right));
 }
 
 static void pass_check(const Runs *runs, uint32_t number, IrRef condition)
@@ -135,11 +109,17 @@ static void pass_check(const Runs *runs, uint32_t number, IrRef condition)
         return;
     IrRef index = first_of(runs, number, bounds.left);
     int64_t step = step_of(runs, number, bounds.left);
-    if (step > 0 && step <= IR_RUN_STEP_LIMIT)
-        limit_count(loop, span_below(&loop->preheader, index, first_of(runs, number, bounds.right)),
-                    step);
-    else if (step < 0 && step >= -IR_RUN_STEP_LIMIT)
-        limit_count(loop, index, -step);
+    if (!step || step < -IR_RUN_STEP_LIMIT || step > IR_RUN_STEP_LIMIT)
+        return;
+    IrBuilder *builder = &loop->preheader;
+    IrRef room = index;
+    if (step > 0)
+        room = ir_with_constant(
+            builder, IR_ADD,
+            ir_binary(builder, IR_SUB, first_of(runs, number, bounds.right), index), -1);
+    IrRef steps = ir_with_constant(builder, IR_UDIV, ir_resize(builder, room, IR_I64, false),
+                                   step < 0 ? -step : step);
+    limit_count(loop, ir_with_constant(builder, IR_ADD, steps, 1));
 }
 
 static bool save_run(const Runs *runs, uint32_t number, IrRef store)
@@ -200,7 +180,8 @@ static CountedLoop open_loop(const Runs *runs, uint32_t number)
         !ir_trip_count(&runs->nest, number).bits)
         return (CountedLoop){0};
     return (CountedLoop){ir_builder_at_end(function, loop->preheader),
-                         ir_constant(function, IR_BOOL, true), true};
+                         ir_constant(function, IR_BOOL, true), true,
+                         ir_constant(function, IR_I64, ENDLESS)};
 }
 
 void ir_save_runs(IrFunction *function, bool *stores, Arena *arena)

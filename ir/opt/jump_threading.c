@@ -73,9 +73,7 @@ static void note_use(Threader *threader, IrRef ref, uint32_t position)
     Junction *junction = &threader->junctions[home];
     if (!junction->is_threadable || ref == ir_block(function, home)->last)
         return;
-    IrBlockRef place = user->op == IR_PHI
-                           ? ir_block(function, user->block)->predecessors.items[position]
-                           : user->block;
+    IrBlockRef place = ir_use_block(function, ref, position);
     for (uint32_t side = 0; side < 2; side++) {
         IrBlockRef successor = ir_block(function, home)->successors[side];
         if (place == home

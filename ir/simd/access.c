@@ -26,7 +26,7 @@ static Place place_of(const SimdFacts *facts, IrRef access)
 {
     const IrFunction *function = facts->graph->function;
     IrForm address = ir_form_of(&facts->graph->nest, ir_operand(function, access, 0));
-    int64_t offset = ir_form_constant_term(address), size = simd_access_bytes(function, access);
+    int64_t offset = ir_form_constant_term(address), size = ir_access_bytes(function, access);
     bool is_small = offset >= -OFFSET_LIMIT && offset <= OFFSET_LIMIT;
     return is_small ? (Place){address, offset, size} : (Place){.size = size};
 }
@@ -77,8 +77,7 @@ static bool may_span(const SimdFacts *facts, IrRef first, int64_t low, int64_t h
 {
     if (facts->accesses[first].pattern == SIMD_TILED_FIELD)
         return high - low < SIMD_TILE_BYTES &&
-               high - low <
-                   IR_RECORD_FIELD_LIMIT * simd_access_bytes(facts->graph->function, first);
+               high - low < IR_RECORD_FIELD_LIMIT * ir_access_bytes(facts->graph->function, first);
     int64_t record_bytes = simd_operand_shape(facts, first, 0).stride;
     return record_number(low, record_bytes) == record_number(high, record_bytes);
 }
@@ -178,7 +177,7 @@ static void plan_access(SimdFacts *facts, IrRef ref)
     const IrFunction *function = facts->graph->function;
     SimdAccess *access = &facts->accesses[ref];
     SimdShape shape = simd_operand_shape(facts, ref, 0);
-    int64_t size_bytes = simd_access_bytes(function, ref);
+    int64_t size_bytes = ir_access_bytes(function, ref);
     int64_t stride = shape.stride / size_bytes;
     access->first = ref;
     if (shape.kind == SIMD_VARYING || shape.stride % size_bytes || stride < -1 ||

@@ -114,11 +114,6 @@ void simd_plan_accesses(SimdFacts *facts);
  * them. */
 void simd_find_streams(SimdFacts *facts);
 
-static inline int64_t simd_access_bytes(const IrFunction *function, IrRef access)
-{
-    return ir_type_info[ir_accessed_type(function, access)].size_bytes;
-}
-
 /* The vectors in the tile for a set of fields: a power of two. */
 unsigned simd_tile_fields(unsigned fields);
 

@@ -1,6 +1,7 @@
 /* Shape analysis: how each value differs from lane to lane. It is an optimistic data-flow analysis
  * over the lattice affine, speculatively affine, varying, and alternates with divergence.c until no
  * shape gets worse. */
+#include "ir/analysis/slice.h"
 #include "ir/simd/rows.h"
 
 /* Up to this stride, the lanes of an i32 wrap at most once. */
@@ -16,10 +17,7 @@ int64_t simd_slot_bytes(int64_t size_bytes)
 SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t position)
 {
     const IrFunction *function = facts->graph->function;
-    const IrValue *value = ir_value(function, ref);
-    IrBlockRef block = value->op == IR_PHI
-                           ? ir_block(function, value->block)->predecessors.items[position]
-                           : value->block;
+    IrBlockRef block = ir_use_block(function, ref, position);
     IrRef operand = ir_operand(function, ref, position);
     IrBlockRef home = ir_value(function, operand)->block;
     return home && simd_divergent_loop_left(facts, home, block) ? varying : facts->shapes[operand];
@@ -33,8 +31,7 @@ static bool is_small(const IrFunction *function, IrRef ref, uint32_t position, i
 
 static SimdShape strided(SimdKind kind, IrType type, uint64_t stride)
 {
-    unsigned unused_bits = 64 - ir_width(type);
-    return (SimdShape){kind, (int64_t)(stride << unused_bits) >> unused_bits};
+    return (SimdShape){kind, ir_signed_bits(stride, ir_width(type))};
 }
 
 bool simd_has_operands_on_entry(const SimdFacts *facts, IrRef ref)
@@ -213,7 +210,7 @@ static uint32_t find_interleave_bytes(const IrFunction *function)
             offsets |= value->immediate;
         if (value->op != IR_LOAD && value->op != IR_STORE)
             continue;
-        uint32_t size_bytes = simd_access_bytes(function, ref);
+        uint32_t size_bytes = ir_access_bytes(function, ref);
         if (interleave_bytes && interleave_bytes != size_bytes)
             return 0;
         interleave_bytes = size_bytes;
@@ -221,21 +218,18 @@ static uint32_t find_interleave_bytes(const IrFunction *function)
     return interleave_bytes && offsets % interleave_bytes == 0 ? interleave_bytes : 0;
 }
 
-/* One backward sweep. It misses what reaches an address through a phi. */
-static bool *find_addressing(const SimdGraph *graph, Arena *arena)
+static bool is_pure(const IrFunction *function, IrRef ref)
 {
-    const IrFunction *function = graph->function;
-    bool *addressing = ARENA_NEW(arena, bool, function->values.count);
-    for (uint32_t position = graph->count; position-- > 0;)
-        for (IrRef ref = ir_block(function, graph->order[position])->last; ref;
-             ref = ir_value(function, ref)->previous) {
-            const IrValue *value = ir_value(function, ref);
-            if (!ir_op_has(value->op, IR_PURE) || !(addressing[ref] || ir_is_pointer(value->type)))
-                continue;
-            for (uint32_t index = 0; index < value->operand_count; index++)
-                addressing[ir_operand(function, ref, index)] = true;
-        }
-    return addressing;
+    return ir_has(function, ref, IR_PURE);
+}
+
+static bool *find_addressing(const IrFunction *function, Arena *arena)
+{
+    IrSlice slice = ir_slice(function, is_pure, arena);
+    IR_ALL_VALUES (function, ref)
+        if (ir_is_pointer(ir_type_of(function, ref)))
+            ir_slice_add(&slice, ref);
+    return slice.has;
 }
 
 SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena)
@@ -245,7 +239,7 @@ SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena)
         .graph = graph,
         .arena = arena,
         .rows = rows,
-        .addressing = find_addressing(graph, arena),
+        .addressing = find_addressing(function, arena),
         .interleave_bytes = find_interleave_bytes(function),
         .shapes = ARENA_NEW(arena, SimdShape, function->values.count),
         .on_entry = ARENA_NEW(arena, bool, function->values.count),

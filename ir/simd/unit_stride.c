@@ -89,7 +89,7 @@ static bool has_unit_stride(const SimdFacts *facts, IrRef ref, uint32_t number)
         ir_type_of(graph->function, ir_operand(graph->function, ref, 0)) != IR_POINTER)
         return false;
     return ir_dominates(&graph->nest.cfg, value->block, loop->latch) &&
-           simd_step_bytes(graph, ref) == simd_access_bytes(graph->function, ref) &&
+           simd_step_bytes(graph, ref) == ir_access_bytes(graph->function, ref) &&
            (value->op == IR_LOAD ||
             (value->block != loop->header && has_uniform_trip_count(facts, number))) &&
            is_undisturbed(graph, ref, number);

@@ -9,7 +9,7 @@ static IrRef truth(SimdWidener *widener, bool holds)
 IrRef simd_record_pointer(SimdWidener *widener, IrRef access, IrRef first_pointer)
 {
     const SimdAccess *accesses = widener->facts->accesses;
-    int64_t size_bytes = simd_access_bytes(widener->source, access);
+    int64_t size_bytes = ir_access_bytes(widener->source, access);
     return ir_offset(&widener->builder, first_pointer,
                      -size_bytes * accesses[accesses[access].first].group.field);
 }

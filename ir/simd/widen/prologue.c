@@ -1,6 +1,7 @@
 /* A body's prologue, which decides how many iterations it runs. It stops at the end of a row, and
  * peels iterations until a non-temporal store is aligned. One iteration is always possible, since a
  * single lane is affine whatever it holds. */
+#include "ir/analysis/slice.h"
 #include "ir/simd/widen/widen.h"
 
 /* An output this large would leave the cache before anyone read it. */
@@ -73,20 +74,13 @@ static IrRef last_unaligned(SimdWidener *widener, IrRef store)
 
 static bool *find_needed(const SimdWidener *widener, IrRef stream)
 {
-    const SimdGraph *graph = widener->facts->graph;
-    const IrFunction *source = widener->source;
-    bool *needed = ARENA_NEW(widener->facts->arena, bool, source->values.count);
+    IrSlice slice = ir_slice(widener->source, NULL, widener->facts->arena);
     if (stream)
-        needed[first_pointer(widener, stream)] = true;
-    for (uint32_t position = graph->count; position-- > 0;)
-        for (IrRef ref = ir_block(source, graph->order[position])->last; ref;
-             ref = ir_value(source, ref)->previous) {
-            needed[ref] |= simd_cuts_rows(widener->facts, ref);
-            for (uint32_t index = 0; needed[ref] && index < ir_value(source, ref)->operand_count;
-                 index++)
-                needed[ir_operand(source, ref, index)] = true;
-        }
-    return needed;
+        ir_slice_add(&slice, first_pointer(widener, stream));
+    IR_ALL_VALUES (widener->source, ref)
+        if (simd_cuts_rows(widener->facts, ref))
+            ir_slice_add(&slice, ref);
+    return slice.has;
 }
 
 /* `room` is how many lanes may run; for the unmasked body, only whether all may. */

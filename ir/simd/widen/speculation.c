@@ -72,21 +72,12 @@ IrRef simd_speculation_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
     for (uint32_t position = 0; position < value->operand_count; position++)
         has_stride |= simd_operand_shape(widener->facts, ref, position).stride != 0;
 
-    switch (has_stride ? value->op : IR_ADD) {
-    case IR_ADD:
-    case IR_SUB:
-    case IR_MUL:
-    case IR_SHL:
-    case IR_TRUNCATE:
-    case IR_OFFSET:
-    case IR_ELEMENT:
+    if (!has_stride || ir_is_polynomial(value->op))
         return ir_constant(builder->function, IR_BOOL, true);
-    case IR_SELECT:
+    if (value->op == IR_SELECT)
         return select_test(widener, ref, bases[0]);
-    default:
-        if (!simd_is_row_operation(value->op))
-            return threshold_test(widener, ref, bases);
-        return ir_binary(builder, IR_ULE, ir_constant_like(builder, bases[0], widener->lanes - 1),
-                         simd_rest_of_row(builder, widener->facts, ref, bases));
-    }
+    if (!simd_is_row_operation(value->op))
+        return threshold_test(widener, ref, bases);
+    return ir_binary(builder, IR_ULE, ir_constant_like(builder, bases[0], widener->lanes - 1),
+                     simd_rest_of_row(builder, widener->facts, ref, bases));
 }

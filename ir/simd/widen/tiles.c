@@ -16,20 +16,20 @@ static void create_tile(SimdWidener *widener, IrRef access, int64_t count)
 {
     widener->tiles[access].count = count;
     widener->tiles[access].memory = simd_private_slot(
-        widener, count * widener->lanes * simd_access_bytes(widener->source, access));
+        widener, count * widener->lanes * ir_access_bytes(widener->source, access));
 }
 
 static IrRef tile_vector(SimdWidener *widener, IrRef access, IrRef index)
 {
     return ir_element(&widener->builder, widener->tiles[access].memory, index,
-                      simd_access_bytes(widener->source, access) * widener->lanes);
+                      ir_access_bytes(widener->source, access) * widener->lanes);
 }
 
 static void transpose_tile(SimdWidener *widener, IrRef access, IrRef pointers)
 {
     const SimdTile *tile = &widener->tiles[access];
     bool prefetches = widener->facts->accesses[access].pattern == SIMD_UNIT_STRIDE;
-    IrTile layout = {simd_access_bytes(widener->source, access), tile->count,
+    IrTile layout = {ir_access_bytes(widener->source, access), tile->count,
                      prefetches ? PREFETCH_BYTES : 0};
     IrOp op = ir_value(widener->source, access)->op == IR_LOAD ? IR_LOAD_TILE : IR_STORE_TILE;
     ir_emit(&widener->builder, op, IR_VOID, ir_pack_tile(layout), 3,
@@ -52,7 +52,7 @@ static IrRef stays_in_pages(SimdWidener *widener, IrRef load, IrRef pointers)
         ir_resize(builder, ir_unary(builder, IR_ADDRESS, IR_I64, pointers), IR_I32, false);
     IrRef offsets = ir_with_constant(builder, IR_AND, addresses, SIMD_PAGE_BYTES - 1);
     int64_t last_offset =
-        SIMD_PAGE_BYTES - widener->tiles[load].count * simd_access_bytes(widener->source, load);
+        SIMD_PAGE_BYTES - widener->tiles[load].count * ir_access_bytes(widener->source, load);
     IrRef crosses =
         ir_binary(builder, IR_SLT, ir_constant_like(builder, offsets, last_offset), offsets);
     return ir_not(builder, ir_unary(builder, IR_ANY, IR_BOOL,
@@ -77,7 +77,7 @@ static void load_fields(SimdWidener *widener, IrRef first)
         if (fields >> field & 1)
             gather_into_tile(
                 widener, first,
-                ir_offset(builder, pointers, field * simd_access_bytes(widener->source, first)),
+                ir_offset(builder, pointers, field * ir_access_bytes(widener->source, first)),
                 field);
     ir_jump(builder, ready);
     builder->block = usual;
@@ -131,7 +131,7 @@ void simd_reset_tiles(SimdWidener *widener, uint32_t loop)
         IrRef access = facts->unit_strides.items[index];
         if (simd_loop_of(facts->graph, ir_value(widener->source, access)->block) != loop)
             continue;
-        int64_t count = SIMD_TILE_BYTES / simd_access_bytes(widener->source, access);
+        int64_t count = SIMD_TILE_BYTES / ir_access_bytes(widener->source, access);
         create_tile(widener, access, count < TILE_VECTOR_LIMIT ? count : TILE_VECTOR_LIMIT);
         widener->tiles[access].taken = simd_private_slot(widener, sizeof(int64_t));
         bool loads = ir_value(widener->source, access)->op == IR_LOAD;
@@ -175,11 +175,13 @@ static IrRef load_next(SimdWidener *widener, IrRef load)
 static IrRef has_iterations_left(SimdWidener *widener, IrRef store)
 {
     const SimdGraph *graph = widener->facts->graph;
-    IrComparison test = ir_loop_test(&graph->nest, simd_loop_of(graph, widener->block));
+    uint32_t loop = simd_loop_of(graph, widener->block);
+    IrComparison test = ir_loop_test(&graph->nest, loop);
     IrRef counter = simd_lanes(widener, test.left);
-    IrRef left = ir_binary(&widener->builder, IR_SUB, simd_lanes(widener, test.right), counter);
+    IrRef left = ir_build_trip_count(&graph->nest, loop, &widener->builder, counter,
+                                     simd_lanes(widener, test.right));
     return ir_binary(&widener->builder, IR_ULE,
-                     ir_constant_like(&widener->builder, left, widener->tiles[store].count), left);
+                     simd_i64(&widener->builder, widener->tiles[store].count), left);
 }
 
 /* A tile is begun only if the loop will fill it, so none is left over at the end. */
@@ -202,7 +204,7 @@ static void store_next(SimdWidener *widener, IrRef store)
     IrBlockRef done = simd_begin_rare_case(builder, ir_with_constant(builder, IR_NE, taken, last));
     transpose_tile(widener, store,
                    ir_offset(builder, simd_operand_lanes(widener, store, 0),
-                             -last * simd_access_bytes(widener->source, store)));
+                             -last * ir_access_bytes(widener->source, store)));
     ir_jump(builder, done);
     ir_jump(&scattered, done);
     builder->block = done;

@@ -48,11 +48,10 @@ static void use(SimdWidener *widener, IrRef ref, IrBlockRef block)
 
 static void use_operands(SimdWidener *widener, IrRef ref)
 {
-    const IrValue *value = ir_value(widener->source, ref);
-    const IrBlockRef *predecessors = ir_block(widener->source, value->block)->predecessors.items;
-    for (uint32_t position = 0; position < value->operand_count; position++)
+    for (uint32_t position = 0; position < ir_value(widener->source, ref)->operand_count;
+         position++)
         use(widener, ir_operand(widener->source, ref, position),
-            value->op == IR_PHI ? predecessors[position] : value->block);
+            ir_use_block(widener->source, ref, position));
 }
 
 /* A unit-stride store asks how many iterations are left. */
