@@ -45,6 +45,7 @@ typedef struct CilTypeInfo {
     CilKind kind;
     bool is_enum, is_delegate, is_sealed;
     bool is_vector;      /* an array of one dimension that always starts at zero */
+    bool is_third_party; /* its assembly is not the framework's or the shim, whatever its name */
     uint32_t rank;       /* of an array */
     uint32_t size_bytes; /* a value's stride in an array; for a class, enough for its fields */
     CilTypeId base;      /* or NULL */

@@ -113,6 +113,8 @@ static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
                                           [CULTURES] = "depends on the host's culture",
                                           [HOST_VECTORS] =
                                               "depends on the width of the host's vectors"};
+    if (call->method->owner->info.is_third_party) /* it has only borrowed the namespace */
+        return false;
     cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which %s", call->method->display_name,
                reasons[call->detail]);
 }

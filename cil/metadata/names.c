@@ -91,7 +91,7 @@ const char *cil_join_names(Compiler *compiler, const char *outer, const char *in
 
 bool cil_is_framework(const Type *type)
 {
-    return cil_starts_with(type->info.name, "System.");
+    return !type->info.is_third_party && cil_starts_with(type->info.name, "System.");
 }
 
 bool cil_is_library(const Type *type)

@@ -99,6 +99,14 @@ static uint32_t size_of(MonoClass *type, CilKind kind)
     return (uint32_t)mono.class_array_element_size(type);
 }
 
+bool mono_is_framework_or_shim(MonoClass *type)
+{
+    const char *assembly = mono.image_get_name(mono.class_get_image(type));
+    return assembly &&
+           (!strcmp(assembly, "mscorlib") || !strcmp(assembly, "System") ||
+            !strncmp(assembly, "System.", strlen("System.")) || !strcmp(assembly, "ParallelGpu"));
+}
+
 static bool describe_type(MonoClass *type, CilTypeInfo *info, Diag *diag)
 {
     *info = (CilTypeInfo){.name = name_of(type, diag)};
@@ -109,6 +117,7 @@ static bool describe_type(MonoClass *type, CilTypeInfo *info, Diag *diag)
     info->base = (CilTypeId)mono.class_get_parent(type);
     info->is_sealed = (mono.class_get_flags(type) & MONO_TYPE_ATTR_SEALED) != 0;
     info->is_delegate = mono.class_is_delegate(type) && info->is_sealed;
+    info->is_third_party = !mono_is_framework_or_shim(type);
     info->size_bytes = size_of(type, info->kind);
     if (info->kind == CIL_ARRAY) {
         info->is_vector = type_code(type) == MONO_TYPE_SZARRAY;

@@ -266,17 +266,9 @@ static const VTableHeader *vtable_of(MonoClass *type)
     return (const VTableHeader *)mono.class_vtable(mono.domain_get(), type);
 }
 
-static bool is_framework_or_shim(MonoClass *type)
-{
-    const char *assembly = mono.image_get_name(mono.class_get_image(type));
-    return assembly &&
-           (!strcmp(assembly, "mscorlib") || !strcmp(assembly, "System") ||
-            !strncmp(assembly, "System.", strlen("System.")) || !strcmp(assembly, "ParallelGpu"));
-}
-
 static CilTrigger trigger_of(MonoClass *type)
 {
-    if (is_framework_or_shim(type))
+    if (mono_is_framework_or_shim(type))
         return CIL_TRIGGER_NONE;
     const VTableHeader *vtable = vtable_of(type);
     if (vtable && vtable->is_initialised)

@@ -90,7 +90,7 @@ static void print_structs_of_dotnet(void)
            F(room), F(room_bytes), F(used_bytes), F(failure), F(is_damage))
     STRUCT(CilTypeUse, "Clr.Metadata+TypeUse", F(type), F(by_ref))
     STRUCT(CilTypeInfo, "Clr.Metadata+TypeRecord", F(name), F(kind), F(is_enum), F(is_delegate),
-           F(is_sealed), F(is_vector), F(rank), F(size_bytes), F(base), F(element),
+           F(is_sealed), F(is_vector), F(is_third_party), F(rank), F(size_bytes), F(base), F(element),
            F(argument_count), F(arguments), F(field_count), F(fields), F(repeat_count))
     STRUCT(CilFieldInfo, "Clr.Metadata+FieldRecord", F(name), F(owner), F(type), F(is_static),
            F(is_detached), F(offset_bytes), F(data))

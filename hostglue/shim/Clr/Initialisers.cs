@@ -24,7 +24,7 @@ namespace ParallelGpu.Clr
             return (type.Attributes & TypeAttributes.BeforeFieldInit) != 0 ? Trigger.Field : Trigger.Call;
         }
 
-        private static bool IsFrameworkOrShim(Assembly assembly) =>
+        public static bool IsFrameworkOrShim(Assembly assembly) =>
             assembly == typeof(object).Assembly || assembly == typeof(Initialisers).Assembly
             || assembly.ManifestModule.ScopeName.StartsWith("System.", StringComparison.Ordinal);
 

@@ -67,6 +67,7 @@ namespace ParallelGpu.Clr
             record->Kind = KindOf(type);
             record->IsEnum = type.IsEnum;
             record->IsSealed = type.IsSealed;
+            record->IsThirdParty = !Initialisers.IsFrameworkOrShim(type.Assembly);
             record->IsDelegate = (object?)type.BaseType == typeof(MulticastDelegate);
             record->Base = Handles.Of(type.BaseType);
             if (record->Kind != Kind.Void && !type.ContainsGenericParameters)

@@ -41,7 +41,7 @@ namespace ParallelGpu.Clr
         {
             public byte* Name;
             public Kind Kind;
-            public bool IsEnum, IsDelegate, IsSealed, IsVector;
+            public bool IsEnum, IsDelegate, IsSealed, IsVector, IsThirdParty;
             public int Rank, SizeBytes;
             public IntPtr Base, Element;
             public int ArgumentCount;
