@@ -2,6 +2,7 @@
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
+#include "cil/import/strict.h"
 #include "cil/resolve/volatile.h"
 
 #include <math.h>
@@ -251,6 +252,8 @@ static Importer *const importers[CIL_ACTION_COUNT] = {
 
 void cil_import_instruction(Compiler *compiler, const CilInstruction *instruction)
 {
+    if (instruction->action == CIL_DO_VOLATILE)
+        cil_refuse_signal(compiler);
     if (importers[instruction->action])
         importers[instruction->action](compiler, instruction);
 }

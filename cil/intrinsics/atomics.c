@@ -1,5 +1,6 @@
 /* Interlocked, Volatile and GpuAtomic. */
 #include "cil/import/import.h"
+#include "cil/import/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/resolve/volatile.h"
 
@@ -126,6 +127,7 @@ static bool compare_exchange(Compiler *compiler, IntrinsicCall *call)
 
 static bool read_volatile(Compiler *compiler, IntrinsicCall *call)
 {
+    cil_refuse_signal(compiler);
     call->result =
         cil_load_volatile(compiler, cil_argument(compiler, call, 0), call->method->result);
     return true;
@@ -133,6 +135,7 @@ static bool read_volatile(Compiler *compiler, IntrinsicCall *call)
 
 static bool write_volatile(Compiler *compiler, IntrinsicCall *call)
 {
+    cil_refuse_signal(compiler);
     cil_store_volatile(compiler, cil_argument(compiler, call, 0), call->arguments[1],
                        call->method->parameters[1]);
     return true;

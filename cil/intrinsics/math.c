@@ -13,10 +13,21 @@ static IrType argument_type(const IntrinsicCall *call)
     return call->method->parameters[0]->ir_type;
 }
 
+/* Those that Mono does not take from the C library's function of that name and type. */
+static bool differs_on_mono(IrMath math, IrType type)
+{
+    if (type == IR_F64)
+        return math == IR_MATH_SIN || math == IR_MATH_COS;
+    return math == IR_MATH_ATAN || math == IR_MATH_SINH || math == IR_MATH_TANH;
+}
+
 static bool float_function(Compiler *compiler, IntrinsicCall *call)
 {
     if (!ir_is_float(argument_type(call)))
         return false;
+    if (cil_mimics_mono(compiler) && differs_on_mono(call->detail, argument_type(call)))
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "give the last bit of Mono's own %s",
+                   call->method->display_name);
     IrRef operands[MATH_OPERAND_LIMIT];
     for (uint32_t k = 0; k < call->method->parameter_count; k++)
         operands[k] = cil_argument(compiler, call, k);

@@ -98,8 +98,6 @@ namespace ParallelGpu
         public void Dispose()
         {
             site.Place = ranOn;
-            if (ranOn != AutoPlace.Parallel)
-                Interlocked.Increment(ref site.CompiledCalls);
             if (!isTimed)
                 return;
             long ticks = tuner.LatestTicks = Stopwatch.GetTimestamp() - startTicks + 1;
@@ -131,8 +129,6 @@ namespace ParallelGpu
         {
             long first = next;
             Outcome outcome = Launch(place);
-            if (next > first)
-                ranOn = place;
             bool hasFailed = outcome == Outcome.Declined || (outcome == Outcome.Faulted && next == first);
             if (hasFailed && !isPinned)
                 tuner.NoteFailure(place);
@@ -152,7 +148,7 @@ namespace ParallelGpu
             try
             {
                 bool isBehind = false;
-                Outcome outcome = executor == null ? Outcome.Postponed : RunPieces(executor, preparation, out isBehind);
+                Outcome outcome = executor == null ? Outcome.Postponed : RunPieces(executor, place, out isBehind);
                 if (outcome != Outcome.Postponed && !isBehind)
                     return outcome;
                 if (preparation.IsRefused)
@@ -170,8 +166,9 @@ namespace ParallelGpu
 
         // A fault undoes its whole piece. So a loop that is known to stop starts with small pieces, and
         // closes in on the fault with smaller ones.
-        private Outcome RunPieces(Executor executor, Preparation preparation, out bool isBehind)
+        private Outcome RunPieces(Executor executor, AutoPlace place, out bool isBehind)
         {
+            Preparation preparation = PreparationFor(place);
             CancellationToken cancellation = options.CancellationToken;
             long smallest = Math.Max(Math.Min((end - next) / 64, FirstProbe), threadLimit == 1 ? 1 : Cores);
             long probe = tuner.Stops ? smallest : long.MaxValue;
@@ -196,6 +193,9 @@ namespace ParallelGpu
                 if (outcome != Outcome.Ran)
                     return outcome;
                 next += count;
+                if (ranOn == AutoPlace.Parallel)
+                    Interlocked.Increment(ref site.CompiledCalls);
+                ranOn = place;
                 if (cancellation.CanBeCanceled)
                     ResizePiece(count, Stopwatch.GetTimestamp() - beginTicks);
                 if (!hasFaulted && probe < long.MaxValue / 2)

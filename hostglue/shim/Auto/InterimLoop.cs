@@ -2,6 +2,7 @@ using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace ParallelGpu
@@ -12,11 +13,13 @@ namespace ParallelGpu
     /// </summary>
     internal sealed class InterimLoop
     {
-        private const int FewestRangesPerCore = 64;
+        private const int FewestRangesPerCore = 64, FirstPauseMilliseconds = 20, LastPauseMilliseconds = 2000;
 
         private static readonly long RangeTicks = Tuner.Ticks(0.1);
 
-        private long next;
+        private long next, handedOut, finished;
+        private long finishedAtPause = -1;
+        private int pauseMilliseconds = FirstPauseMilliseconds;
 
         /// <summary>Returns the first iteration that has not run.</summary>
         public static long Run(long from, long to, ParallelOptions options, Delegate kernel, Preparation preparation)
@@ -26,11 +29,18 @@ namespace ParallelGpu
             var wide = kernel as Action<long>;
             Parallel.ForEach(Partitioner.Create(loop.Ranges(to, preparation), EnumerablePartitionerOptions.NoBuffering), options, (range, state) =>
             {
-                for (long index = range.Item1; index < range.Item2 && !state.ShouldExitCurrentIteration; index++)
-                    if (narrow != null)
-                        narrow((int)index);
-                    else
-                        wide(index);
+                try
+                {
+                    for (long index = range.Item1; index < range.Item2 && !state.ShouldExitCurrentIteration; index++)
+                        if (narrow != null)
+                            narrow((int)index);
+                        else
+                            wide(index);
+                }
+                finally
+                {
+                    Interlocked.Increment(ref loop.finished);
+                }
             });
             return loop.next;
         }
@@ -39,14 +49,27 @@ namespace ParallelGpu
         private IEnumerable<Tuple<long, long>> Ranges(long end, Preparation preparation)
         {
             long length = 1, latestTicks = 0;
-            while (next < end && preparation.IsUnderway)
+            while (next < end && (preparation.IsUnderway || !TryDrain()))
             {
                 long ticks = Stopwatch.GetTimestamp();
                 length = ticks - latestTicks < RangeTicks ? 2 * length : length / 2;
                 length = Math.Max(Math.Min(length, (end - next) / (FewestRangesPerCore * Environment.ProcessorCount)), 1);
                 latestTicks = ticks;
+                handedOut++;
                 yield return Tuple.Create(next, next += length);
             }
+        }
+
+        // An iteration may be waiting for a later one, so the loop can end early only once all that
+        // have begun are done. It pauses for them, a few times and never while they seem stuck.
+        private bool TryDrain()
+        {
+            if (Volatile.Read(ref finished) == finishedAtPause || pauseMilliseconds > LastPauseMilliseconds)
+                return false;
+            bool isDrained = SpinWait.SpinUntil(() => Volatile.Read(ref finished) == handedOut, pauseMilliseconds);
+            finishedAtPause = Volatile.Read(ref finished);
+            pauseMilliseconds *= 2;
+            return isDrained;
         }
     }
 }

@@ -16,8 +16,17 @@ namespace ParallelGpu
         public GpuBuffer<T> Upload<T>(T[] data) where T : struct
         {
             Require.NotNull(data, nameof(data));
+            return Upload(new ReadOnlySpan<T>(data));
+        }
+
+        /// <summary>Makes a buffer that holds a copy of <paramref name="data"/>.</summary>
+        public GpuBuffer<T> Upload<T>(Span<T> data) where T : struct => Upload((ReadOnlySpan<T>)data);
+
+        /// <summary>Makes a buffer that holds a copy of <paramref name="data"/>.</summary>
+        public GpuBuffer<T> Upload<T>(ReadOnlySpan<T> data) where T : struct
+        {
             GpuBuffer<T> buffer = Allocate<T>(data.Length);
-            buffer.CopyFrom(data);
+            buffer.CopyFrom(0, data);
             return buffer;
         }
 

@@ -15,6 +15,8 @@ namespace ParallelGpu
         /// <summary>The number of elements.</summary>
         public int Length => Intrinsics.Length(memory);
 
+        internal DeviceMemory Memory => memory;
+
         /// <summary>An element, by reference; for device code only. The index is checked.</summary>
         public ref T this[int index] => ref Intrinsics.Element<T>(memory, index);
 
@@ -26,6 +28,12 @@ namespace ParallelGpu
 
         /// <summary>All the elements; for device code only.</summary>
         public Span<T> AsSpan() => Intrinsics.Elements<T>(memory);
+
+        /// <summary>The elements from <paramref name="start"/> on.</summary>
+        public GpuSlice<T> Slice(int start) => ((GpuSlice<T>)this).Slice(start);
+
+        /// <summary>A part of the elements. It may be taken on the host or in a loop.</summary>
+        public GpuSlice<T> Slice(int start, int length) => ((GpuSlice<T>)this).Slice(start, length);
 
         // mcs does not assign through the indexer of a readonly field.
         internal void Store(int index, T value) => Intrinsics.Element<T>(memory, index) = value;
