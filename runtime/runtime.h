@@ -80,12 +80,21 @@ typedef struct RuntimeRows {
 
 RuntimeOutline runtime_outline(RuntimeRows rows);
 
+/* What is known of a buffer's host memory; see ir/native_memory.h. */
+typedef enum RuntimeMemory {
+    RUNTIME_OBJECT,   /* all of it can be read and written */
+    RUNTIME_POINTER,  /* only an address; before a launch it becomes one of the others */
+    RUNTIME_DECLARED, /* it stays in place, though not every page may be usable */
+    RUNTIME_UNSURE    /* it may reach into memory that other threads map and unmap */
+} RuntimeMemory;
+
 /* One for each parameter. That of ROW_OFFSETS is ignored: the runtime makes the table. */
 typedef struct RuntimeArgument {
     int64_t low, high;       /* scalar: its sign-extended bits, twice; table: least and greatest */
     RuntimeStorage storage;  /* buffer, table */
     RuntimeBuffer *resident; /* a buffer already on the device, instead of `storage` */
     RuntimeRows rows;
+    RuntimeMemory memory;
     bool written; /* set by the launch: the kernel may have written to it */
 } RuntimeArgument;
 

@@ -16,8 +16,9 @@ static GuardRef floating_node(const Walk *walk, const IrValue *value)
     if (!guard_is_tracked(value->type))
         return guard_unknown(walk->nodes, value->type);
     switch (value->op) {
-    case IR_CONSTANT:
-        return guard_number(walk->nodes, value->immediate);
+    case IR_CONSTANT: /* nothing is touched through null */
+        return value->type == IR_POINTER ? GUARD_EMPTY
+                                         : guard_number(walk->nodes, value->immediate);
     case IR_ITERATION:
         return guard_input(walk->nodes, GUARD_ITERATIONS, value->type);
     case IR_ARGUMENT:

@@ -29,6 +29,8 @@
     X(INVALID_IL, 1014, DIAG_NOT_SUPPORTED, "rebuild the assembly")                               \
     X(GROUP, 1015, DIAG_NOT_SUPPORTED,                                                            \
       "call Gpu.Launch, and make shared lengths from constants, captures and the group's size")   \
+    X(UNBOUNDED, 1016, DIAG_NOT_SUPPORTED,                                                        \
+      "put `using (GpuNativeMemory.Declare(start, lengthBytes))` around the call")                \
     X(UNKNOWN_TARGET, 2001, DIAG_NOT_SUPPORTED,                                                   \
       "run the program with CILGPU_DUMP set to a folder to see this kernel")                      \
     X(FAULT, 3001, DIAG_INVALID_OPERATION, NULL)                                                  \

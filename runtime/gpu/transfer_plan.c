@@ -3,7 +3,8 @@
  * before its allocation.
  *
  * Another thread may be writing the bytes that a loop skips. So an extent that it does not wholly
- * own is uploaded from a copy, and only the bytes that differ from the copy come back. */
+ * own is uploaded from a copy, and only the bytes that differ from the copy come back. Native
+ * memory of unknown length is uploaded from a copy too, as only that can skip a page safely. */
 #include "runtime/gpu/transfer_plan.h"
 
 #include "ir/support/sizes.h"
@@ -27,6 +28,7 @@ typedef struct Planner {
     size_t row_count;
     uint64_t packed_bytes;
     size_t original_count, original_bytes;
+    bool has_unsure; /* among the originals */
 } Planner;
 
 static const uint8_t *storage_of(const Planner *planner, const Span *span)
@@ -72,20 +74,30 @@ static void add_moves(MoveList *moves, const Extent *extent, Binding place, unsi
         Move move = {part.host, part.size_bytes, place_of(extent, place, part.host)};
         if (original && flag == SPAN_NEEDED)
             move.host = original + (part.host - extent->host);
-        else if (original)
+        else if (original && extent->flags & SPAN_SPARSE)
             move.original = original + (part.host - extent->host);
         add_move(moves, move);
     }
 }
 
+static bool needs_original(const Extent *extent)
+{
+    return extent->flags & SPAN_SPARSE ||
+           (extent->flags & SPAN_UNSURE && extent->flags & SPAN_NEEDED);
+}
+
 /* Where the extent's copy will be, if it needs one. */
 static uint8_t *place_original(Planner *planner, const Extent *extent)
 {
-    if (!(extent->flags & SPAN_SPARSE))
+    if (!needs_original(extent))
         return NULL;
     Piece *pieces = planner->plan->original_pieces.bytes;
     size_t offset_bytes = planner->original_bytes;
-    pieces[planner->original_count++] = (Piece){extent->host, extent->size_bytes, offset_bytes};
+    SpanList rest = extent->spans;
+    for (Extent part; footprint_next_extent(&rest, SPAN_NEEDED | SPAN_WRITTEN, &part);)
+        pieces[planner->original_count++] =
+            (Piece){part.host, part.size_bytes, offset_bytes + (size_t)(part.host - extent->host)};
+    planner->has_unsure |= (extent->flags & SPAN_UNSURE) != 0;
     planner->original_bytes += extent->size_bytes;
     return (uint8_t *)planner->plan->originals.bytes + offset_bytes;
 }
@@ -125,7 +137,7 @@ static bool place_alone(Planner *planner, const Extent *extent, Diag *diag)
 static bool may_wrap(const Planner *planner, const Extent *extent)
 {
     Wrapping least = extent->flags & SPAN_WRITTEN ? WRAP_DENSE : WRAP_READ_ONLY;
-    return plan_stands_alone(extent) &&
+    return plan_stands_alone(extent) && !(extent->flags & SPAN_NATIVE) &&
            planner->request->wrapping >= (extent->flags & SPAN_SPARSE ? WRAP_EVERYTHING : least);
 }
 
@@ -219,8 +231,8 @@ static bool reserve_originals(Plan *plan, SpanList spans, Diag *diag)
     size_t count = 0;
     size_t size_bytes = 0;
     for (Extent extent; footprint_next_extent(&spans, SPAN_ANY, &extent);) {
-        if (extent.flags & SPAN_SPARSE) {
-            count++;
+        if (needs_original(&extent)) {
+            count += extent.spans.count;
             size_bytes += extent.size_bytes;
         }
     }
@@ -276,6 +288,20 @@ static void pack_extents(Planner *planner, SpanList spans, bool measure_only)
     }
 }
 
+static bool copy_originals(const Planner *planner, Diag *diag)
+{
+    Plan *plan = planner->plan;
+    plan->holds_originals = planner->original_count > 0;
+    if (!planner->has_unsure) {
+        copies_gather(plan->originals.bytes, plan->original_pieces.bytes, planner->original_count);
+        return true;
+    }
+    return copies_gather_readable(plan->originals.bytes, plan->original_pieces.bytes,
+                                  planner->original_count) ||
+           diag_fail(diag, DIAG_UNBOUNDED, NULL,
+                     "A GPU cannot use a pointer without a length where process_vm_readv is barred");
+}
+
 bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, Diag *diag)
 {
     Planner planner = {.plan = plan, .device = device, .request = request};
@@ -293,11 +319,7 @@ bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, D
     place_row_offsets(&planner);
     pack_extents(&planner, spans, false);
 
-    if (!place_large_extents(&planner, spans, diag))
-        return false;
-    copies_gather(plan->originals.bytes, plan->original_pieces.bytes, planner.original_count);
-    plan->holds_originals = planner.original_count > 0;
-    return true;
+    return place_large_extents(&planner, spans, diag) && copy_originals(&planner, diag);
 }
 
 void plan_clear(Plan *plan, RuntimeDevice *device)

@@ -157,6 +157,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
         ir_guard_destroy(program->guard);
+    ir_guard_destroy(program->reach_guard);
     ir_module_destroy(program->own_module);
     free(program->alignments);
     free(program->intervals);

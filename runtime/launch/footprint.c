@@ -1,6 +1,7 @@
 #include "runtime/launch/footprint.h"
 
 #include "ir/support/sizes.h"
+#include "runtime/launch/native_memory.h"
 
 enum { MERGED_RUN_LIMIT = 32, DIGIT_BITS = 8, DIGIT_COUNT = 1U << DIGIT_BITS };
 
@@ -39,11 +40,16 @@ static Span *add_range(Span *next, const Call *call, uint32_t parameter, IrByteR
     return next + 1;
 }
 
+static unsigned written_flags(const IrAccess *access)
+{
+    return SPAN_WRITTEN | (access->overwritten ? 0 : SPAN_NEEDED) |
+           (access->owned ? 0 : SPAN_SPARSE);
+}
+
 static Span *add_buffer(Span *next, const Call *call, uint32_t parameter)
 {
     const IrAccess *access = &call->accesses[parameter];
-    unsigned written =
-        SPAN_WRITTEN | (access->overwritten ? 0 : SPAN_NEEDED) | (access->owned ? 0 : SPAN_SPARSE);
+    unsigned written = written_flags(access);
     if (range_is_empty(access->written))
         return add_range(next, call, parameter, access->read, SPAN_WHOLE | SPAN_NEEDED);
     if (range_is_empty(access->read))
@@ -51,6 +57,58 @@ static Span *add_buffer(Span *next, const Call *call, uint32_t parameter)
     next = add_range(next, call, parameter, footprint_touched(access), SPAN_WHOLE);
     next = add_range(next, call, parameter, access->read, SPAN_NEEDED);
     return add_range(next, call, parameter, access->written, written);
+}
+
+/* The spans of native buffers, whose number only their mappings tell. */
+typedef struct NativeSpans {
+    Scratch *memory;
+    size_t count;
+    const Call *call;
+    uint32_t parameter;
+    Diag *diag;
+    bool failed;
+} NativeSpans;
+
+static void add_native_range(NativeSpans *spans, IrByteRange range, unsigned flags)
+{
+    size_t used_bytes = spans->count * sizeof(Span);
+    Span *items = scratch_reserve(spans->memory, used_bytes + sizeof(Span), used_bytes, spans->diag);
+    spans->failed |= !items;
+    if (items)
+        spans->count =
+            (size_t)(add_range(items + spans->count, spans->call, spans->parameter, range, flags) -
+                     items);
+}
+
+static IrByteRange mapped_part(IrByteRange range, uintptr_t storage, OsMapping mapping)
+{
+    return (IrByteRange){size_max(range.begin, mapping.begin - storage),
+                         size_min(range.end, mapping.end - storage)};
+}
+
+static void add_mapping(void *state, OsMapping mapping)
+{
+    NativeSpans *spans = state;
+    const IrAccess *access = &spans->call->accesses[spans->parameter];
+    uintptr_t storage = (uintptr_t)spans->call->arguments[spans->parameter].storage.address;
+    add_native_range(spans, mapped_part(access->read, storage, mapping), SPAN_NEEDED);
+    if (mapping.is_writable)
+        add_native_range(spans, mapped_part(access->written, storage, mapping),
+                         written_flags(access));
+}
+
+static bool add_native_buffer(NativeSpans *spans)
+{
+    const RuntimeArgument *argument = &spans->call->arguments[spans->parameter];
+    IrByteRange touched = footprint_touched(&spans->call->accesses[spans->parameter]);
+    if (range_is_empty(touched))
+        return true;
+    add_native_range(spans, touched,
+                     SPAN_WHOLE | SPAN_NATIVE |
+                         (argument->memory == RUNTIME_UNSURE ? SPAN_UNSURE : 0));
+    RuntimeStorage hull = {(uint8_t *)argument->storage.address + touched.begin,
+                           touched.end - touched.begin};
+    return native_visit_mappings(hull, add_mapping, spans, spans->diag) && !spans->failed;
 }
 
 RuntimeOutline runtime_outline(RuntimeRows rows)
@@ -158,24 +216,36 @@ static Span *sort_spans(Footprint *footprint, Span *spans, size_t count, Diag *d
     return spans;
 }
 
-static bool build(Footprint *footprint, const Call *call, const bool *selected, bool coarse,
+/* With the first, one span stands for all rows. With the last, native buffers follow their
+ * mappings. */
+typedef enum Detail { DETAIL_HULLS, DETAIL_ROWS, DETAIL_PAGES } Detail;
+
+static bool build(Footprint *footprint, const Call *call, const bool *selected, Detail detail,
                   Diag *diag)
 {
+    bool coarse = detail == DETAIL_HULLS;
     const IrParameter *parameters = call->module->parameters.items;
     uint32_t parameter_count = call->module->parameters.count;
     size_t capacity = (size_t)3 * parameter_count;
     for (uint32_t index = 0; !coarse && index < parameter_count; index++)
         if (parameters[index].kind == IR_PARAMETER_ROWS)
             capacity += call->arguments[index].rows.count;
-    Span *spans = SCRATCH_ARRAY(&footprint->memory, Span, capacity, diag);
+    NativeSpans native = {&footprint->memory, .call = call, .diag = diag};
+    for (; detail == DETAIL_PAGES && native.parameter < parameter_count; native.parameter++)
+        if (call->arguments[native.parameter].memory != RUNTIME_OBJECT &&
+            (!selected || selected[native.parameter]) && !add_native_buffer(&native))
+            return false;
+    Span *spans = scratch_reserve(&footprint->memory, (native.count + capacity) * sizeof(Span),
+                                  native.count * sizeof(Span), diag);
     if (!spans)
         return false;
 
-    Span *next = spans;
+    Span *next = spans + native.count;
     for (uint32_t index = 0; index < parameter_count; index++) {
         const RuntimeArgument *argument = &call->arguments[index];
         IrParameterKind kind = parameters[index].kind;
-        if (selected && !selected[index])
+        if ((selected && !selected[index]) ||
+            (detail == DETAIL_PAGES && argument->memory != RUNTIME_OBJECT))
             continue;
         if (kind == IR_PARAMETER_BUFFER && !argument->resident)
             next = add_buffer(next, call, index);
@@ -192,7 +262,7 @@ static bool build(Footprint *footprint, const Call *call, const bool *selected, 
 
 bool footprint_build(Footprint *footprint, const Call *call, const bool *selected, Diag *diag)
 {
-    return build(footprint, call, selected, false, diag);
+    return build(footprint, call, selected, DETAIL_PAGES, diag);
 }
 
 void footprint_release(Footprint *footprint)
@@ -302,11 +372,11 @@ bool footprint_is_distinct(Footprint *footprint, const Call *call, bool *distinc
     if (!*distinct)
         return true;
     /* Rows are seldom written or mingled with what is, and then need no sorting. */
-    if (!build(footprint, call, NULL, true, diag))
+    if (!build(footprint, call, NULL, DETAIL_HULLS, diag))
         return false;
     if (spans_are_distinct(footprint->spans) || rows_avoid_writes(footprint->spans, call))
         return true;
-    if (!build(footprint, call, NULL, false, diag))
+    if (!build(footprint, call, NULL, DETAIL_ROWS, diag))
         return false;
     *distinct = spans_are_distinct(footprint->spans);
     return true;

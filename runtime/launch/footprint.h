@@ -28,6 +28,8 @@ enum SpanFlag {
     SPAN_SPILLED = 16,
     SPAN_SPARSE = 32,   /* written, but some of its bytes may be another thread's */
     SPAN_COMPARED = 64, /* on a device, nothing else may start where it ends */
+    SPAN_NATIVE = 128,  /* between its other spans, pages may be missing or read-only */
+    SPAN_UNSURE = 256,  /* of RUNTIME_UNSURE memory */
     SPAN_ANY = SPAN_NEEDED | SPAN_WRITTEN | SPAN_WHOLE,
 };
 
@@ -50,7 +52,8 @@ typedef struct Footprint {
     Scratch memory, sorting;
 } Footprint;
 
-/* Of the parameters marked in `selected`, or of all if that is NULL. Linear in the rows. */
+/* Of the parameters marked in `selected`, or of all if that is NULL. Linear in the rows. Of native
+ * memory, only what can be read is needed, and only what can be written is written. */
 bool footprint_build(Footprint *footprint, const Call *call, const bool *selected, Diag *diag);
 void footprint_release(Footprint *footprint);
 

@@ -113,7 +113,9 @@ static bool is_worthwhile(const IndexScan *scan, const Launch *launch)
     for (uint32_t place = 0; place < scan->arrays.count; place++) {
         uint32_t parameter = scan->arrays.items[place].parameter;
         const IrAccess *access = &launch->call.accesses[parameter];
-        if (launch->call.arguments[parameter].resident || !range_is_empty(access->written))
+        const RuntimeArgument *argument = &launch->call.arguments[parameter];
+        if (argument->resident || argument->memory != RUNTIME_OBJECT ||
+            !range_is_empty(access->written))
             return false;
         size_bytes += access->read.end - access->read.begin;
     }

@@ -1,5 +1,6 @@
 #include "runtime/support/copies.h"
 
+#include "ir/os/mappings.h"
 #include "ir/support/sizes.h"
 #include "runtime/support/thread_pool.h"
 
@@ -14,6 +15,8 @@ typedef struct Copying {
     size_t count;
     uint8_t *packed;         /* the block to fill, or NULL */
     const uint8_t *unpacked; /* else the block to empty */
+    bool is_careful;         /* pages of the pieces may be missing */
+    _Atomic bool failed;
 } Copying;
 
 static void run_over_bytes(WorkTask *task, void *state, size_t size_bytes)
@@ -64,7 +67,7 @@ static void store_changes(uint8_t *host, const uint8_t *result, const uint8_t *o
 
 static bool copy_window(void *state, uint64_t begin, uint64_t count)
 {
-    const Copying *copying = state;
+    Copying *copying = state;
     begin += copying->pieces[0].offset_bytes;
     uint64_t end = begin + count;
     for (size_t index = first_ending_after(copying, begin);
@@ -73,7 +76,9 @@ static bool copy_window(void *state, uint64_t begin, uint64_t count)
         size_t from = size_max(begin, piece->offset_bytes);
         size_t size_bytes = size_min(end, end_of(piece)) - from;
         uint8_t *host = piece->host + (from - piece->offset_bytes);
-        if (copying->packed)
+        if (copying->is_careful)
+            copying->failed |= !os_copy_readable(copying->packed + from, host, size_bytes);
+        else if (copying->packed)
             memcpy(copying->packed + from, host, size_bytes);
         else if (piece->original)
             store_changes(host, copying->unpacked + from, piece->original + (host - piece->host),
@@ -95,6 +100,13 @@ static void copy(Copying *copying)
 void copies_gather(uint8_t *block, const Piece *pieces, size_t count)
 {
     copy(&(Copying){.pieces = pieces, .count = count, .packed = block});
+}
+
+bool copies_gather_readable(uint8_t *block, const Piece *pieces, size_t count)
+{
+    Copying copying = {.pieces = pieces, .count = count, .packed = block, .is_careful = true};
+    copy(&copying);
+    return !copying.failed;
 }
 
 void copies_scatter(const uint8_t *block, const Piece *pieces, size_t count)

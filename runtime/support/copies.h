@@ -3,6 +3,7 @@
 #ifndef CILGPU_RUNTIME_SUPPORT_COPIES_H
 #define CILGPU_RUNTIME_SUPPORT_COPIES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,6 +15,10 @@ typedef struct Piece {
 } Piece;
 
 void copies_gather(uint8_t *block, const Piece *pieces, size_t count);
+
+/* Skips the pages that cannot be read; false if the system does not allow that. */
+bool copies_gather_readable(uint8_t *block, const Piece *pieces, size_t count);
+
 void copies_scatter(const uint8_t *block, const Piece *pieces, size_t count);
 void copies_clear(uint8_t *block, size_t size_bytes);
 
