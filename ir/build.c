@@ -161,6 +161,15 @@ void ir_check(IrBuilder *builder, IrRef condition, uint32_t fault, IrRef index, 
               (IrRef[]){condition, index ? index : zero, length ? length : zero});
 }
 
+void ir_check_with_details(IrBuilder *builder, IrRef condition, uint32_t fault, uint32_t count,
+                           const IrRef *details)
+{
+    IrRef operands[1 + IR_DETAIL_LIMIT] = {condition};
+    for (uint32_t k = 0; k < count; k++)
+        operands[1 + k] = ir_current(builder->function, details[k]);
+    ir_insert(builder, IR_CHECK, IR_VOID, fault, 1 + count, operands);
+}
+
 static IrBuilder at_start(IrFunction *function, IrBlockRef block)
 {
     return (IrBuilder){function, block, ir_block(function, block)->first, NULL};

@@ -51,6 +51,10 @@ IrRef ir_displacement(IrBuilder *builder, IrRef address);
 /* `index` and `length` may be none. Emits nothing if the condition is constant true. */
 void ir_check(IrBuilder *builder, IrRef condition, uint32_t fault, IrRef index, IrRef length);
 
+/* The same with two details or more, and never left out. */
+void ir_check_with_details(IrBuilder *builder, IrRef condition, uint32_t fault, uint32_t count,
+                           const IrRef *details);
+
 /* Of type POINTER, at the start of the entry block. */
 IrRef ir_slot(IrFunction *function, uint32_t size_bytes);
 

@@ -73,11 +73,14 @@ typedef struct IrFault {
     bool is_retried;    /* the host removes the cause and launches again */
 } IrFault;
 
+enum { IR_DETAIL_LIMIT = 16 };
+
 /* Device memory, zero at the launch. The first iteration to swap `fault` from 0 fills the rest. */
 typedef struct IrFaultRecord {
     uint32_t fault; /* its index in the module, plus one */
     uint32_t padding;
     int64_t iteration, index, length;
+    int64_t further[IR_DETAIL_LIMIT - 2];
 } IrFaultRecord;
 
 /* Every kernel takes its parameters by value, and CUDA allows 4 KiB. */

@@ -139,15 +139,15 @@ enum { IR_CACHE_LINE_BYTES = 64 };
      * IrInterleave as its immediate: lane 0's pointer, the size of a field, mask. */              \
     X(SAVE, "save", 3, IR_READS | IR_WRITES)                                                       \
     /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \
-     * and length; else zeros) and ends the iteration. */                                          \
-    X(CHECK, "check", 3, IR_FAULTS)                                                                \
+     * and length; else zeros) and ends the iteration. A `throw` may add further i64 details. */   \
+    X(CHECK, "check", IR_VARIADIC, IR_FAULTS)                                                      \
     /* Calls function `immediate`; a fault in it ends the iteration. Its own type is void. */      \
     X(CALL, "call", IR_VARIADIC, IR_READS | IR_WRITES | IR_FAULTS)                                 \
     X(RESULT, "result", 1, IR_PURE | IR_NOT_SPECULATABLE) /* result `immediate` of a call */       \
     X(JUMP, "jump", 0, IR_ENDS_BLOCK)                                                              \
     X(BRANCH, "branch", 1, IR_ENDS_BLOCK) /* to successor 0 if true, else 1; the two differ */     \
     X(RETURN, "return", IR_VARIADIC, IR_ENDS_BLOCK)                                                \
-    X(FAULT, "fault", 2, IR_ENDS_BLOCK | IR_FAULTS) /* a CHECK that always fails */                \
+    X(FAULT, "fault", IR_VARIADIC, IR_ENDS_BLOCK | IR_FAULTS) /* a CHECK that always fails */      \
     /* Made by ir_simd_schedule, for a processor; see vectors.h. A mask is a bool for each lane,   \
      * and the lanes where it is false do nothing, and give zero. */                               \
     X(LANE, "lane", 0, IR_PURE | IR_BLOCKLESS | IR_SIMD_OP) /* the i32 number of each lane */      \
@@ -166,8 +166,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(ATOMIC_LANES, "atomic_lanes", 3, IR_READS | IR_WRITES | IR_SIMD_OP) /* ATOMIC with a mask */ \
     /* The same, unlocked; no result. */                                                           \
     X(ACCUMULATE, "accumulate", 3, IR_READS | IR_WRITES | IR_SIMD_OP)                              \
-    /* CHECK with a mask that is not all off. */                                                   \
-    X(CHECK_LANES, "check_lanes", 4, IR_FAULTS | IR_SIMD_OP)                                       \
+    /* CHECK with a mask that is not all off, after the first two details. */                      \
+    X(CHECK_LANES, "check_lanes", IR_VARIADIC, IR_FAULTS | IR_SIMD_OP)                             \
     /* Calls function `immediate` with the first operand, an i64 that fits the index type, as its  \
      * ITERATION. Gives its one result, or zero if it faults. */                                   \
     X(ITERATE, "iterate", IR_VARIADIC, IR_READS | IR_WRITES | IR_SIMD_OP)                          \

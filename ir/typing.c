@@ -157,10 +157,12 @@ static bool check_result(const Subject *subject)
            agrees(subject, subject->value.type, results->items[subject->value.immediate]);
 }
 
-static bool check_fault(const Subject *subject, const IrType *details)
+static bool check_fault(const Subject *subject, const IrType *details, uint32_t first_further)
 {
     return is_below(subject->value.immediate, subject->function->module->faults.count) &&
-           ir_is_index(details[0]) && ir_is_index(details[1]);
+           ir_is_index(details[0]) && ir_is_index(details[1]) &&
+           subject->value.operand_count - first_further <= IR_DETAIL_LIMIT - 2 &&
+           operands_are(subject, first_further, IR_I64);
 }
 
 /* The operations that give no value. */
@@ -180,9 +182,9 @@ static bool check_statement(const Subject *subject)
         return subject->types[0] == IR_POINTER && subject->types[1] == IR_I64 &&
                subject->types[2] == IR_BOOL;
     case IR_CHECK:
-        return subject->types[0] == IR_BOOL && check_fault(subject, subject->types + 1);
+        return subject->types[0] == IR_BOOL && check_fault(subject, subject->types + 1, 3);
     case IR_FAULT:
-        return check_fault(subject, subject->types);
+        return check_fault(subject, subject->types, 2);
     case IR_CALL:
         return immediate != 0 && is_below(immediate, module->functions.count) &&
                operands_match(subject, 0, &module->functions.items[immediate]->arguments);
@@ -282,8 +284,8 @@ static bool check_lanes(const Subject *subject)
     case IR_GATHER:
         return ir_is_pointer(types[0]) && types[1] == IR_BOOL && ir_is_number(value->type);
     case IR_CHECK_LANES:
-        return types[0] == IR_BOOL && check_fault(subject, types + 1) &&
-               operands_are(subject, 3, IR_BOOL);
+        return types[0] == IR_BOOL && check_fault(subject, types + 1, 4) &&
+               operand_type(subject, 3) == IR_BOOL;
     case IR_ITERATE:
         return check_iterate(subject);
     default:

@@ -4,12 +4,10 @@
 /* LLVM takes time quadratic in the operands of a phi. */
 enum { CHECKS_PER_REPORT = 256 };
 
+enum { MASK_POSITION = 3 };
+
 /* The phis of the report block, in this order. */
 enum { DETAIL_FAULT, DETAIL_ITERATION, DETAIL_INDEX, DETAIL_LENGTH, DETAIL_COUNT };
-
-static const size_t detail_offsets[DETAIL_COUNT] = {
-    offsetof(IrFaultRecord, fault), offsetof(IrFaultRecord, iteration),
-    offsetof(IrFaultRecord, index), offsetof(IrFaultRecord, length)};
 
 static LLVMBasicBlockRef abandon_block(Lowering *lowering)
 {
@@ -26,7 +24,8 @@ static LLVMBasicBlockRef abandon_block(Lowering *lowering)
     return frame->abandon;
 }
 
-static void fill_record(Lowering *lowering, LLVMValueRef *details)
+/* The record has each detail in a word of its own. */
+static void fill_record(Lowering *lowering, LLVMValueRef *details, uint32_t count)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef record = LLVMGetParam(lowering->frame.function, LOWER_FAULT_RECORD);
@@ -37,9 +36,9 @@ static void fill_record(Lowering *lowering, LLVMValueRef *details)
                     abandon_block(lowering));
 
     LLVMPositionBuilderAtEnd(builder, first);
-    for (int detail = DETAIL_ITERATION; detail < DETAIL_COUNT; detail++)
+    for (uint32_t detail = DETAIL_ITERATION; detail < count; detail++)
         LLVMBuildStore(builder, details[detail],
-                       lower_offset(lowering, record, (int64_t)detail_offsets[detail]));
+                       lower_offset(lowering, record, (int64_t)(detail * sizeof(int64_t))));
     LLVMBuildBr(builder, abandon_block(lowering));
 }
 
@@ -57,49 +56,9 @@ static LLVMBasicBlockRef report_block(Lowering *lowering)
         LLVMTypeRef type = lower_type(lowering, detail == DETAIL_FAULT ? IR_I32 : IR_I64);
         details[detail] = LLVMBuildPhi(lowering->builder, type, "");
     }
-    fill_record(lowering, details);
+    fill_record(lowering, details, DETAIL_COUNT);
     LLVMPositionBuilderAtEnd(lowering->builder, resume);
     return frame->report;
-}
-
-/* Ends the current block. */
-static void report(Lowering *lowering, IrRef ref, LLVMValueRef iteration, LLVMValueRef index,
-                   LLVMValueRef length)
-{
-    LLVMBuilderRef builder = lowering->builder;
-    LLVMTypeRef wide = lower_type(lowering, IR_I64);
-    LLVMValueRef details[DETAIL_COUNT] = {
-        lower_integer(lowering, IR_I32, ir_value(lowering->frame.source, ref)->immediate + 1),
-        LLVMBuildSExt(builder, iteration, wide, ""), LLVMBuildSExt(builder, index, wide, ""),
-        LLVMBuildSExt(builder, length, wide, "")};
-
-    LLVMBasicBlockRef from = LLVMGetInsertBlock(builder), to = report_block(lowering);
-    LLVMValueRef phi = LLVMGetFirstInstruction(to);
-    for (int detail = 0; detail < DETAIL_COUNT; detail++, phi = LLVMGetNextInstruction(phi))
-        LLVMAddIncoming(phi, &details[detail], &from, 1);
-    LLVMBuildBr(builder, to);
-}
-
-static void report_scalar(Lowering *lowering, IrRef ref, uint32_t index_position)
-{
-    report(lowering, ref, LLVMGetParam(lowering->frame.function, LOWER_ITERATION),
-           lower_operand(lowering, ref, index_position),
-           lower_operand(lowering, ref, index_position + 1));
-}
-
-void lower_fault(Lowering *lowering, IrRef ref)
-{
-    report_scalar(lowering, ref, 0);
-}
-
-void lower_check(Lowering *lowering, IrRef ref)
-{
-    LLVMBasicBlockRef failed = lower_add_block(lowering);
-    lower_expect(lowering, lower_operand(lowering, ref, 0), failed);
-    LLVMBasicBlockRef passed = LLVMGetInsertBlock(lowering->builder);
-    LLVMPositionBuilderAtEnd(lowering->builder, failed);
-    report_scalar(lowering, ref, 1);
-    LLVMPositionBuilderAtEnd(lowering->builder, passed);
 }
 
 static LLVMValueRef operand_in_lane(Lowering *lowering, IrRef ref, uint32_t position,
@@ -110,12 +69,53 @@ static LLVMValueRef operand_in_lane(Lowering *lowering, IrRef ref, uint32_t posi
                                    : operand;
 }
 
+/* Ends the current block. `lane` is NULL for a scalar. */
+static void report(Lowering *lowering, IrRef ref, LLVMValueRef iteration, LLVMValueRef lane)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    const IrValue *value = ir_value(lowering->frame.source, ref);
+    LLVMTypeRef wide = lower_type(lowering, IR_I64);
+    LLVMValueRef details[DETAIL_INDEX + IR_DETAIL_LIMIT] = {
+        lower_integer(lowering, IR_I32, value->immediate + 1),
+        LLVMBuildSExt(builder, iteration, wide, "")};
+    uint32_t count = DETAIL_INDEX;
+    for (uint32_t k = value->op != IR_FAULT; k < value->operand_count; k++)
+        if (value->op != IR_CHECK_LANES || k != MASK_POSITION)
+            details[count++] =
+                LLVMBuildSExt(builder, operand_in_lane(lowering, ref, k, lane), wide, "");
+    if (count > DETAIL_COUNT) {
+        fill_record(lowering, details, count);
+        return;
+    }
+
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(builder), to = report_block(lowering);
+    LLVMValueRef phi = LLVMGetFirstInstruction(to);
+    for (int detail = 0; detail < DETAIL_COUNT; detail++, phi = LLVMGetNextInstruction(phi))
+        LLVMAddIncoming(phi, &details[detail], &from, 1);
+    LLVMBuildBr(builder, to);
+}
+
+void lower_fault(Lowering *lowering, IrRef ref)
+{
+    report(lowering, ref, LLVMGetParam(lowering->frame.function, LOWER_ITERATION), NULL);
+}
+
+void lower_check(Lowering *lowering, IrRef ref)
+{
+    LLVMBasicBlockRef failed = lower_add_block(lowering);
+    lower_expect(lowering, lower_operand(lowering, ref, 0), failed);
+    LLVMBasicBlockRef passed = LLVMGetInsertBlock(lowering->builder);
+    LLVMPositionBuilderAtEnd(lowering->builder, failed);
+    lower_fault(lowering, ref);
+    LLVMPositionBuilderAtEnd(lowering->builder, passed);
+}
+
 /* Reports the first lane that fails. A scalar condition fails in every active lane. */
 void lower_check_lanes(Lowering *lowering, IrRef ref)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef holds = lower_operand(lowering, ref, 0);
-    LLVMValueRef failing = lower_vector_operand(lowering, ref, 3);
+    LLVMValueRef failing = lower_vector_operand(lowering, ref, MASK_POSITION);
     if (lower_lanes_of(holds)) {
         failing = LLVMBuildAnd(builder, failing, LLVMBuildNot(builder, holds, ""), "");
         holds = LLVMBuildNot(builder, lower_any(lowering, failing), "");
@@ -128,9 +128,7 @@ void lower_check_lanes(Lowering *lowering, IrRef ref)
     LLVMValueRef first = LLVMGetParam(lowering->frame.function, LOWER_ITERATION);
     LLVMValueRef lane = lower_lowest_bit(lowering, lower_mask_bits(lowering, failing));
     lane = LLVMBuildIntCast2(builder, lane, LLVMTypeOf(first), false, "");
-    LLVMValueRef index = operand_in_lane(lowering, ref, 1, lane);
-    LLVMValueRef length = operand_in_lane(lowering, ref, 2, lane);
-    report(lowering, ref, LLVMBuildAdd(builder, first, lane, ""), index, length);
+    report(lowering, ref, LLVMBuildAdd(builder, first, lane, ""), lane);
     LLVMPositionBuilderAtEnd(builder, passed);
 }
 

@@ -60,6 +60,10 @@ void spirv_write_function(SpirvEmitter *emitter, uint32_t index);
 uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine);
 void spirv_write_routines(SpirvEmitter *emitter);
 
+/* What SPIRV_RECORD_FAULT does, in place. The `words` are the iteration and the details. */
+void spirv_fill_record(SpirvWriter *writer, uint32_t record, uint32_t fault, uint32_t count,
+                       const uint32_t *words);
+
 /* Relaxed, on a byte pointer to device or shared memory; gives the old value. */
 uint32_t spirv_compare_exchange(SpirvWriter *writer, IrType space, IrType type, uint32_t pointer,
                                 uint32_t expected, uint32_t desired);

@@ -49,11 +49,16 @@ static void record_fault(const Flow *flow, IrRef ref)
     SpirvWriter *writer = flow->writer;
     const IrValue *value = ir_value(flow->function, ref);
     uint32_t fault = spirv_constant(writer, IR_I32, value->immediate + 1);
-    uint32_t index = spirv_wide_operand(emitter, ref, value->operand_count - 2);
-    uint32_t length = spirv_wide_operand(emitter, ref, value->operand_count - 1);
-    SPIRV_VALUE(writer, SpvOpFunctionCall, spirv_type(writer, IR_VOID),
-                spirv_routine(emitter, SPIRV_RECORD_FAULT), emitter->context[SPIRV_RECORD], fault,
-                emitter->context[SPIRV_ITERATION], index, length);
+    uint32_t words[1 + IR_DETAIL_LIMIT] = {emitter->context[SPIRV_ITERATION]};
+    uint32_t count = 1;
+    for (uint32_t k = value->op == IR_CHECK; k < value->operand_count; k++)
+        words[count++] = spirv_wide_operand(emitter, ref, k);
+    if (count > 3)
+        spirv_fill_record(writer, emitter->context[SPIRV_RECORD], fault, count, words);
+    else
+        SPIRV_VALUE(writer, SpvOpFunctionCall, spirv_type(writer, IR_VOID),
+                    spirv_routine(emitter, SPIRV_RECORD_FAULT), emitter->context[SPIRV_RECORD],
+                    fault, words[0], words[1], words[2]);
 }
 
 /* Where the condition fails, records the fault of `check`, if any, and ends the iteration. */

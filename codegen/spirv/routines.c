@@ -9,33 +9,37 @@ uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine)
     return emitter->routines[routine];
 }
 
-static void write_record_fault(SpirvWriter *writer, uint32_t id)
+void spirv_fill_record(SpirvWriter *writer, uint32_t record, uint32_t fault, uint32_t count,
+                       const uint32_t *words)
 {
-    static const int64_t details[] = {offsetof(IrFaultRecord, iteration),
-                                      offsetof(IrFaultRecord, index),
-                                      offsetof(IrFaultRecord, length)};
-    uint32_t wide = spirv_type(writer, IR_I64);
-    uint32_t types[] = {spirv_type(writer, IR_POINTER), spirv_type(writer, IR_I32), wide, wide,
-                        wide};
-    uint32_t given[5];
-    spirv_begin_function(writer, id, SpvFunctionControlInlineMask, spirv_type(writer, IR_VOID), 5,
-                         types, given);
     uint32_t none = spirv_constant(writer, IR_I32, 0);
-    uint32_t earlier = spirv_compare_exchange(writer, IR_POINTER, IR_I32, given[0], none, given[1]);
+    uint32_t earlier = spirv_compare_exchange(writer, IR_POINTER, IR_I32, record, none, fault);
     uint32_t is_first =
         SPIRV_VALUE(writer, SpvOpIEqual, spirv_type(writer, IR_BOOL), earlier, none);
     uint32_t fill = spirv_new_id(writer);
     uint32_t done = spirv_new_id(writer);
     SPIRV_DO(writer, SpvOpBranchConditional, is_first, fill, done);
     SPIRV_DO(writer, SpvOpLabel, fill);
-    for (uint32_t i = 0; i < 3; i++) {
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t offset = (int64_t)(offsetof(IrFaultRecord, iteration) + (i * sizeof(int64_t)));
         uint32_t field =
-            spirv_advance(writer, IR_POINTER, given[0], spirv_constant(writer, IR_I64, details[i]));
-        SPIRV_DO(writer, SpvOpStore, spirv_pointer_to(writer, IR_POINTER, field, IR_I64),
-                 given[2 + i], SpvMemoryAccessAlignedMask, 8);
+            spirv_advance(writer, IR_POINTER, record, spirv_constant(writer, IR_I64, offset));
+        SPIRV_DO(writer, SpvOpStore, spirv_pointer_to(writer, IR_POINTER, field, IR_I64), words[i],
+                 SpvMemoryAccessAlignedMask, 8);
     }
     SPIRV_DO(writer, SpvOpBranch, done);
     SPIRV_DO(writer, SpvOpLabel, done);
+}
+
+static void write_record_fault(SpirvWriter *writer, uint32_t id)
+{
+    uint32_t wide = spirv_type(writer, IR_I64);
+    uint32_t types[] = {spirv_type(writer, IR_POINTER), spirv_type(writer, IR_I32), wide, wide,
+                        wide};
+    uint32_t given[5];
+    spirv_begin_function(writer, id, SpvFunctionControlInlineMask, spirv_type(writer, IR_VOID), 5,
+                         types, given);
+    spirv_fill_record(writer, given[0], given[1], 3, given + 2);
     spirv_put(writer, writer->code, SpvOpReturn, 0, NULL);
     spirv_put(writer, writer->code, SpvOpFunctionEnd, 0, NULL);
 }

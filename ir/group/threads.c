@@ -48,7 +48,8 @@ static IrRefList expand_checks(IrFunction *function)
         IrValue check = *ir_value(function, ref);
         IrBlockRef rest = ir_split_block(function, ref);
         IrBuilder failure = {function, ir_add_block(function), IR_NONE, check.site};
-        ir_insert(&failure, IR_FAULT, IR_VOID, check.immediate, 2, check.operands + 1);
+        ir_insert(&failure, IR_FAULT, IR_VOID, check.immediate, check.operand_count - 1,
+                  check.operands + 1);
         ir_branch(&(IrBuilder){function, check.block, IR_NONE, check.site},
                   ir_operand(function, ref, 0), rest, failure.block);
         ir_remove(function, ref);

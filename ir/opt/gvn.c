@@ -214,7 +214,8 @@ static bool visit_check(Sweep *sweep, IrRef ref)
         ir_remove(function, ir_value(function, ref)->next);
     ir_remove(function, ref);
     if (!holds)
-        ir_insert(&builder, IR_FAULT, IR_VOID, check.immediate, 2, check.operands + 1);
+        ir_insert(&builder, IR_FAULT, IR_VOID, check.immediate, check.operand_count - 1,
+                  ir_value(function, ref)->operands + 1);
     return holds;
 }
 

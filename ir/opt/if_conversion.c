@@ -9,9 +9,11 @@ static bool is_speculable(const IrFunction *function, IrRef ref)
     return ir_has(function, ref, IR_PURE) && !ir_has(function, ref, IR_NOT_SPECULATABLE);
 }
 
+/* A fault with further details keeps its block, where they are computed only if it happens. */
 static bool only_faults(const IrFunction *function, IrBlockRef block)
 {
-    if (ir_terminator_op(function, block) != IR_FAULT)
+    if (ir_terminator_op(function, block) != IR_FAULT ||
+        ir_value(function, ir_block(function, block)->last)->operand_count > 2)
         return false;
     uint32_t count = 0;
     IR_EACH_VALUE (function, block, ref) {

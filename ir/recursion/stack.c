@@ -124,10 +124,56 @@ static IrRef allocate_levels(const Region *region, uint64_t level_bytes, Diag *d
     return IR_NONE;
 }
 
+static IrRefList find_reservations(const Region *region, IrRef slot)
+{
+    const IrFunction *function = region->function;
+    IrRefList found = {0};
+    for (IrRef ref = slot; ref < function->values.count; ref++)
+        if (ir_value(function, ref)->op == IR_RESERVE && region_defines(region, ref) &&
+            ir_operand(function, ref, 0) == slot)
+            LIST_PUSH(region->arena, found, ref);
+    return found;
+}
+
+/* The levels share a variable slot: each starts at the `top` of what those below have reserved. */
+static void share_slot(const Region *region, IrRef slot, IrRefList reservations)
+{
+    IrFunction *function = region->function;
+    IrRef shared = ir_slot(function, IR_SLOT_ALIGNMENT);
+    IrRef top = ir_slot(function, WORD_BYTES);
+    IrBuilder builder = ir_builder_at_end(function, region->entry);
+    ir_store(&builder, top, ir_constant(function, IR_I64, 0), WORD_BYTES);
+    builder = ir_builder_before(function, slot);
+    IrRef base = ir_load(&builder, IR_I64, top, WORD_BYTES);
+    ir_replace(function, slot, ir_element(&builder, shared, base, 1));
+    for (uint32_t k = 0; k < reservations.count; k++) {
+        IrRef ref = reservations.items[k];
+        builder = ir_builder_before(function, ref);
+        IrRef operands[] = {shared, ir_binary(&builder, IR_ADD, base, ir_operand(function, ref, 1)),
+                            ir_binary(&builder, IR_ADD, base, ir_operand(function, ref, 2))};
+        IrRef end = ir_with_constant(&builder, IR_ADD, operands[2], IR_SLOT_ALIGNMENT - 1);
+        ir_store(&builder, top, ir_with_constant(&builder, IR_AND, end, -IR_SLOT_ALIGNMENT),
+                 WORD_BYTES);
+        ir_insert(&builder, IR_RESERVE, IR_VOID, ir_value(function, ref)->immediate, 3, operands);
+        ir_remove(function, ref);
+    }
+    for (uint32_t k = 0; k < region->suspensions.count; k++) {
+        builder = ir_builder_at_end(function, region->suspensions.items[k].block);
+        IrRef before = ir_load(&builder, IR_I64, top, WORD_BYTES);
+        builder = ir_builder_at_end(function, region->suspensions.items[k].resume);
+        ir_store(&builder, top, before, WORD_BYTES);
+    }
+}
+
 static bool repeat_slot(const Stack *stack, IrRef slot, Diag *diag)
 {
     const Region *region = stack->region;
     IrFunction *function = region->function;
+    IrRefList reservations = find_reservations(region, slot);
+    if (reservations.count) {
+        share_slot(region, slot, reservations);
+        return true;
+    }
     int64_t size_bytes =
         (ir_value(function, slot)->immediate + IR_SLOT_ALIGNMENT - 1) & -IR_SLOT_ALIGNMENT;
     IrRef levels = allocate_levels(region, (uint64_t)size_bytes, diag);

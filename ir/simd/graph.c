@@ -9,8 +9,9 @@
 static void fault_to_check(IrFunction *function, IrRef fault)
 {
     IrBuilder builder = ir_builder_before(function, fault);
-    ir_check(&builder, ir_constant(function, IR_BOOL, false), ir_value(function, fault)->immediate,
-             ir_operand(function, fault, 0), ir_operand(function, fault, 1));
+    IrValue value = *ir_value(function, fault);
+    ir_check_with_details(&builder, ir_constant(function, IR_BOOL, false), value.immediate,
+                          value.operand_count, value.operands);
 }
 
 static void join_exits(IrFunction *function)

@@ -317,5 +317,12 @@ namespace Conformance
             Check.Mentions(Check.Throws<IndexOutOfRangeException>(() => Device.For(0, Count, i => target[indices[i]] = 1)), Count - 1);
             Check.True(Array.IndexOf(target, 1) < 0, "an element changed");
         }
+
+        public static void AFaultInAGridGivesItsCoordinates()
+        {
+            var cells = new int[5 * 7 * 3];
+            Check.Mentions(Check.Throws<DivideByZeroException>(() => Device.Gpu.For2D(5, 7, (x, y) => cells[y * 5 + x] = 1 / (y * 5 + x - 23))), "x 3, y 4)");
+            Check.Mentions(Check.Throws<IndexOutOfRangeException>(() => Device.Gpu.For3D(5, 7, 3, (x, y, z) => cells[(z * 7 + y) * 5 + x + 1] = 1)), "x 4, y 6, z 2, collection");
+        }
     }
 }

@@ -18,6 +18,7 @@ namespace Conformance
             NotSupportedException error = null;
             for (int attempt = 0; attempt < 2; attempt++) error = Check.Throws<NotSupportedException>(() => Device.For(0, N, body));
             Check.Mentions(error, words);
+            Check.True(error.Message.StartsWith("CG10", StringComparison.Ordinal), "no code in: " + error.Message);
             Check.Equal(new int[N], Results);
             Smoke.Test(Device.For);
             return error;
@@ -70,7 +71,7 @@ namespace Conformance
             });
         }
 
-        static int[] Longer(int[] a, int[] b, int n) => n < 2 ? a : Longer(b, Longer(a, b, n - 1), n - 2);
+        static int[] Longer(int[] a, int[] b, int n) => n < 2 ? a : Longer(b, a, n - 1).Length > Longer(a, b, n - 2).Length ? a : b;
         static int Nest<T>(int depth) => depth == 0 ? 0 : Nest<KeyValuePair<T, T>>(depth - 1);
 
         public static void Recursion()

@@ -66,7 +66,7 @@ namespace ParallelGpu
             public void Execute(int index) => kernel.Execute(index, ref buffer[index]);
         }
 
-        private struct Plane : IGpuForKernel
+        private struct Plane : IGpuForKernel, IHasCoordinates
         {
             public int width;
             public Action<int, int> body;
@@ -74,9 +74,11 @@ namespace ParallelGpu
             public void Execute(int index) => body(index % width, index / width);
 
             public void ExecuteLong(long index) => body((int)(index % width), (int)(index / width));
+
+            public string Locate(long index) => $"x {index % width}, y {index / width}";
         }
 
-        private struct Volume : IGpuForKernel
+        private struct Volume : IGpuForKernel, IHasCoordinates
         {
             public int width, height;
             public Action<int, int, int> body;
@@ -84,6 +86,8 @@ namespace ParallelGpu
             public void Execute(int index) => body(index % width, index / width % height, index / width / height);
 
             public void ExecuteLong(long index) => body((int)(index % width), (int)(index / width % height), (int)(index / width / height));
+
+            public string Locate(long index) => $"x {index % width}, y {index / width % height}, z {index / width / height}";
         }
     }
 }

@@ -7,7 +7,7 @@ namespace ParallelGpu
     /// Gives a kernel struct the object and the delegate that a launch needs, and is reused so that a
     /// warm call allocates nothing. The engine knows it by name.
     /// </summary>
-    internal sealed class StructLoop<TKernel> where TKernel : struct, IGpuForKernel
+    internal sealed class StructLoop<TKernel> : IHasCoordinates where TKernel : struct, IGpuForKernel
     {
         private static StructLoop<TKernel> spare;
 
@@ -31,6 +31,8 @@ namespace ParallelGpu
             loop.kernel = default(TKernel);
             Volatile.Write(ref spare, loop);
         }
+
+        public string Locate(long iteration) => (kernel as IHasCoordinates)?.Locate(iteration);
 
         // On a copy, so that an iteration may change the kernel's fields.
         private void Execute(int index)

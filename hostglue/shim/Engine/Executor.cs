@@ -101,7 +101,7 @@ namespace ParallelGpu
                 call.Begin(takesAnyMemory: dryRun != null && !IsManaged);
                 try
                 {
-                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, dryRun));
+                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, dryRun), body);
                     return dryRun == null ? null : call.MemoryOwner;
                 }
                 finally

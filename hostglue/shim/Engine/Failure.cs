@@ -8,7 +8,7 @@ namespace ParallelGpu
     /// <summary>A diagnostic of the engine, and the exception that it stands for.</summary>
     internal unsafe struct Failure
     {
-        private const int Fault = 3001, FromHost = 3005, Cancelled = 3006, NoDeviceStarted = 4002, NoMemory = 4003;
+        private const int FirstOtherThanRefusal = 2000, Fault = 3001, FromHost = 3005, Cancelled = 3006, NoDeviceStarted = 4002, NoMemory = 4003;
 
         private readonly int code;
         private readonly IntPtr exception, parameter, message;
@@ -42,12 +42,12 @@ namespace ParallelGpu
             throw new InvalidOperationException(cause.Message, new AggregateException(cause));
         }
 
-        public Exception ToException()
+        public Exception ToException(IHasCoordinates loop = null)
         {
+            string text = Describe(loop), name = Native.Text(parameter);
             if (thrown != null)
-                return thrown->Construct(Native.Text(message));
+                return thrown->Construct(text);
 
-            string text = Native.Text(message), name = Native.Text(parameter);
             if (name.Length == 0)
                 name = null;
             Type type = Type.GetType(Native.Text(exception)) ?? typeof(InvalidOperationException);
@@ -56,6 +56,19 @@ namespace ParallelGpu
             if (type.IsSubclassOf(typeof(ArgumentException)) || type == typeof(ObjectDisposedException))
                 return (Exception)Activator.CreateInstance(type, name, text);
             return (Exception)Activator.CreateInstance(type, text);
+        }
+
+        private string Describe(IHasCoordinates loop)
+        {
+            const string Marker = " (iteration ";
+            string text = Message;
+            if (code < FirstOtherThanRefusal)
+                return $"CG{code}: {text}";
+            int start = IsFault && loop != null ? text.LastIndexOf(Marker, StringComparison.Ordinal) : -1;
+            int end = start < 0 ? -1 : text.IndexOfAny(new[] { ',', ')' }, start += Marker.Length);
+            long iteration;
+            string place = end > 0 && long.TryParse(text.Substring(start, end - start), out iteration) ? loop.Locate(iteration) : null;
+            return place == null ? text : text.Insert(end, ", " + place);
         }
 
         /// <summary>A CilThrow: a constructor and its literal strings.</summary>

@@ -91,12 +91,12 @@ namespace ParallelGpu
         }
 
         /// <summary>Throws if the launch failed; else hands what it wrote back to the owners.</summary>
-        public void Finish(Failure* failure)
+        public void Finish(Failure* failure, Delegate body)
         {
             // The engine may have had no need of what threw, as in a branch that folds away.
             if (thrown != null && (failure == null ? failedAfterLaunch : failure->IsFromHost))
                 ExceptionDispatchInfo.Capture(thrown).Throw();
-            Exception error = failure == null ? null : failure->ToException();
+            Exception error = failure == null ? null : failure->ToException(body.Target as IHasCoordinates);
             if (failure == null || failure->IsFault)
                 printed?.Flush();
             if (error != null)

@@ -148,9 +148,13 @@ void simd_widen_check(SimdWidener *widener, IrRef ref)
             simd_begin_rare_case(builder, ir_binary(builder, IR_AND, simd_test(widener, condition),
                                                     simd_base(widener, condition)));
 
-    IrRef operands[] = {simd_lanes(widener, condition), simd_operand_lanes(widener, ref, 1),
-                        simd_operand_lanes(widener, ref, 2), widener->mask};
-    ir_emit(builder, IR_CHECK_LANES, IR_VOID, ir_value(widener->source, ref)->immediate, 4,
+    IrRef operands[2 + IR_DETAIL_LIMIT] = {simd_lanes(widener, condition),
+                                           simd_operand_lanes(widener, ref, 1),
+                                           simd_operand_lanes(widener, ref, 2), widener->mask};
+    uint32_t count = ir_value(widener->source, ref)->operand_count;
+    for (uint32_t k = 3; k < count; k++)
+        operands[k + 1] = simd_operand_lanes(widener, ref, k);
+    ir_emit(builder, IR_CHECK_LANES, IR_VOID, ir_value(widener->source, ref)->immediate, count + 1,
             operands);
     if (passed) {
         ir_jump(builder, passed);

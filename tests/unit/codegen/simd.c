@@ -316,6 +316,20 @@ Test(simd, a_masked_load_stays_before_the_store_that_follows_it)
     assert_computes(swapping, COUNT, -1, even_numbers);
 }
 
+Test(simd, a_fault_keeps_all_the_details_of_its_lane)
+{
+    static const char body[] =
+        "%bad:bool = eq iteration, $n\nbranch %bad, fail, done\n"
+        "fail:\n%wide:i64 = sext iteration\n%twice:i64 = add %wide, %wide\n"
+        "fault[!range] 1:i32, iteration, 3:i64, %twice\ndone:\nstore[4] %to, iteration";
+    int32_t *output = counting_numbers(COUNT);
+    for (uint32_t lanes = 1; lanes <= 16; lanes *= 4) {
+        IrFaultRecord record = run_body(body, lanes, NULL, output, 77);
+        cr_assert(record.iteration == 77 && record.index == 1 && record.length == 77 &&
+                  record.further[0] == 3 && record.further[1] == 154);
+    }
+}
+
 static const char halving[] =
     "jump head\n"
     "head:\n%x:i32 = phi entry iteration, body %half\n%steps:i32 = phi entry 0:i32, body %next\n"
