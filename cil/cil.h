@@ -56,6 +56,7 @@ typedef struct CilKernelUse {
     CilBinding bindings[CIL_BINDING_LIMIT]; /* the rest are zero */
     CilMethodId caller;
     uint32_t il_offset;
+    bool is_strict; /* AutoParallel's, so a refusal only leaves the loop to Parallel */
 } CilKernelUse;
 
 typedef struct CilSearch {

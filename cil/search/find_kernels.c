@@ -9,6 +9,7 @@
 typedef struct Loop {
     bool *launches_parameter;
     LIST(CilMethodId) kernels;
+    bool is_strict;
 } Loop;
 
 typedef struct Finder {
@@ -45,6 +46,7 @@ static Loop *study_loop(Finder *finder, const FlowCall *call)
     if (!finder->program->unreadable)
         finder->program->unreadable = shim->unreadable;
     Loop *loop = ARENA_NEW(&finder->arena, Loop, 1);
+    loop->is_strict = shim->launches_strictly;
     loop->launches_parameter = ARENA_NEW(&finder->arena, bool, call->parameter_count);
     for (uint32_t i = 0; i < call->parameter_count; i++)
         loop->launches_parameter[i] =
@@ -70,15 +72,19 @@ static void report(Finder *finder, CilKernelUse use, FlowSite site)
 {
     use.caller = site.caller;
     use.il_offset = site.il_offset;
-    if (!(*arena_map_at(&finder->arena, &finder->reported, &use, offsetof(CilKernelUse, caller)))++)
-        finder->search->found(finder->search->state, &use);
+    uint64_t *ways =
+        arena_map_at(&finder->arena, &finder->reported, &use, offsetof(CilKernelUse, caller));
+    uint64_t way = 1U << use.is_strict;
+    if (*ways & way)
+        return;
+    *ways |= way;
+    finder->search->found(finder->search->state, &use);
 }
 
 /* Reports the kernel as often as it takes to bind each delegate that the call may be given. */
-static void report_bound(Finder *finder, const FlowCall *call, CilMethodId kernel)
+static void report_bound(Finder *finder, const FlowCall *call, CilKernelUse use)
 {
     FlowPointers choices[CIL_BINDING_LIMIT];
-    CilKernelUse use = {.kernel = kernel};
     uint32_t count = 0;
     uint32_t use_count = 1;
     for (uint32_t i = 0; i < call->parameter_count && count < CIL_BINDING_LIMIT; i++) {
@@ -105,11 +111,12 @@ static void report_call(Finder *finder, const FlowCall *call)
             continue;
         FlowPointers bodies = flow_pointers_to(finder->program, call->arguments[i]);
         for (uint32_t k = 0; k < bodies.count; k++)
-            report(finder, (CilKernelUse){.kernel = bodies.items[k]->method},
+            report(finder, (CilKernelUse){bodies.items[k]->method, .is_strict = loop->is_strict},
                    bodies.items[k]->site);
     }
     for (uint32_t i = 0; i < loop->kernels.count; i++)
-        report_bound(finder, call, loop->kernels.items[i]);
+        report_bound(finder, call,
+                     (CilKernelUse){loop->kernels.items[i], .is_strict = loop->is_strict});
 }
 
 static bool find(void *state)

@@ -15,6 +15,7 @@ typedef enum Role {
     COLLECTION,
     SHIM,
     LAUNCH,
+    STRICT_LAUNCH,
     MAKES_DELEGATE,
     CALLS_DELEGATE
 } Role;
@@ -32,12 +33,19 @@ typedef struct Callee {
     FlowSite origin; /* of one that is not listed */
 } Callee;
 
+/* A call of a delegate that takes a delegate, and so may be a loop or a wrapper of one. */
+typedef struct IndirectCall {
+    FlowPlace callee;
+    FlowCall call;
+} IndirectCall;
+
 typedef struct FlowGraph {
     Flow flow;
     const CilHost *host;
     Arena *arena;
     bool enters_shim;
-    ArenaMap methods, gap_places;
+    ArenaMap methods, gap_places, bound_calls;
+    LIST(IndirectCall) indirect_calls;
     Places places;
     LIST(Callee *) queue;
     FlowPlaces stack;
@@ -91,6 +99,8 @@ static Role role_of(const FlowGraph *graph, const char *name, const CilTypeInfo 
         return CALLS_DELEGATE;
     if (strcmp(owner->name, "ParallelGpu.Executor") == 0 && strcmp(name, "Launch") == 0)
         return LAUNCH;
+    if (strcmp(owner->name, "ParallelGpu.AutoCall") == 0 && strcmp(name, "Run") == 0)
+        return STRICT_LAUNCH;
     if (cil_starts_with(owner->name, "ParallelGpu.") && !graph->enters_shim)
         return SHIM;
     if (cil_starts_with(owner->name, "System.Collections."))
@@ -130,7 +140,8 @@ static Callee *load_method(FlowGraph *graph, CilMethodId id)
     CilTypeInfo result = type_of(graph, info.result);
     method.returns_value = result.kind != CIL_VOID;
     method.is_worth_following = info.argument_count || owner.argument_count || result.is_delegate;
-    for (uint32_t i = 0; i < count && (method.role == ORDINARY || method.role == SHIM); i++) {
+    bool has_role = method.role == ORDINARY || method.role == SHIM || method.role == CALLS_DELEGATE;
+    for (uint32_t i = 0; i < count && has_role; i++) {
         if (type_of(graph, parameters[i]).is_delegate) {
             delegate_types[i] = parameters[i].type;
             method.is_worth_following = true;
@@ -183,16 +194,21 @@ static void follow(FlowGraph *graph, Callee *callee)
     LIST_PUSH(graph->arena, graph->queue, callee);
 }
 
-static void note_call(FlowGraph *graph, const Callee *callee)
+static FlowCall call_here(const FlowGraph *graph, const Callee *callee)
 {
-    if (!callee->is_worth_following)
-        return;
     uint32_t count = callee->parameter_count;
     FlowPlace *arguments = ARENA_NEW(graph->arena, FlowPlace, count);
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = peek(graph, count - 1 - i);
-    LIST_PUSH(graph->arena, graph->flow.calls,
-              (FlowCall){callee->id, site_here(graph), count, callee->delegate_types, arguments});
+    return (FlowCall){callee->id, site_here(graph), count, callee->delegate_types, arguments};
+}
+
+static bool takes_delegate(const Callee *callee)
+{
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+        if (callee->delegate_types[i])
+            return true;
+    return false;
 }
 
 /* Connects the arguments on the stack, and returns the place of the result. */
@@ -201,11 +217,19 @@ static FlowPlace pass_arguments(FlowGraph *graph, const Callee *callee, bool con
     uint32_t count = callee->parameter_count;
     switch (callee->role) {
     case LAUNCH:
+    case STRICT_LAUNCH:
+        graph->flow.launches_strictly |= callee->role == STRICT_LAUNCH;
         for (uint32_t i = 0; i < count; i++)
             places_connect(&graph->places, peek(graph, i), FLOW_LAUNCH);
         return FLOW_NOWHERE;
     case SHIM:
-        note_call(graph, callee);
+        if (callee->is_worth_following)
+            LIST_PUSH(graph->arena, graph->flow.calls, call_here(graph, callee));
+        return FLOW_NOWHERE;
+    case CALLS_DELEGATE:
+        if (takes_delegate(callee))
+            LIST_PUSH(graph->arena, graph->indirect_calls,
+                      (IndirectCall){peek(graph, count), call_here(graph, callee)});
         return FLOW_NOWHERE;
     case MAKES_DELEGATE:
         return peek(graph, 0);
@@ -372,6 +396,38 @@ static void read_method(FlowGraph *graph)
     }
 }
 
+/* A delegate may leave out the first parameter of its method, so they are matched from the last. */
+static void bind_call(FlowGraph *graph, FlowCall call, const Callee *target)
+{
+    if (target->role == SHIM && target->parameter_count == call.parameter_count) {
+        call.callee = target->id;
+        call.delegate_types = target->delegate_types;
+        LIST_PUSH(graph->arena, graph->flow.calls, call);
+    }
+    uint32_t slot = target->parameter_count + !target->is_static;
+    for (uint32_t i = call.parameter_count; target->role == ORDINARY && i > 0 && slot > 0;)
+        places_connect(&graph->places, call.arguments[--i],
+                       places_named(&graph->places, PLACE_ARGUMENT, target, --slot));
+}
+
+/* Returns whether any call has got a new target, which may bring targets to others. */
+static bool bind_indirect_calls(FlowGraph *graph)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < graph->indirect_calls.count; i++) {
+        IndirectCall indirect = graph->indirect_calls.items[i];
+        FlowPointers targets = flow_pointers_to(&graph->flow, indirect.callee);
+        for (uint32_t k = 0; k < targets.count; k++) {
+            uintptr_t key[] = {i, (uintptr_t)targets.items[k]->method};
+            if ((*arena_map_at(graph->arena, &graph->bound_calls, key, sizeof key))++)
+                continue;
+            bind_call(graph, indirect.call, method_of(graph, targets.items[k]->method));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 Flow *flow_create(const CilHost *host, Arena *arena, const CilMethodId *methods, uint32_t count,
                   bool enters_shim)
 {
@@ -396,6 +452,8 @@ Flow *flow_create(const CilHost *host, Arena *arena, const CilMethodId *methods,
         graph->method = graph->queue.items[i];
         read_method(graph);
     }
+    while (bind_indirect_calls(graph))
+        continue;
     return &graph->flow;
 }
 

@@ -43,6 +43,7 @@ typedef struct Flow {
     LIST(FlowGap) gaps;
     LIST(CilTypeId) constructed; /* the classes of which objects are made */
     const Diag *unreadable;      /* why a method or a pointer was left out, or NULL */
+    bool launches_strictly;      /* through AutoParallel */
     struct FlowGraph *graph;
 } Flow;
 

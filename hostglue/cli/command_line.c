@@ -13,7 +13,7 @@ enum { EXIT_USAGE = 2, DEFAULT_SM = 75 };
 static const char usage[] =
     "usage: cilgpu dump ASSEMBLY [METHOD] [--emit FORMAT] [--arch sm_NN] [--no-checks]\n"
     "                   [--after PASS] [-o PATH]\n"
-    "       cilgpu check ASSEMBLY\n"
+    "       cilgpu check ASSEMBLY [--warn]\n"
     "       cilgpu devices\n"
     "\n"
     "  dump     print the code of an assembly's kernels, or of those in METHOD\n"
@@ -25,6 +25,7 @@ static const char usage[] =
     "  --no-checks        leave out the checks, as a launch does whose guard holds\n"
     "  --after PASS       print the IR after that pass, or after all, instead of the code\n"
     "  -o, --output PATH  write to a file, or to a folder with a file for each kernel\n"
+    "  --warn             report refusals as warnings, and succeed\n"
     "  -h, --help         print this text\n"
     "  --version          print the version\n"
     "\n"
@@ -90,6 +91,8 @@ static bool parse_operands(int count, char **operands, Invocation *invocation)
             return cli_fail("unexpected argument '%s'", operands[commands[command].most + 1]);
         if (command != DUMP && invocation->has_dump_option)
             return cli_fail("--emit, --arch, --no-checks, --after and --output belong to dump");
+        if (command != CHECK && invocation->program.only_warns)
+            return cli_fail("--warn belongs to check");
         invocation->command = command;
         invocation->program.path = operands[1];
         invocation->dump.method = count > 2 ? operands[2] : NULL;
@@ -100,11 +103,15 @@ static bool parse_operands(int count, char **operands, Invocation *invocation)
 
 static bool parse(int count, char **arguments, Invocation *invocation)
 {
-    static const struct option options[] = {
-        {"emit", required_argument, NULL, 'e'},   {"arch", required_argument, NULL, 'a'},
-        {"no-checks", no_argument, NULL, 'n'},    {"after", required_argument, NULL, 'p'},
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},      {0}};
+    static const struct option options[] = {{"emit", required_argument, NULL, 'e'},
+                                            {"arch", required_argument, NULL, 'a'},
+                                            {"no-checks", no_argument, NULL, 'n'},
+                                            {"after", required_argument, NULL, 'p'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"warn", no_argument, NULL, 'w'},
+                                            {0}};
     static char name[] = "cilgpu";
 
     arguments[0] = name; /* for getopt's messages */
@@ -113,9 +120,9 @@ static bool parse(int count, char **arguments, Invocation *invocation)
             invocation->command = option == 'h' ? HELP : VERSION;
             return true;
         }
-        if (!parse_dump_option(option, &invocation->dump))
+        if (option != 'w' && !parse_dump_option(option, &invocation->dump))
             return false;
-        invocation->has_dump_option = true;
+        *(option == 'w' ? &invocation->program.only_warns : &invocation->has_dump_option) = true;
     }
     return parse_operands(count - optind, arguments + optind, invocation);
 }

@@ -70,6 +70,8 @@ bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel
     CilObserver observer = {.state = &knowledge, .observe = observe};
     CilRequest request = {.host = knowledge.host,
                           .method = use->kernel,
-                          .observer = use->bindings[0].method ? &observer : NULL};
+                          .observer = use->bindings[0].method ? &observer : NULL,
+                          .is_strict = use->is_strict,
+                          .is_for_mono = program->runtime == &cli_mono};
     return cil_compile(&request, kernel, diag);
 }

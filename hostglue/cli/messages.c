@@ -40,7 +40,9 @@ bool cli_report(CliProgram *program, const CilKernelUse *use, const Diag *diag, 
         cli_print(output, "%s(%u)", line.file, line.line);
     else
         cli_print(output, "%s", program->path);
-    cli_print(output, ": %s CG%04d: %s\n", diag->code == DIAG_UNKNOWN_TARGET ? "note" : "error",
-              (int)diag->code, diag->message);
+    bool is_unknown = diag->code == DIAG_UNKNOWN_TARGET, is_strict = use && use->is_strict;
+    const char *severity = is_strict || program->only_warns ? "warning" : "error";
+    cli_print(output, ": %s CG%04d: %s%s\n", is_unknown ? "note" : severity, (int)diag->code,
+              is_strict && !is_unknown ? "This loop is left to Parallel. " : "", diag->message);
     return true;
 }

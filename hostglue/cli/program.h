@@ -10,6 +10,7 @@ typedef LIST(CilKernelUse) CliKernels;
 typedef struct CliProgram {
     Arena arena;
     const char *path; /* as the user gave it */
+    bool only_warns;  /* of refusals */
     const CliRuntime *runtime;
     LIST(CilMethodId) methods;
     CliKernels kernels;
@@ -33,8 +34,8 @@ bool cli_compile(CliProgram *program, const CilKernelUse *use, CilKernel *kernel
 /* Where the kernel is used, or else where it starts. */
 bool cli_locate(const CliProgram *program, const CilKernelUse *use, CilLine *line);
 
-/* "file(line): error CG1001: message", or "note" for an unknown target. `use` may be NULL.
- * False if the same was said of another kernel of that call, and so nothing is printed. */
+/* "file(line): error CG1001: message", or "warning", or "note" for an unknown target. `use` may
+ * be NULL. False if the same was said of another kernel of that call, and so nothing is printed. */
 bool cli_report(CliProgram *program, const CilKernelUse *use, const Diag *diag, FILE *output);
 
 /* Whoever closes the stream learns of a failure. */

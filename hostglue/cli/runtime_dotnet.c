@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define SHIM "net10.0/ParallelGpu.dll"
+#define PACKAGED_SHIM "../../../lib/" SHIM /* from runtimes/linux-x64/native */
 enum { OLDEST_MAJOR = 10 };
 
 typedef int Initialize(const char *program, const char *domain_name, int property_count,
@@ -124,6 +125,10 @@ static bool open_assembly(Arena *arena, const char *engine_folder, const char *p
                          "PATH, or set DOTNET_ROOT to its folder",
                          OLDEST_MAJOR);
     const char *shim = arena_format(arena, "%s/" SHIM, engine_folder);
+    const char *packaged =
+        files_absolute(arena, arena_format(arena, "%s/" PACKAGED_SHIM, engine_folder));
+    if (packaged && !files_absolute(arena, shim))
+        shim = packaged;
     if (!files_absolute(arena, shim))
         return diag_fail(diag, DIAG_HOST, NULL,
                          "it is built for .NET, and %s is missing; build cilgpu with the .NET SDK",

@@ -15,6 +15,11 @@ reports_each_marked_line() {
     [[ $(grep -c 'note CG2001: .*CILGPU_DUMP' report) == $(grep -c '// note' "$sources/$1.cs") ]]
 }
 
+only_warns_when_asked() {
+    expect 0 "): warning CG1001: " cilgpu check --warn Mixed.dll
+    expect 2 "--warn belongs to check" cilgpu dump --warn Mixed.dll
+}
+
 names_the_assembly_without_symbols() {
     rm ./*.?db
     expect 1 "Mixed.dll: error CG1001: " cilgpu check Mixed.dll
@@ -80,6 +85,8 @@ check_on_both accepts Debug.dll
 check_on_both reports_each_marked_line Mixed "6 accepted, 2 refused, 3 known only at run time"
 check_on_both reports_each_marked_line Groups "accepted, 2 refused"
 check_on_both reports_each_marked_line Loops "accepted, 3 refused, 1 known only at run time"
+check_on_both reports_each_marked_line Indirect "accepted, 3 refused, 0 known only at run time, 5 left to Parallel"
+check_on_both only_warns_when_asked
 check_on_both names_the_assembly_without_symbols
 check_on_both ignores_the_symbols_of_another_build
 check_on_both survives_cut_symbols

@@ -25,6 +25,30 @@ END
     expect 0 "2, 4, 6 on " "$DOTNET" run --project app
 }
 
+checks_kernels_in_a_build() {
+    "$DOTNET" new classlib --output library
+    "$DOTNET" add library package CilGpu
+    cat >library/Class1.cs <<'END'
+using Parallel = ParallelGpu.AutoParallel;
+public static class Loops
+{
+    public static void Run(ParallelGpu.Gpu gpu, int[] data)
+    {
+        Action<int, int, Action<int>> loop = gpu.For;
+        loop(0, data.Length, i => data[i] = Console.Read());
+        Parallel.ForEach(data, item => Console.WriteLine(item));
+        Parallel.For(0, data.Length, i => data[i]++);
+    }
+}
+END
+    expect 0 " 0 Warning(s)" "$DOTNET" build library
+    "$DOTNET" build library -p:CilGpuCheck=true >report
+    grep 'Class1.cs(7): warning CG1005: A kernel cannot call Console.Read' report
+    grep 'Class1.cs(8): warning CG1005: This loop is left to Parallel' report
+    grep ' 2 Warning(s)' report
+    expect 1 'Class1.cs(7): error CG1005' "$DOTNET" build library -p:CilGpuCheck=error
+}
+
 runs_when_published() {
     "$DOTNET" publish app --output published
     rm -r packages
@@ -36,6 +60,7 @@ carries_the_notices() {
 }
 
 check runs_in_a_new_project
+check checks_kernels_in_a_build
 check carries_the_notices
 check runs_when_published
 finish

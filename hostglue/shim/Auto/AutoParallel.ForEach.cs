@@ -13,7 +13,7 @@ namespace ParallelGpu
 
         /// <summary>Runs <paramref name="body"/> once for each item.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, ParallelOptions parallelOptions, Action<TSource> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, body, (item, state, index) => body(item), () => Parallel.ForEach(source, parallelOptions, body));
+            Each(Items<TSource>.Of(source), parallelOptions, new Visit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
 
         /// <summary>Runs <paramref name="body"/> for each item, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, Action<TSource, ParallelLoopState> body) =>
@@ -21,7 +21,7 @@ namespace ParallelGpu
 
         /// <summary>Runs <paramref name="body"/> for each item, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, ParallelOptions parallelOptions, Action<TSource, ParallelLoopState> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, body, (item, state, index) => body(item, state), () => Parallel.ForEach(source, parallelOptions, body));
+            Each(Items<TSource>.Of(source), parallelOptions, new StateVisit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
 
         /// <summary>Runs <paramref name="body"/> for each item and its index, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, Action<TSource, ParallelLoopState, long> body) =>
@@ -29,7 +29,7 @@ namespace ParallelGpu
 
         /// <summary>Runs <paramref name="body"/> for each item and its index, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, ParallelOptions parallelOptions, Action<TSource, ParallelLoopState, long> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, body, body, () => Parallel.ForEach(source, parallelOptions, body));
+            Each(Items<TSource>.Of(source), parallelOptions, new IndexVisit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
 
         /// <summary>Runs <paramref name="body"/> for each item, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(IEnumerable<TSource> source,
@@ -39,7 +39,7 @@ namespace ParallelGpu
         /// <summary>Runs <paramref name="body"/> for each item, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(IEnumerable<TSource> source, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<TSource, ParallelLoopState, TLocal, TLocal> body, Action<TLocal> localFinally) =>
-            Fold(Items<TSource>.Of(source), parallelOptions, localInit, body, (item, state, index, local) => body(item, state, local), localFinally,
+            Fold(Items<TSource>.Of(source), parallelOptions, localInit, new LocalVisit<TSource, TLocal> { body = body }, localFinally,
                 () => Parallel.ForEach(source, parallelOptions, localInit, body, localFinally));
 
         /// <summary>Runs <paramref name="body"/> for each item and its index, passing a local value from one iteration to another.</summary>
@@ -50,7 +50,7 @@ namespace ParallelGpu
         /// <summary>Runs <paramref name="body"/> for each item and its index, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(IEnumerable<TSource> source, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<TSource, ParallelLoopState, long, TLocal, TLocal> body, Action<TLocal> localFinally) =>
-            Fold(Items<TSource>.Of(source), parallelOptions, localInit, body, body, localFinally,
+            Fold(Items<TSource>.Of(source), parallelOptions, localInit, new LocalIndexVisit<TSource, TLocal> { body = body }, localFinally,
                 () => Parallel.ForEach(source, parallelOptions, localInit, body, localFinally));
 
         /// <summary>Runs <paramref name="body"/> once for each item.</summary>
@@ -59,7 +59,7 @@ namespace ParallelGpu
 
         /// <summary>Runs <paramref name="body"/> once for each item.</summary>
         public static ParallelLoopResult ForEach<TSource>(Partitioner<TSource> source, ParallelOptions parallelOptions, Action<TSource> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, body, (item, state, index) => body(item), () => Parallel.ForEach(source, parallelOptions, body));
+            Each(Items<TSource>.Of(source), parallelOptions, new Visit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
 
         /// <summary>Runs <paramref name="body"/> for each item, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(Partitioner<TSource> source, Action<TSource, ParallelLoopState> body) =>
@@ -67,7 +67,7 @@ namespace ParallelGpu
 
         /// <summary>Runs <paramref name="body"/> for each item, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(Partitioner<TSource> source, ParallelOptions parallelOptions, Action<TSource, ParallelLoopState> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, body, (item, state, index) => body(item, state), () => Parallel.ForEach(source, parallelOptions, body));
+            Each(Items<TSource>.Of(source), parallelOptions, new StateVisit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
 
         /// <summary>Runs <paramref name="body"/> for each item, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(Partitioner<TSource> source,
@@ -77,7 +77,7 @@ namespace ParallelGpu
         /// <summary>Runs <paramref name="body"/> for each item, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(Partitioner<TSource> source, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<TSource, ParallelLoopState, TLocal, TLocal> body, Action<TLocal> localFinally) =>
-            Fold(Items<TSource>.Of(source), parallelOptions, localInit, body, (item, state, index, local) => body(item, state, local), localFinally,
+            Fold(Items<TSource>.Of(source), parallelOptions, localInit, new LocalVisit<TSource, TLocal> { body = body }, localFinally,
                 () => Parallel.ForEach(source, parallelOptions, localInit, body, localFinally));
 
         /// <summary>Runs <paramref name="body"/> for each item and its index, until it stops the loop.</summary>
@@ -86,7 +86,7 @@ namespace ParallelGpu
 
         /// <summary>Runs <paramref name="body"/> for each item and its index, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(OrderablePartitioner<TSource> source, ParallelOptions parallelOptions, Action<TSource, ParallelLoopState, long> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, body, body, () => Parallel.ForEach(source, parallelOptions, body));
+            Each(Items<TSource>.Of(source), parallelOptions, new IndexVisit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
 
         /// <summary>Runs <paramref name="body"/> for each item and its index, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(OrderablePartitioner<TSource> source,
@@ -96,38 +96,42 @@ namespace ParallelGpu
         /// <summary>Runs <paramref name="body"/> for each item and its index, passing a local value from one iteration to another.</summary>
         public static ParallelLoopResult ForEach<TSource, TLocal>(OrderablePartitioner<TSource> source, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<TSource, ParallelLoopState, long, TLocal, TLocal> body, Action<TLocal> localFinally) =>
-            Fold(Items<TSource>.Of(source), parallelOptions, localInit, body, body, localFinally,
+            Fold(Items<TSource>.Of(source), parallelOptions, localInit, new LocalIndexVisit<TSource, TLocal> { body = body }, localFinally,
                 () => Parallel.ForEach(source, parallelOptions, localInit, body, localFinally));
 
-        // `step` is the body in its most general form, and `whole` is the same call of Parallel.
-        private static ParallelLoopResult Each<T>(Items<T> source, ParallelOptions options, Delegate body,
-            Action<T, ParallelLoopState, long> step, Func<ParallelLoopResult> whole)
+        // `whole` is the same call of Parallel.
+        private static ParallelLoopResult Each<T, TVisit>(Items<T> source, ParallelOptions options, TVisit visit, Func<ParallelLoopResult> whole)
+            where TVisit : struct, IVisit<T, bool>
         {
-            using (AutoCall call = AutoCall.Begin(body, options, source.Size, source.Obstacle))
-                return call?.Compiles == true ? Each(call, source.ToList(), options, step, whole) : whole();
+            using (AutoCall call = AutoCall.Begin(visit.Body, options, source.Size, source.Obstacle))
+                return call?.Compiles == true ? Each(call, source.ToList(), options, visit, whole) : whole();
         }
 
-        private static ParallelLoopResult Each<T>(AutoCall call, IList<T> items, ParallelOptions options,
-            Action<T, ParallelLoopState, long> step, Func<ParallelLoopResult> whole)
+        private static ParallelLoopResult Each<T, TVisit>(AutoCall call, IList<T> list, ParallelOptions options, TVisit visit, Func<ParallelLoopResult> whole)
+            where TVisit : struct, IVisit<T, bool>
         {
-            Action<int, ParallelLoopState> indexed = (index, state) => step(items[index], state, index);
-            int count = items.Count, done = (int)call.Run(0, count, WithState(indexed, LoopState.Idle));
-            return done == 0 ? whole() : Parallel.For(done, count, options, indexed);
+            var array = list as T[];
+            ParallelLoopState idle = LoopState.Idle;
+            Action<int> ofArray = index => visit.Run(array[index], idle, index, false), ofList = index => visit.Run(list[index], idle, index, false);
+            int count = list.Count, done = (int)call.Run(0, count, array != null ? ofArray : ofList);
+            return done == 0 ? whole() : Parallel.For(done, count, options, (index, state) => visit.Run(list[index], state, index, false));
         }
 
-        private static ParallelLoopResult Fold<T, TLocal>(Items<T> source, ParallelOptions options, Func<TLocal> localInit, Delegate body,
-            Func<T, ParallelLoopState, long, TLocal, TLocal> step, Action<TLocal> localFinally, Func<ParallelLoopResult> whole)
+        private static ParallelLoopResult Fold<T, TLocal, TVisit>(Items<T> source, ParallelOptions options,
+            Func<TLocal> localInit, TVisit visit, Action<TLocal> localFinally, Func<ParallelLoopResult> whole)
+            where TVisit : struct, IVisit<T, TLocal>
         {
-            using (AutoCall call = AutoCall.Begin(body, options, source.Size, source.Obstacle ?? LocalLoop<TLocal>.FindObstacle(options)))
+            using (AutoCall call = AutoCall.Begin(visit.Body, options, source.Size, source.Obstacle ?? Locals<TLocal>.FindObstacle(options)))
             {
-                bool isRepeatable = source.Obstacle == null && LocalLoop<TLocal>.IsRepeatable(body, options);
+                bool isRepeatable = source.Obstacle == null && Locals<TLocal>.AreRepeatable(visit.Body, options);
                 if (!isRepeatable && call?.Compiles != true)
                     return whole();
-                IList<T> items = source.ToList();
-                int count = items.Count;
-                Func<int, ParallelLoopState, TLocal, TLocal> indexed = (index, state, local) => step(items[index], state, index, local);
-                return new LocalLoop<TLocal>(0, count, options, localInit, localFinally).Run(call, isRepeatable, indexed,
-                    next => next == 0 ? whole() : Parallel.For((int)next, count, options, localInit, indexed, localFinally));
+                IList<T> list = source.ToList();
+                var ofArray = new ArrayFold<T, TLocal, TVisit> { source = list as T[], visit = visit };
+                var ofList = new ListFold<T, TLocal, TVisit> { source = list, visit = visit };
+                return ofArray.source != null
+                    ? new LocalLoop<TLocal, ArrayFold<T, TLocal, TVisit>>(0, list.Count, options, localInit, ofArray, localFinally).Run(call, isRepeatable, whole)
+                    : new LocalLoop<TLocal, ListFold<T, TLocal, TVisit>>(0, list.Count, options, localInit, ofList, localFinally).Run(call, isRepeatable, whole);
             }
         }
     }

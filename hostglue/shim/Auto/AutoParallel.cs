@@ -77,10 +77,9 @@ namespace ParallelGpu
         public static ParallelLoopResult For<TLocal>(int fromInclusive, int toExclusive, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<int, ParallelLoopState, TLocal, TLocal> body, Action<TLocal> localFinally)
         {
-            using (AutoCall call = AutoCall.Begin(body, parallelOptions, (long)toExclusive - fromInclusive, LocalLoop<TLocal>.FindObstacle(parallelOptions)))
-                return new LocalLoop<TLocal>(fromInclusive, toExclusive, parallelOptions, localInit, localFinally).Run(
-                    call, LocalLoop<TLocal>.IsRepeatable(body, parallelOptions), body,
-                    next => Parallel.For((int)next, toExclusive, parallelOptions, localInit, body, localFinally));
+            using (AutoCall call = AutoCall.Begin(body, parallelOptions, (long)toExclusive - fromInclusive, Locals<TLocal>.FindObstacle(parallelOptions)))
+                return new LocalLoop<TLocal, Int32Fold<TLocal>>(fromInclusive, toExclusive, parallelOptions, localInit, new Int32Fold<TLocal> { body = body }, localFinally)
+                    .Run(call, Locals<TLocal>.AreRepeatable(body, parallelOptions), () => Parallel.For(fromInclusive, toExclusive, parallelOptions, localInit, body, localFinally));
         }
 
         /// <summary>Runs <paramref name="body"/> once for each index.</summary>
@@ -121,10 +120,9 @@ namespace ParallelGpu
         public static ParallelLoopResult For<TLocal>(long fromInclusive, long toExclusive, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<long, ParallelLoopState, TLocal, TLocal> body, Action<TLocal> localFinally)
         {
-            using (AutoCall call = AutoCall.Begin(body, parallelOptions, SizeOf(fromInclusive, toExclusive), LocalLoop<TLocal>.FindObstacle(parallelOptions)))
-                return new LocalLoop<TLocal>(fromInclusive, toExclusive, parallelOptions, localInit, localFinally).Run(
-                    call, LocalLoop<TLocal>.IsRepeatable(body, parallelOptions), body,
-                    next => Parallel.For(next, toExclusive, parallelOptions, localInit, body, localFinally));
+            using (AutoCall call = AutoCall.Begin(body, parallelOptions, SizeOf(fromInclusive, toExclusive), Locals<TLocal>.FindObstacle(parallelOptions)))
+                return new LocalLoop<TLocal, Int64Fold<TLocal>>(fromInclusive, toExclusive, parallelOptions, localInit, new Int64Fold<TLocal> { body = body }, localFinally)
+                    .Run(call, Locals<TLocal>.AreRepeatable(body, parallelOptions), () => Parallel.For(fromInclusive, toExclusive, parallelOptions, localInit, body, localFinally));
         }
 
         // Negative if the range is too long to count, which leaves it to Parallel.

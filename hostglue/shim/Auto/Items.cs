@@ -38,7 +38,7 @@ namespace ParallelGpu
                 return first.MoveNext() ? new Items<T> { ranges = source, Size = LengthOf(first.Current) } : Of((IEnumerable<T>)null);
         }
 
-        public IList<T> ToList() => list ?? new List<T>(ranges);
+        public IList<T> ToList() => list ?? new List<T>(ranges).ToArray();
 
         private static FieldInfo FindSourceField(Type type) =>
             type == null ? null : Array.Find(type.GetFields(OwnFields), field => typeof(IEnumerable<T>).IsAssignableFrom(field.FieldType)) ?? FindSourceField(type.BaseType);
