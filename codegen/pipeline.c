@@ -46,7 +46,8 @@ static bool remove_checks(Job *job)
 
 static bool add_yields(Job *job)
 {
-    return ir_group_add_yields(job->module, job->variant->options.distinct, job->diag);
+    ir_group_add_yields(job->module, job->variant->options.distinct);
+    return true;
 }
 
 static bool lower_groups(Job *job)
@@ -100,8 +101,8 @@ static bool add_item_frames(Job *job)
 
 static bool reduce_strength(Job *job)
 {
-    for (uint32_t index = 0; index < job->module->functions.count; index++)
-        ir_reduce_strength(job->module->functions.items[index]);
+    IR_EACH_FUNCTION (job->module, function)
+        ir_reduce_strength(function);
     return true;
 }
 
@@ -109,13 +110,10 @@ static bool reduce_strength(Job *job)
 static bool make_reducible(Job *job)
 {
     IrModule *module = job->module;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
-        if (!ir_is_reducible(function, &module->scratch) &&
-            !(ir_make_reducible(function) && ir_is_reducible(function, &module->scratch)))
+    IR_EACH_FUNCTION (module, function)
+        if (ir_make_reducible(function) && !ir_is_reducible(function, &module->scratch))
             return diag_fail(job->diag, DIAG_INTERNAL, NULL, "%s is still irreducible",
                              module->name);
-    }
     return true;
 }
 

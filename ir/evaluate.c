@@ -52,24 +52,6 @@ double ir_float_from_bits(IrType type, int64_t bits)
     return value;
 }
 
-static bool is_defined(IrOp op, IrType type, int64_t left, int64_t right)
-{
-    switch (op) {
-    case IR_SDIV:
-    case IR_SREM:
-        return right != 0 && (right != -1 || left != ~(int64_t)(ir_mask(type) / 2));
-    case IR_UDIV:
-    case IR_UREM:
-        return right != 0;
-    case IR_SHL:
-    case IR_LSHR:
-    case IR_ASHR:
-        return (uint64_t)right < ir_width(type);
-    default:
-        return true;
-    }
-}
-
 #define GIVE(expression)              \
     *result = (uint64_t)(expression); \
     return true
@@ -79,7 +61,10 @@ static bool evaluate_integer(IrOp op, IrType type, int64_t left, int64_t right, 
     uint32_t width = ir_width(type);
     uint64_t first = (uint64_t)left & ir_mask(type);
     uint64_t second = (uint64_t)right & ir_mask(type);
-    if (!is_defined(op, type, left, right))
+    bool overflows = right == -1 && left == ~(int64_t)(ir_mask(type) / 2);
+    if (((op == IR_SDIV || op == IR_SREM) && (!right || overflows)) ||
+        ((op == IR_UDIV || op == IR_UREM) && !second) ||
+        (ir_op_has(op, IR_SHIFT) && second >= width))
         return false;
     /* clang-format off */
     switch (op) {

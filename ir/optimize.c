@@ -95,10 +95,8 @@ static void drop_uncalled(IrModule *module)
     module->functions.count = 1;
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *caller = module->functions.items[index];
-        for (IrRef ref = 1; ref < caller->values.count; ref++) {
+        IR_EACH_OP (caller, IR_CALL, ref) {
             IrValue *call = ir_value(caller, ref);
-            if (call->op != IR_CALL || !call->block)
-                continue;
             if (!numbers[call->immediate]) {
                 numbers[call->immediate] = module->functions.count;
                 module->functions.items[module->functions.count++] = old[call->immediate];
@@ -119,8 +117,8 @@ static bool optimize_module(void *state)
     const Optimization *optimization = state;
     IrModule *module = optimization->module;
     drop_uncalled(module);
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        if (!optimize_function(module->functions.items[index], optimization->diag))
+    IR_EACH_FUNCTION (module, function)
+        if (!optimize_function(function, optimization->diag))
             return false;
     drop_uncalled(module);
     if (ir_remove_needless_fences(module)) {
@@ -183,12 +181,10 @@ static bool remove_checks(IrFunction *function, const bool *kept)
 
 void ir_remove_checks(IrModule *module, const bool *kept)
 {
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         if (remove_checks(function, kept)) {
             promote_and_simplify(function);
             flatten(function);
         }
-    }
     drop_uncalled(module);
 }

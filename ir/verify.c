@@ -76,12 +76,10 @@ static bool verify_successors(const Verifier *verifier, IrBlockRef ref)
     if (block->successor_count != (op == IR_BRANCH ? 2U : op == IR_JUMP) ||
         (op == IR_BRANCH && block->successors[0] == block->successors[1]))
         return fail_block(verifier, ref, "has the wrong successors for its terminator");
-    for (uint32_t side = 0; side < block->successor_count; side++) {
-        IrBlockRef target = block->successors[side];
+    IR_EACH_SUCCESSOR (function, ref, target)
         if (target <= IR_ENTRY_BLOCK || target >= function->blocks.count ||
             !ir_block(function, target)->first)
             return fail_block(verifier, ref, "leads to the entry block or to an empty one");
-    }
     return true;
 }
 
@@ -89,9 +87,7 @@ static bool verify_successors(const Verifier *verifier, IrBlockRef ref)
 static bool verify_predecessors(const Verifier *verifier, IrBlockRef block, uint8_t *unclaimed)
 {
     const IrFunction *function = verifier->function;
-    const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
-    for (uint32_t position = 0; position < predecessors->count; position++) {
-        IrBlockRef from = predecessors->items[position];
+    IR_EACH_PREDECESSOR (function, block, from) {
         if (from >= function->blocks.count)
             return fail_block(verifier, block, "lists a predecessor that does not exist");
         const IrBlockRef *successors = ir_block(function, from)->successors;

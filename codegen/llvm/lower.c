@@ -158,15 +158,6 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     switch (value->op) {
     case IR_PHI:
         return lower_phi(lowering, ref);
-    case IR_SLOT:
-    case IR_OFFSET:
-    case IR_ELEMENT:
-    case IR_LOOKUP:
-    case IR_LOAD:
-    case IR_STORE:
-    case IR_CLEAR:
-    case IR_ATOMIC:
-    case IR_COMPARE_EXCHANGE:
     case IR_FENCE:
         return lower_memory(lowering, ref);
     case IR_CHECK:
@@ -180,7 +171,6 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
         return NULL;
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
-
     case IR_GATHER:
     case IR_SCATTER:
     case IR_ATOMIC_LANES:
@@ -195,12 +185,7 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     case IR_STORE_TILE:
         lower_store_tile(lowering, ref);
         return NULL;
-    case IR_LAUNCH:
-    case IR_GROUP:
-    case IR_BARRIER:
-    case IR_SHUFFLE:
-    case IR_BALLOT:
-        return lowering->target->group(lowering, ref);
+
     case IR_CALL:
     case IR_ITERATE:
         return lower_inner_call(lowering, ref);
@@ -215,7 +200,10 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     case IR_RETURN:
         return lower_return(lowering, ref);
     default:
-        return lower_elementwise(lowering, ref);
+        if (ir_op_has(value->op, IR_GROUP_OP))
+            return lowering->target->group(lowering, ref);
+        return ir_op_has(value->op, IR_MEMORY_OP) ? lower_memory(lowering, ref)
+                                                  : lower_elementwise(lowering, ref);
     }
 }
 

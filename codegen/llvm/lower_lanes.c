@@ -134,7 +134,7 @@ static LLVMValueRef store_lanes(Lowering *lowering, IrRef ref)
     const IrFunction *source = lowering->frame.source;
     LLVMBuilderRef builder = lowering->builder;
     IrInterleave layout = ir_unpack_interleave(ir_value(source, ref)->immediate);
-    IrType type = ir_type_of(source, ir_operand(source, ref, IR_STORE_LANES_FIELDS));
+    IrType type = ir_operand_type(source, ref, IR_STORE_LANES_FIELDS);
     LLVMValueRef address =
         lower_lowest_record(lowering, ref, layout, ir_type_info[type].size_bytes);
     LLVMValueRef vector = interleave(lowering, ref, layout);
@@ -197,8 +197,7 @@ static LLVMValueRef access_each(Lowering *lowering, IrRef ref)
         return access_one(lowering, value, operands);
 
     const IrSimdMachine *machine = lowering->target->machine;
-    IrType type =
-        value->op == IR_GATHER ? value->type : ir_type_of(source, ir_operand(source, ref, 1));
+    IrType type = value->op == IR_GATHER ? value->type : ir_operand_type(source, ref, 1);
     bool is_word = ir_type_info[type].size_bytes >= sizeof(int32_t);
     if (value->op == IR_GATHER && is_word && machine->has_gather)
         return masked_load(lowering, "llvm.masked.gather", lower_type(lowering, type), operands[0],

@@ -177,7 +177,7 @@ static bool is_private_memory(const IrFunction *function, IrRef ref)
 {
     IrOp op = ir_value(function, ref)->op;
     if (op == IR_LOAD || op == IR_STORE)
-        return ir_type_of(function, ir_operand(function, ref, 0)) == IR_PRIVATE;
+        return ir_operand_type(function, ref, 0) == IR_PRIVATE;
     return op == IR_SLOT || op == IR_CLEAR;
 }
 

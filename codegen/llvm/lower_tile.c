@@ -3,6 +3,7 @@
  * in vectors. A line is one row of such a square. */
 #include "codegen/llvm/lower.h"
 
+#include "ir/support/sizes.h"
 #include "ir/vectors.h"
 
 #include <string.h>
@@ -18,11 +19,6 @@ typedef struct Tile {
     LLVMValueRef *vectors; /* `count` of them */
 } Tile;
 
-static unsigned least(unsigned left, unsigned right)
-{
-    return left < right ? left : right;
-}
-
 /* Sets the lanes' pointers aside. Those of inactive lanes lead to the tile itself. */
 static Tile open_tile(Lowering *lowering, IrRef ref)
 {
@@ -33,7 +29,7 @@ static Tile open_tile(Lowering *lowering, IrRef ref)
                  .size_bytes = layout.size_bytes,
                  .prefetch_bytes = layout.prefetch_bytes};
     tile.element = LLVMIntTypeInContext(lowering->context, 8 * tile.size_bytes);
-    tile.side = least(SQUARE_BYTES / tile.size_bytes, least(tile.lanes, tile.count));
+    tile.side = size_min(SQUARE_BYTES / tile.size_bytes, size_min(tile.lanes, tile.count));
     tile.vectors = ARENA_NEW(lowering->arena, LLVMValueRef, tile.count);
     LLVMValueRef pointers = lower_vector_operand(lowering, ref, 0);
     LLVMValueRef mask = lower_vector_operand(lowering, ref, 1);

@@ -25,7 +25,7 @@ enum { SCALAR_MEMORY_BYTES = 3 << 10, VECTOR_MEMORY_BYTES = 16 << 10 };
 
 static double weight_of_value(const IrValue *value)
 {
-    if (value->op == IR_MATH && !ir_math_info[value->immediate].exact)
+    if (ir_is_approximate(value))
         return LIBRARY_MATH_WEIGHT;
     if (value->op == IR_PHI)
         return (double)value->operand_count / PHI_OPERANDS_PER_UNIT;
@@ -37,9 +37,8 @@ static double weight_of(const IrFunction *function, Arena *arena)
     IrCfg cfg = ir_cfg(function, arena);
     double weight = ((double)BLOCK_WEIGHT * cfg.count) +
                     ((double)LOOP_WEIGHT * (ir_loops(function, &cfg, arena).count - 1));
-    for (uint32_t position = 0; position < cfg.count; position++)
-        IR_EACH_VALUE (function, cfg.order[position], ref)
-            weight += weight_of_value(ir_value(function, ref));
+    IR_EACH_IN_ORDER (function, cfg, ref)
+        weight += weight_of_value(ir_value(function, ref));
     return weight;
 }
 
@@ -55,8 +54,7 @@ static CodegenOptLevel opt_level_for(double squares)
 CodegenBudget codegen_budget(const IrModule *module, Arena *arena)
 {
     double squares = 0, memory_bytes = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function) {
         double weight = weight_of(function, arena);
         bool is_scalar = function->lanes <= 1;
         squares += is_scalar ? weight * (weight > LINEAR_WEIGHT ? weight : LINEAR_WEIGHT) : 0;

@@ -74,12 +74,9 @@ typedef struct LoopSearch {
 static bool has_loop(void *state)
 {
     const LoopSearch *search = state;
-    for (uint32_t index = 1; index < search->module->functions.count; index++) {
-        const IrFunction *function = search->module->functions.items[index];
-        IrCfg cfg = ir_cfg(function, search->arena);
-        if (ir_loops(function, &cfg, search->arena).count > 1)
+    for (uint32_t index = 1; index < search->module->functions.count; index++)
+        if (ir_has_loop(search->module->functions.items[index], search->arena))
             return true;
-    }
     return false;
 }
 

@@ -18,12 +18,10 @@ uint64_t codegen_ptx_frame_bytes(const IrModule *module)
     if (ir_private_bytes(module) <= DEFAULT_STACK_BYTES)
         return 0;
     uint64_t size_bytes = FIRST_OFFSET;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
             if (ir_value(function, ref)->op == IR_SLOT)
                 size_bytes += padded_bytes(ir_value(function, ref));
-    }
     return size_bytes;
 }
 
@@ -120,7 +118,7 @@ static LLVMValueRef load(Lowering *lowering, IrRef ref)
 static void store(Lowering *lowering, IrRef ref)
 {
     LLVMBuilderRef builder = lowering->builder;
-    IrType type = ir_type_of(lowering->frame.source, ir_operand(lowering->frame.source, ref, 1));
+    IrType type = ir_operand_type(lowering->frame.source, ref, 1);
     Access access = cut_access(lowering, ref, type);
     LLVMValueRef bits = LLVMBuildCast(builder, ir_is_pointer(type) ? LLVMPtrToInt : LLVMBitCast,
                                       lower_operand(lowering, ref, 1), access.bits, "");

@@ -26,12 +26,10 @@ static const Site *nearest_line(const Site *site)
 
 static const Site *first_line(const IrModule *module)
 {
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         for (IrRef ref = 0; ref < function->values.count; ref++)
             if (nearest_line(ir_value(function, ref)->site))
                 return nearest_line(ir_value(function, ref)->site);
-    }
     return NULL;
 }
 

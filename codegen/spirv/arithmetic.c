@@ -119,7 +119,7 @@ uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref)
     SpirvWriter *writer = emitter->writer;
     const IrValue *value = ir_value(emitter->function, ref);
     IrOp op = value->op;
-    IrType from = ir_type_of(emitter->function, ir_operand(emitter->function, ref, 0));
+    IrType from = ir_operand_type(emitter->function, ref, 0);
     uint32_t type = spirv_type(writer, value->type);
     uint32_t call[5] = {writer->library,
                         op == IR_MATH ? math_functions[value->immediate] : integer_functions[op]};

@@ -68,7 +68,7 @@ static uint32_t load(SpirvWriter *writer, IrType space, uint32_t pointer, IrType
 static void store(SpirvEmitter *emitter, IrRef ref, IrType space)
 {
     const IrFunction *function = emitter->function;
-    IrType type = ir_type_of(function, ir_operand(function, ref, 1));
+    IrType type = ir_operand_type(function, ref, 1);
     uint32_t target =
         spirv_pointer_to(emitter->writer, space, spirv_operand(emitter, ref, 0), type);
     SPIRV_DO(emitter->writer, SpvOpStore, target, spirv_operand(emitter, ref, 1),

@@ -50,8 +50,7 @@ static bool check_limits(const SpirvEmitter *emitter, Diag *diag)
         return diag_fail(diag, DIAG_LIMIT, NULL,
                          "the kernel needs %u buffers, and SPIR-V allows %d", buffers,
                          CODEGEN_SPIRV_BUFFER_LIMIT);
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function) {
         if (SPIRV_CONTEXT_COUNT + emitter->shared.count + function->arguments.count >
             ARGUMENT_LIMIT)
             return diag_fail(diag, DIAG_LIMIT, NULL, "%s needs more than SPIR-V's %d arguments",

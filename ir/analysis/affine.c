@@ -61,9 +61,9 @@ static IrForm combine(const IrNest *nest, IrRef ref)
 /* The first operand that has yet to be analysed, or none. */
 static IrRef pending_operand(const IrNest *nest, IrRef ref)
 {
-    for (uint32_t position = 0; position < ir_value(nest->function, ref)->operand_count; position++)
-        if (is_pending(nest, ir_operand(nest->function, ref, position)))
-            return ir_operand(nest->function, ref, position);
+    IR_EACH_OPERAND (nest->function, ref, operand)
+        if (is_pending(nest, operand))
+            return operand;
     return IR_NONE;
 }
 

@@ -142,9 +142,8 @@ IrRefList ir_values_in_order(const IrFunction *function, Arena *arena)
 {
     IrCfg cfg = ir_cfg(function, arena);
     IrRefList values = {0};
-    for (uint32_t position = 0; position < cfg.count; position++)
-        IR_EACH_VALUE (function, cfg.order[position], ref)
-            LIST_PUSH(arena, values, ref);
+    IR_EACH_IN_ORDER (function, cfg, ref)
+        LIST_PUSH(arena, values, ref);
     return values;
 }
 
@@ -156,11 +155,11 @@ bool *ir_reached_from(const IrFunction *function, IrBlockRef start, Arena *arena
     pending[pending_count++] = start;
     reached[start] = true;
     while (pending_count) {
-        const IrBlock *block = ir_block(function, pending[--pending_count]);
-        for (uint32_t side = 0; side < block->successor_count; side++) {
-            if (!reached[block->successors[side]])
-                pending[pending_count++] = block->successors[side];
-            reached[block->successors[side]] = true;
+        IrBlockRef block = pending[--pending_count];
+        IR_EACH_SUCCESSOR (function, block, next) {
+            if (!reached[next])
+                pending[pending_count++] = next;
+            reached[next] = true;
         }
     }
     return reached;
@@ -174,12 +173,9 @@ bool ir_dominates(const IrCfg *cfg, IrBlockRef above, IrBlockRef below)
 
 bool ir_has_back_edge(const IrFunction *function, const IrCfg *cfg, IrBlockRef block)
 {
-    const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
-    for (uint32_t position = 0; position < predecessors->count; position++) {
-        uint32_t from = cfg->position[predecessors->items[position]];
-        if (from != IR_UNREACHED && from >= cfg->position[block])
+    IR_EACH_PREDECESSOR (function, block, from)
+        if (cfg->position[from] != IR_UNREACHED && cfg->position[from] >= cfg->position[block])
             return true;
-    }
     return false;
 }
 

@@ -1,17 +1,14 @@
 /* Polynomial arithmetic modulo a power of two. */
 #include "ir/analysis/form.h"
 
+#include "ir/support/sizes.h"
+
 #include <string.h>
 
 typedef struct Sum {
     IrTerm terms[IR_TERM_LIMIT];
     uint32_t count, bits;
 } Sum;
-
-static uint32_t fewest(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
 
 static void add_term(Sum *sum, IrTerm term, uint64_t scale)
 {
@@ -51,14 +48,14 @@ static uint32_t bits_of_product(IrForm form, IrForm by)
 {
     uint32_t zeros = by.bits;
     IR_EACH_TERM (by, term)
-        zeros = fewest(zeros, (uint32_t)__builtin_ctzll((uint64_t)term->coefficient));
-    return form.bits ? fewest(form.bits + zeros, IR_EXACT_BITS) : 0;
+        zeros = size_min(zeros, (uint32_t)__builtin_ctzll((uint64_t)term->coefficient));
+    return form.bits ? size_min(form.bits + zeros, IR_EXACT_BITS) : 0;
 }
 
 IrForm ir_form_add(Arena *arena, IrForm sum, int64_t scale, IrForm more)
 {
     IrForm by = {&(IrTerm){scale}, scale != 0, IR_EXACT_BITS};
-    Sum total = {.bits = fewest(sum.bits, bits_of_product(more, by))};
+    Sum total = {.bits = size_min(sum.bits, bits_of_product(more, by))};
     IR_EACH_TERM (sum, term)
         add_term(&total, *term, 1);
     IR_EACH_TERM (more, term)
@@ -68,7 +65,7 @@ IrForm ir_form_add(Arena *arena, IrForm sum, int64_t scale, IrForm more)
 
 IrForm ir_form_cut(Arena *arena, IrForm form, uint32_t bits)
 {
-    form.bits = fewest(form.bits, bits);
+    form.bits = size_min(form.bits, bits);
     IR_EACH_TERM (form, term)
         if (term->coefficient != ir_signed_bits((uint64_t)term->coefficient, bits))
             return ir_form_add(arena, (IrForm){.bits = form.bits}, 1, form);
@@ -90,7 +87,7 @@ static bool add_factor(IrTerm *term, IrSymbol factor)
 
 IrForm ir_form_multiply(Arena *arena, IrForm left, IrForm right)
 {
-    Sum product = {.bits = fewest(bits_of_product(left, right), bits_of_product(right, left))};
+    Sum product = {.bits = size_min(bits_of_product(left, right), bits_of_product(right, left))};
     IR_EACH_TERM (left, first)
         IR_EACH_TERM (right, second) {
             IrTerm term = *first;
@@ -134,7 +131,7 @@ int64_t ir_form_constant_term(IrForm form)
 
 bool ir_forms_differ_by_constant(IrForm left, IrForm right)
 {
-    Sum difference = {.bits = fewest(left.bits, right.bits)};
+    Sum difference = {.bits = size_min(left.bits, right.bits)};
     IR_EACH_TERM (left, term)
         add_term(&difference, *term, 1);
     IR_EACH_TERM (right, term)

@@ -4,6 +4,8 @@
  * those that repeat a join of the run. */
 #include "ir/analysis/frontiers.h"
 
+#include "ir/support/sizes.h"
+
 /* From `first` up to, but not including, `end`. */
 typedef struct Span {
     uint32_t first, end;
@@ -30,25 +32,18 @@ static void list_edges(IrFrontiers *frontiers, const IrFunction *function)
     const IrCfg *cfg = frontiers->cfg;
     frontiers->first_edges = ARENA_NEW(frontiers->arena, uint32_t, cfg->count + 1);
     for (uint32_t place = 0; place < cfg->count; place++) {
-        const IrBlock *block = ir_block(function, cfg->preorder[place]);
-        for (uint32_t side = 0; side < block->successor_count; side++)
-            if (cfg->dominator[block->successors[side]] != cfg->preorder[place])
-                LIST_PUSH(frontiers->arena, frontiers->joins, block->successors[side]);
+        IR_EACH_SUCCESSOR (function, cfg->preorder[place], next)
+            if (cfg->dominator[next] != cfg->preorder[place])
+                LIST_PUSH(frontiers->arena, frontiers->joins, next);
         frontiers->first_edges[place + 1] = frontiers->joins.count;
     }
 }
 
-static uint32_t lesser(uint32_t left, uint32_t right)
-{
-    return left < right ? left : right;
-}
-
 static Node merge(Node left, Node right)
 {
-    uint32_t end =
-        left.dominators.end > right.dominators.end ? left.dominators.end : right.dominators.end;
-    return (Node){{lesser(left.dominators.first, right.dominators.first), end},
-                  lesser(left.fresh_from, right.fresh_from)};
+    return (Node){{size_min(left.dominators.first, right.dominators.first),
+                   size_max(left.dominators.end, right.dominators.end)},
+                  size_min(left.fresh_from, right.fresh_from)};
 }
 
 static void build_tree(IrFrontiers *frontiers)

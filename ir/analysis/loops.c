@@ -13,10 +13,9 @@ typedef struct Finder {
 /* Those that the header dominates: its latches, or else blocks of its body. */
 static void push_predecessors(Finder *finder, IrBlockRef block, IrBlockRef header)
 {
-    const IrBlockList *predecessors = &ir_block(finder->function, block)->predecessors;
-    for (uint32_t position = 0; position < predecessors->count; position++)
-        if (ir_dominates(finder->cfg, header, predecessors->items[position]))
-            LIST_PUSH(finder->arena, finder->pending, predecessors->items[position]);
+    IR_EACH_PREDECESSOR (finder->function, block, from)
+        if (ir_dominates(finder->cfg, header, from))
+            LIST_PUSH(finder->arena, finder->pending, from);
 }
 
 static void find_headers(Finder *finder)
@@ -25,9 +24,7 @@ static void find_headers(Finder *finder)
     IrLoops *found = &finder->found;
     for (uint32_t position = 0; position < cfg->count; position++) {
         IrBlockRef block = cfg->order[position];
-        const IrBlockList *predecessors = &ir_block(finder->function, block)->predecessors;
-        for (uint32_t edge = 0; edge < predecessors->count; edge++) {
-            IrBlockRef from = predecessors->items[edge];
+        IR_EACH_PREDECESSOR (finder->function, block, from) {
             if (cfg->position[from] == IR_UNREACHED || cfg->position[from] < position)
                 continue;
             if (!ir_dominates(cfg, block, from)) {
@@ -62,10 +59,8 @@ static void find_body(Finder *finder, uint32_t loop)
 
 static void find_ways_in(const Finder *finder, IrLoop *loop)
 {
-    const IrBlockList *predecessors = &ir_block(finder->function, loop->header)->predecessors;
     uint32_t entry_count = 0, latch_count = 0;
-    for (uint32_t position = 0; position < predecessors->count; position++) {
-        IrBlockRef from = predecessors->items[position];
+    IR_EACH_PREDECESSOR (finder->function, loop->header, from) {
         if (ir_dominates(finder->cfg, loop->header, from))
             loop->latch = latch_count++ ? IR_NONE : from;
         else
@@ -76,13 +71,10 @@ static void find_ways_in(const Finder *finder, IrLoop *loop)
 static void find_exits(const Finder *finder, IrBlockRef from)
 {
     const IrLoops *found = &finder->found;
-    const IrBlock *block = ir_block(finder->function, from);
-    for (uint32_t side = 0; side < block->successor_count; side++)
-        for (uint32_t loop = found->innermost[from];
-             !ir_loop_contains(found, loop, block->successors[side]);
+    IR_EACH_SUCCESSOR (finder->function, from, next)
+        for (uint32_t loop = found->innermost[from]; !ir_loop_contains(found, loop, next);
              loop = found->loops[loop].parent)
-            LIST_PUSH(finder->arena, found->loops[loop].exits,
-                      (IrEdge){from, block->successors[side]});
+            LIST_PUSH(finder->arena, found->loops[loop].exits, (IrEdge){from, next});
 }
 
 IrLoops ir_loops(const IrFunction *function, const IrCfg *cfg, Arena *arena)

@@ -27,8 +27,8 @@ static uint32_t find_level(const IrNest *nest, const IrProvenance *provenance, I
     if (!is_pure || value->op == IR_PHI)
         return level_of_block(nest, value->block);
     uint32_t level = value->operand_count ? 0 : IR_PARALLEL_LOOP + 1;
-    for (uint32_t position = 0; position < value->operand_count; position++) {
-        uint32_t other = ir_level(nest, ir_operand(nest->function, ref, position));
+    IR_EACH_OPERAND (nest->function, ref, operand) {
+        uint32_t other = ir_level(nest, operand);
         level = other > level ? other : level;
     }
     return level;
@@ -47,9 +47,8 @@ IrNest ir_nest(const IrFunction *function, const IrProvenance *provenance, Arena
     for (IrRef ref = 1; ref < count && !nest.iteration; ref++)
         if (ir_value(function, ref)->op == IR_ITERATION)
             nest.iteration = ref;
-    for (uint32_t position = 0; position < nest.cfg.count; position++)
-        IR_EACH_VALUE (function, nest.cfg.order[position], ref)
-            nest.levels[ref] = find_level(&nest, provenance, ref);
+    IR_EACH_IN_ORDER (function, nest.cfg, ref)
+        nest.levels[ref] = find_level(&nest, provenance, ref);
     return nest;
 }
 

@@ -55,7 +55,7 @@ bool ir_writes_device(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
     return value->block && (use_by(value->op) & (IR_USE_STORE | IR_USE_ATOMIC)) &&
-           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+           ir_operand_type(function, ref, 0) == IR_POINTER;
 }
 
 static bool is_table(const IrParameter *parameter)

@@ -111,8 +111,7 @@ static bool leads_to(Collector *collector, IrBlockRef block, IrBlockRef goal)
     const IrBlock *own = ir_block(collector->function, block);
     if (collector->fuel-- <= 0 || ir_value(collector->function, own->last)->op == IR_RETURN)
         return false;
-    for (uint32_t side = 0; side < own->successor_count; side++) {
-        IrBlockRef next = own->successors[side];
+    IR_EACH_SUCCESSOR (collector->function, block, next) {
         uint32_t loop = loops->innermost[next];
         bool repeats = next != goal && next == loops->loops[loop].header &&
                        ir_loop_contains(loops, loop, goal);
@@ -198,15 +197,14 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
     LIST_PUSH(arena, found->unknowns,
               (IrUnknown){IR_UNKNOWN_ITERATION, nest->iteration, function->module->index_type,
                           IR_PARALLEL_LOOP + 1});
-    for (uint32_t position = 0; position < nest->cfg.count; position++)
-        IR_EACH_VALUE (function, nest->cfg.order[position], ref) {
-            IrOp op = ir_value(function, ref)->op;
-            bool is_access = op == IR_LOAD || op == IR_STORE || ir_is_atomic(op);
-            if (is_access && found->list.count < IR_REFERENCE_LIMIT)
-                add_reference(&collector, ref);
-            else if (is_access || op == IR_CALL || op == IR_CLEAR)
-                found->is_complete = false;
-        }
+    IR_EACH_IN_ORDER (function, nest->cfg, ref) {
+        IrOp op = ir_value(function, ref)->op;
+        bool is_access = op == IR_LOAD || op == IR_STORE || ir_is_atomic(op);
+        if (is_access && found->list.count < IR_REFERENCE_LIMIT)
+            add_reference(&collector, ref);
+        else if (is_access || op == IR_CALL || op == IR_CLEAR)
+            found->is_complete = false;
+    }
     IrGrid grid = ir_grid(nest);
     for (uint32_t at = 0; at < grid.count; at++)
         if (grid.indices[at])

@@ -3,15 +3,13 @@
 IrSlotAddress *ir_slot_addresses(const IrFunction *function, const IrCfg *cfg)
 {
     IrSlotAddress *addresses = IR_BY_VALUE(function, IrSlotAddress);
-    for (uint32_t position = 0; position < cfg->count; position++) {
-        IR_EACH_VALUE (function, cfg->order[position], ref) {
-            const IrValue *value = ir_value(function, ref);
-            if (value->op == IR_SLOT) {
-                addresses[ref].slot = ref;
-            } else if (value->op == IR_OFFSET) {
-                addresses[ref] = addresses[ir_operand(function, ref, 0)];
-                addresses[ref].offset_bytes += (uint64_t)value->immediate;
-            }
+    IR_EACH_IN_ORDER (function, *cfg, ref) {
+        const IrValue *value = ir_value(function, ref);
+        if (value->op == IR_SLOT) {
+            addresses[ref].slot = ref;
+        } else if (value->op == IR_OFFSET) {
+            addresses[ref] = addresses[ir_operand(function, ref, 0)];
+            addresses[ref].offset_bytes += (uint64_t)value->immediate;
         }
     }
     return addresses;
@@ -21,7 +19,7 @@ IrType ir_accessed_type(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
     if (value->op == IR_STORE)
-        return ir_type_of(function, ir_operand(function, ref, 1));
+        return ir_operand_type(function, ref, 1);
     return value->op == IR_LOAD ? value->type : IR_VOID;
 }
 

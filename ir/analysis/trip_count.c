@@ -7,8 +7,7 @@ enum { EVALUATION_DEPTH = 4 };
 IrComparison ir_comparison(const IrFunction *function, IrRef condition, bool truth)
 {
     IrOp op = ir_value(function, condition)->op;
-    if (!ir_is_integer_comparison(op) ||
-        ir_is_pointer(ir_type_of(function, ir_operand(function, condition, 0))))
+    if (!ir_is_integer_comparison(op) || ir_is_pointer(ir_operand_type(function, condition, 0)))
         return (IrComparison){0};
     return (IrComparison){truth ? op : ir_opposite(op), ir_operand(function, condition, !truth),
                           ir_operand(function, condition, truth)};

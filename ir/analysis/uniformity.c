@@ -17,11 +17,10 @@ typedef struct Analysis {
 
 static void reach_successors(Analysis *analysis, IrBlockRef block, IrBlockRef branch)
 {
-    const IrBlock *source = ir_block(analysis->function, block);
-    for (uint32_t side = 0; side < source->successor_count; side++) {
-        if (analysis->seen_from[source->successors[side]] != branch)
-            LIST_PUSH(analysis->arena, analysis->waiting, source->successors[side]);
-        analysis->seen_from[source->successors[side]] = branch;
+    IR_EACH_SUCCESSOR (analysis->function, block, next) {
+        if (analysis->seen_from[next] != branch)
+            LIST_PUSH(analysis->arena, analysis->waiting, next);
+        analysis->seen_from[next] = branch;
     }
 }
 

@@ -66,21 +66,19 @@ static void find_one_way_parameters(Scan *scan)
     scan->writers = ARENA_NEW(scan->arena, const IrFunction *, count);
     scan->first_writes = ARENA_NEW(scan->arena, IrRef, count);
     scan->is_one_way = ARENA_NEW(scan->arena, bool, count);
-    for (uint32_t index = 0; index < scan->module->functions.count; index++) {
-        const IrFunction *function = scan->module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++)
+    IR_EACH_FUNCTION (scan->module, function)
+        IR_ALL_VALUES (function, ref)
             if (ir_writes_device(function, ref))
                 note_write(scan, function, ref);
-    }
 }
 
 static IrRefList find_polls(Scan *scan, const IrFunction *function)
 {
     IrRefList polls = {0};
     const uint32_t *use_counts = ir_count_uses(function, scan->arena);
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
+    IR_ALL_VALUES (function, ref) {
         const IrValue *value = ir_value(function, ref);
-        bool is_poll = value->block && value->op == IR_CALL && scan->helper_polls;
+        bool is_poll = value->op == IR_CALL && scan->helper_polls;
         if (ir_is_atomic(value->op) && use_counts[ref]) {
             uint32_t root =
                 ir_sole_source(&scan->provenance, function, ir_operand(function, ref, 0));
@@ -97,24 +95,19 @@ static bool is_inside(const Scan *scan, uint32_t loop, IrBlockRef block)
     return block && ir_loop_contains(&scan->loops, loop, block);
 }
 
-static const IrBlockList *ways_to_header(const Scan *scan, uint32_t loop)
-{
-    return &ir_block(scan->function, scan->loops.loops[loop].header)->predecessors;
-}
-
 /* What a phi of the header is in the next iteration; none if that depends on the path taken. */
 static IrRef next_value(const Scan *scan, uint32_t loop, IrRef phi)
 {
-    if (ir_value(scan->function, phi)->block != scan->loops.loops[loop].header)
+    IrBlockRef header = scan->loops.loops[loop].header;
+    if (ir_value(scan->function, phi)->block != header)
         return IR_NONE;
-    const IrBlockList *ways = ways_to_header(scan, loop);
     IrRef next = IR_NONE;
-    for (uint32_t position = 0; position < ways->count; position++) {
-        if (!is_inside(scan, loop, ways->items[position]))
+    IR_EACH_PREDECESSOR (scan->function, header, from) {
+        if (!is_inside(scan, loop, from))
             continue;
-        if (next && next != ir_operand(scan->function, phi, position))
+        if (next && next != ir_incoming(scan->function, phi, from))
             return IR_NONE;
-        next = ir_operand(scan->function, phi, position);
+        next = ir_incoming(scan->function, phi, from);
     }
     return next;
 }
@@ -137,19 +130,17 @@ static bool is_settled(Scan *scan, uint32_t loop, IrRef start)
             return false;
         if (value->op == IR_PHI)
             LIST_PUSH(scan->arena, pending, next_value(scan, loop, ref));
-        for (uint32_t position = 0; value->op != IR_PHI && position < value->operand_count;
-             position++)
-            LIST_PUSH(scan->arena, pending, ir_operand(function, ref, position));
+        else
+            IR_EACH_OPERAND (function, ref, operand)
+                LIST_PUSH(scan->arena, pending, operand);
     }
     return true;
 }
 
 static bool is_in_every_iteration(const Scan *scan, uint32_t loop, IrBlockRef block)
 {
-    const IrBlockList *ways = ways_to_header(scan, loop);
-    for (uint32_t position = 0; position < ways->count; position++)
-        if (is_inside(scan, loop, ways->items[position]) &&
-            !ir_dominates(&scan->cfg, block, ways->items[position]))
+    IR_EACH_PREDECESSOR (scan->function, scan->loops.loops[loop].header, from)
+        if (is_inside(scan, loop, from) && !ir_dominates(&scan->cfg, block, from))
             return false;
     return true;
 }
@@ -215,10 +206,9 @@ static bool is_retry(const Scan *scan, uint32_t loop, IrBlockRef from, IrBlockRe
 
 static bool is_lock_free(const Scan *scan, uint32_t loop)
 {
-    const IrBlockList *ways = ways_to_header(scan, loop);
-    for (uint32_t position = 0; position < ways->count; position++)
-        if (is_inside(scan, loop, ways->items[position]) &&
-            !is_retry(scan, loop, ways->items[position], scan->loops.loops[loop].header))
+    IrBlockRef header = scan->loops.loops[loop].header;
+    IR_EACH_PREDECESSOR (scan->function, header, from)
+        if (is_inside(scan, loop, from) && !is_retry(scan, loop, from, header))
             return false;
     return true;
 }
@@ -241,11 +231,9 @@ static IrRefList find_waiting_polls(Scan *scan, const IrFunction *function)
     IrRefList polls = find_polls(scan, function), waiting = {0};
     if (!polls.count)
         return waiting;
-    IrCfg cfg = ir_cfg(function, scan->arena);
-    IrLoops loops = ir_loops(function, &cfg, scan->arena);
     scan->function = function;
-    scan->cfg = cfg;
-    scan->loops = loops;
+    scan->cfg = ir_cfg(function, scan->arena);
+    scan->loops = ir_loops(function, &scan->cfg, scan->arena);
     scan->visited = ARENA_NEW(scan->arena, uint32_t, function->values.count);
     Judgement *judgements = ARENA_NEW(scan->arena, Judgement, scan->loops.count);
     for (uint32_t index = 0; index < polls.count; index++)
@@ -282,8 +270,8 @@ static bool answer(void *state)
     Question *question = state;
     const IrModule *module = question->module;
     Scan scan = begin_scan(module, question->distinct, &question->arena);
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        question->waits |= find_waiting_polls(&scan, module->functions.items[index]).count != 0;
+    IR_EACH_FUNCTION (module, function)
+        question->waits |= find_waiting_polls(&scan, function).count != 0;
     return true;
 }
 

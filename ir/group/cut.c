@@ -12,8 +12,8 @@ static bool waits(IrOp op)
 uint32_t group_count_waits(const IrFunction *function)
 {
     uint32_t count = 0;
-    for (IrRef ref = 1; ref < function->values.count; ref++)
-        count += ir_value(function, ref)->block && waits(ir_value(function, ref)->op);
+    IR_ALL_VALUES (function, ref)
+        count += waits(ir_value(function, ref)->op);
     return count;
 }
 
@@ -109,9 +109,8 @@ void group_find_live(GroupCut *cut)
             visitor[block] = ref;
             if (resumed[block])
                 GROUP_PUSH(function, resumed[block]->live, ref);
-            const IrBlockList *predecessors = &ir_block(function, block)->predecessors;
-            for (uint32_t position = 0; position < predecessors->count; position++)
-                GROUP_PUSH(function, pending, predecessors->items[position]);
+            IR_EACH_PREDECESSOR (function, block, from)
+                GROUP_PUSH(function, pending, from);
         }
     }
 }
@@ -127,7 +126,7 @@ void group_cut_edge(const GroupCut *cut, GroupPoint *point)
 void group_dispatch(const GroupCut *cut, IrBuilder *builder, IrRef number, IrBlockRef first)
 {
     for (uint32_t k = 0; k <= cut->points.count; k++)
-        group_leave_if(builder, ir_binary(builder, IR_EQ, number, group_integer(builder, k)),
+        group_leave_if(builder, ir_with_constant(builder, IR_EQ, number, k),
                        k ? cut->points.items[k - 1].landing : first);
 }
 
@@ -170,11 +169,9 @@ static void note_events(const Mender *mender, IrBlockRef block)
             GROUP_PUSH(function, variable->events, (IrVariableEvent){block, ref, false});
     }
     const IrBlock *source = ir_block(function, block);
-    for (uint32_t side = 0; side < source->successor_count; side++)
-        IR_EACH_PHI (function, source->successors[side], phi)
-            note_read(mender, phi,
-                      ir_predecessor_position(function, source->successors[side], block),
-                      source->last);
+    IR_EACH_SUCCESSOR (function, block, next)
+        IR_EACH_PHI (function, next, phi)
+            note_read(mender, phi, ir_predecessor_position(function, next, block), source->last);
 }
 
 void group_mend_uses(const GroupCut *cut)
@@ -217,5 +214,5 @@ void group_save(IrBuilder *builder, IrRef pointer, IrRef value)
 
 IrRef group_from_stored(IrBuilder *builder, IrRef stored, IrType type)
 {
-    return type == IR_BOOL ? ir_binary(builder, IR_NE, stored, group_integer(builder, 0)) : stored;
+    return type == IR_BOOL ? ir_with_constant(builder, IR_NE, stored, 0) : stored;
 }

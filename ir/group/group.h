@@ -3,7 +3,7 @@
  * has one function, whose entry block holds a LAUNCH. docs/grouped-kernels.md explains the method.
  *
  * A module is first specialised on a shape and a device. It is then lowered to threads for a GPU,
- * or cut into phases for a processor. None of these needs arena_protect. */
+ * or cut into phases for a processor. Those that take a Diag need no arena_protect. */
 #ifndef CILGPU_IR_GROUP_GROUP_H
 #define CILGPU_IR_GROUP_GROUP_H
 
@@ -91,7 +91,8 @@ typedef enum IrGroupThreads {
 bool ir_group_lower(IrModule *module, IrGroupThreads threads, Diag *diag);
 
 /* Lets items wait for each other, as for a lock (see ir/analysis/waits.h), where a warp's lanes
- * cannot overtake one another. Call it before lowering for threads that must stay. */
-bool ir_group_add_yields(IrModule *module, bool distinct, Diag *diag);
+ * cannot overtake one another. Call it under arena_protect, before lowering for threads that must
+ * stay. */
+void ir_group_add_yields(IrModule *module, bool distinct);
 
 #endif

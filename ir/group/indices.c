@@ -19,11 +19,10 @@ void group_split_index(IrBuilder *builder, IrRef flat, uint32_t first_extent, Ir
 
 void group_replace_values(IrFunction *function, const IrRef *values)
 {
-    IrRefList questions = group_values_of(function, IR_GROUP);
-    for (uint32_t k = 0; k < questions.count; k++) {
-        IrRef answer = values[ir_value(function, questions.items[k])->immediate];
+    IR_EACH_OP (function, IR_GROUP, question) {
+        IrRef answer = values[ir_value(function, question)->immediate];
         if (answer)
-            ir_replace(function, questions.items[k], answer);
+            ir_replace(function, question, answer);
     }
 }
 

@@ -78,14 +78,13 @@ static void move_slots(const Cutter *cutter)
     for (IrRef ref = 1; ref < function->values.count; ref++)
         if (ir_type_of(function, ref) == IR_PRIVATE)
             ir_value(function, ref)->type = IR_POINTER;
-    IrRefList clears = group_values_of(function, IR_CLEAR);
-    for (uint32_t k = 0; k < clears.count; k++) {
-        IrBuilder builder = ir_builder_before(function, clears.items[k]);
-        IrRef slot = ir_operand(function, clears.items[k], 0);
+    IR_EACH_OP (function, IR_CLEAR, clear) {
+        IrBuilder builder = ir_builder_before(function, clear);
+        IrRef slot = ir_operand(function, clear, 0);
         IrBlockRef block = builder.block;
         group_zero_words(&builder, slot, group_integer(&builder, 0),
                          slot_bytes(function, slot) / sizeof(int64_t), 1);
-        ir_remove(function, clears.items[k]);
+        ir_remove(function, clear);
         for (uint32_t number = 0; number < cutter->cut.points.count; number++)
             if (cutter->cut.points.items[number].leave == block)
                 cutter->cut.points.items[number].leave = builder.block;
@@ -209,9 +208,8 @@ static void cut_at_points(Cutter *cutter)
     GroupCut *cut = &cutter->cut;
     cutter->phases->items[0].start = cut->start;
     add_column(cutter->phases, IR_I32);
-    IrRefList returns = group_values_of(function, IR_RETURN);
-    for (uint32_t k = 0; k < returns.count; k++) {
-        IrBuilder builder = ir_builder_before(function, returns.items[k]);
+    IR_EACH_OP (function, IR_RETURN, ref) {
+        IrBuilder builder = ir_builder_before(function, ref);
         go_on_with(cutter, &builder, IR_PHASE_DONE);
     }
     for (uint32_t number = 0; number < cut->points.count; number++)
@@ -254,17 +252,15 @@ static bool check_size(const Cutter *cutter)
     return true;
 }
 
-static bool cut_module(void *state)
+bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag)
 {
-    Cutter *cutter = state;
-    IrFunction *function = cutter->function;
-    IrModule *module = function->module;
-    cutter->cut = group_find_points(function);
+    IrFunction *function = module->functions.items[0];
+    Cutter *cutter = &(Cutter){function, phases, diag, group_find_points(function)};
     uint32_t count = cutter->cut.points.count + 1;
-    *cutter->phases = (IrPhases){.shape = ir_group_shape(module),
-                                 .count = count,
-                                 .items = GROUP_NEW(function, IrPhase, count),
-                                 .first_parameter = module->parameters.count};
+    *phases = (IrPhases){.shape = ir_group_shape(module),
+                         .count = count,
+                         .items = GROUP_NEW(function, IrPhase, count),
+                         .first_parameter = module->parameters.count};
     add_parameters(module);
     supply_indices(cutter);
     ir_remove(function, ir_group_launch(module));
@@ -272,11 +268,6 @@ static bool cut_module(void *state)
         return true;
     cut_at_points(cutter);
     return check_size(cutter);
-}
-
-bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag)
-{
-    return arena_protect(cut_module, &(Cutter){module->functions.items[0], phases, diag}, diag);
 }
 
 typedef struct Extraction {
@@ -288,13 +279,12 @@ typedef struct Extraction {
 /* An item stores to a column only as its phase ends, so what it loaded is still there. */
 static void remove_needless_saves(IrFunction *function, uint32_t columns)
 {
-    IrRefList stores = group_values_of(function, IR_STORE);
-    for (uint32_t k = 0; k < stores.count; k++) {
-        IrRef pointer = ir_operand(function, stores.items[k], 0);
-        IrRef value = ir_operand(function, stores.items[k], 1);
+    IR_EACH_OP (function, IR_STORE, store) {
+        IrRef pointer = ir_operand(function, store, 0);
+        IrRef value = ir_operand(function, store, 1);
         if (ir_value(function, value)->op == IR_LOAD && ir_operand(function, value, 0) == pointer &&
             ir_base(function, pointer) == ir_parameter(function, columns))
-            ir_remove(function, stores.items[k]);
+            ir_remove(function, store);
     }
     ir_run_pass(ir_dce, function);
 }

@@ -66,8 +66,8 @@ static inline uint32_t ir_phase_lanes(const IrPhases *phases)
     return (phases->shape.size + IR_PROCESSOR_WARP_SIZE - 1) & -IR_PROCESSOR_WARP_SIZE;
 }
 
-/* Afterwards the module, which holds `phases`, serves only ir_group_phase. Refuses phases that are
- * too large together. */
+/* Under arena_protect. Afterwards the module, which holds `phases`, serves only ir_group_phase.
+ * Refuses phases that are too large together. */
 bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag);
 
 /* An optimised plain loop, which shares names with the cut module. */

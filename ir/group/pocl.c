@@ -13,9 +13,8 @@ static IrRef zero_flag(IrBuilder *builder)
  * such uses, in code that never runs. */
 static void use_slots(IrBuilder *builder, IrRef flag, IrRef index)
 {
-    IrRefList slots = group_values_of(builder->function, IR_SLOT);
-    for (uint32_t k = 0; k < slots.count; k++) {
-        IrRef place = ir_element(builder, slots.items[k], index, 1);
+    IR_EACH_OP (builder->function, IR_SLOT, slot) {
+        IrRef place = ir_element(builder, slot, index, 1);
         ir_store(builder, flag, ir_load(builder, IR_I8, place, 1), 1);
         ir_store(builder, place, ir_resize(builder, index, IR_I8, false), 1);
     }
@@ -36,7 +35,7 @@ void group_wait_in_a_loop(IrBuilder *builder)
         ir_insert(&loop, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
         IrRef last = zero_flag(&loop);
         IrRef flag = ir_load(&loop, IR_I32, last, sizeof(int32_t));
-        group_leave_if(&loop, ir_binary(&loop, IR_EQ, flag, group_integer(&loop, way_out)), rest);
+        group_leave_if(&loop, ir_with_constant(&loop, IR_EQ, flag, way_out), rest);
         use_slots(&loop, last, flag);
     }
     ir_jump(&loop, header);
@@ -63,7 +62,7 @@ static void hide_delayed_operands(IrFunction *function, IrBlockRef header)
                 continue;
             IrBuilder builder = ir_builder_at_end(function, latch);
             IrRef flag = ir_load(&builder, IR_I32, zero_flag(&builder), sizeof(int32_t));
-            IrRef always = ir_binary(&builder, IR_EQ, flag, group_integer(&builder, 0));
+            IrRef always = ir_with_constant(&builder, IR_EQ, flag, 0);
             IrRef copy = ir_select(&builder, always, operand, phi);
             ir_value(function, phi)->operands[position] = copy;
         }
@@ -77,9 +76,8 @@ void group_hide_delayed_values(IrFunction *function)
     IrCfg cfg = ir_cfg(function, &function->module->arena);
     IrLoops loops = ir_loops(function, &cfg, &function->module->arena);
     bool *is_done = GROUP_NEW(function, bool, loops.count);
-    IrRefList barriers = group_values_of(function, IR_BARRIER);
-    for (uint32_t k = 0; k < barriers.count; k++) {
-        uint32_t loop = loops.innermost[ir_value(function, barriers.items[k])->block];
+    IR_EACH_OP (function, IR_BARRIER, barrier) {
+        uint32_t loop = loops.innermost[ir_value(function, barrier)->block];
         for (; loop && !is_done[loop]; loop = loops.loops[loop].parent) {
             hide_delayed_operands(function, loops.loops[loop].header);
             is_done[loop] = true;

@@ -76,8 +76,7 @@ static uint32_t cost_of(const Rewriter *rewriter, const bool *varies, IrRef ref)
         !ir_op_has(value->op, IR_PURE))
         return 0;
     uint32_t cost = 1;
-    for (uint32_t position = 0; position < value->operand_count; position++) {
-        IrRef operand = ir_operand(function, ref, position);
+    IR_EACH_OPERAND (function, ref, operand) {
         if (!rewriter->costs[operand] && ir_value(function, operand)->block > IR_ENTRY_BLOCK &&
             (varies[operand] || ir_is_float(ir_type_of(function, operand))))
             return 0;

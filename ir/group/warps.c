@@ -36,13 +36,11 @@ uint32_t group_exchange_bytes(const IrFunction *function)
 /* Moves the kernel's own arrays up. The room starts as zeros, as they do. */
 static void make_room(IrFunction *function, uint32_t size_bytes)
 {
-    IrRefList questions = group_values_of(function, IR_GROUP);
-    for (uint32_t k = 0; k < questions.count; k++) {
-        if (ir_value(function, questions.items[k])->immediate != IR_GROUP_MEMORY)
+    IR_EACH_OP (function, IR_GROUP, question) {
+        if (ir_value(function, question)->immediate != IR_GROUP_MEMORY)
             continue;
-        IrBuilder builder = ir_builder_before(function, questions.items[k]);
-        ir_replace(function, questions.items[k],
-                   ir_offset(&builder, group_memory(&builder), size_bytes));
+        IrBuilder builder = ir_builder_before(function, question);
+        ir_replace(function, question, ir_offset(&builder, group_memory(&builder), size_bytes));
     }
     IrGroupShape shape = ir_group_shape(function->module);
     group_set_shared_bytes(function, shape.shared_bytes + size_bytes,

@@ -28,21 +28,15 @@ static void let_warp_catch_up(IrFunction *function, IrRef operation)
     ir_jump(&builder, again);
     builder.block = again;
     IrRef votes = vote(&builder, false, IR_BARRIER_WARP);
-    ir_branch(&builder, ir_binary(&builder, IR_EQ, votes, group_integer(&builder, 0)), rest, again);
+    ir_branch(&builder, ir_with_constant(&builder, IR_EQ, votes, 0), rest, again);
 }
 
-typedef struct Yielding {
-    IrFunction *function;
-    bool distinct;
-} Yielding;
-
-static bool add_yields(void *state)
+void ir_group_add_yields(IrModule *module, bool distinct)
 {
-    const Yielding *job = state;
-    IrFunction *function = job->function;
-    IrRefList polls = ir_waiting_polls(function, job->distinct, &function->module->arena);
+    IrFunction *function = module->functions.items[0];
+    IrRefList polls = ir_waiting_polls(function, distinct, &function->module->arena);
     if (!polls.count)
-        return true;
+        return;
     IrProvenance provenance = ir_provenance(function->module, &function->module->arena);
     GroupCut cut = group_find_points(function);
     bool uses_warps = false;
@@ -61,10 +55,4 @@ static bool add_yields(void *state)
         else
             ir_insert(&builder, IR_BARRIER, IR_VOID, kind, 0, NULL);
     }
-    return true;
-}
-
-bool ir_group_add_yields(IrModule *module, bool distinct, Diag *diag)
-{
-    return arena_protect(add_yields, &(Yielding){module->functions.items[0], distinct}, diag);
 }

@@ -189,8 +189,8 @@ static void assume_parts(Assumption *assumption, IrRef ref, bool nonzero)
         assume_comparison(assumption, comparison);
     } else if (value->op == (nonzero ? IR_AND : IR_OR) || value->op == IR_ZEXT ||
                value->op == IR_SEXT || (value->op == IR_TRUNCATE && nonzero)) {
-        for (uint32_t i = 0; i < value->operand_count; i++)
-            assume(assumption, ir_operand(function, ref, i), nonzero);
+        IR_EACH_OPERAND (function, ref, operand)
+            assume(assumption, operand, nonzero);
     } else if (value->op == IR_XOR && value->type == IR_BOOL) {
         for (uint32_t i = 0; i < 2; i++)
             if (ir_is_constant(function, ir_operand(function, ref, i), &constant))

@@ -54,7 +54,7 @@ static bool is_arithmetic(const IrFunction *function, IrRef ref)
     if (!ir_op_has(value->op, IR_PURE) || value->operand_count == 0 || value->op == IR_PHI ||
         value->op == IR_LOOKUP || !guard_is_tracked(value->type))
         return false;
-    IrType first = ir_type_of(function, ir_operand(function, ref, 0));
+    IrType first = ir_operand_type(function, ref, 0);
     if (first == IR_POINTER)
         return value->op == IR_OFFSET || value->op == IR_ELEMENT;
     return guard_is_tracked(first);
@@ -73,7 +73,7 @@ static GuardRef from_operands(GuardFacts *facts, IrRef ref)
 {
     GuardNodes *nodes = facts->nodes;
     const IrValue *value = ir_value(facts->function, ref);
-    IrType type = ir_type_of(facts->function, ir_operand(facts->function, ref, 0));
+    IrType type = ir_operand_type(facts->function, ref, 0);
     GuardRef a = guard_operand(facts, ref, 0);
     GuardRef b = guard_operand(facts, ref, value->operand_count > 1);
     switch (value->op) {
@@ -115,8 +115,7 @@ static void refresh(GuardFacts *facts, IrRef ref, unsigned depth)
         return;
     const GuardKnown *known = &facts->values[ref].now;
     bool stale = false;
-    for (uint32_t i = 0; i < ir_value(facts->function, ref)->operand_count; i++) {
-        IrRef operand = ir_operand(facts->function, ref, i);
+    IR_EACH_OPERAND (facts->function, ref, operand) {
         refresh(facts, operand, depth - 1);
         stale |= facts->values[operand].now.time > known->time;
     }
@@ -182,8 +181,8 @@ static GuardRef derive(GuardFacts *facts, IrRef ref)
         return look_up(facts, ref);
     if (!is_arithmetic(facts->function, ref))
         return guard_unknown(facts->nodes, value->type);
-    for (uint32_t i = 0; i < value->operand_count; i++)
-        guard_value(facts, ir_operand(facts->function, ref, i));
+    IR_EACH_OPERAND (facts->function, ref, operand)
+        guard_value(facts, operand);
     if (value->op == IR_ADD || value->op == IR_SUB)
         return guard_regroup(facts, ref, from_operands(facts, ref));
     if (value->op != IR_SELECT)

@@ -1,5 +1,7 @@
 #include "ir/guard/interval.h"
 
+#include "ir/support/sizes.h"
+
 typedef struct Unsigned {
     uint64_t low, high;
 } Unsigned;
@@ -24,12 +26,6 @@ static IrWide least(IrWide a, IrWide b)
 static IrWide greatest(IrWide a, IrWide b)
 {
     return a > b ? a : b;
-}
-
-/* Ones from the highest set bit down. */
-static uint64_t smear(uint64_t value)
-{
-    return value ? UINT64_MAX >> __builtin_clzll(value) : 0;
 }
 
 /* The product shifted right by `shift`. */
@@ -103,16 +99,16 @@ static IrInterval division(IrOp op, unsigned bits, IrInterval a, IrInterval b)
 /* One operand may give up its highest bit that the other lacks, for ones in all the bits below. */
 static uint64_t greatest_and(Unsigned a, Unsigned b)
 {
-    uint64_t a_spares = smear(a.high & ~b.high & smear(a.low ^ a.high));
-    uint64_t b_spares = smear(b.high & ~a.high & smear(b.low ^ b.high));
+    uint64_t a_spares = size_smear(a.high & ~b.high & size_smear(a.low ^ a.high));
+    uint64_t b_spares = size_smear(b.high & ~a.high & size_smear(b.low ^ b.high));
     return a_spares > b_spares ? (a.high | a_spares) & b.high : a.high & (b.high | b_spares);
 }
 
 /* One operand may take on the highest bit that both lack, for zeros in all the bits below. */
 static uint64_t least_and(Unsigned a, Unsigned b)
 {
-    uint64_t varies = smear((a.low ^ a.high) | (b.low ^ b.high));
-    return a.low & b.low & ~smear(~a.low & ~b.low & varies);
+    uint64_t varies = size_smear((a.low ^ a.high) | (b.low ^ b.high));
+    return a.low & b.low & ~size_smear(~a.low & ~b.low & varies);
 }
 
 /* The bits that all values of an interval share decide the same bits of the result. */
@@ -120,17 +116,17 @@ static IrInterval bitwise(IrOp op, unsigned bits, Unsigned a, Unsigned b)
 {
     if (op == IR_AND)
         return interval_wrap(least_and(a, b), greatest_and(a, b), bits);
-    uint64_t a_varies = smear(a.low ^ a.high);
-    uint64_t b_varies = smear(b.low ^ b.high);
+    uint64_t a_varies = size_smear(a.low ^ a.high);
+    uint64_t b_varies = size_smear(b.low ^ b.high);
     /* The smaller operand cannot change bits above its own. */
-    IrWide ceiling =
-        least(least(a.high | smear(b.high), b.high | smear(a.high)), (IrWide)a.high + b.high);
+    IrWide ceiling = least(least(a.high | size_smear(b.high), b.high | size_smear(a.high)),
+                           (IrWide)a.high + b.high);
     uint64_t varies = a_varies | b_varies;
     if (op == IR_OR)
         return interval_wrap(
             greatest(greatest(a.low, b.low), (a.low & ~a_varies) | (b.low & ~b_varies)),
             least(ceiling, a.low | b.low | varies), bits);
-    IrWide floor = greatest(a.low & ~smear(b.high), b.low & ~smear(a.high));
+    IrWide floor = greatest(a.low & ~size_smear(b.high), b.low & ~size_smear(a.high));
     return interval_wrap(greatest(floor, (a.low ^ b.low) & ~varies),
                          least(ceiling, (a.low ^ b.low) | varies), bits);
 }
@@ -176,10 +172,10 @@ static IrInterval apply_unsigned(IrOp op, unsigned bits, Unsigned a, Unsigned b)
     case IR_ZEXT:
         return interval_wrap(a.low, a.high, 64);
     case IR_POPCOUNT:
-        return (IrInterval){a.low != 0, __builtin_popcountll(smear(a.high))};
+        return (IrInterval){a.low != 0, __builtin_popcountll(size_smear(a.high))};
     case IR_LEADING_ZEROS:
-        return (IrInterval){(int)bits - __builtin_popcountll(smear(a.high)),
-                            (int)bits - __builtin_popcountll(smear(a.low))};
+        return (IrInterval){(int)bits - __builtin_popcountll(size_smear(a.high)),
+                            (int)bits - __builtin_popcountll(size_smear(a.low))};
     default:
         return interval_full(bits);
     }

@@ -73,12 +73,10 @@ static int64_t stride_bit(Strides *strides, IrRef access)
 static GuardRef skipped_on_entry(const GuardFacts *facts, const GuardRef *skipped, IrBlockRef block)
 {
     const IrCfg *cfg = &facts->nest.cfg;
-    const IrBlockList *predecessors = &ir_block(facts->function, block)->predecessors;
     GuardRef first = GUARD_EMPTY;
     GuardRef joined = GUARD_EMPTY;
     bool all_alike = true;
-    for (uint32_t i = 0; i < predecessors->count; i++) {
-        IrBlockRef from = predecessors->items[i];
+    IR_EACH_PREDECESSOR (facts->function, block, from) {
         if (cfg->position[from] == IR_UNREACHED || ir_dominates(cfg, block, from))
             continue;
         if (cfg->position[from] > cfg->position[block])

@@ -55,9 +55,8 @@ static Space space_of(const Assigner *assigner, IrRef ref)
 static Space space_of_operands(const Assigner *assigner, IrRef ref)
 {
     unsigned space = SPACE_NULL;
-    for (uint32_t position = 0; position < ir_value(assigner->function, ref)->operand_count;
-         position++)
-        space |= space_of(assigner, ir_operand(assigner->function, ref, position));
+    IR_EACH_OPERAND (assigner->function, ref, operand)
+        space |= space_of(assigner, operand);
     return (Space)space;
 }
 
@@ -269,15 +268,13 @@ static bool assign_spaces(Assigner *assigner)
 {
     IrFunction *function = assigner->function;
     IrCfg cfg = ir_cfg(function, ir_scratch(function));
-    for (uint32_t position = 0; position < cfg.count; position++) {
-        IR_EACH_VALUE (function, cfg.order[position], ref) {
-            IrType accessed = ir_accessed_type(function, ref);
-            if (accessed != IR_VOID && !ir_is_number(accessed))
-                return diag_fail(assigner->diag, DIAG_REFERENCE, ir_value(function, ref)->site,
-                                 "a reference cannot be kept in memory on a device");
-            retype(assigner, ref);
-            LIST_PUSH(ir_scratch(function), assigner->values, ref);
-        }
+    IR_EACH_IN_ORDER (function, cfg, ref) {
+        IrType accessed = ir_accessed_type(function, ref);
+        if (accessed != IR_VOID && !ir_is_number(accessed))
+            return diag_fail(assigner->diag, DIAG_REFERENCE, ir_value(function, ref)->site,
+                             "a reference cannot be kept in memory on a device");
+        retype(assigner, ref);
+        LIST_PUSH(ir_scratch(function), assigner->values, ref);
     }
     infer_spaces(assigner);
     for (uint32_t index = 0; index < assigner->values.count; index++) {

@@ -11,8 +11,8 @@ enum { MOST_FACTORS = 8 };
 static bool uses_double(const IrFunction *function, IrRef ref)
 {
     bool uses = ir_type_of(function, ref) == IR_F64;
-    for (uint32_t index = 0; index < ir_value(function, ref)->operand_count; index++)
-        uses |= ir_type_of(function, ir_operand(function, ref, index)) == IR_F64;
+    IR_EACH_OPERAND (function, ref, operand)
+        uses |= ir_type_of(function, operand) == IR_F64;
     return uses;
 }
 
@@ -27,8 +27,7 @@ static bool computes_on_floats(const IrFunction *function, IrRef ref)
     const IrValue *value = ir_value(function, ref);
     bool computes =
         ir_op_has(value->op, IR_FLOAT_OP) || value->op == IR_FCONVERT || value->op == IR_ATOMIC;
-    return computes &&
-           (value->type == IR_F32 || ir_type_of(function, ir_operand(function, ref, 0)) == IR_F32);
+    return computes && (value->type == IR_F32 || ir_operand_type(function, ref, 0) == IR_F32);
 }
 
 /* A double has over twice a float's digits, so rounding twice gives the correctly rounded float. */
@@ -108,14 +107,9 @@ static bool legalise_value(IrFunction *function, IrRef ref, const IrArithmetic *
 bool ir_legalise_arithmetic(IrModule *module, const IrArithmetic *arithmetic, bool fast_math,
                             Diag *diag)
 {
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
-        for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
-            IR_EACH_VALUE (function, block, ref) {
-                if (!legalise_value(function, ref, arithmetic, fast_math, diag))
-                    return false;
-            }
-        }
-    }
+    IR_EACH_FUNCTION (module, function)
+        IR_ALL_VALUES (function, ref)
+            if (!legalise_value(function, ref, arithmetic, fast_math, diag))
+                return false;
     return true;
 }

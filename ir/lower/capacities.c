@@ -14,12 +14,10 @@ static bool is_reservation(const IrFunction *function, IrRef ref)
 uint32_t ir_variable_slot_count(const IrModule *module)
 {
     uint32_t count = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         for (IrRef ref = 1; ref < function->values.count; ref++)
             if (is_reservation(function, ref) && ir_value(function, ref)->immediate >= count)
                 count = (uint32_t)ir_value(function, ref)->immediate + 1;
-    }
     return count;
 }
 
@@ -71,12 +69,10 @@ typedef struct Job {
 static bool lower_reservations(void *state)
 {
     const Job *job = state;
-    for (uint32_t index = 0; index < job->module->functions.count; index++) {
-        IrFunction *function = job->module->functions.items[index];
+    IR_EACH_FUNCTION (job->module, function)
         for (IrRef ref = 1; ref < function->values.count; ref++)
             if (is_reservation(function, ref))
                 lower_reservation(function, ref, job->capacities);
-    }
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct Slicing {
 
 void ir_remove_writes(IrFunction *function)
 {
-    for (IrRef ref = 1, count = function->values.count; ref < count; ref++) {
+    IR_ALL_VALUES (function, ref) {
         if (!ir_writes_device(function, ref))
             continue;
         IrBuilder builder = ir_builder_before(function, ref);
@@ -41,15 +41,14 @@ static bool slice_checks(void *state)
 {
     Slicing *slicing = state;
     IrModule *module = slicing->module;
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        ir_remove_writes(module->functions.items[index]);
+    IR_EACH_FUNCTION (module, function)
+        ir_remove_writes(function);
     if (!ir_optimize(module, slicing->diag))
         return false;
 
     slicing->is_exact = !ir_loads_what_is_written(module, slicing->original, &module->arena);
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        if (ir_simd_approximates(module->functions.items[index], slicing->fast_math))
-            slicing->is_exact = false;
+    IR_EACH_FUNCTION (module, function)
+        slicing->is_exact &= !ir_simd_approximates(function, slicing->fast_math);
     return true;
 }
 

@@ -88,8 +88,7 @@ static bool clamp_indices(void *state)
     IrModule *module = clamping->module;
     uint32_t first_bound = module->parameters.count;
     const uint8_t *uses = ir_parameter_uses(module, &module->scratch);
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function) {
         const bool *is_sliced = slice_checks(function, clamping->doubted, &module->scratch);
         IrNest nest = ir_nest(function, NULL, &module->scratch);
         IR_EACH_OP (function, IR_LOAD, ref) {

@@ -103,8 +103,7 @@ static bool search_block(Search *search, Sequence sequence, IrBlockRef block)
         if (sequence.is_first(search, ref))
             earlier = joined(earlier, ir_operand(function, ref, 0));
     }
-    for (uint32_t side = 0; side < ir_block(function, block)->successor_count; side++) {
-        IrBlockRef next = ir_block(function, block)->successors[side];
+    IR_EACH_SUCCESSOR (function, block, next) {
         IrRef before = search->entered[next];
         search->entered[next] = joined(before, earlier);
         if (search->entered[next] != before)
@@ -129,23 +128,17 @@ static bool search_function(Search search, Sequence sequence, const IrFunction *
 
 static bool may_occur(Search search, Sequence sequence, const IrModule *module)
 {
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        if (search_function(search, sequence, module->functions.items[index]))
+    IR_EACH_FUNCTION (module, function)
+        if (search_function(search, sequence, function))
             return true;
     return false;
 }
 
-static bool is_fence(const IrFunction *function, IrRef ref)
-{
-    return ir_value(function, ref)->block && ir_value(function, ref)->op == IR_FENCE;
-}
-
 bool ir_has_fences(const IrModule *module)
 {
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        for (IrRef ref = 1; ref < module->functions.items[index]->values.count; ref++)
-            if (is_fence(module->functions.items[index], ref))
-                return true;
+    IR_EACH_FUNCTION (module, function)
+        if (ir_next_value(function, IR_NONE, function->values.count, IR_FENCE))
+            return true;
     return false;
 }
 
@@ -164,10 +157,9 @@ bool ir_remove_needless_fences(IrModule *module)
 {
     if (!ir_has_fences(module) || needs_fences(module, true))
         return false;
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        for (IrRef ref = 1; ref < module->functions.items[index]->values.count; ref++)
-            if (is_fence(module->functions.items[index], ref))
-                ir_remove(module->functions.items[index], ref);
+    IR_EACH_FUNCTION (module, function)
+        IR_EACH_OP (function, IR_FENCE, ref)
+            ir_remove(function, ref);
     module->lacks_fences = true;
     return true;
 }
@@ -190,7 +182,7 @@ void ir_restore_fences(IrModule *module)
 {
     if (!module->lacks_fences || !needs_fences(module, false))
         return;
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        fence_atomics(module->functions.items[index]);
+    IR_EACH_FUNCTION (module, function)
+        fence_atomics(function);
     module->lacks_fences = false;
 }

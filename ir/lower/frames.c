@@ -18,12 +18,10 @@ uint64_t ir_frame_bytes(const IrModule *module)
     if (ir_private_bytes(module) <= IR_STACK_LIMIT_BYTES)
         return 0;
     uint64_t size_bytes = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
             if (is_private_slot(ir_value(function, ref)))
                 size_bytes += padded_bytes(ir_value(function, ref));
-    }
     return size_bytes;
 }
 
@@ -63,8 +61,8 @@ static uint64_t move_slots(IrFunction *function, IrRef frame, uint64_t placed_by
     IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
         if (is_private_slot(ir_value(function, ref)))
             LIST_PUSH(&function->module->scratch, slots, ref);
-    for (IrRef ref = 1; ref < function->values.count; ref++)
-        if (ir_value(function, ref)->op == IR_CLEAR && ir_value(function, ref)->block &&
+    IR_ALL_VALUES (function, ref)
+        if (ir_value(function, ref)->op == IR_CLEAR &&
             is_private_slot(ir_value(function, ir_operand(function, ref, 0))))
             lower_clear(function, ref);
     retype_pointers(function);
@@ -87,10 +85,8 @@ void ir_use_thread_frame(IrModule *module)
 {
     uint32_t frame = add_parameter(module, (IrParameter){IR_PARAMETER_BUFFER, IR_VOID, "frame"});
     uint64_t placed_bytes = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         placed_bytes = move_slots(function, ir_parameter(function, frame), placed_bytes);
-    }
 }
 
 static IrRef find_frame(IrFunction *kernel)

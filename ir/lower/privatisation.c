@@ -102,11 +102,9 @@ static bool admit(IrPrivateCopies *copies, IrPrivateCopy copy)
 static IrRefList find_atomics(const IrFunction *kernel, Arena *arena)
 {
     IrRefList atomics = {0};
-    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
-        const IrValue *value = ir_value(kernel, ref);
-        if (value->block && ir_is_atomic(value->op))
+    IR_ALL_VALUES (kernel, ref)
+        if (ir_is_atomic(ir_value(kernel, ref)->op))
             LIST_PUSH(arena, atomics, ref);
-    }
     return atomics;
 }
 

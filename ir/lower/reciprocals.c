@@ -15,14 +15,16 @@ static bool is_evaluable(const IrFunction *function, IrRef ref, uint32_t depth)
     const IrValue *value = ir_value(function, ref);
     if (!ir_is_integer(value->type))
         return false;
-    if (value->op == IR_CONSTANT || value->op == IR_PARAMETER)
+    if (ir_is_fixed(function, ref))
         return true;
     bool is_arithmetic =
         ir_op_has(value->op, IR_INTEGER_OP | IR_CONVERSION) && !ir_op_has(value->op, IR_DIVISION);
-    bool evaluable = is_arithmetic && depth < DEPTH_LIMIT;
-    for (uint32_t index = 0; evaluable && index < value->operand_count; index++)
-        evaluable = is_evaluable(function, ir_operand(function, ref, index), depth + 1);
-    return evaluable;
+    if (!is_arithmetic || depth == DEPTH_LIMIT)
+        return false;
+    IR_EACH_OPERAND (function, ref, operand)
+        if (!is_evaluable(function, operand, depth + 1))
+            return false;
+    return true;
 }
 
 /* With no value unless `ref` divides i32s or i64s. */
@@ -62,12 +64,10 @@ static void add_divisor(IrDivisors *divisors, IrDivisor divisor)
 IrDivisors ir_find_divisors(const IrModule *module)
 {
     IrDivisors divisors = {0};
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
             IR_EACH_VALUE (function, block, ref)
                 add_divisor(&divisors, divisor_of(function, ref));
-    }
     return divisors;
 }
 
@@ -133,12 +133,10 @@ void ir_use_reciprocals(IrModule *module)
         LIST_PUSH(&module->arena, module->parameters,
                   (IrParameter){IR_PARAMETER_SCALAR, type, "shift"});
     }
-    for (uint32_t index = 0; divisors.count && index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
             IR_EACH_VALUE (function, block, ref)
                 replace_division(&divisors, function, ref);
-    }
 }
 
 IrReciprocal ir_reciprocal(const IrDivisor *divisor, int64_t value)

@@ -153,10 +153,8 @@ static void find_component(Reducer *reducer, IrBlockRef root, uint32_t region)
     LIST_PUSH(reducer->arena, reducer->component, root);
     for (uint32_t next = 0; next < reducer->component.count; next++) {
         IrBlockRef block = reducer->component.items[next];
-        const IrBlockList *predecessors = &ir_block(reducer->function, block)->predecessors;
         bool is_entry = false;
-        for (uint32_t position = 0; position < predecessors->count; position++) {
-            IrBlockRef from = predecessors->items[position];
+        IR_EACH_PREDECESSOR (reducer->function, block, from) {
             if (reducer->regions[from] == region) {
                 reducer->regions[from] = inner;
                 LIST_PUSH(reducer->arena, reducer->component, from);

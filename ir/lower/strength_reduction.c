@@ -18,8 +18,8 @@ static IrRef add_pointer(IrFunction *function, const IrNest *nest, uint32_t numb
     if (!first)
         return IR_NONE;
     IrRef start = ir_element(&builder, ir_operand(function, element, 0), first, stride_bytes);
-    IrRef step_bytes = ir_binary(&builder, IR_MUL, ir_resize(&builder, step, IR_I64, true),
-                                 ir_constant(function, IR_I64, stride_bytes));
+    IrRef step_bytes =
+        ir_with_constant(&builder, IR_MUL, ir_resize(&builder, step, IR_I64, true), stride_bytes);
     IrRef pointer = ir_phi(function, loop->header, IR_POINTER);
     builder = ir_builder_at_end(function, loop->latch);
     IrRef next = ir_element(&builder, pointer, step_bytes, 1);

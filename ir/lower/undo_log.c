@@ -73,8 +73,7 @@ void ir_log_writes(IrModule *module, uint64_t logged)
 uint64_t ir_log_runs(IrModule *module, uint64_t logged)
 {
     Arena *arena = &module->scratch;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function) {
         if (ir_run_pass(ir_unroll_tiny_loops, function))
             ir_simplify(function);
         ir_simplify_loops(function, arena);

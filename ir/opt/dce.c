@@ -62,9 +62,8 @@ bool ir_dce(IrFunction *function)
         .slot = IR_BY_VALUE(function, IrRef),
         .next_write = IR_BY_VALUE(function, IrRef),
     };
-    for (uint32_t position = 0; position < cfg.count; position++)
-        IR_EACH_VALUE (function, cfg.order[position], ref)
-            mark_if_root(&marker, ref);
+    IR_EACH_IN_ORDER (function, cfg, ref)
+        mark_if_root(&marker, ref);
     while (marker.pending.count) {
         IrRef ref = marker.pending.items[--marker.pending.count];
         const IrValue *value = ir_value(function, ref);
@@ -75,13 +74,10 @@ bool ir_dce(IrFunction *function)
         mark(&marker, marker.next_write[ref]);
     }
     bool changed = false;
-    for (uint32_t position = 0; position < cfg.count; position++) {
-        IR_EACH_VALUE (function, cfg.order[position], ref) {
-            if (!marker.live[ref]) {
-                ir_remove(function, ref);
-                changed = true;
-            }
+    IR_EACH_IN_ORDER (function, cfg, ref)
+        if (!marker.live[ref]) {
+            ir_remove(function, ref);
+            changed = true;
         }
-    }
     return changed;
 }

@@ -1,4 +1,5 @@
 /* Peephole rules for integer comparisons and selects. */
+#include "ir/analysis/provenance.h"
 #include "ir/opt/fold.h"
 
 bool ir_invert_comparison(IrExpression *expression)
@@ -59,13 +60,6 @@ static IrRef fold_order(IrBuilder *builder, IrOp op, IrRef left, IrRef right)
     return IR_NONE;
 }
 
-static bool points_into_slot(const IrFunction *function, IrRef pointer)
-{
-    if (ir_value(function, pointer)->op == IR_OFFSET)
-        pointer = ir_operand(function, pointer, 0);
-    return ir_value(function, pointer)->op == IR_SLOT;
-}
-
 static IrRef fold_equality(IrBuilder *builder, IrOp op, IrRef left, IrRef right)
 {
     IrFunction *function = builder->function;
@@ -82,7 +76,7 @@ static IrRef fold_equality(IrBuilder *builder, IrOp op, IrRef left, IrRef right)
     bool differs =
         ir_is_integer(type)
             ? ((uint64_t)constant & ir_mask(type) & ~ir_possible_bits(function, left)) != 0
-            : points_into_slot(function, left);
+            : ir_value(function, ir_strip_offsets(function, left, NULL))->op == IR_SLOT;
     return differs ? truth(builder, op == IR_NE) : IR_NONE;
 }
 

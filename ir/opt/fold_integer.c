@@ -1,13 +1,9 @@
 /* Peephole rules for integer and bool arithmetic. Multiplications stay multiplications, because the
  * guard and the stride analysis read them better than shifts. */
 #include "ir/opt/fold.h"
+#include "ir/support/sizes.h"
 
 enum { BITS_DEPTH_LIMIT = 4 };
-
-static uint64_t smear_right(uint64_t bits)
-{
-    return bits ? UINT64_MAX >> __builtin_clzll(bits) : 0;
-}
 
 static uint64_t possible_bits(const IrFunction *function, IrRef ref, uint32_t depth)
 {
@@ -34,7 +30,7 @@ static uint64_t possible_bits(const IrFunction *function, IrRef ref, uint32_t de
         return possible_bits(function, operands[1], depth) |
                possible_bits(function, operands[2], depth);
     case IR_UREM:
-        return smear_right(possible_bits(function, operands[1], depth));
+        return size_smear(possible_bits(function, operands[1], depth));
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR:
@@ -95,22 +91,12 @@ static bool gives_zero(IrOp op, int64_t constant)
                              op == IR_AND || op == IR_UMIN);
 }
 
-static bool is_bitwise(IrOp op)
-{
-    return op == IR_AND || op == IR_OR || op == IR_XOR;
-}
-
-static bool is_extremum(IrOp op)
-{
-    return op == IR_SMIN || op == IR_SMAX || op == IR_UMIN || op == IR_UMAX;
-}
-
 /* (x op a) op b is x op (a op b). */
 static IrRef gather_constants(IrBuilder *builder, const IrExpression *expression)
 {
     IrOp op = expression->op;
     IrExpression inner = ir_expression_of(builder->function, expression->operands[0]);
-    bool associates = op == IR_ADD || op == IR_MUL || is_bitwise(op) || is_extremum(op);
+    bool associates = op == IR_ADD || op == IR_MUL || ir_op_has(op, IR_BITWISE | IR_MIN_MAX);
     if (!associates || inner.op != op ||
         !ir_is_constant(builder->function, inner.operands[1], NULL))
         return IR_NONE;
@@ -132,8 +118,7 @@ static IrRef fold_with_constant(IrBuilder *builder, const IrExpression *expressi
     if (op == IR_OR && constant == ir_cut_to_type(type, UINT64_MAX))
         return expression->operands[1];
     if (op == IR_SUB)
-        return ir_binary(builder, IR_ADD, left,
-                         ir_constant(function, type, (int64_t)(0 - (uint64_t)constant)));
+        return ir_with_constant(builder, IR_ADD, left, (int64_t)(0 - (uint64_t)constant));
     if (op == IR_AND) {
         uint64_t possible = ir_possible_bits(function, left);
         if (!(possible & ~(uint64_t)constant))
@@ -215,7 +200,7 @@ IrRef ir_fold_integer(IrBuilder *builder, const IrExpression *expression)
     IrOp op = expression->op;
     IrRef left = expression->operands[0];
     IrRef right = expression->operands[1];
-    if (left == right && (op == IR_AND || op == IR_OR || is_extremum(op)))
+    if (left == right && (op == IR_AND || op == IR_OR || ir_op_has(op, IR_MIN_MAX)))
         return left;
     if (left == right && (op == IR_SUB || op == IR_XOR))
         return ir_constant(function, expression->type, 0);
@@ -223,7 +208,7 @@ IrRef ir_fold_integer(IrBuilder *builder, const IrExpression *expression)
     IrRef folded = IR_NONE;
     if (ir_is_constant(function, right, &constant))
         folded = fold_with_constant(builder, expression, constant);
-    if (!folded && is_bitwise(op))
+    if (!folded && ir_op_has(op, IR_BITWISE))
         folded = fold_widened_logic(builder, expression);
     if (!folded && op == IR_SUB)
         folded = cancel_addend(function, left, right);

@@ -34,18 +34,16 @@ static bool is_junction(const Threader *threader, IrBlockRef block)
         ir_value(function, condition)->block != block ||
         ir_has_back_edge(function, &threader->cfg, block))
         return false;
-    for (uint32_t position = 0; position < ir_value(function, condition)->operand_count; position++)
-        if (ir_is_constant(function, ir_operand(function, condition, position), NULL))
+    IR_EACH_OPERAND (function, condition, operand)
+        if (ir_is_constant(function, operand, NULL))
             return true;
     return false;
 }
 
 static bool owns_successor(const Threader *threader, IrBlockRef block, IrBlockRef successor)
 {
-    const IrBlockList *predecessors = &ir_block(threader->function, successor)->predecessors;
-    for (uint32_t position = 0; position < predecessors->count; position++)
-        if (predecessors->items[position] != block &&
-            !ir_dominates(&threader->cfg, successor, predecessors->items[position]))
+    IR_EACH_PREDECESSOR (threader->function, successor, from)
+        if (from != block && !ir_dominates(&threader->cfg, successor, from))
             return false;
     return threader->cfg.dominator[successor] == block;
 }
@@ -117,9 +115,8 @@ static void thread_last_edge(const Threader *threader, IrBlockRef junction)
                          ir_value(function, old.last)->site};
     ir_branch(&builder, ir_operand(function, ir_operand(function, old.last, 0), position),
               old.successors[0], old.successors[1]);
-    const IrBlock *own = ir_block(function, builder.block);
-    for (uint32_t edge = 0; edge < own->successor_count; edge++) {
-        const IrRef *copies = threader->copies[own->successors[edge] != old.successors[0]];
+    IR_EACH_SUCCESSOR (function, builder.block, next) {
+        const IrRef *copies = threader->copies[next != old.successors[0]];
         IR_EACH_PHI (function, junction, phi) {
             const IrValue *copy = ir_value(function, copies[phi]);
             copy->operands[copy->operand_count - 1] = ir_operand(function, phi, position);
@@ -138,11 +135,9 @@ bool ir_thread_jumps(IrFunction *function)
     if (!find_junctions(&threader))
         return false;
     const IrCfg *cfg = &threader.cfg;
-    for (uint32_t index = 0; index < cfg->count; index++)
-        IR_EACH_VALUE (function, cfg->order[index], ref)
-            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
-                 position++)
-                note_use(&threader, ref, position);
+    IR_EACH_IN_ORDER (function, *cfg, ref)
+        for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
+            note_use(&threader, ref, position);
 
     threader.copies[0] = IR_BY_VALUE(function, IrRef);
     threader.copies[1] = IR_BY_VALUE(function, IrRef);

@@ -10,8 +10,7 @@ enum { SWEEP_LIMIT = 64 };
 static IrRef find_source(const IrFunction *function, const IrRef *source, IrRef phi)
 {
     IrRef found = IR_NONE;
-    for (uint32_t position = 0; position < ir_value(function, phi)->operand_count; position++) {
-        IrRef operand = ir_operand(function, phi, position);
+    IR_EACH_OPERAND (function, phi, operand) {
         if (operand == phi)
             continue;
         if (ir_value(function, operand)->op == IR_PHI)

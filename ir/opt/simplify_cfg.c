@@ -41,8 +41,8 @@ static void drop_use(IrFunction *function, uint32_t *use_counts, IrRef used)
         const IrValue *value = ir_value(function, ref);
         if (--use_counts[ref] || value->op == IR_PHI || ir_op_has(value->op, IR_WRITES | IR_FAULTS))
             continue;
-        for (uint32_t position = 0; position < value->operand_count; position++)
-            LIST_PUSH(ir_scratch(function), pending, ir_operand(function, ref, position));
+        IR_EACH_OPERAND (function, ref, operand)
+            LIST_PUSH(ir_scratch(function), pending, operand);
         ir_remove(function, ref);
     }
 }

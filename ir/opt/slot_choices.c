@@ -99,8 +99,7 @@ static bool resolve_access(const Resolver *resolver, IrRef ref, IrType type)
         IrRef address =
             ir_offset(&builder, place.address.slot, (int64_t)place.address.offset_bytes);
         IrRef held = ir_load(&builder, type, address, alignment);
-        IrRef is_chosen =
-            ir_binary(&builder, IR_EQ, choice->tag, ir_constant(function, IR_I32, place.tag));
+        IrRef is_chosen = ir_with_constant(&builder, IR_EQ, choice->tag, place.tag);
         if (is_store)
             ir_store(&builder, address,
                      ir_select(&builder, is_chosen, ir_operand(function, ref, 1), held), alignment);
@@ -122,16 +121,14 @@ bool ir_resolve_slot_choices(IrFunction *function)
         .value_count = function->values.count,
     };
     bool changed = false;
-    for (uint32_t position = 0; position < cfg.count; position++) {
-        IR_EACH_VALUE (function, cfg.order[position], ref) {
-            IrOp op = ir_value(function, ref)->op;
-            IrType accessed = ir_accessed_type(function, ref);
-            if (accessed != IR_VOID)
-                changed |= resolve_access(&resolver, ref, accessed);
-            else if ((op == IR_PHI || op == IR_SELECT || op == IR_OFFSET) &&
-                     ir_is_pointer(ir_type_of(function, ref)) && !resolver.addresses[ref].slot)
-                derive_choice(&resolver, ref);
-        }
+    IR_EACH_IN_ORDER (function, cfg, ref) {
+        IrOp op = ir_value(function, ref)->op;
+        IrType accessed = ir_accessed_type(function, ref);
+        if (accessed != IR_VOID)
+            changed |= resolve_access(&resolver, ref, accessed);
+        else if ((op == IR_PHI || op == IR_SELECT || op == IR_OFFSET) &&
+                 ir_is_pointer(ir_type_of(function, ref)) && !resolver.addresses[ref].slot)
+            derive_choice(&resolver, ref);
     }
     return changed;
 }

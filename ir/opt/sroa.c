@@ -186,11 +186,9 @@ bool ir_promote_slots_once(IrFunction *function)
         .addresses = ir_slot_addresses(function, &cfg),
         .slots = IR_BY_VALUE(function, Slot *),
     };
-    for (uint32_t index = 0; index < cfg.count; index++)
-        IR_EACH_VALUE (function, cfg.order[index], ref)
-            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
-                 position++)
-                note_use(&promoter, ref, position);
+    IR_EACH_IN_ORDER (function, cfg, ref)
+        for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
+            note_use(&promoter, ref, position);
     for (uint32_t index = 0; index < promoter.accesses.count; index++)
         make_cells(&promoter, &promoter.accesses.items[index]);
 

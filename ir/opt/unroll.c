@@ -21,7 +21,7 @@ typedef struct Candidate {
     uint32_t value_count;
     bool has_inner_loop;
     uint32_t exit_side;
-    IrBlockRef preheader, latch;
+    const IrLoop *natural;
 } Candidate;
 
 typedef struct Unroller {
@@ -38,8 +38,8 @@ static bool follows_counter(const IrFunction *function, IrRef ref, IrRef counter
     if (ref == counter || depth == INDEX_DEPTH_LIMIT || value->op == IR_PHI ||
         !ir_has(function, ref, IR_PURE))
         return ref == counter;
-    for (uint32_t k = 0; k < value->operand_count; k++)
-        if (follows_counter(function, ir_operand(function, ref, k), counter, depth + 1))
+    IR_EACH_OPERAND (function, ref, operand)
+        if (follows_counter(function, operand, counter, depth + 1))
             return true;
     return false;
 }
@@ -145,7 +145,7 @@ static IrBlockRef copy_iteration(const Unroller *unroller, const Candidate *loop
         copy_values(unroller, &builder, block);
         copy_exits(unroller, &builder, block);
     }
-    advance_phis(unroller, header, loop->latch);
+    advance_phis(unroller, header, loop->natural->latch);
     return next;
 }
 
@@ -153,9 +153,9 @@ static IrBlockRef copy_iteration(const Unroller *unroller, const Candidate *loop
 static void unroll(const Unroller *unroller, Candidate *loop, uint32_t trip_count)
 {
     IrFunction *function = unroller->function;
-    IrBlockRef header = loop->blocks.items[0];
+    IrBlockRef header = loop->natural->header, preheader = loop->natural->preheader;
     IrBlockRef block =
-        ir_split_edge(function, loop->preheader, ir_side_toward(function, loop->preheader, header));
+        ir_split_edge(function, preheader, ir_side_toward(function, preheader, header));
     advance_phis(unroller, header, block);
     ir_remove(function, ir_block(function, block)->last);
     for (uint32_t done = 0; done < trip_count; done++)
@@ -176,8 +176,7 @@ static bool try_to_unroll(const Unroller *unroller, const IrNest *nest, const Ir
 {
     if (loop->has_inner_loop || found->exits.count != 1)
         return false;
-    loop->preheader = found->preheader;
-    loop->latch = found->latch;
+    loop->natural = found;
     loop->exit_side = ir_side_toward(unroller->function, found->header, found->exits.items[0].to);
     IR_EACH_PHI (unroller->function, found->header, phi) {
         uint32_t count = ir_constant_trip_count(nest, phi, TRIP_COUNT_LIMIT);

@@ -81,8 +81,7 @@ static IrRef trace_back(const IrFunction *function, IrRef ref, const IrBlockRef 
     IrType type = ir_type_of(function, ref);
     for (;;) {
         const IrValue *value = ir_value(function, ref);
-        if (is_resize(value->op) &&
-            ir_width(ir_type_of(function, ir_operand(function, ref, 0))) >= ir_width(type)) {
+        if (is_resize(value->op) && ir_width(ir_operand_type(function, ref, 0)) >= ir_width(type)) {
             ref = ir_operand(function, ref, 0);
             continue;
         }
@@ -115,7 +114,7 @@ static bool is_tail_call(const IrFunction *function, IrRef call)
         IrRef result = trace_back(function, ir_operand(function, ref, k), path, jumps);
         const IrValue *value = ir_value(function, result);
         if (value->op != IR_RESULT || value->immediate != k ||
-            value->type != ir_type_of(function, ir_operand(function, ref, k)) ||
+            value->type != ir_operand_type(function, ref, k) ||
             ir_operand(function, result, 0) != call)
             return false;
     }
@@ -125,8 +124,8 @@ static bool is_tail_call(const IrFunction *function, IrRef call)
 /* Such a call cannot take over its caller's slots. */
 static bool may_pass_slot(const Region *region, IrRef call)
 {
-    for (uint32_t k = 0; k < ir_value(region->function, call)->operand_count; k++)
-        if (ir_is_pointer(ir_type_of(region->function, ir_operand(region->function, call, k))))
+    IR_EACH_OPERAND (region->function, call, operand)
+        if (ir_is_pointer(ir_type_of(region->function, operand)))
             return region->slots.count > 0;
     return false;
 }
@@ -226,8 +225,7 @@ static void drop_unchanging(IrFunction *function, IrRefList phis)
         IrRef phi = phis.items[k];
         IrRef only = IR_NONE;
         bool changes = false;
-        for (uint32_t n = 0; n < ir_value(function, phi)->operand_count; n++) {
-            IrRef operand = ir_operand(function, phi, n);
+        IR_EACH_OPERAND (function, phi, operand) {
             changes |= only && operand != only && operand != phi;
             only = operand == phi ? only : operand;
         }

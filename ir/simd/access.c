@@ -10,7 +10,9 @@ enum { SEARCH_LIMIT = 512 };
 /* An access with a larger constant offset joins no group. */
 enum { OFFSET_LIMIT = 1 << 28 };
 
-/* The bytes that an access touches. `offset` is the constant term of its address. */
+/* The bytes that an access touches. `offset` is the constant term of its address. Addresses agree
+ * only modulo 2^32 elements; but an i32 index that wrapped between two neighbours would be near
+ * -2^31, where there is nothing to access. */
 typedef struct Place {
     IrForm address;
     int64_t offset, size;
@@ -31,18 +33,11 @@ static Place place_of(const SimdFacts *facts, IrRef access)
     return is_small ? (Place){address, offset, size} : (Place){.size = size};
 }
 
-/* The forms agree only modulo 2^32 elements; but an i32 index that wrapped between two neighbours
- * would be near -2^31, where there is nothing to access. */
-static bool differ_by_constant(Place left, Place right)
-{
-    return ir_forms_differ_by_constant(left.address, right.address);
-}
-
 /* Within one iteration; between two, they would be a race. */
 static bool may_overlap(const SimdFacts *facts, IrRef first, IrRef second)
 {
     Place left = place_of(facts, first), right = place_of(facts, second);
-    if (differ_by_constant(left, right))
+    if (ir_forms_differ_by_constant(left.address, right.address))
         return left.offset < right.offset + right.size && right.offset < left.offset + left.size;
     return simd_may_share_memory(facts->graph, first, second);
 }
@@ -101,7 +96,8 @@ static void collect_group(SimdFacts *facts, IrRef first)
         bool suits = is_tiled ? other.offset != own.offset
                               : simd_operand_shape(facts, ref, 0).kind == SIMD_AFFINE;
         if (!suits || other.size != own.size || (other.offset - own.offset) % own.size ||
-            !may_span(facts, first, low, high) || !differ_by_constant(own, other))
+            !may_span(facts, first, low, high) ||
+            !ir_forms_differ_by_constant(own.address, other.address))
             continue;
         lowest = low;
         highest = high;
@@ -182,8 +178,7 @@ static void plan_access(SimdFacts *facts, IrRef ref)
     access->first = ref;
     if (shape.kind == SIMD_VARYING || shape.stride % size_bytes || stride < -1 ||
         stride > IR_RECORD_FIELD_LIMIT) {
-        if (facts->tile_count < SIMD_TILE_LIMIT &&
-            ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
+        if (facts->tile_count < SIMD_TILE_LIMIT && ir_operand_type(function, ref, 0) == IR_POINTER)
             plan_tile(facts, ref);
         return;
     }
@@ -197,8 +192,7 @@ static void plan_access(SimdFacts *facts, IrRef ref)
     access->pattern = SIMD_INTERLEAVED;
     access->group.stride = (int)stride;
     access->is_private = is_private_cell(facts, ir_operand(function, ref, 0));
-    if (stride > 1 && shape.kind == SIMD_AFFINE &&
-        ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER)
+    if (stride > 1 && shape.kind == SIMD_AFFINE && ir_operand_type(function, ref, 0) == IR_POINTER)
         collect_group(facts, ref);
     number_fields(facts, ref);
 }
@@ -239,9 +233,7 @@ void simd_plan_accesses(SimdFacts *facts)
 {
     const SimdGraph *graph = facts->graph;
     facts->accesses = ARENA_NEW(facts->arena, SimdAccess, graph->function->values.count);
-    for (uint32_t position = 0; position < graph->count; position++)
-        IR_EACH_VALUE (graph->function, graph->order[position], ref) {
-            if (ir_accessed_type(graph->function, ref) != IR_VOID && !facts->accesses[ref].first)
-                plan_access(facts, ref);
-        }
+    IR_EACH_IN_ORDER (graph->function, *graph, ref)
+        if (ir_accessed_type(graph->function, ref) != IR_VOID && !facts->accesses[ref].first)
+            plan_access(facts, ref);
 }

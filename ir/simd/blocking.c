@@ -15,11 +15,11 @@ enum { LIGHT_VALUE_LIMIT = 40 };
 static bool is_light(const IrFunction *kernel)
 {
     uint32_t count = 0;
-    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
+    IR_ALL_VALUES (kernel, ref) {
         const IrValue *value = ir_value(kernel, ref);
-        if (value->block && (value->op == IR_PHI || value->op == IR_MATH || value->op == IR_CALL))
+        if (value->op == IR_PHI || value->op == IR_MATH || value->op == IR_CALL)
             return false;
-        count += value->block != IR_NONE;
+        count++;
     }
     return count <= LIGHT_VALUE_LIMIT;
 }
@@ -48,9 +48,8 @@ SimdColumns simd_find_columns(const IrFunction *kernel, Arena *arena)
 {
     IrNest nest = ir_nest(kernel, NULL, arena);
     SimdColumns columns;
-    for (IrRef ref = 1; ref < nest.value_count; ref++) {
-        const IrValue *value = ir_value(kernel, ref);
-        if (!value->block || value->op != IR_ELEMENT || value->type != IR_POINTER)
+    IR_EACH_OP (kernel, IR_ELEMENT, ref) {
+        if (ir_type_of(kernel, ref) != IR_POINTER)
             continue;
         IrForm offset = ir_address(&nest, ref).offset;
         IR_EACH_TERM (offset, term)

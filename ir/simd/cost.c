@@ -94,7 +94,7 @@ static bool scatters_in_loop(const SimdFacts *facts, IrRef ref)
     const IrFunction *function = facts->graph->function;
     return facts->accesses[ref].first && facts->accesses[ref].pattern == SIMD_SCATTERED &&
            simd_loop_of(facts->graph, ir_value(function, ref)->block) &&
-           ir_type_of(function, ir_operand(function, ref, 0)) == IR_POINTER;
+           ir_operand_type(function, ref, 0) == IR_POINTER;
 }
 
 static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
@@ -288,8 +288,7 @@ static double loop_pressure(const SimdFacts *facts, uint32_t number)
         /* What a phi starts with dies there. */
         if (ir_value(function, ref)->op == IR_PHI && ir_value(function, ref)->block == loop->header)
             continue;
-        for (uint32_t index = 0; index < ir_value(function, ref)->operand_count; index++) {
-            IrRef operand = ir_operand(function, ref, index);
+        IR_EACH_OPERAND (function, ref, operand) {
             const IrValue *value = ir_value(function, operand);
             if (facts->shapes[operand].kind != SIMD_VARYING || counted[operand] ||
                 (simd_loop_holds(graph, number, value->block) &&

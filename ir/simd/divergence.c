@@ -80,9 +80,8 @@ static void pass_through(Trace *trace, IrBlockRef block, IrBlockRef branch)
             diverge_loop(trace, loop);
         return;
     }
-    const IrBlock *source = ir_block(graph->function, block);
-    for (uint32_t index = 0; index < source->successor_count; index++)
-        reach(trace, source->successors[index], trace->labels[graph->position[block]]);
+    IR_EACH_SUCCESSOR (graph->function, block, next)
+        reach(trace, next, trace->labels[graph->position[block]]);
 }
 
 static bool trace_branch(SimdFacts *facts, IrBlockRef branch)

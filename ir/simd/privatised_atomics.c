@@ -26,11 +26,9 @@ static void redirect_to_lane(IrFunction *function, IrRef atomic, const IrPrivate
 
 static IrRef has_bin(IrBuilder *builder, const IrPrivateCopy *copy, IrRef offset, IrRef size_bytes)
 {
-    IrFunction *function = builder->function;
-    IrRef misalignment =
-        ir_binary(builder, IR_AND, offset, ir_constant(function, IR_I64, copy->size_bytes - 1));
+    IrRef misalignment = ir_with_constant(builder, IR_AND, offset, copy->size_bytes - 1);
     return ir_binary(builder, IR_AND, ir_binary(builder, IR_ULT, offset, size_bytes),
-                     ir_binary(builder, IR_EQ, misalignment, ir_constant(function, IR_I64, 0)));
+                     ir_with_constant(builder, IR_EQ, misalignment, 0));
 }
 
 static void redirect_to_bin(IrFunction *function, IrRef atomic, const IrPrivateCopy *copy,
@@ -85,8 +83,8 @@ static IrRef bin_bytes_for(IrBuilder *builder, const IrPrivateCopy *copy, IrRef 
     uint64_t reached = copy->reach_bytes / copy->size_bytes;
     if (reached <= FEW_BINS && reached <= (uint64_t)bins)
         return ir_constant(function, IR_I64, reached * copy->size_bytes);
-    IrRef used = ir_binary(builder, IR_UMIN, count, ir_constant(function, IR_I64, bins));
-    return ir_binary(builder, IR_MUL, used, ir_constant(function, IR_I64, copy->size_bytes));
+    IrRef used = ir_with_constant(builder, IR_UMIN, count, bins);
+    return ir_with_constant(builder, IR_MUL, used, copy->size_bytes);
 }
 
 void simd_clear_copies(IrBuilder *builder, const IrPrivateCopies *copies, uint32_t lanes,

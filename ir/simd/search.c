@@ -36,8 +36,7 @@ static bool admit(const IrNest *nest, uint32_t loop, IrRef ref, IrSearch *search
     if (value->op == IR_PHI || value->op == IR_JUMP)
         return ref == search->index || value->op == IR_JUMP;
     bool has_element = false, has_index = false;
-    for (uint32_t position = 0; position < value->operand_count; position++) {
-        IrRef operand = ir_operand(function, ref, position);
+    IR_EACH_OPERAND (function, ref, operand) {
         if (is_listed(&search->tests, operand))
             has_element = true;
         else

@@ -25,7 +25,7 @@ SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t positio
 
 static bool is_small(const IrFunction *function, IrRef ref, uint32_t position, int64_t stride)
 {
-    IrType type = ir_type_of(function, ir_operand(function, ref, position));
+    IrType type = ir_operand_type(function, ref, position);
     return (type == IR_I32 || type == IR_I64) && stride >= -SMALL_STRIDE && stride <= SMALL_STRIDE;
 }
 
@@ -37,8 +37,8 @@ static SimdShape strided(SimdKind kind, IrType type, uint64_t stride)
 bool simd_has_operands_on_entry(const SimdFacts *facts, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
-    for (uint32_t position = 0; position < ir_value(function, ref)->operand_count; position++)
-        if (!facts->on_entry[ir_operand(function, ref, position)])
+    IR_EACH_OPERAND (function, ref, operand)
+        if (!facts->on_entry[operand])
             return false;
     return true;
 }
@@ -184,15 +184,14 @@ static bool update_shapes(SimdFacts *facts)
 {
     const SimdGraph *graph = facts->graph;
     bool progress = false;
-    for (uint32_t position = 0; position < graph->count; position++)
-        IR_EACH_VALUE (graph->function, graph->order[position], ref) {
-            IrOp op = ir_value(graph->function, ref)->op;
-            SimdShape shape = find_shape(facts, ref), *known = &facts->shapes[ref];
-            progress |= shape.kind != known->kind || shape.stride != known->stride;
-            *known = shape;
-            facts->on_entry[ref] = shape.kind == SIMD_AFFINE && op != IR_PHI &&
-                                   ir_op_has(op, IR_PURE) && simd_has_operands_on_entry(facts, ref);
-        }
+    IR_EACH_IN_ORDER (graph->function, *graph, ref) {
+        IrOp op = ir_value(graph->function, ref)->op;
+        SimdShape shape = find_shape(facts, ref), *known = &facts->shapes[ref];
+        progress |= shape.kind != known->kind || shape.stride != known->stride;
+        *known = shape;
+        facts->on_entry[ref] = shape.kind == SIMD_AFFINE && op != IR_PHI &&
+                               ir_op_has(op, IR_PURE) && simd_has_operands_on_entry(facts, ref);
+    }
     return progress;
 }
 
@@ -201,10 +200,9 @@ static uint32_t find_interleave_bytes(const IrFunction *function)
 {
     uint32_t interleave_bytes = 0;
     uint64_t offsets = 0;
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
+    IR_ALL_VALUES (function, ref) {
         const IrValue *value = ir_value(function, ref);
-        if (!value->block || !value->operand_count ||
-            ir_type_of(function, ir_operand(function, ref, 0)) != IR_PRIVATE)
+        if (!value->operand_count || ir_operand_type(function, ref, 0) != IR_PRIVATE)
             continue;
         if (value->op == IR_OFFSET || value->op == IR_ELEMENT)
             offsets |= value->immediate;

@@ -86,7 +86,7 @@ static bool has_unit_stride(const SimdFacts *facts, IrRef ref, uint32_t number)
     const IrLoop *loop = simd_loop(graph, number);
     const IrValue *value = ir_value(graph->function, ref);
     if (!facts->accesses[ref].first || facts->accesses[ref].pattern != SIMD_SCATTERED ||
-        ir_type_of(graph->function, ir_operand(graph->function, ref, 0)) != IR_POINTER)
+        ir_operand_type(graph->function, ref, 0) != IR_POINTER)
         return false;
     return ir_dominates(&graph->nest.cfg, value->block, loop->latch) &&
            simd_step_bytes(graph, ref) == ir_access_bytes(graph->function, ref) &&

@@ -39,4 +39,10 @@ static inline uint64_t size_power_below(uint64_t size)
     return (uint64_t)1 << (63U - (unsigned)__builtin_clzll(size));
 }
 
+/* Ones from the highest set bit down. */
+static inline uint64_t size_smear(uint64_t bits)
+{
+    return bits ? UINT64_MAX >> __builtin_clzll(bits) : 0;
+}
+
 #endif

@@ -461,15 +461,13 @@ static void verify(Parser *parser)
 
 static void forget_sites(const IrModule *module)
 {
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         for (IrRef ref = 0; ref < function->values.count; ref++) {
             IrValue *value = ir_value(function, ref);
             value->site = NULL;
             for (uint32_t position = 0; position < value->operand_count; position++)
                 value->operands[position] = ir_operand(function, ref, position);
         }
-    }
 }
 
 static bool take_module(void *state)

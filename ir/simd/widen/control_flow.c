@@ -71,8 +71,7 @@ static void hand_over_phis(SimdWidener *widener, IrBlockRef target, IrRef mask)
     const IrFunction *source = widener->source;
     IrRefList incoming = {0};
     IR_EACH_PHI (source, target, phi) {
-        IrRef operand =
-            ir_operand(source, phi, ir_predecessor_position(source, target, widener->block));
+        IrRef operand = ir_incoming(source, phi, widener->block);
         bool is_affine = widener->facts->shapes[phi].kind == SIMD_AFFINE;
         LIST_PUSH(widener->facts->arena, incoming,
                   is_affine ? simd_base(widener, operand) : simd_lanes(widener, operand));

@@ -38,13 +38,7 @@ static IrRef bytes_to_alignment(SimdWidener *widener, IrRef pointer)
     IrBuilder *builder = &widener->builder;
     IrRef address = ir_unary(builder, IR_ADDRESS, IR_I64, pointer);
     IrRef negated = ir_binary(builder, IR_SUB, ir_constant_like(builder, address, 0), address);
-    return ir_binary(builder, IR_AND, negated,
-                     ir_constant_like(builder, address, widener->machine->vector_bytes - 1));
-}
-
-static IrRef is_zero(IrBuilder *builder, IrRef integer)
-{
-    return ir_binary(builder, IR_EQ, integer, ir_constant_like(builder, integer, 0));
+    return ir_with_constant(builder, IR_AND, negated, widener->machine->vector_bytes - 1);
 }
 
 IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer)
@@ -55,7 +49,7 @@ IrRef simd_streams(SimdWidener *widener, IrRef store, IrRef pointer)
         widener->lanes * record_bytes(widener, store) < widener->machine->vector_bytes)
         return ir_constant(builder->function, IR_BOOL, false);
     return ir_binary(builder, IR_AND, is_large(widener, store),
-                     is_zero(builder, bytes_to_alignment(widener, pointer)));
+                     ir_with_constant(builder, IR_EQ, bytes_to_alignment(widener, pointer), 0));
 }
 
 /* The last lane before the output is aligned; unsigned, and huge if there is no need or no way. */
@@ -65,8 +59,9 @@ static IrRef last_unaligned(SimdWidener *widener, IrRef store)
     IrRef pointer = widener->on_entry[first_pointer(widener, store)];
     IrRef gap = bytes_to_alignment(widener, simd_record_pointer(widener, store, pointer));
     IrRef size = ir_constant_like(builder, gap, record_bytes(widener, store));
-    IrRef aligns = ir_binary(builder, IR_AND, is_large(widener, store),
-                             is_zero(builder, ir_binary(builder, IR_UREM, gap, size)));
+    IrRef aligns =
+        ir_binary(builder, IR_AND, is_large(widener, store),
+                  ir_with_constant(builder, IR_EQ, ir_binary(builder, IR_UREM, gap, size), 0));
     IrRef minus_one = ir_constant_like(builder, gap, -1);
     IrRef last = ir_binary(builder, IR_ADD, ir_binary(builder, IR_UDIV, gap, size), minus_one);
     return ir_select(builder, aligns, last, minus_one);
@@ -91,8 +86,7 @@ static IrRef narrow_room(SimdWidener *widener, IrRef room, IrRef last_lane)
     if (widener->unmasked)
         return ir_binary(builder, IR_AND, room, ir_binary(builder, IR_ULE, most, last_lane));
     IrRef last = ir_resize(builder, ir_binary(builder, IR_UMIN, last_lane, most), IR_I32, false);
-    return ir_binary(builder, IR_UMIN, room,
-                     ir_binary(builder, IR_ADD, last, ir_constant_like(builder, last, 1)));
+    return ir_binary(builder, IR_UMIN, room, ir_with_constant(builder, IR_ADD, last, 1));
 }
 
 typedef struct Limits {
@@ -132,11 +126,9 @@ static Limits find_limits(SimdWidener *widener)
 
     IrRef stream = find_stream(widener);
     const bool *needed = find_needed(widener, stream);
-    for (uint32_t position = 0; position < graph->count; position++)
-        IR_EACH_VALUE (widener->source, graph->order[position], ref) {
-            if (needed[ref])
-                compute_on_entry(widener, ref, &limits);
-        }
+    IR_EACH_IN_ORDER (widener->source, *graph, ref)
+        if (needed[ref])
+            compute_on_entry(widener, ref, &limits);
     if (stream)
         limits.room = narrow_room(widener, limits.room, last_unaligned(widener, stream));
     return limits;

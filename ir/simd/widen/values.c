@@ -17,8 +17,7 @@ static IrRef descending_element(SimdWidener *widener, const IrValue *value, cons
 {
     IrBuilder *builder = &widener->builder;
     int64_t descent = stride * (widener->lanes - 1);
-    IrRef least =
-        ir_binary(builder, IR_ADD, bases[1], ir_constant_like(builder, bases[1], descent));
+    IrRef least = ir_with_constant(builder, IR_ADD, bases[1], descent);
     return ir_offset(builder, ir_element(builder, bases[0], least, value->immediate),
                      -descent * value->immediate);
 }
@@ -51,7 +50,7 @@ static void mask_operands(SimdWidener *widener, IrRef ref, IrRef *operands)
         operands[0] = only_active(widener, operands[0], ir_constant(function, value->type, 0));
         if (!simd_is_uniform(simd_operand_shape(widener->facts, ref, 1)))
             operands[1] = only_active(widener, operands[1], ir_constant(function, value->type, 1));
-    } else if (value->op == IR_MATH && !ir_math_info[value->immediate].exact) {
+    } else if (ir_is_approximate(value)) {
         double harmless = value->immediate == IR_MATH_ACOSH ? 2 : 0.5;
         operands[0] =
             only_active(widener, operands[0], ir_float_constant(function, value->type, harmless));
@@ -73,10 +72,8 @@ static IrRef compute_lanes(SimdWidener *widener, IrRef ref)
 static IrRef compute_test(SimdWidener *widener, IrRef ref, const IrRef *bases)
 {
     IrRef test = simd_speculation_test(widener, ref, bases);
-    for (uint32_t position = 0; position < ir_value(widener->source, ref)->operand_count;
-         position++)
-        test = ir_binary(&widener->builder, IR_AND, test,
-                         simd_test(widener, ir_operand(widener->source, ref, position)));
+    IR_EACH_OPERAND (widener->source, ref, operand)
+        test = ir_binary(&widener->builder, IR_AND, test, simd_test(widener, operand));
     return test;
 }
 
