@@ -9,7 +9,7 @@
 #include "ir/simd/facts.h"
 
 /* Its arguments: an i32, the most iterations that it may run; an i64, the count of the launch; then
- * those of the private copies. */
+ * those of the private copies. A scalar body ends with its iteration as an i64. */
 enum { BODY_AVAILABLE, BODY_LAUNCH_COUNT, BODY_FIRST_COPY };
 
 /* Its result is how many iterations it ran, or one of these. */

@@ -3,6 +3,8 @@
  * fallback. */
 #include "ir/simd/body.h"
 
+enum { UNROLL_COUNT = 4, UNROLLED_VALUE_LIMIT = 24 };
+
 typedef struct Range {
     IrBuilder builder;
     SimdBodies bodies;
@@ -29,6 +31,8 @@ static IrRef call_body(Range *range, uint32_t body, IrRef done, IrRef end)
     range->operands[1 + BODY_AVAILABLE] = ir_resize(builder, available, IR_I32, false);
 
     uint32_t count = 1 + function->module->functions.items[body]->arguments.count;
+    if (function->module->functions.items[body]->lanes == 1)
+        range->operands[count - 1] = range->operands[0];
     IrRef ran = ir_emit(builder, IR_ITERATE, IR_I32, body, count, range->operands);
     leave_on(builder, ran, BODY_FAULTED, range->finish);
     return ran;
@@ -52,11 +56,41 @@ static void try_body(Range *range, uint32_t body, IrCountedLoop loop, IrRef end)
     builder->block = bailed_out;
 }
 
+/* LLVM unrolls no loop that a fault may leave, though the branches of so small a body set its pace.
+ */
+static bool needs_unrolling(const IrFunction *body)
+{
+    uint32_t count = 0;
+    bool faults = false;
+    for (IrRef ref = 1; ref < body->values.count; ref++) {
+        const IrValue *value = ir_value(body, ref);
+        if (value->block && (value->op == IR_PHI || value->op == IR_CALL))
+            return false;
+        count += value->block != IR_NONE;
+        faults |= value->block && value->op == IR_CHECK;
+    }
+    return body->lanes == 1 && faults && count <= UNROLLED_VALUE_LIMIT;
+}
+
+/* Returns where it stops, a few iterations before the end. */
+static IrRef run_unrolled(Range *range, IrRef start, IrRef end)
+{
+    IrBuilder *builder = &range->builder;
+    IrRef last = ir_with_constant(builder, IR_ADD, end, -UNROLL_COUNT);
+    IrCountedLoop loop = ir_begin_loop(builder, start, IR_SLE, last);
+    for (int copy = 0; copy < UNROLL_COUNT; copy++)
+        call_body(range, range->bodies.tail, ir_with_constant(builder, IR_ADD, loop.index, copy), end);
+    ir_end_loop(builder, loop, simd_i64(builder, UNROLL_COUNT));
+    return loop.index;
+}
+
 /* Runs the iterations from `start` to before `end`, counted from the range's first. */
 static void run_subrange(Range *range, IrRef start, IrRef end)
 {
     IrBuilder *builder = &range->builder;
     SimdBodies bodies = range->bodies;
+    if (needs_unrolling(builder->function->module->functions.items[bodies.tail]))
+        start = run_unrolled(range, start, end);
     IrCountedLoop loop = ir_begin_loop(builder, start, IR_NE, end);
     if (bodies.unmasked)
         try_body(range, bodies.unmasked, loop, end);
@@ -91,9 +125,24 @@ static void run_in_bands(Range *range, const SimdColumns *columns, IrRef count)
     ir_end_loop(builder, bands, size);
 }
 
+/* LLVM would cut the range's counter to 32 bits and extend it again, for every iteration. */
+static void index_by_wide_iteration(IrFunction *body)
+{
+    LIST_PUSH(&body->module->arena, body->arguments, IR_I64);
+    IrRef wide = ir_floating(body, IR_ARGUMENT, IR_I64, body->arguments.count - 1);
+    for (IrRef ref = 1; ref < body->values.count; ref++) {
+        IrValue *value = ir_value(body, ref);
+        if (value->block && value->op == IR_ELEMENT &&
+            ir_value(body, ir_operand(body, ref, 1))->op == IR_ITERATION)
+            value->operands[1] = wide;
+    }
+}
+
 IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivateCopies *copies)
 {
     SimdColumns columns = simd_find_columns(module->functions.items[0], &module->scratch);
+    if (module->functions.items[0]->lanes == 1)
+        index_by_wide_iteration(module->functions.items[0]);
     IrFunction *function = ir_add_function(module, module->name);
     function->lanes = 1;
     LIST_PUSH(&module->arena, function->arguments, IR_I64);
@@ -103,7 +152,7 @@ IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivat
     Range range = {
         .builder = {function, IR_ENTRY_BLOCK},
         .bodies = bodies,
-        .operands = ARENA_NEW(&module->arena, IrRef, 1 + widest->arguments.count),
+        .operands = ARENA_NEW(&module->arena, IrRef, 2 + widest->arguments.count),
         .finish = ir_add_block(function),
     };
     IrBuilder *builder = &range.builder;
