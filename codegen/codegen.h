@@ -113,14 +113,7 @@ bool codegen_check_processor(Diag *diag);
 typedef void CodegenEntry(int64_t first, int64_t count, IrFaultRecord *fault, const uint64_t *block,
                           int64_t launch_count);
 
-enum { CODEGEN_WINDOW_BITS = 11, CODEGEN_WINDOW_COUNT = 16 };
-
-/* Bytes whose old contents are saved, so that a store there only has to be noted. It sets a bit
- * for each of its bytes in the uint64_t at `masks` + 8 * the number of its 64-byte line. */
-typedef struct CodegenLogWindow {
-    _Alignas(32) uintptr_t begin;
-    uintptr_t size_bytes, masks;
-} CodegenLogWindow;
+enum { CODEGEN_BLOCK_BITS = 11, CODEGEN_RECENT_COUNT = 256 };
 
 /* A kernel with logged parameters takes the `fault` of one of these. Before it writes, it saves a
  * packed IrRun, a run for each bit in `lanes`, or the bytes that have a bit in `count` masks. If
@@ -133,7 +126,9 @@ struct CodegenLogWriter {
                       uint64_t lanes);
     bool (*save_masked)(CodegenLogWriter *writer, uintptr_t address, const uint64_t *masks,
                         uint64_t count);
-    CodegenLogWindow windows[CODEGEN_WINDOW_COUNT]; /* direct-mapped, by the address's upper bits */
+    /* The numbers of some saved blocks, direct-mapped. A store to one need only set a bit for each
+     * of its bytes, in the uint64_t at `masks` + 8 * the number of its 64-byte line. */
+    uintptr_t recent[CODEGEN_RECENT_COUNT], masks[CODEGEN_RECENT_COUNT];
 };
 
 /* The stack that a very large kernel may need for values that get no register; 0 for any other. */

@@ -29,43 +29,38 @@ static void save_run(Lowering *lowering, LLVMValueRef address, LLVMValueRef size
                 (LLVMValueRef[]){NULL, address, size_bytes}, 3);
 }
 
-static LLVMValueRef load_word(Lowering *lowering, LLVMValueRef record, size_t offset_bytes)
+/* From one of the writer's arrays of words. */
+static LLVMValueRef load_entry(Lowering *lowering, IrType type, size_t offset_bytes,
+                               LLVMValueRef index)
 {
-    return LLVMBuildLoad2(lowering->builder, lower_type(lowering, IR_I64),
-                          lower_offset(lowering, record, (int64_t)offset_bytes), "");
+    LLVMValueRef writer = LLVMGetParam(lowering->frame.function, LOWER_FAULT_RECORD);
+    LLVMTypeRef word = lower_type(lowering, type);
+    LLVMValueRef entry =
+        LLVMBuildGEP2(lowering->builder, word,
+                      lower_offset(lowering, writer, (int64_t)offset_bytes), &index, 1, "");
+    return LLVMBuildLoad2(lowering->builder, word, entry, "");
 }
 
-/* An aligned element within a window needs no call, which would cost more than most stores do. */
+/* An aligned element of a recent block needs no call, which would cost more than most stores do. */
 static void save_element(Lowering *lowering, LLVMValueRef address, uint32_t size_bytes)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMTypeRef word = lower_type(lowering, IR_I64);
     LLVMValueRef first = LLVMBuildPtrToInt(builder, address, word, "");
-    LLVMValueRef block = lower_with(lowering, LLVMLShr, first, CODEGEN_WINDOW_BITS);
-    LLVMValueRef number = lower_with(lowering, LLVMURem, block, CODEGEN_WINDOW_COUNT);
-    LLVMValueRef windows =
-        lower_offset(lowering, LLVMGetParam(lowering->frame.function, LOWER_FAULT_RECORD),
-                     offsetof(CodegenLogWriter, windows));
-    LLVMValueRef window =
-        LLVMBuildGEP2(builder, LLVMArrayType2(word, sizeof(CodegenLogWindow) / sizeof(uint64_t)),
-                      windows, &number, 1, "");
-    LLVMValueRef begin = load_word(lowering, window, offsetof(CodegenLogWindow, begin));
-    LLVMValueRef size = load_word(lowering, window, offsetof(CodegenLogWindow, size_bytes));
+    LLVMValueRef block = lower_with(lowering, LLVMLShr, first, CODEGEN_BLOCK_BITS);
+    LLVMValueRef place = lower_with(lowering, LLVMURem, block, CODEGEN_RECENT_COUNT);
+    LLVMValueRef recent = load_entry(lowering, IR_I64, offsetof(CodegenLogWriter, recent), place);
     LLVMBasicBlockRef missed = lower_add_block(lowering), saved = lower_add_block(lowering);
-    lower_expect(
-        lowering,
-        LLVMBuildICmp(builder, LLVMIntULT, LLVMBuildSub(builder, first, begin, ""), size, ""),
-        missed);
+    lower_expect(lowering, LLVMBuildICmp(builder, LLVMIntEQ, block, recent, ""), missed);
 
-    LLVMValueRef masks =
-        LLVMBuildLoad2(builder, LLVMTypeOf(windows),
-                       lower_offset(lowering, window, offsetof(CodegenLogWindow, masks)), "");
+    LLVMValueRef masks = load_entry(lowering, IR_POINTER, offsetof(CodegenLogWriter, masks), place);
     LLVMValueRef line = lower_with(lowering, LLVMUDiv, first, MASK_BITS);
     LLVMValueRef mask = LLVMBuildGEP2(builder, word, masks, &line, 1, "");
     LLVMValueRef bytes =
         LLVMBuildShl(builder, lower_integer(lowering, IR_I64, (1 << size_bytes) - 1),
                      lower_with(lowering, LLVMURem, first, MASK_BITS), "");
-    LLVMBuildStore(builder, LLVMBuildOr(builder, load_word(lowering, mask, 0), bytes, ""), mask);
+    LLVMValueRef marked = LLVMBuildOr(builder, LLVMBuildLoad2(builder, word, mask, ""), bytes, "");
+    LLVMBuildStore(builder, marked, mask);
     LLVMBuildBr(builder, saved);
 
     LLVMPositionBuilderAtEnd(builder, missed);

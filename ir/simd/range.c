@@ -79,7 +79,8 @@ static IrRef run_unrolled(Range *range, IrRef start, IrRef end)
     IrRef last = ir_with_constant(builder, IR_ADD, end, -UNROLL_COUNT);
     IrCountedLoop loop = ir_begin_loop(builder, start, IR_SLE, last);
     for (int copy = 0; copy < UNROLL_COUNT; copy++)
-        call_body(range, range->bodies.tail, ir_with_constant(builder, IR_ADD, loop.index, copy), end);
+        call_body(range, range->bodies.tail, ir_with_constant(builder, IR_ADD, loop.index, copy),
+                  end);
     ir_end_loop(builder, loop, simd_i64(builder, UNROLL_COUNT));
     return loop.index;
 }

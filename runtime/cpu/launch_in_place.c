@@ -100,13 +100,15 @@ bool launch_in_place(const Launch *launch, Diag *diag)
     RunRecord *record = &launch->program->device->run;
     uint64_t start_ns = clock_now_ns();
     bind_arguments(launch);
-    NativeKernel *checks = launch->verdict.holds ? NULL : precheck_choose(launch);
-    /* After a precheck the kernel keeps its checks, as another thread might change an index. */
+    bool may_fault = !launch->verdict.holds && !launch->is_scanned;
+    NativeKernel *checks = may_fault ? precheck_choose(launch) : NULL;
+    /* After a precheck or a scan the kernel keeps its checks, as another thread might change an
+     * index. */
     bool ran = launch_may_stop(launch) && !checks
                    ? run_or_undo(launch, diag)
                    : (!checks || run_checks(launch, checks, diag)) && run_for_good(launch, diag);
     record->kernel_ns = clock_now_ns() - start_ns - record->compile_ns;
-    if (ran && !launch->verdict.holds)
+    if (ran && may_fault)
         precheck_learn(launch, checks != NULL);
     return ran;
 }

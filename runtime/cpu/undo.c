@@ -53,9 +53,9 @@ bool undo_begin(const Undo *undo, Diag *diag)
 void undo_end(const Undo *undo, bool restores)
 {
     UndoMemory *memory = &undo->program->device->undo;
-    if (restores)
+    undo->program->last_logged_bytes = undo->logged_count ? undo_log_end(memory->log, restores) : 0;
+    if (restores) /* last, since the log may have seen these bytes after they changed */
         copies_scatter(memory->snapshot.bytes, undo->owned, undo->owned_count);
     scratch_rest(&memory->snapshot);
-    undo->program->last_logged_bytes = undo->logged_count ? undo_log_end(memory->log, restores) : 0;
     undo->program->device->run.saved_bytes = undo->owned_bytes + undo->program->last_logged_bytes;
 }

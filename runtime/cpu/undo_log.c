@@ -43,7 +43,7 @@ typedef struct Layout {
      (head_bytes) + ((1U << (bits)) / LINE_BYTES * (LINE_BYTES + (2 * sizeof(uint64_t))))}
 static const Layout sparse = LAYOUT(6, sizeof(Record));
 static const Layout dense =
-    LAYOUT(CODEGEN_WINDOW_BITS, LINE_BYTES); /* whose contents start on a line */
+    LAYOUT(CODEGEN_BLOCK_BITS, LINE_BYTES); /* whose contents start on a line */
 
 typedef struct Writer {
     alignas(IR_CACHE_LINE_BYTES) CodegenLogWriter interface;
@@ -54,7 +54,7 @@ typedef struct Writer {
     uint8_t *begin, *next, *end; /* of the records in the latest segment */
     uint32_t segment_count;
     atomic_bool is_taken;
-    Scratch segments[SEGMENT_COUNT]; /* last, as they outlive a launch */
+    Scratch segments[SEGMENT_COUNT]; /* they outlive a launch */
 } Writer;
 
 struct UndoLog {
@@ -221,11 +221,6 @@ static uintptr_t last_of_block(const Writer *writer, uintptr_t address)
     return address | (writer->layout.block_bytes - 1);
 }
 
-static CodegenLogWindow *window_of(Writer *writer, uintptr_t address)
-{
-    return &writer->interface.windows[(address >> CODEGEN_WINDOW_BITS) % CODEGEN_WINDOW_COUNT];
-}
-
 /* The bytes that a run with gaps has in a line that starts at its `origin`. */
 typedef struct Pattern {
     uintptr_t origin;
@@ -263,11 +258,12 @@ static bool save_in_block(Writer *writer, uintptr_t first, uintptr_t last, Patte
         return true;
     }
     uint64_t *masks = mask_at(writer, found, first);
-    uintptr_t begin = size_max((uintptr_t)found.record->block, (uintptr_t)writer->range->host);
-    uintptr_t end = size_min(last_of_block(writer, first), last_of(writer->range)) + 1;
-    if (found.is_own)
-        *window_of(writer, first) = (CodegenLogWindow){
-            begin, end - begin, (uintptr_t)masks - (first / LINE_BYTES * sizeof *masks)};
+    uintptr_t block = first >> CODEGEN_BLOCK_BITS;
+    if (found.is_own && writer->layout.block_bits == CODEGEN_BLOCK_BITS) {
+        writer->interface.recent[block % CODEGEN_RECENT_COUNT] = block;
+        writer->interface.masks[block % CODEGEN_RECENT_COUNT] =
+            (uintptr_t)masks - (first / LINE_BYTES * sizeof *masks);
+    }
     uint64_t bytes = UINT64_MAX << first % LINE_BYTES;
     for (; first / LINE_BYTES < last / LINE_BYTES; first += LINE_BYTES, bytes = UINT64_MAX)
         mark(masks++, found.is_own, bytes & pattern_in_line(pattern, first));
@@ -306,11 +302,10 @@ static bool is_in_one_line(uintptr_t first, uint64_t size_bytes)
 static bool save_dense_run(CodegenLogWriter *interface, uintptr_t first, uint64_t size_bytes)
 {
     Writer *writer = (Writer *)interface;
-    const CodegenLogWindow *window = window_of(writer, first);
-    if (!is_in_one_line(first, size_bytes) || first < window->begin ||
-        first + size_bytes > window->begin + window->size_bytes || is_full(writer))
+    uintptr_t block = first >> CODEGEN_BLOCK_BITS, place = block % CODEGEN_RECENT_COUNT;
+    if (!is_in_one_line(first, size_bytes) || interface->recent[place] != block || is_full(writer))
         return save_any_run(writer, first, size_bytes);
-    *(uint64_t *)(window->masks + (first / LINE_BYTES * sizeof(uint64_t))) |=
+    *(uint64_t *)(interface->masks[place] + (first / LINE_BYTES * sizeof(uint64_t))) |=
         bytes_between(first, first + size_bytes - 1);
     return true;
 }
@@ -440,11 +435,13 @@ bool undo_log_begin(UndoLog *log, Piece *ranges, size_t count, bool is_dense, Di
     log->range_count = count;
     atomic_init(&log->is_full, false);
     for (Writer *writer = log->writers; writer < log->writers + log->writer_count; writer++) {
-        memset(writer, 0, offsetof(Writer, segments));
-        writer->interface =
-            (CodegenLogWriter){.save_run = is_dense ? save_dense_run : save_sparse_run,
-                               .save_runs = save_runs,
-                               .save_masked = save_masked};
+        if (writer->layout.block_bits == CODEGEN_BLOCK_BITS)
+            memset(writer->interface.recent, 0, sizeof writer->interface.recent);
+        writer->interface.save_run = is_dense ? save_dense_run : save_sparse_run;
+        writer->interface.save_runs = save_runs;
+        writer->interface.save_masked = save_masked;
+        writer->begin = writer->next = writer->end = NULL;
+        writer->segment_count = 0;
         writer->log = log;
         writer->layout = layout;
         writer->stamp = log->stamp;

@@ -14,9 +14,9 @@ typedef struct UndoLog UndoLog;
 UndoLog *undo_log_create(Diag *diag);
 void undo_log_destroy(UndoLog *log);
 
-/* Empties the log. From now on it keeps what is saved within the ranges, and ignores the rest. They
- * ascend, are borrowed, and get their offsets here. A block is a cache line, or if `is_dense` 2
- * KiB, which is quicker when most will be written. */
+/* Empties the log. From now on it keeps what is saved within the ranges, and may ignore the rest.
+ * They ascend, are borrowed, and get their offsets here. A block is a cache line, or if `is_dense`
+ * 2 KiB, which is quicker when most will be written. */
 bool undo_log_begin(UndoLog *log, Piece *ranges, size_t count, bool is_dense, Diag *diag);
 
 /* For one thread until it gives it back. There is one for each processor. */

@@ -3,6 +3,7 @@
 #include "ir/lower/clamp_indices.h"
 #include "ir/os/threads.h"
 #include "ir/support/sizes.h"
+#include "runtime/report.h"
 #include "runtime/support/thread_pool.h"
 
 #include <stdlib.h>
@@ -175,6 +176,11 @@ bool index_scan_improve(Launch *launch, Diag *diag)
         return false;
     scan->failures = clamped.verdict.holds ? 0 : size_min(scan->failures + 1, FAILURE_LIMIT);
     if (clamped.verdict.holds)
+        report_begin(clamped.program, &clamped.verdict);
+    /* On the CPU a check costs less than a clamp, unless it is in an inner loop. */
+    if (clamped.verdict.holds && !program->has_loop && !program->device->backend->queue)
+        launch->is_scanned = true;
+    else if (clamped.verdict.holds)
         *launch = clamped;
     else if (scan->failures > FREE_FAILURES)
         scan->launches_to_skip = 1U << (scan->failures - FREE_FAILURES);

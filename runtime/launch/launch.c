@@ -100,11 +100,9 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
     if (remedy)
         return races_launch(&launch, remedy, diag);
     launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
-    if (!launch.verdict.holds && distinct && !watch && !program->group_size) {
-        if (!index_scan_improve(&launch, diag))
-            return false;
-        report_begin(launch.program, &launch.verdict);
-    }
+    if (!launch.verdict.holds && distinct && !watch && !program->group_size &&
+        !index_scan_improve(&launch, diag))
+        return false;
     if (!device_enter(device, diag))
         return false;
     bool ran =

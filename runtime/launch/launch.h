@@ -12,12 +12,13 @@ typedef struct Launch {
     int64_t first;
     uint64_t count;
     RuntimeWatch *watch; /* or NULL */
+    bool is_scanned;     /* the guard fails, but the indices that it doubts were found to be safe */
 } Launch;
 
 /* Whether it might end early, so that host data must not change for good until it is done. */
 static inline bool launch_may_stop(const Launch *launch)
 {
-    return !launch->verdict.holds || launch->watch;
+    return !(launch->verdict.holds || launch->is_scanned) || launch->watch;
 }
 
 /* Makes launch->call describe `count` iterations, starting `skipped` after the first. */
