@@ -1,4 +1,5 @@
 /* The front end: imports a method, resolves its references, optimises, and checks the limits. */
+#include "cil/allocate/allocate.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
 #include "cil/recursion.h"
@@ -7,6 +8,7 @@
 #include "cil/resolve/writes.h"
 #include "ir/group/group.h"
 #include "ir/optimize.h"
+#include "ir/support/sizes.h"
 
 static void import_kernel(Compiler *compiler, void *state)
 {
@@ -86,10 +88,11 @@ static bool compile(void *state)
         return false;
     if (!cil_remove_recursion(compiler))
         return false;
-    if (ir_private_bytes(module) > CIL_PRIVATE_LIMIT_BYTES)
-        return diag_fail(compiler->diag, DIAG_LIMIT, NULL,
-                         "A kernel cannot use more than %d bytes of private memory, as %s does",
-                         CIL_PRIVATE_LIMIT_BYTES, module->name);
+    if (ir_private_bytes(module) > CIL_ARRAY_LIMIT_BYTES + MIB(1))
+        return diag_fail(
+            compiler->diag, DIAG_LIMIT, NULL,
+            "A kernel cannot have more than %d MiB of constant size in one iteration, as %s does",
+            CIL_ARRAY_LIMIT_BYTES >> 20, module->name);
     if (!cil_finish_plan(compiler))
         return diag_fail(compiler->diag, DIAG_LIMIT, NULL,
                          "A kernel cannot capture more than %d values, as %s does",
@@ -101,7 +104,8 @@ static bool compile(void *state)
     return !compiler->launch || check_shared_lengths(compiler);
 }
 
-static bool try_compile(const CilRequest *request, Writes *writes, CilKernel *kernel, Diag *diag)
+static bool try_compile(const CilRequest *request, Writes *writes, PooledSites *pooled,
+                        CilKernel *kernel, Diag *diag)
 {
     *kernel = (CilKernel){.module = ir_module_create("kernel", IR_I32, diag)};
     if (!kernel->module)
@@ -111,6 +115,7 @@ static bool try_compile(const CilRequest *request, Writes *writes, CilKernel *ke
                          .module = kernel->module,
                          .plan = &kernel->plan,
                          .writes = writes,
+                         .pooled = pooled,
                          .diag = diag};
     bool compiled = arena_protect(compile, &compiler, diag);
     arena_release(&compiler.arena);
@@ -125,12 +130,16 @@ static bool try_compile(const CilRequest *request, Writes *writes, CilKernel *ke
 bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
 {
     Writes writes = {0};
+    PooledSites pooled = {0};
     bool compiled;
     do {
         writes.settled_count = writes.places.count;
+        pooled.settled_count = pooled.count;
         diag->code = DIAG_NONE;
-        compiled = try_compile(request, &writes, kernel, diag);
-    } while (has_new_writes(&writes) && diag->code != DIAG_OUT_OF_MEMORY);
+        compiled = try_compile(request, &writes, &pooled, kernel, diag);
+    } while ((has_new_writes(&writes) || cil_has_new_pools(&pooled)) &&
+             diag->code != DIAG_OUT_OF_MEMORY);
     arena_release(&writes.arena);
+    arena_release(&pooled.arena);
     return compiled;
 }

@@ -19,7 +19,8 @@ enum {
     CIL_LEAF_LIMIT = 16384,
     CIL_NESTING_LIMIT = 64,
     CIL_GENERIC_WEIGHT_LIMIT = 512,
-    CIL_PRIVATE_LIMIT_BYTES = 65536
+    CIL_INITIALISER_LIMIT_BYTES = 65536,
+    CIL_ARRAY_LIMIT_BYTES = 1 << 30
 };
 
 typedef struct Refusal {
@@ -48,6 +49,7 @@ struct Compiler {
     IrModule *module;
     CilPlan *plan;
     struct Writes *writes;
+    struct PooledSites *pooled;
     Arena arena;          /* what the kernel does not keep */
     Arena resolver_arena; /* freed after each iteration of the resolver */
     Diag *diag;
@@ -64,6 +66,8 @@ struct Compiler {
     LIST(Creation) creations;
     LIST(Invocation) invocations;
     LIST(Input) inputs;
+    LIST(struct StoredAccess *) stored_loads; /* of the builder's function */
+    uint32_t variable_slot_count;
     LIST(struct Outline *) outlines; /* by function, from function 1 */
     ArenaMap outline_numbers;
     const struct Outline *outline; /* of the builder's function; NULL for the kernel */

@@ -1,5 +1,9 @@
 #include "cil/import/faults.h"
 
+#include "cil/metadata/names.h"
+
+#include <string.h>
+
 #define INDEX_EXCEPTION "System.IndexOutOfRangeException"
 #define RANGE_EXCEPTION "System.ArgumentOutOfRangeException"
 #define NULL_EXCEPTION "System.NullReferenceException"
@@ -42,13 +46,27 @@ static const IrFault faults[] = {
     [FAULT_NOT_PRIMITIVE] = {ARGUMENT_EXCEPTION, .message = "The array must hold primitives."},
     [FAULT_BYTE_INDEX] = {RANGE_EXCEPTION, .message = "The index is outside the array's bytes."},
     [FAULT_SLICE] = {RANGE_EXCEPTION, .message = "The memory reaches past its storage."},
+    [FAULT_NOT_RENTED] = {ARGUMENT_EXCEPTION, .message = "The array is not from this pool."},
     [FAULT_ASSERTION] = {DIAG_INVALID_OPERATION, .message = "An assertion failed."},
     [FAULT_DEFAULT_SEGMENT] = {DIAG_INVALID_OPERATION, .message = "The segment has no array."},
     [FAULT_SEGMENT_END] = {ARGUMENT_EXCEPTION, .message = "The segment ends past its array."},
 };
 
+/* The host's sort catches what a comparison throws, and throws its own exception instead. */
+static IrFault as_sort_reports(IrFault fault, const Site *site)
+{
+    while (site && !cil_starts_with(site->method, "Introsort"))
+        site = site->inlined_at;
+    if (!site || fault.is_retried || !strcmp(fault.exception, DIAG_NOT_SUPPORTED))
+        return fault;
+    if (!strcmp(fault.exception, INDEX_EXCEPTION))
+        return (IrFault){ARGUMENT_EXCEPTION, .message = "The comparison is not consistent."};
+    return (IrFault){DIAG_INVALID_OPERATION, .message = "Comparing two elements failed."};
+}
+
 static uint32_t add_fault(Compiler *compiler, IrFault fault)
 {
+    fault = as_sort_reports(fault, compiler->builder.site);
     fault.site = compiler->builder.site;
     LIST_PUSH(&compiler->module->arena, compiler->module->faults, fault);
     return compiler->module->faults.count - 1;

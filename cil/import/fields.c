@@ -1,4 +1,5 @@
 /* Instance and static fields. */
+#include "cil/allocate/allocate.h"
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
@@ -95,6 +96,13 @@ void cil_import_field(Compiler *compiler, const CilInstruction *instruction)
 
     if (cil_is_delegate_cache(field) && (stores || loads)) {
         bypass_cache(compiler, instruction, field, value);
+        return;
+    }
+    IrRef empty = loads && !strcmp(field->info.name, "s_emptyArray")
+                      ? cil_own_empty_array(compiler, field->type)
+                      : IR_NONE;
+    if (empty) {
+        cil_push(compiler, cil_assemble(compiler, &empty, field->type));
         return;
     }
     IrRef address = field->info.is_static ? static_address(compiler, field)

@@ -3,6 +3,8 @@
 #include "cil/import/faults.h"
 #include "cil/metadata/names.h"
 
+#include <string.h>
+
 typedef struct Initialiser {
     CilTrigger trigger;
     bool has_started;
@@ -53,8 +55,8 @@ void cil_initialise_for_field(Compiler *compiler, const Field *field)
 void cil_initialise_for_call(Compiler *compiler, const Method *method)
 {
     /* An object of a class has been through its constructor. An interface has none. */
-    bool has_been_constructed =
-        !method->info.is_static && cil_is_reference(method->owner) && method->owner->info.base;
+    bool has_been_constructed = !method->info.is_static && cil_is_reference(method->owner) &&
+                                method->owner->info.base && strcmp(method->info.name, ".ctor") != 0;
     if (!has_been_constructed)
         initialise(compiler, method->owner, CIL_TRIGGER_CALL, method->info.name);
 }

@@ -59,9 +59,21 @@ static void load_indirect(Compiler *compiler, const CilInstruction *instruction)
                                                      : cil_load)(compiler, pointer, type));
 }
 
+/* A large fixed buffer has too many leaves to store one by one. */
+static void clear_large(Compiler *compiler, IrRef pointer, uint32_t size_bytes)
+{
+    Type *unit = cil_type_of_kind(compiler, size_bytes % sizeof(int32_t) ? CIL_U8 : CIL_I32);
+    cil_fill(compiler, pointer, cil_default(compiler, unit),
+             cil_int32(compiler, size_bytes / cil_stride(unit)), unit);
+}
+
 static void store_indirect(Compiler *compiler, const CilInstruction *instruction)
 {
     Type *type = type_of(compiler, instruction);
+    if (instruction->action == CIL_DO_CLEAR_OBJECT && cil_stride(type) >= CIL_LEAF_LIMIT) {
+        clear_large(compiler, cil_pointer(compiler, cil_pop(compiler)), cil_stride(type));
+        return;
+    }
     Operand value = instruction->action == CIL_DO_CLEAR_OBJECT ? cil_default(compiler, type)
                                                                : cil_pop(compiler);
     if (instruction->action == CIL_DO_COPY_OBJECT)

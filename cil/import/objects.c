@@ -1,5 +1,6 @@
-/* Making objects and asking for their types. Nothing is allocated: what does not escape lives in
- * private memory, and a box serves only the tests that generic code makes of it. */
+/* Making objects and asking for their types. What does not escape lives in private memory, and a
+ * box serves only the tests that generic code makes of it. */
+#include "cil/allocate/allocate.h"
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/metadata/names.h"
@@ -10,14 +11,10 @@ enum { RANK_LIMIT = 32 };
 
 static Operand new_array(Compiler *compiler, Type *element, const Operand *extents, uint32_t rank)
 {
-    if (cil_layout(compiler, element)->has_objects)
-        cil_refuse(compiler, DIAG_ALLOCATION, "allocate an array of %s on the heap",
-                   cil_type_name(compiler, element));
     IrRef operands[RANK_LIMIT];
     for (uint32_t k = 0; k < rank; k++)
         operands[k] = cil_integer(compiler, extents[k]);
-    return cil_operand(cil_create(compiler, (Creation){.kind = CREATION_UNSIZED, .type = element},
-                                  rank, operands));
+    return cil_operand(cil_allocate_array(compiler, element, operands, rank));
 }
 
 static Operand new_delegate(Compiler *compiler, Type *type, Operand target, Operand pointer)
@@ -32,17 +29,21 @@ static Operand new_delegate(Compiler *compiler, Type *type, Operand target, Oper
         .has_target =
             ir_value(compiler->builder.function, cil_object(compiler, target))->op != IR_CONSTANT,
     };
-    IrRef slot = cil_spill(compiler, target, type);
-    return cil_operand(cil_create(compiler, creation, 1, &slot));
+    IrRef object = cil_allocate(compiler, creation, cil_stride(type));
+    cil_store(compiler, ir_operand(compiler->builder.function, object, CREATION_POINTER), target,
+              type);
+    return cil_operand(object);
 }
 
-static Operand new_closure(Compiler *compiler, Type *type)
+static Operand new_instance(Compiler *compiler, Method *constructor, Operand *arguments)
 {
-    IrRef slot =
-        ir_slot(compiler->builder.function, type->info.size_bytes ? type->info.size_bytes : 1);
-    cil_clear(compiler, slot);
-    return cil_operand(
-        cil_create(compiler, (Creation){.kind = CREATION_CLOSURE, .type = type}, 1, &slot));
+    Type *type = constructor->owner;
+    Creation creation = {.kind = CREATION_OBJECT, .type = type};
+    arguments[0] = cil_operand(cil_allocate(compiler, creation, type->info.size_bytes));
+    arguments[0].type = type;
+    if (!cil_is_closure(type))
+        cil_call(compiler, constructor, arguments);
+    return arguments[0];
 }
 
 Operand cil_new_object(Compiler *compiler, Method *constructor, Operand *arguments)
@@ -64,12 +65,12 @@ Operand cil_new_object(Compiler *compiler, Method *constructor, Operand *argumen
                            argument_count);
     } else if (type->info.is_delegate && argument_count == 2) {
         object = new_delegate(compiler, type, arguments[1], arguments[2]);
-    } else if (cil_is_closure(type)) {
-        object = new_closure(compiler, type);
     } else {
         cil_raise_if_thrown(compiler, constructor, arguments + 1);
-        cil_refuse(compiler, DIAG_ALLOCATION, "allocate %s on the heap",
-                   cil_type_name(compiler, type));
+        if (type->info.kind != CIL_CLASS || !strcmp(type->info.name, "System.String"))
+            cil_refuse(compiler, DIAG_ALLOCATION, "allocate %s on the heap",
+                       cil_type_name(compiler, type));
+        object = new_instance(compiler, constructor, arguments);
     }
     object.type = type;
     return object;

@@ -213,7 +213,8 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
                                           method->display_name)});
 }
 
-/* What `foreach` and `using` generate: at most a test for null, and a call of Dispose. */
+/* What `foreach` and `using` generate: at most a test for null, and a call of Dispose. Giving an
+ * array back to its pool is as good. */
 static bool only_disposes(Compiler *compiler, CilHandler handler)
 {
     const Frame *frame = compiler->frame;
@@ -225,8 +226,9 @@ static bool only_disposes(Compiler *compiler, CilHandler handler)
          k++) {
         const CilInstruction *instruction = &body->instructions.items[k];
         if (is_call(instruction)) {
-            if (strcmp(cil_token_method(compiler, frame->method, instruction->operand)->info.name,
-                       "Dispose") != 0)
+            const Method *callee = cil_token_method(compiler, frame->method, instruction->operand);
+            if (strcmp(callee->info.name, "Dispose") != 0 &&
+                strcmp(callee->owner->info.name, "System.Buffers.ArrayPool`1") != 0)
                 return false;
             disposes = true;
         }

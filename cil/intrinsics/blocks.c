@@ -8,7 +8,7 @@
 /* An array as far as the importer can see. */
 typedef struct Block {
     IrRef array;
-    Type *element; /* NULL unless it is known, and holds no references */
+    Type *element; /* NULL unless it is known */
     uint32_t rank;
     IrRef start; /* i32: of the range */
 } Block;
@@ -23,9 +23,8 @@ static Block block_argument(Compiler *compiler, const IntrinsicCall *call, uint3
         block.rank = type->info.rank;
     } else if (!type && creation && creation->kind == CREATION_UNSIZED) {
         block.element = creation->type;
+        block.rank = creation->rank;
     }
-    if (block.element && cil_layout(compiler, block.element)->has_objects)
-        block.element = NULL;
     return block;
 }
 
@@ -63,7 +62,8 @@ static IrRef checked_range(Compiler *compiler, Block block, IrRef count, FaultKi
     IrBuilder *builder = &compiler->builder;
     IrRef end = ir_binary(builder, IR_ADD, block.start, count);
     cil_check(compiler, ir_binary(builder, IR_ULE, end, length_of(compiler, block)), kind);
-    return cil_element_address(compiler, block.array, block.start, block.element);
+    return ir_element(builder, cil_data(compiler, block.array, block.element), block.start,
+                      cil_stride(block.element));
 }
 
 /* The direction for an overlapping copy within one array. Between two arrays either will do. */
@@ -119,6 +119,38 @@ static bool copy_array(Compiler *compiler, IntrinsicCall *call)
         check_sign(compiler, to.start, FAULT_NEGATIVE_ARGUMENT, "destinationIndex");
     cil_copy(compiler, checked_range(compiler, to, count, FAULT_SHORT_ARRAY), source, count,
              from.element, goes_backwards(compiler, from, to));
+    return true;
+}
+
+void cil_copy_array_to(Compiler *compiler, const Operand *arguments, Type *element)
+{
+    IrBuilder *builder = &compiler->builder;
+    IrRef from = cil_object(compiler, arguments[0]);
+    Block to = {cil_object(compiler, arguments[1]), element, 1,
+                cil_integer(compiler, arguments[2])};
+    IrRef count = cil_query(compiler, from, CIL_QUERY_LENGTH, 0);
+    check_exists(compiler, to, "destinationArray");
+    check_sign(compiler, to.start, FAULT_NEGATIVE_ARGUMENT, "destinationIndex");
+    checked_range(compiler, to, count, FAULT_SHORT_ARRAY);
+
+    /* An array fits in itself only at its start, so the direction does not matter. */
+    cil_layout(compiler, element); /* it may be refused, which a loop must not be */
+    IrCountedLoop loop = cil_begin_loop(compiler, count);
+    IrRef place = ir_binary(builder, IR_ADD, to.start, loop.index);
+    Operand value =
+        cil_load(compiler, cil_element_address(compiler, from, loop.index, element), element);
+    cil_store(compiler, cil_element_address(compiler, to.array, place, element), value, element);
+    cil_end_loop(compiler, loop);
+}
+
+static bool copy_all(Compiler *compiler, IntrinsicCall *call)
+{
+    Block from = block_argument(compiler, call, 0);
+    Block to = block_argument(compiler, call, 1);
+    if (!from.element || from.element != to.element || from.rank != 1 || to.rank != 1 ||
+        call->method->parameters[2]->ir_type != IR_I32)
+        return false;
+    cil_copy_array_to(compiler, call->arguments, from.element);
     return true;
 }
 
@@ -248,6 +280,7 @@ const Intrinsic cil_block_intrinsics[] = {
     {"System.Array", "Copy", 3, copy_array, 1},
     {"System.Array", "Copy", 5, copy_array, 2},
     {"System.Array", "ConstrainedCopy", 5, copy_array, 2},
+    {"System.Array", "CopyTo", 3, copy_all, 0},
     {"System.Buffer", "BlockCopy", 5, copy_bytes, 0},
     {"System.Buffer", "ByteLength", 1, byte_length, 0},
     {"System.Buffer", "GetByte", 2, access_byte, 0},

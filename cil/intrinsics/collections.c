@@ -87,6 +87,11 @@ Operand cil_call_array_interface(Compiler *compiler, Method *method, const Opera
         cil_refuse(compiler, DIAG_BOXING,
                    "enumerate through an interface, which boxes the enumerator, where it could use "
                    "the indexer");
+    if (!strcmp(method->info.name, "CopyTo") &&
+        cil_starts_with(method->owner->info.name, "System.Collections.Generic.")) {
+        cil_copy_array_to(compiler, arguments, cil_type_argument(compiler, method->owner));
+        return cil_default(compiler, method->result);
+    }
     bool is_indexer =
         !strcmp(method->info.name, "get_Item") || !strcmp(method->info.name, "set_Item");
     if (!is_indexer || !cil_starts_with(method->owner->info.name, "System.Collections.Generic."))
@@ -216,11 +221,11 @@ const Intrinsic cil_collection_intrinsics[] = {
     {"System.Array", "GetLongLength", 2, measure_array, MEASURE_EXTENT},
     {"System.Array", "GetLowerBound", 2, measure_array, MEASURE_LOWER_BOUND},
     {"System.Array", "GetUpperBound", 2, measure_array, MEASURE_UPPER_BOUND},
-    {"System.Array", "Resize", ANY_ARITY, refuse_shape_change, 0},
     {"System.String", "get_Length", 1, storage_length, 0},
     {"System.String", "get_Chars", 2, string_character, 0},
     {"ParallelGpu.Intrinsics", "Element", 2, storage_element, 0},
     {"ParallelGpu.Intrinsics", "Elements", 1, storage_span, 0},
+    {"ParallelGpu.Substitutes.Sorting", "SpanOf", 1, storage_span, 0},
     {"ParallelGpu.Intrinsics", "Length", 1, storage_length, 0},
     {0},
 };

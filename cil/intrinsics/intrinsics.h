@@ -28,6 +28,7 @@ typedef struct Intrinsic {
 /* Each ends with a row whose type is NULL. The first row that matches and accepts is used. */
 extern const Intrinsic cil_math_intrinsics[];
 extern const Intrinsic cil_memory_intrinsics[];
+extern const Intrinsic cil_allocation_intrinsics[];
 extern const Intrinsic cil_collection_intrinsics[];
 extern const Intrinsic cil_block_intrinsics[];
 extern const Intrinsic cil_search_intrinsics[];
@@ -50,6 +51,9 @@ bool cil_return(Compiler *compiler, IntrinsicCall *call, IrRef value);
 
 /* A call through one of the collection interfaces that arrays implement. */
 Operand cil_call_array_interface(Compiler *compiler, Method *method, const Operand *arguments);
+
+/* CopyTo, whose arguments are two arrays of one dimension and an index. */
+void cil_copy_array_to(Compiler *compiler, const Operand *arguments, Type *element);
 
 /* A Span<T> or ReadOnlySpan<T>. */
 Operand cil_make_span(Compiler *compiler, Type *type, IrRef pointer, IrRef length);

@@ -166,9 +166,9 @@ static bool initialise_array(Compiler *compiler, IntrinsicCall *call)
     const Creation *creation = cil_as_creation(compiler, array);
     if (!creation || creation->kind != CREATION_UNSIZED || creation->type->ir_type == IR_VOID)
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "initialise an array that it did not just make");
-    if (cil_stride(field->type) > CIL_PRIVATE_LIMIT_BYTES)
-        cil_refuse(compiler, DIAG_LIMIT, "use more than %d bytes of private memory",
-                   CIL_PRIVATE_LIMIT_BYTES);
+    if (cil_stride(field->type) > CIL_INITIALISER_LIMIT_BYTES)
+        cil_refuse(compiler, DIAG_LIMIT, "initialise an array with more than %d bytes",
+                   CIL_INITIALISER_LIMIT_BYTES);
 
     IrBuilder *builder = &compiler->builder;
     Type *element = creation->type;

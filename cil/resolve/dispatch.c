@@ -1,5 +1,6 @@
 /* Guarded devirtualisation of postponed calls. Each exact type or delegate target that the receiver
  * may have gets an arm, in which the call is direct and is inlined. */
+#include "cil/allocate/allocate.h"
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
@@ -21,6 +22,7 @@ typedef struct Arm {
     Type *receiver; /* likewise */
     Origin origin;
     IrRef index;
+    IrRef made; /* the receiver, if the origin is a creation */
     uint32_t case_number;
 } Arm;
 
@@ -40,17 +42,34 @@ static Operand call_delegate(Compiler *compiler, const Arm *arm, Creation callee
                              : cil_call_on_object(compiler, method, arguments);
 }
 
+static Operand call_exactly(Compiler *compiler, const Arm *arm, const Type *type)
+{
+    /* On any other object, a method of Array or of a delegate would be postponed for ever. */
+    const CilTypeInfo *owner = &arm->method->owner->info;
+    if (owner->is_delegate ||
+        (!strcmp(owner->name, "System.Array") && type->info.kind != CIL_ARRAY))
+        cil_refuse(compiler, DIAG_INVALID_IL, "call %s on an object of another type",
+                   arm->method->display_name);
+    if (!arm->method->info.is_virtual || arm->is_exact)
+        return cil_call(compiler, arm->method, arm->arguments);
+    if (type->info.kind == CIL_ARRAY)
+        return cil_call_array_interface(compiler, arm->method, arm->arguments);
+    return cil_call_on_object(compiler, cil_override(compiler, type, arm->method), arm->arguments);
+}
+
 static Operand call_creation(Compiler *compiler, const Arm *arm)
 {
-    IrRef ref = arm->origin.creation;
+    IrRef ref = arm->made;
     Creation creation = *cil_as_creation(compiler, ref);
     if (arm->method->info.is_static) {
         arm->arguments[0] = cil_operand(ref);
+        arm->arguments[0].type = creation.kind == CREATION_OBJECT ? creation.type : NULL;
         return cil_call(compiler, arm->method, arm->arguments);
     }
-    if (creation.kind == CREATION_ARRAY && arm->method->info.is_virtual) {
+    if (creation.kind == CREATION_ARRAY || creation.kind == CREATION_OBJECT) {
         arm->arguments[0] = cil_operand(ref);
-        return cil_call_array_interface(compiler, arm->method, arm->arguments);
+        arm->arguments[0].type = cil_type_of_creation(compiler, &creation);
+        return call_exactly(compiler, arm, arm->arguments[0].type);
     }
     if (creation.kind != CREATION_DELEGATE || strcmp(arm->method->info.name, "Invoke") != 0)
         cil_refuse(compiler, DIAG_REFERENCE, "call %s on an object of its own",
@@ -106,17 +125,7 @@ static Operand call_source(Compiler *compiler, const Arm *arm)
             cil_operand(cil_member(compiler, adapted, IR_OBJECT, arm->arguments[0].value, IR_NONE));
         return cil_call(compiler, accessor, arm->arguments);
     }
-    /* On any other object, a method of Array or of a delegate would be postponed for ever. */
-    const CilTypeInfo *owner = &arm->method->owner->info;
-    if (owner->is_delegate ||
-        (!strcmp(owner->name, "System.Array") && type->info.kind != CIL_ARRAY))
-        cil_refuse(compiler, DIAG_INVALID_IL, "call %s on an object of another type",
-                   arm->method->display_name);
-    if (!arm->method->info.is_virtual || arm->is_exact)
-        return cil_call(compiler, arm->method, arm->arguments);
-    if (type->info.kind == CIL_ARRAY)
-        return cil_call_array_interface(compiler, arm->method, arm->arguments);
-    return cil_call_on_object(compiler, cil_override(compiler, type, arm->method), arm->arguments);
+    return call_exactly(compiler, arm, type);
 }
 
 static void import_arm(Compiler *compiler, void *state)
@@ -184,6 +193,8 @@ static void add_arms(Resolver *resolver, IrRef receiver, Arm arm)
     for (uint32_t k = 0; remaining; k++) {
         arm.origin = origins->list.items[k];
         arm.index = cil_instance_index(resolver, receiver, arm.origin);
+        if (arm.origin.creation)
+            arm.made = cil_narrow_creation(resolver, receiver, arm.origin);
         for (arm.case_number = 0; arm.case_number < case_count(compiler, arm.origin);
              arm.case_number++)
             add_arm(compiler, arm, --remaining ? arm_condition(resolver, receiver, &arm) : IR_NONE);

@@ -1,6 +1,6 @@
 /* Answers the importer's questions: from parameters for a capture, from private memory and
  * constants for a creation, and by a select where a reference may hold several. */
-#include "cil/import/faults.h"
+#include "cil/allocate/allocate.h"
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
@@ -185,6 +185,8 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
     case MEMBER_CAST:
     case MEMBER_ASSUMED:
         return cast_source(compiler, member.type, source, index);
+    case MEMBER_RENTED:
+        return cil_int32(compiler, false);
     case MEMBER_PRIMITIVE:
         return primitive_bytes_of_source(compiler, source);
     default:
@@ -193,51 +195,12 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
     return cil_instance(compiler, cil_child_source(compiler, child), index);
 }
 
-static IrRef creation_length(Compiler *compiler, IrRef ref, const Creation *creation)
+static IrRef ask_creation(Resolver *resolver, Question question, IrRef object, Origin origin)
 {
-    if (creation->kind == CREATION_STRING)
-        return cil_int32(compiler, creation->literal->length);
-    IrFunction *function = compiler->builder.function;
-    IrRef length = cil_int32(compiler, 1);
-    for (uint32_t k = 1; k < ir_value(function, ref)->operand_count; k++)
-        length = ir_binary(&compiler->builder, IR_MUL, length, ir_operand(function, ref, k));
-    return length;
-}
-
-static IrRef ask_creation(Compiler *compiler, Member member, IrRef ref)
-{
-    IrFunction *function = compiler->builder.function;
-    const Creation *creation = cil_as_creation(compiler, ref);
-    const Literal *literal = creation->literal;
-    if (member.kind == MEMBER_ADDRESS && creation->kind == CREATION_CLOSURE)
-        return ir_offset(&compiler->builder, ir_operand(function, ref, 0), member.offset_bytes);
-    if (member.kind == MEMBER_CAST && creation->kind == CREATION_DELEGATE)
-        return compiler->host->is_instance(creation->type->id, member.type->id)
-                   ? ref
-                   : null_object(compiler);
-    if (member.kind == MEMBER_PRIMITIVE)
-        return primitive_bytes(compiler, creation->type);
-    if (member.kind != MEMBER_QUERY || (literal && member.query == CIL_QUERY_IDENTITY))
-        cil_refuse(compiler, DIAG_REFERENCE,
-                   "use an array, string or lambda of its own as an object");
-
-    switch (member.query) {
-    case CIL_QUERY_IDENTITY:
-        return ir_constant(function, IR_I64, -1 - ir_value(function, ref)->immediate);
-    case CIL_QUERY_LENGTH:
-        return creation_length(compiler, ref, creation);
-    case CIL_QUERY_EXTENT:
-        if (member.number + 1 >= ir_value(function, ref)->operand_count)
-            return cil_int32(compiler, 0);
-        return ir_operand(function, ref, member.number + 1);
-    case CIL_QUERY_DATA:
-        if (literal)
-            return cil_constant_data(compiler, literal->characters,
-                                     (literal->length + 1) * (uint32_t)sizeof *literal->characters);
-        return ir_operand(function, ref, 0);
-    default:
-        return cil_int32(compiler, 0);
-    }
+    const Creation *creation = cil_as_creation(resolver->compiler, origin.creation);
+    if (question.member.kind == MEMBER_PRIMITIVE)
+        return primitive_bytes(resolver->compiler, creation->type);
+    return cil_ask_creation(resolver, question.member, object, origin, question.element_index);
 }
 
 static IrRef ask(Resolver *resolver, Question question, IrRef object)
@@ -254,7 +217,7 @@ static IrRef ask(Resolver *resolver, Question question, IrRef object)
         answer = ir_constant(builder->function, question.type, asks_null);
     for (uint32_t k = 0; k < origins->list.count; k++) {
         Origin origin = origins->list.items[k];
-        IrRef own = origin.creation ? ask_creation(compiler, question.member, origin.creation)
+        IrRef own = origin.creation ? ask_creation(resolver, question, object, origin)
                                     : ask_source(compiler, question, origin.source,
                                                  cil_instance_index(resolver, object, origin));
         answer = answer
@@ -351,7 +314,7 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
     Question question = {compiler->members.items[ir_value(function, ref)->immediate],
                          ir_type_of(function, ref), IR_NONE};
     MemberKind kind = question.member.kind;
-    if (kind == MEMBER_INSTANCE)
+    if (kind == MEMBER_INSTANCE || kind == MEMBER_PRIVATE)
         return false;
     if (kind == MEMBER_DISTANCE)
         return resolve_distance(resolver, ref);
@@ -365,7 +328,9 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
         check_assumption(compiler, origins, question.member.type);
 
     /* Loads through it become parameters; only an address that outlasts them needs memory. */
-    if (kind == MEMBER_ADDRESS && !origins->has_creation && !copies_captures)
+    if (kind == MEMBER_ADDRESS && !copies_captures &&
+        (!origins->has_creation ||
+         (cil_is_mixed(origins) && cil_layout(compiler, question.member.type)->has_objects)))
         return false;
     if (kind == MEMBER_ELEMENT)
         question.element_index = ir_operand(function, ref, 1);
@@ -433,7 +398,7 @@ bool cil_resolve_access(Resolver *resolver, IrRef ref)
     IrRef object = ir_operand(function, pointer, 0);
     const Origins *origins = cil_origins(resolver, object);
     if (!origins->known || origins->has_creation)
-        return false;
+        return cil_split_mixed_load(resolver, ref);
 
     bool stores = ir_value(function, ref)->op == IR_STORE;
     IrType type = ir_type_of(function, stores ? ir_operand(function, ref, 1) : ref);
@@ -461,36 +426,5 @@ bool cil_resolve_access(Resolver *resolver, IrRef ref)
                      .type = leaf.type,
                      .name = name};
     ir_replace(function, ref, ask(resolver, (Question){member, type, IR_NONE}, object));
-    return true;
-}
-
-bool cil_resolve_creation(Resolver *resolver, IrRef ref)
-{
-    Compiler *compiler = resolver->compiler;
-    IrFunction *function = compiler->builder.function;
-    Creation creation = *cil_as_creation(compiler, ref);
-    if (creation.kind != CREATION_UNSIZED)
-        return false;
-
-    uint32_t rank = ir_value(function, ref)->operand_count;
-    IrRef *operands = ARENA_NEW(resolver->arena, IrRef, 1 + rank);
-    int64_t size_bytes = cil_stride(creation.type);
-    for (uint32_t k = 0; k < rank; k++) {
-        int64_t extent = 0;
-        if (!ir_is_constant(function, ir_operand(function, ref, k), &extent))
-            return false;
-        if (extent < 0)
-            cil_fault(compiler, FAULT_OVERFLOW);
-        if (extent > CIL_PRIVATE_LIMIT_BYTES || size_bytes * extent > CIL_PRIVATE_LIMIT_BYTES)
-            cil_refuse(compiler, DIAG_LIMIT,
-                       "allocate an array larger than its %d bytes of private memory",
-                       CIL_PRIVATE_LIMIT_BYTES);
-        size_bytes *= extent;
-        operands[1 + k] = cil_int32(compiler, extent);
-    }
-    operands[0] = ir_slot(function, size_bytes ? (uint32_t)size_bytes : 1);
-    cil_clear(compiler, operands[0]);
-    creation.kind = CREATION_ARRAY;
-    ir_replace(function, ref, cil_create(compiler, creation, 1 + rank, operands));
     return true;
 }

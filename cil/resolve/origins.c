@@ -8,7 +8,9 @@ typedef enum Component {
     COMPONENT_TAG,
     COMPONENT_INDEX,
     COMPONENT_OFFSET,
-    COMPONENT_PRESENCE
+    COMPONENT_ADDRESS,
+    COMPONENT_PRESENCE,
+    COMPONENT_OPERAND /* of a NEW: its pointer; the numbers after this stand for its extents */
 } Component;
 
 static bool is_choice(const IrFunction *function, IrRef ref)
@@ -64,6 +66,7 @@ static void find_origins(Resolver *resolver, IrRef object, Origins *origins)
         } else if (ref == object || first_visit(arena, &seen_tags, origin.tag)) {
             LIST_PUSH(arena, origins->list, origin);
             origins->has_creation |= origin.creation != IR_NONE;
+            origins->has_source |= origin.creation == IR_NONE;
         }
     }
     origins->known = true;
@@ -82,15 +85,34 @@ const Origins *cil_origins(Resolver *resolver, IrRef object)
 
 static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled);
 
-static IrRef offset_twin(Resolver *resolver, IrRef pointer, IrRefList *unfilled)
+static IrRef offset_twin(Resolver *resolver, IrRef pointer, Component component,
+                         IrRefList *unfilled)
 {
     IrFunction *function = resolver->compiler->builder.function;
     IrOp op = ir_value(function, pointer)->op;
+    if (op == IR_SLOT && component == COMPONENT_ADDRESS)
+        return ir_constant(function, IR_I64, ((int64_t)pointer << 32) + CIL_SLOT_START);
     if (op != IR_OFFSET && op != IR_ELEMENT)
         return ir_constant(function, IR_I64, 0);
-    IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), COMPONENT_OFFSET, unfilled);
+    IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), component, unfilled);
     IrBuilder builder = ir_builder_before(function, pointer);
     return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
+}
+
+/* A pointer that is never used is still not null, so that no access needs a test. */
+static IrRef operand_twin(const Compiler *compiler, IrRef ref, uint32_t position)
+{
+    IrFunction *function = compiler->builder.function;
+    if (cil_as_creation(compiler, ref) && position < ir_value(function, ref)->operand_count)
+        return ir_operand(function, ref, position);
+    return position ? ir_constant(function, IR_I32, 0) : ir_slot(function, 1);
+}
+
+static IrType twin_type(Component component)
+{
+    if (component == COMPONENT_OFFSET || component == COMPONENT_ADDRESS)
+        return IR_I64;
+    return component == COMPONENT_OPERAND ? IR_POINTER : IR_I32;
 }
 
 /* Builds the number that shadows one component of `ref`. Phis get their operands later, for
@@ -101,8 +123,10 @@ static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefLi
     IrFunction *function = compiler->builder.function;
     if (!is_choice(function, ref)) {
         Origin origin;
-        if (component == COMPONENT_OFFSET)
-            return offset_twin(resolver, ref, unfilled);
+        if (component == COMPONENT_OFFSET || component == COMPONENT_ADDRESS)
+            return offset_twin(resolver, ref, component, unfilled);
+        if (component >= COMPONENT_OPERAND)
+            return operand_twin(compiler, ref, component - COMPONENT_OPERAND);
         if (component == COMPONENT_PRESENCE)
             return cil_int32(compiler, ir_value(function, ref)->op != IR_CONSTANT);
         if (component == COMPONENT_TAG)
@@ -114,7 +138,7 @@ static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefLi
     uint64_t *twin = arena_map_at(resolver->arena, &resolver->components, key, sizeof key);
     if (*twin)
         return (IrRef)*twin;
-    IrType type = component == COMPONENT_OFFSET ? IR_I64 : IR_I32;
+    IrType type = twin_type(component);
     if (ir_value(function, ref)->op == IR_PHI) {
         *twin = ir_phi(function, ir_value(function, ref)->block, type);
     } else {
@@ -162,6 +186,16 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin)
     IrRef index = component_of(resolver, object, COMPONENT_INDEX);
     return ir_select(&compiler->builder, cil_holds_origin(resolver, object, origin), index,
                      cil_int32(compiler, 0));
+}
+
+IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position)
+{
+    return component_of(resolver, object, COMPONENT_OPERAND + position);
+}
+
+IrRef cil_pointer_address(Resolver *resolver, IrRef pointer)
+{
+    return component_of(resolver, pointer, COMPONENT_ADDRESS);
 }
 
 IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer)

@@ -4,8 +4,8 @@
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
-#include "ir/analysis/cfg.h"
 #include "ir/analysis/provenance.h"
+#include "ir/support/sizes.h"
 
 /* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
 enum { HOST_ALIGNMENT = 8 };
@@ -22,11 +22,6 @@ static void visit(Walk *walk, IrRef ref)
 {
     if (!(*arena_map_at(&walk->arena, &walk->seen, &ref, sizeof ref))++)
         LIST_PUSH(&walk->arena, walk->waiting, ref);
-}
-
-static uint64_t common_divisor(uint64_t left, uint64_t right)
-{
-    return right ? common_divisor(right, left % right) : left;
 }
 
 static bool is_rows(const Compiler *compiler, IrRef ref)
@@ -49,7 +44,7 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
             int64_t offset = is_rows(compiler, ref) ? 0 : value->immediate;
             walk->offset_bits |= (uint64_t)offset;
             walk->spacing =
-                common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));
+                size_common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));
         } else if (value->op == IR_PHI || value->op == IR_SELECT) {
             for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
                 visit(walk, ir_operand(function, ref, k));
@@ -82,6 +77,7 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
     case IR_CONSTANT:
         return (Pointee){0};
     case IR_SLOT:
+    case IR_NEW: /* the place of a pool */
         return (Pointee){.in_private = true, .alignment = IR_SLOT_ALIGNMENT};
     case IR_SHARED_ARRAY:
         return (Pointee){.in_device = true, .alignment = IR_SLOT_ALIGNMENT};
@@ -113,7 +109,7 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
         all.read_only = all.read_only ? all.read_only : one.read_only;
         all.variable = all.variable ? all.variable : one.variable;
         walk.offset_bits |= one.alignment;
-        walk.spacing = common_divisor(walk.spacing, one.spacing);
+        walk.spacing = size_common_divisor(walk.spacing, one.spacing);
     }
     arena_release(&walk.arena);
     all.alignment = (uint32_t)(walk.offset_bits & -walk.offset_bits);
@@ -123,7 +119,7 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
 
 uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride)
 {
-    return (uint32_t)common_divisor(common_divisor(left.spacing, right.spacing), stride);
+    return (uint32_t)size_common_divisor(size_common_divisor(left.spacing, right.spacing), stride);
 }
 
 bool cil_may_be_null(const Compiler *compiler, IrRef pointer)
@@ -194,65 +190,5 @@ void cil_finish_accesses(Compiler *compiler)
     for (uint32_t k = 0; k < accesses.count; k++) {
         compiler->builder = ir_builder_before(compiler->builder.function, accesses.items[k]);
         cil_attempt(compiler, finish_access, &(Access){&resolver, accesses.items[k]});
-    }
-}
-
-static bool is_reference_phi(const IrValue *value)
-{
-    return value->op == IR_PHI && (value->type == IR_OBJECT || value->type == IR_POINTER);
-}
-
-static bool is_clear(const IrValue *value)
-{
-    return value->op == IR_CLEAR;
-}
-
-static void refuse_lifetime(Compiler *compiler, void *state)
-{
-    (void)state;
-    cil_refuse(compiler, DIAG_ALLOCATION,
-               "keep an array or a lambda from one iteration of a loop for the next, which needs "
-               "the heap");
-}
-
-/* The allocation, at or after `phi`, that flows back into it; else none. */
-static IrRef find_survivor(Compiler *compiler, const IrCfg *cfg, const IrRef *allocated_by,
-                           IrRef phi)
-{
-    const IrFunction *function = compiler->builder.function;
-    Walk walk = {0};
-    IrRef survivor = IR_NONE;
-    for (IrRef root = next_root(compiler, &walk, phi); root && !survivor;
-         root = next_root(compiler, &walk, IR_NONE)) {
-        const Creation *creation = cil_as_creation(compiler, root);
-        IrRef allocation =
-            creation && creation->kind != CREATION_STRING ? root : allocated_by[root];
-        if (allocation && cfg->position[ir_value(function, allocation)->block] >=
-                              cfg->position[ir_value(function, phi)->block])
-            survivor = allocation;
-    }
-    arena_release(&walk.arena);
-    return survivor;
-}
-
-void cil_check_lifetimes(Compiler *compiler)
-{
-    IrFunction *function = compiler->builder.function;
-    IrRefList phis = values_of(compiler, is_reference_phi);
-    if (!phis.count)
-        return;
-    IrCfg cfg = ir_cfg(function, &compiler->arena);
-    IrRef *allocated_by = ARENA_NEW(&compiler->arena, IrRef, function->values.count);
-    IrRefList clears = values_of(compiler, is_clear);
-    for (uint32_t k = 0; k < clears.count; k++)
-        allocated_by[ir_operand(function, clears.items[k], 0)] = clears.items[k];
-
-    for (uint32_t k = 0; k < phis.count; k++) {
-        IrRef survivor = find_survivor(compiler, &cfg, allocated_by, phis.items[k]);
-        if (survivor) {
-            compiler->builder = ir_builder_before(function, survivor);
-            cil_attempt(compiler, refuse_lifetime, NULL);
-            return;
-        }
     }
 }

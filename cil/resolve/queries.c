@@ -47,8 +47,6 @@ IrRef cil_same_object(Compiler *compiler, IrRef left, IrRef right)
 
 IrRef cil_data(Compiler *compiler, IrRef storage, Type *element)
 {
-    if (cil_layout(compiler, element)->has_objects)
-        cil_refuse(compiler, DIAG_REFERENCE, "make a span of values that hold references");
     Member data = {.kind = MEMBER_QUERY, .query = CIL_QUERY_DATA, .type = element};
     return cil_member(compiler, data, IR_POINTER, storage, IR_NONE);
 }

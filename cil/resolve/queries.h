@@ -19,8 +19,10 @@ typedef enum MemberKind {
     MEMBER_CAST,      /* the object if it is a `type`, else null */
     MEMBER_ASSUMED,   /* the same, where the code takes it for a `type` without a test */
     MEMBER_PRIMITIVE, /* i32: the bytes of an array's element if that is a primitive, else 0 */
+    MEMBER_RENTED,    /* i32: whether the kernel had the array from an ArrayPool */
     MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
     MEMBER_SPACING,   /* (pointer, pointer): i32, what divides both `number` and their distance */
+    MEMBER_PRIVATE,   /* (pointer): see cil_private_address */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
 } MemberKind;
 
@@ -35,18 +37,22 @@ typedef struct Member {
 } Member;
 
 typedef enum CreationKind {
-    CREATION_UNSIZED,  /* (extents): an array or stackalloc whose size is not yet a constant */
-    CREATION_ARRAY,    /* (slot, extents) */
-    CREATION_CLOSURE,  /* (slot) */
-    CREATION_DELEGATE, /* (slot that holds its target) */
+    CREATION_UNSIZED,  /* (extents): an array or stackalloc that has no memory yet */
+    CREATION_ARRAY,    /* (pointer, extents) */
+    CREATION_OBJECT,   /* (pointer) */
+    CREATION_DELEGATE, /* (pointer to its target) */
+    CREATION_ELEMENT,  /* (pointer): an element that holds references, as an instance */
+    CREATION_PLACE,    /* (slot, size, extents): no object, but the pointer of a pooled one */
     CREATION_STRING
 } CreationKind;
 
 typedef struct Creation {
     CreationKind kind;
     Type *type; /* of an array, its element */
+    uint32_t rank;
+    struct Pool *pool; /* or NULL */
     Method *method;
-    bool is_virtual, has_target;
+    bool is_virtual, has_target, is_rented;
     const Literal *literal;
 } Creation;
 

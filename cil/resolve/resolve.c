@@ -1,5 +1,6 @@
 #include "cil/resolve/resolve.h"
 
+#include "cil/allocate/allocate.h"
 #include "cil/import/faults.h"
 #include "cil/import/strict.h"
 #include "cil/metadata/names.h"
@@ -10,6 +11,7 @@
 /* After an iteration that changes nothing, the resolver allows the next, costlier fallback. */
 typedef enum Fallback {
     FALLBACK_NONE,
+    FALLBACK_STORED_REFERENCES,
     FALLBACK_COPY_CAPTURES,
     FALLBACK_INLINE_ALL,
     FALLBACK_COUNT
@@ -40,6 +42,9 @@ static void resolve_value(Compiler *compiler, void *state)
     case IR_NEW:
         attempt->changed = cil_resolve_creation(attempt->resolver, attempt->ref);
         break;
+    case IR_RESERVE:
+        attempt->changed = cil_resolve_reservation(compiler, attempt->ref);
+        break;
     case IR_INVOKE:
         attempt->changed = cil_resolve_invocation(attempt->resolver, attempt->ref,
                                                   attempt->fallback >= FALLBACK_INLINE_ALL);
@@ -57,34 +62,29 @@ static bool resolve_values(Compiler *compiler, Fallback fallback)
     bool changed = false;
     for (uint32_t k = 0; k < values.count; k++) {
         IrOp op = ir_value(function, values.items[k])->op;
-        if (op != IR_MEMBER && op != IR_NEW && op != IR_INVOKE && op != IR_LOAD && op != IR_STORE)
+        if (op != IR_MEMBER && op != IR_NEW && op != IR_RESERVE && op != IR_INVOKE &&
+            op != IR_LOAD && op != IR_STORE)
             continue;
         Attempt attempt = {&resolver, fallback, values.items[k], true};
         compiler->builder = ir_builder_before(function, attempt.ref);
         cil_attempt(compiler, resolve_value, &attempt);
         changed |= attempt.changed;
     }
+    if (!changed && fallback == FALLBACK_STORED_REFERENCES)
+        changed = cil_resolve_stored_references(&resolver);
     arena_release(resolver.arena);
     return changed;
 }
 
 /* Of several refusals, the one with the lowest rank is reported, as it is the likeliest cause. */
-typedef enum Rank { RANK_REFUSED, RANK_UNSIZED, RANK_UNRESOLVED, RANK_NONE } Rank;
+typedef enum Rank { RANK_REFUSED, RANK_UNRESOLVED, RANK_NONE } Rank;
 
 static Rank judge(Compiler *compiler, IrRef ref, Refusal *refusal)
 {
     const IrValue *value = ir_value(compiler->builder.function, ref);
-    const Creation *creation = cil_as_creation(compiler, ref);
     if (value->op == IR_REFUSE) {
         *refusal = compiler->refusals.items[value->immediate];
         return RANK_REFUSED;
-    }
-    if (creation && creation->kind == CREATION_UNSIZED) {
-        *refusal = (Refusal){
-            DIAG_ALLOCATION,
-            "A kernel cannot allocate an array whose size is not a constant, which needs the heap",
-            value->site};
-        return RANK_UNSIZED;
     }
     bool holds_object =
         value->type == IR_OBJECT ||
@@ -128,11 +128,19 @@ bool cil_resolve(Compiler *compiler)
     IrFunction *function = compiler->builder.function;
     for (bool changed = true; changed;) {
         promote_and_fold(function);
-        cil_check_lifetimes(compiler);
         changed = false;
         for (Fallback fallback = FALLBACK_NONE; !changed && fallback < FALLBACK_COUNT; fallback++)
             changed = resolve_values(compiler, fallback);
+        /* The phis that the answers came through are still there, until the next folding. */
+        cil_check_lifetimes(compiler);
+        if (cil_has_new_pools(compiler->pooled))
+            return false;
     }
+    cil_finish_stored_references(compiler);
+    cil_finish_pools(compiler);
+    if (compiler->stored_loads.count || compiler->pooled->count)
+        promote_and_fold(function);
+    compiler->stored_loads.count = 0;
     cil_finish_volatile_accesses(compiler);
     cil_finish_accesses(compiler);
     cil_trap_refusals(compiler);

@@ -15,9 +15,14 @@ typedef struct Origin {
 
 typedef struct Origins {
     bool known; /* false while a load or an open question hides one */
-    bool may_be_null, has_creation;
+    bool may_be_null, has_creation, has_source;
     LIST(Origin) list;
 } Origins;
+
+static inline bool cil_is_mixed(const Origins *origins)
+{
+    return origins->has_creation && origins->has_source;
+}
 
 /* The points-to sets found in one iteration. */
 typedef struct Resolver {
@@ -33,6 +38,13 @@ IrRef cil_holds_origin(Resolver *resolver, IrRef object, Origin origin);
 /* Which instance of a `many` source the object is; 0 where it holds another origin. */
 IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin);
 
+/* That operand of whichever NEW the object is. */
+IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position);
+
+/* The answer to cil_private_address. */
+enum { CIL_SLOT_START = 1 << 30 };
+IrRef cil_pointer_address(Resolver *resolver, IrRef pointer);
+
 /* In bytes, from the slot or the capture that it points into. */
 IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer);
 
@@ -42,7 +54,6 @@ IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer);
 /* members.c. Each works at the builder and says whether it replaced or removed `ref`. */
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
 bool cil_resolve_access(Resolver *resolver, IrRef ref);
-bool cil_resolve_creation(Resolver *resolver, IrRef ref);
 
 /* adapted.c. What the adapter with those `accessors` makes of the captured struct that `pointer`
  * points to, or that the `leaves` of a `type` are an unchanged copy of; none if that cannot be
@@ -81,10 +92,6 @@ uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride);
 
 /* Gives each access its true alignment, and notes or refuses writes to captured fields. */
 void cil_finish_accesses(Compiler *compiler);
-
-/* Refuses an allocation that outlives one iteration of a loop, since all iterations share a
- * slot. */
-void cil_check_lifetimes(Compiler *compiler);
 
 /* A helper function, specialised on what its references and pointers point to. */
 typedef struct Outline {

@@ -176,6 +176,12 @@ static bool repeat_slot(const Stack *stack, IrRef slot, Diag *diag)
     }
     int64_t size_bytes =
         (ir_value(function, slot)->immediate + IR_SLOT_ALIGNMENT - 1) & -IR_SLOT_ALIGNMENT;
+    for (IrRef ref = slot; ref < function->values.count; ref++)
+        if (ir_value(function, ref)->op == IR_RESERVE && region_defines(region, ref) &&
+            ir_operand(function, ref, 0) == slot)
+            return diag_fail(diag, DIAG_RECURSION, ir_value(function, ref)->site,
+                             "A kernel cannot allocate an array whose size varies in a method "
+                             "that calls itself");
     IrRef levels = allocate_levels(region, (uint64_t)size_bytes, diag);
     if (!levels)
         return false;

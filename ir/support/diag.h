@@ -11,8 +11,7 @@
 /* Numbers print as CG1001 and never change. Those below 2000 are refusals of a kernel. */
 #define DIAG_CODES(X) /* name, number, exception, remedy */                                       \
     X(BOXING, 1001, DIAG_NOT_SUPPORTED, "keep the value typed, or pass it as a generic argument") \
-    X(ALLOCATION, 1002, DIAG_NOT_SUPPORTED,                                                       \
-      "use a struct or an array of constant size, or allocate before the loop")                   \
+    X(ALLOCATION, 1002, DIAG_NOT_SUPPORTED, "make it before the loop and capture it")             \
     X(EXCEPTION_HANDLER, 1003, DIAG_NOT_SUPPORTED,                                                \
       "test for the condition instead, or put the handler around the call to For")                \
     X(RECURSION, 1004, DIAG_NOT_SUPPORTED, "rewrite it as a loop")                                \

@@ -18,7 +18,7 @@ namespace Fixtures
 
         private static void BadGrid(Gpu gpu, int[] cells)
         {
-            gpu.For3D(4, 4, 4, (x, y, z) => cells[x] = new object().GetHashCode()); // error CG1002
+            gpu.For3D(4, 4, 4, (x, y, z) => cells[x] = new string('x', y).Length); // error CG1002
         }
 
         private static float Total(Gpu gpu, float[] data) => gpu.Sum(0, 8, i => data[i]);

@@ -52,6 +52,8 @@ namespace Conformance
             expected.MustMatch(test(device));
         }
 
+        public static void MustFault(Loop device, Func<Trial> build) => Check.True(Compare(device, build), "no iteration faults");
+
         /// <summary>
         /// Where iterations fault, the device must throw what one of them throws and change nothing.
         /// Returns whether any did.

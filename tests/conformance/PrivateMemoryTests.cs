@@ -66,10 +66,10 @@ namespace Conformance
         }
 
         // The array of one iteration is still in use when the next iteration makes its own.
-        public static void AnArrayKeptAcrossIterationsIsRefused()
+        public static object AnArrayKeptAcrossIterations(Loop loop)
         {
             var results = new int[N];
-            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, i =>
+            loop(0, N, i =>
             {
                 int[] previous = { i, 1 };
                 for (int round = 0; round < i % 5; round++)
@@ -80,7 +80,8 @@ namespace Conformance
                     previous = next;
                 }
                 results[i] = previous[1];
-            })), "iteration");
+            });
+            return results;
         }
 
         static unsafe int DigitsReversed(uint value)

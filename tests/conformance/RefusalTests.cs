@@ -49,7 +49,7 @@ namespace Conformance
                 for (int k = 0; k <= i; k++) head = new Node { Value = k, Next = head };
                 for (; head != null; head = head.Next) Results[i] += head.Value;
             });
-            RefusedAt(i => Results[i] = (new int[i + 1])[i / 2], "alloc");
+            RefusedAt(i => Results[i] = new string('x', i).Length, "alloc");
             RefusedAt(i => Results[i] = ("item " + i).Length);
         }
 

@@ -103,11 +103,12 @@ Test(compile, judges_only_what_folding_leaves)
                    DIAG_CAPTURE_WRITE, "Program.Scale");
 }
 
-Test(compile, allocates_only_arrays_of_constant_size)
+Test(compile, checks_the_length_of_an_array_that_varies)
 {
     free(compiled_text(STORING(LDC_2, NEWARR, TOY_INT, LDLEN), NO_HELPER));
-    assert_refused(STORING(LDARG_0, NEWARR, TOY_INT, LDLEN), NO_HELPER, DIAG_ALLOCATION,
-                   "not a constant");
+    char *text = compiled_text(STORING(LDARG_0, NEWARR, TOY_INT, LDLEN), NO_HELPER);
+    cr_expect(strstr(text, "OverflowException") && strstr(text, "reserve"), "%s", text);
+    free(text);
 }
 
 Test(compile, turns_a_tail_call_into_a_loop)

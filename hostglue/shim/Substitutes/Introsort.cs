@@ -1,0 +1,193 @@
+using System;
+using System.Collections.Generic;
+
+namespace ParallelGpu.Substitutes
+{
+    internal interface IOrder<T>
+    {
+        bool Precedes(T left, T right);
+
+        bool Follows(T left, T right);
+    }
+
+    internal struct NaturalOrder<T> : IOrder<T> where T : struct, IComparable<T>
+    {
+        public bool Precedes(T left, T right)
+        {
+#if NET // where no NaN is left to compare
+            if (typeof(T) == typeof(float))
+                return (float)(object)left < (float)(object)right;
+            if (typeof(T) == typeof(double))
+                return (double)(object)left < (double)(object)right;
+#endif
+            return typeof(T) == typeof(int) ? (int)(object)left < (int)(object)right : left.CompareTo(right) < 0;
+        }
+
+        public bool Follows(T left, T right) => Precedes(right, left);
+    }
+
+    internal struct ComparisonOrder<T> : IOrder<T>
+    {
+        public Comparison<T> Compare;
+
+        public bool Precedes(T left, T right) => Compare(left, right) < 0;
+
+        public bool Follows(T left, T right) => Compare(left, right) > 0;
+    }
+
+    internal struct ComparerOrder<T, TComparer> : IOrder<T> where TComparer : IComparer<T>
+    {
+        public TComparer Comparer;
+
+        public bool Precedes(T left, T right) => Comparer.Compare(left, right) < 0;
+
+        public bool Follows(T left, T right) => Comparer.Compare(left, right) > 0;
+    }
+
+    /// <summary>
+    /// Musser's introspective sort, without recursion. It is not stable, so it makes the host's choices of pivots and
+    /// thresholds, and thus leaves equal keys as the host does. The values move with their keys, unless there are none.
+    /// The engine knows this class by name, and turns a comparison's fault into the exception that the host has for it.
+    /// </summary>
+    internal static class Introsort<TKey, TValue, TOrder> where TOrder : struct, IOrder<TKey>
+    {
+        private const int ShortLength = 16;
+
+        public static unsafe void Sort(Span<TKey> keys, Span<TValue> values, TOrder order)
+        {
+            if (keys.Length <= ShortLength)
+            {
+                SortShort(keys, values, order);
+                return;
+            }
+
+            // The longer part of each range waits, so no more wait than the length has bits.
+            int* waiting = stackalloc int[3 * 32];
+            int waitingCount = 0, start = 0, length = keys.Length, depthLeft = 0;
+            for (int rest = length; rest != 0; rest >>= 1)
+                depthLeft += 2;
+            while (true)
+            {
+                Span<TKey> someKeys = keys.Slice(start, length);
+                Span<TValue> someValues = values.Length == 0 ? values : values.Slice(start, length);
+                if (length > ShortLength && depthLeft > 0)
+                {
+                    int before = Partition(someKeys, someValues, order), after = length - before - 1;
+                    int* entry = waiting + 3 * (waitingCount++ & 31);
+                    entry[0] = before < after ? start + before + 1 : start;
+                    entry[1] = Math.Max(before, after);
+                    entry[2] = --depthLeft;
+                    start += before < after ? 0 : before + 1;
+                    length = Math.Min(before, after);
+                    continue;
+                }
+                if (length > ShortLength)
+                    SortByHeap(someKeys, someValues, order);
+                else
+                    SortShort(someKeys, someValues, order);
+                if (waitingCount == 0)
+                    return;
+                int* next = waiting + 3 * (--waitingCount & 31);
+                start = next[0];
+                length = next[1];
+                depthLeft = next[2];
+            }
+        }
+
+        public static void Swap(Span<TKey> keys, Span<TValue> values, int one, int other)
+        {
+            TKey key = keys[one];
+            keys[one] = keys[other];
+            keys[other] = key;
+            if (values.Length == 0)
+                return;
+            TValue value = values[one];
+            values[one] = values[other];
+            values[other] = value;
+        }
+
+        private static void Move(Span<TKey> keys, Span<TValue> values, int from, int to)
+        {
+            keys[to] = keys[from];
+            if (values.Length != 0)
+                values[to] = values[from];
+        }
+
+        private static void OrderThree(Span<TKey> keys, Span<TValue> values, TOrder order, int middle)
+        {
+            int last = keys.Length - 1;
+            for (int step = keys.Length == 2 ? 2 : 0; step < 3; step++)
+            {
+                int low = step == 2 ? middle : 0, high = step == 0 ? middle : last;
+                if (order.Follows(keys[low], keys[high]))
+                    Swap(keys, values, low, high);
+            }
+        }
+
+        private static void SortShort(Span<TKey> keys, Span<TValue> values, TOrder order)
+        {
+            if (keys.Length == 2 || keys.Length == 3)
+            {
+                OrderThree(keys, values, order, keys.Length - 2);
+                return;
+            }
+            for (int next = 1; next < keys.Length; next++)
+            {
+                TKey key = keys[next];
+                TValue value = values.Length == 0 ? default(TValue) : values[next];
+                int place = next;
+                for (; place > 0 && order.Precedes(key, keys[place - 1]); place--)
+                    Move(keys, values, place - 1, place);
+                keys[place] = key;
+                if (values.Length != 0)
+                    values[place] = value;
+            }
+        }
+
+        /// <summary>Returns the place of the pivot, which is the median of three.</summary>
+        private static int Partition(Span<TKey> keys, Span<TValue> values, TOrder order)
+        {
+            int middle = (keys.Length - 1) >> 1, parked = keys.Length - 2;
+            OrderThree(keys, values, order, middle);
+            TKey pivot = keys[middle];
+            Swap(keys, values, middle, parked);
+            int low = 0, high = parked;
+            while (true)
+            {
+                do
+                    low++;
+                while (order.Precedes(keys[low], pivot));
+                do
+                    high--;
+                while (order.Precedes(pivot, keys[high]));
+                if (low >= high)
+                    break;
+                Swap(keys, values, low, high);
+            }
+            Swap(keys, values, low, parked);
+            return low;
+        }
+
+        /// <summary>The first turns build the heap, and each later one takes its greatest key away.</summary>
+        private static void SortByHeap(Span<TKey> keys, Span<TValue> values, TOrder order)
+        {
+            for (int unbuilt = keys.Length / 2, size = keys.Length; size > 1;)
+            {
+                if (unbuilt > 0)
+                    unbuilt--;
+                else
+                    Swap(keys, values, 0, --size);
+                for (int parent = unbuilt; parent < size / 2;)
+                {
+                    int child = 2 * parent + 1;
+                    if (child + 1 < size && order.Precedes(keys[child], keys[child + 1]))
+                        child++;
+                    if (!order.Precedes(keys[parent], keys[child]))
+                        break;
+                    Swap(keys, values, parent, child);
+                    parent = child;
+                }
+            }
+        }
+    }
+}
