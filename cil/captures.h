@@ -71,6 +71,9 @@ typedef enum CilQuery {
     CIL_QUERY_DATA,          /* a buffer: a storage's elements, of `element`, without references;
                                 then `size_bytes` more, for a string's terminator */
     CIL_QUERY_ROW_OFFSETS,   /* the runtime's own */
+    CIL_QUERY_POINTER,       /* a buffer: the memory around the address at `offset_bytes` */
+    CIL_QUERY_ALL_MEMORY,    /* the same around address 0; no source */
+    CIL_QUERY_LEAD,          /* follows either; the runtime's own */
     CIL_QUERY_CONSTANT       /* a buffer, never written: `size_bytes` at `constant`; no source */
 } CilQuery;
 

@@ -49,9 +49,9 @@ typedef struct CilTypeInfo {
     uint32_t rank;       /* of an array */
     uint32_t size_bytes; /* a value's stride in an array; for a class, enough for its fields */
     CilTypeId base;      /* or NULL */
-    CilTypeId element;   /* of an array */
+    CilTypeId element;   /* of an array; the result of a function pointer */
     uint32_t argument_count;
-    const CilTypeId *arguments; /* generic ones */
+    const CilTypeId *arguments; /* generic ones; the parameters of a function pointer */
     uint32_t field_count;
     const CilFieldId *fields; /* the instance fields that it declares */
     uint32_t repeat_count;    /* of an inline array's one field; else 0 */

@@ -4,6 +4,7 @@
 #include "hostglue/symbols/source_lines.h"
 #include "runtime/kernel/postponed.h"
 #include "runtime/launch/checkpoint.h"
+#include "runtime/launch/native_memory.h"
 #include "runtime/races/in_order.h"
 
 #include <stdlib.h>
@@ -161,7 +162,8 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
     const KernelEntry *entry = find_program(request, marshal);
     RuntimeArgument *arguments =
         entry ? marshal_arguments(marshal, &entry->kernel->compiled) : NULL;
-    if (!arguments)
+    if (!arguments ||
+        !native_bound_pointers(entry->program, arguments, request->first, request->count, diag))
         return false;
     if (request->body->dry_run)
         return dry_run(marshal, entry->program, arguments, request->body->dry_run);

@@ -117,6 +117,18 @@ const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
     return outcome(*buffer != NULL, &diag);
 }
 
+const ShimFailure *cilgpu_shim_declare(void *start, uint64_t size_bytes, NativeBlock **block)
+{
+    Diag diag;
+    *block = native_declare((RuntimeStorage){start, size_bytes}, &diag);
+    return outcome(*block != NULL, &diag);
+}
+
+void cilgpu_shim_withdraw(NativeBlock *block)
+{
+    native_withdraw(block);
+}
+
 uint64_t cilgpu_shim_buffer_handle(const RuntimeBuffer *buffer)
 {
     return runtime_buffer_handle(buffer);

@@ -6,6 +6,7 @@
 
 #include "hostglue/executor.h"
 #include "hostglue/mono/api.h"
+#include "runtime/launch/native_memory.h"
 
 typedef struct ShimFailure {
     DiagCode code;
@@ -63,6 +64,9 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t
                                                  const void *source, uint64_t size_bytes);
 HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                 void *destination, uint64_t size_bytes);
+HOST_EXPORT const ShimFailure *cilgpu_shim_declare(void *start, uint64_t size_bytes,
+                                                   NativeBlock **block);
+HOST_EXPORT void cilgpu_shim_withdraw(NativeBlock *block);
 HOST_EXPORT void cilgpu_shim_expect_exit(void);
 HOST_EXPORT uint64_t cilgpu_shim_held_bytes(void);
 HOST_EXPORT uint32_t cilgpu_shim_set_rollback(Executor *executor, RuntimeRollback rollback);

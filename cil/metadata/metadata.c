@@ -98,6 +98,9 @@ Field *cil_field(Compiler *compiler, CilFieldId id)
     field->info.name = arena_string(&compiler->arena, field->info.name);
     field->owner = cil_type(compiler, field->info.owner);
     field->type = cil_type_use(compiler, field->info.type);
+    CilKind owner_kind = field->owner->info.kind;
+    if ((owner_kind == CIL_NINT || owner_kind == CIL_NUINT) && !field->info.is_static)
+        field->type = field->owner; /* Mono declares it as a pointer */
     if (field->info.data) {
         /* Loading the types asked the host again, which freed its first reply. */
         CilFieldInfo again = {0};

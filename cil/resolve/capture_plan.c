@@ -1,6 +1,7 @@
 #include "cil/resolve/capture_plan.h"
 
 #include "cil/metadata/names.h"
+#include "ir/native_memory.h"
 
 #include <string.h>
 
@@ -114,6 +115,7 @@ static const char *parameter_name(Compiler *compiler, CilInput route, const char
                                            [CIL_QUERY_LENGTH] = ".Length",
                                            [CIL_QUERY_FIRST_ELEMENT] = " first element",
                                            [CIL_QUERY_ROW_OFFSETS] = " offsets",
+                                           [CIL_QUERY_LEAD] = " lead",
                                            [CIL_QUERY_CONSTANT] = NULL};
     Arena *arena = &compiler->module->arena;
     if (route.query == CIL_QUERY_EXTENT || route.query == CIL_QUERY_LOWER_BOUND)
@@ -182,6 +184,23 @@ IrRef cil_constant_data(Compiler *compiler, const void *bytes, uint32_t size_byt
     CilInput route = {.query = CIL_QUERY_CONSTANT, .constant = bytes, .size_bytes = size_bytes};
     return input_value(
         compiler, intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, "constant data"));
+}
+
+/* The two inputs are only ever used together, so the lead's parameter follows the buffer's. */
+IrRef cil_native_memory(Compiler *compiler, const Input *field)
+{
+    CilInput route = {.query = CIL_QUERY_ALL_MEMORY, .dimension = compiler->inputs.count};
+    const char *subject = "a pointer that it loads or computes";
+    if (field) {
+        route = field->route;
+        route.query = CIL_QUERY_POINTER;
+        subject = field->subject;
+    }
+    uint32_t buffer = intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, subject);
+    CilInput lead_route = {.query = CIL_QUERY_LEAD, .source = route.source, .dimension = buffer};
+    uint32_t lead = intern_input(compiler, lead_route, IR_PARAMETER_SCALAR, IR_I64, subject);
+    IrRef start = input_value(compiler, buffer);
+    return ir_element(&compiler->builder, start, input_value(compiler, lead), IR_LEAD_UNIT_BYTES);
 }
 
 /* Numbers parameters in the order of first use, so that like kernels print alike. */

@@ -38,6 +38,10 @@ IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef inde
 /* The bytes must live as long as the module. */
 IrRef cil_constant_data(Compiler *compiler, const void *bytes, uint32_t size_bytes);
 
+/* A pointer to the address in a captured field; without one, to address 0 of a buffer of its own.
+ */
+IrRef cil_native_memory(Compiler *compiler, const Input *field);
+
 /* Turns the inputs still in use into the module's parameters and the plan's inputs. */
 bool cil_finish_plan(Compiler *compiler);
 

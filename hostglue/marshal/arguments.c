@@ -1,5 +1,6 @@
 /* Turns instances into the scalars, tables, buffers and rows that a launch takes. */
 #include "hostglue/marshal/instances.h"
+#include "ir/os/mappings.h"
 
 #include <string.h>
 
@@ -214,6 +215,18 @@ static bool make_rows(const Query *query, RuntimeArgument *argument)
     return true;
 }
 
+/* Address 0 would mean CIL_QUERY_ALL_MEMORY, so a null pointer becomes 1, which is as bad. */
+static bool make_pointer(const Query *query, RuntimeArgument *argument)
+{
+    const uint8_t *place = query->instances->items->data;
+    uintptr_t address = 0;
+    if (place)
+        memcpy(&address, place + query->input->offset_bytes, sizeof address);
+    address = address && address < OS_ADDRESS_END ? address : 1;
+    *argument = (RuntimeArgument){.storage = {(void *)address}, .memory = RUNTIME_POINTER};
+    return true;
+}
+
 /* A kernel struct may leave a view that it does not need at its default, which is then empty. */
 static bool is_kernel_field(const Marshal *marshal, const CilSource *source)
 {
@@ -241,8 +254,12 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
                           RuntimeArgument *argument)
 {
     *argument = (RuntimeArgument){0};
-    if (input->query == CIL_QUERY_ROW_OFFSETS)
+    if (input->query == CIL_QUERY_ROW_OFFSETS || input->query == CIL_QUERY_LEAD)
         return true;
+    if (input->query == CIL_QUERY_ALL_MEMORY) {
+        argument->memory = RUNTIME_POINTER;
+        return true;
+    }
     if (input->query == CIL_QUERY_CONSTANT) {
         argument->storage = (RuntimeStorage){(void *)input->constant, input->size_bytes};
         return true;
@@ -260,6 +277,8 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
                    .value_bytes = ir_type_info[type].size_bytes};
     if (!query.instances || !open_if_storage(&query))
         return false;
+    if (input->query == CIL_QUERY_POINTER)
+        return make_pointer(&query, argument);
     if (input->query == CIL_QUERY_DATA || input->query == CIL_QUERY_BYTES)
         return query.source->many ? make_rows(&query, argument) : make_buffer(&query, argument);
     if (query.source->many)

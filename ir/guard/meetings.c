@@ -62,5 +62,9 @@ IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
         return (IrMeeting){IR_MAY_MEET};
     facts.size_bytes += (uint64_t)(facts.displacement_bytes < 0 ? -facts.displacement_bytes
                                                                 : facts.displacement_bytes);
+    IrWide hull =
+        (ends[0] > ends[1] ? ends[0] : ends[1]) - (begins[0] < begins[1] ? begins[0] : begins[1]);
+    if (are_buffers && hull < (IrWide)facts.size_bytes) /* a pointer's buffer may be vast */
+        facts.size_bytes = (uint64_t)hull;
     return ir_test_meeting(&guard->references, question, &facts);
 }

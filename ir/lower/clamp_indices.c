@@ -21,11 +21,31 @@ static bool limits_a_counter(const IrSlice *slice, IrRef ref)
     return false;
 }
 
-static const bool *slice_checks(IrFunction *function, const bool *doubted, Arena *arena)
+typedef struct Clamping {
+    IrModule *module;
+    const bool *doubted, *pointers; /* one of them */
+    IrProvenance provenance;
+    IrIndexArrays arrays;
+} Clamping;
+
+/* Whether the value's first operand is to be bounded. */
+static bool is_wanted(const Clamping *clamping, const IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    if (clamping->doubted)
+        return op == IR_CHECK && clamping->doubted[ir_value(function, ref)->immediate];
+    if (op == IR_LOAD || op == IR_STORE || ir_is_atomic(op))
+        IR_EACH_SOURCE (&clamping->provenance, function, ir_operand(function, ref, 0), source)
+            if (clamping->pointers[source])
+                return true;
+    return false;
+}
+
+static const bool *slice_wanted(const Clamping *clamping, IrFunction *function, Arena *arena)
 {
     IrSlice slice = ir_slice(function, computes_integer, arena);
-    IR_EACH_OP (function, IR_CHECK, ref)
-        if (doubted[ir_value(function, ref)->immediate])
+    IR_ALL_VALUES (function, ref)
+        if (is_wanted(clamping, function, ref))
             ir_slice_add(&slice, ir_operand(function, ref, 0));
     IrRefList limits = {0};
     IR_ALL_VALUES (function, ref)
@@ -76,20 +96,20 @@ static void clamp(IrFunction *function, IrRef load, uint32_t least)
                ir_binary(&builder, IR_SMIN, index, ir_parameter(function, least + 1)));
 }
 
-typedef struct Clamping {
-    IrModule *module;
-    const bool *doubted;
-    IrIndexArrays arrays;
-} Clamping;
-
 static bool clamp_indices(void *state)
 {
     Clamping *clamping = state;
     IrModule *module = clamping->module;
     uint32_t first_bound = module->parameters.count;
-    const uint8_t *uses = ir_parameter_uses(module, &module->scratch);
-    IR_EACH_FUNCTION (module, function) {
-        const bool *is_sliced = slice_checks(function, clamping->doubted, &module->scratch);
+    clamping->provenance = ir_provenance(module, &module->scratch);
+    const uint8_t *uses = clamping->provenance.uses;
+    /* First for all, as clamping adds values and parameters that the provenance does not know. */
+    const bool **slices = ARENA_NEW(&module->scratch, const bool *, module->functions.count);
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        slices[index] = slice_wanted(clamping, module->functions.items[index], &module->scratch);
+    for (uint32_t index = 0; index < module->functions.count; index++) {
+        IrFunction *function = module->functions.items[index];
+        const bool *is_sliced = slices[index];
         IrNest nest = ir_nest(function, NULL, &module->scratch);
         IR_EACH_OP (function, IR_LOAD, ref) {
             uint32_t source = is_sliced[ref] ? integer_source(&nest, ref) : IR_NO_ROOT;
@@ -105,14 +125,25 @@ static bool clamp_indices(void *state)
     return true;
 }
 
-bool ir_clamp_indices(const IrModule *module, const bool *doubted, IrIndexArrays *arrays,
-                      IrModule **clamped, Diag *diag)
+static bool clamp_copy(Clamping clamping, IrIndexArrays *arrays, IrModule **clamped, Diag *diag)
 {
-    Clamping clamping = {ir_module_clone(module, diag), doubted};
     bool succeeded = clamping.module && arena_protect(clamp_indices, &clamping, diag);
     *arrays = clamping.arrays;
     *clamped = succeeded && arrays->count ? clamping.module : NULL;
     if (!*clamped)
         ir_module_destroy(clamping.module);
     return succeeded;
+}
+
+bool ir_clamp_indices(const IrModule *module, const bool *doubted, IrIndexArrays *arrays,
+                      IrModule **clamped, Diag *diag)
+{
+    return clamp_copy((Clamping){ir_module_clone(module, diag), doubted}, arrays, clamped, diag);
+}
+
+bool ir_clamp_addresses(const IrModule *module, const bool *pointers, IrIndexArrays *arrays,
+                        IrModule **clamped, Diag *diag)
+{
+    return clamp_copy((Clamping){ir_module_clone(module, diag), .pointers = pointers}, arrays,
+                      clamped, diag);
 }

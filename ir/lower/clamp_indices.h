@@ -25,4 +25,8 @@ typedef struct IrIndexArrays {
 bool ir_clamp_indices(const IrModule *module, const bool *doubted, IrIndexArrays *arrays,
                       IrModule **clamped, Diag *diag);
 
+/* The same for the addresses of accesses through the parameters marked in `pointers`. */
+bool ir_clamp_addresses(const IrModule *module, const bool *pointers, IrIndexArrays *arrays,
+                        IrModule **clamped, Diag *diag);
+
 #endif

@@ -298,8 +298,9 @@ static bool copy_originals(const Planner *planner, Diag *diag)
     }
     return copies_gather_readable(plan->originals.bytes, plan->original_pieces.bytes,
                                   planner->original_count) ||
-           diag_fail(diag, DIAG_UNBOUNDED, NULL,
-                     "A GPU cannot use a pointer without a length where process_vm_readv is barred");
+           diag_fail(
+               diag, DIAG_UNBOUNDED, NULL,
+               "A GPU cannot use a pointer without a length where process_vm_readv is barred");
 }
 
 bool plan_build(Plan *plan, RuntimeDevice *device, const PlanRequest *request, Diag *diag)

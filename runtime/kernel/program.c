@@ -9,6 +9,7 @@
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
 #include "runtime/launch/index_scan.h"
+#include "runtime/launch/reach.h"
 #include "runtime/launch/strict.h"
 #include "runtime/races/races.h"
 #include "runtime/report.h"
@@ -157,7 +158,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     device_clean_up(program->device, unload_variants, program);
     if (program->guard)
         ir_guard_destroy(program->guard);
-    ir_guard_destroy(program->reach_guard);
+    reach_destroy(program->reach);
     ir_module_destroy(program->own_module);
     free(program->alignments);
     free(program->intervals);

@@ -44,9 +44,9 @@ struct RuntimeProgram {
     uint64_t logged;    /* the parameters that its LAYOUT_LOGGED variants see to */
     uint64_t last_logged_bytes;
     IrGuard *guard;
-    IrGuard *reach_guard;   /* from the first launch with a pointer; see native_memory.h */
-    uint32_t first_spilled; /* see Call */
-    Alignment *alignments;  /* by parameter */
+    struct PointerReach *reach; /* from the first launch with a pointer; see native_memory.h */
+    uint32_t first_spilled;     /* see Call */
+    Alignment *alignments;      /* by parameter */
     Variants variants[LAYOUT_COUNT];
     IrDivisors divisors; /* whose reciprocals a GPU is given */
 

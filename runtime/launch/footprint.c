@@ -72,7 +72,8 @@ typedef struct NativeSpans {
 static void add_native_range(NativeSpans *spans, IrByteRange range, unsigned flags)
 {
     size_t used_bytes = spans->count * sizeof(Span);
-    Span *items = scratch_reserve(spans->memory, used_bytes + sizeof(Span), used_bytes, spans->diag);
+    Span *items =
+        scratch_reserve(spans->memory, used_bytes + sizeof(Span), used_bytes, spans->diag);
     spans->failed |= !items;
     if (items)
         spans->count =

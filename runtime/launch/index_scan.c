@@ -69,23 +69,26 @@ static bool scan_piece(void *state, uint64_t begin, uint64_t size_bytes)
     return true;
 }
 
-/* Of the whole integers in the range that might be read; zeros if there are none. */
-static IrInterval scan_array(const Call *call, IrIndexArray array)
+IrInterval index_scan_range(const uint8_t *storage, IrByteRange read, IrType type)
 {
-    IrByteRange read = call->accesses[array.parameter].read;
-    uint64_t unit = ir_type_info[array.type].size_bytes;
+    uint64_t unit = ir_type_info[type].size_bytes;
     uint64_t begin = size_round_up(read.begin, unit);
     if (begin + unit > read.end)
         return (IrInterval){0, 0};
     uint64_t size_bytes = (read.end - begin) / unit * unit;
-    const uint8_t *storage = call->arguments[array.parameter].storage.address;
-    Scanning scanning = {storage + begin, array.type, OS_MUTEX, {INT64_MAX, INT64_MIN}};
+    Scanning scanning = {storage + begin, type, OS_MUTEX, {INT64_MAX, INT64_MIN}};
     if (size_bytes < (uint64_t)2 * GRAIN_BYTES)
         scan_piece(&scanning, 0, size_bytes);
     else
         thread_pool_run(&(Work){
             .task = scan_piece, .state = &scanning, .count = size_bytes, .grain = GRAIN_BYTES});
     return scanning.found;
+}
+
+static IrInterval scan_array(const Call *call, IrIndexArray array)
+{
+    return index_scan_range(call->arguments[array.parameter].storage.address,
+                            call->accesses[array.parameter].read, array.type);
 }
 
 /* How much a loop will log is a guess: a write for each iteration, or several if it has a loop, but

@@ -13,4 +13,8 @@ typedef struct IndexScan IndexScan;
 bool index_scan_improve(Launch *launch, Diag *diag);
 void index_scan_destroy(IndexScan *scan);
 
+/* The least and the greatest of the whole integers in a range of the storage; zeros if it has none.
+ */
+IrInterval index_scan_range(const uint8_t *storage, IrByteRange read, IrType type);
+
 #endif

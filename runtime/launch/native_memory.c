@@ -4,12 +4,9 @@
 #include "ir/os/threads.h"
 #include "ir/support/sizes.h"
 #include "runtime/kernel/group_variants.h"
-#include "runtime/launch/launch.h"
+#include "runtime/launch/reach.h"
 
 #include <stdlib.h>
-
-/* An int that the guard cannot bound reaches at least this far. */
-#define UNBOUNDED_BYTES MIB(1024)
 
 enum { LEAST_PAGE_BYTES = 4096 };
 
@@ -77,7 +74,7 @@ static void count_bytes(void *size_bytes, OsMapping mapping)
 static bool check_bounded(const RuntimeProgram *program, uint32_t index, uintptr_t address,
                           const RuntimeArgument *argument, Diag *diag)
 {
-    if (!program->device->backend->queue || argument->storage.size_bytes < UNBOUNDED_BYTES)
+    if (!program->device->backend->queue || argument->storage.size_bytes < REACH_VAST_BYTES)
         return true;
     size_t mapped_bytes = 0;
     if (!native_visit_mappings(argument->storage, count_bytes, &mapped_bytes, diag))
@@ -105,7 +102,8 @@ static bool cut(RuntimeArgument *argument, IrByteRange touched)
     int64_t origin = address - (int64_t)OS_ADDRESS_END;
     int64_t begin = clamp(origin + (int64_t)touched.begin, limits);
     int64_t end = clamp(origin + (int64_t)touched.end, limits);
-    if (begin >= end) {
+    bool is_null = address && address < (int64_t)OS_LOWEST_ADDRESS; /* the kernel faults first */
+    if (begin >= end || is_null) {
         argument[0] = argument[1] = (RuntimeArgument){0};
         return is_declared;
     }
@@ -118,23 +116,37 @@ static bool cut(RuntimeArgument *argument, IrByteRange touched)
     return is_declared;
 }
 
-/* It has a guard of its own, so that neither question makes the guard forget the other's answer. */
+/* A GPU would refuse such a pointer, and the CPU would be slow to prepare for undoing its writes.
+ */
+static bool needs_scan(const RuntimeProgram *program, const RuntimeArgument *arguments,
+                       IrVerdict verdict)
+{
+    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
+        const IrAccess *access = &verdict.accesses[index];
+        if (arguments[index].memory != RUNTIME_POINTER)
+            continue;
+        IrByteRange range = program->device->backend->queue ? footprint_touched(access)
+                            : verdict.holds                 ? (IrByteRange){0}
+                                                            : access->written;
+        if (range.end - range.begin < REACH_VAST_BYTES)
+            continue;
+        IrInterval declared = find_declared((uintptr_t)arguments[index].storage.address);
+        if (declared.low > declared.high)
+            return true;
+    }
+    return false;
+}
+
 static const IrAccess *find_reach(RuntimeProgram *program, const RuntimeArgument *arguments,
                                   int64_t first, int64_t count, Diag *diag)
 {
-    if (!program->reach_guard)
-        program->reach_guard = ir_guard_create(program->module, diag);
-    if (!program->reach_guard || !launch_read_arguments(program, arguments, diag))
+    IrInterval iterations = {first, first + (count - 1)};
+    IrVerdict verdict;
+    if (!reach_evaluate(program, arguments, iterations, &verdict, diag))
         return NULL;
-    const int64_t lead = OS_ADDRESS_END / IR_LEAD_UNIT_BYTES;
-    for (uint32_t index = 0; index < program->module->parameters.count; index++) {
-        if (arguments[index].memory == RUNTIME_POINTER) {
-            program->intervals[index] = (IrInterval){0, 2 * OS_ADDRESS_END};
-            program->intervals[index + 1] = (IrInterval){lead, lead};
-        }
-    }
-    return ir_guard_evaluate(program->reach_guard, program->intervals, first, first + (count - 1))
-        .accesses;
+    return needs_scan(program, arguments, verdict)
+               ? reach_scan(program, arguments, iterations, verdict.accesses, diag)
+               : verdict.accesses;
 }
 
 bool native_bound_pointers(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,

@@ -81,6 +81,11 @@ namespace ParallelGpu.Clr
             }
             if (type.IsConstructedGenericType)
                 record->Arguments = Ids(question, type.GetGenericArguments(), &record->ArgumentCount);
+            if (type.IsFunctionPointer)
+            {
+                record->Element = Handles.Of(WithoutRef(type.GetFunctionPointerReturnType()));
+                record->Arguments = Ids(question, Array.ConvertAll(type.GetFunctionPointerParameterTypes(), WithoutRef), &record->ArgumentCount);
+            }
 
             FieldInfo[] fields = type.GetFields(OwnInstanceMembers);
             record->FieldCount = fields.Length;
@@ -90,6 +95,8 @@ namespace ParallelGpu.Clr
             if (record->Kind == Kind.Struct && fields.Length == 1 && record->SizeBytes > 0)
                 record->RepeatCount = Layout.RepeatCountOf(fields[0]);
         }
+
+        private static Type WithoutRef(Type type) => type.IsByRef ? typeof(void*) : type;
 
         private static string NameOf(Type type)
         {

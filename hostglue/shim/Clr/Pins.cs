@@ -94,8 +94,8 @@ namespace ParallelGpu.Clr
         public void PinDetached(FieldInfo field, object owner, HostObject* value)
         {
             Array holder = NewHolder(field);
-            if (!field.FieldType.IsPointer) // no kernel reads one
-                holder.SetValue(field.GetValue(owner), 0);
+            object? held = field.GetValue(owner);
+            holder.SetValue(field.FieldType.IsPointer ? (IntPtr)Pointer.Unbox(held!) : held, 0);
             PinValue(holder, value);
         }
 
