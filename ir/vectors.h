@@ -8,6 +8,10 @@
 
 enum { IR_RECORD_FIELD_LIMIT = 8 };
 
+/* The immediate of an ADDRESS of several lanes that is never compared with another, or subtracted
+ * from one. */
+enum { IR_ADDRESS_ALONE = 1 };
+
 /* The operand of STORE_LANES at which its fields begin. */
 enum { IR_STORE_LANES_FIELDS = 3 };
 

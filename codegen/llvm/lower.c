@@ -133,6 +133,17 @@ static LLVMValueRef lower_return(Lowering *lowering, IrRef ref)
     return LLVMBuildAggregateRet(lowering->builder, fields, 1 + count);
 }
 
+/* To compare or subtract vectors of pointers, LLVM 22 rewrites the addresses that they come from,
+ * and puts a vector in place of a scalar one. So it must not see where they come from. */
+static LLVMValueRef hide_origin(Lowering *lowering, LLVMValueRef pointers)
+{
+    LLVMValueRef memory = lower_spill(lowering, 0, pointers);
+    LLVMValueRef hidden = LLVMBuildLoad2(lowering->builder, LLVMTypeOf(pointers), memory, "");
+    LLVMSetAlignment(hidden, LLVMGetAlignment(memory));
+    LLVMSetVolatile(hidden, true);
+    return hidden;
+}
+
 /* Where some operands are vectors, the others stand for the same value in every lane. */
 static LLVMValueRef lower_elementwise(Lowering *lowering, IrRef ref)
 {
@@ -145,6 +156,10 @@ static LLVMValueRef lower_elementwise(Lowering *lowering, IrRef ref)
     }
     for (uint32_t position = 0; position < value->operand_count; position++)
         operands[position] = lower_splat(lowering, operands[position], lanes);
+    bool may_be_compared = ir_is_comparison(value->op) ||
+                           (value->op == IR_ADDRESS && value->immediate != IR_ADDRESS_ALONE);
+    if (lanes && may_be_compared && ir_is_pointer(ir_operand_type(lowering->frame.source, ref, 0)))
+        operands[0] = hide_origin(lowering, operands[0]);
     return lower_arithmetic(lowering, value, operands);
 }
 

@@ -49,7 +49,8 @@ static IrRef stays_in_pages(SimdWidener *widener, IrRef load, IrRef pointers)
 {
     IrBuilder *builder = &widener->builder;
     IrRef addresses =
-        ir_resize(builder, ir_unary(builder, IR_ADDRESS, IR_I64, pointers), IR_I32, false);
+        ir_resize(builder, ir_emit(builder, IR_ADDRESS, IR_I64, IR_ADDRESS_ALONE, 1, &pointers),
+                  IR_I32, false);
     IrRef offsets = ir_with_constant(builder, IR_AND, addresses, SIMD_PAGE_BYTES - 1);
     int64_t last_offset =
         SIMD_PAGE_BYTES - widener->tiles[load].count * ir_access_bytes(widener->source, load);
