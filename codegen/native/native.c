@@ -14,6 +14,8 @@ enum {
     ENTRY_ARGUMENT_COUNT
 };
 
+enum { SMALL_OPERATION_COUNT = 300 };
+
 static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef entry)
 {
     uint32_t count = lowering->source->parameters.count;
@@ -88,6 +90,9 @@ static const char *scalar_passes(const IrModule *module, Diag *diag)
     arena_release(&arena);
     if (loops)
         return COMPILE_PASSES("loop-vectorize," COMPILE_COMBINE ",simplifycfg,div-rem-pairs");
+    /* Without threading, a check that fails rejoins the range, which then tests it again. */
+    if (ir_operation_count(module) < SMALL_OPERATION_COUNT)
+        return COMPILE_PASSES("jump-threading,loop-unroll<O2>," COMPILE_COMBINE ",div-rem-pairs");
     return COMPILE_PASSES("loop-unroll<O2>," COMPILE_COMBINE ",div-rem-pairs");
 }
 

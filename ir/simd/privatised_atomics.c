@@ -1,6 +1,7 @@
 /* Privatised atomics on the CPU. Each range has its private copies on the stack, so an update takes
  * no lock and shares no cache line. Each copy adds two arguments to a body: a pointer to it, and
  * its size in bytes as an i64. */
+#include "ir/analysis/trip_count.h"
 #include "ir/simd/body.h"
 
 /* On the stack, and shared by all the bins of a kernel. Targets beyond them stay atomic. */
@@ -31,15 +32,44 @@ static IrRef has_bin(IrBuilder *builder, const IrPrivateCopy *copy, IrRef offset
                      ir_with_constant(builder, IR_EQ, misalignment, 0));
 }
 
+/* The bounds check of an atomic on `parameter[index]`, if nothing else relies on it; else none. */
+static IrRef own_check(const IrFunction *function, IrRef atomic)
+{
+    IrRef check = ir_value(function, atomic)->previous, element = ir_operand(function, atomic, 0);
+    while (check && ir_has(function, check, IR_PURE) &&
+           !ir_has(function, check, IR_NOT_SPECULATABLE))
+        check = ir_value(function, check)->previous;
+    if (!check || ir_value(function, check)->op != IR_CHECK ||
+        ir_value(function, element)->op != IR_ELEMENT ||
+        ir_value(function, element)->immediate <= 0 ||
+        !ir_is_fixed(function, ir_operand(function, element, 0)))
+        return IR_NONE;
+    IrComparison bounds = ir_comparison(function, ir_operand(function, check, 0), true);
+    bool fits = bounds.op == IR_ULT && bounds.left == ir_operand(function, element, 1) &&
+                ir_type_of(function, bounds.left) == IR_I32;
+    return fits ? check : IR_NONE;
+}
+
 static void redirect_to_bin(IrFunction *function, IrRef atomic, const IrPrivateCopy *copy,
                             IrRef bins, IrRef size_bytes)
 {
     IrBuilder builder = {function, ir_value(function, atomic)->block};
+    IrRef check = own_check(function, atomic);
     IrBlockRef shared = ir_split_block(function, atomic);
     IrBlockRef rest = ir_split_block(function, ir_value(function, atomic)->next);
     IrBlockRef own = ir_add_block(function);
     ir_jump(&(IrBuilder){function, shared}, rest);
 
+    /* With no bins beyond the length, only the shared way needs the check. */
+    if (check) {
+        IrRef length = ir_comparison(function, ir_operand(function, check, 0), true).right;
+        IrRef end =
+            ir_with_constant(&builder, IR_MUL, ir_resize(&builder, length, IR_I64, false),
+                             ir_value(function, ir_operand(function, atomic, 0))->immediate);
+        size_bytes = ir_binary(&builder, IR_UMIN, size_bytes, end);
+        IrBuilder later = ir_builder_before(function, atomic);
+        ir_move(&later, check);
+    }
     IrRef target = ir_unary(&builder, IR_ADDRESS, IR_I64, ir_operand(function, atomic, 0));
     IrRef start = ir_unary(&builder, IR_ADDRESS, IR_I64, ir_parameter(function, copy->parameter));
     IrRef offset = ir_binary(&builder, IR_SUB, target, start);

@@ -82,6 +82,22 @@ namespace Conformance
             return new object[] { bins, counts };
         }
 
+        // The CPU counts in private bins, of which it has more than the short array has elements.
+        public static void AHistogramChecksItsKeys()
+        {
+            foreach (int length in new[] { 10, 5000 })
+                foreach (int bad in new[] { -1, length, length + 100, int.MinValue, 1 << 30 })
+                {
+                    int[] keys = Fill(20001, i => i == 12345 ? bad : i % length), bins = new int[length];
+                    Action count = () => Device.For(0, keys.Length, i => GpuAtomic.Add(ref bins[keys[i]], 1));
+                    Check.Mentions(Check.Throws<IndexOutOfRangeException>(count), 12345, bad);
+                    Check.Equal(new int[length], bins);
+                    keys[12345] = 12345 % length;
+                    count();
+                    Check.Equal(Fill(length, k => 20000 / length + (k == 0 ? 1 : 0)), bins);
+                }
+        }
+
         public static void TargetsViews()
         {
             using (GpuBuffer<float> buffer = Device.Gpu.Allocate<float>(2))
