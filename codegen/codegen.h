@@ -97,6 +97,14 @@ CodegenEmitter codegen_spirv;
 CodegenEmitter codegen_object;   /* for this machine's processor */
 CodegenEmitter codegen_assembly; /* the same, as text */
 
+typedef struct CodegenLanes {
+    uint32_t count;         /* of the widest body; 1 for scalar code */
+    uint32_t scalar_reason; /* an IrScalarReason */
+} CodegenLanes;
+
+/* Of what codegen_object made. They follow the object's last byte, so a cache keeps them too. */
+CodegenLanes codegen_lanes(const CodegenImage *object);
+
 /* Sets `lanes` to a width that might beat the one `options` gets and has the same results, or 0. */
 bool codegen_candidate_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
                              Diag *diag);

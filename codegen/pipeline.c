@@ -12,6 +12,9 @@
 #include "ir/optimize.h"
 #include "ir/pass.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct Job {
     const CodegenVariant *variant;
     const IrModule *source; /* until the job has a module of its own */
@@ -265,6 +268,32 @@ static bool emit_with(const Pass *passes, CodegenEmitter *write, const IrModule 
     return written;
 }
 
+static bool write_object_and_lanes(const IrModule *module, const CodegenOptions *options,
+                                   CodegenImage *image, Diag *diag)
+{
+    CodegenLanes lanes = {1, module->scalar_reason};
+    for (uint32_t index = 0; index < module->functions.count; index++)
+        if (module->functions.items[index]->lanes > lanes.count)
+            lanes.count = module->functions.items[index]->lanes;
+    if (!native_write_object(module, options, image, diag))
+        return false;
+    uint8_t *bytes = realloc(image->bytes, image->size_bytes + sizeof lanes);
+    if (!bytes) {
+        free(image->bytes);
+        return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory for the kernel's code");
+    }
+    memcpy(bytes + image->size_bytes, &lanes, sizeof lanes);
+    *image = (CodegenImage){bytes, image->size_bytes + sizeof lanes};
+    return true;
+}
+
+CodegenLanes codegen_lanes(const CodegenImage *object)
+{
+    CodegenLanes lanes;
+    memcpy(&lanes, object->bytes + object->size_bytes - sizeof lanes, sizeof lanes);
+    return lanes;
+}
+
 #define EMITTER(name, passes, write)                                                      \
     bool name(const IrModule *module, const CodegenOptions *options, CodegenImage *image, \
               Diag *diag)                                                                 \
@@ -275,7 +304,7 @@ static bool emit_with(const Pass *passes, CodegenEmitter *write, const IrModule 
 EMITTER(codegen_ptx, ptx_passes, ptx_write_assembly)
 EMITTER(codegen_llvm, ptx_passes, ptx_write_llvm)
 EMITTER(codegen_spirv, spirv_passes, spirv_write_binary)
-EMITTER(codegen_object, native_passes, native_write_object)
+EMITTER(codegen_object, native_passes, write_object_and_lanes)
 EMITTER(codegen_assembly, native_passes, native_write_assembly)
 
 CodegenVariant codegen_usual_variant(CodegenEmitter *emit, uint32_t sm)

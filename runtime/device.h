@@ -9,10 +9,11 @@
 
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
 typedef struct RunRecord {
-    uint64_t compile_ns, upload_ns, kernel_ns, download_ns;
+    uint64_t compile_ns, upload_ns, kernel_ns, download_ns, total_ns, capture_ns;
     uint64_t uploaded_bytes, downloaded_bytes, saved_bytes, launches;
     const RuntimeProgram *program; /* NULL once it is destroyed, when `reason` is filled */
     uint32_t unproved_fault;
+    CodegenLanes lanes;
     bool from_cache, guard_held, ran_in_order;
 } RunRecord;
 

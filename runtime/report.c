@@ -1,6 +1,7 @@
 #include "runtime/report.h"
 
 #include "ir/races/races.h"
+#include "ir/simd/simd.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,6 +26,8 @@ void report_add(RunRecord *total, const RunRecord *part)
     total->saved_bytes += part->saved_bytes;
     total->launches += part->launches;
     total->from_cache |= part->from_cache;
+    if (!total->lanes.count)
+        total->lanes = part->lanes;
 }
 
 /* Names are cut short, so that the whole always fits. */
@@ -54,6 +57,13 @@ void report_forget_program(const RuntimeProgram *program)
     device->run.program = NULL;
 }
 
+void runtime_note_call(RuntimeDevice *device, RuntimeCallTimes times)
+{
+    device->run.total_ns = times.total_ns;
+    device->run.capture_ns = times.capture_ns;
+    device->run.compile_ns += times.import_ns;
+}
+
 void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
 {
     const RunRecord *record = &device->run;
@@ -65,6 +75,10 @@ void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
                         .downloaded_bytes = record->downloaded_bytes,
                         .saved_bytes = record->saved_bytes,
                         .launches = record->launches,
+                        .total_ns = record->total_ns,
+                        .capture_ns = record->capture_ns,
+                        .lanes = record->lanes.count,
+                        .scalar_reason = ir_scalar_reason_text(record->lanes.scalar_reason),
                         .from_cache = record->from_cache,
                         .guard_held = record->guard_held};
     if (record->ran_in_order)

@@ -146,13 +146,25 @@ bool runtime_dry_run(RuntimeProgram *program, const RuntimeArgument *arguments,
 typedef struct RuntimeRun {
     uint64_t compile_ns, upload_ns, kernel_ns, download_ns;
     uint64_t uploaded_bytes, downloaded_bytes;
-    uint64_t saved_bytes; /* set aside on the CPU, to undo a fault */
-    uint64_t launches;    /* the parts that the loop ran in */
-    bool from_cache;      /* the kernel was loaded from disk in this run */
+    uint64_t saved_bytes;          /* set aside on the CPU, to undo a fault */
+    uint64_t launches;             /* the parts that the loop ran in */
+    uint64_t total_ns, capture_ns; /* see runtime_note_call */
+    const char *scalar_reason;     /* why it had one lane, else empty; never freed */
+    uint32_t lanes;                /* iterations side by side on a core; 0 on a GPU */
+    bool from_cache;               /* the kernel was loaded from disk in this run */
     bool guard_held;
     char guard_reason[DIAG_PATH_BYTES]; /* a check that had to stay, else empty */
     char order_reason[DIAG_PATH_BYTES]; /* the race for which it ran in order, else empty */
 } RuntimeRun;
+
+/* What only the caller of a launch knows. */
+typedef struct RuntimeCallTimes {
+    uint64_t total_ns, capture_ns;
+    uint64_t import_ns; /* counts as compiling */
+} RuntimeCallTimes;
+
+/* Adds them to the latest launch. */
+void runtime_note_call(RuntimeDevice *device, RuntimeCallTimes times);
 
 /* Of the device's latest launch, failed or not; all zero before the first. */
 void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run);

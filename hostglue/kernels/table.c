@@ -5,6 +5,7 @@
 #include "hostglue/kernels/table.h"
 
 #include "hostglue/kernels/store.h"
+#include "ir/os/clock.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -62,7 +63,9 @@ static Kernel *compile(Search *search, uint64_t key)
                   "another thread keeps replacing the objects that the loop captures");
         return NULL;
     }
+    uint64_t start_ns = clock_now_ns();
     Kernel *kernel = kernel_compile(search->marshal, search->domain, search->body);
+    search->marshal->import_ns += clock_now_ns() - start_ns;
     if (kernel)
         store_add(kernel, key);
     return kernel;

@@ -48,6 +48,7 @@ typedef struct Marshal {
     bool is_strict;           /* it takes strict kernels; see cil/import/strict.h */
     bool postpones;           /* it fails with DIAG_CANCELLED rather than compile one */
     bool used_shim;
+    uint64_t import_ns; /* spent compiling kernels */
 
     Scratch scratch;
     MarshalBlock *blocks; /* for what the scratch cannot hold yet */

@@ -9,6 +9,8 @@ namespace ParallelGpu
 
         internal unsafe GpuRun(RuntimeRun* run)
         {
+            TotalTime = TimeSpan.FromTicks(run->TotalNs / NanosecondsPerTick);
+            CaptureTime = TimeSpan.FromTicks(run->CaptureNs / NanosecondsPerTick);
             CompileTime = TimeSpan.FromTicks(run->CompileNs / NanosecondsPerTick);
             UploadTime = TimeSpan.FromTicks(run->UploadNs / NanosecondsPerTick);
             KernelTime = TimeSpan.FromTicks(run->KernelNs / NanosecondsPerTick);
@@ -17,13 +19,21 @@ namespace ParallelGpu
             DownloadedBytes = run->DownloadedBytes;
             SavedBytes = run->SavedBytes;
             Launches = run->Launches;
+            Lanes = run->Lanes;
+            ScalarReason = Native.Text(run->ScalarReason);
             FromCache = run->FromCache != 0;
             GuardHeld = run->GuardHeld != 0;
             GuardReason = Native.Text((IntPtr)run->GuardReason);
             OrderReason = Native.Text((IntPtr)run->OrderReason);
         }
 
-        /// <summary>Generating or loading device code; zero when the kernel was ready.</summary>
+        /// <summary>The whole call. What the other times leave of it went to planning the launch.</summary>
+        public TimeSpan TotalTime { get; }
+
+        /// <summary>Finding the kernel, and reading and pinning what the body captures.</summary>
+        public TimeSpan CaptureTime { get; }
+
+        /// <summary>Reading the body's IL, and generating or loading device code; zero when the kernel was ready.</summary>
         public TimeSpan CompileTime { get; }
 
         /// <summary>Copying to the device.</summary>
@@ -47,6 +57,12 @@ namespace ParallelGpu
         /// <summary>The number of parts that the loop ran in.</summary>
         public long Launches { get; }
 
+        /// <summary>The iterations that a CPU core ran side by side: 1 for scalar code, and 0 on a GPU.</summary>
+        public int Lanes { get; }
+
+        /// <summary>Why <see cref="Lanes"/> is 1; otherwise empty.</summary>
+        public string ScalarReason { get; }
+
         /// <summary>Whether this loop loaded its kernel from the cache on disk.</summary>
         public bool FromCache { get; }
 
@@ -62,9 +78,9 @@ namespace ParallelGpu
         /// <summary>The two accesses that would have raced, and the remedy; empty unless <see cref="RanInOrder"/>.</summary>
         public string OrderReason { get; }
 
-        /// <summary>One line with the times, the bytes, the guard and any race.</summary>
+        /// <summary>One line with the times, the bytes, the lanes, the guard and any race.</summary>
         public override string ToString() => FormattableString.Invariant(
-            $"compile {CompileTime.TotalMilliseconds:F3} ms, upload {UploadTime.TotalMilliseconds:F3} ms ({UploadedBytes} B), kernel {KernelTime.TotalMilliseconds:F3} ms, download {DownloadTime.TotalMilliseconds:F3} ms ({DownloadedBytes} B), ") +
-            (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "");
+            $"total {TotalTime.TotalMilliseconds:F3} ms: capture {CaptureTime.TotalMilliseconds:F3} ms, compile {CompileTime.TotalMilliseconds:F3} ms, upload {UploadTime.TotalMilliseconds:F3} ms ({UploadedBytes} B), kernel {KernelTime.TotalMilliseconds:F3} ms, download {DownloadTime.TotalMilliseconds:F3} ms ({DownloadedBytes} B), ") +
+            (Lanes > 1 ? Lanes + " lanes, " : Lanes == 1 ? "scalar, " : "") + (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "");
     }
 }

@@ -22,6 +22,23 @@ typedef struct IrSimdOptions {
     bool few_iterations; /* so that most lanes would be idle */
 } IrSimdOptions;
 
+/* Why a kernel has no lanes. */
+#define IR_SCALAR_REASONS(X) /* name, text */                                                 \
+    X(NONE, "")                                                                               \
+    X(CHOSEN, "scalar code was asked for, or was measured to be faster")                      \
+    X(IN_ORDER, "its iterations run in order")                                                \
+    X(HELPER, "it calls a helper that recurses or is too large to inline")                    \
+    X(SIZE, "it has too many operations")                                                     \
+    X(ORDERING, "it has a compare-exchange or a fence, or may wait for another iteration")    \
+    X(CONTROL_FLOW, "it has too many branches, a cycle with two entries, or an endless loop") \
+    X(PRIVATE_MEMORY, "its local arrays are too large")                                       \
+    X(COST, "lanes were estimated to be slower; its inner loops may still use vectors")
+
+#define IR_AS_SCALAR_ENUM(name, text) IR_SCALAR_##name,
+typedef enum IrScalarReason { IR_SCALAR_REASONS(IR_AS_SCALAR_ENUM) } IrScalarReason;
+
+const char *ir_scalar_reason_text(IrScalarReason reason);
+
 /* A new module, which shares names with the original. Its function 0 takes two i64, a count and
  * the count of the whole launch, and runs that many iterations from ITERATION on, or until one
  * faults. A kernel that lanes cannot run is scalar whatever `lanes` says. */

@@ -33,6 +33,7 @@ typedef struct Vectoriser {
     IrModule *module;
     Arena arena;
     bool built;
+    IrScalarReason reason; /* if lanes were not */
     /* The plan for lanes: */
     IrPrivateCopies copies;
     SimdGraph graph;
@@ -165,18 +166,27 @@ static void plan_short_rows(Vectoriser *vectoriser)
     vectoriser->facts.shortest_row = length < most ? (uint32_t)length + 1 : most;
 }
 
+static bool rule_out_lanes(Vectoriser *vectoriser, IrScalarReason reason)
+{
+    vectoriser->reason = reason;
+    return false;
+}
+
 /* False if lanes cannot run the kernel. Either way the module is no longer fit for build_scalar. */
 static bool plan_lanes(Vectoriser *vectoriser)
 {
     const IrSimdOptions *options = vectoriser->options;
     IrFunction *kernel = vectoriser->module->functions.items[0];
-    if (vectoriser->module->functions.count > 1 || kernel->values.count > SIMD_VALUE_LIMIT ||
-        needs_own_thread(kernel, options->distinct, &vectoriser->arena))
-        return false;
+    if (vectoriser->module->functions.count > 1)
+        return rule_out_lanes(vectoriser, IR_SCALAR_HELPER);
+    if (kernel->values.count > SIMD_VALUE_LIMIT)
+        return rule_out_lanes(vectoriser, IR_SCALAR_SIZE);
+    if (needs_own_thread(kernel, options->distinct, &vectoriser->arena))
+        return rule_out_lanes(vectoriser, IR_SCALAR_ORDERING);
     vectoriser->copies = begin_body(vectoriser);
     lookups_to_loads(kernel);
     if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph))
-        return false;
+        return rule_out_lanes(vectoriser, IR_SCALAR_CONTROL_FLOW);
 
     SimdFacts row_facts;
     double row_cost = examine(vectoriser, SIMD_ROWS_CUT, &row_facts);
@@ -188,7 +198,8 @@ static bool plan_lanes(Vectoriser *vectoriser)
     vectoriser->lanes = fit_slots(
         vectoriser,
         options->lanes ? options->lanes : simd_best_lanes(&vectoriser->facts, &options->machine));
-    return vectoriser->lanes >= FEWEST_LANES;
+    return vectoriser->lanes >= FEWEST_LANES ||
+           rule_out_lanes(vectoriser, IR_SCALAR_PRIVATE_MEMORY);
 }
 
 static uint32_t add_body(Vectoriser *vectoriser, const SimdFacts *facts, uint32_t lanes,
@@ -293,14 +304,22 @@ static bool check_lanes(uint32_t lanes, Diag *diag)
 
 IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options, Diag *diag)
 {
-    Vectoriser vectoriser = {.options = options};
+    Vectoriser vectoriser = {.options = options,
+                             .reason = options->lanes == 1 ? IR_SCALAR_CHOSEN : IR_SCALAR_COST};
     if (!check_lanes(options->lanes, diag))
         return NULL;
     if (options->lanes != 1 && !attempt(&vectoriser, build_vector, module, diag))
         return NULL;
-    if (!vectoriser.built)
-        attempt(&vectoriser, build_scalar, module, diag);
+    if (!vectoriser.built && attempt(&vectoriser, build_scalar, module, diag))
+        vectoriser.module->scalar_reason = vectoriser.reason;
     return vectoriser.module;
+}
+
+const char *ir_scalar_reason_text(IrScalarReason reason)
+{
+#define AS_TEXT(name, text) text,
+    static const char *const texts[] = {IR_SCALAR_REASONS(AS_TEXT)};
+    return texts[reason];
 }
 
 bool ir_simd_find_candidate(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,

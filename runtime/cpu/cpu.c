@@ -2,6 +2,7 @@
 #include "ir/lower/frames.h"
 #include "ir/os/memory.h"
 #include "ir/os/processors.h"
+#include "ir/simd/simd.h"
 #include "runtime/backend.h"
 #include "runtime/cpu/phases.h"
 #include "runtime/cpu/schedule.h"
@@ -77,6 +78,9 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     kernel->parameter_count = source->module->parameters.count;
     kernel->frames = driver;
     kernel->in_order = source->options.in_order;
+    kernel->lanes = codegen_lanes(&source->image);
+    if (kernel->in_order)
+        kernel->lanes.scalar_reason = IR_SCALAR_IN_ORDER;
     kernel->loaded = codegen_load(&source->image, &kernel->entry, diag);
     if (kernel->loaded)
         return kernel;

@@ -46,6 +46,8 @@ static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
     program->device->run.launches++;
     if (!program->is_grouped && autotuner_wants_candidate(&kernel->autotuner))
         program_add_candidate(program, kernel);
+    bool has_switched = kernel->candidate && kernel->entry == kernel->candidate->entry;
+    program->device->run.lanes = (has_switched ? kernel->candidate : kernel)->lanes;
     IrFaultRecord fault;
     int64_t first = running->launch->first + (int64_t)skipped;
     if (!(kernel->phased ? phases_run : schedule_run)(kernel, program->block, first, count,

@@ -308,6 +308,8 @@ static bool compile_phases(RuntimeDevice *device, const IrModule *cut, const IrP
             return false;
         kernel->phased->phases[number] = (Phase){plan->items[number], code};
         kernel->private_bytes = size_max(kernel->private_bytes, code->private_bytes);
+        if (code->lanes.count > kernel->lanes.count)
+            kernel->lanes = code->lanes;
     }
     return true;
 }

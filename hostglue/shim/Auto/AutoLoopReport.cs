@@ -34,6 +34,7 @@ namespace ParallelGpu
             Gain = tuner?.Gain ?? 0;
             Place = Gain > 0 ? tuner.Winner : site.Place;
             GpuRun run = Place == AutoPlace.Cpu ? site.Run : null;
+            Lanes = run?.Lanes ?? 0;
             Reason = site.Obstacle ?? site.OnCpu.Reason ?? Explain(site, run) ?? "";
         }
 
@@ -55,12 +56,16 @@ namespace ParallelGpu
         /// <summary>Parallel's time for such a call divided by the time there; zero until both have been measured.</summary>
         public double Gain { get; }
 
+        /// <summary>The iterations that a core runs side by side; zero unless <see cref="Place"/> is the CPU.</summary>
+        public int Lanes { get; }
+
         /// <summary>Why it was not compiled, did not stay compiled, or was not vectorised; otherwise empty.</summary>
         public string Reason { get; }
 
         /// <summary>A line for the loop, and the reason indented below it.</summary>
         public override string ToString() =>
-            FormattableString.Invariant($"{Source}: {Place}{(Gain > 0 && Place != AutoPlace.Parallel ? FormattableString.Invariant($", {Gain:F1}x") : "")}, {CompiledCalls} of {Calls} calls compiled") +
+            Source + ": " + Place + (Lanes > 1 ? ", " + Lanes + " lanes" : "") +
+            (Gain > 0 && Place != AutoPlace.Parallel ? FormattableString.Invariant($", {Gain:F1}x") : "") + $", {CompiledCalls} of {Calls} calls compiled" +
             (Reason.Length > 0 ? "\n    " + Reason.Replace("\n", "\n    ") : "");
 
         internal static List<AutoLoopReport> OfAll()
@@ -97,7 +102,7 @@ namespace ParallelGpu
         private string Explain(LoopSite site, GpuRun run)
         {
             if (Place != AutoPlace.Parallel)
-                return null;
+                return Lanes == 1 ? "Not vectorised: " + run.ScalarReason + "." : null;
             return Gain > 0 ? "Parallel was faster." : site.OnGpu.Reason ?? "Its calls ended before it was compiled.";
         }
     }

@@ -129,9 +129,9 @@ namespace ParallelGpu
                 IList<T> list = source.ToList();
                 var ofArray = new ArrayFold<T, TLocal, TVisit> { source = list as T[], visit = visit };
                 var ofList = new ListFold<T, TLocal, TVisit> { source = list, visit = visit };
-                return ofArray.source != null
-                    ? new LocalLoop<TLocal, ArrayFold<T, TLocal, TVisit>>(0, list.Count, options, localInit, ofArray, localFinally).Run(call, isRepeatable, whole)
-                    : new LocalLoop<TLocal, ListFold<T, TLocal, TVisit>>(0, list.Count, options, localInit, ofList, localFinally).Run(call, isRepeatable, whole);
+                if (ofArray.source != null)
+                    return new LocalLoop<TLocal, ArrayFold<T, TLocal, TVisit>>(0, list.Count, options, localInit, ofArray, localFinally).Run(call, isRepeatable, whole);
+                return new LocalLoop<TLocal, ListFold<T, TLocal, TVisit>>(0, list.Count, options, localInit, ofList, localFinally).Run(call, isRepeatable, whole);
             }
         }
     }

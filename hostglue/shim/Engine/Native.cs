@@ -61,7 +61,9 @@ namespace ParallelGpu
 
     internal unsafe struct RuntimeRun
     {
-        public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches;
+        public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches, TotalNs, CaptureNs;
+        public IntPtr ScalarReason;
+        public int Lanes;
         public byte FromCache, GuardHeld;
         public fixed byte GuardReason[1024];
         public fixed byte OrderReason[1024];
