@@ -71,7 +71,7 @@ void cil_list_initialisers(Compiler *compiler)
             if (!value->block || (value->op != IR_CHECK && value->op != IR_FAULT))
                 continue;
             const IrFault *fault = &module->faults.items[value->immediate];
-            if (fault->is_retried)
+            if (fault->is_retried && !cil_is_lazy_getter(compiler->plan, fault->origin))
                 list_once(compiler, cil_type(compiler, (CilTypeId)fault->origin));
         }
     }
