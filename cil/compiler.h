@@ -27,6 +27,7 @@ typedef struct Refusal {
     DiagCode code;
     const char *text;
     Site *site;
+    const char *remedy; /* or NULL for the code's */
 } Refusal;
 
 /* What a kernel may do to a captured field. Each allows those before it. */

@@ -1,3 +1,4 @@
+#include "cil/advice.h"
 #include "cil/compiler.h"
 #include "cil/metadata/names.h"
 
@@ -113,7 +114,8 @@ bool cil_find_line(const CilHost *host, Arena *arena, Site *site)
 bool cil_report(Compiler *compiler, Refusal refusal)
 {
     cil_attempt(compiler, blame_caller, &refusal);
+    cil_attempt(compiler, cil_advise, &refusal);
     for (Site *site = refusal.site; site; site = site->inlined_at)
         cil_find_line(compiler->host, &compiler->arena, site);
-    return diag_fail(compiler->diag, refusal.code, refusal.site, "%s", refusal.text);
+    return diag_refuse(compiler->diag, refusal.code, refusal.site, refusal.text, refusal.remedy);
 }

@@ -4,6 +4,8 @@
 #include "cil/import/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 
+#include <string.h>
+
 static bool answer(Compiler *compiler, IntrinsicCall *call, bool value)
 {
     call->result = cil_operand(cil_int32(compiler, value));
@@ -34,6 +36,15 @@ static bool nothing(Compiler *compiler, IntrinsicCall *call)
     (void)compiler;
     (void)call;
     return true;
+}
+
+/* An iterator serves as its own first enumerator on the thread that made it, and else makes a copy.
+ * Either is right, so all iterations may count as one thread. */
+static bool thread_of_iterator(Compiler *compiler, IntrinsicCall *call)
+{
+    return compiler->frame && strstr(compiler->frame->method->owner->info.name, ">d__") &&
+           strcmp(compiler->frame->method->info.name, "MoveNext") != 0 &&
+           answer(compiler, call, true);
 }
 
 static bool type_from_handle(Compiler *compiler, IntrinsicCall *call)
@@ -95,14 +106,7 @@ static bool skip_assertion_message(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-typedef enum Service {
-    INPUT_OUTPUT,
-    REFLECTION,
-    THREADS,
-    GARBAGE_COLLECTOR,
-    HOST_VECTORS,
-    CULTURES
-} Service;
+typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR, CULTURES } Service;
 
 static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
 {
@@ -110,9 +114,7 @@ static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
                                           [REFLECTION] = "uses reflection",
                                           [THREADS] = "needs the host's threads",
                                           [GARBAGE_COLLECTOR] = "needs the garbage collector",
-                                          [CULTURES] = "depends on the host's culture",
-                                          [HOST_VECTORS] =
-                                              "depends on the width of the host's vectors"};
+                                          [CULTURES] = "depends on the host's culture"};
     if (call->method->owner->info.is_third_party) /* it has only borrowed the namespace */
         return false;
     cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which %s", call->method->display_name,
@@ -134,6 +136,7 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsBitwiseEquatable", 0, constant, false},
     {"<PrivateImplementationDetails>", "ThrowSwitchExpressionException", 1, raise_fault,
      FAULT_UNMATCHED_SWITCH},
+    {"System.Environment", "get_CurrentManagedThreadId", 0, thread_of_iterator, 0},
     {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},
     {"System.Type", "op_Equality", 2, types_equal, true},
     {"System.Type", "op_Inequality", 2, types_equal, false},
@@ -152,7 +155,6 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Net.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
     {"System.Diagnostics.*", "*", ANY_ARITY, refuse_service, INPUT_OUTPUT},
     {"System.Threading.*", "*", ANY_ARITY, refuse_service, THREADS},
-    {"System.Numerics.Vector`1", "*", ANY_ARITY, refuse_service, HOST_VECTORS},
     {"System.SR", "*", ANY_ARITY, refuse_service, CULTURES},
     {"System.Globalization.CultureInfo", "get_Current*", 0, refuse_service, CULTURES},
     {"System.GC", "*", ANY_ARITY, refuse_service, GARBAGE_COLLECTOR},

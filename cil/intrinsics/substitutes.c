@@ -2,6 +2,7 @@
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
+#include "cil/metadata/names.h"
 
 #include <string.h>
 
@@ -24,6 +25,13 @@ static bool substitute(Compiler *compiler, IntrinsicCall *call)
     return method != NULL;
 }
 
+/* The framework's own code goes on taking its plain paths. */
+static bool substitute_for_user(Compiler *compiler, IntrinsicCall *call)
+{
+    return !(compiler->frame && cil_is_library(compiler->frame->method->owner)) &&
+           substitute(compiler, call);
+}
+
 static bool is_list(const Type *type)
 {
     return !strcmp(type->info.name, "System.Collections.Generic.List`1");
@@ -43,6 +51,15 @@ static bool shows_class(const Compiler *compiler, Operand operand)
     return (operand.type && operand.type->info.base) || cil_as_creation(compiler, operand.value);
 }
 
+/* Of such an operand; NULL for an array or a string that the kernel made. */
+static const Type *class_of(const Compiler *compiler, Operand operand)
+{
+    const Creation *creation = cil_as_creation(compiler, operand.value);
+    if (creation)
+        return creation->kind == CREATION_OBJECT ? creation->type : NULL;
+    return operand.type;
+}
+
 static bool postpone(Compiler *compiler, IntrinsicCall *call)
 {
     call->result = cil_postpone(compiler, (Invocation){.method = call->method}, call->arguments);
@@ -56,11 +73,10 @@ static bool is_of_class(Compiler *compiler, IntrinsicCall *call)
         return postpone(compiler, call);
     const Type *wanted = cil_method_argument(compiler, call->method, 0);
     const Creation *creation = cil_as_creation(compiler, source.value);
-    bool matches = false;
-    if (source.type && source.type->info.base)
-        matches = compiler->host->is_instance(source.type->id, wanted->id);
-    else
-        matches = wanted->info.is_vector == (creation->kind != CREATION_STRING);
+    const Type *type = class_of(compiler, source);
+    bool matches = type                ? compiler->host->is_instance(type->id, wanted->id)
+                   : creation->literal ? !strcmp(wanted->info.name, "System.String")
+                                       : wanted->info.is_vector;
     call->result = cil_operand(cil_int32(compiler, matches));
     return true;
 }
@@ -79,7 +95,7 @@ static bool aggregate(Compiler *compiler, IntrinsicCall *call)
     if (!shows_class(compiler, source))
         return postpone(compiler, call);
 
-    const Type *type = source.type && source.type->info.base ? source.type : NULL;
+    const Type *type = class_of(compiler, source);
     if (type && compiler->frame && compiler->request->observer && !type->info.is_sealed &&
         !type->info.is_vector)
         return postpone(compiler, call);
@@ -105,6 +121,7 @@ const Intrinsic cil_substitute_intrinsics[] = {
     {"ParallelGpu.Substitutes.Sequence", "As", 1, as_class, 0},
     {"System.Char", "ToUpperInvariant", 1, substitute, ON_BOTH_HOSTS},
     {"System.Char", "ToLowerInvariant", 1, substitute, ON_BOTH_HOSTS},
+    {"System.Numerics.Vector", "get_IsHardwareAccelerated", 0, substitute_for_user, ON_BOTH_HOSTS},
     {"System.Array", "Sort", ANY_ARITY, substitute, ON_BOTH_HOSTS},
     {"System.Array", "Resize", 2, substitute, ON_BOTH_HOSTS},
     {"System.Array", "Reverse", ANY_ARITY, substitute, ON_BOTH_HOSTS},

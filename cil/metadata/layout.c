@@ -69,7 +69,8 @@ static void add_tail(Compiler *compiler, Layout *layout, const Type *type)
 /* Lays a Vector128<T> out as lanes of T, not as its opaque words, so that it stays in registers. */
 static Type *lane_type(Compiler *compiler, const Type *type)
 {
-    if (!cil_starts_with(type->info.name, "System.Runtime.Intrinsics.Vector") ||
+    if (!(cil_starts_with(type->info.name, "System.Runtime.Intrinsics.Vector") ||
+          !strcmp(type->info.name, "System.Numerics.Vector`1")) ||
         !type->info.argument_count)
         return NULL;
     Type *lane = cil_type_argument(compiler, type);

@@ -99,7 +99,7 @@ bool cil_is_library(const Type *type)
     return cil_is_framework(type) || cil_starts_with(type->info.name, "ParallelGpu.Substitutes.") ||
            cil_starts_with(type->info.name, "Microsoft.FSharp.") ||
            cil_starts_with(type->info.name, "Microsoft.VisualBasic.") ||
-           cil_starts_with(type->info.name, "Interop+");
+           cil_starts_with(type->info.name, "Interop+") || !strcmp(type->info.name, "Interop");
 }
 
 bool cil_is_closure(const Type *type)

@@ -83,23 +83,30 @@ static void append_sites(Diag *diag, Text *message, const Site *innermost)
     }
 }
 
-bool diag_fail(Diag *diag, DiagCode code, const Site *site, const char *format, ...)
+bool diag_refuse(Diag *diag, DiagCode code, const Site *site, const char *text, const char *remedy)
 {
     /* Built aside, so that an argument may be a field of `diag` itself. */
     Diag failure = {.code = code};
     Text message = {.bytes = failure.message, .capacity = sizeof failure.message};
-    va_list arguments;
-    va_start(arguments, format);
-    append_list(&message, format, arguments);
-    va_end(arguments);
-
+    append(&message, "%s", text);
     failure.cause_bytes = (uint32_t)message.length;
     CodeInfo info = code_info(code);
-    if (info.remedy)
-        append(&message, "; %s", info.remedy);
+    if (remedy || info.remedy)
+        append(&message, "; %s", remedy ? remedy : info.remedy);
     append_sites(&failure, &message, site);
     *diag = failure;
     return diag_raise_as(diag, info.exception, NULL);
+}
+
+bool diag_fail(Diag *diag, DiagCode code, const Site *site, const char *format, ...)
+{
+    char text[DIAG_MESSAGE_BYTES + 1] = ""; /* one more, so that the cut is made above */
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(text, sizeof text, format, arguments) < 0)
+        text[0] = '\0';
+    va_end(arguments);
+    return diag_refuse(diag, code, site, text, NULL);
 }
 
 bool diag_raise_as(Diag *diag, const char *exception, const char *parameter)

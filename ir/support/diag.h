@@ -58,6 +58,7 @@ typedef struct Site {
 } Site;
 
 enum { DIAG_MESSAGE_BYTES = 4096, DIAG_PATH_BYTES = 1024, DIAG_NAME_BYTES = 256 };
+enum { DIAG_DETAIL_LIMIT = 16 };
 
 /* Self-contained, so it outlives the compilation. Only `code` is valid before a failure. */
 typedef struct Diag {
@@ -66,7 +67,8 @@ typedef struct Diag {
     const void *origin;    /* IrFault.origin of a fault, else NULL */
     const Site *site;      /* of a fault or a shared array, while its module lives; else NULL */
     int64_t index, length; /* the details of a fault */
-    uint32_t cause_bytes;  /* of the message, before its remedy and sites */
+    int64_t details[DIAG_DETAIL_LIMIT]; /* of a fault */
+    uint32_t cause_bytes;               /* of the message, before its remedy and sites */
     char exception[DIAG_NAME_BYTES];
     char parameter[DIAG_NAME_BYTES]; /* ParamName, or empty */
     char file[DIAG_PATH_BYTES];
@@ -78,6 +80,9 @@ typedef struct Diag {
  * Long text is cut at a character boundary. */
 bool diag_fail(Diag *diag, DiagCode code, const Site *site, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* The same, with a remedy that fits the case better than the code's; NULL for that one. */
+bool diag_refuse(Diag *diag, DiagCode code, const Site *site, const char *text, const char *remedy);
 
 /* Overrides the exception of a failure already set; either may be NULL. Returns false. */
 bool diag_raise_as(Diag *diag, const char *exception, const char *parameter);

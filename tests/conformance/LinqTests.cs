@@ -89,6 +89,19 @@ namespace Conformance
             });
         }
 
+        static IEnumerable<int> Divisors(int number)
+        {
+            for (int k = 1; k <= number; k++)
+                if (number % k == 0) yield return k;
+        }
+
+        public static object Iterators(Loop loop) => Each(loop, i =>
+        {
+            int sum = 0;
+            foreach (int divisor in Divisors(i)) sum += divisor;
+            return sum;
+        });
+
         // .NET adds long runs lane by lane, so where it overflows depends on the width of its vectors.
         public static void SumsOverflowWhereTheHostsDo()
         {

@@ -80,6 +80,18 @@ namespace Conformance
             Refused(i => Results[i] = Nest<int>(i), nameof(Nest));
         }
 
+        public static void TheAdviceFitsTheCase()
+        {
+            var random = new Random(1);
+            var bag = new System.Collections.Concurrent.ConcurrentBag<int>();
+            var token = new System.Threading.CancellationToken();
+            RefusedAt(i => Results[i] = random.Next(), "Random.Next", "new GpuRandom(seed, i)");
+            RefusedAt(i => bag.Add(i), "Gpu.Collect");
+            RefusedAt(i => token.ThrowIfCancellationRequested(), "ForAsync");
+            RefusedAt(i => Console.WriteLine(i), "Kernel.Print");
+            RefusedAt(i => { lock (bag) Results[i] = Results[Results[0]]; }, "CG1003", "take a lock", "Interlocked");
+        }
+
         public static void ReflectionAndInputOutput()
         {
             RefusedAt(i => Results[i] = typeof(Node).GetFields().Length);

@@ -23,6 +23,9 @@ namespace Generator
             if (dice.OneIn(10)) return $"({Value("bool", depth)} ? {Value(type, depth)} : {Value(type, depth)})";
             Helper[] helpers = scope.Helpers.Where(helper => helper.Result == type).ToArray();
             if (helpers.Length > 0 && dice.OneIn(6)) return Call(dice.From(helpers), depth);
+            if (scope.Self?.Result == type && MayRecurse() && dice.OneIn(3)) return $"(depth > 0 ? {CallSelf(depth)} : {Leaf(type, depth)})";
+            string framework = dice.OneIn(12) ? FrameworkCall(type, depth) : null;
+            if (framework != null) return framework;
             if (type == "Cell") return $"new Cell({Value("int", depth)}, {Value("float", depth)})";
             if (type == "bool") return Condition(depth);
             if (dice.OneIn(5)) return Converted(type, depth);
@@ -49,8 +52,40 @@ namespace Generator
         public string Reference(string type, int depth) =>
             dice.OneIn(4) ? $"ref Either({Value("bool", depth)}, ref {Place(type, depth)}, ref {Place(type, depth)})" : "ref " + Place(type, depth);
 
-        public string Call(Helper helper, int depth) => helper.Name + "(i" + string.Concat(helper.Parameters.Select(
-            parameter => ", " + (parameter.IsRef ? Reference(parameter.Type, depth) : Value(parameter.Type, depth)))) + ")";
+        public string Call(Helper helper, int depth) => Call(helper, helper.IsRecursive ? $"i, {Masked(3, depth)} % 3" : "i", depth);
+
+        public bool MayRecurse() => scope.SelfCallsLeft > 0 && scope.Counters.Count < 2;
+
+        public string CallSelf(int depth)
+        {
+            scope.SelfCallsLeft--;
+            return Call(scope.Self, "i, depth - 1", depth);
+        }
+
+        // A recursive method cannot take a reference that may be either to a local or to an element.
+        string Call(Helper helper, string first, int depth) => helper.Name + "(" + first + string.Concat(helper.Parameters.Select(parameter => ", " +
+            (!parameter.IsRef ? Value(parameter.Type, depth) : helper.IsRecursive ? "ref " + Place(parameter.Type, depth) : Reference(parameter.Type, depth)))) + ")";
+
+        // Null if there is none of that type. A lambda cannot capture a ref parameter, so it uses only i and fields.
+        string FrameworkCall(string type, int depth)
+        {
+            string row = Gamble() ? "Few" : $"Rows[{Masked(3, depth)}]", item = scope.NewName("e");
+            switch (type)
+            {
+                case "int":
+                    return dice.Of(() => $"{row}.{dice.Of("Min", "Max")}()", () => Gamble() ? $"{row}.Sum()" : $"Few.Sum({item} => {item} >> 4 ^ i)",
+                        () => $"Few.Count({item} => {item} > Offset - i)", () => $"Array.IndexOf(Octets, {Value("byte", depth)})",
+                        () => $"Vector.Dot(new Vector<int>(Wholes, {Masked(127, depth)}), new Vector<int>({Value("int", depth)}))",
+                        () => $"(int)({Value("short", depth)} * 1.25m + Width)");
+                case "long": return $"Wides.Max({item} => {item} ^ i)";
+                case "float": return $"Cells.{dice.Of("Min", "Max", "Sum")}({item} => {item}.Inner.Single * i)";
+                case "double": return $"{row}.Average()";
+                case "bool":
+                    return dice.Of(() => $"Few.Any({item} => ({item} & 7) == (i & 7))", () => $"char.IsLetterOrDigit((char){Value("ushort", depth)})",
+                        () => $"((AttributeTargets){Value("int", depth)}).HasFlag(AttributeTargets.Enum)", () => $"({Masked(1, depth)}, Flag).Equals((1, {Value("bool", depth)}))");
+                default: return null;
+            }
+        }
 
         public string Masked(int mask, int depth) => $"({Value("int", depth)} & {mask})";
 

@@ -44,11 +44,14 @@ namespace Generator
                 bool isRef = dice.OneIn(2);
                 scope.Variables.Add(new Variable { Type = isRef ? expressions.ReferableType() : dice.From(Types.All), Name = "p" + names++, IsRef = isRef });
             }
-            var helper = new Helper { Name = name, Result = resultType, Parameters = scope.Variables.ToList() };
-            Line($"{resultType} {name}(int i{string.Concat(helper.Parameters.Select(p => $", {(p.IsRef ? "ref " : "")}{p.Type} {p.Name}"))})");
+            var helper = new Helper { Name = name, Result = resultType, Parameters = scope.Variables.ToList(), IsRecursive = dice.OneIn(3) };
+            scope.Self = helper;
+            scope.SelfCallsLeft = helper.IsRecursive ? 2 : 0;
+            Line($"{resultType} {name}(int i{(helper.IsRecursive ? ", int depth" : "")}{string.Concat(helper.Parameters.Select(p => $", {(p.IsRef ? "ref " : "")}{p.Type} {p.Name}"))})");
             Braces(() =>
             {
                 LocalsAndSegments(dice.Below(3), dice.Below(6));
+                if (expressions.MayRecurse()) Line($"if (depth > 0) return {expressions.CallSelf(1)};");
                 Line($"return {Value(resultType)};");
             });
             return helper;
@@ -132,7 +135,8 @@ namespace Generator
         void Effect()
         {
             string type = expressions.ReferableType();
-            if (scope.Helpers.Count > 0 && dice.OneIn(2)) Line(expressions.Call(dice.From(scope.Helpers), 1) + ";");
+            if (expressions.MayRecurse()) Line($"if (depth > 0) {expressions.CallSelf(1)};");
+            else if (scope.Helpers.Count > 0 && dice.OneIn(2)) Line(expressions.Call(dice.From(scope.Helpers), 1) + ";");
             else if (dice.OneIn(4)) Line($"Interlocked.Add(ref Counters[{expressions.Masked(7, 1)}], {Value("int")});");
             else Line($"Swap({expressions.Reference(type, 1)}, {expressions.Reference(type, 1)});");
         }

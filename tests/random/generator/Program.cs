@@ -17,7 +17,7 @@ namespace Generator
             using (var file = new StreamWriter(args[2]))
             {
                 file.WriteLine("#pragma warning disable // random code has useless comparisons and unused labels");
-                file.WriteLine("using System;\nusing System.Threading;\n\nnamespace RandomKernels\n{");
+                file.WriteLine("using System;\nusing System.Linq;\nusing System.Numerics;\nusing System.Threading;\n\nnamespace RandomKernels\n{");
                 for (uint k = 0; k < count; k++) WriteKernel(file, seed + k);
                 file.WriteLine("}");
             }

@@ -28,6 +28,9 @@ namespace Generator
     {
         public string Name, Result;
         public List<Variable> Parameters;
+
+        /// <summary>Whether it takes a `depth`, and calls itself while that is positive.</summary>
+        public bool IsRecursive;
     }
 
     sealed class Scope
@@ -37,8 +40,12 @@ namespace Generator
         /// <summary>Whether indices, divisors and checked arithmetic may fault.</summary>
         public bool Risky;
 
-        /// <summary>Those written so far, so there is no recursion.</summary>
+        /// <summary>Those written so far.</summary>
         public List<Helper> Helpers;
+
+        /// <summary>The helper being written, and how many more calls of itself it may have.</summary>
+        public Helper Self;
+        public int SelfCallsLeft;
 
         public readonly List<Variable> Variables = new List<Variable>();
 
@@ -46,5 +53,9 @@ namespace Generator
         public readonly List<string> Counters = new List<string>();
 
         public bool HasPrivateArray;
+
+        int nameCount;
+
+        public string NewName(string prefix) => prefix + nameCount++;
     }
 }

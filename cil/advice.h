@@ -1,0 +1,10 @@
+/* Refusals whose code's usual advice would not fit. */
+#ifndef CILGPU_CIL_ADVICE_H
+#define CILGPU_CIL_ADVICE_H
+
+#include "cil/compiler.h"
+
+/* Rewords a Refusal if its site calls something that is listed, and gives it a remedy. */
+CompilerWork cil_advise;
+
+#endif
