@@ -47,6 +47,16 @@ static const IrFault faults[] = {
     [FAULT_BYTE_INDEX] = {RANGE_EXCEPTION, .message = "The index is outside the array's bytes."},
     [FAULT_SLICE] = {RANGE_EXCEPTION, .message = "The memory reaches past its storage."},
     [FAULT_NOT_RENTED] = {ARGUMENT_EXCEPTION, .message = "The array is not from this pool."},
+    [FAULT_NULL_POINTER] = {"System.ArgumentNullException", .message = "The pointer is null."},
+    [FAULT_ACCESS_VIOLATION] = {"System.AccessViolationException",
+                                .message = "The pointer is null."},
+    [FAULT_SHORT_BLOCK] = {RANGE_EXCEPTION, .message = "The destination is not long enough."},
+    [FAULT_LONG_BLOCK] = {DIAG_NOT_SUPPORTED,
+                          .message = "A kernel cannot copy or fill 2 GiB or more in one call."},
+    [FAULT_MISALIGNED] =
+        {DIAG_NOT_SUPPORTED,
+         .message =
+             "A kernel cannot use an atomic on an address that is not a multiple of its size."},
     [FAULT_ASSERTION] = {DIAG_INVALID_OPERATION, .message = "An assertion failed."},
     [FAULT_DEFAULT_SEGMENT] = {DIAG_INVALID_OPERATION, .message = "The segment has no array."},
     [FAULT_SEGMENT_END] = {ARGUMENT_EXCEPTION, .message = "The segment ends past its array."},

@@ -1,5 +1,6 @@
 #include "runtime/launch/reach.h"
 
+#include "ir/group/group.h"
 #include "ir/lower/clamp_indices.h"
 #include "ir/native_memory.h"
 #include "ir/os/mappings.h"
@@ -9,6 +10,7 @@
 
 /* These guards are its own, so that the launch's does not forget its last answer. */
 typedef struct PointerReach {
+    IrModule *flat; /* of a grouped kernel: the form that a guard can read */
     IrGuard *guard;
     bool is_clamped; /* the next two have been made */
     IrIndexArrays arrays;
@@ -22,7 +24,13 @@ void reach_destroy(PointerReach *reach)
         return;
     ir_guard_destroy(reach->guard);
     ir_guard_destroy(reach->clamped_guard);
+    ir_module_destroy(reach->flat);
     free(reach);
+}
+
+static const IrModule *guarded_module(const RuntimeProgram *program)
+{
+    return program->reach->flat ? program->reach->flat : program->module;
 }
 
 bool reach_evaluate(RuntimeProgram *program, const RuntimeArgument *arguments,
@@ -34,8 +42,11 @@ bool reach_evaluate(RuntimeProgram *program, const RuntimeArgument *arguments,
     if (!program->reach)
         program->reach = host_allocate_zeroed(1, size_bytes, diag);
     PointerReach *reach = program->reach;
+    if (reach && program->group_size && !reach->flat &&
+        !(reach->flat = ir_group_flatten(program->module, diag)))
+        return false;
     if (reach && !reach->guard)
-        reach->guard = ir_guard_create(program->module, diag);
+        reach->guard = ir_guard_create(guarded_module(program), diag);
     if (!reach || !reach->guard || !launch_read_arguments(program, arguments, diag))
         return false;
     const int64_t lead = OS_ADDRESS_END / IR_LEAD_UNIT_BYTES;
@@ -57,7 +68,8 @@ static bool make_clamped_guard(RuntimeProgram *program, const RuntimeArgument *a
     for (uint32_t index = 0; index < program->module->parameters.count; index++)
         program->selected[index] = arguments[index].memory == RUNTIME_POINTER;
     IrModule *clamped = NULL;
-    if (!ir_clamp_addresses(program->module, program->selected, &reach->arrays, &clamped, diag))
+    if (!ir_clamp_addresses(guarded_module(program), program->selected, &reach->arrays, &clamped,
+                            diag))
         return false;
     reach->clamped_guard = clamped ? ir_guard_create(clamped, diag) : NULL;
     reach->is_clamped = !clamped || reach->clamped_guard;

@@ -190,6 +190,12 @@ namespace ParallelGpu
         [DllImport(Library, EntryPoint = "cilgpu_shim_read")]
         public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
 
+        [DllImport(Library, EntryPoint = "cilgpu_shim_declare")]
+        public static extern Failure* Declare(IntPtr start, long sizeBytes, IntPtr* block);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_withdraw")]
+        public static extern void Withdraw(IntPtr block);
+
         [DllImport(Library, EntryPoint = "cilgpu_shim_was_captured")]
         private static extern int WasCaptured(IntPtr* domain, IntPtr type);
 
