@@ -88,17 +88,31 @@ static IrFault too_deep(Compiler *compiler, const Method *method)
                                 DIAG_RECURSION, method->display_name, method->recursion.depth)};
 }
 
+static void refuse_inlining(Compiler *compiler, void *state)
+{
+    const Method *method = state;
+    cil_refuse(compiler, DIAG_RECURSION,
+               "use recursion in which %s follows linked objects, returns an object or takes "
+               "one made in the loop, unless a small constant limits the depth",
+               method->display_name);
+}
+
 void cil_limit_inlined_recursion(Compiler *compiler, Method *method)
 {
     uint32_t levels = count_levels(compiler, method);
     if (levels >= method->recursion.depth)
         cil_raise(compiler, too_deep(compiler, method));
     method->recursion.inlined_cost += levels ? LEVEL_COST + method->last_inlined_cost : 0;
-    if (method->recursion.inlined_cost > INLINING_BUDGET)
-        cil_refuse(compiler, DIAG_RECURSION,
-                   "use recursion in which %s follows linked objects, returns an object or takes "
-                   "one made in the loop, unless a small constant limits the depth",
-                   method->display_name);
+    if (method->recursion.inlined_cost <= INLINING_BUDGET)
+        return;
+    cil_attempt(compiler, refuse_inlining, method);
+
+    /* The whole function is given up. Resolving the calls in all those copies can take minutes. */
+    IrFunction *function = compiler->builder.function;
+    Site *site = compiler->builder.site;
+    compiler->builder = ir_builder_before(function, ir_block(function, IR_ENTRY_BLOCK)->first);
+    compiler->builder.site = site;
+    refuse_inlining(compiler, method);
 }
 
 bool cil_remove_recursion(Compiler *compiler)

@@ -1,5 +1,6 @@
 // Methods that call themselves: tail calls to any depth, and others to a stated one.
 using System;
+using System.Collections.Generic;
 using System.Numerics;
 using ParallelGpu;
 using static Conformance.Inputs;
@@ -204,6 +205,33 @@ namespace Conformance
             foreach (Action<int> body in new Action<int>[] { i => results[i] = Factorial(i % 66), i => results[i] = Deep(i + 1), i => results[i] = Pick(a, a, i % 65)[0] })
                 Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, body)), "CG1004", "calls deep", "GpuRecursionDepth", "iteration");
             Check.Equal(Fill(N, k => -1L), results);
+        }
+
+        sealed class Tree
+        {
+            public int Key;
+            public Tree Left, Right;
+
+            public void Collect(int key, ICollection<int[]> found)
+            {
+                found.Add(new[] { Key, key });
+                if (key < Key) Left?.Collect(key, found);
+                if (key > Key) Right?.Collect(key, found);
+                if (key % 2 == 0) Left?.Collect(key + 1, found);
+            }
+        }
+
+        // Each copy of the method has a virtual call, and resolving all of those would not end in time.
+        public static void ASearchOfALinkedTreeIsRefusedWhole()
+        {
+            var tree = new Tree { Key = 5, Left = new Tree(), Right = new Tree { Key = 9 } };
+            var results = new int[N];
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, i =>
+            {
+                var found = new List<int[]>();
+                tree.Collect(i, found);
+                results[i] = found.Count;
+            })), "CG1004", "Collect", "linked objects");
         }
 
         static int Reach(int[] values, int k) => k < 0 ? 0 : Reach(values, k - 1) + values[k * 20];
