@@ -35,6 +35,13 @@ typedef struct CilCase {
 
 enum { CIL_CASE_LIMIT = 16 };
 
+/* What each call of a kernel that follows references must show of a source's objects. */
+typedef enum CilSharing {
+    CIL_SHARED_FREELY,
+    CIL_SHARED_TO_READ,  /* none is among those of the next kind */
+    CIL_SHARED_WITH_NONE /* nor is any there twice */
+} CilSharing;
+
 typedef struct CilSource {
     CilSourceKind kind;
     uint32_t parent; /* an earlier source; unused for a root or a static */
@@ -53,6 +60,10 @@ typedef struct CilSource {
     bool specialised;
     uint32_t case_count;
     CilCase cases[CIL_CASE_LIMIT];
+    const void *headers[CIL_CASE_LIMIT]; /* the first word of each case's objects */
+    bool is_cast; /* so its cases may matter where the kernel looks nothing up */
+
+    CilSharing sharing;
 } CilSource;
 
 /* A storage is an array of any rank, a string, or an object that the host can open as one: a
@@ -67,15 +78,21 @@ typedef enum CilQuery {
     CIL_QUERY_LENGTH,        /* i32: all the elements of a storage */
     CIL_QUERY_EXTENT,        /* i32: the length of an array's `dimension` */
     CIL_QUERY_LOWER_BOUND,   /* i32: of an array's `dimension` */
-    CIL_QUERY_FIRST_ELEMENT, /* i32: the elements of the instances before it */
+    CIL_QUERY_FIRST_ELEMENT, /* i32: the elements of the instances before it; of a source that is
+                                not `many`, minus those that the call leaves out of its tables */
     CIL_QUERY_DATA,          /* a buffer: a storage's elements, of `element`, without references;
                                 then `size_bytes` more, for a string's terminator */
+    CIL_QUERY_ELEMENTS,      /* i64: the address of an array's elements; if it has none, of zeros */
+    CIL_QUERY_ZEROS,         /* i64: the address of CIL_ZERO_BYTES zeros; no source */
+    CIL_QUERY_CASE_HEADER,   /* i64: `headers[dimension]`, once for all instances */
     CIL_QUERY_ROW_OFFSETS,   /* the runtime's own */
     CIL_QUERY_POINTER,       /* a buffer: the memory around the address at `offset_bytes` */
     CIL_QUERY_ALL_MEMORY,    /* the same around address 0; no source */
     CIL_QUERY_LEAD,          /* follows either; the runtime's own */
     CIL_QUERY_CONSTANT       /* a buffer, never written: `size_bytes` at `constant`; no source */
 } CilQuery;
+
+enum { CIL_ZERO_BYTES = 4096 };
 
 /* Where a parameter comes from. For a `many` source a scalar becomes a table with an entry for
  * each instance (one zero if there are none), and a buffer becomes rows, one for each instance. */
@@ -125,6 +142,10 @@ typedef struct CilPlan {
     LIST(CilInitialiser) initialisers;
     LIST(CilMethodId) lazy_getters;
     LIST(CilEditable) editables;
+
+    /* The kernel follows references in place, and has no tables; see resolve/following.h. */
+    bool follows;
+    bool may_overlap; /* what it then reads may be what it writes through a buffer */
 } CilPlan;
 
 /* Whether the kernel has a fault after which the host does something and launches again. */
@@ -140,6 +161,33 @@ static inline bool cil_is_lazy_getter(const CilPlan *plan, const void *origin)
             return true;
     return false;
 }
+
+/* Whether the source's instances are the elements of one array of references. */
+static inline bool cil_is_listed(const CilPlan *plan, uint32_t source)
+{
+    const CilSource *object = &plan->sources.items[source];
+    const CilSource *elements = &plan->sources.items[object->parent];
+    return object->kind == CIL_SOURCE_REFERENCE && elements->kind == CIL_SOURCE_ELEMENTS &&
+           elements->element_bytes == sizeof(void *) && !plan->sources.items[elements->parent].many;
+}
+
+/* The listed source from which references alone lead to this one, or else the one at which that
+ * search ends. */
+static inline uint32_t cil_listed_ancestor(const CilPlan *plan, uint32_t source)
+{
+    while (plan->sources.items[source].kind == CIL_SOURCE_REFERENCE && !cil_is_listed(plan, source))
+        source = plan->sources.items[source].parent;
+    return source;
+}
+
+typedef struct CilStorageLayout {
+    uint32_t length_offset_bytes, data_offset_bytes; /* from the object's address */
+} CilStorageLayout;
+
+typedef struct CilObjectLayout {
+    uint32_t header_bytes;
+    CilStorageLayout vector, string;
+} CilObjectLayout;
 
 /* How the importer looks at the objects of the call that it compiles for. */
 typedef struct CilObserver {
@@ -160,6 +208,9 @@ typedef struct CilObserver {
     /* `has_started` is set if the kernel need not stop for the constructor, as when the loop is
      * called from within it. If this is NULL, every type counts as initialised. */
     CilTrigger (*find_trigger)(void *state, CilTypeId type, bool *has_started);
+
+    /* If set, the kernel follows references in place; see resolve/following.h. */
+    const CilObjectLayout *layout;
 } CilObserver;
 
 #endif

@@ -4,6 +4,7 @@
 #include "cil/import/initialisers.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
 #include "ir/group/group.h"
@@ -99,6 +100,8 @@ static bool compile(void *state)
                          IR_PARAMETER_LIMIT, module->name);
     cil_type_outline_arguments(compiler);
     if (!check_size(compiler) || !ir_optimize(module, compiler->diag))
+        return false;
+    if (cil_follows(compiler) && !cil_finish_following(compiler))
         return false;
     cil_list_initialisers(compiler);
     return !compiler->launch || check_shared_lengths(compiler);

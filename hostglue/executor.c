@@ -1,7 +1,10 @@
 #include "hostglue/executor.h"
 
+#include "hostglue/kernels/following.h"
+#include "hostglue/kernels/store.h"
 #include "hostglue/kernels/table.h"
 #include "hostglue/symbols/source_lines.h"
+#include "ir/os/clock.h"
 #include "runtime/kernel/postponed.h"
 #include "runtime/launch/checkpoint.h"
 #include "runtime/launch/native_memory.h"
@@ -16,6 +19,7 @@ struct Executor {
     bool fast_math, is_strict;
     MarshalWorkspace workspace;
     KernelTable kernels;
+    FollowingTable following;
     uint32_t depth; /* of launches within launches */
 };
 
@@ -26,7 +30,8 @@ Executor *executor_open(const Host *host, const Selection *selection, bool fast_
         return NULL;
     executor->host = *host;
     executor->fast_math = fast_math;
-    executor->device = selection_open(selection, &executor->info, diag);
+    if (following_read_setting(&executor->following, diag))
+        executor->device = selection_open(selection, &executor->info, diag);
     if (!executor->device) {
         free(executor);
         return NULL;
@@ -160,8 +165,7 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
 {
     Diag *diag = marshal->diag;
     const KernelEntry *entry = find_program(request, marshal);
-    RuntimeArgument *arguments =
-        entry ? marshal_arguments(marshal, &entry->kernel->compiled) : NULL;
+    RuntimeArgument *arguments = entry ? marshal_arguments(marshal) : NULL;
     if (!arguments ||
         !native_bound_pointers(entry->program, arguments, request->first, request->count, diag))
         return false;
@@ -176,10 +180,8 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
     return ran;
 }
 
-static bool launch(Request *request, Marshal *marshal)
+static bool launch_with_tables(const Request *request, Marshal *marshal)
 {
-    if (!open_body(marshal, request->body, &request->identity))
-        return false;
     for (;;) {
         const IrFault *stop = NULL;
         if (attempt(request, marshal, &stop))
@@ -189,6 +191,99 @@ static bool launch(Request *request, Marshal *marshal)
         if (request->body->watch)
             request->body->watch->done = 0;
     }
+}
+
+/* A failure changes nothing. `launched` is set to the kernel if it is to blame. */
+static bool launch_following(const Request *request, Marshal *marshal, Kernel **launched)
+{
+    marshal->follows = true;
+    const KernelEntry *entry = find_program(request, marshal);
+    marshal->follows = false;
+    if (!entry)
+        return false;
+    RuntimeArgument *arguments = marshal_arguments(marshal);
+    if (!arguments)
+        return false;
+    /* A fault would leave its mark in a device buffer, and a wait might outlast any hold. */
+    if (marshal->used_shim || entry->kernel->may_wait)
+        return diag_fail(marshal->diag, DIAG_REFERENCE, NULL, "the loop needs tables");
+    *launched = entry->kernel;
+    return run(request, entry, arguments, marshal->diag);
+}
+
+/* Whatever stops a kernel that follows references, the call is made again with tables. */
+static bool launch_measured(const Request *request, Marshal *marshal, FollowingRecord *record)
+{
+    Executor *executor = request->executor;
+    Diag *diag = marshal->diag;
+    uint64_t start_ns = clock_now_ns();
+    Kernel *launched = NULL;
+    bool follows = following_is_better(&executor->following, record, request->count);
+    if (follows && !launch_following(request, marshal, &launched)) {
+        if (diag->code == DIAG_CANCELLED) {
+            executor->following.awaited = launched ? NULL : record;
+            return false;
+        }
+        bool met_new_class = launched && diag->code == DIAG_FAULT;
+        if (request->body->watch)
+            request->body->watch->done = 0;
+        if (!launch_with_tables(request, marshal))
+            return false;
+        following_note_failure(record);
+        if (met_new_class)
+            store_retire(launched);
+        return true;
+    }
+    if (!follows && !launch_with_tables(request, marshal))
+        return false;
+    uint64_t total_ns = clock_now_ns() - start_ns;
+    following_learn(record, follows, request->count, total_ns,
+                    runtime_last_times(executor->device));
+    return true;
+}
+
+/* In a strict executor only a dry run compiles. */
+static void compile_awaited(const Request *request, Marshal *marshal)
+{
+    FollowingTable *following = &request->executor->following;
+    marshal->follows = true;
+    if (!find_program(request, marshal))
+        following_note_failure(following->awaited);
+    marshal->follows = false;
+    following->awaited = NULL;
+}
+
+static bool has_tables(const CilPlan *plan)
+{
+    for (uint32_t k = 0; k < plan->inputs.count; k++)
+        if (plan->inputs.items[k].query == CIL_QUERY_FIRST_ELEMENT)
+            return true;
+    return false;
+}
+
+static bool launch(Request *request, Marshal *marshal)
+{
+    FollowingTable *following = &request->executor->following;
+    if (!open_body(marshal, request->body, &request->identity))
+        return false;
+    if (request->body->dry_run) {
+        if (following->awaited)
+            compile_awaited(request, marshal);
+        return launch_with_tables(request, marshal);
+    }
+    marshal->first = request->first;
+    marshal->count = request->count;
+    if (request->executor->info.backend != RUNTIME_CPU || !marshal->hold.run)
+        return launch_with_tables(request, marshal);
+    uint64_t key = following_key(request->body->domain, request->identity.method, request->count);
+    FollowingRecord *record = following_find(following, key);
+    if (record)
+        return launch_measured(request, marshal, record);
+    if (!launch_with_tables(request, marshal))
+        return false;
+    if (has_tables(marshal->plan))
+        following_add(following, key);
+    return true;
 }
 
 bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first, int64_t count,

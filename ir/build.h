@@ -88,6 +88,9 @@ void ir_move(const IrBuilder *builder, IrRef ref);
  * block is left without a terminator. */
 IrBlockRef ir_split_block(IrFunction *function, IrRef ref);
 
+/* Reads each table as if it were a buffer. */
+void ir_lookups_to_loads(IrFunction *function);
+
 /* Removes `ref`; its uses now mean `replacement`. */
 void ir_replace(IrFunction *function, IrRef ref, IrRef replacement);
 

@@ -209,3 +209,17 @@ void ir_remove(IrFunction *function, IrRef ref)
     }
     unlink_value(function, ref);
 }
+
+void ir_lookups_to_loads(IrFunction *function)
+{
+    for (IrRef ref = function->values.count - 1; ref; ref--) {
+        if (ir_value(function, ref)->op != IR_LOOKUP || !ir_value(function, ref)->block)
+            continue;
+        IrBuilder builder = ir_builder_before(function, ref);
+        IrType type = ir_type_of(function, ref);
+        uint32_t size_bytes = ir_type_info[type].size_bytes;
+        IrRef entry = ir_element(&builder, ir_operand(function, ref, 0),
+                                 ir_operand(function, ref, 1), size_bytes);
+        ir_replace(function, ref, ir_load(&builder, type, entry, size_bytes));
+    }
+}

@@ -14,7 +14,7 @@ typedef struct RunRecord {
     const RuntimeProgram *program; /* NULL once it is destroyed, when `reason` is filled */
     uint32_t unproved_fault;
     CodegenLanes lanes;
-    bool from_cache, guard_held, ran_in_order;
+    bool from_cache, guard_held, ran_in_order, followed;
 } RunRecord;
 
 /* See undo.h. */

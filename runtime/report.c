@@ -25,6 +25,7 @@ void report_add(RunRecord *total, const RunRecord *part)
     total->downloaded_bytes += part->downloaded_bytes;
     total->saved_bytes += part->saved_bytes;
     total->launches += part->launches;
+    total->followed |= part->followed;
     total->from_cache |= part->from_cache;
     if (!total->lanes.count)
         total->lanes = part->lanes;
@@ -64,6 +65,11 @@ void runtime_note_call(RuntimeDevice *device, RuntimeCallTimes times)
     device->run.compile_ns += times.import_ns;
 }
 
+RuntimeTimes runtime_last_times(const RuntimeDevice *device)
+{
+    return (RuntimeTimes){device->run.compile_ns, device->run.kernel_ns};
+}
+
 void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
 {
     const RunRecord *record = &device->run;
@@ -80,6 +86,7 @@ void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
                         .lanes = record->lanes.count,
                         .scalar_reason = ir_scalar_reason_text(record->lanes.scalar_reason),
                         .from_cache = record->from_cache,
+                        .followed = record->followed,
                         .guard_held = record->guard_held};
     if (record->ran_in_order)
         memcpy(run->order_reason, device->order_reason, sizeof run->order_reason);

@@ -69,6 +69,16 @@ typedef struct RuntimeOutline {
     uintptr_t address_bits; /* that are set in any */
 } RuntimeOutline;
 
+/* Calls `work` while the host's collector can move nothing. False, without calling it, if the host
+ * cannot promise that. */
+typedef bool RuntimeHolder(void (*work)(void *state), void *state);
+
+/* For a kernel that follows the host's references in place, on the CPU. */
+typedef struct RuntimeHold {
+    RuntimeHolder *run;
+    bool may_overlap; /* its rows and its buffers */
+} RuntimeHold;
+
 /* Storages of `lengths[k] * element_bytes` bytes each. */
 typedef struct RuntimeRows {
     void *const *addresses;
@@ -76,6 +86,10 @@ typedef struct RuntimeRows {
     size_t count, element_bytes;
     const RuntimeOutline *outline; /* or NULL; it spares a launch its passes over the rows */
     bool are_fields; /* of objects, which are often shared, so the race check looks for that */
+
+    /* If set, the rows are not pinned and have no lengths, and `addresses` is the host's own array
+     * of references. A launch fails if it might have to undo a write to them. */
+    const RuntimeHold *hold;
 } RuntimeRows;
 
 RuntimeOutline runtime_outline(RuntimeRows rows);
@@ -95,7 +109,8 @@ typedef struct RuntimeArgument {
     RuntimeBuffer *resident; /* a buffer already on the device, instead of `storage` */
     RuntimeRows rows;
     RuntimeMemory memory;
-    bool written; /* set by the launch: the kernel may have written to it */
+    bool is_field; /* a buffer that is one object's, which all iterations reach */
+    bool written;  /* set by the launch: the kernel may have written to it */
 } RuntimeArgument;
 
 /* Runs the iterations first .. first + count - 1, count > 0, and waits. After a fault, host memory
@@ -155,6 +170,7 @@ typedef struct RuntimeRun {
     bool guard_held;
     char guard_reason[DIAG_PATH_BYTES]; /* a check that had to stay, else empty */
     char order_reason[DIAG_PATH_BYTES]; /* the race for which it ran in order, else empty */
+    bool followed;                      /* references, in place */
 } RuntimeRun;
 
 /* What only the caller of a launch knows. */
@@ -165,6 +181,13 @@ typedef struct RuntimeCallTimes {
 
 /* Adds them to the latest launch. */
 void runtime_note_call(RuntimeDevice *device, RuntimeCallTimes times);
+
+typedef struct RuntimeTimes {
+    uint64_t compile_ns, kernel_ns;
+} RuntimeTimes;
+
+/* As in runtime_last_run, which is slower. */
+RuntimeTimes runtime_last_times(const RuntimeDevice *device);
 
 /* Of the device's latest launch, failed or not; all zero before the first. */
 void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run);

@@ -47,6 +47,9 @@ static IrRef field_address(Compiler *compiler, Operand holder, const Field *fiel
     if (!strcmp(field->owner->info.name, "System.String") && field->info.offset_bytes)
         return cil_data(compiler, object,
                         field->type); /* the first character's address is that of the data */
+    if (!strcmp(field->owner->info.name, "System.String")) /* a literal has no fields to read */
+        return cil_spill(compiler, cil_operand(cil_query(compiler, object, CIL_QUERY_LENGTH, 0)),
+                         field->type);
     return cil_member(compiler, address_member(compiler, field), IR_POINTER, object, IR_NONE);
 }
 

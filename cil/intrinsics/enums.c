@@ -53,8 +53,30 @@ static bool compare(Compiler *compiler, IntrinsicCall *call)
     return cil_return(compiler, call, cil_arithmetic(compiler, CIL_SUB, pair[0], pair[1]));
 }
 
+/* That of its number. Mono spreads the bits of a small signed one. */
+static bool hash(Compiler *compiler, IntrinsicCall *call)
+{
+    Operand number = enum_argument(compiler, call, 0);
+    if (!number.type)
+        return false;
+    IrBuilder *builder = &compiler->builder;
+    CilKind kind = number.type->info.kind;
+    IrRef bits = number.value;
+    if (cil_stride(number.type) == sizeof(int64_t)) {
+        bits = ir_binary(builder, IR_XOR, bits, ir_with_constant(builder, IR_LSHR, bits, 32));
+    } else if (compiler->host->is_mono && kind == CIL_I8) {
+        bits = ir_binary(builder, IR_XOR, bits, ir_with_constant(builder, IR_SHL, bits, 8));
+    } else if (compiler->host->is_mono && kind == CIL_I16) {
+        bits = ir_binary(builder, IR_OR, ir_with_constant(builder, IR_AND, bits, UINT16_MAX),
+                         ir_with_constant(builder, IR_SHL, bits, 16));
+    }
+    return cil_return(compiler, call, ir_resize(builder, bits, IR_I32, false));
+}
+
 const Intrinsic cil_enum_intrinsics[] = {
     {"System.Enum", "Equals", 2, equals, 0},
+    {"System.Enum", "GetHashCode", 1, hash, 0},
+    {"System.Runtime.CompilerServices.JitHelpers", "UnsafeEnumCast*", 1, number_of, 0},
     {"System.Enum", "CompareTo", 2, compare, 0},
     {"System.Collections.Generic.EnumEqualityComparer`1", "Equals", 3, equals, 0},
     {"System.Collections.Generic.LongEnumEqualityComparer`1", "Equals", 3, equals, 0},

@@ -1,6 +1,7 @@
 #include "cil/resolve/capture_plan.h"
 
 #include "cil/metadata/names.h"
+#include "cil/resolve/following.h"
 #include "ir/native_memory.h"
 
 #include <string.h>
@@ -107,6 +108,40 @@ IrRef cil_instance(Compiler *compiler, uint32_t source, IrRef index)
                       index, IR_NONE);
 }
 
+IrRef cil_child_instance(Compiler *compiler, uint32_t child, IrRef index, IrRef position)
+{
+    const CilSource *source = cil_source(compiler, child);
+    if (source->many && cil_follows(compiler)) {
+        index = cil_follow_child(compiler, child, index, position);
+    } else if (position) {
+        CilInput route = {.query = CIL_QUERY_FIRST_ELEMENT, .source = source->parent};
+        index = ir_binary(&compiler->builder, IR_ADD, position,
+                          cil_read_input(compiler, route, IR_I32, index, NULL));
+    }
+    return cil_instance(compiler, child, index);
+}
+
+Type *cil_class_of(Compiler *compiler, uint32_t number)
+{
+    const CilSource *source = cil_source(compiler, number);
+    CilTypeId known = source->declared;
+    uint32_t mask = UINT32_MAX;
+    if (source->kind == CIL_SOURCE_CASES && !source->specialised) {
+        mask = source->case_mask;
+        source = cil_source(compiler, source->parent);
+    }
+    CilTypeId seen = NULL;
+    bool is_mixed = false;
+    for (uint32_t k = 0; k < source->case_count; k++) {
+        if (!(mask >> k & 1))
+            continue;
+        is_mixed |= seen && seen != source->cases[k].type;
+        seen = source->cases[k].type;
+    }
+    known = seen && !is_mixed ? seen : known;
+    return known ? cil_type(compiler, known) : NULL;
+}
+
 static const char *parameter_name(Compiler *compiler, CilInput route, const char *subject)
 {
     static const char *const suffixes[] = {[CIL_QUERY_IS_NULL] = " is null",
@@ -139,7 +174,7 @@ static uint32_t intern_input(Compiler *compiler, CilInput route, IrParameterKind
     return (uint32_t)*number - 1;
 }
 
-static IrRef input_value(Compiler *compiler, uint32_t input)
+IrRef cil_input_value(Compiler *compiler, uint32_t input)
 {
     IrParameter parameter = compiler->inputs.items[input].parameter;
     return ir_floating(compiler->builder.function, IR_CAPTURE,
@@ -149,7 +184,21 @@ static IrRef input_value(Compiler *compiler, uint32_t input)
 static IrRef look_up(Compiler *compiler, uint32_t table, IrRef index)
 {
     return ir_emit(&compiler->builder, IR_LOOKUP, compiler->inputs.items[table].parameter.type, 0,
-                   2, (IrRef[]){input_value(compiler, table), index});
+                   2, (IrRef[]){cil_input_value(compiler, table), index});
+}
+
+IrRef cil_scalar_input(Compiler *compiler, CilInput route, const char *subject)
+{
+    return cil_input_value(compiler,
+                           intern_input(compiler, route, IR_PARAMETER_SCALAR, IR_I64, subject));
+}
+
+uint32_t cil_rows_input(Compiler *compiler, CilInput route, const char *subject)
+{
+    uint32_t rows = intern_input(compiler, route, IR_PARAMETER_ROWS, IR_VOID, subject);
+    CilInput offsets = {.query = CIL_QUERY_ROW_OFFSETS, .source = route.source, .dimension = rows};
+    intern_input(compiler, offsets, IR_PARAMETER_ROW_OFFSETS, IR_I64, subject);
+    return rows;
 }
 
 IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef index,
@@ -160,29 +209,25 @@ IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef inde
         return ir_constant(compiler->builder.function, type, source->many ? 0 : route.source + 1);
     const char *subject = cil_join_names(compiler, source->name, field_name);
     if (!source->many && type == IR_POINTER)
-        return input_value(compiler,
-                           intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, subject));
+        return cil_input_value(
+            compiler, intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, subject));
     if (!source->many)
-        return input_value(compiler,
-                           intern_input(compiler, route, IR_PARAMETER_SCALAR, type, subject));
+        return cil_input_value(compiler,
+                               intern_input(compiler, route, IR_PARAMETER_SCALAR, type, subject));
+    if (cil_follows(compiler))
+        return cil_follow_input(compiler, route, type, index, subject);
     if (type != IR_POINTER)
         return look_up(compiler, intern_input(compiler, route, IR_PARAMETER_TABLE, type, subject),
                        index);
-
-    /* Always interned together, so the offsets follow their rows. */
-    uint32_t rows = intern_input(compiler, route, IR_PARAMETER_ROWS, IR_VOID, subject);
-    CilInput offsets_route = {
-        .query = CIL_QUERY_ROW_OFFSETS, .source = route.source, .dimension = rows};
-    uint32_t offsets =
-        intern_input(compiler, offsets_route, IR_PARAMETER_ROW_OFFSETS, IR_I64, subject);
-    IrRef offset = look_up(compiler, offsets, index);
-    return ir_element(&compiler->builder, input_value(compiler, rows), offset, 1);
+    uint32_t rows = cil_rows_input(compiler, route, subject);
+    IrRef offset = look_up(compiler, rows + 1, index);
+    return ir_element(&compiler->builder, cil_input_value(compiler, rows), offset, 1);
 }
 
 IrRef cil_constant_data(Compiler *compiler, const void *bytes, uint32_t size_bytes)
 {
     CilInput route = {.query = CIL_QUERY_CONSTANT, .constant = bytes, .size_bytes = size_bytes};
-    return input_value(
+    return cil_input_value(
         compiler, intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, "constant data"));
 }
 
@@ -199,8 +244,9 @@ IrRef cil_native_memory(Compiler *compiler, const Input *field)
     uint32_t buffer = intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, subject);
     CilInput lead_route = {.query = CIL_QUERY_LEAD, .source = route.source, .dimension = buffer};
     uint32_t lead = intern_input(compiler, lead_route, IR_PARAMETER_SCALAR, IR_I64, subject);
-    IrRef start = input_value(compiler, buffer);
-    return ir_element(&compiler->builder, start, input_value(compiler, lead), IR_LEAD_UNIT_BYTES);
+    IrRef start = cil_input_value(compiler, buffer);
+    return ir_element(&compiler->builder, start, cil_input_value(compiler, lead),
+                      IR_LEAD_UNIT_BYTES);
 }
 
 /* Numbers parameters in the order of first use, so that like kernels print alike. */

@@ -31,6 +31,20 @@ uint32_t cil_narrow_source(Compiler *compiler, uint32_t source, uint32_t case_ma
 /* An object value. `index` is used only for a `many` source. */
 IrRef cil_instance(Compiler *compiler, uint32_t source, IrRef index);
 
+/* The instance of a child that belongs to its parent's instance at `index`. Elements also take a
+ * position in that array. */
+IrRef cil_child_instance(Compiler *compiler, uint32_t child, IrRef index, IrRef position);
+
+/* The class of its instances: the one that they were all seen to have, or else as declared. */
+Type *cil_class_of(Compiler *compiler, uint32_t source);
+
+/* The number of an input of rows, which that of their offsets follows. */
+uint32_t cil_rows_input(Compiler *compiler, CilInput route, const char *subject);
+IrRef cil_input_value(Compiler *compiler, uint32_t input);
+
+/* An i64 that is the same for all instances. */
+IrRef cil_scalar_input(Compiler *compiler, CilInput route, const char *subject);
+
 /* What the route gives for that instance: a scalar of `type`, or a pointer. */
 IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef index,
                      const char *field_name);

@@ -7,6 +7,7 @@
 #include "cil/metadata/names.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
 #include "ir/analysis/provenance.h"
 
@@ -208,6 +209,8 @@ static bool can_dispatch(Resolver *resolver, IrRef receiver)
         if (!origins->list.items[k].creation &&
             !cil_observe(resolver->compiler, origins->list.items[k].source))
             return false;
+    if (origins->known)
+        cil_check_case(resolver, receiver);
     return origins->known;
 }
 

@@ -3,6 +3,7 @@
 #include "cil/allocate/allocate.h"
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
 #include "ir/analysis/provenance.h"
@@ -26,26 +27,6 @@ static Type *declared_type(Compiler *compiler, uint32_t source)
     return declared ? cil_type(compiler, declared) : NULL;
 }
 
-/* The class of its instances: the one that they were all seen to have, or else as declared. */
-static Type *class_of(Compiler *compiler, uint32_t number)
-{
-    const CilSource *source = cil_source(compiler, number);
-    uint32_t mask = UINT32_MAX;
-    if (source->kind == CIL_SOURCE_CASES && !source->specialised) {
-        mask = source->case_mask;
-        source = cil_source(compiler, source->parent);
-    }
-    CilTypeId seen = NULL;
-    for (uint32_t k = 0; k < source->case_count; k++) {
-        if (!(mask >> k & 1))
-            continue;
-        if (seen && seen != source->cases[k].type)
-            return declared_type(compiler, number);
-        seen = source->cases[k].type;
-    }
-    return seen ? cil_type(compiler, seen) : declared_type(compiler, number);
-}
-
 static bool is_array(const Type *type)
 {
     return type && type->info.kind == CIL_ARRAY;
@@ -56,7 +37,7 @@ static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
 {
     const Type *array = declared_type(compiler, source);
     if (!is_array(array))
-        array = class_of(compiler, source);
+        array = cil_class_of(compiler, source);
     return is_array(array) ? cil_type(compiler, array->info.element) : used;
 }
 
@@ -104,7 +85,7 @@ static IrRef query_source(Compiler *compiler, Question question, uint32_t source
         route.element_bytes = cil_stride(element);
 
         /* The framework reads a string's terminator, as may code that pins the string. */
-        const Type *holder = class_of(compiler, source);
+        const Type *holder = cil_class_of(compiler, source);
         if (holder && !strcmp(holder->info.name, "System.String"))
             route.size_bytes = sizeof(uint16_t);
     }
@@ -114,18 +95,12 @@ static IrRef query_source(Compiler *compiler, Question question, uint32_t source
 static IrRef element_of_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
 {
     const Type *element = element_type(compiler, source, question.member.type);
-    IrRef position = question.element_index;
-    if (index) {
-        IrRef first =
-            cil_read_input(compiler, (CilInput){.query = CIL_QUERY_FIRST_ELEMENT, .source = source},
-                           IR_I32, index, NULL);
-        position = ir_binary(&compiler->builder, IR_ADD, first, position);
-    }
     CilSource elements = {.kind = CIL_SOURCE_ELEMENTS,
                           .parent = source,
                           .element_bytes = cil_stride(element),
                           .declared = element->id};
-    return cil_instance(compiler, cil_child_source(compiler, elements), position);
+    return cil_child_instance(compiler, cil_child_source(compiler, elements), index,
+                              question.element_index);
 }
 
 static bool is_surely_instance(Compiler *compiler, uint32_t source, const Type *type)
@@ -143,8 +118,11 @@ static IrRef cast_source(Compiler *compiler, const Type *type, uint32_t source, 
         matches |= (uint32_t)compiler->host->is_instance(
                        cil_source(compiler, source)->cases[k].type, type->id)
                    << k;
-    return matches ? cil_instance(compiler, cil_narrow_source(compiler, source, matches), index)
-                   : null_object(compiler);
+    if (!matches)
+        return null_object(compiler);
+    uint32_t narrowed = cil_narrow_source(compiler, source, matches);
+    return narrowed == source ? cil_instance(compiler, source, index)
+                              : cil_child_instance(compiler, narrowed, index, IR_NONE);
 }
 
 /* Whether the source is an array itself. Other sources stand for a variable that refers to one. */
@@ -152,7 +130,7 @@ static bool is_array_object(Compiler *compiler, uint32_t source)
 {
     CilSourceKind kind = cil_source(compiler, source)->kind;
     return (kind == CIL_SOURCE_REFERENCE || kind == CIL_SOURCE_CASES) &&
-           is_array(class_of(compiler, source));
+           is_array(cil_class_of(compiler, source));
 }
 
 static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
@@ -192,7 +170,7 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
     default:
         return query_source(compiler, question, source, index);
     }
-    return cil_instance(compiler, cil_child_source(compiler, child), index);
+    return cil_child_instance(compiler, cil_child_source(compiler, child), index, IR_NONE);
 }
 
 static IrRef ask_creation(Resolver *resolver, Question question, IrRef object, Origin origin)
@@ -238,14 +216,21 @@ static bool needs_class(Compiler *compiler, Member member, uint32_t source)
     return member.kind == MEMBER_PRIMITIVE && !is_array(declared);
 }
 
-static bool observe_classes(Compiler *compiler, const Origins *origins, Member member)
+static bool observe_classes(Resolver *resolver, IrRef object, Member member)
 {
+    Compiler *compiler = resolver->compiler;
+    const Origins *origins = cil_origins(resolver, object);
+    bool has_observed = false;
     for (uint32_t k = 0; k < origins->list.count; k++) {
         Origin origin = origins->list.items[k];
-        if (!origin.creation && needs_class(compiler, member, origin.source) &&
-            !cil_observe(compiler, origin.source))
+        if (origin.creation || !needs_class(compiler, member, origin.source))
+            continue;
+        if (!cil_observe(compiler, origin.source))
             return false;
+        cil_source(compiler, origin.source)->is_cast = has_observed = true;
     }
+    if (has_observed)
+        cil_check_case(resolver, object);
     return true;
 }
 
@@ -322,7 +307,7 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
         return resolve_spacing(compiler, ref, question.member.number, copies_captures);
     IrRef object = ir_operand(function, ref, 0);
     const Origins *origins = cil_origins(resolver, object);
-    if (!origins->known || !observe_classes(compiler, origins, question.member))
+    if (!origins->known || !observe_classes(resolver, object, question.member))
         return false;
     if (kind == MEMBER_ASSUMED)
         check_assumption(compiler, origins, question.member.type);
@@ -393,7 +378,7 @@ bool cil_resolve_access(Resolver *resolver, IrRef ref)
     int64_t offset_bytes = 0;
     IrRef pointer = ir_strip_offsets(function, ir_operand(function, ref, 0), &offset_bytes);
     if (!cil_as_member(compiler, pointer, MEMBER_ADDRESS))
-        return false;
+        return cil_choose_object(resolver, ref);
     Member address = *cil_as_member(compiler, pointer, MEMBER_ADDRESS);
     IrRef object = ir_operand(function, pointer, 0);
     const Origins *origins = cil_origins(resolver, object);

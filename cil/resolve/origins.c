@@ -2,6 +2,7 @@
  * at run time, as a tag that says which origin it holds and an index among that origin's instances.
  * A pointer's offset, and whether it is null, are carried likewise where they are needed. */
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
 
 typedef enum Component {
@@ -132,13 +133,14 @@ static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefLi
         if (component == COMPONENT_TAG)
             return cil_int32(compiler, as_origin(compiler, ref, &origin) ? origin.tag : 0);
         return cil_as_member(compiler, ref, MEMBER_INSTANCE) ? ir_operand(function, ref, 0)
-                                                             : cil_int32(compiler, 0);
+                                                             : cil_idle_index(compiler);
     }
     uint32_t key[] = {ref, component};
     uint64_t *twin = arena_map_at(resolver->arena, &resolver->components, key, sizeof key);
     if (*twin)
         return (IrRef)*twin;
-    IrType type = twin_type(component);
+    IrType type = component == COMPONENT_INDEX ? cil_ir_type(compiler, cil_idle_index(compiler))
+                                               : twin_type(component);
     if (ir_value(function, ref)->op == IR_PHI) {
         *twin = ir_phi(function, ir_value(function, ref)->block, type);
     } else {
@@ -185,7 +187,7 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin)
         return IR_NONE;
     IrRef index = component_of(resolver, object, COMPONENT_INDEX);
     return ir_select(&compiler->builder, cil_holds_origin(resolver, object, origin), index,
-                     cil_int32(compiler, 0));
+                     cil_idle_index(compiler));
 }
 
 IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position)

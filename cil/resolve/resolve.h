@@ -55,6 +55,10 @@ IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer);
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
 bool cil_resolve_access(Resolver *resolver, IrRef ref);
 
+/* addresses.c. Says whether it gave the access a pointer into one object, in place of a choice of
+ * pointers. */
+bool cil_choose_object(Resolver *resolver, IrRef access);
+
 /* adapted.c. What the adapter with those `accessors` makes of the captured struct that `pointer`
  * points to, or that the `leaves` of a `type` are an unchanged copy of; none if that cannot be
  * seen. */

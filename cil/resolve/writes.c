@@ -2,6 +2,7 @@
 
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/following.h"
 #include "ir/analysis/provenance.h"
 
 Place cil_place_of(Compiler *compiler, Member address)
@@ -77,6 +78,10 @@ IrRef cil_capture_address(Compiler *compiler, Member address, uint32_t source, I
         CilInput array = {.query = CIL_QUERY_DATA,
                           .source = cil_source(compiler, source)->parent,
                           .element_bytes = place.size_bytes};
+        CilInput first = {.query = CIL_QUERY_FIRST_ELEMENT, .source = array.source};
+        if (!cil_follows(compiler))
+            index = ir_binary(&compiler->builder, IR_SUB, index,
+                              cil_read_input(compiler, first, IR_I32, IR_NONE, NULL));
         return ir_element(&compiler->builder,
                           cil_read_input(compiler, array, IR_POINTER, IR_NONE, NULL), index,
                           place.size_bytes);

@@ -46,7 +46,7 @@ Kernel *kernel_compile(Marshal *marshal, HostDomain domain, const CilCase *body)
     kernel->body = *body;
     find_collections(marshal->host, kernel);
     kernel_hold(kernel);
-    if (!cil_may_stop(&kernel->compiled.plan) ||
+    if (!(cil_may_stop(&kernel->compiled.plan) || marshal->follows) ||
         ir_find_waits(kernel->compiled.module, false, &kernel->may_wait, marshal->diag))
         return kernel;
     kernel_release(kernel);

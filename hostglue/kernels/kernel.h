@@ -15,7 +15,7 @@ typedef struct Kernel {
     /* The first host collection, and the first whose elements have another type; or NULL. */
     const CilInput *first_collection, *other_collection;
 
-    bool may_wait; /* for another iteration; found out only if it has initialisers */
+    bool may_wait; /* for another iteration; found out only if it has initialisers or follows */
 
     atomic_uint holder_count;
 

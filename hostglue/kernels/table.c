@@ -79,13 +79,15 @@ static KernelEntry *fetch(Search *search, uint64_t key)
     return kernel ? add(search->table, kernel, search->marshal->diag) : NULL;
 }
 
-static MarshalFit try_kernel(const Search *search, Kernel *kernel)
+static MarshalFit try_kernel(const Search *search, KernelEntry *entry)
 {
+    Kernel *kernel = entry->kernel;
     store_note_use(kernel);
     if (kernel->domain == search->domain && kernel->body.method == search->body->method &&
+        kernel->compiled.plan.follows == search->marshal->follows &&
         kernel->body.has_target == search->body->has_target &&
         kernel->compiled.module->is_strict == search->marshal->is_strict)
-        return marshal_select(search->marshal, &kernel->compiled.plan);
+        return marshal_select(search->marshal, &kernel->compiled, &entry->memo);
     search->marshal->difference = *search->body; /* two keys collide */
     return MARSHAL_DIFFERS;
 }
@@ -96,11 +98,12 @@ KernelEntry *kernel_table_find(KernelTable *table, Marshal *marshal, HostDomain 
     Search search = {table, marshal, domain, body};
     uint64_t key = next_key(marshal->is_strict ? ~domain : domain,
                             &(CilCase){.method = body->method, .has_target = body->has_target});
+    key += marshal->follows;
     for (;;) {
         KernelEntry *entry = look_up(table, key);
         if (!entry)
             entry = fetch(&search, key);
-        switch (entry ? try_kernel(&search, entry->kernel) : MARSHAL_FAILED) {
+        switch (entry ? try_kernel(&search, entry) : MARSHAL_FAILED) {
         case MARSHAL_FAILED:
             return NULL;
         case MARSHAL_FITS:
@@ -127,6 +130,7 @@ static void drop(KernelTable *table, bool drops_all)
             *link = entry->next;
             if (entry->program)
                 runtime_program_destroy(entry->program);
+            ir_guard_destroy(entry->memo.lookups);
             kernel_release(entry->kernel);
             free(entry);
         }

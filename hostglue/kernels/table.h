@@ -8,6 +8,7 @@
 typedef struct KernelEntry {
     Kernel *kernel;
     RuntimeProgram *program; /* NULL until its owner makes one; the table destroys it */
+    MarshalMemo memo;
     struct KernelEntry *next;
 } KernelEntry;
 

@@ -182,6 +182,7 @@ static bool make_buffer(const Query *query, RuntimeArgument *argument)
 {
     const HostStorage *opened = query->instances->opened;
     void *zeros = NULL;
+    argument->is_field = query->input->is_written;
     if (!opened || !opened->resident)
         return read_storage(query, 0, &zeros, &argument->storage);
     argument->resident = opened->resident;
@@ -265,6 +266,10 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
         return true;
     }
 
+    if (marshal->plan->follows &&
+        (input->query == CIL_QUERY_ELEMENTS || input->query == CIL_QUERY_ZEROS ||
+         marshal->plan->sources.items[input->source].many))
+        return marshal_followed_argument(marshal, input, argument);
     if (!marshal_try_rows(marshal, input->source))
         return false;
     if (marshal->sources[input->source].rows)
@@ -287,19 +292,37 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
     return true;
 }
 
-RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel)
+static bool make_arguments(Marshal *marshal, bool of_many)
 {
-    uint32_t count = kernel->plan.inputs.count;
-    RuntimeArgument *arguments = MARSHAL_NEW(marshal, RuntimeArgument, count);
-    if (!arguments)
+    const CilPlan *plan = marshal->plan;
+    for (uint32_t i = 0; i < plan->inputs.count; i++) {
+        const CilInput *input = &plan->inputs.items[i];
+        const IrParameter *parameter = &marshal->module->parameters.items[i];
+        bool is_many =
+            parameter->kind != IR_PARAMETER_SCALAR && parameter->kind != IR_PARAMETER_BUFFER;
+        if (is_many == of_many &&
+            !make_argument(marshal, input, parameter->type, &marshal->arguments[i]))
+            return false;
+    }
+    return true;
+}
+
+bool marshal_read_captures(Marshal *marshal)
+{
+    if (marshal->arguments)
+        return true;
+    marshal->arguments = MARSHAL_NEW(marshal, RuntimeArgument, marshal->plan->inputs.count);
+    return marshal->arguments && make_arguments(marshal, false) && marshal_open_windows(marshal);
+}
+
+RuntimeArgument *marshal_arguments(Marshal *marshal)
+{
+    if (!marshal_read_captures(marshal) || !make_arguments(marshal, true) ||
+        (marshal->plan->follows && !marshal_check_sharing(marshal)))
         return NULL;
-    for (uint32_t i = 0; i < count; i++)
-        if (!make_argument(marshal, &kernel->plan.inputs.items[i],
-                           kernel->module->parameters.items[i].type, &arguments[i]))
-            return NULL;
     if (marshal->used_shim && !marshal_check(marshal, marshal->host->shim.confirm()))
         return NULL;
-    return arguments;
+    return marshal->arguments;
 }
 
 static bool is_adapted(const CilPlan *plan, const CilSource *source)

@@ -101,12 +101,12 @@ static bool adapt_each(Marshal *marshal, const CilSource *source, const MarshalI
 static bool list_elements(Marshal *marshal, const CilSource *elements, const CilSource *reference,
                           MarshalInstances *instances)
 {
-    const MarshalInstances *arrays = marshal_instances(marshal, elements->parent);
+    MarshalInstances *arrays = marshal_instances(marshal, elements->parent);
     if (!arrays)
         return false;
     size_t count = 0;
     for (size_t i = 0; i < arrays->count; i++)
-        count += arrays->items[i].length;
+        count += marshal_listed_part(arrays, i, elements->element_bytes).length;
     if (count > INT32_MAX)
         return diag_fail(marshal->diag, DIAG_LIMIT, NULL, "%s has %zu elements; the limit is %d",
                          elements->name, count, INT32_MAX);
@@ -117,7 +117,7 @@ static bool list_elements(Marshal *marshal, const CilSource *elements, const Cil
     HostObject *batch = instances->items;
     HostObject *next = batch;
     for (size_t i = 0; i < arrays->count; i++) {
-        HostObject array = arrays->items[i];
+        HostObject array = marshal_listed_part(arrays, i, elements->element_bytes);
         for (size_t k = 0; k < array.length; k++) {
             *next++ =
                 (HostObject){.data = array.data + (k * elements->element_bytes) + offset_bytes};
@@ -251,6 +251,7 @@ MarshalInstances *marshal_instances(Marshal *marshal, uint32_t source)
 bool marshal_restart(Marshal *marshal, const CilPlan *plan)
 {
     marshal->plan = plan;
+    marshal->arguments = NULL;
     marshal->mismatched = false;
     marshal->sources =
         marshal_allocate_zeroed(marshal, plan->sources.count, sizeof *marshal->sources);

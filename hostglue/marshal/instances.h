@@ -4,6 +4,11 @@
 
 #include "hostglue/marshal/marshal.h"
 
+/* Some of an array's elements. */
+typedef struct MarshalWindow {
+    uint32_t first, count;
+} MarshalWindow;
+
 struct MarshalInstances {
     HostObject *items; /* NULL until the source is evaluated */
     size_t count;
@@ -11,6 +16,10 @@ struct MarshalInstances {
     bool is_opened;
     HostStorage *opened;     /* for the instances that are no arrays, once one is needed */
     const MarshalRows *rows; /* if set, instead of all that; see rows.c */
+
+    /* Of one array that holds references; see windows.c. */
+    bool is_listed, has_window;
+    MarshalWindow window;
 };
 
 /* Not zeroed; NULL on failure. */
@@ -42,6 +51,22 @@ MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source)
  * setting `mismatched` if not. */
 bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
                       uint32_t *case_count, uint32_t case_limit);
+
+/* Once for each plan: reads the arguments of the sources that are not `many`, and from those finds
+ * the windows. */
+bool marshal_read_captures(Marshal *marshal);
+
+/* windows.c: the elements that the launch may reach. The first gives a window to each captured
+ * array that has not been listed, and the second finds that of one listed source. */
+bool marshal_open_windows(Marshal *marshal);
+bool marshal_find_window(Marshal *marshal, uint32_t source, MarshalWindow *window);
+
+/* What is to be listed of one of the arrays. */
+HostObject marshal_listed_part(MarshalInstances *arrays, size_t position, uint32_t element_bytes);
+
+/* following.c. The second fails if an object that the kernel writes is reached twice. */
+bool marshal_followed_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
+bool marshal_check_sharing(Marshal *marshal);
 
 /* rows.c: the rows of one long jagged array, which the host pins and describes in a single call.
  * The first sets the source's `rows` where that applies, and is false only on failure. */

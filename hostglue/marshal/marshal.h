@@ -4,6 +4,7 @@
 
 #include "cil/cil.h"
 #include "hostglue/host.h"
+#include "ir/guard/guard.h"
 #include "runtime/support/scratch.h"
 
 typedef struct MarshalInstances MarshalInstances;
@@ -16,6 +17,12 @@ typedef struct MarshalWorkspace {
     Scratch scratch;
     MarshalRows *rows;
 } MarshalWorkspace;
+
+/* What the calls of one kernel on one executor reuse. Zero is empty. */
+typedef struct MarshalMemo {
+    IrGuard *lookups;       /* see windows.c; owned */
+    uint64_t distinct_hash; /* of the addresses that were last found to be distinct */
+} MarshalMemo;
 
 /* A type whose static constructor this call has had the host run. */
 typedef struct MarshalStarted {
@@ -38,7 +45,14 @@ typedef struct Marshal {
     Diag *diag;
     HostObject root;
 
+    int64_t first, count; /* of the launch; without a count, whole arrays are read */
+    bool follows;         /* it takes kernels that follow references */
+
     const CilPlan *plan;
+    const IrModule *module;
+    MarshalMemo *memo;
+    RuntimeArgument *arguments; /* NULL until those of the sources that are not `many` are read */
+    RuntimeHold hold;
     MarshalInstances *sources;
     bool mismatched;    /* the call is not what the plan was specialised on */
     CilCase difference; /* if so, the first case that one has and the other lacks */
@@ -72,6 +86,8 @@ bool marshal_check_binding(Marshal *marshal, const CilCase *identity);
 
 CilObserver marshal_observer(Marshal *marshal);
 
+const CilObjectLayout *marshal_layout(const Host *host);
+
 typedef enum MarshalFit {
     MARSHAL_FAILED,
     MARSHAL_FITS,
@@ -79,15 +95,15 @@ typedef enum MarshalFit {
     MARSHAL_OUTDATED /* it is for none: a method was edited, or a static constructor has run */
 } MarshalFit;
 
-/* Starts afresh on `plan`, and compares the call with what the plan was compiled for. */
-MarshalFit marshal_select(Marshal *marshal, const CilPlan *plan);
+/* Starts afresh on the kernel's plan, and compares the call with what the plan was compiled for. */
+MarshalFit marshal_select(Marshal *marshal, const CilKernel *kernel, MarshalMemo *memo);
 
 /* Has the host run the static constructor or the lazy getter that `stop` waits for, whose fault
  * the diagnostic holds. The call must then select a plan again. */
 bool marshal_initialise(Marshal *marshal, const IrFault *stop);
 
 /* For the kernel whose plan is selected; NULL on failure. */
-RuntimeArgument *marshal_arguments(Marshal *marshal, const CilKernel *kernel);
+RuntimeArgument *marshal_arguments(Marshal *marshal);
 
 /* After a launch that succeeded, tells the shim which storages it may have written. An adapted
  * collection marks its own writes. */

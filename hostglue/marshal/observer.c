@@ -19,6 +19,9 @@ static bool specialise(Marshal *marshal, CilSource *source, MarshalInstances *in
         return marshal->mismatched && diag_fail(marshal->diag, DIAG_LIMIT, NULL,
                                                 "%s holds more than %d different types or methods",
                                                 source->name, CIL_CASE_LIMIT);
+    for (size_t i = 0; i < instances->count; i++)
+        if (instances->items[i].address)
+            source->headers[instances->cases[i]] = *(void **)instances->items[i].address;
     for (uint32_t i = 0; i < source->case_count; i++)
         if (!marshal_check_binding(marshal, &source->cases[i]))
             return false;
@@ -51,6 +54,7 @@ static bool adapt(void *state, CilTypeId declared, CilTypeId exact, CilMethodId 
 CilObserver marshal_observer(Marshal *marshal)
 {
     return (CilObserver){.state = marshal,
+                         .layout = marshal->follows ? marshal_layout(marshal->host) : NULL,
                          .observe = observe,
                          .may_adapt = may_adapt,
                          .adapt = adapt,

@@ -94,20 +94,22 @@ bool marshal_try_rows(Marshal *marshal, uint32_t source)
     const CilSource *elements = &marshal->plan->sources.items[route->parent];
     if (elements->kind != CIL_SOURCE_ELEMENTS)
         return true;
-    const MarshalInstances *arrays = marshal_instances(marshal, elements->parent);
+    MarshalInstances *arrays = marshal_instances(marshal, elements->parent);
     if (!arrays)
         return false;
-    if (arrays->count != 1 || arrays->items->length < LEAST_ROWS ||
-        arrays->items->length > INT32_MAX)
+    if (arrays->count != 1)
+        return true;
+    HostObject array = marshal_listed_part(arrays, 0, elements->element_bytes);
+    if (array.length < LEAST_ROWS || array.length > INT32_MAX)
         return true;
 
     uint32_t element_bytes = plain_element_bytes(marshal, source);
     if (!element_bytes)
         return true;
-    MarshalRows *rows = prepare(marshal, arrays->items->length, element_bytes);
+    MarshalRows *rows = prepare(marshal, array.length, element_bytes);
     if (!rows)
         return false;
-    rows->host.references = arrays->items->data + route->offset_bytes;
+    rows->host.references = array.data + route->offset_bytes;
     rows->host.stride_bytes = elements->element_bytes;
     HostResult result = marshal->host->objects.pin_rows(marshal->pins, &rows->host);
     if (result != HOST_OK)

@@ -16,7 +16,6 @@ typedef struct Description {
     uint32_t *use_counts;
     uint32_t *numbers;  /* of its reference, plus one */
     bool *follows_data; /* it is computed from something in memory */
-    bool *is_unlisted;  /* by parameter: some access to it is not among the references */
 } Description;
 
 /* The second sweep takes in what comes round a loop. */
@@ -48,7 +47,7 @@ static void find_unlisted(Description *description)
                 continue;
             IR_EACH_SOURCE (&description->provenance, function, ir_operand(function, ref, 0),
                             source)
-                description->is_unlisted[source] = true;
+                description->races->is_unlisted[source] = true;
         }
     }
 }
@@ -218,7 +217,7 @@ static void describe_store(Description *description, uint16_t number)
     GuardedStore guarded = find_guarded(description, store);
     accesses[number].is_beside_store = true;
     accesses[number].has_unlisted = accesses[number].parameter == IR_NO_ROOT ||
-                                    description->is_unlisted[accesses[number].parameter];
+                                    description->races->is_unlisted[accesses[number].parameter];
     accesses[number].may_keep = may_be_old(kernel, stored, pointer, CHAIN_DEPTH);
     bool is_flag = ir_is_uniform(&description->nest, stored);
     bool follows_test = is_flag || is_read_elsewhere(description, store);
@@ -304,9 +303,8 @@ void races_describe_accesses(IrRaces *races, Arena *scratch)
                                .provenance = ir_provenance(races->module, scratch),
                                .use_counts = ir_count_uses(kernel, scratch),
                                .numbers = ARENA_NEW(scratch, uint32_t, kernel->values.count),
-                               .follows_data = ARENA_NEW(scratch, bool, kernel->values.count),
-                               .is_unlisted =
-                                   ARENA_NEW(scratch, bool, races->module->parameters.count + 1)};
+                               .follows_data = ARENA_NEW(scratch, bool, kernel->values.count)};
+    races->is_unlisted = ARENA_NEW(&races->arena, bool, races->module->parameters.count + 1);
     description.nest = ir_nest(kernel, &description.provenance, scratch);
     IrRefList values = ir_values_in_order(kernel, scratch);
     find_data(&description, values);

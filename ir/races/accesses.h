@@ -41,13 +41,14 @@ struct IrRaces {
     uint16_t access_count;
     RaceAccess *accesses; /* by reference */
     uint8_t *uses;        /* by parameter, as in IrProvenance */
+    bool *is_unlisted;    /* by parameter: some access to it is not among the references */
     bool may_wait[2];     /* by whether the parameters are distinct */
     bool has_fences, is_irreducible;
     bool is_light;   /* an iteration costs less than an atomic operation that is not privatised */
     RaceList within; /* the pairs that might race through one parameter */
 };
 
-/* Sets `access_count`, `accesses`, `uses`, `is_irreducible` and `is_light`. */
+/* Sets `access_count`, `accesses`, `uses`, `is_unlisted`, `is_irreducible` and `is_light`. */
 void races_describe_accesses(IrRaces *races, Arena *scratch);
 
 /* By value of the original kernel: its copy in a fresh clone. In the clone's scratch arena. */

@@ -99,6 +99,11 @@ bool ir_races_may_store(const IrRaces *races, uint32_t parameter)
     return !races->may_wait[false] && races->uses[parameter] & IR_USE_STORE;
 }
 
+bool ir_races_are_listed(const IrRaces *races, uint32_t parameter)
+{
+    return !races->is_unlisted[parameter];
+}
+
 bool ir_race_overlap(const IrRaceLaunch *launch, uint32_t first, uint32_t second,
                      int64_t *displacement_bytes)
 {

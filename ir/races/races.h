@@ -19,6 +19,9 @@ bool ir_races_are_possible(const IrRaces *races, bool distinct);
 /* Whether the kernel has a plain store to the parameter, and could run in order. */
 bool ir_races_may_store(const IrRaces *races, uint32_t parameter);
 
+/* Whether the plans know all the accesses to the parameter. */
+bool ir_races_are_listed(const IrRaces *races, uint32_t parameter);
+
 /* Where a buffer parameter points. Those of different memories never overlap. */
 typedef struct IrPlace {
     const void *memory;

@@ -97,20 +97,6 @@ static bool build_scalar(void *state)
     return vectoriser->built = true;
 }
 
-static void lookups_to_loads(IrFunction *kernel)
-{
-    for (IrRef ref = kernel->values.count - 1; ref; ref--) {
-        if (ir_value(kernel, ref)->op != IR_LOOKUP || !ir_value(kernel, ref)->block)
-            continue;
-        IrBuilder builder = ir_builder_before(kernel, ref);
-        IrType type = ir_type_of(kernel, ref);
-        uint32_t size_bytes = ir_type_info[type].size_bytes;
-        IrRef entry = ir_element(&builder, ir_operand(kernel, ref, 0), ir_operand(kernel, ref, 1),
-                                 size_bytes);
-        ir_replace(kernel, ref, ir_load(&builder, type, entry, size_bytes));
-    }
-}
-
 /* Lanes cannot overtake one another, so an iteration must not wait for one beside it. Widening has
  * no form for a compare-exchange or a fence. */
 static bool needs_own_thread(const IrFunction *kernel, bool distinct, Arena *arena)
@@ -184,7 +170,7 @@ static bool plan_lanes(Vectoriser *vectoriser)
     if (needs_own_thread(kernel, options->distinct, &vectoriser->arena))
         return rule_out_lanes(vectoriser, IR_SCALAR_ORDERING);
     vectoriser->copies = begin_body(vectoriser);
-    lookups_to_loads(kernel);
+    ir_lookups_to_loads(kernel);
     if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph))
         return rule_out_lanes(vectoriser, IR_SCALAR_CONTROL_FLOW);
 

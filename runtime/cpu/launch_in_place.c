@@ -2,6 +2,7 @@
  * first or it is made ready to be undone. */
 #include "ir/os/clock.h"
 
+#include "runtime/cpu/holding.h"
 #include "runtime/cpu/phases.h"
 #include "runtime/cpu/undo.h"
 #include "runtime/launch/cancellation.h"
@@ -50,8 +51,9 @@ static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
     program->device->run.lanes = (has_switched ? kernel->candidate : kernel)->lanes;
     IrFaultRecord fault;
     int64_t first = running->launch->first + (int64_t)skipped;
-    if (!(kernel->phased ? phases_run : schedule_run)(kernel, program->block, first, count,
-                                                      running->log, &fault, diag))
+    if (kernel->phased
+            ? !phases_run(kernel, program->block, first, count, running->log, &fault, diag)
+            : !holding_run(running->launch, kernel, first, count, running->log, &fault, diag))
         return false;
     if (fault.fault == UNDO_LOG_FULL)
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL,
@@ -92,8 +94,7 @@ static bool run_for_good(const Launch *launch, Diag *diag)
 static bool run_checks(const Launch *launch, NativeKernel *checks, Diag *diag)
 {
     IrFaultRecord fault;
-    return schedule_run(checks, launch->program->block, launch->first, launch->count, NULL, &fault,
-                        diag) &&
+    return holding_run(launch, checks, launch->first, launch->count, NULL, &fault, diag) &&
            (!fault.fault || ir_report_fault(launch->program->module, &fault, diag));
 }
 
@@ -102,8 +103,14 @@ bool launch_in_place(const Launch *launch, Diag *diag)
     RunRecord *record = &launch->program->device->run;
     uint64_t start_ns = clock_now_ns();
     bind_arguments(launch);
+    record->followed = footprint_hold(&launch->call) != NULL;
     bool may_fault = !launch->verdict.holds && !launch->is_scanned;
     NativeKernel *checks = may_fault ? precheck_choose(launch) : NULL;
+    if (launch_may_stop(launch) && !checks && holding_writes_rows(&launch->call)) {
+        bool awaits_checks = runtime_has_postponed(launch->program->device);
+        return diag_fail(diag, awaits_checks ? DIAG_CANCELLED : DIAG_HOST, NULL,
+                         "writes to objects that move cannot be undone");
+    }
     /* After a precheck or a scan the kernel keeps its checks, as another thread might change an
      * index. */
     bool ran = launch_may_stop(launch) && !checks

@@ -2,7 +2,7 @@
 
 #include "ir/lower/check_slice.h"
 #include "ir/support/sizes.h"
-#include "runtime/launch/launch.h"
+#include "runtime/cpu/holding.h"
 
 /* Saving this much takes about as long as compiling a small kernel. */
 #define WORTHWHILE_BYTES MIB(32)
@@ -24,7 +24,9 @@ NativeKernel *precheck_choose(const Launch *launch)
 {
     RuntimeProgram *program = launch->program;
     Precheck *precheck = &program->precheck;
-    if (precheck->saved_bytes < WORTHWHILE_BYTES || program->is_large || !can_precheck(launch))
+    bool is_needed = holding_writes_rows(&launch->call);
+    if ((!is_needed && precheck->saved_bytes < WORTHWHILE_BYTES) || program->is_large ||
+        !can_precheck(launch))
         return NULL;
     Diag ignored; /* the launch can still be undoable */
     IrModule *slice = NULL;
@@ -32,7 +34,7 @@ NativeKernel *precheck_choose(const Launch *launch)
         ir_slice_checks(program->module, program->fast_math, &slice, &ignored))
         precheck->program = program_derive(program, slice, &ignored);
     precheck->is_settled = true;
-    if (!precheck->program || precheck->prechecked_ns > precheck->undoable_ns)
+    if (!precheck->program || (!is_needed && precheck->prechecked_ns > precheck->undoable_ns))
         return NULL;
     return program_kernel(precheck->program, &launch->verdict, launch->layout, &ignored);
 }

@@ -135,7 +135,7 @@ static Span *add_rows(Span *next, const Call *call, uint32_t parameter, bool coa
 {
     RuntimeRows rows = call->arguments[parameter].rows;
     const IrAccess *access = &call->accesses[parameter];
-    if (range_is_empty(footprint_touched(access)))
+    if (rows.hold || range_is_empty(footprint_touched(access)))
         return next;
     unsigned flags = SPAN_ROW | SPAN_WHOLE | SPAN_NEEDED | (access->compared ? SPAN_COMPARED : 0);
     if (!range_is_empty(access->written))
@@ -229,7 +229,7 @@ static bool build(Footprint *footprint, const Call *call, const bool *selected, 
     uint32_t parameter_count = call->module->parameters.count;
     size_t capacity = (size_t)3 * parameter_count;
     for (uint32_t index = 0; !coarse && index < parameter_count; index++)
-        if (parameters[index].kind == IR_PARAMETER_ROWS)
+        if (parameters[index].kind == IR_PARAMETER_ROWS && !call->arguments[index].rows.hold)
             capacity += call->arguments[index].rows.count;
     NativeSpans native = {&footprint->memory, .call = call, .diag = diag};
     for (; detail == DETAIL_PAGES && native.parameter < parameter_count; native.parameter++)
@@ -315,6 +315,14 @@ RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter)
     return is_buffer ? call->arguments[parameter].resident : NULL;
 }
 
+const RuntimeHold *footprint_hold(const Call *call)
+{
+    for (uint32_t index = 0; index < call->module->parameters.count; index++)
+        if (call->arguments[index].rows.hold)
+            return call->arguments[index].rows.hold;
+    return NULL;
+}
+
 static bool residents_are_distinct(const Call *call)
 {
     uint32_t count = call->module->parameters.count;
@@ -369,7 +377,8 @@ static bool rows_avoid_writes(SpanList spans, const Call *call)
 
 bool footprint_is_distinct(Footprint *footprint, const Call *call, bool *distinct, Diag *diag)
 {
-    *distinct = residents_are_distinct(call);
+    const RuntimeHold *hold = footprint_hold(call);
+    *distinct = !(hold && hold->may_overlap) && residents_are_distinct(call);
     if (!*distinct)
         return true;
     /* Rows are seldom written or mingled with what is, and then need no sorting. */

@@ -41,9 +41,8 @@ void races_explain(const RuntimeProgram *program, const IrRace *found)
     Races *races = program->races;
     if (found == &races->sharing.plan.race) {
         (void)snprintf(program->device->order_reason, sizeof program->device->order_reason,
-                       "the loop writes %.100s, and may reach one of those objects by another "
-                       "index or another route; to run in parallel, give each iteration its own "
-                       "object, or use Interlocked",
+                       "the loop writes %.100s, and two iterations may reach the same object; to "
+                       "run in parallel, give each its own object, or use Interlocked",
                        program->module->parameters.items[races->shared_parameter].name);
         return;
     }

@@ -6,7 +6,7 @@
 static bool is_fields(const Call *call, uint32_t parameter)
 {
     return call->module->parameters.items[parameter].kind == IR_PARAMETER_ROWS &&
-           call->arguments[parameter].rows.are_fields;
+           call->arguments[parameter].rows.are_fields && !call->arguments[parameter].rows.hold;
 }
 
 static bool is_stored_to(const Launch *launch, uint32_t parameter)
@@ -44,6 +44,11 @@ static uint32_t find_in_extent(const Launch *launch, SpanList spans)
 bool races_find_shared_field(const Launch *launch, uint32_t *parameter, Diag *diag)
 {
     const Call *call = &launch->call;
+    /* One object's field is shared for sure, so accesses that no plan knows are taken to race. */
+    for (*parameter = 0; *parameter < call->module->parameters.count; ++*parameter)
+        if (call->arguments[*parameter].is_field && is_stored_to(launch, *parameter) &&
+            !ir_races_are_listed(launch->program->races->analysis, *parameter))
+            return true;
     bool may_share = false;
     for (uint32_t index = 0; !may_share && index < call->module->parameters.count; index++)
         may_share = is_fields(call, index) &&

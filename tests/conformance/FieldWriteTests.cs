@@ -157,6 +157,24 @@ namespace Conformance
             });
         }
 
+        static ref double Either(bool isFirst, ref double first, ref double second)
+        {
+            if (isFirst) return ref first;
+            return ref second;
+        }
+
+        static int Visit(Body tally, int depth)
+        {
+            tally.X = tally.X / 2 + depth;
+            return depth == 0 ? 1 : Visit(tally, depth - 1) + Visit(tally, depth / 2);
+        }
+
+        public static void SoDoRacesThroughARefOrInAFunction()
+        {
+            Runs(true, bodies => { Body one = bodies[0], other = bodies[1]; return i => Either(i % 3 == 0, ref one.X, ref other.Speed) += 1.0 / (i + 1); });
+            Runs(true, bodies => { Body tally = bodies[N]; return i => bodies[i].Hits = Visit(tally, i % 4); });
+        }
+
         static int calls;
         static Totals totals;
 
