@@ -230,8 +230,8 @@ static inline IrRef ir_next_value(const IrFunction *function, IrRef ref, IrRef e
 }
 
 /* Those of all blocks, by number. The body may edit the function; what it adds is not visited. */
-#define IR_EACH_OP(function, op, ref)                               \
-    for (IrRef ref##_end = (function)->values.count, ref = IR_NONE; \
+#define IR_EACH_OP(function, op, ref)                                 \
+    for (IrRef ref##_end = (function)->values.count, (ref) = IR_NONE; \
          ((ref) = ir_next_value(function, ref, ref##_end, op));)
 #define IR_ALL_VALUES(function, ref) IR_EACH_OP (function, IR_OP_COUNT, ref)
 

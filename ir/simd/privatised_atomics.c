@@ -70,7 +70,8 @@ static void redirect_to_bin(IrFunction *function, IrRef atomic, const IrPrivateC
         IrBuilder later = ir_builder_before(function, atomic);
         ir_move(&later, check);
     }
-    IrRef target = ir_unary(&builder, IR_ADDRESS, IR_I64, ir_operand(function, atomic, 0));
+    IrRef pointer = ir_operand(function, atomic, 0);
+    IrRef target = ir_emit(&builder, IR_ADDRESS, IR_I64, IR_ADDRESS_ALONE, 1, &pointer);
     IrRef start = ir_unary(&builder, IR_ADDRESS, IR_I64, ir_parameter(function, copy->parameter));
     IrRef offset = ir_binary(&builder, IR_SUB, target, start);
     IrRef is_private = has_bin(&builder, copy, offset, size_bytes);

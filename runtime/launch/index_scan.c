@@ -24,6 +24,7 @@ struct IndexScan {
     IrIndexArrays arrays;
     RuntimeProgram *program; /* clamped; NULL if there are none */
     uint32_t failures, launches_to_skip;
+    uint64_t logged_count; /* the iterations of the last launch that no scan helped */
     RuntimeArgument arguments[];
 };
 
@@ -91,9 +92,10 @@ static IrInterval scan_array(const Call *call, IrIndexArray array)
                             call->accesses[array.parameter].read, array.type);
 }
 
-/* How much a loop will log is a guess: a write for each iteration, or several if it has a loop, but
- * no more than its ranges hold. The size of rows is not known. */
-static double undo_cost(const Launch *launch)
+/* How much a loop will log is a guess: a write for each iteration, or several if it has a loop. On
+ * the CPU a plain store pays each time; other writes, no more often than their range has words.
+ * What the last launch saved takes at least a copy. */
+static double undo_cost(const IndexScan *scan, const Launch *launch)
 {
     const RuntimeProgram *program = launch->program;
     double writes = (double)launch->count * (program->has_loop ? WRITES_OF_A_LOOP : 1);
@@ -104,11 +106,16 @@ static double undo_cost(const Launch *launch)
             continue;
         double size_bytes = (double)(access->written.end - access->written.begin);
         double words = size_bytes / sizeof(int32_t);
-        bool is_rows = program->module->parameters.items[index].kind == IR_PARAMETER_ROWS;
-        cost += access->owned ? COPIED_BYTE_COST * size_bytes
-                              : LOGGED_WRITE_COST * (is_rows || writes < words ? writes : words);
+        bool always_pays =
+            program->module->parameters.items[index].kind == IR_PARAMETER_ROWS ||
+            (!program->device->backend->queue && !program->alignments[index].atomic_bits);
+        cost += access->owned
+                    ? COPIED_BYTE_COST * size_bytes
+                    : LOGGED_WRITE_COST * (always_pays || writes < words ? writes : words);
     }
-    return cost;
+    double share = (double)launch->count / (double)size_max(scan->logged_count, 1);
+    double known = COPIED_BYTE_COST * share * (double)program->last_logged_bytes;
+    return cost > known ? cost : known;
 }
 
 static bool is_worthwhile(const IndexScan *scan, const Launch *launch)
@@ -123,7 +130,7 @@ static bool is_worthwhile(const IndexScan *scan, const Launch *launch)
             return false;
         size_bytes += access->read.end - access->read.begin;
     }
-    return (double)size_bytes <= undo_cost(launch);
+    return (double)size_bytes <= undo_cost(scan, launch);
 }
 
 static IndexScan *create_scan(const Launch *launch, Diag *diag)
@@ -161,10 +168,12 @@ bool index_scan_improve(Launch *launch, Diag *diag)
     if (!program->scan)
         program->scan = create_scan(launch, diag);
     IndexScan *scan = program->scan;
-    if (!scan || !scan->program || !is_worthwhile(scan, launch))
+    if (!scan || !scan->program)
         return scan != NULL;
-    if (scan->launches_to_skip) {
-        scan->launches_to_skip--;
+    bool is_wanted = is_worthwhile(scan, launch);
+    if (!is_wanted || scan->launches_to_skip) {
+        scan->launches_to_skip -= is_wanted;
+        scan->logged_count = launch->count;
         return true;
     }
     uint32_t count = program->module->parameters.count;
@@ -180,6 +189,8 @@ bool index_scan_improve(Launch *launch, Diag *diag)
     scan->failures = clamped.verdict.holds ? 0 : size_min(scan->failures + 1, FAILURE_LIMIT);
     if (clamped.verdict.holds)
         report_begin(clamped.program, &clamped.verdict);
+    else
+        scan->logged_count = launch->count;
     /* On the CPU a check costs less than a clamp, unless it is in an inner loop. */
     if (clamped.verdict.holds && !program->has_loop && !program->device->backend->queue)
         launch->is_scanned = true;

@@ -55,6 +55,29 @@ namespace Conformance
 
         public static void AScatter() => Undoes((data, targets) => Gpu.For(0, Count, i => data[targets[i]] += 1 + i));
 
+        public static void ManyStoresToASmallArrayAreWorthAScan()
+        {
+            int[] keys = Fill(Count, i => i % 7 * 2);
+            var seen = new bool[16];
+            Gpu.For(0, Count, i => { if (i % 3 == 0) seen[keys[i]] = true; });
+            Check.Equal(Fill(16, k => k % 2 == 0 && k < 14), seen);
+            Check.Equal(0L, Gpu.LastRun.SavedBytes);
+        }
+
+        public static void ALoopThatSavedMuchIsScannedNextTime()
+        {
+            const int Rows = 8, Width = Count / Rows;
+            int[] numbers = Fill(Count, k => k % 5), triples = new int[Count];
+            for (int round = 0; round < 2; round++)
+                Gpu.For(0, Rows, y =>
+                {
+                    for (int k = y * Width; k < (y + 1) * Width; k++)
+                        if (k % 9 != 0) triples[k] = checked(numbers[k] * 3);
+                });
+            Check.Equal(Fill(Count, k => k % 9 != 0 ? k % 5 * 3 : 0), triples);
+            Check.Equal(0L, Gpu.LastRun.SavedBytes);
+        }
+
         public static void WritesBeforeTheFault() => Undoes((data, targets) => Gpu.For(0, Count, i =>
         {
             data[2 * i] = -1;
