@@ -365,6 +365,43 @@ static IrMeeting decide(Test *test, uint32_t axis, bool is_symmetric)
     return meeting;
 }
 
+static bool is_met_elsewhere(Test *test, uint32_t axis, int64_t value)
+{
+    IrInterval *range = range_of(test, axis, FIRST), all = *range;
+    bool is_met = false;
+    if (value > all.low) {
+        *range = (IrInterval){all.low, value - 1};
+        is_met = decide(test, 0, false).kind != IR_NEVER_MEET;
+    }
+    if (!is_met && value < all.high) {
+        *range = (IrInterval){value + 1, all.high};
+        is_met = decide(test, 0, false).kind != IR_NEVER_MEET;
+    }
+    *range = all;
+    return is_met;
+}
+
+/* The first axis is the parallel iteration, and `member` is one in which the first access meets. */
+static IrProgression find_pivots(Test *test, int64_t member)
+{
+    IrInterval all = *range_of(test, 0, FIRST);
+    if (!is_met_elsewhere(test, 0, member))
+        return (IrProgression){member, 1, 1};
+    for (uint32_t axis = 1; axis < test->axis_count; axis++) {
+        int64_t width = test->axes[axis].divisor;
+        if (!width || test->axes[axis].whole)
+            continue;
+        int64_t row = member - (member % width), first = row < all.low ? all.low : row;
+        if (!is_met_elsewhere(test, axis, member / width))
+            return (IrProgression){first, 1,
+                                   (all.high - row < width ? all.high + 1 : row + width) - first};
+        first = all.low + ((member - all.low) % width);
+        if (!is_met_elsewhere(test, axis + 1, member % width))
+            return (IrProgression){first, width, ((all.high - first) / width) + 1};
+    }
+    return (IrProgression){0};
+}
+
 IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,
                           const IrLaunchFacts *facts)
 {
@@ -395,7 +432,10 @@ IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,
     if (test.axes[axis].is_loose[FIRST] || test.axes[axis].is_loose[SECOND])
         doubt(&test, IR_MEET_IF_RUN);
     test.system.variable_count = variable(test.axis_count, 0);
-    return decide(&test, axis, question.first == question.second);
+    IrMeeting meeting = decide(&test, axis, question.first == question.second);
+    if (question.seeks_pivots && meeting.kind > IR_MAY_MEET)
+        meeting.pivots = find_pivots(&test, meeting.iterations[0]);
+    return meeting;
 }
 
 IrDependence ir_dependence(const IrReferences *references, IrQuestion question)

@@ -10,6 +10,7 @@ typedef struct IrQuestion {
     uint32_t first, second; /* among the references; they may be the same */
     /* The loop: its ir_counter, or an index of the ir_grid. None for the parallel loop. */
     IrSymbol index;
+    bool seeks_pivots; /* see IrMeeting */
 } IrQuestion;
 
 typedef enum IrDependenceKind {
@@ -35,11 +36,18 @@ typedef enum IrMeetingKind {
     IR_SURELY_MEET  /* unless an iteration faults or never ends */
 } IrMeetingKind;
 
+typedef struct IrProgression {
+    int64_t first, step, count;
+} IrProgression;
+
 typedef struct IrMeeting {
     IrMeetingKind kind;
     /* From IR_MEET_IF_RUN on: */
     int64_t iterations[2]; /* parallel ones in which the first and the second meet */
     int64_t distance;      /* as in IrDependence */
+    /* If sought: the one parallel iteration, or the one row or column of the grid, outside which
+     * the first access never meets the second. Its count is 0 if there is none. */
+    IrProgression pivots;
 } IrMeeting;
 
 /* What a launch knows. */

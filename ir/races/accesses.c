@@ -181,33 +181,6 @@ static void find_update(Description *description, uint16_t number, GuardedStore 
         accesses[number].update = accesses[load - 1].update = update;
 }
 
-static bool may_be_old(const IrFunction *kernel, IrRef ref, IrRef pointer, uint32_t depth)
-{
-    static const bool passes_on[IR_OP_COUNT] = {
-        [IR_PHI] = true,  [IR_SELECT] = true,  [IR_AND] = true,      [IR_OR] = true,
-        [IR_SMIN] = true, [IR_SMAX] = true,    [IR_UMIN] = true,     [IR_UMAX] = true,
-        [IR_SEXT] = true, [IR_BITCAST] = true, [IR_TRUNCATE] = true, [IR_ZEXT] = true};
-    const IrValue *value = ir_value(kernel, ref);
-    if (!depth || !passes_on[value->op] || value->operand_count > 3)
-        return is_load_of(kernel, ref, pointer);
-    for (uint32_t position = value->op == IR_SELECT; position < value->operand_count; position++)
-        if (may_be_old(kernel, ir_operand(kernel, ref, position), pointer, depth - 1))
-            return true;
-    return false;
-}
-
-static bool is_read_elsewhere(const Description *description, IrRef store)
-{
-    const IrFunction *kernel = description->kernel;
-    for (uint32_t at = 0; at < description->references->list.count; at++) {
-        IrRef access = description->references->list.items[at].access;
-        if (is_load_of(kernel, access, ir_operand(kernel, store, 0)) &&
-            ir_value(kernel, access)->block != ir_value(kernel, store)->block)
-            return true;
-    }
-    return false;
-}
-
 static void describe_store(Description *description, uint16_t number)
 {
     const IrFunction *kernel = description->kernel;
@@ -218,17 +191,10 @@ static void describe_store(Description *description, uint16_t number)
     accesses[number].is_beside_store = true;
     accesses[number].has_unlisted = accesses[number].parameter == IR_NO_ROOT ||
                                     description->races->is_unlisted[accesses[number].parameter];
-    accesses[number].may_keep = may_be_old(kernel, stored, pointer, CHAIN_DEPTH);
-    bool is_flag = ir_is_uniform(&description->nest, stored);
-    bool follows_test = is_flag || is_read_elsewhere(description, store);
-    IR_EACH_VALUE (kernel, ir_value(kernel, store)->block, ref) {
-        if (!description->numbers[ref])
-            continue;
-        RaceAccess *neighbour = &accesses[description->numbers[ref] - 1];
-        neighbour->is_beside_store |= is_load_of(kernel, ref, pointer);
-        neighbour->follows_test |= follows_test;
-    }
-    if (is_flag) {
+    IR_EACH_VALUE (kernel, ir_value(kernel, store)->block, ref)
+        if (description->numbers[ref] && is_load_of(kernel, ref, pointer))
+            accesses[description->numbers[ref] - 1].is_beside_store = true;
+    if (ir_is_uniform(&description->nest, stored)) {
         accesses[number].flag = stored;
         if (guarded.load)
             accesses[description->numbers[guarded.load] - 1].flag = stored;
@@ -239,16 +205,12 @@ static void describe_store(Description *description, uint16_t number)
 static void describe_address(const Description *description, IrForm form, RaceAccess *access)
 {
     access->is_fixed &= form.bits != 0;
-    IR_EACH_TERM (form, term) {
-        bool is_uniform = true;
+    IR_EACH_TERM (form, term)
         IR_EACH_FACTOR (term, factor) {
             const IrUnknown *unknown = &description->references->unknowns.items[*factor];
-            is_uniform &= !unknown->level;
+            access->is_uniform &= !unknown->level;
             access->is_fixed &= !unknown->level || unknown->kind == IR_UNKNOWN_COUNTER;
         }
-        access->is_uniform &= is_uniform;
-        access->uniform_terms += is_uniform && term->factors[0];
-    }
     access->is_uniform &= access->is_fixed;
 }
 

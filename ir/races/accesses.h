@@ -20,15 +20,11 @@ typedef struct RaceAccess {
     RaceUpdate update;  /* that it is part of */
     /* The uniform value that it stores; or of a load, which only decides whether to store that. */
     IrRef flag;
-    bool is_uniform;      /* its address */
-    bool is_fixed;        /* it goes to the same elements in all parallel iterations */
-    bool has_unlisted;    /* its parameter has accesses that are not among the references */
-    bool is_beside_store; /* a store, or a load whose block stores to the same address */
-    bool may_keep;        /* a store of what may be the old value, as of a minimum */
-    bool follows_test; /* a store in a block that sets a flag, or an element that was read before it
-                        */
-    uint32_t uniform_terms; /* of its address, constants aside */
-    bool has_opaque_index;  /* in a condition: arithmetic on indices that is not affine */
+    bool is_uniform;       /* its address */
+    bool is_fixed;         /* it goes to the same elements in all parallel iterations */
+    bool has_unlisted;     /* its parameter has accesses that are not among the references */
+    bool is_beside_store;  /* a store, or a load whose block stores to the same address */
+    bool has_opaque_index; /* in a condition: arithmetic on indices that is not affine */
 } RaceAccess;
 
 typedef LIST(IrRace) RaceList;

@@ -5,6 +5,7 @@
  * - of the stores to a fixed element that nothing else touches, only the last iteration's counts;
  * - where data decides which iterations reach a fixed element, the kernel finds out as it runs;
  * - where data decides whether iterations a fixed distance apart meet, an inspector looks first;
+ * - where one iteration, row or column might write what many read, an inspector tries those first;
  * - anything else runs in order.
  *
  * Pairs that are independent in every launch are dropped once, so most kernels have none left. */
@@ -118,6 +119,7 @@ typedef struct Planning {
     IrRaces *races;
     const IrRaceLaunch *launch;
     IrRacePlan *plan;
+    IrPivots *pivots;
     Diag *diag;
     bool has_failed;
 } Planning;
@@ -162,16 +164,26 @@ static bool is_shared(const IrRaces *races, uint32_t reference)
            IR_MEET_IF_RUN;
 }
 
-/* As in Floyd and Warshall's algorithm: all iterations read row k, whose own iteration could change
- * it, but never does. Watching for that would make every such launch ready to be undone. */
-static bool is_relaxation(const Planning *planning, IrRace race, IrMeeting meeting)
+/* Where many iterations read what a few may write, an inspector tries those few. Watching for the
+ * store would make every such launch ready to be undone. */
+static bool add_pivots(Planning *planning, IrRace race, const int64_t *displacement_bytes)
 {
     const IrRaces *races = planning->races;
-    const RaceAccess *store = &races->accesses[race.store], *other = &races->accesses[race.other];
-    return other->op == IR_LOAD && !other->is_uniform && !meeting.distance &&
-           other->uniform_terms > store->uniform_terms &&
-           (store->may_keep || (store->follows_test && meeting.kind == IR_MEET_IF_RUN)) &&
-           is_shared(races, race.other) && !is_shared(races, race.store);
+    if (races->accesses[race.other].op != IR_LOAD || !is_shared(races, race.other) ||
+        is_shared(races, race.store))
+        return false;
+    IrQuestion question = {race.store, race.other, .seeks_pivots = true};
+    IrProgression set = ir_guard_test(races->guard, question, displacement_bytes).pivots;
+    IrPivots *pivots = planning->pivots;
+    for (uint32_t at = 0; at < pivots->count; at++)
+        if (memcmp(&pivots->sets[at], &set, sizeof set) == 0)
+            return true;
+    if (!set.count || pivots->count == IR_PIVOT_LIMIT)
+        return false;
+    if (!pivots->count)
+        pivots->race = race;
+    pivots->sets[pivots->count++] = set;
+    return true;
 }
 
 static uint64_t written_bytes(const Planning *planning, const RaceAccess *store)
@@ -334,11 +346,13 @@ static void test_pair(Planning *planning, IrRace race, const int64_t *displaceme
     /* What an atomic operation returns may decide which iteration goes on, and fences order it.
      * Updates can still become atomic, which costs such a loop little. */
     bool is_fenced = races->has_fences || (planning->launch->places && races->module->lacks_fences);
-    if (kind <= IR_MAY_MEET || is_relaxation(planning, race, meeting) ||
+    if (kind <= IR_MAY_MEET ||
         (kind == IR_MEET_IF_RUN && is_fenced && !suit_atomics(planning, store, other)))
         return;
-    if (kind == IR_SURELY_MEET || is_crowd || store->is_fixed ||
-        is_confirmed(planning, race, meeting, displacement_bytes ? *displacement_bytes : 0))
+    if (kind != IR_SURELY_MEET && !is_crowd && !store->is_fixed &&
+        !is_confirmed(planning, race, meeting, displacement_bytes ? *displacement_bytes : 0))
+        return;
+    if (is_crowd || meeting.distance || !add_pivots(planning, race, displacement_bytes))
         resolve(planning, race, meeting);
 }
 
@@ -370,9 +384,11 @@ bool ir_race_plans_are_equal(const IrRacePlan *left, const IrRacePlan *right)
     return memcmp(left, right, sizeof *left) == 0;
 }
 
-bool ir_races_plan(IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan, Diag *diag)
+bool ir_races_plan(IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan, IrPivots *pivots,
+                   Diag *diag)
 {
-    Planning planning = {races, launch, plan, diag};
+    Planning planning = {races, launch, plan, pivots, diag};
+    pivots->count = 0;
     memset(plan, 0, sizeof *plan);
     for (uint32_t at = 0; at < races->within.count && !is_settled(&planning); at++)
         test_pair(&planning, races->within.items[at], NULL);

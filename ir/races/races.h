@@ -76,8 +76,20 @@ typedef struct IrRacePlan {
 
 bool ir_race_plans_are_equal(const IrRacePlan *left, const IrRacePlan *right);
 
+enum { IR_PIVOT_LIMIT = 3 };
+
+/* The few iterations that might write what many others read, as row k in Floyd and Warshall's
+ * algorithm. A plan holds only if they change nothing. They are kept apart from it, because they
+ * differ from launch to launch. */
+typedef struct IrPivots {
+    IrRace race; /* the first that they stand for */
+    uint32_t count;
+    IrProgression sets[IR_PIVOT_LIMIT];
+} IrPivots;
+
 /* Fails only for want of memory. */
-bool ir_races_plan(IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan, Diag *diag);
+bool ir_races_plan(IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan, IrPivots *pivots,
+                   Diag *diag);
 
 /* The exception of a fault that shows a race. It is retried, and its origin is the IrRace. */
 #define IR_RACE_FAULT "race"
@@ -99,5 +111,9 @@ typedef struct IrLatestStore {
  * `race` must outlive it. `inspector` stays NULL if what the loop itself writes might decide that.
  */
 bool ir_races_inspect(const IrRaces *races, const IrRace *race, IrModule **inspector, Diag *diag);
+
+/* A kernel that writes nothing, and faults if iteration `first + t * step` would change something
+ * that the loop reads. Those two are more parameters, of the index type. */
+IrModule *ir_races_inspect_pivots(const IrRaces *races, bool distinct, Diag *diag);
 
 #endif

@@ -29,6 +29,8 @@ void races_destroy(Races *races)
         return;
     drop_remedies(races);
     runtime_program_destroy(races->in_order);
+    runtime_program_destroy(races->pivot_inspectors[false]);
+    runtime_program_destroy(races->pivot_inspectors[true]);
     ir_races_destroy(races->analysis);
     free(races->choices);
     free(races->places);
@@ -109,7 +111,7 @@ static Remedy *find_remedy(Races *races, const IrRacePlan *plan, Diag *diag)
     return remedy;
 }
 
-static bool choose(Races *races, const Launch *launch, Remedy **remedy, Diag *diag)
+static const Choice *choose(Races *races, const Launch *launch, Diag *diag)
 {
     const RuntimeProgram *program = launch->program;
     IrRaceLaunch facts = {
@@ -121,19 +123,18 @@ static bool choose(Races *races, const Launch *launch, Remedy **remedy, Diag *di
         .is_on_processor = !program->device->backend->queue};
     if (!races->choices &&
         !(races->choices = host_allocate_zeroed(CHOICE_COUNT, sizeof *races->choices, diag)))
-        return false;
-    uint64_t key = hash_launch(&facts, program);
-    Choice *choice = find_choice(races, key);
-    if (choice->key == key) {
-        *remedy = choice->remedy;
-        return true;
-    }
+        return NULL;
+    Choice made = {hash_launch(&facts, program)}, *choice = find_choice(races, made.key);
+    if (choice->key == made.key)
+        return choice;
     IrRacePlan plan;
-    if (!ir_races_plan(races->analysis, &facts, &plan, diag) ||
-        (plan.kind != IR_RUN_AS_WRITTEN && !(*remedy = find_remedy(races, &plan, diag))))
-        return false;
-    *choice = (Choice){key, *remedy};
-    return true;
+    if (!ir_races_plan(races->analysis, &facts, &plan, &made.pivots, diag) ||
+        (plan.kind != IR_RUN_AS_WRITTEN && !(made.remedy = find_remedy(races, &plan, diag))))
+        return NULL;
+    if (plan.kind == IR_RUN_IN_ORDER)
+        made.pivots.count = 0;
+    *choice = made;
+    return choice;
 }
 
 bool races_choose(const Launch *launch, Remedy **remedy, Diag *diag)
@@ -155,12 +156,13 @@ bool races_choose(const Launch *launch, Remedy **remedy, Diag *diag)
         return true;
     /* The verdict does not follow addresses. */
     bool is_usual = (launch->layout & (LAYOUT_DISTINCT | LAYOUT_UNALIGNED)) == LAYOUT_DISTINCT;
-    if (is_usual && races->generation == launch->verdict.generation) {
-        *remedy = races->latest;
-        return true;
+    if (!is_usual || races->generation != launch->verdict.generation) {
+        races->latest = choose(races, launch, diag);
+        races->generation = races->latest && is_usual ? launch->verdict.generation : 0;
     }
-    bool chosen = choose(races, launch, remedy, diag);
-    races->generation = chosen && is_usual ? launch->verdict.generation : 0;
-    races->latest = *remedy;
-    return chosen;
+    const Choice *choice = races->latest;
+    if (!choice)
+        return false;
+    *remedy = choice->remedy;
+    return !choice->pivots.count || races_inspect_pivots(launch, &choice->pivots, remedy, diag);
 }

@@ -58,6 +58,36 @@ static bool inspect(Attempt *attempt, uint32_t number, Diag *diag)
     return passed;
 }
 
+bool races_inspect_pivots(const Launch *launch, const IrPivots *pivots, Remedy **remedy, Diag *diag)
+{
+    const RuntimeProgram *program = launch->program;
+    Races *races = program->races;
+    bool distinct = launch->layout & LAYOUT_DISTINCT, passed = true;
+    RuntimeProgram **inspector = &races->pivot_inspectors[distinct];
+    if (!*inspector)
+        *inspector = as_remedy(program_derive(
+            program, ir_races_inspect_pivots(races->analysis, distinct, diag), diag));
+    if (!*inspector)
+        return false;
+    RunRecord run = program->device->run;
+    for (uint32_t at = 0; passed && at < pivots->count; at++) {
+        IrProgression set = pivots->sets[at];
+        RuntimeArgument *arguments = copy_arguments(launch);
+        RuntimeArgument *added = &arguments[program->module->parameters.count];
+        added[0] = (RuntimeArgument){set.first, set.first};
+        added[1] = (RuntimeArgument){set.step, set.step};
+        passed = runtime_launch(*inspector, arguments, 0, set.count, diag);
+        report_add(&run, &program->device->run);
+    }
+    program->device->run = run;
+    if (passed || diag->code != DIAG_FAULT)
+        return passed;
+    races->moved_pivot.plan.kind = IR_RUN_IN_ORDER;
+    races->moved_pivot.plan.race = pivots->race;
+    *remedy = &races->moved_pivot;
+    return true;
+}
+
 static bool has_resident(const Call *call)
 {
     for (uint32_t index = 0; index < call->module->parameters.count; index++)

@@ -303,6 +303,33 @@ namespace Conformance
             Check.Equal("", Gpu.LastRun.OrderReason);
         }
 
+        public static void APivotThatChangesRunsInOrder()
+        {
+            int n = Side, k = 5;
+            int[] cycle = Cells();
+            cycle[k * n + k] = -700;
+            InOrder(cycle, d => i =>
+            {
+                for (int j = 0; j < n; j++)
+                    if (d[i * n + k] + d[k * n + j] < d[i * n + j]) d[i * n + j] = d[i * n + k] + d[k * n + j];
+            }, n);
+            InOrder(cycle, d => i => d[i] = Math.Min(d[i], d[i / n * n + k] + d[k * n + i % n]), n * n);
+            InOrder(cycle, d => i => d[i] = Math.Min(d[i], d[i / n * n + k] - 1), n * n);
+            InOrder(Reals(), d => i => { for (int j = 0; j < n; j++) d[i * n + j] = Math.Max(d[i * n + j], d[k * n + j] * 2); }, n);
+        }
+
+        public static void EachLaunchInspectsItsPivotAgain()
+        {
+            int[] weights = Cells();
+            int k = 77;
+            Func<int[], Action<int>> relax = d => i => d[i] = Math.Min(d[i], d[k] + weights[i]);
+            Parallel(Cells(), relax);
+            weights[k] = -300;
+            InOrder(Cells(), relax);
+            k++;
+            Parallel(Cells(), relax);
+        }
+
         public static void WhatInterlockedOrdersStaysParallel()
         {
             Parallel(new int[2], c => i => { if (Interlocked.Increment(ref c[0]) == Count) c[1] += c[0]; });

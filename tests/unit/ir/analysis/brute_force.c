@@ -270,11 +270,17 @@ static void run_nest(Run *run, int32_t first, int32_t last)
 }
 
 typedef struct Truth {
-    bool meet, has_other_distance, has_witness;
+    bool meet, has_other_distance, has_witness, has_other_pivot;
     bool leaves_buffer; /* then a meeting is not promised */
 } Truth;
 
 enum { BUFFER_BYTES = 1 << 20 };
+
+static bool is_among(IrProgression set, int64_t iteration)
+{
+    int64_t offset = iteration - set.first;
+    return offset >= 0 && offset % set.step == 0 && offset / set.step < set.count;
+}
 
 static Truth compare_all(const Run *run, int second, int level, IrMeeting claim)
 {
@@ -292,6 +298,8 @@ static Truth compare_all(const Run *run, int second, int level, IrMeeting claim)
                 other->byte >= one->byte + run->nest->accesses[0].stride_bytes)
                 continue;
             truth.meet = true;
+            truth.has_other_pivot |=
+                claim.pivots.count && !is_among(claim.pivots, one->counters[0]);
             truth.has_other_distance |=
                 other->counters[level] - one->counters[level] != claim.distance;
             truth.has_witness |= one->counters[0] == claim.iterations[0] &&
@@ -301,7 +309,7 @@ static Truth compare_all(const Run *run, int second, int level, IrMeeting claim)
 }
 
 typedef struct Tally {
-    unsigned apart, proved_apart, proved_when_compiling, met, proved_met, distances;
+    unsigned apart, proved_apart, proved_when_compiling, met, proved_met, distances, pivots;
 } Tally;
 
 static uint32_t position_of(const IrReferences *references, IrRef access)
@@ -325,6 +333,9 @@ static const char *judge(const IrGuard *guard, IrQuestion question, const Run *r
     tally->met += truth.meet;
     tally->proved_met += meeting.kind == IR_SURELY_MEET;
     tally->distances += meeting.kind == IR_SURELY_MEET && meeting.distance;
+    tally->pivots += meeting.pivots.count > 1;
+    if (truth.has_other_pivot && !truth.leaves_buffer)
+        return "a pivot was missed";
     if (truth.meet && (meeting.kind == IR_NEVER_MEET || dependence.kind == IR_INDEPENDENT))
         return "a meeting was missed";
     if (meeting.kind != IR_SURELY_MEET || truth.leaves_buffer)
@@ -352,7 +363,8 @@ static void try_launch(const Writer *writer, IrGuard *guard, const IrNest *analy
              level++) {
             IrQuestion question = {position_of(references, writer->accesses[0]),
                                    position_of(references, writer->accesses[second]),
-                                   level ? ir_counter(analysed, (uint32_t)level) : IR_NONE};
+                                   level ? ir_counter(analysed, (uint32_t)level) : IR_NONE,
+                                   .seeks_pivots = !level};
             const char *error = judge(guard, question, &run, level, tally);
             if (error)
                 cr_assert_fail("%s: accesses %u and %u in loop %d, %d..%d, n %d, m %d\n%s", error,
@@ -381,4 +393,5 @@ Test(dependence, agrees_with_brute_force)
     cr_expect_gt(tally.proved_met, tally.met * 85 / 100);
     cr_expect_gt(tally.proved_when_compiling, tally.apart / 10);
     cr_expect_gt(tally.distances, tally.met / 25);
+    cr_expect_gt(tally.pivots, tally.met / 100);
 }
