@@ -200,6 +200,39 @@ namespace Conformance
             return results;
         }
 
+        public static object ADictionaryAndASet(Loop loop)
+        {
+            uint[] input = Noise(2);
+            var results = new int[N];
+            loop(0, 60, i =>
+            {
+                var counts = new Dictionary<int, int>();
+                var seen = new HashSet<uint>();
+                for (int k = 0; k < i; k++)
+                {
+                    int key = (int)(input[k] % 23), count;
+                    counts[key] = counts.TryGetValue(key, out count) ? count + k : 1;
+                    results[i] += seen.Add(input[k] % 31) ? k : 0;
+                }
+                foreach (KeyValuePair<int, int> entry in counts) results[i] = results[i] * 3 + entry.Key * entry.Value;
+            });
+            return results;
+        }
+
+        public static object AnArrayOfLists(Loop loop)
+        {
+            uint[] input = Noise(3);
+            var results = new int[N];
+            loop(0, N, i =>
+            {
+                var buckets = new List<int>[4];
+                for (int k = 0; k < 4; k++) buckets[k] = new List<int>();
+                for (int k = 0; k < i % 50; k++) buckets[input[k] % 4].Add(k);
+                foreach (int item in buckets[i % 4]) results[i] = results[i] * 3 + item;
+            });
+            return results;
+        }
+
 #if !__MonoCS__
         record Point(int X, int Y);
 

@@ -9,7 +9,7 @@ using System.Runtime.CompilerServices;
 
 namespace Conformance
 {
-    /// <summary>All NaNs are alike. An object met twice is recorded as shared, so identity counts too.</summary>
+    /// <summary>All NaNs are alike, and pointers are left out. An object met twice is recorded as shared, so identity counts too.</summary>
     sealed class Snapshot
     {
         const BindingFlags Fields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
@@ -83,7 +83,7 @@ namespace Conformance
             var items = value as IList;
             if (items == null)
             {
-                foreach (FieldInfo field in value.GetType().GetFields(Fields))
+                foreach (FieldInfo field in value.GetType().GetFields(Fields).Where(field => !field.FieldType.IsPointer))
                     Record(path + "." + field.Name, field.GetValue(value));
                 return;
             }

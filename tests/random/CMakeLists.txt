@@ -26,7 +26,7 @@ foreach(host IN LISTS CILGPU_HOSTS)
     endforeach()
 
     # For run.sh, which compiles other batches: the command, a word to a line.
-    set(command ${CILGPU_COMPILER_${host}} "-r:${CILGPU_SHIM_${host}}" ${sources})
+    set(command ${CILGPU_COMPILER_${host}} -unsafe "-r:${CILGPU_SHIM_${host}}" ${sources})
     list(JOIN command "\n" command)
     file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${CILGPU_COMPILER_NAME_${host}}.command" "${command}\n")
 endforeach()

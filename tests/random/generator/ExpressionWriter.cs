@@ -37,7 +37,11 @@ namespace Generator
         {
             Variable[] variables = scope.Variables.Where(variable => variable.Type == type).ToArray();
             if (variables.Length > 0 && !dice.OneIn(3)) return dice.From(variables).Name;
-            if (type == "Cell") return "OwnCells[i]";
+            if (type == "Cell") return scope.WritesFields && dice.OneIn(2) ? "OwnBodies[i].State" : "OwnCells[i]";
+            if (scope.WritesFields && (type == "int" || type == "double") && dice.OneIn(2)) return type == "int" ? "OwnBodies[i].Age" : "OwnBodies[i].Speed";
+            if (scope.HasPointers && type == "int" && dice.OneIn(3)) return "((int*)TopRow)[-i]";
+            if (scope.HasPointers && type == "byte" && !dice.OneIn(4))
+                return dice.Of(() => $"TopRow[i * Stride + {Masked(3, depth)}]", () => "OwnPixels[OwnPixels.Length - 4 * i - 2]");
             if (type == "int" && scope.HasPrivateArray && dice.OneIn(2)) return $"scratch[{Masked(3, depth)}]";
             if (type == "int" && !dice.OneIn(4)) return $"{dice.Of("OwnWholes", "OwnWholesAlias")}[i * 4 + {dice.Of(() => "0", () => "3", () => Masked(3, depth))}]";
             if (type == "float" && !dice.OneIn(4)) return dice.Of("OwnSingles[i]", "OwnSinglesAlias[i]");
@@ -118,7 +122,9 @@ namespace Generator
                 case "short": return $"Grid[{Masked(3, depth)}, {Masked(7, depth)}]";
                 case "uint": return dice.Of(() => "Unsigned", () => Simplest(type));
                 case "long": return $"Wides[{Index(depth)}]";
-                case "float": return $"Singles[{Index(depth)}]";
+                case "float":
+                    if (scope.WritesFields && dice.OneIn(4)) return "OwnBodies[i].Mass";
+                    return scope.HasPointers && dice.OneIn(2) ? $"FirstSingle[{dice.Of(() => "i", () => "255 - i", () => Masked(255, depth))}]" : $"Singles[{Index(depth)}]";
                 case "double": return "Real";
                 case "bool": return dice.Of(() => "Flag", () => Condition(0));
                 case "Cell": return dice.Of(() => "Template", () => $"Cells[{Masked(15, depth)}]");

@@ -29,8 +29,11 @@ namespace Generator
         {
             var text = new StringBuilder();
             var helpers = new List<Helper>();
-            bool risky = dice.OneIn(3);
-            Func<MethodWriter> writer = () => new MethodWriter(text, new Scope { Dice = dice, Risky = risky, Helpers = helpers });
+            bool risky = dice.OneIn(3), hasPointers = false, writesFields = dice.OneIn(4);
+            Func<MethodWriter> writer = () => new MethodWriter(text, new Scope
+            {
+                Dice = dice, Risky = risky, HasPointers = hasPointers, WritesFields = writesFields, Helpers = helpers,
+            });
             for (int count = dice.Below(4); helpers.Count < count;) helpers.Add(writer().WriteHelper("Helper" + helpers.Count));
             writer().WriteBody();
             return text.ToString();
@@ -63,6 +66,7 @@ namespace Generator
             Braces(() =>
             {
                 LocalsAndSegments(2 + dice.Below(6), 2 + dice.Below(dice.OneIn(3) ? 5 : 22));
+                if (dice.OneIn(3)) Braces(new ScratchWriter(scope, () => expressions.Value("int", 1), Line).Write);
                 StoreLocals();
             }, ";");
         }
@@ -137,9 +141,24 @@ namespace Generator
             string type = expressions.ReferableType();
             if (expressions.MayRecurse()) Line($"if (depth > 0) {expressions.CallSelf(1)};");
             else if (scope.Helpers.Count > 0 && dice.OneIn(2)) Line(expressions.Call(dice.From(scope.Helpers), 1) + ";");
+            else if (scope.HasPointers && dice.OneIn(2)) WalkRow();
+            else if (scope.WritesFields && !dice.OneIn(3)) Line(FieldUpdate() + ";");
             else if (dice.OneIn(4)) Line($"Interlocked.Add(ref Counters[{expressions.Masked(7, 1)}], {Value("int")});");
             else Line($"Swap({expressions.Reference(type, 1)}, {expressions.Reference(type, 1)});");
         }
+
+        void WalkRow()
+        {
+            string at = scope.NewName("at"), end = scope.NewName("end");
+            Line($"for (byte* {at} = TopRow + i * Stride, {end} = {at} + {dice.Of("4", "Width % 5")}; {at} {dice.Of("!=", "<")} {end}; {at}++)");
+            Line($"    *{at} {dice.Of("=", "+=", "^=")} {expressions.Value("byte", 1)};");
+        }
+
+        string FieldUpdate() => dice.Of(
+            () => $"OwnBodies[i].Mass {dice.Of("=", "+=", "*=")} {Value("float")}",
+            () => $"Interlocked.Add(ref Total, {Value("long")})",
+            () => $"Interlocked.{dice.Of("Increment", "Decrement")}(ref SharedBody.Hits)",
+            () => $"Interlocked.Add(ref OwnBodies[{expressions.Masked(7, 1)}].Hits, {Value("int")})");
 
         void If()
         {

@@ -18,6 +18,7 @@ namespace Generator
             {
                 file.WriteLine("#pragma warning disable // random code has useless comparisons and unused labels");
                 file.WriteLine("using System;\nusing System.Linq;\nusing System.Numerics;\nusing System.Threading;\n\nnamespace RandomKernels\n{");
+                file.WriteLine(ScratchWriter.Declarations);
                 for (uint k = 0; k < count; k++) WriteKernel(file, seed + k);
                 file.WriteLine("}");
             }
@@ -27,7 +28,7 @@ namespace Generator
         static void WriteKernel(TextWriter file, uint seed)
         {
             string source = MethodWriter.Kernel(new Dice(seed));
-            file.WriteLine($"sealed class Kernel{seed} : World\n{{\n{source}");
+            file.WriteLine($"sealed unsafe class Kernel{seed} : World\n{{\n{source}");
             file.WriteLine($"public override uint Seed => {seed};\npublic override string Source => @\"{source}\";\n}}\n");
         }
     }

@@ -40,6 +40,9 @@ namespace Generator
         /// <summary>Whether indices, divisors and checked arithmetic may fault.</summary>
         public bool Risky;
 
+        /// <summary>Whether it uses captured pointers, and whether it writes the fields of objects.</summary>
+        public bool HasPointers, WritesFields;
+
         /// <summary>Those written so far.</summary>
         public List<Helper> Helpers;
 

@@ -40,6 +40,7 @@ namespace RandomKernels
             for (uint variant = 0; variant < Variants; variant++)
             {
                 Exception problem = Check.Thrown(() => faultingRuns += Oracle.Compare(gpu.For, () => create().Prepare(variant)) ? 1 : 0);
+                World.UnpinAll();
                 if (problem == null) continue;
                 World world = create();
                 Console.WriteLine($"FAIL seed {world.Seed}, variant {variant}: {problem.Message}\n{world.Source}");

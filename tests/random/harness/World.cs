@@ -1,6 +1,7 @@
 // The data and helpers that every random kernel works with. The generator relies on these names and sizes.
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 using Conformance;
 using static Conformance.Inputs;
 
@@ -40,9 +41,19 @@ namespace RandomKernels
         }
     }
 
-    abstract class World
+    sealed class Particle
+    {
+        public int Age, Hits;
+        public double Speed;
+        public Cell State;
+
+        public float Mass { get; set; }
+    }
+
+    abstract unsafe class World
     {
         const int MostIterations = 96, SharedLength = 256;
+        static readonly List<GCHandle> pins = new List<GCHandle>();
 
         // Any iteration may read these, and none writes them.
         public int[] Wholes, Few;
@@ -57,17 +68,26 @@ namespace RandomKernels
         public double Real;
         public bool Flag;
         public Cell Template;
+        public float* FirstSingle;
 
         // Iteration i owns element i, or four from 4 * i. An alias is its namesake in half the kernels.
         public int[] OwnWholes, OwnWholesAlias;
         public float[] OwnSingles, OwnSinglesAlias;
         public byte[] OwnOctets;
         public Cell[] OwnCells;
+        public Particle[] OwnBodies;
         public long[] Integers;
         public double[] Reals;
 
-        // Changed only by atomic additions.
+        // A picture that is stored bottom up, with a row of four bytes for each iteration.
+        public byte[] OwnPixels;
+        public byte* TopRow;
+        public int Stride = -4;
+
+        // Changed only by atomic additions, as is every particle's Hits.
         public int[] Counters;
+        public long Total;
+        public Particle SharedBody = new Particle();
 
         public abstract uint Seed { get; }
         public abstract string Source { get; }
@@ -83,11 +103,26 @@ namespace RandomKernels
             return new Trial(from, Seed % 16 == 0 && variant == 2 ? MostIterations + 1 : to, Body, this);
         }
 
+        public static void UnpinAll()
+        {
+            pins.ForEach(pin => pin.Free());
+            pins.Clear();
+        }
+
+        static void* Pin(Array array)
+        {
+            pins.Add(GCHandle.Alloc(array, GCHandleType.Pinned));
+            return (void*)pins[pins.Count - 1].AddrOfPinnedObject();
+        }
+
         static int Awkward(uint bits) => bits % 4 == 0 ? Edges.Int32[bits / 4 % Edges.Int32.Length] : (int)bits >> (int)(bits % 29);
 
         static float AwkwardSingle(uint bits) => bits % 16 == 0 ? Edges.Single[bits / 16 % Edges.Single.Length] : (int)bits / 3e7f;
 
         static Cell AwkwardCell(uint bits) => new Cell(Awkward(bits), AwkwardSingle(bits >> 2));
+
+        static Particle AwkwardParticle(uint bits) =>
+            new Particle { Age = Awkward(bits), Hits = (int)bits, Speed = bits * 0.1, State = AwkwardCell(bits), Mass = AwkwardSingle(bits) };
 
         void FillShared(uint seed)
         {
@@ -95,6 +130,7 @@ namespace RandomKernels
             Few = Noise(seed + 1, Awkward, (int)(seed % 5));
             Octets = Noise(seed + 2, bits => (byte)bits, SharedLength);
             Singles = Noise(seed + 3, AwkwardSingle, SharedLength);
+            FirstSingle = (float*)Pin(Singles);
             Cells = Noise(seed + 4, AwkwardCell, 16);
             Wides = new List<long>(Noise(seed + 5, bits => (long)Awkward(bits) << (int)(bits >> 27), SharedLength));
             Grid = new short[4, 8];
@@ -116,9 +152,15 @@ namespace RandomKernels
             OwnSinglesAlias = Seed % 4 < 2 ? OwnSingles : Floats(seed + 3, MostIterations);
             OwnOctets = Noise(seed + 4, bits => (byte)bits, MostIterations);
             OwnCells = Noise(seed + 5, AwkwardCell, MostIterations);
+            OwnBodies = Noise(seed + 6, AwkwardParticle, MostIterations);
+
+            // A pointer has no check to stop the iteration that is one too many.
+            OwnPixels = Noise(seed + 7, bits => (byte)bits, (MostIterations + 1) * 4);
+            TopRow = (byte*)Pin(OwnPixels) + MostIterations * 4;
             Integers = new long[MostIterations];
             Reals = new double[MostIterations * 4];
             Counters = new int[8];
+            Total = seed;
         }
 
         protected static void Swap<T>(ref T a, ref T b)
