@@ -38,6 +38,70 @@ namespace Bench
             }
         }
 
+        public static void Tables(Table table)
+        {
+            foreach (int size in new[] { 4, 60 })
+            {
+                int count = 2000000 / (size * size);
+                int[] input = Ints(count + size, 5, 4), results = new int[count];
+                table.Add($"edit distance in an int[{size}, {size}]", Output.Of(results), row => row.For(count, i =>
+                {
+                    var cost = new int[size, size];
+                    for (int y = 1; y < size; y++)
+                        for (int x = 1; x < size; x++)
+                            cost[y, x] = Math.Min(cost[y - 1, x - 1] + (input[i + x] == input[y] ? 0 : 1), Math.Min(cost[y - 1, x], cost[y, x - 1]) + 1);
+                    results[i] = cost[size - 1, size - 1];
+                }));
+                table.Add($"paths in an int[{size}][]", Output.Of(results), row => row.For(count, i =>
+                {
+                    var paths = new int[size][];
+                    for (int y = 0; y < size; y++)
+                    {
+                        paths[y] = new int[size];
+                        for (int x = 0; x < size; x++) paths[y][x] = input[i + x] + (y > 0 ? paths[y - 1][size - 1 - x] : 0);
+                    }
+                    results[i] = paths[size - 1][i % size];
+                }));
+            }
+        }
+
+        public static void Copies(Table table)
+        {
+            foreach (int length in new[] { 8, 2000 })
+            {
+                int count = 4000000 / length;
+                int[] model = Ints(length, 6, 1000), results = new int[count];
+                table.Add($"Clone of {length}", Output.Of(results), row => row.For(count, i =>
+                {
+                    var copy = (int[])model.Clone();
+                    copy[i % length] += i;
+                    results[i] = copy[i * 7 % length];
+                }));
+                table.Add($"ArrayPool, {length}", Output.Of(results), row => row.For(count, i =>
+                {
+                    int[] rented = System.Buffers.ArrayPool<int>.Shared.Rent(length);
+                    for (int k = 0; k < length; k++) rented[k] = model[k] ^ i;
+                    results[i] = rented[i * 7 % length];
+                    System.Buffers.ArrayPool<int>.Shared.Return(rented);
+                }));
+            }
+        }
+
+        public static void FewIterations(Table table)
+        {
+            foreach (int length in new[] { 16, 100000 })
+            {
+                int[] input = Ints(length + 8, 7, 1000), results = new int[8];
+                table.Add($"8 iterations, each sorting {length}", Output.Of(results), row => row.For(results.Length, i =>
+                {
+                    var sorted = new double[length];
+                    for (int k = 0; k < length; k++) sorted[k] = input[i + k] * 0.5;
+                    Array.Sort(sorted);
+                    results[i] = (int)sorted[length / 3];
+                }));
+            }
+        }
+
         public static void Lists(Table table)
         {
             int[] input = Ints(50064, 3, 1000), results = new int[50000];

@@ -39,6 +39,16 @@ namespace Conformance
             return results;
         }
 
+        public static object NumbersWhoseTiesAreAlike(Loop loop)
+        {
+            long[][] wide = Table(bits => (long)(int)bits << 20);
+            byte[][] repeated = Table(bits => (byte)(bits % 3 * 100));
+            float[][] real = Table(bits => bits % 7 == 0 ? float.NegativeInfinity : (int)bits % 50);
+            int[][] patterned = Fill(Rows, r => r == 1 ? WorstInput(200) : Fill(r * 3, k => r % 2 == 0 ? Math.Min(k, r * 3 - k) : k % 11));
+            loop(0, Rows, i => { Array.Sort(wide[i]); Array.Sort(repeated[i]); Array.Sort(real[i]); Array.Sort(patterned[i]); });
+            return new object[] { wide, repeated, real, patterned };
+        }
+
         public static object EqualKeysWithValues(Loop loop)
         {
             float[][] keys = Table(bits => bits % 13 == 0 ? float.NaN : bits % 5);

@@ -5,6 +5,9 @@ namespace ParallelGpu.Substitutes
 {
     internal interface IOrder<T>
     {
+        /// <summary>Only where equal keys are alike, so that every correct sort gives the same result.</summary>
+        bool AvoidsBranches { get; }
+
         bool Precedes(T left, T right);
 
         bool Follows(T left, T right);
@@ -12,14 +15,26 @@ namespace ParallelGpu.Substitutes
 
     internal struct NaturalOrder<T> : IOrder<T> where T : struct, IComparable<T>
     {
+        public bool AvoidsBranches { get; set; }
+
+#if NET // which moves them to the front first
+        private bool HasNoNaN => true;
+#else
+        private bool HasNoNaN => AvoidsBranches;
+#endif
+
         public bool Precedes(T left, T right)
         {
-#if NET // where no NaN is left to compare
-            if (typeof(T) == typeof(float))
+            if (typeof(T) == typeof(float) && HasNoNaN)
                 return (float)(object)left < (float)(object)right;
-            if (typeof(T) == typeof(double))
+            if (typeof(T) == typeof(double) && HasNoNaN)
                 return (double)(object)left < (double)(object)right;
-#endif
+            if (typeof(T) == typeof(uint))
+                return (uint)(object)left < (uint)(object)right;
+            if (typeof(T) == typeof(long))
+                return (long)(object)left < (long)(object)right;
+            if (typeof(T) == typeof(ulong))
+                return (ulong)(object)left < (ulong)(object)right;
             return typeof(T) == typeof(int) ? (int)(object)left < (int)(object)right : left.CompareTo(right) < 0;
         }
 
@@ -30,6 +45,8 @@ namespace ParallelGpu.Substitutes
     {
         public Comparison<T> Compare;
 
+        public bool AvoidsBranches => false;
+
         public bool Precedes(T left, T right) => Compare(left, right) < 0;
 
         public bool Follows(T left, T right) => Compare(left, right) > 0;
@@ -39,6 +56,8 @@ namespace ParallelGpu.Substitutes
     {
         public TComparer Comparer;
 
+        public bool AvoidsBranches => false;
+
         public bool Precedes(T left, T right) => Comparer.Compare(left, right) < 0;
 
         public bool Follows(T left, T right) => Comparer.Compare(left, right) > 0;
@@ -47,6 +66,7 @@ namespace ParallelGpu.Substitutes
     /// <summary>
     /// Musser's introspective sort, without recursion. It is not stable, so it makes the host's choices of pivots and
     /// thresholds, and thus leaves equal keys as the host does. The values move with their keys, unless there are none.
+    /// Shuffled numbers are compared without branching instead, since half of such branches would be mispredicted.
     /// The engine knows this class by name, and turns a comparison's fault into the exception that the host has for it.
     /// </summary>
     internal static class Introsort<TKey, TValue, TOrder> where TOrder : struct, IOrder<TKey>
@@ -131,6 +151,11 @@ namespace ParallelGpu.Substitutes
                 OrderThree(keys, values, order, keys.Length - 2);
                 return;
             }
+            if (order.AvoidsBranches)
+            {
+                InsertWithoutBranches(keys, order);
+                return;
+            }
             for (int next = 1; next < keys.Length; next++)
             {
                 TKey key = keys[next];
@@ -144,6 +169,36 @@ namespace ParallelGpu.Substitutes
             }
         }
 
+        /// <summary>Each place takes the median of its key, the one before it and the new one.</summary>
+        private static void InsertWithoutBranches(Span<TKey> keys, TOrder order)
+        {
+            for (int next = 1; next < keys.Length; next++)
+            {
+                TKey key = keys[next], least = key;
+                for (int place = next; place > 0; place--)
+                {
+                    TKey before = keys[place - 1];
+                    keys[place] = order.Precedes(least, before) ? before : least;
+                    least = order.Precedes(before, key) ? before : key;
+                }
+                keys[0] = least;
+            }
+        }
+
+        /// <summary>Lomuto's scheme. Keys equal to the pivot go to each side in turn.</summary>
+        private static int PartitionWithoutBranches(Span<TKey> keys, TOrder order, TKey pivot)
+        {
+            int low = 1;
+            for (int k = 1; k < keys.Length; k++)
+            {
+                TKey key = keys[k];
+                keys[k] = keys[low];
+                keys[low] = key;
+                low += (order.Precedes(key, pivot) ? 1 : 0) | (order.Precedes(pivot, key) ? 0 : k & 1);
+            }
+            return low;
+        }
+
         /// <summary>Returns the place of the pivot, which is the median of three.</summary>
         private static int Partition(Span<TKey> keys, Span<TValue> values, TOrder order)
         {
@@ -151,8 +206,8 @@ namespace ParallelGpu.Substitutes
             OrderThree(keys, values, order, middle);
             TKey pivot = keys[middle];
             Swap(keys, values, middle, parked);
-            int low = 0, high = parked;
-            while (true)
+            int low = order.AvoidsBranches ? PartitionWithoutBranches(keys.Slice(0, parked), order, pivot) : 0, high = parked;
+            while (!order.AvoidsBranches)
             {
                 do
                     low++;

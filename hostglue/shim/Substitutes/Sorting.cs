@@ -117,7 +117,8 @@ namespace ParallelGpu.Substitutes
             keys = keys.Slice(count);
             values = values.Length == 0 ? values : values.Slice(count);
 #endif
-            Introsort<TKey, TValue, NaturalOrder<TKey>>.Sort(keys, values, default(NaturalOrder<TKey>));
+            var order = new NaturalOrder<TKey> { AvoidsBranches = values.Length == 0 && TiesAreAlike(keys) && LooksShuffled(keys) };
+            Introsort<TKey, TValue, NaturalOrder<TKey>>.Sort(keys, values, order);
         }
 
         public static void SortBy<TKey, TValue, TComparer>(Span<TKey> keys, Span<TValue> values, TComparer comparer)
@@ -127,6 +128,31 @@ namespace ParallelGpu.Substitutes
                 throw new NotSupportedException("A kernel cannot sort without a comparison, unless the keys are structs that implement IComparable<T>.");
             var order = new ComparerOrder<TKey, TComparer> { Comparer = comparer };
             Introsort<TKey, TValue, ComparerOrder<TKey, TComparer>>.Sort(keys, values, order);
+        }
+
+        /// <summary>Of numbers, only NaNs and the two zeros can be equal and yet differ.</summary>
+        private static bool TiesAreAlike<T>(Span<T> keys)
+        {
+            if (typeof(T) != typeof(float) && typeof(T) != typeof(double))
+                return typeof(T) == typeof(int) || typeof(T) == typeof(uint) || typeof(T) == typeof(long) || typeof(T) == typeof(ulong)
+                    || typeof(T) == typeof(short) || typeof(T) == typeof(ushort) || typeof(T) == typeof(byte) || typeof(T) == typeof(sbyte);
+            bool areAlike = true;
+            for (int k = 0; k < keys.Length; k++)
+            {
+                double key = typeof(T) == typeof(float) ? (float)(object)keys[k] : (double)(object)keys[k];
+                areAlike &= !double.IsNaN(key) & BitConverter.DoubleToInt64Bits(key) != long.MinValue;
+            }
+            return areAlike;
+        }
+
+        /// <summary>Keys that mostly rise or mostly fall make branches easy to predict, as do many copies of a few.</summary>
+        private static bool LooksShuffled<T>(Span<T> keys) where T : struct, IComparable<T>
+        {
+            var order = new NaturalOrder<T> { AvoidsBranches = true };
+            int distance = keys.Length / 16 + 1, pairs = keys.Length - distance, falls = 0;
+            for (int k = 0; k < pairs; k++)
+                falls += order.Precedes(keys[k + distance], keys[k]) ? 1 : 0;
+            return Math.Min(falls, pairs - falls) > (pairs < 256 ? pairs / 5 : pairs / 8 * 3);
         }
 
 #if NET
