@@ -27,14 +27,12 @@ void cil_fill(Compiler *compiler, IrRef destination, Operand value, IrRef count,
     cil_end_loop(compiler, loop);
 }
 
-/* Whether the destination starts inside the source. Pointers cannot be ordered, so this compares it
- * with each place in the source where an element, or a part of one after a cast, may start. */
-static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, IrRef count,
-                           uint32_t stride)
+/* Pointers to private memory cannot be ordered, so this compares the destination with each place in
+ * the source where an element, or a part of one after a cast, may start. */
+static IrRef is_among_places(Compiler *compiler, IrRef destination, IrRef source, IrRef count,
+                             uint32_t stride, IrRef spacing)
 {
     IrBuilder *builder = &compiler->builder;
-    IrRef spacing = cil_member(compiler, (Member){.kind = MEMBER_SPACING, .number = stride}, IR_I32,
-                               destination, source);
     count = ir_binary(builder, IR_MUL, count,
                       ir_binary(builder, IR_UDIV, cil_int32(compiler, stride), spacing));
     IrCountedLoop loop = cil_begin_loop(compiler, count);
@@ -45,6 +43,36 @@ static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, 
         ir_binary(builder, IR_NE, ir_element(builder, source, offset, 1), destination));
     cil_end_loop(compiler, loop);
     return ir_binary(builder, IR_SLT, loop.index, count);
+}
+
+/* Whether the destination starts inside the source. */
+static IrRef starts_inside(Compiler *compiler, IrRef destination, IrRef source, IrRef count,
+                           uint32_t stride)
+{
+    IrBuilder *builder = &compiler->builder;
+    IrFunction *function = builder->function;
+    IrRef spacing = cil_member(compiler, (Member){.kind = MEMBER_SPACING, .number = stride}, IR_I32,
+                               destination, source);
+    IrBlockRef by_address = ir_add_block(function), by_search = ir_add_block(function),
+               after = ir_add_block(function);
+    ir_branch(builder, ir_with_constant(builder, IR_EQ, spacing, 0), by_address, by_search);
+    IrRef is_inside = ir_phi(function, after, IR_BOOL);
+
+    builder->block = by_address;
+    IrRef to = ir_unary(builder, IR_ADDRESS, IR_I64, destination);
+    IrRef distance = ir_binary(builder, IR_SUB, to, ir_unary(builder, IR_ADDRESS, IR_I64, source));
+    IrRef size_bytes =
+        ir_with_constant(builder, IR_MUL, ir_resize(builder, count, IR_I64, true), stride);
+    IrRef answer = ir_binary(builder, IR_ULT, distance, size_bytes);
+    ir_jump(builder, after);
+    ir_feed_phi(function, is_inside, answer);
+
+    builder->block = by_search;
+    answer = is_among_places(compiler, destination, source, count, stride, spacing);
+    ir_jump(builder, after);
+    ir_feed_phi(function, is_inside, answer);
+    builder->block = after;
+    return is_inside;
 }
 
 /* A loop for each direction, so that every analysis sees the addresses move by a constant. */

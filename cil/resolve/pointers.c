@@ -119,6 +119,8 @@ Pointee cil_pointee(Compiler *compiler, IrRef pointer)
 
 uint32_t cil_common_spacing(Pointee left, Pointee right, uint32_t stride)
 {
+    if (!left.unknown && !left.in_private && !right.unknown && !right.in_private)
+        return 0;
     return (uint32_t)size_common_divisor(size_common_divisor(left.spacing, right.spacing), stride);
 }
 

@@ -21,7 +21,8 @@ typedef enum MemberKind {
     MEMBER_PRIMITIVE, /* i32: the bytes of an array's element if that is a primitive, else 0 */
     MEMBER_RENTED,    /* i32: whether the kernel had the array from an ArrayPool */
     MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
-    MEMBER_SPACING,   /* (pointer, pointer): i32, what divides both `number` and their distance */
+    MEMBER_SPACING,   /* (pointer, pointer): i32, what divides both `number` and their distance;
+                         0 if neither is private, so that their addresses tell the distance */
     MEMBER_PRIVATE,   /* (pointer): see cil_private_address */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
 } MemberKind;
