@@ -73,12 +73,17 @@ static bool run_piece(void *state, uint64_t begin, uint64_t count)
     return probed == count || run_with(loop, loop->entry, begin + probed, count - probed);
 }
 
-/* Whole vectors, unless that would leave cores without work. */
+/* Whole vectors, unless that would leave cores without work. Quick iterations go in whole cache
+ * lines of output too; slow ones in the least that fills the lanes, so that cores end together. */
 static uint64_t least_piece(const NativeKernel *kernel, uint64_t count)
 {
-    uint64_t each = size_divide_up(count, processors_count());
-    return size_min(kernel->phased || kernel->frame_bytes ? 1 : VECTOR_ITERATIONS,
-                    size_power_below(each));
+    if (kernel->phased || kernel->frame_bytes)
+        return 1;
+    bool is_quick = kernel->iteration_ns > 0 && kernel->iteration_ns * VECTOR_ITERATIONS < ALONE_NS;
+    uint64_t lanes =
+        size_max(kernel->lanes.count, kernel->candidate ? kernel->candidate->lanes.count : 1);
+    return size_min(is_quick ? VECTOR_ITERATIONS : lanes,
+                    size_power_below(size_divide_up(count, processors_count())));
 }
 
 static uint64_t choose_grain(const NativeKernel *kernel, uint64_t count)
