@@ -153,6 +153,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(LANE, "lane", 0, IR_PURE | IR_BLOCKLESS | IR_SIMD_OP) /* the i32 number of each lane */      \
     X(ANY, "any", 1, IR_PURE | IR_SIMD_OP)       /* a scalar: whether some lane is true */         \
     X(EXPECT, "expect", 1, IR_PURE | IR_SIMD_OP) /* a scalar bool that is nearly always true */    \
+    /* MATH of scalars that rounds as it does in lanes, so that its loop may be vectorised. */     \
+    X(LANE_MATH, "lane_math", IR_VARIADIC, IR_PURE | IR_SIMD_OP)                                   \
     /* Lane 0's pointer, mask; immediate: IrInterleave. */                                         \
     X(LOAD_LANES, "load_lanes", 2, IR_READS | IR_SIMD_OP)                                          \
     /* Lane 0's pointer, mask, whether to bypass the cache (then aligned), and each field. */      \

@@ -81,7 +81,7 @@ static bool check_arithmetic(const Subject *subject)
     if (!operands_are(subject, 0, type) ||
         subject->value.type != (ir_is_comparison(op) ? IR_BOOL : type))
         return false;
-    if (op == IR_MATH)
+    if (op == IR_MATH || op == IR_LANE_MATH)
         return ir_is_float(type) && is_below(subject->value.immediate, IR_MATH_COUNT) &&
                (int)subject->value.operand_count ==
                    ir_math_info[subject->value.immediate].operand_count;
@@ -275,6 +275,8 @@ static bool check_lanes(const Subject *subject)
     case IR_ANY:
     case IR_EXPECT:
         return types[0] == IR_BOOL && value->type == IR_BOOL;
+    case IR_LANE_MATH:
+        return check_arithmetic(subject);
     case IR_LOAD_LANES:
     case IR_STORE_LANES:
         return check_interleave(subject);

@@ -97,6 +97,9 @@ LLVMValueRef lower_arithmetic(Lowering *lowering, const IrValue *value, LLVMValu
 /* A library function of floats, by way of its form for doubles. */
 LLVMValueRef lower_in_double(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 
+/* lower_lane_math.c */
+LLVMValueRef lower_lane_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);
+
 /* lower_memory.c: from IR_SLOT to IR_COMPARE_EXCHANGE. */
 LLVMValueRef lower_memory(Lowering *lowering, IrRef ref);
 

@@ -190,6 +190,8 @@ static LLVMValueRef special(Lowering *lowering, const IrValue *value, LLVMValueR
     case IR_EXPECT:
         operands[1] = lower_integer(lowering, IR_BOOL, true);
         return lower_simple_intrinsic(lowering, "llvm.expect", operands, 2);
+    case IR_LANE_MATH:
+        return lower_lane_math(lowering, (IrMath)value->immediate, operands);
     case IR_FNEG:
         return LLVMBuildFNeg(builder, operands[0], "");
     case IR_FTOSI:

@@ -2,6 +2,7 @@
 
 #include "codegen/native/host_cpu.h"
 #include "ir/os/library.h"
+#include "ir/support/sizes.h"
 
 #include <math.h>
 
@@ -13,6 +14,7 @@ typedef struct Call {
     const char *name;
     LLVMValueRef *operands;
     unsigned count;
+    double harmless; /* see ir_harmless_operand */
 } Call;
 
 static const char *scalar_name(Lowering *lowering, Call call)
@@ -49,26 +51,38 @@ static LLVMValueRef call_by_lane(Lowering *lowering, Call call)
         lower_pure_call(lowering, scalar_name(lowering, call), loop.scalars, call.count));
 }
 
+/* The `width` lanes from `first` on, of which those past the vector's end are harmless. */
+static LLVMValueRef take_lanes(Lowering *lowering, Call call, LLVMValueRef vector, unsigned first,
+                               unsigned width)
+{
+    unsigned order[IR_SIMD_LANE_LIMIT];
+    for (unsigned lane = 0; lane < width; lane++)
+        order[lane] = size_min(first + lane, lower_lanes_of(vector));
+    return lower_shuffle(lowering, vector, lower_real_like(lowering, call.harmless, vector), order,
+                         width);
+}
+
+/* Always takes the function for a whole register, since those of other widths round otherwise. */
 static LLVMValueRef call_library(Lowering *lowering, Call call)
 {
     unsigned lanes = lower_lanes_of(call.operands[0]);
     if (!lanes)
         return lower_pure_call(lowering, scalar_name(lowering, call), call.operands, call.count);
     unsigned width = lowering->target->machine->vector_bytes / element_bytes(call);
-    width = width < lanes ? width : lanes;
     const char *name = vector_name(lowering, call, width);
     if (!name)
         return call_by_lane(lowering, call);
 
     LLVMValueRef results[IR_SIMD_LANE_LIMIT];
-    for (unsigned part = 0; part < lanes / width; part++) {
+    for (unsigned part = 0; part * width < lanes; part++) {
         LLVMValueRef arguments[2];
         for (unsigned position = 0; position < call.count; position++)
             arguments[position] =
-                lower_slice(lowering, call.operands[position], part * width, width);
+                take_lanes(lowering, call, call.operands[position], part * width, width);
         results[part] = lower_pure_call(lowering, name, arguments, call.count);
     }
-    return lower_concatenate(lowering, results, lanes / width);
+    return lanes < width ? lower_slice(lowering, results[0], 0, lanes)
+                         : lower_concatenate(lowering, results, lanes / width);
 }
 
 /* One step of Newton's method. The correction is NaN only for roots that are exact. */
@@ -102,14 +116,15 @@ static LLVMValueRef exponential_by_exp2(Lowering *lowering, LLVMValueRef power)
     LLVMValueRef rest =
         lower_fma(lowering, binary, lower_real_like(lowering, -M_LN2, power), power);
     rest = lower_fma(lowering, binary, lower_real_like(lowering, -LN2_REST, power), rest);
-    LLVMValueRef near = call_library(lowering, (Call){"exp2", &binary, 1});
+    LLVMValueRef near = call_library(lowering, (Call){"exp2", &binary, 1, 0.5});
     return lower_fma(lowering, near, rest, near);
 }
 
 /* Calls glibc, but computes in another way the cases where it misses OpenCL's error bounds. */
 LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
 {
-    Call call = {ir_math_info[math].text, operands, ir_math_info[math].operand_count};
+    Call call = {ir_math_info[math].text, operands, ir_math_info[math].operand_count,
+                 ir_harmless_operand(math)};
     bool is_vector = lower_lanes_of(operands[0]), is_single = lower_is_single(operands[0]);
     if (lowering->source->is_strict && is_vector)
         return call_by_lane(lowering, call);

@@ -43,6 +43,12 @@ static bool calls_library(const IrValue *value)
            (!ir_math_info[value->immediate].exact || value->immediate == IR_MATH_FMOD);
 }
 
+static bool has_vector_function(const IrSimdMachine *machine, const IrFunction *function, IrRef ref)
+{
+    return machine->has_vector_math && !function->module->is_strict &&
+           ir_is_approximate(ir_value(function, ref));
+}
+
 static bool divides_floats(const IrValue *value)
 {
     return value->op == IR_FDIV || (value->op == IR_MATH && value->immediate == IR_MATH_SQRT);
@@ -133,9 +139,8 @@ static double varying_cost(const SimdFacts *facts, const IrSimdMachine *machine,
     double by_lane = simd_native_lanes(machine) * (scalar_cost(function, ref) + LANE_BY_LANE);
 
     if (calls_library(value))
-        return machine->has_vector_math && value->immediate != IR_MATH_FMOD
-                   ? VECTOR_LIBRARY_CALL * registers
-                   : by_lane;
+        return has_vector_function(machine, function, ref) ? VECTOR_LIBRARY_CALL * registers
+                                                           : by_lane;
     if (value->op == IR_ATOMIC || value->op == IR_ACCUMULATE)
         return by_lane;
     if (value->type == IR_I64 &&
@@ -206,13 +211,12 @@ static bool is_integer_reduction(const IrFunction *function, IrRef phi)
 static bool is_sequential(const SimdFacts *facts, IrRef ref)
 {
     if (facts->accesses[ref].pattern != SIMD_TILED_FIELD)
-        return facts->accesses[ref].pattern == SIMD_UNIT_STRIDE;
+        return facts->accesses[ref].is_consecutive;
     int64_t step_bytes = simd_step_bytes(facts->graph, ref);
     return step_bytes > 0 && step_bytes <= SIMD_TILE_BYTES;
 }
 
-/* Whether this inner loop would be vectorised if the kernel stayed scalar. */
-static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
+bool simd_vectorises_alone(const SimdFacts *facts, const IrSimdMachine *machine, uint32_t number)
 {
     const SimdGraph *graph = facts->graph;
     const IrFunction *function = graph->function;
@@ -221,7 +225,8 @@ static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
     SIMD_EACH_LOOP_VALUE (graph, number, ref) {
         const IrValue *value = ir_value(function, ref);
         if (simd_loop_of(graph, value->block) != number || value->op == IR_CHECK ||
-            scatters_in_loop(facts, ref) ||
+            (scatters_in_loop(facts, ref) && !is_sequential(facts, ref)) ||
+            (calls_library(value) && !has_vector_function(machine, function, ref)) ||
             (value->op == IR_PHI && value->block == loop->header &&
              !ir_induction_step(&graph->nest, ref).bits && !is_integer_reduction(function, ref)))
             return false;
@@ -234,11 +239,11 @@ static bool vectorises_alone(const SimdFacts *facts, uint32_t number)
 }
 
 /* By loop: the share of its scalar cost that LLVM leaves. */
-static double *find_scalar_shares(const SimdFacts *facts)
+static double *find_scalar_shares(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     double *shares = ARENA_NEW(facts->arena, double, facts->graph->nest.loops.count);
     for (uint32_t loop = 0; loop < facts->graph->nest.loops.count; loop++)
-        shares[loop] = loop && vectorises_alone(facts, loop) ? VECTORISED_SHARE : 1;
+        shares[loop] = loop && simd_vectorises_alone(facts, machine, loop) ? VECTORISED_SHARE : 1;
     return shares;
 }
 
@@ -254,7 +259,7 @@ double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
     const double *activity = find_activity(facts);
-    const double *shares = find_scalar_shares(facts);
+    const double *shares = find_scalar_shares(facts, machine);
     double scalar = 1, vector = 1;
     for (uint32_t position = 0; position < graph->count; position++) {
         IrBlockRef block = graph->order[position];
@@ -332,12 +337,27 @@ bool simd_cost_is_doubtful(const SimdFacts *facts)
     return facts->unit_strides.count > 0;
 }
 
+/* The rows of a jagged array have headers between them, so they are seldom a power of two apart. */
+static bool lanes_may_collide(const SimdFacts *facts)
+{
+    const SimdGraph *graph = facts->graph;
+    const IrFunction *function = graph->function;
+    for (uint32_t index = 0; index < facts->unit_strides.count; index++) {
+        IrRef pointer = ir_operand(function, facts->unit_strides.items[index], 0);
+        uint32_t source = ir_sole_source(&graph->provenance, function, pointer);
+        if (source == IR_NO_ROOT ||
+            function->module->parameters.items[source].kind != IR_PARAMETER_ROWS)
+            return true;
+    }
+    return false;
+}
+
 /* One vector's chain of dependent operations leaves most of a core idle, so several run at once,
  * as far as registers allow. In a divergent loop, more lanes also wait longer for the slowest. */
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
-    if (facts->unit_strides.count && !any_scatters_in_loop(facts) &&
+    if (lanes_may_collide(facts) && !any_scatters_in_loop(facts) &&
         simd_native_lanes(machine) > SIMD_CACHE_WAYS &&
         count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->unit_strides.count)
         return SIMD_CACHE_WAYS;

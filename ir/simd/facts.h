@@ -50,9 +50,10 @@ enum { SIMD_TILE_BYTES = 32, SIMD_TILE_LIMIT = 8 };
 typedef struct SimdAccess {
     SimdPattern pattern;
     IrInterleave group;
-    IrRef first, next; /* the group's accesses, which are in one block, in order */
-    bool is_private;   /* of a cell that each lane owns, so that it needs no mask */
-    bool may_stream;   /* may be non-temporal; set on the last store of its group */
+    IrRef first, next;   /* the group's accesses, which are in one block, in order */
+    bool is_private;     /* of a cell that each lane owns, so that it needs no mask */
+    bool is_consecutive; /* as for SIMD_UNIT_STRIDE, even if it cannot have a tile */
+    bool may_stream;     /* may be non-temporal; set on the last store of its group */
 } SimdAccess;
 
 typedef struct SimdFacts {
@@ -131,6 +132,9 @@ int64_t simd_step_bytes(const SimdGraph *graph, IrRef access);
  */
 double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine);
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine);
+
+/* Whether LLVM would vectorise this inner loop if the kernel stayed scalar. */
+bool simd_vectorises_alone(const SimdFacts *facts, const IrSimdMachine *machine, uint32_t number);
 
 /* Whether the cost depends on the data: on trip counts, or on how evenly lanes leave a loop. */
 bool simd_cost_is_doubtful(const SimdFacts *facts);

@@ -15,7 +15,7 @@ static bool is_listed(const IrRefList *tests, IrRef ref)
 
 static bool is_cheap_in_lanes(const IrValue *value)
 {
-    if (value->op == IR_MATH)
+    if (value->op == IR_MATH || value->op == IR_LANE_MATH)
         return value->immediate == IR_MATH_FABS;
     return ir_op_has(value->op, IR_PURE) && !ir_op_has(value->op, IR_NOT_SPECULATABLE) &&
            !ir_is_pointer(value->type);

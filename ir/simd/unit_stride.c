@@ -90,8 +90,7 @@ static bool has_unit_stride(const SimdFacts *facts, IrRef ref, uint32_t number)
         return false;
     return ir_dominates(&graph->nest.cfg, value->block, loop->latch) &&
            simd_step_bytes(graph, ref) == ir_access_bytes(graph->function, ref) &&
-           (value->op == IR_LOAD ||
-            (value->block != loop->header && has_uniform_trip_count(facts, number))) &&
+           (value->op == IR_LOAD || value->block != loop->header) &&
            is_undisturbed(graph, ref, number);
 }
 
@@ -100,11 +99,17 @@ void simd_find_unit_strides(SimdFacts *facts)
     const SimdGraph *graph = facts->graph;
     for (uint32_t position = 0; position < graph->count; position++) {
         uint32_t loop = simd_loop_of(graph, graph->order[position]);
-        IR_EACH_VALUE (graph->function, graph->order[position], ref)
-            if (loop && facts->tile_count < SIMD_TILE_LIMIT && has_unit_stride(facts, ref, loop)) {
+        IR_EACH_VALUE (graph->function, graph->order[position], ref) {
+            if (!loop || !has_unit_stride(facts, ref, loop))
+                continue;
+            facts->accesses[ref].is_consecutive = true;
+            if (facts->tile_count < SIMD_TILE_LIMIT &&
+                (ir_value(graph->function, ref)->op == IR_LOAD ||
+                 has_uniform_trip_count(facts, loop))) {
                 facts->tile_count++;
                 facts->accesses[ref].pattern = SIMD_UNIT_STRIDE;
                 LIST_PUSH(facts->arena, facts->unit_strides, ref);
             }
+        }
     }
 }

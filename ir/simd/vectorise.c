@@ -204,24 +204,55 @@ static bool needs_unmasked_body(const Vectoriser *vectoriser)
     return vectoriser->lanes > simd_native_lanes(machine) || !machine->has_masks || !is_long;
 }
 
-/* With few iterations, idle lanes count against the estimate; unless lanes change the bits, which
- * must not depend on the number of iterations. */
-static bool is_worthwhile(const Vectoriser *vectoriser)
+/* For a launch that keeps `busy` lanes at work. */
+static bool is_worthwhile(const Vectoriser *vectoriser, uint32_t busy)
 {
-    bool idles = vectoriser->options->few_iterations &&
-                 !ir_simd_approximates(vectoriser->graph.function, false);
-    uint32_t native = simd_native_lanes(&vectoriser->options->machine);
-    return vectoriser->cost * native < WORTHWHILE_COST * (idles ? IR_SIMD_FEW_ITERATIONS : native);
+    return vectoriser->cost * simd_native_lanes(&vectoriser->options->machine) <
+           WORTHWHILE_COST * busy;
 }
 
-/* Leaves `built` false if scalar code is needed, or better. */
+/* Scalar code takes the library's vector functions in the inner loops that LLVM can then vectorise.
+ * If more iterations would get lanes, it takes them wherever those would, so that the bits do not
+ * depend on the number of iterations. Returns whether it takes any. */
+static bool choose_lane_math(const Vectoriser *vectoriser, bool stands_for_lanes)
+{
+    const IrSimdMachine *machine = &vectoriser->options->machine;
+    const SimdGraph *graph = &vectoriser->graph;
+    if (!machine->has_vector_math || vectoriser->module->is_strict)
+        return false;
+    IrRefList chosen = {0};
+    IR_EACH_IN_ORDER (graph->function, *graph, ref) {
+        const IrValue *value = ir_value(graph->function, ref);
+        uint32_t loop = simd_loop_of(graph, value->block);
+        if (ir_is_approximate(value) &&
+            (stands_for_lanes ? vectoriser->facts.shapes[ref].kind == SIMD_VARYING
+                              : loop && ir_varies_in(&graph->nest, ref, loop) &&
+                                    simd_vectorises_alone(&vectoriser->facts, machine, loop)))
+            LIST_PUSH(vectoriser->facts.arena, chosen, ref);
+    }
+    for (uint32_t index = 0; index < chosen.count; index++)
+        ir_value(graph->function, chosen.items[index])->op = IR_LANE_MATH;
+    return chosen.count > 0;
+}
+
+/* Leaves `built` false if plain scalar code is needed, or better. */
 static bool build_vector(void *state)
 {
     Vectoriser *vectoriser = state;
-    if (!plan_lanes(vectoriser) || (!vectoriser->options->lanes && !is_worthwhile(vectoriser)))
+    const IrSimdOptions *options = vectoriser->options;
+    if (!plan_lanes(vectoriser))
         return true;
+    uint32_t lanes = vectoriser->lanes, native = simd_native_lanes(&options->machine);
+    if (!options->lanes &&
+        !is_worthwhile(vectoriser, options->few_iterations ? IR_SIMD_FEW_ITERATIONS : native)) {
+        if (!choose_lane_math(vectoriser, is_worthwhile(vectoriser, native)))
+            return true;
+        vectoriser->module->scalar_reason = IR_SCALAR_COST;
+        finish(vectoriser->module, (SimdBodies){.tail = add_scalar_body(vectoriser->module)},
+               &vectoriser->copies);
+        return vectoriser->built = true;
+    }
 
-    uint32_t lanes = vectoriser->lanes, native = simd_native_lanes(&vectoriser->options->machine);
     bool needs_unmasked = needs_unmasked_body(vectoriser);
     if (needs_unmasked && vectoriser->options->distinct)
         simd_find_streams(&vectoriser->facts);

@@ -14,6 +14,7 @@ IrImmediateKind ir_immediate_kind(IrOp op)
 {
     switch (op) {
     case IR_MATH:
+    case IR_LANE_MATH:
         return IR_IMMEDIATE_MATH;
     case IR_ATOMIC:
     case IR_ATOMIC_LANES:

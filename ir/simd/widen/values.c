@@ -51,7 +51,7 @@ static void mask_operands(SimdWidener *widener, IrRef ref, IrRef *operands)
         if (!simd_is_uniform(simd_operand_shape(widener->facts, ref, 1)))
             operands[1] = only_active(widener, operands[1], ir_constant(function, value->type, 1));
     } else if (ir_is_approximate(value)) {
-        double harmless = value->immediate == IR_MATH_ACOSH ? 2 : 0.5;
+        double harmless = ir_harmless_operand((IrMath)value->immediate);
         operands[0] =
             only_active(widener, operands[0], ir_float_constant(function, value->type, harmless));
     }
