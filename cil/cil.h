@@ -17,14 +17,29 @@ typedef struct CilRequest {
     bool is_for_mono;
 } CilRequest;
 
-enum { CIL_THROW_ARGUMENT_LIMIT = 4 };
+typedef enum CilStepKind {
+    CIL_STEP_NULL,
+    CIL_STEP_UNKNOWN, /* what cannot leave the device */
+    CIL_STEP_TEXT,    /* `number` UTF-16 `items` */
+    CIL_STEP_VALUE, /* of the type `id`: at `items`, or else from the fault's detail `number` on */
+    CIL_STEP_ARRAY, /* of `number` nulls of the type `id` */
+    CIL_STEP_STORE, /* in an array at index `number`; `items` are the array and the value */
+    CIL_STEP_BUILDER, /* an interpolated string, empty so far */
+    CIL_STEP_BLANK,   /* an exception of the type `id`, whose arguments are unknown */
+    CIL_STEP_CALL     /* of the method `id`, with `number` arguments in `items`, `this` first */
+} CilStepKind;
 
-/* The origin of a fault raised by `throw new X(...)` whose arguments are all literal strings. */
+/* It gives one object, and names those of earlier steps by their uint32_t positions. */
+typedef struct CilStep {
+    CilStepKind kind;
+    uint32_t number;
+    const void *id, *items;
+} CilStep;
+
+/* The origin of a fault raised by a `throw`: how the host makes the exception. */
 typedef struct CilThrow {
-    CilMethodId constructor;
-    uint32_t argument_count;
-    const uint16_t *arguments[CIL_THROW_ARGUMENT_LIMIT];
-    uint32_t lengths[CIL_THROW_ARGUMENT_LIMIT];
+    const CilStep *steps;
+    uint32_t step_count, result;
 } CilThrow;
 
 /* The plan lives in the module's arena: ir_module_destroy frees both. */

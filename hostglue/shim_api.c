@@ -14,7 +14,8 @@ static const ShimFailure *outcome(bool succeeded, const Diag *diag)
     if (succeeded)
         return NULL;
     kept = *diag;
-    failure = (ShimFailure){kept.code, kept.exception, kept.parameter, kept.message, kept.origin};
+    failure = (ShimFailure){kept.code,    kept.exception, kept.parameter,
+                            kept.message, kept.origin,    kept.details};
     return &failure;
 }
 

@@ -12,6 +12,7 @@ typedef struct ShimFailure {
     DiagCode code;
     const char *exception, *parameter, *message;
     const CilThrow *thrown;
+    const int64_t *details;
 } ShimFailure;
 
 /* What a shim on .NET does in place of Mono's embedding API. */

@@ -114,10 +114,17 @@ IrRef cil_check_index(Compiler *compiler, IrRef index, IrRef length, FaultKind k
     return ir_resize(builder, index, IR_I32, true);
 }
 
-void cil_raise(Compiler *compiler, IrFault fault)
+void cil_raise_with(Compiler *compiler, IrFault fault, uint32_t count, const IrRef *details)
 {
     IrRef zero = ir_constant(compiler->builder.function, IR_I32, 0);
-    cil_end_block(compiler, IR_FAULT, add_fault(compiler, fault), 2, (IrRef[]){zero, zero});
+    IrRef least[] = {count ? details[0] : zero, zero};
+    cil_end_block(compiler, IR_FAULT, add_fault(compiler, fault), count < 2 ? 2 : count,
+                  count < 2 ? least : details);
+}
+
+void cil_raise(Compiler *compiler, IrFault fault)
+{
+    cil_raise_with(compiler, fault, 0, NULL);
 }
 
 void cil_fault(Compiler *compiler, FaultKind kind)

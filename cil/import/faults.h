@@ -48,6 +48,8 @@ IrRef cil_check_index(Compiler *compiler, IrRef index, IrRef length, FaultKind k
 /* These end the path. */
 _Noreturn void cil_fault(Compiler *compiler, FaultKind kind);
 _Noreturn void cil_raise(Compiler *compiler, IrFault fault);
+_Noreturn void cil_raise_with(Compiler *compiler, IrFault fault, uint32_t count,
+                              const IrRef *details);
 
 /* Once captures are resolved: puts the names of collections into their faults. */
 void cil_name_faults(Compiler *compiler, IrFunction *function);

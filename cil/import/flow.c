@@ -120,6 +120,14 @@ static void place(Compiler *compiler, uint32_t il_offset)
     compiler->builder.site = site;
 }
 
+void cil_begin_instruction(Compiler *compiler, const CilInstruction *instruction)
+{
+    compiler->frame->instruction = instruction;
+    place(compiler, instruction->offset);
+    if (compiler->finished_values + compiler->builder.function->values.count > CIL_VALUE_LIMIT)
+        cil_refuse(compiler, DIAG_LIMIT, "have more than %d operations", CIL_VALUE_LIMIT);
+}
+
 static void import_block(Compiler *compiler, void *state)
 {
     Frame *frame = compiler->frame;
@@ -141,12 +149,10 @@ static void import_block(Compiler *compiler, void *state)
     }
     cil_check_handlers(compiler, instructions[block->first].offset);
     cil_raise_if_block_throws(compiler, block);
+    cil_raise_if_always_throws(compiler, block);
 
     for (uint32_t k = block->first; k < block->end; k++) {
-        frame->instruction = &instructions[k];
-        place(compiler, instructions[k].offset);
-        if (compiler->finished_values + compiler->builder.function->values.count > CIL_VALUE_LIMIT)
-            cil_refuse(compiler, DIAG_LIMIT, "have more than %d operations", CIL_VALUE_LIMIT);
+        cil_begin_instruction(compiler, &instructions[k]);
         cil_import_instruction(compiler, &instructions[k]);
     }
     jump(compiler, instructions[block->end - 1].next_offset);

@@ -35,6 +35,7 @@ void cil_push_value(Compiler *compiler, IrRef value);
 
 /* flow.c. The builder is left where the method returns; if it never does, the path ends. */
 Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments);
+void cil_begin_instruction(Compiler *compiler, const CilInstruction *instruction);
 void cil_import_control(Compiler *compiler, const CilInstruction *instruction);
 
 /* instructions.c */
@@ -83,7 +84,12 @@ bool cil_can_be_function(Compiler *compiler, const Method *method);
 
 /* throws.c */
 void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block);
-void cil_raise_if_thrown(Compiler *compiler, const Method *constructor, const Operand *arguments);
+bool cil_is_exception(Compiler *compiler, const Type *type);
+const Type *cil_exception_made_by(Compiler *compiler, Method *method); /* NULL if it varies */
+char *cil_ascii_text(Compiler *compiler, Literal literal); /* other characters become '?' */
 void cil_check_handlers(Compiler *compiler, uint32_t offset);
+
+/* recipes.c. Imports the rest of the path if it can only end in a throw of the user's. */
+void cil_raise_if_always_throws(Compiler *compiler, const BodyBlock *block);
 
 #endif

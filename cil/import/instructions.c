@@ -187,8 +187,7 @@ static void constrain(Compiler *compiler, const CilInstruction *instruction)
 static void refuse_throw(Compiler *compiler, const CilInstruction *instruction)
 {
     (void)instruction;
-    cil_refuse(compiler, DIAG_INSTRUCTION,
-               "throw anything but a new exception made from literal strings");
+    cil_refuse(compiler, DIAG_INSTRUCTION, "throw an exception that it does not make there");
 }
 
 static void refuse_instruction(Compiler *compiler, const CilInstruction *instruction)

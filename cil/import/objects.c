@@ -66,7 +66,6 @@ Operand cil_new_object(Compiler *compiler, Method *constructor, Operand *argumen
     } else if (type->info.is_delegate && argument_count == 2) {
         object = new_delegate(compiler, type, arguments[1], arguments[2]);
     } else {
-        cil_raise_if_thrown(compiler, constructor, arguments + 1);
         if (type->info.kind != CIL_CLASS || !strcmp(type->info.name, "System.String"))
             cil_refuse(compiler, DIAG_ALLOCATION, "allocate %s on the heap",
                        cil_type_name(compiler, type));

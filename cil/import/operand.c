@@ -32,6 +32,8 @@ IrRef cil_value(Compiler *compiler, Operand operand)
     if (operand.kind == OPERAND_BOXED)
         cil_refuse(compiler, DIAG_BOXING, "box %s: boxing needs the heap",
                    cil_type_name(compiler, operand.type));
+    if (operand.kind == OPERAND_STEP)
+        cil_refuse(compiler, DIAG_ALLOCATION, "use text or an exception other than to throw it");
     if (operand.kind == OPERAND_METHOD || operand.kind == OPERAND_VIRTUAL_METHOD)
         cil_refuse(compiler, DIAG_INSTRUCTION, "use a function pointer");
     cil_refuse(compiler, DIAG_RUNTIME_CALL, "use typeof or other reflection");

@@ -12,7 +12,8 @@ typedef enum OperandKind {
     OPERAND_TYPE,
     OPERAND_METHOD,
     OPERAND_VIRTUAL_METHOD,
-    OPERAND_FIELD
+    OPERAND_FIELD,
+    OPERAND_STEP /* `value` is its position in the recipe for an exception */
 } OperandKind;
 
 typedef struct Operand {

@@ -1,4 +1,5 @@
-/* Throwing and handling. A throw is a fault: the host makes the exception after the launch. */
+/* The framework's throws, and handlers. A throw is a fault: the host makes the exception after the
+ * launch. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/intrinsics/intrinsics.h"
@@ -16,47 +17,21 @@ static bool is_call(const CilInstruction *instruction)
            instruction->action == CIL_DO_NEW_OBJECT;
 }
 
-static bool is_exception(Compiler *compiler, const Type *type)
+bool cil_is_exception(Compiler *compiler, const Type *type)
 {
     while (type->info.base && strcmp(type->info.name, "System.Exception") != 0)
         type = cil_type(compiler, type->info.base);
     return !strcmp(type->info.name, "System.Exception");
 }
 
-/* Other characters become '?'. For the engine's own messages; the exception gets the real text. */
-static char *ascii_text(Compiler *compiler, const uint16_t *characters, uint32_t length)
+char *cil_ascii_text(Compiler *compiler, Literal literal)
 {
+    const uint16_t *characters = literal.characters;
+    uint32_t length = literal.length;
     char *text = ARENA_NEW(&compiler->module->arena, char, length + 1);
     for (uint32_t k = 0; k < length; k++)
         text[k] = (char)(characters[k] && characters[k] < ASCII_END ? characters[k] : '?');
     return text;
-}
-
-static _Noreturn void raise_exception(Compiler *compiler, const Type *type, IrFault fault)
-{
-    fault.exception = arena_string(&compiler->module->arena, type->info.name);
-    cil_raise(compiler, fault);
-}
-
-void cil_raise_if_thrown(Compiler *compiler, const Method *constructor, const Operand *arguments)
-{
-    if (compiler->frame->instruction[1].action != CIL_DO_THROW)
-        return;
-    CilThrow *thrown = ARENA_NEW(&compiler->module->arena, CilThrow, 1);
-    thrown->constructor = constructor->id;
-    thrown->argument_count = constructor->info.parameter_count;
-    const char *message = "An exception was thrown.";
-    for (uint32_t k = 0; k < thrown->argument_count; k++) {
-        const Literal *literal = arguments[k].kind == OPERAND_VALUE ? arguments[k].literal : NULL;
-        if (!literal || k == CIL_THROW_ARGUMENT_LIMIT)
-            cil_refuse(compiler, DIAG_INSTRUCTION,
-                       "throw %s with arguments other than literal strings",
-                       cil_type_name(compiler, constructor->owner));
-        thrown->arguments[k] = literal->characters;
-        thrown->lengths[k] = literal->length;
-        message = ascii_text(compiler, literal->characters, literal->length);
-    }
-    raise_exception(compiler, constructor->owner, (IrFault){.message = message, .origin = thrown});
 }
 
 /* The framework builds its exceptions from resources, in helpers. Only their type and the name of
@@ -70,7 +45,7 @@ typedef struct Thrown {
 
 static void note_parameter_name(Compiler *compiler, Literal literal, Thrown *thrown)
 {
-    const char *text = ascii_text(compiler, literal.characters, literal.length);
+    const char *text = cil_ascii_text(compiler, literal);
     if (islower((unsigned char)text[0]) && !strchr(text, ' '))
         thrown->parameter = text;
 }
@@ -82,8 +57,7 @@ static void note_parameter_argument(Compiler *compiler, Thrown *thrown)
     for (uint32_t k = 0; k < frame->method->parameter_count; k++) {
         Operand argument = frame->arguments[k].value;
         if (argument.kind == OPERAND_VALUE && argument.literal)
-            thrown->parameter =
-                ascii_text(compiler, argument.literal->characters, argument.literal->length);
+            thrown->parameter = cil_ascii_text(compiler, *argument.literal);
     }
 }
 
@@ -113,14 +87,14 @@ static bool is_throw_helper(const Method *method)
 static bool makes_exception(Compiler *compiler, const Method *method)
 {
     return !strcmp(method->info.name, ".ctor")
-               ? is_exception(compiler, method->owner)
-               : cil_is_reference(method->result) && is_exception(compiler, method->result);
+               ? cil_is_exception(compiler, method->owner)
+               : cil_is_reference(method->result) && cil_is_exception(compiler, method->result);
 }
 
 /* The type of exception that the method makes; NULL unless all its paths make the same type. */
 static const Type *exception_made_by(Compiler *compiler, Method *method, int depth)
 {
-    if (!cil_is_reference(method->result))
+    if (!strcmp(method->info.name, ".ctor"))
         return method->owner;
     const Body *body = depth > HELPER_DEPTH_LIMIT ? NULL : cil_body(compiler, method);
     const Type *made = NULL;
@@ -136,6 +110,11 @@ static const Type *exception_made_by(Compiler *compiler, Method *method, int dep
         made = type;
     }
     return made;
+}
+
+const Type *cil_exception_made_by(Compiler *compiler, Method *method)
+{
+    return exception_made_by(compiler, method, 0);
 }
 
 static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int depth)
@@ -203,14 +182,14 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
     }
     if (!thrown.parameter)
         note_parameter_argument(compiler, &thrown);
-    raise_exception(
-        compiler, thrown.type,
-        (IrFault){.parameter = cil_starts_with(thrown.type->info.name, "System.Argument")
-                                   ? thrown.parameter
-                                   : NULL,
-                  .message = arena_format(&compiler->module->arena,
-                                          "%s was given a value that it does not accept.",
-                                          method->display_name)});
+    cil_raise(compiler,
+              (IrFault){arena_string(&compiler->module->arena, thrown.type->info.name),
+                        .parameter = cil_starts_with(thrown.type->info.name, "System.Argument")
+                                         ? thrown.parameter
+                                         : NULL,
+                        .message = arena_format(&compiler->module->arena,
+                                                "%s was given a value that it does not accept.",
+                                                method->display_name)});
 }
 
 /* What `foreach` and `using` generate: at most a test for null, and a call of Dispose. Giving an

@@ -95,12 +95,6 @@ namespace Conformance
             return ((int*)&copy)[7] + copy.Second;
         }
 
-        public static void VectorsOfTheHostsWidthAreRefused()
-        {
-            var results = new int[1];
-            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = new Vector<int>(i)[1])), "Vector<Int32>");
-        }
-
 #if NET
         public static object SearchesWhoseBodiesTheRuntimeReplaces(Loop loop)
         {

@@ -51,8 +51,10 @@ static void print_structs(void)
     STRUCT(HostStorage, "HostStorage", F(address), F(resident), F(length))
     STRUCT(ShimOptions, "ShimOptions", F(backend), F(index), F(allow_cpu_fallback), F(fast_math))
     STRUCT(ShimDevice, "ShimDevice", F(executor), F(info), F(stream))
-    STRUCT(ShimFailure, "Failure", F(code), F(exception), F(parameter), F(message), F(thrown))
-    STRUCT(CilThrow, "Failure+UserThrow", F(constructor), F(argument_count), F(arguments), F(lengths))
+    STRUCT(ShimFailure, "Failure", F(code), F(exception), F(parameter), F(message), F(thrown),
+           F(details))
+    STRUCT(CilThrow, "ThrowRecipe", F(steps), F(step_count), F(result))
+    STRUCT(CilStep, "ThrowRecipe+Step", F(kind), F(number), F(id), F(items))
     STRUCT(RuntimeDeviceInfo, "RuntimeDeviceInfo", F(backend), F(index), F(name), F(memory_bytes),
            F(compute_units), F(warp_size), F(group_items), F(shared_bytes), F(has_double))
     STRUCT(RuntimeWatch, "RuntimeWatch", F(done), F(cancelled))
@@ -70,6 +72,9 @@ static void print_numbers(void)
 {
     ENUM(HostResult, "HostResult", "HOST_", M(HOST_OK) M(HOST_THREW) M(HOST_NO_MEMORY)
          M(HOST_MULTICAST) M(HOST_DYNAMIC_METHOD) M(HOST_THREAD_STATIC) M(HOST_OTHER_ROWS))
+    ENUM(CilStepKind, "StepKind", "CIL_STEP_", M(CIL_STEP_NULL) M(CIL_STEP_UNKNOWN) M(CIL_STEP_TEXT)
+         M(CIL_STEP_VALUE) M(CIL_STEP_ARRAY) M(CIL_STEP_STORE) M(CIL_STEP_BUILDER) M(CIL_STEP_BLANK)
+         M(CIL_STEP_CALL))
     ENUM(RuntimeRollback, "Rollback", "RUNTIME_ROLL_BACK_", M(RUNTIME_ROLL_BACK_NONE)
          M(RUNTIME_ROLL_BACK_UNREPEATABLE) M(RUNTIME_ROLL_BACK_ALL))
     CONSTANTS("GpuBackend", C(Auto, CILGPU_AUTO), C(Cuda, RUNTIME_CUDA), C(OpenCL, RUNTIME_OPENCL),

@@ -1,5 +1,4 @@
 using System;
-using System.Reflection;
 
 #pragma warning disable 649 // the engine assigns these fields
 
@@ -12,7 +11,8 @@ namespace ParallelGpu
 
         private readonly int code;
         private readonly IntPtr exception, parameter, message;
-        private readonly UserThrow* thrown;
+        private readonly ThrowRecipe* thrown;
+        private readonly long* details;
 
         public bool IsFault => code == Fault;
 
@@ -46,7 +46,7 @@ namespace ParallelGpu
         {
             string text = Describe(loop), name = Native.Text(parameter);
             if (thrown != null)
-                return thrown->Construct(text);
+                return thrown->Follow(details, text);
 
             if (name.Length == 0)
                 name = null;
@@ -69,36 +69,6 @@ namespace ParallelGpu
             long iteration;
             string place = end > 0 && long.TryParse(text.Substring(start, end - start), out iteration) ? loop.Locate(iteration) : null;
             return place == null ? text : text.Insert(end, ", " + place);
-        }
-
-        /// <summary>A CilThrow: a constructor and its literal strings.</summary>
-        private struct UserThrow
-        {
-            private const int ArgumentLimit = 4;
-
-            public IntPtr Constructor;
-            public int ArgumentCount;
-            public fixed long Arguments[ArgumentLimit];
-            public fixed int Lengths[ArgumentLimit];
-
-            // The message is the user's own, so the iteration and the place go in Data.
-            public Exception Construct(string report)
-            {
-                UserThrow copy = this;
-                var literals = new object[ArgumentCount];
-                for (int i = 0; i < literals.Length; i++)
-                    literals[i] = copy.Arguments[i] == 0 ? null : new string((char*)copy.Arguments[i], 0, copy.Lengths[i]);
-                try
-                {
-                    var error = (Exception)((ConstructorInfo)Ids.ToMethod(Constructor)).Invoke(literals);
-                    error.Data["ParallelGpu.Fault"] = report;
-                    return error;
-                }
-                catch (TargetInvocationException failed)
-                {
-                    return failed.InnerException;
-                }
-            }
         }
     }
 }
