@@ -34,7 +34,7 @@ static void unify(Compiler *compiler, Operand left, Operand right, bool is_signe
         return;
     }
     IrType type =
-        has_type(compiler, left, IR_I64) || has_type(compiler, right, IR_I64) ? IR_I64 : IR_I32;
+        has_type(compiler, left, IR_I32) && has_type(compiler, right, IR_I32) ? IR_I32 : IR_I64;
     pair[0] = ir_resize(&compiler->builder, cil_integer(compiler, left), type, is_signed);
     pair[1] = ir_resize(&compiler->builder, cil_integer(compiler, right), type, is_signed);
 }
@@ -102,27 +102,10 @@ static IrRef fits_64_bits(Compiler *compiler, IrOp op, const IrRef pair[2], IrRe
     return ir_binary(builder, IR_EQ, moved_back, ir_binary(builder, IR_SLT, pair[1], zero));
 }
 
-/* Recovers the element size from `pointer + index * size`, and with it the alignment. */
-static IrRef move_pointer(Compiler *compiler, CilOperator operation, IrRef pointer, IrRef bytes)
+static IrRef relate(Compiler *compiler, IrOp op, IrRef left, IrRef right)
 {
-    IrFunction *function = compiler->builder.function;
-    int64_t stride = 1;
-    if (ir_value(function, bytes)->op == IR_MUL &&
-        ir_is_constant(function, ir_operand(function, bytes, 1), &stride) && stride > 0 &&
-        stride <= INT32_MAX)
-        bytes = ir_operand(function, bytes, 0);
-    else
-        stride = 1;
-    if (operation == CIL_SUB || operation == CIL_SUB_OVF_UN)
-        bytes = cil_negate(compiler, cil_operand(bytes));
-    else if (operation != CIL_ADD && operation != CIL_ADD_OVF_UN)
-        cil_refuse(compiler, DIAG_INSTRUCTION, "use a pointer as a number");
-    return ir_element(&compiler->builder, pointer, bytes, stride);
-}
-
-static IrRef distance(Compiler *compiler, Operand to, Operand from)
-{
-    return cil_member(compiler, (Member){.kind = MEMBER_DISTANCE}, IR_I64, to.value, from.value);
+    return cil_member(compiler, (Member){.kind = MEMBER_DISTANCE, .number = op},
+                      op == IR_SUB ? IR_I64 : IR_BOOL, left, right);
 }
 
 static void check_factors(Compiler *compiler, const IrRef pair[2])
@@ -150,13 +133,14 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
         [CIL_SUB_OVF] = {IR_SUB, false}, [CIL_SUB_OVF_UN] = {IR_SUB, true},
         [CIL_MUL_OVF] = {IR_MUL, false}, [CIL_MUL_OVF_UN] = {IR_MUL, true},
     };
-    if (has_type(compiler, left, IR_POINTER) && has_type(compiler, right, IR_POINTER) &&
-        operation == CIL_SUB)
-        return distance(compiler, left, right);
-    if (has_type(compiler, left, IR_POINTER))
-        return move_pointer(compiler, operation, left.value, cil_integer(compiler, right));
-    if (has_type(compiler, right, IR_POINTER) && operation == CIL_ADD)
-        return move_pointer(compiler, operation, right.value, cil_integer(compiler, left));
+    bool adds = operation == CIL_ADD || operation == CIL_ADD_OVF_UN;
+    bool subtracts = operation == CIL_SUB || operation == CIL_SUB_OVF_UN;
+    if (has_type(compiler, left, IR_POINTER) && has_type(compiler, right, IR_POINTER) && subtracts)
+        return relate(compiler, IR_SUB, left.value, right.value);
+    if (has_type(compiler, left, IR_POINTER) && (adds || subtracts))
+        return cil_move_pointer(compiler, left.value, cil_integer(compiler, right), subtracts);
+    if (has_type(compiler, right, IR_POINTER) && adds)
+        return cil_move_pointer(compiler, right.value, cil_integer(compiler, left), false);
 
     IrOp op = integer_ops[operation].op;
     bool is_signed = !integer_ops[operation].is_unsigned;
@@ -221,16 +205,13 @@ static IrRef compare_objects(Compiler *compiler, CilComparison comparison, Opera
     return comparison == CIL_EQ ? same : ir_not(&compiler->builder, same);
 }
 
-static IrRef compare_pointers(Compiler *compiler, CilComparison comparison, Operand left,
-                              Operand right)
+/* Offsets may be negative, and no address has its top bit set. */
+static IrRef compare_pointers(Compiler *compiler, IrOp op, Operand left, Operand right)
 {
-    right = cil_operand(cil_pointer(compiler, right));
-    if (comparison == CIL_EQ || comparison == CIL_NE_UN)
-        return ir_binary(&compiler->builder, comparison == CIL_EQ ? IR_EQ : IR_NE, left.value,
-                         right.value);
-    CilComparison with_sign = comparison > CIL_NE_UN ? comparison - CIL_GE_UN + CIL_GE : comparison;
-    return cil_compare(compiler, with_sign, cil_operand(distance(compiler, left, right)),
-                       cil_operand(cil_int32(compiler, 0)));
+    IrRef first = cil_pointer(compiler, left), second = cil_pointer(compiler, right);
+    if (op == IR_EQ || op == IR_NE)
+        return ir_binary(&compiler->builder, op, first, second);
+    return relate(compiler, op == IR_SLT || op == IR_ULT ? IR_SLT : IR_SLE, first, second);
 }
 
 IrRef cil_compare(Compiler *compiler, CilComparison comparison, Operand left, Operand right)
@@ -248,19 +229,21 @@ IrRef cil_compare(Compiler *compiler, CilComparison comparison, Operand left, Op
         [CIL_GT] = {IR_SLT, true, IR_FLT, true},   [CIL_LE_UN] = {IR_ULE, false, IR_FLT, true},
         [CIL_GE] = {IR_SLE, true, IR_FLE, true},   [CIL_LT_UN] = {IR_ULT, false, IR_FLE, true},
     };
+    if (left.kind == OPERAND_METHOD)
+        left = cil_operand(cil_value(compiler, left));
     if (left.kind != OPERAND_VALUE || has_type(compiler, left, IR_OBJECT))
         return compare_objects(compiler, comparison, left, right);
-    if (has_type(compiler, left, IR_POINTER))
-        return compare_pointers(compiler, comparison, left, right);
+    bool swaps = forms[comparison].swaps_integers;
+    if (has_type(compiler, left, IR_POINTER) || has_type(compiler, right, IR_POINTER))
+        return compare_pointers(compiler, forms[comparison].integer_op, swaps ? right : left,
+                                swaps ? left : right);
 
     IrBuilder *builder = &compiler->builder;
     IrRef pair[2];
     unify(compiler, left, right, true, pair);
-    if (!is_float(compiler, left)) {
-        bool swaps = forms[comparison].swaps_integers;
+    if (!is_float(compiler, left))
         return ir_binary(builder, forms[comparison].integer_op, pair[swaps], pair[!swaps]);
-    }
-    bool swaps = forms[comparison].swaps_floats;
+    swaps = forms[comparison].swaps_floats;
     IrRef ordered = ir_binary(builder, forms[comparison].float_op, pair[swaps], pair[!swaps]);
     return comparison >= CIL_NE_UN ? ir_not(builder, ordered) : ordered;
 }
@@ -271,7 +254,8 @@ IrRef cil_is_true(Compiler *compiler, Operand operand)
         return operand.value;
     if (has_type(compiler, operand, IR_OBJECT))
         return ir_not(&compiler->builder, cil_is_null(compiler, operand.value));
-    IrRef value = cil_integer(compiler, operand);
+    IrRef value =
+        (has_type(compiler, operand, IR_POINTER) ? cil_pointer : cil_integer)(compiler, operand);
     return ir_binary(&compiler->builder, IR_NE, value, constant_like(compiler, value, 0));
 }
 

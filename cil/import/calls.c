@@ -6,6 +6,7 @@
 #include "cil/metadata/names.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/native.h"
 
 /* A method this large becomes a function once its copies have cost the budget, which keeps a tree
  * of calls linear. Both count values before promotion, about five times what remains after it. */
@@ -166,5 +167,46 @@ void cil_import_call(Compiler *compiler, const CilInstruction *instruction)
     else
         result = call_exact(compiler, method, arguments);
     if (constructs || method->result->info.kind != CIL_VOID)
+        cil_push(compiler, result);
+}
+
+/* The Invoke method of a delegate with the signature of that type of function pointer. */
+static Method *invoke_of(Compiler *compiler, const Type *pointer)
+{
+    if (!pointer || pointer->info.kind != CIL_POINTER || !pointer->info.element)
+        cil_refuse(compiler, DIAG_DELEGATE, "call a function pointer whose type it cannot see");
+    Type *owner = cil_type_of_kind(compiler, CIL_CLASS);
+    Method *invoke = ARENA_NEW(&compiler->arena, Method, 1);
+    *invoke = (Method){.info = {.name = "Invoke"},
+                       .owner = owner,
+                       .result = cil_type(compiler, pointer->info.element),
+                       .parameter_count = 1 + pointer->info.argument_count,
+                       .display_name = "a function pointer"};
+    invoke->parameters = ARENA_NEW(&compiler->arena, Type *, invoke->parameter_count);
+    invoke->parameters[0] = owner;
+    for (uint32_t k = 1; k < invoke->parameter_count; k++)
+        invoke->parameters[k] = cil_type(compiler, pointer->info.arguments[k - 1]);
+    return invoke;
+}
+
+/* The signature is taken from the pointer's type, as hosts do not decode that of the instruction.
+ */
+void cil_import_pointer_call(Compiler *compiler, const CilInstruction *instruction)
+{
+    (void)instruction;
+    Operand pointer = cil_pop(compiler);
+    bool is_direct = pointer.kind == OPERAND_METHOD;
+    Method *method = is_direct ? pointer.method : invoke_of(compiler, pointer.type);
+    Operand *arguments = ARENA_NEW(&compiler->arena, Operand, method->parameter_count);
+    for (uint32_t k = method->parameter_count; k > !is_direct; k--)
+        arguments[k - 1] = cil_pop(compiler);
+    if (!is_direct) {
+        arguments[0] = cil_operand(cil_member(compiler, (Member){.kind = MEMBER_CALLEE}, IR_OBJECT,
+                                              cil_pointer(compiler, pointer), IR_NONE));
+        cil_check_not_null(compiler, arguments[0].value, FAULT_NULL);
+    }
+    Operand result = is_direct ? cil_call(compiler, method, arguments)
+                               : cil_postpone(compiler, (Invocation){.method = method}, arguments);
+    if (method->result->info.kind != CIL_VOID)
         cil_push(compiler, result);
 }

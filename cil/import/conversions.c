@@ -26,12 +26,22 @@ static IrRef float_fits(Compiler *compiler, IrRef value, int value_bits, bool to
     return ir_binary(builder, IR_AND, above, below);
 }
 
+/* How `fixed` takes a string, unless it can call GetPinnableReference. */
+static IrRef pin_string(Compiler *compiler, IrRef text)
+{
+    IrRef data = cil_data(compiler, text, cil_type_of_kind(compiler, CIL_CHAR));
+    return ir_select(&compiler->builder, cil_is_null(compiler, text),
+                     ir_constant(compiler->builder.function, IR_POINTER, 0), data);
+}
+
 static Operand to_integer(Compiler *compiler, Operand operand, Type *type, bool extends_sign)
 {
     IrBuilder *builder = &compiler->builder;
     IrRef value = cil_value(compiler, operand);
     if (cil_ir_type(compiler, value) == IR_POINTER && type->ir_type == IR_I64)
         return operand;
+    if (cil_ir_type(compiler, value) == IR_OBJECT && type->ir_type == IR_I64)
+        return cil_operand(pin_string(compiler, value));
     if (ir_is_float(cil_ir_type(compiler, value))) {
         /* The narrow types are reached through int. */
         bool is_unsigned = type->ir_type >= IR_I32 && !cil_is_signed(type->info.kind);
@@ -90,6 +100,8 @@ Operand cil_convert_checked(Compiler *compiler, Operand operand, CilKind kind, b
     bool to_signed = cil_is_signed(kind);
     int value_bits = ((int)cil_stride(type) * 8) - to_signed;
     IrRef value = cil_value(compiler, operand);
+    if (cil_ir_type(compiler, value) == IR_POINTER && type->ir_type == IR_I64)
+        return operand;
     IrRef fits = ir_is_float(cil_ir_type(compiler, value))
                      ? float_fits(compiler, value, value_bits, to_signed)
                      : integer_fits(compiler, cil_integer(compiler, operand), !from_unsigned,

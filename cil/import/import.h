@@ -70,10 +70,12 @@ Operand cil_call_array_accessor(Compiler *compiler, const Method *method, const 
 /* objects.c */
 void cil_import_object(Compiler *compiler, const CilInstruction *instruction);
 Operand cil_box(Compiler *compiler, Operand operand, Type *type);
+IrRef cil_function_pointer(Compiler *compiler, Operand method);
 Operand cil_new_object(Compiler *compiler, Method *constructor, Operand *arguments);
 
 /* calls.c. The arguments start with `this`. */
 void cil_import_call(Compiler *compiler, const CilInstruction *instruction);
+void cil_import_pointer_call(Compiler *compiler, const CilInstruction *instruction);
 Operand cil_call(Compiler *compiler, Method *method, const Operand *arguments);
 Operand cil_call_virtual(Compiler *compiler, Method *method, const Operand *arguments);
 Operand cil_call_on_object(Compiler *compiler, Method *method, Operand *arguments); /* unboxes */

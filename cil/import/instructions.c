@@ -251,6 +251,7 @@ static Importer *const importers[CIL_ACTION_COUNT] = {
     [CIL_DO_CALL] = cil_import_call,
     [CIL_DO_CALL_VIRTUAL] = cil_import_call,
     [CIL_DO_NEW_OBJECT] = cil_import_call,
+    [CIL_DO_CALL_POINTER] = cil_import_pointer_call,
     [CIL_DO_RETURN] = cil_import_control,
     [CIL_DO_JUMP] = cil_import_control,
     [CIL_DO_BRANCH_IF_TRUE] = cil_import_control,

@@ -4,6 +4,7 @@
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/native.h"
 
 #include <string.h>
 
@@ -33,6 +34,15 @@ static Operand new_delegate(Compiler *compiler, Type *type, Operand target, Oper
     cil_store(compiler, ir_operand(compiler->builder.function, object, CREATION_POINTER), target,
               type);
     return cil_operand(object);
+}
+
+IrRef cil_function_pointer(Compiler *compiler, Operand method)
+{
+    Type *type = cil_type_of_kind(compiler, CIL_CLASS);
+    IrRef delegate = new_delegate(compiler, type, cil_default(compiler, type), method).value;
+    return cil_member(compiler,
+                      (Member){.kind = MEMBER_FUNCTION, .field = (CilFieldId)method.method->id},
+                      IR_POINTER, delegate, IR_NONE);
 }
 
 static Operand new_instance(Compiler *compiler, Method *constructor, Operand *arguments)

@@ -1,6 +1,8 @@
 #include "cil/import/operand.h"
 
+#include "cil/import/import.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/native.h"
 
 Operand cil_operand(IrRef value)
 {
@@ -28,14 +30,16 @@ IrRef cil_value(Compiler *compiler, Operand operand)
         return operand.value;
     if (operand.kind == OPERAND_STRUCT)
         refuse_mismatch(compiler);
+    if (operand.kind == OPERAND_METHOD)
+        return cil_function_pointer(compiler, operand);
     compiler->builder.site = operand.site;
     if (operand.kind == OPERAND_BOXED)
         cil_refuse(compiler, DIAG_BOXING, "box %s: boxing needs the heap",
                    cil_type_name(compiler, operand.type));
     if (operand.kind == OPERAND_STEP)
         cil_refuse(compiler, DIAG_ALLOCATION, "use text or an exception other than to throw it");
-    if (operand.kind == OPERAND_METHOD || operand.kind == OPERAND_VIRTUAL_METHOD)
-        cil_refuse(compiler, DIAG_INSTRUCTION, "use a function pointer");
+    if (operand.kind == OPERAND_VIRTUAL_METHOD)
+        cil_refuse(compiler, DIAG_INSTRUCTION, "use a pointer to a virtual method");
     cil_refuse(compiler, DIAG_RUNTIME_CALL, "use typeof or other reflection");
 }
 
@@ -43,7 +47,7 @@ IrRef cil_integer(Compiler *compiler, Operand operand)
 {
     IrRef value = cil_value(compiler, operand);
     if (cil_ir_type(compiler, value) == IR_POINTER)
-        cil_refuse(compiler, DIAG_INSTRUCTION, "use a pointer as a number");
+        return cil_to_number(compiler, value);
     if (!ir_is_integer(cil_ir_type(compiler, value)))
         refuse_mismatch(compiler);
     return value;
@@ -62,11 +66,8 @@ IrRef cil_pointer(Compiler *compiler, Operand operand)
     IrRef value = cil_value(compiler, operand);
     if (cil_ir_type(compiler, value) == IR_POINTER)
         return value;
-    int64_t address = 0;
-    if (!ir_is_constant(compiler->builder.function, cil_integer(compiler, operand), &address) ||
-        address)
-        cil_refuse(compiler, DIAG_INSTRUCTION, "use a number as a pointer");
-    return ir_constant(compiler->builder.function, IR_POINTER, 0);
+    return cil_to_pointer(
+        compiler, ir_resize(&compiler->builder, cil_integer(compiler, operand), IR_I64, true));
 }
 
 static IrRef narrow(Compiler *compiler, Operand operand, const Type *type)
@@ -158,6 +159,23 @@ IrRef cil_variable(Compiler *compiler, const Type *type)
 {
     uint32_t size_bytes = cil_stride(type);
     return ir_slot(compiler->builder.function, size_bytes ? size_bytes : 1);
+}
+
+/* Recovers the element size from `pointer + index * size`, and with it the alignment. */
+IrRef cil_move_pointer(Compiler *compiler, IrRef pointer, IrRef bytes, bool backwards)
+{
+    IrFunction *function = compiler->builder.function;
+    IrOp op = ir_value(function, bytes)->op;
+    int64_t stride = 1, factor = 0;
+    if ((op == IR_MUL || op == IR_SHL) &&
+        ir_is_constant(function, ir_operand(function, bytes, 1), &factor) && factor > 0 &&
+        factor <= (op == IR_MUL ? INT32_MAX : 30)) {
+        stride = op == IR_MUL ? factor : (int64_t)1 << factor;
+        bytes = ir_operand(function, bytes, 0);
+    }
+    if (backwards)
+        bytes = cil_negate(compiler, cil_operand(bytes));
+    return ir_element(&compiler->builder, pointer, bytes, stride);
 }
 
 IrRef cil_spill(Compiler *compiler, Operand operand, Type *type)

@@ -2,19 +2,13 @@
 
 #include <string.h>
 
-static const Intrinsic *const tables[] = {cil_math_intrinsics,
-                                          cil_memory_intrinsics,
-                                          cil_allocation_intrinsics,
-                                          cil_collection_intrinsics,
-                                          cil_block_intrinsics,
-                                          cil_search_intrinsics,
-                                          cil_atomic_intrinsics,
-                                          cil_group_intrinsics,
-                                          cil_vector_intrinsics,
-                                          cil_enum_intrinsics,
-                                          cil_substitute_intrinsics,
-                                          cil_runtime_intrinsics,
-                                          NULL};
+static const Intrinsic *const tables[] = {cil_math_intrinsics,       cil_memory_intrinsics,
+                                          cil_native_intrinsics,     cil_allocation_intrinsics,
+                                          cil_collection_intrinsics, cil_block_intrinsics,
+                                          cil_search_intrinsics,     cil_atomic_intrinsics,
+                                          cil_group_intrinsics,      cil_vector_intrinsics,
+                                          cil_enum_intrinsics,       cil_substitute_intrinsics,
+                                          cil_runtime_intrinsics,    NULL};
 
 static bool name_matches(const char *pattern, const char *name)
 {

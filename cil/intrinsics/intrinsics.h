@@ -28,6 +28,7 @@ typedef struct Intrinsic {
 /* Each ends with a row whose type is NULL. The first row that matches and accepts is used. */
 extern const Intrinsic cil_math_intrinsics[];
 extern const Intrinsic cil_memory_intrinsics[];
+extern const Intrinsic cil_native_intrinsics[];
 extern const Intrinsic cil_allocation_intrinsics[];
 extern const Intrinsic cil_collection_intrinsics[];
 extern const Intrinsic cil_block_intrinsics[];

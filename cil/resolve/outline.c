@@ -4,6 +4,7 @@
 #include "cil/import/import.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/native.h"
 #include "cil/resolve/resolve.h"
 
 enum { NULL_SOURCE = -1 };
@@ -42,7 +43,7 @@ static Outlining add_leaf(Resolver *resolver, Signature *signature, IrRef leaf)
         Pointee pointee = cil_pointee(compiler, leaf);
         if (pointee.unknown)
             return OUTLINE_WAIT;
-        if (pointee.in_private == pointee.in_device)
+        if (pointee.in_private == pointee.in_device || cil_may_be_native(resolver, leaf))
             return OUTLINE_NEVER;
         LIST_PUSH(&compiler->arena, signature->key,
                   (pointee.alignment * 8) + (pointee.in_private * 4) +

@@ -2,6 +2,7 @@
  * pointer. */
 #include "cil/import/faults.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/native.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
 #include "ir/analysis/provenance.h"
@@ -59,6 +60,8 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
 static Pointee input_pointee(const Compiler *compiler, uint32_t number)
 {
     const Input *input = &compiler->inputs.items[number];
+    if (input->route.query == CIL_QUERY_POINTER || input->route.query == CIL_QUERY_ALL_MEMORY)
+        return (Pointee){.in_device = true, .alignment = HOST_ALIGNMENT, .spacing = 1};
     if (input->route.query == CIL_QUERY_DATA)
         return (Pointee){.in_device = true,
                          .alignment = HOST_ALIGNMENT | input->route.element_bytes};
@@ -163,7 +166,8 @@ static void finish_access(Compiler *compiler, void *state)
         cil_note_write(compiler, pointee.read_only - 1, value->op != IR_STORE);
     if (value->op == IR_LOAD || value->op == IR_STORE)
         value->immediate = pointee.alignment;
-    else if (!pointee.unknown && pointee.alignment < ir_type_info[value->type].size_bytes)
+    else if (!pointee.unknown && pointee.alignment < ir_type_info[value->type].size_bytes &&
+             !cil_may_be_native(access->resolver, base))
         cil_refuse(compiler, DIAG_INSTRUCTION,
                    "use an atomic on a field that is not aligned to its size");
 }

@@ -4,6 +4,7 @@
 #include "cil/import/faults.h"
 #include "cil/import/strict.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/native.h"
 #include "cil/resolve/volatile.h"
 #include "ir/analysis/cfg.h"
 #include "ir/optimize.h"
@@ -14,6 +15,7 @@ typedef enum Fallback {
     FALLBACK_STORED_REFERENCES,
     FALLBACK_COPY_CAPTURES,
     FALLBACK_INLINE_ALL,
+    FALLBACK_NATIVE,
     FALLBACK_COUNT
 } Fallback;
 
@@ -34,10 +36,16 @@ static void promote_and_fold(IrFunction *function)
 static void resolve_value(Compiler *compiler, void *state)
 {
     Attempt *attempt = state;
+    const IrValue *value = ir_value(compiler->builder.function, attempt->ref);
+    bool is_native = value->op == IR_MEMBER &&
+                     cil_is_native_question(compiler->members.items[value->immediate].kind);
+    if (cil_resolve_native(attempt->resolver, attempt->ref, attempt->fallback >= FALLBACK_NATIVE))
+        return;
     switch (ir_value(compiler->builder.function, attempt->ref)->op) {
     case IR_MEMBER:
-        attempt->changed = cil_resolve_member(attempt->resolver, attempt->ref,
-                                              attempt->fallback >= FALLBACK_COPY_CAPTURES);
+        attempt->changed =
+            !is_native && cil_resolve_member(attempt->resolver, attempt->ref,
+                                             attempt->fallback >= FALLBACK_COPY_CAPTURES);
         break;
     case IR_NEW:
         attempt->changed = cil_resolve_creation(attempt->resolver, attempt->ref);
@@ -136,6 +144,7 @@ bool cil_resolve(Compiler *compiler)
         if (cil_has_new_pools(compiler->pooled))
             return false;
     }
+    cil_finish_native(compiler);
     cil_finish_stored_references(compiler);
     cil_finish_pools(compiler);
     if (compiler->stored_loads.count || compiler->pooled->count)

@@ -253,9 +253,11 @@ static FlowPlace pass_arguments(FlowGraph *graph, const Callee *callee, bool con
 
 static void read_call(FlowGraph *graph, const CilInstruction *instruction)
 {
-    Callee *callee = operand_method(graph, instruction);
+    bool is_named = instruction->action != CIL_DO_CALL_POINTER;
+    Callee *callee = is_named ? operand_method(graph, instruction) : NULL;
     if (!callee) {
-        note_gap(graph, graph->stack.count);
+        if (is_named)
+            note_gap(graph, graph->stack.count);
         graph->stack.count = 0;
         return;
     }

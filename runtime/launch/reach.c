@@ -123,7 +123,22 @@ static bool may_write(const IrModule *module, const RuntimeArgument *arguments,
     return false;
 }
 
-/* If the loop cannot write to the arrays while they hold what they do now, they always will. */
+static void set_bounds(PointerReach *reach, uint32_t parameter_count, uint32_t place,
+                       IrInterval bounds)
+{
+    IrInterval *pair = &reach->intervals[parameter_count + (2 * place)];
+    pair[0] = (IrInterval){bounds.low, bounds.low};
+    pair[1] = (IrInterval){bounds.high, bounds.high};
+}
+
+static IrInterval all_values(IrType type)
+{
+    int64_t greatest = INT64_MAX >> (64 - ir_width(type));
+    return (IrInterval){-greatest - 1, greatest};
+}
+
+/* If the loop cannot write to an array while they all hold what they do now, they always will. One
+ * that it may write to, or that cannot be scanned, may hold anything. */
 const IrAccess *reach_scan(RuntimeProgram *program, const RuntimeArgument *arguments,
                            IrInterval iterations, const IrAccess *accesses, Diag *diag)
 {
@@ -132,23 +147,30 @@ const IrAccess *reach_scan(RuntimeProgram *program, const RuntimeArgument *argum
         return NULL;
     if (!reach->clamped_guard)
         return accesses;
-    IrInterval *next = &reach->intervals[program->module->parameters.count];
+    uint32_t parameter_count = program->module->parameters.count;
+    bool is_scanned[IR_INDEX_ARRAY_LIMIT];
     for (uint32_t place = 0; place < reach->arrays.count; place++) {
         IrIndexArray array = reach->arrays.items[place];
-        IrInterval bounds = {0};
-        if (!scan(&arguments[array.parameter], accesses[array.parameter].read, array.type, &bounds))
-            return accesses;
-        *next++ = (IrInterval){bounds.low, bounds.low};
-        *next++ = (IrInterval){bounds.high, bounds.high};
+        IrInterval bounds = all_values(array.type);
+        is_scanned[place] =
+            scan(&arguments[array.parameter], accesses[array.parameter].read, array.type, &bounds);
+        set_bounds(reach, parameter_count, place, bounds);
     }
-    const IrAccess *narrowed =
-        ir_guard_evaluate(reach->clamped_guard, reach->intervals, iterations.low, iterations.high)
-            .accesses;
-    for (uint32_t place = 0; place < reach->arrays.count; place++) {
-        uint32_t parameter = reach->arrays.items[place].parameter;
-        if (may_write(program->module, arguments, narrowed,
-                      addresses_of(&arguments[parameter], narrowed[parameter].read)))
-            return accesses;
+    for (bool widened = true; widened;) {
+        accesses = ir_guard_evaluate(reach->clamped_guard, reach->intervals, iterations.low,
+                                     iterations.high)
+                       .accesses;
+        widened = false;
+        for (uint32_t place = 0; place < reach->arrays.count; place++) {
+            IrIndexArray array = reach->arrays.items[place];
+            IrByteRange read = accesses[array.parameter].read;
+            if (!is_scanned[place] || !may_write(program->module, arguments, accesses,
+                                                 addresses_of(&arguments[array.parameter], read)))
+                continue;
+            set_bounds(reach, parameter_count, place, all_values(array.type));
+            is_scanned[place] = false;
+            widened = true;
+        }
     }
-    return narrowed;
+    return accesses;
 }

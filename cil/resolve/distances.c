@@ -1,0 +1,79 @@
+#include "cil/resolve/distances.h"
+
+#include "cil/resolve/twins.h"
+
+static bool is_moved(const IrFunction *function, IrRef pointer)
+{
+    IrOp op = ir_value(function, pointer)->op;
+    return op == IR_OFFSET || op == IR_ELEMENT;
+}
+
+/* Visits what the pointers come from, down to `anchor`. Returns a root that they reach without
+ * passing it, null only if there is no other, and in `met` the values on the way. */
+static IrRef find_other_root(const IrFunction *function, const IrRef pointers[2], IrRef anchor,
+                             IrRefList *met, Arena *arena)
+{
+    ArenaMap seen = {0};
+    *met = (IrRefList){0};
+    for (uint32_t side = 0; side < 2; side++)
+        LIST_PUSH(arena, *met, pointers[side]);
+    IrRef root = IR_NONE;
+    for (uint32_t at = 0; at < met->count; at++) {
+        IrRef ref = met->items[at];
+        if (ref == anchor || (*arena_map_at(arena, &seen, &ref, sizeof ref))++)
+            continue;
+        if (is_moved(function, ref))
+            LIST_PUSH(arena, *met, ir_operand(function, ref, 0));
+        else if (cil_is_choice(function, ref))
+            for (uint32_t k = cil_first_choice(function, ref);
+                 k < ir_value(function, ref)->operand_count; k++)
+                LIST_PUSH(arena, *met, ir_operand(function, ref, k));
+        else if (!root || ir_is_constant(function, root, NULL))
+            root = ref;
+    }
+    return root;
+}
+
+/* Every path to a root passes it. The nearest candidates come first, and a root is the last try. */
+static IrRef find_anchor(const IrFunction *function, const IrRef pointers[2], bool ignores_null)
+{
+    enum { CANDIDATE_LIMIT = 32 };
+    Arena arena = {0};
+    IrRefList candidates, met;
+    IrRef root = find_other_root(function, pointers, IR_NONE, &candidates, &arena);
+    IrRef anchor = IR_NONE;
+    for (uint32_t at = 0; !anchor && at <= candidates.count && at <= CANDIDATE_LIMIT; at++) {
+        IrRef tried = at < candidates.count && at < CANDIDATE_LIMIT ? candidates.items[at] : root;
+        IrRef other = find_other_root(function, pointers, tried, &met, &arena);
+        bool is_storage =
+            ir_has(function, tried, IR_BLOCKLESS) || ir_value(function, tried)->op == IR_SLOT;
+        if (!other || (ignores_null && is_storage && ir_is_constant(function, other, NULL)))
+            anchor = tried;
+    }
+    arena_release(&arena);
+    return anchor;
+}
+
+/* The detail is the anchor. */
+static IrRef offset_rule(Twins *twins, IrRef pointer)
+{
+    IrFunction *function = twins->resolver->compiler->builder.function;
+    if (!is_moved(function, pointer))
+        return ir_constant(function, IR_I64, 0);
+    IrRef base = cil_operand_twin(twins, pointer, 0);
+    IrBuilder builder = ir_builder_before(function, pointer);
+    return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
+}
+
+IrRef cil_relate_pointers(Resolver *resolver, IrOp op, IrRef left, IrRef right)
+{
+    IrBuilder *builder = &resolver->compiler->builder;
+    IrRef anchor =
+        find_anchor(builder->function, (IrRef[]){left, right}, op != IR_EQ && op != IR_NE);
+    if (!anchor)
+        return IR_NONE;
+    Twins offsets = {resolver, offset_rule, IR_I64, anchor};
+    cil_set_twin(offsets, anchor, ir_constant(builder->function, IR_I64, 0));
+    IrRef left_offset = cil_twin(offsets, left);
+    return ir_binary(builder, op, left_offset, cil_twin(offsets, right));
+}
