@@ -100,12 +100,67 @@ static bool find_value(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+/* The first place from `start` on at which the first and the last element are the wanted ones. */
+static IrRef find_candidate(Compiler *compiler, IrRef text, IrRef start, IrRef end, Sequence wanted,
+                            Type *element)
+{
+    IrBuilder *builder = &compiler->builder;
+    IrRef places[] = {cil_int32(compiler, 0), ir_with_constant(builder, IR_ADD, wanted.length, -1)};
+    IrRef ends[2], differs = ir_constant(builder->function, IR_BOOL, false);
+    for (uint32_t k = 0; k < 2; k++)
+        ends[k] = load_element(compiler, wanted.pointer, places[k], element);
+    IrCountedLoop loop = ir_begin_loop(builder, start, IR_SLT, end);
+    for (uint32_t k = 0; k < 2; k++) {
+        IrRef found = load_element(compiler, text,
+                                   ir_binary(builder, IR_ADD, loop.index, places[k]), element);
+        differs = ir_binary(builder, IR_OR, differs, ir_binary(builder, IR_NE, found, ends[k]));
+    }
+    cil_leave_loop_unless(compiler, loop, differs);
+    cil_end_loop(compiler, loop);
+    return loop.index;
+}
+
+/* Takes the first element and the length of a text, and of what is to be found in it. */
+static bool find_sequence(Compiler *compiler, IntrinsicCall *call)
+{
+    IrBuilder *builder = &compiler->builder;
+    Type *element = call->method->parameters[0]->pointee;
+    if (!element || !ir_is_integer(element->ir_type) ||
+        call->method->parameters[2]->pointee != element)
+        return false;
+    IrRef text = cil_argument(compiler, call, 0);
+    Sequence wanted = {cil_argument(compiler, call, 2), cil_argument(compiler, call, 3)};
+    IrRef end = ir_with_constant(
+        builder, IR_ADD, ir_binary(builder, IR_SUB, cil_argument(compiler, call, 1), wanted.length),
+        1);
+    IrRef is_empty = ir_with_constant(builder, IR_EQ, wanted.length, 0);
+
+    /* Each round moves the index to the next candidate, or compares the one that it is at. */
+    IrCountedLoop loop = cil_begin_loop(compiler, end);
+    cil_leave_loop_unless(compiler, loop, ir_not(builder, is_empty));
+    IrRef place = find_candidate(compiler, text, loop.index, end, wanted, element);
+    IrRef is_here = ir_binary(builder, IR_EQ, place, loop.index);
+    IrRef length = ir_select(builder, is_here, wanted.length, cil_int32(compiler, 0));
+    IrRef matches = are_equal(
+        compiler, (Sequence){ir_element(builder, text, loop.index, cil_stride(element)), length},
+        wanted, element);
+    cil_leave_loop_unless(compiler, loop, ir_not(builder, matches));
+    ir_end_loop(builder, loop,
+                ir_binary(builder, IR_SMAX, ir_binary(builder, IR_SUB, place, loop.index),
+                          cil_int32(compiler, 1)));
+    IrRef is_found =
+        ir_binary(builder, IR_OR, is_empty, ir_binary(builder, IR_SLT, loop.index, end));
+    call->result = cil_operand(ir_select(builder, is_found, loop.index, cil_int32(compiler, -1)));
+    return true;
+}
+
 const Intrinsic cil_search_intrinsics[] = {
     {"System.MemoryExtensions", "SequenceEqual", 2, spans_equal, 0},
     {"System.MemoryExtensions", "IndexOf", 2, find_value, 0},
     {"System.MemoryExtensions", "Contains", 2, find_value, 0},
     {"System.SpanHelpers", "IndexOfValueType", 3, find_value, 0},
     {"System.SpanHelpers", "ContainsValueType", 3, find_value, 0},
+    {"System.SpanHelpers", "IndexOf", 4, find_sequence, 0},
     {"System.String", "Equals", 2, strings_equal, 0},
     {0},
 };

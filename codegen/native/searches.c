@@ -9,8 +9,8 @@
 #include "ir/simd/facts.h"
 #include "ir/simd/search.h"
 
-/* A search of less than this stays scalar, and wider vectors only wait for memory. */
-enum { VECTOR_BYTES = 32 };
+/* A shorter search takes vectors of half the width, and so on, and at last stays scalar. */
+enum { VECTOR_BYTES = 64, WIDTH_COUNT = 2 };
 
 typedef struct Skip {
     Lowering *lowering;
@@ -25,11 +25,25 @@ static LLVMValueRef least(Lowering *lowering, LLVMValueRef left, LLVMValueRef ri
     return lower_simple_intrinsic(lowering, "llvm.umin", (LLVMValueRef[]){left, right}, 2);
 }
 
-/* An i64. The numbers are in order. */
-static LLVMValueRef distance(Lowering *lowering, LLVMValueRef from, LLVMValueRef to)
+/* `number` in the direction of the search. */
+static LLVMValueRef directed(const Skip *skip, LLVMValueRef number)
 {
-    return LLVMBuildZExt(lowering->builder, LLVMBuildSub(lowering->builder, to, from, ""),
-                         lower_type(lowering, IR_I64), "");
+    return skip->search.descends ? LLVMBuildNeg(skip->lowering->builder, number, "") : number;
+}
+
+/* An i64. The index gets to `from` no later than to `to`. */
+static LLVMValueRef distance(const Skip *skip, LLVMValueRef from, LLVMValueRef to)
+{
+    LLVMBuilderRef builder = skip->lowering->builder;
+    return LLVMBuildZExt(builder, directed(skip, LLVMBuildSub(builder, to, from, "")),
+                         lower_type(skip->lowering, IR_I64), "");
+}
+
+static LLVMValueRef advance(const Skip *skip, LLVMValueRef index, LLVMValueRef steps)
+{
+    LLVMBuilderRef builder = skip->lowering->builder;
+    steps = LLVMBuildTrunc(builder, steps, LLVMTypeOf(index), "");
+    return LLVMBuildAdd(builder, index, directed(skip, steps), "");
 }
 
 /* Lowers `room` to the elements that follow in their pages. Sets the lanes. */
@@ -41,12 +55,14 @@ static LLVMValueRef room_in_pages(Skip *skip, LLVMValueRef room)
         if (ir_value(lowering->frame.source, ref)->op != IR_LOAD)
             continue;
         uint32_t size_bytes = ir_type_info[ir_type_of(lowering->frame.source, ref)].size_bytes;
-        LLVMValueRef last = LLVMBuildPtrToInt(
+        bool descends = skip->search.descends;
+        LLVMValueRef edge = LLVMBuildPtrToInt(
             lowering->builder,
-            lower_offset(lowering, lower_operand(lowering, ref, 0), size_bytes - 1),
+            lower_offset(lowering, lower_operand(lowering, ref, 0), descends ? 0 : size_bytes - 1),
             LLVMTypeOf(room), "");
         LLVMValueRef rest_bytes = lower_with(
-            lowering, LLVMAnd, LLVMBuildNot(lowering->builder, last, ""), SIMD_PAGE_BYTES - 1);
+            lowering, LLVMAnd, descends ? edge : LLVMBuildNot(lowering->builder, edge, ""),
+            SIMD_PAGE_BYTES - 1);
         room = least(lowering, room, lower_with(lowering, LLVMUDiv, rest_bytes, size_bytes));
         skip->lanes =
             skip->lanes > VECTOR_BYTES / size_bytes ? skip->lanes : VECTOR_BYTES / size_bytes;
@@ -54,7 +70,8 @@ static LLVMValueRef room_in_pages(Skip *skip, LLVMValueRef room)
     return room;
 }
 
-/* A bit for each iteration that would leave the loop, from the one `ahead` of the present one. */
+/* A bit for each of a vector of iterations that would leave the loop, in the order of their
+ * elements. The lowest of those is `ahead` of the present one's. */
 static LLVMValueRef test_vector(const Skip *skip, LLVMValueRef ahead)
 {
     Lowering *lowering = skip->lowering;
@@ -71,6 +88,11 @@ static LLVMValueRef test_vector(const Skip *skip, LLVMValueRef ahead)
             LLVMValueRef loaded =
                 LLVMBuildLoad2(builder, LLVMVectorType(type, skip->lanes), first, "");
             lowering->frame.values[ref] = LLVMBuildFreeze(builder, lower_unaligned(loaded), "");
+            continue;
+        }
+        if (value->op == IR_CHECK) {
+            leaves = LLVMBuildOr(builder, leaves,
+                                 LLVMBuildNot(builder, lower_operand(lowering, ref, 0), ""), "");
             continue;
         }
         LLVMValueRef operands[3] = {0};
@@ -101,7 +123,9 @@ static LLVMValueRef count_skipped(const Skip *skip, LLVMValueRef room)
     LLVMPositionBuilderAtEnd(builder, repeat);
     LLVMValueRef reach = LLVMBuildPhi(builder, LLVMTypeOf(room), "");
     LLVMValueRef clean = lower_with(lowering, LLVMSub, least(lowering, reach, room), skip->lanes);
-    LLVMValueRef leaves = test_vector(skip, lower_with(lowering, LLVMAdd, clean, 1));
+    LLVMValueRef lowest =
+        lower_with(lowering, LLVMAdd, clean, skip->search.descends ? skip->lanes : 1);
+    LLVMValueRef leaves = test_vector(skip, directed(skip, lowest));
     LLVMValueRef reaches[] = {lower_integer(lowering, IR_I64, skip->lanes),
                               lower_with(lowering, LLVMAdd, reach, skip->lanes)};
     lower_expect(lowering, LLVMBuildIsNull(builder, leaves, ""), after);
@@ -109,9 +133,10 @@ static LLVMValueRef count_skipped(const Skip *skip, LLVMValueRef room)
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, reach, room, ""), repeat, after);
 
     LLVMPositionBuilderAtEnd(builder, after);
-    LLVMValueRef more =
-        LLVMBuildZExt(builder, lower_lowest_bit(lowering, leaves), LLVMTypeOf(room), "");
-    return LLVMBuildAdd(builder, clean, more, "");
+    LLVMValueRef more = lower_simple_intrinsic(
+        lowering, skip->search.descends ? "llvm.ctlz" : "llvm.cttz",
+        (LLVMValueRef[]){leaves, lower_integer(lowering, IR_BOOL, false)}, 2);
+    return LLVMBuildAdd(builder, clean, LLVMBuildZExt(builder, more, LLVMTypeOf(room), ""), "");
 }
 
 /* The new code goes before the latch, which is empty. */
@@ -133,25 +158,30 @@ static void add_skip(Skip *skip)
         function, ir_block(function, skip->nest->loops.loops[skip->loop].header)->last, 0);
     LLVMValueRef limit =
         lower_operand(lowering, test, ir_operand(function, test, 0) == skip->search.index);
-    LLVMValueRef room = room_in_pages(skip, distance(lowering, next, limit));
-    LLVMValueRef span = LLVMBuildAdd(builder, distance(lowering, start, next), room, "");
-    LLVMBasicBlockRef blocks[2] = {entry, lower_add_block(lowering)};
-    LLVMBuildCondBr(
-        builder,
-        LLVMBuildICmp(builder, LLVMIntULT, span, lower_integer(lowering, IR_I64, skip->lanes), ""),
-        latch, blocks[1]);
+    LLVMValueRef end =
+        advance(skip, limit, lower_integer(lowering, IR_I64, skip->search.reaches_limit));
+    LLVMValueRef room = room_in_pages(skip, distance(skip, next, end));
+    LLVMValueRef span = LLVMBuildAdd(builder, distance(skip, start, next), room, "");
 
-    LLVMPositionBuilderAtEnd(builder, blocks[1]);
-    LLVMValueRef skipped = count_skipped(skip, room);
-    LLVMValueRef nexts[] = {
-        next,
-        LLVMBuildAdd(builder, next, LLVMBuildTrunc(builder, skipped, LLVMTypeOf(next), ""), "")};
-    blocks[1] = LLVMGetInsertBlock(builder);
+    LLVMValueRef nexts[WIDTH_COUNT + 1] = {[WIDTH_COUNT] = next};
+    LLVMBasicBlockRef blocks[WIDTH_COUNT + 1];
+    for (unsigned width = 0; width < WIDTH_COUNT; width++, skip->lanes /= 2) {
+        LLVMBasicBlockRef fits = lower_add_block(lowering);
+        blocks[WIDTH_COUNT] = lower_add_block(lowering);
+        LLVMValueRef lanes = lower_integer(lowering, IR_I64, skip->lanes);
+        LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, span, lanes, ""),
+                        blocks[WIDTH_COUNT], fits);
+        LLVMPositionBuilderAtEnd(builder, fits);
+        nexts[width] = advance(skip, next, count_skipped(skip, room));
+        blocks[width] = LLVMGetInsertBlock(builder);
+        LLVMBuildBr(builder, latch);
+        LLVMPositionBuilderAtEnd(builder, blocks[WIDTH_COUNT]);
+    }
     LLVMBuildBr(builder, latch);
 
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(latch));
     LLVMValueRef merged = LLVMBuildPhi(builder, LLVMTypeOf(next), "");
-    LLVMAddIncoming(merged, nexts, blocks, 2);
+    LLVMAddIncoming(merged, nexts, blocks, WIDTH_COUNT + 1);
     LLVMSetOperand(index, 1, merged);
 }
 

@@ -216,11 +216,23 @@ static bool is_sequential(const SimdFacts *facts, IrRef ref)
     return step_bytes > 0 && step_bytes <= SIMD_TILE_BYTES;
 }
 
+/* Lanes would search as fast only where they all read the same element. */
+static bool searches_own_elements(const SimdFacts *facts, uint32_t loop)
+{
+    IrRefList tests = ir_find_search(&facts->graph->nest, loop).tests;
+    for (uint32_t at = 0; at < tests.count; at++)
+        if (is_sequential(facts, tests.items[at]) || scatters_in_loop(facts, tests.items[at]))
+            return true;
+    return false;
+}
+
 bool simd_vectorises_alone(const SimdFacts *facts, const IrSimdMachine *machine, uint32_t number)
 {
     const SimdGraph *graph = facts->graph;
     const IrFunction *function = graph->function;
     const IrLoop *loop = simd_loop(graph, number);
+    if (searches_own_elements(facts, number))
+        return true;
     bool has_sequential_access = false;
     SIMD_EACH_LOOP_VALUE (graph, number, ref) {
         const IrValue *value = ir_value(function, ref);
@@ -232,9 +244,7 @@ bool simd_vectorises_alone(const SimdFacts *facts, const IrSimdMachine *machine,
             return false;
         has_sequential_access |= is_sequential(facts, ref);
     }
-    return has_sequential_access &&
-           (ir_has_one_exit(&graph->nest, number) ||
-            ir_find_search(&graph->nest, number).tests.count) &&
+    return has_sequential_access && ir_has_one_exit(&graph->nest, number) &&
            ir_loop_test(&graph->nest, number).op == IR_SLT;
 }
 

@@ -31,7 +31,16 @@ static bool admit(const IrNest *nest, uint32_t loop, IrRef ref, IrSearch *search
         int64_t step_bytes = 0;
         LIST_PUSH(nest->arena, search->tests, ref);
         return ir_form_is_constant(ir_recurrence(nest, address, loop).step, &step_bytes) &&
-               step_bytes == ir_type_info[value->type].size_bytes && !ir_is_pointer(value->type);
+               (search->descends ? -step_bytes : step_bytes) ==
+                   ir_type_info[value->type].size_bytes &&
+               !ir_is_pointer(value->type);
+    }
+    if (value->op == IR_CHECK) {
+        IrRef condition = ir_operand(function, ref, 0);
+        if (!is_listed(&search->tests, condition))
+            return !ir_varies_in(nest, condition, loop);
+        LIST_PUSH(nest->arena, search->tests, ref);
+        return true;
     }
     if (value->op == IR_PHI || value->op == IR_JUMP)
         return ref == search->index || value->op == IR_JUMP;
@@ -65,14 +74,16 @@ IrSearch ir_find_search(const IrNest *nest, uint32_t loop)
     const IrFunction *function = nest->function;
     IrBlockRef header = nest->loops.loops[loop].header, block = header;
     IrComparison test = ir_loop_test(nest, loop);
+    IrRef index = ir_block(function, header)->first;
+    bool descends = test.right == index;
+    IrSearch search = {index, descends, test.op == IR_SLE || test.op == IR_ULE};
     int64_t step = 0;
-    if ((test.op != IR_SLT && test.op != IR_ULT) ||
-        test.left != ir_block(function, header)->first ||
-        ir_value(function, test.left)->op != IR_PHI ||
-        ir_width(ir_type_of(function, test.left)) < 32 || ir_varies_in(nest, test.right, loop) ||
-        !ir_form_is_constant(ir_induction_step(nest, test.left), &step) || step != 1)
+    if ((test.op != IR_SLT && test.op != IR_ULT && !search.reaches_limit) ||
+        (test.left != index && !descends) || ir_value(function, index)->op != IR_PHI ||
+        ir_width(ir_type_of(function, index)) < 32 ||
+        ir_varies_in(nest, descends ? test.left : test.right, loop) ||
+        !ir_form_is_constant(ir_induction_step(nest, index), &step) || step != (descends ? -1 : 1))
         return (IrSearch){0};
-    IrSearch search = {test.left};
     do {
         IR_EACH_VALUE (function, block, ref)
             if (!admit(nest, loop, ref, &search) || search.tests.count > TEST_LIMIT)

@@ -6,9 +6,11 @@
 #include "ir/analysis/nest.h"
 
 typedef struct IrSearch {
-    IrRef index; /* the loop's only phi, which goes up by 1 while it is below a limit */
-    /* In order: the loads of elements, what is computed from them, and the branches on that. Their
-     * other operands are invariant, except for a load's address. Empty for any other loop. */
+    IrRef index; /* the loop's only phi, which moves by 1 towards a limit */
+    bool descends, reaches_limit;
+    /* In order: the loads of elements, what is computed from them, and the branches and checks on
+     * that. Their other operands are invariant, except for a load's address, which moves as the
+     * index does, and a check's details. Empty for any other loop. */
     IrRefList tests;
 } IrSearch;
 

@@ -89,12 +89,19 @@ static uint32_t add_scalar_body(IrModule *module)
     return add_function(module, kernel);
 }
 
+static bool finish_scalar(Vectoriser *vectoriser)
+{
+    IrModule *module = vectoriser->module;
+    finish(module, (SimdBodies){.tail = add_scalar_body(module)}, &vectoriser->copies);
+    module->scalar_reason = vectoriser->reason;
+    return vectoriser->built = true;
+}
+
 static bool build_scalar(void *state)
 {
     Vectoriser *vectoriser = state;
-    IrPrivateCopies copies = begin_body(vectoriser);
-    finish(vectoriser->module, (SimdBodies){.tail = add_scalar_body(vectoriser->module)}, &copies);
-    return vectoriser->built = true;
+    vectoriser->copies = begin_body(vectoriser);
+    return finish_scalar(vectoriser);
 }
 
 /* Lanes cannot overtake one another, so an iteration must not wait for one beside it. Widening has
@@ -243,15 +250,10 @@ static bool build_vector(void *state)
     if (!plan_lanes(vectoriser))
         return true;
     uint32_t lanes = vectoriser->lanes, native = simd_native_lanes(&options->machine);
-    if (!options->lanes &&
-        !is_worthwhile(vectoriser, options->few_iterations ? IR_SIMD_FEW_ITERATIONS : native)) {
-        if (!choose_lane_math(vectoriser, is_worthwhile(vectoriser, native)))
-            return true;
-        vectoriser->module->scalar_reason = IR_SCALAR_COST;
-        finish(vectoriser->module, (SimdBodies){.tail = add_scalar_body(vectoriser->module)},
-               &vectoriser->copies);
-        return vectoriser->built = true;
-    }
+    uint32_t busy = options->few_iterations ? IR_SIMD_FEW_ITERATIONS : native;
+    if (!options->lanes && !is_worthwhile(vectoriser, busy))
+        return !choose_lane_math(vectoriser, is_worthwhile(vectoriser, native)) ||
+               finish_scalar(vectoriser);
 
     bool needs_unmasked = needs_unmasked_body(vectoriser);
     if (needs_unmasked && vectoriser->options->distinct)
@@ -327,8 +329,8 @@ IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options,
         return NULL;
     if (options->lanes != 1 && !attempt(&vectoriser, build_vector, module, diag))
         return NULL;
-    if (!vectoriser.built && attempt(&vectoriser, build_scalar, module, diag))
-        vectoriser.module->scalar_reason = vectoriser.reason;
+    if (!vectoriser.built)
+        attempt(&vectoriser, build_scalar, module, diag);
     return vectoriser.module;
 }
 

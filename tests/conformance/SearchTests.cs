@@ -72,6 +72,63 @@ namespace Conformance
             return found;
         }
 
+        public static object BackwardsAndUpToTheLimitItself(Loop loop)
+        {
+            short[] levels = Haystack<short>(11, 3, -4);
+            long[][] rows = Fill(Rows, y => Noise((uint)y, bits => bits % 200 == 0 ? -1L : 1L << 40, LengthOf(y)));
+            var found = new int[Rows, 4];
+            loop(0, Rows, y =>
+            {
+                int down = LengthOf(y), above = LengthOf(y), up = 0;
+                while (down >= 0 && levels[y * Width + down] > 0) down--;
+                while (above > y % 5 && levels[y * Width + above] >= levels[y * Width + above - 1]) above--;
+                while (up <= LengthOf(y) && levels[y * Width + up] > 0) up++;
+                found[y, 0] = down;
+                found[y, 1] = above;
+                found[y, 2] = up;
+                found[y, 3] = Array.LastIndexOf(rows[y], -1L);
+            });
+            return found;
+        }
+
+        public static void ACheckOfEachElementFaultsOnlyBeforeTheMatch()
+        {
+            int[] values = Fill(Rows * Width, at => at % Width == LengthOf(at / Width) ? 0 : 5), found = new int[Rows];
+            Action<int> body = y =>
+            {
+                int k = 0;
+                while (k < Width && checked((byte)values[y * Width + k]) != 0) k++;
+                found[y] = k;
+            };
+            values[40 * Width + LengthOf(40) + 1] = -1;
+            Device.Gpu.For(0, Rows, body);
+            for (int y = 0; y < Rows; y++) Check.Equal(LengthOf(y), found[y]);
+            for (int place = 0; place < LengthOf(40); place += 31)
+            {
+                values[40 * Width + place] = 256;
+                Check.Throws<OverflowException>(() => Device.Gpu.For(0, Rows, body));
+                values[40 * Width + place] = 5;
+            }
+        }
+
+        // Of two letters, so that many places match in part. Some patterns are empty, or longer than their text.
+        public static object SequencesWithinSequences(Loop loop)
+        {
+            byte[] bytes = Noise(12, bits => (byte)(bits % 2), Rows * Width);
+            string[] texts = Fill(Rows, y => new string(Noise((uint)y, bits => (char)('a' + bits % 2), LengthOf(y))));
+            string[] words = Fill(Rows, y => new string(Noise((uint)y + 500, bits => (char)('a' + bits % 2), y % 11)));
+            var found = new int[Rows, 3];
+            loop(0, Rows, y =>
+            {
+                found[y, 0] = new ReadOnlySpan<byte>(bytes, y * Width, LengthOf(y)).IndexOf(new ReadOnlySpan<byte>(bytes, y, y % 13));
+                found[y, 1] = texts[y].AsSpan().IndexOf(words[y].AsSpan());
+#if NET
+                found[y, 2] = texts[y].Contains(words[y]) ? 1 : 0;
+#endif
+            });
+            return found;
+        }
+
         public static object IndexOfInSpansAndArrays(Loop loop)
         {
             byte[] bytes = Haystack<byte>(6, 1, 255);
