@@ -22,6 +22,13 @@ IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block)
     return ir_builder_before(function, ref);
 }
 
+IrBuilder ir_builder_for_use(IrFunction *function, IrRef user, uint32_t position)
+{
+    return ir_value(function, user)->op == IR_PHI
+               ? ir_builder_at_end(function, ir_use_block(function, user, position))
+               : ir_builder_before(function, user);
+}
+
 IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate)
 {
     Arena *arena = &function->module->arena;

@@ -19,6 +19,9 @@ IrBuilder ir_builder_before(IrFunction *function, IrRef ref);
 IrBuilder ir_builder_at_end(IrFunction *function, IrBlockRef block);
 IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
 
+/* Where an operand is needed: before its user, or for a phi, at the end of that predecessor. */
+IrBuilder ir_builder_for_use(IrFunction *function, IrRef user, uint32_t position);
+
 /* The one value for an IR_BLOCKLESS operation. */
 IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate);
 IrRef ir_constant(IrFunction *function, IrType type, int64_t bits);         /* cut to the type */

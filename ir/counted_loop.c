@@ -26,3 +26,33 @@ void ir_end_loop(IrBuilder *builder, IrCountedLoop loop, IrRef step)
     ir_feed_phi(builder->function, loop.index, next);
     builder->block = loop.exit;
 }
+
+void ir_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target)
+{
+    IrBlockRef next = ir_add_block(builder->function);
+    ir_branch(builder, condition, target, next);
+    builder->block = next;
+}
+
+void ir_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, IrRef end, uint32_t step)
+{
+    IrBlockRef rest = ir_split_block(builder->function, builder->before);
+    IrBuilder at = {builder->function, builder->block, IR_NONE, builder->site};
+    IrCountedLoop loop = ir_begin_loop(&at, first, IR_SLT, end);
+    ir_store(&at, ir_element(&at, pointer, loop.index, sizeof(int64_t)),
+             ir_constant(at.function, IR_I64, 0), sizeof(int64_t));
+    ir_end_loop(&at, loop, ir_constant_like(&at, first, step));
+    ir_jump(&at, rest);
+    builder->block = rest;
+}
+
+IrBlockRef ir_clear_by_loop(IrFunction *function, IrRef clear)
+{
+    IrRef slot = ir_operand(function, clear, 0);
+    int64_t words = (int64_t)(ir_slot_bytes(ir_value(function, slot)) / sizeof(int64_t));
+    IrRef first = ir_constant(function, IR_I32, 0), end = ir_constant(function, IR_I32, words);
+    IrBuilder builder = ir_builder_before(function, clear);
+    ir_zero_words(&builder, slot, first, end, 1);
+    ir_remove(function, clear);
+    return builder.block;
+}

@@ -16,6 +16,16 @@ IrCountedLoop ir_begin_loop(IrBuilder *builder, IrRef start, IrOp test, IrRef en
 /* Goes on to the next iteration, and leaves the builder after the loop. */
 void ir_end_loop(IrBuilder *builder, IrCountedLoop loop, IrRef step);
 
+/* Goes to `target` if the condition holds, and else carries on in a new block. */
+void ir_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target);
+
+/* Zeroes every `step`-th i64 of those from `first` up to `end`. The builder must insert before a
+ * value, and still does afterwards. */
+void ir_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, IrRef end, uint32_t step);
+
+/* For a slot that moves: replaces its CLEAR by such a loop. Returns the block of what followed. */
+IrBlockRef ir_clear_by_loop(IrFunction *function, IrRef clear);
+
 /* Gives a phi its operand for the edge that was added last. */
 void ir_feed_phi(IrFunction *function, IrRef phi, IrRef value);
 

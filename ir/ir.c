@@ -54,12 +54,10 @@ IrFunction *ir_add_function(IrModule *module, const char *name)
 uint64_t ir_private_bytes(const IrModule *module)
 {
     uint64_t size_bytes = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
+    IR_EACH_FUNCTION (module, function)
         IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
             if (ir_value(function, ref)->op == IR_SLOT)
                 size_bytes += (uint64_t)ir_value(function, ref)->immediate;
-    }
     return size_bytes;
 }
 
@@ -68,24 +66,37 @@ uint32_t *ir_count_uses(const IrFunction *function, Arena *arena)
     uint32_t *use_counts = ARENA_NEW(arena, uint32_t, function->values.count);
     for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
         IR_EACH_VALUE (function, block, ref)
-            for (uint32_t position = 0; position < ir_value(function, ref)->operand_count;
-                 position++)
-                use_counts[ir_operand(function, ref, position)]++;
+            IR_EACH_OPERAND (function, ref, operand)
+                use_counts[operand]++;
     return use_counts;
 }
 
 uint64_t ir_operation_count(const IrModule *module)
 {
     uint64_t count = 0;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++) {
+    IR_EACH_FUNCTION (module, function)
+        IR_ALL_VALUES (function, ref) {
             const IrValue *value = ir_value(function, ref);
-            if (value->block)
-                count += value->op == IR_PHI ? value->operand_count : 1;
+            count += value->op == IR_PHI ? value->operand_count : 1;
         }
-    }
     return count;
+}
+
+uint32_t ir_value_count(const IrFunction *function)
+{
+    uint32_t count = 0;
+    IR_ALL_VALUES (function, ref)
+        count++;
+    return count;
+}
+
+bool ir_approximates(const IrModule *module)
+{
+    IR_EACH_FUNCTION (module, function)
+        IR_EACH_OP (function, IR_MATH, ref)
+            if (ir_is_approximate(ir_value(function, ref)))
+                return true;
+    return false;
 }
 
 bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *diag)

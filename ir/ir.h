@@ -120,6 +120,12 @@ IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef it
 /* The values in all blocks. A phi counts once for each operand. */
 uint64_t ir_operation_count(const IrModule *module);
 
+/* Those of one function, each once. */
+uint32_t ir_value_count(const IrFunction *function);
+
+/* Whether any function has math whose last bits differ between libraries. */
+bool ir_approximates(const IrModule *module);
+
 /* By value: how many operands of the values in blocks name it. */
 uint32_t *ir_count_uses(const IrFunction *function, Arena *arena);
 
@@ -183,6 +189,12 @@ static inline int64_t ir_access_bytes(const IrFunction *function, IrRef access)
         .size_bytes;
 }
 
+/* With the padding up to the next slot. */
+static inline uint64_t ir_slot_bytes(const IrValue *slot)
+{
+    return ((uint64_t)slot->immediate + IR_SLOT_ALIGNMENT - 1) & -(uint64_t)IR_SLOT_ALIGNMENT;
+}
+
 /* Whether it is math whose last bits differ between libraries. */
 static inline bool ir_is_approximate(const IrValue *value)
 {
@@ -229,6 +241,11 @@ static inline IrRef ir_next_value(const IrFunction *function, IrRef ref, IrRef e
     return IR_NONE;
 }
 
+static inline bool ir_contains(const IrFunction *function, IrOp op)
+{
+    return ir_next_value(function, IR_NONE, function->values.count, op) != IR_NONE;
+}
+
 /* Those of all blocks, by number. The body may edit the function; what it adds is not visited. */
 #define IR_EACH_OP(function, op, ref)                                 \
     for (IrRef ref##_end = (function)->values.count, (ref) = IR_NONE; \
@@ -240,6 +257,11 @@ static inline IrRef ir_next_value(const IrFunction *function, IrRef ref, IrRef e
          operand##_at < ir_value(function, ref)->operand_count &&     \
          ((operand) = ir_operand(function, ref, operand##_at), true); \
          operand##_at++)
+
+/* The positions of the operands that a phi or a select may give. */
+#define IR_EACH_ALTERNATIVE(function, ref, position)                    \
+    for (uint32_t(position) = ir_value(function, ref)->op == IR_SELECT; \
+         (position) < ir_value(function, ref)->operand_count; (position)++)
 
 #define IR_EACH_PREDECESSOR(function, block_ref, from)                                  \
     for (IrBlockRef from##_at = 0, from;                                                \

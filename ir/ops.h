@@ -42,7 +42,10 @@ enum IrOpFlag {
     IR_CONVERSION = 1 << 16,
     IR_MEMORY_OP = 1 << 17, /* computes an address or accesses one, for one iteration */
     IR_SIMD_OP = 1 << 18,   /* only after ir_simd_schedule */
-    IR_GROUP_OP = 1 << 19
+    IR_GROUP_OP = 1 << 19,
+    IR_CHOICE = 1 << 20,       /* gives one of its operands; see IR_EACH_ALTERNATIVE */
+    IR_ADDRESS_STEP = 1 << 21, /* adds to its first operand, a pointer */
+    IR_ACCESS = 1 << 22 /* reads or writes where its first operand points, for one iteration */
 };
 
 enum { IR_VARIADIC = -1, IR_SLOT_ALIGNMENT = 16 };
@@ -59,8 +62,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(ARGUMENT, "argument", 0, IR_PURE | IR_BLOCKLESS)   /* of a helper function */                \
     X(ITERATION, "iteration", 0, IR_PURE | IR_BLOCKLESS) /* the loop index, in the kernel only */  \
     /* Operands are in the order of the predecessors. */                                           \
-    X(PHI, "phi", IR_VARIADIC, IR_PURE | IR_NOT_SPECULATABLE)                                      \
-    X(SELECT, "select", 3, IR_PURE)                                                                \
+    X(PHI, "phi", IR_VARIADIC, IR_PURE | IR_NOT_SPECULATABLE | IR_CHOICE)                          \
+    X(SELECT, "select", 3, IR_PURE | IR_CHOICE)                                                    \
     /* Integers wrap. AND, OR, XOR, EQ and NE take bool too. */                                    \
     X(ADD, "add", 2, IR_PURE | IR_COMMUTES | IR_INTEGER_OP)                                        \
     X(SUB, "sub", 2, IR_PURE | IR_INTEGER_OP)                                                      \
@@ -118,22 +121,22 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* Memory. A pointer may lie outside its storage as long as it is not used there. */           \
     /* `immediate` private bytes, 16-aligned; in the entry block. */                               \
     X(SLOT, "slot", 0, IR_READS | IR_MEMORY_OP)                                                    \
-    X(OFFSET, "offset", 1, IR_PURE | IR_MEMORY_OP) /* pointer + immediate */                       \
+    X(OFFSET, "offset", 1, IR_PURE | IR_MEMORY_OP | IR_ADDRESS_STEP) /* pointer + immediate */     \
     /* Pointer + signed i32 or i64 index * immediate. */                                           \
-    X(ELEMENT, "element", 2, IR_PURE | IR_MEMORY_OP)                                               \
+    X(ELEMENT, "element", 2, IR_PURE | IR_MEMORY_OP | IR_ADDRESS_STEP)                             \
     /* Entry of a table parameter at an i32 index. */                                              \
     X(LOOKUP, "lookup", 2, IR_PURE | IR_NOT_SPECULATABLE | IR_MEMORY_OP)                           \
     /* The immediate is the alignment, perhaps below the size. */                                  \
-    X(LOAD, "load", 1, IR_READS | IR_MEMORY_OP)                                                    \
-    X(STORE, "store", 2, IR_WRITES | IR_MEMORY_OP) /* pointer, value; immediate: the alignment */  \
-    X(CLEAR, "clear", 1, IR_WRITES | IR_MEMORY_OP) /* zeroes a whole slot */                       \
+    X(LOAD, "load", 1, IR_READS | IR_MEMORY_OP | IR_ACCESS)                                        \
+    X(STORE, "store", 2, IR_WRITES | IR_MEMORY_OP | IR_ACCESS) /* pointer, value; likewise */      \
+    X(CLEAR, "clear", 1, IR_WRITES | IR_MEMORY_OP)             /* zeroes a whole slot */           \
     /* Slot, i64 begin, i64 end: makes room for those bytes and zeroes them; see capacities.h. */  \
     X(RESERVE, "reserve", 3, IR_WRITES | IR_FAULTS)                                                \
     /* On aligned i32, i64, f32 or f64 in device memory, relaxed; they give the old value.         \
      * Pointer, value; immediate: an IrAtomic. */                                                  \
-    X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES | IR_MEMORY_OP)                                    \
+    X(ATOMIC, "atomic", 2, IR_READS | IR_WRITES | IR_MEMORY_OP | IR_ACCESS)                        \
     /* Pointer, old integer, new integer. */                                                       \
-    X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES | IR_MEMORY_OP)                \
+    X(COMPARE_EXCHANGE, "compare_exchange", 3, IR_READS | IR_WRITES | IR_MEMORY_OP | IR_ACCESS)    \
     X(FENCE, "fence", 0, IR_READS | IR_WRITES) /* orders accesses, for all iterations; fences.h */ \
     /* Pointer, i64 IrRun, mask: adds those bytes to the CPU's undo log, in each lane. Or with     \
      * IrInterleave as its immediate: lane 0's pointer, the size of a field, mask. */              \

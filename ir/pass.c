@@ -37,11 +37,15 @@ static bool blame(const char *name, Diag *diag)
                      (int)diag->cause_bytes, diag->message);
 }
 
-void ir_end_function_pass(const char *name, const IrFunction *function, bool changed)
+static const char *without_prefix(const char *name)
 {
     static const char prefix[] = "ir_";
-    if (strncmp(name, prefix, sizeof prefix - 1) == 0)
-        name += sizeof prefix - 1;
+    return strncmp(name, prefix, sizeof prefix - 1) == 0 ? name + sizeof prefix - 1 : name;
+}
+
+void ir_end_function_pass(const char *name, const IrFunction *function, bool changed)
+{
+    name = without_prefix(name);
     arena_release(&function->module->scratch);
     Diag diag;
     if ((changed || function->values.count <= ALWAYS_VERIFIED_VALUES) && verifies_passes() &&
@@ -65,4 +69,29 @@ bool ir_end_pass(const char *name, const IrModule *module, bool finished, Diag *
     if (verifies_passes() && !ir_verify(module, finished, diag))
         return blame(name, diag);
     return !current_listener || current_listener(name, module, diag);
+}
+
+typedef struct Transformation {
+    IrModule *copy;
+    IrCopyPass *pass;
+    void *state;
+    Diag *diag;
+} Transformation;
+
+static bool transform(void *state)
+{
+    const Transformation *job = state;
+    return job->pass(job->copy, job->state, job->diag);
+}
+
+IrModule *ir_transform_named(const char *name, IrModule *copy, IrCopyPass *pass, void *state,
+                             Diag *diag)
+{
+    if (copy && arena_protect(transform, &(Transformation){copy, pass, state, diag}, diag) &&
+        ir_end_pass(without_prefix(name), copy, true, diag)) {
+        arena_release(&copy->scratch);
+        return copy;
+    }
+    ir_module_destroy(copy);
+    return NULL;
 }

@@ -19,6 +19,15 @@ void ir_end_function_pass(const char *name, const IrFunction *function, bool cha
 /* Ends a pass over a whole module. `finished` is as for ir_verify. */
 bool ir_end_pass(const char *name, const IrModule *module, bool finished, Diag *diag);
 
+/* A pass over a copy of a finished module, which it leaves finished. It is under arena_protect. */
+typedef bool IrCopyPass(IrModule *copy, void *state, Diag *diag);
+
+/* Takes over the copy, which may be NULL after a failure. Gives it back, or destroys it and gives
+ * NULL. The pass is known as for ir_run_pass. */
+#define ir_transform(copy, pass, state, diag) ir_transform_named(#pass, copy, pass, state, diag)
+IrModule *ir_transform_named(const char *name, IrModule *copy, IrCopyPass *pass, void *state,
+                             Diag *diag);
+
 /* Called after each module pass, and after each function pass that made a change. If it fails,
  * so does the compilation. */
 typedef bool IrPassListener(const char *name, const IrModule *module, Diag *diag);

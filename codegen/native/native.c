@@ -68,16 +68,11 @@ static bool build(Lowering *lowering, Diag *diag)
     return true;
 }
 
-typedef struct LoopSearch {
-    const IrModule *module;
-    Arena *arena;
-} LoopSearch;
-
-static bool has_loop(void *state)
+static bool has_loop(void *state, Arena *arena)
 {
-    const LoopSearch *search = state;
-    for (uint32_t index = 1; index < search->module->functions.count; index++)
-        if (ir_has_loop(search->module->functions.items[index], search->arena))
+    const IrModule *module = state;
+    for (uint32_t index = 1; index < module->functions.count; index++)
+        if (ir_has_loop(module->functions.items[index], arena))
             return true;
     return false;
 }
@@ -85,10 +80,7 @@ static bool has_loop(void *state)
 /* Scalar code is left to LLVM, which can vectorise a kernel's own loops or unroll the range's. */
 static const char *scalar_passes(const IrModule *module, Diag *diag)
 {
-    Arena arena = {0};
-    bool loops = arena_protect(has_loop, &(LoopSearch){module, &arena}, diag);
-    arena_release(&arena);
-    if (loops)
+    if (arena_lend(has_loop, (void *)module, diag))
         return COMPILE_PASSES("loop-vectorize," COMPILE_COMBINE ",simplifycfg,div-rem-pairs");
     /* Without threading, a check that fails rejoins the range, which then tests it again. */
     if (ir_operation_count(module) < SMALL_OPERATION_COUNT)

@@ -8,11 +8,6 @@ enum {
     FIRST_OFFSET = IR_SLOT_ALIGNMENT /* 0 is the null pointer */
 };
 
-static uint64_t padded_bytes(const IrValue *slot)
-{
-    return ((uint64_t)slot->immediate + IR_SLOT_ALIGNMENT - 1) & -(uint64_t)IR_SLOT_ALIGNMENT;
-}
-
 uint64_t codegen_ptx_frame_bytes(const IrModule *module)
 {
     if (ir_private_bytes(module) <= DEFAULT_STACK_BYTES)
@@ -21,7 +16,7 @@ uint64_t codegen_ptx_frame_bytes(const IrModule *module)
     IR_EACH_FUNCTION (module, function)
         IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
             if (ir_value(function, ref)->op == IR_SLOT)
-                size_bytes += padded_bytes(ir_value(function, ref));
+                size_bytes += ir_slot_bytes(ir_value(function, ref));
     return size_bytes;
 }
 
@@ -133,7 +128,7 @@ static void store(Lowering *lowering, IrRef ref)
 static void clear(Lowering *lowering, IrRef ref)
 {
     const IrFunction *source = lowering->frame.source;
-    uint64_t size_bytes = padded_bytes(ir_value(source, ir_operand(source, ref, 0)));
+    uint64_t size_bytes = ir_slot_bytes(ir_value(source, ir_operand(source, ref, 0)));
     LLVMValueRef zero = lower_integer(lowering, IR_I32, 0);
     PtxLoop loop =
         ptx_begin_loop(lowering, zero, lower_integer(lowering, IR_I32, (int64_t)size_bytes));
@@ -145,7 +140,7 @@ static void clear(Lowering *lowering, IrRef ref)
 static LLVMValueRef place_slot(Lowering *lowering, const IrValue *slot)
 {
     int64_t offset_bytes = FIRST_OFFSET + (int64_t)lowering->placed_bytes;
-    lowering->placed_bytes += padded_bytes(slot);
+    lowering->placed_bytes += ir_slot_bytes(slot);
     return LLVMConstIntToPtr(lower_integer(lowering, IR_I64, offset_bytes),
                              lower_type(lowering, slot->type));
 }

@@ -10,7 +10,7 @@
 static inline bool ir_is_polynomial(IrOp op)
 {
     return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL || op == IR_TRUNCATE ||
-           op == IR_OFFSET || op == IR_ELEMENT;
+           ir_op_has(op, IR_ADDRESS_STEP);
 }
 
 /* Of an integer or a pointer, through sums, products, left shifts, truncations and address

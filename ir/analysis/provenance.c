@@ -14,10 +14,34 @@ IrRef ir_strip_offsets(const IrFunction *function, IrRef pointer, int64_t *offse
 
 IrRef ir_base(const IrFunction *function, IrRef pointer)
 {
-    while (ir_value(function, pointer)->op == IR_OFFSET ||
-           ir_value(function, pointer)->op == IR_ELEMENT)
+    while (ir_has(function, pointer, IR_ADDRESS_STEP))
         pointer = ir_operand(function, pointer, 0);
     return pointer;
+}
+
+IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef first_block,
+                           Arena *arena)
+{
+    IrDerivation derivation = {0};
+    IrRefList waiting = {0};
+    ArenaMap seen = {0};
+    LIST_PUSH(arena, waiting, ref);
+    while (waiting.count) {
+        IrRef next = waiting.items[--waiting.count];
+        if ((*arena_map_at(arena, &seen, &next, sizeof next))++)
+            continue;
+        if (ir_value(function, next)->block < first_block ||
+            !ir_has(function, next, IR_CHOICE | IR_ADDRESS_STEP)) {
+            LIST_PUSH(arena, derivation.roots, next);
+        } else if (ir_has(function, next, IR_CHOICE)) {
+            IR_EACH_ALTERNATIVE (function, next, position)
+                LIST_PUSH(arena, waiting, ir_operand(function, next, position));
+        } else {
+            LIST_PUSH(arena, derivation.steps, next);
+            LIST_PUSH(arena, waiting, ir_operand(function, next, 0));
+        }
+    }
+    return derivation;
 }
 
 /* What an operation does with a pointer among its operands. */

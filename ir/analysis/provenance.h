@@ -21,6 +21,16 @@ IrRef ir_strip_offsets(const IrFunction *function, IrRef pointer, int64_t *offse
 /* The same, without its indices too. */
 IrRef ir_base(const IrFunction *function, IrRef pointer);
 
+/* How a pointer or a reference comes about within one function. Each value is listed once. */
+typedef struct IrDerivation {
+    IrRefList roots; /* all that it may start from */
+    IrRefList steps; /* the offsets and elements on the way */
+} IrDerivation;
+
+/* Goes back through those, phis and selects, but only in the blocks from `first_block` on. */
+IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef first_block,
+                           Arena *arena);
+
 /* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
 bool ir_writes_device(const IrFunction *function, IrRef ref);
 

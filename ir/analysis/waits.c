@@ -2,8 +2,7 @@
  * are settled without it, or it repeats only when another iteration has made progress. */
 #include "ir/analysis/waits.h"
 
-#include "ir/analysis/cfg.h"
-#include "ir/analysis/provenance.h"
+#include "ir/analysis/nest.h"
 #include "ir/build.h"
 
 typedef enum Judgement { UNJUDGED, ENDS_ALONE, WAITS } Judgement;
@@ -261,25 +260,21 @@ IrRefList ir_waiting_polls(const IrFunction *function, bool distinct, Arena *are
 
 typedef struct Question {
     const IrModule *module;
-    bool distinct, waits;
-    Arena arena;
+    bool distinct;
+    bool *answer;
 } Question;
 
-static bool answer(void *state)
+static bool find_waits(void *state, Arena *arena)
 {
-    Question *question = state;
-    const IrModule *module = question->module;
-    Scan scan = begin_scan(module, question->distinct, &question->arena);
-    IR_EACH_FUNCTION (module, function)
-        question->waits |= find_waiting_polls(&scan, function).count != 0;
+    const Question *question = state;
+    Scan scan = begin_scan(question->module, question->distinct, arena);
+    IR_EACH_FUNCTION (question->module, function)
+        *question->answer |= find_waiting_polls(&scan, function).count != 0;
     return true;
 }
 
 bool ir_find_waits(const IrModule *module, bool distinct, bool *waits, Diag *diag)
 {
-    Question question = {module, distinct};
-    bool answered = arena_protect(answer, &question, diag);
-    arena_release(&question.arena);
-    *waits = question.waits;
-    return answered;
+    *waits = false;
+    return arena_lend(find_waits, &(Question){module, distinct, waits}, diag);
 }

@@ -11,7 +11,7 @@
  * reads. In doubt, it does. `distinct` says that no two parameters share written memory. */
 bool ir_find_waits(const IrModule *module, bool distinct, bool *waits, Diag *diag);
 
-/* Those atomic operations of one function, and its calls that may reach some. */
+/* The atomic operations that one function may wait on, and its calls that may reach some. */
 IrRefList ir_waiting_polls(const IrFunction *function, bool distinct, Arena *arena);
 
 #endif

@@ -1,6 +1,7 @@
 /* Splits a kernel at its waits, as a coroutine is split, with liveness analysis and SSA repair. */
 #include "ir/group/cut.h"
 
+#include "ir/analysis/liveness.h"
 #include "ir/opt/passes.h"
 #include "ir/opt/ssa.h"
 
@@ -73,46 +74,17 @@ bool group_waits_for_all(const GroupCut *cut, const GroupPoint *point)
     return first->op == IR_BARRIER && first->immediate == IR_BARRIER_GROUP;
 }
 
-/* By value: the blocks, other than its own, that need it from their start. */
-static IrBlockList *find_distant_uses(const IrFunction *function)
-{
-    IrBlockList *uses = GROUP_NEW(function, IrBlockList, function->values.count);
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        const IrValue *user = ir_value(function, ref);
-        for (uint32_t position = 0; user->block && position < user->operand_count; position++) {
-            IrRef operand = ir_operand(function, ref, position);
-            IrBlockRef home = ir_value(function, operand)->block;
-            IrBlockRef place = ir_use_block(function, ref, position);
-            if (home > IR_ENTRY_BLOCK && home != place)
-                GROUP_PUSH(function, uses[operand], place);
-        }
-    }
-    return uses;
-}
-
 void group_find_live(GroupCut *cut)
 {
     IrFunction *function = cut->function;
-    IrBlockList *uses = find_distant_uses(function);
-    IrRef *visitor = GROUP_NEW(function, IrRef, function->blocks.count);
-    GroupPoint **resumed = GROUP_NEW(function, GroupPoint *, function->blocks.count);
-    for (uint32_t k = 0; k < cut->points.count; k++) {
-        cut->points.items[k].live = (IrRefList){0};
-        resumed[cut->points.items[k].resume] = &cut->points.items[k];
-    }
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
-        IrBlockList pending = uses[ref];
-        while (pending.count) {
-            IrBlockRef block = pending.items[--pending.count];
-            if (visitor[block] == ref || block == ir_value(function, ref)->block)
-                continue;
-            visitor[block] = ref;
-            if (resumed[block])
-                GROUP_PUSH(function, resumed[block]->live, ref);
-            IR_EACH_PREDECESSOR (function, block, from)
-                GROUP_PUSH(function, pending, from);
-        }
-    }
+    IrEdge *edges = GROUP_NEW(function, IrEdge, cut->points.count);
+    for (uint32_t k = 0; k < cut->points.count; k++)
+        edges[k] = (IrEdge){cut->points.items[k].leave, cut->points.items[k].resume};
+    IrLiveness liveness = ir_liveness(function, IR_ENTRY_BLOCK + 1, edges, cut->points.count,
+                                      &function->module->arena);
+    for (uint32_t k = 0; k < cut->points.count; k++)
+        cut->points.items[k].live = liveness.on_edges[k];
+    cut->is_live = liveness.is_live;
 }
 
 void group_cut_edge(const GroupCut *cut, GroupPoint *point)
@@ -126,8 +98,8 @@ void group_cut_edge(const GroupCut *cut, GroupPoint *point)
 void group_dispatch(const GroupCut *cut, IrBuilder *builder, IrRef number, IrBlockRef first)
 {
     for (uint32_t k = 0; k <= cut->points.count; k++)
-        group_leave_if(builder, ir_with_constant(builder, IR_EQ, number, k),
-                       k ? cut->points.items[k - 1].landing : first);
+        ir_leave_if(builder, ir_with_constant(builder, IR_EQ, number, k),
+                    k ? cut->points.items[k - 1].landing : first);
 }
 
 typedef struct Mender {
@@ -197,22 +169,4 @@ void group_mend_uses(const GroupCut *cut)
         if (variable_of(&mender, ref))
             ir_ssa_rewrite(ssa, &mender.variables[ref]);
     ir_end_function_pass("mend_uses", function, true);
-}
-
-IrType group_stored_type(IrType type)
-{
-    return type == IR_BOOL ? IR_I32 : type;
-}
-
-void group_save(IrBuilder *builder, IrRef pointer, IrRef value)
-{
-    if (ir_type_of(builder->function, value) == IR_BOOL)
-        value = ir_unary(builder, IR_ZEXT, IR_I32, value);
-    ir_store(builder, pointer, value,
-             ir_type_info[ir_type_of(builder->function, value)].size_bytes);
-}
-
-IrRef group_from_stored(IrBuilder *builder, IrRef stored, IrType type)
-{
-    return type == IR_BOOL ? ir_with_constant(builder, IR_NE, stored, 0) : stored;
 }

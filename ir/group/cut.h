@@ -2,8 +2,9 @@
 #ifndef CILGPU_IR_GROUP_CUT_H
 #define CILGPU_IR_GROUP_CUT_H
 
-#include "ir/build.h"
+#include "ir/counted_loop.h"
 #include "ir/group/group.h"
+#include "ir/lower/spills.h"
 
 #define GROUP_NEW(function, Type, count) ARENA_NEW(&(function)->module->arena, Type, count)
 #define GROUP_PUSH(function, ...) LIST_PUSH(&(function)->module->arena, __VA_ARGS__)
@@ -21,6 +22,7 @@ typedef struct GroupCut {
     IrFunction *function;
     IrBlockRef start; /* all that the entry block held but its slots; the entry jumps here */
     LIST(GroupPoint) points;
+    bool *is_live; /* by value: at some point */
 } GroupCut;
 
 /* cut.c */
@@ -37,11 +39,6 @@ void group_dispatch(const GroupCut *cut, IrBuilder *builder, IrRef number, IrBlo
 
 /* Makes each use of a live value see its definition or its restored copy, whichever came last. */
 void group_mend_uses(const GroupCut *cut);
-
-/* A bool is kept in memory as an i32. */
-IrType group_stored_type(IrType type);
-void group_save(IrBuilder *builder, IrRef pointer, IrRef value);
-IrRef group_from_stored(IrBuilder *builder, IrRef stored, IrType type);
 
 /* divergence.c */
 typedef struct GroupDivergence {
@@ -81,12 +78,6 @@ void group_hide_delayed_values(IrFunction *function);
 IrRefList group_values_of(const IrFunction *function, IrOp op);
 IrRef group_integer(const IrBuilder *builder, int64_t number);
 IrRef group_memory(IrBuilder *builder);
-
-/* Goes to `target` if the condition holds, and else carries on in a new block. */
-void group_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target);
-
-/* Zeroes every `step`-th i64 of those from `first` up to `end`, before the builder's value. */
-void group_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, uint32_t end, uint32_t step);
 
 /* indices.c: the coordinates of a flat index within the three extents that start at a LAUNCH
  * operand. */

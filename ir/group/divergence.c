@@ -1,4 +1,5 @@
 /* Divergence analysis: the sources of variation among a group's items, or among a warp's lanes. */
+#include "ir/analysis/nest.h"
 #include "ir/analysis/uniformity.h"
 #include "ir/group/cut.h"
 
@@ -30,10 +31,10 @@ static bool ignores_lane(const IrFunction *function, IrRef ref)
         return is_less && (number + 1) % IR_GPU_WARP_SIZE == 0;
     if (!counts_lanes(function, left) || !ir_is_constant(function, right, &number))
         return false;
-    if (value->op == IR_LSHR || value->op == IR_ASHR)
-        return number >= __builtin_ctz(IR_GPU_WARP_SIZE);
-    return (is_less || value->op == IR_SDIV || value->op == IR_UDIV || value->op == IR_AND) &&
-           number % IR_GPU_WARP_SIZE == 0;
+    if (!ir_gives_quotient(value->op))
+        return (is_less || value->op == IR_AND) && number % IR_GPU_WARP_SIZE == 0;
+    int64_t divisor = ir_divisor(value->op, number);
+    return divisor && divisor % IR_GPU_WARP_SIZE == 0;
 }
 
 static bool is_equal_in_warp(const IrUniformity *uniformity, IrRef ref)

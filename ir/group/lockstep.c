@@ -44,7 +44,7 @@ static IrRef word_of(IrBuilder *builder, IrRef memory, uint32_t word)
 
 static void set(const Lockstep *lockstep, IrBuilder *builder, uint32_t word, IrRef value)
 {
-    group_save(builder, word_of(builder, lockstep->state, word), value);
+    ir_spill(builder, word_of(builder, lockstep->state, word), value);
 }
 
 static IrRef get(const Lockstep *lockstep, IrBuilder *builder, uint32_t word, IrType type)
@@ -91,10 +91,10 @@ static void suspend_at_point(const Lockstep *lockstep, uint32_t number, const ui
         IrRef ref = point->live.items[k];
         IrType type = ir_type_of(function, ref);
         uint32_t word = first_words[type] + counts[type]++;
-        group_save(&leave, word_of(&leave, lockstep->saved, word), ref);
-        IrRef stored = ir_load(&landing, group_stored_type(type),
+        ir_spill(&leave, word_of(&leave, lockstep->saved, word), ref);
+        IrRef stored = ir_load(&landing, ir_spilled_type(type),
                                word_of(&landing, lockstep->saved, word), WORD_BYTES);
-        point->restored[k] = group_from_stored(&landing, stored, type);
+        point->restored[k] = ir_unspill(&landing, stored, type);
     }
     ir_insert(&landing, IR_CLEAR, IR_VOID, 0, 1, &lockstep->saved);
     ir_jump(&landing, point->resume);
@@ -262,7 +262,7 @@ void group_run_in_lockstep(GroupCut *cut)
     group_dispatch(cut, &builder, ir_binary(&builder, IR_OR, next, held), cut->start);
     ir_jump(&builder, lockstep.latch);
     builder.block = lockstep.latch;
-    group_leave_if(&builder, end_iteration(&lockstep, &builder), header);
+    ir_leave_if(&builder, end_iteration(&lockstep, &builder), header);
     report_fault(&lockstep, &builder);
     group_mend_uses(cut);
 }

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/provenance.h"
 #include "ir/group/cut.h"
+#include "ir/lower/frames.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/support/sizes.h"
@@ -63,35 +64,22 @@ static void supply_indices(Cutter *cutter)
     group_replace_values(function, values);
 }
 
-static uint64_t slot_bytes(const IrFunction *function, IrRef slot)
-{
-    return size_round_up((uint64_t)ir_value(function, slot)->immediate, IR_SLOT_ALIGNMENT);
-}
-
 /* Local arrays outlive a phase, so each item has its own in the group's memory. */
 static void move_slots(const Cutter *cutter)
 {
     IrFunction *function = cutter->function;
     IrRefList slots = group_values_of(function, IR_SLOT);
-    IrRef null = ir_constant(function, IR_POINTER, 0);
-    ir_replace(function, ir_constant(function, IR_PRIVATE, 0), null);
-    for (IrRef ref = 1; ref < function->values.count; ref++)
-        if (ir_type_of(function, ref) == IR_PRIVATE)
-            ir_value(function, ref)->type = IR_POINTER;
+    ir_retype_private_pointers(function);
     IR_EACH_OP (function, IR_CLEAR, clear) {
-        IrBuilder builder = ir_builder_before(function, clear);
-        IrRef slot = ir_operand(function, clear, 0);
-        IrBlockRef block = builder.block;
-        group_zero_words(&builder, slot, group_integer(&builder, 0),
-                         slot_bytes(function, slot) / sizeof(int64_t), 1);
-        ir_remove(function, clear);
+        IrBlockRef block = ir_value(function, clear)->block,
+                   rest = ir_clear_by_loop(function, clear);
         for (uint32_t number = 0; number < cutter->cut.points.count; number++)
             if (cutter->cut.points.items[number].leave == block)
-                cutter->cut.points.items[number].leave = builder.block;
+                cutter->cut.points.items[number].leave = rest;
     }
     IrBuilder entry = ir_builder_at_end(function, IR_ENTRY_BLOCK);
     for (uint32_t k = 0; k < slots.count; k++) {
-        uint64_t size_bytes = slot_bytes(function, slots.items[k]);
+        uint64_t size_bytes = ir_slot_bytes(ir_value(function, slots.items[k]));
         IrRef all = ir_offset(&entry, parameter(cutter, IR_PHASE_SLOTS),
                               (int64_t)cutter->phases->slot_bytes);
         ir_replace(function, slots.items[k],
@@ -104,7 +92,7 @@ static IrRef entry_of(const Cutter *cutter, IrBuilder *builder, uint32_t buffer,
                       uint64_t offset_bytes, IrRef item, IrType type)
 {
     IrRef column = ir_offset(builder, parameter(cutter, buffer), (int64_t)offset_bytes);
-    return ir_element(builder, column, item, ir_type_info[group_stored_type(type)].size_bytes);
+    return ir_element(builder, column, item, ir_type_info[ir_spilled_type(type)].size_bytes);
 }
 
 /* The address of one of this item's words in the SENT or RECEIVED buffer. */
@@ -122,12 +110,12 @@ static void exchange(const Cutter *cutter, const GroupPoint *point, IrPhase *pha
     if (cutter->phases->sent_words <= phase->word_count)
         cutter->phases->sent_words = phase->word_count + 1;
     if (phase->wait == IR_WAIT_FOR_SHUFFLE)
-        group_save(&leave, word_of(cutter, &leave, IR_PHASE_SENT, phase->word_count),
-                   ir_operand(function, point->operations.items[0], 1));
+        ir_spill(&leave, word_of(cutter, &leave, IR_PHASE_SENT, phase->word_count),
+                 ir_operand(function, point->operations.items[0], 1));
     for (uint32_t word = 0; word < phase->word_count; word++) {
         IrRef ref = point->operations.items[word];
-        group_save(&leave, word_of(cutter, &leave, IR_PHASE_SENT, word),
-                   ir_operand(function, ref, 0));
+        ir_spill(&leave, word_of(cutter, &leave, IR_PHASE_SENT, word),
+                 ir_operand(function, ref, 0));
         IrBuilder builder = ir_builder_before(function, ref);
         IrRef received = word_of(cutter, &builder, IR_PHASE_RECEIVED, word);
         ir_replace(function, ref, ir_load(&builder, IR_I32, received, sizeof(int32_t)));
@@ -149,21 +137,21 @@ static void replace_operations(const Cutter *cutter, const GroupPoint *point, Ir
 static uint64_t add_column(IrPhases *phases, IrType type)
 {
     uint64_t offset = phases->column_bytes;
-    uint64_t entry_bytes = ir_type_info[group_stored_type(type)].size_bytes;
+    uint64_t entry_bytes = ir_type_info[ir_spilled_type(type)].size_bytes;
     phases->column_bytes += size_round_up(entry_bytes * phases->shape.size, IR_CACHE_LINE_BYTES);
     return offset;
 }
 
 static void go_on_with(const Cutter *cutter, IrBuilder *builder, int64_t phase)
 {
-    group_save(builder, entry_of(cutter, builder, IR_PHASE_COLUMNS, 0, cutter->item, IR_I32),
-               group_integer(builder, phase));
+    ir_spill(builder, entry_of(cutter, builder, IR_PHASE_COLUMNS, 0, cutter->item, IR_I32),
+             group_integer(builder, phase));
 }
 
 static IrRef restore(const Cutter *cutter, IrBuilder *builder, IrPhase *phase, IrRef ref,
                      bool varies)
 {
-    IrType type = group_stored_type(ir_type_of(cutter->function, ref));
+    IrType type = ir_spilled_type(ir_type_of(cutter->function, ref));
     IrColumn column = {cutter->columns[ref], ir_type_info[type].size_bytes};
     if (varies || (type != IR_I32 && type != IR_I64) ||
         phase->uniform_count == IR_PHASE_UNIFORM_LIMIT)
@@ -189,13 +177,13 @@ static void end_phase_at(const Cutter *cutter, uint32_t number, const bool *vari
         IrType type = ir_type_of(function, ref);
         if (!cutter->columns[ref])
             cutter->columns[ref] = add_column(cutter->phases, type);
-        group_save(
+        ir_spill(
             &leave,
             entry_of(cutter, &leave, IR_PHASE_COLUMNS, cutter->columns[ref], cutter->item, type),
             ref);
         IrRef stored =
             restore(cutter, &landing, &cutter->phases->items[number + 1], ref, varies[ref]);
-        point->restored[k] = group_from_stored(&landing, stored, type);
+        point->restored[k] = ir_unspill(&landing, stored, type);
     }
     go_on_with(cutter, &leave, number + 1);
     ir_insert(&leave, IR_RETURN, IR_VOID, 0, 0, NULL);
@@ -271,9 +259,7 @@ bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag)
 }
 
 typedef struct Extraction {
-    IrModule *module;
     uint32_t first_parameter, number;
-    Diag *diag;
 } Extraction;
 
 /* An item stores to a column only as its phase ends, so what it loaded is still there. */
@@ -289,25 +275,20 @@ static void remove_needless_saves(IrFunction *function, uint32_t columns)
     ir_run_pass(ir_dce, function);
 }
 
-static bool extract(void *state)
+static bool extract_phase(IrModule *module, void *state, Diag *diag)
 {
     const Extraction *job = state;
-    IrFunction *function = job->module->functions.items[0];
-    job->module->name =
-        arena_format(&job->module->arena, "%s phase %u", job->module->name, job->number);
-    if (!ir_optimize(job->module, job->diag))
+    module->name = arena_format(&module->arena, "%s phase %u", module->name, job->number);
+    if (!ir_optimize(module, diag))
         return false;
-    remove_needless_saves(function, job->first_parameter + IR_PHASE_COLUMNS);
+    remove_needless_saves(module->functions.items[0], job->first_parameter + IR_PHASE_COLUMNS);
     return true;
 }
 
 IrModule *ir_group_phase(const IrModule *module, const IrPhases *phases, uint32_t number,
                          Diag *diag)
 {
-    Extraction job = {ir_module_clone_from(module, phases->items[number].start, diag),
-                      phases->first_parameter, number, diag};
-    if (job.module && arena_protect(extract, &job, diag))
-        return job.module;
-    ir_module_destroy(job.module);
-    return NULL;
+    Extraction job = {phases->first_parameter, number};
+    return ir_transform(ir_module_clone_from(module, phases->items[number].start, diag),
+                        extract_phase, &job, diag);
 }

@@ -35,7 +35,7 @@ void group_wait_in_a_loop(IrBuilder *builder)
         ir_insert(&loop, IR_BARRIER, IR_VOID, IR_BARRIER_GROUP, 0, NULL);
         IrRef last = zero_flag(&loop);
         IrRef flag = ir_load(&loop, IR_I32, last, sizeof(int32_t));
-        group_leave_if(&loop, ir_with_constant(&loop, IR_EQ, flag, way_out), rest);
+        ir_leave_if(&loop, ir_with_constant(&loop, IR_EQ, flag, way_out), rest);
         use_slots(&loop, last, flag);
     }
     ir_jump(&loop, header);

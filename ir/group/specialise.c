@@ -3,6 +3,7 @@
 #include "ir/analysis/slice.h"
 #include "ir/group/cut.h"
 #include "ir/optimize.h"
+#include "ir/pass.h"
 
 #include <inttypes.h>
 
@@ -52,7 +53,6 @@ typedef struct Tracing {
     const IrModule *module;
     bool *shaping;
     Diag *diag;
-    Arena arena;
 } Tracing;
 
 static bool is_known_early(const IrValue *value)
@@ -72,11 +72,11 @@ static bool refuse_length(const IrValue *array, Diag *diag)
     return false;
 }
 
-static bool trace_shape(void *state)
+static bool trace_shape(void *state, Arena *arena)
 {
-    Tracing *tracing = state;
+    const Tracing *tracing = state;
     const IrFunction *function = tracing->module->functions.items[0];
-    IrSlice slice = ir_slice(function, NULL, &tracing->arena);
+    IrSlice slice = ir_slice(function, NULL, arena);
     uint32_t traced = 0;
     IR_EACH_OP (function, IR_SHARED_ARRAY, ref)
         for (ir_slice_add(&slice, ir_operand(function, ref, 0)); traced < slice.values.count;
@@ -96,9 +96,7 @@ bool ir_group_find_shaping(const IrModule *module, bool *shaping, Diag *diag)
 {
     Tracing tracing = {.module = module, .diag = diag};
     tracing.shaping = shaping;
-    bool traced = arena_protect(trace_shape, &tracing, diag);
-    arena_release(&tracing.arena);
-    return traced;
+    return arena_lend(trace_shape, &tracing, diag);
 }
 
 typedef struct Specialising {
@@ -221,38 +219,29 @@ static bool check_complexity(const Specialising *job)
     return true;
 }
 
-static bool specialise(void *state)
+static bool specialise_group(IrModule *module, void *state, Diag *diag)
 {
     const Specialising *job = state;
-    if (!bind_parameters(job) || !check_size(job))
-        return false;
-    return ir_optimize(job->module, job->diag) && lay_out_arrays(job) &&
-           ir_optimize(job->module, job->diag) && check_complexity(job);
+    return bind_parameters(job) && check_size(job) && ir_optimize(module, diag) &&
+           lay_out_arrays(job) && ir_optimize(module, diag) && check_complexity(job);
 }
 
 IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,
                               const IrGroupLimits *limits, const char *device, Diag *diag)
 {
     Specialising job = {ir_module_clone(module, diag), values, limits, device, diag};
-    if (job.module && arena_protect(specialise, &job, diag))
-        return job.module;
-    ir_module_destroy(job.module);
-    return NULL;
+    return ir_transform(job.module, specialise_group, &job, diag);
 }
 
-static bool flatten(void *module)
+static bool flatten_group(IrModule *module, void *state, Diag *diag)
 {
-    IrFunction *function = ((IrModule *)module)->functions.items[0];
-    IrBuilder builder = ir_builder_after_phis(function, IR_ENTRY_BLOCK);
+    (void)state;
+    IrBuilder builder = ir_builder_after_phis(module->functions.items[0], IR_ENTRY_BLOCK);
     group_index_by_iteration(&builder);
-    return true;
+    return ir_optimize(module, diag);
 }
 
 IrModule *ir_group_flatten(const IrModule *module, Diag *diag)
 {
-    IrModule *flat = ir_module_clone(module, diag);
-    if (flat && arena_protect(flatten, flat, diag) && ir_optimize(flat, diag))
-        return flat;
-    ir_module_destroy(flat);
-    return NULL;
+    return ir_transform(ir_module_clone(module, diag), flatten_group, NULL, diag);
 }

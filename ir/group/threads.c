@@ -59,9 +59,8 @@ static IrRefList expand_checks(IrFunction *function)
 
 static void widen_barriers(IrFunction *function)
 {
-    IrRefList barriers = group_values_of(function, IR_BARRIER);
-    for (uint32_t k = 0; k < barriers.count; k++)
-        ir_value(function, barriers.items[k])->immediate = IR_BARRIER_GROUP;
+    IR_EACH_OP (function, IR_BARRIER, barrier)
+        ir_value(function, barrier)->immediate = IR_BARRIER_GROUP;
 }
 
 /* Where every item must run every barrier. Returns whether the kernel still needs lockstep. */
@@ -109,8 +108,8 @@ static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl
                            group_integer(&builder, shape.size));
     IrRef first =
         ir_binary(&builder, IR_ADD, item, group_integer(&builder, first_byte / sizeof(int64_t)));
-    group_zero_words(&builder, group_memory(&builder), first, shape.zeroed_bytes / sizeof(int64_t),
-                     shape.size);
+    IrRef end = group_integer(&builder, shape.zeroed_bytes / sizeof(int64_t));
+    ir_zero_words(&builder, group_memory(&builder), first, end, shape.size);
     if (for_pocl)
         group_wait_in_a_loop(&builder);
     else
@@ -134,9 +133,8 @@ static bool lower(void *state)
         return false;
     if (for_pocl)
         group_hide_delayed_values(function);
-    IrRefList memories = group_values_of(function, IR_GROUP);
-    for (uint32_t k = 0; k < memories.count; k++)
-        ir_value(function, memories.items[k])->type = IR_SHARED;
+    IR_EACH_OP (function, IR_GROUP, memory)
+        ir_value(function, memory)->type = IR_SHARED;
     if (!ir_assign_spaces(function, IR_SHARED, job->diag))
         return false;
     ir_simplify(function);

@@ -28,9 +28,9 @@ static uint32_t ballot_bytes(uint32_t warp_count)
 uint32_t group_exchange_bytes(const IrFunction *function)
 {
     uint32_t warp_count = count_warps(function);
-    if (group_values_of(function, IR_SHUFFLE).count)
+    if (ir_contains(function, IR_SHUFFLE))
         return ballot_bytes(warp_count) + (BUFFERS * warp_count * LANES * WORD_BYTES);
-    return group_values_of(function, IR_BALLOT).count ? ballot_bytes(warp_count) : 0;
+    return ir_contains(function, IR_BALLOT) ? ballot_bytes(warp_count) : 0;
 }
 
 /* Moves the kernel's own arrays up. The room starts as zeros, as they do. */

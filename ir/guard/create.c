@@ -2,7 +2,7 @@
 
 typedef struct Creation {
     const IrModule *module;
-    Arena kept, scratch;
+    Arena kept;
     IrGuard *guard;
 } Creation;
 
@@ -22,7 +22,7 @@ static void walk_functions(GuardBuild *build)
     guard_find_references(build, &kernel);
 }
 
-static bool create(void *state)
+static bool create(void *state, Arena *scratch)
 {
     Creation *creation = state;
     const IrModule *module = creation->module;
@@ -35,9 +35,9 @@ static bool create(void *state)
     guard->may_fault = ARENA_NEW(&guard->arena, bool, guard->fault_count);
 
     GuardBuild build = {.guard = guard, .module = module};
-    guard_start_nodes(&build.nodes, &creation->scratch);
-    build.provenance = ir_provenance(module, &creation->scratch);
-    build.callees = ARENA_NEW(&creation->scratch, GuardCallee, module->functions.count);
+    guard_start_nodes(&build.nodes, scratch);
+    build.provenance = ir_provenance(module, scratch);
+    build.callees = ARENA_NEW(scratch, GuardCallee, module->functions.count);
     walk_functions(&build);
     guard_keep_needed(guard, &build.nodes);
     return true;
@@ -46,9 +46,7 @@ static bool create(void *state)
 IrGuard *ir_guard_create(const IrModule *module, Diag *diag)
 {
     Creation creation = {.module = module};
-    bool created = arena_protect(create, &creation, diag);
-    arena_release(&creation.scratch);
-    if (created)
+    if (arena_lend(create, &creation, diag))
         return creation.guard;
     ir_guard_destroy(creation.guard);
     return NULL;

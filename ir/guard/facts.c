@@ -56,7 +56,7 @@ static bool is_arithmetic(const IrFunction *function, IrRef ref)
         return false;
     IrType first = ir_operand_type(function, ref, 0);
     if (first == IR_POINTER)
-        return value->op == IR_OFFSET || value->op == IR_ELEMENT;
+        return ir_op_has(value->op, IR_ADDRESS_STEP);
     return guard_is_tracked(first);
 }
 

@@ -68,9 +68,8 @@ static void add_access(const Walk *walk, IrRef ref, GuardRef reached)
 {
     const IrValue *value = ir_value(walk->function, ref);
     IrRef pointer = ir_operand(walk->function, ref, 0);
-    IrRef moved = value->op == IR_STORE ? ir_operand(walk->function, ref, 1) : ref;
     GuardAccess touch = {.node = offsets_of(walk, pointer, reached),
-                         .size_bytes = ir_type_info[ir_type_of(walk->function, moved)].size_bytes,
+                         .size_bytes = ir_access_bytes(walk->function, ref),
                          .reads = value->op != IR_STORE,
                          .writes = value->op != IR_LOAD};
     walk->facts->values[ref].touched = touch.node;

@@ -37,8 +37,7 @@ static bool is_sorted(const Assigner *assigner, IrType type)
 
 static bool is_derived(const Assigner *assigner, const IrValue *value)
 {
-    return is_sorted(assigner, value->type) && (value->op == IR_PHI || value->op == IR_SELECT ||
-                                                value->op == IR_OFFSET || value->op == IR_ELEMENT);
+    return is_sorted(assigner, value->type) && ir_op_has(value->op, IR_CHOICE | IR_ADDRESS_STEP);
 }
 
 /* A value that is not a pointer counts as SPACE_NULL. */
@@ -117,10 +116,9 @@ static void split_pointer(const Assigner *assigner, IrRef ref)
 {
     IrFunction *function = assigner->function;
     IrBuilder builder = ir_builder_before(function, ref);
-    IrOp op = ir_value(function, ref)->op;
     for (uint32_t part = 0; part < PART_COUNT; part++)
         assigner->splits[ref].parts[part] =
-            part == PART_IS_INNER && (op == IR_OFFSET || op == IR_ELEMENT)
+            part == PART_IS_INNER && ir_has(function, ref, IR_ADDRESS_STEP)
                 ? part_of(assigner, ir_operand(function, ref, 0), part)
                 : copy_part(assigner, &builder, ref, part_type(assigner, part), part);
 }

@@ -6,34 +6,22 @@
 /* Up to this size, clearing all of a slot is quicker than a loop over the part in use. */
 enum { CLEARED_WHOLE_BYTES = 1024 };
 
-static bool is_reservation(const IrFunction *function, IrRef ref)
-{
-    return ir_value(function, ref)->op == IR_RESERVE && ir_value(function, ref)->block;
-}
-
 uint32_t ir_variable_slot_count(const IrModule *module)
 {
     uint32_t count = 0;
     IR_EACH_FUNCTION (module, function)
-        for (IrRef ref = 1; ref < function->values.count; ref++)
-            if (is_reservation(function, ref) && ir_value(function, ref)->immediate >= count)
+        IR_EACH_OP (function, IR_RESERVE, ref)
+            if (ir_value(function, ref)->immediate >= count)
                 count = (uint32_t)ir_value(function, ref)->immediate + 1;
     return count;
 }
 
-void ir_zero_bytes(IrBuilder *builder, IrRef pointer, IrRef begin, IrRef end)
+/* Whole words, so `begin` must start one. */
+static void zero_bytes(IrBuilder *builder, IrRef pointer, IrRef begin, IrRef end)
 {
-    IrFunction *function = builder->function;
     IrRef first = ir_with_constant(builder, IR_LSHR, begin, 3);
     IrRef limit = ir_with_constant(builder, IR_LSHR, ir_with_constant(builder, IR_ADD, end, 7), 3);
-    IrBlockRef rest = ir_split_block(function, builder->before);
-    IrBuilder at = {function, builder->block, IR_NONE, builder->site};
-    IrCountedLoop loop = ir_begin_loop(&at, first, IR_SLT, limit);
-    ir_store(&at, ir_element(&at, pointer, loop.index, sizeof(int64_t)),
-             ir_constant(function, IR_I64, 0), sizeof(int64_t));
-    ir_end_loop(&at, loop, ir_constant(function, IR_I64, 1));
-    ir_jump(&at, rest);
-    builder->block = rest;
+    ir_zero_words(builder, pointer, first, limit, 1);
 }
 
 static void lower_reservation(IrFunction *function, IrRef ref, const uint64_t *capacities)
@@ -57,27 +45,14 @@ static void lower_reservation(IrFunction *function, IrRef ref, const uint64_t *c
     if (capacity_bytes <= CLEARED_WHOLE_BYTES && begin == ir_constant(function, IR_I64, 0))
         ir_emit(&builder, IR_CLEAR, IR_VOID, 0, 1, &slot);
     else
-        ir_zero_bytes(&builder, slot, begin, end);
+        zero_bytes(&builder, slot, begin, end);
     ir_remove(function, ref);
 }
 
-typedef struct Job {
-    IrModule *module;
-    const uint64_t *capacities;
-} Job;
-
-static bool lower_reservations(void *state)
+bool ir_set_capacities(IrModule *module, void *capacities, Diag *diag)
 {
-    const Job *job = state;
-    IR_EACH_FUNCTION (job->module, function)
-        for (IrRef ref = 1; ref < function->values.count; ref++)
-            if (is_reservation(function, ref))
-                lower_reservation(function, ref, job->capacities);
-    return true;
-}
-
-bool ir_set_capacities(IrModule *module, const uint64_t *capacities, Diag *diag)
-{
-    return arena_protect(lower_reservations, &(Job){module, capacities}, diag) &&
-           ir_optimize(module, diag);
+    IR_EACH_FUNCTION (module, function)
+        IR_EACH_OP (function, IR_RESERVE, ref)
+            lower_reservation(function, ref, capacities);
+    return ir_optimize(module, diag);
 }

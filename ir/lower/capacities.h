@@ -4,20 +4,16 @@
 #ifndef CILGPU_IR_LOWER_CAPACITIES_H
 #define CILGPU_IR_LOWER_CAPACITIES_H
 
-#include "ir/build.h"
+#include "ir/pass.h"
 
 /* One more than the greatest number of a variable slot; 0 if there are none. */
 uint32_t ir_variable_slot_count(const IrModule *module);
 
 /* Gives each variable slot its bytes, a multiple of IR_SLOT_ALIGNMENT. Needing more is a fault that
- * is retried: its index is the bytes that were needed, and its origin the slot's entry in
- * `capacities`. Without `capacities`, each gets IR_USUAL_CAPACITY. */
-bool ir_set_capacities(IrModule *module, const uint64_t *capacities, Diag *diag);
+ * is retried: its index is the bytes that were needed, and its origin the slot's entry in the
+ * state, which is a uint64_t for each slot. Without one, each gets IR_USUAL_CAPACITY. */
+IrCopyPass ir_set_capacities;
 
 enum { IR_USUAL_CAPACITY = 4096 };
-
-/* Zeroes the words of 8 bytes that hold the bytes from `begin`, where one starts, to `end`. Both
- * are i64. The builder must insert before a value, and still does afterwards. */
-void ir_zero_bytes(IrBuilder *builder, IrRef pointer, IrRef begin, IrRef end);
 
 #endif

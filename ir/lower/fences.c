@@ -137,7 +137,7 @@ static bool may_occur(Search search, Sequence sequence, const IrModule *module)
 bool ir_has_fences(const IrModule *module)
 {
     IR_EACH_FUNCTION (module, function)
-        if (ir_next_value(function, IR_NONE, function->values.count, IR_FENCE))
+        if (ir_contains(function, IR_FENCE))
             return true;
     return false;
 }

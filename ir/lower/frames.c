@@ -1,6 +1,6 @@
 #include "ir/lower/frames.h"
 
-#include "ir/lower/capacities.h"
+#include "ir/counted_loop.h"
 #include "ir/support/sizes.h"
 
 static bool is_private_slot(const IrValue *value)
@@ -25,15 +25,6 @@ uint64_t ir_frame_bytes(const IrModule *module)
     return size_bytes;
 }
 
-static void lower_clear(IrFunction *function, IrRef ref)
-{
-    IrRef slot = ir_operand(function, ref, 0);
-    IrBuilder builder = ir_builder_before(function, ref);
-    ir_zero_bytes(&builder, slot, ir_constant(function, IR_I64, 0),
-                  ir_constant(function, IR_I64, ir_value(function, slot)->immediate));
-    ir_remove(function, ref);
-}
-
 static void retype_list(const IrTypeList *types)
 {
     for (uint32_t position = 0; position < types->count; position++)
@@ -41,7 +32,7 @@ static void retype_list(const IrTypeList *types)
             types->items[position] = IR_POINTER;
 }
 
-static void retype_pointers(IrFunction *function)
+void ir_retype_private_pointers(IrFunction *function)
 {
     retype_list(&function->arguments);
     retype_list(&function->results);
@@ -61,11 +52,10 @@ static uint64_t move_slots(IrFunction *function, IrRef frame, uint64_t placed_by
     IR_EACH_VALUE (function, IR_ENTRY_BLOCK, ref)
         if (is_private_slot(ir_value(function, ref)))
             LIST_PUSH(&function->module->scratch, slots, ref);
-    IR_ALL_VALUES (function, ref)
-        if (ir_value(function, ref)->op == IR_CLEAR &&
-            is_private_slot(ir_value(function, ir_operand(function, ref, 0))))
-            lower_clear(function, ref);
-    retype_pointers(function);
+    IR_EACH_OP (function, IR_CLEAR, ref)
+        if (is_private_slot(ir_value(function, ir_operand(function, ref, 0))))
+            ir_clear_by_loop(function, ref);
+    ir_retype_private_pointers(function);
     for (uint32_t k = 0; k < slots.count; k++) {
         IrBuilder builder = ir_builder_before(function, slots.items[k]);
         uint64_t size_bytes = padded_bytes(ir_value(function, slots.items[k]));
@@ -110,10 +100,8 @@ static IrRef take_frame(IrFunction *helper)
 
 static void pass_frame(IrFunction *function, IrRef frame)
 {
-    for (IrRef ref = 1; ref < function->values.count; ref++) {
+    IR_EACH_OP (function, IR_CALL, ref) {
         IrValue *call = ir_value(function, ref);
-        if (call->op != IR_CALL || !call->block)
-            continue;
         IrRef *operands = ARENA_NEW(&function->module->arena, IrRef, call->operand_count + 1);
         for (uint32_t position = 0; position < call->operand_count; position++)
             operands[position] = call->operands[position];

@@ -18,4 +18,7 @@ void ir_use_thread_frame(IrModule *module);
  * their number. No more than that many consecutive iterations may run at once. */
 void ir_use_iteration_frames(IrModule *module);
 
+/* Gives the type POINTER to all that is PRIVATE, for a pass that then moves the slots. */
+void ir_retype_private_pointers(IrFunction *function);
+
 #endif

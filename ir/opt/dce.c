@@ -39,7 +39,7 @@ static void mark_if_root(Marker *marker, IrRef ref)
     const IrFunction *function = marker->function;
     IrOp op = ir_value(function, ref)->op;
     bool is_write = op == IR_STORE || op == IR_CLEAR;
-    bool is_address = op == IR_OFFSET || op == IR_ELEMENT;
+    bool is_address = ir_op_has(op, IR_ADDRESS_STEP);
     IrRef slot = is_write || is_address ? marker->slot[ir_operand(function, ref, 0)] : IR_NONE;
     if (op == IR_SLOT) {
         marker->slot[ref] = ref;

@@ -126,7 +126,7 @@ bool ir_resolve_slot_choices(IrFunction *function)
         IrType accessed = ir_accessed_type(function, ref);
         if (accessed != IR_VOID)
             changed |= resolve_access(&resolver, ref, accessed);
-        else if ((op == IR_PHI || op == IR_SELECT || op == IR_OFFSET) &&
+        else if ((ir_op_has(op, IR_CHOICE) || op == IR_OFFSET) &&
                  ir_is_pointer(ir_type_of(function, ref)) && !resolver.addresses[ref].slot)
             derive_choice(&resolver, ref);
     }

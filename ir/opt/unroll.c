@@ -2,13 +2,14 @@
  * constants, so the slot can be promoted: a small local array, or the lanes of a framework vector,
  * ends up in registers. Other loops are left to the back ends, but for the tiny ones of a
  * kernel that adds to the undo log. */
+#include "ir/analysis/slice.h"
 #include "ir/analysis/trip_count.h"
 #include "ir/opt/passes.h"
 
 enum {
     TRIP_COUNT_LIMIT = 64,
     COPIED_VALUE_LIMIT = 4096,
-    INDEX_DEPTH_LIMIT = 4,
+
     TINY_TRIP_COUNT = 4
 };
 
@@ -29,30 +30,24 @@ typedef struct Unroller {
     IrRef *copies;            /* by value, for the iteration being copied */
     IrBlockRef *block_copies; /* by block */
     uint32_t value_count;     /* that `copies` covers */
-    bool takes_tiny;
+    IrSlice *indices;         /* NULL if tiny loops are wanted, whatever they index */
 } Unroller;
 
-static bool follows_counter(const IrFunction *function, IrRef ref, IrRef counter, int depth)
+static bool is_arithmetic(const IrFunction *function, IrRef ref)
 {
-    const IrValue *value = ir_value(function, ref);
-    if (ref == counter || depth == INDEX_DEPTH_LIMIT || value->op == IR_PHI ||
-        !ir_has(function, ref, IR_PURE))
-        return ref == counter;
-    IR_EACH_OPERAND (function, ref, operand)
-        if (follows_counter(function, operand, counter, depth + 1))
-            return true;
-    return false;
+    return ir_has(function, ref, IR_PURE) && ir_value(function, ref)->op != IR_PHI;
 }
 
-static bool indexes_slot(const IrFunction *function, const Candidate *loop, IrRef counter)
+static bool indexes_slot(IrSlice *indices, const Candidate *loop, IrRef counter)
 {
+    const IrFunction *function = indices->function;
+    ir_slice_clear(indices);
     for (uint32_t k = 0; k < loop->blocks.count; k++)
         IR_EACH_VALUE (function, loop->blocks.items[k], ref)
             if (ir_value(function, ref)->op == IR_ELEMENT &&
-                ir_value(function, ir_base(function, ref))->op == IR_SLOT &&
-                follows_counter(function, ir_operand(function, ref, 1), counter, 0))
-                return true;
-    return false;
+                ir_value(function, ir_base(function, ref))->op == IR_SLOT)
+                ir_slice_add(indices, ir_operand(function, ref, 1));
+    return indices->has[counter];
 }
 
 static IrRef copy_of(const Unroller *unroller, IrRef ref)
@@ -181,8 +176,8 @@ static bool try_to_unroll(const Unroller *unroller, const IrNest *nest, const Ir
     IR_EACH_PHI (unroller->function, found->header, phi) {
         uint32_t count = ir_constant_trip_count(nest, phi, TRIP_COUNT_LIMIT);
         if (count > TRIP_COUNT_LIMIT || (uint64_t)count * loop->value_count > COPIED_VALUE_LIMIT ||
-            !(unroller->takes_tiny ? count <= TINY_TRIP_COUNT
-                                   : indexes_slot(unroller->function, loop, phi)))
+            !(unroller->indices ? indexes_slot(unroller->indices, loop, phi)
+                                : count <= TINY_TRIP_COUNT))
             continue;
         unroll(unroller, loop, count);
         return true;
@@ -207,8 +202,9 @@ static bool unroll_loops(IrFunction *function, bool takes_tiny)
     for (uint32_t number = 1; number < loops->count; number++)
         candidates[loops->loops[number].parent].has_inner_loop = true;
 
+    IrSlice indices = ir_slice(function, is_arithmetic, scratch);
     Unroller unroller = {function, IR_BY_VALUE(function, IrRef), IR_BY_BLOCK(function, IrBlockRef),
-                         function->values.count, takes_tiny};
+                         function->values.count, takes_tiny ? NULL : &indices};
     bool changed = false;
     for (uint32_t number = 1;
          number < loops->count && function->values.count < FUNCTION_VALUE_LIMIT; number++)

@@ -18,37 +18,25 @@ typedef struct Inlining {
     ArenaMap results; /* a variable for each position and type */
 } Inlining;
 
-static IrRefList values_of(const IrFunction *function, IrBlockRef first_block, IrOp op,
-                           Arena *arena)
-{
-    IrRefList found = {0};
-    for (IrBlockRef block = first_block; block < function->blocks.count; block++)
-        IR_EACH_VALUE (function, block, ref)
-            if (ir_value(function, ref)->op == op)
-                LIST_PUSH(arena, found, ref);
-    return found;
-}
-
 static void find_reaches(CallGraph *graph)
 {
     uint32_t count = graph->module->functions.count;
-    IrRefList *calls = ARENA_NEW(graph->arena, IrRefList, count);
+    IrRefList *callees = ARENA_NEW(graph->arena, IrRefList, count);
     uint32_t *waiting = ARENA_NEW(graph->arena, uint32_t, count + 1);
     for (uint32_t k = 0; k < count; k++)
-        calls[k] =
-            values_of(graph->module->functions.items[k], IR_ENTRY_BLOCK, IR_CALL, graph->arena);
+        IR_EACH_OP (graph->module->functions.items[k], IR_CALL, call)
+            LIST_PUSH(graph->arena, callees[k],
+                      (uint32_t)ir_value(graph->module->functions.items[k], call)->immediate);
     graph->reaches = ARENA_NEW(graph->arena, bool *, count);
     for (uint32_t start = 0; start < count; start++) {
         bool *reached = graph->reaches[start] = ARENA_NEW(graph->arena, bool, count);
         waiting[0] = start;
         for (uint32_t waiting_count = 1; waiting_count;) {
             uint32_t caller = waiting[--waiting_count];
-            for (uint32_t k = 0; k < calls[caller].count; k++) {
-                int64_t callee =
-                    ir_value(graph->module->functions.items[caller], calls[caller].items[k])
-                        ->immediate;
+            for (uint32_t k = 0; k < callees[caller].count; k++) {
+                uint32_t callee = callees[caller].items[k];
                 if (!reached[callee])
-                    waiting[waiting_count++] = (uint32_t)callee;
+                    waiting[waiting_count++] = callee;
                 reached[callee] = true;
             }
         }
@@ -187,9 +175,7 @@ static void pass_results(Inlining *inlining, IrRef ref)
 static void take_results(Inlining *inlining)
 {
     IrFunction *function = inlining->region.function;
-    IrRefList results = values_of(function, IR_ENTRY_BLOCK, IR_RESULT, inlining->region.arena);
-    for (uint32_t k = 0; k < results.count; k++) {
-        IrRef ref = results.items[k];
+    IR_EACH_OP (function, IR_RESULT, ref) {
         if (ir_value(function, ir_operand(function, ref, 0))->block)
             continue;
         IrType type = ir_type_of(function, ref);
@@ -204,15 +190,14 @@ static void link_calls(Inlining *inlining)
 {
     Region *region = &inlining->region;
     IrFunction *function = region->function;
-    IrRefList calls = values_of(function, region->first_block, IR_CALL, region->arena);
-    for (uint32_t k = 0; k < calls.count; k++) {
-        IrRef call = calls.items[k];
-        if (!inlining->headers[ir_value(function, call)->immediate])
+    IR_EACH_OP (function, IR_CALL, call) {
+        if (!region_defines(region, call) ||
+            !inlining->headers[ir_value(function, call)->immediate])
             continue;
         bool is_tail = is_tail_call(function, call) && !may_pass_slot(region, call);
-        Suspension suspension = {ir_value(function, call)->block,
-                                 is_tail ? IR_NONE : ir_add_block(function)};
-        enter(inlining, call, suspension.resume);
+        IrEdge suspension = {ir_value(function, call)->block,
+                             is_tail ? IR_NONE : ir_add_block(function)};
+        enter(inlining, call, suspension.to);
         if (!is_tail)
             LIST_PUSH(region->arena, region->suspensions, suspension);
     }
@@ -255,12 +240,14 @@ static bool inline_call(const CallGraph *graph, IrFunction *function, IrRef call
         if (graph->functions[k].depth > region->limit.depth)
             region->limit = graph->functions[k];
     }
-    region->slots = values_of(function, region->first_block, IR_SLOT, arena);
+    IR_EACH_OP (function, IR_SLOT, slot)
+        if (region_defines(region, slot))
+            LIST_PUSH(arena, region->slots, slot);
     link_calls(&inlining);
     ir_remove(function, ir_block(function, enter(&inlining, call, IR_NONE))->last);
-    IrRefList returns = values_of(function, region->first_block, IR_RETURN, arena);
-    for (uint32_t k = 0; k < returns.count; k++)
-        pass_results(&inlining, returns.items[k]);
+    IR_EACH_OP (function, IR_RETURN, ref)
+        if (region_defines(region, ref))
+            pass_results(&inlining, ref);
     take_results(&inlining);
     for (uint32_t k = 0; k < count; k++)
         drop_unchanging(function, inlining.arguments[k]);

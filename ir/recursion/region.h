@@ -2,14 +2,9 @@
 #ifndef CILGPU_IR_RECURSION_REGION_H
 #define CILGPU_IR_RECURSION_REGION_H
 
+#include "ir/analysis/cfg.h"
 #include "ir/build.h"
 #include "ir/recursion/recursion.h"
-
-/* A call that returns. No edge leads to `resume` until the stack is built. */
-typedef struct Suspension {
-    IrBlockRef block; /* ends with the jump to the callee */
-    IrBlockRef resume;
-} Suspension;
 
 typedef struct Region {
     IrFunction *function;
@@ -20,7 +15,9 @@ typedef struct Region {
     IrBlockRef exit;        /* after it */
     IrBlockRef returned;    /* where every return leads; it has no terminator yet */
     IrRefList slots;
-    LIST(Suspension) suspensions;
+    /* The calls that return: from the block that ends with the jump to the callee, to where the
+     * caller resumes. No edge leads there until the stack is built. */
+    LIST(IrEdge) suspensions;
 } Region;
 
 static inline bool region_defines(const Region *region, IrRef ref)
@@ -28,13 +25,7 @@ static inline bool region_defines(const Region *region, IrRef ref)
     return ir_value(region->function, ref)->block >= region->first_block;
 }
 
-/* Where an operand is read: for a phi, at the end of that predecessor. */
-IrBuilder region_builder_for_use(const Region *region, IrRef user, uint32_t position);
-
 /* stack.c. Ends `returned`. */
 bool region_build_stack(Region *region, Diag *diag);
-
-/* pointers.c. Computes each pointer that `is_saved`, which is by value, again where it is used. */
-bool region_rematerialise_pointers(Region *region, const bool *is_saved, Diag *diag);
 
 #endif

@@ -1,21 +1,12 @@
 /* The call stack of a region. Each level has its own copy of the slots, and a frame with the number
  * of the call that is under way and the values that are live after it. Those values are demoted to
  * variables, which ir_sroa promotes again once returns have their edges. */
+#include "ir/analysis/liveness.h"
 #include "ir/counted_loop.h"
+#include "ir/lower/spills.h"
 #include "ir/recursion/region.h"
 
 enum { WORD_BYTES = 8, STACK_LIMIT_BYTES = 1 << 30 };
-
-typedef struct Use {
-    IrRef user;
-    uint32_t position;
-} Use;
-
-typedef struct Liveness {
-    IrRefList *saved; /* by suspension */
-    bool *is_saved;   /* by value */
-    LIST(Use) uses;   /* of the region's values */
-} Liveness;
 
 typedef struct Stack {
     Region *region;
@@ -25,64 +16,10 @@ typedef struct Stack {
     uint32_t frame_bytes;
 } Stack;
 
-IrBuilder region_builder_for_use(const Region *region, IrRef user, uint32_t position)
+static IrLiveness find_liveness(const Region *region)
 {
-    IrFunction *function = region->function;
-    const IrValue *value = ir_value(function, user);
-    return value->op == IR_PHI
-               ? ir_builder_at_end(function,
-                                   ir_block(function, value->block)->predecessors.items[position])
-               : ir_builder_before(function, user);
-}
-
-static void find_uses(const Region *region, Liveness *liveness)
-{
-    const IrFunction *function = region->function;
-    for (IrBlockRef block = region->first_block; block < function->blocks.count; block++)
-        IR_EACH_VALUE (function, block, ref)
-            for (uint32_t k = 0; k < ir_value(function, ref)->operand_count; k++)
-                if (region_defines(region, ir_operand(function, ref, k)))
-                    LIST_PUSH(region->arena, liveness->uses, (Use){ref, k});
-}
-
-/* Walks back from each use to its definition, as if a call led straight to where it resumes. */
-static Liveness find_liveness(const Region *region)
-{
-    const IrFunction *function = region->function;
-    Arena *arena = region->arena;
-    Liveness liveness = {ARENA_NEW(arena, IrRefList, region->suspensions.count),
-                         ARENA_NEW(arena, bool, function->values.count)};
-    uint32_t *resumed = ARENA_NEW(arena, uint32_t, function->blocks.count);
-    for (uint32_t k = 0; k < region->suspensions.count; k++)
-        resumed[region->suspensions.items[k].resume] = k + 1;
-    find_uses(region, &liveness);
-
-    ArenaMap live_in = {0};
-    IrBlockList waiting = {0};
-    for (uint32_t k = 0; k < liveness.uses.count; k++) {
-        Use use = liveness.uses.items[k];
-        IrRef ref = ir_operand(function, use.user, use.position);
-        const IrValue *user = ir_value(function, use.user);
-        LIST_PUSH(arena, waiting,
-                  user->op == IR_PHI
-                      ? ir_block(function, user->block)->predecessors.items[use.position]
-                      : user->block);
-        while (waiting.count) {
-            IrBlockRef block = waiting.items[--waiting.count];
-            uint32_t key[] = {ref, block};
-            if (block == ir_value(function, ref)->block ||
-                (*arena_map_at(arena, &live_in, key, sizeof key))++)
-                continue;
-            if (resumed[block]) {
-                liveness.is_saved[ref] = true;
-                LIST_PUSH(arena, liveness.saved[resumed[block] - 1], ref);
-                LIST_PUSH(arena, waiting, region->suspensions.items[resumed[block] - 1].block);
-            }
-            for (uint32_t n = 0; n < ir_block(function, block)->predecessors.count; n++)
-                LIST_PUSH(arena, waiting, ir_block(function, block)->predecessors.items[n]);
-        }
-    }
-    return liveness;
+    return ir_liveness(region->function, region->first_block, region->suspensions.items,
+                       region->suspensions.count, region->arena);
 }
 
 static IrRef integer(const Stack *stack, int64_t value)
@@ -95,25 +32,6 @@ static IrRef load_level(const Stack *stack, IrBuilder *builder)
     return ir_load(builder, IR_I32, stack->level, sizeof(int32_t));
 }
 
-static void clear_by_loop(const Stack *stack, IrRef clear, int64_t size_bytes)
-{
-    IrFunction *function = stack->region->function;
-    IrValue value = *ir_value(function, clear);
-    IrRef pointer = ir_operand(function, clear, 0);
-    IrBlockRef rest = ir_split_block(function, clear);
-    ir_remove(function, clear);
-    IrBuilder builder = {function, value.block, IR_NONE, value.site};
-    IrCountedLoop loop =
-        ir_begin_loop(&builder, integer(stack, 0), IR_SLT, integer(stack, size_bytes / WORD_BYTES));
-    ir_store(&builder, ir_element(&builder, pointer, loop.index, WORD_BYTES),
-             ir_constant(function, IR_I64, 0), WORD_BYTES);
-    ir_end_loop(&builder, loop, integer(stack, 1));
-    ir_jump(&builder, rest);
-    for (uint32_t k = 0; k < stack->region->suspensions.count; k++)
-        if (stack->region->suspensions.items[k].block == value.block)
-            stack->region->suspensions.items[k].block = rest;
-}
-
 static IrRef allocate_levels(const Region *region, uint64_t level_bytes, Diag *diag)
 {
     uint64_t size_bytes = level_bytes * region->limit.depth;
@@ -124,13 +42,11 @@ static IrRef allocate_levels(const Region *region, uint64_t level_bytes, Diag *d
     return IR_NONE;
 }
 
-static IrRefList find_reservations(const Region *region, IrRef slot)
+static IrRefList find_users(const Region *region, IrOp op, IrRef slot)
 {
-    const IrFunction *function = region->function;
     IrRefList found = {0};
-    for (IrRef ref = slot; ref < function->values.count; ref++)
-        if (ir_value(function, ref)->op == IR_RESERVE && region_defines(region, ref) &&
-            ir_operand(function, ref, 0) == slot)
+    IR_EACH_OP (region->function, op, ref)
+        if (ir_operand(region->function, ref, 0) == slot)
             LIST_PUSH(region->arena, found, ref);
     return found;
 }
@@ -158,9 +74,9 @@ static void share_slot(const Region *region, IrRef slot, IrRefList reservations)
         ir_remove(function, ref);
     }
     for (uint32_t k = 0; k < region->suspensions.count; k++) {
-        builder = ir_builder_at_end(function, region->suspensions.items[k].block);
+        builder = ir_builder_at_end(function, region->suspensions.items[k].from);
         IrRef before = ir_load(&builder, IR_I64, top, WORD_BYTES);
-        builder = ir_builder_at_end(function, region->suspensions.items[k].resume);
+        builder = ir_builder_at_end(function, region->suspensions.items[k].to);
         ir_store(&builder, top, before, WORD_BYTES);
     }
 }
@@ -169,69 +85,62 @@ static bool repeat_slot(const Stack *stack, IrRef slot, Diag *diag)
 {
     const Region *region = stack->region;
     IrFunction *function = region->function;
-    IrRefList reservations = find_reservations(region, slot);
+    IrRefList reservations = find_users(region, IR_RESERVE, slot);
     if (reservations.count) {
         share_slot(region, slot, reservations);
         return true;
     }
-    int64_t size_bytes =
-        (ir_value(function, slot)->immediate + IR_SLOT_ALIGNMENT - 1) & -IR_SLOT_ALIGNMENT;
-    for (IrRef ref = slot; ref < function->values.count; ref++)
-        if (ir_value(function, ref)->op == IR_RESERVE && region_defines(region, ref) &&
-            ir_operand(function, ref, 0) == slot)
-            return diag_fail(diag, DIAG_RECURSION, ir_value(function, ref)->site,
-                             "A kernel cannot allocate an array whose size varies in a method "
-                             "that calls itself");
-    IrRef levels = allocate_levels(region, (uint64_t)size_bytes, diag);
+    uint64_t size_bytes = ir_slot_bytes(ir_value(function, slot));
+    IrRef levels = allocate_levels(region, size_bytes, diag);
     if (!levels)
         return false;
+    IrRefList clears = find_users(region, IR_CLEAR, slot);
+    for (uint32_t at = 0; at < clears.count; at++) {
+        IrBlockRef block = ir_value(function, clears.items[at])->block;
+        IrBlockRef rest = ir_clear_by_loop(function, clears.items[at]);
+        for (uint32_t k = 0; k < region->suspensions.count; k++)
+            if (region->suspensions.items[k].from == block)
+                region->suspensions.items[k].from = rest;
+    }
     IrBuilder builder = ir_builder_before(function, slot);
-    IrRef own = ir_element(&builder, levels, load_level(stack, &builder), size_bytes);
-    ir_replace(function, slot, own);
-    for (IrRef ref = slot; ref < function->values.count; ref++)
-        if (ir_value(function, ref)->op == IR_CLEAR && region_defines(region, ref) &&
-            ir_operand(function, ref, 0) == own)
-            clear_by_loop(stack, ref, size_bytes);
+    ir_replace(function, slot,
+               ir_element(&builder, levels, load_level(stack, &builder), (int64_t)size_bytes));
     return true;
-}
-
-static IrType stored_type(const IrFunction *function, IrRef ref)
-{
-    return ir_type_of(function, ref) == IR_BOOL ? IR_I32 : ir_type_of(function, ref);
 }
 
 static uint32_t stored_bytes(const IrFunction *function, IrRef ref)
 {
-    return ir_type_info[stored_type(function, ref)].size_bytes;
+    return ir_type_info[ir_spilled_type(ir_type_of(function, ref))].size_bytes;
 }
 
-static void demote(Stack *stack, const Liveness *liveness)
+static void demote(Stack *stack, const bool *is_live)
 {
     IrFunction *function = stack->region->function;
     IrRef count = function->values.count;
     stack->variables = ARENA_NEW(stack->region->arena, IrRef, count);
+    for (IrRef ref = 1; ref < count; ref++)
+        stack->variables[ref] =
+            is_live[ref] ? ir_slot(function, stored_bytes(function, ref)) : IR_NONE;
+    for (IrRef user = 1; user < count; user++) {
+        IrValue value = *ir_value(function, user);
+        for (uint32_t k = 0; region_defines(stack->region, user) && k < value.operand_count; k++) {
+            IrRef ref = ir_operand(function, user, k);
+            if (!is_live[ref])
+                continue;
+            IrType type = ir_type_of(function, ref);
+            IrBuilder builder = ir_builder_for_use(function, user, k);
+            IrRef kept = ir_load(&builder, ir_spilled_type(type), stack->variables[ref],
+                                 stored_bytes(function, ref));
+            value.operands[k] = ir_unspill(&builder, kept, type);
+        }
+    }
     for (IrRef ref = 1; ref < count; ref++) {
-        if (!liveness->is_saved[ref])
-            continue;
-        stack->variables[ref] = ir_slot(function, stored_bytes(function, ref));
         IrValue value = *ir_value(function, ref);
+        if (!is_live[ref])
+            continue;
         IrBuilder builder = value.op == IR_PHI ? ir_builder_after_phis(function, value.block)
                                                : ir_builder_before(function, value.next);
-        IrRef stored =
-            value.type == IR_BOOL ? ir_insert(&builder, IR_ZEXT, IR_I32, 0, 1, &ref) : ref;
-        ir_store(&builder, stack->variables[ref], stored, stored_bytes(function, ref));
-    }
-    for (uint32_t k = 0; k < liveness->uses.count; k++) {
-        Use use = liveness->uses.items[k];
-        IrRef ref = ir_operand(function, use.user, use.position);
-        if (!liveness->is_saved[ref])
-            continue;
-        IrBuilder builder = region_builder_for_use(stack->region, use.user, use.position);
-        IrRef loaded = ir_load(&builder, stored_type(function, ref), stack->variables[ref],
-                               stored_bytes(function, ref));
-        if (ir_type_of(function, ref) == IR_BOOL)
-            loaded = ir_with_constant(&builder, IR_NE, loaded, 0);
-        ir_value(function, use.user)->operands[use.position] = loaded;
+        ir_spill(&builder, stack->variables[ref], ref);
     }
 }
 
@@ -255,7 +164,8 @@ static void move_values(const Stack *stack, IrBuilder *builder, IrRef frame, IrR
                           ir_offset(builder, frame, place(function, ref, &used_bytes))};
         uint32_t alignment = stored_bytes(function, ref);
         ir_store(builder, places[!restores],
-                 ir_load(builder, stored_type(function, ref), places[restores], alignment),
+                 ir_load(builder, ir_spilled_type(ir_type_of(function, ref)), places[restores],
+                         alignment),
                  alignment);
     }
 }
@@ -264,8 +174,7 @@ static void push(const Stack *stack, uint32_t number, IrRefList saved)
 {
     const Region *region = stack->region;
     IrBuilder builder = ir_builder_before(
-        region->function,
-        ir_block(region->function, region->suspensions.items[number].block)->last);
+        region->function, ir_block(region->function, region->suspensions.items[number].from)->last);
     IrRef level = load_level(stack, &builder);
     IrRef next = ir_with_constant(&builder, IR_ADD, level, 1);
     ir_check(&builder, ir_with_constant(&builder, IR_ULT, next, region->limit.depth),
@@ -276,40 +185,35 @@ static void push(const Stack *stack, uint32_t number, IrRefList saved)
     ir_store(&builder, stack->level, next, sizeof(int32_t));
 }
 
-static void pop(const Stack *stack, const Liveness *liveness)
+static void pop(const Stack *stack, const IrLiveness *liveness)
 {
     const Region *region = stack->region;
     IrFunction *function = region->function;
     IrBuilder builder = {function, region->returned};
     IrRef level = load_level(stack, &builder);
-    IrBlockRef next = ir_add_block(function);
-    ir_branch(&builder, ir_with_constant(&builder, IR_EQ, level, 0), region->exit, next);
-    builder.block = next;
+    ir_leave_if(&builder, ir_with_constant(&builder, IR_EQ, level, 0), region->exit);
     level = ir_with_constant(&builder, IR_SUB, level, 1);
     ir_store(&builder, stack->level, level, sizeof(int32_t));
     IrRef frame = ir_element(&builder, stack->frames, level, stack->frame_bytes);
     IrRef number = ir_load(&builder, IR_I32, frame, sizeof(int32_t));
     for (uint32_t k = 0; k < region->suspensions.count; k++) {
-        IrBlockRef resume = region->suspensions.items[k].resume;
+        IrBlockRef resume = region->suspensions.items[k].to;
         IrBuilder resuming = ir_builder_at_end(function, resume);
-        move_values(stack, &resuming, frame, liveness->saved[k], true);
-        if (k + 1 == region->suspensions.count) {
+        move_values(stack, &resuming, frame, liveness->on_edges[k], true);
+        if (k + 1 == region->suspensions.count)
             ir_jump(&builder, resume);
-            break;
-        }
-        next = ir_add_block(function);
-        ir_branch(&builder, ir_with_constant(&builder, IR_EQ, number, k), resume, next);
-        builder.block = next;
+        else
+            ir_leave_if(&builder, ir_with_constant(&builder, IR_EQ, number, k), resume);
     }
 }
 
-static uint32_t frame_bytes(const Region *region, const Liveness *liveness)
+static uint32_t frame_bytes(const Region *region, const IrLiveness *liveness)
 {
     uint32_t most = 0;
     for (uint32_t k = 0; k < region->suspensions.count; k++) {
         uint32_t used_bytes = sizeof(int32_t);
-        for (uint32_t n = 0; n < liveness->saved[k].count; n++)
-            place(region->function, liveness->saved[k].items[n], &used_bytes);
+        for (uint32_t n = 0; n < liveness->on_edges[k].count; n++)
+            place(region->function, liveness->on_edges[k].items[n], &used_bytes);
         most = used_bytes > most ? used_bytes : most;
     }
     return (most + WORD_BYTES - 1) & -WORD_BYTES;
@@ -333,17 +237,21 @@ bool region_build_stack(Region *region, Diag *diag)
     for (uint32_t k = 0; k < region->slots.count; k++)
         if (!repeat_slot(&stack, region->slots.items[k], diag))
             return false;
-    if (!region_rematerialise_pointers(region, find_liveness(region).is_saved, diag))
-        return false;
+    IrRef stuck = ir_rematerialise_pointers(function, find_liveness(region).is_live,
+                                            region->first_block, region->arena);
+    if (stuck)
+        return diag_fail(diag, DIAG_RECURSION, ir_value(function, stuck)->site,
+                         "A kernel cannot keep a pointer that it has read from memory across a "
+                         "recursive call");
 
-    Liveness liveness = find_liveness(region);
-    demote(&stack, &liveness);
+    IrLiveness liveness = find_liveness(region);
+    demote(&stack, liveness.is_live);
     stack.frame_bytes = frame_bytes(region, &liveness);
     stack.frames = allocate_levels(region, stack.frame_bytes, diag);
     if (!stack.frames)
         return false;
     for (uint32_t k = 0; k < region->suspensions.count; k++)
-        push(&stack, k, liveness.saved[k]);
+        push(&stack, k, liveness.on_edges[k]);
     pop(&stack, &liveness);
     return true;
 }

@@ -14,14 +14,8 @@ enum { LIGHT_VALUE_LIMIT = 40 };
 /* Whether the kernel does so little else that narrow strips are worth their idle lanes. */
 static bool is_light(const IrFunction *kernel)
 {
-    uint32_t count = 0;
-    IR_ALL_VALUES (kernel, ref) {
-        const IrValue *value = ir_value(kernel, ref);
-        if (value->op == IR_PHI || value->op == IR_MATH || value->op == IR_CALL)
-            return false;
-        count++;
-    }
-    return count <= LIGHT_VALUE_LIMIT;
+    return ir_value_count(kernel) <= LIGHT_VALUE_LIMIT && !ir_contains(kernel, IR_PHI) &&
+           !ir_contains(kernel, IR_MATH) && !ir_contains(kernel, IR_CALL);
 }
 
 /* Whether the term is a column times a pitch that may be far. Both must be known before the range

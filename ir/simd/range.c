@@ -12,12 +12,9 @@ typedef struct Range {
     IrBlockRef finish;
 } Range;
 
-/* Goes to `target` if a body gave that result, and else carries on in a new block. */
 static void leave_on(IrBuilder *builder, IrRef ran, int result, IrBlockRef target)
 {
-    IrBlockRef next = ir_add_block(builder->function);
-    ir_branch(builder, ir_with_constant(builder, IR_EQ, ran, result), target, next);
-    builder->block = next;
+    ir_leave_if(builder, ir_with_constant(builder, IR_EQ, ran, result), target);
 }
 
 static IrRef call_body(Range *range, uint32_t body, IrRef done, IrRef end)
@@ -60,16 +57,8 @@ static void try_body(Range *range, uint32_t body, IrCountedLoop loop, IrRef end)
  */
 static bool needs_unrolling(const IrFunction *body)
 {
-    uint32_t count = 0;
-    bool faults = false;
-    for (IrRef ref = 1; ref < body->values.count; ref++) {
-        const IrValue *value = ir_value(body, ref);
-        if (value->block && (value->op == IR_PHI || value->op == IR_CALL))
-            return false;
-        count += value->block != IR_NONE;
-        faults |= value->block && value->op == IR_CHECK;
-    }
-    return body->lanes == 1 && faults && count <= UNROLLED_VALUE_LIMIT;
+    return body->lanes == 1 && ir_value_count(body) <= UNROLLED_VALUE_LIMIT &&
+           ir_contains(body, IR_CHECK) && !ir_contains(body, IR_PHI) && !ir_contains(body, IR_CALL);
 }
 
 /* Returns where it stops, a few iterations before the end. */
@@ -131,12 +120,9 @@ static void index_by_wide_iteration(IrFunction *body)
 {
     LIST_PUSH(&body->module->arena, body->arguments, IR_I64);
     IrRef wide = ir_floating(body, IR_ARGUMENT, IR_I64, body->arguments.count - 1);
-    for (IrRef ref = 1; ref < body->values.count; ref++) {
-        IrValue *value = ir_value(body, ref);
-        if (value->block && value->op == IR_ELEMENT &&
-            ir_value(body, ir_operand(body, ref, 1))->op == IR_ITERATION)
-            value->operands[1] = wide;
-    }
+    IR_EACH_OP (body, IR_ELEMENT, ref)
+        if (ir_value(body, ir_operand(body, ref, 1))->op == IR_ITERATION)
+            ir_value(body, ref)->operands[1] = wide;
 }
 
 IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivateCopies *copies)

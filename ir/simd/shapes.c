@@ -204,7 +204,7 @@ static uint32_t find_interleave_bytes(const IrFunction *function)
         const IrValue *value = ir_value(function, ref);
         if (!value->operand_count || ir_operand_type(function, ref, 0) != IR_PRIVATE)
             continue;
-        if (value->op == IR_OFFSET || value->op == IR_ELEMENT)
+        if (ir_op_has(value->op, IR_ADDRESS_STEP))
             offsets |= value->immediate;
         if (value->op != IR_LOAD && value->op != IR_STORE)
             continue;

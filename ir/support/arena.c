@@ -44,6 +44,26 @@ bool arena_protect(bool (*work)(void *state), void *state, Diag *diag)
     return succeeded;
 }
 
+typedef struct Loan {
+    bool (*work)(void *state, Arena *arena);
+    void *state;
+    Arena arena;
+} Loan;
+
+static bool work_on_loan(void *state)
+{
+    Loan *loan = state;
+    return loan->work(loan->state, &loan->arena);
+}
+
+bool arena_lend(bool (*work)(void *state, Arena *arena), void *state, Diag *diag)
+{
+    Loan loan = {work, state};
+    bool succeeded = arena_protect(work_on_loan, &loan, diag);
+    arena_release(&loan.arena);
+    return succeeded;
+}
+
 void arena_unwind(const Diag *diag)
 {
     assert(innermost && "arenas grow only under arena_protect");

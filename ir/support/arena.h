@@ -22,6 +22,9 @@ typedef struct Arena {
 /* Returns work(state), or false with `diag` set if an allocation failed inside it. */
 bool arena_protect(bool (*work)(void *state), void *state, Diag *diag);
 
+/* The same, with an arena that lasts until the work ends. */
+bool arena_lend(bool (*work)(void *state, Arena *arena), void *state, Diag *diag);
+
 /* Makes the innermost arena_protect fail with this. */
 _Noreturn void arena_unwind(const Diag *diag);
 

@@ -13,10 +13,7 @@ enum {
 
 void watchdog_prepare(RuntimeProgram *program)
 {
-    const IrFunction *kernel = program->module->functions.items[0];
-    uint32_t value_count = 0;
-    for (IrRef ref = 1; ref < kernel->values.count; ref++)
-        value_count += ir_value(kernel, ref)->block != IR_NONE;
+    uint32_t value_count = ir_value_count(program->module->functions.items[0]);
     program->has_watchdog =
         program->device->traits.has_watchdog &&
         (program->has_loop || value_count > LIGHT_VALUES || program->module->functions.count > 1);

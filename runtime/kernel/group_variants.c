@@ -1,49 +1,35 @@
 #include "runtime/kernel/group_variants.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "runtime/kernel/specialised.h"
 
-/* Past this, the shape that was used longest ago makes room. */
+#include <stdlib.h>
+
 enum { SHAPE_LIMIT = 64 };
 
-typedef struct Shape {
-    RuntimeProgram *program;
-    int64_t values[]; /* by parameter */
-} Shape;
-
 typedef struct Shapes {
-    Shape *items[SHAPE_LIMIT]; /* the latest first */
-    uint32_t count;
-    bool shaping[]; /* by parameter */
+    SpecialisedList list;
+    bool *shaping;     /* by parameter; it follows `wanted` */
+    uint64_t wanted[]; /* by parameter: for the launch in progress; zero unless it is shaping */
 } Shapes;
-
-static void destroy_shape(Shape *shape)
-{
-    runtime_program_destroy(shape->program);
-    free(shape);
-}
 
 void group_variants_destroy(Shapes *shapes)
 {
-    for (uint32_t index = 0; shapes && index < shapes->count; index++)
-        destroy_shape(shapes->items[index]);
+    if (shapes)
+        specialised_trim(&shapes->list, 0);
     free(shapes);
 }
 
-static Shapes *create_shapes(const IrModule *module, Diag *diag)
+/* The guard reads the indices as arithmetic on the iteration, and keeps no link to that form. */
+static RuntimeProgram *create_program(const RuntimeProgram *general, const uint64_t *values,
+                                      Diag *diag)
 {
-    Shapes *shapes = host_allocate_zeroed(1, sizeof *shapes + module->parameters.count, diag);
-    if (shapes && ir_group_find_shaping(module, shapes->shaping, diag))
-        return shapes;
-    free(shapes);
-    return NULL;
-}
-
-/* Takes the module. The guard reads the indices as arithmetic on the iteration, and keeps no link
- * to that form. */
-static RuntimeProgram *create_program(const RuntimeProgram *general, IrModule *module, Diag *diag)
-{
-    RuntimeProgram *program = program_derive(general, ir_group_flatten(module, diag), diag);
+    const RuntimeDeviceInfo *info = &general->device->info;
+    IrGroupLimits limits = {info->warp_size, info->group_items, info->shared_bytes,
+                            general->device->traits.group_threads != IR_THREADS_MAY_LEAVE};
+    IrModule *module =
+        ir_group_specialise(general->module, (const int64_t *)values, &limits, info->name, diag);
+    RuntimeProgram *program =
+        module ? program_derive(general, ir_group_flatten(module, diag), diag) : NULL;
     if (!program) {
         ir_module_destroy(module);
         return NULL;
@@ -55,35 +41,18 @@ static RuntimeProgram *create_program(const RuntimeProgram *general, IrModule *m
     return program;
 }
 
-static Shape *create_shape(const RuntimeProgram *general, const RuntimeArgument *arguments,
-                           Diag *diag)
+static Shapes *create_shapes(const IrModule *module, Diag *diag)
 {
-    uint32_t count = general->module->parameters.count;
-    Shape *shape = host_allocate_zeroed(1, sizeof *shape + (count * sizeof *shape->values), diag);
-    if (!shape)
+    uint32_t count = module->parameters.count;
+    Shapes *shapes =
+        host_allocate_zeroed(1, sizeof *shapes + (count * (sizeof(uint64_t) + sizeof(bool))), diag);
+    if (!shapes)
         return NULL;
-    for (uint32_t index = 0; index < count; index++)
-        shape->values[index] = arguments[index].low;
-    const RuntimeDeviceInfo *info = &general->device->info;
-    IrGroupLimits limits = {info->warp_size, info->group_items, info->shared_bytes,
-                            general->device->traits.group_threads != IR_THREADS_MAY_LEAVE};
-    IrModule *module =
-        ir_group_specialise(general->module, shape->values, &limits, info->name, diag);
-    if (module)
-        shape->program = create_program(general, module, diag);
-    if (shape->program)
-        return shape;
-    destroy_shape(shape);
+    *shapes = (Shapes){{create_program, count, SHAPE_LIMIT}, (bool *)(shapes->wanted + count)};
+    if (ir_group_find_shaping(module, shapes->shaping, diag))
+        return shapes;
+    free(shapes);
     return NULL;
-}
-
-static bool fits(const RuntimeProgram *general, const Shape *shape,
-                 const RuntimeArgument *arguments)
-{
-    for (uint32_t index = 0; index < general->module->parameters.count; index++)
-        if (general->shapes->shaping[index] && shape->values[index] != arguments[index].low)
-            return false;
-    return true;
 }
 
 RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
@@ -94,18 +63,7 @@ RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgu
     Shapes *shapes = program->shapes;
     if (!shapes)
         return NULL;
-    uint32_t place = 0;
-    while (place < shapes->count && !fits(program, shapes->items[place], arguments))
-        place++;
-    Shape *shape =
-        place < shapes->count ? shapes->items[place] : create_shape(program, arguments, diag);
-    if (!shape)
-        return NULL;
-    if (place == SHAPE_LIMIT)
-        destroy_shape(shapes->items[--place]);
-    else if (place == shapes->count)
-        shapes->count++;
-    memmove((void *)(shapes->items + 1), (const void *)shapes->items, place * sizeof(Shape *));
-    shapes->items[0] = shape;
-    return shape->program;
+    for (uint32_t index = 0; index < shapes->list.key_count; index++)
+        shapes->wanted[index] = shapes->shaping[index] ? (uint64_t)arguments[index].low : 0;
+    return specialised_select(&shapes->list, program, shapes->wanted, diag);
 }

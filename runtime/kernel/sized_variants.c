@@ -3,6 +3,7 @@
 #include "ir/analysis/waits.h"
 #include "ir/lower/capacities.h"
 #include "ir/support/sizes.h"
+#include "runtime/kernel/specialised.h"
 #include "runtime/launch/checkpoint.h"
 #include "runtime/launch/launch.h"
 #include "runtime/report.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 
 enum {
-    VARIANT_LIMIT = 16, /* past this, the one that was used longest ago makes room */
+    VARIANT_LIMIT = 16,
     LEAST_BYTES = 64,
     FIRST_GUESS_BYTES = 256,
     GROWTH = 4 /* of a slot that was too small, beyond what was seen to be needed */
@@ -25,30 +26,26 @@ enum {
 #define SLOT_LIMIT_BYTES MIB(1024)
 #define TOTAL_LIMIT_BYTES MIB(3072)
 
-typedef struct Sized {
-    RuntimeProgram *program;
-    uint64_t capacities[]; /* by slot */
-} Sized;
-
 typedef struct Sizes {
-    Sized *items[VARIANT_LIMIT]; /* the latest first */
-    uint32_t count;
+    SpecialisedList list; /* by the capacities */
     bool may_wait;
     uint64_t *wanted;   /* by slot: the capacities for the launch in progress */
     uint64_t learned[]; /* by slot: from the launches that found it too small; then `wanted` */
 } Sizes;
 
-static void destroy_sized(Sized *sized)
-{
-    runtime_program_destroy(sized->program);
-    free(sized);
-}
-
 void sized_variants_destroy(Sizes *sizes)
 {
-    for (uint32_t index = 0; sizes && index < sizes->count; index++)
-        destroy_sized(sizes->items[index]);
+    if (sizes)
+        specialised_trim(&sizes->list, 0);
     free(sizes);
+}
+
+static RuntimeProgram *create_program(const RuntimeProgram *general, const uint64_t *capacities,
+                                      Diag *diag)
+{
+    IrModule *module = ir_module_clone(general->module, diag);
+    return program_derive(general,
+                          ir_transform(module, ir_set_capacities, (void *)capacities, diag), diag);
 }
 
 static Sizes *create_sizes(const RuntimeProgram *program, Diag *diag)
@@ -56,6 +53,8 @@ static Sizes *create_sizes(const RuntimeProgram *program, Diag *diag)
     size_t count = program->variable_slot_count;
     Sizes *sizes = host_allocate_zeroed(1, sizeof *sizes + (2 * count * sizeof(uint64_t)), diag);
     if (sizes && ir_find_waits(program->module, false, &sizes->may_wait, diag)) {
+        sizes->list =
+            (SpecialisedList){create_program, program->variable_slot_count, VARIANT_LIMIT};
         sizes->wanted = sizes->learned + count;
         return sizes;
     }
@@ -108,23 +107,6 @@ static bool choose_capacities(const RuntimeProgram *program, Diag *diag)
                      TOTAL_LIMIT_BYTES / MIB(1), program->module->name);
 }
 
-static Sized *create_sized(const RuntimeProgram *general, size_t list_bytes, Diag *diag)
-{
-    Sized *sized = host_allocate_zeroed(1, sizeof *sized + list_bytes, diag);
-    if (!sized)
-        return NULL;
-    memcpy(sized->capacities, general->sizes->wanted, list_bytes);
-    IrModule *module = ir_module_clone(general->module, diag);
-    if (module && ir_set_capacities(module, sized->capacities, diag))
-        sized->program = program_derive(general, module, diag);
-    else
-        ir_module_destroy(module);
-    if (sized->program)
-        return sized;
-    free(sized);
-    return NULL;
-}
-
 RuntimeProgram *sized_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
                                       int64_t first, int64_t count, Diag *diag)
 {
@@ -134,32 +116,16 @@ RuntimeProgram *sized_variants_select(RuntimeProgram *program, const RuntimeArgu
     if (!sizes || !launch_read_arguments(program, arguments, diag))
         return NULL;
     ir_guard_evaluate(program->guard, program->intervals, first, first + (count - 1));
-    if (!choose_capacities(program, diag))
-        return NULL;
-
-    size_t list_bytes = program->variable_slot_count * sizeof *sizes->wanted;
-    uint32_t place = 0;
-    while (place < sizes->count &&
-           memcmp(sizes->items[place]->capacities, sizes->wanted, list_bytes) != 0)
-        place++;
-    Sized *sized =
-        place < sizes->count ? sizes->items[place] : create_sized(program, list_bytes, diag);
-    if (!sized)
-        return NULL;
-    if (place == VARIANT_LIMIT)
-        destroy_sized(sizes->items[--place]);
-    else if (place == sizes->count)
-        sizes->count++;
-    memmove((void *)(sizes->items + 1), (const void *)sizes->items, place * sizeof(Sized *));
-    sizes->items[0] = sized;
-    return sized->program;
+    return choose_capacities(program, diag)
+               ? specialised_select(&sizes->list, program, sizes->wanted, diag)
+               : NULL;
 }
 
 /* Whether the failure says that a slot was too small, and the next launch will have more room. */
 static bool learn(const RuntimeProgram *program, Diag *diag)
 {
     Sizes *sizes = program->sizes;
-    const uint64_t *capacities = sizes->items[0]->capacities;
+    const uint64_t *capacities = sizes->list.latest->key;
     uint32_t count = program->variable_slot_count, slot = 0;
     while (slot < count && !(diag->code == DIAG_FAULT && diag->origin == &capacities[slot]))
         slot++;

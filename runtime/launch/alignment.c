@@ -8,7 +8,7 @@ static Alignment needs_of(const IrFunction *function, IrRef ref)
     const IrValue *value = ir_value(function, ref);
     if (ir_is_plain_access(function, ref))
         return (Alignment){.access_bits = (uint8_t)(value->immediate - 1)};
-    if (value->block && ir_is_atomic(value->op))
+    if (ir_is_atomic(value->op))
         return (Alignment){.atomic_bits = (uint8_t)(ir_type_info[value->type].size_bytes - 1)};
     return (Alignment){0};
 }
@@ -17,9 +17,8 @@ void alignment_analyse(RuntimeProgram *program, Arena *arena)
 {
     const IrModule *module = program->module;
     IrProvenance provenance = ir_provenance(module, arena);
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        const IrFunction *function = module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++) {
+    IR_EACH_FUNCTION (module, function)
+        IR_ALL_VALUES (function, ref) {
             Alignment needs = needs_of(function, ref);
             if (!needs.access_bits && !needs.atomic_bits)
                 continue;
@@ -28,7 +27,6 @@ void alignment_analyse(RuntimeProgram *program, Arena *arena)
                 program->alignments[source].atomic_bits |= needs.atomic_bits;
             }
         }
-    }
 }
 
 static uintptr_t bits_of(const RuntimeStorage *storage)
