@@ -3,6 +3,7 @@
 
 #include "ir/build.h"
 #include "ir/lower/runs.h"
+#include "ir/support/sizes.h"
 #include "ir/vectors.h"
 
 enum { MASK_BITS = 64 };
@@ -41,26 +42,40 @@ static LLVMValueRef load_entry(Lowering *lowering, IrType type, size_t offset_by
     return LLVMBuildLoad2(lowering->builder, word, entry, "");
 }
 
+/* Goes to `missed` unless the bytes from `first` to `reach_bytes` further are all in one recent
+ * block. Gives the mask of the first one's line, which those of the later lines follow. */
+static LLVMValueRef find_mask(Lowering *lowering, LLVMValueRef first, unsigned reach_bytes,
+                              LLVMBasicBlockRef missed)
+{
+    LLVMValueRef last = lower_with(lowering, LLVMAdd, first, reach_bytes);
+    LLVMValueRef place =
+        lower_with(lowering, LLVMURem, lower_with(lowering, LLVMLShr, first, CODEGEN_BLOCK_BITS),
+                   CODEGEN_RECENT_COUNT);
+    LLVMValueRef recent = load_entry(lowering, IR_I64, offsetof(CodegenLogWriter, recent), place);
+    LLVMValueRef block = lower_with(lowering, LLVMLShr, last, CODEGEN_BLOCK_BITS);
+    lower_expect(lowering, LLVMBuildICmp(lowering->builder, LLVMIntEQ, block, recent, ""), missed);
+    LLVMValueRef masks = load_entry(lowering, IR_POINTER, offsetof(CodegenLogWriter, masks), place);
+    LLVMValueRef line = lower_with(lowering, LLVMUDiv, first, MASK_BITS);
+    return LLVMBuildGEP2(lowering->builder, LLVMTypeOf(line), masks, &line, 1, "");
+}
+
+static void mark(Lowering *lowering, LLVMValueRef mask, LLVMValueRef bytes)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef before = LLVMBuildLoad2(builder, LLVMTypeOf(bytes), mask, "");
+    LLVMBuildStore(builder, LLVMBuildOr(builder, before, bytes, ""), mask);
+}
+
 /* An aligned element of a recent block needs no call, which would cost more than most stores do. */
 static void save_element(Lowering *lowering, LLVMValueRef address, uint32_t size_bytes)
 {
     LLVMBuilderRef builder = lowering->builder;
-    LLVMTypeRef word = lower_type(lowering, IR_I64);
-    LLVMValueRef first = LLVMBuildPtrToInt(builder, address, word, "");
-    LLVMValueRef block = lower_with(lowering, LLVMLShr, first, CODEGEN_BLOCK_BITS);
-    LLVMValueRef place = lower_with(lowering, LLVMURem, block, CODEGEN_RECENT_COUNT);
-    LLVMValueRef recent = load_entry(lowering, IR_I64, offsetof(CodegenLogWriter, recent), place);
+    LLVMValueRef first = LLVMBuildPtrToInt(builder, address, lower_type(lowering, IR_I64), "");
     LLVMBasicBlockRef missed = lower_add_block(lowering), saved = lower_add_block(lowering);
-    lower_expect(lowering, LLVMBuildICmp(builder, LLVMIntEQ, block, recent, ""), missed);
-
-    LLVMValueRef masks = load_entry(lowering, IR_POINTER, offsetof(CodegenLogWriter, masks), place);
-    LLVMValueRef line = lower_with(lowering, LLVMUDiv, first, MASK_BITS);
-    LLVMValueRef mask = LLVMBuildGEP2(builder, word, masks, &line, 1, "");
-    LLVMValueRef bytes =
-        LLVMBuildShl(builder, lower_integer(lowering, IR_I64, (1 << size_bytes) - 1),
-                     lower_with(lowering, LLVMURem, first, MASK_BITS), "");
-    LLVMValueRef marked = LLVMBuildOr(builder, LLVMBuildLoad2(builder, word, mask, ""), bytes, "");
-    LLVMBuildStore(builder, marked, mask);
+    LLVMValueRef mask = find_mask(lowering, first, 0, missed);
+    mark(lowering, mask,
+         LLVMBuildShl(builder, lower_integer(lowering, IR_I64, (1 << size_bytes) - 1),
+                      lower_with(lowering, LLVMURem, first, MASK_BITS), ""));
     LLVMBuildBr(builder, saved);
 
     LLVMPositionBuilderAtEnd(builder, missed);
@@ -69,31 +84,59 @@ static void save_element(Lowering *lowering, LLVMValueRef address, uint32_t size
     LLVMPositionBuilderAtEnd(builder, saved);
 }
 
+/* An i64 with a bit for each byte that is stored to, of those from field `first` on. */
+static LLVMValueRef stored_bytes(Lowering *lowering, LLVMValueRef fields, unsigned first,
+                                 unsigned field_bytes)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    unsigned order[MASK_BITS], count = MASK_BITS / field_bytes, all = lower_lanes_of(fields);
+    for (unsigned index = 0; index < count; index++)
+        order[index] = first + index < all ? first + index : all;
+    LLVMValueRef own =
+        lower_shuffle(lowering, fields, LLVMConstNull(LLVMTypeOf(fields)), order, count);
+    LLVMTypeRef wide = LLVMVectorType(lower_type(lowering, ir_integer_of_size(field_bytes)), count);
+    LLVMTypeRef narrow = LLVMVectorType(lower_type(lowering, IR_I8), MASK_BITS);
+    LLVMValueRef bytes =
+        LLVMBuildBitCast(builder, LLVMBuildSExt(builder, own, wide, ""), narrow, "");
+    return lower_mask_bits(lowering,
+                           LLVMBuildICmp(builder, LLVMIntSLT, bytes, LLVMConstNull(narrow), ""));
+}
+
+/* Nor does a vector, whose bits are shifted into the lines that it straddles. */
 static void save_interleaved(Lowering *lowering, IrRef ref, IrInterleave layout)
 {
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMTypeRef word = lower_type(lowering, IR_I64);
     unsigned field_bytes = LLVMConstIntGetZExtValue(lower_operand(lowering, ref, 1));
     LLVMValueRef lowest = lower_lowest_record(lowering, ref, layout, field_bytes);
-    LLVMValueRef fields =
-        lower_field_mask(lowering, lower_vector_operand(lowering, ref, 2), layout);
-    unsigned field_count = lower_lanes_of(fields), size_bytes = field_count * field_bytes;
-    if (fields == LLVMConstAllOnes(LLVMTypeOf(fields))) {
-        save_run(lowering, lowest, lower_integer(lowering, IR_I64, size_bytes));
-        return;
-    }
-    unsigned count = (size_bytes + MASK_BITS - 1) / MASK_BITS;
-    LLVMValueRef masks =
-        lower_reserve(lowering, LLVMArrayType2(lower_type(lowering, IR_I64), count));
-    for (unsigned index = 0; index < count; index++) {
-        unsigned order[MASK_BITS];
-        for (unsigned bit = 0, byte = index * MASK_BITS; bit < MASK_BITS; bit++, byte++)
-            order[bit] = byte < size_bytes ? byte / field_bytes : field_count;
-        LLVMValueRef bytes =
-            lower_shuffle(lowering, fields, LLVMConstNull(LLVMTypeOf(fields)), order, MASK_BITS);
-        LLVMBuildStore(lowering->builder, lower_mask_bits(lowering, bytes),
-                       lower_offset(lowering, masks, index * (int64_t)sizeof(uint64_t)));
-    }
-    call_writer(lowering, offsetof(CodegenLogWriter, save_masked),
-                (LLVMValueRef[]){NULL, lowest, masks, lower_integer(lowering, IR_I64, count)}, 4);
+    LLVMValueRef active = lower_vector_operand(lowering, ref, 2);
+    LLVMBasicBlockRef missed = lower_add_block(lowering), saved = lower_add_block(lowering);
+    lower_expect(lowering, lower_any(lowering, active), saved);
+
+    LLVMValueRef fields = lower_field_mask(lowering, active, layout);
+    size_t count = size_divide_up((uint64_t)lower_lanes_of(fields) * field_bytes, MASK_BITS);
+    LLVMValueRef *bytes = ARENA_NEW(lowering->arena, LLVMValueRef, count + 2) + 1;
+    bytes[-1] = bytes[count] = LLVMConstNull(word);
+    for (size_t index = 0; index < count; index++)
+        bytes[index] = stored_bytes(lowering, fields, index * MASK_BITS / field_bytes, field_bytes);
+    LLVMValueRef first = LLVMBuildPtrToInt(builder, lowest, word, "");
+    LLVMValueRef mask = find_mask(lowering, first, count * MASK_BITS, missed);
+    for (int64_t line = 0; line <= (int64_t)count; line++)
+        mark(lowering, lower_offset(lowering, mask, line * (int64_t)sizeof(uint64_t)),
+             lower_simple_intrinsic(lowering, "llvm.fshl",
+                                    (LLVMValueRef[]){bytes[line], bytes[line - 1], first}, 3));
+    LLVMBuildBr(builder, saved);
+
+    LLVMPositionBuilderAtEnd(builder, missed);
+    LLVMValueRef masks = lower_reserve(lowering, LLVMArrayType2(word, count));
+    for (size_t index = 0; index < count; index++)
+        LLVMBuildStore(builder, bytes[index],
+                       lower_offset(lowering, masks, (int64_t)(index * sizeof(uint64_t))));
+    call_writer(
+        lowering, offsetof(CodegenLogWriter, save_masked),
+        (LLVMValueRef[]){NULL, lowest, masks, lower_integer(lowering, IR_I64, (int64_t)count)}, 4);
+    LLVMBuildBr(builder, saved);
+    LLVMPositionBuilderAtEnd(builder, saved);
 }
 
 void lower_save(Lowering *lowering, IrRef ref)

@@ -202,6 +202,17 @@ static uint64_t *mask_at(const Writer *writer, Found found, uintptr_t address)
     return &found.record->masks[at / LINE_BYTES];
 }
 
+/* Lets the kernel mark its later stores to the block by itself. */
+static void note_recent(Writer *writer, Found found, uintptr_t address)
+{
+    uintptr_t block = address >> CODEGEN_BLOCK_BITS, place = block % CODEGEN_RECENT_COUNT;
+    if (!found.is_own || writer->layout.block_bits != CODEGEN_BLOCK_BITS)
+        return;
+    writer->interface.recent[place] = block;
+    writer->interface.masks[place] =
+        (uintptr_t)mask_at(writer, found, address) - (address / LINE_BYTES * sizeof(uint64_t));
+}
+
 static inline void mark(uint64_t *mask, bool is_own, uint64_t bytes)
 {
     if (is_own)
@@ -258,12 +269,7 @@ static bool save_in_block(Writer *writer, uintptr_t first, uintptr_t last, Patte
         return true;
     }
     uint64_t *masks = mask_at(writer, found, first);
-    uintptr_t block = first >> CODEGEN_BLOCK_BITS;
-    if (found.is_own && writer->layout.block_bits == CODEGEN_BLOCK_BITS) {
-        writer->interface.recent[block % CODEGEN_RECENT_COUNT] = block;
-        writer->interface.masks[block % CODEGEN_RECENT_COUNT] =
-            (uintptr_t)masks - (first / LINE_BYTES * sizeof *masks);
-    }
+    note_recent(writer, found, first);
     uint64_t bytes = UINT64_MAX << first % LINE_BYTES;
     for (; first / LINE_BYTES < last / LINE_BYTES; first += LINE_BYTES, bytes = UINT64_MAX)
         mark(masks++, found.is_own, bytes & pattern_in_line(pattern, first));
@@ -362,6 +368,7 @@ static bool save_masked(CodegenLogWriter *interface, uintptr_t address, const ui
             if (!found.record)
                 return false;
             found_until = last_of_block(writer, line);
+            note_recent(writer, found, line);
         }
         mark(mask_at(writer, found, line), found.is_own, bytes);
     }

@@ -55,6 +55,22 @@ namespace Conformance
 
         public static void AScatter() => Undoes((data, targets) => Gpu.For(0, Count, i => data[targets[i]] += 1 + i));
 
+        public static void MaskedVectorsOfEachElementSize()
+        {
+            const int Last = 2 * Count - 1;
+            int[] divisors = Fill(2 * Count, k => k == Count * 3 / 2 ? 0 : 1);
+            byte[] bytes = Fill(2 * Count, k => (byte)(k % 2 == 0 ? 7 : 0));
+            var carries = new int[2 * Count];
+            Undoes<DivideByZeroException>(k => bytes[k] + 256 * carries[k], k => carries[k] += ++bytes[k] == 0 ? 1 : 0, () =>
+                Gpu.For(3, Last, i => { if (i % 2 == 0) bytes[i] = (byte)(9 / (divisors[i] * bytes[i])); }));
+            int[] ints = Fill(2 * Count, k => k + 1);
+            Undoes<DivideByZeroException>(k => ints[k], k => ints[k]++, () =>
+                Gpu.For(3, Last, i => { if (i % 2 == 0) ints[i] = -9 / (divisors[i] * ints[i]); }));
+            long[] longs = Fill(2 * Count, k => k + 1L);
+            Undoes<DivideByZeroException>(k => (int)longs[k], k => longs[k]++, () =>
+                Gpu.For(0, Last, i => { if (i % 2 == 1) longs[Last - i] = -9 / (divisors[Last - i] * (int)longs[Last - i]); }));
+        }
+
         public static void ManyStoresToASmallArrayAreWorthAScan()
         {
             int[] keys = Fill(Count, i => i % 7 * 2);
