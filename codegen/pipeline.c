@@ -1,7 +1,6 @@
 /* The passes between ir_optimize and an image. Their order is in the tables below. */
 #include "codegen/pipeline.h"
 
-#include "codegen/ptx/ptx.h"
 #include "codegen/targets.h"
 #include "ir/group/group.h"
 #include "ir/lower/alignment.h"
@@ -78,7 +77,7 @@ static bool legalise(Job *job)
 static bool add_frames(Job *job)
 {
     if (codegen_ptx_frame_bytes(job->module))
-        ptx_add_frames_parameter(job->module);
+        ir_add_parameter(job->module, IR_PARAMETER_BUFFER, IR_VOID, "frames");
     return true;
 }
 

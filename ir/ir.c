@@ -51,6 +51,12 @@ IrFunction *ir_add_function(IrModule *module, const char *name)
     return function;
 }
 
+uint32_t ir_add_parameter(IrModule *module, IrParameterKind kind, IrType type, const char *name)
+{
+    LIST_PUSH(&module->arena, module->parameters, (IrParameter){kind, type, name});
+    return module->parameters.count - 1;
+}
+
 uint64_t ir_private_bytes(const IrModule *module)
 {
     uint64_t size_bytes = 0;

@@ -132,6 +132,9 @@ uint32_t *ir_count_uses(const IrFunction *function, Arena *arena);
 /* With an empty entry block. */
 IrFunction *ir_add_function(IrModule *module, const char *name);
 
+/* Returns its number. */
+uint32_t ir_add_parameter(IrModule *module, IrParameterKind kind, IrType type, const char *name);
+
 /* The size of all slots together: the most that one iteration needs. */
 uint64_t ir_private_bytes(const IrModule *module);
 
@@ -181,7 +184,16 @@ static inline IrBlockRef ir_use_block(const IrFunction *function, IrRef ref, uin
                               : user->block;
 }
 
-/* What a load, a store or an atomic operation moves. */
+/* What a load or a store moves; void for any other value. */
+static inline IrType ir_accessed_type(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    if (value->op == IR_STORE)
+        return ir_operand_type(function, ref, 1);
+    return value->op == IR_LOAD ? value->type : IR_VOID;
+}
+
+/* The bytes that a load, a store or an atomic operation moves. */
 static inline int64_t ir_access_bytes(const IrFunction *function, IrRef access)
 {
     bool stores = ir_value(function, access)->op == IR_STORE;
@@ -199,6 +211,12 @@ static inline uint64_t ir_slot_bytes(const IrValue *slot)
 static inline bool ir_is_approximate(const IrValue *value)
 {
     return value->op == IR_MATH && !ir_math_info[value->immediate].exact;
+}
+
+/* Whether it is math that no processor has an instruction for. */
+static inline bool ir_calls_library(const IrValue *value)
+{
+    return ir_is_approximate(value) || (value->op == IR_MATH && value->immediate == IR_MATH_FMOD);
 }
 
 /* Whether the value's operation has any of the flags. */

@@ -20,12 +20,6 @@ uint64_t codegen_ptx_frame_bytes(const IrModule *module)
     return size_bytes;
 }
 
-void ptx_add_frames_parameter(IrModule *module)
-{
-    LIST_PUSH(&module->arena, module->parameters,
-              ((IrParameter){IR_PARAMETER_BUFFER, IR_VOID, "frames"}));
-}
-
 static LLVMValueRef advance(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef count,
                             uint64_t stride_bytes)
 {

@@ -52,9 +52,8 @@ LLVMValueRef ptx_add_shared(Lowering *lowering, const char *name, LLVMTypeRef ty
 /* Makes the entry's blocks the groups, and gives the thread's iteration. `first` is an i64. */
 LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first);
 
-/* frames.c: for a module that has a codegen_ptx_frame_bytes. The entry replaces that last
- * parameter by the frame of its thread, whose number in the grid is an i32. */
-void ptx_add_frames_parameter(IrModule *module);
+/* frames.c: a module that has a codegen_ptx_frame_bytes takes the frames as its last parameter. The
+ * entry replaces that by the frame of its thread, whose number in the grid is an i32. */
 LLVMValueRef ptx_find_frame(Lowering *lowering, LLVMValueRef frames, LLVMValueRef thread);
 LLVMValueRef ptx_use_frame(Lowering *lowering, IrRef ref);
 

@@ -25,12 +25,11 @@ typedef struct Cutter {
 static void add_parameters(IrModule *module)
 {
     for (uint32_t index = 0; index < IR_PHASE_PARAMETER_COUNT; index++) {
-        IrParameter parameter = {IR_PARAMETER_BUFFER, IR_VOID, "of the group"};
-        if (index >= IR_PHASE_GROUP_X) {
-            parameter.kind = IR_PARAMETER_SCALAR;
-            parameter.type = index < IR_PHASE_UNIFORMS ? IR_I32 : IR_I64;
-        }
-        LIST_PUSH(&module->arena, module->parameters, parameter);
+        if (index < IR_PHASE_GROUP_X)
+            ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "of the group");
+        else
+            ir_add_parameter(module, IR_PARAMETER_SCALAR,
+                             index < IR_PHASE_UNIFORMS ? IR_I32 : IR_I64, "of the group");
     }
 }
 

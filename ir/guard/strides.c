@@ -1,7 +1,6 @@
 /* Finds the accesses whose offset moves by a constant from one parallel iteration to the next, and
  * which of them an iteration may skip. The offset's other terms need not be proved uniform here:
  * unless each is one number at launch, its interval is wider than the slope makes it. */
-#include "ir/analysis/slots.h"
 #include "ir/guard/walk.h"
 
 typedef struct Linear {

@@ -3,7 +3,7 @@
  * pointers it comes from, and one that comes from both is carried as a pointer for each and a flag.
  * The inner space is private memory; a second run sorts out a group's shared memory in the same
  * way. */
-#include "ir/analysis/slots.h"
+#include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/typing.h"
 

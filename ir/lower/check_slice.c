@@ -3,13 +3,12 @@
 #include "ir/analysis/provenance.h"
 #include "ir/build.h"
 #include "ir/optimize.h"
+#include "ir/pass.h"
 #include "ir/simd/simd.h"
 
 typedef struct Slicing {
     const IrModule *original;
-    IrModule *module;
     bool fast_math, is_exact;
-    Diag *diag;
 } Slicing;
 
 void ir_remove_writes(IrFunction *function)
@@ -37,13 +36,12 @@ bool ir_loads_what_is_written(const IrModule *slice, const IrModule *original, A
            after[slice->parameters.count] & IR_USE_LOAD;
 }
 
-static bool slice_checks(void *state)
+static bool slice_checks(IrModule *module, void *state, Diag *diag)
 {
     Slicing *slicing = state;
-    IrModule *module = slicing->module;
     IR_EACH_FUNCTION (module, function)
         ir_remove_writes(function);
-    if (!ir_optimize(module, slicing->diag))
+    if (!ir_optimize(module, diag))
         return false;
 
     slicing->is_exact = !ir_loads_what_is_written(module, slicing->original, &module->arena);
@@ -54,10 +52,10 @@ static bool slice_checks(void *state)
 
 bool ir_slice_checks(const IrModule *module, bool fast_math, IrModule **slice, Diag *diag)
 {
-    Slicing slicing = {module, ir_module_clone(module, diag), fast_math, .diag = diag};
-    bool sliced = slicing.module && arena_protect(slice_checks, &slicing, diag);
-    *slice = sliced && slicing.is_exact ? slicing.module : NULL;
+    Slicing slicing = {module, fast_math};
+    IrModule *copy = ir_transform(ir_module_clone(module, diag), slice_checks, &slicing, diag);
+    *slice = slicing.is_exact ? copy : NULL;
     if (!*slice)
-        ir_module_destroy(slicing.module);
-    return sliced;
+        ir_module_destroy(copy);
+    return copy != NULL;
 }

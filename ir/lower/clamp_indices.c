@@ -6,6 +6,7 @@
 #include "ir/analysis/affine.h"
 #include "ir/analysis/slice.h"
 #include "ir/build.h"
+#include "ir/pass.h"
 
 static bool computes_integer(const IrFunction *function, IrRef ref)
 {
@@ -22,7 +23,6 @@ static bool limits_a_counter(const IrSlice *slice, IrRef ref)
 }
 
 typedef struct Clamping {
-    IrModule *module;
     const bool *doubted, *pointers; /* one of them */
     IrProvenance provenance;
     IrIndexArrays arrays;
@@ -34,7 +34,7 @@ static bool is_wanted(const Clamping *clamping, const IrFunction *function, IrRe
     IrOp op = ir_value(function, ref)->op;
     if (clamping->doubted)
         return op == IR_CHECK && clamping->doubted[ir_value(function, ref)->immediate];
-    if (op == IR_LOAD || op == IR_STORE || ir_is_atomic(op))
+    if (ir_op_has(op, IR_ACCESS))
         IR_EACH_SOURCE (&clamping->provenance, function, ir_operand(function, ref, 0), source)
             if (clamping->pointers[source])
                 return true;
@@ -78,10 +78,8 @@ static uint32_t admit(IrModule *module, IrIndexArrays *arrays, IrIndexArray arra
             return place;
     if (arrays->count == IR_INDEX_ARRAY_LIMIT || module->parameters.count + 2 > IR_PARAMETER_LIMIT)
         return arrays->count;
-    LIST_PUSH(&module->arena, module->parameters,
-              (IrParameter){IR_PARAMETER_SCALAR, array.type, "least"});
-    LIST_PUSH(&module->arena, module->parameters,
-              (IrParameter){IR_PARAMETER_SCALAR, array.type, "greatest"});
+    ir_add_parameter(module, IR_PARAMETER_SCALAR, array.type, "least");
+    ir_add_parameter(module, IR_PARAMETER_SCALAR, array.type, "greatest");
     arrays->items[arrays->count] = array;
     return arrays->count++;
 }
@@ -96,10 +94,10 @@ static void clamp(IrFunction *function, IrRef load, uint32_t least)
                ir_binary(&builder, IR_SMIN, index, ir_parameter(function, least + 1)));
 }
 
-static bool clamp_indices(void *state)
+static bool clamp_indices(IrModule *module, void *state, Diag *diag)
 {
+    (void)diag;
     Clamping *clamping = state;
-    IrModule *module = clamping->module;
     uint32_t first_bound = module->parameters.count;
     clamping->provenance = ir_provenance(module, &module->scratch);
     const uint8_t *uses = clamping->provenance.uses;
@@ -125,25 +123,25 @@ static bool clamp_indices(void *state)
     return true;
 }
 
-static bool clamp_copy(Clamping clamping, IrIndexArrays *arrays, IrModule **clamped, Diag *diag)
+static bool clamp_copy(const IrModule *module, Clamping clamping, IrIndexArrays *arrays,
+                       IrModule **clamped, Diag *diag)
 {
-    bool succeeded = clamping.module && arena_protect(clamp_indices, &clamping, diag);
+    IrModule *copy = ir_transform(ir_module_clone(module, diag), clamp_indices, &clamping, diag);
     *arrays = clamping.arrays;
-    *clamped = succeeded && arrays->count ? clamping.module : NULL;
+    *clamped = arrays->count ? copy : NULL;
     if (!*clamped)
-        ir_module_destroy(clamping.module);
-    return succeeded;
+        ir_module_destroy(copy);
+    return copy != NULL;
 }
 
 bool ir_clamp_indices(const IrModule *module, const bool *doubted, IrIndexArrays *arrays,
                       IrModule **clamped, Diag *diag)
 {
-    return clamp_copy((Clamping){ir_module_clone(module, diag), doubted}, arrays, clamped, diag);
+    return clamp_copy(module, (Clamping){doubted}, arrays, clamped, diag);
 }
 
 bool ir_clamp_addresses(const IrModule *module, const bool *pointers, IrIndexArrays *arrays,
                         IrModule **clamped, Diag *diag)
 {
-    return clamp_copy((Clamping){ir_module_clone(module, diag), .pointers = pointers}, arrays,
-                      clamped, diag);
+    return clamp_copy(module, (Clamping){.pointers = pointers}, arrays, clamped, diag);
 }

@@ -65,15 +65,9 @@ static uint64_t move_slots(IrFunction *function, IrRef frame, uint64_t placed_by
     return placed_bytes;
 }
 
-static uint32_t add_parameter(IrModule *module, IrParameter parameter)
-{
-    LIST_PUSH(&module->arena, module->parameters, parameter);
-    return module->parameters.count - 1;
-}
-
 void ir_use_thread_frame(IrModule *module)
 {
-    uint32_t frame = add_parameter(module, (IrParameter){IR_PARAMETER_BUFFER, IR_VOID, "frame"});
+    uint32_t frame = ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "frame");
     uint64_t placed_bytes = 0;
     IR_EACH_FUNCTION (module, function)
         placed_bytes = move_slots(function, ir_parameter(function, frame), placed_bytes);
@@ -82,8 +76,8 @@ void ir_use_thread_frame(IrModule *module)
 static IrRef find_frame(IrFunction *kernel)
 {
     IrModule *module = kernel->module;
-    uint32_t frames = add_parameter(module, (IrParameter){IR_PARAMETER_BUFFER, IR_VOID, "frames"});
-    uint32_t mask = add_parameter(module, (IrParameter){IR_PARAMETER_SCALAR, IR_I64, "last frame"});
+    uint32_t frames = ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "frames");
+    uint32_t mask = ir_add_parameter(module, IR_PARAMETER_SCALAR, IR_I64, "last frame");
     IrBuilder builder = ir_builder_before(kernel, ir_block(kernel, IR_ENTRY_BLOCK)->first);
     IrRef iteration =
         ir_resize(&builder, ir_floating(kernel, IR_ITERATION, module->index_type, 0), IR_I64, true);

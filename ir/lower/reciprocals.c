@@ -128,10 +128,8 @@ void ir_use_reciprocals(IrModule *module)
     IrDivisors divisors = ir_find_divisors(module);
     for (uint32_t number = 0; number < divisors.count; number++) {
         IrType type = ir_type_of(divisors.items[number].function, divisors.items[number].value);
-        LIST_PUSH(&module->arena, module->parameters,
-                  (IrParameter){IR_PARAMETER_SCALAR, type, "multiplier"});
-        LIST_PUSH(&module->arena, module->parameters,
-                  (IrParameter){IR_PARAMETER_SCALAR, type, "shift"});
+        ir_add_parameter(module, IR_PARAMETER_SCALAR, type, "multiplier");
+        ir_add_parameter(module, IR_PARAMETER_SCALAR, type, "shift");
     }
     IR_EACH_FUNCTION (module, function)
         for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)

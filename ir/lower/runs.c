@@ -6,7 +6,6 @@
  * address and the number of iterations that will pass the bounds checks. */
 #include "ir/lower/runs.h"
 
-#include "ir/analysis/slots.h"
 #include "ir/analysis/trip_count.h"
 
 #define IRREGULAR INT64_MIN

@@ -77,8 +77,7 @@ static uint32_t cost_of(const IrFunction *function, IrRef ref)
 {
     const IrValue *value = ir_value(function, ref);
     bool is_math = value->op == IR_MATH;
-    if (!is_speculable(function, ref) ||
-        (is_math && (!ir_math_info[value->immediate].exact || value->immediate == IR_MATH_FMOD)))
+    if (!is_speculable(function, ref) || ir_calls_library(value))
         return ARM_COST_LIMIT + 1;
     bool is_slow = value->op == IR_FDIV || (is_math && value->immediate == IR_MATH_SQRT);
     return is_slow ? SLOW_OPERATION_COST : 1;

@@ -3,7 +3,7 @@
  * slots in memory. So a number that says which place was chosen travels beside it, a load through
  * it selects among loads of all the places, and a store rewrites each of them. A null among the
  * choices is no place: nothing is accessed through it. */
-#include "ir/analysis/slots.h"
+#include "ir/opt/slots.h"
 
 enum { PLACE_LIMIT = 8 };
 

@@ -3,7 +3,7 @@
  * spans cells, as in a union, takes its bits apart or puts them together, little-endian. Pointers
  * and objects have no bits, so a slot stays in memory if one of them shares bytes with another
  * type. */
-#include "ir/analysis/slots.h"
+#include "ir/opt/slots.h"
 #include "ir/opt/ssa.h"
 #include "ir/typing.h"
 

@@ -2,6 +2,7 @@
 #include "ir/races/accesses.h"
 
 #include "ir/analysis/trip_count.h"
+#include "ir/analysis/uniformity.h"
 
 /* The longest chain of operations from a load to the store of its update. */
 enum { CHAIN_DEPTH = 6 };
@@ -18,18 +19,10 @@ typedef struct Description {
     bool *follows_data; /* it is computed from something in memory */
 } Description;
 
-/* The second sweep takes in what comes round a loop. */
-static void find_data(Description *description, IrRefList values)
+static IrVariation from_memory(const IrUniformity *uniformity, IrRef ref)
 {
-    const IrFunction *kernel = description->kernel;
-    for (uint32_t step = 0; step < 2 * values.count; step++) {
-        IrRef ref = values.items[step % values.count];
-        const IrValue *value = ir_value(kernel, ref);
-        bool follows = ir_op_has(value->op, IR_READS) || value->op == IR_LOOKUP;
-        for (uint32_t position = 0; position < value->operand_count; position++)
-            follows |= description->follows_data[ir_operand(kernel, ref, position)];
-        description->follows_data[ref] = follows;
-    }
+    IrOp op = ir_value(uniformity->function, ref)->op;
+    return ir_op_has(op, IR_READS) || op == IR_LOOKUP ? IR_ALWAYS_VARYING : IR_AS_OPERANDS;
 }
 
 static void find_unlisted(Description *description)
@@ -37,12 +30,10 @@ static void find_unlisted(Description *description)
     const IrModule *module = description->races->module;
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *function = module->functions.items[index];
-        for (IrRef ref = 1; ref < function->values.count; ref++) {
-            const IrValue *value = ir_value(function, ref);
-            bool is_access =
-                value->block && (value->op == IR_LOAD || ir_writes_device(function, ref));
+        IR_ALL_VALUES (function, ref) {
             uint32_t number = index ? 0 : description->numbers[ref];
-            if (!is_access || ir_type_of(function, ir_operand(function, ref, 0)) != IR_POINTER ||
+            if (!ir_has(function, ref, IR_ACCESS) ||
+                ir_operand_type(function, ref, 0) != IR_POINTER ||
                 (number && description->references->list.items[number - 1].base))
                 continue;
             IR_EACH_SOURCE (&description->provenance, function, ir_operand(function, ref, 0),
@@ -245,16 +236,6 @@ static RaceAccess describe(const Description *description, const IrReference *re
     return access;
 }
 
-static bool is_light(const Description *description, IrRefList values)
-{
-    for (uint32_t at = 0; at < values.count; at++) {
-        const IrValue *value = ir_value(description->kernel, values.items[at]);
-        if (value->op == IR_CALL || (value->op == IR_MATH && !ir_math_info[value->immediate].exact))
-            return false;
-    }
-    return description->nest.loops.count == 1;
-}
-
 void races_describe_accesses(IrRaces *races, Arena *scratch)
 {
     const IrFunction *kernel = races->module->functions.items[0];
@@ -265,15 +246,15 @@ void races_describe_accesses(IrRaces *races, Arena *scratch)
                                .provenance = ir_provenance(races->module, scratch),
                                .use_counts = ir_count_uses(kernel, scratch),
                                .numbers = ARENA_NEW(scratch, uint32_t, kernel->values.count),
-                               .follows_data = ARENA_NEW(scratch, bool, kernel->values.count)};
+                               .follows_data = ir_find_varying(kernel, from_memory, scratch)};
     races->is_unlisted = ARENA_NEW(&races->arena, bool, races->module->parameters.count + 1);
     description.nest = ir_nest(kernel, &description.provenance, scratch);
-    IrRefList values = ir_values_in_order(kernel, scratch);
-    find_data(&description, values);
+
     races->uses =
         arena_copy(&races->arena, description.provenance.uses, races->module->parameters.count + 1);
     races->is_irreducible = description.nest.loops.irreducible;
-    races->is_light = is_light(&description, values);
+    races->is_light = description.nest.loops.count == 1 && !ir_contains(kernel, IR_CALL) &&
+                      !ir_approximates(races->module);
     races->access_count = (uint16_t)references->list.count;
     races->accesses = ARENA_NEW(&races->arena, RaceAccess, races->access_count);
     for (uint32_t at = 0; at < races->access_count; at++) {

@@ -3,31 +3,30 @@
  * the other access. Simplifying leaves only what decides those two. */
 #include "ir/lower/check_slice.h"
 #include "ir/optimize.h"
+#include "ir/pass.h"
 #include "ir/races/accesses.h"
 
 typedef struct Inspection {
     const IrRaces *races;
     const IrRace *race;
-    IrModule *module;
     bool is_exact;
 } Inspection;
 
-static bool build(void *state)
+static bool make_inspector(IrModule *module, void *state, Diag *diag)
 {
-    const Inspection *inspection = state;
+    Inspection *inspection = state;
     const IrRaces *races = inspection->races;
     const IrFunction *original = races->module->functions.items[0];
-    IrModule *module = inspection->module;
     IrFunction *kernel = module->functions.items[0];
-    LIST_PUSH(&module->arena, module->parameters,
-              (IrParameter){IR_PARAMETER_SCALAR, module->index_type, "distance"});
+    uint32_t distance =
+        ir_add_parameter(module, IR_PARAMETER_SCALAR, module->index_type, "distance");
     IrRef store = races_find_copies(
         races, module)[races->accesses[inspection->race->store].reference->access];
     IrBuilder builder = {kernel, ir_value(kernel, store)->block};
     ir_split_block(kernel, store);
     IrRef later =
         ir_binary(&builder, IR_ADD, ir_floating(kernel, IR_ITERATION, module->index_type, 0),
-                  ir_parameter(kernel, module->parameters.count - 1));
+                  ir_parameter(kernel, distance));
     const IrRef *copies = ir_append_copy(kernel, original, later);
     ir_jump(&builder, ir_value(kernel, copies[ir_block(original, IR_ENTRY_BLOCK)->first])->block);
     builder = ir_builder_before(kernel,
@@ -36,16 +35,9 @@ static bool build(void *state)
     arena_release(&module->scratch);
     ir_remove_writes(kernel);
     ir_simplify(kernel);
-    return true;
-}
-
-static bool check_exactness(void *state)
-{
-    Inspection *inspection = state;
-    IrModule *module = inspection->module;
-    inspection->is_exact =
-        !ir_loads_what_is_written(module, inspection->races->module, &module->scratch);
-    arena_release(&module->scratch);
+    if (!ir_optimize(module, diag))
+        return false;
+    inspection->is_exact = !ir_loads_what_is_written(module, races->module, &module->scratch);
     return true;
 }
 
@@ -53,13 +45,12 @@ bool ir_races_inspect(const IrRaces *races, const IrRace *race, IrModule **inspe
 {
     if (races->module->functions.count > 1 || ir_private_bytes(races->module))
         return true;
-    Inspection inspection = {races, race, ir_module_clone(races->module, diag)};
-    bool built = inspection.module && arena_protect(build, &inspection, diag) &&
-                 ir_optimize(inspection.module, diag) &&
-                 arena_protect(check_exactness, &inspection, diag);
-    if (built && inspection.is_exact)
-        *inspector = inspection.module;
+    Inspection inspection = {races, race};
+    IrModule *module =
+        ir_transform(ir_module_clone(races->module, diag), make_inspector, &inspection, diag);
+    if (inspection.is_exact)
+        *inspector = module;
     else
-        ir_module_destroy(inspection.module);
-    return built;
+        ir_module_destroy(module);
+    return module != NULL;
 }

@@ -45,15 +45,14 @@ static IrQuestion question_of(IrRace race)
 typedef struct Creation {
     IrRaces races;
     IrRaces *created;
-    Arena scratch;
 } Creation;
 
-static bool create(void *state)
+static bool create(void *state, Arena *scratch)
 {
     Creation *creation = state;
     IrRaces *races = &creation->races;
     const IrReferences *references = ir_guard_references(races->guard);
-    races_describe_accesses(races, &creation->scratch);
+    races_describe_accesses(races, scratch);
     uint32_t tested = 0;
     for (IrRace race = {0}; race.store < races->access_count; race.store++)
         for (race.other = 0; race.other < races->access_count; race.other++)
@@ -73,9 +72,8 @@ IrRaces *ir_races_create(const IrModule *module, const IrGuard *guard, Diag *dia
     bool *may_wait = creation.races.may_wait;
     if (!ir_find_waits(module, false, &may_wait[false], diag) ||
         (may_wait[false] && !ir_find_waits(module, true, &may_wait[true], diag)) ||
-        !arena_protect(create, &creation, diag))
+        !arena_lend(create, &creation, diag))
         arena_release(&creation.races.arena);
-    arena_release(&creation.scratch);
     return creation.created;
 }
 

@@ -2,12 +2,12 @@
  * raises neither fault has had no race there. */
 #include "ir/lower/privatisation.h"
 #include "ir/optimize.h"
+#include "ir/pass.h"
 #include "ir/races/accesses.h"
 
 typedef struct Rewriting {
     const IrRaces *races;
     const IrRacePlan *plan;
-    IrModule *module;
     IrFunction *kernel;
     IrRef *copies; /* by value of the original */
 } Rewriting;
@@ -102,17 +102,15 @@ static void make_atomic(const Rewriting *rewriting, const RaceAccess *access)
     ir_remove(kernel, store);
 }
 
-static bool rewrite(void *state)
+static bool rewrite_races(IrModule *module, void *state, Diag *diag)
 {
     Rewriting *rewriting = state;
     const IrRaces *races = rewriting->races;
     const IrRaceAction *actions = rewriting->plan->actions;
-    IrFunction *kernel = rewriting->kernel = rewriting->module->functions.items[0];
-    LIST_PUSH(&rewriting->module->arena, rewriting->module->parameters,
-              (IrParameter){IR_PARAMETER_BUFFER, IR_VOID, "claims"});
-    LIST_PUSH(&rewriting->module->arena, rewriting->module->parameters,
-              (IrParameter){IR_PARAMETER_BUFFER, IR_VOID, "latest stores"});
-    rewriting->copies = races_find_copies(races, rewriting->module);
+    IrFunction *kernel = rewriting->kernel = module->functions.items[0];
+    ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "claims");
+    ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "latest stores");
+    rewriting->copies = races_find_copies(races, module);
     for (uint32_t at = 0; at < races->access_count; at++) {
         IrBuilder builder =
             ir_builder_before(kernel, rewriting->copies[races->accesses[at].reference->access]);
@@ -126,16 +124,11 @@ static bool rewrite(void *state)
     for (uint32_t at = 0; at < races->access_count; at++)
         if (actions[at].is_atomic)
             make_atomic(rewriting, &races->accesses[at]);
-    arena_release(&rewriting->module->scratch);
-    return true;
+    return ir_optimize(module, diag);
 }
 
 IrModule *ir_races_rewrite(const IrRaces *races, const IrRacePlan *plan, Diag *diag)
 {
-    Rewriting rewriting = {races, plan, ir_module_clone(races->module, diag)};
-    if (rewriting.module && arena_protect(rewrite, &rewriting, diag) &&
-        ir_optimize(rewriting.module, diag))
-        return rewriting.module;
-    ir_module_destroy(rewriting.module);
-    return NULL;
+    Rewriting rewriting = {races, plan};
+    return ir_transform(ir_module_clone(races->module, diag), rewrite_races, &rewriting, diag);
 }

@@ -3,7 +3,6 @@
 #ifndef CILGPU_IR_SIMD_FACTS_H
 #define CILGPU_IR_SIMD_FACTS_H
 
-#include "ir/analysis/slots.h"
 #include "ir/build.h"
 #include "ir/simd/graph.h"
 #include "ir/simd/simd.h"
@@ -86,7 +85,10 @@ SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t positio
 bool simd_has_operands_on_entry(const SimdFacts *facts, IrRef ref);
 
 /* The room for a slot of this size in each lane. */
-int64_t simd_slot_bytes(int64_t size_bytes);
+static inline int64_t simd_slot_bytes(int64_t size_bytes)
+{
+    return (int64_t)ir_slot_bytes(&(IrValue){.immediate = size_bytes});
+}
 
 static inline bool simd_is_uniform(SimdShape shape)
 {

@@ -75,11 +75,8 @@ static bool loop_may_change(const SimdGraph *graph, uint32_t loop, IrRef load)
 
 static bool has_operand_inside(const SimdGraph *graph, uint32_t loop, IrRef ref)
 {
-    for (uint32_t position = 0; position < ir_value(graph->function, ref)->operand_count;
-         position++)
-        if (simd_loop_holds(
-                graph, loop,
-                ir_value(graph->function, ir_operand(graph->function, ref, position))->block))
+    IR_EACH_OPERAND (graph->function, ref, operand)
+        if (simd_loop_holds(graph, loop, ir_value(graph->function, operand)->block))
             return true;
     return false;
 }

@@ -9,11 +9,6 @@ enum { SMALL_STRIDE = 64 };
 
 static const SimdShape varying = {SIMD_VARYING};
 
-int64_t simd_slot_bytes(int64_t size_bytes)
-{
-    return (size_bytes + 15) / 16 * 16;
-}
-
 SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t position)
 {
     const IrFunction *function = facts->graph->function;
@@ -169,9 +164,8 @@ static SimdShape find_shape(const SimdFacts *facts, IrRef ref)
     case IR_PHI:
         return phi_shape(facts, ref);
     case IR_SLOT:
-        return (SimdShape){SIMD_AFFINE, facts->interleave_bytes
-                                            ? facts->interleave_bytes
-                                            : simd_slot_bytes(value->immediate)};
+        return (SimdShape){SIMD_AFFINE, facts->interleave_bytes ? facts->interleave_bytes
+                                                                : (int64_t)ir_slot_bytes(value)};
     case IR_LOAD:
         return simd_is_uniform(simd_operand_shape(facts, ref, 0)) ? (SimdShape){SIMD_AFFINE}
                                                                   : varying;

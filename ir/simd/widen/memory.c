@@ -190,7 +190,7 @@ void simd_widen_clear(SimdWidener *widener, IrRef ref)
         ir_emit(builder, IR_CLEAR, IR_VOID, 0, 1, &slot);
         return;
     }
-    int64_t slot_bytes = simd_slot_bytes(ir_value(widener->source, source_slot)->immediate);
+    int64_t slot_bytes = (int64_t)ir_slot_bytes(ir_value(widener->source, source_slot));
     int64_t piece_bytes = widener->facts->interleave_bytes;
     IrCountedLoop loop =
         ir_begin_loop(builder, simd_i64(builder, 0), IR_NE, simd_i64(builder, slot_bytes));

@@ -125,7 +125,7 @@ static IrRef widen(SimdWidener *widener, IrRef ref)
     case IR_PHI:
         return widener->state[widener->variable_of[ref]];
     case IR_SLOT:
-        return simd_private_slot(widener, simd_slot_bytes(value->immediate) * widener->lanes);
+        return simd_private_slot(widener, (int64_t)ir_slot_bytes(value) * widener->lanes);
     case IR_LOAD:
     case IR_STORE:
         return simd_widen_access(widener, ref);

@@ -1,6 +1,6 @@
 /* Pointers to known places in slots. */
-#ifndef CILGPU_IR_ANALYSIS_SLOTS_H
-#define CILGPU_IR_ANALYSIS_SLOTS_H
+#ifndef CILGPU_IR_OPT_SLOTS_H
+#define CILGPU_IR_OPT_SLOTS_H
 
 #include "ir/opt/passes.h"
 
@@ -11,9 +11,6 @@ typedef struct IrSlotAddress {
 
 /* By value, in the scratch arena. */
 IrSlotAddress *ir_slot_addresses(const IrFunction *function, const IrCfg *cfg);
-
-/* What a load or a store moves; void for any other value. */
-IrType ir_accessed_type(const IrFunction *function, IrRef ref);
 
 bool ir_slot_holds(const IrFunction *function, IrSlotAddress address, IrType type);
 

@@ -1,4 +1,4 @@
-#include "ir/analysis/slots.h"
+#include "ir/opt/slots.h"
 
 IrSlotAddress *ir_slot_addresses(const IrFunction *function, const IrCfg *cfg)
 {
@@ -13,14 +13,6 @@ IrSlotAddress *ir_slot_addresses(const IrFunction *function, const IrCfg *cfg)
         }
     }
     return addresses;
-}
-
-IrType ir_accessed_type(const IrFunction *function, IrRef ref)
-{
-    const IrValue *value = ir_value(function, ref);
-    if (value->op == IR_STORE)
-        return ir_operand_type(function, ref, 1);
-    return value->op == IR_LOAD ? value->type : IR_VOID;
 }
 
 bool ir_slot_holds(const IrFunction *function, IrSlotAddress address, IrType type)
