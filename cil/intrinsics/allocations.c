@@ -4,6 +4,7 @@
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
 #include "cil/intrinsics/intrinsics.h"
+#include "cil/metadata/names.h"
 
 #include <string.h>
 
@@ -42,7 +43,69 @@ static bool clone_array(Compiler *compiler, IntrinsicCall *call)
     return cil_return(compiler, call, copy);
 }
 
-/* A span asks whether its array is of a derived element type, which cil_data refuses anyway. */
+/* Only the resolver, which has no frame, knows the exact class. */
+static bool clone_object(Compiler *compiler, IntrinsicCall *call)
+{
+    if (compiler->frame)
+        return postpone(compiler, call);
+    Type *type = call->arguments[0].type;
+    if (!type || type->info.kind != CIL_CLASS || cil_is_library(type))
+        return false;
+    IrRef copy = cil_allocate(compiler, (Creation){.kind = CREATION_OBJECT, .type = type},
+                              type->info.size_bytes);
+    IrRef fields = ir_operand(compiler->builder.function, copy, CREATION_POINTER);
+    for (; type->info.base; type = cil_type(compiler, type->info.base))
+        for (uint32_t k = 0; k < type->info.field_count; k++) {
+            const Field *field = cil_field(compiler, type->info.fields[k]);
+            if (field->info.is_detached)
+                cil_refuse(compiler, DIAG_REFERENCE, "copy a field that Hot Reload has added");
+            Operand value = cil_load_field(compiler, call->arguments[0], field);
+            cil_store(compiler, ir_offset(&compiler->builder, fields, field->info.offset_bytes),
+                      value, field->type);
+        }
+    return cil_return(compiler, call, copy);
+}
+
+/* The overload without a type argument, which is all that older frameworks have. */
+static bool reverse_array(Compiler *compiler, IntrinsicCall *call)
+{
+    IrBuilder *builder = &compiler->builder;
+    Type *type = call->arguments[0].type;
+    IrRef array = cil_argument(compiler, call, 0);
+    if (call->method->info.argument_count)
+        return false;
+    cil_check_argument(compiler, ir_not(builder, cil_is_null(compiler, array)), FAULT_NULL_ARGUMENT,
+                       "array");
+    const Creation *creation = cil_as_creation(compiler, array);
+    type = creation ? cil_type_of_creation(compiler, creation) : type;
+    if (!type || type->info.kind != CIL_ARRAY)
+        return compiler->frame && postpone(compiler, call);
+    if (!type->info.is_vector)
+        return false;
+    Type *element = cil_type(compiler, type->info.element);
+    cil_layout(compiler, element); /* it may be refused, which a loop must not be */
+    IrRef length = cil_query(compiler, array, CIL_QUERY_LENGTH, 0);
+    IrCountedLoop loop = cil_begin_loop(compiler, ir_with_constant(builder, IR_LSHR, length, 1));
+    IrRef mirrored =
+        ir_binary(builder, IR_SUB, ir_with_constant(builder, IR_ADD, length, -1), loop.index);
+    IrRef low = cil_element_address(compiler, array, loop.index, element);
+    IrRef high = cil_element_address(compiler, array, mirrored, element);
+    Operand held = cil_load(compiler, low, element);
+    cil_store(compiler, low, cil_load(compiler, high, element), element);
+    cil_store(compiler, high, held, element);
+    cil_end_loop(compiler, loop);
+    return true;
+}
+
+static bool allocate_uninitialised(Compiler *compiler, IntrinsicCall *call)
+{
+    IrRef length = cil_argument(compiler, call, 0);
+    Type *element = cil_method_argument(compiler, call->method, 0);
+    return cil_return(compiler, call, cil_allocate_array(compiler, element, &length, 1));
+}
+
+/* A span, or a range of an array, asks whether the array is of a derived element type. cil_data
+ * refuses that anyway. */
 static bool exact_type(Compiler *compiler, IntrinsicCall *call)
 {
     const Method *caller = compiler->frame ? compiler->frame->method : NULL;
@@ -53,6 +116,8 @@ static bool exact_type(Compiler *compiler, IntrinsicCall *call)
     if (caller && !strcmp(caller->owner->info.name, "System.Span`1") &&
         !strcmp(caller->info.name, ".ctor"))
         type = caller->parameters[1];
+    if (caller && cil_is_framework(caller->owner) && !strcmp(caller->info.name, "GetSubArray"))
+        type = caller->parameters[0];
     call->result = (Operand){.kind = OPERAND_TYPE, .type = type, .site = compiler->builder.site};
     return type != NULL;
 }
@@ -134,6 +199,9 @@ static bool give_back(Compiler *compiler, IntrinsicCall *call)
 
 const Intrinsic cil_allocation_intrinsics[] = {
     {"System.Array", "Clone", 1, clone_array, 0},
+    {"System.Array", "Reverse", 1, reverse_array, 0},
+    {"System.GC", "AllocateUninitializedArray", 2, allocate_uninitialised, 0},
+    {"System.Object", "MemberwiseClone", 1, clone_object, 0},
     {"System.Object", "GetType", 1, exact_type, 0},
     {"System.Array", "Empty", 0, empty_array, 0},
     {GENERIC_LIST, "Add*", ANY_ARITY, change_list, 0},

@@ -92,6 +92,23 @@ static bool clear_array(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+/* A captured array of references has no memory on a device, but each element can be asked for. */
+static void copy_elements(Compiler *compiler, Block from, Block to, IrRef count, IrRef backwards)
+{
+    IrBuilder *builder = &compiler->builder;
+    cil_layout(compiler, to.element); /* it may be refused, which a loop must not be */
+    IrRef last = ir_with_constant(builder, IR_ADD, count, -1);
+    IrCountedLoop loop = cil_begin_loop(compiler, count);
+    IrRef step =
+        ir_select(builder, backwards, ir_binary(builder, IR_SUB, last, loop.index), loop.index);
+    IrRef source = cil_element_address(compiler, from.array,
+                                       ir_binary(builder, IR_ADD, from.start, step), to.element);
+    IrRef destination = cil_element_address(compiler, to.array,
+                                            ir_binary(builder, IR_ADD, to.start, step), to.element);
+    cil_store(compiler, destination, cil_load(compiler, source, to.element), to.element);
+    cil_end_loop(compiler, loop);
+}
+
 /* The detail is the position of the destination; an index follows each array unless it is 1. */
 static bool copy_array(Compiler *compiler, IntrinsicCall *call)
 {
@@ -117,8 +134,12 @@ static bool copy_array(Compiler *compiler, IntrinsicCall *call)
     IrRef source = checked_range(compiler, from, count, FAULT_SHORT_ARRAY);
     if (!compiler->host->is_mono)
         check_sign(compiler, to.start, FAULT_NEGATIVE_ARGUMENT, "destinationIndex");
-    cil_copy(compiler, checked_range(compiler, to, count, FAULT_SHORT_ARRAY), source, count,
-             from.element, goes_backwards(compiler, from, to));
+    IrRef destination = checked_range(compiler, to, count, FAULT_SHORT_ARRAY);
+    IrRef backwards = goes_backwards(compiler, from, to);
+    if (cil_layout(compiler, to.element)->has_objects)
+        copy_elements(compiler, from, to, count, backwards);
+    else
+        cil_copy(compiler, destination, source, count, from.element, backwards);
     return true;
 }
 
@@ -134,13 +155,8 @@ void cil_copy_array_to(Compiler *compiler, const Operand *arguments, Type *eleme
     checked_range(compiler, to, count, FAULT_SHORT_ARRAY);
 
     /* An array fits in itself only at its start, so the direction does not matter. */
-    cil_layout(compiler, element); /* it may be refused, which a loop must not be */
-    IrCountedLoop loop = cil_begin_loop(compiler, count);
-    IrRef place = ir_binary(builder, IR_ADD, to.start, loop.index);
-    Operand value =
-        cil_load(compiler, cil_element_address(compiler, from, loop.index, element), element);
-    cil_store(compiler, cil_element_address(compiler, to.array, place, element), value, element);
-    cil_end_loop(compiler, loop);
+    copy_elements(compiler, (Block){from, element, 1, cil_int32(compiler, 0)}, to, count,
+                  ir_constant(builder->function, IR_BOOL, false));
 }
 
 static bool copy_all(Compiler *compiler, IntrinsicCall *call)

@@ -219,6 +219,34 @@ namespace Conformance
             return results;
         }
 
+        class Account
+        {
+            public int Balance;
+            public Account Copy() => (Account)MemberwiseClone();
+            public virtual int Worth => Balance;
+        }
+
+        sealed class Savings : Account
+        {
+            public int[] Rates;
+            public override int Worth => Balance * Rates[1];
+        }
+
+        public static object CopiedMemberByMember(Loop loop)
+        {
+            Account[] accounts = Fill(N, k => k % 3 == 0 ? new Account { Balance = k } : new Savings { Balance = k, Rates = Ints((uint)k, 2) });
+            var results = new int[N];
+            loop(0, N, i =>
+            {
+                Account first = accounts[i].Copy();
+                first.Balance += 5;
+                Account second = first.Copy();
+                second.Balance *= 2;
+                results[i] = first.Worth + second.Worth * 7 + accounts[i].Worth;
+            });
+            return results;
+        }
+
         public static object AnArrayOfLists(Loop loop)
         {
             uint[] input = Noise(3);

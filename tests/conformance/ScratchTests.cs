@@ -231,6 +231,51 @@ namespace Conformance
             return new[] { results, pairs };
         }
 
+        public static object AreClonedWithTheirRowsAndReversedWithoutTheirType(Loop loop)
+        {
+            int[][] rows = Fill(N, k => Ints((uint)k, k % 6)), few = Fill(3, k => Ints((uint)k, 4));
+            var results = new int[N];
+            loop(0, N, i =>
+            {
+                var table = (int[][])few.Clone();
+                Array.Copy(rows, i, table, 2, 1);
+                Array.Copy(table, 0, table, 1, i % 3);
+                table[i % 3] = (int[])few[1].Clone();
+                Array.Reverse((Array)table[i % 3]);
+                Array.Reverse((Array)rows[i]);
+                results[i] = Digest(table[0]) - Digest(table[2]);
+            });
+            return new object[] { rows, results };
+        }
+
+        public static object ThatHoldRowsAndAreNeverRead(Loop loop)
+        {
+            int[][] rows = Fill(N, k => new[] { k });
+            var results = new int[N];
+            loop(0, N, i =>
+            {
+                var table = (int[][])rows.Clone();
+                table[0] = rows[i];
+                results[i] = table[0][0];
+            });
+            return results;
+        }
+
+#if !__MonoCS__
+        public static object AsARangeOfAnotherOrUninitialised(Loop loop)
+        {
+            int[] input = Ints(6, N + 9), results = new int[N];
+            loop(0, N, i =>
+            {
+                int[] part = input[i..(i + i % 9)], copy = GC.AllocateUninitializedArray<int>(part.Length);
+                Array.Sort(part);
+                part.CopyTo(copy, 0);
+                results[i] = Digest(copy);
+            });
+            return results;
+        }
+#endif
+
         public static object AreRentedFromThePool(Loop loop)
         {
             var results = new int[N];
