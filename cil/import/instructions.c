@@ -21,9 +21,37 @@ static const Variable *variable_of(Compiler *compiler, const CilInstruction *ins
     return &(is_local ? frame->locals : frame->arguments)[instruction->operand];
 }
 
+/* Without its layout, which may have too many leaves. */
+static bool holds_only_numbers(Compiler *compiler, const Type *type)
+{
+    if (type->info.kind != CIL_STRUCT)
+        return type->info.kind < CIL_POINTER;
+    for (uint32_t k = 0; k < type->info.field_count; k++)
+        if (!holds_only_numbers(compiler, cil_field(compiler, type->info.fields[k])->type))
+            return false;
+    return true;
+}
+
+/* A large fixed buffer has too many leaves to move one by one. It is cleared by a loop, and copied
+ * from one variable to another by way of its address. */
+static bool is_large(Compiler *compiler, const Type *type)
+{
+    return cil_stride(type) >= CIL_LEAF_LIMIT && holds_only_numbers(compiler, type);
+}
+
+static Type *unit_of(Compiler *compiler, const Type *large)
+{
+    return cil_type_of_kind(compiler, cil_stride(large) % sizeof(int32_t) ? CIL_U8 : CIL_I32);
+}
+
 static void load_variable(Compiler *compiler, const CilInstruction *instruction)
 {
     const Variable *variable = variable_of(compiler, instruction);
+    if (variable->slot && is_large(compiler, variable->type) &&
+        instruction[1].action == CIL_DO_STORE_LOCAL) {
+        cil_push(compiler, (Operand){OPERAND_STRUCT, variable->slot, variable->type});
+        return;
+    }
     cil_push(compiler,
              variable->slot ? cil_load(compiler, variable->slot, variable->type) : variable->value);
 }
@@ -31,7 +59,15 @@ static void load_variable(Compiler *compiler, const CilInstruction *instruction)
 static void store_variable(Compiler *compiler, const CilInstruction *instruction)
 {
     const Variable *variable = variable_of(compiler, instruction);
-    cil_store(compiler, variable->slot, cil_pop(compiler), variable->type);
+    Operand operand = cil_pop(compiler);
+    if (operand.type != variable->type || !is_large(compiler, variable->type) || !operand.value) {
+        cil_store(compiler, variable->slot, operand, variable->type);
+        return;
+    }
+    Type *unit = unit_of(compiler, variable->type);
+    cil_copy(compiler, variable->slot, operand.value,
+             cil_int32(compiler, cil_stride(variable->type) / cil_stride(unit)), unit,
+             ir_constant(compiler->builder.function, IR_BOOL, false));
 }
 
 static void address_variable(Compiler *compiler, const CilInstruction *instruction)
@@ -59,19 +95,13 @@ static void load_indirect(Compiler *compiler, const CilInstruction *instruction)
                                                      : cil_load)(compiler, pointer, type));
 }
 
-/* A large fixed buffer has too many leaves to store one by one. */
-static void clear_large(Compiler *compiler, IrRef pointer, uint32_t size_bytes)
-{
-    Type *unit = cil_type_of_kind(compiler, size_bytes % sizeof(int32_t) ? CIL_U8 : CIL_I32);
-    cil_fill(compiler, pointer, cil_default(compiler, unit),
-             cil_int32(compiler, size_bytes / cil_stride(unit)), unit);
-}
-
 static void store_indirect(Compiler *compiler, const CilInstruction *instruction)
 {
     Type *type = type_of(compiler, instruction);
-    if (instruction->action == CIL_DO_CLEAR_OBJECT && cil_stride(type) >= CIL_LEAF_LIMIT) {
-        clear_large(compiler, cil_pointer(compiler, cil_pop(compiler)), cil_stride(type));
+    if (instruction->action == CIL_DO_CLEAR_OBJECT && is_large(compiler, type)) {
+        Type *unit = unit_of(compiler, type);
+        cil_fill(compiler, cil_pointer(compiler, cil_pop(compiler)), cil_default(compiler, unit),
+                 cil_int32(compiler, cil_stride(type) / cil_stride(unit)), unit);
         return;
     }
     Operand value = instruction->action == CIL_DO_CLEAR_OBJECT ? cil_default(compiler, type)

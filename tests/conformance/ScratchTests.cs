@@ -108,6 +108,21 @@ namespace Conformance
             return results;
         }
 
+        unsafe struct Table { public int Count; public fixed int Cells[20000]; }
+
+        public static unsafe object InALargeFixedBuffer(Loop loop)
+        {
+            uint[] input = Noise(5);
+            var results = new int[N];
+            loop(0, 40, i =>
+            {
+                Table table = default(Table);
+                for (int k = 0; k < 200; k++) table.Count += table.Cells[(input[k] >> (i & 31)) % 20000]++;
+                results[i] = table.Count + 1;
+            });
+            return results;
+        }
+
         public static object Rectangular(Loop loop)
         {
             int rows = N % 5 + 2;
