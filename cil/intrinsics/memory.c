@@ -61,6 +61,24 @@ static bool fill_span(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+/* Without checks, which would keep the loop from being vectorised. */
+static bool reverse_span(Compiler *compiler, IntrinsicCall *call)
+{
+    IrBuilder *builder = &compiler->builder;
+    Type *element = cil_method_argument(compiler, call->method, 0);
+    Span span = span_argument(compiler, call, 0);
+    cil_layout(compiler, element); /* it may be refused */
+    IrRef last = ir_with_constant(builder, IR_ADD, span.length, -1);
+    IrCountedLoop loop = cil_begin_loop(compiler, ir_with_constant(builder, IR_ASHR, span.length, 1));
+    IrRef low = ir_element(builder, span.pointer, loop.index, cil_stride(element));
+    IrRef high = ir_element(builder, span.pointer, ir_binary(builder, IR_SUB, last, loop.index), cil_stride(element));
+    Operand first = cil_load(compiler, low, element), second = cil_load(compiler, high, element);
+    cil_store(compiler, low, second, element);
+    cil_store(compiler, high, first, element);
+    cil_end_loop(compiler, loop);
+    return true;
+}
+
 static bool move_elements(Compiler *compiler, IntrinsicCall *call)
 {
     Type *element = cil_method_argument(compiler, call->method, 0);
@@ -228,6 +246,7 @@ const Intrinsic cil_memory_intrinsics[] = {
     {"System.Span`1", "Fill", 2, fill_span, 0},
     {"System.Span`1", "Clear", 1, fill_span, 0},
     {"System.Buffer", "Memmove", 3, move_elements, 0},
+    {"System.MemoryExtensions", "Reverse", 1, reverse_span, 0},
     {"System.Memory`1", "get_Span", 1, memory_span, 0},
     {"System.ReadOnlyMemory`1", "get_Span", 1, memory_span, 0},
     {"System.ByReference`1", ".ctor", 2, store_reference, 0},

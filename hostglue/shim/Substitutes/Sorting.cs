@@ -24,7 +24,7 @@ namespace ParallelGpu.Substitutes
 
         public static void Reverse<T>(T[] array) => Reverse(array, 0, Given(array).Length);
 
-        public static void Reverse<T>(T[] array, int index, int length) => MemoryExtensionsMethods.Reverse(Range(array, index, length));
+        public static void Reverse<T>(T[] array, int index, int length) => Range(array, index, length).Reverse();
 
         public static void Resize<T>(ref T[] array, int newSize)
         {
@@ -72,16 +72,6 @@ namespace ParallelGpu.Substitutes
 
         public static void Sort<T, TComparer>(Span<T> span, TComparer comparer) where TComparer : struct, IComparer<T> =>
             Sorting.SortBy(span, default(Span<byte>), comparer);
-
-        public static void Reverse<T>(Span<T> span)
-        {
-            for (int low = 0; low < span.Length / 2; low++)
-            {
-                T item = span[low];
-                span[low] = span[span.Length - 1 - low];
-                span[span.Length - 1 - low] = item;
-            }
-        }
     }
 
     /// <summary>Every sort by a delegate comes here.</summary>
