@@ -2,6 +2,7 @@
 
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/metadata/names.h"
 #include "cil/resolve/resolve.h"
 #include "ir/recursion/recursion.h"
 
@@ -57,8 +58,18 @@ static uint32_t find_depth(const Compiler *compiler, const Method *method)
     return depth ? depth : USUAL_DEPTH;
 }
 
+/* The framework writes `static T F() => F();` for a method whose body the runtime supplies. */
+static void refuse_stub(Compiler *compiler, const Method *method)
+{
+    const Frame *frame = compiler->frame;
+    if (frame && frame->method == method && cil_is_framework(method->owner) &&
+        frame->body->blocks.count == 1)
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which has no IL", method->display_name);
+}
+
 bool cil_is_recursive_call(Compiler *compiler, Method *method)
 {
+    refuse_stub(compiler, method);
     refuse_growth(compiler, method);
     for (const Frame *frame = compiler->frame; frame; frame = frame->caller)
         method->recursion.is_direct |= frame->method == method;

@@ -29,7 +29,7 @@ namespace Generator
         {
             var text = new StringBuilder();
             var helpers = new List<Helper>();
-            bool risky = dice.OneIn(3), hasPointers = false, writesFields = dice.OneIn(4);
+            bool risky = dice.OneIn(3), hasPointers = dice.OneIn(3), writesFields = dice.OneIn(4);
             Func<MethodWriter> writer = () => new MethodWriter(text, new Scope
             {
                 Dice = dice, Risky = risky, HasPointers = hasPointers, WritesFields = writesFields, Helpers = helpers,
@@ -173,7 +173,8 @@ namespace Generator
         {
             string condition = Value("bool");
             int target = dice.Below(segments + 1);
-            if (scope.Counters.Count > 0 && !dice.OneIn(4)) Line($"if ({condition}) {dice.Of("break", "continue")};");
+            if (scope.Risky && dice.OneIn(6)) Line($"if ({condition} && Octets[i] < Offset - 150) throw new FormatException(\"at \" + i + ' ' + {Value(dice.From(Types.Numbers))});");
+            else if (scope.Counters.Count > 0 && !dice.OneIn(4)) Line($"if ({condition}) {dice.Of("break", "continue")};");
             else if (segments > 1 && !dice.OneIn(6)) Line($"if ({condition}{(target <= segment ? " && fuel-- > 0" : "")}) goto segment{target};");
             else if (dice.OneIn(3)) Line($"if ({condition} && Octets[i] < 128) return{(resultType == null ? "" : " " + Value(resultType))};");
             else Assignment();

@@ -25,11 +25,13 @@ namespace Generator
             return 0;
         }
 
+        const string Quote = "\"";
+
         static void WriteKernel(TextWriter file, uint seed)
         {
             string source = MethodWriter.Kernel(new Dice(seed));
             file.WriteLine($"sealed unsafe class Kernel{seed} : World\n{{\n{source}");
-            file.WriteLine($"public override uint Seed => {seed};\npublic override string Source => @\"{source}\";\n}}\n");
+            file.WriteLine($"public override uint Seed => {seed};\npublic override string Source => @\"{source.Replace(Quote, Quote + Quote)}\";\n}}\n");
         }
     }
 }
