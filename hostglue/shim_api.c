@@ -1,11 +1,25 @@
 #include "hostglue/shim_api.h"
 
+#include "cil/metadata/names.h"
 #include "hostglue/kernels/store.h"
 #include "hostglue/mono/objects.h"
 #include "runtime/kernel/postponed.h"
 #include "runtime/support/exit_gate.h"
 #include "runtime/support/held.h"
 #include "runtime/support/thread_pool.h"
+
+#include <string.h>
+
+/* A refusal that only the running loop could make is the kernel's, not an iteration's. */
+static uint32_t count_inner_loops(const Diag *diag)
+{
+    if (diag->code != DIAG_FAULT || (!diag->origin && !strcmp(diag->exception, DIAG_NOT_SUPPORTED)))
+        return 0;
+    uint32_t count = 0;
+    for (const Site *site = diag->site; site; site = site->inlined_at)
+        count += cil_starts_with(site->method, "ParallelMethods.Iterate");
+    return count;
+}
 
 static const ShimFailure *outcome(bool succeeded, const Diag *diag)
 {
@@ -14,8 +28,8 @@ static const ShimFailure *outcome(bool succeeded, const Diag *diag)
     if (succeeded)
         return NULL;
     kept = *diag;
-    failure = (ShimFailure){kept.code,    kept.exception, kept.parameter,
-                            kept.message, kept.origin,    kept.details};
+    failure = (ShimFailure){kept.code,   kept.exception, kept.parameter,          kept.message,
+                            kept.origin, kept.details,   count_inner_loops(&kept)};
     return &failure;
 }
 

@@ -13,6 +13,7 @@ typedef struct ShimFailure {
     const char *exception, *parameter, *message;
     const CilThrow *thrown;
     const int64_t *details;
+    uint32_t inner_loops; /* the calls of Parallel, inside the kernel, that a fault came out of */
 } ShimFailure;
 
 /* What a shim on .NET does in place of Mono's embedding API. */

@@ -1,6 +1,7 @@
 /* Operators and comparisons, with everything that ECMA-335 III.3 adds to the machine's own. */
 #include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/lazy.h"
 #include "cil/import/strict.h"
 
 static IrRef constant_like(Compiler *compiler, IrRef model, int64_t bits)
@@ -253,7 +254,7 @@ IrRef cil_is_true(Compiler *compiler, Operand operand)
     if (operand.kind == OPERAND_BOXED)
         return operand.value;
     if (has_type(compiler, operand, IR_OBJECT))
-        return ir_not(&compiler->builder, cil_is_null(compiler, operand.value));
+        return ir_not(&compiler->builder, cil_test_for_null(compiler, operand.value));
     IrRef value =
         (has_type(compiler, operand, IR_POINTER) ? cil_pointer : cil_integer)(compiler, operand);
     return ir_binary(&compiler->builder, IR_NE, value, constant_like(compiler, value, 0));

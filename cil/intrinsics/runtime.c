@@ -54,6 +54,17 @@ static bool type_from_handle(Compiler *compiler, IntrinsicCall *call)
     return call->result.kind == OPERAND_TYPE;
 }
 
+static bool type_of_object(Compiler *compiler, IntrinsicCall *call)
+{
+    Operand object = call->arguments[0];
+    const Creation *creation =
+        object.kind == OPERAND_VALUE ? cil_as_creation(compiler, object.value) : NULL;
+    if (!creation || creation->kind != CREATION_OBJECT)
+        return false;
+    call->result = (Operand){.kind = OPERAND_TYPE, .type = creation->type};
+    return true;
+}
+
 static bool types_equal(Compiler *compiler, IntrinsicCall *call)
 {
     const Operand *types = call->arguments;
@@ -106,6 +117,45 @@ static bool skip_assertion_message(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+/* A subclass of Random that is a generator of its own has no use for the host's seed. */
+static bool leave_unseeded(Compiler *compiler, IntrinsicCall *call)
+{
+    const Creation *creation = cil_as_creation(compiler, cil_argument(compiler, call, 0));
+    return creation && creation->type != call->method->owner;
+}
+
+static void refuse_unseeded(Compiler *compiler, void *method)
+{
+    cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s without a seed",
+               ((const Method *)method)->display_name);
+}
+
+/* Such a subclass may yet fall back on Random's own generator, whose state is then null. */
+static bool call_if_seeded(Compiler *compiler, IntrinsicCall *call)
+{
+    Method *method = call->method;
+    if (method->info.is_static || !strcmp(method->info.name, ".ctor"))
+        return false;
+    const Field *state =
+        cil_field_named(compiler, method->owner, compiler->host->is_mono ? "_seedArray" : "_impl");
+    IrRef is_seeded = cil_is_true(compiler, cil_load_field(compiler, call->arguments[0], state));
+    IrBuilder *builder = &compiler->builder;
+    IrBlockRef seeded = ir_add_block(builder->function), unseeded = ir_add_block(builder->function);
+    ir_branch(builder, is_seeded, seeded, unseeded);
+    builder->block = unseeded;
+    cil_attempt(compiler, refuse_unseeded, method);
+    builder->block = seeded;
+    call->result = cil_inline(compiler, method, call->arguments);
+    return true;
+}
+
+/* An exception to the rows that refuse a whole namespace. */
+static bool import_as_written(Compiler *compiler, IntrinsicCall *call)
+{
+    call->result = cil_inline(compiler, call->method, call->arguments);
+    return true;
+}
+
 typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR, CULTURES } Service;
 
 static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
@@ -130,6 +180,9 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"ParallelGpu.Kernels.Item", "get_IsOnDevice", 0, constant, true},
     {"System.Threading.Tasks.ParallelLoopState", "get_Is*", 1, loop_goes_on, 0},
     {"System.Threading.Tasks.ParallelLoopState", "get_ShouldExit*", 1, loop_goes_on, 0},
+    {"System.Threading.Tasks.ParallelLoopResult", "get_*", 1, import_as_written, 0},
+    {"System.Threading.Tasks.ParallelOptions", "get_CancellationToken", 1, import_as_written, 0},
+    {"System.Threading.CancellationToken", "get_CanBeCanceled", 1, import_as_written, 0},
     {"System.Runtime.CompilerServices.Unsafe", "SkipInit", 1, nothing, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsReferenceOrContainsReferences", 0,
      holds_references, 0},
@@ -138,10 +191,13 @@ const Intrinsic cil_runtime_intrinsics[] = {
      FAULT_UNMATCHED_SWITCH},
     {"System.Environment", "get_CurrentManagedThreadId", 0, thread_of_iterator, 0},
     {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},
+    {"System.Object", "GetType", 1, type_of_object, 0},
     {"System.Type", "op_Equality", 2, types_equal, true},
     {"System.Type", "op_Inequality", 2, types_equal, false},
     {"System.Type", "get_IsValueType", 1, is_value_type, 0},
     {"System.Enum", "HasFlag", 2, has_flag, 0},
+    {"System.Random", ".ctor", 1, leave_unseeded, 0},
+    {"System.Random", "*", ANY_ARITY, call_if_seeded, 0},
     {"System.Diagnostics.Debug", "Assert", ANY_ARITY, assertion, 0},
     {"System.Diagnostics.Debug", "Fail", ANY_ARITY, raise_fault, FAULT_ASSERTION},
     {"System.Diagnostics.Debug+AssertInterpolatedStringHandler", ".ctor", 5, skip_assertion_message,

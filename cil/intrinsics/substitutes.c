@@ -117,6 +117,8 @@ enum { ON_BOTH_HOSTS, ON_MONO };
 
 const Intrinsic cil_substitute_intrinsics[] = {
     {"System.Linq.Enumerable", "*", ANY_ARITY, aggregate, 0},
+    {"System.Threading.Tasks.Parallel", "ForEach", ANY_ARITY, aggregate, 0},
+    {"System.Threading.Tasks.Parallel", "For", ANY_ARITY, substitute, ON_BOTH_HOSTS},
     {"ParallelGpu.Substitutes.Sequence", "Is", 1, is_of_class, 0},
     {"ParallelGpu.Substitutes.Sequence", "As", 1, as_class, 0},
     {"System.Char", "ToUpperInvariant", 1, substitute, ON_BOTH_HOSTS},

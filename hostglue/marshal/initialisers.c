@@ -24,22 +24,27 @@ CilTrigger marshal_find_trigger(void *state, CilTypeId type, bool *has_started)
     return marshal->host->objects.find_trigger(type);
 }
 
+static bool refuse_to_fill(Marshal *marshal, const IrFault *stop)
+{
+    return diag_refuse(marshal->diag, DIAG_SHAPE_CHANGE, stop->site, stop->message,
+                       "call it before the loop");
+}
+
 /* If a getter threw and its cache is still empty, the filling threw. */
-static bool may_call(Marshal *marshal, MarshalFilled call)
+static bool may_call(Marshal *marshal, const IrFault *stop, MarshalFilled call)
 {
     uint32_t count = 0;
     for (const MarshalFilled *filled = marshal->filled; filled; filled = filled->earlier, count++)
         if (filled->getter == call.getter && filled->object == call.object &&
-            filled->arguments == call.arguments) {
-            marshal_check(marshal, filled->result);
-            return false;
-        }
-    return count < GETTER_CALL_LIMIT;
+            filled->arguments == call.arguments)
+            return marshal_check(marshal, filled->result) && refuse_to_fill(marshal, stop);
+    return (marshal->host->shim.call_getter && count < GETTER_CALL_LIMIT) ||
+           refuse_to_fill(marshal, stop);
 }
 
-/* Where the host cannot help, the fault stands. */
-static bool call_getter(Marshal *marshal, CilMethodId getter)
+static bool call_getter(Marshal *marshal, const IrFault *stop)
 {
+    CilMethodId getter = (CilMethodId)stop->origin;
     const HostShim *shim = &marshal->host->shim;
     MarshalFilled call = {getter, .arguments = marshal->diag->length, .earlier = marshal->filled};
     if (marshal->diag->index) {
@@ -49,9 +54,8 @@ static bool call_getter(Marshal *marshal, CilMethodId getter)
             return false;
         call.object = receiver->items[0].address;
     }
-    MarshalFilled *filled = shim->call_getter && may_call(marshal, call)
-                                ? MARSHAL_NEW(marshal, MarshalFilled, 1)
-                                : NULL;
+    MarshalFilled *filled =
+        may_call(marshal, stop, call) ? MARSHAL_NEW(marshal, MarshalFilled, 1) : NULL;
     if (!filled)
         return false;
     *filled = call;
@@ -67,7 +71,7 @@ static bool call_getter(Marshal *marshal, CilMethodId getter)
 bool marshal_initialise(Marshal *marshal, const IrFault *stop)
 {
     if (cil_is_lazy_getter(marshal->plan, stop->origin))
-        return call_getter(marshal, (CilMethodId)stop->origin);
+        return call_getter(marshal, stop);
     CilTypeId type = (CilTypeId)stop->origin;
     MarshalStarted *started = MARSHAL_NEW(marshal, MarshalStarted, 1);
     if (!started)

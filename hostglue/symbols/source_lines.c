@@ -58,6 +58,7 @@ static bool rewrite_message(void *state)
     diag_fail(rewrite->diag, fault.code, innermost, "%.*s", (int)fault.cause_bytes, fault.message);
     diag_raise_as(rewrite->diag, fault.exception, fault.parameter);
     rewrite->diag->origin = fault.origin;
+    rewrite->diag->site = fault.site;
     memcpy(rewrite->diag->details, fault.details, sizeof fault.details);
     return true;
 }

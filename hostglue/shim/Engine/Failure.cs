@@ -13,6 +13,7 @@ namespace ParallelGpu
         private readonly IntPtr exception, parameter, message;
         private readonly ThrowRecipe* thrown;
         private readonly long* details;
+        private readonly uint innerLoops;
 
         public bool IsFault => code == Fault;
 
@@ -43,6 +44,15 @@ namespace ParallelGpu
         }
 
         public Exception ToException(IHasCoordinates loop = null)
+        {
+            uint wrappers = innerLoops; // a user's constructor may run another loop, and fail anew
+            Exception error = Construct(loop);
+            for (; wrappers > 0; wrappers--)
+                error = new AggregateException(error);
+            return error;
+        }
+
+        private Exception Construct(IHasCoordinates loop)
         {
             string text = Describe(loop), name = Native.Text(parameter);
             if (thrown != null)
