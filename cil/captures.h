@@ -187,6 +187,11 @@ typedef struct CilStorageLayout {
 typedef struct CilObjectLayout {
     uint32_t header_bytes;
     CilStorageLayout vector, string;
+
+    /* Of other arrays. Either the extents lie there, and then the lower bounds and the elements; or
+     * else a pointer to the pair of those for each dimension, and the rest is as in a vector. */
+    uint32_t bounds_offset_bytes;
+    bool has_bounds_apart;
 } CilObjectLayout;
 
 /* How the importer looks at the objects of the call that it compiles for. */

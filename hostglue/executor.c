@@ -44,6 +44,7 @@ Executor *executor_open(const Host *host, const Selection *selection, bool fast_
 void executor_close(Executor *executor)
 {
     kernel_table_release(&executor->kernels);
+    following_release(&executor->following);
     marshal_release(&executor->host, &executor->workspace);
     runtime_close(executor->device);
     free(executor);
@@ -193,72 +194,85 @@ static bool launch_with_tables(const Request *request, Marshal *marshal)
     }
 }
 
-/* A failure changes nothing. `launched` is set to the kernel if it is to blame. */
-static bool launch_following(const Request *request, Marshal *marshal, Kernel **launched)
+static bool has_many(const CilPlan *plan)
+{
+    for (uint32_t k = 0; k < plan->sources.count; k++)
+        if (plan->sources.items[k].many)
+            return true;
+    return false;
+}
+
+static void do_nothing(void *state)
+{
+    (void)state;
+}
+
+static const KernelEntry *find_following(const Request *request, Marshal *marshal)
 {
     marshal->follows = true;
     const KernelEntry *entry = find_program(request, marshal);
     marshal->follows = false;
-    if (!entry)
-        return false;
-    RuntimeArgument *arguments = marshal_arguments(marshal);
+    return entry;
+}
+
+/* `launched` is set to the kernel if it is to blame for a failure. */
+static bool launch_following(const Request *request, Marshal *marshal, Kernel **launched)
+{
+    if (!marshal->hold.run(do_nothing, NULL))
+        return diag_fail(marshal->diag, DIAG_HOST, NULL, "the collector cannot be held off");
+    const KernelEntry *entry = find_following(request, marshal);
+    RuntimeArgument *arguments = entry ? marshal_arguments(marshal) : NULL;
     if (!arguments)
         return false;
     /* A fault would leave its mark in a device buffer, and a wait might outlast any hold. */
-    if (marshal->used_shim || entry->kernel->may_wait)
+    if (marshal->used_shim || entry->kernel->may_wait || !has_many(marshal->plan))
         return diag_fail(marshal->diag, DIAG_REFERENCE, NULL, "the loop needs tables");
     *launched = entry->kernel;
     return run(request, entry, arguments, marshal->diag);
 }
 
-/* Whatever stops a kernel that follows references, the call is made again with tables. */
-static bool launch_measured(const Request *request, Marshal *marshal, FollowingRecord *record)
+/* A launch may run code of the user's, which may launch too, so a record is not kept across one. */
+static void note_failure(FollowingTable *following, uint64_t key)
 {
-    Executor *executor = request->executor;
-    Diag *diag = marshal->diag;
-    uint64_t start_ns = clock_now_ns();
-    Kernel *launched = NULL;
-    bool follows = following_is_better(&executor->following, record, request->count);
-    if (follows && !launch_following(request, marshal, &launched)) {
-        if (diag->code == DIAG_CANCELLED) {
-            executor->following.awaited = launched ? NULL : record;
-            return false;
-        }
-        bool met_new_class = launched && diag->code == DIAG_FAULT;
-        if (request->body->watch)
-            request->body->watch->done = 0;
-        if (!launch_with_tables(request, marshal))
-            return false;
+    FollowingRecord *record = following_find(following, key);
+    if (record)
         following_note_failure(record);
-        if (met_new_class)
-            store_retire(launched);
-        return true;
-    }
-    if (!follows && !launch_with_tables(request, marshal))
+}
+
+/* Whatever stopped a kernel that follows references, the call is made again with tables; unless it
+ * has left changes, as when another thread replaced an object after the checks had run. */
+static bool recover(const Request *request, Marshal *marshal, uint64_t key, Kernel *launched)
+{
+    FollowingTable *following = &request->executor->following;
+    DiagCode code = marshal->diag->code;
+    if (code == DIAG_CANCELLED && !launched)
+        following->awaited = key;
+    if (code == DIAG_CANCELLED || marshal->hold.left_changes)
         return false;
-    uint64_t total_ns = clock_now_ns() - start_ns;
-    following_learn(record, follows, request->count, total_ns,
-                    runtime_last_times(executor->device));
+    if (request->body->watch)
+        request->body->watch->done = 0;
+    if (!launch_with_tables(request, marshal))
+        return false;
+    note_failure(following, key);
+    if (launched && code == DIAG_FAULT) /* it may have met a new class */
+        store_retire(launched);
     return true;
 }
 
-/* In a strict executor only a dry run compiles. */
-static void compile_awaited(const Request *request, Marshal *marshal)
+static bool launch_measured(const Request *request, Marshal *marshal, uint64_t key, bool follows)
 {
-    FollowingTable *following = &request->executor->following;
-    marshal->follows = true;
-    if (!find_program(request, marshal))
-        following_note_failure(following->awaited);
-    marshal->follows = false;
-    following->awaited = NULL;
-}
-
-static bool has_tables(const CilPlan *plan)
-{
-    for (uint32_t k = 0; k < plan->inputs.count; k++)
-        if (plan->inputs.items[k].query == CIL_QUERY_FIRST_ELEMENT)
-            return true;
-    return false;
+    Executor *executor = request->executor;
+    uint64_t start_ns = clock_now_ns();
+    Kernel *launched = NULL;
+    if (follows && !launch_following(request, marshal, &launched))
+        return recover(request, marshal, key, launched);
+    if (!follows && !launch_with_tables(request, marshal))
+        return false;
+    FollowingRecord *record = following_find(&executor->following, key);
+    if (record)
+        following_learn(record, follows, request->count, clock_now_ns() - start_ns,
+                        runtime_last_times(executor->device));
+    return true;
 }
 
 static bool launch(Request *request, Marshal *marshal)
@@ -267,8 +281,10 @@ static bool launch(Request *request, Marshal *marshal)
     if (!open_body(marshal, request->body, &request->identity))
         return false;
     if (request->body->dry_run) {
-        if (following->awaited)
-            compile_awaited(request, marshal);
+        /* In a strict executor only a dry run compiles. */
+        if (following->awaited && !find_following(request, marshal))
+            note_failure(following, following->awaited);
+        following->awaited = 0;
         return launch_with_tables(request, marshal);
     }
     marshal->first = request->first;
@@ -278,10 +294,11 @@ static bool launch(Request *request, Marshal *marshal)
     uint64_t key = following_key(request->body->domain, request->identity.method, request->count);
     FollowingRecord *record = following_find(following, key);
     if (record)
-        return launch_measured(request, marshal, record);
+        return launch_measured(request, marshal, key,
+                               following_is_better(following, record, request->count));
     if (!launch_with_tables(request, marshal))
         return false;
-    if (has_tables(marshal->plan))
+    if (has_many(marshal->plan))
         following_add(following, key);
     return true;
 }

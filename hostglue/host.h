@@ -1,6 +1,6 @@
 /* A managed runtime as the marshaller sees it. The collector may run on another thread at any
- * moment, so C reads only objects that are pinned, and only the host reads a reference.
- * shim/Engine/Native.cs mirrors these types. */
+ * moment, so C reads only objects that are pinned, and only the host reads a reference; except
+ * under `hold_collector`. shim/Engine/Native.cs mirrors these types. */
 #ifndef CILGPU_HOSTGLUE_HOST_H
 #define CILGPU_HOSTGLUE_HOST_H
 
@@ -91,6 +91,10 @@ typedef struct HostObjects {
     /* Of a dimension that the array lacks, zero. */
     int32_t (*extent)(void *array, uint32_t dimension);
     int32_t (*lower_bound)(void *array, uint32_t dimension);
+
+    /* Every managed thread may be waiting meanwhile, so the work must be short, and must neither
+     * call the host nor wait for anything that one of those threads may hold. */
+    RuntimeHolder *hold_collector;
 } HostObjects;
 
 typedef struct HostStorage {

@@ -153,6 +153,7 @@ void runtime_close(RuntimeDevice *device)
     scratch_release(&device->streams);
     scratch_release(&device->undo.pieces);
     scratch_release(&device->undo.snapshot);
+    scratch_release(&device->undo.fields);
     undo_log_destroy(device->undo.log);
     free(device);
 }

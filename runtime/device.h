@@ -19,7 +19,7 @@ typedef struct RunRecord {
 
 /* See undo.h. */
 typedef struct UndoMemory {
-    Scratch pieces, snapshot;
+    Scratch pieces, snapshot, fields;
     UndoLog *log; /* or NULL */
 } UndoMemory;
 

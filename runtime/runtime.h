@@ -76,7 +76,14 @@ typedef bool RuntimeHolder(void (*work)(void *state), void *state);
 /* For a kernel that follows the host's references in place, on the CPU. */
 typedef struct RuntimeHold {
     RuntimeHolder *run;
-    bool may_overlap; /* its rows and its buffers */
+
+    /* Under the hold: the object of a rows parameter at that position, or NULL. Without this
+     * function, a write to such an object cannot be undone. */
+    void *(*locate)(void *state, uint32_t parameter, uint32_t position);
+    void *state;
+
+    bool may_overlap;  /* its rows and its buffers */
+    bool left_changes; /* set by a launch that failed and could not be undone */
 } RuntimeHold;
 
 /* Storages of `lengths[k] * element_bytes` bytes each. */
@@ -88,8 +95,8 @@ typedef struct RuntimeRows {
     bool are_fields; /* of objects, which are often shared, so the race check looks for that */
 
     /* If set, the rows are not pinned and have no lengths, and `addresses` is the host's own array
-     * of references. A launch fails if it might have to undo a write to them. */
-    const RuntimeHold *hold;
+     * of references. A launch fails if it might stop and could not undo its writes to them. */
+    RuntimeHold *hold;
 } RuntimeRows;
 
 RuntimeOutline runtime_outline(RuntimeRows rows);

@@ -64,32 +64,68 @@ static uint32_t objects_of(Compiler *compiler, uint32_t source)
 }
 
 /* Null reads as zeros, as it does in a table. Folding drops that after a check for null. */
-static IrRef load(Compiler *compiler, uint32_t source, IrRef index, uint32_t offset_bytes,
-                  IrType type)
+static IrRef or_zeros(Compiler *compiler, IrRef address)
+{
+    IrRef zeros = cil_scalar_input(compiler, (CilInput){.query = CIL_QUERY_ZEROS}, "null");
+    return ir_select(&compiler->builder, is_null(compiler, address), zeros, address);
+}
+
+static IrRef load_at(Compiler *compiler, uint32_t source, IrRef address, uint32_t offset_bytes,
+                     IrType type)
 {
     IrBuilder *builder = &compiler->builder;
-    uint32_t size_bytes = ir_type_info[type].size_bytes;
-    if (offset_bytes + size_bytes > CIL_ZERO_BYTES)
+    if (offset_bytes + ir_type_info[type].size_bytes > CIL_ZERO_BYTES)
         give_up(compiler, source);
-    IrRef address = address_of(compiler, source, index);
-    if (address == index) {
-        IrRef zeros = cil_scalar_input(compiler, (CilInput){.query = CIL_QUERY_ZEROS}, "null");
-        address = ir_select(builder, is_null(compiler, address), zeros, address);
-    }
     IrRef rows = cil_input_value(compiler, objects_of(compiler, source));
     return ir_load(builder, type,
                    ir_offset(builder, ir_element(builder, rows, address, 1), offset_bytes), 1);
 }
 
-/* From the address of a vector or a string to its length and its elements. */
-static CilStorageLayout storage_layout(Compiler *compiler, uint32_t source)
+static IrRef load(Compiler *compiler, uint32_t source, IrRef index, uint32_t offset_bytes,
+                  IrType type)
+{
+    IrRef address = address_of(compiler, source, index);
+    return load_at(compiler, source, address == index ? or_zeros(compiler, address) : address,
+                   offset_bytes, type);
+}
+
+/* 0 unless its instances are arrays of several dimensions. */
+static uint32_t rank_of(Compiler *compiler, uint32_t source)
 {
     const Type *type = cil_class_of(compiler, source);
-    if (type && type->info.is_vector)
-        return compiler->request->observer->layout->vector;
-    if (!type || strcmp(type->info.name, "System.String") != 0)
+    return type && type->info.kind == CIL_ARRAY && type->info.rank > 1 ? type->info.rank : 0;
+}
+
+/* From the address of an array or a string to its length and its elements. */
+static CilStorageLayout storage_layout(Compiler *compiler, uint32_t source)
+{
+    const CilObjectLayout *layout = compiler->request->observer->layout;
+    const Type *type = cil_class_of(compiler, source);
+    if (type && !strcmp(type->info.name, "System.String"))
+        return layout->string;
+    uint32_t rank = rank_of(compiler, source);
+    if (!rank && !(type && type->info.is_vector))
         give_up(compiler, source);
-    return compiler->request->observer->layout->string;
+    CilStorageLayout array = layout->vector;
+    array.data_offset_bytes += layout->has_bounds_apart ? 0 : 2 * rank * sizeof(int32_t);
+    return array;
+}
+
+static IrRef load_bound(Compiler *compiler, CilInput route, IrRef index)
+{
+    const CilObjectLayout *layout = compiler->request->observer->layout;
+    uint32_t source = route.source, rank = rank_of(compiler, source);
+    if (route.dimension >= rank)
+        give_up(compiler, source);
+    bool is_lower = route.query == CIL_QUERY_LOWER_BOUND;
+    if (!layout->has_bounds_apart) {
+        uint32_t place = (is_lower * rank) + route.dimension;
+        return load(compiler, source, index,
+                    layout->bounds_offset_bytes + (place * sizeof(int32_t)), IR_I32);
+    }
+    IrRef bounds = load(compiler, source, index, layout->bounds_offset_bytes, IR_I64);
+    return load_at(compiler, source, or_zeros(compiler, bounds),
+                   ((2 * route.dimension) + is_lower) * sizeof(int32_t), IR_I32);
 }
 
 /* The number of its case, or of them all if it has none. Null has the first. */
@@ -141,6 +177,9 @@ IrRef cil_follow_input(Compiler *compiler, CilInput route, IrType type, IrRef in
     case CIL_QUERY_LENGTH:
         return load(compiler, source, index, storage_layout(compiler, source).length_offset_bytes,
                     IR_I32);
+    case CIL_QUERY_EXTENT:
+    case CIL_QUERY_LOWER_BOUND:
+        return load_bound(compiler, route, index);
     case CIL_QUERY_DATA:
         return point_into(compiler, route, index,
                           storage_layout(compiler, source).data_offset_bytes, subject);

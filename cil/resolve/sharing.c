@@ -5,6 +5,7 @@
 #include "cil/resolve/following.h"
 #include "ir/analysis/affine.h"
 #include "ir/analysis/cfg.h"
+#include "ir/analysis/chains.h"
 #include "ir/analysis/provenance.h"
 
 typedef struct Sharing {
@@ -24,8 +25,10 @@ static bool is_written(const Sharing *sharing, uint32_t parameter)
 }
 
 /* Of rows, and any other rows or buffer. A string, which has a terminator, is never written. */
-static bool may_overlap(const CilInput *rows, const CilInput *other)
+static bool may_overlap(const CilPlan *plan, const CilInput *rows, const CilInput *other)
 {
+    if (rows->query == CIL_QUERY_BYTES && other->query == CIL_QUERY_DATA)
+        return rows->is_written && plan->sources.items[rows->source].kind == CIL_SOURCE_ELEMENTS;
     if (rows->query == CIL_QUERY_BYTES)
         return rows->is_written && other->is_written;
     return other->query == CIL_QUERY_DATA && other->element_bytes == rows->element_bytes &&
@@ -56,7 +59,7 @@ static bool plan_comparisons(const Sharing *sharing)
             IrParameterKind kind = kind_of(sharing, other);
             if ((kind != IR_PARAMETER_ROWS && kind != IR_PARAMETER_BUFFER) ||
                 !(is_written(sharing, rows) || is_written(sharing, other)) ||
-                !may_overlap(&plan->inputs.items[rows], &plan->inputs.items[other]))
+                !may_overlap(plan, &plan->inputs.items[rows], &plan->inputs.items[other]))
                 continue;
             if (!writes_rows)
                 plan->may_overlap = true;
@@ -70,33 +73,6 @@ static bool plan_comparisons(const Sharing *sharing)
 static bool is_access(IrOp op)
 {
     return op == IR_LOAD || op == IR_STORE || ir_is_atomic(op);
-}
-
-/* The position in a captured array from which a chain of references leads to the value; or none. */
-static IrRef find_position(const IrFunction *function, IrRef ref)
-{
-    for (;;) {
-        IrOp op = ir_value(function, ref)->op;
-        if (op == IR_LOOKUP)
-            return ir_operand(function, ref, 1);
-        if (op == IR_ELEMENT)
-            ref = ir_operand(function, ref, ir_is_fixed(function, ir_operand(function, ref, 0)));
-        else if (op == IR_SELECT && ir_is_fixed(function, ir_operand(function, ref, 1)))
-            ref = ir_operand(function, ref, 2);
-        else if (op == IR_OFFSET || op == IR_LOAD ||
-                 (op == IR_ADD && ir_is_fixed(function, ir_operand(function, ref, 1))))
-            ref = ir_operand(function, ref, 0);
-        else
-            return IR_NONE;
-    }
-}
-
-static bool is_own_to_each_iteration(const IrNest *nest, IrRef position)
-{
-    IrRecurrence moves = ir_recurrence(nest, ir_form_of(nest, position), IR_PARALLEL_LOOP);
-    int64_t step = 0;
-    return ir_form_is_constant(moves.step, &step) && (step == 1 || step == -1) &&
-           ir_form_is_invariant(nest, moves.start, IR_PARALLEL_LOOP);
 }
 
 /* The race check knows the rows of a listed source by their positions. Those that lie deeper it
@@ -124,11 +100,10 @@ static bool are_rows_told_apart(const Sharing *sharing, uint32_t number)
                     return false;
                 continue;
             }
-            IrRef position = find_position(function, pointer);
-            if (!position || (positions[rows] && positions[rows] != position) ||
-                !is_own_to_each_iteration(&nest, position))
+            IrChain chain = ir_chain(&nest, pointer);
+            if (!chain.is_own || (positions[rows] && positions[rows] != chain.position))
                 return false;
-            positions[rows] = position;
+            positions[rows] = chain.position;
         }
     }
     return true;

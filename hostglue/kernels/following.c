@@ -3,6 +3,8 @@
 #include "ir/support/sizes.h"
 #include "runtime/support/settings.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 enum {
@@ -10,6 +12,8 @@ enum {
     LEAST_WASTE_NS = 1000,  /* and longer than this */
     WORTHWHILE_NS = 500000, /* in all, before a second kernel is compiled */
     RETRIAL_SHARE = 100,    /* the slower way gets one part in this many of the time */
+    HOPELESS_FACTOR = 16,   /* but none if it was so many times slower */
+    OVERRUN_NS = 20000000,  /* of a call that followed, beyond twice what tables took */
     TRIAL_LIMIT = 4,        /* the best of this many calls is its first measure */
     FAILURE_LIMIT = 8
 };
@@ -25,23 +29,43 @@ bool following_read_setting(FollowingTable *table, Diag *diag)
     return settings_number("CILGPU_FOLLOW", &table->setting, diag);
 }
 
+void following_release(FollowingTable *table)
+{
+    free(table->sets);
+}
+
 uint64_t following_key(HostDomain domain, CilMethodId body, int64_t count)
 {
     uintptr_t words[] = {domain, (uintptr_t)body, size_power_below((uint64_t)count)};
     return XXH3_64bits(words, sizeof words);
 }
 
-FollowingRecord *following_find(FollowingTable *table, uint64_t key)
+/* Moves the record at that way to the front. */
+static FollowingRecord *promote(FollowingRecord *set, uint32_t way)
 {
-    FollowingRecord *record = &table->records[key % FOLLOWING_RECORD_COUNT];
-    if (table->setting == ALWAYS && record->key != key)
-        following_add(table, key);
-    return record->key == key ? record : NULL;
+    FollowingRecord record = set[way];
+    memmove(set + 1, set, way * sizeof *set);
+    *set = record;
+    return set;
 }
 
-void following_add(FollowingTable *table, uint64_t key)
+FollowingRecord *following_find(FollowingTable *table, uint64_t key)
 {
-    table->records[key % FOLLOWING_RECORD_COUNT] = (FollowingRecord){.key = key};
+    FollowingRecord *set = table->sets ? table->sets[key % FOLLOWING_SET_COUNT] : NULL;
+    for (uint32_t way = 0; set && way < FOLLOWING_WAY_COUNT; way++)
+        if (set[way].key == key)
+            return promote(set, way);
+    return table->setting == ALWAYS ? following_add(table, key) : NULL;
+}
+
+FollowingRecord *following_add(FollowingTable *table, uint64_t key)
+{
+    if (!table->sets && !(table->sets = calloc(FOLLOWING_SET_COUNT, sizeof *table->sets)))
+        return NULL;
+    FollowingRecord *record =
+        promote(table->sets[key % FOLLOWING_SET_COUNT], FOLLOWING_WAY_COUNT - 1);
+    *record = (FollowingRecord){.key = key};
+    return record;
 }
 
 static bool is_faster(const FollowingRecord *record)
@@ -62,7 +86,10 @@ bool following_is_better(const FollowingTable *table, FollowingRecord *record, i
     if (record->trial_count < TRIAL_LIMIT)
         return true;
     double slower_ns = record->iteration_ns[!is_faster(record)] * (double)count;
-    return is_faster(record) != ((double)record->faster_ns > RETRIAL_SHARE * slower_ns);
+    double faster_ns = record->iteration_ns[is_faster(record)] * (double)count;
+    bool retries = slower_ns < HOPELESS_FACTOR * faster_ns &&
+                   (double)record->faster_ns > RETRIAL_SHARE * slower_ns;
+    return is_faster(record) != retries;
 }
 
 void following_learn(FollowingRecord *record, bool followed, int64_t count, uint64_t total_ns,
@@ -78,6 +105,9 @@ void following_learn(FollowingRecord *record, bool followed, int64_t count, uint
     *known_ns = *known_ns > 0 && iteration_ns > greatest_ns ? greatest_ns : iteration_ns;
     record->trial_count += is_trial;
     if (followed) {
+        /* The work has grown, and may now hold up the collector for no gain. */
+        if ((double)total_ns > OVERRUN_NS + (2 * record->iteration_ns[false] * (double)count))
+            record->is_wasteful = false;
         record->failure_count = 0;
         return;
     }

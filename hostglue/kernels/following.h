@@ -13,27 +13,28 @@ typedef struct FollowingRecord {
     double iteration_ns[2]; /* by whether it followed; 0 until that is measured */
     uint64_t wasted_ns;     /* on tables, in the calls where they were a large part */
     uint64_t faster_ns;     /* spent since the slower way was last measured */
-    bool is_wasteful;       /* the latest call with tables was such a one */
-    uint32_t trial_count;   /* of the first calls that followed */
+    bool is_wasteful; /* the latest call with tables was such a one, and none has overrun since */
+    uint32_t trial_count; /* of the first calls that followed */
     uint32_t failure_count, calls_to_skip;
 } FollowingRecord;
 
-enum { FOLLOWING_RECORD_COUNT = 256 };
+enum { FOLLOWING_SET_COUNT = 64, FOLLOWING_WAY_COUNT = 8 };
 
-/* A loop may lose its record to another, and then starts again. */
+/* A set lists its records from the latest used. A loop that loses its own starts again. */
 typedef struct FollowingTable {
-    FollowingRecord records[FOLLOWING_RECORD_COUNT];
-    FollowingRecord *awaited; /* whose kernel the next dry run is to compile, or NULL */
-    uint64_t setting;         /* CILGPU_FOLLOW: 0 never, 1 from the first call; else as measured */
+    FollowingRecord (*sets)[FOLLOWING_WAY_COUNT]; /* NULL until the first is added */
+    uint64_t awaited; /* the key whose kernel the next dry run is to compile, or 0 */
+    uint64_t setting; /* CILGPU_FOLLOW: 0 never, 1 from the first call; else as measured */
 } FollowingTable;
 
 bool following_read_setting(FollowingTable *table, Diag *diag);
+void following_release(FollowingTable *table);
 
 uint64_t following_key(HostDomain domain, CilMethodId body, int64_t count);
 
-/* NULL until it is added, which is after the first call. */
+/* NULL until it is added, which is after the first call. It holds until the next of these calls. */
 FollowingRecord *following_find(FollowingTable *table, uint64_t key);
-void following_add(FollowingTable *table, uint64_t key);
+FollowingRecord *following_add(FollowingTable *table, uint64_t key); /* NULL without memory */
 
 bool following_is_better(const FollowingTable *table, FollowingRecord *record, int64_t count);
 

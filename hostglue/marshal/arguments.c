@@ -318,7 +318,7 @@ bool marshal_read_captures(Marshal *marshal)
 RuntimeArgument *marshal_arguments(Marshal *marshal)
 {
     if (!marshal_read_captures(marshal) || !make_arguments(marshal, true) ||
-        (marshal->plan->follows && !marshal_check_sharing(marshal)))
+        (marshal->plan->follows && !marshal_prepare_hold(marshal)))
         return NULL;
     if (marshal->used_shim && !marshal_check(marshal, marshal->host->shim.confirm()))
         return NULL;

@@ -14,8 +14,10 @@ static alignas(max_align_t) const uint8_t zeros[CIL_ZERO_BYTES];
 
 const CilObjectLayout *marshal_layout(const Host *host)
 {
-    static const CilObjectLayout coreclr = {8, .vector = {8, 16}, .string = {8, 12}};
-    static const CilObjectLayout mono = {16, .vector = {24, 32}, .string = {16, 20}};
+    static const CilObjectLayout coreclr = {8, .vector = {8, 16}, .string = {8, 12},
+                                            .bounds_offset_bytes = 16};
+    static const CilObjectLayout mono = {16, .vector = {24, 32}, .string = {16, 20},
+                                         .bounds_offset_bytes = 16, .has_bounds_apart = true};
     return host->answerer ? &coreclr : &mono;
 }
 
@@ -27,10 +29,67 @@ static const HostObject *listing_array(Marshal *marshal, uint32_t source)
     return array ? array->items : NULL;
 }
 
+static bool has_case(const CilSource *source, uintptr_t address)
+{
+    for (uint32_t k = 0; k < source->case_count; k++)
+        if (source->headers[k] == *(void **)address)
+            return true;
+    return false;
+}
+
+/* From objects of the listed ancestor to those of the source. An object of a class that the kernel
+ * does not know may lack the next field, so it counts as null; the kernel faults on it. */
+static void follow(const CilPlan *plan, uint32_t header_bytes, uint32_t number,
+                   uintptr_t *addresses, size_t count)
+{
+    const CilSource *source = &plan->sources.items[number];
+    if (cil_is_listed(plan, number))
+        return;
+    follow(plan, header_bytes, source->parent, addresses, count);
+    const CilSource *parent = &plan->sources.items[source->parent];
+    size_t offset_bytes = header_bytes + source->offset_bytes;
+    for (size_t i = 0; i < count; i++) {
+        bool has_field = addresses[i] && (!parent->specialised || has_case(parent, addresses[i]));
+        addresses[i] = has_field ? *(const uintptr_t *)(addresses[i] + offset_bytes) : 0;
+    }
+}
+
+/* Another thread may have replaced the object, but only by one that has the same field. */
+static void *locate(void *state, uint32_t parameter, uint32_t position)
+{
+    const Marshal *marshal = state;
+    const CilPlan *plan = marshal->plan;
+    uint32_t number = plan->inputs.items[parameter].source;
+    const CilSource *sources = plan->sources.items;
+    uint32_t array = sources[sources[cil_listed_ancestor(plan, number)].parent].parent;
+    uintptr_t address = ((const uintptr_t *)marshal->sources[array].items->data)[position];
+    follow(plan, marshal_layout(marshal->host)->header_bytes, number, &address, 1);
+    return address && (!sources[number].specialised || has_case(&sources[number], address))
+               ? (void *)address
+               : NULL;
+}
+
+/* Not where a field belongs to only some of a source's classes, nor in an array, whose length
+ * another might lack. */
+static bool can_locate(const CilPlan *plan)
+{
+    for (uint32_t k = 0; k < plan->sources.count; k++) {
+        const CilSource *source = &plan->sources.items[k];
+        if (source->many && source->kind == CIL_SOURCE_CASES)
+            return false;
+    }
+    for (uint32_t k = 0; k < plan->inputs.count; k++) {
+        const CilInput *input = &plan->inputs.items[k];
+        if (input->query == CIL_QUERY_DATA && plan->sources.items[input->source].many &&
+            plan->sources.items[input->source].sharing == CIL_SHARED_WITH_NONE)
+            return false;
+    }
+    return true;
+}
+
 static bool make_rows(Marshal *marshal, const CilInput *input, RuntimeArgument *argument)
 {
     static const RuntimeOutline nothing;
-    marshal->hold.may_overlap = marshal->plan->may_overlap;
     argument->rows = (RuntimeRows){.outline = &nothing, .hold = &marshal->hold};
     if (!cil_is_listed(marshal->plan, input->source))
         return true;
@@ -80,17 +139,6 @@ typedef struct Comparison {
     uint64_t hash;
 } Comparison;
 
-static void follow(const Run *run, uint32_t number, uintptr_t *addresses, size_t count)
-{
-    if (number == run->listed)
-        return;
-    const CilSource *source = &run->plan->sources.items[number];
-    follow(run, source->parent, addresses, count);
-    size_t offset_bytes = run->header_bytes + source->offset_bytes;
-    for (size_t i = 0; i < count; i++)
-        addresses[i] = addresses[i] ? *(const uintptr_t *)(addresses[i] + offset_bytes) : 0;
-}
-
 /* The hash does not depend on how the run is cut into pieces. */
 static bool read_piece(void *state, uint64_t begin, uint64_t count)
 {
@@ -103,7 +151,8 @@ static bool read_piece(void *state, uint64_t begin, uint64_t count)
         if (run->addresses || run->source != run->listed) {
             uintptr_t *copy = run->addresses ? run->addresses + at : batch;
             found = memcpy(copy, found, size * sizeof *found);
-            follow(run, run->source, copy, size);
+            if (run->source != run->listed)
+                follow(run->plan, run->header_bytes, run->source, copy, size);
         }
         hash += XXH3_64bits(found, size * sizeof *found) * ((2 * at) + 1);
     }
@@ -180,9 +229,11 @@ static bool are_distinct(const Comparison *comparison, uintptr_t *slots, size_t 
     return true;
 }
 
-bool marshal_check_sharing(Marshal *marshal)
+bool marshal_prepare_hold(Marshal *marshal)
 {
     const CilPlan *plan = marshal->plan;
+    marshal->hold = (RuntimeHold){marshal->hold.run, can_locate(plan) ? locate : NULL, marshal,
+                                  plan->may_overlap};
     Comparison comparison = {MARSHAL_NEW(marshal, Run, plan->sources.count)};
     if (!comparison.runs)
         return false;

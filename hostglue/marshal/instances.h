@@ -66,7 +66,7 @@ HostObject marshal_listed_part(MarshalInstances *arrays, size_t position, uint32
 
 /* following.c. The second fails if an object that the kernel writes is reached twice. */
 bool marshal_followed_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
-bool marshal_check_sharing(Marshal *marshal);
+bool marshal_prepare_hold(Marshal *marshal);
 
 /* rows.c: the rows of one long jagged array, which the host pins and describes in a single call.
  * The first sets the source's `rows` where that applies, and is false only on failure. */

@@ -15,6 +15,7 @@ bool marshal_begin(Marshal *marshal, const Host *host, MarshalWorkspace *workspa
 {
     *marshal = (Marshal){.host = host,
                          .diag = diag,
+                         .hold = {host->objects.hold_collector},
                          .scratch = workspace->scratch,
                          .rows = workspace->rows,
                          .unused_rows = &marshal->rows};

@@ -13,6 +13,12 @@ static MarshalInstances *look_at(Marshal *marshal, const CilPlan *plan, uint32_t
     return instances;
 }
 
+/* A collector that is running keeps marks in the low bits. */
+static const void *header_of(const void *object)
+{
+    return (const void *)(*(const volatile uintptr_t *)object & ~(sizeof(void *) - 1));
+}
+
 static bool specialise(Marshal *marshal, CilSource *source, MarshalInstances *instances)
 {
     if (!marshal_classify(marshal, instances, source->cases, &source->case_count, CIL_CASE_LIMIT))
@@ -21,7 +27,7 @@ static bool specialise(Marshal *marshal, CilSource *source, MarshalInstances *in
                                                 source->name, CIL_CASE_LIMIT);
     for (size_t i = 0; i < instances->count; i++)
         if (instances->items[i].address)
-            source->headers[instances->cases[i]] = *(void **)instances->items[i].address;
+            source->headers[instances->cases[i]] = header_of(instances->items[i].address);
     for (uint32_t i = 0; i < source->case_count; i++)
         if (!marshal_check_binding(marshal, &source->cases[i]))
             return false;

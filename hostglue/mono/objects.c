@@ -377,6 +377,18 @@ static int32_t lower_bound(void *array, uint32_t dimension)
     return measure(array, dimension).lower_bound;
 }
 
+/* Without a cookie, Mono stops threads by signals, or this one was in a region already. */
+static bool hold_collector(void (*work)(void *state), void *state)
+{
+    MonoRegion region;
+    mono_api_enter(&region);
+    bool is_held = region.cookie != NULL;
+    if (is_held)
+        work(state);
+    mono_api_leave(&region);
+    return is_held;
+}
+
 static uint32_t delegate_offset(const char *name)
 {
     MonoClass *type = mono.class_from_name(mono.get_corlib(), "System", "MulticastDelegate");
@@ -443,7 +455,7 @@ bool mono_objects_host(Host *host, Diag *diag)
     *host = (Host){.metadata = &mono_metadata,
                    .objects = {create_pins, destroy_pins, release_pins, pin_handle, pin_references,
                                pin_rows, pin_targets, pin_static, NULL, find_trigger, initialise,
-                               identify, open_delegate, extent, lower_bound}};
+                               identify, open_delegate, extent, lower_bound, hold_collector}};
     return corlib.complete || diag_fail(diag, DIAG_HOST, NULL,
                                         "this class library is not supported; use that of Mono 6");
 }

@@ -22,6 +22,7 @@ namespace ParallelGpu
             Lanes = run->Lanes;
             ScalarReason = Native.Text(run->ScalarReason);
             FromCache = run->FromCache != 0;
+            FollowedReferences = run->Followed != 0;
             GuardHeld = run->GuardHeld != 0;
             GuardReason = Native.Text((IntPtr)run->GuardReason);
             OrderReason = Native.Text((IntPtr)run->OrderReason);
@@ -65,6 +66,9 @@ namespace ParallelGpu
 
         /// <summary>Whether this loop loaded its kernel from the cache on disk.</summary>
         public bool FromCache { get; }
+
+        /// <summary>Whether the CPU reached objects and rows through their references, and did not list them first.</summary>
+        public bool FollowedReferences { get; }
 
         /// <summary>Whether no iteration could fault, so that the kernel ran without checks.</summary>
         public bool GuardHeld { get; }

@@ -8,7 +8,8 @@
 /* Whether it writes objects that may move, which no undo log could find again. */
 bool holding_writes_rows(const Call *call);
 
-/* As schedule_run, with the launch's arguments, and under its hold if it has one. */
+/* As schedule_run, with the launch's arguments, and under its hold if it has one. Once a part has
+ * run, that is marked as having left changes. */
 bool holding_run(const Launch *launch, NativeKernel *kernel, int64_t first, uint64_t count,
                  UndoLog *log, IrFaultRecord *fault, Diag *diag);
 

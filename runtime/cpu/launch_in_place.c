@@ -4,6 +4,7 @@
 
 #include "runtime/cpu/holding.h"
 #include "runtime/cpu/phases.h"
+#include "runtime/cpu/saved_fields.h"
 #include "runtime/cpu/undo.h"
 #include "runtime/launch/cancellation.h"
 #include "runtime/launch/launch.h"
@@ -85,6 +86,17 @@ static bool run_or_undo(const Launch *launch, Diag *diag)
     return ran;
 }
 
+static bool run_or_undo_fields(const Launch *launch, Diag *diag)
+{
+    Launch saving;
+    if (!saved_fields_begin(launch, &saving, diag))
+        return false;
+    bind_arguments(&saving);
+    bool ran = run_or_undo(&saving, diag);
+    saved_fields_end(launch, !ran);
+    return ran;
+}
+
 static bool run_for_good(const Launch *launch, Diag *diag)
 {
     NativeKernel *kernel = program_kernel(launch->program, &launch->verdict, launch->layout, diag);
@@ -103,19 +115,25 @@ bool launch_in_place(const Launch *launch, Diag *diag)
     RunRecord *record = &launch->program->device->run;
     uint64_t start_ns = clock_now_ns();
     bind_arguments(launch);
-    record->followed = footprint_hold(&launch->call) != NULL;
+    RuntimeHold *hold = footprint_hold(&launch->call);
+    record->followed = hold != NULL;
     bool may_fault = !launch->verdict.holds && !launch->is_scanned;
-    NativeKernel *checks = may_fault ? precheck_choose(launch) : NULL;
-    if (launch_may_stop(launch) && !checks && holding_writes_rows(&launch->call)) {
+    bool saves_fields = hold && launch_may_stop(launch) && holding_writes_rows(&launch->call);
+    bool needs_checks = saves_fields && !saved_fields_are_possible(launch);
+    NativeKernel *checks = may_fault ? precheck_choose(launch, needs_checks) : NULL;
+    if (needs_checks && !checks) {
         bool awaits_checks = runtime_has_postponed(launch->program->device);
         return diag_fail(diag, awaits_checks ? DIAG_CANCELLED : DIAG_HOST, NULL,
                          "writes to objects that move cannot be undone");
     }
+    bool is_undoable = launch_may_stop(launch) && !checks;
+    bool ran = is_undoable ? (saves_fields ? run_or_undo_fields : run_or_undo)(launch, diag)
+                           : !checks || run_checks(launch, checks, diag);
+    if (hold)
+        hold->left_changes = false;
     /* After a precheck or a scan the kernel keeps its checks, as another thread might change an
      * index. */
-    bool ran = launch_may_stop(launch) && !checks
-                   ? run_or_undo(launch, diag)
-                   : (!checks || run_checks(launch, checks, diag)) && run_for_good(launch, diag);
+    ran = ran && (is_undoable || run_for_good(launch, diag));
     record->kernel_ns = clock_now_ns() - start_ns - record->compile_ns;
     if (ran && may_fault)
         precheck_learn(launch, checks != NULL);

@@ -2,7 +2,7 @@
 
 #include "ir/lower/check_slice.h"
 #include "ir/support/sizes.h"
-#include "runtime/cpu/holding.h"
+#include "runtime/launch/launch.h"
 
 /* Saving this much takes about as long as compiling a small kernel. */
 #define WORTHWHILE_BYTES MIB(32)
@@ -20,11 +20,10 @@ static bool can_precheck(const Launch *launch)
     return launch->layout & LAYOUT_DISTINCT && !launch->watch && !launch->program->group_size;
 }
 
-NativeKernel *precheck_choose(const Launch *launch)
+NativeKernel *precheck_choose(const Launch *launch, bool is_needed)
 {
     RuntimeProgram *program = launch->program;
     Precheck *precheck = &program->precheck;
-    bool is_needed = holding_writes_rows(&launch->call);
     if ((!is_needed && precheck->saved_bytes < WORTHWHILE_BYTES) || program->is_large ||
         !can_precheck(launch))
         return NULL;

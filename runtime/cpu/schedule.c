@@ -116,7 +116,7 @@ static uint64_t run_alone(NativeKernel *kernel, Loop *loop)
     return done;
 }
 
-static bool needs_deep_stack(const NativeKernel *kernel)
+bool schedule_needs_deep_stack(const NativeKernel *kernel)
 {
     return kernel->private_bytes > CALLER_PRIVATE_BYTES;
 }
@@ -127,7 +127,7 @@ static bool run_on_workers(NativeKernel *kernel, Loop *loop, Diag *diag)
                  .state = loop,
                  .count = loop->count,
                  .grain = kernel->in_order ? loop->count : choose_grain(kernel, loop->count),
-                 .deep = needs_deep_stack(kernel)};
+                 .deep = schedule_needs_deep_stack(kernel)};
     Trial trial;
     if (autotuner_begin_trial(&kernel->autotuner, kernel->entry, work.count, work.grain,
                               kernel->iteration_ns, &trial))
@@ -159,9 +159,9 @@ bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, ui
         return ran;
     }
     uint64_t alone = 0;
-    if (!needs_deep_stack(kernel) && count == 1) {
+    if (!schedule_needs_deep_stack(kernel) && count == 1) {
         run_piece(&loop, 0, ++alone);
-    } else if (!needs_deep_stack(kernel) && kernel->iteration_ns > 0 &&
+    } else if (!schedule_needs_deep_stack(kernel) && kernel->iteration_ns > 0 &&
                kernel->iteration_ns * (double)count < ALONE_NS) {
         alone = run_alone(kernel, &loop);
     }

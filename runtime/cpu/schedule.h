@@ -21,6 +21,9 @@ typedef struct NativeKernel {
     struct NativeKernel *candidate; /* owned; its entry and `entry` may have changed places */
 } NativeKernel;
 
+/* If so, the caller runs none of it, and waits until a worker is free. */
+bool schedule_needs_deep_stack(const NativeKernel *kernel);
+
 /* Fails only before any iteration has run. `log` is NULL unless the kernel adds to it. `fault` is
  * zero afterwards if there was none. */
 bool schedule_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint64_t count,

@@ -3,6 +3,7 @@
 #include "ir/analysis/cfg.h"
 #include "ir/lower/capacities.h"
 #include "ir/os/clock.h"
+#include "runtime/cpu/saved_fields.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
 #include "runtime/kernel/group_variants.h"
@@ -152,6 +153,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     sized_variants_destroy(program->sizes);
     group_variants_destroy(program->shapes);
     index_scan_destroy(program->scan);
+    saved_fields_destroy(program->saved_fields);
     races_destroy(program->races);
     runtime_program_destroy(program->precheck.program);
     report_forget_program(program);

@@ -50,8 +50,9 @@ struct RuntimeProgram {
     Variants variants[LAYOUT_COUNT];
     IrDivisors divisors; /* whose reciprocals a GPU is given */
 
-    struct IndexScan *scan; /* from the first launch whose guard fails */
-    Precheck precheck;      /* on the CPU */
+    struct IndexScan *scan;           /* from the first launch whose guard fails */
+    Precheck precheck;                /* on the CPU */
+    struct SavedFields *saved_fields; /* once it has to undo writes to objects that may move */
 
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */

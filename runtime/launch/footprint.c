@@ -315,7 +315,7 @@ RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter)
     return is_buffer ? call->arguments[parameter].resident : NULL;
 }
 
-const RuntimeHold *footprint_hold(const Call *call)
+RuntimeHold *footprint_hold(const Call *call)
 {
     for (uint32_t index = 0; index < call->module->parameters.count; index++)
         if (call->arguments[index].rows.hold)

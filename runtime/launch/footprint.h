@@ -21,7 +21,7 @@ typedef struct Call {
 RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter);
 
 /* That of a kernel which follows references, or NULL. Its rows have no spans. */
-const RuntimeHold *footprint_hold(const Call *call);
+RuntimeHold *footprint_hold(const Call *call);
 
 enum SpanFlag {
     SPAN_NEEDED = 1, /* its present contents matter: read, or not certain to be overwritten */

@@ -63,7 +63,7 @@ static void print_structs(void)
     STRUCT(RuntimeRun, "RuntimeRun", F(compile_ns), F(upload_ns), F(kernel_ns), F(download_ns),
            F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(total_ns),
            F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),
-           F(guard_held), F(guard_reason), F(order_reason))
+           F(guard_held), F(guard_reason), F(order_reason), F(followed))
     TABLE(HostShim, "Callbacks", F(open_storage), F(may_adapt), F(find_accessor), F(adapt),
           F(confirm), F(note_written), F(note_thrown), F(suspend), F(resume), F(call_getter))
 }
@@ -111,7 +111,8 @@ static void print_structs_of_dotnet(void)
     STRUCT(SymbolsMethod, "Clr.Metadata+SymbolsRecord", F(path), F(module_id), F(token))
     TABLE(HostObjects, "Clr.Objects", F(create_pins), F(destroy_pins), F(release_pins), F(pin_handle),
           F(pin_references), F(pin_rows), F(pin_targets), F(pin_static), F(pin_detached),
-          F(find_trigger), F(initialise), F(identify), F(open_delegate), F(extent), F(lower_bound))
+          F(find_trigger), F(initialise), F(identify), F(open_delegate), F(extent), F(lower_bound),
+          F(hold_collector))
 }
 
 static void print_numbers_of_dotnet(void)

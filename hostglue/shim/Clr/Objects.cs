@@ -47,7 +47,8 @@ namespace ParallelGpu.Clr
             (IntPtr)(delegate* unmanaged<HostObject*, nint, Identity*, HostResult>)&Identify,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, Identity*, HostObject*, HostResult>)&OpenDelegate,
             (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&Extent,
-            (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&LowerBound);
+            (IntPtr)(delegate* unmanaged<IntPtr, int, int>)&LowerBound,
+            (IntPtr)(delegate* unmanaged<delegate* unmanaged[SuppressGCTransition]<IntPtr, void>, IntPtr, byte>)&HoldCollector);
 
         private static Pins PinsOf(IntPtr handle) => Unsafe.As<Pins>(GCHandle.FromIntPtr(handle).Target);
 
@@ -250,6 +251,18 @@ namespace ParallelGpu.Clr
         [UnmanagedCallersOnly]
         private static int LowerBound(IntPtr address, int dimension) =>
             Ids.ToObject(address) is Array array && (uint)dimension < array.Rank ? array.GetLowerBound(dimension) : 0;
+
+        [UnmanagedCallersOnly]
+        private static byte HoldCollector(delegate* unmanaged[SuppressGCTransition]<IntPtr, void> work, IntPtr state)
+        {
+            CallUnstoppably(work, state);
+            return 1;
+        }
+
+        // Without the transition the thread counts as running managed code, at no point where it can be stopped.
+        // The JIT then polls the collector. In the callback itself it would do so after the thread has left managed code.
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        private static void CallUnstoppably(delegate* unmanaged[SuppressGCTransition]<IntPtr, void> work, IntPtr state) => work(state);
     }
 }
 #endif
