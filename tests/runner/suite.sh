@@ -33,7 +33,8 @@ list_jobs() {
         "usual conformance roslyn-debug Cpu" \
         "extra conformance roslyn-release "{OpenCL,Cpu} \
         "extra conformance mcs-debug Cpu" \
-        "extra lanes "{1,4,8,16}" conformance"
+        "extra lanes "{1,4,8,16}" conformance" \
+        "extra following "{mcs,roslyn}"-release conformance"
     # These need a checkout, which the bundle is not.
     [[ ! -d $runner/../random ]] || printf 'extra %s\n' fresh "intel "{conformance,unit}
     printf '%s\n' \
@@ -42,7 +43,9 @@ list_jobs() {
         "usual stress "{mono,dotnet}" Cpu" \
         "usual random "{mcs,roslyn}"-release "{OpenCL,Cuda,Cpu} \
         "extra random "{mcs,roslyn}"-debug "{OpenCL,Cuda,Cpu} \
-        "extra lanes "{1,4,8,16}" random"
+        "extra lanes "{1,4,8,16}" random" \
+        "usual following roslyn-release random" \
+        "extra following mcs-release random"
     list_scripts usual sample
     list_scripts usual cli
     # These make and install packages, which the other jobs must not find.
