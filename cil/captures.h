@@ -64,6 +64,7 @@ typedef struct CilSource {
     bool is_cast; /* so its cases may matter where the kernel looks nothing up */
 
     CilSharing sharing;
+    uint32_t data_offset_bytes; /* of elements that are followed, from their array's address */
 } CilSource;
 
 /* A storage is an array of any rank, a string, or an object that the host can open as one: a
@@ -171,12 +172,17 @@ static inline bool cil_is_listed(const CilPlan *plan, uint32_t source)
            elements->element_bytes == sizeof(void *) && !plan->sources.items[elements->parent].many;
 }
 
-/* The listed source from which references alone lead to this one, or else the one at which that
- * search ends. */
-static inline uint32_t cil_listed_ancestor(const CilPlan *plan, uint32_t source)
+enum { CIL_PATH_LIMIT = 8 };
+
+/* The listed source that leads to a `many` source, and in how many steps. If there is none, the
+ * source of the outermost elements. */
+static inline uint32_t cil_listed_ancestor(const CilPlan *plan, uint32_t source,
+                                           uint32_t *step_count)
 {
-    while (plan->sources.items[source].kind == CIL_SOURCE_REFERENCE && !cil_is_listed(plan, source))
-        source = plan->sources.items[source].parent;
+    const CilSource *sources = plan->sources.items;
+    for (*step_count = 0; sources[sources[source].parent].many && !cil_is_listed(plan, source);
+         ++*step_count)
+        source = sources[source].parent;
     return source;
 }
 

@@ -224,7 +224,9 @@ IrRef cil_follow_child(Compiler *compiler, uint32_t child, IrRef index, IrRef po
     position = ir_resize(builder, position, IR_I64, true);
     if (is_outermost(compiler, &source))
         return position;
-    IrRef first = plus(compiler, index, storage_layout(compiler, source.parent).data_offset_bytes);
+    uint32_t offset_bytes = storage_layout(compiler, source.parent).data_offset_bytes;
+    cil_source(compiler, child)->data_offset_bytes = offset_bytes;
+    IrRef first = plus(compiler, index, offset_bytes);
     return ir_select(builder, is_null(compiler, index), index,
                      advance(compiler, first, position, source.element_bytes));
 }

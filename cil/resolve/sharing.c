@@ -30,19 +30,24 @@ static bool may_overlap(const CilPlan *plan, const CilInput *rows, const CilInpu
     if (rows->query == CIL_QUERY_BYTES && other->query == CIL_QUERY_DATA)
         return rows->is_written && plan->sources.items[rows->source].kind == CIL_SOURCE_ELEMENTS;
     if (rows->query == CIL_QUERY_BYTES)
-        return rows->is_written && other->is_written;
+        return rows->is_written && other->is_written &&
+               (rows->offset_bytes < other->offset_bytes + other->size_bytes) &&
+               (other->offset_bytes < rows->offset_bytes + rows->size_bytes);
     return other->query == CIL_QUERY_DATA && other->element_bytes == rows->element_bytes &&
            !rows->size_bytes && !other->size_bytes;
 }
 
+/* Structs are compared by the arrays that hold them. */
 static bool compare(const Sharing *sharing, uint32_t parameter)
 {
-    const CilInput *input = &sharing->plan->inputs.items[parameter];
-    CilSource *source = &sharing->plan->sources.items[input->source];
+    CilSource *sources = sharing->plan->sources.items;
+    uint32_t number = sharing->plan->inputs.items[parameter].source, step_count;
+    number = sources[number].kind == CIL_SOURCE_ELEMENTS ? sources[number].parent : number;
     CilSharing needed = is_written(sharing, parameter) ? CIL_SHARED_WITH_NONE : CIL_SHARED_TO_READ;
-    source->sharing = needed > source->sharing ? needed : source->sharing;
-    return !source->many ||
-           cil_is_listed(sharing->plan, cil_listed_ancestor(sharing->plan, input->source));
+    sources[number].sharing = needed > sources[number].sharing ? needed : sources[number].sharing;
+    return !sources[number].many ||
+           (cil_is_listed(sharing->plan, cil_listed_ancestor(sharing->plan, number, &step_count)) &&
+            step_count <= CIL_PATH_LIMIT);
 }
 
 /* Rows that are written must be shown to be distinct. Others may just be taken to overlap. */
@@ -109,11 +114,16 @@ static bool are_rows_told_apart(const Sharing *sharing, uint32_t number)
     return true;
 }
 
-static bool is_through_rows(const Sharing *sharing, const IrFunction *function, IrRef pointer)
+/* With `only_tables`, through rows that are read in place of a table. */
+static bool is_through_rows(const Sharing *sharing, const IrFunction *function, IrRef pointer,
+                            bool only_tables)
 {
-    IR_EACH_SOURCE (&sharing->provenance, function, pointer, parameter)
-        if (kind_of(sharing, parameter) == IR_PARAMETER_ROWS)
+    IR_EACH_SOURCE (&sharing->provenance, function, pointer, parameter) {
+        const CilInput *input = &sharing->plan->inputs.items[parameter];
+        if (kind_of(sharing, parameter) == IR_PARAMETER_ROWS &&
+            (!only_tables || (input->query == CIL_QUERY_BYTES && !input->size_bytes)))
             return true;
+    }
     return false;
 }
 
@@ -129,8 +139,8 @@ static bool stores_by_field(const Sharing *sharing)
         for (const IrRef *ref = values.items; ref < values.items + values.count; ref++) {
             const IrValue *value = ir_value(kernel, *ref);
             bool is_field = value->op == IR_LOAD &&
-                            is_through_rows(sharing, kernel, ir_operand(kernel, *ref, 0));
-            for (uint32_t k = 0; k < value->operand_count; k++)
+                            is_through_rows(sharing, kernel, ir_operand(kernel, *ref, 0), true);
+            for (uint32_t k = 0; value->op != IR_LOAD && k < value->operand_count; k++)
                 is_field |= depends[ir_operand(kernel, *ref, k)];
             grew |= is_field && !depends[*ref];
             depends[*ref] = is_field;
@@ -139,7 +149,7 @@ static bool stores_by_field(const Sharing *sharing)
     for (const IrRef *ref = values.items; ref < values.items + values.count; ref++)
         if (ir_value(kernel, *ref)->op == IR_STORE && ir_writes_device(kernel, *ref) &&
             depends[ir_operand(kernel, *ref, 0)] &&
-            !is_through_rows(sharing, kernel, ir_operand(kernel, *ref, 0)))
+            !is_through_rows(sharing, kernel, ir_operand(kernel, *ref, 0), false))
             return true;
     return false;
 }

@@ -1,14 +1,6 @@
-/* The arguments of a kernel that follows references in place. It needs no tables, and nothing below
- * a captured array is pinned. If it writes objects, they are first shown to be distinct. */
-#include "hostglue/marshal/instances.h"
-#include "ir/support/sizes.h"
-#include "runtime/support/thread_pool.h"
+#include "hostglue/marshal/following.h"
 
 #include <stdalign.h>
-#include <string.h>
-#include <xxhash.h>
-
-enum { BATCH = 512, GRAIN = 16 * BATCH };
 
 static alignas(max_align_t) const uint8_t zeros[CIL_ZERO_BYTES];
 
@@ -21,67 +13,96 @@ const CilObjectLayout *marshal_layout(const Host *host)
     return host->answerer ? &coreclr : &mono;
 }
 
-static const HostObject *listing_array(Marshal *marshal, uint32_t source)
+static uint32_t array_of(const CilPlan *plan, uint32_t listed)
 {
-    const CilSource *sources = marshal->plan->sources.items;
-    const MarshalInstances *array =
-        marshal_instances(marshal, sources[sources[source].parent].parent);
-    return array ? array->items : NULL;
+    return plan->sources.items[plan->sources.items[listed].parent].parent;
 }
 
-static bool has_case(const CilSource *source, uintptr_t address)
+const uintptr_t *marshal_listing(const Marshal *marshal, uint32_t listed)
+{
+    return (const uintptr_t *)marshal->sources[array_of(marshal->plan, listed)].items->data;
+}
+
+MarshalPath marshal_path(const Marshal *marshal, uint32_t source)
+{
+    MarshalPath path = {marshal->plan->sources.items, marshal_layout(marshal->host)};
+    path.listed = cil_listed_ancestor(marshal->plan, source, &path.count);
+    for (uint32_t step = path.count; step-- > 0; source = path.sources[source].parent)
+        path.steps[step] = source;
+    return path;
+}
+
+static bool has_case(const CilSource *source, uint32_t case_mask, uintptr_t address)
 {
     for (uint32_t k = 0; k < source->case_count; k++)
         if (source->headers[k] == *(void **)address)
-            return true;
+            return case_mask >> k & 1;
     return false;
 }
 
-/* From objects of the listed ancestor to those of the source. An object of a class that the kernel
- * does not know may lack the next field, so it counts as null; the kernel faults on it. */
-static void follow(const CilPlan *plan, uint32_t header_bytes, uint32_t number,
-                   uintptr_t *addresses, size_t count)
+static void keep_cases(const CilSource *source, uint32_t case_mask, uintptr_t *addresses,
+                       size_t count)
 {
-    const CilSource *source = &plan->sources.items[number];
-    if (cil_is_listed(plan, number))
-        return;
-    follow(plan, header_bytes, source->parent, addresses, count);
-    const CilSource *parent = &plan->sources.items[source->parent];
-    size_t offset_bytes = header_bytes + source->offset_bytes;
-    for (size_t i = 0; i < count; i++) {
-        bool has_field = addresses[i] && (!parent->specialised || has_case(parent, addresses[i]));
-        addresses[i] = has_field ? *(const uintptr_t *)(addresses[i] + offset_bytes) : 0;
+    for (size_t i = 0; source->specialised && i < count; i++)
+        if (addresses[i] && !has_case(source, case_mask, addresses[i]))
+            addresses[i] = 0;
+}
+
+uint32_t marshal_follow(const MarshalPath *path, uint32_t step, uintptr_t *addresses, size_t count)
+{
+    for (; step < path->count; step++) {
+        const CilSource *source = &path->sources[path->steps[step]];
+        const CilSource *parent = &path->sources[source->parent];
+        keep_cases(parent, source->kind == CIL_SOURCE_CASES ? source->case_mask : UINT32_MAX,
+                   addresses, count);
+        if (source->kind == CIL_SOURCE_ELEMENTS)
+            break;
+        size_t offset_bytes =
+            source->offset_bytes +
+            (parent->kind == CIL_SOURCE_ELEMENTS ? 0 : path->layout->header_bytes);
+        for (size_t i = 0; source->kind == CIL_SOURCE_REFERENCE && i < count; i++)
+            addresses[i] = addresses[i] ? *(const uintptr_t *)(addresses[i] + offset_bytes) : 0;
     }
+    return step;
 }
 
 /* Another thread may have replaced the object, but only by one that has the same field. */
 static void *locate(void *state, uint32_t parameter, uint32_t position)
 {
     const Marshal *marshal = state;
-    const CilPlan *plan = marshal->plan;
-    uint32_t number = plan->inputs.items[parameter].source;
-    const CilSource *sources = plan->sources.items;
-    uint32_t array = sources[sources[cil_listed_ancestor(plan, number)].parent].parent;
-    uintptr_t address = ((const uintptr_t *)marshal->sources[array].items->data)[position];
-    follow(plan, marshal_layout(marshal->host)->header_bytes, number, &address, 1);
-    return address && (!sources[number].specialised || has_case(&sources[number], address))
-               ? (void *)address
-               : NULL;
+    uint32_t source = marshal->plan->inputs.items[parameter].source;
+    MarshalPath path = marshal_path(marshal, source);
+    uintptr_t address = marshal_listing(marshal, path.listed)[position];
+    marshal_follow(&path, 0, &address, 1);
+    keep_cases(&path.sources[source], UINT32_MAX, &address, 1);
+    return (void *)address;
 }
 
-/* Not where a field belongs to only some of a source's classes, nor in an array, whose length
- * another might lack. */
+static bool is_within_row(const CilPlan *plan, uint32_t source)
+{
+    for (; !cil_is_listed(plan, source); source = plan->sources.items[source].parent)
+        if (plan->sources.items[source].kind == CIL_SOURCE_ELEMENTS)
+            return true;
+    return false;
+}
+
+/* Not where a field belongs to only some of a source's classes, nor in a row, which another thread
+ * might replace by a shorter one. */
 static bool can_locate(const CilPlan *plan)
 {
-    for (uint32_t k = 0; k < plan->sources.count; k++) {
-        const CilSource *source = &plan->sources.items[k];
-        if (source->many && source->kind == CIL_SOURCE_CASES)
+    for (uint32_t k = 0; k < plan->sources.count; k++)
+        if (plan->sources.items[k].many && plan->sources.items[k].kind == CIL_SOURCE_CASES)
             return false;
-    }
     for (uint32_t k = 0; k < plan->inputs.count; k++) {
         const CilInput *input = &plan->inputs.items[k];
-        if (input->query == CIL_QUERY_DATA && plan->sources.items[input->source].many &&
-            plan->sources.items[input->source].sharing == CIL_SHARED_WITH_NONE)
+        if (input->query != CIL_QUERY_DATA &&
+            !(input->query == CIL_QUERY_BYTES && input->is_written))
+            continue;
+        const CilSource *source = &plan->sources.items[input->source];
+        if (source->many &&
+            (source->kind == CIL_SOURCE_ELEMENTS ||
+             (source->sharing == CIL_SHARED_WITH_NONE &&
+              (input->query == CIL_QUERY_DATA || is_within_row(plan, input->source)))))
             return false;
     }
     return true;
@@ -93,13 +114,14 @@ static bool make_rows(Marshal *marshal, const CilInput *input, RuntimeArgument *
     argument->rows = (RuntimeRows){.outline = &nothing, .hold = &marshal->hold};
     if (!cil_is_listed(marshal->plan, input->source))
         return true;
-    const HostObject *array = listing_array(marshal, input->source);
+    const MarshalInstances *array =
+        marshal_instances(marshal, array_of(marshal->plan, input->source));
     if (!array)
         return false;
-    MarshalWindow window = {0, array->length};
+    MarshalWindow window = {0, array->items->length};
     if (input->is_written && !marshal_find_window(marshal, input->source, &window))
         return false;
-    argument->rows.addresses = (void *const *)array->data;
+    argument->rows.addresses = (void *const *)array->items->data;
     argument->rows.count = window.count;
     argument->rows.are_fields = input->is_written;
     return true;
@@ -122,140 +144,10 @@ bool marshal_followed_argument(Marshal *marshal, const CilInput *input, RuntimeA
     return true;
 }
 
-/* The objects of one source. */
-typedef struct Run {
-    const CilPlan *plan;
-    uint32_t source, listed, header_bytes;
-    const uintptr_t *references; /* to the objects of `listed` */
-    size_t count;
-    bool is_written;
-    uintptr_t *addresses; /* a result, unless it is NULL */
-    _Atomic uint64_t hash;
-} Run;
-
-typedef struct Comparison {
-    Run *runs;
-    size_t run_count, written_count;
-    uint64_t hash;
-} Comparison;
-
-/* The hash does not depend on how the run is cut into pieces. */
-static bool read_piece(void *state, uint64_t begin, uint64_t count)
-{
-    Run *run = state;
-    uint64_t hash = 0;
-    uintptr_t batch[BATCH];
-    for (uint64_t at = begin; at < begin + count; at += BATCH) {
-        size_t size = size_min(BATCH, begin + count - at);
-        const uintptr_t *found = run->references + at;
-        if (run->addresses || run->source != run->listed) {
-            uintptr_t *copy = run->addresses ? run->addresses + at : batch;
-            found = memcpy(copy, found, size * sizeof *found);
-            if (run->source != run->listed)
-                follow(run->plan, run->header_bytes, run->source, copy, size);
-        }
-        hash += XXH3_64bits(found, size * sizeof *found) * ((2 * at) + 1);
-    }
-    run->hash += hash;
-    return true;
-}
-
-/* Under the hold, so that the addresses are those of one moment. */
-static void read_references(void *state)
-{
-    Comparison *comparison = state;
-    comparison->hash = 0;
-    for (Run *run = comparison->runs; run < comparison->runs + comparison->run_count; run++) {
-        run->hash = 0;
-        if (run->count < (size_t)2 * GRAIN)
-            read_piece(run, 0, run->count);
-        else
-            thread_pool_run(
-                &(Work){.task = read_piece, .state = run, .count = run->count, .grain = GRAIN});
-        uint64_t words[] = {comparison->hash, run->hash};
-        comparison->hash = XXH3_64bits(words, sizeof words);
-    }
-}
-
-static bool add_run(Marshal *marshal, Comparison *comparison, uint32_t number)
-{
-    const CilSource *source = &marshal->plan->sources.items[number];
-    Run *run = &comparison->runs[comparison->run_count];
-    *run = (Run){marshal->plan, number,
-                 number,        marshal_layout(marshal->host)->header_bytes,
-                 .count = 1,    .is_written = source->sharing == CIL_SHARED_WITH_NONE};
-    if (source->many) {
-        MarshalWindow window;
-        run->listed = cil_listed_ancestor(marshal->plan, number);
-        if (!marshal_find_window(marshal, run->listed, &window))
-            return false;
-        if (!window.count)
-            return true;
-        run->references =
-            (const uintptr_t *)listing_array(marshal, run->listed)->data + window.first;
-        run->count = window.count;
-    } else {
-        run->references = (const uintptr_t *)&marshal->sources[number].items->address;
-    }
-    comparison->run_count++;
-    comparison->written_count += run->is_written ? run->count : 0;
-    return true;
-}
-
-/* Open addressing. Neighbours in memory stay neighbours, which spares the cache. */
-static uintptr_t *find_slot(uintptr_t *slots, size_t mask, uintptr_t address)
-{
-    enum { OBJECT_BITS = 4, PAGE_BITS = 12 };
-    size_t slot =
-        ((address >> PAGE_BITS) * UINT64_C(0x9e3779b97f4a7c15) >> 32) + (address >> OBJECT_BITS);
-    for (size_t step = 1; slots[slot & mask] && slots[slot & mask] != address; step++)
-        slot += step;
-    return &slots[slot & mask];
-}
-
-/* Those that are written go first. */
-static bool are_distinct(const Comparison *comparison, uintptr_t *slots, size_t mask)
-{
-    for (int writes = 1; writes >= 0; writes--)
-        for (const Run *run = comparison->runs; run < comparison->runs + comparison->run_count;
-             run++)
-            for (size_t i = 0; run->is_written == writes && i < run->count; i++) {
-                uintptr_t *slot = find_slot(slots, mask, run->addresses[i]);
-                if (*slot && run->addresses[i])
-                    return false;
-                if (writes && run->addresses[i])
-                    *slot = run->addresses[i];
-            }
-    return true;
-}
-
 bool marshal_prepare_hold(Marshal *marshal)
 {
     const CilPlan *plan = marshal->plan;
     marshal->hold = (RuntimeHold){marshal->hold.run, can_locate(plan) ? locate : NULL, marshal,
                                   plan->may_overlap};
-    Comparison comparison = {MARSHAL_NEW(marshal, Run, plan->sources.count)};
-    if (!comparison.runs)
-        return false;
-    for (uint32_t k = 0; k < plan->sources.count; k++)
-        if (plan->sources.items[k].sharing && !add_run(marshal, &comparison, k))
-            return false;
-    if (!comparison.written_count)
-        return true;
-
-    /* Objects seldom move between calls, and the same addresses need no second look. */
-    RuntimeHolder *hold = marshal->hold.run;
-    if (hold(read_references, &comparison) && comparison.hash == marshal->memo->distinct_hash)
-        return true;
-    size_t slot_count = 4 * size_power_below(comparison.written_count);
-    uintptr_t *slots = marshal_allocate_zeroed(marshal, slot_count, sizeof *slots);
-    if (!slots)
-        return false;
-    for (Run *run = comparison.runs; run < comparison.runs + comparison.run_count; run++)
-        if (!(run->addresses = MARSHAL_NEW(marshal, uintptr_t, run->count)))
-            return false;
-    if (!hold(read_references, &comparison) || !are_distinct(&comparison, slots, slot_count - 1))
-        return diag_fail(marshal->diag, DIAG_REFERENCE, NULL, "a written object is shared");
-    marshal->memo->distinct_hash = comparison.hash;
-    return true;
+    return marshal_check_distinct(marshal);
 }

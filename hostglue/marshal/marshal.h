@@ -22,6 +22,7 @@ typedef struct MarshalWorkspace {
 typedef struct MarshalMemo {
     IrGuard *lookups;       /* see windows.c; owned */
     uint64_t distinct_hash; /* of the addresses that were last found to be distinct */
+    size_t distinct_count;
 } MarshalMemo;
 
 /* A type whose static constructor this call has had the host run. */

@@ -10,6 +10,12 @@ static bool is_own_to_each_iteration(const IrNest *nest, IrRef position)
            ir_form_is_invariant(nest, moves.start, IR_PARALLEL_LOOP);
 }
 
+static bool is_scaled(const IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    return op == IR_MUL || op == IR_SHL || ir_is_fixed(function, ref);
+}
+
 IrChain ir_chain(const IrNest *nest, IrRef pointer)
 {
     const IrFunction *function = nest->function;
@@ -31,6 +37,9 @@ IrChain ir_chain(const IrNest *nest, IrRef pointer)
             is_constant = onward && value->immediate == 1;
         } else if (value->op == IR_ADD && ir_is_fixed(function, ir_operand(function, ref, 1))) {
             is_constant = ir_is_constant(function, ir_operand(function, ref, 1), &added_bytes);
+        } else if (value->op == IR_ADD) { /* of an array's address and a multiple of an index */
+            onward = is_scaled(function, ir_operand(function, ref, 0));
+            is_constant = false;
         } else if (value->op == IR_SELECT && ir_is_fixed(function, ir_operand(function, ref, 1))) {
             onward = 2; /* the other stands in for null */
         } else {

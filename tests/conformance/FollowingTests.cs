@@ -114,6 +114,35 @@ namespace Conformance
             Runs(true, (cells, results) => i => cells[i].Value = cells[i - 1].Value / 2 + i);
         }
 
+        public static void SoAreDeeperOnes()
+        {
+            Runs(true, (cells, results) =>
+            {
+                Cell[][] groups = Fill(N / 3, k => cells.Skip(3 * k).Take(k % 4).ToArray());
+                return i => { if (i < groups.Length) foreach (Cell cell in groups[i]) cell.Value += i; };
+            });
+            Runs(false, (cells, results) =>
+            {
+                Cell[][] groups = Fill(N, k => new[] { cells[k], cells[k / 2] });
+                return i => { foreach (Cell cell in groups[i]) cell.Value = cell.Value * 3 + i; };
+            });
+            using (Gpu gpu = Open())
+                foreach (int length in new[] { 5, 4 })
+                {
+                    Check.Equal(length == 4, Oracle.Compare(gpu.For, () =>
+                    {
+                        Func<int[][][]> newCube = () => Fill(40, x => Fill(600, y => Ints((uint)(x + y), x == 30 && y == 599 ? length : 5)));
+                        int[][][] cube = newCube(), other = newCube();
+                        return new Trial(1, 40, x =>
+                        {
+                            for (int y = 0; y < 600; y++)
+                                for (int z = 0; z < 5; z++) cube[x][y][z] += other[x - 1][y][z];
+                        }, cube, other);
+                    }));
+                    Check.True(length == 4 || gpu.LastRun.FollowedReferences, "it used tables");
+                }
+        }
+
         public static void ALoopThatMayWaitKeepsToTables() => Runs(false, (cells, results) => i =>
         {
             while (Volatile.Read(ref results[0]) != 0) { }

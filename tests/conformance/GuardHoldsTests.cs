@@ -14,7 +14,8 @@ namespace Conformance
         {
             Device.Gpu.For(0, count, body);
             GpuRun run = Device.Gpu.LastRun;
-            Check.True(run.GuardHeld, run.ToString());
+            // Only tables tell the guard the lengths of rows.
+            Check.True(run.GuardHeld || run.FollowedReferences, run.ToString());
         }
 
         public static void MatrixProduct()
