@@ -211,3 +211,30 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
             unknown_of(&collector, grid.indices[at]);
     return *found;
 }
+
+static bool is_scattered(const IrReferences *references, IrForm form)
+{
+    IR_EACH_TERM (form, term)
+        IR_EACH_FACTOR (term, factor) {
+            const IrUnknown *unknown = &references->unknowns.items[*factor];
+            if (unknown->kind == IR_UNKNOWN_DATA && unknown->level)
+                return true;
+        }
+    return !form.bits;
+}
+
+bool ir_scatters_updates(const IrReferences *references)
+{
+    const IrReference *first = references->list.items;
+    for (uint32_t at = 0; at < references->list.count; at++) {
+        const IrReference *store = &first[at];
+        if (store->reads || store->space != IR_POINTER ||
+            !(is_scattered(references, store->offset) || is_scattered(references, store->row)))
+            continue;
+        for (const IrReference *load = first; load < first + references->list.count; load++)
+            if (!load->writes && load->space == IR_POINTER &&
+                (load->base == store->base || !load->base || !store->base))
+                return true;
+    }
+    return false;
+}

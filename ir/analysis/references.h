@@ -62,4 +62,8 @@ typedef struct IrReferences {
 /* All that it gives is in `arena`. */
 IrReferences ir_references(const IrNest *nest, Arena *arena);
 
+/* Whether a plain store goes to an address that data or non-affine arithmetic chooses, in memory
+ * that a plain load reads too. No launch can tell whether the iterations meet there. */
+bool ir_scatters_updates(const IrReferences *references);
+
 #endif

@@ -27,6 +27,7 @@ typedef struct IrSimdOptions {
     X(NONE, "")                                                                               \
     X(CHOSEN, "scalar code was asked for, or was measured to be faster")                      \
     X(IN_ORDER, "its iterations run in order")                                                \
+    X(UPDATES, "it updates elements that its data chooses, where lanes could collide")        \
     X(HELPER, "it calls a helper that recurses or is too large to inline")                    \
     X(SIZE, "it has too many operations")                                                     \
     X(ORDERING, "it has a compare-exchange or a fence, or may wait for another iteration")    \

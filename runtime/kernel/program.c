@@ -3,6 +3,7 @@
 #include "ir/analysis/cfg.h"
 #include "ir/lower/capacities.h"
 #include "ir/os/clock.h"
+#include "ir/simd/simd.h"
 #include "runtime/cpu/saved_fields.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
@@ -189,9 +190,13 @@ static void *compile(RuntimeProgram *program, const bool *kept, unsigned layout,
     variant.options.few_iterations = layout & LAYOUT_FEW_ITERATIONS;
     variant.options.logged = layout & LAYOUT_LOGGED ? program->logged : 0;
     variant.options.fast_math = program->fast_math;
+    bool is_scalar = !variant.for_gpu && !traits->options.in_order && strict_forbids_lanes(program);
+    variant.options.lanes = is_scalar ? 1 : variant.options.lanes;
     uint64_t start_ns = clock_now_ns();
     void *kernel = compiler(device, program->module, &variant, diag);
     device->run.compile_ns += clock_now_ns() - start_ns;
+    if (kernel && is_scalar)
+        ((NativeKernel *)kernel)->lanes.scalar_reason = IR_SCALAR_UPDATES;
     return kernel;
 }
 

@@ -1,9 +1,10 @@
 #include "runtime/launch/strict.h"
 
-#include "ir/analysis/cfg.h"
-#include "ir/analysis/provenance.h"
+#include "ir/analysis/nest.h"
 #include "ir/analysis/waits.h"
 #include "ir/simd/simd.h"
+
+enum { CONDITION_DEPTH = 4 };
 
 static bool decline(Diag *diag, const char *text)
 {
@@ -21,64 +22,105 @@ static bool has_atomics(const IrFunction *function)
 typedef struct LoopSearch {
     const IrModule *module;
     Arena arena;
-    IrProvenance provenance;
     bool is_found;
 } LoopSearch;
 
-/* By value: the depth of the innermost loop in which it may change; 0 if there is none. */
-static uint32_t *find_depths(LoopSearch *search, const IrFunction *function, const IrLoops *loops)
+/* Whether a uniform test for equality, as of `stop` or `state[0] != 0`, takes part in the
+ * condition. */
+static bool tests_flag(const IrNest *nest, IrRef condition, bool only_bytes, uint32_t depth)
 {
-    uint32_t *depths = ARENA_NEW(&search->arena, uint32_t, function->values.count);
-    IrRefList values = ir_values_in_order(function, &search->arena);
-    for (uint32_t k = 0; k < values.count; k++) {
-        IrRef ref = values.items[k];
-        const IrValue *value = ir_value(function, ref);
-        uint32_t own = loops->loops[loops->innermost[value->block]].depth;
-        bool follows = value->op == IR_LOAD ? ir_is_read_only(&search->provenance, function,
-                                                              ir_operand(function, ref, 0))
-                                            : value->op != IR_PHI && ir_has(function, ref, IR_PURE);
-        depths[ref] = follows ? 0 : own;
-        for (uint32_t position = 0; follows && position < value->operand_count; position++) {
-            uint32_t depth = depths[ir_operand(function, ref, position)];
-            depths[ref] = depth > depths[ref] ? depth : depths[ref];
-        }
+    const IrFunction *function = nest->function;
+    IrOp op = ir_value(function, condition)->op;
+    if (op == IR_AND || op == IR_OR || op == IR_XOR || op == IR_SELECT) {
+        IR_EACH_OPERAND (function, condition, operand)
+            if (depth && tests_flag(nest, operand, only_bytes, depth - 1))
+                return true;
     }
-    return depths;
+    if ((op != IR_EQ && op != IR_NE) || !ir_is_uniform(nest, condition))
+        return false;
+    IrRef tested = ir_operand(function, condition, 0);
+    if (ir_value(function, tested)->op == IR_ZEXT || ir_value(function, tested)->op == IR_SEXT)
+        tested = ir_operand(function, tested, 0);
+    return only_bytes ? ir_type_of(function, tested) == IR_I8
+                      : ir_value(function, tested)->op == IR_PARAMETER ||
+                            ir_value(function, tested)->op == IR_LOAD;
 }
 
-/* A loop that nothing in it can end, as `while (!done)`, waits for a write that no kernel sees. */
-static bool find_endless_loop(void *state)
+/* A kernel reads its captures once, so it would miss the write that such a loop waits for: one
+ * that nothing in it can end, as `while (!done)`, or that a flag may end. Most uniform tests before
+ * a fault only check an argument, so there only a bool is taken for a flag. */
+static bool polls(const IrNest *nest, uint32_t number)
+{
+    const IrFunction *function = nest->function;
+    const IrLoop *loop = &nest->loops.loops[number];
+    bool ends = false;
+    for (uint32_t k = 0; k < loop->exits.count; k++) {
+        IrEdge exit = loop->exits.items[k];
+        IrRef condition = ir_operand(function, ir_block(function, exit.from)->last, 0);
+        bool faults = ir_terminator_op(function, exit.to) == IR_FAULT;
+        if (tests_flag(nest, condition, faults, CONDITION_DEPTH))
+            return true;
+        ends |= !faults && ir_varies_in(nest, condition, number);
+    }
+    return !ends;
+}
+
+static bool find_polling_loop(void *state)
 {
     LoopSearch *search = state;
-    search->provenance = ir_provenance(search->module, &search->arena);
-    for (uint32_t index = 0; index < search->module->functions.count; index++) {
-        const IrFunction *function = search->module->functions.items[index];
-        IrCfg cfg = ir_cfg(function, &search->arena);
-        IrLoops loops = ir_loops(function, &cfg, &search->arena);
-        const uint32_t *depths = find_depths(search, function, &loops);
-        for (uint32_t number = 1; number < loops.count; number++) {
-            const IrLoop *loop = &loops.loops[number];
-            bool ends = false;
-            for (uint32_t k = 0; k < loop->exits.count; k++) {
-                IrEdge exit = loop->exits.items[k];
-                IrRef condition = ir_operand(function, ir_block(function, exit.from)->last, 0);
-                ends |= depths[condition] >= loop->depth &&
-                        ir_terminator_op(function, exit.to) != IR_FAULT;
-            }
-            search->is_found |= !ends;
+    IrProvenance provenance = ir_provenance(search->module, &search->arena);
+    IR_EACH_FUNCTION (search->module, function) {
+        IrNest nest = ir_nest(function, &provenance, &search->arena);
+        for (uint32_t number = 1; number < nest.loops.count; number++)
+            search->is_found |= polls(&nest, number);
+        IR_EACH_OP (function, IR_CHECK, check)
+            search->is_found |=
+                nest.loops.innermost[ir_value(function, check)->block] &&
+                tests_flag(&nest, ir_operand(function, check, 0), true, CONDITION_DEPTH);
+    }
+    return true;
+}
+
+static bool find_flag(void *state)
+{
+    LoopSearch *search = state;
+    IrProvenance provenance = ir_provenance(search->module, &search->arena);
+    IR_EACH_FUNCTION (search->module, function) {
+        IrNest nest = ir_nest(function, &provenance, &search->arena);
+        IR_ALL_VALUES (function, ref) {
+            IrOp op = ir_value(function, ref)->op;
+            if (op == IR_BRANCH || op == IR_CHECK)
+                search->is_found |= tests_flag(&nest, ir_operand(function, ref, 0), op == IR_CHECK,
+                                               CONDITION_DEPTH);
         }
     }
     return true;
 }
 
+bool strict_may_poll(const RuntimeDevice *device)
+{
+    if (!device->run.program)
+        return true;
+    LoopSearch search = {device->run.program->module};
+    Diag ignored;
+    bool answered = arena_protect(find_flag, &search, &ignored);
+    arena_release(&search.arena);
+    return !answered || search.is_found;
+}
+
 static bool may_wait(const RuntimeProgram *program, bool *waits, Diag *diag)
 {
     LoopSearch search = {program->module};
-    bool answered = arena_protect(find_endless_loop, &search, diag);
+    bool answered = arena_protect(find_polling_loop, &search, diag);
     arena_release(&search.arena);
     *waits = search.is_found;
     return answered && (*waits || !program->shares_memory ||
                         ir_find_waits(program->module, false, waits, diag));
+}
+
+bool strict_forbids_lanes(const RuntimeProgram *program)
+{
+    return program->module->is_strict && ir_scatters_updates(ir_guard_references(program->guard));
 }
 
 bool strict_admit(RuntimeProgram *program, Diag *diag)
@@ -94,12 +136,15 @@ bool strict_admit(RuntimeProgram *program, Diag *diag)
     if (!may_wait(program, &waits, diag))
         return false;
     if (waits)
-        return decline(diag, "An iteration may wait for another thread.");
+        return decline(diag, "An inner loop may wait for another thread, or for a flag.");
     if (!program->device->backend->queue)
         return true;
     if (approximates)
         return decline(diag, "A GPU's transcendental functions differ from the host's in their "
                              "last bits.");
+    if (strict_forbids_lanes(program))
+        return decline(diag, "It updates elements that its data chooses, and a GPU's threads would "
+                             "collide there far more often than the host's.");
     return !program->shares_memory ||
            decline(diag, "A GPU's atomic operations are hidden from the host's other threads.");
 }

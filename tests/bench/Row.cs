@@ -39,11 +39,12 @@ namespace Bench
         public readonly List<Contender> Contenders = new List<Contender>();
         readonly IReadOnlyList<Gpu> devices;
         readonly Stack<IDisposable> owned = new Stack<IDisposable>();
-        readonly bool withHost;
+        readonly bool withHost, isAutomatic;
 
-        /// <summary>Without the host, only contenders that use a device take part.</summary>
-        public Row(IReadOnlyList<Gpu> devices, bool withHost)
+        /// <summary>Without the host, only contenders that use a device take part. An automatic row has only Parallel and AutoParallel.</summary>
+        public Row(IReadOnlyList<Gpu> devices, bool withHost, bool isAutomatic)
         {
+            this.isAutomatic = isAutomatic;
             this.devices = devices;
             this.withHost = withHost;
         }
@@ -99,13 +100,17 @@ namespace Bench
             return card == null ? this : Native(CudaCall, "cuda call", "plain.ptx", job, card);
         }
 
+        /// <summary>The same call of Parallel and of AutoParallel.</summary>
+        public Row Converted(Action plain, Action converted) => OnHost(ParallelFor, plain).OnHost(Ours, converted);
+
         /// <summary>The same lambda, through Parallel.For and through cilgpu.</summary>
         public Row For(int count, Action<int> body) =>
-            OnHost(ParallelFor, () => Parallel.For(0, count, body)).OnDevices(gpu => gpu.For(0, count, body));
+            isAutomatic ? Loops(loop => loop(0, count, body)) : OnHost(ParallelFor, () => Parallel.For(0, count, body)).OnDevices(gpu => gpu.For(0, count, body));
 
         /// <summary>A job of one or more loops, with the same lambdas through Parallel.For, partitioned ranges and cilgpu.</summary>
-        public Row Loops(Action<Loop> job) =>
-            OnHost(ParallelFor, () => job((from, to, body) => Parallel.For(from, to, body)))
+        public Row Loops(Action<Loop> job) => isAutomatic
+            ? Converted(() => job((from, to, body) => Parallel.For(from, to, body)), () => job((from, to, body) => AutoParallel.For(from, to, body)))
+            : OnHost(ParallelFor, () => job((from, to, body) => Parallel.For(from, to, body)))
                 .OnHost(PartitionedRanges, () => job((from, to, body) => ForRanges(to - from, (first, end) =>
                 {
                     for (int i = from + first; i < from + end; i++) body(i);

@@ -41,12 +41,15 @@ namespace Bench
         /// <summary>Runs cilgpu once for each row, and neither checks nor times it.</summary>
         public bool IsRehearsal { get; set; }
 
+        /// <summary>Ours is AutoParallel, which chooses its own device.</summary>
+        public bool IsAutomatic { get; set; }
+
         public bool ResultsAgreed { get; private set; } = true;
 
         /// <summary>Checks that the contenders agree with the first, then times them.</summary>
         public void Add(string name, Output output, Func<Row, Row> addContenders)
         {
-            using (var row = new Row(devices, WithHost))
+            using (var row = new Row(devices, WithHost, IsAutomatic))
             {
                 addContenders(row);
                 if (IsRehearsal)
@@ -54,6 +57,7 @@ namespace Bench
                     row.Contenders.Find(contender => contender.Name == Row.Ours).Run();
                     return;
                 }
+                if (IsAutomatic) Timing.Settle(row.Contenders.Find(contender => contender.Name == Row.Ours).Run);
                 RemoveWrong(name, output, row);
                 Timing.Measure(row.Contenders);
                 row.Contenders.ForEach(contender => contender.Run = contender.Fetch = null);
@@ -80,9 +84,9 @@ namespace Bench
             string[] baselines = lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Where(name => name != Row.Ours).Distinct().ToArray();
             if (WithHost && baselines.Contains(Row.OpenCLC)) baselines = baselines.Concat(new[] { Row.BestPeer }).ToArray();
             if (baselines.SequenceEqual(new[] { Row.ParallelFor, Row.PartitionedRanges })) baselines = baselines.Concat(new[] { Row.BetterCSharp }).ToArray();
-            foreach (Gpu device in devices)
+            foreach (Gpu device in IsAutomatic ? devices.Take(1) : devices)
             {
-                Console.WriteLine($"\n{title} on {device.Backend} ({device.DeviceName})");
+                Console.WriteLine(IsAutomatic ? $"\n{title}, through AutoParallel" : $"\n{title} on {device.Backend} ({device.DeviceName})");
                 PrintLine("", Row.Ours, baselines.Select(name => name.PadLeft(TimeWidth + RatioWidth)));
                 foreach (Line line in lines)
                     PrintLine(line.Name, Time(line.Find(Row.Ours, device)), baselines.Select(name => Cell(Time(line.Find(name, device)), Ratio(line, name, device))));

@@ -11,7 +11,7 @@ namespace Bench
     {
         // The first rounds give the host's tiered compiler time to finish.
         const int WarmUpRounds = 3, Rounds = 7;
-        const double TurnSeconds = 0.025, ShortestSampleSeconds = 20e-6;
+        const double TurnSeconds = 0.025, SettlingSeconds = 0.5, ShortestSampleSeconds = 20e-6;
 
         // Lets the last contender's workers stop spinning.
         const int PauseMilliseconds = 5;
@@ -29,6 +29,12 @@ namespace Bench
                     if (round >= 0) samples[contender].Add(Median(turn));
                 }
             foreach (Contender contender in contenders) contender.Seconds = Median(samples[contender]);
+        }
+
+        /// <summary>Gives AutoParallel time to compile a loop and to measure it.</summary>
+        public static void Settle(Action run)
+        {
+            for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < SettlingSeconds;) run();
         }
 
         // Very short calls are timed in batches, to hide the clock's own cost.

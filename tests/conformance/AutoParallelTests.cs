@@ -214,15 +214,16 @@ namespace Conformance
 
         public static void LocalsAreFinishedAfterAnException()
         {
-            int begun = 0, finished = 0;
+            int finished = 0, total = 0;
+            var runs = new int[N];
             Auto.On(Auto.Device, () =>
             {
-                var thrown = Check.Throws<AggregateException>(() => AutoParallel.For(0, N, () => { lock (Squares) begun++; return 0.0; },
-                    (i, state, local) => local + 1 / (N - 1 - i), local => { finished++; throw new FormatException(); }));
+                var thrown = Check.Throws<AggregateException>(() => AutoParallel.For(0, N, () => 0.0,
+                    (i, state, local) => local + (runs[i] += (N - 1 - i) / (N - 1 - i)), local => { finished++; total += (int)local; throw new FormatException(); }));
                 Check.Equal(1, thrown.InnerExceptions.OfType<DivideByZeroException>().Count());
                 Check.Equal(finished, thrown.InnerExceptions.OfType<FormatException>().Count());
             });
-            Check.True(begun > 0 && begun == finished, $"{begun} locals were made and {finished} finished");
+            Check.True(total > 0 && total == runs.Sum(), $"{runs.Sum()} iterations ran, and the locals counted {total}");
         }
 
         public static void ARarePathMayDoAnything() => Auto.Compiled(() =>

@@ -1,11 +1,11 @@
 // A process may hold several copies of the shim, one in each domain or load context, over one engine.
 using System;
 using System.Reflection;
+using System.Threading;
 using ParallelGpu;
 #if NET
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
-using System.Threading;
 #else
 using System.Reflection.Emit;
 #endif
@@ -14,6 +14,16 @@ namespace Conformance
 {
     static class PluginTests
     {
+        // The second call starts the compiler, and returns long before it ends.
+        static int LeaveACompilation()
+        {
+            var values = new double[64];
+            for (int call = 0; call < 2; call++)
+                AutoParallel.For(0, values.Length, i => values[i] += Math.Sqrt(i));
+            Thread.Sleep(2);
+            return (int)values[49];
+        }
+
 #if NET
         static int Triple(int backend, bool typed)
         {
@@ -106,6 +116,16 @@ namespace Conformance
             Check.Equal(17, (int)CallInPlugin(context, nameof(UseAnExecutorOfItsOwn), (int)Device.Gpu.Backend));
         });
 
+        public static void APluginUnloadsWhileAutoParallelCompiles()
+        {
+            MustUnload(context => Check.Equal(14, (int)CallInPlugin(context, nameof(LeaveACompilation))));
+            MustUnload(context =>
+            {
+                context.LoadFromAssemblyPath(typeof(Gpu).Assembly.Location);
+                Check.Equal(14, (int)CallInPlugin(context, nameof(LeaveACompilation)));
+            });
+        }
+
         static int UseAGroup(GpuGroup group) => group.Reduce(0, 2, i => Cells[i].Value, 0, Math.Max);
 
         public static void APluginUnloadsWhileItsHostsGroupLives()
@@ -149,6 +169,8 @@ namespace Conformance
                 using (var gpu = new Gpu(new GpuOptions { Backend = (GpuBackend)backend })) gpu.For(0, 2, i => table[i, 1] = get());
                 return table[1, 1];
             }
+
+            public int Leave() => LeaveACompilation();
         }
 
         // A later domain's methods and types take the addresses of an earlier one's.
@@ -159,6 +181,7 @@ namespace Conformance
                 AppDomain domain = AppDomain.CreateDomain("plugin");
                 var plugin = (Plugin)domain.CreateInstanceAndUnwrap(typeof(Plugin).Assembly.FullName, typeof(Plugin).FullName);
                 Check.Equal(round, plugin.Store((int)Device.Gpu.Backend, round));
+                if (round % 3 == 0) Check.Equal(14, plugin.Leave());
                 AppDomain.Unload(domain);
             }
         }

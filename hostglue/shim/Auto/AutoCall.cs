@@ -13,14 +13,13 @@ namespace ParallelGpu
     {
         private const int FirstProbe = 4096, Narrowing = 8;
 
-        private static readonly int Cores = Environment.ProcessorCount;
+        public static readonly int Cores = Environment.ProcessorCount;
 
-        // Compiling takes longer than the first. A cancellation is noticed within about the second.
-        private static readonly long WorthTakingOver = Tuner.Ticks(20), PieceTicks = Tuner.Ticks(10);
+        // Compiling takes longer.
+        private static readonly long WorthTakingOver = Tuner.Ticks(20);
 
         private readonly LoopSite site;
         private readonly Tuner tuner;
-        private readonly Delegate body;
         private readonly ParallelOptions options;
         private readonly int threadLimit;
         private readonly long size, startTicks;
@@ -29,19 +28,19 @@ namespace ParallelGpu
         private bool isPinned, isSample = true;
         private AutoPlace ranOn = AutoPlace.Parallel;
         private Delegate kernel;
-        private long next, end;
+        private long next, end, latestTicks;
+        private volatile bool hasEnded;
 
-        private AutoCall(LoopSite site, Delegate body, ParallelOptions options, int threadLimit, long size, AutoPlace chosen, bool isTimed)
+        private AutoCall(LoopSite site, Tuner tuner, ParallelOptions options, int threadLimit, long size, AutoPlace chosen, bool isTimed)
         {
             this.site = site;
-            this.body = body;
+            this.tuner = tuner;
             this.options = options;
             this.threadLimit = threadLimit;
             this.size = size;
             this.chosen = chosen;
             this.isTimed = isTimed;
-            tuner = site.TunerFor(size, threadLimit);
-            startTicks = isTimed ? Stopwatch.GetTimestamp() : 0;
+            startTicks = latestTicks = Stopwatch.GetTimestamp();
         }
 
         /// <summary>Whether <see cref="Run"/> will try a kernel.</summary>
@@ -57,19 +56,20 @@ namespace ParallelGpu
             if (site == null)
                 return null;
             Interlocked.Increment(ref site.Calls);
-            AutoPlace place = AutoParallel.Placement;
-            site.Obstacle = obstacle = obstacle ?? FindObstacle(options, place);
             int threadLimit = options.MaxDegreeOfParallelism;
             if (threadLimit < 0 || (threadLimit >= Cores && threadLimit > 1))
                 threadLimit = 0;
+            Tuner tuner = site.TunerFor(size, threadLimit);
+            AutoPlace place = AutoParallel.Placement;
+            bool isPinned = place != AutoPlace.Fastest, isTimed = false;
+            if (obstacle == null && !isPinned && site.Tuner == tuner && tuner.TryLeaveToParallel())
+                return null;
 
-            site.Tuner = null;
-            if (obstacle == null && place != AutoPlace.Fastest)
-                return new AutoCall(site, body, options, threadLimit, size, threadLimit == 0 ? place : AutoPlace.Cpu, false) { isPinned = true };
-            bool isTimed = false;
-            place = obstacle == null ? (site.Tuner = site.TunerFor(size, threadLimit)).Choose(out isTimed) : AutoPlace.Parallel;
+            site.Obstacle = obstacle = obstacle ?? FindObstacle(options, place);
+            site.Tuner = obstacle == null && !isPinned ? tuner : null;
+            place = obstacle != null ? AutoPlace.Parallel : !isPinned ? tuner.Choose(out isTimed) : threadLimit == 0 ? place : AutoPlace.Cpu;
             if (place != AutoPlace.Parallel || isTimed)
-                return new AutoCall(site, body, options, threadLimit, size, place, isTimed);
+                return new AutoCall(site, tuner, options, threadLimit, size, place, isTimed) { isPinned = isPinned };
             site.Place = AutoPlace.Parallel;
             return null;
         }
@@ -97,19 +97,25 @@ namespace ParallelGpu
 
         public void Dispose()
         {
+            hasEnded = true;
             site.Place = ranOn;
-            if (!isTimed)
+            if (isPinned)
                 return;
-            long ticks = tuner.LatestTicks = Stopwatch.GetTimestamp() - startTicks + 1;
-            if (isSample && !options.CancellationToken.IsCancellationRequested)
+            long ticks = (next == end && !isTimed ? latestTicks : Stopwatch.GetTimestamp()) - startTicks + 1;
+            tuner.LatestTicks = ticks;
+            if (!isTimed)
+                tuner.NoteUntimed(ticks, size);
+            else if (isSample && !options.CancellationToken.IsCancellationRequested)
                 tuner.NoteTime(chosen, ticks, size);
         }
+
+        public static bool HasScheduler(ParallelOptions options) => (options.TaskScheduler ?? TaskScheduler.Current) != TaskScheduler.Default;
 
         private static string FindObstacle(ParallelOptions options, AutoPlace placement)
         {
             if (placement == AutoPlace.Parallel)
                 return "AutoParallel.Placement is Parallel.";
-            if ((options.TaskScheduler ?? TaskScheduler.Current) != TaskScheduler.Default)
+            if (HasScheduler(options))
                 return "It has a TaskScheduler of its own.";
             return Debugger.IsAttached && placement == AutoPlace.Fastest ? "A debugger is attached." : null;
         }
@@ -119,9 +125,10 @@ namespace ParallelGpu
         /// <summary>False if the loop has ended, or is too short to be taken over half way.</summary>
         private bool TryRunMeanwhile()
         {
-            if ((tuner.LatestTicks != 0 && tuner.LatestTicks < WorthTakingOver) || !site.IgnoresState(body))
+            if ((tuner.LatestTicks != 0 && tuner.LatestTicks < WorthTakingOver) || !site.IgnoresState)
                 return false;
             next = InterimLoop.Run(next, end, options, kernel, PreparationFor(chosen));
+            latestTicks = Stopwatch.GetTimestamp();
             return next < end;
         }
 
@@ -155,7 +162,8 @@ namespace ParallelGpu
                     return outcome == Outcome.Postponed ? Outcome.Declined : outcome;
                 Executor lacking = executor;
                 executor = null;
-                preparation.Begin(pool, lacking, isBehind ? null : kernel, waits: isPinned);
+                preparation.Begin(pool, lacking, isBehind ? null : kernel, isPinned ? null : new Func<bool>(ProvesWorthCompiling));
+                latestTicks = Stopwatch.GetTimestamp();
                 return outcome;
             }
             finally
@@ -164,24 +172,33 @@ namespace ParallelGpu
             }
         }
 
+        // On the compiler's thread. A loop that is called once, briefly, never loads the engine.
+        private bool ProvesWorthCompiling()
+        {
+            while (site.Calls == 1 && !hasEnded && Stopwatch.GetTimestamp() - startTicks < WorthTakingOver)
+                Thread.Sleep(1);
+            return site.Calls > 1 || !hasEnded;
+        }
+
         // A fault undoes its whole piece. So a loop that is known to stop starts with small pieces, and
         // closes in on the fault with smaller ones.
         private Outcome RunPieces(Executor executor, AutoPlace place, out bool isBehind)
         {
             Preparation preparation = PreparationFor(place);
             CancellationToken cancellation = options.CancellationToken;
+            Pace pace = tuner.PaceOn(place);
+            pace.Begin(end - next, cancellation.CanBeCanceled || preparation.MayPoll);
             long smallest = Math.Max(Math.Min((end - next) / 64, FirstProbe), threadLimit == 1 ? 1 : Cores);
             long probe = tuner.Stops ? smallest : long.MaxValue;
             bool hasFaulted = false;
             for (isBehind = false; next < end;)
             {
                 cancellation.ThrowIfCancellationRequested();
-                long count = Math.Min(end - next, Math.Min(probe, cancellation.CanBeCanceled ? Math.Max(tuner.Piece, Cores) : long.MaxValue));
-                long beginTicks = cancellation.CanBeCanceled ? Stopwatch.GetTimestamp() : 0;
+                long count = Math.Min(probe, pace.NextPiece(executor, end - next));
                 string reason;
-                bool lacks;
-                Outcome outcome = executor.TryLaunch(kernel, next, count, threadLimit, preparation.Reason == null, out reason, out lacks);
-                isBehind = lacks;
+                Outcome outcome = executor.TryLaunch(kernel, next, count, threadLimit, preparation.Reason == null, out reason, out isBehind);
+                long ticks = Stopwatch.GetTimestamp() - latestTicks;
+                latestTicks += ticks;
                 preparation.Reason = preparation.Reason ?? reason;
                 if (outcome == Outcome.Faulted && count > smallest)
                 {
@@ -196,24 +213,16 @@ namespace ParallelGpu
                 if (ranOn == AutoPlace.Parallel)
                     Interlocked.Increment(ref site.CompiledCalls);
                 ranOn = place;
-                if (cancellation.CanBeCanceled)
-                    ResizePiece(count, Stopwatch.GetTimestamp() - beginTicks);
+                preparation.NotePiece(executor);
+                pace.Learn(executor, count, ticks);
                 if (!hasFaulted && probe < long.MaxValue / 2)
                     probe *= 2;
-                if (site.Run == null || site.Place != chosen || isBehind || isPinned)
+                if (site.Run == null || (next == end && (site.Place != chosen || isBehind || isPinned)))
                     site.Run = executor.LastRun();
             }
             tuner.Stops = false;
-            preparation.NoteRun();
+            preparation.Reason = null;
             return Outcome.Ran;
-        }
-
-        private void ResizePiece(long count, long ticks)
-        {
-            if (ticks < PieceTicks / 2 && count < long.MaxValue / 4)
-                tuner.Piece = Math.Max(tuner.Piece, 4 * count);
-            else if (ticks > 4 * PieceTicks)
-                tuner.Piece = count / 2;
         }
     }
 }

@@ -70,7 +70,7 @@ namespace ParallelGpu
 
         internal static List<AutoLoopReport> OfAll()
         {
-            List<LoopSite> sites = LoopSite.All();
+            List<LoopSite> sites = LoopSite.AllCalled();
             Executor executor = sites.Count == 0 ? null : StrictPool.Cpu.TakeOrOpen() ?? StrictPool.InOrder.TakeOrOpen();
             try
             {

@@ -121,9 +121,10 @@ namespace ParallelGpu
             Func<TLocal> localInit, TVisit visit, Action<TLocal> localFinally, Func<ParallelLoopResult> whole)
             where TVisit : struct, IVisit<T, TLocal>
         {
-            using (AutoCall call = AutoCall.Begin(visit.Body, options, source.Size, source.Obstacle ?? Locals<TLocal>.FindObstacle(options)))
+            string obstacle = source.Obstacle ?? Locals<TLocal>.FindObstacle(options, localInit);
+            using (AutoCall call = AutoCall.Begin(visit.Body, options, source.Size, obstacle))
             {
-                bool isRepeatable = source.Obstacle == null && Locals<TLocal>.AreRepeatable(visit.Body, options);
+                bool isRepeatable = obstacle == null && Locals<TLocal>.AreRepeatable(visit.Body, options);
                 if (!isRepeatable && call?.Compiles != true)
                     return whole();
                 IList<T> list = source.ToList();

@@ -77,9 +77,10 @@ namespace ParallelGpu
         public static ParallelLoopResult For<TLocal>(int fromInclusive, int toExclusive, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<int, ParallelLoopState, TLocal, TLocal> body, Action<TLocal> localFinally)
         {
-            using (AutoCall call = AutoCall.Begin(body, parallelOptions, (long)toExclusive - fromInclusive, Locals<TLocal>.FindObstacle(parallelOptions)))
+            string obstacle = Locals<TLocal>.FindObstacle(parallelOptions, localInit);
+            using (AutoCall call = AutoCall.Begin(body, parallelOptions, (long)toExclusive - fromInclusive, obstacle))
                 return new LocalLoop<TLocal, Int32Fold<TLocal>>(fromInclusive, toExclusive, parallelOptions, localInit, new Int32Fold<TLocal> { body = body }, localFinally)
-                    .Run(call, Locals<TLocal>.AreRepeatable(body, parallelOptions), () => Parallel.For(fromInclusive, toExclusive, parallelOptions, localInit, body, localFinally));
+                    .Run(call, obstacle == null && Locals<TLocal>.AreRepeatable(body, parallelOptions), () => Parallel.For(fromInclusive, toExclusive, parallelOptions, localInit, body, localFinally));
         }
 
         /// <summary>Runs <paramref name="body"/> once for each index.</summary>
@@ -120,9 +121,10 @@ namespace ParallelGpu
         public static ParallelLoopResult For<TLocal>(long fromInclusive, long toExclusive, ParallelOptions parallelOptions,
             Func<TLocal> localInit, Func<long, ParallelLoopState, TLocal, TLocal> body, Action<TLocal> localFinally)
         {
-            using (AutoCall call = AutoCall.Begin(body, parallelOptions, SizeOf(fromInclusive, toExclusive), Locals<TLocal>.FindObstacle(parallelOptions)))
+            string obstacle = Locals<TLocal>.FindObstacle(parallelOptions, localInit);
+            using (AutoCall call = AutoCall.Begin(body, parallelOptions, SizeOf(fromInclusive, toExclusive), obstacle))
                 return new LocalLoop<TLocal, Int64Fold<TLocal>>(fromInclusive, toExclusive, parallelOptions, localInit, new Int64Fold<TLocal> { body = body }, localFinally)
-                    .Run(call, Locals<TLocal>.AreRepeatable(body, parallelOptions), () => Parallel.For(fromInclusive, toExclusive, parallelOptions, localInit, body, localFinally));
+                    .Run(call, obstacle == null && Locals<TLocal>.AreRepeatable(body, parallelOptions), () => Parallel.For(fromInclusive, toExclusive, parallelOptions, localInit, body, localFinally));
         }
 
         // Negative if the range is too long to count, which leaves it to Parallel.

@@ -18,6 +18,8 @@ namespace ParallelGpu
     internal interface IFold<TLocal>
     {
         TLocal Run(long first, long end, ParallelLoopState state, TLocal local);
+
+        TLocal RunOne(long index, ParallelLoopState state, TLocal local);
     }
 
     internal struct Visit<T> : IVisit<T, bool>
@@ -89,6 +91,8 @@ namespace ParallelGpu
             while (++index < (int)end);
             return local;
         }
+
+        public TLocal RunOne(long index, ParallelLoopState state, TLocal local) => body((int)index, state, local);
     }
 
     internal struct Int64Fold<TLocal> : IFold<TLocal>
@@ -103,6 +107,8 @@ namespace ParallelGpu
             while (++index < end);
             return local;
         }
+
+        public TLocal RunOne(long index, ParallelLoopState state, TLocal local) => body(index, state, local);
     }
 
     internal struct ArrayFold<T, TLocal, TVisit> : IFold<TLocal> where TVisit : struct, IVisit<T, TLocal>
@@ -118,6 +124,8 @@ namespace ParallelGpu
             while (++index < (int)end);
             return local;
         }
+
+        public TLocal RunOne(long index, ParallelLoopState state, TLocal local) => visit.Run(source[(int)index], state, index, local);
     }
 
     internal struct ListFold<T, TLocal, TVisit> : IFold<TLocal> where TVisit : struct, IVisit<T, TLocal>
@@ -133,5 +141,7 @@ namespace ParallelGpu
             while (++index < (int)end);
             return local;
         }
+
+        public TLocal RunOne(long index, ParallelLoopState state, TLocal local) => visit.Run(source[(int)index], state, index, local);
     }
 }

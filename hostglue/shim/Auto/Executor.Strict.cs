@@ -63,6 +63,18 @@ namespace ParallelGpu
             }
         }
 
+        /// <summary>Of the latest launch.</summary>
+        public double KernelMilliseconds(out int lanes)
+        {
+            RuntimeRun run;
+            Native.LastRun(handle, &run);
+            lanes = run.Lanes;
+            return run.KernelNs / 1e6;
+        }
+
+        /// <summary>Whether the latest launch's kernel tests what may be a flag for stopping it.</summary>
+        public bool MayPoll() => MayPoll(handle) != 0;
+
         /// <summary>As "Physics.cs:12"; null without symbols.</summary>
         public string FindLine(MethodBase method)
         {
@@ -87,6 +99,9 @@ namespace ParallelGpu
 
         [DllImport("cilgpu", EntryPoint = "cilgpu_shim_prepare")]
         private static extern Failure* Prepare(IntPtr executor, IntPtr* domain, IntPtr body);
+
+        [DllImport("cilgpu", EntryPoint = "cilgpu_shim_may_poll")]
+        private static extern int MayPoll(IntPtr executor);
 
         [DllImport("cilgpu", EntryPoint = "cilgpu_shim_find_line")]
         private static extern int FindLine(IntPtr executor, IntPtr method, byte* place);

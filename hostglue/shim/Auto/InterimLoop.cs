@@ -53,7 +53,7 @@ namespace ParallelGpu
             {
                 long ticks = Stopwatch.GetTimestamp();
                 length = ticks - latestTicks < RangeTicks ? 2 * length : length / 2;
-                length = Math.Max(Math.Min(length, (end - next) / (FewestRangesPerCore * Environment.ProcessorCount)), 1);
+                length = Math.Max(Math.Min(length, (end - next) / (FewestRangesPerCore * AutoCall.Cores)), 1);
                 latestTicks = ticks;
                 handedOut++;
                 yield return Tuple.Create(next, next += length);

@@ -43,6 +43,8 @@ namespace ParallelGpu
                 return whole();
             state = LoopState.Idle;
             int chunks = Divide();
+            if (!typeof(TLocal).IsValueType && !TryMakeObjects())
+                return whole();
 
             List<Exception> errors = null;
             try
@@ -66,7 +68,7 @@ namespace ParallelGpu
 
         private int Divide()
         {
-            long count = to - from, cores = Environment.ProcessorCount;
+            long count = to - from, cores = AutoCall.Cores;
             long wanted = options.MaxDegreeOfParallelism == 1 ? 1
                 : Locals<TLocal>.HoldObjects ? ObjectsPerCore * cores
                 : Math.Max(Math.Min(count / UsualLength, MostChunks), FewestChunksPerCore * cores);
@@ -77,7 +79,22 @@ namespace ParallelGpu
             return chunks;
         }
 
-        private TLocal RunOne(long index, ParallelLoopState own, TLocal local) => fold.Run(index, index + 1, own, local);
+        // A kernel cannot make an object that outlives it. Parallel reports a failure in its own way.
+        private bool TryMakeObjects()
+        {
+            try
+            {
+                for (int chunk = 0; chunk < locals.Length; chunk++)
+                    locals[chunk] = localInit();
+                return true;
+            }
+            catch (Exception)
+            {
+                return false;
+            }
+        }
+
+        private TLocal RunOne(long index, ParallelLoopState own, TLocal local) => fold.RunOne(index, own, local);
 
         private void RunChunk(int chunk)
         {
@@ -87,20 +104,21 @@ namespace ParallelGpu
                 RunOnHost(chunk, first, end);
                 return;
             }
-            locals[chunk] = fold.Run(first, end, state, localInit());
+            if (typeof(TLocal).IsValueType)
+                locals[chunk] = fold.Run(first, end, state, localInit());
+            else if (!ReferenceEquals(fold.Run(first, end, state, locals[chunk]), locals[chunk]))
+                throw new NotSupportedException("The body returned another object than the local that it was given.");
             isStarted[chunk] = true;
         }
 
         // As in Parallel, a local is finished even if its body throws.
         private void RunOnHost(int chunk, long first, long end)
         {
-            CancellationToken cancellation = options.CancellationToken;
             TLocal local = localInit();
             bool returned = false;
             try
             {
-                for (long index = first; index < end && !hasThrown && !cancellation.IsCancellationRequested; index++)
-                    local = fold.Run(index, index + 1, state, local);
+                RunUntilStopped(first, end, ref local);
                 returned = true;
             }
             finally
@@ -110,6 +128,18 @@ namespace ParallelGpu
                 if (!returned)
                     hasThrown = true;
             }
+        }
+
+        // Outside the try block, where the JIT would keep every variable in memory.
+        private void RunUntilStopped(long first, long end, ref TLocal latest)
+        {
+            CancellationToken cancellation = options.CancellationToken;
+            TFold own = fold;
+            ParallelLoopState idle = state;
+            TLocal local = latest;
+            bool hasToken = cancellation.CanBeCanceled;
+            for (long index = first; index < end && !hasThrown && !(hasToken && cancellation.IsCancellationRequested); index++)
+                latest = local = own.RunOne(index, idle, local);
         }
 
         private void Finish(List<Exception> errors)

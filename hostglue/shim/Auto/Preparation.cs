@@ -1,18 +1,14 @@
 using System;
-using System.Collections.Generic;
 using System.Diagnostics;
 using System.Threading;
 
 namespace ParallelGpu
 {
-    /// <summary>The compiling of one loop for one kind of device, on a thread that lasts while there is such work.</summary>
+    /// <summary>The compiling of one loop for one kind of device.</summary>
     internal sealed class Preparation
     {
         // A loop may need a kernel and then a few variants, but not one for every call.
         private const int FruitlessLimit = 16, LongestBackOff = 16;
-
-        private static readonly Queue<Action> jobs = new Queue<Action>();
-        private static bool hasThread;
 
         private int isUnderway, fruitless, refusals;
         private long retryAt;
@@ -25,32 +21,38 @@ namespace ParallelGpu
         /// <summary>Why the loop last did not run there; null once it has.</summary>
         public string Reason { get; set; }
 
-        public void NoteRun()
+        /// <summary>Whether any of its kernels tests what may be a flag for stopping it.</summary>
+        public bool MayPoll { get; private set; }
+
+        public void NotePiece(Executor executor)
         {
+            if (fruitless != 0)
+                MayPoll = MayPoll || executor.MayPoll();
             fruitless = 0;
-            Reason = null;
         }
 
-        /// <summary>Takes over <paramref name="executor"/>, whose latest launch lacked something; or, if that is null, finds one.</summary>
-        public void Begin(StrictPool pool, Executor executor, Delegate kernel, bool waits)
+        /// <summary>
+        /// Takes over <paramref name="executor"/>, whose latest launch lacked something; or, if that is null, finds one.
+        /// With <paramref name="isWanted"/> it works in the background, and asks that first.
+        /// </summary>
+        public void Begin(StrictPool pool, Executor executor, Delegate kernel, Func<bool> isWanted)
         {
-            if (Interlocked.Exchange(ref isUnderway, 1) != 0 && !waits)
-            {
+            bool wasUnderway = Interlocked.Exchange(ref isUnderway, 1) != 0;
+            if (isWanted == null)
+                Prepare(pool, executor, kernel, () => true);
+            else if (wasUnderway)
                 executor?.GiveBack();
-                return;
-            }
-            Action job = () => Prepare(pool, executor, kernel);
-            if (waits)
-                job();
-            else if (!TryEnqueue(job))
+            else if (!CompilerThread.TryEnqueue(() => Prepare(pool, executor, kernel, isWanted)))
                 End(executor, "No thread could be started to compile it.");
         }
 
-        private void Prepare(StrictPool pool, Executor executor, Delegate kernel)
+        private void Prepare(StrictPool pool, Executor executor, Delegate kernel, Func<bool> isWanted)
         {
             string refusal = null;
             try
             {
+                if (!isWanted())
+                    return;
                 executor = executor ?? pool.TakeOrOpen();
                 refusal = executor == null ? pool.Absence : executor.Prepare(kernel);
                 if (refusal == null && executor != null && ++fruitless > FruitlessLimit)
@@ -75,45 +77,6 @@ namespace ParallelGpu
                 Volatile.Write(ref retryAt, Stopwatch.GetTimestamp() + (Stopwatch.Frequency << Math.Min(refusals += 2, LongestBackOff)));
             }
             Volatile.Write(ref isUnderway, 0);
-        }
-
-        // Not on the thread pool, which the loop itself is keeping busy.
-        private static bool TryEnqueue(Action job)
-        {
-            lock (jobs)
-            {
-                try
-                {
-                    if (!hasThread)
-                        new Thread(Serve) { IsBackground = true, Name = "cilgpu compiler" }
-#if NET
-                            .UnsafeStart();
-#else
-                            .Start();
-#endif
-                }
-                catch (SystemException)
-                {
-                    return false;
-                }
-                jobs.Enqueue(job);
-                return hasThread = true;
-            }
-        }
-
-        private static void Serve()
-        {
-            for (; ; )
-            {
-                Action job;
-                lock (jobs)
-                {
-                    if (!(hasThread = jobs.Count > 0))
-                        return;
-                    job = jobs.Dequeue();
-                }
-                job();
-            }
         }
     }
 }

@@ -6,12 +6,12 @@ namespace ParallelGpu
 {
     /// <summary>
     /// Finds the fastest place for the calls of one loop that have about one size. Calls go to the
-    /// winner untimed. When another place is due, it gets a few calls, the winner gets a few, and the
-    /// best of each are compared. The loser then waits long enough for its trials to cost little.
+    /// winner untimed. When another place is due, it gets a few calls, the winner gets a few, and
+    /// their times are compared. The loser then waits long enough for its trials to cost little.
     /// </summary>
     internal sealed class Tuner
     {
-        private const int FirstPatience = 32, LastPatience = 256, LongestWaitAfterFailure = 4096;
+        private const int FirstPatience = 8, LastPatience = 256, LongestWaitAfterFailure = 4096;
         private const long Never = long.MaxValue;
 
         // Of the winner's time, so that noise alone does not make them change places.
@@ -36,16 +36,18 @@ namespace ParallelGpu
         /// <summary>Parallel's time divided by the winner's; zero until they have been compared.</summary>
         public double Gain { get; private set; }
 
-        /// <summary>How long the latest call took that was not left to the winner; zero before the first.</summary>
+        /// <summary>How long the latest call took that was compiled or timed; zero before the first.</summary>
         public long LatestTicks { get; set; }
 
         /// <summary>Whether the latest compiled call came to a fault, such as a Break.</summary>
         public bool Stops { get; set; }
 
-        /// <summary>The iterations to run between two looks at a cancellation token; zero until known.</summary>
-        public long Piece { get; set; }
-
         public static long Ticks(double milliseconds) => (long)(milliseconds * Stopwatch.Frequency / 1000);
+
+        public Pace PaceOn(AutoPlace place) => EntryOf(place).Pace;
+
+        /// <summary>The short way for a call that Parallel has won.</summary>
+        public bool TryLeaveToParallel() => winner == onParallel && ++calls < nextTrial;
 
         // Two threads may count one call, which only puts off a trial.
         public AutoPlace Choose(out bool isTimed)
@@ -71,6 +73,14 @@ namespace ParallelGpu
                 if (winner.IsMeasured && challenger.IsMeasured)
                     Compare(challenger, iterations);
             }
+        }
+
+        /// <summary>A call that takes longer than those that were measured counts as several, and brings the next trial nearer.</summary>
+        public void NoteUntimed(long ticks, long iterations)
+        {
+            double usual = winner.Cost * iterations;
+            if (usual > 0 && ticks > 2 * usual)
+                calls += (long)Math.Min(ticks / usual, int.MaxValue);
         }
 
         /// <summary>The place could run none of a call.</summary>
@@ -103,8 +113,8 @@ namespace ParallelGpu
         private void Compare(Entry challenger, long iterations)
         {
             Entry loser = challenger;
-            challenger.Cost = challenger.Best;
-            winner.Cost = winner.Best;
+            challenger.Cost = challenger.TrimmedMean();
+            winner.Cost = winner.TrimmedMean();
             challenger.WaitAfterFailure = winner.WaitAfterFailure = 0;
             if (challenger.Cost < WinningShare * winner.Cost)
             {
@@ -112,8 +122,8 @@ namespace ParallelGpu
                 winner = challenger;
                 loser.Patience = FirstPatience;
             }
-            loser.Due = calls + (long)(loser.Patience * loser.Samples * Math.Min(Math.Max(loser.Cost / winner.Cost, 1), int.MaxValue));
-            loser.Patience = Math.Min(2 * loser.Patience, LastPatience);
+            loser.Due = calls + loser.Patience * (long)Math.Min(Math.Max(loser.SpentTicks / (winner.Cost * iterations), 1), int.MaxValue);
+            loser.Patience = Math.Min(4 * loser.Patience, LastPatience);
             Gain = onParallel.Cost / winner.Cost;
             if (allowsGpu && onGpu.Due == Never && winner.Cost * iterations >= ShortestForGpu)
                 onGpu.Due = calls;
@@ -129,19 +139,21 @@ namespace ParallelGpu
 
         private sealed class Entry
         {
-            private const int FewestSamples = 3, MostSamples = 16;
+            private const int FewestSamples = 4, MostSamples = 12;
 
             // Short calls are noisy, and one long call says enough.
-            private static readonly long Short = Ticks(0.2), Long = Ticks(100);
+            private static readonly long Short = Ticks(10), Long = Ticks(100);
 
             public readonly AutoPlace Place;
-            public long Due;
-            public int Patience = FirstPatience, WaitAfterFailure, Samples;
+            public readonly Pace Pace = new Pace();
+            public long Due, SpentTicks;
+            public int Patience = FirstPatience, WaitAfterFailure;
 
-            /// <summary>Ticks for an iteration: the least in this trial, and in the latest that ended.</summary>
-            public double Best, Cost;
+            /// <summary>Ticks for an iteration, in the latest trial that ended.</summary>
+            public double Cost;
 
-            private long spentTicks;
+            private readonly double[] costs = new double[MostSamples];
+            private int samples;
 
             public Entry(AutoPlace place, long due)
             {
@@ -149,19 +161,31 @@ namespace ParallelGpu
                 Due = due;
             }
 
-            public bool IsMeasured => spentTicks >= Long || Samples >= (spentTicks >= Short ? FewestSamples : MostSamples);
+            public bool IsMeasured => SpentTicks >= Long || samples >= (SpentTicks >= Short ? FewestSamples : MostSamples);
 
             public void Add(long ticks, long iterations)
             {
-                double cost = (double)(ticks + 1) / iterations;
-                Best = Samples++ == 0 ? cost : Math.Min(Best, cost);
-                spentTicks += ticks;
+                if (samples == MostSamples)
+                    return;
+                costs[samples++] = (double)ticks / iterations;
+                SpentTicks += ticks;
+            }
+
+            /// <summary>Calls of one size may differ in their work, so the least would mislead. The slowest were probably disturbed.</summary>
+            public double TrimmedMean()
+            {
+                Array.Sort(costs, 0, samples);
+                int kept = samples - (samples + 1) / 3;
+                double total = 0;
+                for (int k = 0; k < kept; k++)
+                    total += costs[k];
+                return total / kept;
             }
 
             public void Clear()
             {
-                Samples = 0;
-                spentTicks = 0;
+                samples = 0;
+                SpentTicks = 0;
             }
         }
     }
