@@ -144,6 +144,8 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     /* Unless the condition holds, records fault `immediate` with two i32 or i64 details (index    \
      * and length; else zeros) and ends the iteration. A `throw` may add further i64 details. */   \
     X(CHECK, "check", IR_VARIADIC, IR_FAULTS)                                                      \
+    /* Records a fault as FAULT does, but goes on, for an item that must still run barriers. */    \
+    X(REPORT, "report", IR_VARIADIC, IR_WRITES | IR_FAULTS)                                        \
     /* Calls function `immediate`; a fault in it ends the iteration. Its own type is void. */      \
     X(CALL, "call", IR_VARIADIC, IR_READS | IR_WRITES | IR_FAULTS)                                 \
     X(RESULT, "result", 1, IR_PURE | IR_NOT_SPECULATABLE) /* result `immediate` of a call */       \

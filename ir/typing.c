@@ -184,6 +184,7 @@ static bool check_statement(const Subject *subject)
     case IR_CHECK:
         return subject->types[0] == IR_BOOL && check_fault(subject, subject->types + 1, 3);
     case IR_FAULT:
+    case IR_REPORT:
         return check_fault(subject, subject->types, 2);
     case IR_CALL:
         return immediate != 0 && is_below(immediate, module->functions.count) &&

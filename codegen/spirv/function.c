@@ -146,6 +146,9 @@ static uint32_t write_value(Flow *flow, IrRef ref)
     case IR_CHECK:
         continue_if(flow, spirv_operand(emitter, ref, 0), ref);
         return 0;
+    case IR_REPORT:
+        record_fault(flow, ref);
+        return 0;
     case IR_FAULT:
         record_fault(flow, ref);
         end_iteration(flow);

@@ -12,7 +12,7 @@
 enum { DONE = -1, WORD_BYTES = 8 };
 
 /* The words of an item's state. HELD is DONE while the item must idle, and else zero. */
-enum { NEXT, HELD, ITERATION, FAULT, DETAILS, STATE_WORDS = DETAILS + IR_DETAIL_LIMIT };
+enum { NEXT, HELD, ITERATION, FAULT, STATE_WORDS };
 
 /* In shared memory, each flag holds the last iteration in which it was raised. Iterations alternate
  * between two sets, so that a quick item cannot change one that a slow item has yet to read. */
@@ -32,9 +32,8 @@ typedef struct Lockstep {
     GroupCut *cut;
     IrRef state, saved; /* slots, which are promoted afterwards */
     IrBlockRef latch;
-    uint32_t barrier_count;  /* the points of the whole group, which come first */
-    uint32_t stop_count;     /* all points but the yields, which come last */
-    uint32_t *detail_counts; /* by fault; 0 if it cannot happen */
+    uint32_t barrier_count; /* the points of the whole group, which come first */
+    uint32_t stop_count;    /* all points but the yields, which come last */
 } Lockstep;
 
 static IrRef word_of(IrBuilder *builder, IrRef memory, uint32_t word)
@@ -58,6 +57,7 @@ static void meet(const Lockstep *lockstep, IrBuilder *builder, int64_t next)
     ir_jump(builder, lockstep->latch);
 }
 
+/* A fault is reported at once: after the loop, Intel's driver for CPUs runs only some items. */
 static void idle_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
 {
     IrFunction *function = lockstep->function;
@@ -66,12 +66,10 @@ static void idle_instead_of_ending(const Lockstep *lockstep, IrRefList endings)
         IrValue ending = *ir_value(function, ref);
         IrBuilder builder = {function, ending.block, IR_NONE, ending.site};
         ir_remove(function, ref);
-        for (uint32_t position = 0; position < ending.operand_count; position++)
-            set(lockstep, &builder, DETAILS + position,
-                ir_resize(&builder, ir_operand(function, ref, position), IR_I64, true));
         if (ending.op == IR_FAULT) {
-            lockstep->detail_counts[ending.immediate] = ending.operand_count;
-            set(lockstep, &builder, FAULT, group_integer(&builder, ending.immediate + 1));
+            ir_insert(&builder, IR_REPORT, IR_VOID, ending.immediate, ending.operand_count,
+                      ending.operands);
+            set(lockstep, &builder, FAULT, group_integer(&builder, 1));
         }
         meet(lockstep, &builder, DONE);
     }
@@ -210,20 +208,6 @@ static IrRef end_iteration(const Lockstep *lockstep, IrBuilder *builder)
     return is_busy;
 }
 
-static void report_fault(const Lockstep *lockstep, IrBuilder *builder)
-{
-    IrRef fault = get(lockstep, builder, FAULT, IR_I32);
-    IrRef details[IR_DETAIL_LIMIT];
-    for (uint32_t k = 0; k < IR_DETAIL_LIMIT; k++)
-        details[k] = get(lockstep, builder, DETAILS + k, IR_I64);
-    for (uint32_t k = 0; k < lockstep->function->module->faults.count; k++)
-        if (lockstep->detail_counts[k])
-            ir_check_with_details(builder,
-                                  ir_binary(builder, IR_NE, fault, group_integer(builder, k + 1)),
-                                  k, lockstep->detail_counts[k], details);
-    ir_insert(builder, IR_RETURN, IR_VOID, 0, 0, NULL);
-}
-
 /* Moves the barriers of one kind up behind the first `count` points, and returns where they end. */
 static uint32_t gather_barriers(GroupCut *cut, uint32_t count, int64_t kind)
 {
@@ -247,7 +231,6 @@ void group_run_in_lockstep(GroupCut *cut)
         .state = ir_slot(function, STATE_WORDS * WORD_BYTES),
         .latch = ir_add_block(function),
         .barrier_count = gather_barriers(cut, 0, IR_BARRIER_GROUP),
-        .detail_counts = GROUP_NEW(function, uint32_t, function->module->faults.count),
     };
     lockstep.stop_count = gather_barriers(cut, lockstep.barrier_count, IR_BARRIER_WARP);
     idle_instead_of_ending(&lockstep, group_values_of(function, IR_RETURN));
@@ -263,6 +246,6 @@ void group_run_in_lockstep(GroupCut *cut)
     ir_jump(&builder, lockstep.latch);
     builder.block = lockstep.latch;
     ir_leave_if(&builder, end_iteration(&lockstep, &builder), header);
-    report_fault(&lockstep, &builder);
+    ir_insert(&builder, IR_RETURN, IR_VOID, 0, 0, NULL);
     group_mend_uses(cut);
 }

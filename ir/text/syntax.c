@@ -23,6 +23,7 @@ IrImmediateKind ir_immediate_kind(IrOp op)
     case IR_CHECK:
     case IR_CHECK_LANES:
     case IR_FAULT:
+    case IR_REPORT:
         return IR_IMMEDIATE_FAULT;
     case IR_CALL:
     case IR_ITERATE:
