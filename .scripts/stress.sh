@@ -62,11 +62,12 @@ run_stress() {
             run_stress hosts
             run_stress address
             run_stress thread
+            "$root/run" test fresh
             ;;
         quick)
             check_memory cil
             check_races
-            run_fuzzers 20
+            run_fuzzers 20 -seed=1
             ;;
         address)
             shift

@@ -36,7 +36,7 @@ list_jobs() {
         "extra lanes "{1,4,8,16}" conformance" \
         "extra following "{mcs,roslyn}"-release conformance"
     # These need a checkout, which the bundle is not.
-    [[ ! -d $runner/../random ]] || printf 'extra %s\n' fresh "intel "{conformance,unit}
+    [[ ! -d $runner/../random ]] || printf '%s\n' "unseeded fresh" "extra intel "{conformance,unit}
     printf '%s\n' \
         "usual stress mono "{OpenCL,Cuda} \
         "extra stress dotnet "{OpenCL,Cuda} \
@@ -55,7 +55,7 @@ list_jobs() {
 select_jobs() {
     local group job words="${*:-usual} "
     while read -r group job; do
-        if [[ $words == "$group " || $words == "all " && $group != route ]] ||
+        if [[ $words == "$group " || $words == "all " && $group == @(usual|extra) ]] ||
             [[ "$job " == "$words"* || $words == @(Cpu|OpenCL|Cuda)" " && "$job " == *" $words" ]]; then
             echo "$job"
         elif [[ $words == "$job "* ]]; then
