@@ -57,6 +57,7 @@ struct Compiler {
     IrBuilder builder;
     struct Frame *frame; /* the innermost method being imported, or NULL */
     jmp_buf *escape;
+    uint32_t resumed_depth;   /* of the postponed call being imported, in calls from the kernel */
     uint32_t type_depth;      /* of the generic arguments being looked up */
     uint32_t loop_count;      /* imported from users' code so far */
     uint32_t finished_values; /* of the functions other than the builder's */

@@ -94,7 +94,7 @@ bool cil_resolve_stored_references(Resolver *resolver);
 bool cil_split_mixed_load(Resolver *resolver, IrRef load);
 
 /* Once nothing more can be resolved: turns the references that are stored into numbers. */
-void cil_finish_stored_references(Compiler *compiler);
+bool cil_finish_stored_references(Compiler *compiler);
 
 /* pools.c. After that: gives the instances of each pool their addresses. */
 void cil_finish_pools(Compiler *compiler);

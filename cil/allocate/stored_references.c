@@ -368,7 +368,7 @@ static void finish_store(Compiler *compiler, void *state)
     ir_value(builder->function, access->ref)->operands[1] = number;
 }
 
-void cil_finish_stored_references(Compiler *compiler)
+bool cil_finish_stored_references(Compiler *compiler)
 {
     Resolver resolver = {.compiler = compiler, .arena = &compiler->resolver_arena};
     AccessList stores = find_accesses(&resolver, IR_STORE);
@@ -380,4 +380,5 @@ void cil_finish_stored_references(Compiler *compiler)
             cil_attempt(compiler, finish_store, &(Store){&resolver, store});
     }
     arena_release(resolver.arena);
+    return stores.count > 0;
 }

@@ -12,6 +12,9 @@
  * of calls linear. Both count values before promotion, about five times what remains after it. */
 enum { OUTLINE_SIZE = 1500, INLINE_BUDGET = 15000 };
 
+/* Importing recurses on the caller's stack, which may be small. Deeper calls are left for later. */
+enum { DEPTH_AT_ONCE = 64 };
+
 static bool holds_only_numbers(Compiler *compiler, Type *type)
 {
     const Layout *layout = cil_layout(compiler, type);
@@ -64,6 +67,10 @@ Operand cil_call(Compiler *compiler, Method *method, const Operand *arguments)
         return cil_postpone(compiler, (Invocation){.method = method}, arguments);
     cil_initialise_for_call(compiler, method);
     if (!cil_is_recursive_call(compiler, method) && !should_outline(compiler, method)) {
+        uint32_t depth = compiler->frame ? compiler->frame->depth + 1 : 0;
+        if (depth >= compiler->resumed_depth + DEPTH_AT_ONCE)
+            return cil_postpone(compiler, (Invocation){.method = method, .depth = depth},
+                                arguments);
         IrBuilder before = compiler->builder;
         result = cil_inline(compiler, method, arguments);
         if (!method->recursion.is_direct)

@@ -333,7 +333,7 @@ Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
         .locals = make_locals(compiler, body),
         .called_at = compiler->builder.site,
         .caller = compiler->frame,
-        .depth = compiler->frame ? compiler->frame->depth + 1 : 0,
+        .depth = compiler->frame ? compiler->frame->depth + 1 : compiler->resumed_depth,
     };
     uint32_t cost_before = inlining_cost(compiler);
     Operand result = import_from(compiler, &frame, 0, false);

@@ -32,8 +32,8 @@ static bool holds_only_numbers(Compiler *compiler, const Type *type)
     return true;
 }
 
-/* A large fixed buffer has too many leaves to move one by one. It is cleared by a loop, and copied
- * from one variable to another by way of its address. */
+/* A large fixed buffer has too many leaves to move one by one. It is cleared by a loop, and read or
+ * copied from one variable to another by way of its address. */
 static bool is_large(Compiler *compiler, const Type *type)
 {
     return cil_stride(type) >= CIL_LEAF_LIMIT && holds_only_numbers(compiler, type);
@@ -47,13 +47,14 @@ static Type *unit_of(Compiler *compiler, const Type *large)
 static void load_variable(Compiler *compiler, const CilInstruction *instruction)
 {
     const Variable *variable = variable_of(compiler, instruction);
-    if (variable->slot && is_large(compiler, variable->type) &&
-        instruction[1].action == CIL_DO_STORE_LOCAL) {
+    bool stays_in_place = variable->slot && is_large(compiler, variable->type);
+    if (stays_in_place && instruction[1].action == CIL_DO_STORE_LOCAL)
         cil_push(compiler, (Operand){OPERAND_STRUCT, variable->slot, variable->type});
-        return;
-    }
-    cil_push(compiler,
-             variable->slot ? cil_load(compiler, variable->slot, variable->type) : variable->value);
+    else if (stays_in_place && instruction[1].action == CIL_DO_LOAD_FIELD)
+        cil_push_value(compiler, variable->slot);
+    else
+        cil_push(compiler, variable->slot ? cil_load(compiler, variable->slot, variable->type)
+                                          : variable->value);
 }
 
 static void store_variable(Compiler *compiler, const CilInstruction *instruction)

@@ -307,7 +307,7 @@ bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline)
     Invocation invocation = compiler->invocations.items[ir_value(function, ref)->immediate];
     if (invocation.accessor)
         return call_adapted_struct(compiler, ref, invocation, must_inline);
-    if (!invocation.outlined) {
+    if (!invocation.outlined && !invocation.depth) {
         IrRef receiver = ir_operand(function, ref, 0);
         if (!can_dispatch(resolver, receiver))
             return false;
@@ -318,11 +318,15 @@ bool cil_resolve_invocation(Resolver *resolver, IrRef ref, bool must_inline)
         return true;
     }
 
-    Outlining outcome = cil_outline(resolver, ref, invocation.method);
-    if (outcome == OUTLINE_DONE || (outcome == OUTLINE_WAIT && !must_inline))
-        return outcome == OUTLINE_DONE;
+    if (invocation.outlined) {
+        Outlining outcome = cil_outline(resolver, ref, invocation.method);
+        if (outcome == OUTLINE_DONE || (outcome == OUTLINE_WAIT && !must_inline))
+            return outcome == OUTLINE_DONE;
+    }
     Arm arm = open_call(compiler, ref, invocation.method);
     arm.is_direct = true;
+    compiler->resumed_depth = invocation.depth;
     add_arm(compiler, arm, IR_NONE);
+    compiler->resumed_depth = 0;
     return true;
 }

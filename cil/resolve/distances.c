@@ -68,9 +68,10 @@ static IrRef offset_rule(Twins *twins, IrRef pointer)
 IrRef cil_relate_pointers(Resolver *resolver, IrOp op, IrRef left, IrRef right)
 {
     IrBuilder *builder = &resolver->compiler->builder;
-    IrRef anchor =
-        find_anchor(builder->function, (IrRef[]){left, right}, op != IR_EQ && op != IR_NE);
-    if (!anchor)
+    bool is_equality = op == IR_EQ || op == IR_NE;
+    IrRef anchor = find_anchor(builder->function, (IrRef[]){left, right}, !is_equality);
+    /* A GPU holds the rows that are compared only if the guard sees their pointers compared. */
+    if (!anchor || (is_equality && cil_is_rows(resolver->compiler, anchor)))
         return IR_NONE;
     Twins offsets = {resolver, offset_rule, IR_I64, anchor};
     cil_set_twin(offsets, anchor, ir_constant(builder->function, IR_I64, 0));

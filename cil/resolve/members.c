@@ -261,26 +261,6 @@ static void check_assumption(Compiler *compiler, const Origins *origins, const T
 }
 
 /* Subtracts pointers into one storage. Two storages have no distance that all devices agree on. */
-static bool resolve_distance(Resolver *resolver, IrRef ref)
-{
-    Compiler *compiler = resolver->compiler;
-    IrFunction *function = compiler->builder.function;
-    IrRef to = ir_operand(function, ref, 0);
-    IrRef from = ir_operand(function, ref, 1);
-    Pointee to_pointee = cil_pointee(compiler, to);
-    Pointee from_pointee = cil_pointee(compiler, from);
-    if (to_pointee.unknown || from_pointee.unknown)
-        return false;
-    if (!to_pointee.root || to_pointee.root != from_pointee.root)
-        cil_refuse(compiler, DIAG_INSTRUCTION,
-                   "order or subtract pointers that may be into different arrays");
-    IrRef to_offset = cil_offset_from_root(resolver, to);
-    ir_replace(
-        function, ref,
-        ir_binary(&compiler->builder, IR_SUB, to_offset, cil_offset_from_root(resolver, from)));
-    return true;
-}
-
 static bool resolve_spacing(Compiler *compiler, IrRef ref, uint32_t stride, bool is_last_try)
 {
     IrFunction *function = compiler->builder.function;
@@ -301,8 +281,6 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
     MemberKind kind = question.member.kind;
     if (kind == MEMBER_INSTANCE || kind == MEMBER_PRIVATE)
         return false;
-    if (kind == MEMBER_DISTANCE)
-        return resolve_distance(resolver, ref);
     if (kind == MEMBER_SPACING)
         return resolve_spacing(compiler, ref, question.member.number, copies_captures);
     IrRef object = ir_operand(function, ref, 0);

@@ -8,7 +8,6 @@
 typedef enum Component {
     COMPONENT_TAG,
     COMPONENT_INDEX,
-    COMPONENT_OFFSET,
     COMPONENT_ADDRESS,
     COMPONENT_PRESENCE,
     COMPONENT_OPERAND /* of a NEW: its pointer; the numbers after this stand for its extents */
@@ -86,16 +85,15 @@ const Origins *cil_origins(Resolver *resolver, IrRef object)
 
 static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled);
 
-static IrRef offset_twin(Resolver *resolver, IrRef pointer, Component component,
-                         IrRefList *unfilled)
+static IrRef address_twin(Resolver *resolver, IrRef pointer, IrRefList *unfilled)
 {
     IrFunction *function = resolver->compiler->builder.function;
     IrOp op = ir_value(function, pointer)->op;
-    if (op == IR_SLOT && component == COMPONENT_ADDRESS)
+    if (op == IR_SLOT)
         return ir_constant(function, IR_I64, ((int64_t)pointer << 32) + CIL_SLOT_START);
     if (op != IR_OFFSET && op != IR_ELEMENT)
         return ir_constant(function, IR_I64, 0);
-    IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), component, unfilled);
+    IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), COMPONENT_ADDRESS, unfilled);
     IrBuilder builder = ir_builder_before(function, pointer);
     return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
 }
@@ -111,7 +109,7 @@ static IrRef operand_twin(const Compiler *compiler, IrRef ref, uint32_t position
 
 static IrType twin_type(Component component)
 {
-    if (component == COMPONENT_OFFSET || component == COMPONENT_ADDRESS)
+    if (component == COMPONENT_ADDRESS)
         return IR_I64;
     return component == COMPONENT_OPERAND ? IR_POINTER : IR_I32;
 }
@@ -124,8 +122,8 @@ static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefLi
     IrFunction *function = compiler->builder.function;
     if (!is_choice(function, ref)) {
         Origin origin;
-        if (component == COMPONENT_OFFSET || component == COMPONENT_ADDRESS)
-            return offset_twin(resolver, ref, component, unfilled);
+        if (component == COMPONENT_ADDRESS)
+            return address_twin(resolver, ref, unfilled);
         if (component >= COMPONENT_OPERAND)
             return operand_twin(compiler, ref, component - COMPONENT_OPERAND);
         if (component == COMPONENT_PRESENCE)
@@ -198,11 +196,6 @@ IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position)
 IrRef cil_pointer_address(Resolver *resolver, IrRef pointer)
 {
     return component_of(resolver, pointer, COMPONENT_ADDRESS);
-}
-
-IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer)
-{
-    return component_of(resolver, pointer, COMPONENT_OFFSET);
 }
 
 IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer)

@@ -25,7 +25,7 @@ static void visit(Walk *walk, IrRef ref)
         LIST_PUSH(&walk->arena, walk->waiting, ref);
 }
 
-static bool is_rows(const Compiler *compiler, IrRef ref)
+bool cil_is_rows(const Compiler *compiler, IrRef ref)
 {
     const IrValue *value = ir_value(compiler->builder.function, ref);
     return value->op == IR_CAPTURE &&
@@ -42,7 +42,7 @@ static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
         const IrValue *value = ir_value(function, ref);
         if (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
             ref = ir_operand(function, ref, 0);
-            int64_t offset = is_rows(compiler, ref) ? 0 : value->immediate;
+            int64_t offset = cil_is_rows(compiler, ref) ? 0 : value->immediate;
             walk->offset_bits |= (uint64_t)offset;
             walk->spacing =
                 size_common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));

@@ -61,6 +61,7 @@ typedef struct Creation {
 typedef struct Invocation {
     Method *method;
     bool outlined;    /* a direct call that should not be inlined again; else one to dispatch */
+    uint32_t depth;   /* if not 0, a direct call that was too deep to import at once */
     bool is_exact;    /* no override is meant, as in a call on `base` */
     Type *receiver;   /* where an adapter might replace the method, cil_declared_type of `this` */
     Method *accessor; /* of an adapted struct, what replaces the method */

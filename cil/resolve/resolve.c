@@ -145,9 +145,9 @@ bool cil_resolve(Compiler *compiler)
             return false;
     }
     cil_finish_native(compiler);
-    cil_finish_stored_references(compiler);
+    bool stores_references = cil_finish_stored_references(compiler);
     cil_finish_pools(compiler);
-    if (compiler->stored_loads.count || compiler->pooled->count)
+    if (stores_references || compiler->stored_loads.count || compiler->pooled->count)
         promote_and_fold(function);
     compiler->stored_loads.count = 0;
     cil_finish_volatile_accesses(compiler);

@@ -45,9 +45,6 @@ IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position);
 enum { CIL_SLOT_START = 1 << 30 };
 IrRef cil_pointer_address(Resolver *resolver, IrRef pointer);
 
-/* In bytes, from the slot or the capture that it points into. */
-IrRef cil_offset_from_root(Resolver *resolver, IrRef pointer);
-
 /* False where a phi or a select has chosen null. */
 IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer);
 
@@ -86,6 +83,9 @@ typedef struct Pointee {
 } Pointee;
 
 Pointee cil_pointee(Compiler *compiler, IrRef pointer);
+
+/* Whether it is the capture from which the rows of a jagged array are offset. */
+bool cil_is_rows(const Compiler *compiler, IrRef ref);
 
 /* An element is not, as its index has been checked. */
 bool cil_may_be_null(const Compiler *compiler, IrRef pointer);

@@ -129,11 +129,23 @@ namespace Conformance
         public static void CollectionsAndPartitionersAreCompiled() => Auto.Compiled(() =>
         {
             int[] indices = Inputs.Fill(N, i => i);
+            Completes(a => AutoParallel.ForEach(indices, i => a[i] = i * i));
+            Completes(a => AutoParallel.ForEach(indices.ToList(), (i, state) => a[i] = i * i));
+            Completes(a => AutoParallel.ForEach(Squares, (square, state, i) => a[i] += square));
+            Completes(a => AutoParallel.ForEach(Inputs.Fill(N, i => Tuple.Create(i, i * i)), pair => a[pair.Item1] = pair.Item2));
+            Completes(a => AutoParallel.ForEach(Partitioner.Create(Squares, true), (square, state, i) => a[i] += square));
+            Completes(a => AutoParallel.ForEach(Partitioner.Create(indices.ToList(), true), i => a[i] = i * i));
+            Completes(a => AutoParallel.ForEach(Partitioner.Create(0, N), range => { for (int i = range.Item1; i < range.Item2; i++) a[i] = i * i; }));
+            Completes(a => AutoParallel.ForEach(Partitioner.Create(0L, N, 7), range => { for (long i = range.Item1; i < range.Item2; i++) a[i] = (int)(i * i); }));
+        });
+
+        // A GPU declines these, as their updates might collide.
+        public static void UpdatesAtLoadedIndicesAreCompiledForTheCpu() => Auto.Compiled(AutoPlace.Cpu, () =>
+        {
+            int[] indices = Inputs.Fill(N, i => i);
             Completes(a => AutoParallel.ForEach(indices, i => a[i] += i * i));
             Completes(a => AutoParallel.ForEach(indices.ToList(), (i, state) => a[i] += i * i));
-            Completes(a => AutoParallel.ForEach(Squares, (square, state, i) => a[i] += square));
             Completes(a => AutoParallel.ForEach(Inputs.Fill(N, i => Tuple.Create(i, i * i)), pair => a[pair.Item1] += pair.Item2));
-            Completes(a => AutoParallel.ForEach(Partitioner.Create(Squares, true), (square, state, i) => a[i] += square));
             Completes(a => AutoParallel.ForEach(Partitioner.Create(indices.ToList(), true), i => a[i] += i * i));
             Completes(a => AutoParallel.ForEach(Partitioner.Create(0, N), range => { for (int i = range.Item1; i < range.Item2; i++) a[i] += i * i; }));
             Completes(a => AutoParallel.ForEach(Partitioner.Create(0L, N, 7), range => { for (long i = range.Item1; i < range.Item2; i++) a[i] += (int)(i * i); }));

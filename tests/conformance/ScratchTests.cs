@@ -174,7 +174,7 @@ namespace Conformance
         // Were each trip's arrays kept, they would need 2 GiB.
         public static void DoNotPileUpOverManyTrips()
         {
-            if (Device.Gpu.Device.IsGpu) throw new SkipException("runs on the CPU");
+            if (Device.Gpu.Device.IsGpu) throw new SkipException("it is for the CPU");
             int length = 1 << 14;
             var results = new int[2];
             Device.Gpu.For(0, 2, i =>

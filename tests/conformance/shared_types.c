@@ -52,7 +52,7 @@ static void print_structs(void)
     STRUCT(ShimOptions, "ShimOptions", F(backend), F(index), F(allow_cpu_fallback), F(fast_math))
     STRUCT(ShimDevice, "ShimDevice", F(executor), F(info), F(stream))
     STRUCT(ShimFailure, "Failure", F(code), F(exception), F(parameter), F(message), F(thrown),
-           F(details))
+           F(details), F(inner_loops))
     STRUCT(CilThrow, "ThrowRecipe", F(steps), F(step_count), F(result))
     STRUCT(CilStep, "ThrowRecipe+Step", F(kind), F(number), F(id), F(items))
     STRUCT(RuntimeDeviceInfo, "RuntimeDeviceInfo", F(backend), F(index), F(name), F(memory_bytes),

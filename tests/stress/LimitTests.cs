@@ -76,7 +76,12 @@ namespace Conformance
 
         public static void StructSize() => Limit(WideStruct, 16380, 16390, "16384");
 
-        public static void PrivateMemory() => Limit(PrivateBytes, 65536, 65537, "65536");
+        public static void PrivateMemory()
+        {
+            Accepts(PrivateBytes, 65536);
+            Accepts(PrivateBytes, 65537); // too large for a thread's stack
+            Refuses(PrivateBytes, (1 << 30) + 1, "1024 MiB");
+        }
 
         public static void CaptureCount() => Limit(Captures, 477, 478, "480");
 

@@ -337,8 +337,9 @@ namespace Conformance
             Stir(il, 1);
             il.Emit(Ldloca, first);
             il.All(Ldarg_0, Stind_I4);
+            il.Emit(Ldloca, second);
             il.Emit(Ldloc, first);
-            il.Emit(Stloc, second);
+            il.Emit(Stobj, type);
             il.Emit(Ldloca, second);
             il.Emit(Ldind_I4);
         }
@@ -352,7 +353,7 @@ namespace Conformance
         /// <summary>Little IL, each instruction of which moves thousands of fields.</summary>
         public static void StructCopies(Generated program, ILGenerator il, int size)
         {
-            LocalBuilder local = il.DeclareLocal(program.Struct(program.Struct(typeof(int), 100), 100));
+            LocalBuilder local = il.DeclareLocal(program.Struct(program.Struct(typeof(byte), 100), 100));
             Repeat(il, size, k =>
             {
                 il.Emit(Ldloc, local);

@@ -33,14 +33,14 @@ namespace Generator
         }
 
         /// <summary>Something that can be assigned, or null if the scope has none of that type.</summary>
-        public string Place(string type, int depth)
+        public string Place(string type, int depth, bool mayBeNative = true)
         {
             Variable[] variables = scope.Variables.Where(variable => variable.Type == type).ToArray();
             if (variables.Length > 0 && !dice.OneIn(3)) return dice.From(variables).Name;
             if (type == "Cell") return scope.WritesFields && dice.OneIn(2) ? "OwnBodies[i].State" : "OwnCells[i]";
             if (scope.WritesFields && (type == "int" || type == "double") && dice.OneIn(2)) return type == "int" ? "OwnBodies[i].Age" : "OwnBodies[i].Speed";
-            if (scope.HasPointers && type == "int" && dice.OneIn(3)) return "((int*)TopRow)[-i]";
-            if (scope.HasPointers && type == "byte" && !dice.OneIn(4))
+            if (scope.HasPointers && mayBeNative && type == "int" && dice.OneIn(3)) return "((int*)TopRow)[-i]";
+            if (scope.HasPointers && mayBeNative && type == "byte" && !dice.OneIn(4))
                 return dice.Of(() => $"TopRow[i * Stride + {Masked(3, depth)}]", () => "OwnPixels[OwnPixels.Length - 4 * i - 2]");
             if (type == "int" && scope.HasPrivateArray && dice.OneIn(2)) return $"scratch[{Masked(3, depth)}]";
             if (type == "int" && !dice.OneIn(4)) return $"{dice.Of("OwnWholes", "OwnWholesAlias")}[i * 4 + {dice.Of(() => "0", () => "3", () => Masked(3, depth))}]";
@@ -66,9 +66,9 @@ namespace Generator
             return Call(scope.Self, "i, depth - 1", depth);
         }
 
-        // A recursive method cannot take a reference that may be either to a local or to an element.
+        // A recursive method cannot take a reference to native memory, or one that may be either to a local or to an element.
         string Call(Helper helper, string first, int depth) => helper.Name + "(" + first + string.Concat(helper.Parameters.Select(parameter => ", " +
-            (!parameter.IsRef ? Value(parameter.Type, depth) : helper.IsRecursive ? "ref " + Place(parameter.Type, depth) : Reference(parameter.Type, depth)))) + ")";
+            (!parameter.IsRef ? Value(parameter.Type, depth) : helper.IsRecursive ? "ref " + Place(parameter.Type, depth, false) : Reference(parameter.Type, depth)))) + ")";
 
         // Null if there is none of that type. A lambda cannot capture a ref parameter, so it uses only i and fields.
         string FrameworkCall(string type, int depth)
