@@ -69,9 +69,11 @@ static bool reverse_span(Compiler *compiler, IntrinsicCall *call)
     Span span = span_argument(compiler, call, 0);
     cil_layout(compiler, element); /* it may be refused */
     IrRef last = ir_with_constant(builder, IR_ADD, span.length, -1);
-    IrCountedLoop loop = cil_begin_loop(compiler, ir_with_constant(builder, IR_ASHR, span.length, 1));
+    IrCountedLoop loop =
+        cil_begin_loop(compiler, ir_with_constant(builder, IR_ASHR, span.length, 1));
     IrRef low = ir_element(builder, span.pointer, loop.index, cil_stride(element));
-    IrRef high = ir_element(builder, span.pointer, ir_binary(builder, IR_SUB, last, loop.index), cil_stride(element));
+    IrRef high = ir_element(builder, span.pointer, ir_binary(builder, IR_SUB, last, loop.index),
+                            cil_stride(element));
     Operand first = cil_load(compiler, low, element), second = cil_load(compiler, high, element);
     cil_store(compiler, low, second, element);
     cil_store(compiler, high, first, element);
