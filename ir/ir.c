@@ -120,7 +120,6 @@ bool ir_report_fault(const IrModule *module, const IrFaultRecord *record, Diag *
     else
         diag_fail(diag, DIAG_FAULT, fault->site, "%s (iteration %" PRId64 ")", message,
                   record->iteration);
-    _Static_assert((int)IR_DETAIL_LIMIT == DIAG_DETAIL_LIMIT, "a diagnostic has room for all");
     diag->details[0] = record->index;
     diag->details[1] = record->length;
     for (uint32_t k = 2; k < IR_DETAIL_LIMIT; k++)

@@ -27,12 +27,14 @@ typedef struct IrValue {
     Site *site;
 } IrValue;
 
+enum { IR_SUCCESSOR_LIMIT = 2 };
+
 /* Phis first, one terminator last. A removed block has no values. */
 typedef struct IrBlock {
     IrRef first, last;
     IrBlockList predecessors;
     uint32_t successor_count;
-    IrBlockRef successors[2];
+    IrBlockRef successors[IR_SUCCESSOR_LIMIT];
 } IrBlock;
 
 typedef struct IrModule IrModule;
@@ -73,7 +75,7 @@ typedef struct IrFault {
     bool is_retried;    /* the host removes the cause and launches again */
 } IrFault;
 
-enum { IR_DETAIL_LIMIT = 16 };
+enum { IR_DETAIL_LIMIT = DIAG_DETAIL_LIMIT };
 
 /* Device memory, zero at the launch. The first iteration to swap `fault` from 0 fills the rest. */
 typedef struct IrFaultRecord {
@@ -289,6 +291,7 @@ static inline bool ir_contains(const IrFunction *function, IrOp op)
 
 #define IR_EACH_SUCCESSOR(function, block_ref, to)                          \
     for (IrBlockRef to##_at = 0, to;                                        \
+         to##_at < IR_SUCCESSOR_LIMIT &&                                    \
          to##_at < ir_block(function, block_ref)->successor_count &&        \
          ((to) = ir_block(function, block_ref)->successors[to##_at], true); \
          to##_at++)

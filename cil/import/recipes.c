@@ -249,6 +249,7 @@ static bool record_call(Compiler *compiler, Path *path, const CilInstruction *in
         if (!k && frame->constraint && !method->info.is_static)
             type = cil_type_use(compiler, (CilTypeUse){frame->constraint->id, true});
         steps[k] = step_of(compiler, path, arguments[k], type);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a step operand is in the list
         lacks_object |= path->steps.items[steps[k]].kind == CIL_STEP_UNKNOWN && !is_text(type) &&
                         !has_name(type, "System.Object");
     }

@@ -36,7 +36,7 @@ IrRef cil_instance(Compiler *compiler, uint32_t source, IrRef index);
 IrRef cil_child_instance(Compiler *compiler, uint32_t child, IrRef index, IrRef position);
 
 /* The class of its instances: the one that they were all seen to have, or else as declared. */
-Type *cil_class_of(Compiler *compiler, uint32_t source);
+Type *cil_class_of(Compiler *compiler, uint32_t number);
 
 /* The number of an input of rows, which that of their offsets follows. */
 uint32_t cil_rows_input(Compiler *compiler, CilInput route, const char *subject);

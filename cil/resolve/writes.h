@@ -29,6 +29,6 @@ bool cil_is_written(const Compiler *compiler, Place place);
 IrRef cil_capture_address(Compiler *compiler, Member address, uint32_t source, IrRef index);
 
 /* For a store or an atomic operation that may go to the input: refuses it, or adds to the set. */
-void cil_note_write(Compiler *compiler, uint32_t input, bool is_atomic);
+void cil_note_write(Compiler *compiler, uint32_t number, bool is_atomic);
 
 #endif

@@ -232,7 +232,8 @@ static IrRefList find_waiting_polls(Scan *scan, const IrFunction *function)
         return waiting;
     scan->function = function;
     scan->cfg = ir_cfg(function, scan->arena);
-    scan->loops = ir_loops(function, &scan->cfg, scan->arena);
+    IrLoops loops = ir_loops(function, &scan->cfg, scan->arena);
+    scan->loops = loops;
     scan->visited = ARENA_NEW(scan->arena, uint32_t, function->values.count);
     Judgement *judgements = ARENA_NEW(scan->arena, Judgement, scan->loops.count);
     for (uint32_t index = 0; index < polls.count; index++)

@@ -48,6 +48,6 @@ bool races_inspect_pivots(const Launch *launch, const IrPivots *pivots, Remedy *
                           Diag *diag);
 
 /* Gives the device's `order_reason` the words for a race of the program, or for its `sharing`. */
-void races_explain(const RuntimeProgram *program, const IrRace *race);
+void races_explain(const RuntimeProgram *program, const IrRace *found);
 
 #endif
