@@ -100,12 +100,17 @@ static FunctionCloning begin_copy(IrFunction *copy, const IrFunction *original)
                              ARENA_NEW(scratch, IrBlockRef, original->blocks.count)};
 }
 
-IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration)
+IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration,
+                      IrRefList arguments)
 {
     FunctionCloning cloning = begin_copy(function, original);
-    for (IrRef ref = 1; ref < original->values.count; ref++)
-        if (ir_value(original, ref)->op == IR_ITERATION)
+    for (IrRef ref = 1; ref < original->values.count; ref++) {
+        const IrValue *value = ir_value(original, ref);
+        if (value->op == IR_ITERATION)
             cloning.values[ref] = iteration;
+        else if (value->op == IR_ARGUMENT)
+            cloning.values[ref] = arguments.items[value->immediate];
+    }
     copy_blocks(&cloning, ir_add_block(function), NULL);
     return cloning.values;
 }

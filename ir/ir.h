@@ -114,10 +114,11 @@ IrModule *ir_module_clone(const IrModule *module, Diag *diag);
  * reach is left out. */
 IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *diag);
 
-/* Adds to `function` a copy of the blocks of `original`, which has no slot, with `iteration` for
- * its own. Returns the copies by value, in the module's scratch arena. No edge leads to them yet.
- */
-IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration);
+/* Adds to `function` a copy of the blocks of `original`, with `iteration` and
+ * `arguments` for its own. Returns the copies by value, in the module's scratch arena. No edge
+ * leads to them yet. */
+IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration,
+                      IrRefList arguments);
 
 /* The values in all blocks. A phi counts once for each operand. */
 uint64_t ir_operation_count(const IrModule *module);

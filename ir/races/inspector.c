@@ -27,7 +27,7 @@ static bool make_inspector(IrModule *module, void *state, Diag *diag)
     IrRef later =
         ir_binary(&builder, IR_ADD, ir_floating(kernel, IR_ITERATION, module->index_type, 0),
                   ir_parameter(kernel, distance));
-    const IrRef *copies = ir_append_copy(kernel, original, later);
+    const IrRef *copies = ir_append_copy(kernel, original, later, (IrRefList){0});
     ir_jump(&builder, ir_value(kernel, copies[ir_block(original, IR_ENTRY_BLOCK)->first])->block);
     builder = ir_builder_before(kernel,
                                 copies[races->accesses[inspection->race->other].reference->access]);

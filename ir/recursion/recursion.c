@@ -143,17 +143,8 @@ static void copy_function(Inlining *inlining, const IrFunction *original, uint32
     for (uint32_t k = 0; k < original->arguments.count; k++)
         LIST_PUSH(region->arena, inlining->arguments[number],
                   ir_phi(function, header, original->arguments.items[k]));
-    const IrRef *copies = ir_append_copy(function, original, IR_NONE);
+    ir_append_copy(function, original, IR_NONE, inlining->arguments[number]);
     ir_jump(&(IrBuilder){function, header}, header + 1);
-    for (IrRef ref = 1; ref < original->values.count; ref++) {
-        const IrValue *user = ir_value(original, ref);
-        for (uint32_t k = 0; user->block && k < user->operand_count; k++) {
-            const IrValue *operand = ir_value(original, ir_operand(original, ref, k));
-            if (operand->op == IR_ARGUMENT)
-                ir_value(function, copies[ref])->operands[k] =
-                    inlining->arguments[number].items[operand->immediate];
-        }
-    }
 }
 
 static void pass_results(Inlining *inlining, IrRef ref)
