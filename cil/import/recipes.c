@@ -173,7 +173,7 @@ static uint32_t step_of(Compiler *compiler, Path *path, Operand operand, Type *t
         return add_listed(compiler, path, cil_type_argument(compiler, type));
     if (!cil_is_reference(type))
         return add_value(compiler, path, type, cil_flatten(compiler, operand, type));
-    if (operand.literal)
+    if (operand.kind == OPERAND_VALUE && operand.literal)
         return add_step(compiler, path,
                         (CilStep){CIL_STEP_TEXT, operand.literal->length, NULL,
                                   operand.literal->characters})
