@@ -179,6 +179,7 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
         lower_check(lowering, ref);
         return NULL;
     case IR_FAULT:
+    case IR_REPORT:
         lower_fault(lowering, ref);
         return NULL;
     case IR_CHECK_LANES:

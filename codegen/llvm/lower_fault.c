@@ -25,21 +25,21 @@ static LLVMBasicBlockRef abandon_block(Lowering *lowering)
 }
 
 /* The record has each detail in a word of its own. */
-static void fill_record(Lowering *lowering, LLVMValueRef *details, uint32_t count)
+static void fill_record(Lowering *lowering, LLVMValueRef *details, uint32_t count,
+                        LLVMBasicBlockRef next)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef record = LLVMGetParam(lowering->frame.function, LOWER_FAULT_RECORD);
     LLVMValueRef claim = lower_compare_exchange(
         lowering, record, lower_integer(lowering, IR_I32, 0), details[DETAIL_FAULT]);
     LLVMBasicBlockRef first = lower_add_block(lowering);
-    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, claim, 1, ""), first,
-                    abandon_block(lowering));
+    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, claim, 1, ""), first, next);
 
     LLVMPositionBuilderAtEnd(builder, first);
     for (uint32_t detail = DETAIL_ITERATION; detail < count; detail++)
         LLVMBuildStore(builder, details[detail],
                        lower_offset(lowering, record, (int64_t)(detail * sizeof(int64_t))));
-    LLVMBuildBr(builder, abandon_block(lowering));
+    LLVMBuildBr(builder, next);
 }
 
 static LLVMBasicBlockRef report_block(Lowering *lowering)
@@ -56,7 +56,7 @@ static LLVMBasicBlockRef report_block(Lowering *lowering)
         LLVMTypeRef type = lower_type(lowering, detail == DETAIL_FAULT ? IR_I32 : IR_I64);
         details[detail] = LLVMBuildPhi(lowering->builder, type, "");
     }
-    fill_record(lowering, details, DETAIL_COUNT);
+    fill_record(lowering, details, DETAIL_COUNT, abandon_block(lowering));
     LLVMPositionBuilderAtEnd(lowering->builder, resume);
     return frame->report;
 }
@@ -69,7 +69,7 @@ static LLVMValueRef operand_in_lane(Lowering *lowering, IrRef ref, uint32_t posi
                                    : operand;
 }
 
-/* Ends the current block. `lane` is NULL for a scalar. */
+/* Ends the current block, unless `ref` is a REPORT. `lane` is NULL for a scalar. */
 static void report(Lowering *lowering, IrRef ref, LLVMValueRef iteration, LLVMValueRef lane)
 {
     LLVMBuilderRef builder = lowering->builder;
@@ -79,12 +79,19 @@ static void report(Lowering *lowering, IrRef ref, LLVMValueRef iteration, LLVMVa
         lower_integer(lowering, IR_I32, value->immediate + 1),
         LLVMBuildSExt(builder, iteration, wide, "")};
     uint32_t count = DETAIL_INDEX;
-    for (uint32_t k = value->op != IR_FAULT; k < value->operand_count; k++)
+    bool has_condition = value->op == IR_CHECK || value->op == IR_CHECK_LANES;
+    for (uint32_t k = has_condition; k < value->operand_count; k++)
         if (value->op != IR_CHECK_LANES || k != MASK_POSITION)
             details[count++] =
                 LLVMBuildSExt(builder, operand_in_lane(lowering, ref, k, lane), wide, "");
+    if (value->op == IR_REPORT) {
+        LLVMBasicBlockRef next = lower_add_block(lowering);
+        fill_record(lowering, details, count, next);
+        LLVMPositionBuilderAtEnd(builder, next);
+        return;
+    }
     if (count > DETAIL_COUNT) {
-        fill_record(lowering, details, count);
+        fill_record(lowering, details, count, abandon_block(lowering));
         return;
     }
 
