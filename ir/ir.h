@@ -114,9 +114,8 @@ IrModule *ir_module_clone(const IrModule *module, Diag *diag);
  * reach is left out. */
 IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *diag);
 
-/* Adds to `function` a copy of the blocks of `original`, with `iteration` and
- * `arguments` for its own. Returns the copies by value, in the module's scratch arena. No edge
- * leads to them yet. */
+/* Adds to `function` a copy of the blocks of `original`, with `iteration` and `arguments` for its
+ * own. Returns the copies by value, in the module's scratch arena. No edge leads to them yet. */
 IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef iteration,
                       IrRefList arguments);
 

@@ -113,7 +113,7 @@ Operand cil_assemble(Compiler *compiler, const IrRef *leaves, Type *type)
 Operand cil_coerce(Compiler *compiler, Operand operand, Type *type)
 {
     Operand coerced = cil_assemble(compiler, cil_flatten(compiler, operand, type), type);
-    bool knows_more = cil_is_reference(type) && (operand.type || operand.literal);
+    bool knows_more = cil_is_reference(type) && (operand.type || cil_operand_literal(operand));
     operand.declared = type;
     return knows_more ? operand : coerced;
 }

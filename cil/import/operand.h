@@ -32,6 +32,12 @@ typedef struct Operand {
 
 Operand cil_operand(IrRef value);
 
+/* NULL unless the operand is a literal string. */
+static inline const Literal *cil_operand_literal(Operand operand)
+{
+    return operand.kind == OPERAND_VALUE ? operand.literal : NULL;
+}
+
 /* Each refuses an operand of another kind, blaming the instruction that made it. */
 IrRef cil_value(Compiler *compiler, Operand operand);
 IrRef cil_integer(Compiler *compiler, Operand operand);

@@ -173,10 +173,10 @@ static uint32_t step_of(Compiler *compiler, Path *path, Operand operand, Type *t
         return add_listed(compiler, path, cil_type_argument(compiler, type));
     if (!cil_is_reference(type))
         return add_value(compiler, path, type, cil_flatten(compiler, operand, type));
-    if (operand.kind == OPERAND_VALUE && operand.literal)
+    const Literal *literal = cil_operand_literal(operand);
+    if (literal)
         return add_step(compiler, path,
-                        (CilStep){CIL_STEP_TEXT, operand.literal->length, NULL,
-                                  operand.literal->characters})
+                        (CilStep){CIL_STEP_TEXT, literal->length, NULL, literal->characters})
             .value;
     if (ir_is_constant(compiler->builder.function, cil_object(compiler, operand), NULL))
         return add_step(compiler, path, (CilStep){CIL_STEP_NULL}).value;
@@ -208,7 +208,7 @@ static _Noreturn void raise_step(Compiler *compiler, Path *path, Operand thrown)
 static bool is_for_host(Operand operand)
 {
     return operand.kind == OPERAND_STEP || operand.kind == OPERAND_BOXED ||
-           (operand.kind == OPERAND_VALUE && operand.literal);
+           cil_operand_literal(operand);
 }
 
 /* Roslyn joins a character to a string by way of spans. */

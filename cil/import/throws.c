@@ -55,9 +55,9 @@ static void note_parameter_argument(Compiler *compiler, Thrown *thrown)
 {
     const Frame *frame = compiler->frame;
     for (uint32_t k = 0; k < frame->method->parameter_count; k++) {
-        Operand argument = frame->arguments[k].value;
-        if (argument.kind == OPERAND_VALUE && argument.literal)
-            thrown->parameter = cil_ascii_text(compiler, *argument.literal);
+        const Literal *literal = cil_operand_literal(frame->arguments[k].value);
+        if (literal)
+            thrown->parameter = cil_ascii_text(compiler, *literal);
     }
 }
 
