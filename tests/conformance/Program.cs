@@ -32,6 +32,7 @@ namespace Conformance
     static class Program
     {
         const int UsageStatus = 2, SkipStatus = 77;
+        const string ShardFlag = "--shard=";
 #if STRESS
         static readonly TimeSpan TestTimeLimit = TimeSpan.FromMinutes(20);
 #else
@@ -55,11 +56,12 @@ namespace Conformance
                 Console.Error.WriteLine("the concurrent server GC is not on");
                 return 1;
             }
-            string[] words = args.Except(new[] { "--verbose", "--expect-server-gc" }).ToArray();
+            string shard = args.FirstOrDefault(word => word.StartsWith(ShardFlag, StringComparison.Ordinal));
+            string[] words = args.Except(new[] { "--verbose", "--expect-server-gc", shard }).ToArray();
             GpuBackend backend;
             if (words.Length == 0 || !Enum.TryParse(words[0], out backend) || backend == GpuBackend.Auto)
             {
-                Console.Error.WriteLine("usage: conformance Cpu|OpenCL|Cuda [--verbose] [--expect-server-gc] [PART-OF-NAME...]");
+                Console.Error.WriteLine("usage: conformance Cpu|OpenCL|Cuda [--verbose] [--expect-server-gc] [--shard=K/N] [PART-OF-NAME...]");
                 return UsageStatus;
             }
             List<MethodInfo> tests = FindTests(words.Skip(1).ToArray());
@@ -68,6 +70,7 @@ namespace Conformance
                 Console.Error.WriteLine("no test has such a name");
                 return UsageStatus;
             }
+            if (shard != null) tests = TakeShard(tests, Array.ConvertAll(shard.Substring(ShardFlag.Length).Split('/'), int.Parse));
             Device.Gpu = Oracle.OpenOrExplain(backend);
             if (Device.Gpu == null)
             {
@@ -95,6 +98,9 @@ namespace Conformance
                 .Where(test => filters.Length == 0 || filters.Any(NameOf(test).Contains))
                 .OrderBy(NameOf, StringComparer.Ordinal)
                 .ToList();
+
+        /// <summary>Of N runs side by side, the Kth takes every Nth test. K counts from 1.</summary>
+        static List<MethodInfo> TakeShard(List<MethodInfo> tests, int[] fraction) => tests.Where((test, index) => index % fraction[1] == fraction[0] - 1).ToList();
 
         static void RunAndReport(MethodInfo test)
         {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# usage: card.sh BUILD-FOLDER
-# Checks every target that needs an NVIDIA card: the tests, the samples, the sanitizer and the timings.
+# usage: card.sh BUILD-FOLDER [PART...]
+# Checks every target that needs an NVIDIA card: the timings, the tests and the sanitizer's tools.
 set -uo pipefail
 
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
@@ -8,6 +8,9 @@ source "$here/../../runner/cuda.sh"
 runner=$here/../../runner
 build=$1
 bench=(mono "$build/tests/bench/mono/Bench.exe")
+readonly all_parts=(timings tests memcheck racecheck synccheck)
+parts=("${@:2}")
+((${#parts[@]})) || parts=("${all_parts[@]}")
 verdicts=()
 
 # judge NAME COMMAND...
@@ -17,27 +20,42 @@ judge() {
 
 # The tests provoke failed allocations on purpose, so errors that a call returns are not findings.
 sanitize() {
-    local tool
-    for tool in memcheck racecheck synccheck; do
-        CILGPU_CACHE_DIR='' compute-sanitizer --tool "$tool" --target-processes all \
-            --report-api-errors no --error-exitcode 1 \
-            mono "$build/tests/conformance/mcs-release/Conformance.exe" Cuda || return
-    done
+    local shards
+    shards=$(nproc)
+    seq "$shards" | xargs -P "$shards" -I @ compute-sanitizer --tool "$1" --target-processes all \
+        --report-api-errors no --error-exitcode 1 \
+        mono "$build/tests/conformance/mcs-release/Conformance.exe" Cuda "--shard=@/$shards"
 }
 
+run_part() {
+    if [[ $1 == timings ]]; then
+        judge timings "${bench[@]}" --card-targets
+    elif [[ $1 == tests ]]; then
+        judge "unit tests" "$runner/suite.sh" "$build" unit
+        judge "Cuda tests and samples" "$runner/suite.sh" "$build" Cuda
+    elif command -v compute-sanitizer >/dev/null; then
+        judge "$1" sanitize "$1"
+    else
+        verdicts+=("$1: skipped, as compute-sanitizer is not on the PATH")
+    fi
+}
+
+for part in "${parts[@]}"; do
+    [[ " ${all_parts[*]} " == *" $part "* ]] && continue
+    echo "There is no part \"$part\". The parts are: ${all_parts[*]}" >&2
+    exit 2
+done
 if ! has_card "$build"; then
     echo "skipped: there is no NVIDIA card here, and the simulator is never timed"
     exit 77
 fi
 "${bench[@]}" --card-name || exit
-judge "unit tests" "$runner/suite.sh" "$build" unit
-judge "Cuda tests and samples" "$runner/suite.sh" "$build" Cuda
-if command -v compute-sanitizer >/dev/null; then
-    judge compute-sanitizer sanitize
-else
-    verdicts+=("compute-sanitizer: skipped, as it is not on the PATH")
-fi
-judge timings "${bench[@]}" --card-targets
+
+# The sanitizer's tools share their kernels, and leave none in the user's cache.
+CILGPU_CACHE_DIR=$(mktemp -d)
+export CILGPU_CACHE_DIR
+trap 'rm -rf "$CILGPU_CACHE_DIR"' EXIT
+for part in "${parts[@]}"; do run_part "$part"; done
 
 printf '%s\n' "" "${verdicts[@]}"
 [[ ${verdicts[*]} != *MISSED* ]]
