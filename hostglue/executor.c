@@ -135,6 +135,7 @@ static const IrFault *find_stop(const IrModule *module, const Diag *diag)
 static bool run(const Request *request, const KernelEntry *entry, RuntimeArgument *arguments,
                 Diag *diag)
 {
+    runtime_allow_queueing(request->executor->device, request->body->may_stay_queued);
     return runtime_launch_watched(entry->program, arguments, request->first, request->count,
                                   request->body->watch, diag);
 }

@@ -26,6 +26,7 @@ typedef struct ExecutorBody {
     CilTypeId element;      /* if set, what every host collection must hold */
     RuntimeWatch *watch;    /* or NULL */
     RuntimeDryRun *dry_run; /* if set, the launch is only checked and analysed */
+    bool may_stay_queued;   /* see runtime_allow_queueing */
     bool omits_lines;       /* from a fault's message, as reading symbols is slow */
 } ExecutorBody;
 

@@ -77,12 +77,23 @@ void cilgpu_shim_close(Executor *executor)
 
 const ShimFailure *cilgpu_shim_launch(Executor *executor, HostDomain domain, HostHandle body,
                                       CilTypeId element, int64_t first, int64_t count,
-                                      RuntimeWatch *watch, RuntimeDryRun *dry_run)
+                                      RuntimeWatch *watch, RuntimeDryRun *dry_run,
+                                      uint32_t may_stay_queued)
 {
     Diag diag;
-    ExecutorBody delegate = {
-        .domain = domain, .object = body, .element = element, .watch = watch, .dry_run = dry_run};
+    ExecutorBody delegate = {.domain = domain,
+                             .object = body,
+                             .element = element,
+                             .watch = watch,
+                             .dry_run = dry_run,
+                             .may_stay_queued = may_stay_queued != 0};
     return outcome(executor_launch(executor, &delegate, first, count, &diag), &diag);
+}
+
+const ShimFailure *cilgpu_shim_finish(Executor *executor)
+{
+    Diag diag;
+    return outcome(runtime_finish(executor_device(executor), &diag), &diag);
 }
 
 void cilgpu_shim_make_strict(Executor *executor, uint32_t in_order)
@@ -124,11 +135,12 @@ void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run)
     runtime_last_run(executor_device(executor), run);
 }
 
-const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
+const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes, uint32_t is_zeroed,
                                         RuntimeBuffer **buffer)
 {
     Diag diag;
-    *buffer = runtime_buffer_create(executor_device(executor), size_bytes, &diag);
+    *buffer = (is_zeroed ? runtime_buffer_create
+                         : runtime_buffer_reserve)(executor_device(executor), size_bytes, &diag);
     return outcome(*buffer != NULL, &diag);
 }
 

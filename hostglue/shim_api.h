@@ -43,7 +43,8 @@ HOST_EXPORT void cilgpu_shim_close(Executor *executor);
 HOST_EXPORT const ShimFailure *cilgpu_shim_launch(Executor *executor, HostDomain domain,
                                                   HostHandle body, CilTypeId element, int64_t first,
                                                   int64_t count, RuntimeWatch *watch,
-                                                  RuntimeDryRun *dry_run);
+                                                  RuntimeDryRun *dry_run, uint32_t may_stay_queued);
+HOST_EXPORT const ShimFailure *cilgpu_shim_finish(Executor *executor);
 
 /* For AutoParallel; see executor_make_strict. Even a launch that succeeds may set `is_behind`, and
  * want the executor prepared. Without a body, preparing only compiles what was postponed. */
@@ -59,7 +60,7 @@ HOST_EXPORT uint32_t cilgpu_shim_find_line(const Executor *executor, CilMethodId
 
 HOST_EXPORT void cilgpu_shim_last_run(const Executor *executor, RuntimeRun *run);
 HOST_EXPORT const ShimFailure *cilgpu_shim_allocate(Executor *executor, uint64_t size_bytes,
-                                                    RuntimeBuffer **buffer);
+                                                    uint32_t is_zeroed, RuntimeBuffer **buffer);
 HOST_EXPORT uint64_t cilgpu_shim_buffer_handle(const RuntimeBuffer *buffer);
 HOST_EXPORT void cilgpu_shim_free(RuntimeBuffer *buffer);
 HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t offset_bytes,

@@ -65,7 +65,7 @@ typedef struct DeviceTraits {
 } DeviceTraits;
 
 /* For devices that run apart from the host. Commands only enqueue; `finish` waits for a queue's,
- * even if it fails. A queue holds one launch at a time. */
+ * even if it fails. Memory and kernels may be released while the first queue still uses them. */
 typedef struct QueueOps {
     bool (*create_staging)(void *driver, Staging *staging, Diag *diag); /* of its size_bytes */
     void (*destroy_staging)(void *driver, Staging *staging);

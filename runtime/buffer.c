@@ -20,7 +20,7 @@ static bool clear(RuntimeBuffer *buffer, Diag *diag)
     return false;
 }
 
-RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, Diag *diag)
+static RuntimeBuffer *create(RuntimeDevice *device, size_t size_bytes, bool is_zeroed, Diag *diag)
 {
     RuntimeBuffer *buffer = host_allocate_zeroed(1, sizeof *buffer, diag);
     if (!buffer)
@@ -28,14 +28,24 @@ RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, D
     *buffer = (RuntimeBuffer){.device = device, .size_bytes = size_bytes};
     bool created = device_enter(device, diag);
     if (created) {
-        created =
-            pool_take(device, size_max(size_bytes, 1), &buffer->block, diag) && clear(buffer, diag);
+        created = pool_take(device, size_max(size_bytes, 1), &buffer->block, diag) &&
+                  (!is_zeroed || clear(buffer, diag));
         device_leave(device);
     }
     if (created)
         return buffer;
     runtime_buffer_destroy(buffer);
     return NULL;
+}
+
+RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, Diag *diag)
+{
+    return create(device, size_bytes, true, diag);
+}
+
+RuntimeBuffer *runtime_buffer_reserve(RuntimeDevice *device, size_t size_bytes, Diag *diag)
+{
+    return create(device, size_bytes, false, diag);
 }
 
 static void give_back_block(void *object)

@@ -43,7 +43,7 @@ struct RuntimeDevice {
 
     /* Elsewhere: */
     MemoryBlock fault; /* an IrFaultRecord */
-    bool fault_is_clear;
+    bool fault_is_clear, allows_queueing;
     Queue queues[QUEUE_COUNT];
     Plan whole;               /* what stays on the device for the whole loop */
     Plan chunks[QUEUE_COUNT]; /* what is streamed through each queue */

@@ -43,6 +43,8 @@ void *runtime_stream(const RuntimeDevice *device);
 /* Memory that stays on a device between launches; zeroed, and perhaps empty. */
 typedef struct RuntimeBuffer RuntimeBuffer;
 RuntimeBuffer *runtime_buffer_create(RuntimeDevice *device, size_t size_bytes, Diag *diag);
+RuntimeBuffer *runtime_buffer_reserve(RuntimeDevice *device, size_t size_bytes,
+                                      Diag *diag); /* not zeroed */
 void runtime_buffer_destroy(RuntimeBuffer *buffer);
 uint64_t runtime_buffer_handle(const RuntimeBuffer *buffer); /* an address, or a cl_mem */
 bool runtime_buffer_write(RuntimeBuffer *buffer, size_t offset_bytes, const void *source,
@@ -124,6 +126,11 @@ typedef struct RuntimeArgument {
  * is as it was; writes to resident buffers stay. */
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag);
+
+/* Holds for later launches: one that cannot fault and uses no host memory may return once it is
+ * queued. Later work follows it in order, and runtime_finish waits for it. */
+void runtime_allow_queueing(RuntimeDevice *device, bool is_allowed);
+bool runtime_finish(RuntimeDevice *device, Diag *diag);
 
 /* Shared with another thread, which reads `done` and may set `cancelled`. */
 typedef struct RuntimeWatch {

@@ -25,6 +25,7 @@ typedef struct Cuda {
     CudaStream streams[QUEUE_COUNT];
     CudaEvent event; /* to sleep on */
     uint32_t multiprocessors, warp_size;
+    bool is_running; /* the first stream may be, with a kernel */
     bool stack_grew;
     size_t stack_bytes; /* the context's limit before that */
     uint64_t arguments[MOST_ARGUMENTS];
@@ -187,15 +188,23 @@ static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag
     return true;
 }
 
+/* A kernel's failure ruins the context, so the next call reports it. */
+static void await_kernels(Cuda *state)
+{
+    if (state->is_running)
+        cuda.synchronise(state->streams[0]);
+    state->is_running = false;
+}
+
 static void release(void *driver, DeviceMemory memory)
 {
-    (void)driver;
+    await_kernels(driver);
     cuda.release(memory.address);
 }
 
 static void unload(void *driver, void *kernel)
 {
-    (void)driver;
+    await_kernels(driver);
     cuda.unload_module(((CudaKernel *)kernel)->module);
     free(kernel);
 }
@@ -337,6 +346,7 @@ static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *reque
     const CudaKernel *kernel = request->kernel;
     if (!note_stack(state, kernel, diag))
         return false;
+    state->is_running |= queue_index == 0;
     state->arguments[2] = request->fault.address;
     for (uint32_t index = 0; index < kernel->parameter_count; index++)
         state->arguments[LEADING_ARGUMENTS + index] = address_of(request->bindings[index]);
@@ -376,7 +386,8 @@ static CudaResult await_stream(const Cuda *state, CudaStream stream)
 
 static bool finish(void *driver, uint32_t queue_index, Diag *diag)
 {
-    const Cuda *state = driver;
+    Cuda *state = driver;
+    state->is_running &= queue_index != 0;
     return cuda_check(await_stream(state, state->streams[queue_index]), "finish its work", diag);
 }
 

@@ -241,6 +241,13 @@ static bool download_whole(Offload *offload, Diag *diag)
            end_phase(offload, &offload->run->download_ns, queue_finish(device, 0, diag));
 }
 
+static bool may_stay_queued(const Offload *offload)
+{
+    const Plan *plan = &offload->device->whole;
+    return offload->device->allows_queueing && !launch_may_stop(offload->launch) &&
+           !plan->pack.size_bytes && !plan->block_count;
+}
+
 static bool offload_loop(Offload *offload, Diag *diag)
 {
     Launch *launch = offload->launch;
@@ -254,7 +261,8 @@ static bool offload_loop(Offload *offload, Diag *diag)
         return false;
     bool ran =
         chunk_iterations ? run_chunks(offload, chunk_iterations, diag) : run_whole(offload, diag);
-    return end_phase(offload, &offload->run->kernel_ns, ran) && download_whole(offload, diag);
+    return end_phase(offload, &offload->run->kernel_ns, ran) &&
+           (may_stay_queued(offload) || download_whole(offload, diag));
 }
 
 static bool is_repeatable(const Launch *launch)
@@ -289,4 +297,20 @@ bool launch_on_queue(Launch *launch, Diag *diag)
     if (!ran && diag->code == DIAG_OUT_OF_MEMORY)
         pool_release_spares(device);
     return ran;
+}
+
+void runtime_allow_queueing(RuntimeDevice *device, bool is_allowed)
+{
+    device->allows_queueing = is_allowed;
+}
+
+bool runtime_finish(RuntimeDevice *device, Diag *diag)
+{
+    if (!device->queues[0].busy)
+        return true;
+    if (!device_enter(device, diag))
+        return false;
+    bool finished = queue_finish(device, 0, diag);
+    device_leave(device);
+    return finished;
 }

@@ -14,7 +14,8 @@ enum { OPENCL_FRAME_PARAMETERS = 2 };
 typedef struct OpenClChain {
     cl_event last; /* NULL when idle */
     cl_mem block;
-    uint32_t known_words; /* how many of `words` the block is known to hold */
+    uint32_t known_words;  /* how many of `words` the block is known to hold */
+    bool is_sending_words; /* the driver may still be reading them */
     uint64_t words[IR_PARAMETER_LIMIT + OPENCL_FRAME_PARAMETERS];
 } OpenClChain;
 

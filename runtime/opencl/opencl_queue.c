@@ -36,6 +36,7 @@ static bool finish(void *driver, uint32_t queue_index, Diag *diag)
 {
     OpenCl *state = driver;
     OpenClChain *chain = &state->chains[queue_index];
+    chain->is_sending_words = false;
     if (!chain->last)
         return true;
     cl_int result = opencl.clWaitForEvents(1, &chain->last);
@@ -122,13 +123,15 @@ static bool write_block(OpenCl *state, uint32_t queue_index, const DeviceLaunch 
     uint32_t count = kernel->parameter_count + (kernel->frame_bytes ? OPENCL_FRAME_PARAMETERS : 0);
     OpenClChain *chain = &state->chains[queue_index];
     bool changed = count > chain->known_words;
-    for (uint32_t index = 0; index < count; index++) {
-        uint64_t word = block_word(request, index);
-        changed |= chain->words[index] != word;
-        chain->words[index] = word;
-    }
+    for (uint32_t index = 0; index < count; index++)
+        changed |= chain->words[index] != block_word(request, index);
     if (!changed)
         return true;
+    if (chain->is_sending_words && !finish(state, queue_index, diag))
+        return false;
+    for (uint32_t index = 0; index < count; index++)
+        chain->words[index] = block_word(request, index);
+    chain->is_sending_words = true;
     Command command = begin_command(state, queue_index, ROLE_COMPUTE);
     cl_int result = opencl.clEnqueueWriteBuffer(command.queue, chain->block, CL_FALSE, 0,
                                                 count * sizeof *chain->words, chain->words,

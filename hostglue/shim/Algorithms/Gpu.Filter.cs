@@ -79,7 +79,7 @@ namespace ParallelGpu
                 return;
             }
             var votes = new MappedSource<int>(0, index => keep(input.Read(index)) ? 1 : 0);
-            lock (executor)
+            using (executor.BeginBatch())
                 using (var scanner = new Scanner<int, Int32Sum, MappedSource<int>, TTeam>(this, votes, count, new Int32Sum()))
                 {
                     scanner.FoldChunks();

@@ -55,7 +55,7 @@ namespace ParallelGpu
         {
             if (count == 0)
                 return;
-            lock (executor)
+            using (executor.BeginBatch())
             {
                 if (inclusive)
                     Scanner<T, TOperation, TStore, TTeam>.Scan(this, store, count, operation, new InclusiveOutput<T, TStore>(store));

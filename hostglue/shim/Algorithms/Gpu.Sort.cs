@@ -67,7 +67,7 @@ namespace ParallelGpu
         private void SortPairs<TKey, TValue, TKeys, TValues>(int count, TKeys keys, TValues values)
             where TKey : struct where TValue : struct where TKeys : struct, IStore<TKey> where TValues : struct, IStore<TValue>
         {
-            using (GpuBuffer<TValue> spare = Allocate<TValue>(count))
+            using (GpuBuffer<TValue> spare = Reserve<TValue>(count))
                 Sort<TKey, TValue, TKeys, TValues, ViewStore<TValue>>(count, keys, values, new ViewStore<TValue>(spare.View));
         }
 

@@ -24,8 +24,9 @@ namespace ParallelGpu
             if (executor.Backend == GpuBackend.Cpu)
                 return isSum && count >= CpuSumLanes ? Run(executor, new InterleavedPass<TSource>(source, operation, count), operation)
                     : Run(executor, new OrderedPass<TSource>(source, operation, count, HalfRunOnCpu(count)), operation);
-            return isSum && count > GpuOrderedSumLimit ? Run(executor, new WidePass<TSource>(source, operation, count), operation)
-                : Run(executor, new OrderedPass<TSource>(source, operation, count, GpuHalfRun), operation);
+            using (executor.BeginBatch())
+                return isSum && count > GpuOrderedSumLimit ? Run(executor, new WidePass<TSource>(source, operation, count), operation)
+                    : Run(executor, new OrderedPass<TSource>(source, operation, count, GpuHalfRun), operation);
         }
 
         private static T Run<TPass>(Executor executor, TPass pass, TOperation operation) where TPass : struct, IPass

@@ -26,9 +26,9 @@ namespace ParallelGpu
         public void Sort<TKeys, TValues, TSpareValues>(TKeys keys, TValues values, TSpareValues spareValues)
             where TKeys : struct, IStore<TKey> where TValues : struct, IStore<TValue> where TSpareValues : struct, IStore<TValue>
         {
-            lock (gpu.Executor)
-                using (GpuBuffer<TKey> spare = gpu.Allocate<TKey>(chunks.Elements))
-                using (GpuBuffer<int> counts = gpu.Allocate<int>(Radix.Digits * chunks.Count))
+            using (gpu.Executor.BeginBatch())
+                using (GpuBuffer<TKey> spare = gpu.Reserve<TKey>(chunks.Elements))
+                using (GpuBuffer<int> counts = gpu.Reserve<int>(Radix.Digits * chunks.Count))
                 {
                     var spareKeys = new ViewStore<TKey>(spare.View);
                     places = new ViewStore<int>(counts.View);

@@ -25,7 +25,7 @@ namespace ParallelGpu
         /// <summary>Makes a buffer that holds a copy of <paramref name="data"/>.</summary>
         public GpuBuffer<T> Upload<T>(ReadOnlySpan<T> data) where T : struct
         {
-            GpuBuffer<T> buffer = Allocate<T>(data.Length);
+            GpuBuffer<T> buffer = Reserve<T>(data.Length);
             buffer.CopyFrom(0, data);
             return buffer;
         }
@@ -36,6 +36,9 @@ namespace ParallelGpu
             Require.NotNegative(capacity, nameof(capacity));
             return new GpuAppendBuffer<T>(executor, capacity);
         }
+
+        /// <summary>A buffer of any values, for a caller that fills it.</summary>
+        internal GpuBuffer<T> Reserve<T>(int length) where T : struct => new GpuBuffer<T>(DeviceMemory.Allocate<T>(executor, length, isZeroed: false));
 
         private GpuView<T> ViewOf<T>(GpuBuffer<T> buffer, string name = "buffer") where T : struct
         {

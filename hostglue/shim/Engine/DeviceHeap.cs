@@ -26,16 +26,16 @@ namespace ParallelGpu
         }
 
         /// <summary>The buffer lasts until it is released, or its owner is collected.</summary>
-        public IntPtr Allocate(object owner, long sizeBytes)
+        public IntPtr Allocate(object owner, long sizeBytes, bool isZeroed)
         {
             if (liveBytes > nextCollectionBytes)
                 Collect();
             IntPtr buffer;
-            Failure* failure = Native.Allocate(executor, sizeBytes, &buffer);
+            Failure* failure = Native.Allocate(executor, sizeBytes, isZeroed ? 1 : 0, &buffer);
             if (failure != null && failure->IsOutOfMemory && live.Count > 0)
             {
                 Collect();
-                failure = Native.Allocate(executor, sizeBytes, &buffer);
+                failure = Native.Allocate(executor, sizeBytes, isZeroed ? 1 : 0, &buffer);
             }
             Failure.Check(failure);
             live.Add(buffer, new Allocation { Owner = GCHandle.Alloc(owner, GCHandleType.WeakTrackResurrection), SizeBytes = sizeBytes + OverheadBytes });

@@ -17,7 +17,7 @@ namespace ParallelGpu
         {
         }
 
-        private DeviceMemory(Executor owner, int length, int elementBytes)
+        private DeviceMemory(Executor owner, int length, int elementBytes, bool isZeroed)
         {
             this.owner = owner;
             ElementBytes = elementBytes;
@@ -26,7 +26,7 @@ namespace ParallelGpu
             {
                 owner.RequireOpen();
                 owner.FreeWhatIsUnused();
-                buffer = owner.Heap.Allocate(this, (long)length * ElementBytes);
+                buffer = owner.Heap.Allocate(this, (long)length * ElementBytes, isZeroed);
             }
         }
 
@@ -49,11 +49,10 @@ namespace ParallelGpu
             }
         }
 
-        /// <summary>Zero-filled.</summary>
-        public static DeviceMemory Allocate<T>(Executor owner, int length) where T : struct
+        public static DeviceMemory Allocate<T>(Executor owner, int length, bool isZeroed = true) where T : struct
         {
             Element<T>.Require();
-            return new DeviceMemory(owner, length, Element<T>.Bytes);
+            return new DeviceMemory(owner, length, Element<T>.Bytes, isZeroed);
         }
 
         public void RequireLive()

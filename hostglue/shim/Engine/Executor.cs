@@ -98,16 +98,19 @@ namespace ParallelGpu
                 GCHandle held = GCHandle.Alloc(body);
                 idleCall = null;
                 depth++;
+                int ownBatches = batches;
+                batches = 0; // the user's code may run inside, and its loops wait
                 call.Begin(takesAnyMemory: dryRun != null && !IsManaged);
                 try
                 {
-                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, dryRun), body);
+                    call.Finish(Native.Launch(handle, Native.Shim, GCHandle.ToIntPtr(held), elementType, first, count, watch, dryRun, ownBatches), body);
                     return dryRun == null ? null : call.MemoryOwner;
                 }
                 finally
                 {
                     held.Free();
                     depth--;
+                    batches = ownBatches;
                     call.End();
                     idleCall = call;
                     FreeWhatIsUnused();

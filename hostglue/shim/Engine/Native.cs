@@ -171,13 +171,16 @@ namespace ParallelGpu
         public static extern void Close(IntPtr executor);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_launch")]
-        public static extern Failure* Launch(IntPtr executor, IntPtr* domain, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeDryRun* dryRun);
+        public static extern Failure* Launch(IntPtr executor, IntPtr* domain, IntPtr body, IntPtr elementType, long first, long count, RuntimeWatch* watch, RuntimeDryRun* dryRun, int mayStayQueued);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_finish")]
+        public static extern Failure* Finish(IntPtr executor);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_last_run")]
         public static extern void LastRun(IntPtr executor, RuntimeRun* run);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_allocate")]
-        public static extern Failure* Allocate(IntPtr executor, long sizeBytes, IntPtr* buffer);
+        public static extern Failure* Allocate(IntPtr executor, long sizeBytes, int isZeroed, IntPtr* buffer);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_buffer_handle")]
         public static extern IntPtr BufferHandle(IntPtr buffer);

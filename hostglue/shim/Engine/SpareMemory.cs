@@ -29,7 +29,7 @@ namespace ParallelGpu
                     spares.RemoveAt(i);
                     return spare;
                 }
-                return DeviceMemory.Allocate<T>(executor, length);
+                return DeviceMemory.Allocate<T>(executor, length, isZeroed: false);
             }
         }
 
