@@ -5,6 +5,7 @@
 #include "hostglue/kernels/table.h"
 #include "hostglue/symbols/source_lines.h"
 #include "ir/os/clock.h"
+#include "ir/support/sizes.h"
 #include "runtime/kernel/postponed.h"
 #include "runtime/launch/checkpoint.h"
 #include "runtime/launch/native_memory.h"
@@ -76,6 +77,7 @@ typedef struct Request {
     const ExecutorBody *body;
     CilCase identity;
     int64_t first, count;
+    uint64_t *captured_ns; /* set when an attempt reaches the device */
 } Request;
 
 static bool open_body(Marshal *marshal, const ExecutorBody *body, CilCase *identity)
@@ -135,6 +137,7 @@ static const IrFault *find_stop(const IrModule *module, const Diag *diag)
 static bool run(const Request *request, const KernelEntry *entry, RuntimeArgument *arguments,
                 Diag *diag)
 {
+    *request->captured_ns = clock_now_ns();
     runtime_allow_queueing(request->executor->device, request->body->may_stay_queued);
     return runtime_launch_watched(entry->program, arguments, request->first, request->count,
                                   request->body->watch, diag);
@@ -307,6 +310,8 @@ static bool launch(Request *request, Marshal *marshal)
 bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first, int64_t count,
                      Diag *diag)
 {
+    uint64_t start_ns = clock_now_ns();
+    uint64_t captured_ns = 0;
     Marshal marshal;
     if (!marshal_begin(&marshal, &executor->host, &executor->workspace, diag))
         return false;
@@ -315,12 +320,19 @@ bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first
     if (executor->depth++ == 0)
         kernel_table_sweep(&executor->kernels);
     ClrAnswerer *outer = coreclr_use(executor->host.answerer);
-    bool launched = launch(&(Request){executor, body, .first = first, .count = count}, &marshal);
+    Request request = {executor, body, .first = first, .count = count, .captured_ns = &captured_ns};
+    bool launched = launch(&request, &marshal);
     if (!launched && !body->omits_lines)
         source_lines_add_to_fault(executor->host.metadata, diag);
     coreclr_use(outer);
     executor->depth--;
+    uint64_t import_ns = marshal.import_ns;
     marshal_end(&marshal, &executor->workspace);
+    if (captured_ns)
+        runtime_note_call(
+            executor->device,
+            (RuntimeCallTimes){clock_now_ns() - start_ns,
+                               size_max(captured_ns - start_ns, import_ns) - import_ns, import_ns});
     return launched;
 }
 
