@@ -14,7 +14,7 @@ typedef struct Choices {
     int64_t offset_bytes;
     uint32_t count;
     struct {
-        IrRef pointer, object;
+        IrRef pointer;
         int64_t offset_bytes;
     } items[CHOICE_LIMIT];
 } Choices;
@@ -53,27 +53,14 @@ static bool collect(Choices *choices, IrRef pointer, int64_t offset_bytes)
     return true;
 }
 
-static IrRef object_of(Choices *choices, IrRef pointer)
+static IrRef object_rule(IrShadows *shadows, IrRef pointer)
 {
-    IrFunction *function = choices->function;
-    pointer = ir_strip_offsets(function, pointer, NULL);
+    IrFunction *function = shadows->function;
     IrOp op = ir_value(function, pointer)->op;
-    if (op != IR_PHI && op != IR_SELECT)
-        return op == IR_CONSTANT ? ir_constant(function, IR_OBJECT, 0)
-                                 : ir_operand(function, pointer, 0);
-    IrRef *object = &choices->items[position_of(choices, pointer)].object;
-    if (*object)
-        return *object;
-    IrBuilder builder = ir_builder_before(function, pointer);
-    *object = op == IR_PHI
-                  ? ir_phi(function, builder.block, IR_OBJECT)
-                  : ir_insert(&builder, IR_SELECT, IR_OBJECT, 0, 3,
-                              (IrRef[]){ir_operand(function, pointer, 0), IR_NONE, IR_NONE});
-    for (uint32_t k = op == IR_SELECT; k < ir_value(function, pointer)->operand_count; k++) {
-        IrRef operand = object_of(choices, ir_operand(function, pointer, k));
-        ir_value(function, *object)->operands[k] = operand;
-    }
-    return *object;
+    if (op == IR_OFFSET)
+        return ir_operand_shadow(shadows, pointer, 0);
+    return op == IR_CONSTANT ? ir_constant(function, IR_OBJECT, 0)
+                             : ir_operand(function, pointer, 0);
 }
 
 /* A test for null would otherwise keep the pointer, and so need the objects' bytes. */
@@ -108,7 +95,8 @@ bool cil_choose_object(Resolver *resolver, IrRef access)
         return false;
 
     cil_check(compiler, cil_points_somewhere(resolver, pointer), FAULT_NULL);
-    IrRef chosen = cil_member(compiler, address, IR_POINTER, object_of(&choices, pointer), IR_NONE);
+    IrRef object = ir_shadow(cil_shadows(resolver, object_rule, IR_OBJECT, 0), pointer);
+    IrRef chosen = cil_member(compiler, address, IR_POINTER, object, IR_NONE);
     chosen = ir_offset(&compiler->builder, chosen, choices.offset_bytes);
     ir_value(function, access)->operands[0] = chosen;
     replace_tests(resolver, pointer);

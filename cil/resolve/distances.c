@@ -1,13 +1,5 @@
 #include "cil/resolve/distances.h"
 
-#include "cil/resolve/twins.h"
-
-static bool is_moved(const IrFunction *function, IrRef pointer)
-{
-    IrOp op = ir_value(function, pointer)->op;
-    return op == IR_OFFSET || op == IR_ELEMENT;
-}
-
 /* Visits what the pointers come from, down to `anchor`. Returns a root that they reach without
  * passing it, null only if there is no other, and in `met` the values on the way. */
 static IrRef find_other_root(const IrFunction *function, const IrRef pointers[2], IrRef anchor,
@@ -22,11 +14,10 @@ static IrRef find_other_root(const IrFunction *function, const IrRef pointers[2]
         IrRef ref = met->items[at];
         if (ref == anchor || (*arena_map_at(arena, &seen, &ref, sizeof ref))++)
             continue;
-        if (is_moved(function, ref))
+        if (ir_has(function, ref, IR_ADDRESS_STEP))
             LIST_PUSH(arena, *met, ir_operand(function, ref, 0));
-        else if (cil_is_choice(function, ref))
-            for (uint32_t k = cil_first_choice(function, ref);
-                 k < ir_value(function, ref)->operand_count; k++)
+        else if (ir_has(function, ref, IR_CHOICE))
+            IR_EACH_ALTERNATIVE (function, ref, k)
                 LIST_PUSH(arena, *met, ir_operand(function, ref, k));
         else if (!root || ir_is_constant(function, root, NULL))
             root = ref;
@@ -55,14 +46,11 @@ static IrRef find_anchor(const IrFunction *function, const IrRef pointers[2], bo
 }
 
 /* The detail is the anchor. */
-static IrRef offset_rule(Twins *twins, IrRef pointer)
+static IrRef offset_rule(IrShadows *shadows, IrRef pointer)
 {
-    IrFunction *function = twins->resolver->compiler->builder.function;
-    if (!is_moved(function, pointer))
-        return ir_constant(function, IR_I64, 0);
-    IrRef base = cil_operand_twin(twins, pointer, 0);
-    IrBuilder builder = ir_builder_before(function, pointer);
-    return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
+    return ir_has(shadows->function, pointer, IR_ADDRESS_STEP)
+               ? ir_step_shadow(shadows, pointer)
+               : ir_constant(shadows->function, IR_I64, 0);
 }
 
 IrRef cil_relate_pointers(Resolver *resolver, IrOp op, IrRef left, IrRef right)
@@ -73,8 +61,8 @@ IrRef cil_relate_pointers(Resolver *resolver, IrOp op, IrRef left, IrRef right)
     /* A GPU holds the rows that are compared only if the guard sees their pointers compared. */
     if (!anchor || (is_equality && cil_is_rows(resolver->compiler, anchor)))
         return IR_NONE;
-    Twins offsets = {resolver, offset_rule, IR_I64, anchor};
-    cil_set_twin(offsets, anchor, ir_constant(builder->function, IR_I64, 0));
-    IrRef left_offset = cil_twin(offsets, left);
-    return ir_binary(builder, op, left_offset, cil_twin(offsets, right));
+    IrShadows offsets = cil_shadows(resolver, offset_rule, IR_I64, anchor);
+    ir_set_shadow(offsets, anchor, ir_constant(builder->function, IR_I64, 0));
+    IrRef left_offset = ir_shadow(offsets, left);
+    return ir_binary(builder, op, left_offset, ir_shadow(offsets, right));
 }

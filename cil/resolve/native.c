@@ -3,7 +3,6 @@
 #include "cil/import/faults.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/distances.h"
-#include "cil/resolve/twins.h"
 #include "ir/analysis/cfg.h"
 #include "ir/analysis/provenance.h"
 #include "ir/optimize.h"
@@ -56,12 +55,11 @@ static IrRefList leaves_of(const Compiler *compiler, IrRef start, Arena *arena)
         if ((*arena_map_at(arena, &seen, &ref, sizeof ref))++)
             continue;
         IrOp op = ir_value(function, ref)->op;
-        if (cil_is_choice(function, ref) || op == IR_ADD)
-            for (uint32_t k = cil_first_choice(function, ref);
-                 k < ir_value(function, ref)->operand_count; k++)
+        if (ir_op_has(op, IR_CHOICE) || op == IR_ADD)
+            IR_EACH_ALTERNATIVE (function, ref, k)
                 LIST_PUSH(arena, waiting, ir_operand(function, ref, k));
-        else if (op == IR_SUB || op == IR_OFFSET ||
-                 (op == IR_ELEMENT && !is_native_start(compiler, ref)))
+        else if (op == IR_SUB ||
+                 (ir_op_has(op, IR_ADDRESS_STEP) && !is_native_start(compiler, ref)))
             LIST_PUSH(arena, waiting, ir_operand(function, ref, 0));
         else
             LIST_PUSH(arena, leaves, ref);
@@ -154,9 +152,9 @@ static void build_after(Compiler *compiler, IrRef ref)
     compiler->builder.site = site;
 }
 
-static IrRef pointer_rule(Twins *twins, IrRef number)
+static IrRef pointer_rule(IrShadows *shadows, IrRef number)
 {
-    Compiler *compiler = twins->resolver->compiler;
+    Compiler *compiler = shadows->context;
     IrFunction *function = compiler->builder.function;
     IrOp op = ir_value(function, number)->op;
     if (op == IR_CONSTANT && !ir_value(function, number)->immediate)
@@ -168,7 +166,7 @@ static IrRef pointer_rule(Twins *twins, IrRef number)
         Rank right = rank_of(compiler, ir_operand(function, number, 1), true);
         uint32_t side = op == IR_ADD && right > left;
         if (side || left > right) {
-            IrRef base = cil_operand_twin(twins, number, side);
+            IrRef base = ir_operand_shadow(shadows, number, side);
             build_after(compiler, number);
             return cil_move_pointer(compiler, base, ir_operand(function, number, !side),
                                     op == IR_SUB);
@@ -182,9 +180,9 @@ static IrRef pointer_rule(Twins *twins, IrRef number)
 
 /* With the detail set, this leaves out what was added to the address, and any memory but the
  * native has one that is not null. Function pointers get numbers only to be compared. */
-static IrRef number_rule(Twins *twins, IrRef pointer)
+static IrRef number_rule(IrShadows *shadows, IrRef pointer)
 {
-    Compiler *compiler = twins->resolver->compiler;
+    Compiler *compiler = shadows->context;
     IrFunction *function = compiler->builder.function;
     IrOp op = ir_value(function, pointer)->op;
     if (is_native_start(compiler, pointer)) {
@@ -199,31 +197,28 @@ static IrRef number_rule(Twins *twins, IrRef pointer)
     if (cil_as_member(compiler, pointer, MEMBER_FUNCTION))
         return ir_constant(function, IR_I64,
                            (intptr_t)cil_as_member(compiler, pointer, MEMBER_FUNCTION)->field);
-    if (op != IR_OFFSET && op != IR_ELEMENT)
+    if (!ir_op_has(op, IR_ADDRESS_STEP))
         return ir_constant(function, IR_I64, op == IR_CONSTANT ? 0 : OS_LOWEST_ADDRESS);
-    IrRef base = cil_operand_twin(twins, pointer, 0);
+    IrRef base = ir_operand_shadow(shadows, pointer, 0);
     bool is_address = ir_is_constant(function, base, NULL) &&
                       is_native_start(compiler, ir_operand(function, pointer, 0));
-    if (twins->detail && !is_address)
-        return base;
-    IrBuilder builder = ir_builder_before(function, pointer);
-    return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
+    return shadows->detail && !is_address ? base : ir_step_shadow(shadows, pointer);
 }
 
 static IrRef number_of(Resolver *resolver, IrRef pointer)
 {
-    return cil_twin((Twins){resolver, number_rule, IR_I64}, pointer);
+    return ir_shadow(cil_shadows(resolver, number_rule, IR_I64, 0), pointer);
 }
 
 static IrRef base_number_of(Resolver *resolver, IrRef pointer)
 {
-    return cil_twin((Twins){resolver, number_rule, IR_I64, true}, pointer);
+    return ir_shadow(cil_shadows(resolver, number_rule, IR_I64, true), pointer);
 }
 
-static IrRef callee_rule(Twins *twins, IrRef pointer)
+static IrRef callee_rule(IrShadows *shadows, IrRef pointer)
 {
-    IrFunction *function = twins->resolver->compiler->builder.function;
-    return cil_as_member(twins->resolver->compiler, pointer, MEMBER_FUNCTION)
+    IrFunction *function = shadows->function;
+    return cil_as_member(shadows->context, pointer, MEMBER_FUNCTION)
                ? ir_operand(function, pointer, 0)
                : ir_constant(function, IR_OBJECT, 0);
 }
@@ -262,7 +257,7 @@ static IrRef answer(Resolver *resolver, IrRef ref, bool is_last_try)
     case MEMBER_POINTER:
         return rank_of(compiler, operand, is_last_try) == RANK_UNKNOWN
                    ? IR_NONE
-                   : cil_twin((Twins){resolver, pointer_rule, IR_POINTER}, operand);
+                   : ir_shadow(cil_shadows(resolver, pointer_rule, IR_POINTER, 0), operand);
     case MEMBER_NUMBER:
         return roots_of(compiler, operand) & ~ROOT_NATIVE ? IR_NONE : number_of(resolver, operand);
     case MEMBER_CALLEE:
@@ -271,7 +266,7 @@ static IrRef answer(Resolver *resolver, IrRef ref, bool is_last_try)
                        "call a function pointer that it did not take with & itself");
         return roots_of(compiler, operand) & ROOT_OTHER
                    ? IR_NONE
-                   : cil_twin((Twins){resolver, callee_rule, IR_OBJECT}, operand);
+                   : ir_shadow(cil_shadows(resolver, callee_rule, IR_OBJECT, 0), operand);
     case MEMBER_DISTANCE:
         return answer_distance(resolver, member.number, operand, ir_operand(function, ref, 1));
     default:

@@ -5,14 +5,6 @@
 #include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
 
-typedef enum Component {
-    COMPONENT_TAG,
-    COMPONENT_INDEX,
-    COMPONENT_ADDRESS,
-    COMPONENT_PRESENCE,
-    COMPONENT_OPERAND /* of a NEW: its pointer; the numbers after this stand for its extents */
-} Component;
-
 static bool is_choice(const IrFunction *function, IrRef ref)
 {
     return ir_value(function, ref)->op == IR_PHI || ir_value(function, ref)->op == IR_SELECT;
@@ -83,89 +75,44 @@ const Origins *cil_origins(Resolver *resolver, IrRef object)
     return *origins;
 }
 
-static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled);
-
-static IrRef address_twin(Resolver *resolver, IrRef pointer, IrRefList *unfilled)
+static IrRef tag_rule(IrShadows *shadows, IrRef object)
 {
-    IrFunction *function = resolver->compiler->builder.function;
-    IrOp op = ir_value(function, pointer)->op;
-    if (op == IR_SLOT)
-        return ir_constant(function, IR_I64, ((int64_t)pointer << 32) + CIL_SLOT_START);
-    if (op != IR_OFFSET && op != IR_ELEMENT)
-        return ir_constant(function, IR_I64, 0);
-    IrRef base = twin_of(resolver, ir_operand(function, pointer, 0), COMPONENT_ADDRESS, unfilled);
-    IrBuilder builder = ir_builder_before(function, pointer);
-    return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, pointer));
+    Origin origin;
+    return cil_int32(shadows->context,
+                     as_origin(shadows->context, object, &origin) ? origin.tag : 0);
 }
 
-/* A pointer that is never used is still not null, so that no access needs a test. */
-static IrRef operand_twin(const Compiler *compiler, IrRef ref, uint32_t position)
+static IrRef index_rule(IrShadows *shadows, IrRef object)
 {
-    IrFunction *function = compiler->builder.function;
-    if (cil_as_creation(compiler, ref) && position < ir_value(function, ref)->operand_count)
-        return ir_operand(function, ref, position);
+    return cil_as_member(shadows->context, object, MEMBER_INSTANCE)
+               ? ir_operand(shadows->function, object, 0)
+               : cil_idle_index(shadows->context);
+}
+
+/* The detail is a position among a NEW's operands: its pointer, then its extents. A pointer that is
+ * never used is still not null, so that no access needs a test. */
+static IrRef operand_rule(IrShadows *shadows, IrRef object)
+{
+    IrFunction *function = shadows->function;
+    uint32_t position = shadows->detail;
+    if (cil_as_creation(shadows->context, object) &&
+        position < ir_value(function, object)->operand_count)
+        return ir_operand(function, object, position);
     return position ? ir_constant(function, IR_I32, 0) : ir_slot(function, 1);
 }
 
-static IrType twin_type(Component component)
+static IrRef address_rule(IrShadows *shadows, IrRef pointer)
 {
-    if (component == COMPONENT_ADDRESS)
-        return IR_I64;
-    return component == COMPONENT_OPERAND ? IR_POINTER : IR_I32;
+    IrFunction *function = shadows->function;
+    if (ir_has(function, pointer, IR_ADDRESS_STEP))
+        return ir_step_shadow(shadows, pointer);
+    bool is_slot = ir_value(function, pointer)->op == IR_SLOT;
+    return ir_constant(function, IR_I64, is_slot ? ((int64_t)pointer << 32) + CIL_SLOT_START : 0);
 }
 
-/* Builds the number that shadows one component of `ref`. Phis get their operands later, for
- * cycles. */
-static IrRef twin_of(Resolver *resolver, IrRef ref, Component component, IrRefList *unfilled)
+static IrRef presence_rule(IrShadows *shadows, IrRef pointer)
 {
-    Compiler *compiler = resolver->compiler;
-    IrFunction *function = compiler->builder.function;
-    if (!is_choice(function, ref)) {
-        Origin origin;
-        if (component == COMPONENT_ADDRESS)
-            return address_twin(resolver, ref, unfilled);
-        if (component >= COMPONENT_OPERAND)
-            return operand_twin(compiler, ref, component - COMPONENT_OPERAND);
-        if (component == COMPONENT_PRESENCE)
-            return cil_int32(compiler, ir_value(function, ref)->op != IR_CONSTANT);
-        if (component == COMPONENT_TAG)
-            return cil_int32(compiler, as_origin(compiler, ref, &origin) ? origin.tag : 0);
-        return cil_as_member(compiler, ref, MEMBER_INSTANCE) ? ir_operand(function, ref, 0)
-                                                             : cil_idle_index(compiler);
-    }
-    uint32_t key[] = {ref, component};
-    uint64_t *twin = arena_map_at(resolver->arena, &resolver->components, key, sizeof key);
-    if (*twin)
-        return (IrRef)*twin;
-    IrType type = component == COMPONENT_INDEX ? cil_ir_type(compiler, cil_idle_index(compiler))
-                                               : twin_type(component);
-    if (ir_value(function, ref)->op == IR_PHI) {
-        *twin = ir_phi(function, ir_value(function, ref)->block, type);
-    } else {
-        IrBuilder builder = ir_builder_before(function, ref);
-        *twin = ir_insert(&builder, IR_SELECT, type, 0, 3,
-                          (IrRef[]){ir_operand(function, ref, 0), IR_NONE, IR_NONE});
-    }
-    LIST_PUSH(resolver->arena, *unfilled, ref);
-    return (IrRef)*twin;
-}
-
-static IrRef component_of(Resolver *resolver, IrRef object, Component component)
-{
-    IrFunction *function = resolver->compiler->builder.function;
-    IrRefList unfilled = {0};
-    IrRef result = twin_of(resolver, object, component, &unfilled);
-    while (unfilled.count) {
-        IrRef choice = unfilled.items[--unfilled.count];
-        IrRef twin = twin_of(resolver, choice, component, &unfilled);
-        for (uint32_t k = first_choice(function, choice);
-             k < ir_value(function, choice)->operand_count; k++) {
-            IrRef operand =
-                twin_of(resolver, ir_operand(function, choice, k), component, &unfilled);
-            ir_value(function, twin)->operands[k] = operand;
-        }
-    }
-    return result;
+    return cil_int32(shadows->context, ir_value(shadows->function, pointer)->op != IR_CONSTANT);
 }
 
 IrRef cil_holds_origin(Resolver *resolver, IrRef object, Origin origin)
@@ -174,7 +121,7 @@ IrRef cil_holds_origin(Resolver *resolver, IrRef object, Origin origin)
     const Origins *origins = cil_origins(resolver, object);
     if (origins->list.count == 1 && !origins->may_be_null)
         return ir_constant(compiler->builder.function, IR_BOOL, true);
-    IrRef tag = component_of(resolver, object, COMPONENT_TAG);
+    IrRef tag = ir_shadow(cil_shadows(resolver, tag_rule, IR_I32, 0), object);
     return ir_binary(&compiler->builder, IR_EQ, tag, cil_int32(compiler, origin.tag));
 }
 
@@ -183,24 +130,26 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin)
     Compiler *compiler = resolver->compiler;
     if (origin.creation || !cil_source(compiler, origin.source)->many)
         return IR_NONE;
-    IrRef index = component_of(resolver, object, COMPONENT_INDEX);
-    return ir_select(&compiler->builder, cil_holds_origin(resolver, object, origin), index,
-                     cil_idle_index(compiler));
+    IrRef idle = cil_idle_index(compiler);
+    IrRef index =
+        ir_shadow(cil_shadows(resolver, index_rule, cil_ir_type(compiler, idle), 0), object);
+    return ir_select(&compiler->builder, cil_holds_origin(resolver, object, origin), index, idle);
 }
 
 IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position)
 {
-    return component_of(resolver, object, COMPONENT_OPERAND + position);
+    IrType type = position ? IR_I32 : IR_POINTER;
+    return ir_shadow(cil_shadows(resolver, operand_rule, type, position), object);
 }
 
 IrRef cil_pointer_address(Resolver *resolver, IrRef pointer)
 {
-    return component_of(resolver, pointer, COMPONENT_ADDRESS);
+    return ir_shadow(cil_shadows(resolver, address_rule, IR_I64, 0), pointer);
 }
 
 IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer)
 {
     Compiler *compiler = resolver->compiler;
-    IrRef presence = component_of(resolver, pointer, COMPONENT_PRESENCE);
+    IrRef presence = ir_shadow(cil_shadows(resolver, presence_rule, IR_I32, 0), pointer);
     return ir_binary(&compiler->builder, IR_NE, presence, cil_int32(compiler, 0));
 }

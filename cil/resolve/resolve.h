@@ -5,6 +5,7 @@
 #define CILGPU_CIL_RESOLVE_RESOLVE_H
 
 #include "cil/import/operand.h"
+#include "ir/lower/shadows.h"
 
 /* Something that a reference may hold. */
 typedef struct Origin {
@@ -28,8 +29,22 @@ static inline bool cil_is_mixed(const Origins *origins)
 typedef struct Resolver {
     Compiler *compiler;
     Arena *arena;
-    ArenaMap origins, components;
+    ArenaMap origins, shadows;
 } Resolver;
+
+/* The rule's context is the compiler. */
+static inline IrShadows cil_shadows(Resolver *resolver, IrShadowRule *rule, IrType type,
+                                    uint32_t detail)
+{
+    Compiler *compiler = resolver->compiler;
+    return (IrShadows){compiler->builder.function,
+                       resolver->arena,
+                       &resolver->shadows,
+                       rule,
+                       type,
+                       detail,
+                       compiler};
+}
 
 /* origins.c */
 const Origins *cil_origins(Resolver *resolver, IrRef object);

@@ -1,45 +1,60 @@
 /* Copies the graph of choices on demand. A copy gets its operands later, because of cycles. */
 #include "ir/lower/shadows.h"
 
-static IrRef begin_shadow(IrShadows *shadows, IrRef ref, IrShadowKind kind, IrRefList *unfilled)
+static uint64_t *entry_of(const IrShadows *shadows, IrRef ref)
+{
+    uint64_t key[] = {ref, shadows->detail, (uintptr_t)shadows->rule};
+    return arena_map_at(shadows->arena, shadows->made, key, sizeof key);
+}
+
+static IrRef begin_shadow(IrShadows *shadows, IrRef ref)
 {
     IrFunction *function = shadows->function;
-    IrValue value = *ir_value(function, ref);
-    if (value.block < shadows->first_block || !ir_op_has(value.op, IR_CHOICE | IR_ADDRESS_STEP))
-        return shadows->of_root(shadows->context, ref, kind);
-    uint32_t key[] = {ref, kind.number};
-    IrRef shadow = (IrRef)*arena_map_at(shadows->arena, &shadows->made, key, sizeof key);
+    IrRef shadow = (IrRef)*entry_of(shadows, ref);
     if (shadow)
-        return shadow;
-    IrBuilder builder = ir_builder_before(function, ref);
-    if (ir_op_has(value.op, IR_ADDRESS_STEP)) {
-        shadow = begin_shadow(shadows, ir_operand(function, ref, 0), kind, unfilled);
-        if (kind.adds_steps)
-            shadow = ir_insert(&builder, IR_ADD, IR_I64, 0, 2,
-                               (IrRef[]){shadow, ir_displacement(&builder, ref)});
+        return ir_current(function, shadow);
+    IrValue value = *ir_value(function, ref);
+    if (value.block < shadows->first_block || !ir_op_has(value.op, IR_CHOICE)) {
+        shadow = shadows->rule(shadows, ref);
     } else {
+        IrBuilder builder = ir_builder_before(function, ref);
         shadow = value.op == IR_PHI
-                     ? ir_phi(function, value.block, kind.type)
-                     : ir_insert(&builder, IR_SELECT, kind.type, 0, 3,
+                     ? ir_phi(function, value.block, shadows->type)
+                     : ir_insert(&builder, IR_SELECT, shadows->type, 0, 3,
                                  (IrRef[]){ir_operand(function, ref, 0), IR_NONE, IR_NONE});
-        LIST_PUSH(shadows->arena, *unfilled, ref);
+        LIST_PUSH(shadows->arena, shadows->unfilled, ref);
     }
-    *arena_map_at(shadows->arena, &shadows->made, key, sizeof key) = shadow;
+    *entry_of(shadows, ref) = shadow;
     return shadow;
 }
 
-IrRef ir_shadow(IrShadows *shadows, IrRef ref, IrShadowKind kind)
+IrRef ir_shadow(IrShadows shadows, IrRef ref)
 {
-    IrFunction *function = shadows->function;
-    IrRefList unfilled = {0};
-    IrRef result = begin_shadow(shadows, ref, kind, &unfilled);
-    while (unfilled.count) {
-        IrRef choice = unfilled.items[--unfilled.count];
-        IrRef shadow = begin_shadow(shadows, choice, kind, &unfilled);
-        IR_EACH_ALTERNATIVE (function, choice, k) {
-            IrRef operand = begin_shadow(shadows, ir_operand(function, choice, k), kind, &unfilled);
-            ir_value(function, shadow)->operands[k] = operand;
+    IrRef result = begin_shadow(&shadows, ref);
+    while (shadows.unfilled.count) {
+        IrRef choice = shadows.unfilled.items[--shadows.unfilled.count];
+        IrRef shadow = begin_shadow(&shadows, choice);
+        IR_EACH_ALTERNATIVE (shadows.function, choice, k) {
+            IrRef operand = ir_operand_shadow(&shadows, choice, k);
+            ir_value(shadows.function, shadow)->operands[k] = operand;
         }
     }
     return result;
+}
+
+void ir_set_shadow(IrShadows shadows, IrRef ref, IrRef shadow)
+{
+    *entry_of(&shadows, ref) = shadow;
+}
+
+IrRef ir_operand_shadow(IrShadows *shadows, IrRef ref, uint32_t position)
+{
+    return begin_shadow(shadows, ir_operand(shadows->function, ref, position));
+}
+
+IrRef ir_step_shadow(IrShadows *shadows, IrRef step)
+{
+    IrRef base = ir_operand_shadow(shadows, step, 0);
+    IrBuilder builder = ir_builder_before(shadows->function, step);
+    return ir_binary(&builder, IR_ADD, base, ir_displacement(&builder, step));
 }

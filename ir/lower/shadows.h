@@ -1,27 +1,37 @@
-/* A shadow follows a pointer or a reference through its phis and selects, and tells at run time
- * something of the root that they chose, such as which one it is. */
+/* A shadow is a value that follows another through its phis and selects, and tells at run time
+ * something about what they chose: which object a reference holds, say, or a pointer's offset. */
 #ifndef CILGPU_IR_LOWER_SHADOWS_H
 #define CILGPU_IR_LOWER_SHADOWS_H
 
 #include "ir/build.h"
 
-/* One thing to tell of roots. */
-typedef struct IrShadowKind {
-    uint32_t number;
-    IrType type;
-    bool adds_steps; /* an i64, to which offsets and elements add their bytes */
-} IrShadowKind;
+typedef struct IrShadows IrShadows;
 
-typedef struct IrShadows {
+/* Builds the shadow of a value that is no phi or select, or that lies before `first_block`. */
+typedef IrRef IrShadowRule(IrShadows *shadows, IrRef ref);
+
+/* The shadows of one kind. */
+struct IrShadows {
     IrFunction *function;
     Arena *arena;
-    IrBlockRef first_block; /* as for ir_derivation */
-    IrRef (*of_root)(void *context, IrRef root, IrShadowKind kind);
+    ArenaMap *made; /* by value, rule and detail, so that several kinds may share it */
+    IrShadowRule *rule;
+    IrType type;
+    uint32_t detail; /* for the rule, as is the context */
     void *context;
-    ArenaMap made; /* by value and the kind's number */
-} IrShadows;
+    IrBlockRef first_block; /* as for ir_derivation */
+    IrRefList unfilled;     /* the choices whose shadows have no operands yet */
+};
 
-/* It is there wherever `ref` is. */
-IrRef ir_shadow(IrShadows *shadows, IrRef ref, IrShadowKind kind);
+/* The shadow is available wherever `ref` is. */
+IrRef ir_shadow(IrShadows shadows, IrRef ref);
+
+/* Gives `ref` a shadow in place of what the rule would build. */
+void ir_set_shadow(IrShadows shadows, IrRef ref, IrRef shadow);
+
+/* Rules call these two. The first gives an operand's shadow, which may still lack operands of its
+ * own. The second adds the bytes of an offset or an element to the i64 that shadows its base. */
+IrRef ir_operand_shadow(IrShadows *shadows, IrRef ref, uint32_t position);
+IrRef ir_step_shadow(IrShadows *shadows, IrRef step);
 
 #endif

@@ -6,8 +6,6 @@
 #include "ir/analysis/provenance.h"
 #include "ir/lower/shadows.h"
 
-static const IrShadowKind which_root = {0, IR_I32, false}, distance = {1, IR_I64, true};
-
 void ir_spill(IrBuilder *builder, IrRef pointer, IrRef value)
 {
     IrType type = ir_type_of(builder->function, value);
@@ -21,10 +19,30 @@ IrRef ir_unspill(IrBuilder *builder, IrRef kept, IrType type)
     return type == IR_BOOL ? ir_with_constant(builder, IR_NE, kept, 0) : kept;
 }
 
-/* A root's number is its IrRef. */
-static IrRef shadow_of_root(void *function, IrRef root, IrShadowKind kind)
+static bool is_step(const IrShadows *shadows, IrRef ref)
 {
-    return ir_constant(function, kind.type, kind.adds_steps ? 0 : root);
+    return ir_value(shadows->function, ref)->block >= shadows->first_block &&
+           ir_has(shadows->function, ref, IR_ADDRESS_STEP);
+}
+
+/* A root's number is its IrRef. */
+static IrRef root_rule(IrShadows *shadows, IrRef ref)
+{
+    return is_step(shadows, ref) ? ir_operand_shadow(shadows, ref, 0)
+                                 : ir_constant(shadows->function, IR_I32, ref);
+}
+
+static IrRef distance_rule(IrShadows *shadows, IrRef ref)
+{
+    return is_step(shadows, ref) ? ir_step_shadow(shadows, ref)
+                                 : ir_constant(shadows->function, IR_I64, 0);
+}
+
+static IrRef shadow_by(IrShadows shadows, IrShadowRule *rule, IrType type, IrRef pointer)
+{
+    shadows.rule = rule;
+    shadows.type = type;
+    return ir_shadow(shadows, pointer);
 }
 
 static IrRef rebuild_choice(IrShadows *shadows, IrBuilder *builder, IrRef pointer)
@@ -36,12 +54,12 @@ static IrRef rebuild_choice(IrShadows *shadows, IrBuilder *builder, IrRef pointe
         if (ir_value(function, *root)->block >= shadows->first_block)
             return IR_NONE;
         if (*root != base) {
-            IrRef number = ir_shadow(shadows, pointer, which_root);
+            IrRef number = shadow_by(*shadows, root_rule, IR_I32, pointer);
             base = ir_select(builder, ir_with_constant(builder, IR_EQ, number, *root), *root, base);
         }
     }
     return ir_insert(builder, IR_ELEMENT, ir_type_of(function, base), 1, 2,
-                     (IrRef[]){base, ir_shadow(shadows, pointer, distance)});
+                     (IrRef[]){base, shadow_by(*shadows, distance_rule, IR_I64, pointer)});
 }
 
 /* None if it cannot be. A row's offset is looked up again too, since the analyses know a row by
@@ -73,7 +91,7 @@ typedef struct Rebuilt {
 IrRef ir_rematerialise_pointers(IrFunction *function, const bool *is_live, IrBlockRef first_block,
                                 Arena *arena)
 {
-    IrShadows shadows = {function, arena, first_block, shadow_of_root, function};
+    IrShadows shadows = {function, arena, &(ArenaMap){0}, .first_block = first_block};
     LIST(Rebuilt) rebuilt = {0};
     IR_ALL_VALUES (function, user) {
         IrValue value = *ir_value(function, user);
