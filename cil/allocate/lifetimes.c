@@ -38,10 +38,10 @@ static void step(const Compiler *compiler, Walk *walk, Target at)
 
     if (value->op == IR_SLOT) {
         LIST_PUSH(walk->arena, walk->targets, at);
-    } else if (value->op == IR_PHI || value->op == IR_SELECT) {
-        for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
+    } else if (ir_op_has(value->op, IR_CHOICE)) {
+        IR_EACH_ALTERNATIVE (function, at.slot, k)
             visit(walk, ir_operand(function, at.slot, k), at.offset_bytes);
-    } else if (value->op == IR_OFFSET || value->op == IR_ELEMENT ||
+    } else if (ir_op_has(value->op, IR_ADDRESS_STEP) ||
                (creation && creation->kind != CREATION_UNSIZED && !creation->literal)) {
         visit(walk, ir_operand(function, at.slot, 0),
               at.offset_bytes + (value->op == IR_OFFSET ? value->immediate : 0));

@@ -79,23 +79,13 @@ static bool include_value(Resolver *resolver, StoredAccess *store, AccessList lo
 {
     const IrFunction *function = resolver->compiler->builder.function;
     Arena *arena = resolver->arena;
-    ArenaMap seen = {0};
-    IrRefList waiting = {0};
+    IrRef stored = ir_operand(function, store->ref, 1);
+    IrRefList roots = ir_derivation(function, stored, IR_ENTRY_BLOCK, arena).roots;
     bool changed = false;
-    LIST_PUSH(arena, waiting, ir_operand(function, store->ref, 1));
-    while (waiting.count) {
-        IrRef ref = waiting.items[--waiting.count];
-        const IrValue *value = ir_value(function, ref);
-        if ((*arena_map_at(arena, &seen, &ref, sizeof ref))++)
-            continue;
-        if (value->op == IR_PHI || value->op == IR_SELECT) {
-            for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
-                LIST_PUSH(arena, waiting, ir_operand(function, ref, k));
-            continue;
-        }
-        const Origins *more = cil_origins(resolver, ref);
-        for (uint32_t k = 0; value->op == IR_LOAD && k < loads.count; k++)
-            more = loads.items[k].ref == ref ? &loads.items[k].origins : more;
+    for (const IrRef *root = roots.items; root < roots.items + roots.count; root++) {
+        const Origins *more = cil_origins(resolver, *root);
+        for (uint32_t k = 0; ir_value(function, *root)->op == IR_LOAD && k < loads.count; k++)
+            more = loads.items[k].ref == *root ? &loads.items[k].origins : more;
         changed |= include(arena, &store->origins, more);
     }
     return changed;

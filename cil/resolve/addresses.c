@@ -40,14 +40,14 @@ static bool collect(Choices *choices, IrRef pointer, int64_t offset_bytes)
         return ir_value(function, choices->address)->immediate == value->immediate &&
                choices->offset_bytes == offset_bytes;
     }
-    if (value->op != IR_PHI && value->op != IR_SELECT)
+    if (!ir_op_has(value->op, IR_CHOICE))
         return value->op == IR_CONSTANT;
     uint32_t position = position_of(choices, pointer);
     if (position < choices->count || position == CHOICE_LIMIT)
         return position < choices->count && choices->items[position].offset_bytes == offset_bytes;
     choices->items[choices->count].pointer = pointer;
     choices->items[choices->count++].offset_bytes = offset_bytes;
-    for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
+    IR_EACH_ALTERNATIVE (function, pointer, k)
         if (!collect(choices, ir_operand(function, pointer, k), offset_bytes))
             return false;
     return true;
@@ -85,7 +85,7 @@ bool cil_choose_object(Resolver *resolver, IrRef access)
     Compiler *compiler = resolver->compiler;
     IrFunction *function = compiler->builder.function;
     IrRef pointer = ir_strip_offsets(function, ir_operand(function, access, 0), NULL);
-    if (ir_value(function, pointer)->op != IR_PHI && ir_value(function, pointer)->op != IR_SELECT)
+    if (!ir_has(function, pointer, IR_CHOICE))
         return false;
     Choices choices = {resolver, function};
     if (!collect(&choices, ir_operand(function, access, 0), 0) || !choices.address)

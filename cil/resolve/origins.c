@@ -4,17 +4,7 @@
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
-
-static bool is_choice(const IrFunction *function, IrRef ref)
-{
-    return ir_value(function, ref)->op == IR_PHI || ir_value(function, ref)->op == IR_SELECT;
-}
-
-/* A select's first operand is its condition. */
-static uint32_t first_choice(const IrFunction *function, IrRef ref)
-{
-    return ir_value(function, ref)->op == IR_SELECT;
-}
+#include "ir/analysis/provenance.h"
 
 static bool as_origin(const Compiler *compiler, IrRef ref, Origin *origin)
 {
@@ -39,23 +29,16 @@ static void find_origins(Resolver *resolver, IrRef object, Origins *origins)
 {
     const IrFunction *function = resolver->compiler->builder.function;
     Arena *arena = resolver->arena;
-    ArenaMap seen_choices = {0};
     ArenaMap seen_tags = {0};
-    IrRefList waiting = {0};
-    LIST_PUSH(arena, waiting, object);
-    while (waiting.count) {
-        IrRef ref = waiting.items[--waiting.count];
+    IrRefList roots = ir_derivation(function, object, IR_ENTRY_BLOCK, arena).roots;
+    for (uint32_t k = 0; k < roots.count; k++) {
+        IrRef ref = roots.items[k];
         Origin origin;
-        if (is_choice(function, ref)) {
-            if (first_visit(arena, &seen_choices, ref))
-                for (uint32_t k = first_choice(function, ref);
-                     k < ir_value(function, ref)->operand_count; k++)
-                    LIST_PUSH(arena, waiting, ir_operand(function, ref, k));
-        } else if (ir_value(function, ref)->op == IR_CONSTANT) {
+        if (ir_value(function, ref)->op == IR_CONSTANT) {
             origins->may_be_null = true;
         } else if (!as_origin(resolver->compiler, ref, &origin)) {
             return;
-        } else if (ref == object || first_visit(arena, &seen_tags, origin.tag)) {
+        } else if (roots.count == 1 || first_visit(arena, &seen_tags, origin.tag)) {
             LIST_PUSH(arena, origins->list, origin);
             origins->has_creation |= origin.creation != IR_NONE;
             origins->has_source |= origin.creation == IR_NONE;

@@ -11,50 +11,11 @@
 /* Runtimes align objects' fields and arrays' data to 8 bytes at most. */
 enum { HOST_ALIGNMENT = 8 };
 
-typedef struct Walk {
-    Arena arena;
-    IrRefList waiting;
-    ArenaMap seen;
-    uint64_t offset_bits; /* every offset and stride on the way, or-ed together */
-    uint64_t spacing;     /* and their greatest common divisor */
-} Walk;
-
-static void visit(Walk *walk, IrRef ref)
-{
-    if (!(*arena_map_at(&walk->arena, &walk->seen, &ref, sizeof ref))++)
-        LIST_PUSH(&walk->arena, walk->waiting, ref);
-}
-
 bool cil_is_rows(const Compiler *compiler, IrRef ref)
 {
     const IrValue *value = ir_value(compiler->builder.function, ref);
     return value->op == IR_CAPTURE &&
            compiler->inputs.items[value->immediate].parameter.kind == IR_PARAMETER_ROWS;
-}
-
-/* The next value that is derived from no other pointer, starting at `ref` if there is one. */
-static IrRef next_root(const Compiler *compiler, Walk *walk, IrRef ref)
-{
-    const IrFunction *function = compiler->builder.function;
-    while (ref || walk->waiting.count) {
-        if (!ref)
-            ref = walk->waiting.items[--walk->waiting.count];
-        const IrValue *value = ir_value(function, ref);
-        if (value->op == IR_OFFSET || value->op == IR_ELEMENT) {
-            ref = ir_operand(function, ref, 0);
-            int64_t offset = cil_is_rows(compiler, ref) ? 0 : value->immediate;
-            walk->offset_bits |= (uint64_t)offset;
-            walk->spacing =
-                size_common_divisor(walk->spacing, (uint64_t)(offset < 0 ? -offset : offset));
-        } else if (value->op == IR_PHI || value->op == IR_SELECT) {
-            for (uint32_t k = value->op == IR_SELECT; k < value->operand_count; k++)
-                visit(walk, ir_operand(function, ref, k));
-            ref = IR_NONE;
-        } else {
-            return ref;
-        }
-    }
-    return IR_NONE;
 }
 
 static Pointee input_pointee(const Compiler *compiler, uint32_t number)
@@ -98,25 +59,35 @@ static Pointee root_pointee(Compiler *compiler, IrRef root)
 
 Pointee cil_pointee(Compiler *compiler, IrRef pointer)
 {
-    Walk walk = {.offset_bits = IR_SLOT_ALIGNMENT};
+    const IrFunction *function = compiler->builder.function;
+    Arena arena = {0};
+    IrDerivation derivation = ir_derivation(function, pointer, IR_ENTRY_BLOCK, &arena);
     Pointee all = {0};
+    uint64_t offset_bits = IR_SLOT_ALIGNMENT; /* every offset and stride, or-ed together */
+    for (uint32_t k = 0; k < derivation.steps.count; k++) {
+        IrRef step = derivation.steps.items[k];
+        if (cil_is_rows(compiler, ir_operand(function, step, 0)))
+            continue;
+        int64_t offset = ir_value(function, step)->immediate;
+        offset_bits |= (uint64_t)offset;
+        all.spacing = size_common_divisor(all.spacing, (uint64_t)(offset < 0 ? -offset : offset));
+    }
     uint32_t root_count = 0;
-    for (IrRef root = next_root(compiler, &walk, pointer); root;
-         root = next_root(compiler, &walk, IR_NONE)) {
+    for (uint32_t k = 0; k < derivation.roots.count; k++) {
+        IrRef root = derivation.roots.items[k];
         Pointee one = root_pointee(compiler, root);
-        if (root != all.root && ir_value(compiler->builder.function, root)->op != IR_CONSTANT)
+        if (ir_value(function, root)->op != IR_CONSTANT)
             all.root = root_count++ ? IR_NONE : root;
         all.unknown |= one.unknown;
         all.in_private |= one.in_private;
         all.in_device |= one.in_device;
         all.read_only = all.read_only ? all.read_only : one.read_only;
         all.variable = all.variable ? all.variable : one.variable;
-        walk.offset_bits |= one.alignment;
-        walk.spacing = size_common_divisor(walk.spacing, one.spacing);
+        offset_bits |= one.alignment;
+        all.spacing = size_common_divisor(all.spacing, one.spacing);
     }
-    arena_release(&walk.arena);
-    all.alignment = (uint32_t)(walk.offset_bits & -walk.offset_bits);
-    all.spacing = walk.spacing;
+    arena_release(&arena);
+    all.alignment = (uint32_t)(offset_bits & -offset_bits);
     return all;
 }
 
@@ -132,12 +103,13 @@ bool cil_may_be_null(const Compiler *compiler, IrRef pointer)
     const IrFunction *function = compiler->builder.function;
     if (ir_value(function, ir_strip_offsets(function, pointer, NULL))->op == IR_ELEMENT)
         return false;
-    Walk walk = {0};
-    IrRef root = next_root(compiler, &walk, pointer);
-    while (root && ir_value(function, root)->op != IR_CONSTANT)
-        root = next_root(compiler, &walk, IR_NONE);
-    arena_release(&walk.arena);
-    return root != IR_NONE;
+    Arena arena = {0};
+    IrRefList roots = ir_derivation(function, pointer, IR_ENTRY_BLOCK, &arena).roots;
+    bool has_null = false;
+    for (uint32_t k = 0; k < roots.count; k++)
+        has_null |= ir_value(function, roots.items[k])->op == IR_CONSTANT;
+    arena_release(&arena);
+    return has_null;
 }
 
 typedef struct Access {
