@@ -52,7 +52,8 @@ static IrRef float_arithmetic(Compiler *compiler, CilOperator operation, const I
         [CIL_ADD] = IR_FADD, [CIL_SUB] = IR_FSUB, [CIL_MUL] = IR_FMUL, [CIL_DIV] = IR_FDIV};
     if (operation == CIL_REM)
         return cil_math(compiler, IR_MATH_FMOD, pair);
-    if (operation > CIL_DIV)
+    if (operation != CIL_ADD && operation != CIL_SUB && operation != CIL_MUL &&
+        operation != CIL_DIV)
         cil_refuse(compiler, DIAG_INVALID_IL, "use an integer operator on floats");
     return ir_binary(&compiler->builder, ops[operation], pair[0], pair[1]);
 }
@@ -123,16 +124,24 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
 {
     static const struct {
         IrOp op;
-        bool is_unsigned;
+        bool is_unsigned, is_checked;
     } integer_ops[] = {
-        [CIL_ADD] = {IR_ADD, false},     [CIL_SUB] = {IR_SUB, false},
-        [CIL_MUL] = {IR_MUL, false},     [CIL_DIV] = {IR_SDIV, false},
-        [CIL_DIV_UN] = {IR_UDIV, true},  [CIL_REM] = {IR_SREM, false},
-        [CIL_REM_UN] = {IR_UREM, true},  [CIL_AND] = {IR_AND, false},
-        [CIL_OR] = {IR_OR, false},       [CIL_XOR] = {IR_XOR, false},
-        [CIL_ADD_OVF] = {IR_ADD, false}, [CIL_ADD_OVF_UN] = {IR_ADD, true},
-        [CIL_SUB_OVF] = {IR_SUB, false}, [CIL_SUB_OVF_UN] = {IR_SUB, true},
-        [CIL_MUL_OVF] = {IR_MUL, false}, [CIL_MUL_OVF_UN] = {IR_MUL, true},
+        [CIL_ADD] = {IR_ADD, false},
+        [CIL_SUB] = {IR_SUB, false},
+        [CIL_MUL] = {IR_MUL, false},
+        [CIL_DIV] = {IR_SDIV, false},
+        [CIL_DIV_UN] = {IR_UDIV, true},
+        [CIL_REM] = {IR_SREM, false},
+        [CIL_REM_UN] = {IR_UREM, true},
+        [CIL_AND] = {IR_AND, false},
+        [CIL_OR] = {IR_OR, false},
+        [CIL_XOR] = {IR_XOR, false},
+        [CIL_ADD_OVF] = {IR_ADD, false, true},
+        [CIL_ADD_OVF_UN] = {IR_ADD, true, true},
+        [CIL_SUB_OVF] = {IR_SUB, false, true},
+        [CIL_SUB_OVF_UN] = {IR_SUB, true, true},
+        [CIL_MUL_OVF] = {IR_MUL, false, true},
+        [CIL_MUL_OVF_UN] = {IR_MUL, true, true},
     };
     bool adds = operation == CIL_ADD || operation == CIL_ADD_OVF_UN;
     bool subtracts = operation == CIL_SUB || operation == CIL_SUB_OVF_UN;
@@ -146,7 +155,7 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
     IrOp op = integer_ops[operation].op;
     bool is_signed = !integer_ops[operation].is_unsigned;
     IrRef pair[2];
-    unify(compiler, left, right, is_signed || operation < CIL_ADD_OVF, pair);
+    unify(compiler, left, right, is_signed || !integer_ops[operation].is_checked, pair);
     if (is_float(compiler, left))
         return float_arithmetic(compiler, operation, pair);
     if (ir_op_info[op].flags & IR_NOT_SPECULATABLE)
@@ -154,7 +163,7 @@ IrRef cil_arithmetic(Compiler *compiler, CilOperator operation, Operand left, Op
     if (op == IR_MUL && width_bits(compiler, pair[0]) == 64)
         check_factors(compiler, pair);
     IrRef result = ir_binary(&compiler->builder, op, pair[0], pair[1]);
-    if (operation >= CIL_ADD_OVF)
+    if (integer_ops[operation].is_checked)
         cil_check(compiler,
                   width_bits(compiler, result) == 32
                       ? fits_32_bits(compiler, op, pair, is_signed)
@@ -222,13 +231,18 @@ IrRef cil_compare(Compiler *compiler, CilComparison comparison, Operand left, Op
         IrOp integer_op;
         bool swaps_integers;
         IrOp float_op;
-        bool swaps_floats;
+        bool swaps_floats, negates_floats;
     } forms[] = {
-        [CIL_EQ] = {IR_EQ, false, IR_FEQ, false},  [CIL_NE_UN] = {IR_NE, false, IR_FEQ, false},
-        [CIL_LT] = {IR_SLT, false, IR_FLT, false}, [CIL_GE_UN] = {IR_ULE, true, IR_FLT, false},
-        [CIL_LE] = {IR_SLE, false, IR_FLE, false}, [CIL_GT_UN] = {IR_ULT, true, IR_FLE, false},
-        [CIL_GT] = {IR_SLT, true, IR_FLT, true},   [CIL_LE_UN] = {IR_ULE, false, IR_FLT, true},
-        [CIL_GE] = {IR_SLE, true, IR_FLE, true},   [CIL_LT_UN] = {IR_ULT, false, IR_FLE, true},
+        [CIL_EQ] = {IR_EQ, false, IR_FEQ, false},
+        [CIL_NE_UN] = {IR_NE, false, IR_FEQ, false, true},
+        [CIL_LT] = {IR_SLT, false, IR_FLT, false},
+        [CIL_GE_UN] = {IR_ULE, true, IR_FLT, false, true},
+        [CIL_LE] = {IR_SLE, false, IR_FLE, false},
+        [CIL_GT_UN] = {IR_ULT, true, IR_FLE, false, true},
+        [CIL_GT] = {IR_SLT, true, IR_FLT, true},
+        [CIL_LE_UN] = {IR_ULE, false, IR_FLT, true, true},
+        [CIL_GE] = {IR_SLE, true, IR_FLE, true},
+        [CIL_LT_UN] = {IR_ULT, false, IR_FLE, true, true},
     };
     if (left.kind == OPERAND_METHOD)
         left = cil_operand(cil_value(compiler, left));
@@ -246,7 +260,7 @@ IrRef cil_compare(Compiler *compiler, CilComparison comparison, Operand left, Op
         return ir_binary(builder, forms[comparison].integer_op, pair[swaps], pair[!swaps]);
     swaps = forms[comparison].swaps_floats;
     IrRef ordered = ir_binary(builder, forms[comparison].float_op, pair[swaps], pair[!swaps]);
-    return comparison >= CIL_NE_UN ? ir_not(builder, ordered) : ordered;
+    return forms[comparison].negates_floats ? ir_not(builder, ordered) : ordered;
 }
 
 IrRef cil_is_true(Compiler *compiler, Operand operand)

@@ -81,7 +81,7 @@ static void retype_temporaries(Compiler *compiler, Body *body)
     for (CilInstruction *at = body->instructions.items; at + 2 < end; at++) {
         int64_t local = at[2].operand;
         if (at->action != CIL_DO_LOAD_INDIRECT || at->encoding == CIL_OPERAND_TOKEN ||
-            at->detail == CIL_NINT || at->detail >= CIL_POINTER ||
+            at->detail == CIL_NINT || !cil_is_primitive(at->detail) ||
             at[1].action != CIL_DO_DUPLICATE || at[2].action != CIL_DO_STORE_LOCAL ||
             local >= declared || body->info.locals[local].by_ref ||
             cil_type(compiler, body->info.locals[local].type)->info.kind != CIL_POINTER)

@@ -25,7 +25,7 @@ static const Variable *variable_of(Compiler *compiler, const CilInstruction *ins
 static bool holds_only_numbers(Compiler *compiler, const Type *type)
 {
     if (type->info.kind != CIL_STRUCT)
-        return type->info.kind < CIL_POINTER;
+        return cil_is_primitive(type->info.kind);
     for (uint32_t k = 0; k < type->info.field_count; k++)
         if (!holds_only_numbers(compiler, cil_field(compiler, type->info.fields[k])->type))
             return false;

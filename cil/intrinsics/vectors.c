@@ -159,8 +159,7 @@ static bool count_lanes(Compiler *compiler, IntrinsicCall *call)
 {
     Type *vector = call->method->owner;
     Type *lane = cil_type_argument(compiler, vector);
-    return compiler->host->is_mono && lane->info.kind >= CIL_I8 && lane->info.kind <= CIL_F64 &&
-           !lane->info.is_enum &&
+    return compiler->host->is_mono && cil_is_numeric(lane->info.kind) && !lane->info.is_enum &&
            cil_return(compiler, call, cil_int32(compiler, cil_stride(vector) / cil_stride(lane)));
 }
 

@@ -218,6 +218,17 @@ bool cil_is_signed(CilKind kind)
            kind == CIL_NINT;
 }
 
+bool cil_is_numeric(CilKind kind)
+{
+    return cil_is_signed(kind) || kind == CIL_U8 || kind == CIL_U16 || kind == CIL_U32 ||
+           kind == CIL_U64 || kind == CIL_NUINT || kind == CIL_F32 || kind == CIL_F64;
+}
+
+bool cil_is_primitive(CilKind kind)
+{
+    return cil_is_numeric(kind) || kind == CIL_BOOL || kind == CIL_CHAR;
+}
+
 uint32_t cil_stride(const Type *type)
 {
     return type->ir_type == IR_VOID ? type->info.size_bytes

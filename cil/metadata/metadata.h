@@ -85,5 +85,7 @@ const Layout *cil_layout(Compiler *compiler, Type *type);
 uint32_t cil_stride(const Type *type);
 bool cil_is_reference(const Type *type);
 bool cil_is_signed(CilKind kind);
+bool cil_is_numeric(CilKind kind);   /* an integer or a float */
+bool cil_is_primitive(CilKind kind); /* numeric, a bool or a char */
 
 #endif

@@ -44,7 +44,7 @@ static Type *element_type(Compiler *compiler, uint32_t source, Type *used)
 /* The size of a primitive element, or 0. .NET counts an enum as primitive, and Mono does not. */
 static IrRef primitive_bytes(Compiler *compiler, const Type *element)
 {
-    bool is_primitive = element && element->info.kind < CIL_POINTER &&
+    bool is_primitive = element && cil_is_primitive(element->info.kind) &&
                         !(element->info.is_enum && compiler->host->is_mono);
     return cil_int32(compiler, is_primitive ? cil_stride(element) : 0);
 }

@@ -253,7 +253,7 @@ static IrRef answer(Resolver *resolver, IrRef ref, bool is_last_try)
     const IrFunction *function = compiler->builder.function;
     IrRef operand = ir_operand(function, ref, 0);
     Member member = compiler->members.items[ir_value(function, ref)->immediate];
-    switch ((int)member.kind) {
+    switch (member.kind) {
     case MEMBER_POINTER:
         return rank_of(compiler, operand, is_last_try) == RANK_UNKNOWN
                    ? IR_NONE

@@ -9,14 +9,10 @@
 
 #include "cil/resolve/resolve.h"
 
-#define MEMBER_POINTER (MEMBER_INSTANCE + 1)
-#define MEMBER_NUMBER (MEMBER_INSTANCE + 2)
-#define MEMBER_FUNCTION (MEMBER_INSTANCE + 3)
-#define MEMBER_CALLEE (MEMBER_INSTANCE + 4)
-
 static inline bool cil_is_native_question(MemberKind kind)
 {
-    return (kind >= MEMBER_POINTER && kind <= MEMBER_CALLEE) || kind == MEMBER_DISTANCE;
+    return kind == MEMBER_POINTER || kind == MEMBER_NUMBER || kind == MEMBER_FUNCTION ||
+           kind == MEMBER_CALLEE || kind == MEMBER_DISTANCE;
 }
 
 IrRef cil_to_pointer(Compiler *compiler, IrRef number); /* of an i64 */

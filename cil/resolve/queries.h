@@ -24,6 +24,10 @@ typedef enum MemberKind {
     MEMBER_SPACING,   /* (pointer, pointer): i32, what divides both `number` and their distance;
                          0 if neither is private, so that their addresses tell the distance */
     MEMBER_PRIVATE,   /* (pointer): see cil_private_address */
+    MEMBER_POINTER,   /* (i64): the pointer with that number */
+    MEMBER_NUMBER,    /* (pointer): its number, an i64 */
+    MEMBER_FUNCTION,  /* (delegate): a function pointer to its method */
+    MEMBER_CALLEE,    /* (function pointer): the delegate that it carries */
     MEMBER_INSTANCE   /* (index): already resolved, one instance of the `many` source `number` */
 } MemberKind;
 
