@@ -194,8 +194,9 @@ typedef struct CilObjectLayout {
     uint32_t header_bytes;
     CilStorageLayout vector, string;
 
-    /* Of other arrays. Either the extents lie there, and then the lower bounds and the elements; or
-     * else a pointer to the pair of those for each dimension, and the rest is as in a vector. */
+    /* Where an array that is no vector has its bounds. Either the extents lie there, and then the
+     * lower bounds and the elements; or else a pointer to the pair of those for each dimension, and
+     * the rest is as in a vector. */
     uint32_t bounds_offset_bytes;
     bool has_bounds_apart;
 } CilObjectLayout;

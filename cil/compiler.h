@@ -39,7 +39,7 @@ typedef struct Input {
     IrParameter parameter;
     const char *subject; /* the variable that messages name */
 
-    /* Of BYTES; see resolve/writes.h. */
+    /* Only a BYTES input has these; see resolve/writes.h. */
     const void *holder;
     Permission permission;
 } Input;

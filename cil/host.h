@@ -116,7 +116,7 @@ typedef struct CilLine {
     uint32_t line;
 } CilLine;
 
-/* Those that take a Diag fail with DIAG_METADATA, naming what could not be loaded. */
+/* The functions that take a Diag fail with DIAG_METADATA, naming what could not be loaded. */
 typedef struct CilHost {
     /* Mono converts a ulong to float by way of double, and checks some arguments differently. */
     bool is_mono;

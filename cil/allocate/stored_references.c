@@ -40,7 +40,7 @@ static bool has_origin(const Origins *origins, int32_t tag)
     return false;
 }
 
-/* Those that go to private memory alone. */
+/* Finds the loads, or the stores, that move a reference and touch only private memory. */
 static AccessList find_accesses(Resolver *resolver, IrOp op)
 {
     const Compiler *compiler = resolver->compiler;

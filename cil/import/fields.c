@@ -20,7 +20,7 @@ static IrRef detached_address(Compiler *compiler, IrRef object, const Field *fie
                        field->type, NULL);
 }
 
-/* Of a static, or a field of a class. */
+/* The query for the address of a static, or of a field of a class. */
 static Member address_member(Compiler *compiler, const Field *field)
 {
     Member address = {.kind = MEMBER_ADDRESS, .type = field->type, .field = field->id};

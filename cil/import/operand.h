@@ -44,7 +44,7 @@ IrRef cil_integer(Compiler *compiler, Operand operand);
 IrRef cil_object(Compiler *compiler, Operand operand);
 IrRef cil_pointer(Compiler *compiler, Operand operand);
 
-/* By an i32 or an i64. */
+/* `bytes` is an i32 or an i64. */
 IrRef cil_move_pointer(Compiler *compiler, IrRef pointer, IrRef bytes, bool backwards);
 
 IrRef cil_int32(Compiler *compiler, int64_t value);

@@ -41,8 +41,8 @@ static const BodyBlock *block_at(const Body *body, uint32_t offset)
 static bool always_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
                           int *budget);
 
-/* As `static void Fail(string message) => throw ...` is. */
-static bool is_throw_helper(Compiler *compiler, Method *callee, int *budget)
+/* Whether it takes a string and always throws, like `static void Fail(string m) => throw ...`. */
+static bool throws_its_text(Compiler *compiler, Method *callee, int *budget)
 {
     bool takes_text = false;
     for (uint32_t k = 0; k < callee->parameter_count; k++)
@@ -64,7 +64,7 @@ static bool always_throws(Compiler *compiler, const Method *method, const BodyBl
     for (const CilInstruction *at = &body->instructions.items[block->first]; at <= last; at++) {
         has_text |= at->action == CIL_DO_STRING;
         if (has_text && at->action == CIL_DO_CALL &&
-            is_throw_helper(compiler, cil_token_method(compiler, method, at->operand), budget))
+            throws_its_text(compiler, cil_token_method(compiler, method, at->operand), budget))
             return true;
     }
     if (last->action == CIL_DO_THROW)
@@ -234,7 +234,7 @@ static bool record_call(Compiler *compiler, Path *path, const CilInstruction *in
     uint32_t count = method->parameter_count - constructs;
     const Operand *arguments = frame->stack.items + (frame->stack.count - count);
     Type *result = constructs ? method->owner : method->result;
-    bool throws = is_throw_helper(compiler, method, &(int){BLOCK_LIMIT});
+    bool throws = throws_its_text(compiler, method, &(int){BLOCK_LIMIT});
     bool makes_exception = cil_is_reference(result) && cil_is_exception(compiler, result);
     bool takes_step = false;
     for (uint32_t k = 0; k < count; k++)

@@ -78,8 +78,8 @@ static void note_parameter_code(Compiler *compiler, const Method *callee,
 static bool block_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
                          Thrown *thrown, int depth);
 
-/* It may be a local function. */
-static bool is_throw_helper(const Method *method)
+/* Whether its name starts with Throw, or did before it was mangled as a local function. */
+static bool has_throw_name(const Method *method)
 {
     return cil_starts_with(method->info.name, "Throw") || strstr(method->info.name, ">g__Throw");
 }
@@ -120,7 +120,7 @@ const Type *cil_exception_made_by(Compiler *compiler, Method *method)
 static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int depth)
 {
     bool makes = makes_exception(compiler, callee);
-    bool is_helper = makes ? cil_is_reference(callee->result) : is_throw_helper(callee);
+    bool is_helper = makes ? cil_is_reference(callee->result) : has_throw_name(callee);
     const Body *body = is_helper && depth < HELPER_DEPTH_LIMIT && !cil_has_intrinsic(callee)
                            ? cil_body(compiler, callee)
                            : NULL;
@@ -173,7 +173,7 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         return;
 
     /* A method that does nothing but throw is one whose body the runtime replaces. */
-    if ((block == method->body->blocks.items && !is_throw_helper(method)) || thrown.is_unclear ||
+    if ((block == method->body->blocks.items && !has_throw_name(method)) || thrown.is_unclear ||
         blames_platform(thrown.type))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
     for (uint32_t k = block->first; k < thrown.guarded_end; k++) {

@@ -53,7 +53,7 @@ static bool compare(Compiler *compiler, IntrinsicCall *call)
     return cil_return(compiler, call, cil_arithmetic(compiler, CIL_SUB, pair[0], pair[1]));
 }
 
-/* That of its number. Mono spreads the bits of a small signed one. */
+/* An enum hashes as its underlying integer does. Mono spreads the bits of an sbyte or a short. */
 static bool hash(Compiler *compiler, IntrinsicCall *call)
 {
     Operand number = enum_argument(compiler, call, 0);

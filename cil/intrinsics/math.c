@@ -13,7 +13,7 @@ static IrType argument_type(const IntrinsicCall *call)
     return call->method->parameters[0]->ir_type;
 }
 
-/* Those that Mono does not take from the C library's function of that name and type. */
+/* Whether Mono computes it otherwise than by the C library's function of that name and type. */
 static bool differs_on_mono(IrMath math, IrType type)
 {
     if (type == IR_F64)

@@ -135,7 +135,7 @@ static bool find_sequence(Compiler *compiler, IntrinsicCall *call)
         1);
     IrRef is_empty = ir_with_constant(builder, IR_EQ, wanted.length, 0);
 
-    /* Each round moves the index to the next candidate, or compares the one that it is at. */
+    /* Each iteration moves the index to the next candidate, or compares the one that it is at. */
     IrCountedLoop loop = cil_begin_loop(compiler, end);
     cil_leave_loop_unless(compiler, loop, ir_not(builder, is_empty));
     IrRef place = find_candidate(compiler, text, loop.index, end, wanted, element);

@@ -51,7 +51,7 @@ static bool shows_class(const Compiler *compiler, Operand operand)
     return (operand.type && operand.type->info.base) || cil_as_creation(compiler, operand.value);
 }
 
-/* Of such an operand; NULL for an array or a string that the kernel made. */
+/* The class of an operand that shows one; NULL for an array or a string that the kernel made. */
 static const Type *class_of(const Compiler *compiler, Operand operand)
 {
     const Creation *creation = cil_as_creation(compiler, operand.value);

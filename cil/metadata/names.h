@@ -6,7 +6,7 @@
 
 bool cil_starts_with(const char *text, const char *prefix);
 
-/* Without the namespace: "List<Int32>", "Outer.Inner". */
+/* The name has no namespace: "List<Int32>", "Outer.Inner". */
 const char *cil_type_name(Compiler *compiler, const Type *type);
 
 /* Empty for a field that users never see. The same text is the same pointer. */

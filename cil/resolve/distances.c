@@ -45,7 +45,7 @@ static IrRef find_anchor(const IrFunction *function, const IrRef pointers[2], bo
     return anchor;
 }
 
-/* The detail is the anchor. */
+/* The detail is the anchor, which keeps each anchor's shadows apart. */
 static IrRef offset_rule(IrShadows *shadows, IrRef pointer)
 {
     return ir_has(shadows->function, pointer, IR_ADDRESS_STEP)

@@ -31,7 +31,7 @@ IrRef cil_follow_child(Compiler *compiler, uint32_t child, IrRef index, IrRef po
 /* Faults if the object is of a class that its source was not specialised on. */
 void cil_check_case(Resolver *resolver, IrRef object);
 
-/* For the optimised module: says in the plan what a call must check, or fails. */
+/* Runs on the optimised module. Says in the plan what a call must check, or fails. */
 bool cil_finish_following(Compiler *compiler);
 
 #endif

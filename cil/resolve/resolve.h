@@ -53,7 +53,7 @@ IrRef cil_holds_origin(Resolver *resolver, IrRef object, Origin origin);
 /* Which instance of a `many` source the object is; 0 where it holds another origin. */
 IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin);
 
-/* That operand of whichever NEW the object is. */
+/* The operand at `position` of whichever NEW the object is. */
 IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position);
 
 /* The answer to cil_private_address. */

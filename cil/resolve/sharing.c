@@ -24,7 +24,7 @@ static bool is_written(const Sharing *sharing, uint32_t parameter)
     return sharing->provenance.uses[parameter] & (IR_USE_STORE | IR_USE_ATOMIC);
 }
 
-/* Of rows, and any other rows or buffer. A string, which has a terminator, is never written. */
+/* `other` is rows or a buffer. A string, which has a terminator, is never written. */
 static bool may_overlap(const CilPlan *plan, const CilInput *rows, const CilInput *other)
 {
     if (rows->query == CIL_QUERY_BYTES && other->query == CIL_QUERY_DATA)

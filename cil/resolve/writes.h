@@ -28,7 +28,8 @@ bool cil_is_written(const Compiler *compiler, Place place);
 /* What the ADDRESS member gives for an instance of the source. */
 IrRef cil_capture_address(Compiler *compiler, Member address, uint32_t source, IrRef index);
 
-/* For a store or an atomic operation that may go to the input: refuses it, or adds to the set. */
+/* Takes note of a store or an atomic operation that may go to the input: refuses it, or adds to the
+ * set. */
 void cil_note_write(Compiler *compiler, uint32_t number, bool is_atomic);
 
 #endif

@@ -8,7 +8,8 @@
 #include "cil/host.h"
 #include "cil/search/places.h"
 
-/* In a listed method. What happens in another is put at the listed call that leads there. */
+/* A place in a listed method. What happens in another is put at the listed call that leads there.
+ */
 typedef struct FlowSite {
     CilMethodId caller;
     uint32_t il_offset;

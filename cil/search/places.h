@@ -30,7 +30,7 @@ typedef struct Places {
     uint32_t trace_count;
 } Places;
 
-/* With the two fixed places. */
+/* The result holds only the two fixed places. */
 Places places_create(Arena *arena);
 
 FlowPlace places_add(Places *places);
