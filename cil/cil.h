@@ -13,7 +13,7 @@ typedef struct CilRequest {
     /* Without one, a kernel that depends on a live object fails with DIAG_UNKNOWN_TARGET. */
     const CilObserver *observer;
 
-    bool is_strict; /* see import/strict.h */
+    bool is_strict; /* see import/throws/strict.h */
     bool is_for_mono;
 } CilRequest;
 

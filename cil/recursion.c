@@ -1,7 +1,7 @@
 #include "cil/recursion.h"
 
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 #include "cil/resolve/resolve.h"
 #include "ir/recursion/recursion.h"

@@ -1,7 +1,7 @@
 /* Giving creations their memory, and answering the importer's questions about them. */
 #include "cil/allocate/allocate.h"
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "ir/support/sizes.h"

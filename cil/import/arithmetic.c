@@ -1,8 +1,8 @@
 /* Operators and comparisons, with everything that ECMA-335 III.3 adds to the machine's own. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/lazy.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/faults.h"
+#include "cil/import/throws/strict.h"
 
 static IrRef constant_like(Compiler *compiler, IrRef model, int64_t bits)
 {

@@ -1,6 +1,6 @@
 /* Elements of arrays of any rank. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* Calls: an intrinsic, inlined now, or postponed until the resolver knows more. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 
 /* A method this large becomes a function once its copies have cost the budget, which keeps a tree
  * of calls linear. Both count values before promotion, about five times what remains after it. */

@@ -1,7 +1,7 @@
 /* Numeric conversions. Floats out of range saturate, as on .NET 9 and later. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/faults.h"
+#include "cil/import/throws/strict.h"
 
 #include <math.h>
 

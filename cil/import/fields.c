@@ -1,8 +1,8 @@
 /* Instance and static fields. */
 #include "cil/allocate/allocate.h"
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/volatile.h"

@@ -84,14 +84,14 @@ Operand cil_postpone(Compiler *compiler, Invocation invocation, const Operand *a
 /* References cross a real call only as arguments, where the resolver can see them. */
 bool cil_can_be_function(Compiler *compiler, const Method *method);
 
-/* throws.c */
+/* throws/throws.c */
 void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block);
 bool cil_is_exception(Compiler *compiler, const Type *type);
 const Type *cil_exception_made_by(Compiler *compiler, Method *method); /* NULL if it varies */
 char *cil_ascii_text(Compiler *compiler, Literal literal); /* other characters become '?' */
 void cil_check_handlers(Compiler *compiler, uint32_t offset);
 
-/* recipes.c. Imports the rest of the path if it can only end in a throw of the user's. */
+/* throws/recipes.c. Imports the rest of the path if it can only end in a throw of the user's. */
 void cil_raise_if_always_throws(Compiler *compiler, const BodyBlock *block);
 
 #endif

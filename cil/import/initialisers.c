@@ -1,6 +1,6 @@
 #include "cil/import/initialisers.h"
 
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Sends each instruction to its importer, and imports those that only move values. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/faults.h"
+#include "cil/import/throws/strict.h"
 #include "cil/resolve/volatile.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 /* Making objects and asking for their types. What does not escape lives in private memory, and a
  * box serves only the tests that generic code makes of it. */
 #include "cil/allocate/allocate.h"
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "cil/import/import.h"
 #include "cil/metadata/names.h"
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 
 Operand cil_operand(IrRef value)
 {

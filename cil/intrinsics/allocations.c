@@ -1,8 +1,8 @@
 /* Framework methods that make arrays, and those that change a list which the kernel has made. */
 #include "cil/allocate/allocate.h"
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 

@@ -1,6 +1,6 @@
 /* Interlocked, Volatile and GpuAtomic. */
 #include "cil/import/import.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/resolve/volatile.h"
 

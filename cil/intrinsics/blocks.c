@@ -1,8 +1,8 @@
 /* Copying and clearing ranges of arrays, as elements (Array) and as bytes (Buffer). Where
  * several arguments are bad, Mono reports a negative one first, and .NET goes by their order. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 
 /* An array as far as the importer can see. */

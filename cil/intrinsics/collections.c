@@ -1,6 +1,6 @@
 /* Arrays, lists, segments, strings and device memory. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 

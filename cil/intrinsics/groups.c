@@ -1,6 +1,6 @@
 /* The intrinsics of the shim's Item class, on which Grid, Group and Warp are built. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "ir/group/group.h"
 

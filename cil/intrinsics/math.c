@@ -1,7 +1,7 @@
 /* Math, MathF and BitOperations. What has no row, such as Round with digits or a floating Max, is
  * the framework's own IL over these, and so matches the host that runs it. */
 #include "cil/import/import.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 
 #include <math.h>

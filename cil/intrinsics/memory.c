@@ -1,7 +1,7 @@
 /* Spans, and the unchecked primitives that the framework builds them from. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/resolve/capture_plan.h"
 

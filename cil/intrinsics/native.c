@@ -1,7 +1,7 @@
 /* The framework's ways to read, write, copy and fill memory through an unmanaged pointer. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 
 static Type *byte_type(Compiler *compiler)

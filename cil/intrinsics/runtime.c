@@ -1,7 +1,7 @@
 /* Questions to the runtime that have one answer on a device, and its services that have none. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/faults.h"
+#include "cil/import/throws/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Framework methods that are replaced by C# in the shim's Substitutes folder. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 

@@ -1,8 +1,8 @@
 /* Guarded devirtualisation of postponed calls. Each exact type or delegate target that the receiver
  * may have gets an arm, in which the call is direct and is inlined. */
 #include "cil/allocate/allocate.h"
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 #include "cil/recursion.h"

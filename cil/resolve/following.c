@@ -1,6 +1,6 @@
 #include "cil/resolve/following.h"
 
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 #include "cil/resolve/capture_plan.h"
 
 #include <string.h>

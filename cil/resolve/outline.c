@@ -4,7 +4,7 @@
 #include "cil/import/import.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 #include "cil/resolve/resolve.h"
 
 enum { NULL_SOURCE = -1 };

@@ -1,10 +1,10 @@
 #include "cil/resolve/resolve.h"
 
 #include "cil/allocate/allocate.h"
-#include "cil/import/faults.h"
-#include "cil/import/strict.h"
+#include "cil/import/throws/faults.h"
+#include "cil/import/throws/strict.h"
 #include "cil/metadata/names.h"
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 #include "cil/resolve/volatile.h"
 #include "ir/analysis/cfg.h"
 #include "ir/optimize.h"

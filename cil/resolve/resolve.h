@@ -67,8 +67,8 @@ IrRef cil_points_somewhere(Resolver *resolver, IrRef pointer);
 bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures);
 bool cil_resolve_access(Resolver *resolver, IrRef ref);
 
-/* addresses.c. Says whether it gave the access a pointer into one object, in place of a choice of
- * pointers. */
+/* pointers/addresses.c. Says whether it gave the access a pointer into one object, in place of a
+ * choice of pointers. */
 bool cil_choose_object(Resolver *resolver, IrRef access);
 
 /* adapted.c. What the adapter with those `accessors` makes of the captured struct that `pointer`
@@ -86,7 +86,7 @@ Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method);
 void cil_import_outline(Compiler *compiler, void *state); /* of an Outline */
 void cil_type_outline_arguments(Compiler *compiler);
 
-/* pointers.c */
+/* pointers/pointers.c */
 typedef struct Pointee {
     bool unknown, in_private, in_device;
     /* Captured fields that it may point into, as inputs plus one: */

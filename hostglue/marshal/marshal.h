@@ -60,7 +60,7 @@ typedef struct Marshal {
     const MarshalStarted *started;
     const MarshalFilled *filled;
     bool assumes_initialised; /* nothing will run, so the kernel is wanted whole, without stops */
-    bool is_strict;           /* it takes strict kernels; see cil/import/strict.h */
+    bool is_strict;           /* it takes strict kernels; see cil/import/throws/strict.h */
     bool postpones;           /* it fails with DIAG_CANCELLED rather than compile one */
     bool used_shim;
     uint64_t import_ns; /* spent compiling kernels */

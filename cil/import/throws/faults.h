@@ -1,6 +1,6 @@
 /* The checks that the CLR makes, with its exceptions. */
-#ifndef CILGPU_CIL_IMPORT_FAULTS_H
-#define CILGPU_CIL_IMPORT_FAULTS_H
+#ifndef CILGPU_CIL_IMPORT_THROWS_FAULTS_H
+#define CILGPU_CIL_IMPORT_THROWS_FAULTS_H
 
 #include "cil/compiler.h"
 

@@ -1,7 +1,7 @@
 /* The framework's throws, and handlers. A throw is a fault: the host makes the exception after the
  * launch. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
 #include "ir/typing.h"

@@ -1,8 +1,8 @@
 /* Code that can only end in a throw. A device makes no text, so the calls that build the message
  * and the exception become a recipe, which the host follows after the launch. The numbers that they
  * take are computed as usual, and leave the device as the details of the fault. */
-#include "cil/import/faults.h"
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 #include "ir/support/sizes.h"
 #include "ir/typing.h"

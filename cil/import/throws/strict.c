@@ -1,6 +1,6 @@
-#include "cil/import/strict.h"
+#include "cil/import/throws/strict.h"
 
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 #include "ir/analysis/cfg.h"
 

@@ -1,4 +1,4 @@
-#include "cil/resolve/distances.h"
+#include "cil/resolve/pointers/distances.h"
 
 /* Visits what the pointers come from, down to `anchor`. Returns a root that they reach without
  * passing it, null only if there is no other, and in `met` the values on the way. */

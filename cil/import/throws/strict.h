@@ -1,8 +1,8 @@
 /* A strict kernel stands in for a delegate without its caller knowing. Wherever it could differ
  * from the delegate, it has a trap: a fault, after which the launch is undone and the host runs
  * those iterations itself. Each of these does nothing unless the request is strict. */
-#ifndef CILGPU_CIL_IMPORT_STRICT_H
-#define CILGPU_CIL_IMPORT_STRICT_H
+#ifndef CILGPU_CIL_IMPORT_THROWS_STRICT_H
+#define CILGPU_CIL_IMPORT_THROWS_STRICT_H
 
 #include "cil/compiler.h"
 

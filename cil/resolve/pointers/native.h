@@ -4,8 +4,8 @@
  * question. A number that came from a pointer turns back into that pointer. Any other is a host's
  * address, and becomes a pointer into native memory (ir/native_memory.h). Only such a pointer has a
  * number that a device can give. A function pointer is carried as a delegate. */
-#ifndef CILGPU_CIL_RESOLVE_NATIVE_H
-#define CILGPU_CIL_RESOLVE_NATIVE_H
+#ifndef CILGPU_CIL_RESOLVE_POINTERS_NATIVE_H
+#define CILGPU_CIL_RESOLVE_POINTERS_NATIVE_H
 
 #include "cil/resolve/resolve.h"
 

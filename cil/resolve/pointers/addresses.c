@@ -1,7 +1,7 @@
 /* A `ref` that phis and selects choose among the same field of several objects, or null, as a
  * dictionary's search returns. References can be read only from an object that the resolver sees,
  * so the choice is made among the objects instead. */
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 #include "cil/resolve/resolve.h"
 #include "ir/analysis/provenance.h"
 

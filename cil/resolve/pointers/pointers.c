@@ -1,8 +1,8 @@
 /* Pointer provenance and alignment, by a backward walk to the slots and captures behind a
  * pointer. */
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 #include "cil/resolve/capture_plan.h"
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
 #include "ir/analysis/provenance.h"

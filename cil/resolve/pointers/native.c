@@ -1,8 +1,8 @@
-#include "cil/resolve/native.h"
+#include "cil/resolve/pointers/native.h"
 
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 #include "cil/resolve/capture_plan.h"
-#include "cil/resolve/distances.h"
+#include "cil/resolve/pointers/distances.h"
 #include "ir/analysis/cfg.h"
 #include "ir/analysis/provenance.h"
 #include "ir/optimize.h"

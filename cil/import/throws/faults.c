@@ -1,4 +1,4 @@
-#include "cil/import/faults.h"
+#include "cil/import/throws/faults.h"
 
 #include "cil/metadata/names.h"
 
