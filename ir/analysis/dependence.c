@@ -5,7 +5,8 @@
  * Every unknown that is not one number gets three variables: its value at each access, and their
  * difference, with which bounds propagation sees that equal terms cancel. Addresses are compared
  * modulo 2^bits, so wrapping needs no proof. A condition is used only if both its sides fit their
- * type; leaving one out can only add solutions, which are then not trusted. */
+ * type; leaving one out can only add solutions, which are then not trusted. A select, a minimum or
+ * a maximum splits the test, which runs once for each combination of their cases. */
 #include "ir/analysis/dependence.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@
 enum { FIRST, SECOND, DIFFERENCE, VIEW_COUNT };
 enum { ROW_WRAPS, OFFSET_WRAPS, WRAP_COUNT }; /* variables: multiples of 2^bits */
 enum { AXIS_LIMIT = (IR_VARIABLE_LIMIT - WRAP_COUNT) / VIEW_COUNT, NO_AXIS = AXIS_LIMIT };
+enum { SPLIT_LIMIT = 4 };
 
 /* A variable this wide stands for any number: it has every residue, and is in no form that fits. */
 #define UNBOUNDED ((IrInterval){-((int64_t)1 << 60), (int64_t)1 << 60})
@@ -25,6 +27,7 @@ typedef struct Axis {
     bool is_loose[2]; /* by access: its range may hold values that it never takes */
     uint32_t whole;   /* of a quotient, whose remainder is the next axis */
     int64_t divisor;  /* 0 for any other axis */
+    uint8_t cases[2]; /* by access: one more than the case that defines it; 0 until one does */
 } Axis;
 
 typedef struct Linear {
@@ -37,7 +40,8 @@ typedef struct Test {
     uint32_t loop;
     uint32_t axis_count;
     Axis axes[AXIS_LIMIT];
-    IrMeetingKind at_best; /* what a solution shows */
+    uint32_t cases, split_count; /* a bit for each split, and how many have been taken */
+    IrMeetingKind at_best;       /* what a solution shows */
     IrRanges ranges;
     IrSystem system;
 } Test;
@@ -88,18 +92,20 @@ static uint32_t add_axis(Test *test, Axis axis, IrInterval range)
     return added;
 }
 
-static uint32_t axis_of(Test *test, const uint32_t *factors);
+static uint32_t axis_of(Test *test, const uint32_t *factors, uint32_t view);
+static void define_by_cases(Test *test, uint32_t axis, uint32_t view);
+
+static uint32_t axis_of_unknown(Test *test, uint32_t position, uint32_t view)
+{
+    return axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){position}, view);
+}
 
 /* `whole = divisor * quotient + remainder`, which all the ways to divide agree on unless the whole
- * is negative. */
-static uint32_t axis_of_part(Test *test, const IrUnknown *part)
+ * is negative. Returns the quotient. */
+static uint32_t divide(Test *test, uint32_t whole, int64_t divisor)
 {
-    IrInterval by =
-        part->by ? known_range(test, part->by) : (IrInterval){part->constant_by, part->constant_by};
-    int64_t divisor = by.low == by.high ? ir_divisor(part->op, by.low) : 0;
-    uint32_t whole = axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){part->whole});
-    if (!divisor || divisor >> IR_COEFFICIENT_BITS || whole == NO_AXIS ||
-        test->axes[whole].is_loose[FIRST] || range_of(test, whole, FIRST)->low < 0)
+    if (divisor <= 0 || divisor >> IR_COEFFICIENT_BITS || whole == NO_AXIS ||
+        range_of(test, whole, FIRST)->low < 0)
         return NO_AXIS;
     uint32_t quotient = 0;
     while (quotient < test->axis_count &&
@@ -120,17 +126,69 @@ static uint32_t axis_of_part(Test *test, const IrUnknown *part)
             ir_constrain(&test->system, sum, sizeof sum / sizeof *sum, (IrConstraint){0});
         }
     }
-    return quotient + ir_gives_remainder(part->op);
+    for (uint32_t at = quotient; at < quotient + 2; at++)
+        memcpy(test->axes[at].is_loose, test->axes[whole].is_loose, sizeof test->axes[at].is_loose);
+    return quotient;
 }
 
-static uint32_t axis_of(Test *test, const uint32_t *factors)
+static bool find_by(const Test *test, const IrUnknown *part, int64_t *by)
+{
+    IrInterval range =
+        part->by ? known_range(test, part->by) : (IrInterval){part->constant_by, part->constant_by};
+    *by = range.low;
+    return range.low == range.high;
+}
+
+static uint32_t axis_of_part(Test *test, const IrUnknown *part, uint32_t view)
+{
+    int64_t by, divisor = find_by(test, part, &by) ? ir_divisor(part->op, by) : 0;
+    uint32_t quotient =
+        divisor ? divide(test, axis_of_unknown(test, part->whole, view), divisor) : NO_AXIS;
+    return quotient == NO_AXIS ? NO_AXIS : quotient + ir_gives_remainder(part->op);
+}
+
+/* Makes the axis equal to the sum at one access, or their differences equal. */
+static void equate(Test *test, uint32_t axis, Linear sum, uint32_t view)
+{
+    IrEntry entries[AXIS_LIMIT];
+    sum.coefficients[axis] = -1;
+    for (uint32_t at = 0; at < test->axis_count; at++)
+        entries[at] = (IrEntry){sum.coefficients[at], variable(at, view)};
+    IrWide gap = view == DIFFERENCE ? 0 : -(IrWide)sum.constant;
+    ir_constrain(&test->system, entries, test->axis_count, (IrConstraint){.low = gap, .high = gap});
+}
+
+/* A mask of neighbouring bits leaves one remainder less another. */
+static void define_by_mask(Test *test, uint32_t axis, const IrUnknown *masked, uint32_t view)
+{
+    int64_t mask;
+    bool is_known = find_by(test, masked, &mask);
+    int64_t low = (int64_t)(mask & -(uint64_t)mask);
+    uint64_t high = (uint64_t)mask + (uint64_t)low;
+    if (!is_known || !mask || high & (high - 1))
+        return;
+    uint32_t whole = axis_of_unknown(test, masked->whole, view);
+    uint32_t lower = divide(test, whole, low),
+             upper = high ? divide(test, whole, (int64_t)high) : 0;
+    if (lower == NO_AXIS || upper == NO_AXIS)
+        return;
+    Linear sum = {0};
+    sum.coefficients[high ? upper + 1 : whole] = 1;
+    sum.coefficients[lower + 1] = -1;
+    for (uint32_t each = 0; !test->axes[axis].cases[!view] && each < VIEW_COUNT; each++)
+        equate(test, axis, sum, each);
+    test->axes[axis].cases[view] = 1;
+    test->axes[axis].is_loose[view] = test->axes[whole].is_loose[view];
+}
+
+static uint32_t find_axis(Test *test, const uint32_t *factors, uint32_t view)
 {
     const IrUnknown *unknowns = test->references->unknowns.items;
     for (uint32_t at = 0; at < test->axis_count; at++)
         if (memcmp(test->axes[at].factors, factors, sizeof test->axes[at].factors) == 0)
             return at;
-    uint32_t part = !factors[1] && unknowns[factors[0]].kind == IR_UNKNOWN_PART
-                        ? axis_of_part(test, &unknowns[factors[0]])
+    uint32_t part = !factors[1] && unknowns[factors[0]].whole
+                        ? axis_of_part(test, &unknowns[factors[0]], view)
                         : NO_AXIS;
     if (part != NO_AXIS)
         return part;
@@ -144,8 +202,23 @@ static uint32_t axis_of(Test *test, const uint32_t *factors)
     return add_axis(test, axis, factors[1] ? UNBOUNDED : known_range(test, factors[0]));
 }
 
+/* A derived unknown is defined only at an access that uses it, as the other may not compute it. */
+static uint32_t axis_of(Test *test, const uint32_t *factors, uint32_t view)
+{
+    uint32_t axis = find_axis(test, factors, view);
+    if (axis == NO_AXIS || factors[1] || !test->axes[axis].factors[0] ||
+        test->axes[axis].cases[view])
+        return axis;
+    const IrUnknown *unknown = &test->references->unknowns.items[factors[0]];
+    if (unknown->cases.count)
+        define_by_cases(test, axis, view);
+    else if (unknown->op == IR_AND)
+        define_by_mask(test, axis, unknown, view);
+    return axis;
+}
+
 /* Modulo 2^bits. False if the form has fewer, or there is no room. */
-static bool linearize(Test *test, IrForm form, uint32_t bits, Linear *linear)
+static bool linearize(Test *test, IrForm form, uint32_t bits, uint32_t view, Linear *linear)
 {
     *linear = (Linear){0};
     IR_EACH_TERM (form, term) {
@@ -159,7 +232,8 @@ static bool linearize(Test *test, IrForm form, uint32_t bits, Linear *linear)
             else
                 factors[count++] = *factor;
         }
-        int64_t *sum = count ? &linear->coefficients[axis_of(test, factors)] : &linear->constant;
+        int64_t *sum =
+            count ? &linear->coefficients[axis_of(test, factors, view)] : &linear->constant;
         *sum = ir_signed_bits((uint64_t)*sum + coefficient, bits);
     }
     return bits && form.bits >= bits && !linear->coefficients[NO_AXIS];
@@ -177,7 +251,7 @@ static Operand operand_of(Test *test, IrForm form, IrType type, uint32_t view)
 {
     uint32_t bits = ir_width(type);
     Operand operand = {.range = interval_full(bits)};
-    if (!linearize(test, form, bits, &operand.linear))
+    if (!linearize(test, form, bits, view, &operand.linear))
         return operand;
     IrWide low = operand.linear.constant, high = low;
     for (uint32_t axis = 0; axis < test->axis_count; axis++) {
@@ -213,7 +287,7 @@ static bool count_iterations(Test *test, const IrCondition *condition, uint32_t 
 {
     Operand left = operand_of(test, condition->steps[0], condition->type, view);
     Operand right = operand_of(test, condition->steps[1], condition->type, view);
-    uint32_t counter = axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){condition->counter});
+    uint32_t counter = axis_of_unknown(test, condition->counter, view);
     int64_t rise = left.range.low, fall = right.range.high;
     if (counter == NO_AXIS || condition->op == IR_EQ || condition->op == IR_NE ||
         rise != left.range.high || fall != right.range.low || rise < 0 || fall > 0 ||
@@ -263,6 +337,26 @@ static bool add_condition(Test *test, const IrCondition *condition, uint32_t vie
            (!condition->counter || condition->is_only_exit);
 }
 
+static void define_by_cases(Test *test, uint32_t axis, uint32_t view)
+{
+    Axis *own = &test->axes[axis];
+    const IrUnknown *unknown = &test->references->unknowns.items[own->factors[0]];
+    bool splits = unknown->cases.count > 1;
+    if (splits && (!test->facts->ranges || test->split_count == SPLIT_LIMIT))
+        return;
+    uint32_t number = splits ? test->cases >> test->split_count++ & 1 : 0;
+    const IrCase *taken = &unknown->cases.items[number];
+    own->cases[view] = (uint8_t)(number + 1);
+    bool is_exact = !splits || add_condition(test, &taken->condition, view);
+    Operand value = operand_of(test, taken->value, unknown->type, view);
+    if (!value.fits)
+        return;
+    equate(test, axis, value.linear, view);
+    own->is_loose[view] = !is_exact || value.is_loose;
+    if (own->cases[FIRST] == own->cases[SECOND] && !own->is_loose[FIRST] && !own->is_loose[SECOND])
+        equate(test, axis, value.linear, DIFFERENCE);
+}
+
 static void add_conditions(Test *test, const IrReference *reference, uint32_t view)
 {
     bool is_exact = !reference->has_unstated_conditions;
@@ -279,7 +373,8 @@ static uint32_t add_meeting(Test *test, IrForm first, IrForm second, IrInterval 
     uint32_t bits = first.bits < second.bits ? first.bits : second.bits;
     bits = bits < IR_COEFFICIENT_BITS ? bits : IR_COEFFICIENT_BITS;
     Linear left, right;
-    if (!linearize(test, first, bits, &left) || !linearize(test, second, bits, &right)) {
+    if (!linearize(test, first, bits, FIRST, &left) ||
+        !linearize(test, second, bits, SECOND, &right)) {
         doubt(test, IR_MAY_MEET);
         return bits;
     }
@@ -317,15 +412,15 @@ static uint32_t choose_axis(Test *test, IrSymbol index)
     if (position == test->references->unknowns.count)
         return NO_AXIS;
     test->loop = unknowns[position].level - 1;
-    axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){IR_ITERATION_UNKNOWN});
+    axis_of_unknown(test, IR_ITERATION_UNKNOWN, FIRST);
     for (const IrUnknown *part = &unknowns[position]; part->whole; part = &unknowns[part->whole]) {
-        uint32_t axis = axis_of_part(test, part);
+        uint32_t axis = axis_of_part(test, part, FIRST);
         if (axis == NO_AXIS)
             return NO_AXIS;
         if (ir_gives_remainder(part->op))
             *range_of(test, axis - 1, DIFFERENCE) = (IrInterval){0, 0};
     }
-    return axis_of(test, (uint32_t[IR_FACTOR_LIMIT]){position});
+    return axis_of_unknown(test, position, FIRST);
 }
 
 /* Solves for the second access running later, then earlier. A solution counts if it needs no
@@ -402,39 +497,68 @@ static IrProgression find_pivots(Test *test, int64_t member)
     return (IrProgression){0};
 }
 
+/* For one combination of cases. */
+static IrMeeting test_cases(Test *test, IrQuestion question)
+{
+    const IrLaunchFacts *facts = test->facts;
+    const IrReference *first = &test->references->list.items[question.first];
+    const IrReference *second = &test->references->list.items[question.second];
+    test->axis_count = test->split_count = 0;
+    test->system.constraint_count = test->system.entry_count = 0;
+    test->system.is_incomplete = false;
+    test->at_best = IR_SURELY_MEET;
+    test->ranges =
+        (IrRanges){{{-(INT64_MAX / 2), INT64_MAX / 2}, {-(INT64_MAX / 2), INT64_MAX / 2}}};
+    uint32_t axis = choose_axis(test, question.index);
+    if (axis == NO_AXIS || !first->base != !second->base)
+        return (IrMeeting){IR_MAY_MEET};
+    add_conditions(test, first, FIRST);
+    add_conditions(test, second, SECOND);
+    add_meeting(test, first->row, second->row, (IrInterval){0, 0}, ROW_WRAPS);
+    IrInterval window = {facts->displacement_bytes - first->size_bytes + 1,
+                         facts->displacement_bytes + second->size_bytes - 1};
+    uint32_t bits = add_meeting(test, first->offset, second->offset, window, OFFSET_WRAPS);
+    if (facts->size_bytes > (uint64_t)1 << bits)
+        doubt(test, IR_MAY_MEET);
+    if (test->axes[axis].is_loose[FIRST] || test->axes[axis].is_loose[SECOND])
+        doubt(test, IR_MEET_IF_RUN);
+    test->system.variable_count = variable(test->axis_count, 0);
+    IrMeeting meeting = decide(test, axis, question.first == question.second && !test->split_count);
+    if (question.seeks_pivots && meeting.kind > IR_MAY_MEET)
+        meeting.pivots = find_pivots(test, meeting.iterations[0]);
+    return meeting;
+}
+
+/* The surer of the two, with only the distance and the pivots that they agree on. */
+static IrMeeting join(IrMeeting one, IrMeeting other)
+{
+    IrMeeting joined = other.kind > one.kind ? other : one;
+    if (one.kind == IR_NEVER_MEET || other.kind == IR_NEVER_MEET)
+        return joined;
+    if (one.distance != other.distance)
+        joined.distance = 0;
+    if (memcmp(&one.pivots, &other.pivots, sizeof one.pivots) != 0)
+        joined.pivots = (IrProgression){0};
+    return joined;
+}
+
 IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,
                           const IrLaunchFacts *facts)
 {
     const IrReference *first = &references->list.items[question.first];
     const IrReference *second = &references->list.items[question.second];
+    IrMeeting meeting = {IR_NEVER_MEET};
     if (first->space != second->space || (first->space == IR_PRIVATE && !question.index) ||
         (first->base && second->base && first->base != second->base && !facts->share_storage))
-        return (IrMeeting){IR_NEVER_MEET};
+        return meeting;
     Test test; /* too large to clear on each launch */
     test.references = references;
     test.facts = facts;
-    test.axis_count = test.system.constraint_count = test.system.entry_count = 0;
-    test.system.is_incomplete = false;
-    test.at_best = IR_SURELY_MEET;
-    test.ranges =
-        (IrRanges){{{-(INT64_MAX / 2), INT64_MAX / 2}, {-(INT64_MAX / 2), INT64_MAX / 2}}};
-    uint32_t axis = choose_axis(&test, question.index);
-    if (axis == NO_AXIS || !first->base != !second->base)
-        return (IrMeeting){IR_MAY_MEET};
-    add_conditions(&test, first, FIRST);
-    add_conditions(&test, second, SECOND);
-    add_meeting(&test, first->row, second->row, (IrInterval){0, 0}, ROW_WRAPS);
-    IrInterval window = {facts->displacement_bytes - first->size_bytes + 1,
-                         facts->displacement_bytes + second->size_bytes - 1};
-    uint32_t bits = add_meeting(&test, first->offset, second->offset, window, OFFSET_WRAPS);
-    if (facts->size_bytes > (uint64_t)1 << bits)
-        doubt(&test, IR_MAY_MEET);
-    if (test.axes[axis].is_loose[FIRST] || test.axes[axis].is_loose[SECOND])
-        doubt(&test, IR_MEET_IF_RUN);
-    test.system.variable_count = variable(test.axis_count, 0);
-    IrMeeting meeting = decide(&test, axis, question.first == question.second);
-    if (question.seeks_pivots && meeting.kind > IR_MAY_MEET)
-        meeting.pivots = find_pivots(&test, meeting.iterations[0]);
+    uint32_t most_splits = 0;
+    for (test.cases = 0; !(test.cases >> most_splits); test.cases++) {
+        meeting = join(meeting, test_cases(&test, question));
+        most_splits = test.split_count > most_splits ? test.split_count : most_splits;
+    }
     return meeting;
 }
 

@@ -72,19 +72,24 @@ IrPart ir_part_of(const IrFunction *function, IrRef ref, IrRef whole)
                : (IrPart){0};
 }
 
-static IrPart part_within(const IrNest *nest, IrRef ref, uint32_t depth)
+IrPart ir_division(const IrNest *nest, IrRef ref)
 {
     const IrFunction *function = nest->function;
-    if (!depth || ir_value(function, ref)->operand_count != 2)
+    if (ir_value(function, ref)->operand_count != 2)
         return (IrPart){0};
     IrPart part =
         ir_part_of(function, ref,
                    ir_operand(function, ref, ir_is_uniform(nest, ir_operand(function, ref, 0))));
     if (ir_value(function, part.whole)->op == IR_SEXT)
         part.whole = ir_operand(function, part.whole, 0);
+    return part.whole && ir_is_uniform(nest, part.by) ? part : (IrPart){0};
+}
+
+static IrPart part_within(const IrNest *nest, IrRef ref, uint32_t depth)
+{
+    IrPart part = depth ? ir_division(nest, ref) : (IrPart){0};
     int64_t by = 0;
-    if (!part.whole || !ir_is_uniform(nest, part.by) ||
-        (ir_is_constant(function, part.by, &by) && !ir_divisor(part.op, by)))
+    if (!part.whole || (ir_is_constant(nest->function, part.by, &by) && !ir_divisor(part.op, by)))
         return (IrPart){0};
     bool is_part = part.whole == nest->iteration || part_within(nest, part.whole, depth - 1).whole;
     return is_part ? part : (IrPart){0};
@@ -131,13 +136,10 @@ static bool cut_dimension(const IrNest *nest, IrGrid *grid, uint32_t at)
         }
     if (!cut.whole)
         return false;
-    for (uint32_t moved = grid->count++; moved > at + 1; moved--) {
+    for (uint32_t moved = grid->count++; moved > at + 1; moved--)
         grid->indices[moved] = grid->indices[moved - 1];
-        grid->cuts[moved - 1] = grid->cuts[moved - 2];
-    }
     grid->indices[at] = halves[0];
     grid->indices[at + 1] = halves[1];
-    grid->cuts[at] = cut;
     return true;
 }
 

@@ -72,8 +72,10 @@ typedef struct IrPart {
 
 IrPart ir_part(const IrNest *nest, IrRef ref);
 
-/* The same, if `ref` is a quotient or remainder of `whole`, which may be any value, by any other.
- */
+/* The same for any whole, and for any mask. */
+IrPart ir_division(const IrNest *nest, IrRef ref);
+
+/* The same for the given whole, divided by any value. */
 IrPart ir_part_of(const IrFunction *function, IrRef ref, IrRef whole);
 
 static inline bool ir_gives_remainder(IrOp op)
@@ -95,8 +97,7 @@ enum { IR_DIMENSION_LIMIT = 4 };
 
 typedef struct IrGrid {
     uint32_t count;
-    IrRef indices[IR_DIMENSION_LIMIT];   /* outermost first; none if the kernel does not use one */
-    IrPart cuts[IR_DIMENSION_LIMIT - 1]; /* what divides each dimension from the next */
+    IrRef indices[IR_DIMENSION_LIMIT]; /* outermost first; none if the kernel does not use one */
 } IrGrid;
 
 IrGrid ir_grid(const IrNest *nest);

@@ -6,6 +6,9 @@
 /* For each access. Past these its conditions count as unstated. */
 enum { CONDITION_LIMIT = 16, BLOCK_FUEL = 256, OPERATOR_DEPTH = 4 };
 
+/* The most derived unknowns that may nest in one another. */
+enum { DERIVATION_DEPTH = 4 };
+
 typedef struct Collector {
     const IrNest *nest;
     const IrFunction *function;
@@ -14,31 +17,11 @@ typedef struct Collector {
     ArenaMap positions; /* from a symbol to its unknown */
     IrReference reference;
     int fuel;
+    uint32_t depth;          /* of the unknown being derived */
     uint32_t *visits, visit; /* by block: the last search that reached it */
 } Collector;
 
-static uint32_t unknown_of(Collector *collector, IrSymbol symbol)
-{
-    const IrNest *nest = collector->nest;
-    uint64_t known = *arena_map_at(nest->arena, &collector->positions, &symbol, sizeof symbol);
-    if (known || symbol == nest->iteration)
-        return known ? (uint32_t)known : IR_ITERATION_UNKNOWN;
-    IrUnknown unknown = {ir_is_inner_counter(nest, symbol) ? IR_UNKNOWN_COUNTER : IR_UNKNOWN_DATA,
-                         symbol, ir_type_of(nest->function, ir_symbol_value(symbol)),
-                         ir_level(nest, symbol)};
-    IrPart part = symbol & IR_POWER_OF_TWO ? (IrPart){0} : ir_part(nest, symbol);
-    if (part.whole) {
-        unknown.kind = IR_UNKNOWN_PART;
-        unknown.op = part.op;
-        unknown.whole = unknown_of(collector, part.whole);
-        if (!ir_is_constant(nest->function, part.by, &unknown.constant_by))
-            unknown.by = unknown_of(collector, part.by);
-    }
-    uint32_t position = collector->found.unknowns.count;
-    LIST_PUSH(collector->arena, collector->found.unknowns, unknown);
-    *arena_map_at(nest->arena, &collector->positions, &symbol, sizeof symbol) = position;
-    return position;
-}
+static uint32_t unknown_of(Collector *collector, IrSymbol symbol);
 
 static IrForm keep(Collector *collector, IrForm form)
 {
@@ -51,6 +34,114 @@ static IrForm keep(Collector *collector, IrForm form)
     }
     form.terms = terms;
     return form;
+}
+
+static bool is_varying_data(const IrUnknown *unknown)
+{
+    return unknown->kind == IR_UNKNOWN_DATA && unknown->level;
+}
+
+static bool has_factor(const IrReferences *references, IrForm form,
+                       bool (*matches)(const IrUnknown *))
+{
+    IR_EACH_TERM (form, term)
+        IR_EACH_FACTOR (term, factor)
+            if (matches(&references->unknowns.items[*factor]))
+                return true;
+    return false;
+}
+
+/* False if data goes into it. */
+static bool keep_index(Collector *collector, IrForm form, IrForm *kept)
+{
+    *kept = keep(collector, form);
+    return kept->bits && !has_factor(&collector->found, *kept, is_varying_data);
+}
+
+/* `test` has no operation if there is no condition. */
+static bool add_case(Collector *collector, IrUnknown *unknown, IrComparison test, IrForm value)
+{
+    const IrNest *nest = collector->nest;
+    IrCase added = {.condition = {test.op, ir_type_of(nest->function, test.left)}};
+    bool is_index =
+        keep_index(collector, value, &added.value) &&
+        (!test.left ||
+         (keep_index(collector, ir_form_of(nest, test.left), &added.condition.sides[0]) &&
+          keep_index(collector, ir_form_of(nest, test.right), &added.condition.sides[1])));
+    LIST_PUSH(collector->arena, unknown->cases, added);
+    return is_index;
+}
+
+static bool derive_choice(Collector *collector, IrUnknown *unknown, IrComparison test,
+                          IrRef if_true, IrRef if_false)
+{
+    IrComparison opposite = {ir_opposite(test.op), test.right, test.left};
+    return add_case(collector, unknown, test, ir_form_of(collector->nest, if_true)) &&
+           add_case(collector, unknown, opposite, ir_form_of(collector->nest, if_false));
+}
+
+static bool derive_cases(Collector *collector, IrUnknown *unknown)
+{
+    const IrFunction *function = collector->function;
+    IrRef ref = unknown->symbol;
+    IrOp op = ir_value(function, ref)->op;
+    if (op == IR_SELECT) {
+        IrComparison test = ir_comparison(function, ir_operand(function, ref, 0), true);
+        return test.left && derive_choice(collector, unknown, test, ir_operand(function, ref, 1),
+                                          ir_operand(function, ref, 2));
+    }
+    if (op == IR_SMIN || op == IR_SMAX) {
+        IrComparison test = {IR_SLT, ir_operand(function, ref, 0), ir_operand(function, ref, 1)};
+        return derive_choice(collector, unknown, test, ir_operand(function, ref, op == IR_SMAX),
+                             ir_operand(function, ref, op == IR_SMIN));
+    }
+    IrForm form = ir_in_counters(collector->nest, ir_form_of(collector->nest, ref), 0);
+    bool is_itself = ir_form_divide(collector->nest->arena, form, ref).quotient.count;
+    return !is_itself && add_case(collector, unknown, (IrComparison){0}, form);
+}
+
+static bool derive_division(Collector *collector, IrUnknown *unknown, IrPart part)
+{
+    unknown->op = part.op;
+    unknown->whole = unknown_of(collector, part.whole);
+    if (!ir_is_constant(collector->function, part.by, &unknown->constant_by))
+        unknown->by = unknown_of(collector, part.by);
+    return !is_varying_data(&collector->found.unknowns.items[unknown->whole]);
+}
+
+/* Gives `data` back unless it is arithmetic on indices. */
+static IrUnknown derive(Collector *collector, IrUnknown data)
+{
+    const IrNest *nest = collector->nest;
+    if (data.kind != IR_UNKNOWN_DATA || !data.level || data.symbol & IR_POWER_OF_TWO ||
+        !ir_is_integer(data.type))
+        return data;
+    IrUnknown derived = data;
+    derived.kind = ir_part(nest, data.symbol).whole ? IR_UNKNOWN_PART : IR_UNKNOWN_DERIVED;
+    if (derived.kind == IR_UNKNOWN_DERIVED && collector->depth >= DERIVATION_DEPTH)
+        return data;
+    IrPart part = ir_division(nest, data.symbol);
+    collector->depth++;
+    bool is_index =
+        part.whole ? derive_division(collector, &derived, part) : derive_cases(collector, &derived);
+    collector->depth--;
+    return is_index ? derived : data;
+}
+
+static uint32_t unknown_of(Collector *collector, IrSymbol symbol)
+{
+    const IrNest *nest = collector->nest;
+    uint64_t known = *arena_map_at(nest->arena, &collector->positions, &symbol, sizeof symbol);
+    if (known || symbol == nest->iteration)
+        return known ? (uint32_t)known : IR_ITERATION_UNKNOWN;
+    IrUnknown unknown = {ir_is_inner_counter(nest, symbol) ? IR_UNKNOWN_COUNTER : IR_UNKNOWN_DATA,
+                         symbol, ir_type_of(nest->function, ir_symbol_value(symbol)),
+                         ir_level(nest, symbol)};
+    unknown = derive(collector, unknown);
+    uint32_t position = collector->found.unknowns.count;
+    LIST_PUSH(collector->arena, collector->found.unknowns, unknown);
+    *arena_map_at(nest->arena, &collector->positions, &symbol, sizeof symbol) = position;
+    return position;
 }
 
 /* `loop` is the one whose test it is, or 0. What is below a minimum is below both its operands. */
@@ -187,7 +278,7 @@ static void add_reference(Collector *collector, IrRef access)
 IrReferences ir_references(const IrNest *nest, Arena *arena)
 {
     const IrFunction *function = nest->function;
-    Collector collector = {nest, function, arena, {.is_complete = true}};
+    Collector collector = {nest, function, arena};
     IrReferences *found = &collector.found;
     collector.visits = ARENA_NEW(nest->arena, uint32_t, function->blocks.count);
     found->loops = ARENA_NEW(arena, IrLoop, nest->loops.count);
@@ -202,8 +293,6 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
         bool is_access = op == IR_LOAD || op == IR_STORE || ir_is_atomic(op);
         if (is_access && found->list.count < IR_REFERENCE_LIMIT)
             add_reference(&collector, ref);
-        else if (is_access || op == IR_CALL || op == IR_CLEAR)
-            found->is_complete = false;
     }
     IrGrid grid = ir_grid(nest);
     for (uint32_t at = 0; at < grid.count; at++)
@@ -212,15 +301,14 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
     return *found;
 }
 
+static bool is_scattering(const IrUnknown *unknown)
+{
+    return is_varying_data(unknown) || unknown->kind == IR_UNKNOWN_DERIVED;
+}
+
 static bool is_scattered(const IrReferences *references, IrForm form)
 {
-    IR_EACH_TERM (form, term)
-        IR_EACH_FACTOR (term, factor) {
-            const IrUnknown *unknown = &references->unknowns.items[*factor];
-            if (unknown->kind == IR_UNKNOWN_DATA && unknown->level)
-                return true;
-        }
-    return !form.bits;
+    return !form.bits || has_factor(references, form, is_scattering);
 }
 
 bool ir_scatters_updates(const IrReferences *references)

@@ -10,22 +10,9 @@ typedef enum IrUnknownKind {
     IR_UNKNOWN_DATA, /* uniform or not */
     IR_UNKNOWN_ITERATION,
     IR_UNKNOWN_COUNTER, /* of an inner loop */
-    IR_UNKNOWN_PART
+    IR_UNKNOWN_PART,
+    IR_UNKNOWN_DERIVED /* from those three and uniform values, by a division or by cases */
 } IrUnknownKind;
-
-typedef struct IrUnknown {
-    IrUnknownKind kind;
-    IrSymbol symbol;
-    IrType type;
-    uint32_t level;
-    /* Of a part: */
-    IrOp op;
-    uint32_t whole, by;
-    int64_t constant_by; /* if `by` is 0 */
-} IrUnknown;
-
-/* Position 0 is none. */
-enum { IR_ITERATION_UNKNOWN = 1 };
 
 /* `sides[0] op sides[1]`. In a loop's test they are as the first iteration has them. */
 typedef struct IrCondition {
@@ -35,6 +22,27 @@ typedef struct IrCondition {
     uint32_t counter; /* of the loop whose test it is, or none */
     bool is_only_exit;
 } IrCondition;
+
+/* A sum has one case, with no condition. A select, a minimum or a maximum has two. */
+typedef struct IrCase {
+    IrCondition condition;
+    IrForm value;
+} IrCase;
+
+typedef struct IrUnknown {
+    IrUnknownKind kind;
+    IrSymbol symbol;
+    IrType type;
+    uint32_t level;
+    LIST(IrCase) cases;
+    /* For a quotient or a remainder: */
+    IrOp op;
+    uint32_t whole, by;
+    int64_t constant_by; /* if `by` is 0 */
+} IrUnknown;
+
+/* Position 0 is none. */
+enum { IR_ITERATION_UNKNOWN = 1 };
 
 typedef struct IrReference {
     IrRef access; /* a load, a store or an atomic operation */
@@ -54,7 +62,6 @@ enum { IR_REFERENCE_LIMIT = 256 };
 
 typedef struct IrReferences {
     LIST(IrReference) list; /* in reverse postorder */
-    bool is_complete;       /* none was left out, and no helper is called */
     LIST(IrUnknown) unknowns;
     IrLoop *loops; /* only their parents */
 } IrReferences;

@@ -6,7 +6,10 @@ void guard_find_references(GuardBuild *build, const GuardFacts *facts)
 {
     IrGuard *guard = build->guard;
     const IrReferences *references = &guard->references;
-    guard->references = ir_references(&facts->nest, &guard->arena);
+    /* The guard's own nest takes no load for invariant, as another thread could make that unsafe.
+     */
+    IrNest nest = ir_nest(facts->function, &build->provenance, build->nodes.arena);
+    guard->references = ir_references(&nest, &guard->arena);
     guard->reference_nodes = ARENA_NEW(&guard->arena, GuardReference, references->list.count);
     guard->unknown_nodes = ARENA_NEW(&guard->arena, GuardRef, references->unknowns.count);
     guard->unknown_ranges = ARENA_NEW(&guard->arena, IrInterval, references->unknowns.count);

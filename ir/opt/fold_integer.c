@@ -127,6 +127,10 @@ static IrRef fold_with_constant(IrBuilder *builder, const IrExpression *expressi
             return ir_constant(function, type, 0);
     }
     IrExpression inner = ir_expression_of(function, left);
+    /* The dependence test knows the parity of a sum, as on a chequerboard. */
+    if (op == IR_AND && constant == 1 && inner.op == IR_XOR && type != IR_BOOL)
+        return ir_with_constant(
+            builder, IR_AND, ir_binary(builder, IR_ADD, inner.operands[0], inner.operands[1]), 1);
     if (op == IR_XOR && ir_invert_comparison(&inner))
         return ir_binary(builder, inner.op, inner.operands[0], inner.operands[1]);
     return gather_constants(builder, expression);

@@ -2,7 +2,6 @@
 #include "ir/races/accesses.h"
 
 #include "ir/analysis/trip_count.h"
-#include "ir/analysis/uniformity.h"
 
 /* The longest chain of operations from a load to the store of its update. */
 enum { CHAIN_DEPTH = 6 };
@@ -15,15 +14,8 @@ typedef struct Description {
     IrNest nest;
     /* By value: */
     uint32_t *use_counts;
-    uint32_t *numbers;  /* of its reference, plus one */
-    bool *follows_data; /* it is computed from something in memory */
+    uint32_t *numbers; /* of its reference, plus one */
 } Description;
-
-static IrVariation from_memory(const IrUniformity *uniformity, IrRef ref)
-{
-    IrOp op = ir_value(uniformity->function, ref)->op;
-    return ir_op_has(op, IR_READS) || op == IR_LOOKUP ? IR_ALWAYS_VARYING : IR_AS_OPERANDS;
-}
 
 static void find_unlisted(Description *description)
 {
@@ -205,19 +197,6 @@ static void describe_address(const Description *description, IrForm form, RaceAc
     access->is_uniform &= access->is_fixed;
 }
 
-static bool has_opaque_index(const Description *description, IrForm form)
-{
-    IR_EACH_TERM (form, term)
-        IR_EACH_FACTOR (term, factor) {
-            const IrUnknown *unknown = &description->references->unknowns.items[*factor];
-            /* Only the launch shows whether a mask gives a remainder. */
-            if ((unknown->kind == IR_UNKNOWN_DATA || unknown->op == IR_AND) && unknown->level &&
-                !description->follows_data[ir_symbol_value(unknown->symbol)])
-                return true;
-        }
-    return false;
-}
-
 static RaceAccess describe(const Description *description, const IrReference *reference)
 {
     const IrValue *base = ir_value(description->kernel, reference->base);
@@ -229,10 +208,6 @@ static RaceAccess describe(const Description *description, const IrReference *re
                          .is_fixed = true};
     describe_address(description, reference->offset, &access);
     describe_address(description, reference->row, &access);
-    for (uint32_t at = 0; at < reference->conditions.count; at++)
-        for (uint32_t side = 0; side < 2; side++)
-            access.has_opaque_index |=
-                has_opaque_index(description, reference->conditions.items[at].sides[side]);
     return access;
 }
 
@@ -245,8 +220,7 @@ void races_describe_accesses(IrRaces *races, Arena *scratch)
                                .references = references,
                                .provenance = ir_provenance(races->module, scratch),
                                .use_counts = ir_count_uses(kernel, scratch),
-                               .numbers = ARENA_NEW(scratch, uint32_t, kernel->values.count),
-                               .follows_data = ir_find_varying(kernel, from_memory, scratch)};
+                               .numbers = ARENA_NEW(scratch, uint32_t, kernel->values.count)};
     races->is_unlisted = ARENA_NEW(&races->arena, bool, races->module->parameters.count + 1);
     description.nest = ir_nest(kernel, &description.provenance, scratch);
 

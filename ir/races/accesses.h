@@ -20,11 +20,10 @@ typedef struct RaceAccess {
     RaceUpdate update;  /* that it is part of */
     /* The uniform value that it stores; or of a load, which only decides whether to store that. */
     IrRef flag;
-    bool is_uniform;       /* its address */
-    bool is_fixed;         /* it goes to the same elements in all parallel iterations */
-    bool has_unlisted;     /* its parameter has accesses that are not among the references */
-    bool is_beside_store;  /* a store, or a load whose block stores to the same address */
-    bool has_opaque_index; /* in a condition: arithmetic on indices that is not affine */
+    bool is_uniform;      /* its address */
+    bool is_fixed;        /* it goes to the same elements in all parallel iterations */
+    bool has_unlisted;    /* its parameter has accesses that are not among the references */
+    bool is_beside_store; /* a store, or a load whose block stores to the same address */
 } RaceAccess;
 
 typedef LIST(IrRace) RaceList;
@@ -33,7 +32,6 @@ struct IrRaces {
     Arena arena;
     const IrModule *module;
     const IrGuard *guard;
-    IrGuard *probe; /* a second guard, for single iterations; NULL until it is needed */
     uint16_t access_count;
     RaceAccess *accesses; /* by reference */
     uint8_t *uses;        /* by parameter, as in IrProvenance */

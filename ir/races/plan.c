@@ -17,10 +17,9 @@
 #include <string.h>
 
 enum {
-    PAIR_LIMIT = 4096, /* later pairs are not tested, which bounds the time */
-    SAMPLE_COUNT = 8,  /* of meetings, to try conditions that the dependence test cannot solve */
-    CONDITIONAL_CROWD = 4,      /* iterations to an element, where not all of them store */
-    PRIVATISED_BYTES = 16 << 10 /* of a buffer; a processor locks the bus for the rest */
+    PAIR_LIMIT = 4096,           /* later pairs are not tested, which bounds the time */
+    CONDITIONAL_LOAD_FACTOR = 4, /* iterations to an element, where not all of them store */
+    PRIVATISED_BYTES = 16 << 10  /* of a buffer; a processor locks the bus for the rest */
 };
 
 static bool is_same_flag(const RaceAccess *store, const RaceAccess *other)
@@ -81,13 +80,11 @@ void ir_races_destroy(IrRaces *races)
 {
     if (!races)
         return;
-    ir_guard_destroy(races->probe);
     Arena arena = races->arena; /* it lives there */
     arena_release(&arena);
 }
 
-/* Iterations that wait for one another set their own order, and one that stopped might hold a lock.
- */
+/* Iterations that wait for one another set their own order, and stopping one could deadlock. */
 bool ir_races_are_possible(const IrRaces *races, bool distinct)
 {
     return !races->may_wait[distinct] && (races->within.count || !distinct);
@@ -114,47 +111,11 @@ bool ir_race_overlap(const IrRaceLaunch *launch, uint32_t first, uint32_t second
 }
 
 typedef struct Planning {
-    IrRaces *races;
+    const IrRaces *races;
     const IrRaceLaunch *launch;
     IrRacePlan *plan;
     IrPivots *pivots;
-    Diag *diag;
-    bool has_failed;
 } Planning;
-
-static IrInterval touched_in(Planning *planning, uint32_t reference, int64_t iteration)
-{
-    IrGuard *probe = planning->races->probe;
-    ir_guard_evaluate(probe, planning->launch->parameters, iteration, iteration);
-    return ir_guard_offsets(probe, reference);
-}
-
-/* For a condition such as `(x + y) % 2 == colour`. Given one iteration, the guard computes it
- * exactly. So this tries the meeting that was found, and those that follow it. */
-static bool is_confirmed(Planning *planning, IrRace race, IrMeeting meeting,
-                         int64_t displacement_bytes)
-{
-    IrRaces *races = planning->races;
-    const RaceAccess *store = &races->accesses[race.store], *other = &races->accesses[race.other];
-    if (!store->has_opaque_index && !other->has_opaque_index)
-        return true;
-    if (store->reference->loop || other->reference->loop)
-        return false;
-    if (!races->probe && !(races->probe = ir_guard_create(races->module, planning->diag)))
-        return !(planning->has_failed = true);
-    int64_t last = planning->launch->iterations.high;
-    for (int64_t step = 0; step < SAMPLE_COUNT && meeting.iterations[0] <= last - step &&
-                           meeting.iterations[1] <= last - step;
-         step++) {
-        IrInterval stored = touched_in(planning, race.store, meeting.iterations[0] + step);
-        IrInterval touched = touched_in(planning, race.other, meeting.iterations[1] + step);
-        if (stored.low == stored.high && touched.low == touched.high &&
-            stored.low < displacement_bytes + touched.low + other->reference->size_bytes &&
-            displacement_bytes + touched.low < stored.low + store->reference->size_bytes)
-            return true;
-    }
-    return false;
-}
 
 static bool is_shared(const IrRaces *races, uint32_t reference)
 {
@@ -207,7 +168,7 @@ static bool can_be_atomic(const Planning *planning, const RaceAccess *access)
 }
 
 /* The pigeonhole principle, for an index that depends on data. */
-static IrMeetingKind judge_crowd(const Planning *planning, const RaceAccess *store)
+static IrMeetingKind judge_collision(const Planning *planning, const RaceAccess *store)
 {
     IrInterval iterations = planning->launch->iterations;
     uint64_t steps = (uint64_t)iterations.high - (uint64_t)iterations.low;
@@ -221,20 +182,21 @@ static IrMeetingKind judge_crowd(const Planning *planning, const RaceAccess *sto
         return IR_MAY_MEET;
     if (always_runs(store))
         return steps >= elements ? IR_SURELY_MEET : IR_MAY_MEET;
-    return can_be_atomic(planning, store) && steps / CONDITIONAL_CROWD >= elements ? IR_MEET_IF_RUN
-                                                                                   : IR_MAY_MEET;
+    return can_be_atomic(planning, store) && steps / CONDITIONAL_LOAD_FACTOR >= elements
+               ? IR_MEET_IF_RUN
+               : IR_MAY_MEET;
 }
 
-/* Of a store, or the load of an update, whose elements another access may touch. A crowd that is
- * only likely counts just against another update. */
-static IrMeetingKind judge_beside_crowd(const Planning *planning, const RaceAccess *access,
-                                        const RaceAccess *other)
+/* `access` is a store, or the load of an update, whose elements `other` may touch. A collision that
+ * is not proved counts only between two updates. */
+static IrMeetingKind judge_beside_collision(const Planning *planning, const RaceAccess *access,
+                                            const RaceAccess *other)
 {
     const RaceAccess *store =
         access->update.load ? &planning->races->accesses[access->update.store] : access;
     if (store->op != IR_STORE || store->flag)
         return IR_MAY_MEET;
-    IrMeetingKind kind = judge_crowd(planning, store);
+    IrMeetingKind kind = judge_collision(planning, store);
     return kind == IR_SURELY_MEET || other->update.load ? kind : IR_MAY_MEET;
 }
 
@@ -334,10 +296,10 @@ static void test_pair(Planning *planning, IrRace race, const int64_t *displaceme
     const IrRaces *races = planning->races;
     const RaceAccess *store = &races->accesses[race.store], *other = &races->accesses[race.other];
     IrMeeting meeting = ir_guard_test(races->guard, question_of(race), displacement_bytes);
-    bool is_crowd = meeting.kind == IR_MAY_MEET;
-    if (is_crowd) {
-        IrMeetingKind own = judge_beside_crowd(planning, store, other);
-        IrMeetingKind others = judge_beside_crowd(planning, other, store);
+    bool is_data_index = meeting.kind == IR_MAY_MEET;
+    if (is_data_index) {
+        IrMeetingKind own = judge_beside_collision(planning, store, other);
+        IrMeetingKind others = judge_beside_collision(planning, other, store);
         meeting = (IrMeeting){own > others ? own : others};
     }
     IrMeetingKind kind = meeting.kind;
@@ -347,16 +309,13 @@ static void test_pair(Planning *planning, IrRace race, const int64_t *displaceme
     if (kind <= IR_MAY_MEET ||
         (kind == IR_MEET_IF_RUN && is_fenced && !suit_atomics(planning, store, other)))
         return;
-    if (kind != IR_SURELY_MEET && !is_crowd && !store->is_fixed &&
-        !is_confirmed(planning, race, meeting, displacement_bytes ? *displacement_bytes : 0))
-        return;
-    if (is_crowd || meeting.distance || !add_pivots(planning, race, displacement_bytes))
+    if (is_data_index || meeting.distance || !add_pivots(planning, race, displacement_bytes))
         resolve(planning, race, meeting);
 }
 
 static bool is_settled(const Planning *planning)
 {
-    return planning->plan->kind == IR_RUN_IN_ORDER || planning->has_failed;
+    return planning->plan->kind == IR_RUN_IN_ORDER;
 }
 
 static void test_aliases(Planning *planning)
@@ -376,21 +335,20 @@ static void test_aliases(Planning *planning)
         }
 }
 
-/* They have no padding. */
+/* Plans have no padding, so their bytes can be compared. */
 bool ir_race_plans_are_equal(const IrRacePlan *left, const IrRacePlan *right)
 {
     return memcmp(left, right, sizeof *left) == 0;
 }
 
-bool ir_races_plan(IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan, IrPivots *pivots,
-                   Diag *diag)
+void ir_races_plan(const IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan,
+                   IrPivots *pivots)
 {
-    Planning planning = {races, launch, plan, pivots, diag};
+    Planning planning = {races, launch, plan, pivots};
     pivots->count = 0;
     memset(plan, 0, sizeof *plan);
     for (uint32_t at = 0; at < races->within.count && !is_settled(&planning); at++)
         test_pair(&planning, races->within.items[at], NULL);
     if (launch->places)
         test_aliases(&planning);
-    return !planning.has_failed;
 }

@@ -87,9 +87,8 @@ typedef struct IrPivots {
     IrProgression sets[IR_PIVOT_LIMIT];
 } IrPivots;
 
-/* Fails only for want of memory. */
-bool ir_races_plan(IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan, IrPivots *pivots,
-                   Diag *diag);
+void ir_races_plan(const IrRaces *races, const IrRaceLaunch *launch, IrRacePlan *plan,
+                   IrPivots *pivots);
 
 /* The exception of a fault that shows a race. It is retried, and its origin is the IrRace. */
 #define IR_RACE_FAULT "race"

@@ -1,5 +1,6 @@
-/* Carries out a plan. Claims and traps come before the access that they stand for, so a kernel that
- * raises neither fault has had no race there. */
+/* Rewrites a kernel as its race plan says: updates become atomic operations, stores to a fixed
+ * element are deferred, and checks watch the rest. Claims and traps come before the access that
+ * they stand for, so a kernel that raises neither fault has had no race there. */
 #include "ir/lower/privatisation.h"
 #include "ir/optimize.h"
 #include "ir/pass.h"

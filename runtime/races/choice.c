@@ -128,8 +128,8 @@ static const Choice *choose(Races *races, const Launch *launch, Diag *diag)
     if (choice->key == made.key)
         return choice;
     IrRacePlan plan;
-    if (!ir_races_plan(races->analysis, &facts, &plan, &made.pivots, diag) ||
-        (plan.kind != IR_RUN_AS_WRITTEN && !(made.remedy = find_remedy(races, &plan, diag))))
+    ir_races_plan(races->analysis, &facts, &plan, &made.pivots);
+    if (plan.kind != IR_RUN_AS_WRITTEN && !(made.remedy = find_remedy(races, &plan, diag)))
         return NULL;
     if (plan.kind == IR_RUN_IN_ORDER)
         made.pivots.count = 0;

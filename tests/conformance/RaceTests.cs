@@ -133,6 +133,48 @@ namespace Conformance
             InOrder(Cells(), a => y => { for (int k = 0; k < Side; k++) a[(y + 1) * Side + k] += a[y * Side + k]; }, Side);
         }
 
+        public static void RingsAndClampedIndicesRunInOrder()
+        {
+            int n = Count;
+            InOrder(Cells(), a => i => a[(i + 1) % n] = a[i] + 1);
+            InOrder(Cells(), a => i => a[i] = a[(i + n - 1) % n] + 1);
+            InOrder(Cells(), a => i => a[(i + 1) & 4095] = a[i] + 1, 4096);
+            InOrder(Cells(), a => i => a[i] = a[Math.Max(i - 1, 0)] + 1);
+            InOrder(Cells(), a => i => a[Math.Min(i + 1, n)] = a[i] + 1);
+            InOrder(Cells(), a => i => a[i] = a[i > 0 ? i - 1 : 0] + 1);
+            InOrder(Cells(), a => i => a[i & ~1] = a[i & ~1] * 3 + i);
+            Parallel(Cells(), a => i => a[(i + 7) % n] *= i);
+            Parallel(Cells(), a => i => a[i < 2000 ? 2 * i : 2 * (i - 2000) + 1] *= i, 4000);
+            Parallel(Cells(), a => i => a[i] += a[2500 + Math.Max(i - 1, 0)], 2500);
+        }
+
+        public static void ConditionsOnIndicesDecideWhetherNeighboursMeet()
+        {
+            int n = Side;
+            InOrder(Cells(), a => i => { if ((i + 1) % 100 > 50) a[i + 1] = a[i] + 1; });
+            InOrder(Cells(), a => i => { if (Math.Abs(i - 1000) < 30) a[i + 1] = a[i] + 1; });
+            InOrder(Cells(), a => i => { if (i * i % 1000 > 500) a[i + 1] = a[i] + 1; });
+            InOrder(Cells(), a => y => { for (int x = 0; x < n; x++) if ((x + y) % 3 != 0) a[(y + 1) * n + x] = a[y * n + x] + 1; }, n);
+            Parallel(Cells(), a => i => { if (i * i % 4 == 1) a[i + 1] = a[i] + 1; });
+            foreach (int step in new[] { 0, 1, 6 })
+            {
+                int half = 1 << step;
+                Parallel(Cells(), a => i => { if ((i & half) == 0) { int t = a[i]; a[i] = a[i + half]; a[i + half] = t; } }, 4096);
+                Check.True(Gpu.LastRun.Launches == 1, "a butterfly needed a first pass");
+                Parallel(Reals(), a => y => { for (int x = 1 + (y + step) % 2; x < n - 1; x += 2) a[(y + 1) * n + x] = a[y * n + x] + a[(y + 1) * n + x - 1]; }, n);
+            }
+        }
+
+        public static void AnIndexFromOneReadOnlyElementIsFixed()
+        {
+            int[] x = Digits, settings = { 3, 70 };
+            Parallel(Cells(9), c => i => { if (x[i] == 1) c[settings[0]]++; });
+            InOrder(Cells(), c => i => c[settings[1]] = c[settings[1]] * 3 + i);
+            InOrder(Cells(), a => i => { int start = settings[1]; a[start + i + 1] = a[start + i] + 1; }, 4000);
+            Parallel(Cells(), a => i => a[settings[1] + i] *= i, 4000);
+            Parallel(Reals(1), c => i => { if (i == settings[1]) c[0] *= 3; });
+        }
+
         public static object RowsAndGridsRunInOrder(Loop loop)
         {
             int[][] rows = Fill(Side, y => Cells(Side));

@@ -20,6 +20,10 @@ typedef struct Expression {
         int32_t coefficient;
         int atom, scale;
     } terms[TERMS];
+    /* The first `wrapped` terms go through `op`, with `operand`, before the rest are added. */
+    int wrapped;
+    IrOp op;
+    int32_t operand;
 } Expression;
 
 typedef struct Loop {
@@ -97,6 +101,32 @@ static Nest draw_nest(unsigned short *seed)
     return nest;
 }
 
+static void wrap(unsigned short *seed, Expression *expression)
+{
+    static const struct {
+        IrOp op;
+        int32_t operand;
+    } choices[] = {{IR_SREM, 2}, {IR_SREM, 5}, {IR_SDIV, 3}, {IR_ASHR, 1},  {IR_AND, 3},
+                   {IR_AND, 4},  {IR_AND, 6},  {IR_AND, -2}, {IR_AND, 5},   {IR_SMIN, 7},
+                   {IR_SMAX, 0}, {IR_SMAX, 4}, {IR_UREM, 3}, {IR_SELECT, 5}};
+    int choice = pick(seed, sizeof choices / sizeof *choices);
+    expression->wrapped = pick(seed, TERMS + 1);
+    expression->op = choices[choice].op;
+    expression->operand = choices[choice].operand;
+}
+
+static Nest draw_derived_nest(unsigned short *seed)
+{
+    Nest nest = draw_nest(seed);
+    for (int which = 0; which < 2; which++) {
+        wrap(seed, &nest.accesses[which].index);
+        wrap(seed, &nest.accesses[which].left);
+    }
+    if (!pick(seed, 3))
+        wrap(seed, &nest.loops[pick(seed, DEPTH)].start);
+    return nest;
+}
+
 typedef struct Writer {
     const Nest *nest;
     IrBuilder at;
@@ -108,6 +138,15 @@ static IrRef number(const Writer *writer, int64_t value)
     return ir_constant(writer->at.function, IR_I32, value);
 }
 
+/* A select gives `value < operand ? value + operand : value`. */
+static IrRef write_wrapper(Writer *writer, IrOp op, IrRef value, IrRef operand)
+{
+    if (op != IR_SELECT)
+        return ir_binary(&writer->at, op, value, operand);
+    IrRef is_below = ir_binary(&writer->at, IR_SLT, value, operand);
+    return ir_select(&writer->at, is_below, ir_binary(&writer->at, IR_ADD, value, operand), value);
+}
+
 static IrRef write_expression(Writer *writer, Expression expression)
 {
     IrRef sum = number(writer, 0);
@@ -117,6 +156,8 @@ static IrRef write_expression(Writer *writer, Expression expression)
         term =
             ir_binary(&writer->at, IR_MUL, term, number(writer, expression.terms[at].coefficient));
         sum = ir_binary(&writer->at, IR_ADD, sum, term);
+        if (at + 1 == expression.wrapped)
+            sum = write_wrapper(writer, expression.op, sum, number(writer, expression.operand));
     }
     return sum;
 }
@@ -207,13 +248,38 @@ typedef struct Run {
     bool is_too_long;
 } Run;
 
+static int32_t compute_wrapper(IrOp op, int32_t value, int32_t operand)
+{
+    switch (op) {
+    case IR_SREM:
+        return value % operand;
+    case IR_UREM:
+        return (int32_t)((uint32_t)value % (uint32_t)operand);
+    case IR_SDIV:
+        return value / operand;
+    case IR_ASHR:
+        return value >> operand;
+    case IR_AND:
+        return value & operand;
+    case IR_SMIN:
+        return value < operand ? value : operand;
+    case IR_SMAX:
+        return value > operand ? value : operand;
+    default:
+        return value < operand ? value + operand : value;
+    }
+}
+
 static int32_t compute(const Run *run, Expression expression)
 {
     uint32_t sum = 0;
-    for (int at = 0; at < TERMS; at++)
+    for (int at = 0; at < TERMS; at++) {
         sum += (uint32_t)expression.terms[at].coefficient *
                (uint32_t)run->atoms[expression.terms[at].atom] *
                (uint32_t)run->atoms[expression.terms[at].scale];
+        if (at + 1 == expression.wrapped)
+            sum = (uint32_t)compute_wrapper(expression.op, (int32_t)sum, expression.operand);
+    }
     return (int32_t)sum;
 }
 
@@ -373,12 +439,12 @@ static void try_launch(const Writer *writer, IrGuard *guard, const IrNest *analy
         }
 }
 
-Test(dependence, agrees_with_brute_force)
+static Tally try_nests(Nest (*draw)(unsigned short *seed))
 {
     unsigned short seed[3] = {3, 5, 8};
     Tally tally = {0};
     for (int count = 0; count < NESTS; count++) {
-        Nest nest = draw_nest(seed);
+        Nest nest = draw(seed);
         Writer writer = write_nest(&nest);
         IrModule *module = writer.at.function->module;
         IrNest analysed = ir_nest(writer.at.function, NULL, &module->arena);
@@ -388,10 +454,23 @@ Test(dependence, agrees_with_brute_force)
         ir_guard_destroy(guard);
         ir_module_destroy(module);
     }
+    return tally;
+}
+
+Test(dependence, agrees_with_brute_force)
+{
+    Tally tally = try_nests(draw_nest);
     /* An analysis that always doubts would pass the above. */
     cr_expect_gt(tally.proved_apart, tally.apart * 97 / 100);
     cr_expect_gt(tally.proved_met, tally.met * 85 / 100);
     cr_expect_gt(tally.proved_when_compiling, tally.apart / 10);
     cr_expect_gt(tally.distances, tally.met / 25);
     cr_expect_gt(tally.pivots, tally.met / 100);
+}
+
+Test(dependence, agrees_with_brute_force_on_divisions_masks_and_selects)
+{
+    Tally tally = try_nests(draw_derived_nest);
+    cr_expect_gt(tally.proved_apart, tally.apart * 95 / 100);
+    cr_expect_gt(tally.proved_met, tally.met * 75 / 100);
 }

@@ -174,8 +174,8 @@ Test(nest, a_volume_has_three_dimensions)
     cr_expect_eq(ir_operand(function, grid.indices[1], 0),
                  ir_operand(function, grid.indices[0], 0));
     cr_expect_eq(ir_operand(function, grid.indices[2], 0), nest.iteration);
-    cr_expect_eq(ir_value(function, grid.cuts[0].by)->immediate, 5);
-    cr_expect_eq(ir_value(function, grid.cuts[1].by)->op, IR_PARAMETER);
+    cr_expect_eq(ir_value(function, ir_part(&nest, grid.indices[1]).by)->immediate, 5);
+    cr_expect_eq(ir_value(function, ir_part(&nest, grid.indices[2]).by)->op, IR_PARAMETER);
     ir_module_destroy(function->module);
 }
 
