@@ -60,8 +60,7 @@ bool holding_run(const Launch *launch, NativeKernel *kernel, int64_t first, uint
      * stopped. */
     if (schedule_needs_deep_stack(kernel))
         return diag_fail(diag, DIAG_HOST, NULL, "the collector cannot wait for a worker");
-    bool varies = program->has_loop || program->module->functions.count > 1;
-    uint64_t part_ns = varies ? FIRST_PART_NS : PART_NS;
+    uint64_t part_ns = program_has_loop_or_helpers(program) ? FIRST_PART_NS : PART_NS;
     for (uint64_t done = 0; done < count; done += part.count) {
         part.first = first + (int64_t)done;
         part.count = size_min(choose_count(launch, kernel, (double)part_ns), count - done);

@@ -14,9 +14,8 @@ enum {
 void watchdog_prepare(RuntimeProgram *program)
 {
     uint32_t value_count = ir_value_count(program->module->functions.items[0]);
-    program->has_watchdog =
-        program->device->traits.has_watchdog &&
-        (program->has_loop || value_count > LIGHT_VALUES || program->module->functions.count > 1);
+    program->has_watchdog = program->device->traits.has_watchdog &&
+                            (program_has_loop_or_helpers(program) || value_count > LIGHT_VALUES);
 }
 
 uint64_t watchdog_first_count(const RuntimeProgram *program)

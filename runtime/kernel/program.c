@@ -35,15 +35,6 @@ static uint32_t find_first_spilled(const IrModule *module, uint32_t buffer_limit
     return module->parameters.count;
 }
 
-static bool has_loop(const IrFunction *function, Arena *arena)
-{
-    IrCfg cfg = ir_cfg(function, arena);
-    for (uint32_t position = 0; position < cfg.count; position++)
-        if (ir_has_back_edge(function, &cfg, cfg.order[position]))
-            return true;
-    return false;
-}
-
 typedef struct Analysis {
     RuntimeProgram *program;
     Arena arena;
@@ -54,7 +45,7 @@ static bool analyse_module(void *state)
     Analysis *analysis = state;
     RuntimeProgram *program = analysis->program;
     alignment_analyse(program, &analysis->arena);
-    program->has_loop = has_loop(program->module->functions.items[0], &analysis->arena);
+    program->has_loop = ir_has_loop(program->module->functions.items[0], &analysis->arena);
     watchdog_prepare(program);
     return true;
 }

@@ -73,6 +73,12 @@ struct RuntimeProgram {
     bool *selected;
 };
 
+/* Whether an iteration's time has no bound that the kernel's length gives. */
+static inline bool program_has_loop_or_helpers(const RuntimeProgram *program)
+{
+    return program->has_loop || program->module->functions.count > 1;
+}
+
 /* A program for a module that was made from the original's. It takes the module, even if it fails.
  * NULL for a module that is NULL. */
 RuntimeProgram *program_derive(const RuntimeProgram *original, IrModule *module, Diag *diag);

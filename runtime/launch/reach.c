@@ -1,6 +1,7 @@
 #include "runtime/launch/reach.h"
 
 #include "ir/group/group.h"
+#include "ir/guard/interval.h"
 #include "ir/lower/clamp_indices.h"
 #include "ir/native_memory.h"
 #include "ir/os/mappings.h"
@@ -131,12 +132,6 @@ static void set_bounds(PointerReach *reach, uint32_t parameter_count, uint32_t p
     pair[1] = (IrInterval){bounds.high, bounds.high};
 }
 
-static IrInterval all_values(IrType type)
-{
-    int64_t greatest = INT64_MAX >> (64 - ir_width(type));
-    return (IrInterval){-greatest - 1, greatest};
-}
-
 /* If the loop cannot write to an array while they all hold what they do now, they always will. One
  * that it may write to, or that cannot be scanned, may hold anything. */
 const IrAccess *reach_scan(RuntimeProgram *program, const RuntimeArgument *arguments,
@@ -151,7 +146,7 @@ const IrAccess *reach_scan(RuntimeProgram *program, const RuntimeArgument *argum
     bool is_scanned[IR_INDEX_ARRAY_LIMIT];
     for (uint32_t place = 0; place < reach->arrays.count; place++) {
         IrIndexArray array = reach->arrays.items[place];
-        IrInterval bounds = all_values(array.type);
+        IrInterval bounds = interval_full(ir_width(array.type));
         is_scanned[place] =
             scan(&arguments[array.parameter], accesses[array.parameter].read, array.type, &bounds);
         set_bounds(reach, parameter_count, place, bounds);
@@ -167,7 +162,7 @@ const IrAccess *reach_scan(RuntimeProgram *program, const RuntimeArgument *argum
             if (!is_scanned[place] || !may_write(program->module, arguments, accesses,
                                                  addresses_of(&arguments[array.parameter], read)))
                 continue;
-            set_bounds(reach, parameter_count, place, all_values(array.type));
+            set_bounds(reach, parameter_count, place, interval_full(ir_width(array.type)));
             is_scanned[place] = false;
             widened = true;
         }

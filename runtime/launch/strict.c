@@ -19,12 +19,6 @@ static bool has_atomics(const IrFunction *function)
     return false;
 }
 
-typedef struct LoopSearch {
-    const IrModule *module;
-    Arena arena;
-    bool is_found;
-} LoopSearch;
-
 /* Whether a uniform test for equality, as of `stop` or `state[0] != 0`, takes part in the
  * condition. */
 static bool tests_flag(const IrNest *nest, IrRef condition, bool only_bytes, uint32_t depth)
@@ -65,34 +59,43 @@ static bool polls(const IrNest *nest, uint32_t number)
     return !ends;
 }
 
-static bool find_polling_loop(void *state)
+static bool has_polling_loop(const IrNest *nest)
 {
-    LoopSearch *search = state;
-    IrProvenance provenance = ir_provenance(search->module, &search->arena);
-    IR_EACH_FUNCTION (search->module, function) {
-        IrNest nest = ir_nest(function, &provenance, &search->arena);
-        for (uint32_t number = 1; number < nest.loops.count; number++)
-            search->is_found |= polls(&nest, number);
-        IR_EACH_OP (function, IR_CHECK, check)
-            search->is_found |=
-                nest.loops.innermost[ir_value(function, check)->block] &&
-                tests_flag(&nest, ir_operand(function, check, 0), true, CONDITION_DEPTH);
-    }
-    return true;
+    const IrFunction *function = nest->function;
+    for (uint32_t number = 1; number < nest->loops.count; number++)
+        if (polls(nest, number))
+            return true;
+    IR_EACH_OP (function, IR_CHECK, check)
+        if (nest->loops.innermost[ir_value(function, check)->block] &&
+            tests_flag(nest, ir_operand(function, check, 0), true, CONDITION_DEPTH))
+            return true;
+    return false;
 }
 
-static bool find_flag(void *state)
+static bool has_flag_test(const IrNest *nest)
 {
-    LoopSearch *search = state;
-    IrProvenance provenance = ir_provenance(search->module, &search->arena);
+    IR_ALL_VALUES (nest->function, ref) {
+        IrOp op = ir_value(nest->function, ref)->op;
+        if ((op == IR_BRANCH || op == IR_CHECK) &&
+            tests_flag(nest, ir_operand(nest->function, ref, 0), op == IR_CHECK, CONDITION_DEPTH))
+            return true;
+    }
+    return false;
+}
+
+typedef struct Search {
+    const IrModule *module;
+    bool (*matches)(const IrNest *nest);
+    bool is_found;
+} Search;
+
+static bool search_functions(void *state, Arena *arena)
+{
+    Search *search = state;
+    IrProvenance provenance = ir_provenance(search->module, arena);
     IR_EACH_FUNCTION (search->module, function) {
-        IrNest nest = ir_nest(function, &provenance, &search->arena);
-        IR_ALL_VALUES (function, ref) {
-            IrOp op = ir_value(function, ref)->op;
-            if (op == IR_BRANCH || op == IR_CHECK)
-                search->is_found |= tests_flag(&nest, ir_operand(function, ref, 0), op == IR_CHECK,
-                                               CONDITION_DEPTH);
-        }
+        IrNest nest = ir_nest(function, &provenance, arena);
+        search->is_found |= search->matches(&nest);
     }
     return true;
 }
@@ -101,18 +104,15 @@ bool strict_may_poll(const RuntimeDevice *device)
 {
     if (!device->run.program)
         return true;
-    LoopSearch search = {device->run.program->module};
+    Search search = {device->run.program->module, has_flag_test};
     Diag ignored;
-    bool answered = arena_protect(find_flag, &search, &ignored);
-    arena_release(&search.arena);
-    return !answered || search.is_found;
+    return !arena_lend(search_functions, &search, &ignored) || search.is_found;
 }
 
 static bool may_wait(const RuntimeProgram *program, bool *waits, Diag *diag)
 {
-    LoopSearch search = {program->module};
-    bool answered = arena_protect(find_polling_loop, &search, diag);
-    arena_release(&search.arena);
+    Search search = {program->module, has_polling_loop};
+    bool answered = arena_lend(search_functions, &search, diag);
     *waits = search.is_found;
     return answered && (*waits || !program->shares_memory ||
                         ir_find_waits(program->module, false, waits, diag));
