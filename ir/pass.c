@@ -1,8 +1,8 @@
 #include "ir/pass.h"
 
 #include "ir/optimize.h"
+#include "ir/os/process.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* In a larger function, a pass that reports no change is believed. */
@@ -23,8 +23,7 @@ bool ir_selects_pass(const char *choice, const char *name)
 static bool verifies_passes(void)
 {
 #ifdef NDEBUG
-    const char *setting = getenv("CILGPU_VERIFY");
-    return setting && strcmp(setting, "1") == 0;
+    return os_is_switched_on("CILGPU_VERIFY");
 #else
     return true;
 #endif

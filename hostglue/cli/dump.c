@@ -201,7 +201,7 @@ static bool write_file(const Dumper *dumper, const char *path, const Piece *piec
 {
     if (files_are_same(path, dumper->program->path))
         return cli_fail("will not write over the assembly %s", path);
-    FILE *file = fopen(path, "we");
+    FILE *file = files_create(path);
     if (file) {
         write_pieces(dumper->written, pieces, count, file);
         bool failed = ferror(file) != 0;

@@ -50,11 +50,10 @@ static const char *framework_of_command(Arena *arena, const char *command)
 /* Where `./run` keeps the SDK that it installs. */
 static const char *framework_in_cache(Arena *arena)
 {
-    const char *cache = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (!cache || !*cache)
-        cache = arena_format(arena, "%s/.cache", home ? home : "");
-    return framework_under(arena, arena_format(arena, "%s/cilgpu/dotnet/lib/dotnet", cache));
+    char cache[PATH_MAX];
+    return files_cache_folder(cache, sizeof cache)
+               ? framework_under(arena, arena_format(arena, "%s/dotnet/lib/dotnet", cache))
+               : NULL;
 }
 
 const char *cli_find_dotnet(Arena *arena)
@@ -63,9 +62,9 @@ const char *cli_find_dotnet(Arena *arena)
     const char *found = root ? framework_under(arena, root) : NULL;
     if (!found)
         found = framework_of_command(arena, getenv("DOTNET_HOST_PATH")); /* set by MSBuild */
-    for (char *folders = arena_string(arena, getenv("PATH")); !found && folders;)
-        found =
-            framework_of_command(arena, arena_format(arena, "%s/dotnet", strsep(&folders, ":")));
+    FileNames folders = files_search_path(arena);
+    for (uint32_t i = 0; !found && i < folders.count; i++)
+        found = framework_of_command(arena, arena_format(arena, "%s/dotnet", folders.items[i]));
     return found ? found : framework_in_cache(arena);
 }
 

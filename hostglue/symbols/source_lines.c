@@ -1,6 +1,6 @@
 #include "hostglue/symbols/source_lines.h"
 
-#include "runtime/support/settings.h"
+#include "ir/os/process.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,7 +32,7 @@ static bool look_up_module(void *state)
 void source_lines_add(const CilHost *host, IrModule *module)
 {
     Diag ignored;
-    if (settings_switch("CILGPU_LINE_INFO"))
+    if (os_is_switched_on("CILGPU_LINE_INFO"))
         arena_protect(look_up_module, &(Lookup){host, module}, &ignored);
 }
 

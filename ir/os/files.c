@@ -58,6 +58,32 @@ char *files_absolute(Arena *arena, const char *path)
     return path && realpath(path, resolved) ? arena_string(arena, resolved) : NULL;
 }
 
+FileNames files_search_path(Arena *arena)
+{
+    FileNames folders = {0};
+    for (char *rest = arena_string(arena, getenv("PATH")); rest;) {
+        const char *folder = strsep(&rest, ":");
+        LIST_PUSH(arena, folders, folder);
+    }
+    return folders;
+}
+
+/* The XDG Base Directory Specification says to ignore a relative path. */
+bool files_cache_folder(char *path, size_t size_bytes)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    bool is_given = cache && cache[0] == '/';
+    const char *base = is_given ? cache : getenv("HOME");
+    return base && *base &&
+           (size_t)snprintf(path, size_bytes, "%s%s/cilgpu", base, is_given ? "" : "/.cache") <
+               size_bytes;
+}
+
+FILE *files_create(const char *path)
+{
+    return fopen(path, "we");
+}
+
 bool files_is_folder(const char *path)
 {
     struct stat status;

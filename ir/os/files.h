@@ -5,6 +5,7 @@
 #include "ir/support/arena.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 typedef struct Bytes {
     const uint8_t *start;
@@ -25,6 +26,15 @@ bool files_are_same(const char *left, const char *right);
 /* What is in the folder, with numbers in their order; nothing if it cannot be read. */
 typedef LIST(const char *) FileNames;
 FileNames files_list(Arena *arena, const char *path);
+
+/* The folders in which commands are looked for, in order. */
+FileNames files_search_path(Arena *arena);
+
+/* Writes the path of cilgpu's folder in the user's cache. False if there is none, or no room. */
+bool files_cache_folder(char *path, size_t size_bytes);
+
+/* Opens it for writing, emptied, and hidden from child processes. NULL on failure. */
+FILE *files_create(const char *path);
 
 /* An open folder. If it is private, no other user can write to it or to the files read from it. */
 typedef struct Folder {

@@ -53,6 +53,12 @@ void os_end_on_closed_pipe(void)
     (void)signal(SIGPIPE, SIG_DFL);
 }
 
+bool os_is_switched_on(const char *name)
+{
+    const char *text = getenv(name);
+    return text && strcmp(text, "1") == 0;
+}
+
 void os_set_environment(const char *name, const char *value)
 {
     setenv(name, value, 1);

@@ -19,6 +19,7 @@ void os_end_on_crash(void);
 void os_end_on_closed_pipe(void);
 
 void os_set_environment(const char *name, const char *value);
+bool os_is_switched_on(const char *name); /* whether that environment variable is 1 */
 bool os_output_is_terminal(void);
 
 #endif

@@ -51,15 +51,10 @@ static uint64_t checksum(CacheKey key, const CodegenImage *image)
 static bool shard_path(CacheKey key, char path[PATH_MAX])
 {
     const char *base = getenv("CILGPU_CACHE_DIR");
-    const char *below = "";
-    if (!base) {
-        base = getenv("XDG_CACHE_HOME");
-        below = "/cilgpu/kernels";
-        if (!base || base[0] != '/') {
-            base = getenv("HOME");
-            below = "/.cache/cilgpu/kernels";
-        }
-    }
+    const char *below = base ? "" : "/kernels";
+    char usual[PATH_MAX];
+    if (!base && files_cache_folder(usual, sizeof usual))
+        base = usual;
     return base && *base &&
            snprintf(path, PATH_MAX, "%s%s/%02x", base, below,
                     (unsigned)(key.low % CACHE_SHARD_COUNT)) < PATH_MAX;

@@ -1,11 +1,11 @@
 #include "runtime/opencl/opencl_driver.h"
 
 #include "ir/os/library.h"
+#include "ir/os/process.h"
 #include "ir/os/signals.h"
 #include "ir/os/text.h"
 #include "ir/os/threads.h"
 #include "ir/support/sizes.h"
-#include "runtime/support/settings.h"
 
 #include <CL/cl_ext.h>
 #include <string.h>
@@ -160,7 +160,7 @@ uint32_t opencl_count_devices(Diag *absence)
 {
     static OsOnce once = OS_ONCE;
     os_once(&once, discover);
-    uint32_t count = settings_switch("CILGPU_OPENCL_CPU") ? discovery.count : discovery.gpu_count;
+    uint32_t count = os_is_switched_on("CILGPU_OPENCL_CPU") ? discovery.count : discovery.gpu_count;
     if (!count)
         *absence = discovery.absence;
     return count;
@@ -240,7 +240,7 @@ bool opencl_read_traits(cl_device_id device, DeviceTraits *traits, Diag *diag)
     /* OpenCL cannot be asked, and most of its GPUs drive a display. */
     traits->has_watchdog = !(read_number(&inquiry, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
     traits->shares_host_memory = read_number(&inquiry, CL_DEVICE_HOST_UNIFIED_MEMORY) &&
-                                 !settings_switch("CILGPU_OPENCL_COPY");
+                                 !os_is_switched_on("CILGPU_OPENCL_COPY");
     uint64_t floats = read_number(&inquiry, CL_DEVICE_SINGLE_FP_CONFIG);
     traits->rounds_float_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     traits->flushes_subnormals = !(floats & CL_FP_DENORM);

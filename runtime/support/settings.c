@@ -16,9 +16,3 @@ bool settings_number(const char *name, uint64_t *value, Diag *diag)
     *value = number;
     return true;
 }
-
-bool settings_switch(const char *name)
-{
-    const char *text = getenv(name);
-    return text && strcmp(text, "1") == 0;
-}

@@ -7,7 +7,4 @@
 /* Leaves `*value` alone if the variable is unset or empty; fails if it is no whole number. */
 bool settings_number(const char *name, uint64_t *value, Diag *diag);
 
-/* Whether the variable is 1. */
-bool settings_switch(const char *name);
-
 #endif
