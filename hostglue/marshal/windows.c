@@ -2,33 +2,16 @@
  * its tables as if they were buffers, says which entries a launch may look up. Only those elements
  * of a captured array are listed, and the kernel is told how many were skipped. */
 #include "hostglue/marshal/instances.h"
-#include "ir/build.h"
+#include "ir/lower/tables.h"
 #include "ir/support/sizes.h"
 
 /* A shorter array is listed in less time than the guard takes. */
 enum { LEAST_WINDOWED = 32 };
 
-static bool is_table(const IrParameter *parameter)
-{
-    return parameter->kind == IR_PARAMETER_TABLE || parameter->kind == IR_PARAMETER_ROW_OFFSETS;
-}
-
-static bool load_tables(void *state)
-{
-    IrModule *module = state;
-    for (uint32_t k = 0; k < module->functions.count; k++)
-        ir_lookups_to_loads(module->functions.items[k]);
-    for (uint32_t k = 0; k < module->parameters.count; k++)
-        if (is_table(&module->parameters.items[k]))
-            module->parameters.items[k].kind = IR_PARAMETER_BUFFER;
-    return true;
-}
-
 static IrGuard *create_guard(const IrModule *module, Diag *diag)
 {
-    IrModule *copy = ir_module_clone(module, diag);
-    IrGuard *guard =
-        copy && arena_protect(load_tables, copy, diag) ? ir_guard_create(copy, diag) : NULL;
+    IrModule *copy = ir_tables_as_buffers(module, diag);
+    IrGuard *guard = copy ? ir_guard_create(copy, diag) : NULL;
     ir_module_destroy(copy);
     return guard;
 }
@@ -69,7 +52,7 @@ static MarshalWindow find_window(const Marshal *marshal, const IrAccess *lookups
         const IrParameter *table = &marshal->module->parameters.items[k];
         uint32_t source = plan->inputs.items[k].source;
         IrByteRange read = lookups[k].read;
-        if (!is_table(table) || read.begin >= read.end || array_of(plan, source) != array ||
+        if (!ir_is_table(table) || read.begin >= read.end || array_of(plan, source) != array ||
             (only && only != &plan->sources.items[source]))
             continue;
         begin = size_min(begin, read.begin / ir_type_info[table->type].size_bytes);
