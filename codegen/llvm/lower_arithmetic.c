@@ -200,8 +200,14 @@ static LLVMValueRef special(Lowering *lowering, const IrValue *value, LLVMValueR
     case IR_FCONVERT:
         return LLVMBuildFPCast(builder, operands[0],
                                lower_type_like(lower_type(lowering, value->type), operands[0]), "");
-    default:
+    case IR_MATH:
         return math_function(lowering, value, operands);
+    default: {
+        Diag diag;
+        diag_fail(&diag, DIAG_INTERNAL, NULL, "the operation %s has no lowering to LLVM",
+                  ir_op_info[value->op].text);
+        arena_unwind(&diag);
+    }
     }
 }
 
