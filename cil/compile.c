@@ -30,7 +30,7 @@ static void import_kernel(Compiler *compiler, void *state)
     Operand arguments[2];
     arguments[0] = cil_operand(cil_instance(compiler, cil_root_source(compiler), IR_NONE));
     arguments[method->parameter_count - 1] =
-        cil_operand(ir_floating(function, IR_ITERATION, index->ir_type, 0));
+        cil_operand(ir_blockless(function, IR_ITERATION, index->ir_type, 0));
     cil_call_on_object(compiler, method, arguments);
     ir_emit(&compiler->builder, IR_RETURN, IR_VOID, 0, 0, NULL);
 }
@@ -59,8 +59,8 @@ static bool check_size(const Compiler *compiler)
 static bool check_shared_lengths(Compiler *compiler)
 {
     Diag *diag = compiler->diag;
-    bool *shaping = ARENA_NEW(&compiler->arena, bool, compiler->module->parameters.count);
-    if (ir_group_find_shaping(compiler->module, shaping, diag))
+    bool *sizing = ARENA_NEW(&compiler->arena, bool, compiler->module->parameters.count);
+    if (ir_group_find_sizing(compiler->module, sizing, diag))
         return true;
     const char *text =
         arena_format(&compiler->arena, "%.*s", (int)diag->cause_bytes, diag->message);

@@ -29,11 +29,11 @@ IrBuilder ir_builder_for_use(IrFunction *function, IrRef user, uint32_t position
                : ir_builder_before(function, user);
 }
 
-IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate)
+IrRef ir_blockless(IrFunction *function, IrOp op, IrType type, int64_t immediate)
 {
     Arena *arena = &function->module->arena;
     const int64_t key[] = {((int64_t)op * IR_TYPE_COUNT) + type, immediate};
-    uint64_t *known = arena_map_at(arena, &function->floating, key, sizeof key);
+    uint64_t *known = arena_map_at(arena, &function->blockless, key, sizeof key);
     if (!*known) {
         LIST_PUSH(arena, function->values,
                   (IrValue){.op = op, .type = type, .immediate = immediate});
@@ -44,7 +44,7 @@ IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate)
 
 IrRef ir_constant(IrFunction *function, IrType type, int64_t bits)
 {
-    return ir_floating(function, IR_CONSTANT, type, ir_cut_to_type(type, (uint64_t)bits));
+    return ir_blockless(function, IR_CONSTANT, type, ir_cut_to_type(type, (uint64_t)bits));
 }
 
 IrRef ir_constant_like(const IrBuilder *builder, IrRef like, int64_t bits)
@@ -61,7 +61,7 @@ IrRef ir_parameter(IrFunction *function, uint32_t index)
 {
     const IrParameter *parameter = &function->module->parameters.items[index];
     IrType type = parameter->kind == IR_PARAMETER_SCALAR ? parameter->type : IR_POINTER;
-    return ir_floating(function, IR_PARAMETER, type, index);
+    return ir_blockless(function, IR_PARAMETER, type, index);
 }
 
 bool ir_is_constant(const IrFunction *function, IrRef ref, int64_t *bits)
@@ -79,7 +79,7 @@ IrRef ir_emit(IrBuilder *builder, IrOp op, IrType type, int64_t immediate, uint3
               const IrRef *operands)
 {
     if (ir_op_has(op, IR_BLOCKLESS))
-        return ir_floating(builder->function, op, type, immediate);
+        return ir_blockless(builder->function, op, type, immediate);
     IrExpression expression;
     if (!ir_expression(builder->function, op, type, immediate, operand_count, operands,
                        &expression))

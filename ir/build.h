@@ -23,7 +23,7 @@ IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
 IrBuilder ir_builder_for_use(IrFunction *function, IrRef user, uint32_t position);
 
 /* The one value for an IR_BLOCKLESS operation. */
-IrRef ir_floating(IrFunction *function, IrOp op, IrType type, int64_t immediate);
+IrRef ir_blockless(IrFunction *function, IrOp op, IrType type, int64_t immediate);
 IrRef ir_constant(IrFunction *function, IrType type, int64_t bits);         /* cut to the type */
 IrRef ir_constant_like(const IrBuilder *builder, IrRef like, int64_t bits); /* of its type */
 IrRef ir_float_constant(IrFunction *function, IrType type, double value);

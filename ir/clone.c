@@ -42,7 +42,7 @@ static void copy_operands(const FunctionCloning *cloning, IrRef ref)
         const IrValue *value = ir_value(cloning->original, operand);
         if (operand && !cloning->values[operand] && ir_op_has(value->op, IR_BLOCKLESS))
             cloning->values[operand] =
-                ir_floating(cloning->copy, value->op, value->type, value->immediate);
+                ir_blockless(cloning->copy, value->op, value->type, value->immediate);
         operands[count++] = cloning->values[operand];
     }
     ir_value(cloning->copy, cloning->values[ref])->operand_count = count;

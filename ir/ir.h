@@ -18,7 +18,7 @@ typedef LIST(IrType) IrTypeList;
 typedef struct IrValue {
     IrOp op;
     IrType type;
-    IrBlockRef block; /* none for floating and removed values */
+    IrBlockRef block; /* none for blockless and removed values */
     IrRef previous, next;
     IrRef replacement; /* set by ir_replace */
     uint32_t operand_count;
@@ -46,7 +46,7 @@ typedef struct IrFunction {
     uint32_t lanes; /* iterations at once; 0 unless ir_simd_schedule made the function */
     LIST(IrValue) values;
     LIST(IrBlock) blocks; /* the entry block has no predecessors */
-    ArenaMap floating;
+    ArenaMap blockless;
     uint32_t fold_depth; /* of folds that build further values */
 } IrFunction;
 

@@ -103,7 +103,7 @@ uint32_t cil_narrow_source(Compiler *compiler, uint32_t source, uint32_t case_ma
 IrRef cil_instance(Compiler *compiler, uint32_t source, IrRef index)
 {
     if (!cil_source(compiler, source)->many)
-        return ir_floating(compiler->builder.function, IR_CAPTURE, IR_OBJECT, source);
+        return ir_blockless(compiler->builder.function, IR_CAPTURE, IR_OBJECT, source);
     return cil_member(compiler, (Member){.kind = MEMBER_INSTANCE, .number = source}, IR_OBJECT,
                       index, IR_NONE);
 }
@@ -177,8 +177,8 @@ static uint32_t intern_input(Compiler *compiler, CilInput route, IrParameterKind
 IrRef cil_input_value(Compiler *compiler, uint32_t input)
 {
     IrParameter parameter = compiler->inputs.items[input].parameter;
-    return ir_floating(compiler->builder.function, IR_CAPTURE,
-                       parameter.kind == IR_PARAMETER_SCALAR ? parameter.type : IR_POINTER, input);
+    return ir_blockless(compiler->builder.function, IR_CAPTURE,
+                        parameter.kind == IR_PARAMETER_SCALAR ? parameter.type : IR_POINTER, input);
 }
 
 static IrRef look_up(Compiler *compiler, uint32_t table, IrRef index)

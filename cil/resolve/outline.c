@@ -129,7 +129,7 @@ Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method)
 static IrRef next_argument(IrFunction *function, uint32_t *position)
 {
     IrRef argument =
-        ir_floating(function, IR_ARGUMENT, function->arguments.items[*position], *position);
+        ir_blockless(function, IR_ARGUMENT, function->arguments.items[*position], *position);
     ++*position;
     return argument;
 }
@@ -172,8 +172,8 @@ void cil_type_outline_arguments(Compiler *compiler)
             if (!outline->pointees[k].in_private)
                 continue;
             function->arguments.items[k] = IR_PRIVATE;
-            IrRef untyped = ir_floating(function, IR_ARGUMENT, IR_POINTER, k);
-            ir_replace(function, untyped, ir_floating(function, IR_ARGUMENT, IR_PRIVATE, k));
+            IrRef untyped = ir_blockless(function, IR_ARGUMENT, IR_POINTER, k);
+            ir_replace(function, untyped, ir_blockless(function, IR_ARGUMENT, IR_PRIVATE, k));
         }
     }
 }

@@ -10,8 +10,8 @@ static LLVMValueRef shared_memory(Lowering *lowering)
     LLVMValueRef memory = LLVMGetNamedGlobal(lowering->module, name);
     if (memory)
         return memory;
-    LLVMTypeRef type =
-        LLVMArrayType2(lower_type(lowering, IR_I8), ir_group_shape(lowering->source).shared_bytes);
+    LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, IR_I8),
+                                      ir_group_geometry(lowering->source).shared_bytes);
     return ptx_add_shared(lowering, name, type, IR_GROUP_ALIGNMENT);
 }
 
@@ -38,7 +38,7 @@ LLVMValueRef ptx_add_shared(Lowering *lowering, const char *name, LLVMTypeRef ty
 static LLVMValueRef member_mask(Lowering *lowering)
 {
     LLVMValueRef all = lower_integer(lowering, IR_I32, ALL_LANES);
-    uint32_t items = ir_group_shape(lowering->source).size, rest = items % (LAST_LANE + 1);
+    uint32_t items = ir_group_geometry(lowering->source).size, rest = items % (LAST_LANE + 1);
     if (lowering->options->sm >= CODEGEN_INDEPENDENT_LANES_SM || !rest)
         return all;
     LLVMValueRef is_whole =
@@ -83,7 +83,7 @@ LLVMValueRef ptx_begin_item(Lowering *lowering, LLVMValueRef first)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef entry = lowering->frame.function;
-    uint32_t items = ir_group_shape(lowering->source).size;
+    uint32_t items = ir_group_geometry(lowering->source).size;
     lower_text_attribute(lowering, entry, "nvvm.reqntid",
                          arena_format(lowering->arena, "%u", items));
     lower_attribute(lowering, entry, LLVMAttributeFunctionIndex, "convergent", 0);

@@ -5,7 +5,7 @@
 static uint32_t shared_memory(SpirvEmitter *emitter)
 {
     SpirvWriter *writer = emitter->writer;
-    uint32_t words = ir_group_shape(emitter->module).shared_bytes / sizeof(int64_t);
+    uint32_t words = ir_group_geometry(emitter->module).shared_bytes / sizeof(int64_t);
     uint32_t array =
         spirv_global(writer, SpvOpTypeArray, 0,
                      SPIRV_LIST(spirv_type(writer, IR_I64), spirv_constant(writer, IR_I32, words)));

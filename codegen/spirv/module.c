@@ -77,7 +77,7 @@ static void write_preamble(SpirvEmitter *emitter)
         spirv_put(writer, preamble, SpvOpExecutionMode,
                   SPIRV_LIST(kernel, SpvExecutionModeContractionOff));
     /* Told nothing, a driver may compile for smaller groups than its device can run. */
-    uint32_t items = ir_group_shape(emitter->module).size;
+    uint32_t items = ir_group_geometry(emitter->module).size;
     if (items)
         spirv_put(writer, preamble, SpvOpExecutionMode,
                   SPIRV_LIST(kernel, SpvExecutionModeLocalSize, items, 1, 1));

@@ -11,8 +11,8 @@ static const int64_t usual_sizes[IR_GROUP_AXES][IR_GROUP_AXES] = {{256}, {16, 16
 static bool choose_values(const IrModule *module, int64_t *values, Diag *diag)
 {
     const IrFunction *function = module->functions.items[0];
-    bool shaping[IR_PARAMETER_LIMIT] = {0};
-    if (!ir_group_find_shaping(module, shaping, diag))
+    bool sizing[IR_PARAMETER_LIMIT] = {0};
+    if (!ir_group_find_sizing(module, sizing, diag))
         return false;
     int64_t extents[IR_GROUP_AXES];
     uint32_t rank = 0;
@@ -24,10 +24,10 @@ static bool choose_values(const IrModule *module, int64_t *values, Diag *diag)
     }
     for (uint32_t axis = 0; axis < rank; axis++) {
         values[extents[axis]] = usual_sizes[rank - 1][axis];
-        shaping[extents[axis]] = false;
+        sizing[extents[axis]] = false;
     }
     for (uint32_t index = 0; index < module->parameters.count; index++)
-        if (shaping[index])
+        if (sizing[index])
             return diag_fail(diag, DIAG_UNKNOWN_TARGET, NULL,
                              "The length of a shared array depends on %s, which is known only at "
                              "run time",
@@ -79,13 +79,13 @@ bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const Codege
     int64_t values[IR_PARAMETER_LIMIT];
     if (!choose_values(module, values, diag))
         return false;
-    IrModule *shaped =
+    IrModule *specialised =
         ir_group_specialise(module, values, &limits, for_cuda ? "CUDA" : "any device", diag);
-    if (!shaped)
+    if (!specialised)
         return false;
-    bool emitted = codegen_cuts(shaped, variant)
-                       ? emit_phases(shaped, variant, image, diag)
-                       : codegen_build(shaped, variant, emit, image, diag);
-    ir_module_destroy(shaped);
+    bool emitted = codegen_cuts(specialised, variant)
+                       ? emit_phases(specialised, variant, image, diag)
+                       : codegen_build(specialised, variant, emit, image, diag);
+    ir_module_destroy(specialised);
     return emitted;
 }

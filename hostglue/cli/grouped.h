@@ -1,4 +1,4 @@
-/* The code of a grouped kernel, which has no launch to give it a shape. */
+/* The code of a grouped kernel, which has no launch to give it a geometry. */
 #ifndef CILGPU_HOSTGLUE_CLI_GROUPED_H
 #define CILGPU_HOSTGLUE_CLI_GROUPED_H
 

@@ -13,8 +13,8 @@ static bool counts_lanes(const IrFunction *function, IrRef ref)
     const IrValue *value = ir_value(function, ref);
     if (value->op != IR_GROUP || value->immediate != IR_GROUP_ITEM_X)
         return value->op == IR_GROUP && value->immediate == IR_GROUP_ITEM;
-    IrGroupShape shape = ir_group_shape(function->module);
-    return shape.sizes[0] == shape.size || shape.sizes[0] % IR_GPU_WARP_SIZE == 0;
+    IrGroupGeometry geometry = ir_group_geometry(function->module);
+    return geometry.sizes[0] == geometry.size || geometry.sizes[0] % IR_GPU_WARP_SIZE == 0;
 }
 
 /* Whether it tells warps apart, but not their lanes: `item / 32`, say, or `item < 64`. */
@@ -48,7 +48,7 @@ static bool is_equal_in_warp(const IrUniformity *uniformity, IrRef ref)
         return !uniformity->varies[ir_operand(function, ref, 1)];
     case IR_GROUP:
         return value->immediate > IR_GROUP_ITEM_X && value->immediate < IR_GROUP_GROUP_X &&
-               ir_group_shape(function->module).sizes[0] % IR_GPU_WARP_SIZE == 0;
+               ir_group_geometry(function->module).sizes[0] % IR_GPU_WARP_SIZE == 0;
     default:
         return ignores_lane(function, ref);
     }

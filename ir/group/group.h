@@ -2,8 +2,8 @@
  * iteration is the flat number of the item, and a group is a run of consecutive ones. Such a module
  * has one function, whose entry block holds a LAUNCH. docs/grouped-kernels.md explains the method.
  *
- * A module is first specialised on a shape and a device. It is then lowered to threads for a GPU,
- * or cut into phases for a processor. Those that take a Diag need no arena_protect. */
+ * A module is first specialised on a geometry and a device. It is then lowered to threads for a
+ * GPU, or cut into phases for a processor. Those that take a Diag need no arena_protect. */
 #ifndef CILGPU_IR_GROUP_GROUP_H
 #define CILGPU_IR_GROUP_GROUP_H
 
@@ -56,26 +56,26 @@ enum { IR_GPU_WARP_SIZE = 32 };
 extern const IrGroupLimits ir_cuda_group_limits, ir_processor_group_limits;
 
 /* All zero for a plain loop. */
-typedef struct IrGroupShape {
+typedef struct IrGroupGeometry {
     uint32_t size, sizes[IR_GROUP_AXES];
     uint32_t shared_bytes;
     uint32_t zeroed_bytes; /* the start of those */
-} IrGroupShape;
+} IrGroupGeometry;
 
 /* The LAUNCH of function 0; none in a plain loop. */
 IrRef ir_group_launch(const IrModule *module);
 
 /* Sets, by parameter, whether the group's size or a shared array's length depends on it. Refuses a
  * length that is not known before the launch. */
-bool ir_group_find_shaping(const IrModule *module, bool *shaping, Diag *diag);
+bool ir_group_find_sizing(const IrModule *module, bool *sizing, Diag *diag);
 
-/* A module with the same parameters and faults, for the `values` of the shaping parameters. Fails
+/* A module with the same parameters and faults, for the `values` of the sizing parameters. Fails
  * if a limit is passed, with a message that names it and the device. */
 IrModule *ir_group_specialise(const IrModule *module, const int64_t *values,
                               const IrGroupLimits *limits, const char *device, Diag *diag);
 
 /* The rest take a specialised module. */
-IrGroupShape ir_group_shape(const IrModule *module);
+IrGroupGeometry ir_group_geometry(const IrModule *module);
 
 /* A copy that computes the indices from the iteration, which is the form that the guard reads. */
 IrModule *ir_group_flatten(const IrModule *module, Diag *diag);

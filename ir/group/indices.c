@@ -29,8 +29,8 @@ void group_replace_values(IrFunction *function, const IrRef *values)
 void group_index_by_iteration(IrBuilder *builder)
 {
     IrFunction *function = builder->function;
-    IrRef iteration = ir_floating(function, IR_ITERATION, IR_I32, 0);
-    IrRef size = group_integer(builder, ir_group_shape(function->module).size);
+    IrRef iteration = ir_blockless(function, IR_ITERATION, IR_I32, 0);
+    IrRef size = group_integer(builder, ir_group_geometry(function->module).size);
     IrRef values[IR_GROUP_VALUE_COUNT] = {[IR_GROUP_ITEM] =
                                               ir_binary(builder, IR_UREM, iteration, size)};
     group_split_index(builder, values[IR_GROUP_ITEM], IR_LAUNCH_ITEMS, values + IR_GROUP_ITEM_X);

@@ -43,15 +43,15 @@ static void supply_indices(Cutter *cutter)
     IrFunction *function = cutter->function;
     IrPhases *phases = cutter->phases;
     IrBuilder builder = ir_builder_at_end(function, IR_ENTRY_BLOCK);
-    IrRef iteration = ir_floating(function, IR_ITERATION, IR_I32, 0);
+    IrRef iteration = ir_blockless(function, IR_ITERATION, IR_I32, 0);
     cutter->item = ir_binary(&builder, IR_SUB, iteration, parameter(cutter, IR_PHASE_GROUP_START));
     IrRef values[IR_GROUP_VALUE_COUNT] = {[IR_GROUP_ITEM] = cutter->item,
                                           [IR_GROUP_MEMORY] = parameter(cutter, IR_PHASE_SHARED)};
     for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++)
         values[IR_GROUP_GROUP_X + axis] = parameter(cutter, IR_PHASE_GROUP_X + axis);
 
-    uint32_t width = phases->shape.sizes[0];
-    if (width >= SHORTEST_ROW && width < phases->shape.size) {
+    uint32_t width = phases->geometry.sizes[0];
+    if (width >= SHORTEST_ROW && width < phases->geometry.size) {
         phases->row_length = width;
         values[IR_GROUP_ITEM_X] =
             ir_binary(&builder, IR_SUB, iteration, parameter(cutter, IR_PHASE_ROW_START));
@@ -83,7 +83,7 @@ static void move_slots(const Cutter *cutter)
                               (int64_t)cutter->phases->slot_bytes);
         ir_replace(function, slots.items[k],
                    ir_element(&entry, all, cutter->item, (int64_t)size_bytes));
-        cutter->phases->slot_bytes += size_bytes * cutter->phases->shape.size;
+        cutter->phases->slot_bytes += size_bytes * cutter->phases->geometry.size;
     }
 }
 
@@ -137,7 +137,7 @@ static uint64_t add_column(IrPhases *phases, IrType type)
 {
     uint64_t offset = phases->column_bytes;
     uint64_t entry_bytes = ir_type_info[ir_spilled_type(type)].size_bytes;
-    phases->column_bytes += size_round_up(entry_bytes * phases->shape.size, IR_CACHE_LINE_BYTES);
+    phases->column_bytes += size_round_up(entry_bytes * phases->geometry.size, IR_CACHE_LINE_BYTES);
     return offset;
 }
 
@@ -205,7 +205,7 @@ static void cut_at_points(Cutter *cutter)
     group_reduce_live(cut);
 
     IrBuilder entry = ir_builder_at_end(function, IR_ENTRY_BLOCK);
-    cutter->item = ir_binary(&entry, IR_SUB, ir_floating(function, IR_ITERATION, IR_I32, 0),
+    cutter->item = ir_binary(&entry, IR_SUB, ir_blockless(function, IR_ITERATION, IR_I32, 0),
                              parameter(cutter, IR_PHASE_GROUP_START));
     const bool *varies = group_find_divergence(cut, true).varies;
     cutter->columns = GROUP_NEW(function, uint64_t, function->values.count);
@@ -244,7 +244,7 @@ bool ir_group_cut(IrModule *module, IrPhases *phases, Diag *diag)
     IrFunction *function = module->functions.items[0];
     Cutter *cutter = &(Cutter){function, phases, diag, group_find_points(function)};
     uint32_t count = cutter->cut.points.count + 1;
-    *phases = (IrPhases){.shape = ir_group_shape(module),
+    *phases = (IrPhases){.geometry = ir_group_geometry(module),
                          .count = count,
                          .items = GROUP_NEW(function, IrPhase, count),
                          .first_parameter = module->parameters.count};

@@ -51,7 +51,7 @@ typedef struct IrPhase {
 
 /* Every item starts with phase 0. */
 typedef struct IrPhases {
-    IrGroupShape shape;
+    IrGroupGeometry geometry;
     uint32_t count;
     IrPhase *items;
     uint32_t first_parameter;
@@ -63,7 +63,7 @@ typedef struct IrPhases {
 /* The entries of a column that is sent or received: those of whole warps. */
 static inline uint32_t ir_phase_lanes(const IrPhases *phases)
 {
-    return (phases->shape.size + IR_PROCESSOR_WARP_SIZE - 1) & -IR_PROCESSOR_WARP_SIZE;
+    return (phases->geometry.size + IR_PROCESSOR_WARP_SIZE - 1) & -IR_PROCESSOR_WARP_SIZE;
 }
 
 /* Under arena_protect. Afterwards the module, which holds `phases`, serves only ir_group_phase.

@@ -1,5 +1,5 @@
-/* Specialises a kernel on its shape: the size of its group and of its shared arrays. Both are then
- * constants, so that loops over them unroll and the guard clears their indices. */
+/* Specialises a kernel on its geometry: the size of its group and of its shared arrays. Both are
+ * then constants, so that loops over them unroll and the guard clears their indices. */
 #include "ir/analysis/slice.h"
 #include "ir/group/cut.h"
 #include "ir/optimize.h"
@@ -26,21 +26,21 @@ IrRef ir_group_launch(const IrModule *module)
     return IR_NONE;
 }
 
-IrGroupShape ir_group_shape(const IrModule *module)
+IrGroupGeometry ir_group_geometry(const IrModule *module)
 {
     const IrFunction *function = module->functions.items[0];
     IrRef launch = ir_group_launch(module);
     if (!launch)
-        return (IrGroupShape){0};
+        return (IrGroupGeometry){0};
     uint64_t bytes = (uint64_t)ir_value(function, launch)->immediate;
-    IrGroupShape shape = {
+    IrGroupGeometry geometry = {
         .size = 1, .shared_bytes = (uint32_t)bytes, .zeroed_bytes = bytes >> ZEROED_SHIFT};
     for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++) {
         IrRef extent = ir_operand(function, launch, IR_LAUNCH_ITEMS + axis);
-        shape.sizes[axis] = (uint32_t)ir_value(function, extent)->immediate;
-        shape.size *= shape.sizes[axis];
+        geometry.sizes[axis] = (uint32_t)ir_value(function, extent)->immediate;
+        geometry.size *= geometry.sizes[axis];
     }
-    return shape;
+    return geometry;
 }
 
 void group_set_shared_bytes(IrFunction *function, uint64_t shared_bytes, uint64_t zeroed_bytes)
@@ -51,7 +51,7 @@ void group_set_shared_bytes(IrFunction *function, uint64_t shared_bytes, uint64_
 
 typedef struct Tracing {
     const IrModule *module;
-    bool *shaping;
+    bool *sizing;
     Diag *diag;
 } Tracing;
 
@@ -72,7 +72,7 @@ static bool refuse_length(const IrValue *array, Diag *diag)
     return false;
 }
 
-static bool trace_shape(void *state, Arena *arena)
+static bool trace_geometry(void *state, Arena *arena)
 {
     const Tracing *tracing = state;
     const IrFunction *function = tracing->module->functions.items[0];
@@ -88,15 +88,15 @@ static bool trace_shape(void *state, Arena *arena)
             &slice, ir_operand(function, ir_group_launch(tracing->module), IR_LAUNCH_ITEMS + axis));
     for (uint32_t at = 0; at < slice.values.count; at++)
         if (ir_value(function, slice.values.items[at])->op == IR_PARAMETER)
-            tracing->shaping[ir_value(function, slice.values.items[at])->immediate] = true;
+            tracing->sizing[ir_value(function, slice.values.items[at])->immediate] = true;
     return true;
 }
 
-bool ir_group_find_shaping(const IrModule *module, bool *shaping, Diag *diag)
+bool ir_group_find_sizing(const IrModule *module, bool *sizing, Diag *diag)
 {
     Tracing tracing = {.module = module, .diag = diag};
-    tracing.shaping = shaping;
-    return arena_lend(trace_shape, &tracing, diag);
+    tracing.sizing = sizing;
+    return arena_lend(trace_geometry, &tracing, diag);
 }
 
 typedef struct Specialising {
@@ -111,11 +111,11 @@ static bool bind_parameters(const Specialising *job)
 {
     IrModule *module = job->module;
     IrFunction *function = module->functions.items[0];
-    bool *shaping = GROUP_NEW(function, bool, module->parameters.count);
-    if (!ir_group_find_shaping(module, shaping, job->diag))
+    bool *sizing = GROUP_NEW(function, bool, module->parameters.count);
+    if (!ir_group_find_sizing(module, sizing, job->diag))
         return false;
     for (uint32_t index = 0; index < module->parameters.count; index++) {
-        if (!shaping[index])
+        if (!sizing[index])
             continue;
         IrRef constant =
             ir_constant(function, module->parameters.items[index].type, job->values[index]);
@@ -130,7 +130,7 @@ static bool bind_parameters(const Specialising *job)
 
 static bool check_size(const Specialising *job)
 {
-    uint32_t size = ir_group_shape(job->module).size;
+    uint32_t size = ir_group_geometry(job->module).size;
     if (size <= job->limits->items)
         return true;
     diag_fail(job->diag, DIAG_ARGUMENT_RANGE, NULL,

@@ -99,17 +99,17 @@ static bool keep_groups_together(IrFunction *function, IrGroupThreads threads)
 
 static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl)
 {
-    IrGroupShape shape = ir_group_shape(function->module);
-    if (first_byte == shape.zeroed_bytes)
+    IrGroupGeometry geometry = ir_group_geometry(function->module);
+    if (first_byte == geometry.zeroed_bytes)
         return;
     IrRef start = ir_block(function, IR_ENTRY_BLOCK)->first;
     IrBuilder builder = ir_builder_before(function, start);
-    IrRef item = ir_binary(&builder, IR_UREM, ir_floating(function, IR_ITERATION, IR_I32, 0),
-                           group_integer(&builder, shape.size));
+    IrRef item = ir_binary(&builder, IR_UREM, ir_blockless(function, IR_ITERATION, IR_I32, 0),
+                           group_integer(&builder, geometry.size));
     IrRef first =
         ir_binary(&builder, IR_ADD, item, group_integer(&builder, first_byte / sizeof(int64_t)));
-    IrRef end = group_integer(&builder, shape.zeroed_bytes / sizeof(int64_t));
-    ir_zero_words(&builder, group_memory(&builder), first, end, shape.size);
+    IrRef end = group_integer(&builder, geometry.zeroed_bytes / sizeof(int64_t));
+    ir_zero_words(&builder, group_memory(&builder), first, end, geometry.size);
     if (for_pocl)
         group_wait_in_a_loop(&builder);
     else

@@ -16,7 +16,7 @@ typedef struct Emulation {
 
 static uint32_t count_warps(const IrFunction *function)
 {
-    return (ir_group_shape(function->module).size + LANES - 1) / LANES;
+    return (ir_group_geometry(function->module).size + LANES - 1) / LANES;
 }
 
 /* A word for each warp and buffer. They come first. */
@@ -42,9 +42,9 @@ static void make_room(IrFunction *function, uint32_t size_bytes)
         IrBuilder builder = ir_builder_before(function, question);
         ir_replace(function, question, ir_offset(&builder, group_memory(&builder), size_bytes));
     }
-    IrGroupShape shape = ir_group_shape(function->module);
-    group_set_shared_bytes(function, shape.shared_bytes + size_bytes,
-                           shape.zeroed_bytes + size_bytes);
+    IrGroupGeometry geometry = ir_group_geometry(function->module);
+    group_set_shared_bytes(function, geometry.shared_bytes + size_bytes,
+                           geometry.zeroed_bytes + size_bytes);
 }
 
 static IrRef own_word(const Emulation *emulation, IrBuilder *builder, int64_t word)

@@ -19,7 +19,7 @@ static IrRef double_in(const IrNest *nest, IrRef phi, IrRef next)
 }
 
 /* Other values may not have their nodes yet. */
-static bool is_floating(const IrFunction *function, IrForm form)
+static bool is_blockless(const IrFunction *function, IrForm form)
 {
     IR_EACH_TERM (form, term)
         IR_EACH_FACTOR (term, factor)
@@ -38,7 +38,7 @@ void guard_start_recurrence(GuardFacts *facts, IrRef phi)
     known->start = ir_incoming(function, phi, entry);
     IrType type = ir_type_of(function, phi);
     IrForm step = ir_induction_step(&facts->nest, phi);
-    known->is_induction = step.bits >= ir_width(type) && is_floating(function, step);
+    known->is_induction = step.bits >= ir_width(type) && is_blockless(function, step);
     known->increment =
         known->is_induction ? guard_form(facts, step, IR_I64) : guard_carry(facts->nodes, IR_I64);
     if (!known->is_induction || !ir_form_is_constant(step, &known->step) ||

@@ -28,6 +28,12 @@ typedef enum GuardKind {
     GUARD_REPEAT     /* goes back to node `target` if a carry was widened */
 } GuardKind;
 
+/* These nodes run a loop. Every other gives an interval from its operands alone. */
+static inline bool guard_is_loop_control(GuardKind kind)
+{
+    return kind == GUARD_CARRY || kind == GUARD_FEED || kind == GUARD_REPEAT;
+}
+
 #define GUARD_ITERATIONS UINT32_MAX
 
 /* Without padding, so its bytes are a key. Unused operands are GUARD_EMPTY. */

@@ -90,7 +90,7 @@ static bool run_pass(IrGuard *guard, Phase phase)
     bool widened = false;
     for (uint32_t at = guard->first_step, end = guard->node_count; at < end; at++) {
         const GuardNode *node = &guard->nodes[at];
-        if (node->kind < GUARD_CARRY) {
+        if (!guard_is_loop_control(node->kind)) {
             values[at] = compute(node, values);
         } else if (node->kind == GUARD_CARRY) {
             if (phase != WIDENING)

@@ -39,7 +39,8 @@ void ir_retype_private_pointers(IrFunction *function)
     for (IrRef ref = 1; ref < function->values.count; ref++) {
         IrValue value = *ir_value(function, ref);
         if (value.type == IR_PRIVATE && ir_op_has(value.op, IR_BLOCKLESS) && !value.replacement)
-            ir_replace(function, ref, ir_floating(function, value.op, IR_POINTER, value.immediate));
+            ir_replace(function, ref,
+                       ir_blockless(function, value.op, IR_POINTER, value.immediate));
         if (value.type == IR_PRIVATE)
             ir_value(function, ref)->type = IR_POINTER;
     }
@@ -79,8 +80,8 @@ static IrRef find_frame(IrFunction *kernel)
     uint32_t frames = ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "frames");
     uint32_t mask = ir_add_parameter(module, IR_PARAMETER_SCALAR, IR_I64, "last frame");
     IrBuilder builder = ir_builder_before(kernel, ir_block(kernel, IR_ENTRY_BLOCK)->first);
-    IrRef iteration =
-        ir_resize(&builder, ir_floating(kernel, IR_ITERATION, module->index_type, 0), IR_I64, true);
+    IrRef iteration = ir_resize(&builder, ir_blockless(kernel, IR_ITERATION, module->index_type, 0),
+                                IR_I64, true);
     return ir_element(&builder, ir_parameter(kernel, frames),
                       ir_binary(&builder, IR_AND, iteration, ir_parameter(kernel, mask)),
                       (int64_t)ir_frame_bytes(module));
@@ -89,7 +90,7 @@ static IrRef find_frame(IrFunction *kernel)
 static IrRef take_frame(IrFunction *helper)
 {
     LIST_PUSH(&helper->module->arena, helper->arguments, IR_POINTER);
-    return ir_floating(helper, IR_ARGUMENT, IR_POINTER, helper->arguments.count - 1);
+    return ir_blockless(helper, IR_ARGUMENT, IR_POINTER, helper->arguments.count - 1);
 }
 
 static void pass_frame(IrFunction *function, IrRef frame)

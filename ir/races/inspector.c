@@ -25,7 +25,7 @@ static bool make_inspector(IrModule *module, void *state, Diag *diag)
     IrBuilder builder = {kernel, ir_value(kernel, store)->block};
     ir_split_block(kernel, store);
     IrRef later =
-        ir_binary(&builder, IR_ADD, ir_floating(kernel, IR_ITERATION, module->index_type, 0),
+        ir_binary(&builder, IR_ADD, ir_blockless(kernel, IR_ITERATION, module->index_type, 0),
                   ir_parameter(kernel, distance));
     const IrRef *copies = ir_append_copy(kernel, original, later, (IrRefList){0});
     ir_jump(&builder, ir_value(kernel, copies[ir_block(original, IR_ENTRY_BLOCK)->first])->block);

@@ -12,7 +12,7 @@ static void renumber(IrFunction *kernel)
     IrModule *module = kernel->module;
     uint32_t first = ir_add_parameter(module, IR_PARAMETER_SCALAR, module->index_type, "first");
     uint32_t step = ir_add_parameter(module, IR_PARAMETER_SCALAR, module->index_type, "step");
-    IrRef iteration = ir_floating(kernel, IR_ITERATION, module->index_type, 0);
+    IrRef iteration = ir_blockless(kernel, IR_ITERATION, module->index_type, 0);
     IrRef start = ir_block(kernel, IR_ENTRY_BLOCK)->first, end = kernel->values.count;
     while (ir_value(kernel, start)->op == IR_SLOT)
         start = ir_value(kernel, start)->next;

@@ -52,7 +52,7 @@ static void claim(IrBuilder *builder, const IrRaceAction *action)
     IrRef cell = ir_offset(
         builder, ir_parameter(kernel, kernel->module->parameters.count - IR_RACE_PARAMETERS),
         (int64_t)(action->claim - 1) * ir_type_info[type].size_bytes);
-    IrRef mark = ir_binary(builder, IR_XOR, ir_floating(kernel, IR_ITERATION, type, 0),
+    IrRef mark = ir_binary(builder, IR_XOR, ir_blockless(kernel, IR_ITERATION, type, 0),
                            ir_constant(kernel, type, type == IR_I32 ? INT32_MAX : INT64_MAX));
     IrRef holder = ir_emit(builder, IR_ATOMIC, type, IR_ATOMIC_EXCHANGE, 2, (IrRef[]){cell, mark});
     IrRef was_free = ir_binary(builder, IR_EQ, holder, ir_constant(kernel, type, 0));
@@ -73,7 +73,7 @@ static void defer(IrBuilder *builder, uint32_t number)
     IrRef half_bits = ir_constant(kernel, IR_I64, 32);
     IrRef halves[] = {ir_binary(builder, IR_AND, value, ir_constant(kernel, IR_I64, UINT32_MAX)),
                       ir_binary(builder, IR_LSHR, value, half_bits)};
-    IrRef rank = ir_binary(builder, IR_ADD, ir_floating(kernel, IR_ITERATION, IR_I32, 0),
+    IrRef rank = ir_binary(builder, IR_ADD, ir_blockless(kernel, IR_ITERATION, IR_I32, 0),
                            ir_constant(kernel, IR_I32, INT32_MIN + 1));
     rank = ir_binary(builder, IR_SHL, ir_resize(builder, rank, IR_I64, false), half_bits);
     for (uint32_t half = 0; half < (ir_width(type) > 32 ? 2 : 1); half++) {

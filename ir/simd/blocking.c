@@ -57,7 +57,7 @@ SimdColumns simd_find_columns(const IrFunction *kernel, Arena *arena)
 static IrRef adopt(IrBuilder *builder, const IrFunction *kernel, IrRef ref)
 {
     const IrValue *value = ir_value(kernel, ref);
-    IrRef own = ir_floating(builder->function, value->op, value->type, value->immediate);
+    IrRef own = ir_blockless(builder->function, value->op, value->type, value->immediate);
     return ir_resize(builder, own, IR_I64, true);
 }
 

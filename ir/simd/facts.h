@@ -20,7 +20,7 @@ typedef struct SimdShape {
     int64_t stride; /* of a pointer, in bytes */
 } SimdShape;
 
-/* What shape the operations of rows.h get. */
+/* What shape the operations of grid_rows.h get. */
 typedef enum SimdRows {
     SIMD_ROWS_TESTED, /* they are SPECULATIVE */
     SIMD_ROWS_CUT,    /* a body stops at the end of a row, so they are AFFINE */

@@ -17,7 +17,7 @@ static void redirect_to_lane(IrFunction *function, IrRef atomic, const IrPrivate
 {
     IrBuilder builder = ir_builder_before(function, atomic);
     IrRef cell =
-        ir_element(&builder, cells, ir_floating(function, IR_LANE, IR_I32, 0), copy->size_bytes);
+        ir_element(&builder, cells, ir_blockless(function, IR_LANE, IR_I32, 0), copy->size_bytes);
     IrRef before = ir_load(&builder, copy->type, cell, copy->size_bytes);
     IrRef after = ir_binary(&builder, ir_atomic_operation[copy->kind], before,
                             ir_operand(function, atomic, 1));
@@ -95,12 +95,12 @@ IrPrivateCopies simd_privatise_atomics(IrFunction *kernel, Arena *arena)
         if (!copies.number_of[ref])
             continue;
         uint32_t index = copies.number_of[ref] - 1, argument = BODY_FIRST_COPY + 2 * index;
-        IrRef memory = ir_floating(kernel, IR_ARGUMENT, IR_POINTER, argument);
+        IrRef memory = ir_blockless(kernel, IR_ARGUMENT, IR_POINTER, argument);
         if (copies.items[index].is_fixed)
             redirect_to_lane(kernel, ref, &copies.items[index], memory);
         else
             redirect_to_bin(kernel, ref, &copies.items[index], memory,
-                            ir_floating(kernel, IR_ARGUMENT, IR_I64, argument + 1));
+                            ir_blockless(kernel, IR_ARGUMENT, IR_I64, argument + 1));
     }
     return copies;
 }

@@ -21,7 +21,7 @@ static IrRef call_body(Range *range, uint32_t body, IrRef done, IrRef end)
 {
     IrBuilder *builder = &range->builder;
     IrFunction *function = builder->function;
-    IrRef first = ir_floating(function, IR_ITERATION, function->module->index_type, 0);
+    IrRef first = ir_blockless(function, IR_ITERATION, function->module->index_type, 0);
     IrRef available = ir_with_constant(builder, IR_UMIN, ir_binary(builder, IR_SUB, end, done),
                                        IR_SIMD_LANE_LIMIT);
     range->operands[0] = ir_binary(builder, IR_ADD, ir_resize(builder, first, IR_I64, true), done);
@@ -119,7 +119,7 @@ static void run_in_bands(Range *range, const SimdColumns *columns, IrRef count)
 static void index_by_wide_iteration(IrFunction *body)
 {
     LIST_PUSH(&body->module->arena, body->arguments, IR_I64);
-    IrRef wide = ir_floating(body, IR_ARGUMENT, IR_I64, body->arguments.count - 1);
+    IrRef wide = ir_blockless(body, IR_ARGUMENT, IR_I64, body->arguments.count - 1);
     IR_EACH_OP (body, IR_ELEMENT, ref)
         if (ir_value(body, ir_operand(body, ref, 1))->op == IR_ITERATION)
             ir_value(body, ref)->operands[1] = wide;
@@ -143,9 +143,9 @@ IrFunction *simd_build_range(IrModule *module, SimdBodies bodies, const IrPrivat
         .finish = ir_add_block(function),
     };
     IrBuilder *builder = &range.builder;
-    IrRef count = ir_floating(function, IR_ARGUMENT, IR_I64, 0);
+    IrRef count = ir_blockless(function, IR_ARGUMENT, IR_I64, 0);
     IrRef *copy_arguments = range.operands + 1 + BODY_FIRST_COPY;
-    range.operands[1 + BODY_LAUNCH_COUNT] = ir_floating(function, IR_ARGUMENT, IR_I64, 1);
+    range.operands[1 + BODY_LAUNCH_COUNT] = ir_blockless(function, IR_ARGUMENT, IR_I64, 1);
     simd_clear_copies(builder, copies, widest->lanes, count, copy_arguments);
 
     if (columns.kernel)

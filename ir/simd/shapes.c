@@ -2,7 +2,7 @@
  * over the lattice affine, speculatively affine, varying, and alternates with divergence.c until no
  * shape gets worse. */
 #include "ir/analysis/slice.h"
-#include "ir/simd/rows.h"
+#include "ir/simd/grid_rows.h"
 
 /* Up to this stride, the lanes of an i32 wrap at most once. */
 enum { SMALL_STRIDE = 64 };

@@ -5,7 +5,7 @@
 #include "ir/opt/loop_simplify.h"
 #include "ir/optimize.h"
 #include "ir/simd/body.h"
-#include "ir/simd/rows.h"
+#include "ir/simd/grid_rows.h"
 
 /* Lanes are used if their estimate is below this fraction of the scalar time. Bodies stop at the
  * ends of rows if that costs less than the second fraction of not stopping: the margin pays for

@@ -198,7 +198,7 @@ static IrRef take_argument(Parser *parser)
     IrFunction *function = parser->builder.function;
     int64_t index = take_immediate(parser, IR_ARGUMENT, &(const char *){NULL});
     if ((uint64_t)index < function->arguments.count)
-        return ir_floating(function, IR_ARGUMENT, function->arguments.items[index], index);
+        return ir_blockless(function, IR_ARGUMENT, function->arguments.items[index], index);
     fail(parser, "the function has no such argument", "");
     return IR_NONE;
 }
@@ -216,14 +216,14 @@ static IrRef take_operand(Parser *parser)
     if (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)
         return ir_constant(function, IR_BOOL, *word == 't');
     if (strcmp(word, ir_op_info[IR_ITERATION].text) == 0)
-        return ir_floating(function, IR_ITERATION, parser->module->index_type, 0);
+        return ir_blockless(function, IR_ITERATION, parser->module->index_type, 0);
     if (strcmp(word, ir_op_info[IR_LANE].text) == 0)
-        return ir_floating(function, IR_LANE, IR_I32, 0);
+        return ir_blockless(function, IR_LANE, IR_I32, 0);
     if (strcmp(word, ir_op_info[IR_ARGUMENT].text) == 0)
         return take_argument(parser);
     if (strcmp(word, ir_op_info[IR_CAPTURE].text) == 0) {
         int64_t immediate = take_immediate(parser, IR_CAPTURE, &(const char *){NULL});
-        return ir_floating(function, IR_CAPTURE, take_annotation(parser), immediate);
+        return ir_blockless(function, IR_CAPTURE, take_annotation(parser), immediate);
     }
     return take_constant(parser, word);
 }

@@ -75,15 +75,15 @@ static bool run_items(const Team *team, const Phase *phase, uint32_t begin, uint
         return !team->fault->fault;
     }
     uint32_t row = begin / length;
-    team->own[IR_PHASE_ROW_Y] = row % plan->shape.sizes[1];
-    team->own[IR_PHASE_ROW_Z] = row / plan->shape.sizes[1];
+    team->own[IR_PHASE_ROW_Y] = row % plan->geometry.sizes[1];
+    team->own[IR_PHASE_ROW_Z] = row / plan->geometry.sizes[1];
     for (uint32_t row_start = row * length; begin < end; begin = row_start += length) {
         team->own[IR_PHASE_ROW_START] = (uint64_t)start + row_start;
         int64_t count = (int64_t)size_min(end, row_start + length) - begin;
         phase->code->entry(start + begin, count, team->fault, team->block, 0);
         if (team->fault->fault)
             return false;
-        if (++team->own[IR_PHASE_ROW_Y] == plan->shape.sizes[1]) {
+        if (++team->own[IR_PHASE_ROW_Y] == plan->geometry.sizes[1]) {
             team->own[IR_PHASE_ROW_Y] = 0;
             team->own[IR_PHASE_ROW_Z]++;
         }
@@ -115,13 +115,14 @@ static const int32_t *next_phases(const Team *team)
 
 static uint32_t end_of_state(const Team *team, uint32_t begin)
 {
-    return end_of_run(team, (IrColumn){0, sizeof(int32_t)}, begin, team->kernel->plan.shape.size);
+    return end_of_run(team, (IrColumn){0, sizeof(int32_t)}, begin,
+                      team->kernel->plan.geometry.size);
 }
 
 static void count_votes(const Team *team)
 {
     const int32_t *next = next_phases(team);
-    uint32_t size = team->kernel->plan.shape.size;
+    uint32_t size = team->kernel->plan.geometry.size;
     uint32_t lanes = IR_PROCESSOR_WARP_SIZE;
     for (uint32_t first = 0; first < size; first += lanes) {
         uint32_t end = (uint32_t)size_min(first + lanes, size);
@@ -150,7 +151,7 @@ static void shuffle(const Team *team, const Phase *phase, uint32_t begin, uint32
 static unsigned find_waits(const Team *team, uint32_t *first_end)
 {
     unsigned waits = 0;
-    for (uint32_t begin = 0, end = 0; begin < team->kernel->plan.shape.size; begin = end) {
+    for (uint32_t begin = 0, end = 0; begin < team->kernel->plan.geometry.size; begin = end) {
         int32_t next = next_phases(team)[begin];
         end = end_of_state(team, begin);
         if (!begin)
@@ -173,7 +174,7 @@ static bool run_round(Team *team)
     team->own[IR_PHASE_SENT] = (uintptr_t)team->sending;
     if (waits & 1U << IR_WAIT_FOR_BALLOT)
         count_votes(team);
-    for (uint32_t begin = 0; waits && begin < team->kernel->plan.shape.size; begin = end) {
+    for (uint32_t begin = 0; waits && begin < team->kernel->plan.geometry.size; begin = end) {
         int32_t next = next_phases(team)[begin];
         end = begin ? end_of_state(team, begin) : end;
         if (next == IR_PHASE_DONE)
@@ -191,7 +192,7 @@ static bool run_round(Team *team)
 static void run_group(Team *team, uint32_t number)
 {
     const PhasedKernel *kernel = team->kernel;
-    team->own[IR_PHASE_GROUP_START] = (uint64_t)number * kernel->plan.shape.size;
+    team->own[IR_PHASE_GROUP_START] = (uint64_t)number * kernel->plan.geometry.size;
     for (uint32_t axis = 0; axis < IR_GROUP_AXES; axis++) {
         GridExtent extent = kernel->grid[axis];
         uint32_t count = extent.parameter == NO_PARAMETER ? (uint32_t)extent.constant
@@ -199,8 +200,9 @@ static void run_group(Team *team, uint32_t number)
         team->own[IR_PHASE_GROUP_X + axis] = number % count;
         number /= count;
     }
-    memset(team->shared, 0, kernel->plan.shape.zeroed_bytes);
-    if (run_items(team, &kernel->phases[0], 0, kernel->plan.shape.size) && kernel->plan.count > 1)
+    memset(team->shared, 0, kernel->plan.geometry.zeroed_bytes);
+    if (run_items(team, &kernel->phases[0], 0, kernel->plan.geometry.size) &&
+        kernel->plan.count > 1)
         while (run_round(team))
             ;
 }
@@ -219,7 +221,7 @@ static bool create_team(Team *team, const uint64_t *arguments)
     const IrPhases *plan = &team->kernel->plan;
     uint64_t block_bytes = (plan->first_parameter + IR_PHASE_PARAMETER_COUNT) * sizeof *arguments;
     uint64_t sent_bytes = sizeof(uint32_t) * plan->sent_words * ir_phase_lanes(plan);
-    uint64_t zeroed_bytes = block_bytes + plan->shape.shared_bytes + (3 * sent_bytes) +
+    uint64_t zeroed_bytes = block_bytes + plan->geometry.shared_bytes + (3 * sent_bytes) +
                             ((uint64_t)PARTS * IR_CACHE_LINE_BYTES);
     Diag ignored;
     uint8_t *memory = host_allocate(zeroed_bytes + plan->column_bytes + plan->slot_bytes, &ignored);
@@ -229,7 +231,7 @@ static bool create_team(Team *team, const uint64_t *arguments)
     team->block =
         memcpy(take(&memory, block_bytes), arguments, plan->first_parameter * sizeof *arguments);
     team->own = team->block + plan->first_parameter;
-    team->shared = take(&memory, plan->shape.shared_bytes);
+    team->shared = take(&memory, plan->geometry.shared_bytes);
     team->sending = (uint32_t *)take(&memory, sent_bytes);
     team->sent = (uint32_t *)take(&memory, sent_bytes);
     team->received = (uint32_t *)take(&memory, sent_bytes);
@@ -274,7 +276,7 @@ bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint
     PhasedLaunch launch = {block, {.kernel = kernel->phased}, OS_MUTEX};
     if (!create_team(&launch.reserve, block))
         return diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of host memory for a group's items");
-    uint32_t size = kernel->phased->plan.shape.size;
+    uint32_t size = kernel->phased->plan.geometry.size;
     bool ran = schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, log,
                             fault, diag);
     free(launch.reserve.block);

@@ -236,7 +236,7 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     }
     kernel->grid = codegen_ptx_grid(&source->image);
     kernel->parameter_count = source->module->parameters.count;
-    kernel->group_size = ir_group_shape(source->module).size;
+    kernel->group_size = ir_group_geometry(source->module).size;
     kernel->frame_bytes = codegen_ptx_frame_bytes(source->module);
     if (cuda_check(cuda.function(&kernel->function, kernel->module, CODEGEN_ENTRY),
                    "find the kernel", diag) &&

@@ -4,19 +4,19 @@
 
 #include <stdlib.h>
 
-enum { SHAPE_LIMIT = 64 };
+enum { GEOMETRY_LIMIT = 64 };
 
-typedef struct Shapes {
+typedef struct Geometries {
     SpecialisedList list;
-    bool *shaping;     /* by parameter; it follows `wanted` */
-    uint64_t wanted[]; /* by parameter: for the launch in progress; zero unless it is shaping */
-} Shapes;
+    bool *sizing;      /* by parameter; it follows `wanted` */
+    uint64_t wanted[]; /* by parameter: for the launch in progress; zero unless it is sizing */
+} Geometries;
 
-void group_variants_destroy(Shapes *shapes)
+void group_variants_destroy(Geometries *geometries)
 {
-    if (shapes)
-        specialised_trim(&shapes->list, 0);
-    free(shapes);
+    if (geometries)
+        specialised_trim(&geometries->list, 0);
+    free(geometries);
 }
 
 /* The guard reads the indices as arithmetic on the iteration, and keeps no link to that form. */
@@ -37,33 +37,34 @@ static RuntimeProgram *create_program(const RuntimeProgram *general, const uint6
     ir_module_destroy(program->own_module);
     program->module = program->own_module = module;
     program->divisors = ir_find_divisors(module);
-    program->group_size = ir_group_shape(module).size;
+    program->group_size = ir_group_geometry(module).size;
     return program;
 }
 
-static Shapes *create_shapes(const IrModule *module, Diag *diag)
+static Geometries *create_geometries(const IrModule *module, Diag *diag)
 {
     uint32_t count = module->parameters.count;
-    Shapes *shapes =
-        host_allocate_zeroed(1, sizeof *shapes + (count * (sizeof(uint64_t) + sizeof(bool))), diag);
-    if (!shapes)
+    Geometries *geometries = host_allocate_zeroed(
+        1, sizeof *geometries + (count * (sizeof(uint64_t) + sizeof(bool))), diag);
+    if (!geometries)
         return NULL;
-    *shapes = (Shapes){{create_program, count, SHAPE_LIMIT}, (bool *)(shapes->wanted + count)};
-    if (ir_group_find_shaping(module, shapes->shaping, diag))
-        return shapes;
-    free(shapes);
+    *geometries =
+        (Geometries){{create_program, count, GEOMETRY_LIMIT}, (bool *)(geometries->wanted + count)};
+    if (ir_group_find_sizing(module, geometries->sizing, diag))
+        return geometries;
+    free(geometries);
     return NULL;
 }
 
 RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
                                       Diag *diag)
 {
-    if (!program->shapes)
-        program->shapes = create_shapes(program->module, diag);
-    Shapes *shapes = program->shapes;
-    if (!shapes)
+    if (!program->geometries)
+        program->geometries = create_geometries(program->module, diag);
+    Geometries *geometries = program->geometries;
+    if (!geometries)
         return NULL;
-    for (uint32_t index = 0; index < shapes->list.key_count; index++)
-        shapes->wanted[index] = shapes->shaping[index] ? (uint64_t)arguments[index].low : 0;
-    return specialised_select(&shapes->list, program, shapes->wanted, diag);
+    for (uint32_t index = 0; index < geometries->list.key_count; index++)
+        geometries->wanted[index] = geometries->sizing[index] ? (uint64_t)arguments[index].low : 0;
+    return specialised_select(&geometries->list, program, geometries->wanted, diag);
 }

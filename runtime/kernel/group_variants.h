@@ -7,6 +7,6 @@
 /* The program for these arguments, made if there is none. */
 RuntimeProgram *group_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,
                                       Diag *diag);
-void group_variants_destroy(struct Shapes *shapes);
+void group_variants_destroy(struct Geometries *geometries);
 
 #endif

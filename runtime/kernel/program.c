@@ -143,7 +143,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     if (!program)
         return;
     sized_variants_destroy(program->sizes);
-    group_variants_destroy(program->shapes);
+    group_variants_destroy(program->geometries);
     index_scan_destroy(program->scan);
     saved_fields_destroy(program->saved_fields);
     races_destroy(program->races);

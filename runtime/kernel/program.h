@@ -61,9 +61,9 @@ struct RuntimeProgram {
     uint32_t variable_slot_count;
     struct Sizes *sizes;
 
-    /* A grouped kernel runs as one of its shapes, each a program with a group size. */
+    /* A grouped kernel runs as one of its geometries, each a program with a group size. */
     bool is_grouped;
-    struct Shapes *shapes;
+    struct Geometries *geometries;
     uint32_t group_size;
 
     /* By parameter, for the launch in progress: */

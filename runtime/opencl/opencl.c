@@ -149,7 +149,7 @@ static const char *build_options(const OpenCl *state, bool fast_math)
  * wait for each other get a group each, and so never share a warp. */
 static bool size_groups(const KernelSource *source, size_t most, OpenClKernel *kernel, Diag *diag)
 {
-    uint32_t items = ir_group_shape(source->module).size;
+    uint32_t items = ir_group_geometry(source->module).size;
     if (!kernel->frame_bytes)
         most =
             size_max(size_min(most, GROUP_PRIVATE_BYTES / size_max(source->private_bytes, 1)), 1);

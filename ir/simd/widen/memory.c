@@ -177,7 +177,7 @@ static void clear_piece(SimdWidener *widener, IrRef slot, IrRef offset, int64_t 
         return;
     }
     IrRef pointers = ir_element(builder, ir_element(builder, slot, offset, 1),
-                                ir_floating(builder->function, IR_LANE, IR_I32, 0), slot_bytes);
+                                ir_blockless(builder->function, IR_LANE, IR_I32, 0), slot_bytes);
     ir_emit(builder, IR_SCATTER, IR_VOID, 0, 3, (IrRef[]){pointers, zero, widener->mask});
 }
 

@@ -30,7 +30,7 @@ static IrRef is_large(SimdWidener *widener, IrRef store)
     IrFunction *function = widener->builder.function;
     IrRef least = ir_constant(function, IR_I64, STREAMED_BYTES / record_bytes(widener, store));
     return ir_binary(&widener->builder, IR_SLE, least,
-                     ir_floating(function, IR_ARGUMENT, IR_I64, BODY_LAUNCH_COUNT));
+                     ir_blockless(function, IR_ARGUMENT, IR_I64, BODY_LAUNCH_COUNT));
 }
 
 static IrRef bytes_to_alignment(SimdWidener *widener, IrRef pointer)
@@ -119,7 +119,7 @@ static Limits find_limits(SimdWidener *widener)
 {
     const SimdGraph *graph = widener->facts->graph;
     IrBuilder *builder = &widener->builder;
-    IrRef available = ir_floating(builder->function, IR_ARGUMENT, IR_I32, BODY_AVAILABLE);
+    IrRef available = ir_blockless(builder->function, IR_ARGUMENT, IR_I32, BODY_AVAILABLE);
     Limits limits = {ir_binary(builder, widener->unmasked ? IR_ULE : IR_UMIN,
                                ir_constant_like(builder, available, widener->lanes), available),
                      ir_constant(builder->function, IR_BOOL, true)};
@@ -156,6 +156,6 @@ IrRef simd_build_prologue(SimdWidener *widener)
     if (widener->facts->shortest_row)
         bail_out_unless(builder, limits.accepts);
     widener->mask = widener->first_mask =
-        ir_binary(builder, IR_SLT, ir_floating(function, IR_LANE, IR_I32, 0), limits.room);
+        ir_binary(builder, IR_SLT, ir_blockless(function, IR_LANE, IR_I32, 0), limits.room);
     return limits.room;
 }

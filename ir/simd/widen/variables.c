@@ -115,7 +115,7 @@ IrRef simd_base(SimdWidener *widener, IrRef ref)
         return simd_read(widener, widener->state, widener->variable_of[ref]);
     if (value->op == IR_LANE)
         return ir_constant(widener->builder.function, IR_I32, 0);
-    return ir_floating(widener->builder.function, value->op, value->type, value->immediate);
+    return ir_blockless(widener->builder.function, value->op, value->type, value->immediate);
 }
 
 IrRef simd_test(SimdWidener *widener, IrRef ref)
@@ -129,7 +129,7 @@ static IrRef spread(SimdWidener *widener, IrRef base, int64_t stride)
 {
     IrBuilder *builder = &widener->builder;
     IrType type = ir_type_of(builder->function, base);
-    IrRef lane = ir_floating(builder->function, IR_LANE, IR_I32, 0);
+    IrRef lane = ir_blockless(builder->function, IR_LANE, IR_I32, 0);
     if (!stride)
         return base;
     if (ir_is_pointer(type))

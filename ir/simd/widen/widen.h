@@ -6,7 +6,7 @@
 
 #include "ir/analysis/trip_count.h"
 #include "ir/simd/body.h"
-#include "ir/simd/rows.h"
+#include "ir/simd/grid_rows.h"
 
 typedef struct SimdVariable {
     IrType type;

@@ -125,7 +125,7 @@ static IrRef case_address(IrBuilder *builder, uint32_t parameter, size_t row)
 {
     IrRef start = ir_offset(builder, ir_parameter(builder->function, parameter),
                             row * CASES * sizeof(int64_t));
-    return ir_element(builder, start, ir_floating(builder->function, IR_ITERATION, IR_I32, 0),
+    return ir_element(builder, start, ir_blockless(builder->function, IR_ITERATION, IR_I32, 0),
                       sizeof(int64_t));
 }
 

@@ -47,7 +47,7 @@ static IrRef parameter(const Generator *generator, uint32_t index)
 
 static IrRef iteration(const Generator *generator)
 {
-    return ir_floating(generator->builder.function, IR_ITERATION, IR_I32, 0);
+    return ir_blockless(generator->builder.function, IR_ITERATION, IR_I32, 0);
 }
 
 static IrRef with(Generator *generator, IrOp op, IrRef left, int64_t right)

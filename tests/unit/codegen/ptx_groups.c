@@ -17,18 +17,19 @@ static IrFaultRecord run_groups(const char *body, int32_t *data, int32_t bad)
         "%s\nreturn\n}\n",
         SIZE, SIZE, body);
     Diag diag;
-    IrModule *shaped = ir_group_specialise(module, NULL, &ir_cuda_group_limits, "CUDA", &diag);
-    cr_assert(shaped && ir_group_lower(shaped, IR_THREADS_MAY_LEAVE, &diag), "%s", diag.message);
-    free(emit_text(codegen_ptx, shaped,
+    IrModule *specialised = ir_group_specialise(module, NULL, &ir_cuda_group_limits, "CUDA", &diag);
+    cr_assert(specialised && ir_group_lower(specialised, IR_THREADS_MAY_LEAVE, &diag), "%s",
+              diag.message);
+    free(emit_text(codegen_ptx, specialised,
                    (CodegenOptions){.sm = 60})); /* the oldest card has it all */
-    Simulated kernel = simulated_load(shaped, 90, false);
+    Simulated kernel = simulated_load(specialised, 90, false);
     for (int32_t item = 0; item < ITEMS; item++)
         data[item] = item;
     IrFaultRecord record =
         simulated_run(&kernel, SIZE, ITEMS - SIZE, (uint64_t[]){(uintptr_t)data, bad},
                       (Reachable[]){{data, ITEMS * sizeof *data}, {0}});
     simulated_unload(&kernel);
-    ir_module_destroy(shaped);
+    ir_module_destroy(specialised);
     ir_module_destroy(module);
     return record;
 }

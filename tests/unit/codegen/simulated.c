@@ -31,7 +31,7 @@ Simulated simulated_load(const IrModule *module, uint32_t sm, bool aligned)
                           (CodegenOptions){.distinct = true, .aligned = aligned, .sm = sm});
     Simulated kernel = {.grid = codegen_ptx_grid(&(CodegenImage){(uint8_t *)ptx, strlen(ptx)}),
                         .parameter_count = module->parameters.count,
-                        .group_size = ir_group_shape(module).size};
+                        .group_size = ir_group_geometry(module).size};
     cr_assert_leq(LEADING_ARGUMENTS + kernel.parameter_count, ARGUMENT_LIMIT);
     ptxsim.sm = sm;
     enter_context();

@@ -73,19 +73,19 @@ static void waiting_anywhere_changes_nothing(void)
 ON_TARGET(groups, waiting_anywhere_changes_nothing, cpu, ON_CPU)
 ON_TARGET(groups, waiting_anywhere_changes_nothing, opencl, ON_OPENCL_COPYING)
 
-Test(groups, old_shapes_make_room_for_new_ones, .timeout = 120)
+Test(groups, old_geometries_make_room_for_new_ones, .timeout = 120)
 {
-    enum { SHAPES = 66 };
+    enum { GEOMETRIES = 66 };
     rig_open(ON_CPU);
     rig_load(REVERSAL);
-    int32_t *data = rig_numbers(SHAPES, 0);
-    for (int32_t turn = 0; turn <= SHAPES; turn++) {
-        int32_t size = 1 + (turn % SHAPES);
-        rig_run((RuntimeArgument[]){array(data, SHAPES), scalar(size)}, 0, size);
+    int32_t *data = rig_numbers(GEOMETRIES, 0);
+    for (int32_t turn = 0; turn <= GEOMETRIES; turn++) {
+        int32_t size = 1 + (turn % GEOMETRIES);
+        rig_run((RuntimeArgument[]){array(data, GEOMETRIES), scalar(size)}, 0, size);
         cr_assert_gt(rig.run.compile_ns, 0);
         expect_series(data, size, size - 1, -1);
     }
-    rig_run((RuntimeArgument[]){array(data, SHAPES), scalar(SHAPES)}, 0, SHAPES);
+    rig_run((RuntimeArgument[]){array(data, GEOMETRIES), scalar(GEOMETRIES)}, 0, GEOMETRIES);
     cr_assert_eq(rig.run.compile_ns, 0);
     rig_close();
 }

@@ -224,7 +224,7 @@ static Writer write_nest(const Nest *nest)
     atoms[ONE] = number(&writer, 1);
     atoms[N] = ir_parameter(function, SCALAR_N);
     atoms[M] = ir_parameter(function, SCALAR_M);
-    atoms[I] = atoms[RUNNING] = ir_floating(function, IR_ITERATION, IR_I32, 0);
+    atoms[I] = atoms[RUNNING] = ir_blockless(function, IR_ITERATION, IR_I32, 0);
     bool shifts = nest->divides_by_shift;
     atoms[ROW] = ir_binary(&writer.at, shifts ? IR_ASHR : IR_SDIV, atoms[I],
                            shifts ? number(&writer, 2) : atoms[N]);

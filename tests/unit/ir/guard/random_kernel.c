@@ -307,11 +307,11 @@ static bool make(void *state)
         IrFunction *helper = ir_add_function(module, "helper");
         LIST_PUSH(&module->arena, helper->arguments, IR_POINTER);
         LIST_PUSH(&module->arena, helper->arguments, IR_I32);
-        IrRef buffer = ir_floating(helper, IR_ARGUMENT, IR_POINTER, 0);
-        fill(maker, helper, buffer, ir_floating(helper, IR_ARGUMENT, IR_I32, 1));
+        IrRef buffer = ir_blockless(helper, IR_ARGUMENT, IR_POINTER, 0);
+        fill(maker, helper, buffer, ir_blockless(helper, IR_ARGUMENT, IR_I32, 1));
     }
     IrRef buffer = ir_parameter(kernel, A);
-    fill(maker, kernel, buffer, ir_floating(kernel, IR_ITERATION, IR_I32, 0));
+    fill(maker, kernel, buffer, ir_blockless(kernel, IR_ITERATION, IR_I32, 0));
     return true;
 }
 

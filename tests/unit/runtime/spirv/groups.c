@@ -27,10 +27,11 @@ static CodegenImage emit_grouped(const char *body, IrGroupThreads threads)
     Diag diag;
     IrModule *module = ir_parse(text, &diag);
     cr_assert(module, "%s\n%s", diag.message, text);
-    IrModule *shaped = ir_group_specialise(module, NULL, &ir_cuda_group_limits, "a GPU", &diag);
-    cr_assert(shaped && ir_group_lower(shaped, threads, &diag), "%s", diag.message);
-    CodegenImage image = valid_spirv_of(shaped, (CodegenOptions){0});
-    ir_module_destroy(shaped);
+    IrModule *specialised =
+        ir_group_specialise(module, NULL, &ir_cuda_group_limits, "a GPU", &diag);
+    cr_assert(specialised && ir_group_lower(specialised, threads, &diag), "%s", diag.message);
+    CodegenImage image = valid_spirv_of(specialised, (CodegenOptions){0});
+    ir_module_destroy(specialised);
     ir_module_destroy(module);
     free(text);
     return image;

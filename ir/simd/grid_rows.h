@@ -1,8 +1,8 @@
-/* Rows. A division, a shift or a mask cuts consecutive numbers into runs, which are the rows of a
- * grid. Along a row the result is either uniform, as `i / n` is, or has stride 1, as `i % n` and `i
- * ^ 64` have. */
-#ifndef CILGPU_IR_SIMD_ROWS_H
-#define CILGPU_IR_SIMD_ROWS_H
+/* Grid rows, which have nothing to do with the rows of a jagged array. A division, a shift or a
+ * mask lays consecutive numbers out as a grid. Along a row the result is either uniform, as `i / n`
+ * is, or has stride 1, as `i % n` and `i ^ 64` have. */
+#ifndef CILGPU_IR_SIMD_GRID_ROWS_H
+#define CILGPU_IR_SIMD_GRID_ROWS_H
 
 #include "ir/build.h"
 #include "ir/simd/facts.h"

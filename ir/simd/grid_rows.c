@@ -1,5 +1,5 @@
 /* The shapes of quotients, remainders and masks, and the code that finds where their rows end. */
-#include "ir/simd/rows.h"
+#include "ir/simd/grid_rows.h"
 
 /* Rows of a constant length below this are too short to fill a vector. */
 enum { SHORTEST_ROW = 32 };
