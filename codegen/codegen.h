@@ -102,7 +102,8 @@ typedef struct CodegenLanes {
     uint32_t scalar_reason; /* an IrScalarReason */
 } CodegenLanes;
 
-/* Of what codegen_object made. They follow the object's last byte, so a cache keeps them too. */
+/* The lanes of an image that codegen_object made. They follow the object's last byte, so a cache
+ * keeps them too. */
 CodegenLanes codegen_lanes(const CodegenImage *object);
 
 /* Sets `lanes` to a width that might beat the one `options` gets and has the same results, or 0. */

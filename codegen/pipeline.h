@@ -18,8 +18,8 @@ typedef struct CodegenVariant {
     IrArithmetic arithmetic;
 } CodegenVariant;
 
-/* For code that no device has asked for: what nearly every launch gets from that emitter, whose
- * arrays are aligned and do not overlap, but with all its checks. */
+/* The variant for code that no device has asked for: what nearly every launch gets from that
+ * emitter, whose arrays are aligned and do not overlap, but with all its checks. */
 CodegenVariant codegen_usual_variant(CodegenEmitter *emit, uint32_t sm);
 
 /* A processor runs a grouped kernel as phases, each with its own image. */

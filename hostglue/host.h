@@ -88,7 +88,7 @@ typedef struct HostObjects {
     HostResult (*open_delegate)(HostPins *pins, HostHandle handle, CilCase *identity,
                                 HostObject *target);
 
-    /* Of a dimension that the array lacks, zero. */
+    /* Gives zero for a dimension that the array lacks. */
     int32_t (*extent)(void *array, uint32_t dimension);
     int32_t (*lower_bound)(void *array, uint32_t dimension);
 

@@ -4,7 +4,7 @@
 
 #include "hostglue/shim_api.h"
 
-/* Of the latest launch; see strict_may_poll. */
+/* Asks strict_may_poll about the latest launch. */
 HOST_EXPORT uint32_t cilgpu_shim_may_poll(const Executor *executor);
 
 #endif

@@ -58,7 +58,7 @@ void ir_check(IrBuilder *builder, IrRef condition, uint32_t fault, IrRef index, 
 void ir_check_with_details(IrBuilder *builder, IrRef condition, uint32_t fault, uint32_t count,
                            const IrRef *details);
 
-/* Of type POINTER, at the start of the entry block. */
+/* The slot has type POINTER, and goes at the start of the entry block. */
 IrRef ir_slot(IrFunction *function, uint32_t size_bytes);
 
 /* With one operand, none so far, for each present predecessor. */

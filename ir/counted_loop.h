@@ -23,7 +23,7 @@ void ir_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target);
  * value, and still does afterwards. */
 void ir_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, IrRef end, uint32_t step);
 
-/* For a slot that moves: replaces its CLEAR by such a loop. Returns the block of what followed. */
+/* Replaces the CLEAR of a slot that moves by such a loop. Returns the block of what followed. */
 IrBlockRef ir_clear_by_loop(IrFunction *function, IrRef clear);
 
 /* Gives a phi its operand for the edge that was added last. */

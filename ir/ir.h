@@ -122,7 +122,7 @@ IrRef *ir_append_copy(IrFunction *function, const IrFunction *original, IrRef it
 /* The values in all blocks. A phi counts once for each operand. */
 uint64_t ir_operation_count(const IrModule *module);
 
-/* Those of one function, each once. */
+/* The values in one function's blocks. A phi counts once. */
 uint32_t ir_value_count(const IrFunction *function);
 
 /* Whether any function has math whose last bits differ between libraries. */
@@ -131,7 +131,7 @@ bool ir_approximates(const IrModule *module);
 /* By value: how many operands of the values in blocks name it. */
 uint32_t *ir_count_uses(const IrFunction *function, Arena *arena);
 
-/* With an empty entry block. */
+/* The function starts with an empty entry block. */
 IrFunction *ir_add_function(IrModule *module, const char *name);
 
 /* Returns its number. */
@@ -203,7 +203,7 @@ static inline int64_t ir_access_bytes(const IrFunction *function, IrRef access)
         .size_bytes;
 }
 
-/* With the padding up to the next slot. */
+/* A slot's size, with the padding up to the next slot. */
 static inline uint64_t ir_slot_bytes(const IrValue *slot)
 {
     return ((uint64_t)slot->immediate + IR_SLOT_ALIGNMENT - 1) & -(uint64_t)IR_SLOT_ALIGNMENT;
@@ -266,7 +266,8 @@ static inline bool ir_contains(const IrFunction *function, IrOp op)
     return ir_next_value(function, IR_NONE, function->values.count, op) != IR_NONE;
 }
 
-/* Those of all blocks, by number. The body may edit the function; what it adds is not visited. */
+/* Visits the values with that operation in all blocks, by number. The body may edit the function;
+ * what it adds is not visited. */
 #define IR_EACH_OP(function, op, ref)                                 \
     for (IrRef ref##_end = (function)->values.count, (ref) = IR_NONE; \
          ((ref) = ir_next_value(function, ref, ref##_end, op));)

@@ -7,7 +7,7 @@
 #ifndef CILGPU_IR_NATIVE_MEMORY_H
 #define CILGPU_IR_NATIVE_MEMORY_H
 
-/* Of a lead. It keeps any alignment that a device rewards. */
+/* The unit in which a lead is counted. It keeps any alignment that a device rewards. */
 enum { IR_LEAD_UNIT_BYTES = 128 };
 
 #endif

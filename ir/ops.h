@@ -310,7 +310,7 @@ static inline bool ir_op_has(IrOp op, unsigned flags)
     return (ir_op_info[op].flags & flags) != 0;
 }
 
-/* Of one iteration. */
+/* Whether it is an atomic operation of a single iteration, and not of SIMD lanes. */
 static inline bool ir_is_atomic(IrOp op)
 {
     return op == IR_ATOMIC || op == IR_COMPARE_EXCHANGE;
@@ -326,7 +326,7 @@ static inline bool ir_is_integer_comparison(IrOp op)
     return ir_is_comparison(op) && ir_op_has(op, IR_INTEGER_OP);
 }
 
-/* Of an integer comparison: the one that holds of the swapped operands where it does not. */
+/* The integer comparison that holds of the swapped operands wherever `op` does not hold. */
 static inline IrOp ir_opposite(IrOp op)
 {
     static const IrOp opposites[IR_OP_COUNT] = {[IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,

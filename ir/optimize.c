@@ -4,7 +4,7 @@
 #include "ir/lower/fences.h"
 #include "ir/opt/passes.h"
 
-/* For a pass that cuts edges: removing the blocks that it strands is part of it. */
+/* Runs a pass that cuts edges, and as part of it removes the blocks that it strands. */
 #define RUN_AND_PRUNE(pass, function) run_and_prune(#pass, pass, function)
 
 static bool run_and_prune(const char *name, IrPass *pass, IrFunction *function)

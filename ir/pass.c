@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* In a larger function, a pass that reports no change is believed. */
+/* A function with more values than this is verified only after a pass that reports a change. */
 enum { ALWAYS_VERIFIED_VALUES = 2000 };
 
 static IrPassListener *current_listener;

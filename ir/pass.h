@@ -32,7 +32,7 @@ IrModule *ir_transform_named(const char *name, IrModule *copy, IrCopyPass *pass,
  * so does the compilation. */
 typedef bool IrPassListener(const char *name, const IrModule *module, Diag *diag);
 
-/* For all threads, so set it before any compiles. NULL for none. */
+/* The listener serves all threads, so set it before any compiles. NULL for none. */
 void ir_set_pass_listener(IrPassListener *listener);
 
 /* Whether `choice`, which is a pass's name or "all", selects that pass. */

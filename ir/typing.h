@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-/* For a value whose operands exist, in the number that its operation takes. Before ir_optimize has
+/* The value's operands must exist, in the number that its operation takes. Before ir_optimize has
  * `finished`, POINTER stands for either kind of pointer, and memory may hold references. */
 bool ir_is_well_typed(const IrFunction *function, IrRef ref, bool finished);
 

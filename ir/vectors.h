@@ -52,7 +52,7 @@ static inline IrTile ir_unpack_tile(int64_t immediate)
     return (IrTile){(uint8_t)immediate, (uint8_t)(immediate >> 8), (uint16_t)(immediate >> 16)};
 }
 
-/* For an idle lane: a first operand that sends no library function down its slow path. */
+/* A first operand for an idle lane, which sends no library function down its slow path. */
 static inline double ir_harmless_operand(IrMath math)
 {
     return math == IR_MATH_ACOSH ? 2 : 0.5;

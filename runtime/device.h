@@ -61,7 +61,7 @@ struct RuntimeBuffer {
 bool device_enter(RuntimeDevice *device, Diag *diag);
 void device_leave(RuntimeDevice *device);
 
-/* For destructors, which go on when a lost device cannot be entered. */
+/* Destructors call this, since they go on when a lost device cannot be entered. */
 void device_clean_up(RuntimeDevice *device, void (*clean_up)(void *object), void *object);
 
 #endif

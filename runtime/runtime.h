@@ -34,7 +34,7 @@ typedef struct RuntimeLineFinder {
     const void *context;
 } RuntimeLineFinder;
 
-/* For RuntimeRun.order_reason. It is called during a launch. */
+/* The finder is called during a launch, to write RuntimeRun.order_reason. */
 void runtime_set_line_finder(RuntimeDevice *device, RuntimeLineFinder finder);
 
 /* For other libraries: a CUstream or a cl_command_queue; NULL on the CPU. */
@@ -65,7 +65,7 @@ typedef struct RuntimeStorage {
     size_t size_bytes;
 } RuntimeStorage;
 
-/* Of the rows that are not empty. */
+/* A summary of the rows that are not empty. */
 typedef struct RuntimeOutline {
     RuntimeStorage hull;    /* from the lowest to the highest */
     uintptr_t address_bits; /* that are set in any */
@@ -200,10 +200,10 @@ typedef struct RuntimeTimes {
     uint64_t compile_ns, kernel_ns;
 } RuntimeTimes;
 
-/* As in runtime_last_run, which is slower. */
+/* The times that runtime_last_run gives, but sooner. */
 RuntimeTimes runtime_last_times(const RuntimeDevice *device);
 
-/* Of the device's latest launch, failed or not; all zero before the first. */
+/* Describes the device's latest launch, failed or not; all zero before the first. */
 void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run);
 
 #endif

@@ -13,7 +13,8 @@ typedef struct CompileTarget {
     void (*finish)(const Lowering *lowering); /* after the passes; or NULL */
     /* Fills the empty LLVM module, CODEGEN_ENTRY included. */
     bool (*build)(Lowering *lowering, Diag *diag);
-    /* Its driver optimises again, and its code generator has loop passes of its own. */
+    /* A virtual target's driver optimises again, and its code generator has loop passes of its own.
+     */
     bool is_virtual;
 } CompileTarget;
 

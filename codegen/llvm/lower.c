@@ -91,7 +91,7 @@ static LLVMValueRef narrow_iteration(Lowering *lowering, LLVMValueRef wide)
     return narrow;
 }
 
-/* Of CALL, or of ITERATE, whose first operand is the callee's iteration. */
+/* Lowers a CALL, or an ITERATE, whose first operand is the callee's iteration. */
 static LLVMValueRef lower_inner_call(Lowering *lowering, IrRef ref)
 {
     const IrValue *value = ir_value(lowering->frame.source, ref);

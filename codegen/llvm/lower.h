@@ -118,8 +118,8 @@ LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointe
 /* lower_lanes.c: from IR_LOAD_LANES to IR_ACCUMULATE. */
 LLVMValueRef lower_lanes(Lowering *lowering, IrRef ref);
 
-/* Of an access to records: the lowest address, and for each field from there whether it is touched.
- */
+/* These give the lowest address of an access to records, and for each field from there whether it
+ * is touched. */
 LLVMValueRef lower_lowest_record(Lowering *lowering, IrRef ref, IrInterleave layout,
                                  uint32_t field_bytes);
 LLVMValueRef lower_field_mask(Lowering *lowering, LLVMValueRef mask, IrInterleave layout);
@@ -150,7 +150,7 @@ LLVMValueRef lower_shuffle(Lowering *lowering, LLVMValueRef left, LLVMValueRef r
                            const unsigned *order, unsigned count);
 LLVMValueRef lower_slice(Lowering *lowering, LLVMValueRef vector, unsigned first, unsigned count);
 
-/* Of vectors of one type, a power of two of them. Overwrites `parts`. */
+/* The parts are vectors of one type, and their count is a power of two. Overwrites `parts`. */
 LLVMValueRef lower_concatenate(Lowering *lowering, LLVMValueRef *parts, unsigned count);
 
 /* Stores a vector in one of the frame's spills, and returns that. */
@@ -210,7 +210,8 @@ LLVMValueRef lower_fma(Lowering *lowering, LLVMValueRef left, LLVMValueRef right
 LLVMValueRef lower_pure_call(Lowering *lowering, const char *name, LLVMValueRef *arguments,
                              unsigned argument_count);
 
-/* Of a function or a call; `index` is LLVMAttributeFunctionIndex, or an argument's plus one. */
+/* `owner` is a function or a call; `index` is LLVMAttributeFunctionIndex, or an argument's plus
+ * one. */
 void lower_attribute(const Lowering *lowering, LLVMValueRef owner, LLVMAttributeIndex index,
                      const char *name, uint64_t value);
 void lower_text_attribute(const Lowering *lowering, LLVMValueRef function, const char *key,

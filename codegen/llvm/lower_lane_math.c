@@ -7,7 +7,7 @@
 /* A loop's widest type and the processor decide which variant it needs. */
 enum { VARIANT_COUNT = 3, OPERAND_LIMIT = 2 };
 
-/* Of one lane, it takes and gives scalars. */
+/* The variant for one lane takes and gives scalars. */
 static LLVMValueRef define_variant(Lowering *lowering, const char *name, IrMath math,
                                    LLVMTypeRef element, unsigned lanes)
 {

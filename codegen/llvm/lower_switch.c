@@ -31,7 +31,8 @@ static Case case_of(const LowerFrame *frame, IrBlockRef block)
     return (Case){block, test, ir_operand(function, test, 0), label->immediate};
 }
 
-/* That of the block on the false side, if it does nothing but test the same subject; else zero. */
+/* The case of the block on the false side, if that does nothing but test the same subject; else
+ * zero. */
 static Case next_case(const LowerFrame *frame, Case previous)
 {
     const IrFunction *function = frame->source;

@@ -1,3 +1,4 @@
+/* Lowers math for the CPU to calls of the C library: libm for scalars, and libmvec for vectors. */
 #include "codegen/native/native.h"
 
 #include "codegen/native/host_cpu.h"
@@ -28,7 +29,7 @@ static unsigned element_bytes(Call call)
     return lower_is_single(call.operands[0]) ? sizeof(float) : sizeof(double);
 }
 
-/* As the vector function ABI spells it; NULL if this C library has none. */
+/* The name in the vector function ABI; NULL if this C library has no such function. */
 static const char *vector_name(Lowering *lowering, Call call, unsigned lanes)
 {
     static const char x86_extensions[] = {[16] = 'b', [32] = 'd', [64] = 'e'};

@@ -1,3 +1,5 @@
+/* Splits very long basic blocks into pieces, because LLVM's register allocation and scheduling are
+ * quadratic in a block's length. */
 #include "codegen/native/native.h"
 
 /* Well above the unrolled loops that matter for speed, which stay whole. */

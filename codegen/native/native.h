@@ -11,8 +11,7 @@ LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands);
  */
 void codegen_skip_in_searches(Lowering *lowering);
 
-/* long_blocks.c: LLVM's register allocation and scheduling are quadratic in a block's length. Call
- * this after the last pass, since most passes would join the pieces again. */
+/* long_blocks.c: call this after the last pass, since most passes would join the pieces again. */
 void codegen_cut_long_blocks(const Lowering *lowering);
 
 #endif

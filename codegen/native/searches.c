@@ -111,8 +111,8 @@ static LLVMValueRef test_vector(const Skip *skip, LLVMValueRef ahead)
     return lower_mask_bits(lowering, leaves);
 }
 
-/* Of how many iterations may be skipped, at most `room`. It ends in a block without a terminator.
- */
+/* Builds the count of the iterations that may be skipped, at most `room`. The code ends in a block
+ * without a terminator. */
 static LLVMValueRef count_skipped(const Skip *skip, LLVMValueRef room)
 {
     Lowering *lowering = skip->lowering;

@@ -102,7 +102,8 @@ static LLVMValueRef declare(Lowering *lowering)
         unsigned position = 1 + ENTRY_FIRST_PARAMETER + index;
         if (lowering->options->aligned)
             lower_attribute(lowering, function, position, "align", CODEGEN_ALIGNMENT);
-        /* This spans all a thread's iterations. */
+        /* `noalias` holds across all a thread's iterations, so a written buffer gets it only if
+         * iterations share no writes. */
         if (lowering->options->distinct &&
             (lowering->provenance.uses[index] == IR_USE_LOAD || !shares_writes))
             lower_attribute(lowering, function, position, "noalias", 0);
@@ -132,7 +133,7 @@ static LLVMValueRef *read_arguments(Lowering *lowering, LLVMValueRef function)
     return arguments;
 }
 
-/* As codegen_grid_threads does. */
+/* Cuts the work into shares, in the same way as codegen_grid_threads. */
 static void cut_shares(Entry *entry, LLVMValueRef function)
 {
     Lowering *lowering = entry->lowering;

@@ -29,7 +29,7 @@ static LLVMValueRef advance(Lowering *lowering, LLVMValueRef pointer, LLVMValueR
                          1, "");
 }
 
-/* For `number` in rows of `row_length` columns. */
+/* Advances to entry `number` of a table with `row_length` columns. */
 static LLVMValueRef advance_in_table(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef number,
                                      uint32_t row_length, uint64_t row_bytes, uint64_t column_bytes)
 {

@@ -1,3 +1,5 @@
+/* Lowers math for PTX to calls of libclc, and links the functions that were called from its
+ * bitcode, which the engine embeds. */
 #include "codegen/ptx/ptx.h"
 
 #include <llvm-c/BitReader.h>

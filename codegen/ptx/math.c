@@ -84,7 +84,8 @@ static LLVMValueRef exponential(Lowering *lowering, LLVMValueRef x)
     return base;
 }
 
-/* Of a positive, finite x: a power of two times a number between the roots of a half and of two. */
+/* x is positive and finite. It is split into a power of two and a factor between the roots of a
+ * half and of two. */
 static LLVMValueRef ordinary_logarithm(Lowering *lowering, LLVMValueRef x)
 {
     LLVMBuilderRef builder = lowering->builder;

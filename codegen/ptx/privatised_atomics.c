@@ -118,7 +118,7 @@ static PtxLoop begin_cells(Lowering *lowering, LLVMValueRef cells)
                           lower_integer(lowering, IR_I32, (int64_t)cell_count(cells)));
 }
 
-/* As an integer, whatever the copy's type. */
+/* The identity is given as an integer, whatever the copy's type. */
 static LLVMValueRef identity_bits(const Lowering *lowering, const IrPrivateCopy *copy)
 {
     return LLVMConstTruncOrBitCast(lower_integer(lowering, IR_I64, ir_private_copy_identity(copy)),

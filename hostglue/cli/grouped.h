@@ -4,7 +4,8 @@
 
 #include "codegen/pipeline.h"
 
-/* For groups of 256 items; DIAG_UNKNOWN_TARGET if a shared array's length is captured. */
+/* Emits code for groups of 256 items. Fails with DIAG_UNKNOWN_TARGET if a shared array's length is
+ * captured. */
 bool cli_emit_grouped(CodegenEmitter *emit, const IrModule *module, const CodegenVariant *variant,
                       CodegenImage *image, Diag *diag);
 

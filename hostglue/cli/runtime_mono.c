@@ -25,7 +25,7 @@ static bool open_assembly(Arena *arena, const char *engine_folder, const char *p
     mono.jit_init_version("cilgpu", "v4.0.30319");
     mono.trace_set_log_handler(on_log, NULL);
 
-    /* Its crash handler starts a debugger and writes a file into the user's folder. */
+    /* Mono's crash handler starts a debugger and writes a file into the user's folder. */
     os_end_on_crash();
 
     /* With the shim loaded first, references bind to the one that matches this engine. */

@@ -46,7 +46,7 @@ ClrAnswerer *coreclr_use(ClrAnswerer *answerer);
 /* An exception fails with its message and `code`; DIAG_METADATA may become DIAG_INVALID_IL. */
 bool coreclr_ask(ClrQuestion question, DiagCode code, Diag *diag);
 
-/* Its ids are those of the shim's Handles. */
+/* This host's ids are those of the shim's Handles. */
 extern const CilHost coreclr_metadata;
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "hostglue/host.h"
 
-/* Of one loop at one order of size. */
+/* The timings of one loop at one order of size. */
 typedef struct FollowingRecord {
     uint64_t key;
     double iteration_ns[2]; /* by whether it followed; 0 until that is measured */
@@ -38,7 +38,7 @@ FollowingRecord *following_add(FollowingTable *table, uint64_t key); /* NULL wit
 
 bool following_is_better(const FollowingTable *table, FollowingRecord *record, int64_t count);
 
-/* Of a call that succeeded. */
+/* Records the times of a call that succeeded. */
 void following_learn(FollowingRecord *record, bool followed, int64_t count, uint64_t total_ns,
                      RuntimeTimes times);
 

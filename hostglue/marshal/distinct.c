@@ -143,7 +143,7 @@ static uintptr_t *find_slot(uintptr_t *slots, size_t mask, uintptr_t address)
     return &slots[slot & mask];
 }
 
-/* Those that are written go first. A run may have grown since it was counted. */
+/* The written runs go first. A run may have grown since it was counted. */
 static bool are_distinct(const Comparison *comparison, uintptr_t *slots, size_t mask)
 {
     for (int writes = 1; writes >= 0; writes--)

@@ -17,7 +17,7 @@ struct MarshalInstances {
     HostStorage *opened;     /* for the instances that are no arrays, once one is needed */
     const MarshalRows *rows; /* if set, instead of all that; see rows.c */
 
-    /* Of one array that holds references; see windows.c. */
+    /* These describe a single array that holds references; see windows.c. */
     bool is_listed, has_window;
     MarshalWindow window;
 };

@@ -103,7 +103,7 @@ MarshalFit marshal_select(Marshal *marshal, const CilKernel *kernel, MarshalMemo
  * the diagnostic holds. The call must then select a plan again. */
 bool marshal_initialise(Marshal *marshal, const IrFault *stop);
 
-/* For the kernel whose plan is selected; NULL on failure. */
+/* The arguments of the kernel whose plan is selected; NULL on failure. */
 RuntimeArgument *marshal_arguments(Marshal *marshal);
 
 /* After a launch that succeeded, tells the shim which storages it may have written. An adapted

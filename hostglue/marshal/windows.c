@@ -42,7 +42,8 @@ static uint32_t array_of(const CilPlan *plan, uint32_t source)
     return plan->sources.items[source].parent;
 }
 
-/* Of the tables that the array numbers; or, unless that is NULL, only of those of one source. */
+/* The entries that a launch may look up in the tables that the array numbers. Unless `only` is
+ * NULL, just that source's tables count. */
 static MarshalWindow find_window(const Marshal *marshal, const IrAccess *lookups, uint32_t array,
                                  const CilSource *only)
 {

@@ -9,7 +9,7 @@
  * attached to Mono, after mono_api_bind, and enters a region for each question. */
 extern const CilHost mono_metadata;
 
-/* By its assembly. Call it within a region. */
+/* Judges by the type's assembly. Call it within a region. */
 bool mono_is_framework_or_shim(MonoClass *type);
 
 #endif

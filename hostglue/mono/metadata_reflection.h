@@ -20,10 +20,11 @@ bool reflect_member_name(MonoClass *enumeration, int32_t value, const char **nam
 bool reflect_substitute(MonoMethod *method, CilMethodId *substitute, Diag *diag);
 uint32_t reflect_recursion_depth(MonoMethod *method);
 
-/* Of the current domain, and never of another; 0 on failure. */
+/* A number that the current domain has and no other ever will; 0 on failure. */
 uintptr_t reflect_domain_number(Diag *diag);
 
-/* These return false: for a cause in Mono's words or NULL, and for a broken type. */
+/* Both set `diag` and return false. The first takes a cause in Mono's words, or NULL; the second, a
+ * broken type. */
 bool reflect_fail(const char *cause, bool is_damage, Diag *diag);
 bool reflect_type_failure(MonoClass *type, Diag *diag);
 

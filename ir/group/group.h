@@ -36,7 +36,7 @@ enum { IR_SHARED_SCRATCH };
 /* Shared memory starts with room for the flags that stop a group. */
 enum { IR_GROUP_RESERVED_BYTES = 64 };
 
-/* Of shared memory, and of each array in it. */
+/* Shared memory, and each array in it, starts at a multiple of this. */
 enum { IR_GROUP_ALIGNMENT = 16 };
 
 typedef struct IrGroupLimits {
@@ -87,7 +87,8 @@ typedef enum IrGroupThreads {
     IR_THREADS_IN_SUB_GROUPS /* must stay, but there are warps, whose lanes must stay too */
 } IrGroupThreads;
 
-/* For a thread for each item. Of GROUP only the memory is left, as a SHARED pointer. */
+/* Lowers the kernel to one thread for each item. Only the memory is left of GROUP, as a SHARED
+ * pointer. */
 bool ir_group_lower(IrModule *module, IrGroupThreads threads, Diag *diag);
 
 /* Lets items wait for each other, as for a lock (see ir/analysis/waits.h), where a warp's lanes

@@ -9,8 +9,8 @@
 
 enum { ZEROED_SHIFT = 32 };
 
-/* For a kernel whose items wait for each other. Cutting it takes time in proportion to the product
- * of the two, and a processor compiles each piece apart. */
+/* These limit a kernel whose items wait for each other. Cutting it takes time in proportion to the
+ * product of the two, and a processor compiles each piece apart. */
 enum { WAIT_LIMIT = 2000, OPERATION_LIMIT = 100000 };
 
 const IrGroupLimits ir_cuda_group_limits = {IR_GPU_WARP_SIZE, 1024,

@@ -63,7 +63,8 @@ static void widen_barriers(IrFunction *function)
         ir_value(function, barrier)->immediate = IR_BARRIER_GROUP;
 }
 
-/* Where every item must run every barrier. Returns whether the kernel still needs lockstep. */
+/* Serves devices on which every item must run every barrier. Returns whether the kernel still needs
+ * lockstep. */
 static bool provide_warps(GroupCut *cut, IrGroupThreads threads)
 {
     bool is_native = threads == IR_THREADS_IN_SUB_GROUPS && group_suits_sub_groups(cut);

@@ -1,4 +1,6 @@
-/* An item stops at a point before each attempt. Its warp's lanes then part ways before a point, so
+/* Cooperative scheduling of items that wait for each other: adds a yield to each polling loop.
+ *
+ * An item stops at a point before each attempt. Its warp's lanes then part ways before a point, so
  * the group runs in lockstep, and in each iteration the holder of a lock goes on whatever the
  * others do.
  *

@@ -13,7 +13,7 @@ typedef struct IrByteRange {
     uint64_t begin, end;
 } IrByteRange;
 
-/* Of rows, only whether a range is empty has meaning. */
+/* For a rows parameter, a range tells only whether it is empty. */
 typedef struct IrAccess {
     IrByteRange read, written;
     bool overwritten; /* if no iteration faults, every byte of `written` is stored to */

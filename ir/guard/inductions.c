@@ -18,7 +18,7 @@ static IrRef double_in(const IrNest *nest, IrRef phi, IrRef next)
     return IR_NONE;
 }
 
-/* Other values may not have their nodes yet. */
+/* A step must be made of blockless values, since others may not have their nodes yet. */
 static bool is_blockless(const IrFunction *function, IrForm form)
 {
     IR_EACH_TERM (form, term)
@@ -115,12 +115,12 @@ typedef struct Search {
 
 static bool find_increment(Search *search, IrRef ref, GuardRef *increment);
 
-/* Of whichever operand, from `first` on, is chosen. */
-static bool find_any_increment(Search *search, IrRef ref, uint32_t first, GuardRef *increment)
+/* The increment of a phi or a select is the hull of its alternatives' increments. */
+static bool find_any_increment(Search *search, IrRef ref, GuardRef *increment)
 {
     const IrFunction *function = search->facts->function;
     *increment = GUARD_EMPTY;
-    for (uint32_t i = first; i < ir_value(function, ref)->operand_count; i++) {
+    IR_EACH_ALTERNATIVE (function, ref, i) {
         GuardRef one = GUARD_EMPTY;
         if (!find_increment(search, ir_operand(function, ref, i), &one))
             return false;
@@ -129,7 +129,8 @@ static bool find_any_increment(Search *search, IrRef ref, uint32_t first, GuardR
     return true;
 }
 
-/* What `ref` adds to the operand whose increment is found. Setting bits adds some of them. */
+/* Finds the increment of one operand of `ref`, and what `ref` adds to that. An OR adds at most the
+ * bits of its other operand. */
 static bool find_addend(Search *search, IrRef ref, GuardRef *increment, GuardRef *addend)
 {
     const GuardFacts *facts = search->facts;
@@ -160,7 +161,7 @@ static bool find_increment(Search *search, IrRef ref, GuardRef *increment)
     if (ref == search->base || search->fuel-- <= 0)
         return ref == search->base;
     if (value->op == IR_SELECT || (value->op == IR_PHI && !facts->values[ref].carry))
-        return find_any_increment(search, ref, value->op == IR_SELECT, increment);
+        return find_any_increment(search, ref, increment);
     GuardRef more = GUARD_EMPTY;
     IrRef primary = guard_primary_of(facts, ref);
     if (primary && find_increment(search, facts->values[ref].start, increment)) {

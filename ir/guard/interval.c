@@ -44,7 +44,7 @@ static uint64_t upper_product(uint64_t a, uint64_t b, unsigned bits)
     return (uint64_t)(__extension__((unsigned __int128)a * b) >> bits);
 }
 
-/* By divisors of one sign. */
+/* All the divisors in `b` have one sign. */
 static IrInterval divide_one_way(IrInterval a, IrInterval b, unsigned bits)
 {
     if (interval_is_empty(b))

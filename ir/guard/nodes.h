@@ -34,7 +34,7 @@ typedef struct GuardSplit {
 /* How an operation that gives a quotient or a remainder cuts a whole, given its other operand. */
 GuardSplit guard_split(GuardNodes *nodes, IrOp op, IrType type, GuardRef whole, GuardRef by);
 
-/* For the kinds from GUARD_MEET to GUARD_WITHIN. */
+/* `kind` is MEET, JOIN, JOIN_BITS, GATE or WITHIN. */
 GuardRef guard_combine(GuardNodes *nodes, GuardKind kind, GuardRef a, GuardRef b);
 
 /* Not empty if the condition may be `truth`. */

@@ -1,4 +1,6 @@
-/* What intervals cannot say: that one varying value stays below another. */
+/* Proves that one varying value stays below another, which intervals cannot say. A search of
+ * bounded depth goes back through operands and known upper bounds, and gives a condition that the
+ * guard tests at launch. */
 #include "ir/build.h"
 #include "ir/guard/facts.h"
 
@@ -9,7 +11,7 @@ static GuardRef at_most(GuardNodes *nodes, GuardRef a, GuardRef b)
     return guard_apply(nodes, IR_SLE, IR_I64, a, b);
 }
 
-/* Of conditions, GUARD_FALSE being one that nothing proves. */
+/* The conjunction of two conditions. GUARD_FALSE stands for one that nothing proves. */
 static GuardRef both(GuardNodes *nodes, GuardRef a, GuardRef b)
 {
     if (a == GUARD_FALSE || b == GUARD_TRUE)

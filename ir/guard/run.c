@@ -1,6 +1,7 @@
-/* Runs an interval program. Loops are repeated, their carries widened, until each phi holds all
- * that comes round to it; the intervals then hold every value by induction on the running time.
- * Two more passes, each true because the one before was, take back what widening overshot. */
+/* Abstract interpretation on intervals, with widening and narrowing: runs an interval program.
+ * Loops are repeated, their carries widened, until each phi holds all that its back edges bring;
+ * the intervals then hold every value by induction on the running time. Two more passes, each true
+ * because the one before was, take back what widening overshot. */
 #include "ir/guard/program.h"
 
 #include <string.h>

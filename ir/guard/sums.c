@@ -1,5 +1,6 @@
-/* Sums whose terms are not independent, so that adding their intervals gives too wide a one. The
- * sum is written in another way that is equal even if it wraps, and both intervals then hold. */
+/* Tightens the interval of a sum by collecting like terms. Where terms are not independent, adding
+ * their intervals gives too wide a one. So the sum is written in another way that is equal even if
+ * it wraps, and both intervals then hold. */
 #include "ir/guard/facts.h"
 
 /* Longer sums are seldom indices, and would swell the program. */

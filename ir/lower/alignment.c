@@ -1,4 +1,5 @@
-/* For a launch whose memory is not aligned as a managed array's is. */
+/* Drops the alignment that loads and stores expect, for a launch whose memory is not aligned as a
+ * managed array's is. */
 #include "ir/lower/alignment.h"
 
 bool ir_is_plain_access(const IrFunction *function, IrRef ref)

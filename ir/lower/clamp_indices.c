@@ -13,7 +13,8 @@ static bool computes_integer(const IrFunction *function, IrRef ref)
     return ir_has(function, ref, IR_PURE) && !ir_is_float(ir_type_of(function, ref));
 }
 
-/* As `k < starts[i + 1]` does, when `k` is an index. */
+/* Whether it compares a phi of the slice with something, as `k < starts[i + 1]` does when `k` is an
+ * index. */
 static bool limits_a_counter(const IrSlice *slice, IrRef ref)
 {
     IR_EACH_OPERAND (slice->function, ref, operand)
@@ -69,7 +70,8 @@ static uint32_t integer_source(const IrNest *nest, IrRef load)
     return suits ? (uint32_t)base->immediate : IR_NO_ROOT;
 }
 
-/* Its place among them, or their count if it cannot be one. */
+/* Adds the array if it is new, and returns its place in `arrays`; their count if there is no room.
+ */
 static uint32_t admit(IrModule *module, IrIndexArrays *arrays, IrIndexArray array)
 {
     for (uint32_t place = 0; place < arrays->count; place++)

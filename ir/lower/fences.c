@@ -164,7 +164,7 @@ bool ir_remove_needless_fences(IrModule *module)
     return true;
 }
 
-/* Those of GpuAtomic get fences too, as nothing tells the two kinds apart any more. */
+/* GpuAtomic's operations get fences too, as nothing tells the two kinds apart any more. */
 static void fence_atomics(IrFunction *function)
 {
     for (IrRef ref = function->values.count - 1; ref; ref--) {

@@ -13,7 +13,7 @@ bool ir_has_fences(const IrModule *module);
  * sets the module's `lacks_fences`. */
 bool ir_remove_needless_fences(IrModule *module);
 
-/* For a launch whose parameters overlap: puts the fences back if an order could show after all. */
+/* Puts the fences back if an order could show after all, in a launch whose parameters overlap. */
 void ir_restore_fences(IrModule *module);
 
 #endif

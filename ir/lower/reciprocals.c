@@ -7,7 +7,7 @@
 #include "ir/evaluate.h"
 #include "ir/typing.h"
 
-/* Of a divisor such as `width * height + 1`; each launch evaluates it as a tree. */
+/* How deep a divisor such as `width * height + 1` may be. Each launch evaluates it as a tree. */
 enum { DEPTH_LIMIT = 3 };
 
 static bool is_evaluable(const IrFunction *function, IrRef ref, uint32_t depth)
@@ -37,7 +37,7 @@ static IrDivisor divisor_of(const IrFunction *function, IrRef ref)
                        value->op == IR_SDIV || value->op == IR_SREM};
 }
 
-/* Their count, if it is not among them. */
+/* The divisor's position in the list, or the list's count if it is not there. */
 static uint32_t number_of(const IrDivisors *divisors, IrDivisor divisor)
 {
     uint32_t number = 0;

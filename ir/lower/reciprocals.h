@@ -30,7 +30,7 @@ typedef struct IrReciprocal {
     int64_t multiplier, shift;
 } IrReciprocal;
 
-/* For a launch in which the divisor has this value. */
+/* The reciprocal for a launch in which the divisor has this value. */
 IrReciprocal ir_reciprocal(const IrDivisor *divisor, int64_t value);
 
 #endif

@@ -75,7 +75,7 @@ static IrRef copy_first(const Runs *runs, uint32_t number, IrRef ref)
                    operands);
 }
 
-/* To an unsigned i64. */
+/* `count` is an unsigned i64. */
 static void limit_count(CountedLoop *loop, IrRef count)
 {
     loop->count = ir_binary(&loop->preheader, IR_UMIN, count, loop->count);
@@ -150,7 +150,7 @@ static bool save_run(const Runs *runs, uint32_t number, IrRef store)
     return anchor->is_saved = true;
 }
 
-/* Of a block that every iteration runs. */
+/* Notes what a value says about the loop's count and accesses. Every iteration runs its block. */
 static void follow(const Runs *runs, uint32_t number, IrRef ref)
 {
     IrFunction *function = runs->function;

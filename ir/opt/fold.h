@@ -22,7 +22,7 @@ typedef struct IrExpression {
 bool ir_expression(const IrFunction *function, IrOp op, IrType type, int64_t immediate,
                    uint32_t operand_count, const IrRef *operands, IrExpression *expression);
 
-/* Of any value; operands past the third are left out. */
+/* Takes any value, but leaves out operands past the third. */
 IrExpression ir_expression_of(const IrFunction *function, IrRef ref);
 
 /* May also swap the operands, to put a constant on the right. */

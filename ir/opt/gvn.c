@@ -85,7 +85,7 @@ static void apply_facts(Sweep *sweep, IrRef ref, uint32_t position)
         set_operand(sweep, ref, position, (fact & 1) == is_positive);
 }
 
-/* Of a load, or of the load that would read what a store wrote. */
+/* The key of a load, or of the load that would read what a store wrote. */
 static IrExpression memory_key(const Sweep *sweep, IrRef pointer, IrType type)
 {
     return (IrExpression){sweep->epochs[sweep->block], IR_LOAD, type, 1, {pointer}};

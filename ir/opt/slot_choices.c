@@ -51,7 +51,7 @@ static bool add_place(Choice *choice, Place place)
     return true;
 }
 
-/* For a phi, a select or an offset. */
+/* `ref` is a phi, a select or an offset. */
 static void derive_choice(Resolver *resolver, IrRef ref)
 {
     IrFunction *function = resolver->function;

@@ -118,7 +118,8 @@ static void advance_phis(const Unroller *unroller, IrBlockRef header, IrBlockRef
         unroller->copies[phi] = values.items[position++];
 }
 
-/* From the open end of `start`; returns the open block in which the next iteration starts. */
+/* Copies the body to the open end of `start`. Returns the open block in which the next iteration
+ * starts. */
 static IrBlockRef copy_iteration(const Unroller *unroller, const Candidate *loop, IrBlockRef start)
 {
     IrFunction *function = unroller->function;

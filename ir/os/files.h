@@ -16,7 +16,7 @@ typedef struct Bytes {
 bool files_map(const char *path, Bytes *file);
 void files_unmap(Bytes file);
 
-/* With no links in it; NULL if there is no such file. */
+/* The result has no links in it. NULL if there is no such file. */
 char *files_absolute(Arena *arena, const char *path);
 
 bool files_is_folder(const char *path);

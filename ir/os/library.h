@@ -12,7 +12,7 @@ typedef enum LibraryMode {
     LIBRARY_LOADED  /* only if the process has it already */
 } LibraryMode;
 
-/* For the life of the process. After NULL, library_error says why. */
+/* The library stays open for the life of the process. After NULL, library_error says why. */
 void *library_open(const char *file, LibraryMode mode);
 const char *library_error(void);
 

@@ -162,7 +162,8 @@ static void pass_results(Inlining *inlining, IrRef ref)
     ir_jump(&builder, inlining->region.returned);
 }
 
-/* Of the calls that are gone. Each result follows its call directly. */
+/* Replaces each RESULT of a removed call by a load of its variable. That is safe because each
+ * result follows its call directly. */
 static void take_results(Inlining *inlining)
 {
     IrFunction *function = inlining->region.function;

@@ -8,11 +8,11 @@
 #include "ir/lower/privatisation.h"
 #include "ir/simd/facts.h"
 
-/* Its arguments: an i32, the most iterations that it may run; an i64, the count of the launch; then
- * those of the private copies. A scalar body ends with its iteration as an i64. */
+/* A body's arguments: an i32, the most iterations that it may run; an i64, the count of the launch;
+ * then those of the private copies. A scalar body ends with its iteration as an i64. */
 enum { BODY_AVAILABLE, BODY_LAUNCH_COUNT, BODY_FIRST_COPY };
 
-/* Its result is how many iterations it ran, or one of these. */
+/* A body returns how many iterations it ran, or one of these. */
 enum { BODY_FAULTED = 0, BODY_BAILED_OUT = -1 };
 
 /* The unmasked body runs all its lanes, or bails out. The masked tail runs at least one iteration,

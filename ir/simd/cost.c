@@ -31,10 +31,10 @@ enum { TEMPORARY_REGISTERS = 3 };
  * unless each unit-stride access feeds this many operations. */
 enum { LIGHT_OPERATION_LIMIT = 20 };
 
-/* Of the lanes under a mask, the share that is taken to be active. */
+/* The share of the lanes under a mask that is taken to be active. */
 #define ACTIVE_SHARE 0.6
 
-/* Of a scalar loop's time, what is left once LLVM has vectorised it. */
+/* The share of a scalar loop's time that is left once LLVM has vectorised it. */
 #define VECTORISED_SHARE 0.15
 
 static bool calls_library(const IrValue *value)
@@ -164,7 +164,8 @@ static double vector_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
         return simd_branch_diverges(facts, value->block) ? MASKED_BRANCH : 1;
     if (facts->shapes[ref].kind == SIMD_VARYING)
         return varying_cost(facts, machine, ref);
-    /* Its test, and its lanes, which LLVM cannot always leave to the rare case. */
+    /* A speculative value pays for its test, and for part of its vector form, which LLVM cannot
+     * always leave to the rare case. */
     if (facts->shapes[ref].kind == SIMD_SPECULATIVE)
         return 2 * scalar_cost(function, ref) + varying_cost(facts, machine, ref) / 2;
     return scalar_cost(function, ref);

@@ -79,8 +79,8 @@ typedef struct SimdFacts {
 /* shapes.c */
 SimdFacts simd_analyse(const SimdGraph *graph, SimdRows rows, Arena *arena);
 
-/* As its user sees it: after a divergent loop, each lane has the value of its own last iteration.
- */
+/* An operand's shape as its user sees it: after a divergent loop, each lane has the value of its
+ * own last iteration. */
 SimdShape simd_operand_shape(const SimdFacts *facts, IrRef ref, uint32_t position);
 bool simd_has_operands_on_entry(const SimdFacts *facts, IrRef ref);
 

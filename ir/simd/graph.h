@@ -24,7 +24,7 @@ typedef struct SimdGraph {
 /* Rewrites the function. False if it is too large, irreducible, or has a loop with no way out. */
 bool simd_build_graph(IrFunction *function, bool distinct, Arena *arena, SimdGraph *graph);
 
-/* Of two operations whose first operand is a pointer, wherever those point. */
+/* Both operations have a pointer as their first operand, which may point anywhere. */
 bool simd_may_share_memory(const SimdGraph *graph, IrRef first, IrRef second);
 
 static inline const IrLoop *simd_loop(const SimdGraph *graph, uint32_t number)
@@ -43,7 +43,7 @@ static inline bool simd_loop_holds(const SimdGraph *graph, uint32_t loop, IrBloc
     return ir_loop_contains(&graph->nest.loops, loop, block);
 }
 
-/* Those of inner loops too. */
+/* Visits the values of inner loops too. */
 #define SIMD_EACH_LOOP_VALUE(graph, loop, ref)                                     \
     for (uint32_t ref##_at = (graph)->position[simd_loop(graph, loop)->header];    \
          ref##_at <= (graph)->position[simd_loop(graph, loop)->latch]; ref##_at++) \

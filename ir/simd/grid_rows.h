@@ -12,7 +12,8 @@ static inline bool simd_is_row_operation(IrOp op)
     return ir_gives_quotient(op) || ir_gives_remainder(op) || op == IR_OR || op == IR_XOR;
 }
 
-/* Of such an operation with a stride in some operand; `kind` is the worst of its operands'. */
+/* The shape of a row operation with a stride in some operand; `kind` is the worst of its operands'.
+ */
 SimdShape simd_row_shape(const SimdFacts *facts, IrRef ref, SimdKind kind);
 
 /* Whether a body stops at the end of this value's row, which keeps the value affine. */

@@ -60,7 +60,8 @@ static void redirect_to_bin(IrFunction *function, IrRef atomic, const IrPrivateC
     IrBlockRef own = ir_add_block(function);
     ir_jump(&(IrBuilder){function, shared}, rest);
 
-    /* With no bins beyond the length, only the shared way needs the check. */
+    /* The bins are cut off at the array's length, so an index that has a bin is in bounds. Only the
+     * path to the shared array keeps the check. */
     if (check) {
         IrRef length = ir_comparison(function, ir_operand(function, check, 0), true).right;
         IrRef end =

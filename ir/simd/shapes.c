@@ -73,8 +73,8 @@ static SimdShape extension_shape(const IrFunction *function, IrRef ref, SimdShap
                : varying;
 }
 
-/* Of a strided operand and a uniform one, where all lanes are usually on the same side of the
- * uniform one. */
+/* The shape of an operation on a strided operand and a uniform one, where all lanes are usually on
+ * the same side of the uniform one. */
 static SimdShape threshold_shape(const IrFunction *function, IrRef ref, const SimdShape *operands)
 {
     int64_t stride = operands[0].stride ? operands[0].stride : operands[1].stride;

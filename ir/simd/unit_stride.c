@@ -32,7 +32,7 @@ int64_t simd_step_bytes(const SimdGraph *graph, IrRef access)
     return is_constant ? step_bytes : 0;
 }
 
-/* Then each iteration knows how many are left. */
+/* With a uniform trip count, each iteration knows how many are left. */
 static bool has_uniform_trip_count(const SimdFacts *facts, uint32_t loop)
 {
     const IrNest *nest = &facts->graph->nest;

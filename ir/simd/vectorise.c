@@ -23,7 +23,7 @@ enum { ROW_OVERHEAD = 2 };
 #define SURE_GAIN 0.2
 #define SURE_LOSS 2.0
 
-/* For the slots of all lanes together, on the calling thread's stack. */
+/* The limit is on the slots of all lanes together, which lie on the calling thread's stack. */
 enum { PRIVATE_BYTES_LIMIT = 16 << 10, FEWEST_LANES = 4 };
 
 enum { LONG_KERNEL_VALUES = 300 };
@@ -211,7 +211,7 @@ static bool needs_unmasked_body(const Vectoriser *vectoriser)
     return vectoriser->lanes > simd_native_lanes(machine) || !machine->has_masks || !is_long;
 }
 
-/* For a launch that keeps `busy` lanes at work. */
+/* `busy` is how many lanes the launch keeps at work. */
 static bool is_worthwhile(const Vectoriser *vectoriser, uint32_t busy)
 {
     return vectoriser->cost * simd_native_lanes(&vectoriser->options->machine) <

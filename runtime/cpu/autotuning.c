@@ -12,7 +12,8 @@ enum {
     BACK_OFF = 3 /* a candidate this much slower waits this many times longer */
 };
 
-/* Of the current kernel's time, so that noise alone does not make them change places. */
+/* A candidate wins if it takes less than this share of the current kernel's time, so that noise
+ * alone does not make them change places. */
 #define WINNING_SHARE 0.85
 
 bool autotuner_wants_candidate(Autotuner *autotuner)

@@ -18,8 +18,8 @@ typedef struct Precheck {
     double undoable_ns, prechecked_ns;
 } Precheck;
 
-/* For a launch that may fault: the kernel that runs its checks, or NULL if it is to be undoable.
- * `is_needed` says that it cannot be. */
+/* The kernel that runs the checks of a launch that may fault, or NULL if the launch is to be
+ * undoable. `is_needed` says that it cannot be. */
 NativeKernel *precheck_choose(const Launch *launch, bool is_needed);
 
 /* After such a launch has succeeded, and the device has its record. */

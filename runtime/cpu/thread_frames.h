@@ -11,7 +11,7 @@ typedef struct ThreadFrame {
     atomic_bool is_taken;
 } ThreadFrame;
 
-/* Of one device. Zero is empty. */
+/* The frames of one device. Zero is empty. */
 typedef struct ThreadFrames {
     ThreadFrame *items; /* one for each processor */
     uint32_t ready_count;
@@ -21,7 +21,7 @@ typedef struct ThreadFrames {
 bool thread_frames_provide(ThreadFrames *frames, uint64_t iteration_count, size_t frame_bytes,
                            Diag *diag);
 
-/* For one thread, until it clears `is_taken`. */
+/* The frame belongs to the calling thread until that clears `is_taken`. */
 ThreadFrame *thread_frames_take(ThreadFrames *frames);
 
 /* After a launch: releases the frames that are too large to keep. */

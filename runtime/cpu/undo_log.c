@@ -177,7 +177,7 @@ typedef struct Found {
     bool is_own;
 } Found;
 
-/* For an address in the writer's range. */
+/* The address must be in the writer's range. */
 static inline Found find_record(Writer *writer, uintptr_t address, bool is_whole)
 {
     _Atomic uint64_t *slot = slot_of(writer, writer->layout, address);
@@ -221,7 +221,7 @@ static inline void mark(uint64_t *mask, bool is_own, uint64_t bytes)
         __atomic_fetch_or(mask, bytes, __ATOMIC_RELAXED);
 }
 
-/* Of two addresses in one line. */
+/* A mask with a bit for each byte from `first` to `last`, which are in one line. */
 static uint64_t bytes_between(uintptr_t first, uintptr_t last)
 {
     return (UINT64_C(2) << last % LINE_BYTES) - (UINT64_C(1) << first % LINE_BYTES);
@@ -257,7 +257,7 @@ static uint64_t pattern_in_line(Pattern pattern, uintptr_t address)
     return pattern.bytes >> phase | pattern.bytes << (pattern.step_bytes - phase);
 }
 
-/* Of two addresses in one block of the writer's range. */
+/* `first` and `last` are in one block of the writer's range. */
 static bool save_in_block(Writer *writer, uintptr_t first, uintptr_t last, Pattern pattern)
 {
     bool is_whole = !pattern.step_bytes && last - first == writer->layout.block_bytes - 1;

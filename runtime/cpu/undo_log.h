@@ -19,7 +19,8 @@ void undo_log_destroy(UndoLog *log);
  * 2 KiB, which is quicker when most will be written. */
 bool undo_log_begin(UndoLog *log, Piece *ranges, size_t count, bool is_dense, Diag *diag);
 
-/* For one thread until it gives it back. There is one for each processor. */
+/* The writer belongs to the calling thread until that gives it back. There is one for each
+ * processor. */
 CodegenLogWriter *undo_log_take_writer(UndoLog *log);
 void undo_log_give_back(CodegenLogWriter *writer);
 

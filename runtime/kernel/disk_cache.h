@@ -12,7 +12,7 @@ typedef struct CacheKey {
     uint64_t high, low;
 } CacheKey;
 
-/* Of everything an image depends on: these, and the build of the engine. */
+/* Hashes everything that an image depends on: these, and the build of the engine. */
 CacheKey cache_key(const char *ir_text, const char *backend, const char *target,
                    const CodegenOptions *options);
 

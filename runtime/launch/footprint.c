@@ -353,8 +353,8 @@ static bool rows_overlap(RuntimeRows rows, const Span *span)
     return false;
 }
 
-/* Of coarse spans: whether all that meets a written one is the hull of rows that are only read,
- * none of which does itself. */
+/* Takes coarse spans. True if every span that meets a written one is the hull of rows that are only
+ * read, and no row itself meets it. */
 static bool rows_avoid_writes(SpanList spans, const Call *call)
 {
     const Span *limit = spans.items + spans.count;

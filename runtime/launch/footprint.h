@@ -20,7 +20,7 @@ typedef struct Call {
 /* The device buffer that a parameter is bound to, or NULL. */
 RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter);
 
-/* That of a kernel which follows references, or NULL. Its rows have no spans. */
+/* The hold of a kernel that follows references, or NULL. Such a kernel's rows have no spans. */
 RuntimeHold *footprint_hold(const Call *call);
 
 enum SpanFlag {
@@ -55,7 +55,7 @@ typedef struct Footprint {
     Scratch memory, sorting;
 } Footprint;
 
-/* Of the parameters marked in `selected`, or of all if that is NULL. Linear in the rows. Of native
+/* Covers the parameters marked in `selected`, or all if that is NULL. Linear in the rows. In native
  * memory, only what can be read is needed, and only what can be written is written. */
 bool footprint_build(Footprint *footprint, const Call *call, const bool *selected, Diag *diag);
 void footprint_release(Footprint *footprint);

@@ -7,7 +7,7 @@
 
 typedef struct IndexScan IndexScan;
 
-/* For a launch with LAYOUT_DISTINCT whose guard fails. If the scan shows that nothing can fault,
+/* Takes a launch with LAYOUT_DISTINCT whose guard fails. If the scan shows that nothing can fault,
  * the launch is marked as scanned, or becomes one of a program that has no need of checks, with
  * more arguments. */
 bool index_scan_improve(Launch *launch, Diag *diag);

@@ -62,8 +62,8 @@ bool launch_judge(Launch *launch, RuntimeProgram *program, RuntimeArgument *argu
     return true;
 }
 
-/* As in a loop over a few large chunks. Without a loop of their own, so few are quick in any form.
- */
+/* A loop over a few large chunks is such a launch. So few iterations without a loop of their own
+ * are quick in any form. */
 static bool has_few_iterations(const RuntimeProgram *program, uint64_t count)
 {
     const RuntimeDevice *device = program->device;

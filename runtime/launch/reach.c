@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-/* These guards are its own, so that the launch's does not forget its last answer. */
+/* Finding a reach uses separate guards, so that the launch's guard keeps its cached verdict. */
 typedef struct PointerReach {
     IrModule *flat; /* of a grouped kernel: the form that a guard can read */
     IrGuard *guard;

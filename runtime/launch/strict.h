@@ -4,7 +4,7 @@
 
 #include "runtime/kernel/program.h"
 
-/* For a program that is not derived. Sets its `shares_memory`. */
+/* Takes a program that is not derived, and sets its `shares_memory`. */
 bool strict_admit(RuntimeProgram *program, Diag *diag);
 
 /* The host's threads work far apart, so neighbours that update one element, as in `sums[keys[i]]

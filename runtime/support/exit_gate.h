@@ -3,12 +3,13 @@
 #ifndef CILGPU_RUNTIME_SUPPORT_EXIT_GATE_H
 #define CILGPU_RUNTIME_SUPPORT_EXIT_GATE_H
 
-/* On one thread. Pairs may nest. */
+/* A thread enters and leaves in pairs, which may nest. */
 void exit_gate_enter(void);
 void exit_gate_leave(void);
 
-/* For a host that knows that it is about to exit. A compiler makes statics as it first needs them,
- * and those are destroyed before any exit handler that was registered earlier can run. */
+/* A host calls this when it knows that it is about to exit. A compiler makes statics as it first
+ * needs them, and those are destroyed before any exit handler that was registered earlier can run.
+ */
 void exit_gate_expect_exit(void);
 
 #endif

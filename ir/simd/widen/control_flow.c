@@ -6,7 +6,7 @@
 
 enum { SET_WORDS = SIMD_BLOCK_LIMIT / 64, NO_POSITION = SIMD_BLOCK_LIMIT };
 
-/* Of positions. */
+/* A set of blocks, with a bit for each position in the graph's order. */
 typedef struct BlockSet {
     uint64_t words[SET_WORDS];
 } BlockSet;

@@ -11,7 +11,7 @@ static IrRef emit_like(SimdWidener *widener, const IrValue *value, const IrRef *
                    value->operand_count, operands);
 }
 
-/* From the lane with the least index: lane 0 may be inactive, and its index have wrapped. */
+/* Counts from the lane with the least index: lane 0 may be inactive, and its index have wrapped. */
 static IrRef descending_element(SimdWidener *widener, const IrValue *value, const IrRef *bases,
                                 int64_t stride)
 {
