@@ -17,7 +17,7 @@ typedef struct CodegenOptions {
     bool fast_math; /* may fuse, regroup and approximate; NaN and infinity still flow through */
     uint32_t sm;    /* PTX: 90 for sm_90. Gets the oldest PTX version, from 6.0, that has it.  */
     uint32_t lanes; /* native: iterations per vector; 1 for scalar code, 0 to let the cost decide */
-    uint64_t logged; /* native: the parameters whose writes are saved; see ir/lower/undo_log.h */
+    uint64_t logged; /* native: the parameters whose writes are saved; see ir/undo/undo_log.h */
     uint32_t
         symbol_suffix;   /* PTX: unless 0, ends its own names, so that kernels can share a file */
     bool few_iterations; /* native: a call has at most IR_SIMD_FEW_ITERATIONS, as a rule */

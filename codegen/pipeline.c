@@ -7,9 +7,9 @@
 #include "ir/lower/capacities.h"
 #include "ir/lower/frames.h"
 #include "ir/lower/reciprocals.h"
-#include "ir/lower/undo_log.h"
 #include "ir/optimize.h"
 #include "ir/pass.h"
+#include "ir/undo/undo_log.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Making values. edit.c places them and keeps the edges. */
 #include "ir/build.h"
 
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 
 IrBuilder ir_builder_before(IrFunction *function, IrRef ref)
 {

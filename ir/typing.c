@@ -1,7 +1,7 @@
 #include "ir/typing.h"
 
 #include "ir/group/group.h"
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 #include "ir/vectors.h"
 
 typedef struct Subject {

@@ -2,8 +2,8 @@
 #include "codegen/llvm/lower.h"
 
 #include "ir/build.h"
-#include "ir/lower/runs.h"
 #include "ir/support/sizes.h"
+#include "ir/undo/runs.h"
 #include "ir/vectors.h"
 
 enum { MASK_BITS = 64 };

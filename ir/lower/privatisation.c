@@ -1,7 +1,7 @@
 #include "ir/lower/privatisation.h"
 
 #include "ir/analysis/affine.h"
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 
 /* Beyond REACH_LIMIT bytes, no back end has bins. */
 enum { REACH_LIMIT = 16 << 10, COPY_LIMIT = 16 };

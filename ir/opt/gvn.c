@@ -3,7 +3,7 @@
  * branches from the conditions that dominate them. A table entry counts only if its block dominates
  * the present one; the sweep never returns to a subtree, so stale entries are overwritten. Edges
  * are cut at once, so a cascade of constant branches falls in a single sweep. */
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 #include "ir/opt/passes.h"
 
 enum { LEARNING_DEPTH_LIMIT = 4 };

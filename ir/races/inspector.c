@@ -1,10 +1,10 @@
 /* The inspector of the inspector-executor method: two copies of the kernel, less its writes. Where
  * the first reaches the store it goes on to the second, which is another iteration's, and faults at
  * the other access. Simplifying leaves only what decides those two. */
-#include "ir/lower/check_slice.h"
 #include "ir/optimize.h"
 #include "ir/pass.h"
 #include "ir/races/accesses.h"
+#include "ir/undo/check_slice.h"
 
 typedef struct Inspection {
     const IrRaces *races;

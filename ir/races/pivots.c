@@ -1,10 +1,10 @@
 /* In Floyd and Warshall's algorithm all iterations read row k, which iteration k could change but
  * does not. This inspector runs such pivot iterations first, with a check in place of each store.
  * While no store would change anything, its loads see what the loop's would. */
-#include "ir/lower/check_slice.h"
 #include "ir/optimize.h"
 #include "ir/pass.h"
 #include "ir/races/accesses.h"
+#include "ir/undo/check_slice.h"
 
 /* Iteration `t` becomes `first + t * step`. */
 static void renumber(IrFunction *kernel)

@@ -1,7 +1,7 @@
 #include "runtime/cpu/precheck.h"
 
-#include "ir/lower/check_slice.h"
 #include "ir/support/sizes.h"
+#include "ir/undo/check_slice.h"
 #include "runtime/launch/launch.h"
 
 /* Saving this much takes about as long as compiling a small kernel. */

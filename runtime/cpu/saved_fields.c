@@ -1,7 +1,7 @@
 #include "runtime/cpu/saved_fields.h"
 
-#include "ir/lower/save_fields.h"
 #include "ir/support/sizes.h"
+#include "ir/undo/save_fields.h"
 
 #include <stdlib.h>
 #include <string.h>

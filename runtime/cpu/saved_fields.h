@@ -1,4 +1,4 @@
-/* Taking back the writes to objects that are not pinned; see ir/lower/save_fields.h. */
+/* Taking back the writes to objects that are not pinned; see ir/undo/save_fields.h. */
 #ifndef CILGPU_RUNTIME_CPU_SAVED_FIELDS_H
 #define CILGPU_RUNTIME_CPU_SAVED_FIELDS_H
 

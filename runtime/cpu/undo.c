@@ -1,6 +1,6 @@
 #include "runtime/cpu/undo.h"
 
-#include "ir/lower/undo_log.h"
+#include "ir/undo/undo_log.h"
 
 /* A launch is taken for dense if the last one saved at least one part in this many of its ranges.
  */

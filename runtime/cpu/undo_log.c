@@ -7,9 +7,9 @@
  * copy. Two threads may so record one block, but both then hold its original contents. */
 #include "runtime/cpu/undo_log.h"
 
-#include "ir/lower/runs.h"
 #include "ir/os/processors.h"
 #include "ir/support/sizes.h"
+#include "ir/undo/runs.h"
 #include "runtime/support/held.h"
 #include "runtime/support/scratch.h"
 

@@ -1,8 +1,8 @@
 #include "runtime/launch/index_scan.h"
 
-#include "ir/lower/clamp_indices.h"
 #include "ir/os/threads.h"
 #include "ir/support/sizes.h"
+#include "ir/undo/clamp_indices.h"
 #include "runtime/report.h"
 #include "runtime/support/thread_pool.h"
 

@@ -2,9 +2,9 @@
 
 #include "ir/group/group.h"
 #include "ir/guard/interval.h"
-#include "ir/lower/clamp_indices.h"
 #include "ir/native_memory.h"
 #include "ir/os/mappings.h"
+#include "ir/undo/clamp_indices.h"
 #include "runtime/launch/index_scan.h"
 
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 
 #include "codegen/codegen.h"
 #include "ir/guard/guard.h"
-#include "ir/lower/check_slice.h"
-#include "ir/lower/undo_log.h"
 #include "ir/optimize.h"
 #include "ir/text/text.h"
+#include "ir/undo/check_slice.h"
+#include "ir/undo/undo_log.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/ir/interpreter.h"
 
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

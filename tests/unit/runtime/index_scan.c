@@ -1,5 +1,5 @@
 /* Indices that are loaded from an array, and bounded by a scan of it. */
-#include "ir/lower/clamp_indices.h"
+#include "ir/undo/clamp_indices.h"
 #include "tests/unit/codegen/kernel.h"
 #include "tests/unit/runtime/kernels.h"
 

@@ -2,8 +2,8 @@
  * without saving. The log must bring back exactly the former. For a long run, set CILGPU_TEST_SEEDS
  * to FIRST:COUNT. */
 #include "runtime/cpu/undo_log.h"
-#include "ir/lower/runs.h"
 #include "ir/os/processors.h"
+#include "ir/undo/runs.h"
 #include "runtime/support/thread_pool.h"
 #include "tests/unit/codegen/kernel.h"
 

@@ -1,6 +1,6 @@
 /* Peephole rules for integer and bool arithmetic. Multiplications stay multiplications, because the
  * guard and the stride analysis read them better than shifts. */
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 #include "ir/support/sizes.h"
 
 enum { BITS_DEPTH_LIMIT = 4 };

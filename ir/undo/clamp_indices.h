@@ -1,6 +1,6 @@
 /* Lets the launch guard bound indices that a kernel loads from arrays. */
-#ifndef CILGPU_IR_LOWER_CLAMP_INDICES_H
-#define CILGPU_IR_LOWER_CLAMP_INDICES_H
+#ifndef CILGPU_IR_UNDO_CLAMP_INDICES_H
+#define CILGPU_IR_UNDO_CLAMP_INDICES_H
 
 #include "ir/ir.h"
 

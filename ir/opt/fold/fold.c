@@ -1,6 +1,6 @@
 /* Constant folding and peephole simplification, as in LLVM's InstSimplify and InstCombine. This
  * file has the rules for constants, conversions and addresses, and dispatches to the others. */
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 
 /* Rules build values, which fold in turn. This bounds the stack on any input. */
 enum { FOLD_DEPTH_LIMIT = 16 };

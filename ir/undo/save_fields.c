@@ -1,4 +1,4 @@
-#include "ir/lower/save_fields.h"
+#include "ir/undo/save_fields.h"
 
 #include "ir/analysis/chains.h"
 #include "ir/build.h"

@@ -1,7 +1,7 @@
 /* Program slicing (Weiser, 1981) with the checks as its criterion: what is left of a kernel without
  * its writes. */
-#ifndef CILGPU_IR_LOWER_CHECK_SLICE_H
-#define CILGPU_IR_LOWER_CHECK_SLICE_H
+#ifndef CILGPU_IR_UNDO_CHECK_SLICE_H
+#define CILGPU_IR_UNDO_CHECK_SLICE_H
 
 #include "ir/ir.h"
 

@@ -1,7 +1,7 @@
 /* Local rewriting of one pure operation, shared by the builder and ir_simplify. A rule returns the
  * value that stands for the expression, or none. Rules never look through a phi. */
-#ifndef CILGPU_IR_OPT_FOLD_H
-#define CILGPU_IR_OPT_FOLD_H
+#ifndef CILGPU_IR_OPT_FOLD_FOLD_H
+#define CILGPU_IR_OPT_FOLD_FOLD_H
 
 #include "ir/build.h"
 #include "ir/evaluate.h"

@@ -1,6 +1,6 @@
 /* Saves the run of elements that an inner loop writes at once, before the loop. */
-#ifndef CILGPU_IR_LOWER_RUNS_H
-#define CILGPU_IR_LOWER_RUNS_H
+#ifndef CILGPU_IR_UNDO_RUNS_H
+#define CILGPU_IR_UNDO_RUNS_H
 
 #include "ir/ir.h"
 

@@ -1,7 +1,7 @@
 /* A backward slice from the checks, which stops at loads. The guard needs no rule of its own for
  * those, since it bounds a clamp. And a kernel that has lost its checks stays within its arrays
  * even if another thread changes an index after the bounds were found. */
-#include "ir/lower/clamp_indices.h"
+#include "ir/undo/clamp_indices.h"
 
 #include "ir/analysis/affine.h"
 #include "ir/analysis/slice.h"

@@ -4,7 +4,7 @@
  *
  * The preheader gets a copy of the first iteration's pure values, from which follow the first
  * address and the number of iterations that will pass the bounds checks. */
-#include "ir/lower/runs.h"
+#include "ir/undo/runs.h"
 
 #include "ir/analysis/trip_count.h"
 

@@ -1,6 +1,6 @@
 /* Peephole rules for integer comparisons and selects. */
 #include "ir/analysis/provenance.h"
-#include "ir/opt/fold.h"
+#include "ir/opt/fold/fold.h"
 
 bool ir_invert_comparison(IrExpression *expression)
 {

@@ -1,11 +1,11 @@
-#include "ir/lower/undo_log.h"
+#include "ir/undo/undo_log.h"
 
 #include "ir/analysis/provenance.h"
 #include "ir/build.h"
-#include "ir/lower/runs.h"
 #include "ir/opt/loop_simplify.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
+#include "ir/undo/runs.h"
 #include "ir/vectors.h"
 
 static int64_t size_of(const IrFunction *function, IrRef ref)

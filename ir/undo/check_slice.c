@@ -1,4 +1,4 @@
-#include "ir/lower/check_slice.h"
+#include "ir/undo/check_slice.h"
 
 #include "ir/analysis/provenance.h"
 #include "ir/build.h"

@@ -1,7 +1,7 @@
 /* An undo log holds addresses, which the collector outdates unless their objects are pinned. So a
  * kernel that follows references saves each field that it overwrites with its object's position. */
-#ifndef CILGPU_IR_LOWER_SAVE_FIELDS_H
-#define CILGPU_IR_LOWER_SAVE_FIELDS_H
+#ifndef CILGPU_IR_UNDO_SAVE_FIELDS_H
+#define CILGPU_IR_UNDO_SAVE_FIELDS_H
 
 #include "ir/ir.h"
 

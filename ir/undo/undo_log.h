@@ -1,7 +1,7 @@
 /* Makes a kernel save the old contents of what it writes, so that the CPU can undo a failed loop.
  */
-#ifndef CILGPU_IR_LOWER_UNDO_LOG_H
-#define CILGPU_IR_LOWER_UNDO_LOG_H
+#ifndef CILGPU_IR_UNDO_UNDO_LOG_H
+#define CILGPU_IR_UNDO_UNDO_LOG_H
 
 #include "ir/ir.h"
 
