@@ -53,25 +53,25 @@ static void vary_phis(const Analysis *analysis, IrBlockRef block)
         analysis->uniformity->varies[phi] = true;
 }
 
-/* If the region has a meeting, those that reach it are taken to have gone the same way. */
+/* If the region has a barrier, those that reach it are taken to have gone the same way. */
 static void trace_region(Analysis *analysis, IrBlockRef branch)
 {
     const IrFunction *function = analysis->function;
     bool ends = false;
-    bool has_meeting = false;
+    bool has_barrier = false;
     analysis->waiting.count = analysis->region.count = 0;
     reach_successors(analysis, branch, branch);
     while (analysis->waiting.count > (ends ? 0 : 1)) {
         IrBlockRef block = take_waiting(analysis);
         ends |= !ir_block(function, block)->successor_count;
-        has_meeting |= analysis->uniformity->meetings && analysis->uniformity->meetings[block];
+        has_barrier |= analysis->uniformity->barriers && analysis->uniformity->barriers[block];
         LIST_PUSH(analysis->arena, analysis->region, block);
         reach_successors(analysis, block, branch);
     }
-    analysis->uniformity->splits |= has_meeting;
+    analysis->uniformity->splits |= has_barrier;
     if (analysis->waiting.count)
         vary_phis(analysis, analysis->waiting.items[0]);
-    for (uint32_t k = 0; !has_meeting && k < analysis->region.count; k++)
+    for (uint32_t k = 0; !has_barrier && k < analysis->region.count; k++)
         vary_phis(analysis, analysis->region.items[k]);
 }
 
@@ -109,7 +109,7 @@ void ir_find_uniformity(IrUniformity *uniformity, Arena *arena)
         uniformity->varies[ref] = ir_has(function, ref, IR_BLOCKLESS) && varies(uniformity, ref);
     /* Making the flow reducible would send those that stay in a cycle and those that go round it
      * through one header, and a GPU would no longer see where they meet again. */
-    uniformity->splits = analysis.loops.irreducible && uniformity->meetings;
+    uniformity->splits = analysis.loops.irreducible && uniformity->barriers;
     while (sweep(&analysis))
         ;
 }

@@ -17,11 +17,11 @@ struct IrUniformity {
     const IrFunction *function;
     IrVariationRule *rule;
     const void *context;
-    const bool *meetings; /* by block, or NULL: where all wait for each other */
+    const bool *barriers; /* by block, or NULL: where all wait for each other */
     bool ignores_branches;
 
     bool *varies; /* by value */
-    bool splits;  /* they may part ways before a meeting */
+    bool splits;  /* they may part ways before a barrier */
 };
 
 /* Sets `varies` and `splits`. */

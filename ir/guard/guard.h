@@ -4,7 +4,7 @@
 #ifndef CILGPU_IR_GUARD_GUARD_H
 #define CILGPU_IR_GUARD_GUARD_H
 
-#include "ir/analysis/dependence.h"
+#include "ir/analysis/dependence/dependence.h"
 
 typedef struct IrGuard IrGuard;
 

@@ -1,5 +1,5 @@
 /* The conditions of an access are those of the branches on its path down the dominator tree. */
-#include "ir/analysis/references.h"
+#include "ir/analysis/dependence/references.h"
 
 #include "ir/analysis/trip_count.h"
 

@@ -1,4 +1,4 @@
-#include "ir/analysis/solver.h"
+#include "ir/analysis/dependence/solver.h"
 
 /* A search visits at most this many nodes, each with so many sweeps of the constraints. */
 enum { NODE_LIMIT = 64, SWEEP_LIMIT = 40 };

@@ -3,8 +3,8 @@
 #ifndef CILGPU_IR_ANALYSIS_DEPENDENCE_H
 #define CILGPU_IR_ANALYSIS_DEPENDENCE_H
 
-#include "ir/analysis/references.h"
-#include "ir/analysis/solver.h"
+#include "ir/analysis/dependence/references.h"
+#include "ir/analysis/dependence/solver.h"
 
 typedef struct IrQuestion {
     uint32_t first, second; /* among the references; they may be the same */

@@ -1,65 +1,23 @@
-/* The dependence test: two accesses, their conditions and their loops' bounds become linear
- * constraints over the integers. Compiling and launching run the same test, but a launch knows the
- * uniform values, so that `y * width` is linear.
+/* Turns two accesses, their conditions and their loops' bounds into linear constraints over the
+ * integers.
  *
  * Every unknown that is not one number gets three variables: its value at each access, and their
  * difference, with which bounds propagation sees that equal terms cancel. Addresses are compared
  * modulo 2^bits, so wrapping needs no proof. A condition is used only if both its sides fit their
- * type; leaving one out can only add solutions, which are then not trusted. A select, a minimum or
- * a maximum splits the test, which runs once for each combination of their cases. */
-#include "ir/analysis/dependence.h"
+ * type; leaving one out can only add solutions, which are then not trusted. */
+#include "ir/analysis/dependence/constraints.h"
 
 #include <string.h>
 
-enum { FIRST, SECOND, DIFFERENCE, VIEW_COUNT };
-enum { ROW_WRAPS, OFFSET_WRAPS, WRAP_COUNT }; /* variables: multiples of 2^bits */
-enum { AXIS_LIMIT = (IR_VARIABLE_LIMIT - WRAP_COUNT) / VIEW_COUNT, NO_AXIS = AXIS_LIMIT };
 enum { SPLIT_LIMIT = 4 };
 
 /* A variable this wide stands for any number: it has every residue, and is in no form that fits. */
 #define UNBOUNDED ((IrInterval){-((int64_t)1 << 60), (int64_t)1 << 60})
 #define FITTING_BITS 60
 
-/* An unknown, or a product of some. */
-typedef struct Axis {
-    uint32_t factors[IR_FACTOR_LIMIT];
-    bool is_invariant;
-    bool is_loose[2]; /* by access: its range may hold values that it never takes */
-    uint32_t whole;   /* of a quotient, whose remainder is the next axis */
-    int64_t divisor;  /* 0 for any other axis */
-    uint8_t cases[2]; /* by access: one more than the case that defines it; 0 until one does */
-} Axis;
-
 typedef struct Linear {
     int64_t constant, coefficients[AXIS_LIMIT + 1];
 } Linear;
-
-typedef struct Test {
-    const IrReferences *references;
-    const IrLaunchFacts *facts;
-    uint32_t loop;
-    uint32_t axis_count;
-    Axis axes[AXIS_LIMIT];
-    uint32_t cases, split_count; /* a bit for each split, and how many have been taken */
-    IrMeetingKind at_best;       /* what a solution shows */
-    IrRanges ranges;
-    IrSystem system;
-} Test;
-
-static uint32_t variable(uint32_t axis, uint32_t view)
-{
-    return WRAP_COUNT + (axis * VIEW_COUNT) + view;
-}
-
-static IrInterval *range_of(Test *test, uint32_t axis, uint32_t view)
-{
-    return &test->ranges.of[variable(axis, view)];
-}
-
-static void doubt(Test *test, IrMeetingKind at_best)
-{
-    test->at_best = at_best < test->at_best ? at_best : test->at_best;
-}
 
 static IrInterval known_range(const Test *test, uint32_t position)
 {
@@ -357,7 +315,7 @@ static void define_by_cases(Test *test, uint32_t axis, uint32_t view)
         equate(test, axis, value.linear, DIFFERENCE);
 }
 
-static void add_conditions(Test *test, const IrReference *reference, uint32_t view)
+void constraints_add_conditions(Test *test, const IrReference *reference, uint32_t view)
 {
     bool is_exact = !reference->has_unstated_conditions;
     for (uint32_t at = 0; at < reference->conditions.count; at++)
@@ -366,9 +324,8 @@ static void add_conditions(Test *test, const IrReference *reference, uint32_t vi
         doubt(test, IR_MEET_IF_RUN);
 }
 
-/* The first form less the second lies in the window, modulo 2^bits; which it returns. */
-static uint32_t add_meeting(Test *test, IrForm first, IrForm second, IrInterval window,
-                            uint32_t wraps)
+uint32_t constraints_add_meeting(Test *test, IrForm first, IrForm second, IrInterval window,
+                                 uint32_t wraps)
 {
     uint32_t bits = first.bits < second.bits ? first.bits : second.bits;
     bits = bits < IR_COEFFICIENT_BITS ? bits : IR_COEFFICIENT_BITS;
@@ -401,8 +358,8 @@ static uint32_t add_meeting(Test *test, IrForm first, IrForm second, IrInterval 
     return bits;
 }
 
-/* The axis in which the two iterations differ. Within a row of the grid, the quotient does not. */
-static uint32_t choose_axis(Test *test, IrSymbol index)
+/* Within a row of the grid, the quotient does not differ. */
+uint32_t constraints_choose_axis(Test *test, IrSymbol index)
 {
     const IrUnknown *unknowns = test->references->unknowns.items;
     uint32_t position = IR_ITERATION_UNKNOWN;
@@ -421,152 +378,4 @@ static uint32_t choose_axis(Test *test, IrSymbol index)
             *range_of(test, axis - 1, DIFFERENCE) = (IrInterval){0, 0};
     }
     return axis_of_unknown(test, position, FIRST);
-}
-
-/* Solves for the second access running later, then earlier. A solution counts if it needs no
- * wrapping, so those are looked for first. */
-static IrMeeting decide(Test *test, uint32_t axis, bool is_symmetric)
-{
-    IrMeeting meeting = {IR_NEVER_MEET};
-    uint32_t distance = variable(axis, DIFFERENCE);
-    IrInterval all = test->ranges.of[distance];
-    IrInterval directions[] = {{1, all.high}, {all.low, -1}};
-    uint32_t direct_count = is_symmetric;
-    for (uint32_t way = 0; way < (is_symmetric ? 1 : 2); way++) {
-        IrRanges any = test->ranges;
-        any.of[distance] = directions[way];
-        if (directions[way].low > directions[way].high || !ir_propagate(&test->system, &any))
-            continue;
-        IrRanges direct = any;
-        bool is_possible = true, may_wrap = false;
-        for (uint32_t wraps = 0; wraps < WRAP_COUNT; wraps++) {
-            is_possible &= any.of[wraps].low <= 0 && any.of[wraps].high >= 0;
-            may_wrap |= any.of[wraps].low || any.of[wraps].high;
-            direct.of[wraps] = (IrInterval){0, 0};
-        }
-        is_possible = is_possible && ir_propagate(&test->system, &direct);
-        IrInterval distances = direct.of[distance];
-        IrSolution solution = is_possible ? ir_solve(&test->system, &direct) : IR_UNSOLVABLE;
-        direct_count += solution != IR_UNSOLVABLE;
-        if (solution == IR_SOLVED)
-            meeting =
-                (IrMeeting){test->at_best,
-                            {direct.of[variable(0, FIRST)].low, direct.of[variable(0, SECOND)].low},
-                            distances.low == distances.high ? distances.low : 0};
-        else if (!meeting.kind && (solution || (may_wrap && ir_solve(&test->system, &any))))
-            meeting.kind = IR_MAY_MEET;
-    }
-    meeting.distance = direct_count == 1 ? meeting.distance : 0;
-    return meeting;
-}
-
-static bool is_met_elsewhere(Test *test, uint32_t axis, int64_t value)
-{
-    IrInterval *range = range_of(test, axis, FIRST), all = *range;
-    bool is_met = false;
-    if (value > all.low) {
-        *range = (IrInterval){all.low, value - 1};
-        is_met = decide(test, 0, false).kind != IR_NEVER_MEET;
-    }
-    if (!is_met && value < all.high) {
-        *range = (IrInterval){value + 1, all.high};
-        is_met = decide(test, 0, false).kind != IR_NEVER_MEET;
-    }
-    *range = all;
-    return is_met;
-}
-
-/* The first axis is the parallel iteration, and `member` is one in which the first access meets. */
-static IrProgression find_pivots(Test *test, int64_t member)
-{
-    IrInterval all = *range_of(test, 0, FIRST);
-    if (!is_met_elsewhere(test, 0, member))
-        return (IrProgression){member, 1, 1};
-    for (uint32_t axis = 1; axis < test->axis_count; axis++) {
-        int64_t width = test->axes[axis].divisor;
-        if (!width || test->axes[axis].whole)
-            continue;
-        int64_t row = member - (member % width), first = row < all.low ? all.low : row;
-        if (!is_met_elsewhere(test, axis, member / width))
-            return (IrProgression){first, 1,
-                                   (all.high - row < width ? all.high + 1 : row + width) - first};
-        first = all.low + ((member - all.low) % width);
-        if (!is_met_elsewhere(test, axis + 1, member % width))
-            return (IrProgression){first, width, ((all.high - first) / width) + 1};
-    }
-    return (IrProgression){0};
-}
-
-/* For one combination of cases. */
-static IrMeeting test_cases(Test *test, IrQuestion question)
-{
-    const IrLaunchFacts *facts = test->facts;
-    const IrReference *first = &test->references->list.items[question.first];
-    const IrReference *second = &test->references->list.items[question.second];
-    test->axis_count = test->split_count = 0;
-    test->system.constraint_count = test->system.entry_count = 0;
-    test->system.is_incomplete = false;
-    test->at_best = IR_SURELY_MEET;
-    test->ranges =
-        (IrRanges){{{-(INT64_MAX / 2), INT64_MAX / 2}, {-(INT64_MAX / 2), INT64_MAX / 2}}};
-    uint32_t axis = choose_axis(test, question.index);
-    if (axis == NO_AXIS || !first->base != !second->base)
-        return (IrMeeting){IR_MAY_MEET};
-    add_conditions(test, first, FIRST);
-    add_conditions(test, second, SECOND);
-    add_meeting(test, first->row, second->row, (IrInterval){0, 0}, ROW_WRAPS);
-    IrInterval window = {facts->displacement_bytes - first->size_bytes + 1,
-                         facts->displacement_bytes + second->size_bytes - 1};
-    uint32_t bits = add_meeting(test, first->offset, second->offset, window, OFFSET_WRAPS);
-    if (facts->size_bytes > (uint64_t)1 << bits)
-        doubt(test, IR_MAY_MEET);
-    if (test->axes[axis].is_loose[FIRST] || test->axes[axis].is_loose[SECOND])
-        doubt(test, IR_MEET_IF_RUN);
-    test->system.variable_count = variable(test->axis_count, 0);
-    IrMeeting meeting = decide(test, axis, question.first == question.second && !test->split_count);
-    if (question.seeks_pivots && meeting.kind > IR_MAY_MEET)
-        meeting.pivots = find_pivots(test, meeting.iterations[0]);
-    return meeting;
-}
-
-/* The surer of the two, with only the distance and the pivots that they agree on. */
-static IrMeeting join(IrMeeting one, IrMeeting other)
-{
-    IrMeeting joined = other.kind > one.kind ? other : one;
-    if (one.kind == IR_NEVER_MEET || other.kind == IR_NEVER_MEET)
-        return joined;
-    if (one.distance != other.distance)
-        joined.distance = 0;
-    if (memcmp(&one.pivots, &other.pivots, sizeof one.pivots) != 0)
-        joined.pivots = (IrProgression){0};
-    return joined;
-}
-
-IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,
-                          const IrLaunchFacts *facts)
-{
-    const IrReference *first = &references->list.items[question.first];
-    const IrReference *second = &references->list.items[question.second];
-    IrMeeting meeting = {IR_NEVER_MEET};
-    if (first->space != second->space || (first->space == IR_PRIVATE && !question.index) ||
-        (first->base && second->base && first->base != second->base && !facts->share_storage))
-        return meeting;
-    Test test; /* too large to clear on each launch */
-    test.references = references;
-    test.facts = facts;
-    uint32_t most_splits = 0;
-    for (test.cases = 0; !(test.cases >> most_splits); test.cases++) {
-        meeting = join(meeting, test_cases(&test, question));
-        most_splits = test.split_count > most_splits ? test.split_count : most_splits;
-    }
-    return meeting;
-}
-
-IrDependence ir_dependence(const IrReferences *references, IrQuestion question)
-{
-    IrMeeting meeting = ir_test_meeting(references, question, &(IrLaunchFacts){0});
-    if (meeting.kind == IR_MAY_MEET)
-        return (IrDependence){IR_DECIDED_AT_LAUNCH};
-    return (IrDependence){meeting.kind == IR_NEVER_MEET ? IR_INDEPENDENT : IR_DEPENDENT,
-                          meeting.distance};
 }
