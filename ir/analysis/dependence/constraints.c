@@ -128,7 +128,7 @@ static void define_by_mask(Test *test, uint32_t axis, const IrUnknown *masked, u
     uint32_t whole = axis_of_unknown(test, masked->whole, view);
     uint32_t lower = divide(test, whole, low),
              upper = high ? divide(test, whole, (int64_t)high) : 0;
-    if (lower == NO_AXIS || upper == NO_AXIS)
+    if (whole == NO_AXIS || lower == NO_AXIS || upper == NO_AXIS)
         return;
     Linear sum = {0};
     sum.coefficients[high ? upper + 1 : whole] = 1;
