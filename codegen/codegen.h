@@ -110,6 +110,10 @@ CodegenLanes codegen_lanes(const CodegenImage *object);
 bool codegen_candidate_lanes(const IrModule *module, const CodegenOptions *options, uint32_t *lanes,
                              Diag *diag);
 
+/* ir_simd_estimate, for this processor and distinct parameters. */
+bool codegen_estimate(const IrModule *module, const CodegenOptions *options, double *cost,
+                      Diag *diag);
+
 /* Names the processor and its features: with the engine's version, all that an object needs. */
 const char *codegen_processor(void);
 

@@ -101,10 +101,12 @@ static bool add_item_frames(Job *job)
     return true;
 }
 
+/* LLVM's own vectoriser takes the loops of scalar code for the CPU, and needs their indices. */
 static bool reduce_strength(Job *job)
 {
     IR_EACH_FUNCTION (job->module, function)
-        ir_reduce_strength(function);
+        if (function->lanes > 1 || !job->module->functions.items[0]->lanes)
+            ir_reduce_strength(function);
     return true;
 }
 
@@ -190,6 +192,7 @@ static const Pass spirv_passes[] = {
 static const Pass native_passes[] = {
     PASS(log_runs,        LOGGED),
     PASS(vectorise,       ALWAYS),
+    PASS(reduce_strength, ALWAYS),
     PASS(log_writes,      LOGGED),
     PASS(add_thread_frame, FRAMED), {0}};
 // clang-format on

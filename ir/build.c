@@ -22,6 +22,14 @@ IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block)
     return ir_builder_before(function, ref);
 }
 
+IrBuilder ir_builder_after_slots(IrFunction *function)
+{
+    IrRef start = ir_block(function, IR_ENTRY_BLOCK)->first;
+    while (ir_value(function, start)->op == IR_SLOT)
+        start = ir_value(function, start)->next;
+    return ir_builder_before(function, start);
+}
+
 IrBuilder ir_builder_for_use(IrFunction *function, IrRef user, uint32_t position)
 {
     return ir_value(function, user)->op == IR_PHI

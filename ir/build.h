@@ -19,6 +19,9 @@ IrBuilder ir_builder_before(IrFunction *function, IrRef ref);
 IrBuilder ir_builder_at_end(IrFunction *function, IrBlockRef block);
 IrBuilder ir_builder_after_phis(IrFunction *function, IrBlockRef block);
 
+/* At the start of the function. */
+IrBuilder ir_builder_after_slots(IrFunction *function);
+
 /* Where an operand is needed: before its user, or for a phi, at the end of that predecessor. */
 IrBuilder ir_builder_for_use(IrFunction *function, IrRef user, uint32_t position);
 
@@ -93,6 +96,9 @@ IrBlockRef ir_split_block(IrFunction *function, IrRef ref);
 
 /* Reads each table as if it were a buffer. */
 void ir_lookups_to_loads(IrFunction *function);
+
+/* Changes the operands of one user. */
+void ir_substitute(IrFunction *function, IrRef user, IrRef old, IrRef replacement);
 
 /* Removes `ref`; its uses now mean `replacement`. */
 void ir_replace(IrFunction *function, IrRef ref, IrRef replacement);

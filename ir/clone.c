@@ -155,3 +155,20 @@ IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *d
     ir_module_destroy(cloning.copy);
     return NULL;
 }
+
+/* A clone keeps the order of the blocks and of their values. */
+IrRef *ir_find_copies(const IrFunction *original, const IrFunction *clone, Arena *arena)
+{
+    IrRef *copies = ARENA_NEW(arena, IrRef, original->values.count);
+    IrBlockRef copied = IR_ENTRY_BLOCK;
+    for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
+        if (!ir_block(original, block)->first)
+            continue;
+        IrRef copy = ir_block(clone, copied++)->first;
+        IR_EACH_VALUE (original, block, ref) {
+            copies[ref] = copy;
+            copy = ir_value(clone, copy)->next;
+        }
+    }
+    return copies;
+}

@@ -223,3 +223,10 @@ void ir_lookups_to_loads(IrFunction *function)
         ir_replace(function, ref, ir_load(&builder, type, entry, size_bytes));
     }
 }
+
+void ir_substitute(IrFunction *function, IrRef user, IrRef old, IrRef replacement)
+{
+    for (uint32_t position = 0; position < ir_value(function, user)->operand_count; position++)
+        if (ir_operand(function, user, position) == old)
+            ir_value(function, user)->operands[position] = replacement;
+}

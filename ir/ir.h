@@ -110,8 +110,11 @@ void ir_module_destroy(IrModule *module);
  * numbers; drops removed values and blocks. */
 IrModule *ir_module_clone(const IrModule *module, Diag *diag);
 
-/* The same, but the kernel's entry block jumps to `start`, which has no phi, and what that does not
- * reach is left out. */
+/* By value of the original: its copy in a fresh clone. */
+IrRef *ir_find_copies(const IrFunction *original, const IrFunction *clone, Arena *arena);
+
+/* The same as ir_module_clone, but the kernel's entry block jumps to `start`, which has no phi, and
+ * what that does not reach is left out. */
 IrModule *ir_module_clone_from(const IrModule *module, IrBlockRef start, Diag *diag);
 
 /* Adds to `function` a copy of the blocks of `original`, with `iteration` and `arguments` for its

@@ -73,8 +73,10 @@ bool runtime_describe_device(RuntimeBackend backend, uint32_t index, RuntimeDevi
 static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index, Diag *diag)
 {
     uint64_t limit_bytes = UINT64_MAX;
+    device->collapses = COLLAPSE_IF_FASTER;
     if (!runtime_describe_device(backend, index, &device->info, diag) ||
-        !settings_number("CILGPU_MEMORY_LIMIT", &limit_bytes, diag))
+        !settings_number("CILGPU_MEMORY_LIMIT", &limit_bytes, diag) ||
+        !settings_number("CILGPU_COLLAPSE", &device->collapses, diag))
         return false;
     device->memory.limit_bytes =
         limit_bytes < device->info.memory_bytes ? limit_bytes : device->info.memory_bytes;

@@ -10,7 +10,7 @@
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
 typedef struct RunRecord {
     uint64_t compile_ns, upload_ns, kernel_ns, download_ns, total_ns, capture_ns;
-    uint64_t uploaded_bytes, downloaded_bytes, saved_bytes, launches;
+    uint64_t uploaded_bytes, downloaded_bytes, saved_bytes, launches, columns;
     const RuntimeProgram *program; /* NULL once it is destroyed, when `reason` is filled */
     uint32_t unproved_fault;
     CodegenLanes lanes;
@@ -22,6 +22,9 @@ typedef struct UndoMemory {
     Scratch pieces, snapshot, fields;
     UndoLog *log; /* or NULL */
 } UndoMemory;
+
+/* The values of CILGPU_COLLAPSE, and its default. */
+enum { COLLAPSE_NEVER, COLLAPSE_ALWAYS, COLLAPSE_IF_FASTER };
 
 struct RuntimeDevice {
     const Backend *backend;
@@ -35,6 +38,7 @@ struct RuntimeDevice {
     char order_reason[DIAG_PATH_BYTES]; /* if the run says so */
     RuntimeLineFinder line_finder;      /* or zero */
     RuntimeDevice *in_order;            /* NULL until it is needed; see in_order.h */
+    uint64_t collapses;
     bool postpones;
     Postponed postponed;
 

@@ -27,6 +27,8 @@ void report_add(RunRecord *total, const RunRecord *part)
     total->launches += part->launches;
     total->followed |= part->followed;
     total->from_cache |= part->from_cache;
+    if (!total->columns)
+        total->columns = part->columns;
     if (!total->lanes.count)
         total->lanes = part->lanes;
 }
@@ -81,6 +83,7 @@ void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
                         .downloaded_bytes = record->downloaded_bytes,
                         .saved_bytes = record->saved_bytes,
                         .launches = record->launches,
+                        .columns = record->columns,
                         .total_ns = record->total_ns,
                         .capture_ns = record->capture_ns,
                         .lanes = record->lanes.count,

@@ -177,6 +177,7 @@ typedef struct RuntimeRun {
     uint64_t uploaded_bytes, downloaded_bytes;
     uint64_t saved_bytes;          /* set aside on the CPU, to undo a fault */
     uint64_t launches;             /* the parts that the loop ran in */
+    uint64_t columns;              /* that each iteration was cut into; 0 if it ran whole */
     uint64_t total_ns, capture_ns; /* see runtime_note_call */
     const char *scalar_reason;     /* why it had one lane, else empty; never freed */
     uint32_t lanes;                /* iterations side by side on a core; 0 on a GPU */

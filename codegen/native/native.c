@@ -90,8 +90,9 @@ static const char *scalar_passes(const IrModule *module, Diag *diag)
 
 IrSimdOptions native_simd_options(const CodegenOptions *options)
 {
-    return (IrSimdOptions){processor_host()->machine, options->lanes, options->distinct,
-                           options->few_iterations};
+    IrSimdMachine machine = processor_host()->machine;
+    machine.regroups_floats = options->fast_math;
+    return (IrSimdOptions){machine, options->lanes, options->distinct, options->few_iterations};
 }
 
 static bool compile_for_host(CompileOutput output, const IrModule *module,
@@ -115,8 +116,15 @@ bool codegen_candidate_lanes(const IrModule *module, const CodegenOptions *optio
                              Diag *diag)
 {
     IrSimdOptions simd = native_simd_options(options);
-    *lanes = 0;
-    return options->fast_math || ir_simd_find_candidate(module, &simd, lanes, diag);
+    return ir_simd_find_candidate(module, &simd, lanes, diag);
+}
+
+bool codegen_estimate(const IrModule *module, const CodegenOptions *options, double *cost,
+                      Diag *diag)
+{
+    IrSimdOptions simd = native_simd_options(options);
+    simd.distinct = true;
+    return ir_simd_estimate(module, &simd, cost, diag);
 }
 
 uint64_t codegen_spill_bytes(const IrModule *module)

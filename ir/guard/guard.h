@@ -58,4 +58,7 @@ IrInterval ir_guard_offsets(const IrGuard *guard, uint32_t reference);
 IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
                         const int64_t *displacement_bytes);
 
+/* ir_trip_counts, in the launch that was last evaluated. */
+IrTripCounts ir_guard_trip_counts(const IrGuard *guard, uint32_t reference, IrSymbol counter);
+
 #endif

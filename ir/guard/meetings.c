@@ -71,3 +71,8 @@ IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
         facts.size_bytes = (uint64_t)hull;
     return ir_test_meeting(&guard->references, question, &facts);
 }
+
+IrTripCounts ir_guard_trip_counts(const IrGuard *guard, uint32_t reference, IrSymbol counter)
+{
+    return ir_trip_counts(&guard->references, reference, counter, guard->unknown_ranges);
+}

@@ -56,6 +56,15 @@ static bool step_access(IrFunction *function, const IrNest *nest, uint32_t loop,
     return true;
 }
 
+static bool always_accesses(const IrFunction *function, IrRef ref)
+{
+    IrOp op = ir_value(function, ref)->op;
+    int64_t mask = 0;
+    if (op == IR_LOAD_LANES || op == IR_STORE_LANES)
+        return ir_is_constant(function, ir_operand(function, ref, 1), &mask) && mask;
+    return op == IR_LOAD || op == IR_STORE;
+}
+
 bool ir_reduce_strength(IrFunction *function)
 {
     Arena *scratch = &function->module->scratch;
@@ -67,11 +76,8 @@ bool ir_reduce_strength(IrFunction *function)
         const IrLoop *loop = &nest.loops.loops[number];
         if (!loop->preheader || !loop->latch || !ir_dominates(&nest.cfg, block, loop->latch))
             continue;
-        IR_EACH_VALUE (function, block, ref) {
-            IrOp op = ir_value(function, ref)->op;
-            progress |=
-                (op == IR_LOAD || op == IR_STORE) && step_access(function, &nest, number, ref);
-        }
+        IR_EACH_VALUE (function, block, ref)
+            progress |= always_accesses(function, ref) && step_access(function, &nest, number, ref);
     }
     arena_release(scratch);
     return progress;

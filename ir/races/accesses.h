@@ -45,9 +45,6 @@ struct IrRaces {
 /* Sets `access_count`, `accesses`, `uses`, `is_unlisted`, `is_irreducible` and `is_light`. */
 void races_describe_accesses(IrRaces *races, Arena *scratch);
 
-/* By value of the original kernel: its copy in a fresh clone. In the clone's scratch arena. */
-IrRef *races_find_copies(const IrRaces *races, IrModule *clone);
-
 /* Raises IR_RACE_FAULT unless the condition holds. */
 void races_check(IrBuilder *builder, IrRef is_safe, const IrRace *race);
 

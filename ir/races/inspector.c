@@ -20,8 +20,9 @@ static bool make_inspector(IrModule *module, void *state, Diag *diag)
     IrFunction *kernel = module->functions.items[0];
     uint32_t distance =
         ir_add_parameter(module, IR_PARAMETER_SCALAR, module->index_type, "distance");
-    IrRef store = races_find_copies(
-        races, module)[races->accesses[inspection->race->store].reference->access];
+    IrRef store = ir_find_copies(
+        original, kernel,
+        &module->scratch)[races->accesses[inspection->race->store].reference->access];
     IrBuilder builder = {kernel, ir_value(kernel, store)->block};
     ir_split_block(kernel, store);
     IrRef later =

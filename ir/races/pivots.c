@@ -13,16 +13,12 @@ static void renumber(IrFunction *kernel)
     uint32_t first = ir_add_parameter(module, IR_PARAMETER_SCALAR, module->index_type, "first");
     uint32_t step = ir_add_parameter(module, IR_PARAMETER_SCALAR, module->index_type, "step");
     IrRef iteration = ir_blockless(kernel, IR_ITERATION, module->index_type, 0);
-    IrRef start = ir_block(kernel, IR_ENTRY_BLOCK)->first, end = kernel->values.count;
-    while (ir_value(kernel, start)->op == IR_SLOT)
-        start = ir_value(kernel, start)->next;
-    IrBuilder builder = ir_builder_before(kernel, start);
+    IrRef end = kernel->values.count;
+    IrBuilder builder = ir_builder_after_slots(kernel);
     IrRef steps = ir_binary(&builder, IR_MUL, iteration, ir_parameter(kernel, step));
     IrRef pivot = ir_binary(&builder, IR_ADD, steps, ir_parameter(kernel, first));
     for (IrRef ref = 1; ref < end; ref++)
-        for (uint32_t position = 0; position < ir_value(kernel, ref)->operand_count; position++)
-            if (ir_operand(kernel, ref, position) == iteration)
-                ir_value(kernel, ref)->operands[position] = pivot;
+        ir_substitute(kernel, ref, iteration, pivot);
 }
 
 static IrRef keeps_old_value(IrBuilder *builder, IrRef write)

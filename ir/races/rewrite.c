@@ -13,25 +13,6 @@ typedef struct Rewriting {
     IrRef *copies; /* by value of the original */
 } Rewriting;
 
-/* A clone keeps the order of the blocks and of their values. */
-IrRef *races_find_copies(const IrRaces *races, IrModule *clone)
-{
-    const IrFunction *original = races->module->functions.items[0],
-                     *kernel = clone->functions.items[0];
-    IrRef *copies = ARENA_NEW(&clone->scratch, IrRef, original->values.count);
-    IrBlockRef copied = IR_ENTRY_BLOCK;
-    for (IrBlockRef block = IR_ENTRY_BLOCK; block < original->blocks.count; block++) {
-        if (!ir_block(original, block)->first)
-            continue;
-        IrRef copy = ir_block(kernel, copied++)->first;
-        IR_EACH_VALUE (original, block, ref) {
-            copies[ref] = copy;
-            copy = ir_value(kernel, copy)->next;
-        }
-    }
-    return copies;
-}
-
 void races_check(IrBuilder *builder, IrRef is_safe, const IrRace *race)
 {
     IrModule *module = builder->function->module;
@@ -111,7 +92,7 @@ static bool rewrite_races(IrModule *module, void *state, Diag *diag)
     IrFunction *kernel = rewriting->kernel = module->functions.items[0];
     ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "claims");
     ir_add_parameter(module, IR_PARAMETER_BUFFER, IR_VOID, "latest stores");
-    rewriting->copies = races_find_copies(races, module);
+    rewriting->copies = ir_find_copies(races->module->functions.items[0], kernel, &module->scratch);
     for (uint32_t at = 0; at < races->access_count; at++) {
         IrBuilder builder =
             ir_builder_before(kernel, rewriting->copies[races->accesses[at].reference->access]);

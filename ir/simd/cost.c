@@ -19,8 +19,7 @@ enum {
     VECTOR_DIVISION = 25,
     LOCKED_OPERATION = 30,
     UNPREDICTABLE_BRANCH = 4,
-    MASKED_BRANCH = 6,
-    ASSUMED_TRIP_COUNT = 16
+    MASKED_BRANCH = 6
 };
 
 /* Interleaving multiplies the code, and so the time to compile it. */
@@ -194,17 +193,38 @@ static bool leaves_loop(const SimdGraph *graph, IrBlockRef block)
            !simd_loop_holds(graph, simd_loop_of(graph, block), successors[1]);
 }
 
-/* A total to which the iterations may contribute in any order. */
-static bool is_integer_reduction(const IrFunction *function, IrRef phi)
+static int64_t assumed_trip_count(const SimdGraph *graph, uint32_t loop)
 {
+    int64_t count = 0;
+    bool is_short = ir_form_is_constant(ir_trip_count(&graph->nest, loop), &count) && count > 0 &&
+                    count < IR_SIMD_ASSUMED_TRIP_COUNT;
+    return is_short ? count : IR_SIMD_ASSUMED_TRIP_COUNT;
+}
+
+static uint32_t count_uses_in_loop(const SimdGraph *graph, uint32_t loop, IrRef used)
+{
+    uint32_t count = 0;
+    SIMD_EACH_LOOP_VALUE (graph, loop, ref)
+        IR_EACH_OPERAND (graph->function, ref, operand)
+            count += operand == used;
+    return count;
+}
+
+/* A total to which the iterations may contribute in any order. */
+static bool is_reduction(const SimdGraph *graph, const IrSimdMachine *machine, IrRef phi)
+{
+    const IrFunction *function = graph->function;
+    uint32_t loop = simd_loop_of(graph, ir_value(function, phi)->block);
     IrRef next = ir_operand(function, phi, 1);
     IrOp op = ir_value(function, next)->op;
-    bool regroups =
-        op == IR_ADD || op == IR_SUB || op == IR_SELECT || ir_op_has(op, IR_BITWISE | IR_MIN_MAX);
-    for (uint32_t position = 0; regroups && position < ir_value(function, next)->operand_count;
-         position++)
-        if (ir_operand(function, next, position) == phi)
-            return !ir_is_float(ir_type_of(function, phi));
+    bool regroups = ir_is_float(ir_type_of(function, phi))
+                        ? machine->regroups_floats && count_uses_in_loop(graph, loop, phi) == 1 &&
+                              (op == IR_FADD || op == IR_FSUB || op == IR_FMUL)
+                        : op == IR_ADD || op == IR_SUB || op == IR_SELECT ||
+                              ir_op_has(op, IR_BITWISE | IR_MIN_MAX);
+    IR_EACH_OPERAND (function, next, operand)
+        if (operand == phi)
+            return regroups;
     return false;
 }
 
@@ -241,12 +261,13 @@ bool simd_vectorises_alone(const SimdFacts *facts, const IrSimdMachine *machine,
             (scatters_in_loop(facts, ref) && !is_sequential(facts, ref)) ||
             (calls_library(value) && !has_vector_function(machine, function, ref)) ||
             (value->op == IR_PHI && value->block == loop->header &&
-             !ir_induction_step(&graph->nest, ref).bits && !is_integer_reduction(function, ref)))
+             !ir_induction_step(&graph->nest, ref).bits && !is_reduction(graph, machine, ref)))
             return false;
         has_sequential_access |= is_sequential(facts, ref);
     }
-    return has_sequential_access && ir_has_one_exit(&graph->nest, number) &&
-           ir_loop_test(&graph->nest, number).op == IR_SLT;
+    return has_sequential_access &&
+           assumed_trip_count(graph, number) >= simd_native_lanes(machine) &&
+           ir_has_one_exit(&graph->nest, number) && ir_loop_test(&graph->nest, number).op == IR_SLT;
 }
 
 /* By loop: the share of its scalar cost that LLVM leaves. */
@@ -266,7 +287,27 @@ static bool is_rare(const SimdFacts *facts, IrRef ref, double activity)
            simd_is_uniform(simd_operand_shape(facts, ref, 0));
 }
 
-double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
+static double frequency_of(const SimdGraph *graph, uint32_t loop)
+{
+    double frequency = 1;
+    for (; loop; loop = simd_loop(graph, loop)->parent)
+        frequency *= (double)assumed_trip_count(graph, loop);
+    return frequency;
+}
+
+/* The share of a block's runs that compute the value, once LLVM has hoisted it. */
+static double hoisted_share(const SimdGraph *graph, IrRef ref)
+{
+    const IrValue *value = ir_value(graph->function, ref);
+    uint32_t level = ir_level(&graph->nest, ref);
+    if (!ir_op_has(value->op, IR_PURE) || ir_op_has(value->op, IR_NOT_SPECULATABLE))
+        return 1;
+    double share = frequency_of(graph, level ? level - 1 : 0) /
+                   frequency_of(graph, simd_loop_of(graph, value->block));
+    return share < 1 ? share : 1;
+}
+
+SimdCost simd_cost(const SimdFacts *facts, const IrSimdMachine *machine)
 {
     const SimdGraph *graph = facts->graph;
     const double *activity = find_activity(facts);
@@ -274,22 +315,21 @@ double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine)
     double scalar = 1, vector = 1;
     for (uint32_t position = 0; position < graph->count; position++) {
         IrBlockRef block = graph->order[position];
-        double frequency = 1;
-        for (uint32_t depth = simd_loop(graph, simd_loop_of(graph, block))->depth; depth; depth--)
-            frequency *= ASSUMED_TRIP_COUNT;
+        double frequency = frequency_of(graph, simd_loop_of(graph, block));
         double scalar_frequency = frequency * activity[block] * shares[simd_loop_of(graph, block)];
         if (simd_branch_diverges(facts, block) && !leaves_loop(graph, block))
             scalar += scalar_frequency * UNPREDICTABLE_BRANCH;
         IR_EACH_VALUE (graph->function, block, ref) {
             if (is_rare(facts, ref, activity[block]))
                 continue;
-            scalar += scalar_frequency * scalar_cost(graph->function, ref);
+            double hoisted = hoisted_share(graph, ref);
+            scalar += scalar_frequency * hoisted * scalar_cost(graph->function, ref);
             /* Atomics go lane by lane, through the active ones alone. */
             double share = ir_value(graph->function, ref)->op == IR_ATOMIC ? activity[block] : 1;
-            vector += frequency * share * vector_cost(facts, machine, ref);
+            vector += frequency * hoisted * share * vector_cost(facts, machine, ref);
         }
     }
-    return vector / (scalar * simd_native_lanes(machine));
+    return (SimdCost){scalar, vector / simd_native_lanes(machine)};
 }
 
 /* The registers taken by the vectors that live throughout a loop. */

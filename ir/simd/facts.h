@@ -130,9 +130,13 @@ void simd_find_unit_strides(SimdFacts *facts);
  * constant. */
 int64_t simd_step_bytes(const SimdGraph *graph, IrRef access);
 
-/* cost.c: the time in lanes as a fraction of the scalar time, and the lanes of the unmasked body.
- */
-double simd_relative_cost(const SimdFacts *facts, const IrSimdMachine *machine);
+/* The time of one iteration. */
+typedef struct SimdCost {
+    double scalar, vector;
+} SimdCost;
+
+/* cost.c: that, and the lanes of the unmasked body. */
+SimdCost simd_cost(const SimdFacts *facts, const IrSimdMachine *machine);
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine);
 
 /* Whether LLVM would vectorise this inner loop if the kernel stayed scalar. */

@@ -11,6 +11,7 @@ typedef struct IrSimdMachine {
     uint32_t vector_bytes, vector_registers;
     bool has_masks; /* masked loads and stores, of any size, cost no more than plain ones */
     bool has_gather, has_scatter, has_vector_math;
+    bool regroups_floats; /* under fast math */
 } IrSimdMachine;
 
 enum { IR_SIMD_FEW_ITERATIONS = 4 };
@@ -53,5 +54,12 @@ bool ir_simd_approximates(const IrFunction *kernel, bool fast_math);
  * give the same bits, this sets `lanes` to the other choice; else to 0. */
 bool ir_simd_find_candidate(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
                             Diag *diag);
+
+enum { IR_SIMD_ASSUMED_TRIP_COUNT = 16 };
+
+/* Estimates an iteration without its checks, in simple scalar instructions, as if each inner loop
+ * ran that many times. A kernel that the vectoriser does not analyse costs infinitely much. */
+bool ir_simd_estimate(const IrModule *module, const IrSimdOptions *options, double *cost,
+                      Diag *diag);
 
 #endif

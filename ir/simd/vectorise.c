@@ -7,6 +7,8 @@
 #include "ir/simd/body.h"
 #include "ir/simd/grid_rows.h"
 
+#include <math.h>
+
 /* Lanes are used if their estimate is below this fraction of the scalar time. Bodies stop at the
  * ends of rows if that costs less than the second fraction of not stopping: the margin pays for
  * each row's masked tail. */
@@ -38,7 +40,8 @@ typedef struct Vectoriser {
     IrPrivateCopies copies;
     SimdGraph graph;
     SimdFacts facts;
-    double cost;
+    double cost;           /* as a fraction of the scalar time */
+    double best_cost;      /* of an iteration, with lanes or without */
     uint32_t lanes;        /* of the unmasked body */
     SimdFacts short_facts; /* for rows that prove short, unless scalar code is better for those */
     bool has_short_facts;
@@ -134,7 +137,11 @@ static double examine(Vectoriser *vectoriser, SimdRows rows, SimdFacts *facts)
     *facts = simd_analyse(&vectoriser->graph, rows, &vectoriser->arena);
     simd_plan_accesses(facts);
     simd_find_unit_strides(facts);
-    return simd_relative_cost(facts, &vectoriser->options->machine);
+    SimdCost cost = simd_cost(facts, &vectoriser->options->machine);
+    double best = cost.vector < WORTHWHILE_COST * cost.scalar ? cost.vector : cost.scalar;
+    if (!vectoriser->best_cost || best < vectoriser->best_cost)
+        vectoriser->best_cost = best;
+    return cost.vector / cost.scalar;
 }
 
 static bool has_unknown_rows(const SimdFacts *facts)
@@ -287,12 +294,21 @@ bool ir_simd_approximates(const IrFunction *kernel, bool fast_math)
 static bool choose_candidate(void *state)
 {
     Vectoriser *vectoriser = state;
-    if (ir_simd_approximates(vectoriser->module->functions.items[0], false) ||
+    if (ir_simd_approximates(vectoriser->module->functions.items[0],
+                             vectoriser->options->machine.regroups_floats) ||
         !plan_lanes(vectoriser) || vectoriser->cost > SURE_LOSS ||
         (vectoriser->cost < SURE_GAIN && !simd_cost_is_doubtful(&vectoriser->facts)))
         vectoriser->lanes = 0;
     else if (vectoriser->cost < WORTHWHILE_COST)
         vectoriser->lanes = 1;
+    return true;
+}
+
+static bool estimate(void *state)
+{
+    Vectoriser *vectoriser = state;
+    ir_remove_checks(vectoriser->module, NULL);
+    plan_lanes(vectoriser);
     return true;
 }
 
@@ -348,5 +364,14 @@ bool ir_simd_find_candidate(const IrModule *module, const IrSimdOptions *options
     bool succeeded = options->lanes || options->few_iterations ||
                      attempt(&vectoriser, choose_candidate, module, diag);
     *lanes = vectoriser.lanes;
+    return succeeded;
+}
+
+bool ir_simd_estimate(const IrModule *module, const IrSimdOptions *options, double *cost,
+                      Diag *diag)
+{
+    Vectoriser vectoriser = {.options = options};
+    bool succeeded = attempt(&vectoriser, estimate, module, diag);
+    *cost = vectoriser.best_cost > 0 ? vectoriser.best_cost : HUGE_VAL;
     return succeeded;
 }

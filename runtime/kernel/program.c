@@ -2,14 +2,17 @@
 
 #include "ir/analysis/cfg.h"
 #include "ir/lower/capacities.h"
+#include "ir/lower/tables.h"
 #include "ir/os/clock.h"
 #include "ir/simd/simd.h"
 #include "runtime/cpu/saved_fields.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
 #include "runtime/kernel/group_variants.h"
+#include "runtime/kernel/regular_variants.h"
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
+#include "runtime/launch/collapsing.h"
 #include "runtime/launch/index_scan.h"
 #include "runtime/launch/reach.h"
 #include "runtime/launch/strict.h"
@@ -46,6 +49,9 @@ static bool analyse_module(void *state)
     RuntimeProgram *program = analysis->program;
     alignment_analyse(program, &analysis->arena);
     program->has_loop = ir_has_loop(program->module->functions.items[0], &analysis->arena);
+    if (program->has_loop && !program->is_large && !program->is_grouped)
+        program->bounding_tables =
+            ir_bounding_tables(program->module->functions.items[0], &analysis->arena);
     watchdog_prepare(program);
     return true;
 }
@@ -143,9 +149,11 @@ void runtime_program_destroy(RuntimeProgram *program)
     if (!program)
         return;
     sized_variants_destroy(program->sizes);
+    regular_variants_destroy(program);
     group_variants_destroy(program->geometries);
     index_scan_destroy(program->scan);
     saved_fields_destroy(program->saved_fields);
+    collapsing_destroy(program->collapsing);
     races_destroy(program->races);
     runtime_program_destroy(program->precheck.program);
     report_forget_program(program);

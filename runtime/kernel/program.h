@@ -54,12 +54,18 @@ struct RuntimeProgram {
     Precheck precheck;                /* on the CPU */
     struct SavedFields *saved_fields; /* once it has to undo writes to objects that may move */
 
+    struct Collapsing *collapsing; /* from the first launch that might be collapsed */
+
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */
 
     /* A kernel with variable slots runs as one of its sized variants. */
     uint32_t variable_slot_count;
     struct Sizes *sizes;
+
+    /* See regular_variants.h. */
+    uint64_t bounding_tables;
+    struct SpecialisedList *regular_variants;
 
     /* A grouped kernel runs as one of its geometries, each a program with a group size. */
     bool is_grouped;

@@ -4,6 +4,7 @@
 #include "ir/support/sizes.h"
 #include "ir/undo/clamp_indices.h"
 #include "runtime/report.h"
+#include "runtime/support/backoff.h"
 #include "runtime/support/thread_pool.h"
 
 #include <stdlib.h>
@@ -15,16 +16,13 @@ enum {
     COPIED_BYTE_COST = 2,
     LOGGED_WRITE_COST = 64,
     WRITES_OF_A_LOOP = 16,
-    /* Scans that prove nothing may fail this often in a row. Then ever more launches go without. */
-    FREE_FAILURES = 2,
-    FAILURE_LIMIT = FREE_FAILURES + 10,
 };
 
 struct IndexScan {
     IrIndexArrays arrays;
     RuntimeProgram *program; /* clamped; NULL if there are none */
-    uint32_t failures, launches_to_skip;
-    uint64_t logged_count; /* the iterations of the last launch that no scan helped */
+    Backoff backoff;         /* from scans that prove nothing */
+    uint64_t logged_count;   /* the iterations of the last launch that no scan helped */
     RuntimeArgument arguments[];
 };
 
@@ -170,9 +168,7 @@ bool index_scan_improve(Launch *launch, Diag *diag)
     IndexScan *scan = program->scan;
     if (!scan || !scan->program)
         return scan != NULL;
-    bool is_wanted = is_worthwhile(scan, launch);
-    if (!is_wanted || scan->launches_to_skip) {
-        scan->launches_to_skip -= is_wanted;
+    if (!is_worthwhile(scan, launch) || backoff_skips(&scan->backoff)) {
         scan->logged_count = launch->count;
         return true;
     }
@@ -186,7 +182,7 @@ bool index_scan_improve(Launch *launch, Diag *diag)
     Launch clamped = *launch;
     if (!launch_judge(&clamped, scan->program, scan->arguments, diag))
         return false;
-    scan->failures = clamped.verdict.holds ? 0 : size_min(scan->failures + 1, FAILURE_LIMIT);
+    backoff_note(&scan->backoff, clamped.verdict.holds);
     if (clamped.verdict.holds)
         report_begin(clamped.program, &clamped.verdict);
     else
@@ -196,7 +192,5 @@ bool index_scan_improve(Launch *launch, Diag *diag)
         launch->is_scanned = true;
     else if (clamped.verdict.holds)
         *launch = clamped;
-    else if (scan->failures > FREE_FAILURES)
-        scan->launches_to_skip = 1U << (scan->failures - FREE_FAILURES);
     return true;
 }

@@ -2,8 +2,10 @@
 
 #include "ir/simd/simd.h"
 #include "runtime/kernel/group_variants.h"
+#include "runtime/kernel/regular_variants.h"
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
+#include "runtime/launch/collapsing.h"
 #include "runtime/launch/index_scan.h"
 #include "runtime/races/races.h"
 #include "runtime/report.h"
@@ -85,6 +87,8 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         return sized_variants_launch(program, arguments, first, count, watch, diag);
     if (program->is_grouped)
         program = group_variants_select(program, arguments, diag);
+    else if (program->bounding_tables)
+        program = regular_variants_select(program, arguments, diag);
     Launch launch = {.first = first, .count = (uint64_t)count, .watch = watch};
     if (!program || !launch_judge(&launch, program, arguments, diag))
         return false;
@@ -99,6 +103,9 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         return false;
     if (remedy)
         return races_launch(&launch, remedy, diag);
+    CollapsedRun collapsed = collapsing_launch(&launch, diag);
+    if (collapsed != COLLAPSED_DECLINED)
+        return collapsed == COLLAPSED_RAN;
     launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
     if (!launch.verdict.holds && distinct && !watch && !program->group_size &&
         !index_scan_improve(&launch, diag))

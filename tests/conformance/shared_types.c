@@ -61,7 +61,7 @@ static void print_structs(void)
     STRUCT(RuntimeDryRun, "RuntimeDryRun", F(bounds), F(part_count), F(written_count), F(is_divisible),
            F(is_partial))
     STRUCT(RuntimeRun, "RuntimeRun", F(compile_ns), F(upload_ns), F(kernel_ns), F(download_ns),
-           F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(total_ns),
+           F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(columns), F(total_ns),
            F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),
            F(guard_held), F(guard_reason), F(order_reason), F(followed))
     TABLE(HostShim, "Callbacks", F(open_storage), F(may_adapt), F(find_accessor), F(adapt),

@@ -78,6 +78,7 @@ run_job() {
         conformance | random | stress) run_program "$@" ;;
         lanes) CILGPU_SIMD_LANES=$2 run_program "$3" mcs-release Cpu "${@:4}" ;;
         following) CILGPU_FOLLOW=1 run_program "$3" "$2" Cpu "${@:4}" ;;
+        collapsing) CILGPU_COLLAPSE=1 run_program "$3" "$2" Cpu "${@:4}" ;;
         intel) run_on_intel "$2" ;;
         fresh) run_fresh ;;
         huge) CILGPU_STRESS=full run_program stress dotnet Cpu "Huge$2" ;;

@@ -34,7 +34,8 @@ list_jobs() {
         "extra conformance roslyn-release "{OpenCL,Cpu} \
         "extra conformance mcs-debug Cpu" \
         "extra lanes "{1,4,8,16}" conformance" \
-        "extra following "{mcs,roslyn}"-release conformance"
+        "extra following "{mcs,roslyn}"-release conformance" \
+        "extra collapsing roslyn-release conformance"
     # These need a checkout, which the bundle is not.
     [[ ! -d $runner/../random ]] || printf '%s\n' "unseeded fresh" "extra intel "{conformance,unit}
     printf '%s\n' \
@@ -45,7 +46,8 @@ list_jobs() {
         "extra random "{mcs,roslyn}"-debug "{OpenCL,Cuda,Cpu} \
         "extra lanes "{1,4,8,16}" random" \
         "usual following roslyn-release random" \
-        "extra following mcs-release random"
+        "extra following mcs-release random" \
+        "usual collapsing mcs-release random"
     list_scripts usual sample
     list_scripts usual cli
     # These make and install packages, which the other jobs must not find.

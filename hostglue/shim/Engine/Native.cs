@@ -61,7 +61,7 @@ namespace ParallelGpu
 
     internal unsafe struct RuntimeRun
     {
-        public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches, TotalNs, CaptureNs;
+        public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches, Columns, TotalNs, CaptureNs;
         public IntPtr ScalarReason;
         public int Lanes;
         public byte FromCache, GuardHeld;

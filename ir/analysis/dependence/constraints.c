@@ -154,8 +154,10 @@ static uint32_t find_axis(Test *test, const uint32_t *factors, uint32_t view)
     Axis axis = {.is_invariant = true, .is_loose = {is_loose, is_loose}};
     for (uint32_t at = 0; at < IR_FACTOR_LIMIT; at++) {
         axis.factors[at] = factors[at];
-        axis.is_invariant &=
-            !ir_level_varies_in(test->references->loops, unknowns[factors[at]].level, test->loop);
+        uint32_t level = unknowns[factors[at]].level;
+        axis.is_invariant &= test->column
+                                 ? level <= IR_PARALLEL_LOOP + 1
+                                 : !ir_level_varies_in(test->references->loops, level, test->loop);
     }
     return add_axis(test, axis, factors[1] ? UNBOUNDED : known_range(test, factors[0]));
 }
@@ -163,6 +165,8 @@ static uint32_t find_axis(Test *test, const uint32_t *factors, uint32_t view)
 /* A derived unknown is defined only at an access that uses it, as the other may not compute it. */
 static uint32_t axis_of(Test *test, const uint32_t *factors, uint32_t view)
 {
+    if (!factors[1] && factors[0] == test->column)
+        return find_axis(test, (uint32_t[IR_FACTOR_LIMIT]){test->index}, view);
     uint32_t axis = find_axis(test, factors, view);
     if (axis == NO_AXIS || factors[1] || !test->axes[axis].factors[0] ||
         test->axes[axis].cases[view])
@@ -238,18 +242,28 @@ static bool is_strict(IrOp op)
     return op == IR_SLT || op == IR_ULT;
 }
 
-/* If a loop's test is an order whose sides close in without wrapping, it held in all iterations up
- * to the last in which it holds. Bounds the counter, and adds its steps to the sides. */
-static bool count_iterations(Test *test, const IrCondition *condition, uint32_t view,
-                             Operand *sides)
+/* Whether a loop's test is an order whose sides close in, and then by how much in each iteration.
+ */
+static bool find_steps(Test *test, const IrCondition *condition, uint32_t view, int64_t *rise,
+                       int64_t *fall)
 {
     Operand left = operand_of(test, condition->steps[0], condition->type, view);
     Operand right = operand_of(test, condition->steps[1], condition->type, view);
+    *rise = left.range.low;
+    *fall = right.range.high;
+    return condition->op != IR_EQ && condition->op != IR_NE && *rise == left.range.high &&
+           *fall == right.range.low && *rise >= 0 && *fall <= 0 && *rise != *fall &&
+           !((*rise - *fall) >> (IR_COEFFICIENT_BITS - 1));
+}
+
+/* If its sides do so without wrapping, the test held in all iterations up to the last in which it
+ * holds. Bounds the counter, and adds its steps to the sides. */
+static bool count_iterations(Test *test, const IrCondition *condition, uint32_t view,
+                             Operand *sides)
+{
+    int64_t rise, fall;
     uint32_t counter = axis_of_unknown(test, condition->counter, view);
-    int64_t rise = left.range.low, fall = right.range.high;
-    if (counter == NO_AXIS || condition->op == IR_EQ || condition->op == IR_NE ||
-        rise != left.range.high || fall != right.range.low || rise < 0 || fall > 0 ||
-        rise == fall || (rise - fall) >> (IR_COEFFICIENT_BITS - 1))
+    if (counter == NO_AXIS || !find_steps(test, condition, view, &rise, &fall))
         return false;
     IrInterval room = interval_full(ir_width(condition->type));
     IrWide lowest = (IrWide)sides[0].range.low + is_strict(condition->op);
@@ -269,6 +283,44 @@ static bool count_iterations(Test *test, const IrCondition *condition, uint32_t 
     sides[0].linear.coefficients[counter] += rise;
     sides[1].linear.coefficients[counter] += fall;
     return true;
+}
+
+static int64_t trips_over(IrWide gap, const IrCondition *condition, int64_t closing)
+{
+    gap -= is_strict(condition->op);
+    return gap < 0 ? 0 : (int64_t)(gap / closing) + 1;
+}
+
+/* A typical iteration has each index in the middle of its range, and the worst of any data. */
+IrTripCounts constraints_count_trips(Test *test, const IrCondition *condition)
+{
+    Operand left = operand_of(test, condition->sides[0], condition->type, FIRST);
+    Operand right = operand_of(test, condition->sides[1], condition->type, FIRST);
+    IrInterval room = interval_full(ir_width(condition->type));
+    room.low = is_unsigned(condition->op) ? 0 : room.low;
+    int64_t rise, fall;
+    if (!find_steps(test, condition, FIRST, &rise, &fall) || !left.fits || !right.fits ||
+        left.range.low < room.low || right.range.low < room.low)
+        return (IrTripCounts){0};
+    IrWide least = (IrWide)right.linear.constant - left.linear.constant;
+    IrWide typical = least, most = least;
+    for (uint32_t axis = 0; axis < test->axis_count; axis++) {
+        IrWide scale = right.linear.coefficients[axis] - left.linear.coefficients[axis];
+        IrInterval range = *range_of(test, axis, FIRST);
+        IrWide low = scale * (scale > 0 ? range.low : range.high);
+        IrWide high = scale * (scale > 0 ? range.high : range.low);
+        least += low;
+        most += high;
+        typical += test->axes[axis].is_loose[FIRST] ? low : (low + high) / 2;
+    }
+    IrWide safe = INT32_MAX;
+    if (rise && ((IrWide)room.high - left.range.high) / rise < safe)
+        safe = ((IrWide)room.high - left.range.high) / rise;
+    if (fall && ((IrWide)room.low - right.range.low) / fall < safe)
+        safe = ((IrWide)room.low - right.range.low) / fall;
+    return (IrTripCounts){trips_over(least, condition, rise - fall),
+                          trips_over(typical, condition, rise - fall),
+                          trips_over(most, condition, rise - fall), (int64_t)safe};
 }
 
 /* False if it is left out, or says less than the condition does. */
@@ -358,15 +410,31 @@ uint32_t constraints_add_meeting(Test *test, IrForm first, IrForm second, IrInte
     return bits;
 }
 
+/* 0 if no access depends on it. */
+static uint32_t position_of(const IrReferences *references, IrSymbol symbol)
+{
+    for (uint32_t position = IR_ITERATION_UNKNOWN; position < references->unknowns.count;
+         position++)
+        if (references->unknowns.items[position].symbol == symbol)
+            return position;
+    return 0;
+}
+
 /* Within a row of the grid, the quotient does not differ. */
-uint32_t constraints_choose_axis(Test *test, IrSymbol index)
+uint32_t constraints_begin(Test *test, IrQuestion question)
 {
     const IrUnknown *unknowns = test->references->unknowns.items;
-    uint32_t position = IR_ITERATION_UNKNOWN;
-    while (index && position < test->references->unknowns.count &&
-           unknowns[position].symbol != index)
-        position++;
-    if (position == test->references->unknowns.count)
+    uint32_t position =
+        question.index ? position_of(test->references, question.index) : IR_ITERATION_UNKNOWN;
+    test->index = position;
+    test->column = question.column ? position_of(test->references, question.column) : 0;
+    test->axis_count = test->split_count = 0;
+    test->system.constraint_count = test->system.entry_count = 0;
+    test->system.is_incomplete = false;
+    test->at_best = IR_SURELY_MEET;
+    test->ranges =
+        (IrRanges){{{-(INT64_MAX / 2), INT64_MAX / 2}, {-(INT64_MAX / 2), INT64_MAX / 2}}};
+    if (!position || (question.column && !test->column))
         return NO_AXIS;
     test->loop = unknowns[position].level - 1;
     axis_of_unknown(test, IR_ITERATION_UNKNOWN, FIRST);

@@ -22,6 +22,7 @@ typedef struct Test {
     const IrReferences *references;
     const IrLaunchFacts *facts;
     uint32_t loop;
+    uint32_t index, column; /* as unknowns; the second is 0 unless the question has one */
     uint32_t axis_count;
     Axis axes[AXIS_LIMIT];
     uint32_t cases, split_count; /* a bit for each split, and how many have been taken */
@@ -45,13 +46,16 @@ static inline void doubt(Test *test, IrMeetingKind at_best)
     test->at_best = at_best < test->at_best ? at_best : test->at_best;
 }
 
-/* Comes first. Returns the axis in which the two iterations differ, or NO_AXIS. */
-uint32_t constraints_choose_axis(Test *test, IrSymbol index);
+/* Empties the system. Returns the axis in which the two iterations differ, or NO_AXIS. */
+uint32_t constraints_begin(Test *test, IrQuestion question);
 
 void constraints_add_conditions(Test *test, const IrReference *reference, uint32_t view);
 
 /* Requires the first form less the second to lie in the window, modulo 2^bits. Returns the bits. */
 uint32_t constraints_add_meeting(Test *test, IrForm first, IrForm second, IrInterval window,
                                  uint32_t wraps);
+
+/* What one of the tests of a loop allows, once the conditions of the first access are added. */
+IrTripCounts constraints_count_trips(Test *test, const IrCondition *condition);
 
 #endif

@@ -85,18 +85,13 @@ static IrMeeting test_cases(Test *test, IrQuestion question)
     const IrLaunchFacts *facts = test->facts;
     const IrReference *first = &test->references->list.items[question.first];
     const IrReference *second = &test->references->list.items[question.second];
-    test->axis_count = test->split_count = 0;
-    test->system.constraint_count = test->system.entry_count = 0;
-    test->system.is_incomplete = false;
-    test->at_best = IR_SURELY_MEET;
-    test->ranges =
-        (IrRanges){{{-(INT64_MAX / 2), INT64_MAX / 2}, {-(INT64_MAX / 2), INT64_MAX / 2}}};
-    uint32_t axis = constraints_choose_axis(test, question.index);
+    uint32_t axis = constraints_begin(test, question);
     if (axis == NO_AXIS || !first->base != !second->base)
         return (IrMeeting){IR_MAY_MEET};
     constraints_add_conditions(test, first, FIRST);
     constraints_add_conditions(test, second, SECOND);
-    constraints_add_meeting(test, first->row, second->row, (IrInterval){0, 0}, ROW_WRAPS);
+    if (!question.column)
+        constraints_add_meeting(test, first->row, second->row, (IrInterval){0, 0}, ROW_WRAPS);
     IrInterval window = {facts->displacement_bytes - first->size_bytes + 1,
                          facts->displacement_bytes + second->size_bytes - 1};
     uint32_t bits =
@@ -152,4 +147,33 @@ IrDependence ir_dependence(const IrReferences *references, IrQuestion question)
         return (IrDependence){IR_DECIDED_AT_LAUNCH};
     return (IrDependence){meeting.kind == IR_NEVER_MEET ? IR_INDEPENDENT : IR_DEPENDENT,
                           meeting.distance};
+}
+
+static int64_t lesser(int64_t left, int64_t right)
+{
+    return left < right ? left : right;
+}
+
+/* A loop below a minimum has a test for each operand, and ends at the first that fails. */
+IrTripCounts ir_trip_counts(const IrReferences *references, uint32_t reference, IrSymbol counter,
+                            const IrInterval *ranges)
+{
+    const IrReference *inside = &references->list.items[reference];
+    Test test;
+    test.references = references;
+    test.facts = &(IrLaunchFacts){ranges};
+    test.cases = 0;
+    if (inside->conditions.count == IR_CONDITION_LIMIT ||
+        constraints_begin(&test, (IrQuestion){.index = counter}) == NO_AXIS)
+        return (IrTripCounts){0};
+    constraints_add_conditions(&test, inside, FIRST);
+    IrTripCounts all = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
+    for (uint32_t at = 0; at < inside->conditions.count; at++) {
+        if (inside->conditions.items[at].counter != test.index)
+            continue;
+        IrTripCounts own = constraints_count_trips(&test, &inside->conditions.items[at]);
+        all = (IrTripCounts){lesser(all.least, own.least), lesser(all.typical, own.typical),
+                             lesser(all.most, own.most), lesser(all.safe, own.safe)};
+    }
+    return all.most == INT64_MAX ? (IrTripCounts){0} : all;
 }

@@ -11,6 +11,10 @@ typedef struct IrQuestion {
     /* The loop: its ir_counter, or an index of the ir_grid. None for the parallel loop. */
     IrSymbol index;
     bool seeks_pivots; /* see IrMeeting */
+    /* If set, the counter that the second access takes for `index`, which is then a counter too.
+     * The two are in one parallel iteration, but in any of the other loops, and different rows of a
+     * jagged array may be one. */
+    IrSymbol column;
 } IrQuestion;
 
 typedef enum IrDependenceKind {
@@ -58,6 +62,16 @@ typedef struct IrLaunchFacts {
     int64_t displacement_bytes; /* the second base less the first */
     uint64_t size_bytes;
 } IrLaunchFacts;
+
+/* How often a loop runs in a launch. All are 0 if that is not known. */
+typedef struct IrTripCounts {
+    int64_t least, typical, most;
+    int64_t safe; /* its test would not wrap in so many iterations */
+} IrTripCounts;
+
+/* For the loop of that counter, which has the reference. */
+IrTripCounts ir_trip_counts(const IrReferences *references, uint32_t reference, IrSymbol counter,
+                            const IrInterval *ranges);
 
 /* Allocates nothing, and takes a bounded time. */
 IrMeeting ir_test_meeting(const IrReferences *references, IrQuestion question,

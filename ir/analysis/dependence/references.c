@@ -4,7 +4,7 @@
 #include "ir/analysis/trip_count.h"
 
 /* For each access. Past these its conditions count as unstated. */
-enum { CONDITION_LIMIT = 16, BLOCK_FUEL = 256, OPERATOR_DEPTH = 4 };
+enum { BLOCK_FUEL = 256, OPERATOR_DEPTH = 4 };
 
 /* The most derived unknowns that may nest in one another. */
 enum { DERIVATION_DEPTH = 4 };
@@ -164,7 +164,7 @@ static void add_comparison(Collector *collector, IrComparison comparison, uint32
         return;
     }
     IrCondition condition = {.op = comparison.op, .type = ir_type_of(nest->function, sides[0])};
-    if (!ir_is_integer(condition.type) || reference->conditions.count == CONDITION_LIMIT) {
+    if (!ir_is_integer(condition.type) || reference->conditions.count == IR_CONDITION_LIMIT) {
         reference->has_unstated_conditions = true;
         return;
     }

@@ -44,6 +44,9 @@ typedef struct IrUnknown {
 /* Position 0 is none. */
 enum { IR_ITERATION_UNKNOWN = 1 };
 
+/* For each access. Any later ones count as unstated. */
+enum { IR_CONDITION_LIMIT = 16 };
+
 typedef struct IrReference {
     IrRef access; /* a load, a store or an atomic operation */
     bool reads, writes;

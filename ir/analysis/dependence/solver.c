@@ -140,9 +140,44 @@ static IrSolution search(const IrSystem *system, IrRanges *ranges, uint32_t *nod
     return IR_UNSOLVABLE;
 }
 
+/* The I-test of Kong, Klappholz and Psarris: the terms with coefficients of at least `least` sum to
+ * a multiple of their common divisor, and the others may be too small to make up the difference. */
+static bool has_residue(const IrSystem *system, const IrConstraint *constraint,
+                        const IrRanges *ranges, uint64_t least)
+{
+    IrWide low = constraint->low, high = constraint->high;
+    uint64_t spacing = 0;
+    for (uint32_t at = constraint->first_entry; at < constraint->end_entry; at++) {
+        IrEntry entry = system->entries[at];
+        IrInterval range = ranges->of[entry.variable];
+        if (range.low != range.high && magnitude(entry.coefficient) >= least) {
+            spacing = common_divisor(magnitude(entry.coefficient), spacing);
+            continue;
+        }
+        low -= (IrWide)entry.coefficient * (entry.coefficient > 0 ? range.high : range.low);
+        high -= (IrWide)entry.coefficient * (entry.coefficient > 0 ? range.low : range.high);
+    }
+    return spacing <= 1 || ((high % spacing) + spacing) % spacing <= high - low;
+}
+
+static bool have_residues(const IrSystem *system, const IrRanges *ranges)
+{
+    for (uint32_t number = 0; number < system->constraint_count; number++) {
+        const IrConstraint *constraint = &system->constraints[number];
+        for (uint32_t at = constraint->first_entry; at < constraint->end_entry; at++) {
+            uint64_t size = magnitude(system->entries[at].coefficient);
+            if (size > 1 && !constraint->excludes && !has_residue(system, constraint, ranges, size))
+                return false;
+        }
+    }
+    return true;
+}
+
 IrSolution ir_solve(const IrSystem *system, IrRanges *ranges)
 {
     uint32_t nodes_left = NODE_LIMIT;
+    if (!have_residues(system, ranges))
+        return IR_UNSOLVABLE;
     IrSolution solution = search(system, ranges, &nodes_left);
     return solution == IR_SOLVED && system->is_incomplete ? IR_UNDECIDED : solution;
 }
