@@ -55,6 +55,41 @@ static LLVMValueRef masked_store(Lowering *lowering, const char *intrinsic, LLVM
                            (LLVMValueRef[]){vector, address, mask}, 3);
 }
 
+/* Loads a vector of `element`, or stores `stored`. */
+static LLVMValueRef move_under_mask(Lowering *lowering, LLVMTypeRef element, LLVMValueRef stored,
+                                    LLVMValueRef address, LLVMValueRef mask)
+{
+    return stored ? masked_store(lowering, "llvm.masked.store", stored, address, mask)
+                  : masked_load(lowering, "llvm.masked.load", element, address, mask);
+}
+
+/* Where masks are not cheap, a masked access streams through memory several times as slowly as a
+ * plain one. A condition on the index mostly holds in all lanes, which then go the plain way. */
+static LLVMValueRef move_lanes(Lowering *lowering, LLVMTypeRef element, LLVMValueRef stored,
+                               LLVMValueRef address, LLVMValueRef mask)
+{
+    bool is_interleaved = lower_lanes_of(mask) > lowering->frame.source->lanes;
+    if (lowering->target->machine->has_masks || LLVMIsConstant(mask) || is_interleaved)
+        return move_under_mask(lowering, element, stored, address, mask);
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMBasicBlockRef arms[] = {lower_add_block(lowering), lower_add_block(lowering)};
+    LLVMBasicBlockRef rest = lower_add_block(lowering);
+    LLVMValueRef masks[] = {mask, LLVMConstAllOnes(LLVMTypeOf(mask))}, results[2];
+    LLVMBuildCondBr(builder, lower_any(lowering, LLVMBuildNot(builder, mask, "")), arms[0],
+                    arms[1]);
+    for (unsigned arm = 0; arm < 2; arm++) {
+        LLVMPositionBuilderAtEnd(builder, arms[arm]);
+        results[arm] = move_under_mask(lowering, element, stored, address, masks[arm]);
+        LLVMBuildBr(builder, rest);
+    }
+    LLVMPositionBuilderAtEnd(builder, rest);
+    if (stored)
+        return NULL;
+    LLVMValueRef loaded = LLVMBuildPhi(builder, LLVMTypeOf(results[0]), "");
+    LLVMAddIncoming(loaded, results, arms, 2);
+    return loaded;
+}
+
 /* With every lane active, the fields between those that are wanted may be read too, but not those
  * after the very last: so the second half is read from that much earlier. */
 static LLVMValueRef load_in_halves(Lowering *lowering, IrRef ref, IrInterleave layout, unsigned gap)
@@ -87,8 +122,8 @@ static LLVMValueRef load_lanes(Lowering *lowering, IrRef ref)
     LLVMValueRef address =
         lower_lowest_record(lowering, ref, layout, ir_type_info[value->type].size_bytes);
     LLVMValueRef all =
-        masked_load(lowering, "llvm.masked.load", lower_type(lowering, value->type), address,
-                    lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), layout));
+        move_lanes(lowering, lower_type(lowering, value->type), NULL, address,
+                   lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), layout));
     unsigned order[IR_SIMD_LANE_LIMIT];
     for (unsigned lane = 0; lane < lanes; lane++)
         order[lane] = lane_at(lowering, layout, lane) * width + layout.field;
@@ -141,7 +176,7 @@ static LLVMValueRef store_lanes(Lowering *lowering, IrRef ref)
     LLVMValueRef mask = lower_field_mask(lowering, lower_vector_operand(lowering, ref, 1), layout);
     LLVMValueRef streams = lower_operand(lowering, ref, 2);
     if (is_constant(streams, false))
-        return masked_store(lowering, "llvm.masked.store", vector, address, mask);
+        return move_lanes(lowering, NULL, vector, address, mask);
 
     LLVMBasicBlockRef bypass = lower_add_block(lowering), cached = lower_add_block(lowering);
     LLVMBasicBlockRef rest = lower_add_block(lowering);
