@@ -2,6 +2,7 @@
 #include "cil/allocate/allocate.h"
 #include "cil/import/import.h"
 #include "cil/import/initialisers.h"
+#include "cil/import/throws/strict.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
@@ -100,6 +101,8 @@ static bool compile(void *state)
                          IR_PARAMETER_LIMIT, module->name);
     cil_type_outline_arguments(compiler);
     if (!check_size(compiler) || !ir_optimize(module, compiler->diag))
+        return false;
+    if (cil_trap_endless_loops(compiler) && !ir_optimize(module, compiler->diag))
         return false;
     if (cil_follows(compiler) && !cil_finish_following(compiler))
         return false;

@@ -83,10 +83,13 @@ Operand cil_call_array_interface(Compiler *compiler, Method *method, const Opera
     IrRef length = cil_query(compiler, array, CIL_QUERY_LENGTH, 0);
     if (!strcmp(method->info.name, "get_Count"))
         return cil_operand(length);
-    if (!strcmp(method->info.name, "GetEnumerator"))
-        cil_refuse(compiler, DIAG_BOXING,
-                   "enumerate through an interface, which boxes the enumerator, where it could use "
-                   "the indexer");
+    if (!strcmp(method->info.name, "GetEnumerator")) {
+        Method *substitute = cil_find_substitute(compiler, method);
+        if (!substitute)
+            cil_refuse(compiler, DIAG_BOXING,
+                       "enumerate an array through IEnumerable, which boxes its elements");
+        return cil_call(compiler, substitute, arguments);
+    }
     if (!strcmp(method->info.name, "CopyTo") &&
         cil_starts_with(method->owner->info.name, "System.Collections.Generic.")) {
         cil_copy_array_to(compiler, arguments, cil_type_argument(compiler, method->owner));

@@ -50,6 +50,9 @@ IrRef cil_argument(Compiler *compiler, const IntrinsicCall *call, uint32_t posit
 /* Sets the result from its form in memory, and returns true. */
 bool cil_return(Compiler *compiler, IntrinsicCall *call, IrRef value);
 
+/* The shim's C# that a kernel runs in place of the method, or NULL. */
+Method *cil_find_substitute(Compiler *compiler, const Method *method);
+
 /* A call through one of the collection interfaces that arrays implement. */
 Operand cil_call_array_interface(Compiler *compiler, Method *method, const Operand *arguments);
 

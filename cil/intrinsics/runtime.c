@@ -3,6 +3,7 @@
 #include "cil/import/throws/faults.h"
 #include "cil/import/throws/strict.h"
 #include "cil/intrinsics/intrinsics.h"
+#include "cil/metadata/names.h"
 
 #include <string.h>
 
@@ -42,8 +43,10 @@ static bool nothing(Compiler *compiler, IntrinsicCall *call)
  * Either is right, so all iterations may count as one thread. */
 static bool thread_of_iterator(Compiler *compiler, IntrinsicCall *call)
 {
-    return compiler->frame && strstr(compiler->frame->method->owner->info.name, ">d__") &&
-           strcmp(compiler->frame->method->info.name, "MoveNext") != 0 &&
+    const Method *caller = compiler->frame ? compiler->frame->method : NULL;
+    return caller && strcmp(caller->info.name, "MoveNext") != 0 &&
+           (strstr(caller->owner->info.name, ">d__") ||
+            cil_starts_with(caller->owner->info.name, "System.Linq.Enumerable+")) &&
            answer(compiler, call, true);
 }
 
@@ -190,6 +193,8 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"<PrivateImplementationDetails>", "ThrowSwitchExpressionException", 1, raise_fault,
      FAULT_UNMATCHED_SWITCH},
     {"System.Environment", "get_CurrentManagedThreadId", 0, thread_of_iterator, 0},
+    {"System.Linq.Enumerable", "get_IsSizeOptimized", 0, constant, false},
+    {"System.Linq.Enumerable", "TryGetSpan", 2, constant, false},
     {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},
     {"System.Object", "GetType", 1, type_of_object, 0},
     {"System.Type", "op_Equality", 2, types_equal, true},

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static Method *find_substitute(Compiler *compiler, const Method *method)
+Method *cil_find_substitute(Compiler *compiler, const Method *method)
 {
     CilMethodId found = NULL;
     if (compiler->host->find_substitute &&
@@ -18,8 +18,9 @@ static Method *find_substitute(Compiler *compiler, const Method *method)
 /* The detail says whether only Mono needs it. */
 static bool substitute(Compiler *compiler, IntrinsicCall *call)
 {
-    Method *method =
-        !call->detail || compiler->host->is_mono ? find_substitute(compiler, call->method) : NULL;
+    Method *method = !call->detail || compiler->host->is_mono
+                         ? cil_find_substitute(compiler, call->method)
+                         : NULL;
     if (method)
         call->result = cil_call(compiler, method, call->arguments);
     return method != NULL;
@@ -81,11 +82,24 @@ static bool is_of_class(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
-/* LINQ allocates an enumerator. A substitute uses the indexer instead, so the exact class matters:
- * a subclass of List may enumerate in its own way. The resolver, which has no frame, knows it. */
+/* Whether LINQ's own ToArray allocates just once. */
+static bool knows_length(const Type *type)
+{
+    static const char *const prefixes[] = {"Range", "Repeat", "ArraySelect", "ListSelect",
+                                           "Ordered"};
+    const char *own_name = strrchr(type->info.name, '+');
+    for (size_t k = 0; own_name && k < sizeof prefixes / sizeof *prefixes; k++)
+        if (cil_is_framework(type) && cil_starts_with(own_name + 1, prefixes[k]))
+            return true;
+    return false;
+}
+
+/* LINQ's aggregates have paths of their own for arrays and lists, which a substitute follows by the
+ * indexer. Any other sequence is left to LINQ's IL, so the exact class matters: a subclass of List
+ * may enumerate in its own way. The resolver, which has no frame, knows it. */
 static bool aggregate(Compiler *compiler, IntrinsicCall *call)
 {
-    Method *method = find_substitute(compiler, call->method);
+    Method *method = cil_find_substitute(compiler, call->method);
     if (!method)
         return false;
     Operand source = call->arguments[0];
@@ -99,11 +113,10 @@ static bool aggregate(Compiler *compiler, IntrinsicCall *call)
     if (type && compiler->frame && compiler->request->observer && !type->info.is_sealed &&
         !type->info.is_vector)
         return postpone(compiler, call);
-    if (type && !is_indexed(compiler, type, cil_type_argument(compiler, method->parameters[0])))
-        cil_refuse(compiler, DIAG_BOXING,
-                   "call %s on anything but an array, a List or a string, as that boxes an "
-                   "enumerator",
-                   call->method->display_name);
+    bool indexes =
+        !type || is_indexed(compiler, type, cil_type_argument(compiler, method->parameters[0]));
+    if (cil_starts_with(method->info.name, "To") ? indexes || knows_length(type) : !indexes)
+        return false;
     call->result = cil_call(compiler, method, call->arguments);
     return true;
 }
@@ -121,6 +134,10 @@ const Intrinsic cil_substitute_intrinsics[] = {
     {"System.Threading.Tasks.Parallel", "For", ANY_ARITY, substitute, ON_BOTH_HOSTS},
     {"ParallelGpu.Substitutes.Sequence", "Is", 1, is_of_class, 0},
     {"ParallelGpu.Substitutes.Sequence", "As", 1, as_class, 0},
+    {"System.Collections.Generic.*", "GetEnumerator", 1, substitute, ON_BOTH_HOSTS},
+    {"System.ArraySegment`1", "GetEnumerator", 1, substitute, ON_BOTH_HOSTS},
+    {"System.Collections.Generic.Dictionary`2", "get_Keys", 1, substitute, ON_BOTH_HOSTS},
+    {"System.Collections.Generic.Dictionary`2", "get_Values", 1, substitute, ON_BOTH_HOSTS},
     {"System.Char", "ToUpperInvariant", 1, substitute, ON_BOTH_HOSTS},
     {"System.Char", "ToLowerInvariant", 1, substitute, ON_BOTH_HOSTS},
     {"System.Numerics.Vector", "get_IsHardwareAccelerated", 0, substitute_for_user, ON_BOTH_HOSTS},

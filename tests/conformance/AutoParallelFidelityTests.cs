@@ -118,6 +118,7 @@ namespace Conformance
             int[] counts = new int[1], flags = new int[1];
             WaitsUntil(() => flag = true, "wait", i => { while (!flag) Work(counts); });
             WaitsUntil(() => flags[0] = 1, "wait", i => { while (flags[0] == 0) Work(counts); });
+            WaitsUntil(() => flags[0] = 2, "wait", i => { while (flags[i] < 2) Work(counts); });
         }
 
         public static void IterationsMayWaitForEachOther()

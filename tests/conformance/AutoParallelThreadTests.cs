@@ -95,6 +95,17 @@ namespace Conformance
                 Auto.Declined(Auto.Device, "flag", () => AutoParallel.For(0, 2, body));
         }
 
+        static double Lower(double x) => x > 1 ? Upper(x) : x / 2;
+
+        static double Upper(double x) => x < 1 ? Lower(x) : x * 3;
+
+        public static void MethodsThatHandAValueBackAndForthAreCompiled()
+        {
+            var results = new double[N];
+            Auto.Compiled(() => AutoParallel.For(0, N, i => results[i] = Lower(i / 7.0)));
+            Check.True(results.SequenceEqual(Inputs.Fill(N, i => Lower(i / 7.0))), "the results differ");
+        }
+
         // Threads can collide only where their ranges meet.
         public static void UpdatesAtSortedKeysDoNotCollideInLanes()
         {
@@ -151,6 +162,13 @@ namespace Conformance
             Check.Equal(2 * N, count);
         });
 
+        public static void ALocalInitMayBeInABorrowedNamespace()
+        {
+            int total = 0;
+            Auto.Compiled(() => AutoParallel.For(0, N, System.Threading.Borrowed.Seeds.Zero, (i, state, sum) => sum + 1, sum => Interlocked.Add(ref total, sum)));
+            Check.Equal(N, total);
+        }
+
         public static void ALocalInitThatTakesSomethingIsLeftToParallel()
         {
             int total = 0, made = 0;
@@ -162,5 +180,13 @@ namespace Conformance
             Auto.Declined(Auto.Device, "localInit", () => AutoParallel.For(0, N, () => 0f * made++, (i, state, sum) => sum + 1, sum => Interlocked.Add(ref total, (int)sum)));
             Check.Equal(3 * N, total);
         }
+    }
+}
+
+namespace System.Threading.Borrowed
+{
+    static class Seeds
+    {
+        public static int Zero() => 0;
     }
 }

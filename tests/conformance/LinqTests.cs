@@ -1,4 +1,4 @@
-// LINQ's aggregates over arrays, lists and strings.
+// LINQ's aggregates and operators.
 using System;
 using System.Collections;
 using System.Collections.Generic;
@@ -143,13 +143,69 @@ namespace Conformance
             IEnumerator<int> IEnumerable<int>.GetEnumerator() => Enumerable.Reverse(ToArray()).GetEnumerator();
         }
 
-        public static void OtherSequencesAreRefused()
+        public static object OtherSequencesAreEnumerated(Loop loop)
         {
-            var results = new int[1];
-            var set = new HashSet<int> { 1 };
+            var set = new HashSet<int>(Noise(10, bits => (int)bits >> 9, 40));
+            set.RemoveWhere(x => x % 3 == 0);
             List<int> backwards = new Backwards { 1, 2 };
-            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = set.Sum())), "Sum", "array");
-            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = backwards.Max()));
+            Dictionary<int, double> weights = set.ToDictionary(x => x, x => x / 7.0);
+            return Each(loop, i => (set.Sum(), set.Min(x => x ^ i), backwards.First(), weights.Values.Sum(), weights.Keys.Count(x => x > i), weights.Max(pair => pair.Key * pair.Value)));
+        }
+
+        public static object SelectAndWhere(Loop loop)
+        {
+            double[][] rows = Jagged(11, bits => (int)bits / 9.0);
+            List<Item> items = Noise(12, bits => new Item { Weight = (int)bits / 9.0, Grade = (byte)bits }, 40).ToList();
+            return new object[]
+            {
+                Each(loop, i => (rows[i].Select(x => x * i).Sum(), rows[i].Where(x => x > 0).Select(Math.Sqrt).Sum(), rows[i].Select((x, k) => x * k).Max())),
+                Each(loop, i => (items.Where(item => item.Grade > i).Sum(item => item.Weight), items.FirstOrDefault(item => item.Grade < i)?.Grade)),
+            };
+        }
+
+        public static object RangesAndParts(Loop loop)
+        {
+            int[][] rows = Jagged(13, bits => (int)bits >> 9);
+            return Each(loop, i => (Enumerable.Range(1, i).Sum(k => rows[i][k] % k), rows[i].Skip(i / 2).Take(5).Sum(), rows[i].TakeWhile(x => x % 5 != 0).Count(), rows[i].Aggregate(i, (hash, x) => hash * 31 + x)));
+        }
+
+        public static object SequencesAreJoined(Loop loop)
+        {
+            float[][] rows = Jagged(14, bits => (int)bits / 77f);
+            return Each(loop, i => (rows[i].Zip(rows[Rows - 1 - i], (x, y) => x * y).Sum(), rows[i].Concat(rows[i / 2]).Min()));
+        }
+
+        public static object SequencesAreGathered(Loop loop)
+        {
+            int[][] rows = Jagged(15, bits => (int)(bits % 90));
+            return new object[]
+            {
+                Each(loop, i => (rows[i].Select(x => x * i).ToArray()[i / 2], rows[i].Where(x => x % 3 != 0).ToArray().LastOrDefault(), rows[i].Where(x => x > 9).ToList().Count)),
+                Each(loop, i => (rows[i].Distinct().Count(), rows[i].OrderBy(x => Math.Abs(x - i)).First())),
+            };
+        }
+
+        public static void AnOperatorFaultsAsOnTheHost()
+        {
+            int[][] rows = Jagged(16, bits => (int)(bits % 90));
+            Oracle.MustFault(Device.For, () =>
+            {
+                var results = new int[Rows];
+                return new Trial(0, Rows, i => results[i] = rows[i].Select(x => 1000 / x).Sum(), results);
+            });
+            Oracle.MustFault(Device.For, () =>
+            {
+                var results = new int[Rows];
+                return new Trial(0, Rows, i => results[i] = rows[i].Where(x => x > 80).First(), results);
+            });
+        }
+
+        public static void GroupsAndCapturedQueriesAreRefused()
+        {
+            int[] values = { 1, 2, 3 }, results = new int[1];
+            IEnumerable<int> query = values.Select(x => x + 1);
+            Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = values.GroupBy(x => x % 2).Count()));
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = query.Sum())), "Sum", "array");
         }
     }
 }

@@ -31,8 +31,8 @@ namespace Conformance
             var boxes = new object[N];
             RefusedAt(i => Results[i] = RuntimeHelpers.GetHashCode(i), "box");
             RefusedAt(i => boxes[i] = i);
-            IList<int> list = new[] { 1 };
-            RefusedAt(i => { foreach (int value in list) Results[i] += value; }, "box", "indexer");
+            System.Collections.IList list = new[] { 1 };
+            RefusedAt(i => { foreach (int value in list) Results[i] += value; }, "box");
         }
 
         sealed class Node

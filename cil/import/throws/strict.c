@@ -3,6 +3,7 @@
 #include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 #include "ir/analysis/cfg.h"
+#include "ir/analysis/nest.h"
 
 static uint32_t add_trap(Compiler *compiler, const char *text, Site *site)
 {
@@ -61,4 +62,57 @@ void cil_trap_refusals(Compiler *compiler)
         ir_emit(&(IrBuilder){function, value.block, .site = refusal.site}, IR_FAULT, IR_VOID, trap,
                 2, (IrRef[]){zero, zero});
     }
+}
+
+/* A loop with a uniform exit is left for the launch to decline: it looks meant to wait. */
+static bool ends_only_on_first_trip(const IrNest *nest, uint32_t number)
+{
+    const IrFunction *function = nest->function;
+    const IrLoop *loop = &nest->loops.loops[number];
+    for (uint32_t k = 0; k < loop->exits.count; k++) {
+        IrEdge exit = loop->exits.items[k];
+        IrRef condition = ir_operand(function, ir_block(function, exit.from)->last, 0);
+        if (ir_is_uniform(nest, condition) || (ir_terminator_op(function, exit.to) != IR_FAULT &&
+                                               ir_varies_in(nest, condition, number)))
+            return false;
+    }
+    return loop->exits.count > 0;
+}
+
+static void trap_edge(Compiler *compiler, IrFunction *function, IrEdge edge)
+{
+    Site *site = ir_value(function, ir_block(function, edge.from)->last)->site;
+    uint32_t side = ir_block(function, edge.from)->successors[0] != edge.to;
+    IrBlockRef block = ir_split_edge(function, edge.from, side);
+    ir_remove(function, ir_block(function, block)->last);
+    IrRef zero = ir_constant(function, IR_I32, 0);
+    ir_emit(&(IrBuilder){function, block, .site = site}, IR_FAULT, IR_VOID,
+            add_trap(compiler, "An inner loop may wait for another thread.", site), 2,
+            (IrRef[]){zero, zero});
+}
+
+bool cil_trap_endless_loops(Compiler *compiler)
+{
+    if (!compiler->request->is_strict)
+        return false;
+    Arena *arena = &compiler->arena;
+    IrProvenance provenance = ir_provenance(compiler->module, arena);
+    bool changed = false;
+    IR_EACH_FUNCTION (compiler->module, function) {
+        IrNest nest = ir_nest(function, &provenance, arena);
+        LIST(IrEdge) back_edges = {0};
+        for (uint32_t number = 1; number < nest.loops.count; number++) {
+            if (!ends_only_on_first_trip(&nest, number))
+                continue;
+            IrBlockRef header = nest.loops.loops[number].header;
+            const IrBlockList *before = &ir_block(function, header)->predecessors;
+            for (uint32_t k = 0; k < before->count; k++)
+                if (ir_loop_contains(&nest.loops, number, before->items[k]))
+                    LIST_PUSH(arena, back_edges, (IrEdge){before->items[k], header});
+        }
+        for (uint32_t k = 0; k < back_edges.count; k++)
+            trap_edge(compiler, function, back_edges.items[k]);
+        changed |= back_edges.count > 0;
+    }
+    return changed;
 }

@@ -25,4 +25,9 @@ void cil_refuse_signal(Compiler *compiler);
 /* Makes a trap of each refusal in the builder's function, unless no path avoids them all. */
 void cil_trap_refusals(Compiler *compiler);
 
+/* In the optimised module, traps the second trip of each loop that nothing in it can end, as when
+ * two methods hand a value back and forth. Only another thread could, which a kernel would miss.
+ * Says whether it found one. */
+bool cil_trap_endless_loops(Compiler *compiler);
+
 #endif

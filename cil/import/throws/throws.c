@@ -193,24 +193,28 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
 }
 
 /* What `foreach` and `using` generate: at most a test for null, and a call of Dispose. Giving an
- * array back to its pool is as good. */
-static bool only_disposes(Compiler *compiler, CilHandler handler)
+ * array back to its pool is as good. An iterator moves each such handler to a method. */
+static bool only_disposes(Compiler *compiler, const Method *method, uint32_t offset,
+                          uint32_t length, bool follows_calls)
 {
-    const Frame *frame = compiler->frame;
-    const Body *body = frame->body;
+    const Body *body = method->body;
     bool disposes = false;
-    for (uint32_t k = body->blocks.items[body->block_at[handler.handler_offset]].first;
-         k < body->instructions.count &&
-         body->instructions.items[k].offset - handler.handler_offset < handler.handler_length;
+    for (uint32_t k = body->blocks.items[body->block_at[offset]].first;
+         k < body->instructions.count && body->instructions.items[k].offset - offset < length;
          k++) {
         const CilInstruction *instruction = &body->instructions.items[k];
-        if (is_call(instruction)) {
-            const Method *callee = cil_token_method(compiler, frame->method, instruction->operand);
-            if (strcmp(callee->info.name, "Dispose") != 0 &&
-                strcmp(callee->owner->info.name, "System.Buffers.ArrayPool`1") != 0)
-                return false;
-            disposes = true;
-        }
+        if (!is_call(instruction))
+            continue;
+        Method *callee = cil_token_method(compiler, method, instruction->operand);
+        const char *name = callee->info.name;
+        if (follows_calls && name[0] == '<' && strstr(name, "__Finally") &&
+            cil_body(compiler, callee))
+            disposes = only_disposes(compiler, callee, 0, callee->body->info.code_bytes, false);
+        else
+            disposes = !strcmp(name, "Dispose") || !strcmp(name, "System.IDisposable.Dispose") ||
+                       !strcmp(callee->owner->info.name, "System.Buffers.ArrayPool`1");
+        if (!disposes)
+            return false;
     }
     return disposes;
 }
@@ -234,9 +238,11 @@ void cil_check_handlers(Compiler *compiler, uint32_t offset)
     const CilBodyInfo *info = &compiler->frame->body->info;
     for (uint32_t k = 0; k < info->handler_count; k++) {
         CilHandler handler = info->handlers[k];
-        bool is_finally = handler.kind == CIL_HANDLER_FINALLY;
+        bool is_finally = handler.kind == CIL_HANDLER_FINALLY || handler.kind == CIL_HANDLER_FAULT;
         if (handler.try_offset == offset &&
-            !(is_finally ? only_disposes(compiler, handler) : searches_numbers(compiler)))
+            !(is_finally ? only_disposes(compiler, compiler->frame->method, handler.handler_offset,
+                                         handler.handler_length, true)
+                         : searches_numbers(compiler)))
             cil_refuse(compiler, DIAG_EXCEPTION_HANDLER, "contain an exception handler (try/%s)",
                        is_finally ? "finally" : "catch");
     }

@@ -31,11 +31,15 @@ namespace ParallelGpu
             }
         }
 
+        // A program may borrow the framework's namespaces.
+        private static bool IsFramework(Assembly assembly) =>
+            assembly == typeof(object).Assembly || assembly.FullName.StartsWith("System", StringComparison.Ordinal);
+
         // `owner` is the closure, or the object whose method the delegate is.
         private static bool IsHarmless(MethodBase method, Type owner, HashSet<MethodBase> seen)
         {
             Type type = method.DeclaringType;
-            string space = type.Namespace ?? "";
+            string space = IsFramework(type.Assembly) ? type.Namespace ?? "" : "";
             if (type.IsArray)
                 return method.Name != "Set";
             if (space == "System" || space == "System.Numerics" || space == "System.Collections.Generic")

@@ -48,6 +48,19 @@ namespace ParallelGpu.Substitutes
 
         public static T Last<T>(IEnumerable<T> source) => Sequence.At(source, RequireAny(Sequence.Length(source)) - 1);
 
+#if NET
+        // .NET gathers a sequence of unknown length in pooled segments, which it keeps in spans of references.
+        public static T[] ToArray<T>(IEnumerable<T> source) => ToList(source).ToArray();
+
+        public static List<T> ToList<T>(IEnumerable<T> source)
+        {
+            var list = new List<T>();
+            foreach (T item in source)
+                list.Add(item);
+            return list;
+        }
+#endif
+
         public static T? Sum<T>(IEnumerable<T?> source) where T : struct => SumOf(Same<T?>, source);
 
         public static T Sum<T>(IEnumerable<T> source) => Total<T>.Of(source).Sum;

@@ -22,6 +22,6 @@ namespace ParallelGpu.Substitutes
         // The engine answers these two when it compiles, since it has found out the class of each sequence.
         private static bool Is<TClass>(object source) => source is TClass;
 
-        private static TClass As<TClass>(object source) => (TClass)source;
+        public static TClass As<TClass>(object source) => (TClass)source;
     }
 }

@@ -19,7 +19,8 @@ namespace ParallelGpu.Substitutes
                 return null;
             Type[] wanted = SignatureOf(method);
             MethodInfo first = null;
-            foreach (MemberInfo candidate in holder.GetMember(method.Name.TrimStart('.'), MemberTypes.Method, BindingFlags.Public | BindingFlags.Static))
+            string name = method.Name.Substring(method.Name.LastIndexOf('.') + 1);
+            foreach (MemberInfo candidate in holder.GetMember(name, MemberTypes.Method, BindingFlags.Public | BindingFlags.Static))
             {
                 if (first == null || candidate.MetadataToken < first.MetadataToken)
                     first = Instantiate((MethodInfo)candidate, wanted) ?? first;
