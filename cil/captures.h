@@ -22,6 +22,7 @@ typedef enum CilSourceKind {
     CIL_SOURCE_TARGET,    /* for each parent, a delegate, its target */
     CIL_SOURCE_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
     CIL_SOURCE_ADAPTED,   /* for each parent, the ordinary object that its adapter makes of it */
+    CIL_SOURCE_NEW_ROWS,  /* an array like the one parent, of rows that the host makes for it */
     CIL_SOURCE_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
 } CilSourceKind;
 
@@ -83,14 +84,15 @@ typedef enum CilQuery {
                                 not `many`, minus those that the call leaves out of its tables */
     CIL_QUERY_DATA,          /* a buffer: a storage's elements, of `element`, without references;
                                 then `size_bytes` more, for a string's terminator */
-    CIL_QUERY_ELEMENTS,      /* i64: the address of an array's elements; if it has none, of zeros */
-    CIL_QUERY_ZEROS,         /* i64: the address of CIL_ZERO_BYTES zeros; no source */
-    CIL_QUERY_CASE_HEADER,   /* i64: `headers[dimension]`, once for all instances */
-    CIL_QUERY_ROW_OFFSETS,   /* the runtime's own */
-    CIL_QUERY_POINTER,       /* a buffer: the memory around the address at `offset_bytes` */
-    CIL_QUERY_ALL_MEMORY,    /* the same around address 0; no source */
-    CIL_QUERY_LEAD,          /* follows either; the runtime's own */
-    CIL_QUERY_CONSTANT       /* a buffer, never written: `size_bytes` at `constant`; no source */
+    CIL_QUERY_MARKS,    /* a buffer: a zero byte for each of the NEW_ROWS, to set if it is stored */
+    CIL_QUERY_ELEMENTS, /* i64: the address of an array's elements; if it has none, of zeros */
+    CIL_QUERY_ZEROS,    /* i64: the address of CIL_ZERO_BYTES zeros; no source */
+    CIL_QUERY_CASE_HEADER, /* i64: `headers[dimension]`, once for all instances */
+    CIL_QUERY_ROW_OFFSETS, /* the runtime's own */
+    CIL_QUERY_POINTER,     /* a buffer: the memory around the address at `offset_bytes` */
+    CIL_QUERY_ALL_MEMORY,  /* the same around address 0; no source */
+    CIL_QUERY_LEAD,        /* follows either; the runtime's own */
+    CIL_QUERY_CONSTANT     /* a buffer, never written: `size_bytes` at `constant`; no source */
 } CilQuery;
 
 enum { CIL_ZERO_BYTES = 4096 };
@@ -135,6 +137,24 @@ typedef struct CilEditable {
     uint32_t code_bytes;
 } CilEditable;
 
+enum { CIL_TERM_LIMIT = 32, CIL_TERM_OPERAND_LIMIT = 3 };
+
+/* A pure operation on earlier terms. The immediate of a CAPTURE is the number of a parameter. */
+typedef struct CilTerm {
+    IrOp op;
+    IrType type;
+    int64_t immediate;
+    uint8_t operands[CIL_TERM_OPERAND_LIMIT];
+} CilTerm;
+
+/* Rows that the kernel stores; see resolve/new_rows.h. The last term is the length of one, with its
+ * index for the iteration. It may look up the rows of an earlier CilNewRows. */
+typedef struct CilNewRows {
+    uint32_t source;
+    uint32_t term_count;
+    CilTerm terms[CIL_TERM_LIMIT];
+} CilNewRows;
+
 /* Inputs match the module's parameters one to one. A source is evaluated only if it is
  * specialised, or an input or another such source needs it. */
 typedef struct CilPlan {
@@ -143,6 +163,7 @@ typedef struct CilPlan {
     LIST(CilInitialiser) initialisers;
     LIST(CilMethodId) lazy_getters;
     LIST(CilEditable) editables;
+    LIST(CilNewRows) new_rows;
 
     /* The kernel follows references in place, and has no tables; see resolve/following.h. */
     bool follows;
@@ -170,6 +191,16 @@ static inline bool cil_is_listed(const CilPlan *plan, uint32_t source)
     const CilSource *elements = &plan->sources.items[object->parent];
     return object->kind == CIL_SOURCE_REFERENCE && elements->kind == CIL_SOURCE_ELEMENTS &&
            elements->element_bytes == sizeof(void *) && !plan->sources.items[elements->parent].many;
+}
+
+/* The NEW_ROWS whose rows are the source's instances, or 0. */
+static inline uint32_t cil_new_rows_above(const CilPlan *plan, uint32_t source)
+{
+    const CilSource *sources = plan->sources.items;
+    if (!cil_is_listed(plan, source))
+        return 0;
+    uint32_t array = sources[sources[source].parent].parent;
+    return sources[array].kind == CIL_SOURCE_NEW_ROWS ? array : 0;
 }
 
 enum { CIL_PATH_LIMIT = 8 };

@@ -137,14 +137,21 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
 {
     Writes writes = {0};
     PooledSites pooled = {0};
-    bool compiled;
-    do {
+    bool compiled = false;
+    for (bool repeats = true; repeats && !compiled;) {
         writes.settled_count = writes.places.count;
+        writes.settled_row_count = writes.rows.count;
         pooled.settled_count = pooled.count;
         diag->code = DIAG_NONE;
         compiled = try_compile(request, &writes, &pooled, kernel, diag);
-    } while ((has_new_writes(&writes) || cil_has_new_pools(&pooled)) &&
-             diag->code != DIAG_OUT_OF_MEMORY);
+
+        /* A store of a row may yet fold away, so it counts only if nothing else is to be tried. */
+        bool has_learnt = has_new_writes(&writes) || cil_has_new_pools(&pooled);
+        if (has_learnt)
+            writes.rows.count = writes.settled_row_count;
+        repeats = (has_learnt || writes.rows.count > writes.settled_row_count) &&
+                  diag->code != DIAG_OUT_OF_MEMORY;
+    }
     arena_release(&writes.arena);
     arena_release(&pooled.arena);
     return compiled;

@@ -69,6 +69,7 @@ struct Compiler {
     LIST(Invocation) invocations;
     LIST(Input) inputs;
     LIST(struct StoredAccess *) stored_loads; /* of the builder's function */
+    LIST(struct RowAccess *) row_marks;       /* the stores of new rows that have been resolved */
     uint32_t variable_slot_count;
     LIST(struct Outline *) outlines; /* by function, from function 1 */
     ArenaMap outline_numbers;
@@ -95,6 +96,21 @@ enum { INTERNED_WORDS = 6 };
     arena_map_at(&(compiler)->arena, &(compiler)->interned,   \
                  (uint64_t[1 + INTERNED_WORDS]){__VA_ARGS__}, \
                  (1 + INTERNED_WORDS) * sizeof(uint64_t))
+
+static inline uint64_t cil_hash(uint64_t hash, uint64_t first, uint64_t second)
+{
+    const uint64_t multiplier = 0x9E3779B97F4A7C15U;
+    return (((hash ^ first) * multiplier) + second) * multiplier;
+}
+
+/* The same in each import of a kernel. */
+static inline uint64_t cil_hash_site(const Site *site)
+{
+    uint64_t hash = 0;
+    for (; site; site = site->inlined_at)
+        hash = cil_hash(hash, (uintptr_t)site->origin, site->il_offset);
+    return hash;
+}
 
 typedef void CompilerWork(Compiler *compiler, void *state);
 

@@ -102,11 +102,10 @@ static IrFault too_deep(Compiler *compiler, const Method *method)
 static void refuse_inlining(Compiler *compiler, void *state)
 {
     const Method *method = state;
-    cil_refuse(
-        compiler, DIAG_RECURSION,
-        "use recursion in which %s follows linked objects, returns an object, or takes "
-        "one made in the loop or a captured pointer, unless a small constant limits the depth",
-        method->display_name);
+    cil_refuse(compiler, DIAG_RECURSION,
+               "use recursion in which %s follows linked objects, returns an object, or takes "
+               "one made in the loop, unless a small constant limits the depth",
+               method->display_name);
 }
 
 void cil_limit_inlined_recursion(Compiler *compiler, Method *method)

@@ -187,7 +187,8 @@ static bool is_array_instance(Compiler *compiler, const Creation *array, const T
     bool is_sequence = !type->info.base && type->info.argument_count == 1 &&
                        cil_starts_with(type->info.name, "System.Collections.Generic.I");
     if (is_array ? type->info.rank != array->rank || type->info.is_vector != (array->rank == 1)
-                 : type->info.base || !cil_is_framework(type))
+                 : type->info.base || !cil_is_framework(type) ||
+                       cil_starts_with(type->info.name, "System.Linq."))
         return false;
     if (is_array && type->info.element == array->type->id)
         return true;

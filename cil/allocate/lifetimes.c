@@ -76,10 +76,7 @@ IrRef *cil_find_allocations(const Compiler *compiler, Arena *arena)
 /* Two places that share a hash are both pooled, which is never wrong. */
 static uint64_t *number_of(const Compiler *compiler, const Site *site)
 {
-    const uint64_t multiplier = 0x9E3779B97F4A7C15U;
-    uint64_t hash = 0;
-    for (; site; site = site->inlined_at)
-        hash = (((hash ^ (uintptr_t)site->origin) * multiplier) + site->il_offset) * multiplier;
+    uint64_t hash = cil_hash_site(site);
     return arena_map_at(&compiler->pooled->arena, &compiler->pooled->numbers, &hash, sizeof hash);
 }
 

@@ -57,6 +57,12 @@ uint32_t cil_child_source(Compiler *compiler, CilSource child)
 bool cil_observe(Compiler *compiler, uint32_t source)
 {
     const CilObserver *observer = compiler->request->observer;
+    if (cil_new_rows_above(compiler->plan, source)) {
+        CilSource *rows = cil_source(compiler, source);
+        rows->cases[0].type = rows->declared;
+        rows->case_count = 1;
+        return true;
+    }
     if (!observer) {
         if (!compiler->unobserved)
             compiler->unobserved = compiler->builder.site;
@@ -149,6 +155,7 @@ static const char *parameter_name(Compiler *compiler, CilInput route, const char
                                            [CIL_QUERY_CASE] = " type",
                                            [CIL_QUERY_LENGTH] = ".Length",
                                            [CIL_QUERY_FIRST_ELEMENT] = " first element",
+                                           [CIL_QUERY_MARKS] = " stored",
                                            [CIL_QUERY_ROW_OFFSETS] = " offsets",
                                            [CIL_QUERY_LEAD] = " lead",
                                            [CIL_QUERY_CONSTANT] = NULL};
@@ -243,9 +250,14 @@ IrRef cil_native_memory(Compiler *compiler, const Input *field)
     }
     uint32_t buffer = intern_input(compiler, route, IR_PARAMETER_BUFFER, IR_VOID, subject);
     CilInput lead_route = {.query = CIL_QUERY_LEAD, .source = route.source, .dimension = buffer};
-    uint32_t lead = intern_input(compiler, lead_route, IR_PARAMETER_SCALAR, IR_I64, subject);
+    intern_input(compiler, lead_route, IR_PARAMETER_SCALAR, IR_I64, subject);
+    return cil_native_start(compiler, buffer);
+}
+
+IrRef cil_native_start(Compiler *compiler, uint32_t buffer)
+{
     IrRef start = cil_input_value(compiler, buffer);
-    return ir_element(&compiler->builder, start, cil_input_value(compiler, lead),
+    return ir_element(&compiler->builder, start, cil_input_value(compiler, buffer + 1),
                       IR_LEAD_UNIT_BYTES);
 }
 
@@ -287,6 +299,12 @@ bool cil_finish_plan(Compiler *compiler)
         for (IrBlockRef block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
             IR_EACH_VALUE (function, block, ref)
                 bind_operands(compiler, numbers, function, ref);
+    }
+    for (uint32_t k = 0; k < compiler->plan->new_rows.count; k++) {
+        CilNewRows *rows = &compiler->plan->new_rows.items[k];
+        for (CilTerm *term = rows->terms; term < rows->terms + rows->term_count; term++)
+            if (term->op == IR_CAPTURE)
+                term->immediate = parameter_of(compiler, numbers, (uint32_t)term->immediate);
     }
     return module->parameters.count <= IR_PARAMETER_LIMIT;
 }

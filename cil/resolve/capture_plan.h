@@ -56,6 +56,9 @@ IrRef cil_constant_data(Compiler *compiler, const void *bytes, uint32_t size_byt
  */
 IrRef cil_native_memory(Compiler *compiler, const Input *field);
 
+/* The same pointer again, from the input that it is into. */
+IrRef cil_native_start(Compiler *compiler, uint32_t buffer);
+
 /* Turns the inputs still in use into the module's parameters and the plan's inputs. */
 bool cil_finish_plan(Compiler *compiler);
 

@@ -4,6 +4,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
+#include "cil/resolve/new_rows.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
 #include "ir/analysis/provenance.h"
@@ -287,6 +288,8 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
     const Origins *origins = cil_origins(resolver, object);
     if (!origins->known || !observe_classes(resolver, object, question.member))
         return false;
+    if (kind == MEMBER_ELEMENT && cil_may_have_new_rows(compiler, origins))
+        return false;
     if (kind == MEMBER_ASSUMED)
         check_assumption(compiler, origins, question.member.type);
 
@@ -374,6 +377,7 @@ bool cil_resolve_access(Resolver *resolver, IrRef ref)
             ir_remove(function, ref);
             return true;
         }
+        cil_note_row_store(compiler, origins->list.items[0].source, reference);
         if (ir_value(function, reference)->op != IR_LOAD)
             refuse_reference(compiler, origins->list.items[0], name);
     }

@@ -22,7 +22,25 @@ static void pass(Compiler *compiler, Signature *signature, IrRef operand, Pointe
     LIST_PUSH(&compiler->arena, signature->pointees, pointee);
 }
 
-static Outlining add_leaf(Resolver *resolver, Signature *signature, IrRef leaf)
+/* It travels as its distance from the captured pointer. That hides its range from the guard, so a
+ * method that can be inlined is. */
+static Outlining add_native(Resolver *resolver, Signature *signature, const Method *method,
+                            IrRef pointer)
+{
+    Compiler *compiler = resolver->compiler;
+    uint32_t buffer = 0;
+    IrRef offset =
+        method->recursion.depth ? cil_native_offset(resolver, pointer, &buffer) : IR_NONE;
+    if (!offset)
+        return OUTLINE_NEVER;
+    LIST_PUSH(&compiler->arena, signature->key, -1 - (int64_t)buffer);
+    LIST_PUSH(&compiler->arena, signature->sources, buffer);
+    pass(compiler, signature, offset, (Pointee){0});
+    return OUTLINE_DONE;
+}
+
+static Outlining add_leaf(Resolver *resolver, Signature *signature, const Method *method,
+                          IrRef leaf)
 {
     Compiler *compiler = resolver->compiler;
     int64_t source = NULL_SOURCE;
@@ -43,7 +61,9 @@ static Outlining add_leaf(Resolver *resolver, Signature *signature, IrRef leaf)
         Pointee pointee = cil_pointee(compiler, leaf);
         if (pointee.unknown)
             return OUTLINE_WAIT;
-        if (pointee.in_private == pointee.in_device || cil_may_be_native(resolver, leaf))
+        if (cil_may_be_native(resolver, leaf))
+            return add_native(resolver, signature, method, leaf);
+        if (pointee.in_private == pointee.in_device)
             return OUTLINE_NEVER;
         LIST_PUSH(&compiler->arena, signature->key,
                   (pointee.alignment * 8) + (pointee.in_private * 4) +
@@ -106,7 +126,7 @@ Outlining cil_outline(Resolver *resolver, IrRef ref, Method *method)
     LIST_PUSH(&compiler->arena, signature.key, (intptr_t)method);
     uint32_t leaf_count = ir_value(function, ref)->operand_count - 1;
     for (uint32_t k = 0; k < leaf_count; k++) {
-        Outlining outcome = add_leaf(resolver, &signature, ir_operand(function, ref, k));
+        Outlining outcome = add_leaf(resolver, &signature, method, ir_operand(function, ref, k));
         if (outcome != OUTLINE_DONE)
             return outcome;
     }
@@ -134,6 +154,20 @@ static IrRef next_argument(IrFunction *function, uint32_t *position)
     return argument;
 }
 
+static IrRef next_leaf(Compiler *compiler, const Type *type, int64_t source, uint32_t *position)
+{
+    IrFunction *function = compiler->builder.function;
+    if (source == NULL_SOURCE)
+        return cil_is_reference(type) ? ir_constant(function, IR_OBJECT, 0)
+                                      : next_argument(function, position);
+    if (!cil_is_reference(type))
+        return cil_move_pointer(compiler, cil_native_start(compiler, (uint32_t)source),
+                                next_argument(function, position), false);
+    bool is_many = cil_source(compiler, (uint32_t)source)->many;
+    return cil_instance(compiler, (uint32_t)source,
+                        is_many ? next_argument(function, position) : IR_NONE);
+}
+
 void cil_import_outline(Compiler *compiler, void *state)
 {
     const Outline *outline = state;
@@ -145,17 +179,8 @@ void cil_import_outline(Compiler *compiler, void *state)
     for (uint32_t k = 0; k < method->parameter_count; k++) {
         const Layout *layout = cil_layout(compiler, method->parameters[k]);
         IrRef *leaves = ARENA_NEW(&compiler->arena, IrRef, layout->leaves.count);
-        for (uint32_t n = 0; n < layout->leaves.count; n++, source++) {
-            if (!cil_is_reference(layout->leaves.items[n].type))
-                leaves[n] = next_argument(function, &position);
-            else if (*source == NULL_SOURCE)
-                leaves[n] = ir_constant(function, IR_OBJECT, 0);
-            else
-                leaves[n] = cil_instance(compiler, (uint32_t)*source,
-                                         cil_source(compiler, (uint32_t)*source)->many
-                                             ? next_argument(function, &position)
-                                             : IR_NONE);
-        }
+        for (uint32_t n = 0; n < layout->leaves.count; n++)
+            leaves[n] = next_leaf(compiler, layout->leaves.items[n].type, *source++, &position);
         arguments[k] = cil_assemble(compiler, leaves, method->parameters[k]);
     }
     const IrRef *results =

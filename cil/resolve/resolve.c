@@ -4,8 +4,10 @@
 #include "cil/import/throws/faults.h"
 #include "cil/import/throws/strict.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/new_rows.h"
 #include "cil/resolve/pointers/native.h"
 #include "cil/resolve/volatile.h"
+#include "cil/resolve/writes.h"
 #include "ir/analysis/cfg.h"
 #include "ir/optimize.h"
 
@@ -16,7 +18,8 @@ typedef enum Fallback {
     FALLBACK_COPY_CAPTURES,
     FALLBACK_INLINE_ALL,
     FALLBACK_NATIVE,
-    FALLBACK_COUNT
+    FALLBACK_REFUSE_ROWS,
+    FALLBACK_PRIVATE_ROWS
 } Fallback;
 
 typedef struct Attempt {
@@ -48,7 +51,9 @@ static void resolve_value(Compiler *compiler, void *state)
                                              attempt->fallback >= FALLBACK_COPY_CAPTURES);
         break;
     case IR_NEW:
-        attempt->changed = cil_resolve_creation(attempt->resolver, attempt->ref);
+        attempt->changed = (attempt->fallback >= FALLBACK_PRIVATE_ROWS ||
+                            !cil_is_new_row(compiler, attempt->ref)) &&
+                           cil_resolve_creation(attempt->resolver, attempt->ref);
         break;
     case IR_RESERVE:
         attempt->changed = cil_resolve_reservation(compiler, attempt->ref);
@@ -58,7 +63,9 @@ static void resolve_value(Compiler *compiler, void *state)
                                                   attempt->fallback >= FALLBACK_INLINE_ALL);
         break;
     default:
-        attempt->changed = cil_resolve_access(attempt->resolver, attempt->ref);
+        attempt->changed = cil_resolve_row_access(attempt->resolver, attempt->ref,
+                                                  attempt->fallback >= FALLBACK_REFUSE_ROWS) ||
+                           cil_resolve_access(attempt->resolver, attempt->ref);
     }
 }
 
@@ -134,10 +141,11 @@ static bool accept(Compiler *compiler)
 bool cil_resolve(Compiler *compiler)
 {
     IrFunction *function = compiler->builder.function;
+    Fallback last = compiler->writes->settled_row_count ? FALLBACK_PRIVATE_ROWS : FALLBACK_NATIVE;
     for (bool changed = true; changed;) {
         promote_and_fold(function);
         changed = false;
-        for (Fallback fallback = FALLBACK_NONE; !changed && fallback < FALLBACK_COUNT; fallback++)
+        for (Fallback fallback = FALLBACK_NONE; !changed && fallback <= last; fallback++)
             changed = resolve_values(compiler, fallback);
         /* The phis that the answers came through are still there, until the next folding. */
         cil_check_lifetimes(compiler);

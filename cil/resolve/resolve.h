@@ -117,7 +117,7 @@ typedef struct Outline {
     Method *method;
     IrFunction *function;
     Site *called_at;
-    int64_t *sources;  /* by leaf of the arguments: of a reference, its source, or -1 for null */
+    int64_t *sources;  /* by leaf: a reference's source, or a native pointer's input; else -1 */
     Pointee *pointees; /* by argument of the function */
 } Outline;
 

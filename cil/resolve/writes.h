@@ -14,11 +14,17 @@ typedef struct Place {
     uint32_t offset_bytes, size_bytes;
 } Place;
 
+/* Hashes of where a row is made, and of the route to the array that gets it; see new_rows.h. */
+typedef struct RowStore {
+    uint64_t site, route;
+} RowStore;
+
 /* Outlives each import. */
 typedef struct Writes {
     Arena arena;
     LIST(Place) places;
-    uint32_t settled_count; /* those that were known when this import began */
+    LIST(RowStore) rows;
+    uint32_t settled_count, settled_row_count; /* those that were known when this import began */
 } Writes;
 
 /* What an ADDRESS member points to. */

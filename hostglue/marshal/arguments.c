@@ -261,6 +261,8 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
         argument->memory = RUNTIME_POINTER;
         return true;
     }
+    if (input->query == CIL_QUERY_MARKS)
+        return marshal_marks_argument(marshal, input, argument);
     if (input->query == CIL_QUERY_CONSTANT) {
         argument->storage = (RuntimeStorage){(void *)input->constant, input->size_bytes};
         return true;
@@ -292,7 +294,8 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
     return true;
 }
 
-static bool make_arguments(Marshal *marshal, bool of_many)
+/* Those of the rows of a NEW_ROWS source, or with 0, of none. */
+static bool make_arguments(Marshal *marshal, bool of_many, uint32_t new_rows)
 {
     const CilPlan *plan = marshal->plan;
     for (uint32_t i = 0; i < plan->inputs.count; i++) {
@@ -301,6 +304,7 @@ static bool make_arguments(Marshal *marshal, bool of_many)
         bool is_many =
             parameter->kind != IR_PARAMETER_SCALAR && parameter->kind != IR_PARAMETER_BUFFER;
         if (is_many == of_many &&
+            (!is_many || cil_new_rows_above(plan, input->source) == new_rows) &&
             !make_argument(marshal, input, parameter->type, &marshal->arguments[i]))
             return false;
     }
@@ -312,13 +316,25 @@ bool marshal_read_captures(Marshal *marshal)
     if (marshal->arguments)
         return true;
     marshal->arguments = MARSHAL_NEW(marshal, RuntimeArgument, marshal->plan->inputs.count);
-    return marshal->arguments && make_arguments(marshal, false) && marshal_open_windows(marshal);
+    return marshal->arguments && make_arguments(marshal, false, 0) && marshal_open_windows(marshal);
+}
+
+static bool make_new_rows(Marshal *marshal)
+{
+    const CilPlan *plan = marshal->plan;
+    for (uint32_t i = 0; i < plan->new_rows.count; i++) {
+        const CilNewRows *rows = &plan->new_rows.items[i];
+        if (!marshal_make_rows(marshal, rows) || !marshal_check_row_routes(marshal, rows) ||
+            !make_arguments(marshal, true, rows->source))
+            return false;
+    }
+    return true;
 }
 
 RuntimeArgument *marshal_arguments(Marshal *marshal)
 {
-    if (!marshal_read_captures(marshal) || !make_arguments(marshal, true) ||
-        (marshal->plan->follows && !marshal_prepare_hold(marshal)))
+    if (!marshal_read_captures(marshal) || !make_arguments(marshal, true, 0) ||
+        !make_new_rows(marshal) || (marshal->plan->follows && !marshal_prepare_hold(marshal)))
         return NULL;
     if (marshal->used_shim && !marshal_check(marshal, marshal->host->shim.confirm()))
         return NULL;
@@ -344,4 +360,5 @@ void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments)
             if (instances->items[k].address)
                 marshal->host->shim.note_written(instances->items[k].address);
     }
+    marshal_keep_rows(marshal);
 }

@@ -159,6 +159,9 @@ static bool evaluate(Marshal *marshal, const CilSource *source, MarshalInstances
         return follow_targets(marshal, parents, instances->items);
     case CIL_SOURCE_ADAPTED:
         return adapt_each(marshal, source, parents, instances->items);
+    case CIL_SOURCE_NEW_ROWS: /* until marshal_make_rows */
+        *instances->items = *parents->items;
+        return true;
     case CIL_SOURCE_CASES:
         keep_cases(source, parents, instances->items);
         return true;

@@ -20,6 +20,8 @@ struct MarshalInstances {
     /* These describe a single array that holds references; see windows.c. */
     bool is_listed, has_window;
     MarshalWindow window;
+
+    uint8_t *marks; /* of new rows */
 };
 
 /* Not zeroed; NULL on failure. */
@@ -67,6 +69,14 @@ HostObject marshal_listed_part(MarshalInstances *arrays, size_t position, uint32
 /* following.c. The second fails if an object that the kernel writes is reached twice. */
 bool marshal_followed_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
 bool marshal_prepare_hold(Marshal *marshal);
+
+/* new_rows.c. The first comes before the rows are listed. The check needs the other arguments
+ * read, and refuses a kernel that reaches the array by a second route, where it would see the old
+ * rows. */
+bool marshal_make_rows(Marshal *marshal, const CilNewRows *plan);
+bool marshal_marks_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
+bool marshal_check_row_routes(Marshal *marshal, const CilNewRows *rows);
+void marshal_keep_rows(const Marshal *marshal);
 
 /* rows.c: the rows of one long jagged array, which the host pins and describes in a single call.
  * The first sets the source's `rows` where that applies, and is false only on failure. */

@@ -107,7 +107,7 @@ bool marshal_initialise(Marshal *marshal, const IrFault *stop);
 RuntimeArgument *marshal_arguments(Marshal *marshal);
 
 /* After a launch that succeeded, tells the shim which storages it may have written. An adapted
- * collection marks its own writes. */
+ * collection marks its own writes. New rows are stored. */
 void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments);
 
 /* Whether the type, which may be NULL, has that name. */

@@ -82,7 +82,8 @@ bool marshal_open_windows(Marshal *marshal)
         if (input->query != CIL_QUERY_FIRST_ELEMENT || plan->sources.items[input->source].many)
             continue;
         MarshalInstances *array = &marshal->sources[input->source];
-        if (array->is_listed || array->items->length < LEAST_WINDOWED ||
+        bool is_made = plan->sources.items[input->source].kind == CIL_SOURCE_NEW_ROWS;
+        if (array->is_listed || (array->items->length < LEAST_WINDOWED && !is_made) ||
             array->items->length > INT32_MAX)
             continue;
         if (!lookups && !(lookups = find_lookups(marshal)))

@@ -118,8 +118,17 @@ namespace Conformance
             int[] counts = new int[1], flags = new int[1];
             WaitsUntil(() => flag = true, "wait", i => { while (!flag) Work(counts); });
             WaitsUntil(() => flags[0] = 1, "wait", i => { while (flags[0] == 0) Work(counts); });
-            WaitsUntil(() => flags[0] = 2, "wait", i => { while (flags[i] < 2) Work(counts); });
         }
+
+        // The kernel hands such a loop over at its second trip.
+        public static void AFlagOfTheIterationsOwnIsSeen() => Auto.On(Auto.Device, () =>
+        {
+            int[] counts = new int[1], levels = new int[1];
+            Task loop = Task.Run(() => AutoParallel.For(0, 1, i => { while (levels[i] < 2) Work(counts); }));
+            bool hasBegun = SpinWait.SpinUntil(() => Volatile.Read(ref counts[0]) > 1, 30000);
+            levels[0] = 2;
+            Check.True(hasBegun && loop.Wait(30000), "the loop missed its signal");
+        });
 
         public static void IterationsMayWaitForEachOther()
         {

@@ -143,6 +143,37 @@ namespace Conformance
             }));
         }
 
+        static int Pairwise(int* values, int count) => count == 1 ? *values : Pairwise(values, count / 2) * 3 + Pairwise(values + count / 2, count - count / 2);
+
+        static void Mirror(int* low, int* high)
+        {
+            if (low >= high) return;
+            Mirror(low + 1, high - 1);
+            int held = *low;
+            *low = *high;
+            *high = held;
+        }
+
+        static int Length(ReadOnlySpan<int> values) => values.IsEmpty || values[0] % 9 == 0 ? 0 : 1 + 2 * Length(values.Slice(1));
+
+        public static object RecursiveMethodsTakePointers(Loop loop)
+        {
+            const int Rows = 40, Width = 24;
+            int[] values = Inputs.Ints(3, Rows * Width), results = new int[Rows];
+            fixed (int* pinned = values)
+                using (GpuNativeMemory.Declare((IntPtr)pinned, values.Length * sizeof(int)))
+                {
+                    int* start = pinned;
+                    loop(0, Rows, i =>
+                    {
+                        int* row = start + i * Width;
+                        Mirror(row, row + i % Width);
+                        results[i] = Pairwise(row, 1 + i % Width) ^ Length(new ReadOnlySpan<int>(row, Width));
+                    });
+                }
+            return new object[] { values, results };
+        }
+
         public static void DeclaringChecksItsArguments()
         {
             Check.Throws<ArgumentNullException>(() => GpuNativeMemory.Declare(IntPtr.Zero, 1), "start");

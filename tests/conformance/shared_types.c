@@ -65,7 +65,7 @@ static void print_structs(void)
            F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),
            F(guard_held), F(guard_reason), F(order_reason), F(followed))
     TABLE(HostShim, "Callbacks", F(open_storage), F(may_adapt), F(find_accessor), F(adapt),
-          F(confirm), F(note_written), F(note_thrown), F(suspend), F(resume), F(call_getter))
+          F(confirm), F(note_written), F(note_thrown), F(suspend), F(resume), F(call_getter), F(make_rows), F(keep_rows))
 }
 
 static void print_numbers(void)

@@ -40,6 +40,9 @@ static const IrFault faults[] = {
     [FAULT_SHORT_ARRAY] = {ARGUMENT_EXCEPTION, .message = "The array is not long enough."},
     [FAULT_CLEARED_RANGE] = {INDEX_EXCEPTION,
                              .message = "The range is outside the bounds of the array."},
+    [FAULT_ROW_LENGTH] = {DIAG_NOT_SUPPORTED,
+                          .message = "A kernel cannot store a row whose length the launch could "
+                                     "not work out; make the rows before the loop."},
     [FAULT_LOWER_BOUND] = {DIAG_NOT_SUPPORTED,
                            .message = "A kernel cannot copy or clear a range of an array that does "
                                       "not start at zero; write a loop."},

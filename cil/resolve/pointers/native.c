@@ -215,6 +215,21 @@ static IrRef base_number_of(Resolver *resolver, IrRef pointer)
     return ir_shadow(cil_shadows(resolver, number_rule, IR_I64, true), pointer);
 }
 
+IrRef cil_native_offset(Resolver *resolver, IrRef pointer, uint32_t *buffer)
+{
+    Compiler *compiler = resolver->compiler;
+    const IrFunction *function = compiler->builder.function;
+    IrRefList leaves = leaves_of(compiler, pointer, resolver->arena);
+    IrRef start = leaves.items[0];
+    for (uint32_t k = 0; k < leaves.count; k++)
+        if (!is_native_start(compiler, leaves.items[k]) ||
+            ir_operand(function, leaves.items[k], 0) != ir_operand(function, start, 0))
+            return IR_NONE;
+    *buffer = (uint32_t)ir_value(function, ir_operand(function, start, 0))->immediate;
+    IrRef number = number_of(resolver, pointer);
+    return ir_binary(&compiler->builder, IR_SUB, number, number_of(resolver, start));
+}
+
 static IrRef callee_rule(IrShadows *shadows, IrRef pointer)
 {
     IrFunction *function = shadows->function;

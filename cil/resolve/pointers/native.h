@@ -24,6 +24,9 @@ bool cil_resolve_native(Resolver *resolver, IrRef ref, bool is_last_try);
 
 bool cil_may_be_native(Resolver *resolver, IrRef pointer);
 
+/* If the pointer can only come from one cil_native_start, its bytes from there; else none. */
+IrRef cil_native_offset(Resolver *resolver, IrRef pointer, uint32_t *buffer);
+
 /* Once nothing more can be resolved: checks accesses for null, compares pointers by their numbers,
  * and refuses the questions that are left. */
 void cil_finish_native(Compiler *compiler);

@@ -23,7 +23,7 @@ static Pointee input_pointee(const Compiler *compiler, uint32_t number)
     const Input *input = &compiler->inputs.items[number];
     if (input->route.query == CIL_QUERY_POINTER || input->route.query == CIL_QUERY_ALL_MEMORY)
         return (Pointee){.in_device = true, .alignment = HOST_ALIGNMENT, .spacing = 1};
-    if (input->route.query == CIL_QUERY_DATA)
+    if (input->route.query == CIL_QUERY_DATA || input->route.query == CIL_QUERY_MARKS)
         return (Pointee){.in_device = true,
                          .alignment = HOST_ALIGNMENT | input->route.element_bytes};
     return (Pointee){.in_device = true,

@@ -18,13 +18,17 @@ namespace ParallelGpu
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown,
             (IntPtr)(delegate* unmanaged<void>)&Suspend,
             (IntPtr)(delegate* unmanaged<HostResult>)&Resume,
-            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, int, int, HostResult>)&CallGetter);
+            (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, int, int, HostResult>)&CallGetter,
+            (IntPtr)(delegate* unmanaged<IntPtr, int*, int, IntPtr*, HostResult>)&MakeRows,
+            (IntPtr)(delegate* unmanaged<IntPtr, int, IntPtr, byte*, void>)&KeepRows);
 #else
         private delegate HostResult OpenStorageCallback(IntPtr address, HostStorage* storage);
         private delegate int MayAdaptCallback(IntPtr method);
         private delegate HostResult FindAccessorCallback(IntPtr declared, IntPtr exact, IntPtr method, IntPtr* accessor);
         private delegate HostResult AdaptCallback(IntPtr address, IntPtr value, IntPtr accessors, IntPtr* adapted);
         private delegate HostResult CallGetterCallback(IntPtr getter, IntPtr address, int first, int second);
+        private delegate HostResult MakeRowsCallback(IntPtr address, int* lengths, int count, IntPtr* made);
+        private delegate void KeepRowsCallback(IntPtr address, int first, IntPtr made, byte* marks);
         private delegate HostResult ActionCallback();
         private delegate void NoteCallback(IntPtr address);
 
@@ -38,7 +42,9 @@ namespace ParallelGpu
             Keep(new NoteCallback(NoteThrown)),
             Keep(new Action(Suspend)),
             Keep(new ActionCallback(Resume)),
-            Keep(new CallGetterCallback(CallGetter)));
+            Keep(new CallGetterCallback(CallGetter)),
+            Keep(new MakeRowsCallback(MakeRows)),
+            Keep(new KeepRowsCallback(KeepRows)));
 
         private static IntPtr Keep(Delegate callback)
         {
@@ -166,6 +172,34 @@ namespace ParallelGpu
             catch (Exception error)
             {
                 return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static HostResult MakeRows(IntPtr address, int* lengths, int count, IntPtr* made)
+        {
+            try
+            {
+                *made = LoopCall.Current.Hold(NewRows.Of(Ids.ToObject(address)).Make(lengths, count));
+                return HostResult.Ok;
+            }
+            catch (Exception error)
+            {
+                return LoopCall.Keep(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static void KeepRows(IntPtr address, int first, IntPtr made, byte* marks)
+        {
+            try
+            {
+                object rows = Ids.ToObject(address);
+                NewRows.Of(rows).Keep(rows, first, Ids.ToObject(made), marks);
+            }
+            catch (Exception error)
+            {
+                LoopCall.Current.FailAfterLaunch(error);
             }
         }
 

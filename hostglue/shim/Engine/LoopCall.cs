@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 using ParallelGpu.Kernels;
 
@@ -21,6 +22,7 @@ namespace ParallelGpu
         private List<DeviceMemory> memories;
         private Dictionary<object, OpenedManager> managers;
         private Snapshots snapshots;
+        private List<GCHandle> held;
         private HashSet<object> written;
 
         public LoopCall(Executor executor)
@@ -69,6 +71,13 @@ namespace ParallelGpu
             if (!managers.TryGetValue(storage, out opened))
                 managers.Add(storage, opened = OpenedManager.Open(storage));
             return opened?.Storage ?? default(HostStorage);
+        }
+
+        /// <summary>A handle that lasts as long as the call's snapshots.</summary>
+        public IntPtr Hold(object made)
+        {
+            (held ?? (held = new List<GCHandle>())).Add(GCHandle.Alloc(made));
+            return GCHandle.ToIntPtr(held[held.Count - 1]);
         }
 
         public void Confirm()
@@ -153,6 +162,8 @@ namespace ParallelGpu
         {
             snapshots?.Dispose();
             snapshots = null;
+            held?.ForEach(handle => handle.Free());
+            held = null;
             if (managers != null)
                 CloseManagers();
         }
