@@ -283,7 +283,8 @@ IrRef cil_ask_creation(Resolver *resolver, Member member, IrRef object, Origin o
         if (member.kind == MEMBER_CAST)
             return ir_constant(compiler->builder.function, IR_OBJECT, 0);
     }
-    if (member.kind != MEMBER_QUERY || (creation.literal && member.query == CIL_QUERY_IDENTITY))
+    if (member.kind != MEMBER_QUERY || (creation.literal && member.query == CIL_QUERY_IDENTITY &&
+                                        member.number != CIL_IDENTITY_HINT))
         cil_refuse(compiler, DIAG_REFERENCE,
                    "use an array, string or lambda of its own as an object");
     return query_creation(resolver, member, object, origin);

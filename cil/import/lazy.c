@@ -259,7 +259,10 @@ IrRef cil_test_for_null(Compiler *compiler, IrRef object)
     if (!strcmp(owner->info.name, "System.Lazy`1") &&
         !strcmp(frame->method->info.name, "get_Value"))
         return ir_not(builder, stop_if_empty(compiler, frame, ir_not(builder, is_null)));
-    return !cil_is_library(owner) && is_test_of_cache(compiler, frame)
+    bool is_view = !strcmp(owner->info.name, "System.Collections.Generic.Dictionary`2") &&
+                   (!strcmp(frame->method->info.name, "get_Keys") ||
+                    !strcmp(frame->method->info.name, "get_Values"));
+    return (is_view || !cil_is_library(owner)) && is_test_of_cache(compiler, frame)
                ? stop_if_empty(compiler, frame, is_null)
                : is_null;
 }

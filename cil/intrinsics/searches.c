@@ -3,6 +3,7 @@
 #include "cil/import/import.h"
 #include "cil/import/loop.h"
 #include "cil/intrinsics/intrinsics.h"
+#include "cil/resolve/following.h"
 
 typedef struct Sequence {
     IrRef pointer, length;
@@ -56,6 +57,20 @@ static bool spans_equal(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+/* A key that is looked up is often the dictionary's own object. Only a kernel that follows
+ * references has the addresses at hand. */
+static void skip_if_same(Compiler *compiler, const IntrinsicCall *call, Sequence *texts)
+{
+    IrRef addresses[2];
+    for (uint32_t k = 0; k < 2; k++)
+        addresses[k] = cil_query(compiler, cil_argument(compiler, call, k), CIL_QUERY_IDENTITY,
+                                 CIL_IDENTITY_HINT);
+    IrRef same = ir_binary(&compiler->builder, IR_EQ, addresses[0], addresses[1]);
+    for (uint32_t k = 0; k < 2; k++)
+        texts[k].length =
+            ir_select(&compiler->builder, same, cil_int32(compiler, 0), texts[k].length);
+}
+
 static bool strings_equal(Compiler *compiler, IntrinsicCall *call)
 {
     if (call->method->parameters[1] != call->method->owner)
@@ -69,6 +84,8 @@ static bool strings_equal(Compiler *compiler, IntrinsicCall *call)
         texts[k].length = cil_query(compiler, text, CIL_QUERY_LENGTH, 0);
         texts[k].pointer = cil_data(compiler, text, character);
     }
+    if (cil_follows(compiler))
+        skip_if_same(compiler, call, texts);
     IrRef alike = ir_binary(&compiler->builder, IR_EQ, nulls[0], nulls[1]);
     IrRef matches = are_equal(compiler, texts[0], texts[1], character);
     call->result = cil_boolean(compiler, ir_binary(&compiler->builder, IR_AND, alike, matches));

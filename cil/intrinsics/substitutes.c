@@ -136,8 +136,6 @@ const Intrinsic cil_substitute_intrinsics[] = {
     {"ParallelGpu.Substitutes.Sequence", "As", 1, as_class, 0},
     {"System.Collections.Generic.*", "GetEnumerator", 1, substitute, ON_BOTH_HOSTS},
     {"System.ArraySegment`1", "GetEnumerator", 1, substitute, ON_BOTH_HOSTS},
-    {"System.Collections.Generic.Dictionary`2", "get_Keys", 1, substitute, ON_BOTH_HOSTS},
-    {"System.Collections.Generic.Dictionary`2", "get_Values", 1, substitute, ON_BOTH_HOSTS},
     {"System.Char", "ToUpperInvariant", 1, substitute, ON_BOTH_HOSTS},
     {"System.Char", "ToLowerInvariant", 1, substitute, ON_BOTH_HOSTS},
     {"System.Numerics.Vector", "get_IsHardwareAccelerated", 0, substitute_for_user, ON_BOTH_HOSTS},

@@ -75,6 +75,10 @@ typedef struct Invocation {
 /* `index` may be none. */
 IrRef cil_member(Compiler *compiler, Member member, IrType type, IrRef object, IrRef index);
 
+/* The `dimension` of an IDENTITY that may differ for one object, as a literal's does on the host.
+ */
+enum { CIL_IDENTITY_HINT = 1 };
+
 /* An i32 query, with the dimension where it has one. */
 IrRef cil_query(Compiler *compiler, IrRef object, CilQuery query, uint32_t dimension);
 IrRef cil_is_null(Compiler *compiler, IrRef object);

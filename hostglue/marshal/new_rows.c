@@ -17,7 +17,7 @@ static int64_t look_up(const RuntimeArgument *table, int64_t index, IrType type)
 static int32_t compute_length(const Marshal *marshal, const CilNewRows *rows, int64_t iteration)
 {
     int64_t values[CIL_TERM_LIMIT];
-    values[0] = 0;
+    int64_t length = values[0] = 0;
     for (uint32_t k = 0; k < rows->term_count; k++) {
         const CilTerm *term = &rows->terms[k];
         const CilTerm *first = &rows->terms[term->operands[0]];
@@ -35,8 +35,8 @@ static int32_t compute_length(const Marshal *marshal, const CilNewRows *rows, in
         else if (!ir_evaluate(term->op, term->type, term->immediate, first->type, operands,
                               &values[k]))
             return 0;
+        length = values[k];
     }
-    int64_t length = values[rows->term_count - 1];
     return (uint64_t)length <= INT32_MAX ? (int32_t)length : 0;
 }
 

@@ -106,6 +106,12 @@ namespace Conformance
             });
         }
 
+        public static void StringsAreEqualByIdentityOrByText() => Runs(true, (cells, results) =>
+        {
+            for (int k = 0; k < N; k++) cells[k].Next.Name = new[] { cells[k].Name, new string('n', k % 5), "nn", null }[k % 4];
+            return i => results[i] = (cells[i].Name == cells[i].Next.Name ? 1 : 0) + (cells[i].Next.Name == (i % 3 == 0 ? "nn" : null) ? 2 : 0);
+        });
+
         public static void OnlyDistinctObjectsAreWritten()
         {
             Runs(true, (cells, results) => i => cells[i].Next.Value += cells[i].Step);

@@ -41,13 +41,6 @@ namespace ParallelGpu.Substitutes
     {
         public static IEnumerator<KeyValuePair<TKey, TValue>> GetEnumerator<TKey, TValue>(Dictionary<TKey, TValue> dictionary) =>
             new HeldEnumerator<Dictionary<TKey, TValue>.Enumerator, KeyValuePair<TKey, TValue>>(dictionary.GetEnumerator());
-
-        // The host keeps these two in the dictionary.
-        public static Dictionary<TKey, TValue>.KeyCollection get_Keys<TKey, TValue>(Dictionary<TKey, TValue> dictionary) =>
-            new Dictionary<TKey, TValue>.KeyCollection(dictionary);
-
-        public static Dictionary<TKey, TValue>.ValueCollection get_Values<TKey, TValue>(Dictionary<TKey, TValue> dictionary) =>
-            new Dictionary<TKey, TValue>.ValueCollection(dictionary);
     }
 
     internal static class KeyCollectionMethods
