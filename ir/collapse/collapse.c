@@ -11,8 +11,8 @@
 #include "ir/optimize.h"
 #include "ir/pass.h"
 
-/* Jamming multiplies the code. */
-enum { JAMMED_VALUE_LIMIT = 120 };
+/* Unrolling and jamming multiply the code. */
+enum { UNROLLED_VALUE_LIMIT = 100, JAMMED_VALUE_LIMIT = 160 };
 
 typedef struct Collapse {
     const IrColumns *columns;
@@ -183,6 +183,9 @@ static bool collapse(IrModule *module, void *state, Diag *diag)
     ir_simplify(kernel);
     if (job->form != IR_COLLAPSED_CHECKED)
         ir_remove_checks(module, NULL);
+    while (ir_value_count(kernel) <= UNROLLED_VALUE_LIMIT &&
+           ir_run_pass(ir_unroll_tiny_loops, kernel))
+        ir_simplify(kernel);
     while (ir_run_pass(ir_promote_accumulator, kernel)) {
         ir_sroa(kernel);
         ir_simplify(kernel);

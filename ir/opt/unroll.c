@@ -1,7 +1,7 @@
 /* Full unrolling, of short counted loops whose counter indexes a slot. The indices become
  * constants, so the slot can be promoted: a small local array, or the lanes of a framework vector,
  * ends up in registers. Other loops are left to the back ends, but for the tiny ones of a
- * kernel that adds to the undo log. */
+ * kernel that is collapsed or adds to the undo log. */
 #include "ir/analysis/slice.h"
 #include "ir/analysis/trip_count.h"
 #include "ir/opt/passes.h"
