@@ -39,6 +39,7 @@ struct RuntimeDevice {
     RuntimeLineFinder line_finder;      /* or zero */
     RuntimeDevice *in_order;            /* NULL until it is needed; see in_order.h */
     uint64_t collapses;
+    uint64_t row_iterations; /* while a collapsed kernel runs, or else 0 */
     bool postpones;
     Postponed postponed;
 

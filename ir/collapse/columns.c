@@ -296,7 +296,8 @@ int64_t ir_columns_width(const IrColumns *columns)
     for (uint32_t at = 0; at < columns->loops.count; at++) {
         ColumnLoop loop = columns->loops.items[at];
         IrTripCounts own = ir_guard_trip_counts(columns->guard, loop.write, loop.counter);
-        if (columns->is_rectangular && own.least != own.most)
+        /* Counts of different widths are equal forms if their low bits agree. */
+        if (columns->is_rectangular && (own.least != own.most || (at && own.most != all.most)))
             return 0;
         all.typical = own.typical > all.typical ? own.typical : all.typical;
         all.most = own.most > all.most ? own.most : all.most;

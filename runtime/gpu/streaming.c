@@ -73,6 +73,9 @@ static uint64_t size_chunk(const Launch *launch, const Streams *streams)
     if (iterations >= (double)launch->count)
         return launch->count;
     uint64_t whole = size_max((uint64_t)iterations, 1);
+    /* The guard would give all of a row that is split to both chunks. */
+    if (device->row_iterations)
+        return size_max(whole / device->row_iterations, 1) * device->row_iterations;
     return whole < CHUNK_ALIGNMENT ? whole : whole - (whole % CHUNK_ALIGNMENT);
 }
 

@@ -219,10 +219,14 @@ CollapsedRun collapsing_launch(const Launch *launch, Diag *diag)
         collapsing->arguments[count + at] = (RuntimeArgument){grid[at], grid[at]};
     int64_t first = collapsing->form == IR_COLLAPSED_JAMMED ? 0 : launch->first;
     int64_t rows = (int64_t)size_divide_up(launch->count, rows_of(collapsing->form));
-    if (runtime_launch(collapsing->variants[collapsing->form].program, collapsing->arguments,
-                       first * width, rows * width, diag)) {
-        RunRecord *run = &program->device->run;
-        run->columns = (uint64_t)width * (run->columns ? run->columns : 1);
+    RuntimeDevice *device = program->device;
+    uint64_t outer_iterations = device->row_iterations;
+    device->row_iterations = (uint64_t)width * size_max(outer_iterations, 1);
+    bool ran = runtime_launch(collapsing->variants[collapsing->form].program, collapsing->arguments,
+                              first * width, rows * width, diag);
+    device->row_iterations = outer_iterations;
+    if (ran) {
+        device->run.columns = (uint64_t)width * size_max(device->run.columns, 1);
         return COLLAPSED_RAN;
     }
     if (diag->code != DIAG_FAULT)

@@ -171,6 +171,37 @@ namespace Conformance
             });
         }
 
+        public static void ConditionsAndCountsOfOneLoopSayNothingOfAnother()
+        {
+            int w = Width, few = 8, n = 64;
+            long negative = 5 - (1L << 32);
+            Expect(0, Cells(2 * Count), a => y => { for (int k = 0; k < n; k++) { a[y * w + k % n] = -k; if (k < few) a[Count + y * w + k] = a[y * w + 40 + (k & 24)]; } });
+            Expect(0, Cells(2 * Count), a => y => { for (int k = 0; k < (int)negative; k++) a[y * w + k] = 1; for (long k = 0; k < negative; k++) a[Count + y * w + k] = 2; });
+        }
+
+        public static void RowsThatDoNotFitTheDeviceAreStreamed()
+        {
+            int h = 301, w = 333;
+            int[] x = Cells(h * w);
+            Func<int[], Action<int>>[] bodies =
+            {
+                a => y => { for (int k = 1; k < w - 1; k++) a[y * w + k] = x[y * w + k + 1]; },
+                a => y => { for (int k = y & 1; k < w; k += 2) a[y * w + k] = x[y * w + k]; },
+                a => y => { for (int k = y / 3; k < w; k++) a[y * w + k] = x[y * w + k]; },
+                a => y => { for (int k = 0; k < w / 3; k++) for (int j = 0; j < w % 4 + 1; j++) a[y * w + 3 * k + j] = x[y * w + k]; },
+                a => y => { for (int k = y * w; k < Math.Min(h * w - 5, y * w + w); k++) a[k] = x[k]; },
+            };
+            using (Gpu small = Device.WithMemory(200000))
+                foreach (Func<int[], Action<int>> body in bodies)
+                {
+                    int[] expected = new int[h * w], actual = new int[h * w];
+                    Oracle.For(0, h, body(expected));
+                    small.For(0, h, body(actual));
+                    Check.Equal(expected, actual);
+                    Check.True(!CollapsesAllItCan || small.LastRun.Columns > 0, "the rows were collapsed");
+                }
+        }
+
         public static void TheFirstFaultOfARowIsTheOneThrown()
         {
             int w = Width;

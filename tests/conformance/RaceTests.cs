@@ -143,6 +143,8 @@ namespace Conformance
             InOrder(Cells(), a => i => a[Math.Min(i + 1, n)] = a[i] + 1);
             InOrder(Cells(), a => i => a[i] = a[i > 0 ? i - 1 : 0] + 1);
             InOrder(Cells(), a => i => a[i & ~1] = a[i & ~1] * 3 + i);
+            int few = 8;
+            InOrder(Cells(), a => i => { if (i < few) a[40 + (i & 24) + i] = -1; else a[100 + i] = a[i]; }, 60);
             Parallel(Cells(), a => i => a[(i + 7) % n] *= i);
             Parallel(Cells(), a => i => a[i < 2000 ? 2 * i : 2 * (i - 2000) + 1] *= i, 4000);
             Parallel(Cells(), a => i => a[i] += a[2500 + Math.Max(i - 1, 0)], 2500);

@@ -1,7 +1,6 @@
 // GpuGroup, over the device under test and the CPU.
 using System;
 using System.Linq;
-using System.Runtime.InteropServices;
 using ParallelGpu;
 using static Conformance.Inputs;
 
@@ -93,26 +92,6 @@ namespace Conformance
             Check.Equal(Count - 1, group.Reduce(0, Count, i => GpuAtomic.Add(ref calls[0], 1), 0, Math.Max));
         });
 
-        [DllImport("libc.so.6")]
-        static extern int setenv(string name, string value, int overwrite);
-
-        // The limit is read when an executor is created.
-        static Gpu WithMemory(int bytes)
-        {
-            const string Limit = "CILGPU_MEMORY_LIMIT";
-            if (Device.Gpu.Backend == GpuBackend.Cpu) throw new SkipException("a loop on the CPU takes no device memory");
-            string usual = Environment.GetEnvironmentVariable(Limit) ?? "";
-            setenv(Limit, bytes.ToString(), 1);
-            try
-            {
-                return new Gpu(Device.Options);
-            }
-            finally
-            {
-                setenv(Limit, usual, 1);
-            }
-        }
-
         // Rows go to a device all at once, and these take 400,000 bytes.
         static readonly int[][] Ones = Fill(100, row => Fill(1000, k => 1));
 
@@ -122,7 +101,7 @@ namespace Conformance
 
         public static void OthersFinishForMembersThatFail()
         {
-            using (Gpu first = WithMemory(300000), last = WithMemory(300000), cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            using (Gpu first = Device.WithMemory(300000), last = Device.WithMemory(300000), cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
             {
                 var group = new GpuGroup(first, cpu, last);
                 var data = new int[Count];
@@ -140,7 +119,7 @@ namespace Conformance
         // The second has room for the quarter of the table that its own part reads, but not for the rest.
         public static void TheHostFinishesWhatNoMemberCan()
         {
-            using (Gpu first = WithMemory(1000), second = WithMemory(1000 + 100 * 64 * sizeof(int)))
+            using (Gpu first = Device.WithMemory(1000), second = Device.WithMemory(1000 + 100 * 64 * sizeof(int)))
             {
                 var group = new GpuGroup(first, second);
                 int[] data = new int[128], table = Fill(128 * 128, k => k);
@@ -154,7 +133,7 @@ namespace Conformance
         public static void AMemberFailsAfterDeliveringResults()
         {
             const int Tail = 1000, Stride = 300;
-            using (Gpu small = WithMemory(300000), cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
+            using (Gpu small = Device.WithMemory(300000), cpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cpu }))
             {
                 int[] data = new int[Count], table = Fill(Tail * Stride, k => 1);
                 Action<int> add = i => data[i] += table[Math.Max(0, i - (Count - Tail)) * Stride];
@@ -166,7 +145,7 @@ namespace Conformance
                 Check.True(small.LastRun.Launches > 10, "it failed too early");
                 Check.True(data.All(value => value == 1), "some iteration did not run once");
 
-                using (Gpu tiny = WithMemory(1))
+                using (Gpu tiny = Device.WithMemory(1))
                 {
                     var group = new GpuGroup(tiny, small);
                     group.For(0, Count, i => data[i] = 1 + table[Math.Max(0, i - (Count - Tail)) * Stride]);
@@ -178,7 +157,7 @@ namespace Conformance
 
         public static void NothingChangesIfEveryMemberFails()
         {
-            using (Gpu first = WithMemory(300000), second = WithMemory(300000))
+            using (Gpu first = Device.WithMemory(300000), second = Device.WithMemory(300000))
             {
                 var data = new int[Count];
                 Check.Throws<OutOfMemoryException>(() => AddOnes(new GpuGroup(first, second), data));

@@ -133,8 +133,9 @@ static void define_by_mask(Test *test, uint32_t axis, const IrUnknown *masked, u
     Linear sum = {0};
     sum.coefficients[high ? upper + 1 : whole] = 1;
     sum.coefficients[lower + 1] = -1;
-    for (uint32_t each = 0; !test->axes[axis].cases[!view] && each < VIEW_COUNT; each++)
-        equate(test, axis, sum, each);
+    equate(test, axis, sum, view);
+    if (test->axes[axis].cases[!view])
+        equate(test, axis, sum, DIFFERENCE);
     test->axes[axis].cases[view] = 1;
     test->axes[axis].is_loose[view] = test->axes[whole].is_loose[view];
 }
