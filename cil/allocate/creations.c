@@ -149,11 +149,12 @@ IrRef cil_narrow_creation(Resolver *resolver, IrRef object, Origin origin)
     if (object == origin.creation)
         return object;
     IrRef *operands = ARENA_NEW(resolver->arena, IrRef, made.operand_count);
-    for (uint32_t k = 0; k < made.operand_count; k++)
-        operands[k] =
-            k == CREATION_POINTER && has_one_address(cil_as_creation(compiler, origin.creation))
-                ? ir_operand(compiler->builder.function, origin.creation, k)
-                : cil_creation_operand(resolver, object, k);
+    operands[CREATION_POINTER] =
+        has_one_address(cil_as_creation(compiler, origin.creation))
+            ? ir_operand(compiler->builder.function, origin.creation, CREATION_POINTER)
+            : cil_origin_pointer(resolver, object, origin);
+    for (uint32_t k = CREATION_EXTENTS; k < made.operand_count; k++)
+        operands[k] = cil_creation_operand(resolver, object, k);
     return ir_emit(&compiler->builder, IR_NEW, IR_OBJECT, made.immediate, made.operand_count,
                    operands);
 }

@@ -91,6 +91,18 @@ static bool include_value(Resolver *resolver, StoredAccess *store, AccessList lo
     return changed;
 }
 
+/* A call that is still postponed has yet to store its result, which is its last operand. */
+static void doubt_results(Resolver *resolver, AccessList loads)
+{
+    const IrFunction *function = resolver->compiler->builder.function;
+    IR_EACH_OP (function, IR_INVOKE, call) {
+        IrRef result = ir_operand(function, call, ir_value(function, call)->operand_count - 1);
+        for (StoredAccess *load = loads.items; load < loads.items + loads.count; load++)
+            if (ir_operand(function, load->ref, 0) == result)
+                load->origins.known = false;
+    }
+}
+
 /* Andersen's inclusion constraints, solved by iterating to a fixed point. */
 static void gather_origins(Resolver *resolver, AccessList loads, AccessList stores)
 {
@@ -233,6 +245,7 @@ bool cil_resolve_stored_references(Resolver *resolver)
     AccessList loads = find_accesses(resolver, IR_LOAD);
     if (!loads.count)
         return false;
+    doubt_results(resolver, loads);
     gather_origins(resolver, loads, find_accesses(resolver, IR_STORE));
     bool any_known = false, any_seeded = false;
     for (StoredAccess *load = loads.items; load < loads.items + loads.count; load++) {

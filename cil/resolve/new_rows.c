@@ -218,13 +218,24 @@ static bool is_always_stored(const IrFunction *function, IrRef made, IrRef store
     return true;
 }
 
+static bool is_on_cycle(const IrFunction *function, IrRef ref, Arena *arena)
+{
+    IrBlockRef block = ir_value(function, ref)->block;
+    IR_EACH_SUCCESSOR (function, block, next)
+        if (ir_reached_from(function, next, arena)[block])
+            return true;
+    return false;
+}
+
 /* Whether no iteration uses an index twice, which would make one row of two. */
 static bool is_stored_once(const IrFunction *function, const IrCfg *cfg, IrRef made,
                            RowAccess store, Arena *arena)
 {
     IrLoops loops = ir_loops(function, cfg, arena);
+    if (loops.irreducible)
+        return !is_on_cycle(function, made, arena) && !is_on_cycle(function, store.ref, arena);
     uint32_t number = loops.innermost[ir_value(function, made)->block];
-    if (loops.irreducible || number != loops.innermost[ir_value(function, store.ref)->block])
+    if (number != loops.innermost[ir_value(function, store.ref)->block])
         return false;
     if (!number)
         return true;

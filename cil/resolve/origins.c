@@ -1,6 +1,7 @@
 /* Points-to analysis over SSA values. A reference that passes through phis and selects is carried,
  * at run time, as a tag that says which origin it holds and an index among that origin's instances.
  * A pointer's offset, and whether it is null, are carried likewise where they are needed. */
+#include "cil/allocate/allocate.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
 #include "cil/resolve/resolve.h"
@@ -84,6 +85,15 @@ static IrRef operand_rule(IrShadows *shadows, IrRef object)
     return position ? ir_constant(function, IR_I32, 0) : ir_slot(function, 1);
 }
 
+/* The detail is the number of a creation. */
+static IrRef own_pointer_rule(IrShadows *shadows, IrRef object)
+{
+    IrFunction *function = shadows->function;
+    bool is_own = cil_as_creation(shadows->context, object) &&
+                  ir_value(function, object)->immediate == shadows->detail;
+    return is_own ? ir_operand(function, object, CREATION_POINTER) : ir_slot(function, 1);
+}
+
 static IrRef address_rule(IrShadows *shadows, IrRef pointer)
 {
     IrFunction *function = shadows->function;
@@ -123,6 +133,12 @@ IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position)
 {
     IrType type = position ? IR_I32 : IR_POINTER;
     return ir_shadow(cil_shadows(resolver, operand_rule, type, position), object);
+}
+
+IrRef cil_origin_pointer(Resolver *resolver, IrRef object, Origin origin)
+{
+    int64_t number = ir_value(resolver->compiler->builder.function, origin.creation)->immediate;
+    return ir_shadow(cil_shadows(resolver, own_pointer_rule, IR_POINTER, (uint32_t)number), object);
 }
 
 IrRef cil_pointer_address(Resolver *resolver, IrRef pointer)

@@ -56,6 +56,10 @@ IrRef cil_instance_index(Resolver *resolver, IrRef object, Origin origin);
 /* The operand at `position` of whichever NEW the object is. */
 IrRef cil_creation_operand(Resolver *resolver, IrRef object, uint32_t position);
 
+/* Its pointer where it holds that creation. It leads into no other creation, whose fields would
+ * otherwise be taken for this one's. */
+IrRef cil_origin_pointer(Resolver *resolver, IrRef object, Origin origin);
+
 /* The answer to cil_private_address. */
 enum { CIL_SLOT_START = 1 << 30 };
 IrRef cil_pointer_address(Resolver *resolver, IrRef pointer);

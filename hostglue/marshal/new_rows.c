@@ -50,6 +50,20 @@ static void *replaced_array(const Marshal *marshal, uint32_t source)
     return marshal->sources[marshal->plan->sources.items[source].parent].items->address;
 }
 
+/* The shim makes rows of the array's own class, and a uint[][] may pass for an int[][]. */
+static bool check_class(Marshal *marshal, uint32_t array)
+{
+    const CilSource *source = &marshal->plan->sources.items[array];
+    CilCase found;
+    if (!marshal_check(marshal,
+                       marshal->host->objects.identify(marshal->sources[array].items, 1, &found)))
+        return false;
+    return found.type == source->declared ||
+           diag_fail(marshal->diag, DIAG_SHAPE_CHANGE, NULL,
+                     "A kernel cannot replace rows of %s, which was made with another element type",
+                     source->name);
+}
+
 bool marshal_make_rows(Marshal *marshal, const CilNewRows *plan)
 {
     const Host *host = marshal->host;
@@ -64,6 +78,8 @@ bool marshal_make_rows(Marshal *marshal, const CilNewRows *plan)
     MarshalWindow window = window_of(rows);
     if (!window.count)
         return true;
+    if (!check_class(marshal, marshal->plan->sources.items[plan->source].parent))
+        return false;
     int32_t *lengths = MARSHAL_NEW(marshal, int32_t, window.count);
     if (!lengths)
         return false;

@@ -185,6 +185,20 @@ namespace Conformance
             };
         }
 
+        // Each inner enumerator is made in the loop of the outer one, and kept in a field of it.
+        public static object OperatorsAreChained(Loop loop)
+        {
+            int[][] rows = Jagged(17, bits => (int)(bits % 90));
+            IEnumerable<int> queue = new Queue<int>(rows[5]);
+            List<int> list = rows[7].ToList();
+            return new object[]
+            {
+                Each(loop, i => queue.Zip(rows[i], (x, y) => x - y).Distinct().Aggregate(1, (hash, x) => hash * 31 + x)),
+                Each(loop, i => list.Concat(rows[i]).OrderBy(x => x & 3).ToArray()[i]),
+                Each(loop, i => Enumerable.Range(i, i & 3).Select(x => x * 3 + i).Distinct().Count()),
+            };
+        }
+
         public static void AnOperatorFaultsAsOnTheHost()
         {
             int[][] rows = Jagged(16, bits => (int)(bits % 90));

@@ -114,6 +114,27 @@ namespace Conformance
             return new object[] { one, halves };
         }
 
+        public static object AfterACycleWithTwoEntries(Loop loop)
+        {
+            var rows = new int[N][];
+            loop(0, N, i =>
+            {
+                int left = i;
+                if (i % 2 == 0) goto second;
+                first: left -= 3;
+                second: left = left * 2 / 3;
+                if (left > 4) goto first;
+                rows[i] = new[] { left };
+            });
+            return rows;
+        }
+
+        public static void AnArrayOfAnotherElementTypeIsRefused()
+        {
+            var rows = (int[][])(object)new uint[N][];
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, i => rows[i] = new int[2])), "CG1007", "element type");
+        }
+
         public static void AFaultLeavesTheOldRows()
         {
             foreach (int cause in new[] { 0, 1, 2 })
