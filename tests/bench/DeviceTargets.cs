@@ -51,7 +51,7 @@ namespace Bench
 
         static int Compile(Gpu device, string[] names)
         {
-            var table = new Table("", new[] { device }) { WithHost = false, IsRehearsal = true };
+            var table = new Table("", new[] { device }) { WithHost = false, Visitor = (name, output, row) => row.Find(Row.Ours).Run() };
             foreach (var method in Program.FindMethods(names.Select(name => nameof(KernelRows) + "." + name).ToArray()))
                 method.Invoke(null, new object[] { table });
             Console.WriteLine(device.LastRun);

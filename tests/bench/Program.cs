@@ -16,8 +16,8 @@ namespace Bench
             args.Length == 2 && args[0] == LatencyRows.ChildFlag ? LatencyRows.RunAsChild(args[1]) : RunAsParent(args);
 
         static int RunAsParent(string[] args) =>
-            DeviceTargets.Flags.Contains(args.FirstOrDefault())
-                ? DeviceTargets.Run(args[0], args.Skip(1).ToArray())
+            args.FirstOrDefault() == CountTable.Flag ? CountTable.Run(args.Skip(1).ToArray())
+                : DeviceTargets.Flags.Contains(args.FirstOrDefault()) ? DeviceTargets.Run(args[0], args.Skip(1).ToArray())
                 : RunTables(args);
 
         static int RunTables(string[] filters)
@@ -45,9 +45,11 @@ namespace Bench
 
         static string NameOf(MethodInfo method) => method.DeclaringType.Name + "." + method.Name;
 
-        internal static MethodInfo[] FindMethods(params string[] filters) =>
+        internal static MethodInfo[] FindMethods(params string[] filters) => FindMethodsOf("Rows", filters);
+
+        internal static MethodInfo[] FindMethodsOf(string classSuffix, string[] filters) =>
             typeof(Program).Assembly.GetTypes()
-                .Where(type => type.Name.EndsWith("Rows", StringComparison.Ordinal))
+                .Where(type => type.Name.EndsWith(classSuffix, StringComparison.Ordinal))
                 .OrderBy(type => type.Name, StringComparer.Ordinal)
                 .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static).OrderBy(method => method.MetadataToken))
                 .Where(method => filters.Length == 0

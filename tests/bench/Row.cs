@@ -49,6 +49,8 @@ namespace Bench
             this.withHost = withHost;
         }
 
+        public Contender Find(string name) => Contenders.Find(contender => contender.Name == name);
+
         /// <summary>Keeps a value until the row has been measured.</summary>
         public T Own<T>(T value) where T : IDisposable
         {

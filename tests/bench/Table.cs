@@ -38,8 +38,8 @@ namespace Bench
 
         public bool WithHost { get; set; } = true;
 
-        /// <summary>Runs cilgpu once for each row, and neither checks nor times it.</summary>
-        public bool IsRehearsal { get; set; }
+        /// <summary>If set, it is given each row, which the table then neither checks nor times.</summary>
+        public Action<string, Output, Row> Visitor { get; set; }
 
         /// <summary>Ours is AutoParallel, which chooses its own device.</summary>
         public bool IsAutomatic { get; set; }
@@ -52,12 +52,12 @@ namespace Bench
             using (var row = new Row(devices, WithHost, IsAutomatic))
             {
                 addContenders(row);
-                if (IsRehearsal)
+                if (Visitor != null)
                 {
-                    row.Contenders.Find(contender => contender.Name == Row.Ours).Run();
+                    Visitor(name, output, row);
                     return;
                 }
-                if (IsAutomatic) Timing.Settle(row.Contenders.Find(contender => contender.Name == Row.Ours).Run);
+                if (IsAutomatic) Timing.Settle(row.Find(Row.Ours).Run);
                 RemoveWrong(name, output, row);
                 Timing.Measure(row.Contenders);
                 row.Contenders.ForEach(contender => contender.Run = contender.Fetch = null);

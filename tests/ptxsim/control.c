@@ -35,6 +35,13 @@ __attribute__((destructor)) static void report_totals(void)
             ptxsim.modules, ptxsim.launches, ptxsim.copies, ptxsim.waits, ptxsim.instructions);
 }
 
+void ptxsim_take_counts(SimulatorCounts *counts)
+{
+    *counts = (SimulatorCounts){ptxsim.work, ptxsim.launches, ptxsim.waits, ptxsim.instructions};
+    ptxsim.work = (SimulatorWork){0};
+    ptxsim.launches = ptxsim.waits = ptxsim.instructions = 0;
+}
+
 /* Returns the line, which holds until the next. */
 static const char *print_line(const char *format, va_list arguments)
 {

@@ -25,6 +25,7 @@
     X(early, "EARLY", 0)                                                   \
     X(go_on, "GO_ON", 0)                                                   \
     X(trace, "TRACE", 0)                                                   \
+    X(counts, "COUNTS", 0)                                                 \
     X(totals, "TOTALS", 0)                                                 \
     X(failing_launch, "FAILING_LAUNCH", 0)                                 \
     X(failure, "FAILURE", 719)
@@ -36,6 +37,13 @@ typedef struct SimulatorLaunch {
     uint32_t grid[3], block[3], dynamic_shared_bytes;
     void **arguments;
 } SimulatorLaunch;
+
+/* The work of the launches that have run. Traffic is counted only under `counts` or `trace`. */
+typedef struct SimulatorWork {
+    uint64_t most_threads; /* of one launch */
+    uint64_t blocks, sectors, global_bytes, global_atomics;
+    uint64_t moved_bytes; /* between the host and the device */
+} SimulatorWork;
 
 #define SIMULATOR_AS_FIELD(field, variable, usual) uint64_t field;
 typedef struct Simulator {
@@ -53,6 +61,7 @@ typedef struct Simulator {
     uint64_t modules, allocations, copies, launches, instructions;
     uint64_t waits, spinning_waits, blocking_waits; /* the rest of the waits yield */
     uint64_t queries;                               /* of streams and events */
+    SimulatorWork work;
     /* Retained contexts, streams, events, allocations and modules that no call has ended. */
     int live_objects;
     int pushed_contexts, queued_commands, most_queued_commands, most_busy_streams;
@@ -64,5 +73,14 @@ typedef struct Simulator {
 } Simulator;
 
 SIMULATOR_EXPORT extern Simulator ptxsim;
+
+/* For a caller in C#: tests/bench/Counts/Counts.cs has the same layout. */
+typedef struct SimulatorCounts {
+    SimulatorWork work;
+    uint64_t launches, waits, instructions;
+} SimulatorCounts;
+
+/* Gives those counters, and sets them to zero. No other call may be in progress. */
+SIMULATOR_EXPORT void ptxsim_take_counts(SimulatorCounts *counts);
 
 #endif

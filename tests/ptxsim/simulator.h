@@ -12,6 +12,11 @@
 PRINTS(1) void complain(const char *format, ...);
 PRINTS(1) void trace(const char *format, ...);
 
+static inline bool counts_traffic(void)
+{
+    return ptxsim.counts || ptxsim.trace;
+}
+
 void note_warning(const char *warning);
 
 /* For the simulator's own records. It ends the process if there is no memory. */

@@ -80,6 +80,7 @@ run_job() {
         following) CILGPU_FOLLOW=1 run_program "$3" "$2" Cpu "${@:4}" ;;
         collapsing) CILGPU_COLLAPSE=1 run_program "$3" "$2" Cpu "${@:4}" ;;
         intel) run_on_intel "$2" ;;
+        counts) "$runner/../bench/Counts/counts.sh" "$CILGPU_BUILD" mono --test "${@:2}" ;;
         fresh) run_fresh ;;
         huge) CILGPU_STRESS=full run_program stress dotnet Cpu "Huge$2" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;

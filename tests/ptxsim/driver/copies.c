@@ -45,6 +45,7 @@ static Result upload(const Context *context, uint64_t to, const void *from, size
     if (!copy.from.allocation)
         copy.from.bytes = copy.owned = memcpy(allocate_zeroed(size_bytes, 1), from, size_bytes);
     ptxsim.copies++;
+    ptxsim.work.moved_bytes += size_bytes;
     return enqueue(stream, copy);
 }
 
@@ -69,6 +70,7 @@ static Result download(const Context *context, void *to, uint64_t from, size_t s
         return ERROR_INVALID_VALUE;
     trace("download %zu %s bytes in stream %u", size_bytes, describe(copy.to), stream->number);
     ptxsim.copies++;
+    ptxsim.work.moved_bytes += size_bytes;
     Result result = enqueue(stream, copy);
     return waits || !copy.to.allocation ? then_wait(result, stream) : result;
 }

@@ -27,13 +27,26 @@ static void use_place(const Stream *stream, const Command *command, Place place,
     use(stream, command, place.allocation, (Range){offset, offset + command->size_bytes}, kind);
 }
 
+static void add_work(const Launch *launch)
+{
+    SimulatorWork *work = &ptxsim.work;
+    uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    work->most_threads = greater(work->most_threads,
+                                 blocks * launch->block[0] * launch->block[1] * launch->block[2]);
+    work->blocks += blocks;
+    work->sectors += launch->sectors;
+    work->global_bytes += launch->global_bytes;
+    work->global_atomics += launch->global_atomics;
+    ptxsim.instructions += launch->instructions;
+}
+
 static void launch_kernel(const Stream *stream, Command *command)
 {
     Launch *launch = &command->launch;
     Result result = command->injected_failure ? command->injected_failure : run_launch(launch);
     if (result)
         ruin_context(stream->context, result);
-    ptxsim.instructions += launch->instructions;
+    add_work(launch);
     for (Allocation *each = launch->touched; each; each = each->next_touched)
         for (AccessKind kind = 0; kind < ACCESS_KINDS; kind++)
             use(stream, command, each, each->touched[kind], kind);

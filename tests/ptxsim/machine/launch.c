@@ -162,8 +162,8 @@ Result run_launch(Launch *launch)
     if (launch->dynamic_shared_bytes)
         machine.shared_bytes =
             round_up(machine.shared_bytes, DYNAMIC_SHARED_ALIGNMENT) + launch->dynamic_shared_bytes;
-    /* A trace counts busy lanes, which scattering would spoil. */
-    machine.scatter_steps = has_independent_lanes() && !ptxsim.trace ? ptxsim.scatter_steps : 0;
+    /* Scattering would spoil the counts of sectors and of busy lanes. */
+    machine.scatter_steps = has_independent_lanes() && !counts_traffic() ? ptxsim.scatter_steps : 0;
     int result = setjmp(machine.escape);
     if (!result)
         run_blocks();

@@ -16,7 +16,7 @@ typedef struct Launch {
     Allocation *touched;
     uint64_t steps, instructions; /* a step is one instruction in any number of a warp's lanes */
     uint64_t barriers;
-    uint64_t global_bytes, sectors, global_atomics, local_accesses; /* only when tracing */
+    uint64_t global_bytes, sectors, global_atomics, local_accesses; /* if counts_traffic */
 } Launch;
 
 /* Once, before any of its kernels runs. */

@@ -179,7 +179,7 @@ ROW_HELPER void locate(Request *request, const Instruction *instruction, const W
                              (instruction->space == SPACE_SHARED ? UINT32_MAX : UINT64_MAX);
     request->pointers.all = 0;
     request->shared_lanes = 0;
-    if (ptxsim.trace)
+    if (counts_traffic())
         count_traffic(request, lanes);
     if (locate_together(request, lanes))
         return;

@@ -42,7 +42,7 @@ ROW_HELPER uint32_t choose_place(const Warp *warp, uint32_t ready, Chance chance
         if (others)
             return place_of_any(warp, others, chance);
     }
-    if (machine.scatter_steps || (!chance.overtaking && !ptxsim.trace))
+    if (machine.scatter_steps || (!chance.overtaking && !counts_traffic()))
         return place_of_any(warp, ready, chance);
     return earliest_place(warp, ready);
 }

@@ -1,0 +1,78 @@
+// Loops with a row to an iteration, each beside the same loop flattened by hand.
+using System;
+using static Bench.Workload;
+
+namespace Bench
+{
+    static class NestsCounted
+    {
+        const int Height = 384, Width = 640;
+
+        static void AddBothForms(CountTable table, string name, long neededBytes, Output output, Action<int> row, Action<int> element)
+        {
+            Counts flat = table.AddLoop(name + ", flat", neededBytes, output, Height * Width, element).Counts;
+            CountTable.Line rows = table.AddLoop(name + ", by rows", neededBytes, output, Height, row);
+            rows.Threads(flat.Threads * 9 / 10).AtMost(rows.Counts.Sectors, flat.Sectors * 11 / 10, "sectors");
+        }
+
+        public static void Image(CountTable table)
+        {
+            int width = Width;
+            byte[] source = Bytes(3 * Height * Width, 1), result = new byte[source.Length];
+            Action<int> swap = pixel =>
+            {
+                result[3 * pixel] = source[3 * pixel + 2];
+                result[3 * pixel + 1] = source[3 * pixel + 1];
+                result[3 * pixel + 2] = source[3 * pixel];
+            };
+            AddBothForms(table, "swap RGB24", 2 * source.Length, Output.Of(result), y =>
+            {
+                for (int x = 0; x < width; x++) swap(y * width + x);
+            }, swap);
+        }
+
+        public static void Stencil(CountTable table)
+        {
+            int width = Width;
+            float[] source = Floats((Height + 2) * (Width + 2), 2), result = new float[Height * Width];
+            Action<int, int> average = (y, x) =>
+            {
+                int centre = (y + 1) * (width + 2) + x + 1;
+                result[y * width + x] = 0.25f * (source[centre - 1] + source[centre + 1] + source[centre - width - 2] + source[centre + width + 2]);
+            };
+            AddBothForms(table, "stencil", 4 * (source.Length + result.Length), Output.Of(result), y =>
+            {
+                for (int x = 0; x < width; x++) average(y, x);
+            }, i => average(i / width, i % width));
+        }
+
+        public static void Product(CountTable table)
+        {
+            int width = Width, depth = table.IsTest ? 32 : 96;
+            float[] a = Floats(Height * depth, 3), b = Floats(depth * Width, 4), c = new float[Height * Width];
+            AddBothForms(table, "product", 4 * (a.Length + b.Length + c.Length), Output.Of(c), y =>
+            {
+                for (int x = 0; x < width; x++) c[y * width + x] = 0;
+                for (int k = 0; k < depth; k++)
+                    for (int x = 0; x < width; x++) c[y * width + x] += a[y * depth + k] * b[k * width + x];
+            }, i =>
+            {
+                float sum = 0;
+                for (int k = 0; k < depth; k++) sum += a[i / width * depth + k] * b[k * width + i % width];
+                c[i] = sum;
+            });
+        }
+
+        public static void RowSums(CountTable table)
+        {
+            int width = Width;
+            float[] source = Floats(Height * Width, 5), sums = new float[Height];
+            table.AddLoop("sum along each row", 4 * (source.Length + sums.Length), Output.Of(sums), Height, y =>
+            {
+                float sum = 0;
+                for (int x = 0; x < width; x++) sum += source[y * width + x];
+                sums[y] = sum;
+            });
+        }
+    }
+}
