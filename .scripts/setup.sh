@@ -102,6 +102,14 @@ use_intel_opencl() {
     OCL_ICD_VENDORS=$vendors
 }
 
+# Debian's libomp packages displace one another, and its OpenBLAS does not know recent processors.
+use_benchmark_peers() {
+    install_environment openmp llvm-openmp=22 lib/libomp.so || true
+    install_environment openblas 'libopenblas=*=*pthreads*' lib/libopenblas.so.0 || true
+    mkdir -p "${build:?}/tests/bench/peers"
+    ln --symbolic --force "$environments"/{openmp,openblas} "$build/tests/bench/peers"
+}
+
 # use_cuda_tool TOOL PACKAGE: takes it from the CUDA toolkit or, failing that, from conda-forge.
 use_cuda_tool() {
     PATH+=:/usr/local/cuda/bin

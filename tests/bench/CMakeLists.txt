@@ -1,5 +1,13 @@
 cilgpu_sources(sources *.cs)
 
+# C# that mcs accepts has no arithmetic on a type parameter.
+foreach(Real Float Double)
+    string(TOLOWER ${Real} real)
+    configure_file(ProductRows.cs.in ProductRows.${Real}.cs @ONLY)
+    list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/ProductRows.${Real}.cs")
+endforeach()
+cilgpu_link_into("${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/twins")
+
 foreach(host IN LISTS CILGPU_HOSTS)
     cilgpu_add_program(bench-${host} HOST ${host} FOLDER ${host} PROGRAM Bench SOURCES ${sources})
 endforeach()

@@ -20,6 +20,9 @@ namespace Bench
         /// <summary>Brings the result to the output, if Run leaves it elsewhere. Never timed.</summary>
         public Action Fetch;
 
+        /// <summary>It may regroup floating-point operations, so its bits may differ.</summary>
+        public bool IsApproximate;
+
         public double Seconds;
 
         public void RunAndFetch()
@@ -31,7 +34,7 @@ namespace Bench
 
     delegate void Loop(int from, int to, Action<int> body);
 
-    sealed class Row : IDisposable
+    sealed partial class Row : IDisposable
     {
         public const string Ours = "cilgpu", ParallelFor = "Parallel.For", PartitionedRanges = "ranges";
         public const string OpenCLC = "OpenCL C", BestPeer = "ranges or OpenCL C", BetterCSharp = "the better C#", CudaCall = "CUDA C";
@@ -40,6 +43,7 @@ namespace Bench
         readonly IReadOnlyList<Gpu> devices;
         readonly Stack<IDisposable> owned = new Stack<IDisposable>();
         readonly bool withHost, isAutomatic;
+        Action<Gpu> runOurs;
 
         /// <summary>Without the host, only contenders that use a device take part. An automatic row has only Parallel and AutoParallel.</summary>
         public Row(IReadOnlyList<Gpu> devices, bool withHost, bool isAutomatic)
@@ -75,6 +79,7 @@ namespace Bench
         /// <summary>Under any other name than Ours, it is a baseline for that device alone.</summary>
         public Row OnDevices(Action<Gpu> run, string name = Ours)
         {
+            if (name == Ours) runOurs = run;
             foreach (Gpu device in devices) Contenders.Add(new Contender { Name = name, Device = device, Run = () => run(device) });
             return this;
         }

@@ -11,7 +11,7 @@ namespace Bench
     {
         const int NameWidth = 28, TimeWidth = 11, RatioWidth = 9;
         readonly string title;
-        readonly IReadOnlyList<Gpu> devices;
+        IReadOnlyList<Gpu> devices;
         readonly List<Line> lines = new List<Line>();
 
         // A measured row, without its data.
@@ -46,6 +46,8 @@ namespace Bench
 
         public bool ResultsAgreed { get; private set; } = true;
 
+        public void UseOnlyCpu() => devices = devices.Where(device => device.Backend == GpuBackend.Cpu).ToArray();
+
         /// <summary>Checks that the contenders agree with the first, then times them.</summary>
         public void Add(string name, Output output, Func<Row, Row> addContenders)
         {
@@ -67,31 +69,51 @@ namespace Bench
 
         void RemoveWrong(string name, Output output, Row row)
         {
-            byte[] expected = output.After(row.Contenders[0].RunAndFetch);
-            foreach (Contender wrong in row.Contenders.Skip(1).Where(other => !output.Agree(expected, output.After(other.RunAndFetch))).ToArray())
+            byte[] expected = output.Expected ?? output.After(row.Contenders[0].RunAndFetch);
+            IEnumerable<Contender> others = row.Contenders.Skip(output.Expected == null ? 1 : 0);
+            foreach (Contender wrong in others.Where(other => !output.Agree(expected, output.After(other.RunAndFetch), other.IsApproximate)).ToArray())
             {
-                Console.WriteLine($"FAIL {name}: the result of {wrong.Name} {wrong.Device?.Backend} differs from that of {row.Contenders[0].Name}");
+                Console.WriteLine($"FAIL {name}: the result of {wrong.Name} {wrong.Device?.Backend} differs from that of {(output.Expected == null ? row.Contenders[0].Name : "the host")}");
                 row.Contenders.Remove(wrong);
                 ResultsAgreed = false;
             }
         }
 
         /// <summary>For each row, the baseline's time over ours; null where either is missing.</summary>
-        public double?[] Ratios(string baseline, Gpu device) => lines.Select(line => Ratio(line, baseline, device)).ToArray();
+        public double?[] Ratios(string baseline, Gpu device, string ours = Row.Ours) => lines.Select(line => Ratio(line, baseline, device, ours)).ToArray();
 
         public void Print()
         {
-            string[] baselines = lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Where(name => name != Row.Ours).Distinct().ToArray();
+            PrintDefault();
+            List<Line> fast = lines.Where(line => line.Contenders.Exists(contender => contender.Name == Row.FastMath)).ToList();
+            if (fast.Count == 0) return;
+            var table = new Table(title + " with FastMath", devices);
+            table.UseOnlyCpu();
+            table.lines.AddRange(fast);
+            table.Print(Row.FastMath, table.Names().Intersect(new[] { Row.Ours, TwinLibrary.FastOpenMP.Name, TwinLibrary.OpenBlas.Name }).ToArray());
+        }
+
+        IEnumerable<string> Names() => lines.SelectMany(line => line.Contenders).Select(contender => contender.Name).Distinct();
+
+        void PrintDefault()
+        {
+            string[] baselines = Names().Except(new[] { Row.Ours, Row.FastMath, TwinLibrary.FastOpenMP.Name }).ToArray();
             if (WithHost && baselines.Contains(Row.OpenCLC)) baselines = baselines.Concat(new[] { Row.BestPeer }).ToArray();
-            if (baselines.SequenceEqual(new[] { Row.ParallelFor, Row.PartitionedRanges })) baselines = baselines.Concat(new[] { Row.BetterCSharp }).ToArray();
+            else if (baselines.Take(2).SequenceEqual(new[] { Row.ParallelFor, Row.PartitionedRanges }))
+                baselines = baselines.Take(2).Concat(new[] { Row.BetterCSharp }).Concat(baselines.Skip(2)).ToArray();
+            Print(Row.Ours, baselines);
+        }
+
+        void Print(string ours, string[] baselines)
+        {
             foreach (Gpu device in IsAutomatic ? devices.Take(1) : devices)
             {
                 Console.WriteLine(IsAutomatic ? $"\n{title}, through AutoParallel" : $"\n{title} on {device.Backend} ({device.DeviceName})");
-                PrintLine("", Row.Ours, baselines.Select(name => name.PadLeft(TimeWidth + RatioWidth)));
+                PrintLine("", ours, baselines.Select(name => name.PadLeft(TimeWidth + RatioWidth)));
                 foreach (Line line in lines)
-                    PrintLine(line.Name, Time(line.Find(Row.Ours, device)), baselines.Select(name => Cell(Time(line.Find(name, device)), Ratio(line, name, device))));
+                    PrintLine(line.Name, Time(line.Find(ours, device)), baselines.Select(name => Cell(Time(line.Find(name, device)), Ratio(line, name, device, ours))));
                 if (lines.Count > 1)
-                    PrintLine("geometric mean", "", baselines.Select(name => Cell("", GeometricMean(Ratios(name, device)))));
+                    PrintLine("geometric mean", "", baselines.Select(name => Cell("", GeometricMean(Ratios(name, device, ours)))));
             }
         }
 
@@ -101,7 +123,7 @@ namespace Bench
         static string Cell(string time, double? ratio) =>
             time.PadLeft(TimeWidth) + (ratio?.ToString("0.00x", CultureInfo.InvariantCulture) ?? "").PadLeft(RatioWidth);
 
-        static double? Ratio(Line line, string baseline, Gpu device) => line.Find(baseline, device)?.Seconds / line.Find(Row.Ours, device)?.Seconds;
+        static double? Ratio(Line line, string baseline, Gpu device, string ours) => line.Find(baseline, device)?.Seconds / line.Find(ours, device)?.Seconds;
 
         public static double? GeometricMean(IEnumerable<double?> ratios)
         {

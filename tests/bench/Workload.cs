@@ -46,12 +46,18 @@ namespace Bench
 
         public static int[] Ints(int count, uint seed, int limit) => Fill(count, i => (int)(Hash(i, seed) % limit));
 
-        public static double[,] Grid(int rows, int columns, uint seed)
+        public static T[] AsFlat<T>(T[] elements, int columns) => elements;
+
+        public static T[,] AsRectangular<T>(T[] elements, int columns)
         {
-            var grid = new double[rows, columns];
-            Buffer.BlockCopy(Doubles(grid.Length, seed), 0, grid, 0, grid.Length * sizeof(double));
+            var grid = new T[elements.Length / columns, columns];
+            Buffer.BlockCopy(elements, 0, grid, 0, Buffer.ByteLength(elements));
             return grid;
         }
+
+        public static T[][] AsJagged<T>(T[] elements, int columns) => Fill(elements.Length / columns, row => Fill(columns, k => elements[row * columns + k]));
+
+        public static double[,] Grid(int rows, int columns, uint seed) => AsRectangular(Doubles(rows * columns, seed), columns);
 
         public static double[][] Jagged(int rows, int columns, uint seed) => Fill(rows, row => Doubles(columns, Hash(row, seed)));
 

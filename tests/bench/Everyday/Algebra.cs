@@ -18,7 +18,7 @@ namespace Bench
                     for (int k = 0; k < n; k++) sum += a[i, k] * b[k, j];
                     c[i, j] = sum;
                 }
-            })));
+            })).InC("rectangular_product", n, a, b, c).InOpenBlas(n, a, b, c).WithFastMath());
         }
 
         public static void FlatProduct(Table table)
@@ -33,7 +33,7 @@ namespace Bench
                     float scale = a[i * n + k];
                     for (int j = 0; j < n; j++) c[i * n + j] += scale * b[k * n + j];
                 }
-            })));
+            })).InC("flat_product", n, a, b, c).InOpenBlas(n, a, b, c).WithFastMath());
         }
 
         public static void JaggedProduct(Table table)
@@ -50,7 +50,7 @@ namespace Bench
                     for (int k = 0; k < left.Length; k++) sum += left[k] * right[k];
                     result[j] = sum;
                 }
-            })));
+            })).InC("jagged_product", n, a, transposed, c).InOpenBlas(n, a, transposed, c, isTransposed: true).WithFastMath());
         }
 
         public static void QuantisedProduct(Table table)
@@ -63,7 +63,7 @@ namespace Bench
                 int sum = 0;
                 for (int k = 0; k < inputs; k++) sum += weights[i * inputs + k] * x[k];
                 y[i] = sum * scales[i];
-            })));
+            })).InC("quantised_product", outputs, inputs, weights, x, scales, y));
         }
 
         public static void LuFactorisation(Table table)
@@ -80,7 +80,7 @@ namespace Bench
                         double factor = lu[i][k] /= lu[k][k];
                         for (int j = k + 1; j < n; j++) lu[i][j] -= factor * lu[k][j];
                     });
-            }));
+            }).InC("lu_factorisation", n, matrix, lu).WithFastMath());
         }
 
         public static void Covariance(Table table)
@@ -95,7 +95,7 @@ namespace Bench
                     for (int s = 0; s < samples; s++) sum += centred[s, i] * centred[s, j];
                     covariance[i, j] = covariance[j, i] = sum / (samples - 1);
                 }
-            })));
+            })).InC("covariance", samples, features, centred, covariance).WithFastMath());
         }
 
         public static void Transpose(Table table)
@@ -105,7 +105,7 @@ namespace Bench
             table.Add("transpose, float[]", Output.Of(result), row => row.Loops(loop => loop(0, rows, i =>
             {
                 for (int j = 0; j < columns; j++) result[j * rows + i] = source[i * columns + j];
-            })));
+            })).InC("transpose", rows, columns, source, result));
         }
     }
 }

@@ -23,7 +23,7 @@ namespace Bench
                         for (int j = 0; j < n; j++)
                             if (distances[i, k] + distances[k, j] < distances[i, j]) distances[i, j] = distances[i, k] + distances[k, j];
                     });
-            }));
+            }).InC("floyd_warshall", n, lengths, distances));
         }
 
         public static void Triangles(Table table)
@@ -47,7 +47,7 @@ namespace Bench
                     }
                 }
                 counts[node] = count;
-            })));
+            })).InC("triangles", nodes, neighbours, counts));
         }
 
         public static void PageRank(Table table)
@@ -71,7 +71,7 @@ namespace Bench
                         next[page] = 0.15 / pages + 0.85 * sum;
                     });
                 }
-            }));
+            }).InC("page_rank", pages, linksTo, linksOut, even, odd).WithFastMath());
         }
     }
 }

@@ -19,7 +19,7 @@ namespace Bench
                     result[at + 1] = (byte)Math.Min(255, (int)(0.349f * r + 0.686f * g + 0.168f * b));
                     result[at + 2] = (byte)Math.Min(255, (int)(0.272f * r + 0.534f * g + 0.131f * b));
                 }
-            })));
+            })).InC("sepia", width, height, stride, source, result).WithFastMath());
         }
 
         public static void BilinearResize(Table table)
@@ -42,7 +42,7 @@ namespace Bench
                         result[(y * newWidth + x) * 3 + c] = (byte)(upper * (1 - down) + lower * down + 0.5f);
                     }
                 }
-            })));
+            })).InC("bilinear_resize", width, height, newWidth, newHeight, source, result).WithFastMath());
         }
 
         public static void Sobel(Table table)
@@ -58,7 +58,7 @@ namespace Bench
                     int gy = grey[y + 1, x - 1] + 2 * grey[y + 1, x] + grey[y + 1, x + 1] - grey[y - 1, x - 1] - 2 * grey[y - 1, x] - grey[y - 1, x + 1];
                     edges[y, x] = (byte)Math.Min(255, Math.Sqrt(gx * gx + gy * gy));
                 }
-            })));
+            })).InC("sobel", width, height, grey, edges).WithFastMath());
         }
 
         public static void GaussianRows(Table table)
@@ -74,7 +74,7 @@ namespace Bench
                     for (int k = -radius; k <= radius; k++) sum += weights[k + radius] * source[y * width + Math.Min(Math.Max(x + k, 0), width - 1)];
                     result[y * width + x] = sum;
                 }
-            })));
+            })).InC("gaussian_rows", width, height, radius, weights, source, result).WithFastMath());
         }
 
         public static void JuliaSet(Table table)
@@ -95,7 +95,7 @@ namespace Bench
                     }
                     counts[y, x] = count;
                 }
-            })));
+            })).InC("julia_set", width, height, limit, counts).WithFastMath());
         }
     }
 }

@@ -23,7 +23,7 @@ namespace Bench
                                     sum += image[(c * side + y + dy) * side + x + dx] * weights[((f * inputs + c) * 3 + dy) * 3 + dx];
                         result[(f * inner + y) * inner + x] = Math.Max(sum, 0);
                     }
-            })));
+            })).InC("convolution", inputs, filters, side, inner, image, weights, biases, result).WithFastMath());
         }
 
         public static void Softmax(Table table)
@@ -37,7 +37,7 @@ namespace Bench
                 for (int k = 0; k < classes; k++) greatest = Math.Max(greatest, logits[start + k]);
                 for (int k = 0; k < classes; k++) sum += result[start + k] = MathF.Exp(logits[start + k] - greatest);
                 for (int k = 0; k < classes; k++) result[start + k] /= sum;
-            })));
+            })).InC("softmax", batch, classes, logits, result).WithFastMath());
         }
 
         public static void LayerNorm(Table table)
@@ -53,7 +53,7 @@ namespace Bench
                 foreach (float value in input) variance += (value - mean) * (value - mean);
                 float scale = 1 / MathF.Sqrt(variance / width + 1e-5f);
                 for (int k = 0; k < width; k++) output[k] = (input[k] - mean) * scale * gains[k] + biases[k];
-            })));
+            })).InC("layer_norm", tokens, width, x, gains, biases, y).WithFastMath());
         }
 
         public static void Attention(Table table)
@@ -76,7 +76,7 @@ namespace Bench
                     float weight = scores[i * tokens + j] / total;
                     for (int k = 0; k < width; k++) result[i * width + k] += weight * values[j * width + k];
                 }
-            })));
+            })).InC("attention", tokens, width, queries, keys, values, scores, result).WithFastMath());
         }
 
         static double SquaredDistance(double[] left, double[] right)
@@ -100,7 +100,7 @@ namespace Bench
                     least = distance;
                     clusters[i] = c;
                 }
-            })));
+            })).InC("k_means", points.Length, centres.Length, points, centres, clusters).WithFastMath());
         }
 
         public static void NearestNeighbours(Table table)
@@ -127,7 +127,7 @@ namespace Bench
                     }
                 }
                 nearest[q] = best;
-            })));
+            })).InC("nearest_neighbours", nearest.Length, count, width, queries, items, nearest).WithFastMath());
         }
     }
 }

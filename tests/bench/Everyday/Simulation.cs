@@ -22,7 +22,7 @@ namespace Bench
                             after[y, x] = 0.25 * (before[y - 1, x] + before[y + 1, x] + before[y, x - 1] + before[y, x + 1]);
                     });
                 }
-            }));
+            }).InC("jacobi", n, start, even, odd).WithFastMath());
         }
 
         public static void Diffusion(Table table)
@@ -38,7 +38,7 @@ namespace Bench
                         int at = z * plane + y * n + x;
                         next[at] = u[at] + rate * (u[at - 1] + u[at + 1] + u[at - n] + u[at + n] + u[at - plane] + u[at + plane] - 6 * u[at]);
                     }
-            })));
+            })).InC("diffusion", n, plane, u, next).WithFastMath());
         }
 
         public static void Life(Table table)
@@ -55,7 +55,7 @@ namespace Bench
                             if ((dx != 0 || dy != 0) && board[(y + dy + size) % size][(x + dx + size) % size]) neighbours++;
                     next[y][x] = neighbours == 3 || (neighbours == 2 && board[y][x]);
                 }
-            })));
+            })).InC("life", size, board, next));
         }
 
         public static void Biquad(Table table)
@@ -73,7 +73,7 @@ namespace Bench
                     second = b2 * x - a2 * y;
                     output[c][t] = y;
                 }
-            })));
+            })).InC("biquad", channels, samples, input, output).WithFastMath());
         }
 
         public static void BinomialOptions(Table table)
@@ -90,7 +90,7 @@ namespace Bench
                 for (int step = Steps; step > 0; step--)
                     for (int k = 0; k < step; k++) values[k] = discount * (chance * values[k + 1] + (1 - chance) * values[k]);
                 prices[i] = (float)values[0];
-            })));
+            })).InC("binomial_options", spots.Length, spots, prices).WithFastMath());
         }
 
         public static void HandMadeChunks(Table table)
@@ -101,7 +101,7 @@ namespace Bench
             {
                 int size = (x.Length + chunks - 1) / chunks, end = Math.Min(x.Length, (chunk + 1) * size);
                 for (int i = chunk * size; i < end; i++) y[i] = (float)(1 / (1 + Math.Exp(-x[i])));
-            })));
+            })).InC("hand_made_chunks", chunks, x.Length, x, y).WithFastMath());
         }
     }
 }

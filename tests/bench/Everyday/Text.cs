@@ -27,7 +27,7 @@ namespace Bench
                     }
                 }
                 distances[i] = costs[word.Length];
-            })));
+            })).InC("edit_distance", words.Length, words, wanted, distances));
         }
 
         public static void Crc32(Table table)
@@ -45,7 +45,7 @@ namespace Bench
                 uint crc = uint.MaxValue;
                 for (int k = 0; k < blockBytes; k++) crc = remainders[(crc ^ data[block * blockBytes + k]) & 0xFF] ^ (crc >> 8);
                 sums[block] = ~crc;
-            })));
+            })).InC("crc32_of_blocks", sums.Length, blockBytes, remainders, data, sums));
         }
 
         public static void Adler32(Table table)
@@ -61,7 +61,7 @@ namespace Bench
                     high = (high + low) % 65521;
                 }
                 sums[i] = high << 16 | low;
-            })));
+            })).InC("adler32_of_files", files.Length, files, sums));
         }
 
         public static void CsvTotals(Table table)
@@ -85,7 +85,7 @@ namespace Bench
                     }
                 }
                 totals[i] = total + field;
-            })));
+            })).InC("csv_totals", lines.Length, lines, totals));
         }
     }
 }
