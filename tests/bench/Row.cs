@@ -98,7 +98,7 @@ namespace Bench
             return this;
         }
 
-        /// <summary>The same job in OpenCL C, in AVX-512 and, beside a CUDA device, in CUDA C with its copies.</summary>
+        /// <summary>The same job in OpenCL C, in SIMD and, beside a CUDA device, in CUDA C with its copies.</summary>
         public Row ByHand(NativeJob job, bool inOpenCL = true)
         {
             if (withHost && inOpenCL) Native(OpenCLC, "opencl", "kernels.cl", job);

@@ -4,11 +4,16 @@ file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 configure_file(kernels.cl lib/kernels.cl COPYONLY)
 
 cilgpu_sources(sources *.c)
+list(FILTER sources EXCLUDE REGEX /ceiling.c$)
 set(borrowed ir/support/diag.c runtime/cuda/cuda_driver.c ir/os/library.c ir/os/processors.c ir/os/signals.c)
 list(TRANSFORM borrowed PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(baselines SHARED ${sources} ${borrowed})
 target_link_libraries(baselines PRIVATE mvec m Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(ceiling.c PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v4;-fno-math-errno")
+foreach(level v3 v4) # AVX2 and AVX-512
+    add_library(ceiling_${level} OBJECT ceiling.c)
+    target_compile_options(ceiling_${level} PRIVATE -O3 -march=x86-64-${level} -mprefer-vector-width=512 -fno-math-errno)
+    target_link_libraries(baselines PRIVATE ceiling_${level})
+endforeach()
 
 # PTX for the oldest card that every current toolkit knows, rounded as C# rounds.
 find_program(CILGPU_NVCC nvcc HINTS /usr/local/cuda/bin)

@@ -1,15 +1,23 @@
-/* The kernels in AVX-512 by hand: about the most that a CPU gives for these algorithms. */
+/* The kernels in SIMD by hand: about the most that a CPU gives for these results. */
 #ifndef CILGPU_TESTS_BENCH_NATIVE_CEILING_H
 #define CILGPU_TESTS_BENCH_NATIVE_CEILING_H
 
 #include "tests/bench/native/baseline.h"
 
-enum { CEILING_LANES = 16 };
+enum {
+    CEILING_BLOCK = 256,        /* divides a job's count, and each `from` and `to` */
+    CEILING_SHORTEST_SIDE = 64, /* divides its side */
+    CEILING_LONGEST_SIDE = 2048,
+    CEILING_STEPS = 4 /* divides its limit */
+};
 
-/* `from`, `to` and the job's side are multiples of the lanes, and its arrays are aligned. */
-typedef void CeilingKernel(const Job *job, int from, int to);
+/* The job's arrays are aligned. */
+typedef struct CeilingKernel {
+    const char *name;
+    void (*run)(const Job *job, int from, int to);
+} CeilingKernel;
 
-/* NULL if there is none. */
-CeilingKernel *ceiling_find(const char *name);
+/* Each list ends with a kernel that has no name. */
+extern const CeilingKernel ceiling_avx2[], ceiling_avx512[];
 
 #endif
