@@ -74,8 +74,10 @@ static bool start(RuntimeDevice *device, RuntimeBackend backend, uint32_t index,
 {
     uint64_t limit_bytes = UINT64_MAX;
     device->collapses = COLLAPSE_IF_FASTER;
+    device->tiles = true;
     if (!runtime_describe_device(backend, index, &device->info, diag) ||
         !settings_number("CILGPU_MEMORY_LIMIT", &limit_bytes, diag) ||
+        !settings_number("CILGPU_TILE", &device->tiles, diag) ||
         !settings_number("CILGPU_COLLAPSE", &device->collapses, diag))
         return false;
     device->memory.limit_bytes =

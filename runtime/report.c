@@ -26,6 +26,7 @@ void report_add(RunRecord *total, const RunRecord *part)
     total->saved_bytes += part->saved_bytes;
     total->launches += part->launches;
     total->followed |= part->followed;
+    total->is_tiled |= part->is_tiled;
     total->from_cache |= part->from_cache;
     if (!total->columns)
         total->columns = part->columns;
@@ -90,6 +91,7 @@ void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
                         .scalar_reason = ir_scalar_reason_text(record->lanes.scalar_reason),
                         .from_cache = record->from_cache,
                         .followed = record->followed,
+                        .tiled = record->is_tiled,
                         .guard_held = record->guard_held};
     if (record->ran_in_order)
         memcpy(run->order_reason, device->order_reason, sizeof run->order_reason);

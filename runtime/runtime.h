@@ -186,6 +186,7 @@ typedef struct RuntimeRun {
     char guard_reason[DIAG_PATH_BYTES]; /* a check that had to stay, else empty */
     char order_reason[DIAG_PATH_BYTES]; /* the race for which it ran in order, else empty */
     bool followed;                      /* references, in place */
+    bool tiled;                         /* see ir/tile/tile.h */
 } RuntimeRun;
 
 /* What only the caller of a launch knows. */

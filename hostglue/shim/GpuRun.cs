@@ -20,6 +20,7 @@ namespace ParallelGpu
             SavedBytes = run->SavedBytes;
             Launches = run->Launches;
             Columns = run->Columns;
+            Tiled = run->Tiled != 0;
             Lanes = run->Lanes;
             ScalarReason = Native.Text(run->ScalarReason);
             FromCache = run->FromCache != 0;
@@ -62,6 +63,9 @@ namespace ParallelGpu
         /// <summary>How many iterations of its inner loops each iteration was split into, to run in parallel too; 0 if it ran whole.</summary>
         public long Columns { get; }
 
+        /// <summary>Whether a GPU moved the data of the inner loops through shared memory, for a tile of iterations at a time.</summary>
+        public bool Tiled { get; }
+
         /// <summary>The iterations that a CPU core ran side by side: 1 for scalar code, and 0 on a GPU.</summary>
         public int Lanes { get; }
 
@@ -89,6 +93,6 @@ namespace ParallelGpu
         /// <summary>One line with the times, the bytes, the lanes, the guard and any race.</summary>
         public override string ToString() => FormattableString.Invariant(
             $"total {TotalTime.TotalMilliseconds:F3} ms: capture {CaptureTime.TotalMilliseconds:F3} ms, compile {CompileTime.TotalMilliseconds:F3} ms, upload {UploadTime.TotalMilliseconds:F3} ms ({UploadedBytes} B), kernel {KernelTime.TotalMilliseconds:F3} ms, download {DownloadTime.TotalMilliseconds:F3} ms ({DownloadedBytes} B), ") +
-            (Columns > 0 ? Columns + " columns, " : "") + (Lanes > 1 ? Lanes + " lanes, " : Lanes == 1 ? "scalar, " : "") + (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "");
+            (Columns > 0 ? Columns + " columns, " : "") + (Tiled ? "tiled, " : "") + (Lanes > 1 ? Lanes + " lanes, " : Lanes == 1 ? "scalar, " : "") + (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "");
     }
 }

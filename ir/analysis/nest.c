@@ -111,7 +111,7 @@ int64_t ir_divisor(IrOp op, int64_t by)
     return by;
 }
 
-static bool divide_alike(const IrFunction *function, IrPart a, IrPart b)
+bool ir_divide_alike(const IrFunction *function, IrPart a, IrPart b)
 {
     int64_t a_by = 0, b_by = 0;
     if (ir_is_constant(function, a.by, &a_by) && ir_is_constant(function, b.by, &b_by))
@@ -129,7 +129,7 @@ static bool cut_dimension(const IrNest *nest, IrGrid *grid, uint32_t at)
             IrPart part = ir_part(nest, ref);
             IrRef *half = &halves[ir_gives_remainder(part.op)];
             if (part.whole != grid->indices[at] || *half ||
-                (cut.whole && !divide_alike(nest->function, cut, part)))
+                (cut.whole && !ir_divide_alike(nest->function, cut, part)))
                 continue;
             cut = cut.whole ? cut : part;
             *half = ref;

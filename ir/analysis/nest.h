@@ -91,6 +91,9 @@ static inline bool ir_gives_quotient(IrOp op)
 /* What such an operation divides by, given its other operand; 0 if that makes it no division. */
 int64_t ir_divisor(IrOp op, int64_t by);
 
+/* Whether two parts surely have the same divisor. */
+bool ir_divide_alike(const IrFunction *function, IrPart a, IrPart b);
+
 /* The parallel loop as the nest that was flattened into it, as by For2D. It holds for iterations
  * that are not negative. */
 enum { IR_DIMENSION_LIMIT = 4 };

@@ -6,6 +6,7 @@
 #include "runtime/gpu/frames.h"
 #include "runtime/gpu/reciprocals.h"
 #include "runtime/gpu/streaming.h"
+#include "runtime/gpu/tiling.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/launch/cancellation.h"
 #include "runtime/launch/launch.h"
@@ -82,7 +83,7 @@ static bool check_fault_record(Offload *offload, Diag *diag)
 }
 
 /* Only the bindings show whether the buffers are aligned. */
-static void *choose_kernel(Offload *offload, Diag *diag)
+static bool choose_kernel(Offload *offload, DeviceLaunch *part, Diag *diag)
 {
     const Launch *launch = offload->launch;
     RuntimeProgram *program = launch->program;
@@ -91,10 +92,11 @@ static void *choose_kernel(Offload *offload, Diag *diag)
         aligned = program->module->parameters.items[index].kind != IR_PARAMETER_BUFFER ||
                   program->bindings[index].offset % CODEGEN_ALIGNMENT == 0;
     uint64_t compile_ns = offload->run->compile_ns;
-    void *kernel = program_kernel(program, &launch->verdict,
-                                  launch->layout | (aligned ? LAYOUT_ALIGNED : 0), diag);
+    unsigned layout = launch->layout | (aligned ? LAYOUT_ALIGNED : 0);
+    if (tiling_apply(launch, layout, part, diag) && !part->kernel)
+        part->kernel = program_kernel(program, &launch->verdict, layout, diag);
     offload->mark_ns += offload->run->compile_ns - compile_ns;
-    return kernel;
+    return part->kernel != NULL;
 }
 
 static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skipped, uint64_t count,
@@ -102,17 +104,15 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
 {
     const Launch *launch = offload->launch;
     RuntimeDevice *device = offload->device;
-    void *kernel = choose_kernel(offload, diag);
-    if (!kernel)
-        return false;
     for (uint64_t done = 0; done < count;) {
-        uint64_t start_ns = clock_now_ns();
         uint64_t size = size_min(launch_whole_groups(launch, offload->next_count), count - done);
-        DeviceLaunch part = {.kernel = kernel,
-                             .first = launch->first + (int64_t)(skipped + done),
+        DeviceLaunch part = {.first = launch->first + (int64_t)(skipped + done),
                              .count = (int64_t)size,
                              .fault = device->fault.memory,
                              .bindings = launch->program->bindings};
+        if (!choose_kernel(offload, &part, diag))
+            return false;
+        uint64_t start_ns = clock_now_ns();
         if (!frames_provide(device, &offload->frames[queue_index], &part, diag) ||
             !queue_ops(device, queue_index)->launch(device->driver, queue_index, &part, diag))
             return false;
@@ -255,7 +255,7 @@ static bool offload_loop(Offload *offload, Diag *diag)
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
     reciprocals_bind(launch->program, launch->call.arguments);
-    if (!prepare_fault_record(offload->device, diag) ||
+    if (!tiling_choose(launch, diag) || !prepare_fault_record(offload->device, diag) ||
         (!launch_may_stop(launch) && !streaming_choose(launch, &chunk_iterations, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;

@@ -6,6 +6,7 @@
 #include "ir/os/clock.h"
 #include "ir/simd/simd.h"
 #include "runtime/cpu/saved_fields.h"
+#include "runtime/gpu/tiling.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
 #include "runtime/kernel/group_variants.h"
@@ -154,6 +155,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     index_scan_destroy(program->scan);
     saved_fields_destroy(program->saved_fields);
     collapsing_destroy(program->collapsing);
+    tiling_destroy(program->tiling);
     races_destroy(program->races);
     runtime_program_destroy(program->precheck.program);
     report_forget_program(program);

@@ -55,6 +55,7 @@ struct RuntimeProgram {
     struct SavedFields *saved_fields; /* once it has to undo writes to objects that may move */
 
     struct Collapsing *collapsing; /* from the first launch that might be collapsed */
+    struct Tiling *tiling;         /* from the first launch that might be tiled */
 
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */

@@ -13,6 +13,7 @@ typedef struct Launch {
     uint64_t count;
     RuntimeWatch *watch; /* or NULL */
     bool is_scanned;     /* the guard fails, but the indices that it doubts were found to be safe */
+    uint64_t tiled_width; /* the iterations in a row, if a GPU runs it in tiles; else 0 */
 } Launch;
 
 /* Whether it might end early, so that host data must not change for good until it is done. */
@@ -30,10 +31,10 @@ static inline void launch_focus(Launch *launch, uint64_t skipped, uint64_t count
                                 .accesses;
 }
 
-/* Rounds a number of iterations down, so that it splits no group, but not to zero. */
+/* Rounds a number of iterations down, so that it splits no group or tiled row, but not to zero. */
 static inline uint64_t launch_whole_groups(const Launch *launch, uint64_t count)
 {
-    uint64_t size = launch->program->group_size;
+    uint64_t size = launch->tiled_width ? launch->tiled_width : launch->program->group_size;
     if (!size)
         return count;
     return count < size ? size : count - (count % size);

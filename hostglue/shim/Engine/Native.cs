@@ -67,7 +67,7 @@ namespace ParallelGpu
         public byte FromCache, GuardHeld;
         public fixed byte GuardReason[1024];
         public fixed byte OrderReason[1024];
-        public byte Followed;
+        public byte Followed, Tiled;
     }
 
     /// <summary>The engine's entry points; these types mirror shim_api.h and host.h.</summary>

@@ -8,11 +8,11 @@ namespace Bench
     {
         const int Height = 384, Width = 640;
 
-        static void AddBothForms(CountTable table, string name, long neededBytes, Output output, Action<int> row, Action<int> element)
+        static CountTable.Line AddBothForms(CountTable table, string name, long neededBytes, Output output, Action<int> row, Action<int> element, long extraBytes = 0)
         {
             Counts flat = table.AddLoop(name + ", flat", neededBytes, output, Height * Width, element).Counts;
             CountTable.Line rows = table.AddLoop(name + ", by rows", neededBytes, output, Height, row);
-            rows.Threads(flat.Threads * 9 / 10).AtMost(rows.Counts.Sectors, flat.Sectors * 11 / 10, "sectors");
+            return rows.Threads(flat.Threads).AtMost(rows.Counts.Sectors, flat.Sectors + extraBytes / Counts.SectorBytes, "sectors");
         }
 
         public static void Image(CountTable table)
@@ -28,7 +28,7 @@ namespace Bench
             AddBothForms(table, "swap RGB24", 2 * source.Length, Output.Of(result), y =>
             {
                 for (int x = 0; x < width; x++) swap(y * width + x);
-            }, swap);
+            }, swap).Threads(Height * Width);
         }
 
         public static void Stencil(CountTable table)
@@ -43,9 +43,10 @@ namespace Bench
             AddBothForms(table, "stencil", 4 * (source.Length + result.Length), Output.Of(result), y =>
             {
                 for (int x = 0; x < width; x++) average(y, x);
-            }, i => average(i / width, i % width));
+            }, i => average(i / width, i % width)).Threads(Height * Width);
         }
 
+        /// <summary>By rows it also writes zeros first.</summary>
         public static void Product(CountTable table)
         {
             int width = Width, depth = table.IsTest ? 32 : 96;
@@ -60,7 +61,7 @@ namespace Bench
                 float sum = 0;
                 for (int k = 0; k < depth; k++) sum += a[i / width * depth + k] * b[k * width + i % width];
                 c[i] = sum;
-            });
+            }, 4 * c.Length).Sectors(6).Threads(60000);
         }
 
         public static void RowSums(CountTable table)
@@ -72,7 +73,7 @@ namespace Bench
                 float sum = 0;
                 for (int x = 0; x < width; x++) sum += source[y * width + x];
                 sums[y] = sum;
-            });
+            }).Sectors(1.1);
         }
     }
 }
