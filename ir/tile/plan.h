@@ -100,6 +100,6 @@ IrRef tile_place_of(const TileFrame *frame, IrBuilder *builder, TileAxis axis, I
 
 /* strips.c: the shared memory for strips of that many trips. It needs only the frame's numbers. */
 uint32_t tile_shared_bytes(const TileFrame *frame, const TileLoop *loop, uint32_t strip);
-void tile_run_in_strips(const TilePlan *plan, const TileFrame *frame, const TileLoop *loop);
+void tile_run_in_strips(const TilePlan *plan, const TileFrame *frame, const TileLoop *own);
 
 #endif
