@@ -159,6 +159,56 @@ static bool import_as_written(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+static bool import_if_strict(Compiler *compiler, IntrinsicCall *call)
+{
+    return compiler->request->is_strict && import_as_written(compiler, call);
+}
+
+static bool is_in_loop(const Body *body, uint32_t offset)
+{
+    for (uint32_t k = 0; body && k < body->instructions.count; k++) {
+        const CilInstruction *jump = &body->instructions.items[k];
+        for (uint32_t n = 0; jump->offset >= offset && n < cil_target_count(jump); n++)
+            if (cil_target(jump, n) <= offset)
+                return true;
+    }
+    return false;
+}
+
+/* Whether one iteration may come to the builder's place again and again. */
+static bool may_repeat(Compiler *compiler)
+{
+    for (const Site *site = compiler->builder.site; site; site = site->inlined_at)
+        if (is_in_loop(cil_body(compiler, cil_method(compiler, (CilMethodId)site->origin)),
+                       site->il_offset))
+            return true;
+    return compiler->outline != NULL;
+}
+
+/* A token is read for each launch, like a flag. The runtime knows a flag by its being a byte. */
+static bool is_cancelled(Compiler *compiler, IntrinsicCall *call)
+{
+    enum { CANCELLED_ON_MONO = 2 };
+    if (!compiler->request->is_strict)
+        return false;
+    if (may_repeat(compiler))
+        cil_refuse(compiler, DIAG_RUNTIME_CALL,
+                   "test a CancellationToken in an inner loop, where it would see a cancellation "
+                   "too late");
+    IrBuilder *builder = &compiler->builder;
+    const Field *field = cil_field_named(compiler, call->method->owner, "_state");
+    Member first_byte = {.kind = MEMBER_QUERY,
+                         .query = CIL_QUERY_FIELD,
+                         .offset_bytes = field->info.offset_bytes,
+                         .name = "IsCancellationRequested"};
+    IrRef state = cil_member(compiler, first_byte, IR_I8, cil_argument(compiler, call, 0), IR_NONE);
+    if (compiler->host->is_mono)
+        state = ir_with_constant(builder, IR_AND, state, CANCELLED_ON_MONO);
+    return cil_return(
+        compiler, call,
+        ir_unary(builder, IR_ZEXT, IR_I32, ir_with_constant(builder, IR_NE, state, 0)));
+}
+
 typedef enum Service { INPUT_OUTPUT, REFLECTION, THREADS, GARBAGE_COLLECTOR, CULTURES } Service;
 
 static bool refuse_service(Compiler *compiler, IntrinsicCall *call)
@@ -185,7 +235,17 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"System.Threading.Tasks.ParallelLoopState", "get_ShouldExit*", 1, loop_goes_on, 0},
     {"System.Threading.Tasks.ParallelLoopResult", "get_*", 1, import_as_written, 0},
     {"System.Threading.Tasks.ParallelOptions", "get_CancellationToken", 1, import_as_written, 0},
+    {"System.Threading.Tasks.ParallelOptions", ".ctor", 1, nothing, 0},
+    {"System.Threading.Tasks.ParallelOptions", "set_CancellationToken", 2, import_as_written, 0},
+    {"System.Threading.Tasks.ParallelOptions", "set_MaxDegreeOfParallelism", 2, import_as_written,
+     0},
     {"System.Threading.CancellationToken", "get_CanBeCanceled", 1, import_as_written, 0},
+    {"System.Threading.CancellationToken", "get_IsCancellationRequested", 1, import_if_strict, 0},
+    {"System.Threading.CancellationToken", "ThrowIfCancellationRequested", 1, import_if_strict, 0},
+    {"System.Threading.CancellationTokenSource", "get_Token", 1, import_if_strict, 0},
+    {"System.Threading.CancellationTokenSource", "ThrowIfDisposed", 1, import_if_strict, 0},
+    {"System.Threading.CancellationToken", ".ctor", 2, import_if_strict, 0},
+    {"System.Threading.CancellationTokenSource", "get_IsCancellationRequested", 1, is_cancelled, 0},
     {"System.Runtime.CompilerServices.Unsafe", "SkipInit", 1, nothing, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "IsReferenceOrContainsReferences", 0,
      holds_references, 0},

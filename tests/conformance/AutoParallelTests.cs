@@ -151,6 +151,40 @@ namespace Conformance
             Completes(a => AutoParallel.ForEach(Partitioner.Create(0L, N, 7), range => { for (long i = range.Item1; i < range.Item2; i++) a[i] += (int)(i * i); }));
         });
 
+        static IEnumerable<int> Steps(int from, int to, int step)
+        {
+            for (int i = from; i < to; i += step) yield return checked(i + from);
+        }
+
+        public static void CollectionsAndCountingIteratorsAreCompiled() => Auto.Compiled(AutoPlace.Cpu, () =>
+        {
+            Completes(a => AutoParallel.ForEach(new HashSet<int>(Enumerable.Range(0, N)), i => a[i] += i * i));
+            Completes(a => AutoParallel.ForEach(Enumerable.Range(0, N).ToDictionary(i => i, i => i * i), pair => a[pair.Key] += pair.Value));
+            Completes(a => AutoParallel.ForEach(Enumerable.Range(0, N), i => a[i] += i * i));
+            foreach (int length in new[] { 5, 2 << 16, 200000 })
+            {
+                var marks = new byte[length];
+                Check.True(AutoParallel.ForEach(Steps(0, length, 2), i => marks[i]++).IsCompleted, "the loop did not complete");
+                Check.Equal(Inputs.Fill(length, i => (byte)(1 - i % 2)), marks);
+            }
+        });
+
+        public static void AnIteratorFailsAsUnderParallel()
+        {
+            const int Start = int.MaxValue / 2 - 9;
+            Check.True(Check.Throws<AggregateException>(() => AutoParallel.ForEach(Steps(Start, int.MaxValue, 1), i => { })).InnerException is OverflowException, "another exception");
+            Check.Throws<OperationCanceledException>(() => AutoParallel.ForEach(Steps(0, 0, 1), new ParallelOptions { CancellationToken = new CancellationToken(true) }, i => { }));
+            Check.Throws<AggregateException>(() => AutoParallel.ForEach(Steps(0, 1, 0), i => { throw new FormatException(); }));
+        }
+
+        public static void ALocalInitMayAskACollectionForItsCount() => Auto.Compiled(AutoPlace.Cpu, () =>
+        {
+            IList<int> bins = new int[3];
+            AutoParallel.For(0, N, () => new int[bins.Count], (i, state, own) => { own[i % 3]++; return own; },
+                own => { lock (bins) for (int k = 0; k < 3; k++) bins[k] += own[k]; });
+            Check.Equal(new[] { N / 3, N / 3, N / 3 }, bins.ToArray());
+        });
+
         public static void AnEnumeratorIsRunOnceAndByParallel()
         {
             int moves = 0;
@@ -264,6 +298,14 @@ namespace Conformance
 
         public static void NestedLoopsAreOneKernel() => Auto.Compiled(() =>
             Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(0, 100, x => a[y * 100 + x] += (y * 100 + x) * (y * 100 + x)))));
+
+        public static void NestedLoopsWithOptionsOrItemsAreOneKernel() => Check.Equal(3, Auto.On(AutoPlace.Cpu, () =>
+        {
+            int[] columns = Inputs.Fill(100, x => x);
+            Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(100 * y, 100 * y + 100, Auto.OneThread, i => a[i] += i * i)));
+            Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(100L * y, 100 * y + 100, new ParallelOptions { MaxDegreeOfParallelism = 4 }, i => a[i] += (int)(i * i))));
+            Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.ForEach(columns, x => a[100 * y + x] += (100 * y + x) * (100 * y + x))));
+        }).Length);
 
         public static void NestedExceptionsAreWrappedTwice() => Auto.On(Auto.Device, () =>
         {

@@ -79,6 +79,39 @@ namespace Conformance
             }
         });
 
+        public static void ATokenThatTheBodyTestsStopsTheLoop() => Auto.Compiled(AutoPlace.Cpu, () =>
+        {
+            CancellationTokenSource source = null;
+            CancellationToken token = CancellationToken.None;
+            int[] marks = null;
+            Action<long>[] loops =
+            {
+                count => AutoParallel.For(0, count, (i, state) => { if (token.IsCancellationRequested) state.Stop(); if (i == N) marks[0] = 1; }),
+                count => AutoParallel.For(0, count, (i, state) => { if (source.Token.IsCancellationRequested) state.Stop(); if (i == N) marks[0] = 1; }),
+                count =>
+                {
+                    try { AutoParallel.For(0, count, i => { token.ThrowIfCancellationRequested(); if (i == N) marks[0] = 1; }); }
+                    catch (AggregateException thrown) when (thrown.InnerException is OperationCanceledException) { }
+                },
+            };
+            foreach (Action<long> loop in loops)
+            {
+                source = new CancellationTokenSource();
+                marks = new int[1];
+                token = CancellationToken.None;
+                loop(N);
+                token = source.Token;
+                MustEnd(() => loop(long.MaxValue), () => Volatile.Read(ref marks[0]) == 1, source.Cancel);
+            }
+        });
+
+        public static void ATokenInAnInnerLoopIsLeftToParallel()
+        {
+            CancellationToken token = new CancellationTokenSource().Token;
+            var states = new ulong[2];
+            Auto.Declined(Auto.Device, "CancellationToken", () => AutoParallel.For(0, 2, i => { for (int k = 0; k < N && !token.IsCancellationRequested; k++) states[i]++; }));
+        }
+
         public static void AFlagInAnInnerLoopIsLeftToParallel()
         {
             var job = new Job();

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Threading.Tasks;
+using ParallelGpu.Kernels;
 
 namespace ParallelGpu
 {
@@ -9,11 +10,17 @@ namespace ParallelGpu
     {
         /// <summary>Runs <paramref name="body"/> once for each item.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, Action<TSource> body) =>
-            ForEach(source, defaults, body);
+            Item.IsOnDevice ? Parallel.ForEach(source, body) : ForEach(source, defaults, body);
 
         /// <summary>Runs <paramref name="body"/> once for each item.</summary>
-        public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, ParallelOptions parallelOptions, Action<TSource> body) =>
-            Each(Items<TSource>.Of(source), parallelOptions, new Visit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
+        public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, ParallelOptions parallelOptions, Action<TSource> body)
+        {
+            if (Item.IsOnDevice)
+                return Parallel.ForEach(source, parallelOptions, body);
+            if (Placement != AutoPlace.Parallel && body != null && parallelOptions != null && Batches.Suit(source))
+                return Batches.ForEach(source, parallelOptions, body);
+            return Each(Items<TSource>.Of(source), parallelOptions, new Visit<TSource> { body = body }, () => Parallel.ForEach(source, parallelOptions, body));
+        }
 
         /// <summary>Runs <paramref name="body"/> for each item, until it stops the loop.</summary>
         public static ParallelLoopResult ForEach<TSource>(IEnumerable<TSource> source, Action<TSource, ParallelLoopState> body) =>

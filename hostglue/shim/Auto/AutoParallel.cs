@@ -40,19 +40,14 @@ namespace ParallelGpu
         public static void Invoke(ParallelOptions parallelOptions, params Action[] actions) => Parallel.Invoke(parallelOptions, actions);
 
         /// <summary>Runs <paramref name="body"/> once for each index.</summary>
-        public static ParallelLoopResult For(int fromInclusive, int toExclusive, Action<int> body)
-        {
-            if (!Item.IsOnDevice || body == null)
-                return For(fromInclusive, toExclusive, defaults, body);
-            // Inside a compiled loop, which has the cores already.
-            for (int index = fromInclusive; index < toExclusive; index++)
-                body(index);
-            return LoopState.Completed;
-        }
+        public static ParallelLoopResult For(int fromInclusive, int toExclusive, Action<int> body) =>
+            Item.IsOnDevice ? Parallel.For(fromInclusive, toExclusive, body) : For(fromInclusive, toExclusive, defaults, body);
 
         /// <summary>Runs <paramref name="body"/> once for each index.</summary>
         public static ParallelLoopResult For(int fromInclusive, int toExclusive, ParallelOptions parallelOptions, Action<int> body)
         {
+            if (Item.IsOnDevice)
+                return Parallel.For(fromInclusive, toExclusive, parallelOptions, body);
             using (AutoCall call = AutoCall.Begin(body, parallelOptions, (long)toExclusive - fromInclusive))
                 return Parallel.For((int)(call?.Run(fromInclusive, toExclusive, body) ?? fromInclusive), toExclusive, parallelOptions, body);
         }
@@ -84,19 +79,14 @@ namespace ParallelGpu
         }
 
         /// <summary>Runs <paramref name="body"/> once for each index.</summary>
-        public static ParallelLoopResult For(long fromInclusive, long toExclusive, Action<long> body)
-        {
-            if (!Item.IsOnDevice || body == null)
-                return For(fromInclusive, toExclusive, defaults, body);
-            // Inside a compiled loop, which has the cores already.
-            for (long index = fromInclusive; index < toExclusive; index++)
-                body(index);
-            return LoopState.Completed;
-        }
+        public static ParallelLoopResult For(long fromInclusive, long toExclusive, Action<long> body) =>
+            Item.IsOnDevice ? Parallel.For(fromInclusive, toExclusive, body) : For(fromInclusive, toExclusive, defaults, body);
 
         /// <summary>Runs <paramref name="body"/> once for each index.</summary>
         public static ParallelLoopResult For(long fromInclusive, long toExclusive, ParallelOptions parallelOptions, Action<long> body)
         {
+            if (Item.IsOnDevice)
+                return Parallel.For(fromInclusive, toExclusive, parallelOptions, body);
             using (AutoCall call = AutoCall.Begin(body, parallelOptions, SizeOf(fromInclusive, toExclusive)))
                 return Parallel.For((call?.Run(fromInclusive, toExclusive, body) ?? fromInclusive), toExclusive, parallelOptions, body);
         }

@@ -55,7 +55,7 @@ namespace ParallelGpu
                 {
                     MethodBase callee = method.Module.ResolveMethod(next.Operand, ofType, own);
                     bool isOverridable = next.OpCode == OpCodes.Callvirt && callee.IsVirtual && !callee.IsFinal;
-                    return !isOverridable && IsHarmless(callee, owner, seen);
+                    return (!isOverridable || (callee.Name == "get_Count" && IsFramework(callee.DeclaringType.Assembly))) && IsHarmless(callee, owner, seen);
                 }
                 if (next.OpCode.OperandType != OperandType.InlineField)
                     return next.OpCode != OpCodes.Calli;
