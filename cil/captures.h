@@ -1,8 +1,8 @@
 /* The capture plan: how to read a kernel's parameters from the live objects of each call.
  *
- * Sources form a tree of routes from the delegate's target and from statics. In one call a source
- * has a sequence of instances: exactly one, unless it is `many`. An instance is a place with
- * fields: an object (offsets start after its header, so a boxed struct is one too), a static's
+ * Sources form a tree of routes from the delegate's target, statics and linked objects. In one call
+ * a source has a sequence of instances: exactly one, unless it is `many`. An instance is a place
+ * with fields: an object (offsets start after its header, so a boxed struct is one too), a static's
  * value, or an array element. An instance may be null; all that is read from it is then zero, and
  * the instances of its children are null. */
 #ifndef CILGPU_CIL_CAPTURES_H
@@ -23,6 +23,7 @@ typedef enum CilSourceKind {
     CIL_SOURCE_CASES,     /* for each parent, itself if its case is in `case_mask`, else null */
     CIL_SOURCE_ADAPTED,   /* for each parent, the ordinary object that its adapter makes of it */
     CIL_SOURCE_NEW_ROWS,  /* an array like the one parent, of rows that the host makes for it */
+    CIL_SOURCE_LINKED,    /* null, then once each instance of the sources that are `linked` to it */
     CIL_SOURCE_ELEMENTS   /* all elements of all parents, in order; arrays that hold references */
 } CilSourceKind;
 
@@ -45,8 +46,9 @@ typedef enum CilSharing {
 
 typedef struct CilSource {
     CilSourceKind kind;
-    uint32_t parent; /* an earlier source; unused for a root or a static */
-    bool many;       /* it is, or lies below, an ELEMENTS source */
+    uint32_t parent; /* an earlier source; see cil_has_parent */
+    uint32_t linked; /* of a REFERENCE, 0 or a LINKED source; see resolve/links.h */
+    bool many;       /* it is, or lies below, an ELEMENTS or a LINKED source */
     uint32_t offset_bytes;
     uint32_t element_bytes; /* of an ELEMENTS source */
     uint32_t case_mask; /* of a CASES source: a bit for each of its specialised parent's cases */
@@ -77,6 +79,7 @@ typedef enum CilQuery {
     CIL_QUERY_IDENTITY,      /* i64: equal for the same object within a call, and 0 only for null */
     CIL_QUERY_CASE,          /* i32: its position in `cases` */
     CIL_QUERY_SOURCE,        /* i32, and no input: its source plus one; 0 if that is `many` */
+    CIL_QUERY_LINK,          /* i32: its position among the instances of its `linked` source */
     CIL_QUERY_LENGTH,        /* i32: all the elements of a storage */
     CIL_QUERY_EXTENT,        /* i32: the length of an array's `dimension` */
     CIL_QUERY_LOWER_BOUND,   /* i32: of an array's `dimension` */
@@ -182,6 +185,20 @@ static inline bool cil_is_lazy_getter(const CilPlan *plan, const void *origin)
         if (plan->lazy_getters.items[k] == origin)
             return true;
     return false;
+}
+
+static inline bool cil_has_parent(const CilSource *source)
+{
+    return source->kind != CIL_SOURCE_ROOT && source->kind != CIL_SOURCE_STATIC &&
+           source->kind != CIL_SOURCE_LINKED;
+}
+
+/* The LINKED source that this one is or lies below, or 0. */
+static inline uint32_t cil_linked_above(const CilPlan *plan, uint32_t source)
+{
+    while (cil_has_parent(&plan->sources.items[source]))
+        source = plan->sources.items[source].parent;
+    return plan->sources.items[source].kind == CIL_SOURCE_LINKED ? source : 0;
 }
 
 /* Whether the source's instances are the elements of one array of references. */

@@ -6,6 +6,7 @@
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
+#include "cil/resolve/links.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
 #include "ir/group/group.h"
@@ -86,7 +87,7 @@ static bool compile(void *state)
                             outline))
             return false;
     }
-    if (has_new_writes(compiler->writes))
+    if (has_new_writes(compiler->writes) || !cil_confirm_cases(compiler))
         return false;
     if (!cil_remove_recursion(compiler))
         return false;
@@ -111,7 +112,7 @@ static bool compile(void *state)
 }
 
 static bool try_compile(const CilRequest *request, Writes *writes, PooledSites *pooled,
-                        CilKernel *kernel, Diag *diag)
+                        Links *links, CilKernel *kernel, Diag *diag)
 {
     *kernel = (CilKernel){.module = ir_module_create("kernel", IR_I32, diag)};
     if (!kernel->module)
@@ -122,6 +123,7 @@ static bool try_compile(const CilRequest *request, Writes *writes, PooledSites *
                          .plan = &kernel->plan,
                          .writes = writes,
                          .pooled = pooled,
+                         .links = links,
                          .diag = diag};
     bool compiled = arena_protect(compile, &compiler, diag);
     arena_release(&compiler.arena);
@@ -137,22 +139,26 @@ bool cil_compile(const CilRequest *request, CilKernel *kernel, Diag *diag)
 {
     Writes writes = {0};
     PooledSites pooled = {0};
+    Links links = {0};
     bool compiled = false;
     for (bool repeats = true; repeats && !compiled;) {
         writes.settled_count = writes.places.count;
         writes.settled_row_count = writes.rows.count;
         pooled.settled_count = pooled.count;
         diag->code = DIAG_NONE;
-        compiled = try_compile(request, &writes, &pooled, kernel, diag);
+        compiled = try_compile(request, &writes, &pooled, &links, kernel, diag);
 
         /* A store of a row may yet fold away, so it counts only if nothing else is to be tried. */
-        bool has_learnt = has_new_writes(&writes) || cil_has_new_pools(&pooled);
+        bool has_learnt = has_new_writes(&writes) || cil_has_new_pools(&pooled) || links.has_learnt;
+        links.has_learnt = false;
         if (has_learnt)
             writes.rows.count = writes.settled_row_count;
-        repeats = (has_learnt || writes.rows.count > writes.settled_row_count) &&
+        repeats = (has_learnt || writes.rows.count > writes.settled_row_count ||
+                   cil_give_up_links(&links)) &&
                   diag->code != DIAG_OUT_OF_MEMORY;
     }
     arena_release(&writes.arena);
     arena_release(&pooled.arena);
+    arena_release(&links.arena);
     return compiled;
 }

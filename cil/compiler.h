@@ -50,6 +50,7 @@ struct Compiler {
     IrModule *module;
     CilPlan *plan;
     struct Writes *writes;
+    struct Links *links;
     struct PooledSites *pooled;
     Arena arena;          /* what the kernel does not keep */
     Arena resolver_arena; /* freed after each iteration of the resolver */

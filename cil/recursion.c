@@ -103,7 +103,7 @@ static void refuse_inlining(Compiler *compiler, void *state)
 {
     const Method *method = state;
     cil_refuse(compiler, DIAG_RECURSION,
-               "use recursion in which %s follows linked objects, returns an object, or takes "
+               "use recursion in which %s returns an object, takes one by reference or takes "
                "one made in the loop, unless a small constant limits the depth",
                method->display_name);
 }

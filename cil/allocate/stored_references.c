@@ -5,6 +5,8 @@
  * resolved, as more calls are inlined, so each is checked against the loads at the end. */
 #include "cil/allocate/allocate.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/following.h"
+#include "cil/resolve/links.h"
 #include "ir/analysis/cfg.h"
 #include "ir/analysis/provenance.h"
 #include "ir/support/sizes.h"
@@ -192,6 +194,8 @@ static void resolve_load(Compiler *compiler, void *state)
     IrRef object = ir_constant(function, IR_OBJECT, 0);
     for (uint32_t k = 0; k < load->origins.list.count; k++) {
         Origin origin = load->origins.list.items[k];
+        if (!origin.creation && cil_source(compiler, origin.source)->many && cil_follows(compiler))
+            cil_refuse(compiler, DIAG_REFERENCE, "keep an object's address in half a number");
         IrRef holds = ir_with_constant(builder, IR_EQ, tag, origin.tag);
         IrRef instance = load->origins.list.count == 1
                              ? low
@@ -356,10 +360,13 @@ static void finish_store(Compiler *compiler, void *state)
         Origin origin = access->origins.list.items[k];
         for (uint32_t n = 0; n < compiler->stored_loads.count; n++) {
             const StoredAccess *load = compiler->stored_loads.items[n];
-            if (!has_origin(&load->origins, origin.tag) &&
-                may_alias(&load->targets, &access->targets))
-                cil_refuse(compiler, DIAG_REFERENCE,
-                           "link the objects that it makes to one another in this way");
+            if (has_origin(&load->origins, origin.tag) ||
+                !may_alias(&load->targets, &access->targets))
+                continue;
+            if (!origin.creation)
+                cil_learn_link_from_route(compiler, origin.source);
+            cil_refuse(compiler, DIAG_REFERENCE,
+                       "link the objects that it makes to one another in this way");
         }
         IrRef own = ir_constant(builder->function, IR_I64,
                                 (int64_t)((uint64_t)(uint32_t)origin.tag << HALF_BITS));

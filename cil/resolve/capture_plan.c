@@ -2,18 +2,19 @@
 
 #include "cil/metadata/names.h"
 #include "cil/resolve/following.h"
+#include "cil/resolve/links.h"
 #include "ir/native_memory.h"
 
 #include <string.h>
 
-/* Ends a walk along a linked structure, which no fixed plan can describe. */
 enum { ROUTE_LENGTH_LIMIT = 256 };
 
 static uint32_t intern_source(Compiler *compiler, CilSource source)
 {
-    uint64_t *number =
-        CIL_INTERNED(compiler, INTERNED_SOURCE, source.kind, source.parent, source.offset_bytes,
-                     source.case_mask, (uintptr_t)source.field, (uintptr_t)source.adapted);
+    uint64_t *number = CIL_INTERNED(
+        compiler, INTERNED_SOURCE, source.kind, source.parent, source.offset_bytes,
+        source.case_mask, (uintptr_t)source.field,
+        (uintptr_t)(source.kind == CIL_SOURCE_LINKED ? source.declared : source.adapted));
     if (!*number) {
         source.name = arena_string(&compiler->module->arena, source.name);
         LIST_PUSH(&compiler->module->arena, compiler->plan->sources, source);
@@ -37,6 +38,27 @@ uint32_t cil_static_source(Compiler *compiler, const Field *field)
                                                .name = name});
 }
 
+uint32_t cil_linked_source(Compiler *compiler, const Type *type)
+{
+    return intern_source(compiler, (CilSource){.kind = CIL_SOURCE_LINKED,
+                                               .many = true,
+                                               .declared = type->id,
+                                               .name = cil_type_name(compiler, type)});
+}
+
+uint64_t cil_hash_route(const Compiler *compiler, uint32_t number)
+{
+    uint64_t hash = 0;
+    for (;; number = cil_source(compiler, number)->parent) {
+        const CilSource *source = cil_source(compiler, number);
+        hash = cil_hash(hash, (uintptr_t)source->field,
+                        ((uint64_t)source->kind << 32) | source->offset_bytes);
+        hash = cil_hash(hash, (uintptr_t)source->declared, source->case_mask);
+        if (!cil_has_parent(source))
+            return hash;
+    }
+}
+
 uint32_t cil_child_source(Compiler *compiler, CilSource child)
 {
     const CilSource *parent = cil_source(compiler, child.parent);
@@ -44,8 +66,7 @@ uint32_t cil_child_source(Compiler *compiler, CilSource child)
     child.name = child.kind == CIL_SOURCE_ELEMENTS
                      ? arena_format(&compiler->arena, "%s[]", parent->name)
                      : cil_join_names(compiler, parent->name, child.name);
-    for (int length = 0; parent->kind != CIL_SOURCE_ROOT && parent->kind != CIL_SOURCE_STATIC;
-         length++) {
+    for (int length = 0; cil_has_parent(parent); length++) {
         if (length == ROUTE_LENGTH_LIMIT)
             cil_refuse(compiler, DIAG_LIMIT, "follow more than %d references in a row",
                        ROUTE_LENGTH_LIMIT);
@@ -68,8 +89,16 @@ bool cil_observe(Compiler *compiler, uint32_t source)
             compiler->unobserved = compiler->builder.site;
         return false;
     }
-    if (!cil_source(compiler, source)->specialised &&
-        !observer->observe(observer->state, compiler->plan, source, compiler->diag))
+    if (cil_source(compiler, source)->specialised)
+        return true;
+
+    /* Routes that assume too few cases would lead the observer into objects of other classes. */
+    if (compiler->links->has_learnt)
+        cil_refuse(compiler, DIAG_REFERENCE, "follow %s", cil_source(compiler, source)->name);
+    cil_recall_cases(compiler, source);
+    bool is_observed = observer->observe(observer->state, compiler->plan, source, compiler->diag);
+    cil_remember_cases(compiler);
+    if (!is_observed)
         cil_refuse_as_reported(compiler);
     cil_source(compiler, source)->specialised = true;
     return true;
@@ -150,15 +179,12 @@ Type *cil_class_of(Compiler *compiler, uint32_t number)
 
 static const char *parameter_name(Compiler *compiler, CilInput route, const char *subject)
 {
-    static const char *const suffixes[] = {[CIL_QUERY_IS_NULL] = " is null",
-                                           [CIL_QUERY_IDENTITY] = " identity",
-                                           [CIL_QUERY_CASE] = " type",
-                                           [CIL_QUERY_LENGTH] = ".Length",
-                                           [CIL_QUERY_FIRST_ELEMENT] = " first element",
-                                           [CIL_QUERY_MARKS] = " stored",
-                                           [CIL_QUERY_ROW_OFFSETS] = " offsets",
-                                           [CIL_QUERY_LEAD] = " lead",
-                                           [CIL_QUERY_CONSTANT] = NULL};
+    static const char *const suffixes[] = {
+        [CIL_QUERY_IS_NULL] = " is null", [CIL_QUERY_IDENTITY] = " identity",
+        [CIL_QUERY_CASE] = " type",       [CIL_QUERY_LINK] = " link",
+        [CIL_QUERY_LENGTH] = ".Length",   [CIL_QUERY_FIRST_ELEMENT] = " first element",
+        [CIL_QUERY_MARKS] = " stored",    [CIL_QUERY_ROW_OFFSETS] = " offsets",
+        [CIL_QUERY_LEAD] = " lead",       [CIL_QUERY_CONSTANT] = NULL};
     Arena *arena = &compiler->module->arena;
     if (route.query == CIL_QUERY_EXTENT || route.query == CIL_QUERY_LOWER_BOUND)
         return arena_format(arena, "%s.%s(%u)", subject,
@@ -223,6 +249,9 @@ IrRef cil_read_input(Compiler *compiler, CilInput route, IrType type, IrRef inde
                                intern_input(compiler, route, IR_PARAMETER_SCALAR, type, subject));
     if (cil_follows(compiler))
         return cil_follow_input(compiler, route, type, index, subject);
+    if (route.query == CIL_QUERY_IS_NULL && source->kind == CIL_SOURCE_LINKED)
+        return ir_unary(&compiler->builder, IR_ZEXT, type,
+                        ir_with_constant(&compiler->builder, IR_EQ, index, 0));
     if (type != IR_POINTER)
         return look_up(compiler, intern_input(compiler, route, IR_PARAMETER_TABLE, type, subject),
                        index);

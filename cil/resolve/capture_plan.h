@@ -13,6 +13,10 @@ static inline CilSource *cil_source(const Compiler *compiler, uint32_t source)
 
 uint32_t cil_root_source(Compiler *compiler);
 uint32_t cil_static_source(Compiler *compiler, const Field *field);
+uint32_t cil_linked_source(Compiler *compiler, const Type *type);
+
+/* The same in each import of a kernel. */
+uint64_t cil_hash_route(const Compiler *compiler, uint32_t number);
 
 /* `child` gives the kind, the parent and that kind's details; its name is added to the parent's. */
 uint32_t cil_child_source(Compiler *compiler, CilSource child);

@@ -4,6 +4,7 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
+#include "cil/resolve/links.h"
 #include "cil/resolve/new_rows.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
@@ -62,8 +63,7 @@ static IrRef primitive_bytes_of_source(Compiler *compiler, uint32_t source)
 
 static bool is_framework_table(Compiler *compiler, uint32_t source)
 {
-    while (cil_source(compiler, source)->kind != CIL_SOURCE_ROOT &&
-           cil_source(compiler, source)->kind != CIL_SOURCE_STATIC)
+    while (cil_has_parent(cil_source(compiler, source)))
         source = cil_source(compiler, source)->parent;
     CilFieldId field = cil_source(compiler, source)->field;
     return field && cil_is_framework(cil_field(compiler, field)->owner);
@@ -138,6 +138,7 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
 {
     Member member = question.member;
     bool asks_field = member.kind == MEMBER_ADDRESS || member.kind == MEMBER_REFERENCE ||
+                      member.kind == MEMBER_LINK ||
                       (member.kind == MEMBER_QUERY && member.query == CIL_QUERY_FIELD);
     if (asks_field && is_array_object(compiler, source))
         cil_refuse(compiler, DIAG_REFERENCE, "use the array %s as an object with fields",
@@ -147,9 +148,11 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
     case MEMBER_ADDRESS:
         return cil_capture_address(compiler, member, source, index);
     case MEMBER_REFERENCE:
+    case MEMBER_LINK:
         child.kind = CIL_SOURCE_REFERENCE;
         child.declared = member.type->id ? member.type->id : cil_source(compiler, source)->declared;
-        break;
+        return (member.kind == MEMBER_LINK ? cil_link_index : cil_reference_instance)(
+            compiler, cil_child_source(compiler, child), index);
     case MEMBER_ADAPTED:
         child.kind = CIL_SOURCE_ADAPTED;
         child.adapted = member.type->id;

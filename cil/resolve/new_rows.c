@@ -15,22 +15,10 @@ typedef struct RowAccess {
     uint32_t array; /* a source */
 } RowAccess;
 
-static uint64_t hash_route(const Compiler *compiler, uint32_t number)
-{
-    uint64_t hash = 0;
-    for (;; number = cil_source(compiler, number)->parent) {
-        const CilSource *source = cil_source(compiler, number);
-        hash = cil_hash(hash, (uintptr_t)source->field,
-                        ((uint64_t)source->kind << 32) | source->offset_bytes);
-        if (source->kind == CIL_SOURCE_ROOT || source->kind == CIL_SOURCE_STATIC)
-            return hash;
-    }
-}
-
 static bool is_replaced(const Compiler *compiler, uint32_t array)
 {
     for (uint32_t k = 0; k < compiler->writes->settled_row_count; k++)
-        if (compiler->writes->rows.items[k].route == hash_route(compiler, array))
+        if (compiler->writes->rows.items[k].route == cil_hash_route(compiler, array))
             return true;
     return false;
 }
@@ -92,7 +80,7 @@ void cil_note_row_store(Compiler *compiler, uint32_t source, IrRef reference)
         return;
     const Site *site = ir_value(compiler->builder.function, reference)->site;
     LIST_PUSH(&writes->arena, writes->rows,
-              (RowStore){cil_hash_site(site), hash_route(compiler, array)});
+              (RowStore){cil_hash_site(site), cil_hash_route(compiler, array)});
 }
 
 static bool as_row_access(const Compiler *compiler, IrRef ref, RowAccess *access)

@@ -4,6 +4,7 @@
 #include "cil/import/import.h"
 #include "cil/recursion.h"
 #include "cil/resolve/capture_plan.h"
+#include "cil/resolve/links.h"
 #include "cil/resolve/pointers/native.h"
 #include "cil/resolve/resolve.h"
 
@@ -39,6 +40,14 @@ static Outlining add_native(Resolver *resolver, Signature *signature, const Meth
     return OUTLINE_DONE;
 }
 
+/* Null counts as a source, except beside the linked objects, of which it is one. */
+static bool is_of_one_source(const Compiler *compiler, const Origins *origins)
+{
+    return origins->list.count + origins->may_be_null == 1 ||
+           (origins->list.count == 1 &&
+            cil_source(compiler, origins->list.items[0].source)->kind == CIL_SOURCE_LINKED);
+}
+
 static Outlining add_leaf(Resolver *resolver, Signature *signature, const Method *method,
                           IrRef leaf)
 {
@@ -48,10 +57,12 @@ static Outlining add_leaf(Resolver *resolver, Signature *signature, const Method
         const Origins *origins = cil_origins(resolver, leaf);
         if (!origins->known)
             return OUTLINE_WAIT;
-        if (origins->has_creation || origins->list.count + origins->may_be_null != 1)
+        if (origins->has_creation || !is_of_one_source(compiler, origins))
             return OUTLINE_NEVER;
         if (origins->list.count) {
             source = origins->list.items[0].source;
+            if (method->recursion.depth)
+                cil_learn_link_from_recursion(compiler, method, (uint32_t)source);
             IrRef index = cil_instance_index(resolver, leaf, origins->list.items[0]);
             if (index)
                 pass(compiler, signature, index, (Pointee){0});

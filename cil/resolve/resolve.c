@@ -4,6 +4,7 @@
 #include "cil/import/throws/faults.h"
 #include "cil/import/throws/strict.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/links.h"
 #include "cil/resolve/new_rows.h"
 #include "cil/resolve/pointers/native.h"
 #include "cil/resolve/volatile.h"
@@ -15,6 +16,7 @@
 typedef enum Fallback {
     FALLBACK_NONE,
     FALLBACK_STORED_REFERENCES,
+    FALLBACK_LINKS,
     FALLBACK_COPY_CAPTURES,
     FALLBACK_INLINE_ALL,
     FALLBACK_NATIVE,
@@ -63,7 +65,9 @@ static void resolve_value(Compiler *compiler, void *state)
                                                   attempt->fallback >= FALLBACK_INLINE_ALL);
         break;
     default:
-        attempt->changed = cil_resolve_row_access(attempt->resolver, attempt->ref,
+        attempt->changed = (attempt->fallback == FALLBACK_LINKS &&
+                            cil_resolve_link(attempt->resolver, attempt->ref)) ||
+                           cil_resolve_row_access(attempt->resolver, attempt->ref,
                                                   attempt->fallback >= FALLBACK_REFUSE_ROWS) ||
                            cil_resolve_access(attempt->resolver, attempt->ref);
     }
@@ -84,6 +88,8 @@ static bool resolve_values(Compiler *compiler, Fallback fallback)
         compiler->builder = ir_builder_before(function, attempt.ref);
         cil_attempt(compiler, resolve_value, &attempt);
         changed |= attempt.changed;
+        if (changed && fallback == FALLBACK_LINKS) /* that may be all that the rest needs */
+            break;
     }
     if (!changed && fallback == FALLBACK_STORED_REFERENCES)
         changed = cil_resolve_stored_references(&resolver);
@@ -135,6 +141,8 @@ static bool accept(Compiler *compiler)
             worst_rank = rank;
         }
     }
+    if (worst_rank != RANK_NONE)
+        cil_learn_link_from_loads(compiler);
     return worst_rank == RANK_NONE || cil_report(compiler, worst);
 }
 
@@ -146,10 +154,11 @@ bool cil_resolve(Compiler *compiler)
         promote_and_fold(function);
         changed = false;
         for (Fallback fallback = FALLBACK_NONE; !changed && fallback <= last; fallback++)
-            changed = resolve_values(compiler, fallback);
+            changed = (fallback != FALLBACK_LINKS || compiler->links->types.count) &&
+                      resolve_values(compiler, fallback);
         /* The phis that the answers came through are still there, until the next folding. */
         cil_check_lifetimes(compiler);
-        if (cil_has_new_pools(compiler->pooled))
+        if (cil_has_new_pools(compiler->pooled) || compiler->links->has_learnt)
             return false;
     }
     cil_finish_native(compiler);
@@ -161,7 +170,7 @@ bool cil_resolve(Compiler *compiler)
     cil_finish_volatile_accesses(compiler);
     cil_finish_accesses(compiler);
     cil_trap_refusals(compiler);
-    if (!accept(compiler))
+    if (compiler->links->has_learnt || !accept(compiler))
         return false;
     ir_simplify(function);
     cil_name_faults(compiler, function);

@@ -94,6 +94,11 @@ IrRef cil_capture_address(Compiler *compiler, Member address, uint32_t source, I
         &compiler->inputs.items[ir_value(function, ir_base(function, pointer))->immediate];
     input->holder = place.holder;
     input->permission = permission_of(compiler, address, source);
+
+    /* The race check cannot tell which iterations reach the same linked object. */
+    if (route.is_written && input->permission == MAY_WRITE &&
+        cil_linked_above(compiler->plan, source))
+        input->permission = MAY_UPDATE_ATOMICALLY;
     return pointer;
 }
 
@@ -101,11 +106,16 @@ void cil_note_write(Compiler *compiler, uint32_t number, bool is_atomic)
 {
     const Input *input = &compiler->inputs.items[number];
     if (input->permission < (is_atomic ? MAY_UPDATE_ATOMICALLY : MAY_WRITE)) {
+        if (input->permission == MAY_UPDATE_ATOMICALLY &&
+            cil_linked_above(compiler->plan, input->route.source))
+            cil_refuse(compiler, DIAG_CAPTURE_WRITE,
+                       "write to %s, which it reaches by following links", input->subject);
         bool is_static = input->route.query == CIL_QUERY_BYTES &&
                          cil_source(compiler, input->route.source)->kind == CIL_SOURCE_STATIC;
         cil_refuse(compiler, DIAG_CAPTURE_WRITE, "write to the %s %s",
                    is_static ? "static field" : "captured variable", input->subject);
     }
+
     Writes *writes = compiler->writes;
     Place place = {input->holder, input->route.offset_bytes, input->route.size_bytes};
     if (!is_among(writes->places.items, writes->places.count, place))

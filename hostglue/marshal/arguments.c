@@ -95,6 +95,8 @@ static inline __attribute__((always_inline)) int64_t read_scalar(Query *query, s
         return (int64_t)(intptr_t)(object->address ? object->address : object->data);
     case CIL_QUERY_CASE:
         return query->instances->cases[position];
+    case CIL_QUERY_LINK:
+        return marshal_link_index(query->marshal, query->source, object);
     case CIL_QUERY_LENGTH:
         return storage_of(query->instances, position).length;
     case CIL_QUERY_EXTENT:
@@ -272,7 +274,9 @@ static bool make_argument(Marshal *marshal, const CilInput *input, IrType type,
         (input->query == CIL_QUERY_ELEMENTS || input->query == CIL_QUERY_ZEROS ||
          marshal->plan->sources.items[input->source].many))
         return marshal_followed_argument(marshal, input, argument);
-    if (!marshal_try_rows(marshal, input->source))
+    if ((input->query == CIL_QUERY_LINK &&
+         !marshal_instances(marshal, marshal->plan->sources.items[input->source].linked)) ||
+        !marshal_try_rows(marshal, input->source))
         return false;
     if (marshal->sources[input->source].rows)
         return marshal_row_argument(marshal, input, argument);

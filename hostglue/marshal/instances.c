@@ -187,8 +187,9 @@ bool marshal_mismatch(Marshal *marshal, CilCase difference)
     return false;
 }
 
-bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
-                      uint32_t *case_count, uint32_t case_limit)
+/* Adds new cases if `case_limit` leaves room, and sets `mismatched` if not. */
+static bool classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
+                     uint32_t *case_count, uint32_t case_limit)
 {
     instances->cases = marshal_allocate_zeroed(marshal, instances->count, 1);
     if (!instances->cases)
@@ -216,6 +217,10 @@ bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *ca
 
 MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source)
 {
+    /* Finding the linked objects evaluates some of the sources below them. */
+    uint32_t linked = cil_linked_above(marshal->plan, source);
+    if (linked && !marshal->sources[linked].items && !marshal_find_linked(marshal))
+        return NULL;
     MarshalInstances *instances = &marshal->sources[source];
     if (!instances->items && !evaluate(marshal, &marshal->plan->sources.items[source], instances))
         return NULL;
@@ -230,12 +235,30 @@ static bool has_instance(const MarshalInstances *instances, uint32_t position)
     return false;
 }
 
+bool marshal_add_cases(Marshal *marshal, MarshalInstances *instances, CilSource *source)
+{
+    if (classify(marshal, instances, source->cases, &source->case_count, CIL_CASE_LIMIT))
+        return true;
+    if (marshal->mismatched)
+        diag_fail(marshal->diag, DIAG_LIMIT, NULL,
+                  "%s holds more than %d different types or methods", source->name, CIL_CASE_LIMIT);
+    marshal->mismatched = false;
+    return false;
+}
+
+/* The importer learns of new cases from the source, and starts again. */
+static bool match_growing_cases(Marshal *marshal, MarshalInstances *instances, CilSource *source)
+{
+    uint32_t known = source->case_count;
+    return marshal_add_cases(marshal, instances, source) &&
+           (source->case_count == known || marshal_mismatch(marshal, source->cases[known]));
+}
+
 static bool match_cases(Marshal *marshal, MarshalInstances *instances, CilSource *source)
 {
-    if (!marshal_classify(marshal, instances, source->cases, &source->case_count,
-                          source->case_count))
+    if (!classify(marshal, instances, source->cases, &source->case_count, source->case_count))
         return false;
-    for (uint32_t k = 0; k < source->case_count; k++)
+    for (uint32_t k = 0; k < source->case_count && !marshal->is_in_round; k++)
         if (source->cases[k].is_collectible && !has_instance(instances, k))
             return marshal_mismatch(marshal, source->cases[k]);
     return true;
@@ -245,10 +268,11 @@ MarshalInstances *marshal_instances(Marshal *marshal, uint32_t source)
 {
     MarshalInstances *instances = marshal_instances_unchecked(marshal, source);
     CilSource *route = &marshal->plan->sources.items[source];
-    if (instances && route->specialised && !instances->cases &&
-        !match_cases(marshal, instances, route))
-        return NULL;
-    return instances;
+    if (!instances || !route->specialised || instances->cases)
+        return instances;
+    bool may_grow = marshal->is_observing && cil_linked_above(marshal->plan, source);
+    return (may_grow ? match_growing_cases : match_cases)(marshal, instances, route) ? instances
+                                                                                     : NULL;
 }
 
 bool marshal_restart(Marshal *marshal, const CilPlan *plan)

@@ -9,6 +9,8 @@ typedef struct MarshalWindow {
     uint32_t first, count;
 } MarshalWindow;
 
+typedef struct MarshalLinked MarshalLinked;
+
 struct MarshalInstances {
     HostObject *items; /* NULL until the source is evaluated */
     size_t count;
@@ -21,7 +23,8 @@ struct MarshalInstances {
     bool is_listed, has_window;
     MarshalWindow window;
 
-    uint8_t *marks; /* of new rows */
+    uint8_t *marks;        /* of new rows */
+    MarshalLinked *linked; /* of a LINKED source */
 };
 
 /* Not zeroed; NULL on failure. */
@@ -49,10 +52,8 @@ MarshalInstances *marshal_instances(Marshal *marshal, uint32_t source);
 /* The same, whatever the source itself is specialised on. */
 MarshalInstances *marshal_instances_unchecked(Marshal *marshal, uint32_t source);
 
-/* Gives each instance its position in `cases`, adding new ones if `case_limit` leaves room, and
- * setting `mismatched` if not. */
-bool marshal_classify(Marshal *marshal, MarshalInstances *instances, CilCase *cases,
-                      uint32_t *case_count, uint32_t case_limit);
+/* Gives each instance its position among the source's cases, adding those that are new. */
+bool marshal_add_cases(Marshal *marshal, MarshalInstances *instances, CilSource *source);
 
 /* Once for each plan: reads the arguments of the sources that are not `many`, and from those finds
  * the windows. */
@@ -65,6 +66,12 @@ bool marshal_find_window(Marshal *marshal, uint32_t source, MarshalWindow *windo
 
 /* What is to be listed of one of the arrays. */
 HostObject marshal_listed_part(MarshalInstances *arrays, size_t position, uint32_t element_bytes);
+
+/* links.c. The first evaluates all LINKED sources. After it, the second gives the position there of
+ * an instance of a source that is linked to one. */
+bool marshal_find_linked(Marshal *marshal);
+int64_t marshal_link_index(const Marshal *marshal, const CilSource *reference,
+                           const HostObject *object);
 
 /* following.c. The second fails if an object that the kernel writes is reached twice. */
 bool marshal_followed_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);

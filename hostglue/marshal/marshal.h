@@ -57,6 +57,8 @@ typedef struct Marshal {
     MarshalInstances *sources;
     bool mismatched;    /* the call is not what the plan was specialised on */
     CilCase difference; /* if so, the first case that one has and the other lacks */
+    bool is_observing;  /* so the cases of linked objects may grow, which is a mismatch too */
+    bool is_in_round;   /* of links.c, so only some of the linked objects are in view */
     const MarshalStarted *started;
     const MarshalFilled *filled;
     bool assumes_initialised; /* nothing will run, so the kernel is wanted whole, without stops */

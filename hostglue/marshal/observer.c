@@ -6,7 +6,9 @@ static MarshalInstances *look_at(Marshal *marshal, const CilPlan *plan, uint32_t
 {
     if (!marshal_restart(marshal, plan))
         return NULL;
+    marshal->is_observing = true;
     MarshalInstances *instances = marshal_instances_unchecked(marshal, source);
+    marshal->is_observing = false;
     if (marshal->mismatched)
         diag_fail(marshal->diag, DIAG_HOST, NULL, "%s changed while the loop was being compiled",
                   plan->sources.items[source].name);
@@ -21,10 +23,8 @@ static const void *header_of(const void *object)
 
 static bool specialise(Marshal *marshal, CilSource *source, MarshalInstances *instances)
 {
-    if (!marshal_classify(marshal, instances, source->cases, &source->case_count, CIL_CASE_LIMIT))
-        return marshal->mismatched && diag_fail(marshal->diag, DIAG_LIMIT, NULL,
-                                                "%s holds more than %d different types or methods",
-                                                source->name, CIL_CASE_LIMIT);
+    if (!marshal_add_cases(marshal, instances, source))
+        return false;
     for (size_t i = 0; i < instances->count; i++)
         if (instances->items[i].address)
             source->headers[instances->cases[i]] = header_of(instances->items[i].address);

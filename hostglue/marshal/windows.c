@@ -53,8 +53,8 @@ static MarshalWindow find_window(const Marshal *marshal, const IrAccess *lookups
         const IrParameter *table = &marshal->module->parameters.items[k];
         uint32_t source = plan->inputs.items[k].source;
         IrByteRange read = lookups[k].read;
-        if (!ir_is_table(table) || read.begin >= read.end || array_of(plan, source) != array ||
-            (only && only != &plan->sources.items[source]))
+        if (!ir_is_table(table) || read.begin >= read.end || cil_linked_above(plan, source) ||
+            array_of(plan, source) != array || (only && only != &plan->sources.items[source]))
             continue;
         begin = size_min(begin, read.begin / ir_type_info[table->type].size_bytes);
         end = size_max(end, size_divide_up(read.end, ir_type_info[table->type].size_bytes));

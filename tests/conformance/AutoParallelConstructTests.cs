@@ -51,6 +51,8 @@ namespace Conformance
 
         public static void Recursion() => Repeat(nameof(RecursionTests));
 
+        public static void LinkedObjects() => Repeat(nameof(LinkedObjectTests));
+
         public static void FrameworkValues() => Repeat(nameof(FrameworkValueTests));
 
         // On one thread, Parallel leaves exactly the effects of what ran before the exception.

@@ -222,7 +222,7 @@ namespace Conformance
         }
 
         // Each copy of the method has a virtual call, and resolving all of those would not end in time.
-        public static void ASearchOfALinkedTreeIsRefusedWhole()
+        public static void ASearchThatFillsALocalListIsRefusedWhole()
         {
             var tree = new Tree { Key = 5, Left = new Tree(), Right = new Tree { Key = 9 } };
             var results = new int[N];
@@ -231,7 +231,7 @@ namespace Conformance
                 var found = new List<int[]>();
                 tree.Collect(i, found);
                 results[i] = found.Count;
-            })), "CG1004", "Collect", "linked objects");
+            })), "CG1004", "Collect", "made in the loop");
         }
 
         static int Reach(int[] values, int k) => k < 0 ? 0 : Reach(values, k - 1) + values[k * 20];
