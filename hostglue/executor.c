@@ -185,13 +185,22 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
     return ran;
 }
 
+/* The host is about to run code of the user's, which may use the arrays that the loop does. */
+static bool hand_back_kept(RuntimeDevice *device, Diag *diag)
+{
+    return runtime_fetch(device, RUNTIME_ALL_MEMORY, diag) &&
+           runtime_send(device, RUNTIME_ALL_MEMORY, diag);
+}
+
 static bool launch_with_tables(const Request *request, Marshal *marshal)
 {
     for (;;) {
         const IrFault *stop = NULL;
         if (attempt(request, marshal, &stop))
             return true;
-        if (!stop || marshal->is_strict || !marshal_initialise(marshal, stop))
+        if (!stop || marshal->is_strict ||
+            !hand_back_kept(request->executor->device, marshal->diag) ||
+            !marshal_initialise(marshal, stop))
             return false;
         if (request->body->watch)
             request->body->watch->done = 0;
@@ -293,7 +302,8 @@ static bool launch(Request *request, Marshal *marshal)
     }
     marshal->first = request->first;
     marshal->count = request->count;
-    if (request->executor->info.backend != RUNTIME_CPU || !marshal->hold.run)
+    /* Only tables show whether the loop reaches an array that a GPU keeps. */
+    if (request->executor->info.backend != RUNTIME_CPU || !marshal->hold.run || runtime_keeps_any())
         return launch_with_tables(request, marshal);
     uint64_t key = following_key(request->body->domain, request->identity.method, request->count);
     FollowingRecord *record = following_find(following, key);

@@ -65,8 +65,9 @@ const ShimFailure *cilgpu_shim_open(const ShimClr *coreclr, const HostShim *shim
     Selection selection = {options->backend, options->index, options->allow_cpu_fallback != 0};
     Executor *executor = executor_open(&host, &selection, options->fast_math != 0, &diag);
     if (executor)
-        *device = (ShimDevice){executor, executor_info(executor),
-                               runtime_stream(executor_device(executor))};
+        *device =
+            (ShimDevice){executor, executor_info(executor),
+                         runtime_stream(executor_device(executor)), executor_device(executor)};
     return outcome(executor != NULL, &diag);
 }
 
@@ -179,6 +180,37 @@ const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes
     Diag diag;
     return outcome(runtime_buffer_read(buffer, offset_bytes, destination, size_bytes, &diag),
                    &diag);
+}
+
+const ShimFailure *cilgpu_shim_keep(RuntimeDevice *device, const RuntimeStorage *storages,
+                                    int32_t count)
+{
+    Diag diag;
+    return outcome(runtime_keep(device, (RuntimeStorages){storages, (size_t)count}, &diag), &diag);
+}
+
+void cilgpu_shim_stop_keeping(RuntimeDevice *device, const RuntimeStorage *storages, int32_t count)
+{
+    runtime_stop_keeping(device, (RuntimeStorages){storages, (size_t)count});
+}
+
+const ShimFailure *cilgpu_shim_fetch(RuntimeDevice *device, const RuntimeStorage *storages,
+                                     int32_t count)
+{
+    Diag diag;
+    return outcome(runtime_fetch(device, (RuntimeStorages){storages, (size_t)count}, &diag), &diag);
+}
+
+const ShimFailure *cilgpu_shim_send(RuntimeDevice *device, const RuntimeStorage *storages,
+                                    int32_t count)
+{
+    Diag diag;
+    return outcome(runtime_send(device, (RuntimeStorages){storages, (size_t)count}, &diag), &diag);
+}
+
+void cilgpu_shim_keep_buffer(RuntimeBuffer *buffer, uint32_t is_kept)
+{
+    runtime_buffer_keep(buffer, is_kept != 0);
 }
 
 void cilgpu_shim_expect_exit(void)

@@ -31,6 +31,7 @@ typedef struct ShimDevice {
     Executor *executor;
     const RuntimeDeviceInfo *info;
     void *stream;
+    RuntimeDevice *device;
 } ShimDevice;
 
 HOST_EXPORT const char *cilgpu_shim_version(void);
@@ -67,6 +68,15 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_write(RuntimeBuffer *buffer, uint64_t
                                                  const void *source, uint64_t size_bytes);
 HOST_EXPORT const ShimFailure *cilgpu_shim_read(RuntimeBuffer *buffer, uint64_t offset_bytes,
                                                 void *destination, uint64_t size_bytes);
+HOST_EXPORT const ShimFailure *cilgpu_shim_keep(RuntimeDevice *device,
+                                                const RuntimeStorage *storages, int32_t count);
+HOST_EXPORT void cilgpu_shim_stop_keeping(RuntimeDevice *device, const RuntimeStorage *storages,
+                                          int32_t count);
+HOST_EXPORT const ShimFailure *cilgpu_shim_fetch(RuntimeDevice *device,
+                                                 const RuntimeStorage *storages, int32_t count);
+HOST_EXPORT const ShimFailure *cilgpu_shim_send(RuntimeDevice *device,
+                                                const RuntimeStorage *storages, int32_t count);
+HOST_EXPORT void cilgpu_shim_keep_buffer(RuntimeBuffer *buffer, uint32_t is_kept);
 HOST_EXPORT const ShimFailure *cilgpu_shim_declare(void *start, uint64_t size_bytes,
                                                    NativeBlock **block);
 HOST_EXPORT void cilgpu_shim_withdraw(NativeBlock *block);

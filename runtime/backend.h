@@ -70,6 +70,8 @@ typedef struct QueueOps {
     bool (*create_staging)(void *driver, Staging *staging, Diag *diag); /* of its size_bytes */
     void (*destroy_staging)(void *driver, Staging *staging);
     bool (*copy)(void *driver, uint32_t queue_index, const DeviceCopy *copy, Diag *diag);
+    bool (*copy_within)(void *driver, uint32_t queue_index, Binding to, Binding from,
+                        size_t size_bytes, Diag *diag); /* between two allocations */
     bool (*clear)(void *driver, uint32_t queue_index, DeviceMemory memory, size_t size_bytes,
                   Diag *diag);
     bool (*launch)(void *driver, uint32_t queue_index, const DeviceLaunch *launch, Diag *diag);

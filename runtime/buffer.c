@@ -1,6 +1,7 @@
 /* Memory that stays on a device between launches. */
 #include "ir/support/sizes.h"
 #include "runtime/device.h"
+#include "runtime/keep/kept_launch.h"
 #include "runtime/support/copies.h"
 
 #include <stdlib.h>
@@ -66,14 +67,35 @@ uint64_t runtime_buffer_handle(const RuntimeBuffer *buffer)
     return buffer->block.memory.address;
 }
 
-static bool move_through_staging(RuntimeDevice *device, Direction direction, Move move, Diag *diag)
+void runtime_buffer_keep(RuntimeBuffer *buffer, bool is_kept)
+{
+    buffer->keepers += is_kept ? 1 : -1;
+}
+
+static bool queue_move(RuntimeDevice *device, const Call *call, Direction direction, Move move,
+                       Diag *diag)
+{
+    const Mirror *mirror = footprint_mirror(call, 0);
+    if (!mirror)
+        return staging_move(device, direction, &(MoveList){&move, 1, move.size_bytes}, diag);
+    Binding kept = kept_place(mirror, call->arguments->storage);
+    return queue_ops(device, 0)->copy_within(
+        device->driver, 0, direction == TO_HOST ? kept : move.place,
+        direction == TO_HOST ? move.place : kept, move.size_bytes, diag);
+}
+
+static bool move_on_queue(RuntimeDevice *device, Call *call, Direction direction, Move move,
+                          Diag *diag)
 {
     if (!device_enter(device, diag))
         return false;
-    bool moved = staging_move(device, direction, &(MoveList){&move, 1, move.size_bytes}, diag) &&
-                 queue_finish(device, 0, diag);
+    RunRecord latest_launch = device->run;
+    bool moved = kept_bind(device, call, diag) && kept_supply(device, false, diag) &&
+                 queue_move(device, call, direction, move, diag) && queue_finish(device, 0, diag);
     if (!moved)
         queues_abandon(device);
+    kept_end(device, moved);
+    device->run = latest_launch;
     device_leave(device);
     return moved;
 }
@@ -87,10 +109,21 @@ static bool transfer(RuntimeBuffer *buffer, Direction direction, Piece piece, Di
                          piece.offset_bytes, buffer->size_bytes);
     if (!piece.size_bytes)
         return true;
+
+    /* The host's end may be kept, so the copy is described as a kernel would be. */
+    static IrParameter parameter = {IR_PARAMETER_BUFFER, .name = "the array"};
+    static const IrModule module = {.parameters = {&parameter, 1}};
+    IrByteRange all = {0, piece.size_bytes};
+    IrAccess access = direction == TO_HOST ? (IrAccess){.written = all, .overwritten = true}
+                                           : (IrAccess){.read = all};
+    Call call = {&module, &(RuntimeArgument){.storage = {piece.host, piece.size_bytes}}, &access,
+                 1};
+    if (!kept_admit(buffer->device, &call, diag))
+        return false;
     DeviceMemory memory = buffer->block.memory;
     if (buffer->device->backend->queue)
-        return move_through_staging(
-            buffer->device, direction,
+        return move_on_queue(
+            buffer->device, &call, direction,
             (Move){piece.host, piece.size_bytes, {memory, (int64_t)piece.offset_bytes}}, diag);
     if (direction == TO_DEVICE)
         copies_gather(memory.handle, &piece, 1);

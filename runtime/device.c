@@ -134,6 +134,9 @@ void device_clean_up(RuntimeDevice *device, void (*clean_up)(void *object), void
 static void release_device_memory(void *object)
 {
     RuntimeDevice *device = object;
+    if (device->backend->queue)
+        queues_abandon(device);
+    mirrors_sweep(device, true);
     queues_release(device);
     pool_give_back(device, &device->fault);
     pool_release_spares(device);
@@ -149,6 +152,7 @@ void runtime_close(RuntimeDevice *device)
     device->backend->close(device->driver);
     leave_gate(device->backend);
     held_remove(overhead_bytes(device->backend));
+    mirrors_release(&device->mirrors);
     journal_release(&device->journal);
     footprint_release(&device->footprint);
     plan_release(&device->whole);

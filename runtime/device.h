@@ -5,6 +5,7 @@
 #include "runtime/cpu/undo_log.h"
 #include "runtime/gpu/journal.h"
 #include "runtime/gpu/transfer_plan.h"
+#include "runtime/keep/mirror.h"
 #include "runtime/kernel/postponed.h"
 
 /* RuntimeRun as a launch keeps it: cheap to reset, with the reason not yet put into words. */
@@ -54,12 +55,14 @@ struct RuntimeDevice {
     Plan chunks[QUEUE_COUNT]; /* what is streamed through each queue */
     Scratch streams;
     Journal journal;
+    Mirrors mirrors;
 };
 
 struct RuntimeBuffer {
     RuntimeDevice *device;
     MemoryBlock block;
     size_t size_bytes;
+    uint32_t keepers;
 };
 
 /* Makes the device the thread's own for the calls between the two. */

@@ -65,6 +65,29 @@ typedef struct RuntimeStorage {
     size_t size_bytes;
 } RuntimeStorage;
 
+typedef struct RuntimeStorages {
+    const RuntimeStorage *items;
+    size_t count;
+} RuntimeStorages;
+
+/* Gives the storages a copy on the device, which launches and a buffer's copies use in their place.
+ * Any two that are kept must be the same or not overlap. Rows that one parameter reaches should be
+ * kept by one call. Keeping is counted, and does nothing on the CPU.
+ *
+ * A launch that cannot fault, and writes only what is kept, may return once it is queued. */
+bool runtime_keep(RuntimeDevice *device, RuntimeStorages storages, Diag *diag);
+void runtime_stop_keeping(RuntimeDevice *device, RuntimeStorages storages); /* fetches nothing */
+void runtime_buffer_keep(RuntimeBuffer *buffer, bool is_kept);
+
+/* Both take any memory, and act on what is kept of it. The first brings results to the host. The
+ * second says that the host has written it, and the next launch to need it will upload it. */
+bool runtime_fetch(RuntimeDevice *device, RuntimeStorages storages, Diag *diag);
+bool runtime_send(RuntimeDevice *device, RuntimeStorages storages, Diag *diag);
+
+#define RUNTIME_ALL_MEMORY ((RuntimeStorages){&(RuntimeStorage){NULL, SIZE_MAX}, 1})
+
+bool runtime_keeps_any(void); /* on any device */
+
 /* A summary of the rows that are not empty. */
 typedef struct RuntimeOutline {
     RuntimeStorage hull;    /* from the lowest to the highest */
@@ -123,11 +146,11 @@ typedef struct RuntimeArgument {
 } RuntimeArgument;
 
 /* Runs the iterations first .. first + count - 1, count > 0, and waits. After a fault, host memory
- * is as it was; writes to resident buffers stay. */
+ * is as it was, kept or not; writes to resident buffers stay. */
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag);
 
-/* Holds for later launches: one that cannot fault and uses no host memory may return once it is
+/* Holds for later launches: one that cannot fault and downloads nothing may return once it is
  * queued. Later work follows it in order, and runtime_finish waits for it. */
 void runtime_allow_queueing(RuntimeDevice *device, bool is_allowed);
 bool runtime_finish(RuntimeDevice *device, Diag *diag);
@@ -164,6 +187,8 @@ typedef struct RuntimeDryRun {
     /* The kernel ends at faults that are retried, so the loop may do more than it shows. The caller
      * sets it, and the dry run clears it if no part can come to one. */
     bool is_partial;
+
+    const RuntimeDevice *keeper; /* one that keeps some of the arguments, or NULL */
 } RuntimeDryRun;
 
 /* Runs nothing, but refuses a group that the device would. With parts, it takes host data only. */

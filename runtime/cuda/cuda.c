@@ -94,6 +94,34 @@ static bool choose_target(CudaDevice device, uint32_t *sm, Diag *diag)
                             major, minor);
 }
 
+/* The driver's own wait spins or sleeps as the context's flags say, and those are the host's to
+ * set. So this spins while the wait is short, and then sleeps on an event. */
+static CudaResult await_stream(const Cuda *state, CudaStream stream)
+{
+    uint64_t start_ns = clock_now_ns();
+    CudaResult result = cuda.query(stream);
+    while (result == CUDA_NOT_READY && clock_now_ns() - start_ns < SPIN_NS)
+        result = cuda.query(stream);
+    if (result == CUDA_OK)
+        return result;
+    if (result == CUDA_NOT_READY)
+        result = cuda.record_event(state->event, stream);
+    if (result == CUDA_OK)
+        result = cuda.await_event(state->event);
+    if (result != CUDA_OK)
+        cuda.synchronise(stream); /* its work may still be using memory that is about to go */
+    return result;
+}
+
+/* Comes before a call that would wait by spinning. A kernel's failure ruins the context, so the
+ * next call reports it. */
+static void await_kernels(Cuda *state)
+{
+    if (state->is_running)
+        await_stream(state, state->streams[0]);
+    state->is_running = false;
+}
+
 static bool enter(void *driver, Diag *diag)
 {
     return cuda_check(cuda.push_context(((Cuda *)driver)->context), "enter its context", diag);
@@ -102,8 +130,10 @@ static bool enter(void *driver, Diag *diag)
 static void leave(void *driver)
 {
     Cuda *state = driver;
-    if (state->stack_grew)
+    if (state->stack_grew) {
+        await_kernels(state);
         cuda.set_limit(CUDA_STACK_BYTES, state->stack_bytes);
+    }
     state->stack_grew = false;
     CudaContext popped = NULL;
     cuda.pop_context(&popped);
@@ -186,14 +216,6 @@ static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag
         return false;
     memory->address = address;
     return true;
-}
-
-/* A kernel's failure ruins the context, so the next call reports it. */
-static void await_kernels(Cuda *state)
-{
-    if (state->is_running)
-        cuda.synchronise(state->streams[0]);
-    state->is_running = false;
 }
 
 static void release(void *driver, DeviceMemory memory)
@@ -281,6 +303,14 @@ static bool copy(void *driver, uint32_t queue_index, const DeviceCopy *request, 
                       "copy from the device", diag);
 }
 
+static bool copy_within(void *driver, uint32_t queue_index, Binding to, Binding from,
+                        size_t size_bytes, Diag *diag)
+{
+    CudaStream stream = ((Cuda *)driver)->streams[queue_index];
+    return cuda_check(cuda.copy(address_of(to), address_of(from), size_bytes, stream),
+                      "copy within the device", diag);
+}
+
 static bool clear(void *driver, uint32_t queue_index, DeviceMemory memory, size_t size_bytes,
                   Diag *diag)
 {
@@ -365,25 +395,6 @@ static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *reque
     return true;
 }
 
-/* The driver's own wait spins or sleeps as the context's flags say, and those are the host's to
- * set. So this spins while the wait is short, and then sleeps on an event. */
-static CudaResult await_stream(const Cuda *state, CudaStream stream)
-{
-    uint64_t start_ns = clock_now_ns();
-    CudaResult result = cuda.query(stream);
-    while (result == CUDA_NOT_READY && clock_now_ns() - start_ns < SPIN_NS)
-        result = cuda.query(stream);
-    if (result == CUDA_OK)
-        return result;
-    if (result == CUDA_NOT_READY)
-        result = cuda.record_event(state->event, stream);
-    if (result == CUDA_OK)
-        result = cuda.await_event(state->event);
-    if (result != CUDA_OK)
-        cuda.synchronise(stream); /* its work may still be using memory that is about to go */
-    return result;
-}
-
 static bool finish(void *driver, uint32_t queue_index, Diag *diag)
 {
     Cuda *state = driver;
@@ -400,6 +411,7 @@ static const QueueOps queue_ops = {
     .create_staging = create_staging,
     .destroy_staging = destroy_staging,
     .copy = copy,
+    .copy_within = copy_within,
     .clear = clear,
     .launch = launch,
     .finish = finish,

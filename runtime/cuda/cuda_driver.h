@@ -80,6 +80,7 @@ typedef struct CUevent_st *CudaEvent;
     X(release_pinned, cuMemFreeHost, "", (void *))                                         \
     X(upload, cuMemcpyHtoDAsync, "_v2", (CudaAddress, const void *, size_t, CudaStream))   \
     X(download, cuMemcpyDtoHAsync, "_v2", (void *, CudaAddress, size_t, CudaStream))       \
+    X(copy, cuMemcpyDtoDAsync, "_v2", (CudaAddress, CudaAddress, size_t, CudaStream))      \
     X(fill, cuMemsetD8Async, "", (CudaAddress, unsigned char, size_t, CudaStream))         \
     X(load_module, cuModuleLoadDataEx, "",                                                 \
       (CudaModule *, const void *, unsigned, unsigned *, void **))                         \

@@ -8,8 +8,12 @@
 #include "runtime/gpu/streaming.h"
 #include "runtime/gpu/tiling.h"
 #include "runtime/gpu/watchdog.h"
+#include "runtime/keep/kept_launch.h"
 #include "runtime/launch/cancellation.h"
 #include "runtime/launch/launch.h"
+
+/* A driver's own limit, of about a thousand, would be awaited by spinning, or not at all. */
+enum { QUEUED_LAUNCH_LIMIT = 256 };
 
 typedef struct Offload {
     Launch *launch;
@@ -53,10 +57,13 @@ static void bind_arguments(const Launch *launch)
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {
         const RuntimeArgument *argument = &launch->call.arguments[index];
         IrParameterKind kind = program->module->parameters.items[index].kind;
+        const Mirror *mirror = footprint_mirror(&launch->call, index);
         if (kind == IR_PARAMETER_SCALAR)
             program->bindings[index] = (Binding){.offset = argument->low};
         else if (kind == IR_PARAMETER_BUFFER && argument->resident)
             program->bindings[index] = (Binding){argument->resident->block.memory, 0};
+        else if (kind == IR_PARAMETER_BUFFER && mirror)
+            program->bindings[index] = kept_place(mirror, argument->storage);
         else if (program->selected[index])
             program->bindings[index] = unplaced(program->device, &argument->storage);
     }
@@ -117,6 +124,7 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
             !queue_ops(device, queue_index)->launch(device->driver, queue_index, &part, diag))
             return false;
         offload->run->launches++;
+        device->queues[queue_index].launch_count++;
         if (!launch->verdict.holds && !check_fault_record(offload, diag))
             return false;
         done += size;
@@ -215,11 +223,14 @@ static bool note_wrapped_results(RuntimeDevice *device, Diag *diag)
 static bool upload_whole(Offload *offload, Diag *diag)
 {
     RuntimeDevice *device = offload->device;
+    bool may_stop = launch_may_stop(offload->launch);
     if (!build_plan(offload, &device->whole, choose_wrapping(offload), diag) ||
-        !note_wrapped_results(device, diag))
+        !kept_supply(device, may_stop || device->journal.is_kept, diag))
         return false;
+    device->journal.is_open = !may_stop;
     offload->run->uploaded_bytes += device->whole.uploads.size_bytes;
-    return staging_move(device, TO_DEVICE, &device->whole.uploads, diag);
+    return note_wrapped_results(device, diag) &&
+           staging_move(device, TO_DEVICE, &device->whole.uploads, diag);
 }
 
 static bool download_whole(Offload *offload, Diag *diag)
@@ -241,11 +252,27 @@ static bool download_whole(Offload *offload, Diag *diag)
            end_phase(offload, &offload->run->download_ns, queue_finish(device, 0, diag));
 }
 
+static bool writes_only_kept(const Call *call)
+{
+    bool writes = false;
+    for (uint32_t index = 0; index < call->module->parameters.count; index++) {
+        if (!call->arguments[index].written)
+            continue;
+        const RuntimeBuffer *buffer = footprint_resident(call, index);
+        if (buffer ? !buffer->keepers : !footprint_mirror(call, index))
+            return false;
+        writes = true;
+    }
+    return writes;
+}
+
+/* What it uploads is in the staging by now, and later work on its memory follows it in order. */
 static bool may_stay_queued(const Offload *offload)
 {
-    const Plan *plan = &offload->device->whole;
-    return offload->device->allows_queueing && !launch_may_stop(offload->launch) &&
-           !plan->pack.size_bytes && !plan->block_count;
+    const RuntimeDevice *device = offload->device;
+    return (device->allows_queueing || writes_only_kept(&offload->launch->call)) &&
+           !launch_may_stop(offload->launch) && !device->whole.downloads.count &&
+           !device->whole.wraps && device->queues[0].launch_count < QUEUED_LAUNCH_LIMIT;
 }
 
 static bool offload_loop(Offload *offload, Diag *diag)
@@ -255,7 +282,8 @@ static bool offload_loop(Offload *offload, Diag *diag)
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
     reciprocals_bind(launch->program, launch->call.arguments);
-    if (!tiling_choose(launch, diag) || !prepare_fault_record(offload->device, diag) ||
+    if (!tiling_choose(launch, diag) || !kept_bind(offload->device, &launch->call, diag) ||
+        !prepare_fault_record(offload->device, diag) ||
         (!launch_may_stop(launch) && !streaming_choose(launch, &chunk_iterations, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;
@@ -281,13 +309,13 @@ bool launch_on_queue(Launch *launch, Diag *diag)
     Offload offload = {launch, device, &device->run, clock_now_ns(),
                        watchdog_first_count(launch->program)};
     journal_begin(&device->journal, is_repeatable(launch));
-    device->journal.is_open = !launch_may_stop(launch);
     bool ran = offload_loop(&offload, diag);
     if (!ran) {
         queues_abandon(device);
         device->fault_is_clear = false;
     }
     journal_end(&device->journal, ran);
+    kept_end(device, ran);
     plan_clear(&device->whole, device);
     for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
         plan_clear(&device->chunks[queue_index], device);

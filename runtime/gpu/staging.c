@@ -29,9 +29,14 @@ const QueueOps *queue_ops(RuntimeDevice *device, uint32_t queue_index)
 
 bool queue_wait(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
 {
-    bool busy = device->queues[queue_index].busy;
-    device->queues[queue_index].busy = false;
-    return !busy || device->backend->queue->finish(device->driver, queue_index, diag);
+    Queue *queue = &device->queues[queue_index];
+    bool finished =
+        !queue->busy || device->backend->queue->finish(device->driver, queue_index, diag);
+    if (queue->busy && queue_index == 0)
+        mirrors_note_wait(device, finished);
+    queue->busy = false;
+    queue->launch_count = 0;
+    return finished;
 }
 
 bool queue_finish(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
@@ -98,7 +103,8 @@ static bool adjoins(const Move *before, const Move *after)
 {
     uint64_t gap_bytes =
         (uint64_t)(after->place.offset - before->place.offset) - before->size_bytes;
-    return before->place.memory.address == after->place.memory.address && gap_bytes <= GAP_BYTES;
+    return before->place.memory.address == after->place.memory.address && gap_bytes <= GAP_BYTES &&
+           !after->spares_gap;
 }
 
 size_t staging_size_bytes(const MoveList *moves)

@@ -15,6 +15,7 @@ typedef struct Move {
     size_t size_bytes;
     Binding place;
     const uint8_t *original; /* of a download, or NULL; see Piece */
+    bool spares_gap;         /* those before this one are not */
 } Move;
 
 typedef struct MoveList {
@@ -23,12 +24,20 @@ typedef struct MoveList {
     size_t size_bytes; /* of them all */
 } MoveList;
 
+/* The list has room. */
+static inline void moves_add(MoveList *moves, Move move)
+{
+    moves->items[moves->count++] = move;
+    moves->size_bytes += move.size_bytes;
+}
+
 typedef struct Queue {
     Staging staging;
     size_t used_bytes;
     Scratch pieces;
     size_t piece_count; /* of downloads that wait in the staging */
     bool busy;
+    uint32_t launch_count; /* since the last wait */
 } Queue;
 
 /* On queue 0, after all that is queued there, while no other queue is busy. Large moves borrow the

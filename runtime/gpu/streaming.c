@@ -79,11 +79,6 @@ static uint64_t size_chunk(const Launch *launch, const Streams *streams)
     return whole < CHUNK_ALIGNMENT ? whole : whole - (whole % CHUNK_ALIGNMENT);
 }
 
-static IrByteRange join(IrByteRange left, IrByteRange right)
-{
-    return footprint_touched(&(IrAccess){.read = left, .written = right});
-}
-
 static void add_chunk(Stream *stream, const Call *call)
 {
     IrByteRange touched = {0};
@@ -95,11 +90,11 @@ static void add_chunk(Stream *stream, const Call *call)
                                 : footprint_touched(&call->accesses[parameter]);
         uintptr_t base = (uintptr_t)storage->address;
         if (!range_is_empty(range))
-            touched = join(touched, (IrByteRange){base + range.begin, base + range.end});
+            touched = range_join(touched, (IrByteRange){base + range.begin, base + range.end});
     }
     bool overlaps = touched.begin < stream->covered.end && stream->covered.begin < touched.end;
     stream->moved_bytes += touched.end - touched.begin;
-    stream->covered = join(stream->covered, touched);
+    stream->covered = range_join(stream->covered, touched);
     if (stream->extent.flags & SPAN_WRITTEN
             ? overlaps
             : stream->moved_bytes > stream->extent.size_bytes / 2 * 3)

@@ -9,15 +9,12 @@
 
 #include "ir/support/sizes.h"
 #include "runtime/device.h"
+#include "runtime/keep/kept_launch.h"
 #include "runtime/support/copies.h"
 
 #include <string.h>
 
-enum {
-    HOST_ALIGNMENT = 8,    /* the most that a managed heap promises */
-    ROW_ALIGNMENT = 16,    /* a device's widest access */
-    BUFFER_ALIGNMENT = 128 /* one memory transaction of a warp */
-};
+enum { BUFFER_ALIGNMENT = 128 }; /* one memory transaction of a warp */
 
 typedef struct Planner {
     Plan *plan;
@@ -42,21 +39,15 @@ static const uint8_t *storage_of(const Planner *planner, const Span *span)
  * allows, its first storage starts on a boundary that suits the device. */
 static uint64_t aligned_offset(const Planner *planner, const Extent *extent, uint64_t free_offset)
 {
-    uint64_t alignment = extent->flags & SPAN_ROW ? ROW_ALIGNMENT : BUFFER_ALIGNMENT;
+    uint64_t alignment = extent->flags & SPAN_ROW ? PLAN_ROW_ALIGNMENT : BUFFER_ALIGNMENT;
     uintptr_t storage = (uintptr_t)storage_of(planner, extent->spans.items);
-    uint64_t lead_bytes = (uintptr_t)extent->host - (storage - (storage % HOST_ALIGNMENT));
+    uint64_t lead_bytes = (uintptr_t)extent->host - (storage - (storage % PLAN_HOST_ALIGNMENT));
     return free_offset + ((lead_bytes - free_offset) & (alignment - 1));
 }
 
 static uint64_t room_for(const Extent *extent)
 {
     return extent->size_bytes + ((extent->flags & SPAN_COMPARED) != 0);
-}
-
-static void add_move(MoveList *moves, Move move)
-{
-    moves->items[moves->count++] = move;
-    moves->size_bytes += move.size_bytes;
 }
 
 static Binding place_of(const Extent *extent, Binding place, const uint8_t *host)
@@ -76,7 +67,7 @@ static void add_moves(MoveList *moves, const Extent *extent, Binding place, unsi
             move.host = original + (part.host - extent->host);
         else if (original && extent->flags & SPAN_SPARSE)
             move.original = original + (part.host - extent->host);
-        add_move(moves, move);
+        moves_add(moves, move);
     }
 }
 
@@ -169,6 +160,7 @@ static bool wrap_pages(Planner *planner, Extent extent, SpanList rest, Pages *pa
                                       &pages->memory, diag))
         return false;
     planner->plan->blocks[planner->plan->block_count++] = (MemoryBlock){.memory = pages->memory};
+    planner->plan->wraps = true;
     return true;
 }
 
@@ -240,6 +232,15 @@ static bool reserve_originals(Plan *plan, SpanList spans, Diag *diag)
            SCRATCH_ARRAY(&plan->originals, uint8_t, size_bytes, diag);
 }
 
+static void bind_kept_rows(Planner *planner, uint32_t parameter, const Mirror *mirror)
+{
+    RuntimeRows rows = planner->request->call.arguments[parameter].rows;
+    planner->request->bindings[parameter] = (Binding){mirror->block.memory, 0};
+    for (size_t row = 0; row < rows.count; row++)
+        planner->row_offsets[planner->first_row[parameter] + row] =
+            kept_place(mirror, footprint_row(rows, row)).offset;
+}
+
 /* The tables of row offsets open the pack. */
 static void place_row_offsets(Planner *planner)
 {
@@ -253,11 +254,14 @@ static void place_row_offsets(Planner *planner)
         request->bindings[parameter] = (Binding){pack, 0};
         request->bindings[parameter + 1] = (Binding){pack, (int64_t)(placed * sizeof(int64_t))};
         placed += offset_count(request, parameter);
+        const Mirror *mirror = footprint_mirror(&request->call, parameter);
+        if (mirror)
+            bind_kept_rows(planner, parameter, mirror);
     }
     planner->packed_bytes = placed * sizeof(int64_t);
     if (placed)
-        add_move(&planner->plan->uploads,
-                 (Move){(uint8_t *)planner->row_offsets, planner->packed_bytes, {pack, 0}});
+        moves_add(&planner->plan->uploads,
+                  (Move){(uint8_t *)planner->row_offsets, planner->packed_bytes, {pack, 0}});
 }
 
 /* Parameters past the limit share one buffer, so even an untouched one must be bound to it. */
@@ -327,7 +331,7 @@ void plan_clear(Plan *plan, RuntimeDevice *device)
 {
     if (plan->holds_originals)
         scratch_rest(&plan->originals);
-    plan->holds_originals = false;
+    plan->holds_originals = plan->wraps = false;
     pool_give_back(device, &plan->pack);
     while (plan->block_count) {
         MemoryBlock *block = &plan->blocks[--plan->block_count];

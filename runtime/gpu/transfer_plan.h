@@ -10,6 +10,11 @@
 /* From this size an extent has memory of its own, and may be wrapped or streamed. */
 enum { PLAN_LARGE_BYTES = 64 * 1024 };
 
+enum {
+    PLAN_HOST_ALIGNMENT = 8, /* the most that a managed heap promises */
+    PLAN_ROW_ALIGNMENT = 16  /* a device's widest access */
+};
+
 /* WRAP_DENSE leaves out only what is sparsely written. */
 typedef enum Wrapping { WRAP_NOTHING, WRAP_READ_ONLY, WRAP_DENSE, WRAP_EVERYTHING } Wrapping;
 
@@ -22,7 +27,7 @@ typedef struct Plan {
     uint32_t block_count;
     Scratch move_memory, block_memory, row_offsets;
     Scratch originals, original_pieces; /* sparsely written extents, as they were uploaded */
-    bool holds_originals;
+    bool holds_originals, wraps;
 } Plan;
 
 typedef struct PlanRequest {

@@ -15,14 +15,13 @@ static uintptr_t end_of(const Span *span)
     return begin_of(span) + span->size_bytes;
 }
 
-IrByteRange footprint_touched(const IrAccess *access)
+IrByteRange range_join(IrByteRange left, IrByteRange right)
 {
-    if (range_is_empty(access->read))
-        return access->written;
-    if (range_is_empty(access->written))
-        return access->read;
-    return (IrByteRange){size_min(access->read.begin, access->written.begin),
-                         size_max(access->read.end, access->written.end)};
+    if (range_is_empty(left))
+        return right;
+    if (range_is_empty(right))
+        return left;
+    return (IrByteRange){size_min(left.begin, right.begin), size_max(left.end, right.end)};
 }
 
 static Span *add_range(Span *next, const Call *call, uint32_t parameter, IrByteRange range,
@@ -245,7 +244,7 @@ static bool build(Footprint *footprint, const Call *call, const bool *selected, 
     for (uint32_t index = 0; index < parameter_count; index++) {
         const RuntimeArgument *argument = &call->arguments[index];
         IrParameterKind kind = parameters[index].kind;
-        if ((selected && !selected[index]) ||
+        if ((selected && !selected[index]) || footprint_mirror(call, index) ||
             (detail == DETAIL_PAGES && argument->memory != RUNTIME_OBJECT))
             continue;
         if (kind == IR_PARAMETER_BUFFER && !argument->resident)

@@ -15,7 +15,19 @@ typedef struct Call {
     /* Where a device takes too few arguments, this parameter and all later ones share the last, and
      * so must lie in one allocation. Otherwise it is the number of parameters. */
     uint32_t first_spilled;
+    const struct Mirror *const *mirrors; /* by parameter, or NULL; see kept_launch.h */
 } Call;
+
+/* The mirror that a parameter is bound to, or NULL. Such a parameter has no spans. */
+static inline const struct Mirror *footprint_mirror(const Call *call, uint32_t parameter)
+{
+    return call->mirrors ? call->mirrors[parameter] : NULL;
+}
+
+static inline RuntimeStorage footprint_row(RuntimeRows rows, size_t row)
+{
+    return (RuntimeStorage){rows.addresses[row], (size_t)rows.lengths[row] * rows.element_bytes};
+}
 
 /* The device buffer that a parameter is bound to, or NULL. */
 RuntimeBuffer *footprint_resident(const Call *call, uint32_t parameter);
@@ -79,7 +91,12 @@ static inline bool range_is_empty(IrByteRange range)
     return range.begin >= range.end;
 }
 
-/* From the first byte read or written to the last. */
-IrByteRange footprint_touched(const IrAccess *access);
+/* From the first byte of either to the last. */
+IrByteRange range_join(IrByteRange left, IrByteRange right);
+
+static inline IrByteRange footprint_touched(const IrAccess *access)
+{
+    return range_join(access->read, access->written);
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "ir/os/threads.h"
 #include "ir/support/sizes.h"
 #include "ir/undo/clamp_indices.h"
+#include "runtime/keep/kept_launch.h"
 #include "runtime/report.h"
 #include "runtime/support/backoff.h"
 #include "runtime/support/thread_pool.h"
@@ -90,6 +91,13 @@ static IrInterval scan_array(const Call *call, IrIndexArray array)
                             call->accesses[array.parameter].read, array.type);
 }
 
+/* The host may lack its contents, and has none of its writes to undo. */
+static bool is_on_device(const Launch *launch, uint32_t parameter)
+{
+    const RuntimeArgument *argument = &launch->call.arguments[parameter];
+    return argument->resident || kept_includes(launch->program->device, argument->storage);
+}
+
 /* How much a loop will log is a guess: a write for each iteration, or several if it has a loop. On
  * the CPU a plain store pays each time; other writes, no more often than their range has words.
  * What the last launch saved takes at least a copy. */
@@ -100,7 +108,7 @@ static double undo_cost(const IndexScan *scan, const Launch *launch)
     double cost = 0;
     for (uint32_t index = 0; index < program->module->parameters.count; index++) {
         const IrAccess *access = &launch->call.accesses[index];
-        if (range_is_empty(access->written) || launch->call.arguments[index].resident)
+        if (range_is_empty(access->written) || is_on_device(launch, index))
             continue;
         double size_bytes = (double)(access->written.end - access->written.begin);
         double words = size_bytes / sizeof(int32_t);
@@ -123,7 +131,7 @@ static bool is_worthwhile(const IndexScan *scan, const Launch *launch)
         uint32_t parameter = scan->arrays.items[place].parameter;
         const IrAccess *access = &launch->call.accesses[parameter];
         const RuntimeArgument *argument = &launch->call.arguments[parameter];
-        if (argument->resident || argument->memory != RUNTIME_OBJECT ||
+        if (is_on_device(launch, parameter) || argument->memory != RUNTIME_OBJECT ||
             !range_is_empty(access->written))
             return false;
         size_bytes += access->read.end - access->read.begin;

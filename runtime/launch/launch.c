@@ -1,6 +1,7 @@
 #include "runtime/launch/launch.h"
 
 #include "ir/simd/simd.h"
+#include "runtime/keep/kept_launch.h"
 #include "runtime/kernel/group_variants.h"
 #include "runtime/kernel/regular_variants.h"
 #include "runtime/kernel/sized_variants.h"
@@ -94,7 +95,8 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         return false;
     report_begin(program, &launch.verdict);
     bool distinct = false;
-    if (!alignment_check(program, arguments, &launch.layout, diag) ||
+    if (!kept_admit(device, &launch.call, diag) ||
+        !alignment_check(program, arguments, &launch.layout, diag) ||
         !footprint_is_distinct(&device->footprint, &launch.call, &distinct, diag))
         return false;
     launch.layout |= distinct ? LAYOUT_DISTINCT : 0;

@@ -144,9 +144,11 @@ static const IrAccess *find_reach(RuntimeProgram *program, const RuntimeArgument
     IrVerdict verdict;
     if (!reach_evaluate(program, arguments, iterations, &verdict, diag))
         return NULL;
-    return needs_scan(program, arguments, verdict)
+    if (!needs_scan(program, arguments, verdict))
+        return verdict.accesses;
+    return runtime_fetch(program->device, RUNTIME_ALL_MEMORY, diag)
                ? reach_scan(program, arguments, iterations, verdict.accesses, diag)
-               : verdict.accesses;
+               : NULL;
 }
 
 bool native_bound_pointers(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,

@@ -1,5 +1,6 @@
 /* What a launch would do, from its guard alone. Parts of a loop that shows no race can run on
  * different devices, unless what one copies back might cover what another has written. */
+#include "runtime/keep/kept_launch.h"
 #include "runtime/kernel/group_variants.h"
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/checkpoint.h"
@@ -48,6 +49,7 @@ static bool parts_are_disjoint(RuntimeProgram *program, const RuntimeArgument *a
 bool runtime_dry_run(RuntimeProgram *program, const RuntimeArgument *arguments,
                      RuntimeDryRun *dry_run, Diag *diag)
 {
+    dry_run->keeper = kept_find_keeper(program->module, arguments);
     if (program->is_grouped)
         return group_variants_select(program, arguments, diag) != NULL;
     if (!dry_run->part_count)

@@ -59,7 +59,8 @@ static bool start(OpenCl *state, cl_platform_id platform, Diag *diag)
     if (!opencl_check(result, "open the device", diag))
         return false;
     for (OpenClChain *chain = state->chains; chain < state->chains + QUEUE_COUNT; chain++)
-        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY, sizeof chain->words, NULL, &chain->block,
+        if (!opencl_create_buffer(state, CL_MEM_READ_ONLY,
+                                  OPENCL_BLOCK_WORDS * sizeof *chain->words, NULL, &chain->block,
                                   diag))
             return false;
     return true;

@@ -11,12 +11,18 @@ typedef enum OpenClRole { ROLE_COMPUTE, ROLE_UPLOAD, ROLE_DOWNLOAD, ROLE_COUNT }
 /* What ir_use_iteration_frames adds. */
 enum { OPENCL_FRAME_PARAMETERS = 2 };
 
+enum { OPENCL_BLOCK_WORDS = IR_PARAMETER_LIMIT + OPENCL_FRAME_PARAMETERS };
+
 typedef struct OpenClChain {
-    cl_event last; /* NULL when idle */
+    cl_event last;  /* NULL when idle */
+    cl_int failure; /* that a wait has met, and `finish` has yet to report */
     cl_mem block;
-    uint32_t known_words;  /* how many of `words` the block is known to hold */
-    bool is_sending_words; /* the driver may still be reading them */
-    uint64_t words[IR_PARAMETER_LIMIT + OPENCL_FRAME_PARAMETERS];
+
+    /* The driver reads a launch's words when it comes to them, so each launch has its own. */
+    uint64_t words[16 * OPENCL_BLOCK_WORDS];
+    uint32_t sending_words; /* how many it may still read */
+    const uint64_t *known;  /* those that the block holds */
+    uint32_t known_words;
 } OpenClChain;
 
 typedef struct OpenCl {

@@ -27,6 +27,7 @@
     X(clReleaseKernel)                    \
     X(clEnqueueWriteBuffer)               \
     X(clEnqueueReadBuffer)                \
+    X(clEnqueueCopyBuffer)                \
     X(clEnqueueFillBuffer)                \
     X(clEnqueueMapBuffer)                 \
     X(clEnqueueUnmapMemObject)            \

@@ -32,21 +32,30 @@ static bool end_command(Command *command, cl_int result, const char *action, Dia
     return opencl_check(opencl.clFlush(command->queue), action, diag);
 }
 
-static bool finish(void *driver, uint32_t queue_index, Diag *diag)
+static bool await_chain(OpenCl *state, uint32_t queue_index, Diag *diag)
 {
-    OpenCl *state = driver;
     OpenClChain *chain = &state->chains[queue_index];
-    chain->is_sending_words = false;
+    chain->sending_words = 0;
     if (!chain->last)
         return true;
     cl_int result = opencl.clWaitForEvents(1, &chain->last);
     opencl.clReleaseEvent(chain->last);
     chain->last = NULL;
     if (result != CL_SUCCESS) {
+        chain->failure = result;
         chain->known_words = 0;
         for (int role = 0; role < ROLE_COUNT; role++)
             opencl.clFinish(state->queues[role]);
     }
+    return opencl_check(result, "finish its work", diag);
+}
+
+static bool finish(void *driver, uint32_t queue_index, Diag *diag)
+{
+    OpenClChain *chain = &((OpenCl *)driver)->chains[queue_index];
+    await_chain(driver, queue_index, diag);
+    cl_int result = chain->failure;
+    chain->failure = CL_SUCCESS;
     return opencl_check(result, "finish its work", diag);
 }
 
@@ -95,6 +104,16 @@ static bool copy(void *driver, uint32_t queue_index, const DeviceCopy *request, 
                        diag);
 }
 
+static bool copy_within(void *driver, uint32_t queue_index, Binding to, Binding from,
+                        size_t size_bytes, Diag *diag)
+{
+    Command command = begin_command(driver, queue_index, ROLE_COMPUTE);
+    cl_int result = opencl.clEnqueueCopyBuffer(command.queue, from.memory.handle, to.memory.handle,
+                                               (size_t)from.offset, (size_t)to.offset, size_bytes,
+                                               command.wait_count, command.waits, &command.event);
+    return end_command(&command, result, "copy within the device", diag);
+}
+
 static bool clear(void *driver, uint32_t queue_index, DeviceMemory memory, size_t size_bytes,
                   Diag *diag)
 {
@@ -123,19 +142,22 @@ static bool write_block(OpenCl *state, uint32_t queue_index, const DeviceLaunch 
     uint32_t count = kernel->parameter_count + (kernel->frame_bytes ? OPENCL_FRAME_PARAMETERS : 0);
     OpenClChain *chain = &state->chains[queue_index];
     bool changed = count > chain->known_words;
-    for (uint32_t index = 0; index < count; index++)
-        changed |= chain->words[index] != block_word(request, index);
+    for (uint32_t index = 0; !changed && index < count; index++)
+        changed = chain->known[index] != block_word(request, index);
     if (!changed)
         return true;
-    if (chain->is_sending_words && !finish(state, queue_index, diag))
+    if (chain->sending_words + count > sizeof chain->words / sizeof *chain->words &&
+        !await_chain(state, queue_index, diag))
         return false;
+    uint64_t *words = &chain->words[chain->sending_words];
     for (uint32_t index = 0; index < count; index++)
-        chain->words[index] = block_word(request, index);
-    chain->is_sending_words = true;
+        words[index] = block_word(request, index);
+    chain->known = words;
+    chain->sending_words += count;
     Command command = begin_command(state, queue_index, ROLE_COMPUTE);
-    cl_int result = opencl.clEnqueueWriteBuffer(command.queue, chain->block, CL_FALSE, 0,
-                                                count * sizeof *chain->words, chain->words,
-                                                command.wait_count, command.waits, &command.event);
+    cl_int result =
+        opencl.clEnqueueWriteBuffer(command.queue, chain->block, CL_FALSE, 0, count * sizeof *words,
+                                    words, command.wait_count, command.waits, &command.event);
     chain->known_words = result == CL_SUCCESS ? count : 0;
     return end_command(&command, result, "pass the kernel's arguments", diag);
 }
@@ -211,8 +233,8 @@ static bool launch(void *driver, uint32_t queue_index, const DeviceLaunch *reque
         return enqueue_batches(driver, queue_index, request, diag);
     /* Some runtimes finish compiling in the first launch. */
     SignalStack stack = signals_save();
-    kernel->has_run =
-        enqueue_batches(driver, queue_index, request, diag) && finish(driver, queue_index, diag);
+    kernel->has_run = enqueue_batches(driver, queue_index, request, diag) &&
+                      await_chain(driver, queue_index, diag);
     signals_restore(&stack);
     return kernel->has_run;
 }
@@ -253,6 +275,7 @@ const QueueOps opencl_queue_ops = {
     .create_staging = create_staging,
     .destroy_staging = destroy_staging,
     .copy = copy,
+    .copy_within = copy_within,
     .clear = clear,
     .launch = launch,
     .finish = finish,

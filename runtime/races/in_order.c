@@ -1,6 +1,7 @@
 #include "runtime/races/in_order.h"
 
 #include "ir/os/clock.h"
+#include "runtime/keep/kept_launch.h"
 #include "runtime/report.h"
 
 #include <stdlib.h>
@@ -106,7 +107,8 @@ bool in_order_launch(const Launch *launch, RuntimeProgram *program, RuntimeArgum
         return false;
     Transfer transfer = {&launch->call, program->device, stand_ins, run};
     uint64_t mark_ns = clock_now_ns();
-    bool ran = download(&transfer, arguments, diag);
+    bool ran = kept_hand_over(launch->program->device, &launch->call, diag) &&
+               download(&transfer, arguments, diag);
     run->download_ns += clock_lap_ns(&mark_ns);
     if (ran) {
         ran = runtime_launch_watched(program, arguments, launch->first, (int64_t)launch->count,

@@ -131,8 +131,9 @@ static bool store_latest(const Launch *launch, uint32_t number, IrLatestStore la
     uint32_t value[] = {(uint32_t)latest.halves[0], (uint32_t)latest.halves[1]};
     if (target->resident)
         return runtime_buffer_write(target->resident, offset_bytes, value, store->size_bytes, diag);
-    memcpy((uint8_t *)target->storage.address + offset_bytes, value, store->size_bytes);
-    return true;
+    RuntimeStorage place = {(uint8_t *)target->storage.address + offset_bytes, store->size_bytes};
+    memcpy(place.address, value, place.size_bytes);
+    return runtime_send(program->device, (RuntimeStorages){&place, 1}, diag);
 }
 
 static bool run_rewritten(Attempt *attempt, Diag *diag)

@@ -30,6 +30,10 @@ static inline void *scratch_reserve(Scratch *scratch, size_t size_bytes, size_t 
 #define SCRATCH_ARRAY(scratch, Type, count, diag) \
     ((Type *)scratch_reserve(scratch, sizeof(Type) * (count), 0, diag))
 
+/* Keeps the first `count` items, and has room for one more. */
+#define SCRATCH_APPEND(scratch, Type, count, diag) \
+    ((Type *)scratch_reserve(scratch, sizeof(Type) * ((count) + 1), sizeof(Type) * (count), diag))
+
 /* Gives up the contents: the system may take the pages of a large scratch when it runs short. */
 void scratch_rest(Scratch *scratch);
 void scratch_release(Scratch *scratch);

@@ -68,6 +68,7 @@ namespace Bench
             Table resident = Measure("Resident data", rows => rows.AddResident());
             Table bandwidth = Measure("Bandwidth", rows => rows.AddBandwidth(Copy));
             Table launch = Measure("Launch", rows => rows.AddLaunch());
+            Table steps = MeasureTable("Time steps", TimeSteps.AddRows);
 
             Judge("whole call against CUDA C, mean", calls, Row.CudaCall, Table.GeometricMean, 3);
             Judge("transfers against pinned memory, worst", transfers, Pinned, Enumerable.Min, 0.8);
@@ -75,6 +76,7 @@ namespace Bench
             Judge("kernels against plain CUDA C, mean", resident, DeviceKernels.Plain, Table.GeometricMean, 1.5);
             Judge("saxpy against a device copy", bandwidth, Copy, Enumerable.Min, 0.9);
             Judge("one element against a bare launch", launch, DeviceKernels.Plain, Enumerable.Min, 1 / 1.3);
+            Judge("kept arrays against buffers, worst", steps, TimeSteps.Buffers, Enumerable.Min, 1 / 1.05);
             JudgeBesideCub("reduce", 1 / 1.2);
             JudgeBesideCub("scan", 1 / 1.2);
             JudgeBesideCub("sort", 1 / 2.0);

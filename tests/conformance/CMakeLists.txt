@@ -12,7 +12,7 @@ add_type_tests(IntegerTests.cs.in SIGNED Int32 Int64)
 add_type_tests(IntegerTests.cs.in UNSIGNED UInt32 UInt64)
 add_type_tests(FloatTests.cs.in FLOATING Single Double)
 
-set(guides api.md algorithms.md advanced.md grouped-kernels.md)
+set(guides api.md algorithms.md advanced.md keeping-data.md grouped-kernels.md)
 list(TRANSFORM guides PREPEND "${PROJECT_SOURCE_DIR}/docs/")
 add_custom_command(OUTPUT GuideTests.cs DEPENDS guide.awk ${guides} VERBATIM
     COMMAND awk -v output=GuideTests.cs -f "${CMAKE_CURRENT_SOURCE_DIR}/guide.awk" ${guides})

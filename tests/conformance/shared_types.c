@@ -50,7 +50,8 @@ static void print_structs(void)
 {
     STRUCT(HostStorage, "HostStorage", F(address), F(resident), F(length))
     STRUCT(ShimOptions, "ShimOptions", F(backend), F(index), F(allow_cpu_fallback), F(fast_math))
-    STRUCT(ShimDevice, "ShimDevice", F(executor), F(info), F(stream))
+    STRUCT(ShimDevice, "ShimDevice", F(executor), F(info), F(stream), F(device))
+    STRUCT(RuntimeStorage, "RuntimeStorage", F(address), F(size_bytes))
     STRUCT(ShimFailure, "Failure", F(code), F(exception), F(parameter), F(message), F(thrown),
            F(details), F(inner_loops))
     STRUCT(CilThrow, "ThrowRecipe", F(steps), F(step_count), F(result))
@@ -59,7 +60,7 @@ static void print_structs(void)
            F(compute_units), F(warp_size), F(group_items), F(shared_bytes), F(has_double))
     STRUCT(RuntimeWatch, "RuntimeWatch", F(done), F(cancelled))
     STRUCT(RuntimeDryRun, "RuntimeDryRun", F(bounds), F(part_count), F(written_count), F(is_divisible),
-           F(is_partial))
+           F(is_partial), F(keeper))
     STRUCT(RuntimeRun, "RuntimeRun", F(compile_ns), F(upload_ns), F(kernel_ns), F(download_ns),
            F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(columns), F(total_ns),
            F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),

@@ -6,8 +6,8 @@ using System.Threading.Tasks;
 namespace ParallelGpu
 {
     /// <summary>
-    /// The asynchronous calls of one executor. Those that may use its buffers run on it, in the order in
-    /// which they were made. Any other loop runs at once, on a further executor for the same device.
+    /// The asynchronous calls of one executor. Those that may use its buffers or kept arrays run on it, in
+    /// the order in which they were made. Any other loop runs at once, on a further executor for the same device.
     /// </summary>
     internal sealed class AsyncCalls : IDisposable
     {

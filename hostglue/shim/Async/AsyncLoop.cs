@@ -47,7 +47,7 @@ namespace ParallelGpu
         public bool MayUseBuffers(Executor executor)
         {
             DryRun dryRun = executor.DryRun(body, first, first + count);
-            return dryRun.MemoryOwner != null || dryRun.IsPartial;
+            return dryRun.MemoryOwner != null || dryRun.Keeper != IntPtr.Zero || dryRun.IsPartial;
         }
 
         public unsafe void Run(Executor executor)

@@ -3,7 +3,7 @@ using System;
 namespace ParallelGpu
 {
     /// <summary>Elements that stay on a device from one loop to the next.</summary>
-    public sealed partial class GpuBuffer<T> : IDisposable where T : struct
+    public sealed partial class GpuBuffer<T> : IDisposable, IOnDevice where T : struct
     {
         internal GpuBuffer(DeviceMemory memory)
         {
@@ -27,6 +27,8 @@ namespace ParallelGpu
         public GpuView<T> View => DeviceView;
 
         internal DeviceMemory Memory { get; }
+
+        DeviceMemory IOnDevice.Memory => Memory;
 
         /// <summary>Downloads all elements.</summary>
         public T[] ToArray()

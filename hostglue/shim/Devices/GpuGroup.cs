@@ -95,7 +95,7 @@ namespace ParallelGpu
                 int owner = OwnerOf(dryRun), sole = owner >= 0 ? owner : known.Fastest;
                 try
                 {
-                    Run(known, maySplit(dryRun) ? bounds : known.GiveAllTo(sole, first, count), run, hostBody);
+                    Run(known, dryRun.Keeper == IntPtr.Zero && maySplit(dryRun) ? bounds : known.GiveAllTo(sole, first, count), run, hostBody);
                 }
                 catch (ArgumentException) when (dryRun.IsPartial)
                 {
@@ -108,7 +108,8 @@ namespace ParallelGpu
             }
         }
 
-        private int OwnerOf(DryRun dryRun) => Array.FindIndex(members, member => member.Executor == dryRun.MemoryOwner);
+        private int OwnerOf(DryRun dryRun) => Array.FindIndex(members, member =>
+            dryRun.MemoryOwner != null ? member.Executor == dryRun.MemoryOwner : member.Executor.NativeDevice == dryRun.Keeper);
 
         private void Run(Speeds known, long[] bounds, SharedLoop.Runner run, Action<int> hostBody)
         {

@@ -71,6 +71,13 @@ namespace ParallelGpu
             return buffer;
         }
 
+        /// <summary>Counts a scope in or out. Call it under the lock.</summary>
+        public void SetKept(bool isKept)
+        {
+            if (buffer != IntPtr.Zero)
+                Native.KeepBuffer(buffer, isKept ? 1 : 0);
+        }
+
         /// <summary>The caller has checked that the elements fit.</summary>
         public void Write<T>(int offset, ReadOnlySpan<T> source) where T : struct
         {

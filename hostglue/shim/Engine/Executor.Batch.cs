@@ -18,12 +18,19 @@ namespace ParallelGpu
             return new Batch(this);
         }
 
+        /// <summary>Waits for all that is queued. Call it under the lock.</summary>
+        public void Finish()
+        {
+            if (handle != IntPtr.Zero)
+                Failure.Check(Native.Finish(handle));
+        }
+
         private void EndBatch()
         {
             try
             {
-                if (--batches == 0 && handle != IntPtr.Zero)
-                    Failure.Check(Native.Finish(handle));
+                if (--batches == 0)
+                    Finish();
             }
             finally
             {

@@ -8,6 +8,9 @@ namespace ParallelGpu
         /// <summary>Whose buffers it uses; null if none.</summary>
         public Executor MemoryOwner;
 
+        /// <summary>The native device that keeps an array that it captures; zero if none.</summary>
+        public IntPtr Keeper;
+
         /// <summary>Whether the engine reaches all that it captures without the shim. Only then are its writes known.</summary>
         public bool IsPlain;
 
@@ -30,6 +33,7 @@ namespace ParallelGpu
                 return new DryRun
                 {
                     MemoryOwner = owner,
+                    Keeper = dryRun.Keeper,
                     IsPlain = dryRun.PartCount > 0,
                     IsPartial = dryRun.IsPartial != 0,
                     WrittenCount = dryRun.WrittenCount,

@@ -42,6 +42,7 @@ namespace ParallelGpu
             Device = new GpuDevice(device.Info, IsManaged);
             Backend = device.Info->Backend;
             Stream = device.Stream;
+            NativeDevice = device.Device;
             MemoryPressure.Relieve();
         }
 
@@ -49,7 +50,7 @@ namespace ParallelGpu
         {
             // Mono finalises live objects too when it exits, and other threads may still be using this one.
             if (!Environment.HasShutdownStarted)
-                Dispose();
+                Close(isForgotten: true);
         }
 
         public GpuDevice Device { get; }
@@ -58,6 +59,9 @@ namespace ParallelGpu
         public GpuBackend Backend { get; }
 
         public IntPtr Stream { get; }
+
+        /// <summary>A RuntimeDevice. Use it under the lock, while the executor is open.</summary>
+        public IntPtr NativeDevice { get; }
 
         public int ComputeUnits => Device.ComputeUnits;
 
@@ -153,10 +157,13 @@ namespace ParallelGpu
             MemoryPressure.NoteClosed();
         }
 
-        public void Dispose()
+        public void Dispose() => Close(isForgotten: false);
+
+        private void Close(bool isForgotten)
         {
             lock (this)
             {
+                EndHolds(isForgotten);
                 closed = true;
                 FreeWhatIsUnused();
             }

@@ -44,7 +44,13 @@ namespace ParallelGpu
     {
         public IntPtr Executor;
         public RuntimeDeviceInfo* Info;
-        public IntPtr Stream;
+        public IntPtr Stream, Device;
+    }
+
+    internal struct RuntimeStorage
+    {
+        public IntPtr Address;
+        public long SizeBytes;
     }
 
     internal struct RuntimeWatch
@@ -57,6 +63,7 @@ namespace ParallelGpu
         public long* Bounds;
         public int PartCount, WrittenCount;
         public byte IsDivisible, IsPartial;
+        public IntPtr Keeper;
     }
 
     internal unsafe struct RuntimeRun
@@ -193,6 +200,21 @@ namespace ParallelGpu
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_read")]
         public static extern Failure* Read(IntPtr buffer, long offsetBytes, byte* destination, long sizeBytes);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_keep")]
+        public static extern Failure* Keep(IntPtr device, RuntimeStorage[] storages, int count);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_stop_keeping")]
+        public static extern void StopKeeping(IntPtr device, RuntimeStorage[] storages, int count);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_fetch")]
+        public static extern Failure* Fetch(IntPtr device, RuntimeStorage[] storages, int count);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_send")]
+        public static extern Failure* Send(IntPtr device, RuntimeStorage[] storages, int count);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_keep_buffer")]
+        public static extern void KeepBuffer(IntPtr buffer, int isKept);
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_declare")]
         public static extern Failure* Declare(IntPtr start, long sizeBytes, IntPtr* block);

@@ -61,6 +61,8 @@ static void *refuse_object(cl_int *result)
       const void *f, CHAIN), (a, b, c, d, e, f, count, waits, event)) \
     X(clEnqueueReadBuffer, event, (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, \
       void *f, CHAIN), (a, b, c, d, e, f, count, waits, event)) \
+    X(clEnqueueCopyBuffer, event, (cl_command_queue a, cl_mem b, cl_mem c, size_t d, size_t e, \
+      size_t f, CHAIN), (a, b, c, d, e, f, count, waits, event)) \
     X(clEnqueueFillBuffer, event, (cl_command_queue a, cl_mem b, const void *c, size_t d, size_t e, \
       size_t f, CHAIN), (a, b, c, d, e, f, count, waits, event)) \
     X(clEnqueueUnmapMemObject, event, (cl_command_queue a, cl_mem b, void *c, CHAIN), (a, b, c, count, waits, event)) \

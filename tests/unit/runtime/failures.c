@@ -167,6 +167,34 @@ static void use_buffer(void)
     runtime_buffer_destroy(buffer);
 }
 
+/* A wait that fails may lose what was queued, so the whole scope is repeated. */
+static bool try_kept_steps(RuntimeStorages kept)
+{
+    RuntimeArgument arguments[] = {ARRAY(x, COUNT), ARRAY(y, COUNT)};
+    if (!runtime_keep(rig.device, kept, &rig.diag))
+        return false;
+    bool ran = runtime_launch(rig.program, arguments, 0, COUNT, &rig.diag) &&
+               !runtime_launch(rig.program, arguments, 0, COUNT + 1, &rig.diag) &&
+               rig.diag.code == DIAG_FAULT && runtime_fetch(rig.device, kept, &rig.diag);
+    /* Work that is queued could never be awaited on a driver that stayed out of reach. */
+    Diag ignored;
+    if (!runtime_finish(rig.device, &ignored) && rig.device->queues[0].busy)
+        outage->lasts = false;
+    runtime_stop_keeping(rig.device, kept);
+    return ran;
+}
+
+static void run_kept_steps(void)
+{
+    while (!try_kept_steps((RuntimeStorages){(RuntimeStorage[]){{x, BYTES}, {y, BYTES}}, 2})) {
+        cr_assert(y[0] == 7 || y[0] == 2, "call %u left %d", outage->start, y[0]);
+        expect_series(y, COUNT, y[0], 1);
+        if (!strstr(rig.diag.message, "lost results") && !should_repeat())
+            return;
+    }
+    expect_series(y, COUNT, 2, 1);
+}
+
 static const Scenario opening = {NULL, open_device};
 static const Scenario a_buffer = {NULL, use_buffer};
 static const Scenario a_whole_loop = {INCREMENT, run_whole_loop};
@@ -174,6 +202,7 @@ static const Scenario a_loop_in_place = {INCREMENT, run_committing_loop};
 static const Scenario a_streamed_loop = {INCREMENT, run_committing_loop, "300000"};
 static const Scenario a_faulting_loop = {SCATTER, run_faulting_loop};
 static const Scenario a_logged_loop = {CAUTIOUS_SCATTER, run_faulting_loop};
+static const Scenario kept_arrays = {INCREMENT, run_kept_steps};
 static const Scenario groups = {REVERSAL, run_groups};
 static const Scenario rows = {ADD_TO_ROWS, add_to_rows};
 
@@ -235,6 +264,7 @@ OF_THE_DRIVER(a_buffer, cuda_simulated, ON_SIMULATOR)
 OF_THE_DRIVER(a_whole_loop, cuda_simulated, ON_SIMULATOR)
 OF_THE_DRIVER(a_streamed_loop, cuda_simulated, ON_SIMULATOR)
 OF_THE_DRIVER(a_faulting_loop, cuda_simulated, ON_SIMULATOR)
+OF_THE_DRIVER(kept_arrays, cuda_simulated, ON_SIMULATOR)
 
 OF_THE_DRIVER(opening, opencl_sharing, ON_OPENCL_SHARING)
 OF_THE_DRIVER(a_buffer, opencl_copying, ON_OPENCL_COPYING)

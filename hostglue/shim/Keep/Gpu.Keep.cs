@@ -1,0 +1,21 @@
+using System;
+
+namespace ParallelGpu
+{
+    public sealed partial class Gpu
+    {
+        /// <summary>
+        /// Holds arrays on the device until the result is disposed of, which brings back what was written. Meanwhile
+        /// a loop that cannot fault, and writes only kept arrays and buffers, returns as soon as it is queued.
+        /// </summary>
+        /// <param name="data">Flat, rectangular or jagged arrays, and <see cref="GpuBuffer{T}"/>s.</param>
+        /// <exception cref="NotSupportedException">An array's elements are or hold references.</exception>
+        /// <exception cref="OutOfMemoryException">The device has no room; nothing is kept.</exception>
+        public GpuKeepScope Keep(params object[] data)
+        {
+            Require.NotNull(data, nameof(data));
+            // C# passes a lone jagged array as the list itself.
+            return new GpuKeepScope(executor, data.GetType() == typeof(object[]) ? data : new object[] { data });
+        }
+    }
+}
