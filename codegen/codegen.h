@@ -83,6 +83,10 @@ static inline IrGroupThreads codegen_ptx_threads(uint32_t sm)
  * size of one, or 0 if the slots stay in local memory. */
 uint64_t codegen_ptx_frame_bytes(const IrModule *module);
 
+/* PTX may declare this much shared memory. A group with more gets all of it from the launch. */
+enum { CODEGEN_STATIC_SHARED_BYTES = 48 << 10 };
+uint32_t codegen_ptx_dynamic_shared_bytes(const IrModule *module);
+
 /* The frames of this many consecutive threads are interleaved, and so are provided together. */
 enum { CODEGEN_INTERLEAVED_FRAMES = 32 };
 

@@ -208,6 +208,18 @@ const ShimFailure *cilgpu_shim_send(RuntimeDevice *device, const RuntimeStorage 
     return outcome(runtime_send(device, (RuntimeStorages){storages, (size_t)count}, &diag), &diag);
 }
 
+const ShimFailure *cilgpu_shim_pin(RuntimeDevice *device, const RuntimeStorage *storages,
+                                   int32_t count)
+{
+    Diag diag;
+    return outcome(runtime_pin(device, (RuntimeStorages){storages, (size_t)count}, &diag), &diag);
+}
+
+void cilgpu_shim_unpin(RuntimeDevice *device, const RuntimeStorage *storages, int32_t count)
+{
+    runtime_unpin(device, (RuntimeStorages){storages, (size_t)count});
+}
+
 void cilgpu_shim_keep_buffer(RuntimeBuffer *buffer, uint32_t is_kept)
 {
     runtime_buffer_keep(buffer, is_kept != 0);

@@ -76,6 +76,10 @@ HOST_EXPORT const ShimFailure *cilgpu_shim_fetch(RuntimeDevice *device,
                                                  const RuntimeStorage *storages, int32_t count);
 HOST_EXPORT const ShimFailure *cilgpu_shim_send(RuntimeDevice *device,
                                                 const RuntimeStorage *storages, int32_t count);
+HOST_EXPORT const ShimFailure *cilgpu_shim_pin(RuntimeDevice *device,
+                                               const RuntimeStorage *storages, int32_t count);
+HOST_EXPORT void cilgpu_shim_unpin(RuntimeDevice *device, const RuntimeStorage *storages,
+                                   int32_t count);
 HOST_EXPORT void cilgpu_shim_keep_buffer(RuntimeBuffer *buffer, uint32_t is_kept);
 HOST_EXPORT const ShimFailure *cilgpu_shim_declare(void *start, uint64_t size_bytes,
                                                    NativeBlock **block);

@@ -69,6 +69,12 @@ typedef struct DeviceTraits {
 typedef struct QueueOps {
     bool (*create_staging)(void *driver, Staging *staging, Diag *diag); /* of its size_bytes */
     void (*destroy_staging)(void *driver, Staging *staging);
+
+    /* Makes whole pages of the host's as good as staging, and may set the handle. They are idle
+     * when that ends. */
+    bool (*pin)(void *driver, Staging *pages, Diag *diag);
+    void (*unpin)(void *driver, Staging *pages);
+
     bool (*copy)(void *driver, uint32_t queue_index, const DeviceCopy *copy, Diag *diag);
     bool (*copy_within)(void *driver, uint32_t queue_index, Binding to, Binding from,
                         size_t size_bytes, Diag *diag); /* between two allocations */

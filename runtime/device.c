@@ -137,8 +137,10 @@ static void release_device_memory(void *object)
     if (device->backend->queue)
         queues_abandon(device);
     mirrors_sweep(device, true);
+    pins_release(device);
     queues_release(device);
-    pool_give_back(device, &device->fault);
+    for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++)
+        pool_give_back(device, &device->faults[queue_index]);
     pool_release_spares(device);
 }
 
@@ -159,6 +161,8 @@ void runtime_close(RuntimeDevice *device)
     for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++)
         plan_release(&device->chunks[queue_index]);
     scratch_release(&device->streams);
+    scratch_release(&device->may_fault);
+    scratch_release(&device->withheld.memory);
     scratch_release(&device->undo.pieces);
     scratch_release(&device->undo.snapshot);
     scratch_release(&device->undo.fields);

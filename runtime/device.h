@@ -4,7 +4,9 @@
 
 #include "runtime/cpu/undo_log.h"
 #include "runtime/gpu/journal.h"
+#include "runtime/gpu/pinning.h"
 #include "runtime/gpu/transfer_plan.h"
+#include "runtime/gpu/withheld.h"
 #include "runtime/keep/mirror.h"
 #include "runtime/kernel/postponed.h"
 
@@ -48,14 +50,17 @@ struct RuntimeDevice {
     UndoMemory undo;
 
     /* Elsewhere: */
-    MemoryBlock fault; /* an IrFaultRecord */
-    bool fault_is_clear, allows_queueing;
+    MemoryBlock faults[QUEUE_COUNT]; /* an IrFaultRecord for each queue */
+    uint32_t clear_fault_count;
+    bool allows_queueing;
     Queue queues[QUEUE_COUNT];
     Plan whole;               /* what stays on the device for the whole loop */
     Plan chunks[QUEUE_COUNT]; /* what is streamed through each queue */
-    Scratch streams;
+    Scratch streams, may_fault;
+    Withheld withheld;
     Journal journal;
     Mirrors mirrors;
+    Pins pins;
 };
 
 struct RuntimeBuffer {

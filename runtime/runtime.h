@@ -88,6 +88,11 @@ bool runtime_send(RuntimeDevice *device, RuntimeStorages storages, Diag *diag);
 
 bool runtime_keeps_any(void); /* on any device */
 
+/* Lets the device copy the storages without staging. Any two that are pinned in a process must be
+ * the same or not overlap. Pinning is counted, and after a failure none of these is pinned. */
+bool runtime_pin(RuntimeDevice *device, RuntimeStorages storages, Diag *diag);
+void runtime_unpin(RuntimeDevice *device, RuntimeStorages storages);
+
 /* A summary of the rows that are not empty. */
 typedef struct RuntimeOutline {
     RuntimeStorage hull;    /* from the lowest to the highest */

@@ -4,12 +4,28 @@
 
 enum { ALL_LANES = -1, LAST_LANE = 31 };
 
+uint32_t codegen_ptx_dynamic_shared_bytes(const IrModule *module)
+{
+    uint32_t size_bytes = ir_group_geometry(module).shared_bytes;
+    return size_bytes > CODEGEN_STATIC_SHARED_BYTES ? size_bytes : 0;
+}
+
+static LLVMValueRef declare_dynamic_memory(Lowering *lowering, const char *name)
+{
+    LLVMValueRef memory = LLVMAddGlobalInAddressSpace(
+        lowering->module, LLVMArrayType2(lower_type(lowering, IR_I8), 0), name, PTX_SHARED_SPACE);
+    LLVMSetAlignment(memory, IR_GROUP_ALIGNMENT);
+    return memory;
+}
+
 static LLVMValueRef shared_memory(Lowering *lowering)
 {
     static const char name[] = "cilgpu_shared";
     LLVMValueRef memory = LLVMGetNamedGlobal(lowering->module, name);
     if (memory)
         return memory;
+    if (codegen_ptx_dynamic_shared_bytes(lowering->source))
+        return declare_dynamic_memory(lowering, name);
     LLVMTypeRef type = LLVMArrayType2(lower_type(lowering, IR_I8),
                                       ir_group_geometry(lowering->source).shared_bytes);
     return ptx_add_shared(lowering, name, type, IR_GROUP_ALIGNMENT);

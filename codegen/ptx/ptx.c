@@ -35,7 +35,7 @@ static void number_symbol(const Lowering *lowering, LLVMValueRef symbol)
     const char *name = LLVMGetValueName2(symbol, &length);
     name = arena_format(lowering->arena, "%.*s_%u", (int)length, name,
                         lowering->options->symbol_suffix);
-    if (!LLVMIsDeclaration(symbol))
+    if (!LLVMIsDeclaration(symbol) || LLVMIsAGlobalVariable(symbol))
         LLVMSetValueName2(symbol, name, strlen(name));
 }
 

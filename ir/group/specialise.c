@@ -13,8 +13,9 @@ enum { ZEROED_SHIFT = 32 };
  * product of the two, and a processor compiles each piece apart. */
 enum { WAIT_LIMIT = 2000, OPERATION_LIMIT = 100000 };
 
+/* Those of the largest cards. */
 const IrGroupLimits ir_cuda_group_limits = {IR_GPU_WARP_SIZE, 1024,
-                                            (48 << 10) - IR_GROUP_RESERVED_BYTES};
+                                            (227 << 10) - IR_GROUP_RESERVED_BYTES};
 const IrGroupLimits ir_processor_group_limits = {IR_PROCESSOR_WARP_SIZE, 1024, 1 << 20};
 
 IrRef ir_group_launch(const IrModule *module)

@@ -6,6 +6,7 @@
 #include "ir/support/sizes.h"
 #include "runtime/backend.h"
 #include "runtime/cuda/cuda_driver.h"
+#include "runtime/cuda/cuda_pinning.h"
 #include "runtime/support/scratch.h"
 
 #include <stdio.h>
@@ -24,6 +25,7 @@ typedef struct Cuda {
     CudaContext context;
     CudaStream streams[QUEUE_COUNT];
     CudaEvent event; /* to sleep on */
+    CudaPinner pinner;
     uint32_t multiprocessors, warp_size;
     bool is_running; /* the first stream may be, with a kernel */
     bool stack_grew;
@@ -40,7 +42,7 @@ typedef struct CudaKernel {
     uint32_t filling_blocks; /* as many as run at once */
     CodegenGrid grid;
     uint32_t group_size; /* 0 for a plain loop */
-    uint32_t local_bytes;
+    uint32_t local_bytes, dynamic_shared_bytes;
     uint64_t frame_bytes;
 } CudaKernel;
 
@@ -66,17 +68,27 @@ static bool read_attribute(CudaDevice device, unsigned attribute, uint32_t *valu
                       diag);
 }
 
+static bool read_shared_bytes(CudaDevice device, uint32_t *size_bytes, Diag *diag)
+{
+    uint32_t most_bytes = 0;
+    bool has_read = read_attribute(device, CUDA_MOST_SHARED_BYTES, &most_bytes, diag);
+    *size_bytes = (uint32_t)size_min(size_max(most_bytes, CODEGEN_STATIC_SHARED_BYTES) -
+                                         IR_GROUP_RESERVED_BYTES,
+                                     ir_cuda_group_limits.shared_bytes);
+    return has_read;
+}
+
 static bool describe(uint32_t index, RuntimeDeviceInfo *info, Diag *diag)
 {
     CudaDevice device = 0;
     info->has_double = true;
     info->group_items = ir_cuda_group_limits.items;
-    info->shared_bytes = ir_cuda_group_limits.shared_bytes;
     return find_device(index, &device, diag) &&
            cuda_check(cuda.device_name(info->name, sizeof info->name - 1, device),
                       "name the device", diag) &&
            cuda_check(cuda.device_memory(&info->memory_bytes, device), "describe the device",
                       diag) &&
+           read_shared_bytes(device, &info->shared_bytes, diag) &&
            read_attribute(device, CUDA_MULTIPROCESSORS, &info->compute_units, diag) &&
            read_attribute(device, CUDA_WARP_SIZE, &info->warp_size, diag);
 }
@@ -151,6 +163,7 @@ static void close_device(void *driver)
             cuda.destroy_event(state->event);
         if (entered)
             leave(state);
+        cuda_pinner_release(&state->pinner);
         cuda.release_context(state->device);
     }
     free(state);
@@ -162,6 +175,7 @@ static bool start(Cuda *state, Diag *diag)
     if (!cuda_check(cuda.retain_context(&context, state->device), "open the device", diag))
         return false;
     state->context = context;
+    state->pinner = (CudaPinner){state->device, context};
     if (!enter(state, diag))
         return false;
     CudaEvent event = NULL;
@@ -240,13 +254,21 @@ static bool size_blocks(const KernelSource *source, CudaKernel *kernel, Diag *di
         return false;
     int blocks = 0;
     int threads = 0;
-    if (!cuda_check(cuda.best_block(&blocks, &threads, kernel->function, NULL, 0,
-                                    waits ? 1 : MOST_BLOCK_THREADS),
+    if (!cuda_check(cuda.best_block(&blocks, &threads, kernel->function, NULL,
+                                    kernel->dynamic_shared_bytes, waits ? 1 : MOST_BLOCK_THREADS),
                     "size the kernel's blocks", diag))
         return false;
     kernel->filling_blocks = (uint32_t)size_max((uint64_t)blocks, 1);
     kernel->block_threads = (uint32_t)size_max((uint64_t)threads, 1);
     return true;
+}
+
+static bool opt_into_shared_memory(const CudaKernel *kernel, Diag *diag)
+{
+    return !kernel->dynamic_shared_bytes ||
+           cuda_check(cuda.set_function_attribute(kernel->function, CUDA_DYNAMIC_SHARED_BYTES,
+                                                  (int)kernel->dynamic_shared_bytes),
+                      "give the kernel its shared memory", diag);
 }
 
 static void *load(void *driver, const KernelSource *source, Diag *diag)
@@ -260,12 +282,13 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
     kernel->parameter_count = source->module->parameters.count;
     kernel->group_size = ir_group_geometry(source->module).size;
     kernel->frame_bytes = codegen_ptx_frame_bytes(source->module);
+    kernel->dynamic_shared_bytes = codegen_ptx_dynamic_shared_bytes(source->module);
     if (cuda_check(cuda.function(&kernel->function, kernel->module, CODEGEN_ENTRY),
                    "find the kernel", diag) &&
         cuda_check(cuda.function_attribute((int *)&kernel->local_bytes, CUDA_LOCAL_BYTES,
                                            kernel->function),
                    "describe the kernel", diag) &&
-        size_blocks(source, kernel, diag))
+        opt_into_shared_memory(kernel, diag) && size_blocks(source, kernel, diag))
         return kernel;
     unload(driver, kernel);
     return NULL;
@@ -285,6 +308,18 @@ static void destroy_staging(void *driver, Staging *staging)
 {
     (void)driver;
     cuda.release_pinned(staging->handle);
+}
+
+static bool pin(void *driver, Staging *pages, Diag *diag)
+{
+    pages->handle = cuda_pin(&((Cuda *)driver)->pinner, pages->bytes, pages->size_bytes, diag);
+    return pages->handle != NULL;
+}
+
+static void unpin(void *driver, Staging *pages)
+{
+    (void)driver;
+    cuda_unpin(pages->handle);
 }
 
 static CudaAddress address_of(Binding binding)
@@ -365,8 +400,9 @@ static bool launch_grid(Cuda *state, uint32_t queue_index, const CudaKernel *ker
     uint64_t blocks = size_divide_up(busy, threads);
     if (kernel->grid.strides)
         blocks = size_min(size_min(blocks, kernel->filling_blocks), most_threads / threads);
-    return cuda_check(cuda.launch(kernel->function, (uint32_t)blocks, 1, 1, threads, 1, 1, 0,
-                                  state->streams[queue_index], state->argument_pointers, NULL),
+    return cuda_check(cuda.launch(kernel->function, (uint32_t)blocks, 1, 1, threads, 1, 1,
+                                  kernel->dynamic_shared_bytes, state->streams[queue_index],
+                                  state->argument_pointers, NULL),
                       "launch the kernel", diag);
 }
 
@@ -410,6 +446,8 @@ static void *first_stream(void *driver)
 static const QueueOps queue_ops = {
     .create_staging = create_staging,
     .destroy_staging = destroy_staging,
+    .pin = pin,
+    .unpin = unpin,
     .copy = copy,
     .copy_within = copy_within,
     .clear = clear,

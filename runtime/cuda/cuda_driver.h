@@ -16,21 +16,24 @@ typedef struct CUfunc_st *CudaFunction;
 typedef struct CUstream_st *CudaStream;
 typedef struct CUevent_st *CudaEvent;
 
-#define CUDA_CONSTANTS(X) /* name, name in cuda.h, value */               \
-    X(OK, CUDA_SUCCESS, 0)                                                \
-    X(OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                         \
-    X(NOT_READY, CUDA_ERROR_NOT_READY, 600)                               \
-    X(WARP_SIZE, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                       \
-    X(MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)      \
-    X(HAS_WATCHDOG, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 17)          \
-    X(CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
-    X(CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
-    X(ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER, 5)                              \
-    X(ERROR_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)             \
-    X(STACK_BYTES, CU_LIMIT_STACK_SIZE, 0)                                \
-    X(LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                 \
-    X(SLEEPING, CU_EVENT_BLOCKING_SYNC, 1)                                \
-    X(UNTIMED, CU_EVENT_DISABLE_TIMING, 2)                                \
+#define CUDA_CONSTANTS(X) /* name, name in cuda.h, value */                         \
+    X(OK, CUDA_SUCCESS, 0)                                                          \
+    X(OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                   \
+    X(NOT_READY, CUDA_ERROR_NOT_READY, 600)                                         \
+    X(WARP_SIZE, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                                 \
+    X(MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                \
+    X(HAS_WATCHDOG, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 17)                    \
+    X(CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)           \
+    X(CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)           \
+    X(MOST_SHARED_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+    X(ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER, 5)                                        \
+    X(ERROR_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                       \
+    X(STACK_BYTES, CU_LIMIT_STACK_SIZE, 0)                                          \
+    X(LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                           \
+    X(DYNAMIC_SHARED_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)     \
+    X(PORTABLE, CU_MEMHOSTREGISTER_PORTABLE, 1)                                     \
+    X(SLEEPING, CU_EVENT_BLOCKING_SYNC, 1)                                          \
+    X(UNTIMED, CU_EVENT_DISABLE_TIMING, 2)                                          \
     X(NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
 
 /* The sticky errors: after one, every call in the context fails. */
@@ -78,6 +81,8 @@ typedef struct CUevent_st *CudaEvent;
     X(release, cuMemFree, "_v2", (CudaAddress))                                            \
     X(allocate_pinned, cuMemHostAlloc, "", (void **, size_t, unsigned))                    \
     X(release_pinned, cuMemFreeHost, "", (void *))                                         \
+    X(pin, cuMemHostRegister, "_v2", (void *, size_t, unsigned))                           \
+    X(unpin, cuMemHostUnregister, "", (void *))                                            \
     X(upload, cuMemcpyHtoDAsync, "_v2", (CudaAddress, const void *, size_t, CudaStream))   \
     X(download, cuMemcpyDtoHAsync, "_v2", (void *, CudaAddress, size_t, CudaStream))       \
     X(copy, cuMemcpyDtoDAsync, "_v2", (CudaAddress, CudaAddress, size_t, CudaStream))      \
@@ -87,6 +92,7 @@ typedef struct CUevent_st *CudaEvent;
     X(unload_module, cuModuleUnload, "", (CudaModule))                                     \
     X(function, cuModuleGetFunction, "", (CudaFunction *, CudaModule, const char *))       \
     X(function_attribute, cuFuncGetAttribute, "", (int *, unsigned, CudaFunction))         \
+    X(set_function_attribute, cuFuncSetAttribute, "", (CudaFunction, unsigned, int))       \
     X(best_block, cuOccupancyMaxPotentialBlockSize, "",                                    \
       (int *, int *, CudaFunction, size_t (*)(int), size_t, int))                          \
     X(launch, cuLaunchKernel, "",                                                          \

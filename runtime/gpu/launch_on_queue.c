@@ -1,6 +1,6 @@
-/* A launch on a device with memory of its own: upload, run, download. A loop that might fault
- * downloads only after its last iteration has succeeded. One that cannot is streamed in chunks
- * where that helps, so that the three phases overlap and the data need not fit the device. */
+/* A launch on a device with memory of its own: upload, run, download. A loop is streamed in chunks
+ * where that helps, so that the three phases overlap and the data need not fit the device. One that
+ * might fault downloads only after its last iteration has succeeded. */
 #include "ir/os/clock.h"
 #include "ir/support/sizes.h"
 #include "runtime/gpu/frames.h"
@@ -12,6 +12,8 @@
 #include "runtime/launch/cancellation.h"
 #include "runtime/launch/launch.h"
 
+#include <string.h>
+
 /* A driver's own limit, of about a thousand, would be awaited by spinning, or not at all. */
 enum { QUEUED_LAUNCH_LIMIT = 256 };
 
@@ -20,7 +22,9 @@ typedef struct Offload {
     RuntimeDevice *device;
     RunRecord *run;
     uint64_t mark_ns;
-    uint64_t next_count; /* the iterations of the next launch */
+    uint64_t first_count, next_count; /* the iterations of those launches */
+    Streaming streaming;
+    IrFaultRecord records[QUEUE_COUNT]; /* as they were last downloaded */
     MemoryBlock frames[QUEUE_COUNT];
 } Offload;
 
@@ -31,16 +35,17 @@ static bool end_phase(Offload *offload, uint64_t *phase_ns, bool succeeded)
     return succeeded;
 }
 
-static bool prepare_fault_record(RuntimeDevice *device, Diag *diag)
+/* Each queue has its own, so that it can be read while the others' kernels run. */
+static bool prepare_fault_records(RuntimeDevice *device, uint32_t count, Diag *diag)
 {
-    if (device->fault_is_clear)
-        return true;
-    if (!device->fault.size_bytes &&
-        !pool_take(device, sizeof(IrFaultRecord), &device->fault, diag))
-        return false;
-    device->fault_is_clear = queue_ops(device, 0)->clear(device->driver, 0, device->fault.memory,
-                                                         sizeof(IrFaultRecord), diag);
-    return device->fault_is_clear;
+    for (; device->clear_fault_count < count; device->clear_fault_count++) {
+        MemoryBlock *block = &device->faults[device->clear_fault_count];
+        if ((!block->size_bytes && !pool_take(device, sizeof(IrFaultRecord), block, diag)) ||
+            !queue_ops(device, 0)->clear(device->driver, 0, block->memory, sizeof(IrFaultRecord),
+                                         diag))
+            return false;
+    }
+    return true;
 }
 
 /* Storages that a plan does not place are never touched, so any valid memory will do for them.
@@ -48,7 +53,7 @@ static bool prepare_fault_record(RuntimeDevice *device, Diag *diag)
 static Binding unplaced(const RuntimeDevice *device, const RuntimeStorage *storage)
 {
     uintptr_t address = storage->size_bytes ? 0 : (uintptr_t)storage->address;
-    return (Binding){device->fault.memory, (int64_t)(address * CODEGEN_ALIGNMENT)};
+    return (Binding){device->faults->memory, (int64_t)(address * CODEGEN_ALIGNMENT)};
 }
 
 static void bind_arguments(const Launch *launch)
@@ -78,15 +83,24 @@ static bool build_plan(Offload *offload, Plan *plan, Wrapping wrapping, Diag *di
     return plan_build(plan, offload->device, &request, diag);
 }
 
-static bool check_fault_record(Offload *offload, Diag *diag)
+static bool request_fault_record(Offload *offload, uint32_t queue_index, Diag *diag)
 {
     RuntimeDevice *device = offload->device;
-    IrFaultRecord record = {0};
-    Move move = {(uint8_t *)&record, sizeof record, {device->fault.memory, 0}};
-    if (!staging_move(device, TO_HOST, &(MoveList){&move, 1, sizeof record}, diag) ||
-        !queue_finish(device, 0, diag))
-        return false;
-    return !record.fault || ir_report_fault(offload->launch->call.module, &record, diag);
+    Move move = {(uint8_t *)&offload->records[queue_index],
+                 sizeof(IrFaultRecord),
+                 {device->faults[queue_index].memory, 0}};
+    MoveList moves = {&move, 1, move.size_bytes};
+    return offload->streaming.chunk_iterations
+               ? staging_move_beside(device, queue_index, TO_HOST, &moves, diag)
+               : staging_move(device, TO_HOST, &moves, diag);
+}
+
+/* Delivers what the queue has downloaded, and reports a fault if that is among it. */
+static bool finish_and_check(Offload *offload, uint32_t queue_index, Diag *diag)
+{
+    const IrFaultRecord *record = &offload->records[queue_index];
+    return queue_finish(offload->device, queue_index, diag) &&
+           (!record->fault || ir_report_fault(offload->launch->call.module, record, diag));
 }
 
 /* Only the bindings show whether the buffers are aligned. */
@@ -115,7 +129,8 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
         uint64_t size = size_min(launch_whole_groups(launch, offload->next_count), count - done);
         DeviceLaunch part = {.first = launch->first + (int64_t)(skipped + done),
                              .count = (int64_t)size,
-                             .fault = device->fault.memory,
+                             .fault =
+                                 device->faults[launch->verdict.holds ? 0 : queue_index].memory,
                              .bindings = launch->program->bindings};
         if (!choose_kernel(offload, &part, diag))
             return false;
@@ -125,14 +140,16 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
             return false;
         offload->run->launches++;
         device->queues[queue_index].launch_count++;
-        if (!launch->verdict.holds && !check_fault_record(offload, diag))
+        if (!launch->verdict.holds && !request_fault_record(offload, queue_index, diag))
             return false;
         done += size;
         if (done == count)
             break;
-        if (!queue_wait(device, queue_index, diag))
+        if (!(launch->verdict.holds ? queue_wait(device, queue_index, diag)
+                                    : finish_and_check(offload, queue_index, diag)))
             return false;
-        offload->next_count = watchdog_next_count(launch->program, size, clock_now_ns() - start_ns);
+        offload->next_count =
+            watchdog_next_count(offload->first_count, size, clock_now_ns() - start_ns);
     }
     return true;
 }
@@ -140,14 +157,16 @@ static bool run_iterations(Offload *offload, uint32_t queue_index, uint64_t skip
 static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
 {
     Offload *offload = state;
-    return run_iterations(offload, 0, skipped, count, diag) && queue_wait(offload->device, 0, diag);
+    return run_iterations(offload, 0, skipped, count, diag) && finish_and_check(offload, 0, diag);
 }
 
 static bool run_whole(Offload *offload, Diag *diag)
 {
     const Launch *launch = offload->launch;
-    return launch->watch ? watch_run(launch, run_part, offload, diag)
-                         : run_iterations(offload, 0, 0, launch->count, diag);
+    if (launch->watch)
+        return watch_run(launch, run_part, offload, diag);
+    return launch->verdict.holds ? run_iterations(offload, 0, 0, launch->count, diag)
+                                 : run_part(offload, 0, launch->count, diag);
 }
 
 /* Waits for the chunk that last used the queue, and commits it. */
@@ -155,7 +174,8 @@ static bool retire_chunk(Offload *offload, uint32_t queue_index, Diag *diag)
 {
     RuntimeDevice *device = offload->device;
     if (!end_phase(offload, &offload->run->kernel_ns, queue_wait(device, queue_index, diag)) ||
-        !end_phase(offload, &offload->run->download_ns, queue_finish(device, queue_index, diag)))
+        !end_phase(offload, &offload->run->download_ns,
+                   finish_and_check(offload, queue_index, diag)))
         return false;
     plan_clear(&device->chunks[queue_index], device);
     return true;
@@ -169,20 +189,40 @@ static bool queue_chunk(Offload *offload, uint32_t queue_index, uint64_t skipped
     launch_focus(offload->launch, skipped, count);
     if (!build_plan(offload, plan, WRAP_NOTHING, diag))
         return false;
-    size_t staged_bytes = staging_size_bytes(&plan->uploads) + staging_size_bytes(&plan->downloads);
+    bool withholds = launch_may_stop(offload->launch);
+    size_t staged_bytes =
+        staging_size_bytes(device, &plan->uploads) +
+        (withholds ? 2 * sizeof(IrFaultRecord) : staging_size_bytes(device, &plan->downloads));
     offload->run->uploaded_bytes += plan->uploads.size_bytes;
     offload->run->downloaded_bytes += plan->downloads.size_bytes;
     return staging_reserve(device, queue_index, staged_bytes, diag) &&
            staging_move_beside(device, queue_index, TO_DEVICE, &plan->uploads, diag) &&
            run_iterations(offload, queue_index, skipped, count, diag) &&
-           staging_move_beside(device, queue_index, TO_HOST, &plan->downloads, diag);
+           (withholds ? withheld_add(device, queue_index, &plan->downloads, diag)
+                      : staging_move_beside(device, queue_index, TO_HOST, &plan->downloads, diag));
 }
 
-static bool run_chunks(Offload *offload, uint64_t chunk_iterations, Diag *diag)
+/* The guard is about to be asked about each chunk, and one variant is to serve them all. */
+static bool prepare_to_withhold(Offload *offload, Diag *diag)
+{
+    RuntimeDevice *device = offload->device;
+    IrVerdict *verdict = &offload->launch->verdict;
+    uint32_t fault_count = offload->launch->call.module->faults.count;
+    uint64_t size_bytes = offload->streaming.written_bytes;
+    bool *may_fault = SCRATCH_ARRAY(&device->may_fault, bool, fault_count, diag);
+    if (!may_fault)
+        return false;
+    verdict->may_fault = memcpy(may_fault, verdict->may_fault, fault_count * sizeof(bool));
+    return prepare_fault_records(device, QUEUE_COUNT, diag) &&
+           (!size_bytes || pool_take(device, size_bytes, &device->withheld.block, diag));
+}
+
+static bool run_chunks(Offload *offload, Diag *diag)
 {
     RuntimeProgram *program = offload->launch->program;
-    uint64_t count = offload->launch->count;
-    if (!end_phase(offload, &offload->run->upload_ns, queue_finish(offload->device, 0, diag)))
+    uint64_t count = offload->launch->count, chunk_iterations = offload->streaming.chunk_iterations;
+    if ((launch_may_stop(offload->launch) && !prepare_to_withhold(offload, diag)) ||
+        !end_phase(offload, &offload->run->upload_ns, queue_finish(offload->device, 0, diag)))
         return false;
     for (uint32_t index = 0; index < program->module->parameters.count; index++)
         program->selected[index] = !program->selected[index];
@@ -249,6 +289,7 @@ static bool download_whole(Offload *offload, Diag *diag)
     return (!is_small || staging_move(device, TO_HOST, &plan->downloads, diag)) &&
            end_phase(offload, &offload->run->kernel_ns, queue_wait(device, 0, diag)) &&
            (is_small || staging_move(device, TO_HOST, &plan->downloads, diag)) &&
+           staging_move(device, TO_HOST, &device->withheld.downloads, diag) &&
            end_phase(offload, &offload->run->download_ns, queue_finish(device, 0, diag));
 }
 
@@ -272,23 +313,25 @@ static bool may_stay_queued(const Offload *offload)
     const RuntimeDevice *device = offload->device;
     return (device->allows_queueing || writes_only_kept(&offload->launch->call)) &&
            !launch_may_stop(offload->launch) && !device->whole.downloads.count &&
-           !device->whole.wraps && device->queues[0].launch_count < QUEUED_LAUNCH_LIMIT;
+           !device->whole.wraps && !device->queues[0].reads_host &&
+           device->queues[0].launch_count < QUEUED_LAUNCH_LIMIT;
 }
 
 static bool offload_loop(Offload *offload, Diag *diag)
 {
     Launch *launch = offload->launch;
-    uint64_t chunk_iterations = 0;
+    const Streaming *streaming = &offload->streaming;
     for (uint32_t index = 0; index < launch->call.module->parameters.count; index++)
         launch->program->selected[index] = true;
     reciprocals_bind(launch->program, launch->call.arguments);
     if (!tiling_choose(launch, diag) || !kept_bind(offload->device, &launch->call, diag) ||
-        !prepare_fault_record(offload->device, diag) ||
-        (!launch_may_stop(launch) && !streaming_choose(launch, &chunk_iterations, diag)) ||
+        !prepare_fault_records(offload->device, 1, diag) ||
+        (!launch->watch && !streaming_choose(launch, &offload->streaming, diag)) ||
         !end_phase(offload, &offload->run->upload_ns, upload_whole(offload, diag)))
         return false;
-    bool ran =
-        chunk_iterations ? run_chunks(offload, chunk_iterations, diag) : run_whole(offload, diag);
+    offload->first_count = offload->next_count = watchdog_first_count(
+        launch->program, !launch->verdict.holds && !streaming->chunk_iterations);
+    bool ran = streaming->chunk_iterations ? run_chunks(offload, diag) : run_whole(offload, diag);
     return end_phase(offload, &offload->run->kernel_ns, ran) &&
            (may_stay_queued(offload) || download_whole(offload, diag));
 }
@@ -306,17 +349,17 @@ static bool is_repeatable(const Launch *launch)
 bool launch_on_queue(Launch *launch, Diag *diag)
 {
     RuntimeDevice *device = launch->program->device;
-    Offload offload = {launch, device, &device->run, clock_now_ns(),
-                       watchdog_first_count(launch->program)};
+    Offload offload = {launch, device, &device->run, clock_now_ns()};
     journal_begin(&device->journal, is_repeatable(launch));
     bool ran = offload_loop(&offload, diag);
     if (!ran) {
         queues_abandon(device);
-        device->fault_is_clear = false;
+        device->clear_fault_count = 0;
     }
     journal_end(&device->journal, ran);
     kept_end(device, ran);
     plan_clear(&device->whole, device);
+    withheld_clear(device);
     for (uint32_t queue_index = 0; queue_index < QUEUE_COUNT; queue_index++) {
         plan_clear(&device->chunks[queue_index], device);
         frames_release(device, &offload.frames[queue_index]);

@@ -34,7 +34,7 @@ bool queue_wait(RuntimeDevice *device, uint32_t queue_index, Diag *diag)
         !queue->busy || device->backend->queue->finish(device->driver, queue_index, diag);
     if (queue->busy && queue_index == 0)
         mirrors_note_wait(device, finished);
-    queue->busy = false;
+    queue->busy = queue->reads_host = false;
     queue->launch_count = 0;
     return finished;
 }
@@ -107,7 +107,7 @@ static bool adjoins(const Move *before, const Move *after)
            !after->spares_gap;
 }
 
-size_t staging_size_bytes(const MoveList *moves)
+size_t staging_size_bytes(const RuntimeDevice *device, const MoveList *moves)
 {
     size_t size_bytes = 0;
     for (size_t index = 0; index < moves->count; index++) {
@@ -117,7 +117,9 @@ size_t staging_size_bytes(const MoveList *moves)
                 (size_t)(move->place.offset - move[-1].place.offset) - move[-1].size_bytes;
         else
             size_bytes += STAGING_ALIGNMENT;
-        size_bytes += move->size_bytes;
+        IrByteRange pinned = pins_find(&device->pins, move);
+        size_bytes +=
+            move->size_bytes - (pinned.end - pinned.begin) + (pinned.end ? STAGING_ALIGNMENT : 0);
     }
     return size_bytes;
 }
@@ -206,17 +208,67 @@ static bool move_in_turns(Transfer *transfer, Diag *diag)
     return true;
 }
 
+static Move part_of(Move move, uint64_t begin, uint64_t end)
+{
+    move.host += begin;
+    move.place.offset += (int64_t)begin;
+    move.size_bytes = end - begin;
+    return move;
+}
+
+/* The first queue may hold launches that will fail, and their results must not reach the host. */
+static bool copy_directly(const Transfer *transfer, uint32_t queue_index, Move move, Diag *diag)
+{
+    RuntimeDevice *device = transfer->device;
+    DeviceCopy copy = {transfer->direction, move.host, move.place, move.size_bytes,
+                       transfer->beside_kernels};
+    if (transfer->direction == TO_HOST &&
+        !((transfer->beside_kernels || !device->queues[queue_index].launch_count ||
+           queue_wait(device, queue_index, diag)) &&
+          journal_note(&device->journal, NULL, &(Piece){move.host, move.size_bytes}, 1, diag)))
+        return false;
+    device->queues[queue_index].reads_host |= transfer->direction == TO_DEVICE;
+    return queue_ops(device, queue_index)->copy(device->driver, queue_index, &copy, diag);
+}
+
+/* Queues the pinned parts, and leaves the rest in the transfer. */
+static bool move_pinned(Transfer *transfer, uint32_t queue_index, Diag *diag)
+{
+    Pins *pins = &transfer->device->pins;
+    if (!pins->count)
+        return true;
+    MoveList rest = {SCRATCH_ARRAY(&pins->staged_moves, Move,
+                                   2 * (size_t)(transfer->end - transfer->next), diag)};
+    if (!rest.items)
+        return false;
+    for (const Move *move = transfer->next; move < transfer->end; move++) {
+        IrByteRange pinned = pins_find(pins, move);
+        if (pinned.end &&
+            !copy_directly(transfer, queue_index, part_of(*move, pinned.begin, pinned.end), diag))
+            return false;
+        if (pinned.begin)
+            moves_add(&rest, part_of(*move, 0, pinned.begin));
+        if (pinned.end < move->size_bytes)
+            moves_add(&rest, part_of(*move, pinned.end, move->size_bytes));
+    }
+    transfer->next = rest.items;
+    transfer->end = rest.items + rest.count;
+    return true;
+}
+
 bool staging_move(RuntimeDevice *device, Direction direction, const MoveList *moves, Diag *diag)
 {
     Transfer transfer = {device, direction, false, moves->items, moves->items + moves->count, 0};
-    size_t staged_bytes = staging_size_bytes(moves);
-    return staged_bytes > SLICE_BYTES ? move_in_turns(&transfer, diag)
-                                      : move_on_queue(&transfer, 0, staged_bytes, diag);
+    size_t staged_bytes = staging_size_bytes(device, moves);
+    return move_pinned(&transfer, 0, diag) &&
+           (staged_bytes > SLICE_BYTES ? move_in_turns(&transfer, diag)
+                                       : move_on_queue(&transfer, 0, staged_bytes, diag));
 }
 
 bool staging_move_beside(RuntimeDevice *device, uint32_t queue_index, Direction direction,
                          const MoveList *moves, Diag *diag)
 {
     Transfer transfer = {device, direction, true, moves->items, moves->items + moves->count, 0};
-    return move_on_queue(&transfer, queue_index, staging_size_bytes(moves), diag);
+    return move_pinned(&transfer, queue_index, diag) &&
+           move_on_queue(&transfer, queue_index, staging_size_bytes(device, moves), diag);
 }

@@ -37,10 +37,13 @@ typedef struct Queue {
     Scratch pieces;
     size_t piece_count; /* of downloads that wait in the staging */
     bool busy;
+    bool reads_host;       /* pinned memory, which must not change before the next wait */
     uint32_t launch_count; /* since the last wait */
 } Queue;
 
-/* On queue 0, after all that is queued there, while no other queue is busy. Large moves borrow the
+/* Both copy directly what is pinned, so such a download may arrive before the queue is finished.
+ *
+ * On queue 0, after all that is queued there, while no other queue is busy. Large moves borrow the
  * other queues, and are complete on return. */
 bool staging_move(RuntimeDevice *device, Direction direction, const MoveList *moves, Diag *diag);
 
@@ -52,7 +55,7 @@ bool staging_move_beside(RuntimeDevice *device, uint32_t queue_index, Direction 
 bool staging_reserve(RuntimeDevice *device, uint32_t queue_index, size_t size_bytes, Diag *diag);
 
 /* The staging that the moves take up. */
-size_t staging_size_bytes(const MoveList *moves);
+size_t staging_size_bytes(const RuntimeDevice *device, const MoveList *moves);
 
 /* For queueing anything but a move: marks the queue as busy. */
 const QueueOps *queue_ops(RuntimeDevice *device, uint32_t queue_index);

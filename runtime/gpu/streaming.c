@@ -34,6 +34,25 @@ static uint64_t free_bytes(const RuntimeDevice *device)
     return device->memory.limit_bytes - device->memory.used_bytes;
 }
 
+/* What a loop that may fault writes is withheld on the device. So streaming it saves no room, and
+ * helps only with an upload; and the copy that sparse results are compared with would be gone. */
+static void drop_most_written(Streams *streams, uint64_t room_bytes)
+{
+    size_t kept = 0;
+    for (size_t index = 0; index < streams->count; index++) {
+        const Extent *extent = &streams->items[index].extent;
+        bool is_withheld = extent->flags & SPAN_WRITTEN && streams->fit &&
+                           (extent->flags & (SPAN_NEEDED | SPAN_SPARSE)) == SPAN_NEEDED &&
+                           extent->size_bytes <= room_bytes;
+        room_bytes -= is_withheld ? extent->size_bytes : 0;
+        if (is_withheld || !(extent->flags & SPAN_WRITTEN))
+            streams->items[kept++] = streams->items[index];
+        else
+            streams->size_bytes -= extent->size_bytes;
+    }
+    streams->count = kept;
+}
+
 static bool find_candidates(Launch *launch, Streams *streams, Diag *diag)
 {
     RuntimeDevice *device = launch->program->device;
@@ -55,6 +74,8 @@ static bool find_candidates(Launch *launch, Streams *streams, Diag *diag)
     /* The driver, the display and other programs hold some of the memory. */
     streams->fit = total_bytes <= free_bytes(device) / 2 &&
                    largest_bytes <= device->traits.allocation_bytes / 2;
+    if (launch_may_stop(launch))
+        drop_most_written(streams, device->traits.allocation_bytes);
     return true;
 }
 
@@ -125,10 +146,10 @@ static bool overlap_pays(uint64_t divided_bytes, uint64_t whole_chunks)
     return divided_bytes > CHUNK_BYTES && divided_bytes / whole_chunks <= STAGING_BYTES / 2;
 }
 
-bool streaming_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
+bool streaming_choose(Launch *launch, Streaming *streaming, Diag *diag)
 {
     Streams streams = {0};
-    *chunk_iterations = 0;
+    *streaming = (Streaming){0};
     if (!find_candidates(launch, &streams, diag))
         return false;
     if (!streams.count || (streams.fit && launch->program->device->traits.shares_host_memory))
@@ -140,9 +161,14 @@ bool streaming_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag)
     if (streams.fit ? !overlap_pays(divided_bytes, launch->count / iterations) : !divided_bytes)
         return true;
 
-    for (const Stream *stream = streams.items; stream < streams.items + streams.count; stream++)
-        for (size_t index = 0; stream->divides && index < stream->extent.spans.count; index++)
+    for (const Stream *stream = streams.items; stream < streams.items + streams.count; stream++) {
+        if (!stream->divides)
+            continue;
+        for (size_t index = 0; index < stream->extent.spans.count; index++)
             launch->program->selected[stream->extent.spans.items[index].parameter] = false;
-    *chunk_iterations = iterations;
+        if (stream->extent.flags & SPAN_WRITTEN)
+            streaming->written_bytes += stream->extent.size_bytes;
+    }
+    streaming->chunk_iterations = iterations;
     return true;
 }

@@ -4,8 +4,12 @@
 
 #include "runtime/launch/launch.h"
 
-/* For a launch that cannot fault. Sets the iterations in a chunk, and unmarks the streamed
- * parameters in program->selected; or sets 0 and leaves the marks. */
-bool streaming_choose(Launch *launch, uint64_t *chunk_iterations, Diag *diag);
+typedef struct Streaming {
+    uint64_t chunk_iterations; /* 0 if nothing is streamed */
+    uint64_t written_bytes;    /* at most, of what is streamed */
+} Streaming;
+
+/* Clears program->selected for the parameters to stream. */
+bool streaming_choose(Launch *launch, Streaming *streaming, Diag *diag);
 
 #endif

@@ -14,20 +14,18 @@ enum {
 void watchdog_prepare(RuntimeProgram *program)
 {
     uint32_t value_count = ir_value_count(program->module->functions.items[0]);
-    program->has_watchdog = program->device->traits.has_watchdog &&
-                            (program_has_loop_or_helpers(program) || value_count > LIGHT_VALUES);
+    program->may_be_slow = program_has_loop_or_helpers(program) || value_count > LIGHT_VALUES;
 }
 
-uint64_t watchdog_first_count(const RuntimeProgram *program)
+uint64_t watchdog_first_count(const RuntimeProgram *program, bool awaits_fault)
 {
-    if (!program->has_watchdog)
+    if (!program->may_be_slow || !(awaits_fault || program->device->traits.has_watchdog))
         return LAUNCH_ITERATIONS;
     return size_max(program->device->info.compute_units, 1) * ITERATIONS_PER_UNIT;
 }
 
-uint64_t watchdog_next_count(const RuntimeProgram *program, uint64_t iterations,
-                             uint64_t elapsed_ns)
+uint64_t watchdog_next_count(uint64_t first_count, uint64_t iterations, uint64_t elapsed_ns)
 {
     uint64_t affordable = iterations * TARGET_NS / size_max(elapsed_ns, TARGET_NS / GROWTH_LIMIT);
-    return size_max(size_min(affordable, LAUNCH_ITERATIONS), watchdog_first_count(program));
+    return size_max(size_min(affordable, LAUNCH_ITERATIONS), first_count);
 }

@@ -39,7 +39,7 @@ struct RuntimeProgram {
     bool fast_math;
     bool has_loop;
     bool is_large;      /* so that a second form of it would cost more to make than it could save */
-    bool has_watchdog;  /* see watchdog.h */
+    bool may_be_slow;   /* in one iteration; see watchdog.h */
     bool shares_memory; /* it is strict, and other threads may update what it does; see strict.h */
     uint64_t logged;    /* the parameters that its LAYOUT_LOGGED variants see to */
     uint64_t last_logged_bytes;

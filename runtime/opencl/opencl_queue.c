@@ -59,13 +59,15 @@ static bool finish(void *driver, uint32_t queue_index, Diag *diag)
     return opencl_check(result, "finish its work", diag);
 }
 
-/* Drivers pin the memory of a mapped buffer, and copy from it directly. */
-static bool create_staging(void *driver, Staging *staging, Diag *diag)
+/* Drivers pin the memory of a mapped buffer, and copy from it directly. The memory is the
+ * caller's if the staging has any. */
+static bool map_staging(void *driver, Staging *staging, Diag *diag)
 {
     OpenCl *state = driver;
     cl_mem buffer = NULL;
-    if (!opencl_create_buffer(state, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, staging->size_bytes,
-                              NULL, &buffer, diag))
+    cl_mem_flags source = staging->bytes ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR;
+    if (!opencl_create_buffer(state, CL_MEM_READ_WRITE | source, staging->size_bytes,
+                              staging->bytes, &buffer, diag))
         return false;
     cl_int result = CL_SUCCESS;
     staging->handle = buffer;
@@ -77,7 +79,7 @@ static bool create_staging(void *driver, Staging *staging, Diag *diag)
     return opencl_check(result, "map its staging memory", diag);
 }
 
-static void destroy_staging(void *driver, Staging *staging)
+static void unmap_staging(void *driver, Staging *staging)
 {
     cl_command_queue queue = ((OpenCl *)driver)->queues[ROLE_UPLOAD];
     opencl.clEnqueueUnmapMemObject(queue, staging->handle, staging->bytes, 0, NULL, NULL);
@@ -272,8 +274,10 @@ static void *compute_queue(void *driver)
 }
 
 const QueueOps opencl_queue_ops = {
-    .create_staging = create_staging,
-    .destroy_staging = destroy_staging,
+    .create_staging = map_staging,
+    .destroy_staging = unmap_staging,
+    .pin = map_staging,
+    .unpin = unmap_staging,
     .copy = copy,
     .copy_within = copy_within,
     .clear = clear,

@@ -1,4 +1,4 @@
-// Arrays and buffers that a scope holds on the device.
+// Arrays and buffers that a scope holds on the device, and arrays that are pinned.
 using System;
 using System.Linq;
 using System.Runtime.InteropServices;
@@ -333,6 +333,34 @@ namespace Conformance
                 AddIndex(gpu, data);
                 Check.Equal(Series(2), data);
             }
+        }
+
+        public static void APinnedArrayWorksAsAnyOther()
+        {
+            const int Length = 50000;
+            int[] data = Fill(Length, i => i);
+            var gpu = new Gpu(Device.Options);
+            GpuPin outlived = gpu.Pin(data);
+            using (Gpu.Pin(data))
+            using (Gpu.Pin(new[] { data, new int[3], null }))
+            using (Background.Collector())
+            {
+                AddIndex(gpu, data);
+                gpu.Dispose();
+                data[Length / 2] = -Length;
+                Check.Throws<IndexOutOfRangeException>(() => Gpu.For(0, Length + 1, i => data[i] = 0));
+                Gpu.For(0, Length, i => { if (data[i] < 0) data[i] = 2 * i; });
+                using (GpuBuffer<int> buffer = Gpu.Upload(data))
+                {
+                    Array.Clear(data, 0, Length);
+                    buffer.CopyTo(data);
+                }
+                AddIndex(Gpu, data);
+            }
+            outlived.Dispose();
+            Check.Equal(Fill(Length, i => 3 * i), data);
+            Check.Throws<ArgumentNullException>(() => Gpu.Pin(null), "array");
+            Check.Throws<NotSupportedException>(() => Gpu.Pin(new object[1]));
         }
 
         public static void BadArgumentsAreNamed()

@@ -213,6 +213,12 @@ namespace ParallelGpu
         [DllImport(Library, EntryPoint = "cilgpu_shim_send")]
         public static extern Failure* Send(IntPtr device, RuntimeStorage[] storages, int count);
 
+        [DllImport(Library, EntryPoint = "cilgpu_shim_pin")]
+        public static extern Failure* Pin(IntPtr device, RuntimeStorage[] storages, int count);
+
+        [DllImport(Library, EntryPoint = "cilgpu_shim_unpin")]
+        public static extern void Unpin(IntPtr device, RuntimeStorage[] storages, int count);
+
         [DllImport(Library, EntryPoint = "cilgpu_shim_keep_buffer")]
         public static extern void KeepBuffer(IntPtr buffer, int isKept);
 

@@ -13,23 +13,26 @@ namespace ParallelGpu
 
         private readonly List<GCHandle> pins = new List<GCHandle>();
 
-        public FixedArray(Array array)
+        /// <summary>Those that are not empty.</summary>
+        public RuntimeStorage[] Storages { get; private set; }
+
+        /// <summary>Fixes the array and hands it to the engine. If that throws, it is free again.</summary>
+        public static FixedArray Register(Array array, Action<RuntimeStorage[]> register)
         {
+            var made = new FixedArray();
             var storages = new List<RuntimeStorage>();
             try
             {
-                Add(array, storages);
-                Storages = storages.ToArray();
+                made.Add(array, storages);
+                register(made.Storages = storages.ToArray());
+                return made;
             }
             catch
             {
-                Dispose();
+                made.Dispose();
                 throw;
             }
         }
-
-        /// <summary>Those that are not empty.</summary>
-        public RuntimeStorage[] Storages { get; }
 
         public static bool IsJagged(Array array) => array.GetType().GetElementType().IsArray;
 

@@ -17,5 +17,17 @@ namespace ParallelGpu
             // C# passes a lone jagged array as the list itself.
             return new GpuKeepScope(executor, data.GetType() == typeof(object[]) ? data : new object[] { data });
         }
+
+        /// <summary>
+        /// Locks an array in memory until the result is disposed of, so that a GPU copies it directly. Loops and the
+        /// host use it as before. Locking takes about as long as a few copies, so it suits an array that moves often.
+        /// </summary>
+        /// <exception cref="NotSupportedException">The elements are or hold references.</exception>
+        /// <exception cref="OutOfMemoryException">The driver cannot lock that much.</exception>
+        public GpuPin Pin(Array array)
+        {
+            Require.NotNull(array, nameof(array));
+            return new GpuPin(executor, array);
+        }
     }
 }

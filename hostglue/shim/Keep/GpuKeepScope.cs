@@ -128,16 +128,8 @@ namespace ParallelGpu
             }
         }
 
-        private void Keep(Array array)
-        {
-            var pinned = new FixedArray(array);
-            Failure* failure = Native.Keep(executor.NativeDevice, pinned.Storages, pinned.Storages.Length);
-            if (failure == null)
-                kept.Add(pinned);
-            else
-                pinned.Dispose();
-            Failure.Check(failure);
-        }
+        private void Keep(Array array) =>
+            kept.Add(FixedArray.Register(array, storages => Failure.Check(Native.Keep(executor.NativeDevice, storages, storages.Length))));
 
         private void Fetch(RuntimeStorage[] storages) => Failure.Check(Native.Fetch(executor.NativeDevice, storages, storages.Length));
 

@@ -27,6 +27,16 @@ uint32_t threads_per_multiprocessor(void)
     return (ptxsim.sm > 80 && ptxsim.sm < 90) || ptxsim.sm >= 110 ? 1536 : 2048;
 }
 
+/* What a kernel may ask for, from the same table. */
+uint32_t block_shared_limit_bytes(void)
+{
+    if (ptxsim.sm < 70)
+        return STATIC_SHARED_LIMIT_BYTES;
+    if (ptxsim.sm == 90 || ptxsim.sm == 100)
+        return SHARED_LIMIT_BYTES - RESERVED_SHARED_BYTES;
+    return ptxsim.sm == 75 ? 64 << 10 : 96 << 10;
+}
+
 Result cuInit(unsigned flags)
 {
     BEGIN_CALL(NEEDS_NOTHING);
@@ -105,7 +115,7 @@ Result cuDeviceGetAttribute(int *value, int attribute, int device)
         {76, ptxsim.sm % 10},
         {81, SHARED_LIMIT_BYTES},
         {82, 65536}, /* registers of a multiprocessor */
-        {97, SHARED_LIMIT_BYTES - RESERVED_SHARED_BYTES},
+        {97, block_shared_limit_bytes()},
         {106, MULTIPROCESSOR_BLOCK_LIMIT},
     };
     for (size_t index = 0; index < COUNT_OF(rows); index++) {

@@ -90,6 +90,7 @@ PRINTS(2) Result refuse(Result result, const char *format, ...);
 extern bool is_initialised;
 Result check_device(int device);
 uint32_t threads_per_multiprocessor(void);
+uint32_t block_shared_limit_bytes(void);
 
 /* errors.c */
 bool ruins_context(Result result);

@@ -7,16 +7,6 @@ static uint32_t thread_limit_of(const Function *function)
                                   : BLOCK_THREAD_LIMIT;
 }
 
-/* What a kernel may ask for, from the table of compute capabilities. */
-static uint32_t block_shared_limit_bytes(void)
-{
-    if (ptxsim.sm < 70)
-        return STATIC_SHARED_LIMIT_BYTES;
-    if (ptxsim.sm == 90 || ptxsim.sm == 100)
-        return SHARED_LIMIT_BYTES - RESERVED_SHARED_BYTES;
-    return ptxsim.sm == 75 ? 64 << 10 : 96 << 10;
-}
-
 Result cuFuncGetAttribute(int *value, int attribute, Function *function)
 {
     BEGIN_CALL(NEEDS_CONTEXT);

@@ -193,3 +193,14 @@ Test(cuda_resources, only_a_call_whose_captures_overlap_pays_for_their_fence)
     cr_assert_eq(x[2], 8);
     rig_close();
 }
+
+Test(cuda_resources, a_group_may_have_all_the_shared_memory_that_the_card_offers)
+{
+    static const uint32_t cards[][2] = {{61, 48}, {75, 64}, {90, 227}}; /* and KiB */
+    for (size_t index = 0; index < sizeof cards / sizeof *cards; index++) {
+        rig_load_simulator()->sm = cards[index][0];
+        rig_open(ON_SIMULATOR);
+        cr_assert_eq(rig.device->info.shared_bytes + IR_GROUP_RESERVED_BYTES, KIB(cards[index][1]));
+        rig_close();
+    }
+}

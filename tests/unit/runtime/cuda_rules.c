@@ -30,7 +30,8 @@ static bool just_covers_iterations(const SimulatorLaunch *launch)
 
 static void check_launch(const SimulatorLaunch *launch)
 {
-    require(!launch->dynamic_shared_bytes, "kernels take no dynamic shared memory");
+    require(!launch->dynamic_shared_bytes || launch->dynamic_shared_bytes > 48 << 10,
+            "only a group that needs over 48 KiB takes dynamic shared memory");
     require(launch->grid[1] * launch->grid[2] * launch->block[1] * launch->block[2] == 1 &&
                 (launch->block[0] % WARP_THREADS == 0 || strstr(launch->ptx, ".reqntid")),
             "a grid has one dimension, of whole warps or of groups");

@@ -102,20 +102,97 @@ static void data_may_be_four_times_the_memory(void)
 }
 ON_COPYING_DEVICES(transfers, data_may_be_four_times_the_memory)
 
-static void a_checked_loop_must_fit(void)
+static void what_a_checked_loop_writes_must_fit(void)
 {
     enum { LARGE = 1 << 20U };
-    reopen_with_limit("6000000");
-    rig_load(CAUTIOUS_SCATTER);
-    int32_t *x = rig_numbers(LARGE, 0);
-    int32_t *y = rig_numbers(LARGE, 1);
-    cr_assert_not(rig_try((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE)}, 0, LARGE));
-    expect_failure(DIAG_OUT_OF_MEMORY, "has room for");
-    expect_series(y, LARGE, 1, 1);
-    rig_run((RuntimeArgument[]){ARRAY(x, LARGE), ARRAY(y, LARGE)}, 0, 100);
-    expect_series(y, 100, 0, 1);
+    for (int fits = 0; fits <= 1; fits++) {
+        reopen_with_limit(fits ? "6000000" : "4000000");
+        rig_load(CAUTIOUS_SCATTER);
+        int32_t *y = rig_numbers(LARGE, 1);
+        RuntimeArgument arguments[] = {ARRAY(rig_numbers(LARGE, 0), LARGE), ARRAY(y, LARGE)};
+        cr_assert_eq(rig_try(arguments, 0, LARGE), fits);
+        if (!fits)
+            expect_failure(DIAG_OUT_OF_MEMORY, "has room for");
+        expect_series(y, LARGE, !fits, 1);
+        rig_run((RuntimeArgument[]){ARRAY(rig_numbers(100, 0), 100), ARRAY(y, 100)}, 0, 100);
+        expect_series(y, 100, 0, 1);
+    }
 }
-ON_COPYING_DEVICES(transfers, a_checked_loop_must_fit)
+ON_COPYING_DEVICES(transfers, what_a_checked_loop_writes_must_fit)
+
+/* clang-format off */
+/* if (x[i] < 0) throw; y[i] += x[i] */
+#define CHECKED_ADD KERNEL_OVER_X_Y("checked add", "", \
+    AT("x", "iteration") AT("y", "iteration") \
+    "%left:i32 = load[4] %x\n" \
+    "%right:i32 = load[4] %y\n" \
+    "%sum:i32 = add %left, %right\n" \
+    "%is_valid:bool = sle 0:i32, %sum\n" \
+    "check[!x] %is_valid, %left, $x_length\n" \
+    "store[4] %y, %sum\n")
+/* clang-format on */
+
+static void a_checked_loop_overlaps_its_uploads_and_stops_early(void)
+{
+    enum { LARGE = 4000001 };
+    rig_load(CHECKED_ADD);
+    int32_t *x = rig_numbers(LARGE, 0), *y = rig_numbers(LARGE, 1);
+    RuntimeArgument arguments[] = {ARRAY(x, LARGE), ARRAY(y, LARGE)};
+    x[5] = -100;
+    cr_assert_not(rig_try(arguments, 0, LARGE));
+    cr_assert(rig.diag.index == -100 && rig.run.launches == QUEUE_COUNT, "%s", rig.diag.message);
+    cr_assert(!rig.driver || rig.driver->most_busy_streams == QUEUE_COUNT);
+    x[5] = 5;
+    cr_assert_not(rig_try(arguments, 0, LARGE + 1));
+    expect_series(y, LARGE, 1, 1);
+    rig_run(arguments, 0, LARGE);
+    expect_series(y, LARGE, 1, 2);
+    expect_bytes(LARGE * sizeof *y * 2, LARGE * sizeof *y);
+    cr_assert(rig.run.launches > QUEUE_COUNT && !rig.run.guard_held);
+}
+ON_COPYING_DEVICES(transfers, a_checked_loop_overlaps_its_uploads_and_stops_early)
+
+static size_t staging_bytes(void)
+{
+    size_t size_bytes = 0;
+    for (uint32_t index = 0; index < QUEUE_COUNT; index++)
+        size_bytes += rig.device->queues[index].staging.size_bytes;
+    return size_bytes;
+}
+
+static void pinned_arrays_move_without_staging(void)
+{
+    enum { LARGE = 2500001 };
+    int32_t *x = rig_numbers(LARGE, 0), *y = rig_numbers(LARGE, 1);
+    RuntimeStorages both = {(RuntimeStorage[]){{x, LARGE * sizeof *x}, {y, LARGE * sizeof *y}}, 2};
+    if (rig.driver)
+        rig.driver->devices = 2;
+    RuntimeDevice *other = runtime_open(rig.device->info.backend, rig.driver != NULL, &rig.diag);
+    cr_assert(runtime_pin(other, both, &rig.diag) && runtime_pin(rig.device, both, &rig.diag) &&
+                  runtime_pin(rig.device, both, &rig.diag),
+              "%s", rig.diag.message);
+    runtime_close(other);
+    runtime_unpin(rig.device, both);
+    rig_load(AXPY);
+    RuntimeArgument arguments[] = {ARRAY(x, LARGE), ARRAY(y, LARGE), scalar(2)};
+    rig_run(arguments, 0, LARGE);
+    cr_assert_geq(rig.run.launches, QUEUE_COUNT);
+    expect_series(y, LARGE, 1, 3);
+
+    /* The host may change a pinned input as soon as the call returns, so rig_run finds it done. */
+    cr_assert(runtime_keep(rig.device, both, &rig.diag));
+    rig_run(arguments, 0, COUNT);
+    cr_assert(runtime_fetch(rig.device, both, &rig.diag));
+    runtime_stop_keeping(rig.device, both);
+    expect_series(y, COUNT, 1, 5);
+    cr_assert_leq(staging_bytes(), QUEUE_COUNT * (size_t)PLAN_LARGE_BYTES);
+
+    runtime_unpin(rig.device, both);
+    rig_run(arguments, 0, COUNT);
+    expect_series(y, COUNT, 1, 7);
+    cr_assert_gt(staging_bytes(), 2 * (size_t)BYTES);
+}
+ON_COPYING_DEVICES(transfers, pinned_arrays_move_without_staging)
 
 static void shared_memory_is_copied_only_to_undo(void)
 {

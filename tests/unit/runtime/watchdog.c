@@ -43,11 +43,27 @@ Test(watchdog, launches_follow_the_time_of_the_last)
     rig_load_simulator()->watchdog_steps = UINT64_MAX;
     rig_open(ON_SIMULATOR);
     rig_load(COUNT_UP);
-    cr_assert_eq(watchdog_first_count(rig.program), FIRST);
-    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 0), 8 * COUNT);
-    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 25 * MILLISECOND), 2 * COUNT);
-    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 200 * MILLISECOND), COUNT / 4);
-    cr_assert_eq(watchdog_next_count(rig.program, COUNT, 2000 * MILLISECOND), FIRST);
-    cr_assert_eq(watchdog_next_count(rig.program, 1 << 25, MILLISECOND), 1 << 26);
+    cr_assert_eq(watchdog_first_count(rig.program, false), FIRST);
+    cr_assert_eq(watchdog_next_count(FIRST, COUNT, 0), 8 * COUNT);
+    cr_assert_eq(watchdog_next_count(FIRST, COUNT, 25 * MILLISECOND), 2 * COUNT);
+    cr_assert_eq(watchdog_next_count(FIRST, COUNT, 200 * MILLISECOND), COUNT / 4);
+    cr_assert_eq(watchdog_next_count(FIRST, COUNT, 2000 * MILLISECOND), FIRST);
+    cr_assert_eq(watchdog_next_count(FIRST, 1 << 25, MILLISECOND), 1 << 26);
     rig_close();
 }
+
+static void a_slow_loop_stops_soon_after_a_fault(void)
+{
+    rig_load(COUNT_UP);
+    size_t count = 4 * watchdog_first_count(rig.program, true);
+    RuntimeBuffer *buffer = runtime_buffer_create(rig.device, count * sizeof(int32_t), &rig.diag);
+    RuntimeArgument view = {.resident = buffer}, length = scalar((int64_t)count);
+    int32_t *values = rig_numbers(count, 0);
+    cr_assert_not(rig_try((RuntimeArgument[]){view, length, view, length}, -1, (int64_t)count));
+    cr_assert(runtime_buffer_read(buffer, 0, values, count * sizeof(int32_t), &rig.diag));
+    expect_series(values + (count / 4), count / 4 * 3, 0, 0);
+    cr_assert_eq(values[0], 1);
+    runtime_buffer_destroy(buffer);
+}
+ON_TARGET(watchdog, a_slow_loop_stops_soon_after_a_fault, opencl_copying, ON_OPENCL_COPYING)
+ON_TARGET(watchdog, a_slow_loop_stops_soon_after_a_fault, cuda_simulated, ON_SIMULATOR)
