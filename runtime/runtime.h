@@ -193,6 +193,11 @@ typedef struct RuntimeDryRun {
      * sets it, and the dry run clears it if no part can come to one. */
     bool is_partial;
 
+    /* Whether a group may spin until one that started earlier has written: none can fault, and the
+     * device lets threads overtake each other. The caller sets it to ask about the first part of a
+     * grouped kernel, which may use the device's own buffers. */
+    bool groups_may_wait;
+
     const RuntimeDevice *keeper; /* one that keeps some of the arguments, or NULL */
 } RuntimeDryRun;
 

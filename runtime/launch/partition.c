@@ -46,12 +46,28 @@ static bool parts_are_disjoint(RuntimeProgram *program, const RuntimeArgument *a
     return !any_overlap(ranges, count);
 }
 
+static bool judge_waits(RuntimeProgram *program, const RuntimeArgument *arguments,
+                        RuntimeDryRun *dry_run, Diag *diag)
+{
+    const RuntimeDevice *device = program->device;
+    if (!launch_read_arguments(program, arguments, diag))
+        return false;
+    IrVerdict verdict = ir_guard_evaluate(program->guard, program->intervals, dry_run->bounds[0],
+                                          dry_run->bounds[1] - 1);
+    dry_run->groups_may_wait = verdict.holds && device->backend->queue &&
+                               device->traits.group_threads == IR_THREADS_MAY_LEAVE;
+    return true;
+}
+
 bool runtime_dry_run(RuntimeProgram *program, const RuntimeArgument *arguments,
                      RuntimeDryRun *dry_run, Diag *diag)
 {
     dry_run->keeper = kept_find_keeper(program->module, arguments);
-    if (program->is_grouped)
-        return group_variants_select(program, arguments, diag) != NULL;
+    if (program->is_grouped) {
+        program = group_variants_select(program, arguments, diag);
+        return program &&
+               (!dry_run->groups_may_wait || judge_waits(program, arguments, dry_run, diag));
+    }
     if (!dry_run->part_count)
         return true;
     int64_t first = dry_run->bounds[0], count = dry_run->bounds[dry_run->part_count] - first;

@@ -11,7 +11,7 @@ namespace Conformance
         static Gpu Gpu => Device.Gpu;
 
         // Either side of a run, a tile and a chunk.
-        static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 255, 1023, 1024, 1025, 2049, 4096, 4097, 100003 };
+        static readonly int[] Lengths = { 0, 1, 2, 3, 4, 5, 255, 1791, 1792, 1793, 2049, 4096, 4097, 100003 };
 
         struct CheckedSum : IGpuReduction<int>
         {
@@ -48,6 +48,35 @@ namespace Conformance
                 Check.True(Affine.AreEqual(inclusive, InArray(data, array => Gpu.InclusiveScan(array, compose))), "inclusive, " + length);
                 Check.True(Affine.AreEqual(exclusive, InBuffer(data, buffer => Gpu.ExclusiveScan(buffer, compose))), "exclusive, " + length);
             }
+        }
+
+        struct Wide
+        {
+            public double A, B, F;
+        }
+
+        struct WideSum : IGpuReduction<Wide>
+        {
+            public Wide Identity => default(Wide);
+
+            public Wide Combine(Wide left, Wide right) => new Wide { A = left.A + right.A, B = left.B + right.B, F = left.F + right.F };
+        }
+
+        // So large an element makes tiles of 256, and this is more than two windows of those.
+        public static void LongFloatingScanRepeats()
+        {
+            Wide[] data = Fill(2 * 256 * 256 + 300, k => new Wide { A = 1, F = Hash(k, 2) / 7.0 });
+            Wide[] first = InBuffer(data, buffer => Gpu.ExclusiveScan(buffer, new WideSum()));
+            Check.True(first.Select(each => (int)each.A).SequenceEqual(Enumerable.Range(0, data.Length)), "the counts differ");
+            new Snapshot(first).MustMatch(InBuffer(data, buffer => Gpu.ExclusiveScan(buffer, new WideSum())));
+        }
+
+        public static void SortMovesLargeValues()
+        {
+            int[] keys = Fill(2500, k => (int)(Hash(k, 3) % 700));
+            Wide[] values = Fill(keys.Length, k => new Wide { A = k, F = -k }), expected = values.OrderBy(value => keys[(int)value.A]).ToArray();
+            Gpu.Sort(keys, values);
+            new Snapshot(expected).MustMatch(values);
         }
 
         public static void ScanThatFaultsChangesNothing()

@@ -60,7 +60,7 @@ static void print_structs(void)
            F(compute_units), F(warp_size), F(group_items), F(shared_bytes), F(has_double))
     STRUCT(RuntimeWatch, "RuntimeWatch", F(done), F(cancelled))
     STRUCT(RuntimeDryRun, "RuntimeDryRun", F(bounds), F(part_count), F(written_count), F(is_divisible),
-           F(is_partial), F(keeper))
+           F(is_partial), F(groups_may_wait), F(keeper))
     STRUCT(RuntimeRun, "RuntimeRun", F(compile_ns), F(upload_ns), F(kernel_ns), F(download_ns),
            F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(columns), F(total_ns),
            F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),

@@ -93,6 +93,8 @@ namespace ParallelGpu
             public TStore Input, Output;
             public int Count;
 
+            public bool IsWanted => true;
+
             public void Write(int index, int exclusive, int inclusive)
             {
                 if (inclusive != exclusive && (uint)exclusive < (uint)Count)

@@ -72,7 +72,8 @@ namespace ParallelGpu
         }
 
         private void Sort<TKey, TValue, TKeys, TValues, TSpare>(int count, TKeys keys, TValues values, TSpare spareValues)
-            where TKey : struct where TKeys : struct, IStore<TKey> where TValues : struct, IStore<TValue> where TSpare : struct, IStore<TValue>
+            where TKey : struct where TValue : struct
+            where TKeys : struct, IStore<TKey> where TValues : struct, IStore<TValue> where TSpare : struct, IStore<TValue>
         {
             Func<TKey, int, uint> bitsOf = Radix.BitsOf<TKey>();
             if (count < 2)

@@ -3,11 +3,20 @@ using System;
 namespace ParallelGpu
 {
     /// <summary>What one pass of a radix sort moves.</summary>
-    internal interface IRadixElements
+    internal interface IRadixElements<TKey, TValue>
     {
-        int Digit(int index);
+        bool HasValues { get; }
 
-        void Move(int index, int place);
+        TKey Key(int index);
+
+        TValue Value(int index);
+
+        int Digit(TKey key);
+
+        /// <summary>These two leave out a place that is negative.</summary>
+        void PutKey(int place, TKey key);
+
+        void PutValue(int place, TValue value);
     }
 
     /// <summary>Keys as unsigned numbers with the order of <see cref="Array.Sort(Array)"/>: NaN first, and the zeros equal.</summary>

@@ -8,9 +8,12 @@ namespace ParallelGpu
     /// </summary>
     internal static class Reducer<T, TOperation> where T : struct where TOperation : struct, IGpuReduction<T>
     {
-        private const int CpuFewestRuns = 64, CpuMostRuns = 1024, CpuHalfRun = 41, GpuHalfRun = 17;
+        private const int CpuFewestRuns = 64, CpuMostRuns = 1024, CpuHalfRun = 41, GpuRun = 32;
         private const int CpuSumLanes = 64, CpuSumTerms = 64, HostSumLimit = 256;
-        private const int GpuSumLanes = 1024, GpuSumTerms = 32, GpuOrderedSumLimit = 2048, SumPartials = 1 << 18;
+        private const int GpuSumLanes = 1024;
+
+        // About as many as the threads that a large card holds.
+        private const int SumPartials = 1 << 18;
 
         private static readonly bool isSum = default(TOperation) is ISum;
 
@@ -25,8 +28,9 @@ namespace ParallelGpu
                 return isSum && count >= CpuSumLanes ? Run(executor, new InterleavedPass<TSource>(source, operation, count), operation)
                     : Run(executor, new OrderedPass<TSource>(source, operation, count, HalfRunOnCpu(count)), operation);
             using (executor.BeginBatch())
-                return isSum && count > GpuOrderedSumLimit ? Run(executor, new WidePass<TSource>(source, operation, count), operation)
-                    : Run(executor, new OrderedPass<TSource>(source, operation, count, GpuHalfRun), operation);
+                return !isSum ? Run(executor, new RunPass<TSource>(source, operation, count), operation)
+                    : count <= SumPartials ? Run(executor, new MapPass<TSource>(source, count), operation)
+                    : Run(executor, new WidePass<TSource>(source, operation, count), operation);
         }
 
         private static T Run<TPass>(Executor executor, TPass pass, TOperation operation) where TPass : struct, IPass
@@ -138,6 +142,60 @@ namespace ParallelGpu
             }
         }
 
+        /// <summary>
+        /// The same for a GPU, which reads the runs through shared memory because one plain loop has all their
+        /// loads. The last iteration also takes what fills no run.
+        /// </summary>
+        private struct RunPass<TSource> : IPass where TSource : struct, ISource<T>
+        {
+            private TSource source;
+            private TOperation operation;
+            private readonly int count, runLength, lastRun, runsEnd;
+
+            public RunPass(TSource source, TOperation operation, int count)
+            {
+                this.source = source;
+                this.operation = operation;
+                this.count = count;
+                runLength = Math.Min(GpuRun, count);
+                Iterations = count / runLength;
+                lastRun = Iterations - 1;
+                runsEnd = Iterations * runLength;
+            }
+
+            public int Iterations { get; }
+
+            public T Fold(int iteration)
+            {
+                T total = default(T);
+                for (int k = 0; k < runLength; k++)
+                {
+                    T value = source.Read(iteration * runLength + k);
+                    total = k == 0 ? value : operation.Combine(total, value);
+                }
+                if (iteration == lastRun)
+                    for (int index = runsEnd; index < count; index++)
+                        total = operation.Combine(total, source.Read(index));
+                return total;
+            }
+        }
+
+        /// <summary>A value may cost anything to compute, so each gets a thread while the card has them.</summary>
+        private struct MapPass<TSource> : IPass where TSource : struct, ISource<T>
+        {
+            private TSource source;
+
+            public MapPass(TSource source, int count)
+            {
+                this.source = source;
+                Iterations = count;
+            }
+
+            public int Iterations { get; }
+
+            public T Fold(int iteration) => source.Read(iteration);
+        }
+
         /// <summary>The iterations of a block take its values in turn, so that neighbours read neighbours.</summary>
         private struct InterleavedPass<TSource> : IPass where TSource : struct, ISource<T>
         {
@@ -189,7 +247,7 @@ namespace ParallelGpu
                 this.operation = operation;
                 this.count = count;
                 groups = count / Group;
-                terms = Math.Max(GpuSumTerms, groups / SumPartials);
+                terms = DivideUp(groups, SumPartials);
                 Iterations = DivideUp(groups, GpuSumLanes * terms) * GpuSumLanes;
                 lastIteration = Iterations - 1;
             }

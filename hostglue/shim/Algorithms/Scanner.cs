@@ -5,6 +5,8 @@ namespace ParallelGpu
     /// <summary>Takes, for each element, the fold of those before it and the fold with it.</summary>
     internal interface IScanOutput<T>
     {
+        bool IsWanted { get; }
+
         void Write(int index, T exclusive, T inclusive);
     }
 
@@ -15,9 +17,6 @@ namespace ParallelGpu
     internal sealed class Scanner<T, TOperation, TSource, TTeam> : IDisposable
         where T : struct where TOperation : struct, IGpuReduction<T> where TSource : struct, ISource<T> where TTeam : struct, ITeam
     {
-        // An item takes this many neighbours at once: one load on a GPU, and a shorter chain on the CPU.
-        private const int Run = 4;
-
         private readonly Gpu gpu;
         private readonly TSource source;
         private readonly Folding folding;
@@ -30,16 +29,18 @@ namespace ParallelGpu
             this.gpu = gpu;
             this.source = source;
             folding = new Folding(operation);
-            chunks = new Chunks(count, Team.MostChunks(gpu.Executor), Team.Size * Run);
+            chunks = new Chunks(count, Team.MostChunks(gpu.Executor), Team.TileLength<T>());
             totals = gpu.Executor.Spares.Take<T>(chunks.Count);
             totalStore = new ViewStore<T>(new GpuView<T>(totals));
         }
 
         private static TTeam Team => default(TTeam);
 
-        /// <summary>Both passes.</summary>
+        /// <summary>Both passes, unless the device can do with one.</summary>
         public static void Scan<TOutput>(Gpu gpu, TSource source, int count, TOperation operation, TOutput output) where TOutput : struct, IScanOutput<T>
         {
+            if (typeof(TTeam) == typeof(GroupTeam) && ChainedScan<T, Folding, TSource, TOutput>.TryRun(gpu, source, count, new Folding(operation), output))
+                return;
             using (var scanner = new Scanner<T, TOperation, TSource, TTeam>(gpu, source, count, operation))
             {
                 // Nothing needs the total of the last chunk.
@@ -56,8 +57,9 @@ namespace ParallelGpu
         {
             Team.Run(gpu, chunks.Count, chunk =>
             {
-                T earlier = Walk(totalStore, 0, chunk, folding.Identity, new NoOutput());
-                Walk(source, chunks.First(chunk), chunks.End(chunk), earlier, output);
+                Span<T> tile = Team.Tile<T>();
+                T earlier = Team.Scan(tile, totalStore, 0, chunk, folding.Identity, folding, new NoOutput());
+                Team.Scan(tile, source, chunks.First(chunk), chunks.End(chunk), earlier, folding, output);
             });
         }
 
@@ -65,48 +67,9 @@ namespace ParallelGpu
 
         private void FoldChunk(int chunk)
         {
-            T total = Walk(source, chunks.First(chunk), chunks.End(chunk), folding.Identity, new NoOutput());
+            T total = Team.Scan(Team.Tile<T>(), source, chunks.First(chunk), chunks.End(chunk), folding.Identity, folding, new NoOutput());
             if (Team.Index == 0)
                 totalStore.Write(chunk, total);
-        }
-
-        /// <summary>Scans a range that starts on a tile onto <paramref name="carry"/>, and gives the total.</summary>
-        private T Walk<TInput, TOutput>(TInput input, int first, int end, T carry, TOutput output)
-            where TInput : struct, ISource<T> where TOutput : struct, IScanOutput<T>
-        {
-            // Counting tiles shows the compiler that the indices are aligned and cannot wrap.
-            int tileLength = Team.Size * Run, fullTiles = Math.Max(end, 0) / tileLength;
-            for (int tile = Math.Max(first, 0) / tileLength; tile < fullTiles; tile++)
-                carry = ScanTile(input, tile * tileLength + Team.Index * Run, end, true, carry, output);
-            int rest = fullTiles * tileLength;
-            return rest < end ? ScanTile(input, rest + Team.Index * Run, end, false, carry, output) : carry;
-        }
-
-        private T ScanTile<TInput, TOutput>(TInput input, int index, int end, bool isFull, T carry, TOutput output)
-            where TInput : struct, ISource<T> where TOutput : struct, IScanOutput<T>
-        {
-            Folding fold = folding;
-            bool has0 = isFull || (uint)index < (uint)end, has1 = isFull || (uint)(index + 1) < (uint)end;
-            bool has2 = isFull || (uint)(index + 2) < (uint)end, has3 = isFull || (uint)(index + 3) < (uint)end;
-            T one = has0 ? input.Read(index) : fold.Identity;
-            T two = has1 ? fold.Combine(one, input.Read(index + 1)) : one;
-            T three = has2 ? fold.Combine(two, input.Read(index + 2)) : two;
-            T four = has3 ? fold.Combine(three, input.Read(index + 3)) : three;
-
-            T total, before = Team.ExclusiveScan(four, fold, out total);
-            before = Team.Index == 0 ? carry : fold.Combine(carry, before);
-            one = fold.Combine(before, one);
-            two = fold.Combine(before, two);
-            three = fold.Combine(before, three);
-            if (has0)
-                output.Write(index, before, one);
-            if (has1)
-                output.Write(index + 1, one, two);
-            if (has2)
-                output.Write(index + 2, two, three);
-            if (has3)
-                output.Write(index + 3, three, fold.Combine(before, four));
-            return fold.Combine(carry, total);
         }
 
         /// <summary>The operation, with an identity that the host has evaluated.</summary>
@@ -127,6 +90,8 @@ namespace ParallelGpu
 
         private readonly struct NoOutput : IScanOutput<T>
         {
+            public bool IsWanted => false;
+
             public void Write(int index, T exclusive, T inclusive)
             {
             }
@@ -142,6 +107,8 @@ namespace ParallelGpu
             this.store = store;
         }
 
+        public bool IsWanted => true;
+
         public void Write(int index, T exclusive, T inclusive) => store.Write(index, inclusive);
     }
 
@@ -153,6 +120,8 @@ namespace ParallelGpu
         {
             this.store = store;
         }
+
+        public bool IsWanted => true;
 
         public void Write(int index, T exclusive, T inclusive) => store.Write(index, exclusive);
     }

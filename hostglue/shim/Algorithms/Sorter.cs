@@ -6,7 +6,7 @@ namespace ParallelGpu
     /// A radix sort from the lowest digit up. Each pass counts the digits of each chunk, scans the counts
     /// into places, and moves the elements there in order. Passes go to spare buffers and back in pairs.
     /// </summary>
-    internal sealed class Sorter<TKey, TValue, TTeam> where TKey : struct where TTeam : struct, ITeam
+    internal sealed class Sorter<TKey, TValue, TTeam> where TKey : struct where TValue : struct where TTeam : struct, ITeam
     {
         private readonly Gpu gpu;
         private readonly Func<TKey, int, uint> bitsOf;
@@ -52,7 +52,7 @@ namespace ParallelGpu
                 Span<int> cursors = Team.Counters();
                 for (int digit = Team.Index; digit < Radix.Digits; digit += Team.Size)
                     cursors[digit] = places.Read(digit * chunks.Count + chunk);
-                Team.Distribute(pass, chunks.First(chunk), chunks.End(chunk), cursors);
+                Team.Distribute<TKey, TValue, Pass<TKeys, TValues, TToKeys, TToValues>>(pass, chunks.First(chunk), chunks.End(chunk), cursors);
             });
             shift += Radix.DigitBits;
         }
@@ -73,7 +73,7 @@ namespace ParallelGpu
 
         private int DigitOf(TKey key) => (int)(bitsOf(key, shift) & (Radix.Digits - 1));
 
-        private struct Pass<TKeys, TValues, TToKeys, TToValues> : IRadixElements
+        private struct Pass<TKeys, TValues, TToKeys, TToValues> : IRadixElements<TKey, TValue>
             where TKeys : struct, IStore<TKey> where TValues : struct, IStore<TValue>
             where TToKeys : struct, IStore<TKey> where TToValues : struct, IStore<TValue>
         {
@@ -83,16 +83,28 @@ namespace ParallelGpu
             public TToKeys ToKeys;
             public TToValues ToValues;
 
-            public int Digit(int index) => Sorter.DigitOf(Keys.Read(index));
+            public bool HasValues => typeof(TValues) != typeof(NoStore);
 
-            public void Move(int index, int place)
+            public TKey Key(int index) => Keys.Read(index);
+
+            public TValue Value(int index) => Values.Read(index);
+
+            public int Digit(TKey key) => Sorter.DigitOf(key);
+
+            public void PutKey(int place, TKey key)
             {
-                // It never is, but the test lets the guard hold, so that nothing is set aside for a fault.
-                if ((uint)place >= (uint)Sorter.chunks.Elements)
-                    return;
-                ToKeys.Write(place, Keys.Read(index));
-                ToValues.Write(place, Values.Read(index));
+                if (IsInside(place))
+                    ToKeys.Write(place, key);
             }
+
+            public void PutValue(int place, TValue value)
+            {
+                if (IsInside(place))
+                    ToValues.Write(place, value);
+            }
+
+            // It always is, but the test lets the guard hold, so that nothing is set aside for a fault.
+            private bool IsInside(int place) => (uint)place < (uint)Sorter.chunks.Elements;
         }
     }
 }

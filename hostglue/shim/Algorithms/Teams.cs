@@ -20,7 +20,15 @@ namespace ParallelGpu
 
         void Barrier();
 
-        T ExclusiveScan<T, TOperation>(T value, TOperation operation, out T total) where T : struct where TOperation : struct, IGpuReduction<T>;
+        /// <summary>How many elements a scan takes at a time.</summary>
+        int TileLength<T>();
+
+        /// <summary>The memory that a scan works in.</summary>
+        Span<T> Tile<T>() where T : struct;
+
+        /// <summary>Scans a range that starts on a tile onto <paramref name="carry"/>, and gives the total.</summary>
+        T Scan<T, TOperation, TInput, TOutput>(Span<T> tile, TInput input, int first, int end, T carry, TOperation operation, TOutput output)
+            where T : struct where TOperation : struct, IGpuReduction<T> where TInput : struct, ISource<T> where TOutput : struct, IScanOutput<T>;
 
         /// <summary>A zero for each digit, which the items share.</summary>
         Span<int> Counters();
@@ -28,12 +36,16 @@ namespace ParallelGpu
         void Increment(ref int counter);
 
         /// <summary>Moves the elements of a range, in order, each to the cursor of its digit, which then advances.</summary>
-        void Distribute<TElements>(TElements elements, int first, int end, Span<int> cursors) where TElements : struct, IRadixElements;
+        void Distribute<TKey, TValue, TElements>(TElements elements, int first, int end, Span<int> cursors)
+            where TKey : struct where TValue : struct where TElements : struct, IRadixElements<TKey, TValue>;
     }
 
     internal readonly struct SoloTeam : ITeam
     {
         private const int ChunksPerCore = 4;
+
+        // Folding this many neighbours first shortens the chain from one to the next.
+        private const int ScanRun = 4;
 
         public int Size => 1;
 
@@ -47,20 +59,53 @@ namespace ParallelGpu
         {
         }
 
-        public T ExclusiveScan<T, TOperation>(T value, TOperation operation, out T total) where T : struct where TOperation : struct, IGpuReduction<T>
+        public int TileLength<T>() => ScanRun;
+
+        public Span<T> Tile<T>() where T : struct => default(Span<T>);
+
+        public T Scan<T, TOperation, TInput, TOutput>(Span<T> tile, TInput input, int first, int end, T carry, TOperation operation, TOutput output)
+            where T : struct where TOperation : struct, IGpuReduction<T> where TInput : struct, ISource<T> where TOutput : struct, IScanOutput<T>
         {
-            total = value;
-            return operation.Identity;
+            // Counting runs shows the compiler that the indices cannot wrap.
+            int fullRuns = Math.Max(end, 0) / ScanRun;
+            for (int run = Math.Max(first, 0) / ScanRun; run < fullRuns; run++)
+            {
+                int index = run * ScanRun;
+                T one = input.Read(index), two = operation.Combine(one, input.Read(index + 1));
+                T three = operation.Combine(two, input.Read(index + 2)), four = operation.Combine(three, input.Read(index + 3));
+                one = operation.Combine(carry, one);
+                two = operation.Combine(carry, two);
+                three = operation.Combine(carry, three);
+                four = operation.Combine(carry, four);
+                output.Write(index, carry, one);
+                output.Write(index + 1, one, two);
+                output.Write(index + 2, two, three);
+                output.Write(index + 3, three, four);
+                carry = four;
+            }
+            for (int index = fullRuns * ScanRun; index < end; index++)
+            {
+                T next = operation.Combine(carry, input.Read(index));
+                output.Write(index, carry, next);
+                carry = next;
+            }
+            return carry;
         }
 
         public Span<int> Counters() => new int[Radix.Digits];
 
         public void Increment(ref int counter) => counter++;
 
-        public void Distribute<TElements>(TElements elements, int first, int end, Span<int> cursors) where TElements : struct, IRadixElements
+        public void Distribute<TKey, TValue, TElements>(TElements elements, int first, int end, Span<int> cursors)
+            where TKey : struct where TValue : struct where TElements : struct, IRadixElements<TKey, TValue>
         {
             for (int index = first; index < end; index++)
-                elements.Move(index, cursors[elements.Digit(index)]++);
+            {
+                TKey key = elements.Key(index);
+                int place = cursors[elements.Digit(key)]++;
+                elements.PutKey(place, key);
+                elements.PutValue(place, elements.Value(index));
+            }
         }
     }
 

@@ -41,5 +41,16 @@ namespace ParallelGpu
                 };
             }
         }
+
+        /// <summary>Whether a group of this grouped kernel may spin until one that started earlier has written.</summary>
+        public bool GroupsMayWait(Action<int> kernel, long items)
+        {
+            long* bounds = stackalloc long[2];
+            bounds[0] = 0;
+            bounds[1] = items;
+            var dryRun = new RuntimeDryRun { Bounds = bounds, PartCount = 1, GroupsMayWait = 1 };
+            Call(0, items, kernel, IntPtr.Zero, null, &dryRun);
+            return dryRun.GroupsMayWait != 0;
+        }
     }
 }

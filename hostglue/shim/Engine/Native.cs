@@ -62,7 +62,7 @@ namespace ParallelGpu
     {
         public long* Bounds;
         public int PartCount, WrittenCount;
-        public byte IsDivisible, IsPartial;
+        public byte IsDivisible, IsPartial, GroupsMayWait;
         public IntPtr Keeper;
     }
 
