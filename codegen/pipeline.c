@@ -5,6 +5,7 @@
 #include "ir/group/group.h"
 #include "ir/lower/alignment.h"
 #include "ir/lower/capacities.h"
+#include "ir/lower/extremes.h"
 #include "ir/lower/frames.h"
 #include "ir/lower/reciprocals.h"
 #include "ir/optimize.h"
@@ -43,6 +44,12 @@ static bool drop_alignment(Job *job)
 static bool remove_checks(Job *job)
 {
     ir_remove_checks(job->module, job->variant->kept);
+    return true;
+}
+
+static bool expand_extremes(Job *job)
+{
+    ir_expand_extremes(job->module);
     return true;
 }
 
@@ -153,8 +160,9 @@ enum {
     GUARDED = 1 << 5, /* it is known which checks must stay */
     OVERLAPPING = 1 << 6,
     LOGGED = 1 << 7,
-    UNSIZED = 1 << 8, /* it has variable slots, which a run would have given capacities */
-    FRAMED = 1 << 9   /* its slots are too large for a stack */
+    UNSIZED = 1 << 8,  /* it has variable slots, which a run would have given capacities */
+    FRAMED = 1 << 9,   /* its slots are too large for a stack */
+    EXTREMES = 1 << 10 /* it has an atomic minimum or maximum of floats */
 };
 
 typedef struct Pass {
@@ -171,6 +179,7 @@ static const Pass kernel_passes[] = {
     PASS(use_reciprocals, GPU),
     PASS(drop_alignment,  UNALIGNED),
     PASS(remove_checks,   GUARDED),
+    PASS(expand_extremes, EXTREMES | CPU),
     PASS(add_yields,      GROUPED | GPU | LOCKSTEP),
     PASS(lower_groups,    GROUPED | GPU),
     PASS(cut_phases,      GROUPED | CPU), {0}};
@@ -186,6 +195,7 @@ static const Pass ptx_passes[] = {
     PASS(reduce_strength, ALWAYS), {0}};
 
 static const Pass spirv_passes[] = {
+    PASS(expand_extremes, EXTREMES),
     PASS(add_item_frames, FRAMED),
     PASS(make_reducible,  ALWAYS), {0}};
 
@@ -202,8 +212,9 @@ static unsigned facts_of(const IrModule *module, const CodegenVariant *variant)
     return (variant->for_gpu ? GPU : CPU) | (ir_group_launch(module) ? GROUPED : 0) |
            (variant->threads != IR_THREADS_MAY_LEAVE ? LOCKSTEP : 0) |
            (ir_variable_slot_count(module) ? UNSIZED : 0) | (ir_frame_bytes(module) ? FRAMED : 0) |
-           (variant->unaligned ? UNALIGNED : 0) | (variant->kept ? GUARDED : 0) |
-           (variant->options.distinct ? 0 : OVERLAPPING) | (variant->options.logged ? LOGGED : 0);
+           (ir_has_float_extremes(module) ? EXTREMES : 0) | (variant->unaligned ? UNALIGNED : 0) |
+           (variant->kept ? GUARDED : 0) | (variant->options.distinct ? 0 : OVERLAPPING) |
+           (variant->options.logged ? LOGGED : 0);
 }
 
 typedef struct Run {

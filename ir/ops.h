@@ -227,7 +227,7 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(ACOSH, "acosh", 1, false)                       \
     X(ATANH, "atanh", 1, false)
 
-/* Only FADD takes floats; the importer builds the other floating atomics from integer ones. */
+/* FADD, FMIN and FMAX take floats. The last two are described in lower/extremes.h. */
 #define IR_ATOMICS(X) /* name, text */ \
     X(ADD, "add")                      \
     X(FADD, "fadd")                    \
@@ -238,7 +238,9 @@ enum { IR_CACHE_LINE_BYTES = 64 };
     X(AND, "and")                      \
     X(OR, "or")                        \
     X(XOR, "xor")                      \
-    X(EXCHANGE, "exchange")
+    X(EXCHANGE, "exchange")            \
+    X(FMIN, "fmin")                    \
+    X(FMAX, "fmax")
 
 #define IR_AS_ENUM(name, ...) IR_##name,
 #define IR_AS_MATH_ENUM(name, ...) IR_MATH_##name,
@@ -269,7 +271,7 @@ extern const IrTypeInfo ir_type_info[IR_TYPE_COUNT];
 extern const IrOpInfo ir_op_info[IR_OP_COUNT];
 extern const IrMathInfo ir_math_info[IR_MATH_COUNT];
 extern const char *const ir_atomic_text[IR_ATOMIC_COUNT];
-extern const IrOp ir_atomic_operation[IR_ATOMIC_COUNT]; /* of all but EXCHANGE */
+extern const IrOp ir_atomic_operation[IR_ATOMIC_COUNT]; /* of those before EXCHANGE */
 
 static inline bool ir_is_integer(IrType type)
 {

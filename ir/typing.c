@@ -1,6 +1,7 @@
 #include "ir/typing.h"
 
 #include "ir/group/group.h"
+#include "ir/lower/extremes.h"
 #include "ir/opt/fold/fold.h"
 #include "ir/vectors.h"
 
@@ -139,7 +140,8 @@ static bool check_atomic(const Subject *subject)
 {
     const IrExpression *value = &subject->value;
     bool is_atomic = value->op == IR_ATOMIC;
-    bool takes_floats = is_atomic && value->immediate == IR_ATOMIC_FADD;
+    bool takes_floats =
+        is_atomic && (value->immediate == IR_ATOMIC_FADD || ir_is_float_extreme(value->immediate));
     return (agrees(subject, subject->types[0], IR_POINTER) || subject->types[0] == IR_SHARED) &&
            operands_are(subject, 1, value->type) &&
            (!is_atomic || is_below(value->immediate, IR_ATOMIC_COUNT)) &&

@@ -48,44 +48,13 @@ static IrRef swap_if_equal(Compiler *compiler, const IntrinsicCall *call, IrRef 
     return operate(compiler, call, IR_COMPARE_EXCHANGE, 0, expected, desired);
 }
 
-/* Min or Max by a compare-and-swap loop. It compares bits, so that it also ends on a NaN. */
-static IrRef float_extreme(Compiler *compiler, const IntrinsicCall *call, IrType type)
-{
-    IrBuilder *builder = &compiler->builder;
-    IrFunction *function = builder->function;
-    IrType bits = ir_bits_type(type);
-    IrRef value = cil_argument(compiler, call, 1);
-    IrRef first = atomic(compiler, call, IR_ATOMIC_OR, ir_constant(function, bits, 0));
-    IrBlockRef retry = ir_add_block(function);
-    IrBlockRef swap = ir_add_block(function);
-    IrBlockRef done = ir_add_block(function);
-    ir_jump(builder, retry);
-
-    builder->block = retry;
-    IrRef held_bits = ir_phi(function, retry, bits);
-    IrRef held = ir_unary(builder, IR_BITCAST, type, held_bits);
-    bool wants_least = call->detail == IR_ATOMIC_SMIN;
-    ir_branch(builder,
-              ir_binary(builder, IR_FLT, wants_least ? value : held, wants_least ? held : value),
-              swap, done);
-
-    builder->block = swap;
-    IrRef found =
-        swap_if_equal(compiler, call, held_bits, ir_unary(builder, IR_BITCAST, bits, value));
-    ir_branch(builder, ir_binary(builder, IR_EQ, found, held_bits), done, retry);
-    ir_value(function, held_bits)->operands[0] = first;
-    ir_value(function, held_bits)->operands[1] = found;
-    builder->block = done;
-    return held;
-}
-
 static bool extreme(Compiler *compiler, IntrinsicCall *call)
 {
     IrType type = target_type(compiler, call);
-    if (ir_is_float(type))
-        return cil_return(compiler, call, float_extreme(compiler, call, type));
     IrAtomic kind = call->detail;
-    if (!cil_is_signed(call->method->result->info.kind))
+    if (ir_is_float(type))
+        kind = kind == IR_ATOMIC_SMIN ? IR_ATOMIC_FMIN : IR_ATOMIC_FMAX;
+    else if (!cil_is_signed(call->method->result->info.kind))
         kind = kind == IR_ATOMIC_SMIN ? IR_ATOMIC_UMIN : IR_ATOMIC_UMAX;
     return cil_return(compiler, call,
                       atomic(compiler, call, kind, cil_argument(compiler, call, 1)));

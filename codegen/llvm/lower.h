@@ -24,6 +24,9 @@ typedef struct LowerTarget {
     unsigned shared_space;
     /* NULL where the atomic instruction for floats in device memory is exact. */
     LLVMValueRef (*add_float)(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
+    /* NULL where the IR has no atomic minimum or maximum of floats left. */
+    LLVMValueRef (*float_extreme)(Lowering *lowering, IrAtomic kind, LLVMValueRef target,
+                                  LLVMValueRef operand);
     /* NULL where slots are on the stack. Otherwise it lowers them, and every access to them. */
     LLVMValueRef (*private_memory)(Lowering *lowering, IrRef ref);
 } LowerTarget;
@@ -109,7 +112,10 @@ LLVMValueRef lower_offset(Lowering *lowering, LLVMValueRef pointer, int64_t offs
 LLVMValueRef lower_compare_exchange(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef expected,
                                     LLVMValueRef desired);
 
-/* The first is the bare instruction; the second uses the target's `add_float` where needed. */
+/* Makes a load or a store a relaxed atomic one. */
+LLVMValueRef lower_make_atomic(const Lowering *lowering, LLVMValueRef access);
+
+/* The first is the bare instruction; the second uses the target's functions where needed. */
 LLVMValueRef lower_plain_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,
                                 LLVMValueRef operand);
 LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointer,

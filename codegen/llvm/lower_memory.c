@@ -1,5 +1,6 @@
 /* Addresses, loads, stores and atomics. */
 #include "codegen/llvm/lower.h"
+#include "ir/lower/extremes.h"
 
 #include <string.h>
 
@@ -86,7 +87,7 @@ static unsigned atomic_scope(const Lowering *lowering)
     return LLVMGetSyncScopeID(lowering->context, name, strlen(name));
 }
 
-static LLVMValueRef make_atomic(const Lowering *lowering, LLVMValueRef access)
+LLVMValueRef lower_make_atomic(const Lowering *lowering, LLVMValueRef access)
 {
     LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
     LLVMSetAtomicSyncScopeID(access, atomic_scope(lowering));
@@ -115,7 +116,8 @@ static LLVMValueRef store(Lowering *lowering, IrRef ref)
                                          lower_operand(lowering, ref, 0));
     LLVMSetAlignment(stored, ir_value(lowering->frame.source, ref)->immediate);
     const IrFunction *source = lowering->frame.source;
-    return raises_flag(source, ir_operand(source, ref, 0)) ? make_atomic(lowering, stored) : stored;
+    return raises_flag(source, ir_operand(source, ref, 0)) ? lower_make_atomic(lowering, stored)
+                                                           : stored;
 }
 
 static LLVMValueRef clear(Lowering *lowering, IrRef ref)
@@ -140,8 +142,10 @@ LLVMValueRef lower_atomic(Lowering *lowering, IrAtomic kind, LLVMValueRef pointe
     /* The lanes of a warp would take turns at an atomic operation, but share one load. */
     if (kind == IR_ATOMIC_OR && LLVMIsNull(operand) && lowering->target->shared_space &&
         LLVMTypeOf(pointer) == lower_type(lowering, IR_SHARED))
-        return make_atomic(lowering,
-                           LLVMBuildLoad2(lowering->builder, LLVMTypeOf(operand), pointer, ""));
+        return lower_make_atomic(
+            lowering, LLVMBuildLoad2(lowering->builder, LLVMTypeOf(operand), pointer, ""));
+    if (ir_is_float_extreme(kind))
+        return lowering->target->float_extreme(lowering, kind, pointer, operand);
     if (lowering->target->add_float && !lowering->options->fast_math && kind == IR_ATOMIC_FADD &&
         lower_is_single(operand) && LLVMTypeOf(pointer) == lower_type(lowering, IR_POINTER))
         return lowering->target->add_float(lowering, pointer, operand);

@@ -1,12 +1,25 @@
 /* Privatised atomics on CUDA. The private copies are cells in a block's shared memory, which are
  * merged into the buffer as the block ends. A fixed element has a cell for each lane of a warp, so
- * that they do not collide. Otherwise the cells stand for the buffer's first bytes, and an atomic
- * beyond them stays as it was. */
+ * that they do not collide, and those are first merged into one. Otherwise the cells stand for the
+ * buffer's first bytes, and an atomic beyond them stays as it was. */
 #include "codegen/ptx/ptx.h"
+#include "ir/lower/extremes.h"
 
 /* The bins of a kernel share this much, which leaves room for a full multiprocessor on any card. */
 enum { BIN_BYTES = 8 << 10, WARP_THREADS = 32 };
 enum { DIVERT_BUFFER, DIVERT_TARGET, DIVERT_OPERAND, DIVERT_ARGUMENT_COUNT };
+
+/* What the cells do. Those of a floating extreme hold its rank, for which there are instructions.
+ */
+static IrPrivateCopy as_cells(const IrPrivateCopy *copy)
+{
+    IrPrivateCopy cells = *copy;
+    if (ir_is_float_extreme(copy->kind)) {
+        cells.kind = copy->kind == IR_ATOMIC_FMIN ? IR_ATOMIC_SMIN : IR_ATOMIC_SMAX;
+        cells.type = ir_bits_type(copy->type);
+    }
+    return cells;
+}
 
 static uint64_t cell_count(LLVMValueRef cells)
 {
@@ -69,7 +82,11 @@ static LLVMValueRef define_diversion(Lowering *lowering, const IrPrivateCopy *co
 
     LLVMValueRef index =
         copy->is_fixed ? find_lane(lowering) : find_bin(lowering, copy, cells, direct);
-    lower_atomic(lowering, copy->kind, cell_at(lowering, cells, index), operand);
+    IrPrivateCopy own = as_cells(copy);
+    LLVMValueRef given =
+        LLVMBuildBitCast(lowering->builder, operand, lower_type(lowering, own.type), "");
+    lower_atomic(lowering, own.kind, cell_at(lowering, cells, index),
+                 own.kind == copy->kind ? given : ptx_rank_of(lowering, copy->kind, given));
     LLVMBuildRetVoid(lowering->builder);
 
     LLVMPositionBuilderAtEnd(lowering->builder, direct);
@@ -121,7 +138,8 @@ static PtxLoop begin_cells(Lowering *lowering, LLVMValueRef cells)
 /* The identity is given as an integer, whatever the copy's type. */
 static LLVMValueRef identity_bits(const Lowering *lowering, const IrPrivateCopy *copy)
 {
-    return LLVMConstTruncOrBitCast(lower_integer(lowering, IR_I64, ir_private_copy_identity(copy)),
+    IrPrivateCopy own = as_cells(copy);
+    return LLVMConstTruncOrBitCast(lower_integer(lowering, IR_I64, ir_private_copy_identity(&own)),
                                    lower_type(lowering, ir_bits_type(copy->type)));
 }
 
@@ -138,7 +156,7 @@ void ptx_clear_copies(Lowering *lowering, const PtxCopies *copies)
 
 /* A target that no iteration reached may not exist, so the identity is never merged. */
 static void merge_cell(Lowering *lowering, const IrPrivateCopy *copy, LLVMValueRef cells,
-                       LLVMValueRef index, LLVMValueRef buffer)
+                       LLVMValueRef index, LLVMValueRef target)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMTypeRef type = lower_type(lowering, copy->type);
@@ -147,20 +165,50 @@ static void merge_cell(Lowering *lowering, const IrPrivateCopy *copy, LLVMValueR
         LLVMBuildLoad2(builder, LLVMTypeOf(identity), cell_at(lowering, cells, index), "");
     LLVMBasicBlockRef done = lower_add_block(lowering);
     lower_expect(lowering, LLVMBuildICmp(builder, LLVMIntNE, bits, identity, ""), done);
-    LLVMValueRef target = copy->is_fixed ? lower_offset(lowering, buffer, copy->offset_bytes)
-                                         : LLVMBuildGEP2(builder, type, buffer, &index, 1, "");
+    if (ir_is_float_extreme(copy->kind))
+        bits = ptx_bits_of_rank(lowering, copy->kind, bits);
     lower_atomic(lowering, copy->kind, target, LLVMBuildBitCast(builder, bits, type, ""));
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, done);
 }
 
+static void merge_lanes(Lowering *lowering, const IrPrivateCopy *copy, LLVMValueRef cells)
+{
+    LLVMValueRef second = lower_with(lowering, LLVMAdd, ptx_register(lowering, "tid"), 1);
+    PtxLoop loop = ptx_begin_loop(lowering, second, lower_integer(lowering, IR_I32, WARP_THREADS));
+    IrPrivateCopy own = as_cells(copy);
+    merge_cell(lowering, &own, cells, loop.counter,
+               cell_at(lowering, cells, lower_integer(lowering, IR_I32, 0)));
+    ptx_end_loop(lowering, loop, ptx_register(lowering, "ntid"));
+}
+
+static void merge_into_buffer(Lowering *lowering, const IrPrivateCopy *copy, LLVMValueRef cells,
+                              LLVMValueRef buffer)
+{
+    int64_t count = copy->is_fixed ? 1 : (int64_t)cell_count(cells);
+    PtxLoop loop = ptx_begin_loop(lowering, ptx_register(lowering, "tid"),
+                                  lower_integer(lowering, IR_I32, count));
+    LLVMValueRef target = copy->is_fixed
+                              ? lower_offset(lowering, buffer, copy->offset_bytes)
+                              : LLVMBuildGEP2(lowering->builder, lower_type(lowering, copy->type),
+                                              buffer, &loop.counter, 1, "");
+    merge_cell(lowering, copy, cells, loop.counter, target);
+    ptx_end_loop(lowering, loop, ptx_register(lowering, "ntid"));
+}
+
 void ptx_merge_copies(Lowering *lowering, const PtxCopies *copies, const LLVMValueRef *parameters)
 {
+    const IrPrivateCopy *all = copies->all.items;
+    bool has_lanes = false;
     ptx_wait_for_block(lowering);
-    for (uint32_t index = 0; index < copies->all.count; index++) {
-        const IrPrivateCopy *copy = &copies->all.items[index];
-        PtxLoop loop = begin_cells(lowering, copies->cells[index]);
-        merge_cell(lowering, copy, copies->cells[index], loop.counter, parameters[copy->parameter]);
-        ptx_end_loop(lowering, loop, ptx_register(lowering, "ntid"));
-    }
+    for (uint32_t index = 0; index < copies->all.count; index++)
+        if (all[index].is_fixed) {
+            merge_lanes(lowering, &all[index], copies->cells[index]);
+            has_lanes = true;
+        }
+    if (has_lanes)
+        ptx_wait_for_block(lowering);
+    for (uint32_t index = 0; index < copies->all.count; index++)
+        merge_into_buffer(lowering, &all[index], copies->cells[index],
+                          parameters[all[index].parameter]);
 }

@@ -95,6 +95,7 @@ static bool compile_for_cuda(CompileOutput output, const IrModule *module,
     CompileTarget target = {
         .lower = {PTX_GLOBAL_SPACE, PTX_LOCAL_SPACE, "device", .library_math = ptx_math,
                   .group = ptx_group, .shared_space = PTX_SHARED_SPACE, .add_float = ptx_add_float,
+                  .float_extreme = ptx_float_extreme,
                   .private_memory = codegen_ptx_frame_bytes(module) ? ptx_use_frame : NULL},
         .triple = "nvptx64-nvidia-cuda",
         .processor = processor,

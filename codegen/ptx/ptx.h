@@ -63,6 +63,14 @@ void ptx_keep_nans(Lowering *lowering);
 /* atomics.c: one call, whose operands are these two. */
 LLVMValueRef ptx_add_float(Lowering *lowering, LLVMValueRef target, LLVMValueRef addend);
 
+/* extremes.c: likewise. */
+LLVMValueRef ptx_float_extreme(Lowering *lowering, IrAtomic kind, LLVMValueRef target,
+                               LLVMValueRef operand);
+
+/* Between a float's bits and an integer that orders it, for that kind of extreme. */
+LLVMValueRef ptx_rank_of(Lowering *lowering, IrAtomic kind, LLVMValueRef bits);
+LLVMValueRef ptx_bits_of_rank(Lowering *lowering, IrAtomic kind, LLVMValueRef rank);
+
 /* math.c */
 LLVMValueRef ptx_math(Lowering *lowering, IrMath math, LLVMValueRef *operands);
 

@@ -3,6 +3,7 @@
  * pointers it comes from, and one that comes from both is carried as a pointer for each and a flag.
  * The inner space is private memory; a second run sorts out a group's shared memory in the same
  * way. */
+#include "ir/lower/extremes.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/typing.h"
@@ -163,6 +164,9 @@ static IrRef emit_plain_atomic(IrBuilder *builder, IrRef ref, IrRef pointer)
     if (atomic.op == IR_COMPARE_EXCHANGE)
         stored = ir_select(builder, ir_binary(builder, IR_EQ, old, stored),
                            ir_operand(function, ref, 2), old);
+    else if (ir_is_float_extreme(atomic.immediate))
+        stored = ir_select(
+            builder, ir_build_beats(builder, (IrAtomic)atomic.immediate, stored, old), stored, old);
     else if (atomic.immediate != IR_ATOMIC_EXCHANGE)
         stored = ir_binary(builder, ir_atomic_operation[atomic.immediate], old, stored);
     ir_store(builder, pointer, stored, alignment);

@@ -2,6 +2,7 @@
  * file runs the passes in order, and chooses between lanes and scalar code. It assumes that the
  * iterations are independent. */
 #include "ir/analysis/waits.h"
+#include "ir/lower/extremes.h"
 #include "ir/opt/loop_simplify.h"
 #include "ir/optimize.h"
 #include "ir/simd/body.h"
@@ -308,6 +309,7 @@ static bool estimate(void *state)
 {
     Vectoriser *vectoriser = state;
     ir_remove_checks(vectoriser->module, NULL);
+    ir_expand_extremes(vectoriser->module);
     plan_lanes(vectoriser);
     return true;
 }

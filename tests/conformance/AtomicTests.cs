@@ -10,6 +10,34 @@ namespace Conformance
     static class AtomicTests
     {
         // The other tests take the host's bodies as their oracle.
+        // Those of .NET, for a target of an iteration's own, one in a local, and one that many share.
+        public static void FloatingExtremesAreThoseOfMath()
+        {
+            float nan = BitConverter.Int32BitsToSingle(0x7FC00123);
+            float[] edges = { float.NaN, nan, float.NegativeInfinity, -1, -float.Epsilon, -0f, 0f, float.Epsilon, 1, float.PositiveInfinity };
+            float[] held = edges.SelectMany(edge => edges.Select(other => edge)).ToArray(), given = edges.SelectMany(edge => edges).ToArray();
+            float[] least = held.ToArray(), local = new float[held.Length], binned = held.ToArray();
+            double[] greatest = held.Select(value => (double)value).ToArray();
+            var before = new float[held.Length];
+            Device.Gpu.For(0, held.Length, i =>
+            {
+                before[i] = GpuAtomic.Min(ref least[i], given[i]);
+                GpuAtomic.Max(ref greatest[i], given[i]);
+                float own = held[i];
+                GpuAtomic.Max(ref own, given[i]);
+                local[i] = own;
+            });
+            Device.Gpu.For(0, 7 * held.Length, i => GpuAtomic.Max(ref binned[i % given.Length], given[i % given.Length]));
+            Check.Equal(held, before);
+            for (int i = 0; i < held.Length; i++)
+            {
+                bool hasNan = float.IsNaN(held[i]) || float.IsNaN(given[i]), ascends = held[i] < given[i] || (held[i] == given[i] && 1 / held[i] < 0);
+                float low = hasNan ? float.NaN : ascends ? held[i] : given[i], high = hasNan ? float.NaN : ascends ? given[i] : held[i];
+                Check.About($"{held[i]} and {given[i]}", () => Check.Equal(new[] { low, high, high, high },
+                    new[] { least[i], (float)greatest[i], local[i], binned[i] }.Select(value => float.IsNaN(value) ? float.NaN : value).ToArray()));
+            }
+        }
+
         public static void TheHostsBodiesAreRight()
         {
             uint word = 0x80000005;
