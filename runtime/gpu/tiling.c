@@ -49,6 +49,12 @@ static bool may_tile(const Launch *launch)
            launch->count >= FEWEST_ROWS && launch->count <= INT32_MAX;
 }
 
+static bool has_whole_rows(int64_t width, int64_t first, int64_t count)
+{
+    return (width == 1 || first >= 0) && first % width == 0 && count % width == 0 &&
+           count / width >= FEWEST_ROWS;
+}
+
 bool tiling_choose(Launch *launch, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
@@ -61,23 +67,22 @@ bool tiling_choose(Launch *launch, Diag *diag)
     if (!found || program->tiling->is_refused)
         return true;
     int64_t width = ir_tiling_width(found, reciprocals_read_argument, launch->call.arguments);
-    if (width && (width == 1 || launch->first >= 0) && launch->first % width == 0 &&
-        launch->count % (uint64_t)width == 0 && launch->count / (uint64_t)width >= FEWEST_ROWS)
+    if (width && has_whole_rows(width, launch->first, (int64_t)launch->count))
         launch->tiled_width = (uint64_t)width;
     return true;
 }
 
 /* A larger square saves loads, as long as each multiprocessor gets a tile that is mostly full. */
-static uint32_t choose_side(const Launch *launch)
+static uint32_t choose_side(const Launch *launch, uint64_t count)
 {
     const RuntimeProgram *program = launch->program;
-    uint64_t width = launch->tiled_width, rows = launch->count / width;
+    uint64_t width = launch->tiled_width, rows = count / width;
     uint32_t side = ir_tiling_greatest_side(program->tiling->found);
     for (; side > 1; side /= 2) {
         IrTileShape shape = ir_tile_shape(program->tiling->found, side);
         uint64_t tiles = size_divide_up(rows, shape.rows) * size_divide_up(width, shape.columns);
         if (tiles >= program->device->info.compute_units &&
-            2 * tiles * shape.rows * shape.columns <= 3 * launch->count)
+            2 * tiles * shape.rows * shape.columns <= 3 * count)
             break;
     }
     return side;
@@ -96,16 +101,18 @@ static RuntimeProgram *select_program(const Launch *launch, uint32_t side, Diag 
 bool tiling_apply(const Launch *launch, unsigned layout, DeviceLaunch *part, Diag *diag)
 {
     Tiling *tiling = launch->program->tiling;
-    if (!launch->tiled_width || tiling->is_refused)
+    int64_t width = (int64_t)launch->tiled_width;
+    if (!width || tiling->is_refused || !has_whole_rows(width, part->first, part->count))
         return true;
-    uint32_t side = choose_side(launch), count = launch->call.module->parameters.count;
+    uint32_t side = choose_side(launch, (uint64_t)part->count);
+    uint32_t count = launch->call.module->parameters.count;
     RuntimeProgram *tiled = select_program(launch, side, diag);
     part->kernel = tiled ? program_kernel(tiled, &launch->verdict, layout, diag) : NULL;
     if (!part->kernel)
         return tiling->is_refused = diag->code == DIAG_ARGUMENT_RANGE;
 
     IrTileShape shape = ir_tile_shape(tiling->found, side);
-    int64_t width = (int64_t)launch->tiled_width, rows = part->count / width;
+    int64_t rows = part->count / width;
     int64_t added[IR_TILE_PARAMETERS] = {
         [IR_TILE_WIDTH] = width,
         [IR_TILE_FIRST_ROW] = part->first / width,

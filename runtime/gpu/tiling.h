@@ -13,7 +13,7 @@ void tiling_destroy(Tiling *tiling);
 bool tiling_choose(Launch *launch, Diag *diag);
 
 /* Makes a part of such a launch, whose bindings are set, that of the tiled kernel. It leaves the
- * part without a kernel if the device cannot run that one. */
+ * part without a kernel if it has too few whole rows, or the device cannot run that kernel. */
 bool tiling_apply(const Launch *launch, unsigned layout, DeviceLaunch *part, Diag *diag);
 
 #endif

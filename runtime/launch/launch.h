@@ -31,10 +31,13 @@ static inline void launch_focus(Launch *launch, uint64_t skipped, uint64_t count
                                 .accesses;
 }
 
-/* Rounds a number of iterations down, so that it splits no group or tiled row, but not to zero. */
+/* Rounds a number of iterations down, so that it splits no group, but not to zero. Nor does it
+ * split a tiled row, if it has one. */
 static inline uint64_t launch_whole_groups(const Launch *launch, uint64_t count)
 {
-    uint64_t size = launch->tiled_width ? launch->tiled_width : launch->program->group_size;
+    if (launch->tiled_width && count >= launch->tiled_width)
+        return count - (count % launch->tiled_width);
+    uint64_t size = launch->program->group_size;
     if (!size)
         return count;
     return count < size ? size : count - (count % size);

@@ -2,6 +2,7 @@
 using System;
 using System.Linq;
 using System.Runtime.CompilerServices;
+using System.Threading;
 using ParallelGpu;
 using static Conformance.Inputs;
 
@@ -136,6 +137,48 @@ namespace Conformance
                 for (int k = 0; k < depth; k++) sum += Math.Abs(a[(at >> 5) + k * Rows] - b[(at & 31) * depth + k]);
                 if (sum > 110) c[at] = sum;
             }, 0, 32 * 40);
+        }
+
+        public static void RandomShapesAndRanges()
+        {
+            for (int seed = 0; seed < 25; seed++)
+            {
+                int rows = 16 + (int)(Hash(seed, 1) % 60), w = 16 + (int)(Hash(seed, 2) % 40), depth = 16 + (int)(Hash(seed, 3) % 55), from = (int)(Hash(seed, 4) % 9);
+                int end = from + rows;
+                int[] a = Ints(5, end * depth), b = Ints(6, depth * w);
+                Expect(true, Ints(7, (end + 1) * w), c => at =>
+                {
+                    int hash = c[at];
+                    for (int k = 0; k < depth; k++) hash = hash * 31 + (a[at / w * depth + k] ^ b[k * w + at % w]);
+                    c[at] = hash;
+                }, from * w, end * w);
+                Expect(true, Ints(8, 2 * (end + 1) * depth), c => y =>
+                {
+                    int hash = y;
+                    for (int k = depth - 1; k >= 0; k--)
+                    {
+                        int at = 2 * (y * depth + k);
+                        c[at + 1] = hash = hash * 31 + c[at] + a[y * depth + k];
+                    }
+                }, from, end);
+            }
+        }
+
+        // A loop that can be cancelled runs in parts, which must end on whole rows.
+        public static void ALoopInPartsGivesTheSame()
+        {
+            int w = 100, depth = 16, count = 900 * w;
+            int[] a = Ints(1, count / w * depth), b = Ints(2, w * depth), expected = new int[count], actual = new int[count];
+            Func<int[], Action<int>> makeBody = c => at =>
+            {
+                int sum = c[at];
+                for (int k = 0; k < depth; k++) sum += a[at / w * depth + k] * b[k * w + at % w];
+                c[at] = sum;
+            };
+            Oracle.For(0, count, makeBody(expected));
+            using (var source = new CancellationTokenSource())
+                Gpu.ForAsync(0, count, makeBody(actual), source.Token).Wait();
+            Check.Equal(expected, actual);
         }
 
         public static void ARangeThatSplitsARowIsNotTiled()
