@@ -22,7 +22,7 @@ namespace Bench
             this.device = device;
         }
 
-        /// <summary>Does what the flag asks. CompileFlag takes a kernel's name, and only runs it once.</summary>
+        /// <summary>Does what the flag asks. CardFlag takes a part's name. CompileFlag takes a kernel's, and only runs it once.</summary>
         public static int Run(string flag, string[] names)
         {
             Gpu device;
@@ -42,7 +42,7 @@ namespace Bench
                 if (flag == ProbeFlag) return 0;
                 var targets = new DeviceTargets(device);
                 if (flag == SpirvFlag) targets.MeasureSpirv();
-                else targets.MeasureCard();
+                else targets.MeasureCard(names.Single());
                 Console.WriteLine("\nSpeed of cilgpu, as a multiple of the other's");
                 targets.verdicts.ForEach(Console.WriteLine);
                 return targets.allMet ? 0 : 1;
@@ -58,28 +58,51 @@ namespace Bench
             return device.LastRun.GuardHeld ? 0 : 1;
         }
 
-        void MeasureSpirv() =>
-            Judge("kernels against OpenCL C, mean", Measure("Resident data", rows => rows.AddResident()), Row.OpenCLC, Table.GeometricMean, 1 / 1.15);
-
-        void MeasureCard()
+        void MeasureSpirv()
         {
-            Table calls = Measure("Whole calls", rows => rows.AddWholeCalls());
-            Table transfers = Measure("Transfers", rows => rows.AddTransfers(Pinned));
+            Judge("kernels against OpenCL C, mean", Measure("Resident data", rows => rows.AddResident()), Row.OpenCLC, Table.GeometricMean, 1 / 1.15);
+            Table forms = MeasureTable("Row forms", table => Array.ForEach(Program.FindMethods(nameof(FormRows) + "."), method => method.Invoke(null, new object[] { table })));
+            Judge("row form against the flat form, worst", forms, FormRows.Flat, Enumerable.Min, 1 / 1.3);
+        }
+
+        void MeasureCard(string part) =>
+            new Dictionary<string, Action> { ["nests"] = MeasureNests, ["kernels"] = MeasureKernels, ["algorithms"] = MeasureAlgorithms, ["calls"] = MeasureCalls }[part]();
+
+        void MeasureNests()
+        {
+            Table nests = MeasureTable("Nests", table => new DeviceNests(table, device).AddAll());
+            Table product = MeasureTable("Product", table => new DeviceNests(table, device).AddBesideCublas());
+            Judge("nests against a thread for each row, mean", nests, DeviceNests.ByRows, Table.GeometricMean, 10);
+            Judge("nests against flattened CUDA C, worst", nests, DeviceNests.Flattened, Enumerable.Min, 1 / 1.2);
+            Judge("product against cuBLAS", product, Cublas.Name, Enumerable.Min, 1 / 2.0);
+        }
+
+        void MeasureKernels()
+        {
             Table resident = Measure("Resident data", rows => rows.AddResident());
             Table bandwidth = Measure("Bandwidth", rows => rows.AddBandwidth(Copy));
             Table launch = Measure("Launch", rows => rows.AddLaunch());
-            Table steps = MeasureTable("Time steps", TimeSteps.AddRows);
-
-            Judge("whole call against CUDA C, mean", calls, Row.CudaCall, Table.GeometricMean, 3);
-            Judge("transfers against pinned memory, worst", transfers, Pinned, Enumerable.Min, 0.8);
             Judge("kernels against expert CUDA C, worst", resident, DeviceKernels.Expert, Enumerable.Min, 1 / 1.1);
             Judge("kernels against plain CUDA C, mean", resident, DeviceKernels.Plain, Table.GeometricMean, 1.5);
             Judge("saxpy against a device copy", bandwidth, Copy, Enumerable.Min, 0.9);
             Judge("one element against a bare launch", launch, DeviceKernels.Plain, Enumerable.Min, 1 / 1.3);
-            Judge("kept arrays against buffers, worst", steps, TimeSteps.Buffers, Enumerable.Min, 1 / 1.05);
+        }
+
+        void MeasureAlgorithms()
+        {
             JudgeBesideCub("reduce", 1 / 1.2);
             JudgeBesideCub("scan", 1 / 1.2);
             JudgeBesideCub("sort", 1 / 2.0);
+        }
+
+        void MeasureCalls()
+        {
+            Table calls = Measure("Whole calls", rows => rows.AddWholeCalls());
+            Table transfers = Measure("Transfers", rows => rows.AddTransfers(Pinned));
+            Table steps = MeasureTable("Time steps", TimeSteps.AddRows);
+            Judge("whole call against CUDA C, mean", calls, Row.CudaCall, Table.GeometricMean, 3);
+            Judge("transfers against pinned memory, worst", transfers, Pinned, Enumerable.Min, 0.8);
+            Judge("kept arrays against buffers, worst", steps, TimeSteps.Buffers, Enumerable.Min, 1 / 1.05);
         }
 
         void JudgeBesideCub(string algorithm, double least) =>

@@ -6,8 +6,10 @@ namespace Bench
 {
     static class FormRows
     {
+        internal const string Flat = "the flat form";
+
         static void Add(Table table, string name, Output output, int rows, Action<int> byRow, int elements, Action<int> byElement) =>
-            table.Add(name, output, row => row.For(rows, byRow).OnDevices(gpu => gpu.For(0, elements, byElement), "the flat form"));
+            table.Add(name, output, row => row.For(rows, byRow).OnDevices(gpu => gpu.For(0, elements, byElement), Flat));
 
         public static void Image(Table table)
         {

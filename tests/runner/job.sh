@@ -68,7 +68,7 @@ run_on_intel() {
     export CILGPU_OPENCL_CPU=1
     case $1 in
         unit) run_unit runtime 'spirv_kernels/*' ;;
-        *) run_program "$1" mcs-release OpenCL GroupWarp GroupFault FreshMemory ValuesDelayed GotoIntoACycle ;;
+        *) run_program "$1" mcs-release OpenCL GroupWarp GroupFault FreshMemory TileTests ValuesDelayed GotoIntoACycle ;;
     esac
 }
 
@@ -81,6 +81,7 @@ run_job() {
         collapsing) CILGPU_COLLAPSE=1 run_program "$3" "$2" Cpu "${@:4}" ;;
         intel) run_on_intel "$2" ;;
         counts) "$runner/../bench/Counts/counts.sh" "$CILGPU_BUILD" mono --test "${@:2}" ;;
+        everyday) run_job counts Everyday ;;
         fresh) run_fresh ;;
         huge) CILGPU_STRESS=full run_program stress dotnet Cpu "Huge$2" ;;
         modules) "$runner/modules.sh" "$2" "$CILGPU_SCRATCH" ;;

@@ -37,7 +37,7 @@ list_jobs() {
         "extra following "{mcs,roslyn}"-release conformance" \
         "extra collapsing roslyn-release conformance"
     # These need a checkout, which the bundle is not.
-    [[ ! -d $runner/../random ]] || printf '%s\n' "unseeded fresh" "usual counts" "extra intel "{conformance,unit}
+    [[ ! -d $runner/../random ]] || printf '%s\n' "unseeded fresh" "usual counts" "extra everyday" "extra intel "{conformance,unit}
     printf '%s\n' \
         "usual stress mono "{OpenCL,Cuda} \
         "extra stress dotnet "{OpenCL,Cuda} \

@@ -29,7 +29,8 @@ namespace Bench
             var total = new uint[1];
             Func<int, uint> costly = i => Hash((int)Hash(i, 1), 2);
             table.Add("Sum of 1M computed values", 0, Output.Of(total),
-                () => { for (int i = 0; i < Count; i++) total[0] += costly(i); }, () => total[0] = table.Gpu.Sum(0, Count, costly));
+                () => { for (int i = 0; i < Count; i++) total[0] += costly(i); }, () => total[0] = table.Gpu.Sum(0, Count, costly))
+                .Threads(1 << 18).Waits(1);
         }
 
         public static void ReduceWithLambda(CountTable table)
@@ -39,7 +40,7 @@ namespace Bench
             {
                 GpuView<float> view = buffer.View;
                 table.Add("Reduce 1M floats by a lambda", 4L * Count, Output.Of(greatest), () => greatest[0] = values.Max(),
-                    () => greatest[0] = table.Gpu.Reduce(0, Count, i => view[i], 0f, (left, right) => left > right ? left : right));
+                    () => greatest[0] = table.Gpu.Reduce(0, Count, i => view[i], 0f, (left, right) => left > right ? left : right)).Sectors(1.2).Waits(1);
             }
         }
 
@@ -48,7 +49,7 @@ namespace Bench
             Affine[] maps = Fill(Count, i => new Affine { Scale = (int)Hash(i, 3) | 1, Shift = i }), whole = new Affine[1];
             using (GpuBuffer<Affine> buffer = table.Gpu.Upload(maps))
                 table.Add("Reduce 1M structs", 8L * Count, Output.Of(whole), () => whole[0] = maps.Aggregate(new Composition().Combine),
-                    () => whole[0] = table.Gpu.Reduce(buffer, new Composition()));
+                    () => whole[0] = table.Gpu.Reduce(buffer, new Composition())).Sectors(1.2).Waits(1);
         }
 
         // The buffer is filled anew whenever the output is cleared.
@@ -64,13 +65,13 @@ namespace Bench
 
         public static void Scan(CountTable table) =>
             AddInPlace(table, "scan 1M ints", 8L * Count, Count, data => { for (int i = 1; i < Count; i++) data[i] += data[i - 1]; },
-                buffer => table.Gpu.InclusiveScan(buffer, new Int32Sum()));
+                buffer => table.Gpu.InclusiveScan(buffer, new Int32Sum())).Sectors(1.1).Waits(1);
 
         /// <summary>Each of its four passes needs to read and write the keys.</summary>
         public static void Sort(CountTable table)
         {
             int count = table.IsTest ? Count / 16 : Count;
-            AddInPlace(table, $"Sort {Size(count)} ints", 4 * 8L * count, count, Array.Sort, table.Gpu.Sort);
+            AddInPlace(table, $"Sort {Size(count)} ints", 4 * 8L * count, count, Array.Sort, table.Gpu.Sort).Sectors(2.7).Waits(1);
         }
 
         public static void FloatMaximum(CountTable table)
@@ -79,8 +80,9 @@ namespace Bench
             using (GpuBuffer<float> buffer = table.Gpu.Upload(values))
             {
                 GpuView<float> view = buffer.View;
-                table.Add("GpuAtomic.Max of 1M floats", 4L * Count, Output.Of(greatest), () => greatest[0] = values.Max(),
+                CountTable.Line line = table.Add("GpuAtomic.Max of 1M floats", 4L * Count, Output.Of(greatest), () => greatest[0] = values.Max(),
                     () => table.Gpu.For(0, Count, i => GpuAtomic.Max(ref greatest[0], view[i])));
+                line.Sectors(1.1).AtMost(line.Counts.GlobalAtomics, line.Counts.Blocks, "global atomics").AtMost(line.Counts.Blocks, Count / 900, "blocks");
             }
         }
     }

@@ -16,15 +16,19 @@ namespace Bench
 
         public readonly Gpu Gpu;
 
-        /// <summary>A test prints only failures, and leaves out the slow rows.</summary>
+        /// <summary>A test prints only failures, and may use smaller sizes.</summary>
         public readonly bool IsTest;
+
+        /// <summary>A test that names no rows leaves out the slow ones.</summary>
+        public readonly bool IsBrief;
 
         int passed, failed;
 
-        CountTable(Gpu gpu, bool isTest)
+        CountTable(Gpu gpu, string[] words)
         {
             Gpu = gpu;
-            IsTest = isTest;
+            IsTest = words.Contains(TestFlag);
+            IsBrief = IsTest && words.Length == 1;
         }
 
         public static int Run(string[] words)
@@ -32,7 +36,7 @@ namespace Bench
             MethodInfo[] methods = Program.FindMethodsOf("Counted", words.Where(word => word != TestFlag).ToArray());
             using (var gpu = new Gpu(new GpuOptions { Backend = GpuBackend.Cuda }))
             {
-                var table = new CountTable(gpu, words.Contains(TestFlag));
+                var table = new CountTable(gpu, words);
                 table.Print("", "threads", "sectors", "needed", "ratio", "launches", "waits", "bytes moved", "atomics", "instructions");
                 foreach (MethodInfo method in methods) ((Action<CountTable>)method.CreateDelegate(typeof(Action<CountTable>)))(table);
                 Console.WriteLine($"{table.passed} passed, {table.failed} failed, 0 skipped");
@@ -54,7 +58,7 @@ namespace Bench
                 fetch?.Invoke();
             });
             var line = new Line(this, name, counts, neededBytes / Counts.SectorBytes);
-            Print(name, counts.Threads, counts.Sectors, line.NeededSectors, neededBytes > 0 ? (object)((double)counts.Sectors / line.NeededSectors) : null,
+            Print(name, counts.Threads, counts.Sectors, neededBytes > 0 ? (object)line.NeededSectors : null, neededBytes > 0 ? (object)((double)counts.Sectors / line.NeededSectors) : null,
                 counts.Launches, counts.Waits, counts.MovedBytes, counts.GlobalAtomics, counts.Instructions);
             return line.Expect(output.Agree(expected, actual), "the host's result");
         }

@@ -64,6 +64,23 @@ namespace Bench
             }, 4 * c.Length).Sectors(6).Threads(60000);
         }
 
+        /// <summary>Large enough for each thread to keep 64 sums.</summary>
+        public static void LargeProduct(CountTable table)
+        {
+            int n = 1536, depth = table.IsTest ? 16 : 64;
+            float[] a = Floats(n * depth, 6), b = Floats(depth * n, 7), c = new float[n * n];
+            CountTable.Line line = table.AddLoop("product, 1536 square", 4 * (a.Length + b.Length + c.Length), Output.Of(c), n, i =>
+            {
+                for (int j = 0; j < n; j++)
+                {
+                    float sum = 0;
+                    for (int k = 0; k < depth; k++) sum += a[i * depth + k] * b[k * n + j];
+                    c[i * n + j] = sum;
+                }
+            });
+            line.Sectors(2).AtMost(line.Counts.Instructions, (3L * depth + 20) * c.Length, "instructions");
+        }
+
         public static void RowSums(CountTable table)
         {
             int width = Width;

@@ -18,11 +18,13 @@ endforeach()
 # PTX for the oldest card that every current toolkit knows, rounded as C# rounds.
 find_program(CILGPU_NVCC nvcc HINTS /usr/local/cuda/bin)
 if(CILGPU_NVCC)
-    foreach(flavour plain expert)
+    set(flavours plain expert nests)
+    set(files kernels.cu kernels.cu nests.cu)
+    foreach(flavour file IN ZIP_LISTS flavours files)
         string(TOUPPER ${flavour} macro)
-        add_custom_command(OUTPUT lib/${flavour}.ptx DEPENDS kernels.cu VERBATIM
+        add_custom_command(OUTPUT lib/${flavour}.ptx DEPENDS ${file} VERBATIM
             COMMAND "${CILGPU_NVCC}" -ptx -arch=compute_75 -fmad=false -D${macro}
-                "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu" -o lib/${flavour}.ptx)
+                "${CMAKE_CURRENT_SOURCE_DIR}/${file}" -o lib/${flavour}.ptx)
         target_sources(baselines PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/lib/${flavour}.ptx")
     endforeach()
 endif()

@@ -8,7 +8,8 @@ source "$here/../../runner/cuda.sh"
 runner=$here/../../runner
 build=$1
 bench=(mono "$build/tests/bench/mono/Bench.exe")
-readonly all_parts=(timings tests memcheck racecheck synccheck)
+readonly timed_parts=(nests kernels algorithms calls)
+readonly all_parts=("${timed_parts[@]}" tests memcheck racecheck synccheck)
 parts=("${@:2}")
 ((${#parts[@]})) || parts=("${all_parts[@]}")
 verdicts=()
@@ -28,8 +29,8 @@ sanitize() {
 }
 
 run_part() {
-    if [[ $1 == timings ]]; then
-        judge timings "${bench[@]}" --card-targets
+    if [[ " ${timed_parts[*]} " == *" $1 "* ]]; then
+        judge "$1" "${bench[@]}" --card-targets "$1"
     elif [[ $1 == tests ]]; then
         judge "unit tests" "$runner/suite.sh" "$build" unit
         judge "Cuda tests and samples" "$runner/suite.sh" "$build" Cuda
