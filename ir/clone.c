@@ -135,6 +135,7 @@ static bool copy_module(void *state)
     IrModule *copy = cloning->copy;
     copy->lacks_fences = original->lacks_fences;
     copy->is_strict = original->is_strict;
+    copy->is_jammed = original->is_jammed;
     COPY_LIST(&copy->arena, copy->parameters, original->parameters);
     COPY_LIST(&copy->arena, copy->faults, original->faults);
     for (uint32_t index = 0; index < original->functions.count; index++)

@@ -95,6 +95,7 @@ struct IrModule {
     IrType index_type; /* i32 or i64 */
     bool lacks_fences; /* see fences.h */
     bool is_strict;    /* it must give the bits of the host, from the host's own math library */
+    bool is_jammed;    /* see reuse/jam.h */
     uint32_t scalar_reason; /* an IrScalarReason, after ir_simd_schedule */
     LIST(IrParameter) parameters;
     LIST(IrFault) faults;

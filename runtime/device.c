@@ -163,6 +163,7 @@ void runtime_close(RuntimeDevice *device)
     scratch_release(&device->streams);
     scratch_release(&device->may_fault);
     scratch_release(&device->withheld.memory);
+    scratch_release(&device->panels);
     scratch_release(&device->undo.pieces);
     scratch_release(&device->undo.snapshot);
     scratch_release(&device->undo.fields);

@@ -48,6 +48,7 @@ struct RuntimeDevice {
 
     /* On the CPU: */
     UndoMemory undo;
+    Scratch panels; /* see ir/reuse/panels.h */
 
     /* Elsewhere: */
     MemoryBlock faults[QUEUE_COUNT]; /* an IrFaultRecord for each queue */

@@ -211,6 +211,33 @@ IrRef ir_build_form(const IrNest *nest, IrBuilder *builder, IrForm form, IrType 
     return sum;
 }
 
+IrForm ir_fixed_form(const IrNest *nest, IrForm form, Arena *arena)
+{
+    IR_EACH_TERM (form, term)
+        IR_EACH_FACTOR (term, factor)
+            if (!ir_is_fixed(nest->function, ir_symbol_value(*factor)))
+                return (IrForm){0};
+    form.terms = arena_copy(arena, form.terms, form.count * sizeof *form.terms);
+    return form;
+}
+
+int64_t ir_evaluate_form(const IrFunction *function, IrForm form, const IrInterval *parameters)
+{
+    uint64_t sum = 0;
+    IR_EACH_TERM (form, term) {
+        uint64_t product = (uint64_t)term->coefficient;
+        IR_EACH_FACTOR (term, factor) {
+            const IrValue *value = ir_value(function, ir_symbol_value(*factor));
+            uint64_t number =
+                (uint64_t)(value->op == IR_PARAMETER ? parameters[value->immediate].low
+                                                     : value->immediate);
+            product *= *factor & IR_POWER_OF_TWO ? (uint64_t)1 << (number % 64) : number;
+        }
+        sum += product;
+    }
+    return ir_signed_bits(sum, form.bits);
+}
+
 /* The symbol of the first term that is one value of which `matches` holds; or none. */
 static IrRef find_addend(const IrFunction *function, IrForm form,
                          bool (*matches)(const IrFunction *, IrRef))

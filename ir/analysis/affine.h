@@ -3,6 +3,7 @@
 #ifndef CILGPU_IR_ANALYSIS_AFFINE_H
 #define CILGPU_IR_ANALYSIS_AFFINE_H
 
+#include "ir/analysis/dependence/solver.h"
 #include "ir/analysis/nest.h"
 #include "ir/build.h"
 
@@ -38,6 +39,12 @@ IrRecurrence ir_recurrence(const IrNest *nest, IrForm form, uint32_t loop);
 /* Builds a form's value in an integer type. None if it lacks bits, or if some symbol is not there
  * by the end of the builder's block. */
 IrRef ir_build_form(const IrNest *nest, IrBuilder *builder, IrForm form, IrType type);
+
+/* A copy of a form that has only constants and parameters; any other says nothing. */
+IrForm ir_fixed_form(const IrNest *nest, IrForm form, Arena *arena);
+
+/* The value of such a form, where each parameter is the low end of its interval. */
+int64_t ir_evaluate_form(const IrFunction *function, IrForm form, const IrInterval *parameters);
 
 /* Where an access goes. */
 typedef struct IrAddress {

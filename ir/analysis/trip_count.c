@@ -76,6 +76,34 @@ IrRef ir_build_trip_count(const IrNest *nest, uint32_t loop, IrBuilder *builder,
                      ir_with_constant(builder, IR_ADD, gap, 1));
 }
 
+/* An i32 index that wrapped would be near -2^31, where there is nothing to access. An extension
+ * that wrapped could give any address, so the loop's test must rule that out. */
+static bool extension_may_wrap(const IrNest *nest, IrSymbol symbol, uint32_t loop)
+{
+    IrRef ref = ir_symbol_value(symbol);
+    IrOp op = ir_value(nest->function, ref)->op;
+    if ((op != IR_SEXT && op != IR_ZEXT) || !ir_varies_in(nest, ref, loop))
+        return false;
+    IrComparison test = ir_loop_test(nest, loop);
+    return test.op != (op == IR_SEXT ? IR_SLT : IR_ULT) ||
+           test.left != ir_operand(nest->function, ref, 0) || !ir_trip_count(nest, loop).bits;
+}
+
+int64_t ir_step_bytes(const IrNest *nest, IrRef access)
+{
+    uint32_t loop = nest->loops.innermost[ir_value(nest->function, access)->block];
+    IrForm address = ir_form_of(nest, ir_operand(nest->function, access, 0));
+    IR_EACH_TERM (address, term)
+        IR_EACH_FACTOR (term, factor)
+            if (extension_may_wrap(nest, *factor, loop))
+                return 0;
+    IrRecurrence moves = ir_recurrence(nest, address, loop);
+    int64_t step_bytes = 0;
+    bool is_constant = ir_form_is_invariant(nest, moves.start, loop) &&
+                       ir_form_is_constant(moves.step, &step_bytes);
+    return is_constant ? step_bytes : 0;
+}
+
 /* A phi, and its value in one iteration. */
 typedef struct Counter {
     const IrValue *phi;

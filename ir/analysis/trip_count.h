@@ -29,6 +29,10 @@ IrForm ir_trip_count(const IrNest *nest, uint32_t loop);
 IrRef ir_build_trip_count(const IrNest *nest, uint32_t loop, IrBuilder *builder, IrRef left,
                           IrRef right);
 
+/* What each iteration of the inner loop that has the access adds to its address; 0 unless that is a
+ * constant. */
+int64_t ir_step_bytes(const IrNest *nest, IrRef access);
+
 /* How often the header's test holds, found by running a phi from its constant start; so it may
  * halve or double. Above `limit` if that is not known. */
 uint32_t ir_constant_trip_count(const IrNest *nest, IrRef phi, uint32_t limit);

@@ -114,6 +114,12 @@ void ir_find_uniformity(IrUniformity *uniformity, Arena *arena)
         ;
 }
 
+IrVariation ir_from_iteration(const IrUniformity *uniformity, IrRef ref)
+{
+    return ir_value(uniformity->function, ref)->op == IR_ITERATION ? IR_ALWAYS_VARYING
+                                                                   : IR_AS_OPERANDS;
+}
+
 bool *ir_find_varying(const IrFunction *function, IrVariationRule *rule, Arena *arena)
 {
     IrUniformity uniformity = {function, rule, .ignores_branches = true};

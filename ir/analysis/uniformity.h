@@ -27,6 +27,9 @@ struct IrUniformity {
 /* Sets `varies` and `splits`. */
 void ir_find_uniformity(IrUniformity *uniformity, Arena *arena);
 
+/* Says that the parallel iteration varies. */
+IrVariationRule ir_from_iteration;
+
 /* By value: whether it is computed from one that the rule says varies. Branches do not count. */
 bool *ir_find_varying(const IrFunction *function, IrVariationRule *rule, Arena *arena);
 

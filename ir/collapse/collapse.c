@@ -4,37 +4,22 @@
  * the column. */
 #include "ir/analysis/trip_count.h"
 #include "ir/analysis/uniformity.h"
-#include "ir/collapse/accumulators.h"
 #include "ir/collapse/columns.h"
-#include "ir/collapse/jam.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
-#include "ir/pass.h"
+#include "ir/reuse/promotion.h"
 
-/* Unrolling and jamming multiply the code. */
-enum { UNROLLED_VALUE_LIMIT = 100, JAMMED_VALUE_LIMIT = 160 };
+/* Unrolling multiplies the code. */
+enum { UNROLLED_VALUE_LIMIT = 100 };
 
 typedef struct Collapse {
     const IrColumns *columns;
     IrCollapsedForm form;
     IrFunction *kernel;
     IrRef parameters[IR_GRID_PARAMETERS];
-    IrForm width; /* in the kernel's own parameters, if it can be had so */
+    IrForm width; /* in the kernel's own parameters if it can be, so that `row * width` folds */
     bool is_built;
 } Collapse;
-
-/* `row * width + column` folds if the width is the kernel's own. */
-static IrForm find_width(const IrNest *nest, uint32_t loop)
-{
-    IrForm count = ir_trip_count(nest, loop);
-    IR_EACH_TERM (count, term)
-        IR_EACH_FACTOR (term, factor)
-            if (!ir_is_fixed(nest->function, ir_symbol_value(*factor)))
-                return (IrForm){0};
-    count.terms =
-        arena_copy(&nest->function->module->arena, count.terms, count.count * sizeof *count.terms);
-    return count;
-}
 
 /* None if its step is not there yet. */
 static IrRef build_induction(const IrNest *nest, IrBuilder *builder, IrRef phi, IrRef column)
@@ -94,7 +79,7 @@ static bool keep_one_column(Collapse *job, Arena *arena)
                 return false;
     }
     if (columns->is_rectangular)
-        job->width = find_width(&nest, loops[0]);
+        job->width = ir_fixed_form(&nest, ir_trip_count(&nest, loops[0]), &kernel->module->arena);
     for (IrRef phi = 1; phi < nest.value_count; phi++)
         if (values[phi])
             ir_replace(kernel, phi, values[phi]);
@@ -123,23 +108,6 @@ static bool rows_share_loads(const Collapse *job, const bool *varies_by_row, Are
     return false;
 }
 
-/* The last bunch repeats the last row if it is short. */
-static IrRefList build_rows(const Collapse *job, IrBuilder *builder, IrRef bunch, Arena *arena)
-{
-    IrRefList rows = {0};
-    IrRef first =
-        ir_binary(builder, IR_ADD, ir_with_constant(builder, IR_MUL, bunch, IR_JAMMED_ROWS),
-                  job->parameters[IR_GRID_FIRST_ROW]);
-    LIST_PUSH(arena, rows, first);
-    while (rows.count < IR_JAMMED_ROWS) {
-        IrRef row =
-            ir_binary(builder, IR_SMIN, ir_with_constant(builder, IR_ADD, first, rows.count),
-                      job->parameters[IR_GRID_LAST_ROW]);
-        LIST_PUSH(arena, rows, row);
-    }
-    return rows;
-}
-
 static bool renumber(const Collapse *job, Arena *arena)
 {
     IrFunction *kernel = job->kernel;
@@ -149,8 +117,7 @@ static bool renumber(const Collapse *job, Arena *arena)
     const bool *varies = NULL;
     if (job->form == IR_COLLAPSED_JAMMED) {
         varies = ir_find_jammed_values(kernel, arena);
-        if (!varies || ir_value_count(kernel) > JAMMED_VALUE_LIMIT ||
-            !rows_share_loads(job, varies, arena))
+        if (!varies || !rows_share_loads(job, varies, arena))
             return false;
     }
     IrNest nest = ir_nest(kernel, NULL, arena);
@@ -159,10 +126,12 @@ static bool renumber(const Collapse *job, Arena *arena)
     width = width ? width : job->parameters[IR_GRID_WIDTH];
     IrRef column = ir_binary(&builder, IR_SREM, iteration, width);
     IrRef row = ir_binary(&builder, IR_SDIV, iteration, width);
-    IrRefList rows = varies ? build_rows(job, &builder, row, arena) : (IrRefList){0};
+    if (varies)
+        row = ir_binary(&builder, IR_ADD, ir_with_constant(&builder, IR_MUL, row, IR_JAMMED_ROWS),
+                        job->parameters[IR_GRID_FIRST_ROW]);
     IrRef copies_begin = kernel->values.count;
     if (varies)
-        ir_jam(kernel, varies, end, rows, arena);
+        ir_jam(&builder, varies, end, row, job->parameters[IR_GRID_LAST_ROW], arena);
     for (IrRef ref = 1; ref < kernel->values.count; ref = ref + 1 == end ? copies_begin : ref + 1) {
         ir_substitute(kernel, ref, iteration, row);
         ir_substitute(kernel, ref, job->parameters[IR_GRID_WIDTH], column);

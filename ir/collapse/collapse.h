@@ -5,6 +5,7 @@
 #define CILGPU_IR_COLLAPSE_COLLAPSE_H
 
 #include "ir/guard/guard.h"
+#include "ir/reuse/jam.h"
 
 /* The inner loops that run over the columns. Every write to device memory is in one of them. */
 typedef struct IrColumns IrColumns;
@@ -30,8 +31,6 @@ typedef enum IrCollapsedForm {
     IR_COLLAPSED_JAMMED,    /* the same, where an iteration takes a column of IR_JAMMED_ROWS rows */
     IR_COLLAPSED_FORM_COUNT
 } IrCollapsedForm;
-
-enum { IR_JAMMED_ROWS = 4 };
 
 /* The parameters that a collapsed kernel adds, of the index type. */
 enum { IR_GRID_WIDTH, IR_GRID_FIRST_ROW, IR_GRID_LAST_ROW, IR_GRID_PARAMETERS };

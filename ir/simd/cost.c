@@ -233,7 +233,7 @@ static bool is_sequential(const SimdFacts *facts, IrRef ref)
 {
     if (facts->accesses[ref].pattern != SIMD_TILED_FIELD)
         return facts->accesses[ref].is_consecutive;
-    int64_t step_bytes = simd_step_bytes(facts->graph, ref);
+    int64_t step_bytes = ir_step_bytes(&facts->graph->nest, ref);
     return step_bytes > 0 && step_bytes <= SIMD_TILE_BYTES;
 }
 

@@ -126,10 +126,6 @@ bool simd_can_mask(const IrSimdMachine *machine, IrType type);
 /* unit_stride.c: after simd_plan_accesses. */
 void simd_find_unit_strides(SimdFacts *facts);
 
-/* What each iteration of the inner loop that has the access adds to its address; 0 unless that is a
- * constant. */
-int64_t simd_step_bytes(const SimdGraph *graph, IrRef access);
-
 /* The time of one iteration. */
 typedef struct SimdCost {
     double scalar, vector;

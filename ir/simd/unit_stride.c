@@ -3,35 +3,6 @@
 #include "ir/analysis/trip_count.h"
 #include "ir/simd/facts.h"
 
-/* An i32 index that wrapped would be near -2^31, where there is nothing to access. An extension
- * that wrapped could give any address, so the loop's test must rule that out. */
-static bool extension_may_wrap(const IrNest *nest, IrSymbol symbol, uint32_t loop)
-{
-    IrRef ref = ir_symbol_value(symbol);
-    IrOp op = ir_value(nest->function, ref)->op;
-    if ((op != IR_SEXT && op != IR_ZEXT) || !ir_varies_in(nest, ref, loop))
-        return false;
-    IrComparison test = ir_loop_test(nest, loop);
-    return test.op != (op == IR_SEXT ? IR_SLT : IR_ULT) ||
-           test.left != ir_operand(nest->function, ref, 0) || !ir_trip_count(nest, loop).bits;
-}
-
-int64_t simd_step_bytes(const SimdGraph *graph, IrRef access)
-{
-    const IrNest *nest = &graph->nest;
-    uint32_t loop = simd_loop_of(graph, ir_value(graph->function, access)->block);
-    IrForm address = ir_form_of(nest, ir_operand(graph->function, access, 0));
-    IR_EACH_TERM (address, term)
-        IR_EACH_FACTOR (term, factor)
-            if (extension_may_wrap(nest, *factor, loop))
-                return 0;
-    IrRecurrence moves = ir_recurrence(nest, address, loop);
-    int64_t step_bytes = 0;
-    bool is_constant = ir_form_is_invariant(nest, moves.start, loop) &&
-                       ir_form_is_constant(moves.step, &step_bytes);
-    return is_constant ? step_bytes : 0;
-}
-
 /* With a uniform trip count, each iteration knows how many are left. */
 static bool has_uniform_trip_count(const SimdFacts *facts, uint32_t loop)
 {
@@ -89,7 +60,7 @@ static bool has_unit_stride(const SimdFacts *facts, IrRef ref, uint32_t number)
         ir_operand_type(graph->function, ref, 0) != IR_POINTER)
         return false;
     return ir_dominates(&graph->nest.cfg, value->block, loop->latch) &&
-           simd_step_bytes(graph, ref) == ir_access_bytes(graph->function, ref) &&
+           ir_step_bytes(&graph->nest, ref) == ir_access_bytes(graph->function, ref) &&
            (value->op == IR_LOAD || value->block != loop->header) &&
            is_undisturbed(graph, ref, number);
 }

@@ -13,10 +13,10 @@
 #include "runtime/kernel/regular_variants.h"
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
-#include "runtime/launch/collapsing.h"
 #include "runtime/launch/index_scan.h"
 #include "runtime/launch/reach.h"
 #include "runtime/launch/strict.h"
+#include "runtime/nests/nests.h"
 #include "runtime/races/races.h"
 #include "runtime/report.h"
 
@@ -113,6 +113,7 @@ RuntimeProgram *program_derive(const RuntimeProgram *original, IrModule *module,
     }
     program->own_module = module;
     program->shares_memory = original->shares_memory;
+    program->is_remedy |= original->is_remedy;
     return program;
 }
 
@@ -154,8 +155,8 @@ void runtime_program_destroy(RuntimeProgram *program)
     group_variants_destroy(program->geometries);
     index_scan_destroy(program->scan);
     saved_fields_destroy(program->saved_fields);
-    collapsing_destroy(program->collapsing);
     tiling_destroy(program->tiling);
+    nests_destroy(program->nests);
     races_destroy(program->races);
     runtime_program_destroy(program->precheck.program);
     report_forget_program(program);

@@ -10,11 +10,7 @@ enum { VARIANT_LIMIT = 8 };
 static RuntimeProgram *create_program(const RuntimeProgram *general, const uint64_t *tables,
                                       Diag *diag)
 {
-    RuntimeProgram *program =
-        program_derive(general, ir_tables_as_scalars(general->module, *tables, diag), diag);
-    if (program)
-        program->is_remedy = general->is_remedy;
-    return program;
+    return program_derive(general, ir_tables_as_scalars(general->module, *tables, diag), diag);
 }
 
 RuntimeProgram *regular_variants_select(RuntimeProgram *program, const RuntimeArgument *arguments,

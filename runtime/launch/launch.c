@@ -6,8 +6,8 @@
 #include "runtime/kernel/regular_variants.h"
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
-#include "runtime/launch/collapsing.h"
 #include "runtime/launch/index_scan.h"
+#include "runtime/nests/nests.h"
 #include "runtime/races/races.h"
 #include "runtime/report.h"
 
@@ -65,13 +65,12 @@ bool launch_judge(Launch *launch, RuntimeProgram *program, RuntimeArgument *argu
     return true;
 }
 
-/* A loop over a few large chunks is such a launch. So few iterations without a loop of their own
- * are quick in any form. */
-static bool has_few_iterations(const RuntimeProgram *program, uint64_t count)
+bool launch_has_few_iterations(const Launch *launch)
 {
+    const RuntimeProgram *program = launch->program;
     const RuntimeDevice *device = program->device;
     return program->has_loop && !program->group_size && !device->backend->queue &&
-           count / device->info.compute_units < (uint64_t)2 * IR_SIMD_FEW_ITERATIONS;
+           launch->count / device->info.compute_units < (uint64_t)2 * IR_SIMD_FEW_ITERATIONS;
 }
 
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
@@ -105,10 +104,10 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
         return false;
     if (remedy)
         return races_launch(&launch, remedy, diag);
-    CollapsedRun collapsed = collapsing_launch(&launch, diag);
-    if (collapsed != COLLAPSED_DECLINED)
-        return collapsed == COLLAPSED_RAN;
-    launch.layout |= has_few_iterations(program, launch.count) ? LAYOUT_FEW_ITERATIONS : 0;
+    NestRun nest = nests_launch(&launch, arguments, diag);
+    if (nest != NEST_DECLINED)
+        return nest == NEST_RAN;
+    launch.layout |= launch_has_few_iterations(&launch) ? LAYOUT_FEW_ITERATIONS : 0;
     if (!launch.verdict.holds && distinct && !watch && !program->group_size &&
         !index_scan_improve(&launch, diag))
         return false;

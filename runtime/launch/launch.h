@@ -49,6 +49,10 @@ bool launch_read_arguments(RuntimeProgram *program, const RuntimeArgument *argum
 /* The same, and evaluates the guard for the launch's range. Sets its program, call and verdict. */
 bool launch_judge(Launch *launch, RuntimeProgram *program, RuntimeArgument *arguments, Diag *diag);
 
+/* A loop over a few large chunks is such a launch. So few iterations without a loop of their own
+ * are quick in any form. */
+bool launch_has_few_iterations(const Launch *launch);
+
 bool launch_in_place(const Launch *launch, Diag *diag);
 bool launch_on_queue(Launch *launch, Diag *diag);
 

@@ -1,17 +1,15 @@
-#include "ir/collapse/jam.h"
+#include "ir/reuse/jam.h"
 
 #include "ir/analysis/uniformity.h"
-#include "ir/build.h"
 
-static IrVariation from_iteration(const IrUniformity *uniformity, IrRef ref)
-{
-    return ir_value(uniformity->function, ref)->op == IR_ITERATION ? IR_ALWAYS_VARYING
-                                                                   : IR_AS_OPERANDS;
-}
+/* Jamming multiplies the code. */
+enum { VALUE_LIMIT = 160 };
 
 const bool *ir_find_jammed_values(const IrFunction *kernel, Arena *arena)
 {
-    const bool *varies = ir_find_varying(kernel, from_iteration, arena);
+    if (kernel->module->is_jammed || ir_value_count(kernel) > VALUE_LIMIT)
+        return NULL;
+    const bool *varies = ir_find_varying(kernel, ir_from_iteration, arena);
     IR_ALL_VALUES (kernel, ref) {
         IrOp op = ir_value(kernel, ref)->op;
         bool is_plain =
@@ -22,21 +20,27 @@ const bool *ir_find_jammed_values(const IrFunction *kernel, Arena *arena)
     return varies;
 }
 
-void ir_jam(IrFunction *kernel, const bool *varies, uint32_t value_count, IrRefList iterations,
+void ir_jam(IrBuilder *builder, const bool *varies, uint32_t value_count, IrRef first, IrRef last,
             Arena *arena)
 {
-    uint32_t count = iterations.count;
+    IrFunction *kernel = builder->function;
+    kernel->module->is_jammed = true;
+    IrRef rows[IR_JAMMED_ROWS] = {first};
+    uint32_t count = 1;
+    for (; count < IR_JAMMED_ROWS; count++)
+        rows[count] =
+            ir_binary(builder, IR_SMIN, ir_with_constant(builder, IR_ADD, first, count), last);
     IrRef *copies = ARENA_NEW(arena, IrRef, (size_t)value_count * count); /* by value, then copy */
     for (IrRef ref = 1; ref < value_count; ref++) {
         IrValue value = *ir_value(kernel, ref);
         IrRef *own = &copies[(size_t)ref * count];
         for (uint32_t copy = 0; copy < count; copy++) {
-            own[copy] = value.op == IR_ITERATION ? iterations.items[copy] : ref;
+            own[copy] = value.op == IR_ITERATION ? rows[copy] : ref;
             if (!copy || !value.block || !varies[ref])
                 continue;
-            IrBuilder builder = {kernel, value.block, value.next, value.site};
-            own[copy] = ir_insert(&builder, value.op, value.type, value.immediate,
-                                  value.operand_count, NULL);
+            IrBuilder after = {kernel, value.block, value.next, value.site};
+            own[copy] =
+                ir_insert(&after, value.op, value.type, value.immediate, value.operand_count, NULL);
         }
     }
     for (IrRef ref = 1; ref < value_count; ref++) {

@@ -1,8 +1,7 @@
-#include "runtime/launch/collapsing.h"
-
 #include "ir/collapse/collapse.h"
 #include "ir/simd/simd.h"
 #include "ir/support/sizes.h"
+#include "runtime/nests/forms.h"
 #include "runtime/report.h"
 #include "runtime/support/backoff.h"
 
@@ -18,9 +17,6 @@ enum {
     UNIT_THREADS = 2048,
     WARP_WIDTH = 8 /* of rows whose neighbouring threads would touch different sectors */
 };
-
-/* The estimates are rough, and the loop as written has less overhead. */
-#define WORTHWHILE_COST 0.8
 
 typedef struct Variant {
     bool is_derived;
@@ -50,7 +46,9 @@ void collapsing_destroy(Collapsing *collapsing)
 
 static bool find_columns(RuntimeProgram *program, Diag *diag)
 {
-    if (program->collapsing)
+    if (!nests_of(program, diag))
+        return false;
+    if (program->nests->collapsing)
         return true;
     size_t count = program->module->parameters.count + IR_GRID_PARAMETERS;
     Collapsing *collapsing =
@@ -61,7 +59,7 @@ static bool find_columns(RuntimeProgram *program, Diag *diag)
         free(collapsing);
         return false;
     }
-    program->collapsing = collapsing;
+    program->nests->collapsing = collapsing;
     return true;
 }
 
@@ -70,8 +68,8 @@ static Variant *derive(RuntimeProgram *program, IrCollapsedForm form, Diag *diag
 {
     if (!find_columns(program, diag))
         return NULL;
-    const IrColumns *columns = program->collapsing->columns;
-    Variant *variant = &program->collapsing->variants[form];
+    const IrColumns *columns = program->nests->collapsing->columns;
+    Variant *variant = &program->nests->collapsing->variants[form];
     IrModule *module = NULL;
     if (variant->is_derived || !columns)
         return variant;
@@ -104,16 +102,14 @@ static Variant *estimate(RuntimeProgram *program, IrCollapsedForm form, Diag *di
         variant->flat_cost = IR_SIMD_ASSUMED_TRIP_COUNT *
                              (goes_on ? flat->flat_cost : flat->own_cost) / rows_of(form);
     }
-    CodegenOptions options = program->device->traits.options;
-    options.fast_math = program->fast_math;
-    return codegen_estimate(program->module, &options, &variant->own_cost, diag) ? variant : NULL;
+    return nests_estimate(program, program->module, &variant->own_cost, diag) ? variant : NULL;
 }
 
 /* NULL on failure. */
 static const Variant *choose_form(const Launch *launch, bool estimates, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
-    IrCollapsedForm *form = &program->collapsing->form;
+    IrCollapsedForm *form = &program->nests->collapsing->form;
     *form = launch->verdict.holds ? IR_COLLAPSED_UNCHECKED : IR_COLLAPSED_CHECKED;
     if (launch->verdict.holds && !program->device->backend->queue &&
         launch->count >= LEAST_JAMMED_ROWS) {
@@ -131,7 +127,7 @@ static bool is_faster_on_cpu(const Launch *launch, const Variant *variant)
     uint64_t cores = launch->program->device->info.compute_units;
     bool has_few_rows = launch->count < (uint64_t)2 * IR_SIMD_FEW_ITERATIONS * cores;
     return variant->flat_cost <
-           variant->own_cost * (has_few_rows ? 1 / WORTHWHILE_COST : WORTHWHILE_COST);
+           variant->own_cost * (has_few_rows ? 1 / NEST_WORTHWHILE_COST : NEST_WORTHWHILE_COST);
 }
 
 static bool is_wide_enough(const Launch *launch, const Variant *variant, uint64_t width)
@@ -142,7 +138,7 @@ static bool is_wide_enough(const Launch *launch, const Variant *variant, uint64_
                (launch->count * width >= LEAST_ELEMENTS || variant->program->has_loop);
     if (launch->count < (uint64_t)program->device->info.compute_units * UNIT_THREADS)
         return width > 1;
-    return width >= WARP_WIDTH && ir_columns_are_neighbours(program->collapsing->columns);
+    return width >= WARP_WIDTH && ir_columns_are_neighbours(program->nests->collapsing->columns);
 }
 
 static bool fits_index(const Launch *launch, int64_t width)
@@ -154,7 +150,7 @@ static bool fits_index(const Launch *launch, int64_t width)
 
 static bool choose_width(const Launch *launch, Diag *diag)
 {
-    Collapsing *collapsing = launch->program->collapsing;
+    Collapsing *collapsing = launch->program->nests->collapsing;
     const RuntimeDevice *device = launch->program->device;
     bool is_forced = device->collapses == COLLAPSE_ALWAYS;
     bool estimates = !is_forced && !device->backend->queue;
@@ -183,34 +179,24 @@ static bool may_run_ahead(const Launch *launch)
     return true;
 }
 
-static bool may_collapse(const Launch *launch)
-{
-    const RuntimeProgram *program = launch->program;
-    return program->has_loop && (!program->collapsing || program->collapsing->columns) &&
-           program->device->collapses != COLLAPSE_NEVER && !program->group_size &&
-           !program->device->traits.options.in_order && launch->layout & LAYOUT_DISTINCT &&
-           !launch->watch && !footprint_hold(&launch->call) &&
-           (launch->verdict.holds || may_run_ahead(launch));
-}
-
-CollapsedRun collapsing_launch(const Launch *launch, Diag *diag)
+NestRun collapsing_launch(const Launch *launch, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
-    if (!may_collapse(launch))
-        return COLLAPSED_DECLINED;
     if (!find_columns(program, diag))
-        return COLLAPSED_FAILED;
-    Collapsing *collapsing = program->collapsing;
-    if (collapsing->columns && collapsing->generation != launch->verdict.generation) {
+        return NEST_FAILED;
+    Collapsing *collapsing = program->nests->collapsing;
+    if (!collapsing->columns || !(launch->verdict.holds || may_run_ahead(launch)))
+        return NEST_DECLINED;
+    if (collapsing->generation != launch->verdict.generation) {
         if (backoff_skips(&collapsing->backoff))
-            return COLLAPSED_DECLINED;
+            return NEST_DECLINED;
         if (!choose_width(launch, diag))
-            return COLLAPSED_FAILED;
+            return NEST_FAILED;
         collapsing->generation = launch->verdict.generation;
     }
     int64_t width = collapsing->width;
     if (!width)
-        return COLLAPSED_DECLINED;
+        return NEST_DECLINED;
     uint32_t count = program->module->parameters.count;
     memcpy(collapsing->arguments, launch->call.arguments, count * sizeof(RuntimeArgument));
     int64_t grid[IR_GRID_PARAMETERS] = {width, launch->first,
@@ -227,10 +213,10 @@ CollapsedRun collapsing_launch(const Launch *launch, Diag *diag)
     device->row_iterations = outer_iterations;
     if (ran) {
         device->run.columns = (uint64_t)width * size_max(device->run.columns, 1);
-        return COLLAPSED_RAN;
+        return NEST_RAN;
     }
     if (diag->code != DIAG_FAULT)
-        return COLLAPSED_FAILED;
+        return NEST_FAILED;
     report_begin(program, &launch->verdict);
-    return COLLAPSED_DECLINED;
+    return NEST_DECLINED;
 }
