@@ -34,13 +34,15 @@ void ir_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target)
     builder->block = next;
 }
 
-void ir_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, IrRef end, uint32_t step)
+void ir_zero_words(IrBuilder *builder, IrRef pointer, IrType word, IrRef first, IrRef end,
+                   uint32_t step)
 {
     IrBlockRef rest = ir_split_block(builder->function, builder->before);
     IrBuilder at = {builder->function, builder->block, IR_NONE, builder->site};
+    uint32_t size_bytes = ir_type_info[word].size_bytes;
     IrCountedLoop loop = ir_begin_loop(&at, first, IR_SLT, end);
-    ir_store(&at, ir_element(&at, pointer, loop.index, sizeof(int64_t)),
-             ir_constant(at.function, IR_I64, 0), sizeof(int64_t));
+    ir_store(&at, ir_element(&at, pointer, loop.index, size_bytes),
+             ir_constant(at.function, word, 0), size_bytes);
     ir_end_loop(&at, loop, ir_constant_like(&at, first, step));
     ir_jump(&at, rest);
     builder->block = rest;
@@ -52,7 +54,7 @@ IrBlockRef ir_clear_by_loop(IrFunction *function, IrRef clear)
     int64_t words = (int64_t)(ir_slot_bytes(ir_value(function, slot)) / sizeof(int64_t));
     IrRef first = ir_constant(function, IR_I32, 0), end = ir_constant(function, IR_I32, words);
     IrBuilder builder = ir_builder_before(function, clear);
-    ir_zero_words(&builder, slot, first, end, 1);
+    ir_zero_words(&builder, slot, IR_I64, first, end, 1);
     ir_remove(function, clear);
     return builder.block;
 }

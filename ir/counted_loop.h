@@ -19,9 +19,10 @@ void ir_end_loop(IrBuilder *builder, IrCountedLoop loop, IrRef step);
 /* Goes to `target` if the condition holds, and else carries on in a new block. */
 void ir_leave_if(IrBuilder *builder, IrRef condition, IrBlockRef target);
 
-/* Zeroes every `step`-th i64 of those from `first` up to `end`. The builder must insert before a
+/* Zeroes every `step`-th word of those from `first` up to `end`. The builder must insert before a
  * value, and still does afterwards. */
-void ir_zero_words(IrBuilder *builder, IrRef pointer, IrRef first, IrRef end, uint32_t step);
+void ir_zero_words(IrBuilder *builder, IrRef pointer, IrType word, IrRef first, IrRef end,
+                   uint32_t step);
 
 /* Replaces the CLEAR of a slot that moves by such a loop. Returns the block of what followed. */
 IrBlockRef ir_clear_by_loop(IrFunction *function, IrRef clear);

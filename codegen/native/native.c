@@ -68,6 +68,13 @@ static bool build(Lowering *lowering, Diag *diag)
     return true;
 }
 
+static void finish(const Lowering *lowering)
+{
+    if (!lowering->target->machine->has_masks)
+        codegen_widen_masks(lowering);
+    codegen_cut_long_blocks(lowering);
+}
+
 static bool has_loop(void *state, Arena *arena)
 {
     const IrModule *module = state;
@@ -104,7 +111,7 @@ static bool compile_for_host(CompileOutput output, const IrModule *module,
         .lower = {.atomic_scope = "", .machine = &host->machine, .library_math = libm_call},
         .triple = host->triple,
         .processor = host->name,
-        .finish = codegen_cut_long_blocks,
+        .finish = finish,
         .features = is_scalar ? host->scalar_features : host->features,
         .passes = is_scalar ? scalar_passes(module, diag) : COMPILE_PASSES("div-rem-pairs"),
         .build = build,

@@ -11,6 +11,9 @@ LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands);
  */
 void codegen_skip_in_searches(Lowering *lowering);
 
+/* masks.c: for a processor without mask registers, after the last pass. */
+void codegen_widen_masks(const Lowering *lowering);
+
 /* long_blocks.c: call this after the last pass, since most passes would join the pieces again. */
 void codegen_cut_long_blocks(const Lowering *lowering);
 

@@ -110,7 +110,7 @@ static void zero_memory(IrFunction *function, uint32_t first_byte, bool for_pocl
     IrRef first =
         ir_binary(&builder, IR_ADD, item, group_integer(&builder, first_byte / sizeof(int64_t)));
     IrRef end = group_integer(&builder, geometry.zeroed_bytes / sizeof(int64_t));
-    ir_zero_words(&builder, group_memory(&builder), first, end, geometry.size);
+    ir_zero_words(&builder, group_memory(&builder), IR_I64, first, end, geometry.size);
     if (for_pocl)
         group_wait_in_a_loop(&builder);
     else

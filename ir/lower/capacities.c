@@ -1,5 +1,6 @@
 #include "ir/lower/capacities.h"
 
+#include "ir/analysis/provenance.h"
 #include "ir/counted_loop.h"
 #include "ir/optimize.h"
 
@@ -16,12 +17,26 @@ uint32_t ir_variable_slot_count(const IrModule *module)
     return count;
 }
 
-/* Whole words, so `begin` must start one. */
-static void zero_bytes(IrBuilder *builder, IrRef pointer, IrRef begin, IrRef end)
+/* Lanes interleave their slots only if all accesses have one size, so the zeroing follows theirs.
+ */
+static IrType word_of(const IrFunction *function, IrRef slot)
 {
-    IrRef first = ir_with_constant(builder, IR_LSHR, begin, 3);
-    IrRef limit = ir_with_constant(builder, IR_LSHR, ir_with_constant(builder, IR_ADD, end, 7), 3);
-    ir_zero_words(builder, pointer, first, limit, 1);
+    IR_ALL_VALUES (function, ref)
+        if (ir_accessed_type(function, ref) &&
+            ir_base(function, ir_operand(function, ref, 0)) == slot)
+            return ir_access_bytes(function, ref) == sizeof(int32_t) ? IR_I32 : IR_I64;
+    return IR_I64;
+}
+
+/* Whole words, so `begin` must start one. */
+static void zero_bytes(IrBuilder *builder, IrRef slot, IrRef begin, IrRef end)
+{
+    IrType word = word_of(builder->function, slot);
+    int64_t size_bytes = ir_type_info[word].size_bytes;
+    IrRef rounded = ir_with_constant(builder, IR_ADD, end, size_bytes - 1);
+    IrRef first = ir_with_constant(builder, IR_UDIV, begin, size_bytes);
+    ir_zero_words(builder, slot, word, first,
+                  ir_with_constant(builder, IR_UDIV, rounded, size_bytes), 1);
 }
 
 static void lower_reservation(IrFunction *function, IrRef ref, const uint64_t *capacities)
@@ -44,7 +59,7 @@ static void lower_reservation(IrFunction *function, IrRef ref, const uint64_t *c
     ir_check(&builder, ir_binary(&builder, IR_ULE, end, room), module->faults.count - 1, end, room);
     if (capacity_bytes <= CLEARED_WHOLE_BYTES && begin == ir_constant(function, IR_I64, 0))
         ir_emit(&builder, IR_CLEAR, IR_VOID, 0, 1, &slot);
-    else
+    else if (begin != end)
         zero_bytes(&builder, slot, begin, end);
     ir_remove(function, ref);
 }

@@ -98,6 +98,14 @@ static IrRef copy_out(const Promotion *promotion, IrBuilder *builder, IrRef ref,
                                  value.operand_count, operands);
 }
 
+static bool may_fault(const Promotion *promotion)
+{
+    IR_ALL_VALUES (promotion->kernel, ref)
+        if (ir_has(promotion->kernel, ref, IR_FAULTS) && is_inside(promotion, ref))
+            return true;
+    return false;
+}
+
 /* Whether all that the loop does to the access's parameter is to load and store through its
  * pointer. */
 static bool is_alone(const Promotion *promotion)
@@ -106,7 +114,7 @@ static bool is_alone(const Promotion *promotion)
     IrRef pointer = pointer_of(promotion);
     uint32_t source = ir_sole_source(&promotion->provenance, kernel, pointer);
     IR_ALL_VALUES (kernel, ref) {
-        if (!is_inside(promotion, ref) || !ir_has(kernel, ref, IR_READS | IR_WRITES | IR_FAULTS))
+        if (!is_inside(promotion, ref) || !ir_has(kernel, ref, IR_READS | IR_WRITES))
             continue;
         if (!ir_accessed_type(kernel, ref))
             return false;
@@ -162,7 +170,7 @@ static bool can_be_promoted(const Promotion *promotion)
     IrRef pointer = pointer_of(promotion);
     return promotion->loop && ir_type_of(promotion->kernel, pointer) == IR_POINTER &&
            (promotion->walk ? is_same_row : is_same_element)(promotion) &&
-           can_be_copied(promotion, pointer, DEPTH_LIMIT) &&
+           can_be_copied(promotion, pointer, DEPTH_LIMIT) && !may_fault(promotion) &&
            (writes(promotion)
                 ? is_alone(promotion)
                 : ir_is_read_only(&promotion->provenance, promotion->kernel, pointer));
@@ -292,18 +300,31 @@ static Promotion analyse(IrFunction *kernel)
     return promotion;
 }
 
-bool ir_promote_accumulator(IrFunction *kernel)
+static bool promote_element(IrFunction *kernel, IrOp op)
 {
     Promotion promotion = analyse(kernel);
-    IR_EACH_OP (kernel, IR_STORE, store) {
-        promotion.access = store;
-        promotion.loop = promotion.nest.loops.innermost[ir_value(kernel, store)->block];
+    const bool *is_own = ir_find_varying(kernel, ir_from_iteration, ir_scratch(kernel));
+    IR_EACH_OP (kernel, op, access) {
+        if (op == IR_LOAD && !is_own[access])
+            continue;
+        promotion.access = access;
+        promotion.loop = promotion.nest.loops.innermost[ir_value(kernel, access)->block];
         if (can_be_promoted(&promotion)) {
             promote(&promotion, 0);
             return true;
         }
     }
     return false;
+}
+
+bool ir_promote_accumulator(IrFunction *kernel)
+{
+    return promote_element(kernel, IR_STORE);
+}
+
+bool ir_hoist_load(IrFunction *kernel)
+{
+    return promote_element(kernel, IR_LOAD);
 }
 
 static bool promote_row(IrFunction *kernel, uint32_t slot_number)

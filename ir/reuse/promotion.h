@@ -9,6 +9,10 @@
  */
 IrPass ir_promote_accumulator;
 
+/* The same for an element of the parallel iteration's own that a loop only reads, such as the
+ * address of its row. LLVM cannot hoist a load from under a mask. */
+IrPass ir_hoist_load;
+
 enum { IR_PROMOTED_ROW_LIMIT = 4 };
 
 /* For launches whose guard holds. Sets `promoted` to a kernel that copies rows to variable slots,

@@ -26,6 +26,9 @@ enum {
 enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 200, LOOPING_OPERATION_LIMIT = 480 };
 enum { TEMPORARY_REGISTERS = 3 };
 
+/* Lanes that each read a stream of their own compete for the cache. */
+enum { SCATTERED_LANE_LIMIT = 16 };
+
 /* Lanes whose addresses are a power of two apart evict each other from the cache. That matters
  * unless each unit-stride access feeds this many operations. */
 enum { LIGHT_OPERATION_LIMIT = 20 };
@@ -403,6 +406,24 @@ static bool lanes_may_collide(const SimdFacts *facts)
     return false;
 }
 
+/* Whether a tile or a gather is in the deepest loop, where the time goes. */
+static bool mostly_scatters(const SimdFacts *facts)
+{
+    const SimdGraph *graph = facts->graph;
+    uint32_t deepest = 0;
+    for (uint32_t loop = 1; loop < graph->nest.loops.count; loop++)
+        deepest = simd_loop(graph, loop)->depth > deepest ? simd_loop(graph, loop)->depth : deepest;
+    IR_ALL_VALUES (graph->function, ref) {
+        SimdPattern pattern = facts->accesses[ref].pattern;
+        uint32_t loop = simd_loop_of(graph, ir_value(graph->function, ref)->block);
+        if (simd_loop(graph, loop)->depth == deepest &&
+            (scatters_in_loop(facts, ref) || pattern == SIMD_TILED_FIELD ||
+             pattern == SIMD_UNIT_STRIDE))
+            return true;
+    }
+    return false;
+}
+
 /* One vector's chain of dependent operations leaves most of a core idle, so several run at once,
  * as far as registers allow. In a divergent loop, more lanes also wait longer for the slowest. */
 uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
@@ -412,7 +433,11 @@ uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
         simd_native_lanes(machine) > SIMD_CACHE_WAYS &&
         count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->unit_strides.count)
         return SIMD_CACHE_WAYS;
-    uint32_t factor = facts->tile_count || any_scatters_in_loop(facts) ? 1 : INTERLEAVE_LIMIT;
+    uint32_t factor = INTERLEAVE_LIMIT;
+    if (mostly_scatters(facts))
+        factor = graph->nest.loops.count > 1 && simd_native_lanes(machine) < SCATTERED_LANE_LIMIT
+                     ? 2
+                     : 1;
     for (uint32_t loop = 1; loop < graph->nest.loops.count; loop++) {
         double registers = loop_pressure(facts, loop) + TEMPORARY_REGISTERS;
         while (factor > 1 && (factor * registers > machine->vector_registers ||

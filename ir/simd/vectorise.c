@@ -5,6 +5,7 @@
 #include "ir/lower/extremes.h"
 #include "ir/opt/loop_simplify.h"
 #include "ir/optimize.h"
+#include "ir/reuse/promotion.h"
 #include "ir/simd/body.h"
 #include "ir/simd/grid_rows.h"
 
@@ -29,7 +30,7 @@ enum { ROW_OVERHEAD = 2 };
 /* The limit is on the slots of all lanes together, which lie on the calling thread's stack. */
 enum { PRIVATE_BYTES_LIMIT = 16 << 10, FEWEST_LANES = 4 };
 
-enum { LONG_KERNEL_VALUES = 300 };
+enum { LONG_KERNEL_VALUES = 300, HOISTED_LOAD_LIMIT = 8 };
 
 typedef struct Vectoriser {
     const IrSimdOptions *options;
@@ -173,6 +174,14 @@ static bool rule_out_lanes(Vectoriser *vectoriser, IrScalarReason reason)
     return false;
 }
 
+static void hoist_loads(IrFunction *kernel)
+{
+    for (int count = 0; count < HOISTED_LOAD_LIMIT && ir_run_pass(ir_hoist_load, kernel); count++) {
+        ir_sroa(kernel);
+        ir_simplify(kernel);
+    }
+}
+
 /* False if lanes cannot run the kernel. Either way the module is no longer fit for build_scalar. */
 static bool plan_lanes(Vectoriser *vectoriser)
 {
@@ -186,6 +195,8 @@ static bool plan_lanes(Vectoriser *vectoriser)
         return rule_out_lanes(vectoriser, IR_SCALAR_ORDERING);
     vectoriser->copies = begin_body(vectoriser);
     ir_lookups_to_loads(kernel);
+    if (options->distinct)
+        hoist_loads(kernel);
     if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph))
         return rule_out_lanes(vectoriser, IR_SCALAR_CONTROL_FLOW);
 
