@@ -108,11 +108,10 @@ static bool add_item_frames(Job *job)
     return true;
 }
 
-/* LLVM's own vectoriser takes the loops of scalar code for the CPU, and needs their indices. */
 static bool reduce_strength(Job *job)
 {
     IR_EACH_FUNCTION (job->module, function)
-        if (function->lanes > 1 || !job->module->functions.items[0]->lanes)
+        if (function->lanes || !job->module->functions.items[0]->lanes)
             ir_reduce_strength(function);
     return true;
 }

@@ -326,7 +326,8 @@ void lower_functions(Lowering *lowering)
     lowering->provenance = ir_provenance(lowering->source, lowering->arena);
     lowering->functions = ARENA_NEW(lowering->arena, LLVMValueRef, count);
     lowering->values = ARENA_NEW(lowering->arena, LLVMValueRef *, count);
-    for (uint32_t index = 0; index < count; index++)
+    /* LLVM inlines in this order, and noalias reaches only what is already in the kernel. */
+    for (uint32_t index = count; index--;)
         lowering->functions[index] = declare_function(lowering, index);
     for (uint32_t index = 0; index < count; index++)
         define_function(lowering, index);

@@ -2,8 +2,10 @@
  * in every iteration of a loop. But take an index into a buffer that is used in every iteration,
  * and grows by a fixed step. Two values in a row are both in bounds, so neither is negative, and
  * the step cannot have wrapped between them. Such an index becomes a pointer that moves. */
-#include "ir/analysis/affine.h"
+#include "ir/analysis/trip_count.h"
 #include "ir/optimize.h"
+
+enum { ANCHOR_LIMIT = 32 };
 
 /* None if the index has no fixed step. */
 static IrRef add_pointer(IrFunction *function, const IrNest *nest, uint32_t number, IrRef element)
@@ -29,9 +31,47 @@ static IrRef add_pointer(IrFunction *function, const IrNest *nest, uint32_t numb
     return pointer;
 }
 
-/* Gives the access an address of its own: other users of the old one may not run every time. */
-static bool step_access(IrFunction *function, const IrNest *nest, uint32_t loop, IrRef access)
+/* An element whose pointer moves already. */
+typedef struct Anchor {
+    uint32_t loop;
+    IrRef element, pointer;
+} Anchor;
+
+typedef struct Reduction {
+    IrFunction *function;
+    IrNest nest;
+    LIST(Anchor) anchors;
+} Reduction;
+
+/* Two indices in bounds that differ by a constant have not wrapped either, so they share a pointer.
+ * LLVM can then load a struct's fields together. None if the index has no fixed step. */
+static IrRef find_pointer(Reduction *job, uint32_t loop, IrRef element, int64_t *offset_bytes)
 {
+    IrFunction *function = job->function;
+    IrForm index = ir_form_of(&job->nest, ir_operand(function, element, 1));
+    int64_t stride_bytes = ir_value(function, element)->immediate;
+    uint32_t count = job->anchors.count;
+    for (uint32_t at = count > ANCHOR_LIMIT ? count - ANCHOR_LIMIT : 0; at < count; at++) {
+        Anchor anchor = job->anchors.items[at];
+        IrForm other = ir_form_of(&job->nest, ir_operand(function, anchor.element, 1));
+        if (anchor.loop != loop || ir_value(function, anchor.element)->immediate != stride_bytes ||
+            ir_operand(function, anchor.element, 0) != ir_operand(function, element, 0) ||
+            !ir_forms_differ_by_constant(index, other))
+            continue;
+        uint64_t distance = (uint64_t)ir_form_constant_term(index) - ir_form_constant_term(other);
+        *offset_bytes += ir_signed_bits(distance, 32) * stride_bytes;
+        return anchor.pointer;
+    }
+    IrRef pointer = add_pointer(function, &job->nest, loop, element);
+    if (pointer && function->lanes)
+        LIST_PUSH(job->nest.arena, job->anchors, (Anchor){loop, element, pointer});
+    return pointer;
+}
+
+/* Gives the access an address of its own: other users of the old one may not run every time. */
+static bool step_access(Reduction *job, uint32_t loop, IrRef access)
+{
+    IrFunction *function = job->function;
     int64_t offset_bytes = 0;
     IrRef element = ir_strip_offsets(function, ir_operand(function, access, 0), &offset_bytes);
     if (ir_value(function, element)->op != IR_ELEMENT)
@@ -47,7 +87,7 @@ static bool step_access(IrFunction *function, const IrNest *nest, uint32_t loop,
     /* LLVM manages a bare counter, and keeps what it knows of the alignment. */
     if (ir_value(function, narrow)->op == IR_PHI)
         return false;
-    IrRef pointer = add_pointer(function, nest, loop, element);
+    IrRef pointer = find_pointer(job, loop, element, &offset_bytes);
     if (!pointer)
         return false;
     IrBuilder builder = ir_builder_before(function, access);
@@ -69,15 +109,17 @@ bool ir_reduce_strength(IrFunction *function)
 {
     Arena *scratch = &function->module->scratch;
     IrNest nest = ir_nest(function, NULL, scratch);
+    Reduction job = {function, nest};
     bool progress = false;
     for (uint32_t position = 0; !nest.loops.irreducible && position < nest.cfg.count; position++) {
         IrBlockRef block = nest.cfg.order[position];
         uint32_t number = nest.loops.innermost[block];
         const IrLoop *loop = &nest.loops.loops[number];
-        if (!loop->preheader || !loop->latch || !ir_dominates(&nest.cfg, block, loop->latch))
+        if (!loop->preheader || !loop->latch || !ir_dominates(&nest.cfg, block, loop->latch) ||
+            (function->lanes == 1 && !ir_has_one_exit(&nest, number))) /* see simd/search.h */
             continue;
         IR_EACH_VALUE (function, block, ref)
-            progress |= always_accesses(function, ref) && step_access(function, &nest, number, ref);
+            progress |= always_accesses(function, ref) && step_access(&job, number, ref);
     }
     arena_release(scratch);
     return progress;

@@ -8,6 +8,7 @@
 #include "ir/reuse/promotion.h"
 #include "ir/simd/body.h"
 #include "ir/simd/grid_rows.h"
+#include "ir/simd/resets.h"
 
 #include <math.h>
 
@@ -81,6 +82,7 @@ static uint32_t add_scalar_body(IrModule *module)
         if (!module->functions.items[index]->lanes)
             ir_simplify_loops(module->functions.items[index], &module->scratch); /* for search.h */
     IrFunction *kernel = module->functions.items[0];
+    simd_predict_resets(kernel, &module->scratch);
     kernel->lanes = 1;
     LIST_PUSH(&module->arena, kernel->results, IR_I32);
     IrRef one = ir_constant(kernel, IR_I32, 1);

@@ -148,6 +148,22 @@ static bool fits_index(const Launch *launch, int64_t width)
            (uint64_t)launch->first + launch->count + IR_JAMMED_ROWS <= (uint64_t)(greatest / width);
 }
 
+/* Fills collapsing->arguments, and gives the program and the range. */
+static Launch flat_launch(const Launch *launch, int64_t width)
+{
+    Collapsing *collapsing = launch->program->nests->collapsing;
+    uint32_t count = launch->program->module->parameters.count;
+    memcpy(collapsing->arguments, launch->call.arguments, count * sizeof(RuntimeArgument));
+    int64_t grid[IR_GRID_PARAMETERS] = {width, launch->first,
+                                        launch->first + (int64_t)launch->count - 1};
+    for (uint32_t at = 0; at < IR_GRID_PARAMETERS; at++)
+        collapsing->arguments[count + at] = (RuntimeArgument){grid[at], grid[at]};
+    return (Launch){collapsing->variants[collapsing->form].program,
+                    .first = collapsing->form == IR_COLLAPSED_JAMMED ? 0 : launch->first * width,
+                    .count =
+                        size_divide_up(launch->count, rows_of(collapsing->form)) * (uint64_t)width};
+}
+
 static bool choose_width(const Launch *launch, Diag *diag)
 {
     Collapsing *collapsing = launch->program->nests->collapsing;
@@ -156,11 +172,19 @@ static bool choose_width(const Launch *launch, Diag *diag)
     bool estimates = !is_forced && !device->backend->queue;
     const Variant *variant = choose_form(launch, estimates, diag);
     collapsing->width = 0;
-    if (!variant || !variant->program || (estimates && !is_faster_on_cpu(launch, variant)))
+    if (!variant || !variant->program)
         return variant != NULL;
-    int64_t width = ir_columns_width(collapsing->columns);
+    bool pays = !estimates || is_faster_on_cpu(launch, variant);
+    int64_t width =
+        pays || collapsing->form == IR_COLLAPSED_JAMMED ? ir_columns_width(collapsing->columns) : 0;
     if (!fits_index(launch, width) ||
         (!is_forced && !is_wide_enough(launch, variant, (uint64_t)width)))
+        return true;
+    /* The estimates know nothing of caches, and panels outweigh what they see. */
+    Launch flat = flat_launch(launch, width);
+    if (!pays && !packing_would_run(&flat, collapsing->arguments, &pays, diag))
+        return false;
+    if (!pays)
         return true;
     collapsing->width = ir_columns_are_independent(collapsing->columns) ? width : 0;
     backoff_note(&collapsing->backoff, collapsing->width || is_forced || device->backend->queue);
@@ -197,19 +221,12 @@ NestRun collapsing_launch(const Launch *launch, Diag *diag)
     int64_t width = collapsing->width;
     if (!width)
         return NEST_DECLINED;
-    uint32_t count = program->module->parameters.count;
-    memcpy(collapsing->arguments, launch->call.arguments, count * sizeof(RuntimeArgument));
-    int64_t grid[IR_GRID_PARAMETERS] = {width, launch->first,
-                                        launch->first + (int64_t)launch->count - 1};
-    for (uint32_t at = 0; at < IR_GRID_PARAMETERS; at++)
-        collapsing->arguments[count + at] = (RuntimeArgument){grid[at], grid[at]};
-    int64_t first = collapsing->form == IR_COLLAPSED_JAMMED ? 0 : launch->first;
-    int64_t rows = (int64_t)size_divide_up(launch->count, rows_of(collapsing->form));
+    Launch flat = flat_launch(launch, width);
     RuntimeDevice *device = program->device;
     uint64_t outer_iterations = device->row_iterations;
     device->row_iterations = (uint64_t)width * size_max(outer_iterations, 1);
-    bool ran = runtime_launch(collapsing->variants[collapsing->form].program, collapsing->arguments,
-                              first * width, rows * width, diag);
+    bool ran =
+        runtime_launch(flat.program, collapsing->arguments, flat.first, (int64_t)flat.count, diag);
     device->row_iterations = outer_iterations;
     if (ran) {
         device->run.columns = (uint64_t)width * size_max(device->run.columns, 1);

@@ -20,7 +20,8 @@ typedef struct Nests {
 /* The program's own; NULL on failure. */
 Nests *nests_of(RuntimeProgram *program, Diag *diag);
 
-/* codegen_estimate, for a module of the program or one made from it. */
+/* codegen_estimate, for a module of the program or one made from it. It ignores fast math, which
+ * then never gets a slower form than exact math does. */
 bool nests_estimate(const RuntimeProgram *program, const IrModule *module, double *cost,
                     Diag *diag);
 
@@ -33,6 +34,9 @@ void collapsing_destroy(Collapsing *collapsing);
 /* See ir/reuse/panels.h. */
 NestRun packing_launch(const Launch *launch, Diag *diag);
 void packing_destroy(Packing *packing);
+
+/* Whether packing_launch would take a launch of a collapsed program, whose guard holds. */
+bool packing_would_run(Launch *launch, RuntimeArgument *arguments, bool *would_run, Diag *diag);
 
 /* See ir_promote_rows. */
 NestRun private_rows_launch(const Launch *launch, RuntimeArgument *arguments, Diag *diag);

@@ -21,9 +21,7 @@ void nests_destroy(Nests *nests)
 
 bool nests_estimate(const RuntimeProgram *program, const IrModule *module, double *cost, Diag *diag)
 {
-    CodegenOptions options = program->device->traits.options;
-    options.fast_math = program->fast_math;
-    return codegen_estimate(module, &options, cost, diag);
+    return codegen_estimate(module, &program->device->traits.options, cost, diag);
 }
 
 static bool may_change_form(const Launch *launch)

@@ -40,6 +40,8 @@ void packing_destroy(Packing *packing)
 /* NULL on failure. */
 static Packing *find_panels(RuntimeProgram *program, Diag *diag)
 {
+    if (!nests_of(program, diag))
+        return NULL;
     if (program->nests->packing)
         return program->nests->packing;
     size_t count = program->module->parameters.count + IR_PANEL_PARAMETERS;
@@ -137,18 +139,43 @@ static bool run_blocks(const Launch *launch, Packing *packing, IrPanelSizes size
     return ran;
 }
 
+static bool may_be_worthwhile(const Launch *launch)
+{
+    return launch->program->device->collapses == COLLAPSE_ALWAYS ||
+           launch->count >= (uint64_t)LEAST_ROWS / IR_JAMMED_ROWS * LEAST_WIDTH;
+}
+
+static bool suits(const Launch *launch, IrPanelSizes sizes)
+{
+    return sizes.column_bytes && sizes.column_bytes * least_panel_width(sizes) <= LIMIT_BYTES &&
+           is_whole_rows(launch, sizes) && is_worthwhile(launch, sizes);
+}
+
+bool packing_would_run(Launch *launch, RuntimeArgument *arguments, bool *would_run, Diag *diag)
+{
+    RuntimeProgram *program = launch->program;
+    *would_run = false;
+    if (!program->has_loop || !may_be_worthwhile(launch))
+        return true;
+    const Packing *packing = find_panels(program, diag);
+    if (!packing || !packing->panels)
+        return packing != NULL;
+    if (!launch_judge(launch, program, arguments, diag))
+        return false;
+    *would_run = suits(launch, ir_panels_measure(packing->panels, program->intervals));
+    return true;
+}
+
 NestRun packing_launch(const Launch *launch, Diag *diag)
 {
     RuntimeProgram *program = launch->program;
-    if (program->device->collapses != COLLAPSE_ALWAYS &&
-        launch->count < LEAST_ROWS / IR_JAMMED_ROWS * LEAST_WIDTH)
+    if (!may_be_worthwhile(launch))
         return NEST_DECLINED;
     Packing *packing = find_panels(program, diag);
     if (!packing || !packing->panels)
         return packing ? NEST_DECLINED : NEST_FAILED;
     IrPanelSizes sizes = ir_panels_measure(packing->panels, program->intervals);
-    if (!sizes.column_bytes || sizes.column_bytes * least_panel_width(sizes) > LIMIT_BYTES ||
-        !is_whole_rows(launch, sizes) || !is_worthwhile(launch, sizes))
+    if (!suits(launch, sizes))
         return NEST_DECLINED;
     RunRecord *record = &program->device->run;
     uint64_t start_ns = clock_now_ns();
