@@ -131,7 +131,7 @@ static bool renumber(const Collapse *job, Arena *arena)
                         job->parameters[IR_GRID_FIRST_ROW]);
     IrRef copies_begin = kernel->values.count;
     if (varies)
-        ir_jam(&builder, varies, end, row, job->parameters[IR_GRID_LAST_ROW], arena);
+        ir_jam_rows(&builder, varies, end, row, job->parameters[IR_GRID_LAST_ROW], arena);
     for (IrRef ref = 1; ref < kernel->values.count; ref = ref + 1 == end ? copies_begin : ref + 1) {
         ir_substitute(kernel, ref, iteration, row);
         ir_substitute(kernel, ref, job->parameters[IR_GRID_WIDTH], column);

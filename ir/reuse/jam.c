@@ -20,22 +20,16 @@ const bool *ir_find_jammed_values(const IrFunction *kernel, Arena *arena)
     return varies;
 }
 
-void ir_jam(IrBuilder *builder, const bool *varies, uint32_t value_count, IrRef first, IrRef last,
+void ir_jam(IrFunction *kernel, const bool *varies, uint32_t value_count, IrRefList iterations,
             Arena *arena)
 {
-    IrFunction *kernel = builder->function;
-    kernel->module->is_jammed = true;
-    IrRef rows[IR_JAMMED_ROWS] = {first};
-    uint32_t count = 1;
-    for (; count < IR_JAMMED_ROWS; count++)
-        rows[count] =
-            ir_binary(builder, IR_SMIN, ir_with_constant(builder, IR_ADD, first, count), last);
+    uint32_t count = iterations.count;
     IrRef *copies = ARENA_NEW(arena, IrRef, (size_t)value_count * count); /* by value, then copy */
     for (IrRef ref = 1; ref < value_count; ref++) {
         IrValue value = *ir_value(kernel, ref);
         IrRef *own = &copies[(size_t)ref * count];
         for (uint32_t copy = 0; copy < count; copy++) {
-            own[copy] = value.op == IR_ITERATION ? rows[copy] : ref;
+            own[copy] = value.op == IR_ITERATION ? iterations.items[copy] : ref;
             if (!copy || !value.block || !varies[ref])
                 continue;
             IrBuilder after = {kernel, value.block, value.next, value.site};
@@ -53,4 +47,16 @@ void ir_jam(IrBuilder *builder, const bool *varies, uint32_t value_count, IrRef 
                     operands[copy];
         }
     }
+}
+
+void ir_jam_rows(IrBuilder *builder, const bool *varies, uint32_t value_count, IrRef first,
+                 IrRef last, Arena *arena)
+{
+    IrRef rows[IR_JAMMED_ROWS] = {first};
+    for (uint32_t row = 1; row < IR_JAMMED_ROWS; row++)
+        rows[row] =
+            ir_binary(builder, IR_SMIN, ir_with_constant(builder, IR_ADD, first, row), last);
+    ir_jam(builder->function, varies, value_count,
+           (IrRefList){.items = rows, .count = IR_JAMMED_ROWS}, arena);
+    builder->function->module->is_jammed = true;
 }

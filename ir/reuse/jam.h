@@ -12,10 +12,14 @@ enum { IR_JAMMED_ROWS = 4 };
  * or jammed already. */
 const bool *ir_find_jammed_values(const IrFunction *kernel, Arena *arena);
 
-/* `varies` is from the above, and covers the first `value_count` values. The builder must be ahead
- * of them all. The rows start at `first`, and repeat `last` instead of passing it; it has its
- * effects once. */
-void ir_jam(IrBuilder *builder, const bool *varies, uint32_t value_count, IrRef first, IrRef last,
+/* `varies` says which of the first `value_count` values depend on the iteration. Two of the
+ * iterations may be the same, which then has its effects once. */
+void ir_jam(IrFunction *kernel, const bool *varies, uint32_t value_count, IrRefList iterations,
             Arena *arena);
+
+/* The same for the rows from `first` on, which repeat `last` instead of passing it. The builder
+ * must be ahead of all those values. */
+void ir_jam_rows(IrBuilder *builder, const bool *varies, uint32_t value_count, IrRef first,
+                 IrRef last, Arena *arena);
 
 #endif

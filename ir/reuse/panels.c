@@ -284,7 +284,7 @@ static void renumber(Rewrite *job, Arena *arena)
                           ir_with_constant(&builder, IR_MUL, bunch, job->bunch_rows));
     IrRef copies_begin = kernel->values.count;
     if (varies)
-        ir_jam(&builder, varies, end, row, parameters[IR_PANEL_LAST_ROW], arena);
+        ir_jam_rows(&builder, varies, end, row, parameters[IR_PANEL_LAST_ROW], arena);
     for (IrRef ref = 1; ref < kernel->values.count; ref = ref + 1 == end ? copies_begin : ref + 1) {
         ir_substitute(kernel, ref, iteration, row);
         ir_substitute(kernel, ref, job->panel, panel);

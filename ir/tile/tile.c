@@ -1,12 +1,12 @@
 /* Makes the tiled kernel. It is first built for one iteration in each thread, whose cells are left
  * open. Unroll-and-jam along each axis then gives a thread its square. */
 #include "ir/analysis/uniformity.h"
-#include "ir/collapse/jam.h"
 #include "ir/counted_loop.h"
 #include "ir/group/group.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/pass.h"
+#include "ir/reuse/jam.h"
 #include "ir/tile/plan.h"
 
 #include <stdlib.h>
@@ -263,12 +263,6 @@ static void branch_on_masks(IrFunction *kernel)
     }
 }
 
-static IrVariation from_iteration(const IrUniformity *uniformity, IrRef ref)
-{
-    return ir_value(uniformity->function, ref)->op == IR_ITERATION ? IR_ALWAYS_VARYING
-                                                                   : IR_AS_OPERANDS;
-}
-
 /* The kernel has no more use for the iteration, so that stands for the cell. */
 static void jam_axis(const Job *job, TileAxis axis)
 {
@@ -283,8 +277,8 @@ static void jam_axis(const Job *job, TileAxis axis)
     }
     ir_replace(kernel, job->frame.cell[axis], job->side > 1 ? job->plan.nest.iteration : first);
     if (job->side > 1)
-        ir_jam(kernel, ir_find_varying(kernel, from_iteration, arena), kernel->values.count, cells,
-               arena);
+        ir_jam(kernel, ir_find_varying(kernel, ir_from_iteration, arena), kernel->values.count,
+               cells, arena);
 }
 
 static bool tile(IrModule *module, void *state, Diag *diag)

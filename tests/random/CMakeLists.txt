@@ -1,5 +1,6 @@
 # Builds the generator and, from its output, the quick batch of random kernels in four builds.
 set(quick_batch_size 24)
+set(quick_nest_count 12)
 set(generator "${CMAKE_CURRENT_BINARY_DIR}/Generator.exe")
 cilgpu_sources(generator_sources generator/*.cs)
 cilgpu_add_assembly(random-generator HOST mono OUTPUT "${generator}" SOURCES ${generator_sources})
@@ -16,8 +17,9 @@ foreach(host IN LISTS CILGPU_HOSTS)
     foreach(configuration debug release)
         set(build ${CILGPU_COMPILER_NAME_${host}}-${configuration})
         set(kernels "${CMAKE_CURRENT_BINARY_DIR}/${build}.cs")
+        math(EXPR nest_seed "1000000000 + ${seed}")
         add_custom_command(OUTPUT "${kernels}"
-            COMMAND "${CILGPU_MONO}" "${generator}" ${seed} ${quick_batch_size} "${kernels}"
+            COMMAND "${CILGPU_MONO}" "${generator}" ${seed} ${quick_batch_size} ${nest_seed} ${quick_nest_count} "${kernels}"
             DEPENDS random-generator "${generator}"
             VERBATIM)
         math(EXPR seed "${seed} + ${quick_batch_size}")

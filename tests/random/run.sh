@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # usage: tests/random/run.sh SEED COUNT [BACKENDS [BUILDS]]
 # Compares COUNT random kernels, from SEED up, with the host, and validates their PTX and SPIR-V.
+# Seeds from 1000000000 up give loop nests.
 # BACKENDS and BUILDS are lists with commas: by default Cpu, and the four builds in turn.
 # Cuda runs on the simulator unless there is a card.
 # To repeat one mismatch: tests/random/run.sh 4711 1 OpenCL roslyn-release
@@ -8,7 +9,7 @@ set -euo pipefail
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 if (($# < 2)) || [[ ! $1$2 =~ ^[0-9]+$ ]]; then
-    sed -n '2,6s/^# //p' "$0" >&2
+    sed -n '2,7s/^# //p' "$0" >&2
     exit 2
 fi
 readonly first=$1 end=$(($1 + $2)) batch_size=250 build_folder=${CILGPU_BUILD:-$root/build}

@@ -1,6 +1,7 @@
 // Writes random C# kernels to a file. Kernel k comes from seed SEED + k alone, so a batch of one repeats it.
 using System;
 using System.IO;
+using System.Linq;
 
 namespace Generator
 {
@@ -8,29 +9,33 @@ namespace Generator
     {
         static int Main(string[] args)
         {
-            uint seed, count;
-            if (args.Length != 3 || !uint.TryParse(args[0], out seed) || !uint.TryParse(args[1], out count))
+            uint number;
+            if (args.Length < 3 || args.Length % 2 == 0 || !args.Take(args.Length - 1).All(word => uint.TryParse(word, out number)))
             {
-                Console.Error.WriteLine("usage: generator SEED COUNT FILE");
+                Console.Error.WriteLine("usage: generator SEED COUNT [SEED COUNT]... FILE");
                 return 2;
             }
-            using (var file = new StreamWriter(args[2]))
+            using (var file = new StreamWriter(args.Last()))
             {
                 file.WriteLine("#pragma warning disable // random code has useless comparisons and unused labels");
                 file.WriteLine("using System;\nusing System.Linq;\nusing System.Numerics;\nusing System.Threading;\n\nnamespace RandomKernels\n{");
                 file.WriteLine(ScratchWriter.Declarations);
-                for (uint k = 0; k < count; k++) WriteKernel(file, seed + k);
+                for (int batch = 0; batch + 1 < args.Length; batch += 2)
+                    for (uint k = 0; k < uint.Parse(args[batch + 1]); k++) WriteKernel(file, uint.Parse(args[batch]) + k);
                 file.WriteLine("}");
             }
             return 0;
         }
 
+        const uint FirstNestSeed = 1000000000;
         const string Quote = "\"";
 
         static void WriteKernel(TextWriter file, uint seed)
         {
-            string source = MethodWriter.Kernel(new Dice(seed));
-            file.WriteLine($"sealed unsafe class Kernel{seed} : World\n{{\n{source}");
+            bool isNest = seed >= FirstNestSeed;
+            string source = isNest ? NestWriter.Kernel(new Dice(seed)) : MethodWriter.Kernel(new Dice(seed));
+            string world = isNest ? "NestWorld" : "World";
+            file.WriteLine($"sealed unsafe class Kernel{seed} : {world}\n{{\n{source}");
             file.WriteLine($"public override uint Seed => {seed};\npublic override string Source => @\"{source.Replace(Quote, Quote + Quote)}\";\n}}\n");
         }
     }

@@ -20,7 +20,7 @@ namespace RandomKernels
                 Console.Error.WriteLine("usage: random Cpu|OpenCL|Cuda");
                 return UsageStatus;
             }
-            Type[] kernels = typeof(World).Assembly.GetTypes().Where(type => type.BaseType == typeof(World)).ToArray();
+            Type[] kernels = typeof(World).Assembly.GetTypes().Where(type => type.IsSealed && type.IsSubclassOf(typeof(RandomKernel))).ToArray();
             using (Gpu gpu = Oracle.OpenOrExplain(backend))
             {
                 if (gpu == null)
@@ -28,21 +28,21 @@ namespace RandomKernels
                     Console.WriteLine($"0 passed, 0 failed, {kernels.Length} skipped");
                     return SkipStatus;
                 }
-                int failed = kernels.Count(kernel => !Agrees(gpu, () => (World)Activator.CreateInstance(kernel)));
+                int failed = kernels.Count(kernel => !Agrees(gpu, () => (RandomKernel)Activator.CreateInstance(kernel)));
                 Console.WriteLine($"{faultingRuns} of {kernels.Length * Variants} runs were meant to fault");
                 Console.WriteLine($"{kernels.Length - failed} passed, {failed} failed, 0 skipped");
                 return failed == 0 ? 0 : 1;
             }
         }
 
-        static bool Agrees(Gpu gpu, Func<World> create)
+        static bool Agrees(Gpu gpu, Func<RandomKernel> create)
         {
             for (uint variant = 0; variant < Variants; variant++)
             {
                 Exception problem = Check.Thrown(() => faultingRuns += Oracle.Compare(gpu.For, () => create().Prepare(variant)) ? 1 : 0);
                 World.UnpinAll();
                 if (problem == null) continue;
-                World world = create();
+                RandomKernel world = create();
                 Console.WriteLine($"FAIL seed {world.Seed}, variant {variant}: {problem.Message}\n{world.Source}");
                 return false;
             }

@@ -50,7 +50,7 @@ namespace RandomKernels
         public float Mass { get; set; }
     }
 
-    abstract unsafe class World
+    abstract unsafe class World : RandomKernel
     {
         const int MostIterations = 96, SharedLength = 256;
         static readonly List<GCHandle> pins = new List<GCHandle>();
@@ -89,12 +89,7 @@ namespace RandomKernels
         public long Total;
         public Particle SharedBody = new Particle();
 
-        public abstract uint Seed { get; }
-        public abstract string Source { get; }
-        protected abstract Action<int> Body { get; }
-
-        /// <summary>Fills in fresh data. Each variant has other values and another range.</summary>
-        public Trial Prepare(uint variant)
+        public override Trial Prepare(uint variant)
         {
             uint seed = Hash((int)variant, Seed);
             FillShared(seed);

@@ -1,0 +1,15 @@
+using System;
+using Conformance;
+
+namespace RandomKernels
+{
+    abstract class RandomKernel
+    {
+        public abstract uint Seed { get; }
+        public abstract string Source { get; }
+        protected abstract Action<int> Body { get; }
+
+        /// <summary>Fills in fresh data. Each variant has other values and another range.</summary>
+        public abstract Trial Prepare(uint variant);
+    }
+}
