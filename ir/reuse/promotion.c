@@ -225,8 +225,8 @@ static void move_row(Move *move, IrRef first, uint32_t slot_number)
     ir_end_loop(builder, loop, ir_constant_like(builder, count, 1));
 }
 
-/* Between the memory and the slot, if the loops are entered. */
-static Move build_move(const Promotion *promotion, IrRef slot, uint32_t slot_number, bool loads)
+/* Leaves its builder where the loops are known to be entered. */
+static Move begin_move(const Promotion *promotion, IrRef slot, bool loads)
 {
     IrFunction *kernel = promotion->kernel;
     IrBlockRef first = ir_add_block(kernel);
@@ -240,6 +240,13 @@ static Move build_move(const Promotion *promotion, IrRef slot, uint32_t slot_num
     skip_unless_entered(&move, promotion->loop);
     if (promotion->walk)
         skip_unless_entered(&move, promotion->walk);
+    return move;
+}
+
+/* Between the memory and the slot. */
+static Move build_move(const Promotion *promotion, IrRef slot, uint32_t slot_number, bool loads)
+{
+    Move move = begin_move(promotion, slot, loads);
     IrRef element = copy_out(promotion, &move.builder, pointer_of(promotion), move.copies);
     if (promotion->walk)
         move_row(&move, element, slot_number);
@@ -300,15 +307,12 @@ static Promotion analyse(IrFunction *kernel)
     return promotion;
 }
 
-static bool promote_element(IrFunction *kernel, IrOp op)
+bool ir_promote_accumulator(IrFunction *kernel)
 {
     Promotion promotion = analyse(kernel);
-    const bool *is_own = ir_find_varying(kernel, ir_from_iteration, ir_scratch(kernel));
-    IR_EACH_OP (kernel, op, access) {
-        if (op == IR_LOAD && !is_own[access])
-            continue;
-        promotion.access = access;
-        promotion.loop = promotion.nest.loops.innermost[ir_value(kernel, access)->block];
+    IR_EACH_OP (kernel, IR_STORE, store) {
+        promotion.access = store;
+        promotion.loop = promotion.nest.loops.innermost[ir_value(kernel, store)->block];
         if (can_be_promoted(&promotion)) {
             promote(&promotion, 0);
             return true;
@@ -317,14 +321,38 @@ static bool promote_element(IrFunction *kernel, IrOp op)
     return false;
 }
 
-bool ir_promote_accumulator(IrFunction *kernel)
+static void hoist(const Promotion *promotion)
 {
-    return promote_element(kernel, IR_STORE);
+    IrFunction *kernel = promotion->kernel;
+    const IrLoop *loop = loop_at(promotion, promotion->loop);
+    IrType type = ir_type_of(kernel, promotion->access);
+    uint32_t size_bytes = ir_type_info[type].size_bytes;
+    Move move = begin_move(promotion, ir_slot(kernel, size_bytes), true);
+    IrRef value = copy_out(promotion, &move.builder, promotion->access, move.copies);
+    ir_store(&move.builder, move.slot, value, size_bytes);
+    ir_jump(&move.builder, move.last);
+    IrBuilder inside = ir_builder_before(kernel, promotion->access);
+    ir_replace(kernel, promotion->access, ir_load(&inside, type, move.slot, size_bytes));
+    put_on_edge(&move, (IrEdge){loop->preheader, loop->header});
 }
 
 bool ir_hoist_load(IrFunction *kernel)
 {
-    return promote_element(kernel, IR_LOAD);
+    Promotion promotion = analyse(kernel);
+    const bool *is_own = ir_find_varying(kernel, ir_from_iteration, ir_scratch(kernel));
+    IR_ALL_VALUES (kernel, ref) {
+        const IrValue *value = ir_value(kernel, ref);
+        promotion.access = ref;
+        promotion.loop = promotion.nest.loops.innermost[value->block];
+        if ((value->op == IR_LOAD || value->op == IR_LOOKUP) && promotion.loop && is_own[ref] &&
+            !ir_varies_in(&promotion.nest, ref, promotion.loop) &&
+            always_runs(&promotion, promotion.loop, value->block) &&
+            can_be_copied(&promotion, ref, DEPTH_LIMIT) && !may_fault(&promotion)) {
+            hoist(&promotion);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool promote_row(IrFunction *kernel, uint32_t slot_number)

@@ -195,10 +195,10 @@ static bool plan_lanes(Vectoriser *vectoriser)
         return rule_out_lanes(vectoriser, IR_SCALAR_SIZE);
     if (needs_own_thread(kernel, options->distinct, &vectoriser->arena))
         return rule_out_lanes(vectoriser, IR_SCALAR_ORDERING);
-    vectoriser->copies = begin_body(vectoriser);
-    ir_lookups_to_loads(kernel);
     if (options->distinct)
         hoist_loads(kernel);
+    vectoriser->copies = begin_body(vectoriser);
+    ir_lookups_to_loads(kernel);
     if (!simd_build_graph(kernel, options->distinct, &vectoriser->arena, &vectoriser->graph))
         return rule_out_lanes(vectoriser, IR_SCALAR_CONTROL_FLOW);
 
