@@ -54,8 +54,8 @@ struct RuntimeProgram {
     Precheck precheck;                /* on the CPU */
     struct SavedFields *saved_fields; /* once it has to undo writes to objects that may move */
 
-    struct Tiling *tiling;         /* from the first launch that might be tiled */
-    struct Nests *nests; /* from the first launch that might take another form */
+    struct Tiling *tiling; /* from the first launch that might be tiled */
+    struct Nests *nests;   /* from the first launch that might take another form */
 
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */
