@@ -39,6 +39,13 @@ typedef struct IndirectCall {
     FlowCall call;
 } IndirectCall;
 
+/* What the latest store to a local put there, while only stores to fields have followed. */
+typedef struct Reload {
+    int64_t local;
+    FlowPlace value;
+    bool follows_field;
+} Reload;
+
 typedef struct FlowGraph {
     Flow flow;
     const CilHost *host;
@@ -363,6 +370,38 @@ static void carry_stack(FlowGraph *graph, uint32_t target)
         places_connect(&graph->places, peek(graph, depth), join_place(graph, target, depth));
 }
 
+/* By offset, whether a jump leads there. NULL if the code is damaged. */
+static const bool *find_targets(FlowGraph *graph, const uint8_t *code, uint32_t code_bytes)
+{
+    bool *is_target = ARENA_NEW(graph->arena, bool, code_bytes);
+    CilInstruction instruction;
+    for (uint32_t offset = 0; offset < code_bytes; offset = instruction.next_offset) {
+        if (!cil_decode(code, code_bytes, offset, &instruction))
+            return NULL;
+        for (uint32_t i = 0; i < cil_target_count(&instruction); i++)
+            is_target[cil_target(&instruction, i)] = true;
+    }
+    return is_target;
+}
+
+/* Roslyn passes all of a method's cached lambdas through one local, as in `stloc; stfld; ldloc`. So
+ * such a load gives just what was stored. */
+static void read_reload(FlowGraph *graph, const CilInstruction *instruction, Reload *reload)
+{
+    if (reload->follows_field && reload->value && instruction->action == CIL_DO_LOAD_LOCAL &&
+        instruction->operand == reload->local) {
+        push(graph, reload->value);
+        return;
+    }
+    if (instruction->action == CIL_DO_STORE_LOCAL)
+        *reload = (Reload){instruction->operand, peek(graph, 0)};
+    else if (instruction->action == CIL_DO_STORE_FIELD)
+        reload->follows_field = true;
+    else
+        *reload = (Reload){0};
+    read_instruction(graph, instruction);
+}
+
 static void read_method(FlowGraph *graph)
 {
     CilBodyInfo body;
@@ -374,13 +413,20 @@ static void read_method(FlowGraph *graph)
     uint16_t *heights = ARENA_NEW(graph->arena, uint16_t, body.code_bytes); /* after jumps */
     graph->stack.count = 0;
 
+    const bool *is_target = find_targets(graph, code, body.code_bytes);
+    if (!is_target) {
+        diag_fail(&graph->failure, DIAG_INVALID_IL, NULL, "a method's IL is damaged");
+        note_unreadable(graph);
+        return;
+    }
+
+    Reload reload = {0};
     CilInstruction instruction;
-    for (uint32_t offset = 0; offset < body.code_bytes; offset = instruction.next_offset) {
-        if (!cil_decode(code, body.code_bytes, offset, &instruction)) {
-            diag_fail(&graph->failure, DIAG_INVALID_IL, NULL, "a method's IL is damaged");
-            note_unreadable(graph);
-            return;
-        }
+    for (uint32_t offset = 0;
+         offset < body.code_bytes && cil_decode(code, body.code_bytes, offset, &instruction);
+         offset = instruction.next_offset) {
+        if (is_target[offset])
+            reload = (Reload){0};
         if (heights[offset]) {
             carry_stack(graph, offset);
             graph->stack.count = 0;
@@ -388,7 +434,7 @@ static void read_method(FlowGraph *graph)
                 push(graph, join_place(graph, offset, depth));
         }
         graph->offset = offset;
-        read_instruction(graph, &instruction);
+        read_reload(graph, &instruction, &reload);
         for (uint32_t i = 0; i < cil_target_count(&instruction); i++) {
             carry_stack(graph, cil_target(&instruction, i));
             heights[cil_target(&instruction, i)] = (uint16_t)graph->stack.count;

@@ -116,6 +116,16 @@ namespace Fixtures
             gpu.For(0, 8, more[0]);
         }
 
+        // In a loop, Roslyn caches both lambdas, and passes them through one temporary.
+        private static void BesideAnotherLambda(Gpu gpu, int[] values)
+        {
+            for (int round = 0; round < 2; round++)
+            {
+                gpu.For(0, 8, i => values[i] = 16); // kernel
+                Array.ForEach(values, item => Console.WriteLine(item + values.Length));
+            }
+        }
+
         private async Task Later(Gpu gpu, int[] values)
         {
             await Task.Yield();
