@@ -23,7 +23,7 @@ static bool is_linked(const Compiler *compiler, CilTypeId type)
 static bool may_become_linked(const Compiler *compiler, const Type *type)
 {
     return type && type->id && cil_is_reference(type) && type->info.kind != CIL_ARRAY &&
-           !cil_is_library(type) && !is_linked(compiler, type->id);
+           !cil_is_framework(type) && !is_linked(compiler, type->id);
 }
 
 static void learn(Compiler *compiler, const Type *type)
