@@ -29,7 +29,7 @@ static const Advice advice[] = {
     {"System.Threading.ThreadLocal`1", "", DIAG_RUNTIME_CALL, "needs the host's threads",
      "use a local variable or a local array"},
     {"System.Threading.CancellationToken", "", DIAG_RUNTIME_CALL, "needs the host's threads",
-     "pass the token to ForAsync"},
+     "pass the token to ForAsync or, under AutoParallel, test it outside any inner loop"},
     {"System.Threading.Tasks.Parallel", "", DIAG_RUNTIME_CALL, "needs the host's threads",
      "write the inner loop with for, or join the two with Gpu.For2D"},
     {"System.Threading.Thread", "", DIAG_RUNTIME_CALL, "needs the host's threads",
@@ -50,6 +50,7 @@ static const Advice advice[] = {
     {"System.Runtime.CompilerServices.DefaultInterpolated", "", DIAG_ALLOCATION, "makes a string",
      store_numbers},
     {"System.", "ToString", DIAG_ALLOCATION, "makes a string", store_numbers},
+    {"Microsoft.FSharp.Core.PrintfModule", "", DIAG_ALLOCATION, "makes text", store_numbers},
     {"System.Char", "To", DIAG_RUNTIME_CALL, "depends on the host's culture",
      "use ToUpperInvariant or ToLowerInvariant"},
     {"System.Numerics.BigInteger", "", DIAG_ALLOCATION, "allocates on the heap",
@@ -86,7 +87,7 @@ void cil_advise(Compiler *compiler, void *state)
     const Method *callee = refusal->site && is_about_call ? find_callee(compiler, refusal) : NULL;
     for (size_t k = 0; callee && k < sizeof advice / sizeof *advice; k++) {
         const Advice *row = &advice[k];
-        if (!cil_is_framework(callee->owner) ||
+        if (!cil_is_library(callee->owner) ||
             !cil_starts_with(callee->owner->info.name, row->type) ||
             !cil_starts_with(callee->info.name, row->method))
             continue;

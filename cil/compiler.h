@@ -132,6 +132,9 @@ _Noreturn void cil_refuse(Compiler *compiler, DiagCode code, const char *format,
 /* Refuses with what the host or the observer has just put in the Diag. */
 _Noreturn void cil_refuse_as_reported(Compiler *compiler);
 
+/* The refusal as users should read it: at their own code, with advice that fits. */
+Refusal cil_explain(Compiler *compiler, Refusal refusal);
+
 /* Fills in the Diag and returns false. */
 bool cil_report(Compiler *compiler, Refusal refusal);
 

@@ -111,10 +111,16 @@ bool cil_find_line(const CilHost *host, Arena *arena, Site *site)
     return true;
 }
 
-bool cil_report(Compiler *compiler, Refusal refusal)
+Refusal cil_explain(Compiler *compiler, Refusal refusal)
 {
     cil_attempt(compiler, blame_caller, &refusal);
     cil_attempt(compiler, cil_advise, &refusal);
+    return refusal;
+}
+
+bool cil_report(Compiler *compiler, Refusal refusal)
+{
+    refusal = cil_explain(compiler, refusal);
     for (Site *site = refusal.site; site; site = site->inlined_at)
         cil_find_line(compiler->host, &compiler->arena, site);
     return diag_refuse(compiler->diag, refusal.code, refusal.site, refusal.text, refusal.remedy);

@@ -40,7 +40,10 @@ static void initialise(Compiler *compiler, Type *type, CilTrigger use, const cha
     if (!initialiser->has_started)
         cil_raise(compiler,
                   (IrFault){.exception = "System.TypeInitializationException",
-                            .message = arena_format(&compiler->module->arena, "%s.%s",
+                            .message = arena_format(&compiler->module->arena,
+                                                    compiler->request->is_strict
+                                                        ? "%s.%s waits for its static constructor."
+                                                        : "%s.%s",
                                                     cil_type_name(compiler, type), member),
                             .origin = type->id,
                             .is_retried = true});

@@ -189,12 +189,8 @@ static bool may_repeat(Compiler *compiler)
 static bool is_cancelled(Compiler *compiler, IntrinsicCall *call)
 {
     enum { CANCELLED_ON_MONO = 2 };
-    if (!compiler->request->is_strict)
+    if (!compiler->request->is_strict || may_repeat(compiler))
         return false;
-    if (may_repeat(compiler))
-        cil_refuse(compiler, DIAG_RUNTIME_CALL,
-                   "test a CancellationToken in an inner loop, where it would see a cancellation "
-                   "too late");
     IrBuilder *builder = &compiler->builder;
     const Field *field = cil_field_named(compiler, call->method->owner, "_state");
     Member first_byte = {.kind = MEMBER_QUERY,

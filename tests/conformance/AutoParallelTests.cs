@@ -296,6 +296,9 @@ namespace Conformance
 
         static int Line([System.Runtime.CompilerServices.CallerLineNumber] int line = 0) => line;
 
+        public static void TheReasonForASeldomPathNamesTheUsersCall() => Auto.Declined(AutoPlace.Cpu, "ToString, which makes a string", () =>
+            Completes(a => AutoParallel.For(0, N, i => a[i] = i == 0 ? (i - N).ToString().IndexOf('-') : i * i)));
+
         public static void NestedLoopsAreOneKernel() => Auto.Compiled(() =>
             Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(0, 100, x => a[y * 100 + x] += (y * 100 + x) * (y * 100 + x)))));
 
