@@ -196,11 +196,15 @@ static void resolve_load(Compiler *compiler, void *state)
         Origin origin = load->origins.list.items[k];
         if (!origin.creation && cil_source(compiler, origin.source)->many && cil_follows(compiler))
             cil_refuse(compiler, DIAG_REFERENCE, "keep an object's address in half a number");
+        const Pool *pool =
+            origin.creation ? cil_as_creation(compiler, origin.creation)->pool : NULL;
+        if (pool && !ir_value(function, pool->slot)->block)
+            continue; /* folding has removed all that made or used an instance */
         IrRef holds = ir_with_constant(builder, IR_EQ, tag, origin.tag);
         IrRef instance = load->origins.list.count == 1
                              ? low
                              : ir_select(builder, holds, low, cil_int32(compiler, 0));
-        if (origin.creation && cil_as_creation(compiler, origin.creation)->pool)
+        if (pool)
             note_stored(compiler, cil_as_creation(compiler, origin.creation), &load->targets);
         IrRef own = origin.creation ? loaded_creation(compiler, origin.creation, instance)
                                     : cil_instance(compiler, origin.source, instance);

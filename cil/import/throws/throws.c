@@ -117,6 +117,17 @@ const Type *cil_exception_made_by(Compiler *compiler, Method *method)
     return exception_made_by(compiler, method, 0);
 }
 
+/* Whether every path throws InvalidOperationException. The paths then differ only in their
+ * message, and can be read as one block. */
+static bool only_chooses_message(Compiler *compiler, Method *helper, const Body *body)
+{
+    for (uint32_t k = 0; k < body->instructions.count; k++)
+        if (body->instructions.items[k].action == CIL_DO_RETURN)
+            return false;
+    const Type *type = body->blocks.count > 1 ? exception_made_by(compiler, helper, 0) : NULL;
+    return type && !strcmp(type->info.name, "System.InvalidOperationException");
+}
+
 static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int depth)
 {
     bool makes = makes_exception(compiler, callee);
@@ -126,6 +137,9 @@ static bool call_throws(Compiler *compiler, Method *callee, Thrown *thrown, int 
                            : NULL;
     if (body && block_throws(compiler, callee, body->blocks.items, thrown, depth + 1))
         return true;
+    if (body && only_chooses_message(compiler, callee, body))
+        return block_throws(compiler, callee, &(BodyBlock){.end = body->instructions.count}, thrown,
+                            depth + 1);
     if (makes) {
         thrown->type = exception_made_by(compiler, callee, 0);
         thrown->is_unclear = !thrown->type;
