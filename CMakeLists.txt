@@ -14,7 +14,14 @@ option(BUILD_TESTING "Build the tests, the benchmark and the samples" ON)
 
 include(GNUInstallDirs)
 include(.cmake/C.cmake)
-include(.cmake/CSharp.cmake)
+if(CMAKE_CROSSCOMPILING)
+    set(BUILD_TESTING OFF) # the assemblies and the C# tests of the native build serve every system
+else()
+    include(.cmake/CSharp.cmake)
+endif()
+if(WIN32)
+    include(.cmake/windows/Windows.cmake)
+endif()
 
 add_subdirectory(ir)
 add_subdirectory(cil)

@@ -25,6 +25,7 @@ if(CILGPU_SANITIZE)
     add_link_options(-fsanitize=${CILGPU_SANITIZE})
 endif()
 
+set(CILGPU_ZLIB z)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 

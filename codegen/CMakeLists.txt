@@ -10,7 +10,16 @@ function(llvm_config variable)
 endfunction()
 
 # Static, so that it can be hidden: an OpenCL driver may bring another LLVM into the process.
-llvm_config(llvm_libraries --link-static --libfiles native nvptx orcjit bitreader irreader linker passes)
+file(READ llvm/components.txt components)
+separate_arguments(components UNIX_COMMAND "${components}")
+if(CMAKE_CROSSCOMPILING)
+    # CILGPU_LLVM_FOLDER holds the other system's libraries. Debian's have Polly built in.
+    llvm_config(llvm_libraries --link-static --libnames ${CILGPU_LLVM_TARGET} ${components})
+    list(FILTER llvm_libraries EXCLUDE REGEX Polly)
+    list(TRANSFORM llvm_libraries PREPEND "${CILGPU_LLVM_FOLDER}/")
+else()
+    llvm_config(llvm_libraries --link-static --libfiles native ${components})
+endif()
 llvm_config(llvm_headers --includedir)
 
 # libclc has ten thousand functions, and even skipping over them takes longer than a compilation.
@@ -31,4 +40,7 @@ target_include_directories(cilgpu_codegen SYSTEM PUBLIC "${llvm_headers}")
 target_compile_definitions(cilgpu_codegen PRIVATE CILGPU_LIBCLC_BITCODE="${bitcode}")
 target_link_libraries(cilgpu_codegen
     PUBLIC cilgpu_ir
-    PRIVATE ${llvm_libraries} stdc++ z zstd Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE ${llvm_libraries} stdc++ Threads::Threads ${CMAKE_DL_LIBS})
+if(NOT WIN32)
+    target_link_libraries(cilgpu_codegen PRIVATE z zstd)
+endif()

@@ -155,7 +155,7 @@ enum {
     CPU = 1 << 1,
     GROUPED = 1 << 2,
     LOCKSTEP = 1 << 3, /* the lanes of a warp cannot overtake one another */
-    UNALIGNED = 1 << 4,
+    MISALIGNED = 1 << 4,
     GUARDED = 1 << 5, /* it is known which checks must stay */
     OVERLAPPING = 1 << 6,
     LOGGED = 1 << 7,
@@ -176,7 +176,7 @@ typedef struct Pass {
 static const Pass kernel_passes[] = {
     PASS(set_capacities,  UNSIZED),
     PASS(use_reciprocals, GPU),
-    PASS(drop_alignment,  UNALIGNED),
+    PASS(drop_alignment,  MISALIGNED),
     PASS(remove_checks,   GUARDED),
     PASS(expand_extremes, EXTREMES | CPU),
     PASS(add_yields,      GROUPED | GPU | LOCKSTEP),
@@ -211,7 +211,7 @@ static unsigned facts_of(const IrModule *module, const CodegenVariant *variant)
     return (variant->for_gpu ? GPU : CPU) | (ir_group_launch(module) ? GROUPED : 0) |
            (variant->threads != IR_THREADS_MAY_LEAVE ? LOCKSTEP : 0) |
            (ir_variable_slot_count(module) ? UNSIZED : 0) | (ir_frame_bytes(module) ? FRAMED : 0) |
-           (ir_has_float_extremes(module) ? EXTREMES : 0) | (variant->unaligned ? UNALIGNED : 0) |
+           (ir_has_float_extremes(module) ? EXTREMES : 0) | (variant->unaligned ? MISALIGNED : 0) |
            (variant->kept ? GUARDED : 0) | (variant->options.distinct ? 0 : OVERLAPPING) |
            (variant->options.logged ? LOGGED : 0);
 }

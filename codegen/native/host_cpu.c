@@ -2,6 +2,7 @@
 
 #include "codegen/codegen.h"
 #include "ir/os/library.h"
+#include "ir/os/process.h"
 #include "ir/os/threads.h"
 
 #include <llvm-c/Core.h>
@@ -37,7 +38,7 @@ static IrSimdMachine describe_vectors(void)
 static void limit_features(char *list)
 {
     static const char *const past_avx2[] = {"+avx512", "+avx10", "+amx"};
-    const char *limit = getenv("CILGPU_CPU_ISA");
+    const char *limit = os_environment("CILGPU_CPU_ISA");
     if (!limit || !*limit)
         return;
     if (strcmp(limit, "avx2") != 0) {
@@ -51,7 +52,8 @@ static void limit_features(char *list)
 
 static void examine_host(void)
 {
-    host.triple = LLVMGetDefaultTargetTriple();
+    const char *triple = OS_KERNEL_TRIPLE;
+    host.triple = triple ? triple : LLVMGetDefaultTargetTriple();
     host.name = LLVMGetHostCPUName();
     host.is_x86 = strncmp(host.triple, "x86", 3) == 0;
 
@@ -66,12 +68,12 @@ static void examine_host(void)
     host.features = features;
     host.scalar_features = scalar_features;
 
-    host.vector_math = library_open(PROCESSOR_VECTOR_MATH, LIBRARY_PRIVATE);
+    host.vector_math = library_open(OS_VECTOR_MATH_LIBRARY, LIBRARY_PRIVATE);
     host.machine = describe_vectors();
     host.machine.has_vector_math = host.vector_math != NULL;
 
     /* Which vector functions there are depends on the C library's version. */
-    (void)snprintf(description, sizeof description, "%s %s glibc-%s %s", host.triple, host.name,
+    (void)snprintf(description, sizeof description, "%s %s libc-%s %s", host.triple, host.name,
                    library_c_version(), host.features);
 }
 

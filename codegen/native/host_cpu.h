@@ -4,9 +4,6 @@
 
 #include "ir/simd/simd.h"
 
-#define PROCESSOR_SCALAR_MATH "libm.so.6"
-#define PROCESSOR_VECTOR_MATH "libmvec.so.1"
-
 typedef struct Processor {
     const char *triple, *name, *features; /* as LLVM spells them */
     const char *scalar_features;          /* for a kernel whose own loops LLVM may vectorise */

@@ -3,6 +3,7 @@
 #include "codegen/codegen.h"
 #include "codegen/llvm/sandbox.h"
 #include "codegen/native/host_cpu.h"
+#include "ir/os/library.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
@@ -42,8 +43,9 @@ static void offer_library(LLVMOrcLLJITRef jit, const char *name)
 
 static bool link_object(Load *load)
 {
-    offer_library(load->jit, PROCESSOR_SCALAR_MATH);
-    offer_library(load->jit, PROCESSOR_VECTOR_MATH);
+    const char *libraries[] = {OS_SCALAR_LIBRARIES, OS_VECTOR_MATH_LIBRARY};
+    for (size_t index = 0; index < sizeof libraries / sizeof *libraries; index++)
+        offer_library(load->jit, libraries[index]);
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
         (const char *)load->object->bytes, load->object->size_bytes, CODEGEN_ENTRY);
     LLVMErrorRef error =
@@ -63,11 +65,23 @@ static bool dispose(void *jit)
     return true;
 }
 
+static LLVMErrorRef create_jit(LLVMOrcLLJITRef *jit)
+{
+    LLVMOrcJITTargetMachineBuilderRef machine;
+    LLVMErrorRef error = LLVMOrcJITTargetMachineBuilderDetectHost(&machine);
+    if (error)
+        return error;
+    LLVMOrcJITTargetMachineBuilderSetTargetTriple(machine, processor_host()->triple);
+    LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+    LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(builder, machine);
+    return LLVMOrcCreateLLJIT(jit, builder);
+}
+
 static bool load_object(void *state)
 {
     Load *load = state;
     if (!codegen_start(LINKER_BYTES_PER_BYTE * load->object->size_bytes, load->diag) ||
-        !codegen_succeeded(LLVMOrcCreateLLJIT(&load->jit, NULL), "start the linker", load->diag))
+        !codegen_succeeded(create_jit(&load->jit), "start the linker", load->diag))
         return false;
 
     LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(load->jit);

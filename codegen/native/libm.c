@@ -129,7 +129,8 @@ LLVMValueRef libm_call(Lowering *lowering, IrMath math, LLVMValueRef *operands)
     bool is_vector = lower_lanes_of(operands[0]), is_single = lower_is_single(operands[0]);
     if (lowering->source->is_strict && is_vector)
         return call_by_lane(lowering, call);
-    if (lowering->source->is_strict || lowering->options->fast_math)
+    if (lowering->source->is_strict || lowering->options->fast_math ||
+        (is_vector && !OS_VECTOR_MATH_IS_GLIBC))
         return call_library(lowering, call);
     if (is_vector && is_single && (math == IR_MATH_LOG || math == IR_MATH_LOG10))
         return lower_in_double(lowering, math, operands);

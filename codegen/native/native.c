@@ -4,6 +4,7 @@
 #include "codegen/native/host_cpu.h"
 #include "codegen/targets.h"
 #include "ir/analysis/cfg.h"
+#include "ir/os/system.h"
 
 enum {
     ENTRY_FIRST,
@@ -64,7 +65,8 @@ static bool build(Lowering *lowering, Diag *diag)
     lower_functions(lowering);
     codegen_skip_in_searches(lowering);
     build_entry(lowering);
-    probe_stacks(lowering);
+    if (!OS_PROBES_STACK_BY_CALL)
+        probe_stacks(lowering);
     return true;
 }
 

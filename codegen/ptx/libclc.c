@@ -2,6 +2,8 @@
  * bitcode, which the engine embeds. */
 #include "codegen/ptx/ptx.h"
 
+#include "ir/os/system.h"
+
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 #include <string.h>
@@ -9,7 +11,7 @@
 /* A function called from more places than this stays a function. */
 enum { INLINED_CALL_LIMIT = 8 };
 
-__asm__(".pushsection .rodata\n"
+__asm__(".pushsection " OS_READ_ONLY_SECTION "\n"
         ".balign 8\n"
         "libclc_bitcode: .incbin \"" CILGPU_LIBCLC_BITCODE "\"\n"
         "libclc_bitcode_end:\n"

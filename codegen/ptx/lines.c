@@ -2,7 +2,8 @@
  * functions, so the lowering knows nothing of them. */
 #include "codegen/ptx/ptx.h"
 
-#include <limits.h>
+#include "ir/os/system.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -42,7 +43,7 @@ bool codegen_has_lines(const IrModule *module)
  * that ends without a name. */
 static LLVMMetadataRef file_of(const Lines *lines, const Site *site)
 {
-    char path[PATH_MAX];
+    char path[OS_PATH_BYTES];
     size_t length = strnlen(site->file, sizeof path - 1);
     memcpy(path, site->file, length);
     for (size_t index = 0; index < length; index++)

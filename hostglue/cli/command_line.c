@@ -172,6 +172,7 @@ static int run_in_child(Invocation *invocation)
 
 int cilgpu_command_line(int argument_count, char **arguments)
 {
+    os_begin_command(&argument_count, &arguments);
     Invocation invocation = {.dump = {.format = cli_find_format("ptx"), .sm = DEFAULT_SM}};
     if (!parse(argument_count, arguments, &invocation)) {
         cli_print(stderr, "Try 'cilgpu --help'.\n");

@@ -61,17 +61,17 @@ typedef struct Dumper {
 
 static bool list_il(const CilHost *host, const CilKernelUse *use, CodegenImage *image, Diag *diag)
 {
-    char *text = NULL;
-    FILE *stream = os_open_text(&text, &image->size_bytes);
+    OsText text;
+    FILE *stream = os_open_text(&text) ? text.stream : NULL;
     bool listed = stream && cil_disassemble(host, cli_written_method(use), stream, diag);
     for (size_t i = 1; listed && i < CIL_BINDING_LIMIT && use->bindings[i].method; i++)
         listed = cil_disassemble(host, use->bindings[i].method, stream, diag);
-    if (!stream || fclose(stream) != 0)
+    if (!stream || !os_close_text(&text))
         listed = diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory");
     if (listed)
-        image->bytes = (uint8_t *)text;
+        *image = (CodegenImage){.bytes = (uint8_t *)text.bytes, .size_bytes = text.size_bytes};
     else
-        free(text);
+        free(text.bytes);
     return listed;
 }
 
@@ -107,9 +107,10 @@ static const char *heading_of(Dumper *dumper, const CilKernelUse *use, const cha
 {
     Arena *arena = &dumper->program->arena;
     CilLine line;
-    char *text = cli_locate(dumper->program, use, &line)
-                     ? arena_format(arena, "%s (%s:%u)", name, basename(line.file), line.line)
-                     : arena_string(arena, name);
+    char *text =
+        cli_locate(dumper->program, use, &line)
+            ? arena_format(arena, "%s (%s:%u)", name, files_base_name(line.file), line.line)
+            : arena_string(arena, name);
     bool only_ascii = dumper->request->format->emit == codegen_ptx; /* even in a comment */
     for (char *at = text; *at; at++)
         if (iscntrl((unsigned char)*at) || (only_ascii && !isascii(*at)))
@@ -226,7 +227,7 @@ static bool write_folder(const Dumper *dumper, const char *folder)
     Arena *arena = &dumper->program->arena;
     if (!files_make_folder(folder))
         return cli_fail("cannot make the folder %s: %s", folder, strerror(errno));
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    const char *slash = *files_base_name(folder) ? "/" : "";
     ArenaMap uses = {0};
     for (uint32_t i = 0; i < dumper->pieces.count; i++) {
         const char *stem = file_stem(arena, dumper->pieces.items[i].name);
@@ -244,7 +245,7 @@ static bool write_folder(const Dumper *dumper, const char *folder)
 
 static bool names_folder(const char *path)
 {
-    return path && *path && (path[strlen(path) - 1] == '/' || files_is_folder(path));
+    return path && *path && (!*files_base_name(path) || files_is_folder(path));
 }
 
 static bool write_output(const Dumper *dumper)

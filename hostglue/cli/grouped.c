@@ -51,20 +51,20 @@ static bool print_phase(const IrModule *cut, const IrPhases *phases, uint32_t nu
 static bool emit_phases(const IrModule *module, const CodegenVariant *variant, CodegenImage *image,
                         Diag *diag)
 {
-    char *text = NULL;
-    FILE *stream = os_open_text(&text, &image->size_bytes);
+    OsText text;
+    FILE *stream = os_open_text(&text) ? text.stream : NULL;
     IrPhases phases;
     IrModule *cut = stream ? codegen_lower(module, variant, &phases, diag) : NULL;
     bool emitted = cut != NULL;
     for (uint32_t number = 0; emitted && number < phases.count; number++)
         emitted = print_phase(cut, &phases, number, variant, stream, diag);
     ir_module_destroy(cut);
-    if (!stream || fclose(stream) != 0)
+    if (!stream || !os_close_text(&text))
         emitted = diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory");
     if (emitted)
-        image->bytes = (uint8_t *)text;
+        *image = (CodegenImage){.bytes = (uint8_t *)text.bytes, .size_bytes = text.size_bytes};
     else
-        free(text);
+        free(text.bytes);
     return emitted;
 }
 

@@ -9,9 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHIM "net10.0/ParallelGpu.dll"
-#define PACKAGED_SHIM "../../../lib/" SHIM /* from runtimes/linux-x64/native */
-enum { OLDEST_MAJOR = 10 };
+#define PACKAGED_SHIMS "../../../lib" /* from runtimes/linux-x64/native */
+enum { OLDEST_MAJOR = 8, USUAL_MAJOR = 10 };
 
 typedef int Initialize(const char *program, const char *domain_name, int property_count,
                        const char **keys, const char **values, void **host, unsigned *domain);
@@ -20,7 +19,7 @@ typedef int CreateDelegate(void *host, unsigned domain, const char *assembly, co
 typedef ClrAnswerer *GetAnswerer(void);
 
 /* The last patch of the oldest version that will do, which is what a program itself would get. */
-static const char *framework_under(Arena *arena, const char *root)
+static const char *framework_under(Arena *arena, const char *root, long least_major)
 {
     const char *folder = arena_format(arena, "%s/shared/Microsoft.NETCore.App", root);
     FileNames versions = files_list(arena, folder);
@@ -29,8 +28,8 @@ static const char *framework_under(Arena *arena, const char *root)
     for (uint32_t i = 0; i < versions.count; i++) {
         long major = strtol(versions.items[i], NULL, 10);
         const char *candidate = arena_format(arena, "%s/%s", folder, versions.items[i]);
-        if (major >= OLDEST_MAJOR && major <= best_major &&
-            files_absolute(arena, arena_format(arena, "%s/libcoreclr.so", candidate))) {
+        if (major >= least_major && major <= best_major &&
+            files_absolute(arena, arena_format(arena, "%s/" OS_CORECLR_LIBRARY, candidate))) {
             best = candidate;
             best_major = major;
         }
@@ -38,34 +37,47 @@ static const char *framework_under(Arena *arena, const char *root)
     return best;
 }
 
-static const char *framework_of_command(Arena *arena, const char *command)
+static const char *framework_of_command(Arena *arena, const char *command, long least_major)
 {
     char *root = files_absolute(arena, command);
     if (!root)
         return NULL;
     *strrchr(root, '/') = '\0';
-    return framework_under(arena, root);
+    return framework_under(arena, root, least_major);
 }
 
 /* Where `./run` keeps the SDK that it installs. */
-static const char *framework_in_cache(Arena *arena)
+static const char *framework_in_cache(Arena *arena, long least_major)
 {
-    char cache[PATH_MAX];
+    char cache[OS_PATH_BYTES];
     return files_cache_folder(cache, sizeof cache)
-               ? framework_under(arena, arena_format(arena, "%s/dotnet/lib/dotnet", cache))
+               ? framework_under(arena, arena_format(arena, "%s/dotnet/lib/dotnet", cache),
+                                 least_major)
                : NULL;
 }
 
-const char *cli_find_dotnet(Arena *arena)
+static const char *find_framework(Arena *arena, long least_major)
 {
-    const char *root = getenv("DOTNET_ROOT");
-    const char *found = root ? framework_under(arena, root) : NULL;
+    const char *root = os_environment("DOTNET_ROOT");
+    const char *found = root ? framework_under(arena, root, least_major) : NULL;
     if (!found)
-        found = framework_of_command(arena, getenv("DOTNET_HOST_PATH")); /* set by MSBuild */
+        found = framework_of_command(arena, os_environment("DOTNET_HOST_PATH"),
+                                     least_major); /* set by MSBuild */
     FileNames folders = files_search_path(arena);
     for (uint32_t i = 0; !found && i < folders.count; i++)
-        found = framework_of_command(arena, arena_format(arena, "%s/dotnet", folders.items[i]));
-    return found ? found : framework_in_cache(arena);
+        found = framework_of_command(
+            arena, arena_format(arena, "%s/dotnet" OS_PROGRAM_SUFFIX, folders.items[i]),
+            least_major);
+    return found ? found : framework_in_cache(arena, least_major);
+}
+
+/* A later version reads what was built for an earlier one, so those before the usual come last. */
+const char *cli_find_dotnet(Arena *arena)
+{
+    const char *found = NULL;
+    for (long major = USUAL_MAJOR; !found && major >= OLDEST_MAJOR; major--)
+        found = find_framework(arena, major);
+    return found;
 }
 
 static const char *add_assemblies(Arena *arena, const char *list, const char *folder)
@@ -74,7 +86,8 @@ static const char *add_assemblies(Arena *arena, const char *list, const char *fo
     for (uint32_t i = 0; i < files.count; i++) {
         const char *extension = strrchr(files.items[i], '.');
         if (extension && strcmp(extension, ".dll") == 0)
-            list = arena_format(arena, "%s:%s/%s", list, folder, files.items[i]);
+            list = files_add_to_list(arena, list,
+                                     arena_format(arena, "%s/%s", folder, files.items[i]));
     }
     return list;
 }
@@ -82,7 +95,7 @@ static const char *add_assemblies(Arena *arena, const char *list, const char *fo
 static bool start(Arena *arena, const char *framework, const char *shim, Diag *diag)
 {
     void *library =
-        library_open(arena_format(arena, "%s/libcoreclr.so", framework), LIBRARY_PRIVATE);
+        library_open(arena_format(arena, "%s/" OS_CORECLR_LIBRARY, framework), LIBRARY_PRIVATE);
     if (!library)
         return diag_fail(diag, DIAG_HOST, NULL, "%s", library_error());
     Initialize *initialize = (Initialize *)library_find(library, "coreclr_initialize");
@@ -93,9 +106,9 @@ static bool start(Arena *arena, const char *framework, const char *shim, Diag *d
                                              framework, strrchr(framework, '/'));
     const char *keys[] = {"TRUSTED_PLATFORM_ASSEMBLIES", "NATIVE_DLL_SEARCH_DIRECTORIES",
                           "System.Globalization.Invariant"};
-    const char *values[] = {
-        add_assemblies(arena, add_assemblies(arena, shim, framework), web_framework), framework,
-        "true"};
+    const char *assemblies = add_assemblies(arena, files_add_to_list(arena, "", shim), framework);
+    const char *values[] = {add_assemblies(arena, assemblies, web_framework),
+                            files_add_to_list(arena, "", framework), "true"};
     os_set_environment("DOTNET_EnableDiagnostics", "0"); /* it would leave sockets behind in /tmp */
 
     void *host = NULL;
@@ -123,9 +136,12 @@ static bool open_assembly(Arena *arena, const char *engine_folder, const char *p
                          "it is built for .NET, and no .NET %d or later was found; put dotnet on "
                          "PATH, or set DOTNET_ROOT to its folder",
                          OLDEST_MAJOR);
-    const char *shim = arena_format(arena, "%s/" SHIM, engine_folder);
+    bool is_old = strtol(files_base_name(framework), NULL, 10) < USUAL_MAJOR;
+    const char *name =
+        arena_format(arena, "net%d.0/ParallelGpu.dll", is_old ? OLDEST_MAJOR : USUAL_MAJOR);
+    const char *shim = arena_format(arena, "%s/%s", engine_folder, name);
     const char *packaged =
-        files_absolute(arena, arena_format(arena, "%s/" PACKAGED_SHIM, engine_folder));
+        files_absolute(arena, arena_format(arena, "%s/" PACKAGED_SHIMS "/%s", engine_folder, name));
     if (packaged && !files_absolute(arena, shim))
         shim = packaged;
     if (!files_absolute(arena, shim))

@@ -15,7 +15,9 @@
 extern "C" {
 #endif
 
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 /* Mono's MonoMethod and MonoObject, so that this header needs none of Mono's. */
 struct _MonoMethod; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -116,7 +118,9 @@ typedef struct CilgpuCode {
 CilgpuError *cilgpu_kernel_ptx(const CilgpuKernel *kernel, uint32_t sm, CilgpuCode *code);
 CilgpuError *cilgpu_kernel_spirv(const CilgpuKernel *kernel, CilgpuCode *code);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

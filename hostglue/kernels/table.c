@@ -132,7 +132,7 @@ static void drop(KernelTable *table, bool drops_all)
                 runtime_program_destroy(entry->program);
             ir_guard_destroy(entry->memo.lookups);
             kernel_release(entry->kernel);
-            free(entry);
+            host_release(entry);
         }
 }
 

@@ -6,8 +6,6 @@
 #include <stddef.h>
 #include <string.h>
 
-#define MONO_LIBRARY "libmonosgen-2.0.so.1"
-
 MonoApi mono;
 
 #define MONO_AS_SYMBOL(name) {"mono_" #name, offsetof(MonoApi, name)},
@@ -21,7 +19,7 @@ static bool fill_table(Diag *diag)
 {
     void *library = NULL;
     if (!library_find(library, symbols[0].name)) {
-        library = library_open(MONO_LIBRARY, LIBRARY_LOADED);
+        library = library_open(OS_MONO_LIBRARY, LIBRARY_LOADED);
         if (!library)
             return diag_fail(diag, DIAG_HOST, NULL,
                              "Mono is not in this process; a program that links Mono statically "
@@ -53,7 +51,7 @@ bool mono_api_bind(Diag *diag)
 bool mono_api_load(Diag *diag)
 {
     /* Global, because Mono's own helper libraries look its symbols up in the process. */
-    if (!library_open(MONO_LIBRARY, LIBRARY_GLOBAL))
+    if (!library_open(OS_MONO_LIBRARY, LIBRARY_GLOBAL))
         return diag_fail(diag, DIAG_HOST, NULL, "cannot load Mono (%s); install libmonosgen-2.0-1",
                          library_error());
     return mono_api_bind(diag);

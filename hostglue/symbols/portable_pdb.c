@@ -1,8 +1,8 @@
 /* The Document and MethodDebugInformation tables of the Portable PDB 1.0 format. */
 #include "hostglue/reply_buffer.h"
 #include "hostglue/symbols/symbols.h"
+#include "ir/os/system.h"
 
-#include <limits.h>
 #include <string.h>
 
 /* A name is a separator and the blobs that it joins. */
@@ -11,14 +11,14 @@ static const char *document_name(const Tables *tables, uint32_t document)
     Diag ignored;
     Bytes parts = tables_blob(tables, tables_cell(tables, TABLE_DOCUMENT, document, 0));
     char separator = (char)bytes_take_number(&parts, 1);
-    char *name = parts.size ? reply_allocate(PATH_MAX, &ignored) : NULL;
+    char *name = parts.size ? reply_allocate(OS_PATH_BYTES, &ignored) : NULL;
     if (!name)
         return NULL;
 
     size_t length = 0;
     while (parts.size) {
         Bytes part = tables_blob(tables, bytes_take_compressed(&parts));
-        if (length + part.size + 1 >= PATH_MAX)
+        if (length + part.size + 1 >= OS_PATH_BYTES)
             return NULL;
         if (part.size)
             memcpy(name + length, part.start, part.size);

@@ -1,5 +1,6 @@
 #include "hostglue/symbols/source_lines.h"
 
+#include "ir/os/files.h"
 #include "ir/os/process.h"
 
 #include <stdio.h>
@@ -80,7 +81,5 @@ bool source_lines_place(const void *host, const Site *site, char place[DIAG_NAME
         site = site->inlined_at;
     if (!site)
         return false;
-    const char *slash = strrchr(line.file, '/');
-    return snprintf(place, DIAG_NAME_BYTES, "%.200s:%u", slash ? slash + 1 : line.file, line.line) >
-           0;
+    return snprintf(place, DIAG_NAME_BYTES, "%.200s:%u", files_base_name(line.file), line.line) > 0;
 }

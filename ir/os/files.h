@@ -1,7 +1,8 @@
-/* Files and folders. Failures leave the cause in errno. */
+/* Files and folders, by paths in UTF-8. Failures leave the cause in errno. */
 #ifndef CILGPU_IR_OS_FILES_H
 #define CILGPU_IR_OS_FILES_H
 
+#include "ir/os/system.h"
 #include "ir/support/arena.h"
 
 #include <stdint.h>
@@ -16,8 +17,14 @@ typedef struct Bytes {
 bool files_map(const char *path, Bytes *file);
 void files_unmap(Bytes file);
 
-/* The result has no links in it. NULL if there is no such file. */
+/* The result has no links in it, and only forward slashes. NULL if there is no such file. */
 char *files_absolute(Arena *arena, const char *path);
+
+/* What follows the last folder. */
+const char *files_base_name(const char *path);
+
+/* Adds to a list like PATH, which may be empty, as this system writes such lists. */
+const char *files_add_to_list(Arena *arena, const char *list, const char *path);
 
 bool files_is_folder(const char *path);
 bool files_make_folder(const char *path); /* true if it exists; its parent must */
@@ -38,7 +45,10 @@ FILE *files_create(const char *path);
 
 /* An open folder. If it is private, no other user can write to it or to the files read from it. */
 typedef struct Folder {
-    int descriptor;
+    union {
+        int descriptor; /* on Linux */
+        char *path;     /* on Windows */
+    };
     bool is_private;
 } Folder;
 

@@ -2,12 +2,14 @@
 #ifndef CILGPU_IR_OS_LIBRARY_H
 #define CILGPU_IR_OS_LIBRARY_H
 
+#include "ir/os/system.h"
 #include "ir/support/diag.h"
 
 #include <stddef.h>
 
 typedef enum LibraryMode {
     LIBRARY_PRIVATE,
+    LIBRARY_DRIVER, /* private, and refused at once if it lacks a symbol that it needs */
     LIBRARY_GLOBAL, /* other libraries can find its symbols */
     LIBRARY_LOADED  /* only if the process has it already */
 } LibraryMode;

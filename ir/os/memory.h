@@ -6,8 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Not cleared; released with free. NULL if there is none. */
+/* Not cleared; NULL if there is none. On Windows, free cannot release it. */
 void *os_allocate_aligned(size_t size_bytes, size_t alignment_bytes);
+void os_free_aligned(void *block);
 
 /* Gives up the contents of such a block, so that the system may take its pages when it runs short.
  */

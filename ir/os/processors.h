@@ -10,8 +10,8 @@ void processors_name(char *name, size_t size_bytes);
 /* The lesser of its affinity and its CPU quota, when first asked. */
 uint32_t processors_count(void);
 
-/* The tightest quota, rounded up, of the control groups that the file `membership` lists and of
- * their ancestors, under the mount point `root`; UINT32_MAX if there is none. */
+/* Only on Linux: the tightest quota, rounded up, of the control groups that the file `membership`
+ * lists and of their ancestors, under the mount point `root`; UINT32_MAX if there is none. */
 uint32_t processors_quota(const char *membership, const char *root);
 
 #endif

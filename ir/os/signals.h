@@ -3,10 +3,13 @@
 #ifndef CILGPU_IR_OS_SIGNALS_H
 #define CILGPU_IR_OS_SIGNALS_H
 
-#include <signal.h>
-
 /* The thread's alternate signal stack, which the runtimes replace too. */
+#ifdef _WIN32
+typedef int SignalStack;
+#else
+#include <signal.h>
 typedef stack_t SignalStack;
+#endif
 
 SignalStack signals_save(void);
 void signals_restore(const SignalStack *stack);

@@ -2,10 +2,18 @@
 #ifndef CILGPU_IR_OS_TEXT_H
 #define CILGPU_IR_OS_TEXT_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
-/* A stream into memory. Once it is closed, `*text` holds what was written; release it with free. */
-FILE *os_open_text(char **text, size_t *size_bytes);
+/* A stream into memory. It must not move while it is open. */
+typedef struct OsText {
+    FILE *stream;
+    char *bytes; /* what was written, once it is closed; release it with free */
+    size_t size_bytes;
+} OsText;
+
+bool os_open_text(OsText *text);
+bool os_close_text(OsText *text);
 
 /* Between these, the thread writes and reads numbers as C does, whatever the host's locale. The
  * first gives what the second needs, or NULL if there is no memory. */

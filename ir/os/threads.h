@@ -2,35 +2,17 @@
 #ifndef CILGPU_IR_OS_THREADS_H
 #define CILGPU_IR_OS_THREADS_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Each starts as one of the constants below it, and needs no clean-up. */
-typedef pthread_mutex_t OsMutex;
-#define OS_MUTEX PTHREAD_MUTEX_INITIALIZER
-#define OS_RECURSIVE_MUTEX PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP
-#define OS_SPINNING_MUTEX PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP /* briefly, before it sleeps */
-
-typedef pthread_cond_t OsCondition;
-#define OS_CONDITION PTHREAD_COND_INITIALIZER
-
-typedef pthread_once_t OsOnce;
-#define OS_ONCE PTHREAD_ONCE_INIT
-
-#define os_lock pthread_mutex_lock
-#define os_try_lock(mutex) (pthread_mutex_trylock(mutex) == 0)
-#define os_unlock pthread_mutex_unlock
-#define os_wait pthread_cond_wait
-#define os_wake_one pthread_cond_signal
-#define os_wake_all pthread_cond_broadcast
-#define os_once pthread_once
-
-/* A pointer that each thread has its own of. `clean_up` gets it when the thread ends. */
-typedef pthread_key_t OsThreadSlot;
-#define os_create_slot(slot, clean_up) (pthread_key_create(slot, clean_up) == 0)
-#define os_get_slot pthread_getspecific
-#define os_set_slot(slot, value) (pthread_setspecific(slot, value) == 0)
+/* An OsMutex, an OsCondition and an OsOnce each start as a constant, and need no clean-up.
+ * OS_SPINNING_MUTEX spins briefly before it sleeps. An OsThreadSlot is a pointer that each thread
+ * has its own of; `clean_up` gets it when the thread ends. */
+#ifdef _WIN32
+#include "ir/os/windows/threads.h"
+#else
+#include "ir/os/linux/threads.h"
+#endif
 
 /* It blocks every signal, since the host's belong on the host's threads. */
 typedef struct OsThread {

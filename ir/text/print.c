@@ -2,7 +2,6 @@
  * does not depend on the history of a function. */
 #include "ir/analysis/cfg.h"
 #include "ir/evaluate.h"
-#include "ir/os/text.h"
 #include "ir/text/syntax.h"
 #include "ir/text/text.h"
 
@@ -13,22 +12,47 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+typedef struct Output {
+    char *text;
+    size_t length, capacity;
+    bool has_failed;
+} Output;
+
 typedef struct Printer {
     const IrModule *module;
-    FILE *output;
+    Output *output;
     Arena arena;
     const IrFunction *function;
     uint32_t *value_numbers, *block_numbers;
 } Printer;
 
-/* The stream remembers a failure, which ir_print reads at the end. */
+static bool make_room(Output *output, size_t length)
+{
+    size_t capacity = (2 * (output->length + length)) + BUFSIZ;
+    char *text = output->has_failed ? NULL : realloc(output->text, capacity);
+    output->has_failed = !text;
+    if (text)
+        *output = (Output){text, output->length, capacity};
+    return text != NULL;
+}
+
+/* The output remembers a failure, which ir_print reads at the end. */
 __attribute__((format(printf, 2, 3))) static void put(const Printer *printer, const char *format,
                                                       ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vfprintf(printer->output, format, arguments);
-    va_end(arguments);
+    Output *output = printer->output;
+    for (size_t length = 0;
+         output->length + length < output->capacity || make_room(output, length);) {
+        va_list arguments;
+        va_start(arguments, format);
+        length = (size_t)vsnprintf(output->text + output->length, output->capacity - output->length,
+                                   format, arguments);
+        va_end(arguments);
+        if (output->length + length < output->capacity) {
+            output->length += length;
+            return;
+        }
+    }
 }
 
 static bool is_plain(unsigned char byte)
@@ -43,7 +67,7 @@ static void put_string(const Printer *printer, const char *prefix, const char *t
         size_t length = 0;
         while (is_plain(text[length]))
             length++;
-        (void)fwrite(text, 1, length, printer->output);
+        put(printer, "%.*s", (int)length, text);
         text += length;
         if (*text)
             put(printer, "\\%02x", (unsigned char)*text++);
@@ -254,15 +278,13 @@ static bool put_module(void *state)
 
 char *ir_print(const IrModule *module, Diag *diag)
 {
-    char *text = NULL;
-    size_t size_bytes = 0;
-    Printer printer = {.module = module, .output = os_open_text(&text, &size_bytes)};
-    bool is_whole =
-        printer.output && ir_protect_text(put_module, &printer, diag) && !ferror(printer.output);
+    Output output = {0};
+    Printer printer = {.module = module, .output = &output};
+    bool is_whole = ir_protect_text(put_module, &printer, diag) && !output.has_failed;
     arena_release(&printer.arena);
-    if (printer.output && fclose(printer.output) == 0 && is_whole && text)
-        return text;
-    free(text);
+    if (is_whole)
+        return output.text;
+    free(output.text);
     diag_fail(diag, DIAG_OUT_OF_MEMORY, NULL, "out of memory for the text of a kernel");
     return NULL;
 }

@@ -64,7 +64,7 @@ static bool allocate(void *driver, size_t size_bytes, DeviceMemory *memory, Diag
 static void release(void *driver, DeviceMemory memory)
 {
     (void)driver;
-    free(memory.handle);
+    host_release(memory.handle);
 }
 
 static void *load(void *driver, const KernelSource *source, Diag *diag)

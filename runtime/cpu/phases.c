@@ -261,7 +261,7 @@ static void run_groups(int64_t first, int64_t count, IrFaultRecord *fault, const
         Team team = {.kernel = launch->reserve.kernel};
         if (create_team(&team, launch->block)) {
             run_with_team(&team, first, count, fault);
-            free(team.block);
+            host_release(team.block);
             return;
         }
         os_lock(&launch->reserve_lock);
@@ -279,7 +279,7 @@ bool phases_run(NativeKernel *kernel, const uint64_t *block, int64_t first, uint
     uint32_t size = kernel->phased->plan.geometry.size;
     bool ran = schedule_run(kernel, (const uint64_t *)&launch, first / size, count / size, log,
                             fault, diag);
-    free(launch.reserve.block);
+    host_release(launch.reserve.block);
     return ran;
 }
 

@@ -401,7 +401,7 @@ void undo_log_destroy(UndoLog *log)
     for (uint32_t index = 0; index < log->writer_count; index++)
         for (uint32_t segment = 0; segment < SEGMENT_COUNT; segment++)
             scratch_release(&log->writers[index].segments[segment]);
-    free(log);
+    host_release(log);
 }
 
 /* Only the pages of it that are used take memory. */

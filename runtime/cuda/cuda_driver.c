@@ -52,7 +52,7 @@ static void start(void)
 {
 #define AS_SYMBOL(field, official, version, parameters) {#official version, (void *)&cuda.field},
     static const LibrarySymbol symbols[] = {CUDA_FUNCTIONS(AS_SYMBOL)};
-    if (!library_load("libcuda.so.1", "the NVIDIA driver", symbols,
+    if (!library_load(OS_CUDA_LIBRARY, "the NVIDIA driver", symbols,
                       sizeof symbols / sizeof *symbols, &absence))
         return;
     if (!cuda_check(cuda.initialise(0), "start", &absence))

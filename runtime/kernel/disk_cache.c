@@ -4,9 +4,9 @@
 
 #include "ir/os/build_id.h"
 #include "ir/os/files.h"
+#include "ir/os/process.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,21 +48,21 @@ static uint64_t checksum(CacheKey key, const CodegenImage *image)
     return XXH3_64bits_withSeed(image->bytes, image->size_bytes, key.high) ^ key.low;
 }
 
-static bool shard_path(CacheKey key, char path[PATH_MAX])
+static bool shard_path(CacheKey key, char path[OS_PATH_BYTES])
 {
-    const char *base = getenv("CILGPU_CACHE_DIR");
+    const char *base = os_environment("CILGPU_CACHE_DIR");
     const char *below = base ? "" : "/kernels";
-    char usual[PATH_MAX];
+    char usual[OS_PATH_BYTES];
     if (!base && files_cache_folder(usual, sizeof usual))
         base = usual;
     return base && *base &&
-           snprintf(path, PATH_MAX, "%s%s/%02x", base, below,
-                    (unsigned)(key.low % CACHE_SHARD_COUNT)) < PATH_MAX;
+           snprintf(path, OS_PATH_BYTES, "%s%s/%02x", base, below,
+                    (unsigned)(key.low % CACHE_SHARD_COUNT)) < OS_PATH_BYTES;
 }
 
 static bool open_shard(CacheKey key, Folder *folder, char name[NAME_BYTES])
 {
-    char path[PATH_MAX];
+    char path[OS_PATH_BYTES];
     (void)snprintf(name, NAME_BYTES, "%016" PRIx64 "%016" PRIx64 SUFFIX, key.high, key.low);
     return build_id().size_bytes && shard_path(key, path) && files_open_folder(path, true, folder);
 }

@@ -1,12 +1,12 @@
 #include "runtime/kernel/dump.h"
 
 #include "ir/os/files.h"
+#include "ir/os/process.h"
 #include "ir/pass.h"
 #include "ir/text/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ enum { STEM_BYTES = 96, ENDING_BYTES = 64, DUMP_SM = 90 };
 
 static const char *dump_folder(void)
 {
-    const char *folder = getenv("CILGPU_DUMP");
+    const char *folder = os_environment("CILGPU_DUMP");
     return folder && *folder ? folder : NULL;
 }
 
@@ -38,7 +38,7 @@ static bool write_named(const IrModule *module, const char *ending, const void *
                         size_t size_bytes, Diag *diag)
 {
     char stem[STEM_BYTES];
-    char name[NAME_MAX];
+    char name[OS_NAME_BYTES];
     make_stem(module->name, stem);
     (void)snprintf(name, sizeof name, "%s-%s", *stem ? stem : "kernel", ending);
     Folder folder;
@@ -71,7 +71,7 @@ static bool write_and_free(const Dump *dump, const char *extension, const Codege
 static bool dump_pass(const char *pass, const IrModule *module, Diag *diag)
 {
     static atomic_uint count;
-    const char *choice = getenv("CILGPU_DUMP_AFTER");
+    const char *choice = os_environment("CILGPU_DUMP_AFTER");
     if (!choice || !dump_folder() || !ir_selects_pass(choice, pass))
         return true;
     char ending[ENDING_BYTES];

@@ -35,5 +35,5 @@ void regular_variants_destroy(RuntimeProgram *program)
 {
     if (program->regular_variants)
         specialised_trim(program->regular_variants, 0);
-    free(program->regular_variants);
+    host_release(program->regular_variants);
 }

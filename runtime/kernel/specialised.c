@@ -8,7 +8,7 @@ void specialised_trim(SpecialisedList *list, uint32_t kept)
     Specialised **link = &list->latest;
     for (; *link && kept; kept--)
         link = &(*link)->older;
-    for (Specialised *old; (old = *link); free(old)) {
+    for (Specialised *old; (old = *link); host_release(old)) {
         *link = old->older;
         runtime_program_destroy(old->program);
     }
@@ -30,7 +30,7 @@ RuntimeProgram *specialised_select(SpecialisedList *list, const RuntimeProgram *
             return NULL;
         found->program = list->specialise(general, memcpy(found->key, key, key_bytes), diag);
         if (!found->program) {
-            free(found);
+            host_release(found);
             return NULL;
         }
         specialised_trim(list, list->limit - 1);

@@ -68,6 +68,6 @@ void runtime_checkpoint_release(RuntimeCheckpoint *checkpoint)
     while (checkpoint->ranges) {
         SavedRange *saved = checkpoint->ranges;
         checkpoint->ranges = saved->next;
-        free(saved);
+        host_release(saved);
     }
 }

@@ -87,7 +87,7 @@ static bool works_in_place(const OpenCl *state)
         }
         opencl.clReleaseMemObject(buffer);
     }
-    free(page);
+    os_free_aligned(page);
     return in_place;
 }
 

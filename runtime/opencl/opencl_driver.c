@@ -147,7 +147,7 @@ static void discover(void)
 #define AS_SYMBOL(name) {#name, (void *)&opencl.name},
     static const LibrarySymbol symbols[] = {OPENCL_FUNCTIONS(AS_SYMBOL)};
     SignalStack stack = signals_save();
-    if (library_load("libOpenCL.so.1", "the OpenCL loader", symbols,
+    if (library_load(OS_OPENCL_LIBRARY, "the OpenCL loader", symbols,
                      sizeof symbols / sizeof *symbols, &discovery.absence)) {
         diag_fail(&discovery.absence, DIAG_NO_DEVICE, NULL, "%s", find_devices());
         if (!opencl_check(discovery.failure, "list its devices", &discovery.absence))

@@ -87,7 +87,7 @@ static void release_stand_ins(const Transfer *transfer)
     for (uint32_t index = 0; index < transfer->call->module->parameters.count; index++) {
         const RuntimeBuffer *buffer = footprint_resident(transfer->call, index);
         if (buffer && buffer->device->backend->queue)
-            free(transfer->stand_ins[index].block.memory.handle);
+            host_release(transfer->stand_ins[index].block.memory.handle);
     }
     free(transfer->stand_ins);
 }

@@ -29,6 +29,11 @@ void *host_allocate(size_t size_bytes, Diag *diag)
     return bytes ? bytes : fail_allocation(size_bytes, diag);
 }
 
+void host_release(void *bytes)
+{
+    os_free_aligned(bytes);
+}
+
 void *scratch_grow(Scratch *scratch, size_t size_bytes, size_t kept_bytes, Diag *diag)
 {
     size_t capacity_bytes = size_bytes + (size_bytes / 4) + KIB(1);
@@ -56,6 +61,6 @@ void scratch_release(Scratch *scratch)
     if (!scratch->bytes)
         return;
     held_remove(scratch->capacity_bytes);
-    free(scratch->bytes);
+    host_release(scratch->bytes);
     *scratch = (Scratch){0};
 }

@@ -6,9 +6,12 @@
 
 #include <stddef.h>
 
-/* Both are released with free. The second is not cleared, and starts on a cache line. */
+/* Released with free. */
 void *host_allocate_zeroed(size_t count, size_t item_bytes, Diag *diag);
+
+/* Not cleared, and starts on a cache line. Only host_release takes it back. */
 void *host_allocate(size_t size_bytes, Diag *diag);
+void host_release(void *bytes);
 
 /* Zero is empty. */
 typedef struct Scratch {

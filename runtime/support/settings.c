@@ -1,12 +1,14 @@
 #include "runtime/support/settings.h"
 
+#include "ir/os/process.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 bool settings_number(const char *name, uint64_t *value, Diag *diag)
 {
-    const char *text = getenv(name);
+    const char *text = os_environment(name);
     if (!text || !*text)
         return true;
     errno = 0;

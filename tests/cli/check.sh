@@ -75,7 +75,7 @@ survives_damage() {
 }
 
 says_when_there_is_no_dotnet() {
-    fails_once "no .NET 10 or later was found" env -i HOME="$PWD" "$build/bin/cilgpu" check Release.dll
+    fails_once "no .NET 8 or later was found" env -i HOME="$PWD" "$build/bin/cilgpu" check Release.dll
     expect 0 accepted env -i DOTNET_ROOT="$(dirname "$(realpath "$DOTNET")")" "$build/bin/cilgpu" check Release.dll
     expect 0 accepted env -i PATH="$(dirname "$DOTNET")" "$build/bin/cilgpu" check Release.dll
 }

@@ -143,8 +143,9 @@ namespace ParallelGpu
 
         private static void RequireSameVersion()
         {
-            const string Remedy = "Put the libcilgpu.so of cilgpu " + BuildInfo.Version + " beside ParallelGpu.dll or on the library " +
-                "path, or reference the CilGpu package, which holds it. It runs on 64-bit Linux.";
+            string file = Path.DirectorySeparatorChar == '/' ? "libcilgpu.so" : "cilgpu.dll";
+            string remedy = "Put the " + file + " of cilgpu " + BuildInfo.Version + " beside ParallelGpu.dll or on the library " +
+                "path, or reference the CilGpu package, which holds it for 64-bit Linux.";
             string version;
             try
             {
@@ -156,10 +157,10 @@ namespace ParallelGpu
             }
             catch (Exception error) when (error is DllNotFoundException || error is BadImageFormatException)
             {
-                throw new DllNotFoundException("The native engine could not be loaded. " + Remedy, error);
+                throw new DllNotFoundException("The native engine could not be loaded. " + remedy, error);
             }
             if (version != BuildInfo.Version)
-                throw new FileLoadException("The version of the native engine is " + version + ". " + Remedy, "libcilgpu.so");
+                throw new FileLoadException("The version of the native engine is " + version + ". " + remedy, file);
         }
 
         [DllImport(Library, EntryPoint = "cilgpu_shim_version")]

@@ -5,7 +5,8 @@ configure_file(kernels.cl lib/kernels.cl COPYONLY)
 
 cilgpu_sources(sources *.c)
 list(FILTER sources EXCLUDE REGEX /ceiling.c$)
-set(borrowed ir/support/diag.c runtime/cuda/cuda_driver.c ir/os/library.c ir/os/processors.c ir/os/signals.c)
+set(borrowed ir/support/diag.c runtime/cuda/cuda_driver.c ir/os/library.c
+    ir/os/linux/library.c ir/os/linux/processors.c ir/os/linux/signals.c)
 list(TRANSFORM borrowed PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(baselines SHARED ${sources} ${borrowed})
 target_link_libraries(baselines PRIVATE mvec m Threads::Threads ${CMAKE_DL_LIBS})

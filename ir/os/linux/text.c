@@ -3,9 +3,16 @@
 #include <locale.h>
 #include <string.h>
 
-FILE *os_open_text(char **text, size_t *size_bytes)
+bool os_open_text(OsText *text)
 {
-    return open_memstream(text, size_bytes);
+    *text = (OsText){0};
+    text->stream = open_memstream(&text->bytes, &text->size_bytes);
+    return text->stream != NULL;
+}
+
+bool os_close_text(OsText *text)
+{
+    return fclose(text->stream) == 0;
 }
 
 void *os_begin_plain_locale(void)

@@ -25,6 +25,11 @@ void *os_allocate_aligned(size_t size_bytes, size_t alignment_bytes)
     return block;
 }
 
+void os_free_aligned(void *block)
+{
+    free(block);
+}
+
 void os_rest_pages(void *block, size_t size_bytes)
 {
     advise(block, size_bytes, MADV_FREE);
