@@ -8,37 +8,63 @@ set(CILGPU_COMPILER_NAME_mono mcs)
 set(CILGPU_COMPILER_NAME_dotnet roslyn)
 set(CILGPU_SHIM_mono "${PROJECT_BINARY_DIR}/lib/ParallelGpu.dll")
 set(CILGPU_SHIM_dotnet "${PROJECT_BINARY_DIR}/lib/${CILGPU_FRAMEWORK}/ParallelGpu.dll")
+set(CILGPU_SHIM_net8 "${PROJECT_BINARY_DIR}/lib/net8.0/ParallelGpu.dll")
 
 find_program(CILGPU_MCS mcs REQUIRED)
 set(CILGPU_COMPILER_mono "${CILGPU_MCS}" -r:System.Numerics -r:System.Numerics.Vectors -r:System.Drawing)
 
+set(cache "$ENV{HOME}/.cache/cilgpu")
+if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+    set(cache "$ENV{XDG_CACHE_HOME}/cilgpu")
+endif()
 find_program(CILGPU_DOTNET dotnet DOC "The dotnet command of a .NET ${CILGPU_DOTNET_VERSION} SDK"
-    HINTS "$ENV{XDG_CACHE_HOME}/cilgpu/dotnet/lib/dotnet" "$ENV{HOME}/.cache/cilgpu/dotnet/lib/dotnet")
+    HINTS "${cache}/dotnet/lib/dotnet")
 if(CILGPU_DOTNET)
     file(REAL_PATH "${CILGPU_DOTNET}" dotnet_root)
     cmake_path(GET dotnet_root PARENT_PATH dotnet_root)
     file(GLOB compilers "${dotnet_root}/sdk/${CILGPU_DOTNET_VERSION}.*/Roslyn/bincore/csc.dll")
-    file(GLOB reference_packs "${dotnet_root}/packs/Microsoft.NETCore.App.Ref/*/ref/${CILGPU_FRAMEWORK}")
-endif()
-if(compilers AND reference_packs)
     list(POP_BACK compilers compiler)
-    cmake_path(GET compiler PARENT_PATH CILGPU_ROSLYN_FOLDER)
-    list(POP_BACK reference_packs reference_pack)
-    file(GLOB references "${reference_pack}/*.dll")
+endif()
+
+# Sets CILGPU_COMPILER_HOST to compile for .NET VERSION, if an SDK has its reference assemblies.
+# CILGPU_ROSLYN_HOST is that version's Roslyn, as libraries.
+function(cilgpu_find_framework host version)
+    set(pack "packs/Microsoft.NETCore.App.Ref/*/ref/net${version}")
+    file(GLOB packs CONFIGURE_DEPENDS "${cache}/dotnet-8/lib/dotnet/${pack}" "${dotnet_root}/${pack}")
+    if(NOT compiler OR NOT packs)
+        return()
+    endif()
+    list(POP_BACK packs pack)
+    file(GLOB references "${pack}/*.dll")
     list(TRANSFORM references REPLACE ".+" "-r:\"\\0\"\n")
     list(JOIN references "" references)
-    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/framework.rsp" CONTENT "${references}" @ONLY)
-
-    list(APPEND CILGPU_HOSTS dotnet)
-    set(CILGPU_COMPILER_dotnet
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/net${version}.rsp" CONTENT "${references}" @ONLY)
+    file(GLOB roslyns "${pack}/../../../../../sdk/${version}.*/Roslyn/bincore")
+    list(POP_BACK roslyns roslyn)
+    cmake_path(NORMAL_PATH roslyn)
+    set(CILGPU_ROSLYN_${host} "${roslyn}/Microsoft.CodeAnalysis.dll" "${roslyn}/Microsoft.CodeAnalysis.CSharp.dll" PARENT_SCOPE)
+    set(CILGPU_VERSION_${host} ${version} PARENT_SCOPE)
+    set(CILGPU_COMPILER_${host}
         "${CMAKE_COMMAND}" -E env DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_TieredPGO=0
-        DOTNET_gcServer=0 "${CILGPU_DOTNET}" "${compiler}" -nologo -noconfig -nostdlib
-        -deterministic -nullable:annotations -define:NET "@${PROJECT_BINARY_DIR}/framework.rsp")
+        DOTNET_gcServer=0 "${CILGPU_DOTNET}" "${compiler}" -nologo -noconfig -nostdlib -deterministic
+        -nullable:annotations -define:NET ${ARGN} "@${PROJECT_BINARY_DIR}/net${version}.rsp" PARENT_SCOPE)
+endfunction()
+
+cilgpu_find_framework(dotnet ${CILGPU_DOTNET_VERSION})
+cilgpu_find_framework(net8 8.0 -define:NET8_0)
+if(CILGPU_COMPILER_dotnet)
+    list(APPEND CILGPU_HOSTS dotnet)
 else()
     message(STATUS "No .NET ${CILGPU_DOTNET_VERSION} SDK: building for Mono only")
 endif()
 
-# Compiles SOURCES to the assembly OUTPUT for HOST (mono or dotnet), with symbols, as target NAME.
+# Only the shim and the conformance tests are built for .NET 8, which serves 9 too.
+set(CILGPU_SHIM_HOSTS ${CILGPU_HOSTS})
+if(CILGPU_COMPILER_net8)
+    list(APPEND CILGPU_SHIM_HOSTS net8)
+endif()
+
+# Compiles SOURCES to the assembly OUTPUT for HOST (mono, dotnet or net8), with symbols, as target NAME.
 function(cilgpu_add_assembly name)
     cmake_parse_arguments(PARSE_ARGV 1 arg DEBUG "HOST;OUTPUT" "SOURCES;REFERENCES;OPTIONS")
     cmake_path(GET arg_OUTPUT PARENT_PATH folder)
@@ -83,7 +109,8 @@ function(cilgpu_add_program name)
             ${arg_REFERENCES})
         cilgpu_link_into("${folder}" "${file}")
     endforeach()
-    if(arg_HOST STREQUAL dotnet)
+    if(NOT arg_HOST STREQUAL mono)
+        set(version ${CILGPU_VERSION_${arg_HOST}})
         set(tiered true)
         if(arg_UNTIERED)
             set(tiered false)

@@ -116,10 +116,19 @@ typedef struct CilLine {
     uint32_t line;
 } CilLine;
 
+/* How a runtime older than .NET 10 may convert numbers. */
+typedef struct CilConversions {
+    bool wraps;           /* a float outside an integer type's range does not saturate */
+    bool rounds_twice;    /* a ulong becomes a float by way of double */
+    bool converts_signed; /* a ulong becomes a double as a long, to which 2^64 is then added */
+} CilConversions;
+
 /* The functions that take a Diag fail with DIAG_METADATA, naming what could not be loaded. */
 typedef struct CilHost {
     /* Mono converts a ulong to float by way of double, and checks some arguments differently. */
     bool is_mono;
+
+    CilConversions (*conversions)(void); /* may be NULL */
 
     bool (*describe_type)(CilTypeId type, CilTypeInfo *info, Diag *diag);
     bool (*describe_field)(CilFieldId field, CilFieldInfo *info, Diag *diag);

@@ -5,6 +5,13 @@
 
 #include <math.h>
 
+static CilConversions host_conversions(const Compiler *compiler)
+{
+    const CilHost *host = compiler->host;
+    return host->conversions ? host->conversions()
+                             : (CilConversions){.rounds_twice = host->is_mono};
+}
+
 static Operand to_float(Compiler *compiler, Operand operand, Type *type)
 {
     if (ir_is_float(cil_ir_type(compiler, cil_value(compiler, operand))))
@@ -46,8 +53,9 @@ static Operand to_integer(Compiler *compiler, Operand operand, Type *type, bool 
         /* The narrow types are reached through int. */
         bool is_unsigned = type->ir_type >= IR_I32 && !cil_is_signed(type->info.kind);
         IrType whole = type->ir_type == IR_I64 ? IR_I64 : IR_I32;
-        if (cil_mimics_mono(compiler))
-            cil_check_as_on_mono(
+        if (cil_mimics_mono(compiler) ||
+            (compiler->request->is_strict && host_conversions(compiler).wraps))
+            cil_check_as_on_host(
                 compiler,
                 float_fits(compiler, value, (int)ir_width(whole) - !is_unsigned, !is_unsigned),
                 "converting a number that the integer type cannot hold");
@@ -69,8 +77,16 @@ Operand cil_convert_unsigned(Compiler *compiler, Operand operand, IrType type)
 {
     if (ir_is_float(cil_ir_type(compiler, cil_value(compiler, operand))))
         return operand;
-    return cil_operand(
-        ir_unary(&compiler->builder, IR_UITOF, type, cil_integer(compiler, operand)));
+    IrBuilder *builder = &compiler->builder;
+    IrRef value = cil_integer(compiler, operand);
+    CilConversions host = host_conversions(compiler);
+    if (!host.converts_signed || cil_ir_type(compiler, value) != IR_I64)
+        return cil_operand(ir_unary(builder, IR_UITOF, host.rounds_twice ? IR_F64 : type, value));
+    IrRef real = ir_unary(builder, IR_SITOF, IR_F64, value);
+    IrRef is_high = ir_binary(builder, IR_SLT, value, ir_constant(builder->function, IR_I64, 0));
+    IrRef raised =
+        ir_binary(builder, IR_FADD, real, ir_float_constant(builder->function, IR_F64, 0x1p64));
+    return cil_operand(ir_select(builder, is_high, raised, real));
 }
 
 static IrRef integer_fits(Compiler *compiler, IrRef value, bool from_signed, int value_bits,

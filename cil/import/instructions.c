@@ -191,8 +191,7 @@ static void convert(Compiler *compiler, const CilInstruction *instruction)
 static void convert_unsigned(Compiler *compiler, const CilInstruction *instruction)
 {
     const CilInstruction *next = instruction + 1;
-    bool to_single =
-        next->action == CIL_DO_CONVERT && next->detail == CIL_F32 && !compiler->host->is_mono;
+    bool to_single = next->action == CIL_DO_CONVERT && next->detail == CIL_F32;
     cil_push(compiler,
              cil_convert_unsigned(compiler, cil_pop(compiler), to_single ? IR_F32 : IR_F64));
 }

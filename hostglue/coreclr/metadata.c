@@ -113,6 +113,14 @@ static uint32_t recursion_depth(CilMethodId method)
     return depth;
 }
 
+static CilConversions conversions(void)
+{
+    CilConversions answer = {0};
+    Diag ignored;
+    ask((ClrQuestion){.topic = CLR_CONVERSIONS, .info = &answer}, &ignored);
+    return answer;
+}
+
 static bool find_line(CilMethodId method, uint32_t il_offset, CilLine *line)
 {
     SymbolsMethod place = {0};
@@ -121,7 +129,8 @@ static bool find_line(CilMethodId method, uint32_t il_offset, CilLine *line)
     return ask(question, &ignored) && symbols_find_line(&place, il_offset, line);
 }
 
-const CilHost coreclr_metadata = {.describe_type = describe_type,
+const CilHost coreclr_metadata = {.conversions = conversions,
+                                  .describe_type = describe_type,
                                   .describe_field = describe_field,
                                   .describe_method = describe_method,
                                   .read_body = read_body,

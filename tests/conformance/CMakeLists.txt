@@ -29,11 +29,10 @@ foreach(host IN LISTS CILGPU_HOSTS)
     set(compiler ${CILGPU_COMPILER_NAME_${host}})
     cilgpu_add_program(conformance-${compiler}-debug FOLDER ${compiler}-debug DEBUG ${program})
     # The tests of Hot Reload make their edits with Roslyn.
-    set(libraries "")
-    if(host STREQUAL dotnet)
-        set(libraries "${CILGPU_ROSLYN_FOLDER}/Microsoft.CodeAnalysis.dll"
-            "${CILGPU_ROSLYN_FOLDER}/Microsoft.CodeAnalysis.CSharp.dll")
-    endif()
     cilgpu_add_program(conformance-${compiler}-release FOLDER ${compiler}-release ${program}
-        REFERENCES ${libraries})
+        REFERENCES ${CILGPU_ROSLYN_${host}})
 endforeach()
+if(net8 IN_LIST CILGPU_SHIM_HOSTS)
+    cilgpu_add_program(conformance-net8 FOLDER net8 HOST net8 PROGRAM Conformance SOURCES ${sources}
+        REFERENCES ${CILGPU_ROSLYN_net8})
+endif()

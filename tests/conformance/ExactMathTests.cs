@@ -27,8 +27,8 @@ namespace Conformance
                 case 13: return MathF.BitIncrement(a);
                 case 14: return MathF.BitDecrement(a);
                 case 15: return MathF.ILogB(a);
-                case 16: return MathF.ScaleB(a, (int)b);
-                case 17: return MathF.ScaleB(a, (int)(b * 50));
+                case 16: return MathF.ScaleB(a, Saturated(b));
+                case 17: return MathF.ScaleB(a, Saturated(b * 50));
                 case 18: return MathF.FusedMultiplyAdd(a, b, -(a * b));
                 case 19: return MathF.FusedMultiplyAdd(a, b, a);
 #endif
@@ -57,14 +57,17 @@ namespace Conformance
                 case 13: return Math.BitIncrement(a);
                 case 14: return Math.BitDecrement(a);
                 case 15: return Math.ILogB(a);
-                case 16: return Math.ScaleB(a, (int)b);
-                case 17: return Math.ScaleB(a, (int)(b * 420));
+                case 16: return Math.ScaleB(a, Saturated(b));
+                case 17: return Math.ScaleB(a, Saturated(b * 420));
                 case 18: return Math.FusedMultiplyAdd(a, b, -(a * b));
                 case 19: return Math.FusedMultiplyAdd(a, b, a);
 #endif
                 default: return Table.End<double>();
             }
         });
+
+        // .NET 8 does not saturate a cast.
+        static int Saturated(double value) => double.IsNaN(value) ? 0 : (int)Math.Max(Math.Min(value, int.MaxValue), int.MinValue);
 
 #if NET
         static bool HostMisrounds(double value) => false;

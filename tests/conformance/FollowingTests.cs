@@ -43,22 +43,11 @@ namespace Conformance
             public override int Area() => -Size;
         }
 
-        [DllImport("libc.so.6")]
-        static extern int setenv(string name, string value, int overwrite);
-
         /// <summary>An executor that follows from the first call wherever it can, or as the setting says.</summary>
         static Gpu Open(string setting = "1")
         {
             if (Device.Gpu.Backend != GpuBackend.Cpu) throw new SkipException("it is for the CPU");
-            setenv("CILGPU_FOLLOW", setting, 1);
-            try
-            {
-                return new Gpu(Device.Options);
-            }
-            finally
-            {
-                setenv("CILGPU_FOLLOW", Environment.GetEnvironmentVariable("CILGPU_FOLLOW") ?? "", 1);
-            }
+            return Host.WithVariable("CILGPU_FOLLOW", setting, () => new Gpu(Device.Options));
         }
 
         // The garbage between them makes a collection move each one.

@@ -112,6 +112,7 @@ namespace Conformance
             return results;
         }
 
+#if !NET8_0
         public static object NativeConversionsOfWhatDoesNotFit(Loop loop)
         {
             double[] input = { 2.5, -2.5, 2147483647.5, 2147483648, -3e9, 1e19, -1e19, double.NaN };
@@ -120,6 +121,7 @@ namespace Conformance
                 (double.ConvertToIntegerNative<int>(input[i]), double.ConvertToIntegerNative<long>(input[i]), float.ConvertToIntegerNative<int>((float)input[i])));
             return results;
         }
+#endif
 
         public static void UnmatchedSwitchExpression()
         {

@@ -20,21 +20,40 @@ namespace Conformance
             [DllImport("libc")] static extern int mprotect(IntPtr address, IntPtr length, int protection);
             [DllImport("libc")] static extern int munmap(IntPtr address, IntPtr length);
 
+            const int NoAccess = 1, ReadOnly = 2, ReadWrite = 4, ReserveAndCommit = 0x3000, Release = 0x8000;
+
+            [DllImport("kernel32")] static extern IntPtr VirtualAlloc(IntPtr address, IntPtr length, int kind, int protection);
+            [DllImport("kernel32")] static extern bool VirtualProtect(IntPtr address, IntPtr length, int protection, out int previous);
+            [DllImport("kernel32")] static extern bool VirtualFree(IntPtr address, IntPtr length, int kind);
+
             readonly string kinds;
             public readonly byte* Start;
 
             public Pages(string kinds)
             {
                 this.kinds = kinds;
-                Start = (byte*)mmap(IntPtr.Zero, (IntPtr)(kinds.Length * Page), Read | Write, PrivateAnonymous, -1, IntPtr.Zero);
+                var length = (IntPtr)(kinds.Length * Page);
+                Start = (byte*)(Host.IsWindows ? VirtualAlloc(IntPtr.Zero, length, ReserveAndCommit, ReadWrite) : mmap(IntPtr.Zero, length, Read | Write, PrivateAnonymous, -1, IntPtr.Zero));
                 for (int k = 0; k < kinds.Length * Page; k++) Start[k] = (byte)(Hash(k, 1) | 1);
                 for (int page = 0; page < kinds.Length; page++)
-                    Check.Equal(0, mprotect((IntPtr)(Start + page * Page), (IntPtr)Page, kinds[page] == 'w' ? Read | Write : kinds[page] == 'r' ? Read : 0));
+                    Check.True(Protect((IntPtr)(Start + page * Page), kinds[page]), "the page was not protected");
+            }
+
+            static bool Protect(IntPtr page, char kind)
+            {
+                int previous;
+                return Host.IsWindows
+                    ? VirtualProtect(page, (IntPtr)Page, kind == 'w' ? ReadWrite : kind == 'r' ? ReadOnly : NoAccess, out previous)
+                    : mprotect(page, (IntPtr)Page, kind == 'w' ? Read | Write : kind == 'r' ? Read : 0) == 0;
             }
 
             public byte[] Contents => Fill(kinds.Length * Page, k => kinds[k / Page] == '-' ? (byte)0 : Start[k]);
 
-            public void Dispose() => munmap((IntPtr)Start, (IntPtr)(kinds.Length * Page));
+            public void Dispose()
+            {
+                if (Host.IsWindows) VirtualFree((IntPtr)Start, IntPtr.Zero, Release);
+                else munmap((IntPtr)Start, (IntPtr)(kinds.Length * Page));
+            }
         }
 
         static byte[] With(string kinds, Action<Pages> use)

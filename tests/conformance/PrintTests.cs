@@ -21,7 +21,7 @@ namespace Conformance
             {
                 Console.SetOut(before);
             }
-            return output.ToString().Split(new[] { '\n' }, StringSplitOptions.RemoveEmptyEntries).OrderBy(line => line, StringComparer.Ordinal).ToArray();
+            return output.ToString().Split(new[] { Environment.NewLine }, StringSplitOptions.RemoveEmptyEntries).OrderBy(line => line, StringComparer.Ordinal).ToArray();
         }
 
         public static void EveryTypeIsFormattedAsOnTheHost()

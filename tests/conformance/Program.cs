@@ -10,7 +10,6 @@ using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
 using System.Runtime;
-using System.Runtime.InteropServices;
 using System.Threading;
 using ParallelGpu;
 
@@ -24,30 +23,12 @@ namespace Conformance
         public static bool IsSimulated => Gpu.DeviceName.Contains("simulator");
         public static void For(int from, int to, Action<int> body) => Gpu.For(from, to, body);
 
-        [DllImport("libc.so.6")]
-        static extern int setenv(string name, string value, int overwrite);
-
         // The limit is read when an executor is created.
         public static Gpu WithMemory(int bytes)
         {
-            const string Limit = "CILGPU_MEMORY_LIMIT";
             if (Gpu.Backend == GpuBackend.Cpu) throw new SkipException("a loop on the CPU takes no device memory");
-            string usual = Environment.GetEnvironmentVariable(Limit) ?? "";
-            setenv(Limit, bytes.ToString(), 1);
-            try
-            {
-                return new Gpu(Options);
-            }
-            finally
-            {
-                setenv(Limit, usual, 1);
-            }
+            return Host.WithVariable("CILGPU_MEMORY_LIMIT", bytes.ToString(), () => new Gpu(Options));
         }
-    }
-
-    static class Host
-    {
-        public static readonly bool IsMono = Type.GetType("Mono.Runtime") != null;
     }
 
     static class Program

@@ -19,7 +19,7 @@ namespace Conformance
             double[] values = { double.NaN, -3e9, 1e19f, -200.7f };
             Check.Equal(Inputs.Fill(results.Length, k => Saturate(k / 4, values[k % 4])), results);
         }
-#if NET
+#if NET && !NET8_0
 
         public static void TheSaturatingOracleIsWhatDotNetDoes()
         {

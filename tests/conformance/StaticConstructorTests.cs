@@ -143,6 +143,53 @@ namespace Conformance
             Check.True(Device.Gpu.LastRun.GuardHeld, "the loop can still stop");
         }
 
+        // Its interface and its many virtual methods move what .NET 8 records after them.
+        class Derived<T> : System.IO.MemoryStream, IComparable
+        {
+            static readonly int scale;
+
+            static Derived()
+            {
+                scale = 3;
+            }
+
+            public static int Scaled(int x) => x * scale;
+
+            public int CompareTo(object other) => 0;
+        }
+
+        static class Plain
+        {
+            static readonly int scale;
+
+            static Plain()
+            {
+                scale = 5;
+            }
+
+            public static int Scaled(int x) => x * scale;
+        }
+
+        public static void TheHostsRunIsSeenInEveryKindOfClass()
+        {
+            int[] keys = Fill(N, k => k % 5 * 2);
+            Func<int, int>[] functions =
+            {
+                i => keys[i] == 5 ? Plain.Scaled(i) : 1,
+                i => keys[i] == 5 ? Derived<string>.Scaled(i) : 1,
+                i => keys[i] == 5 ? Derived<Guid>.Scaled(i) : 1,
+            };
+            Func<int, int>[] uses = { i => Plain.Scaled(i), i => Derived<string>.Scaled(i), i => Derived<Guid>.Scaled(i) };
+            for (int k = 0; k < functions.Length; k++)
+            {
+                Map(functions[k]);
+                Check.True(!Device.Gpu.LastRun.GuardHeld, "the loop cannot stop");
+                uses[k](0);
+                Map(functions[k]);
+                Check.True(Device.Gpu.LastRun.GuardHeld, "the loop can still stop");
+            }
+        }
+
         public static void OneThatThrowsDoesSoWheneverItIsReached()
         {
             var values = new int[N];

@@ -47,6 +47,8 @@ namespace Conformance
                 foreach (Case<T> one in from a in first from b in second from c in third select new Case<T> { Number = number, A = a, B = b, C = c })
                 {
                     Exception error = Check.Thrown(() => expected.Add(oracle(one.Number, one.A, one.B, one.C)));
+                    // Wine reports the overflow of MinValue / -1 as a division by zero.
+                    if (Host.IsWine && error is DivideByZeroException && (one.B.Equals(-1) || one.B.Equals(-1L))) error = new OverflowException();
                     if (error == null) succeeding.Add(one);
                     else Check.About(one.ToString(), () => Check.Throws(error.GetType(), () => Run(new[] { one }, operation)));
                 }

@@ -7,7 +7,7 @@ sources=$root/tests/sample
 prepare() {
     local compilers=("$(dirname "$(realpath "$DOTNET")")"/sdk/10.*/Roslyn)
     sdk=$(dirname "${compilers[-1]}")
-    mapfile -t references < <(tr -d '"' <"$build/framework.rsp")
+    mapfile -t references < <(tr -d '"' <"$build/net10.0.rsp")
     references+=(-r:ParallelGpu.dll)
     ln -sf "$build"/lib/net10.0/* "$sdk/FSharp/FSharp.Core.dll" .
     cp "$build/samples/quickstart/dotnet/quickstart.runtimeconfig.json" Languages.runtimeconfig.json
@@ -28,7 +28,7 @@ f_sharp() {
 visual_basic() {
     prepare
     "$DOTNET" "$sdk/Roslyn/bincore/vbc.dll" -nologo -noconfig -nostdlib -define:'_MYTYPE="Empty"' "$1" \
-        -vbruntime:"$(grep -o '/[^"]*VisualBasic.Core.dll' "$build/framework.rsp")" \
+        -vbruntime:"$(grep -o '/[^"]*VisualBasic.Core.dll' "$build/net10.0.rsp")" \
         "${references[@]}" -out:Languages.exe "$sources/Languages.vb"
     agree
 }

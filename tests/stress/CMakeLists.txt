@@ -1,6 +1,6 @@
 # The conformance tests' runner and helpers, with tests of its own.
 cilgpu_sources(sources *.cs)
-foreach(name Background Check Inputs Oracle Program Smoke Snapshot)
+foreach(name Background Check Host Inputs Oracle Program Smoke Snapshot)
     list(APPEND sources "${PROJECT_SOURCE_DIR}/tests/conformance/${name}.cs")
 endforeach()
 # Recompiling hot methods takes megabytes of native memory, which would look like a leak.

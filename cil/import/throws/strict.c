@@ -16,9 +16,14 @@ static uint32_t add_trap(Compiler *compiler, const char *text, Site *site)
 
 void cil_check_as_on_mono(Compiler *compiler, IrRef condition, const char *text)
 {
-    if (!cil_mimics_mono(compiler))
-        return;
-    text = arena_format(&compiler->arena, "Mono has a result of its own for %s.", text);
+    if (cil_mimics_mono(compiler))
+        cil_check_as_on_host(compiler, condition, text);
+}
+
+void cil_check_as_on_host(Compiler *compiler, IrRef condition, const char *text)
+{
+    text = arena_format(&compiler->arena, "%s has a result of its own for %s.",
+                        cil_mimics_mono(compiler) ? "Mono" : ".NET 8", text);
     ir_check(&compiler->builder, condition, add_trap(compiler, text, compiler->builder.site),
              IR_NONE, IR_NONE);
 }

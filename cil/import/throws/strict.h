@@ -10,6 +10,9 @@
  * "Mono has a result of its own for ...". */
 void cil_check_as_on_mono(Compiler *compiler, IrRef condition, const char *text);
 
+/* The same, where the caller knows that the request is strict and that the host differs. */
+void cil_check_as_on_host(Compiler *compiler, IrRef condition, const char *text);
+
 static inline bool cil_mimics_mono(const Compiler *compiler)
 {
     return compiler->request->is_strict && compiler->request->is_for_mono;

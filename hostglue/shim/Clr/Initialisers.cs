@@ -19,14 +19,34 @@ namespace ParallelGpu.Clr
             if (IsFrameworkOrShim(type.Assembly))
                 return Trigger.None;
             RuntimeHelpers.RunModuleConstructor(type.Module.ModuleHandle);
-            if (type.TypeInitializer is null || Progress.IsComplete(type))
+            if (type.TypeInitializer is null || IsComplete(type))
                 return Trigger.None;
             return (type.Attributes & TypeAttributes.BeforeFieldInit) != 0 ? Trigger.Field : Trigger.Call;
+        }
+
+        public static void Run(Type type)
+        {
+            if (FindTrigger(type) == Trigger.None)
+                return;
+            RuntimeHelpers.RunClassConstructor(type.TypeHandle);
+#if NET8_0
+            if (Environment.Version.Major == 8)
+                Net8Initialisers.NoteRun(type);
+#endif
         }
 
         public static bool IsFrameworkOrShim(Assembly assembly) =>
             assembly == typeof(object).Assembly || assembly == typeof(Initialisers).Assembly
             || assembly.ManifestModule.ScopeName.StartsWith("System.", StringComparison.Ordinal);
+
+        private static bool IsComplete(Type type)
+        {
+#if NET8_0
+            if (Environment.Version.Major == 8)
+                return Net8Initialisers.IsComplete(type);
+#endif
+            return Progress.IsComplete(type);
+        }
 
         /// <summary>
         /// No public API tells, so a flag is read from the runtime's record of the type. The core library's

@@ -49,6 +49,11 @@ namespace ParallelGpu.Clr
                     case Topic.Substitute: FindSubstitute(question); break;
                     case Topic.RecursionDepth: ReadRecursionDepth(question); break;
                     case Topic.Symbols: LocateSymbols(question); break;
+                    case Topic.Conversions:
+#if NET8_0
+                        Net8.DescribeConversions((bool*)question->Info);
+#endif
+                        break;
                     default: Inspect(question); break;
                 }
             }

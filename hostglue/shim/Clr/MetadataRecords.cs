@@ -10,7 +10,7 @@ namespace ParallelGpu.Clr
         private enum Topic
         {
             Type, Field, Method, Body, Token, Virtual, Instance, MemberName, Substitute, RecursionDepth, Symbols,
-            OpenAssembly, Definition, IsOpen,
+            Conversions, OpenAssembly, Definition, IsOpen,
         }
 
         private enum Kind

@@ -186,9 +186,7 @@ namespace ParallelGpu.Clr
         {
             try
             {
-                Type type = Handles.ToType(id);
-                if (Initialisers.FindTrigger(type) != Trigger.None)
-                    RuntimeHelpers.RunClassConstructor(type.TypeHandle);
+                Initialisers.Run(Handles.ToType(id));
                 return HostResult.Ok;
             }
             catch (Exception error)

@@ -41,7 +41,7 @@ namespace ParallelGpu.Clr
             }
             else if (instance is string text)
             {
-                result->Data = (byte*)Unsafe.AsPointer(in text.GetPinnableReference());
+                result->Data = (byte*)Unsafe.AsPointer(ref Unsafe.AsRef(in text.GetPinnableReference()));
                 result->Length = (uint)text.Length;
                 result->ElementBytes = sizeof(char);
             }
