@@ -19,7 +19,7 @@ check_links() {
 
 # check_includes FILE: the folders depend on one another as docs/architecture.md draws them.
 check_includes() {
-    local folder allowed system_headers='sys/|gnu/|(dirent|dlfcn|elf|fcntl|link|locale|pthread|sched|signal|time|unistd)\.h'
+    local folder allowed system_headers='sys/|gnu/|(dirent|dlfcn|elf|fcntl|link|locale|pthread|sched|signal|time|unistd|windows)\.h'
     folder=$(realpath --relative-to="${root:?}" "$1")
     case ${folder%%/*} in
         ir) allowed='"ir' ;;
@@ -38,9 +38,14 @@ check_includes() {
     return 1
 }
 
+# tidy BUILD-FOLDER FILE...
+tidy() {
+    printf '%s\0' "${@:2}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy-22 --quiet -p "$1"
+}
+
 # lint [FILE...]: all files by default. Reports every finding before it fails.
 lint() {
-    local file c_files=() c_sources=() scripts=() status=0
+    local file c_files=() c_sources=() windows_sources=() scripts=() status=0
     if (($# == 0)); then
         cd "${root:?}" || return
         local files
@@ -49,7 +54,8 @@ lint() {
     fi
     for file; do
         case $file in
-            *.c) c_sources+=("$file") ;;&
+            *ir/os/windows/*.c) windows_sources+=("$file") ;;&
+            *.c) [[ $file == *ir/os/windows/* ]] || c_sources+=("$file") ;;&
             *.c | *.h)
                 c_files+=("$file")
                 check_includes "$file" || status=1
@@ -66,8 +72,10 @@ lint() {
         clang-format-22 --dry-run --Werror "${c_files[@]}" || status=1
     fi
     if ((${#c_sources[@]})); then
-        printf '%s\0' "${c_sources[@]}" |
-            xargs -0 -n 4 -P "$(nproc)" clang-tidy-22 --quiet -p "${build:?}" || status=1
+        tidy "${build:?}" "${c_sources[@]}" || status=1
+    fi
+    if ((${#windows_sources[@]})); then
+        { configure_windows && tidy "${windows_build:?}" "${windows_sources[@]}"; } || status=1
     fi
     ((status == 0)) && echo "lint: ${#c_files[@]} C files and ${#scripts[@]} scripts are clean"
 }

@@ -25,14 +25,15 @@ install_debian_packages() {
         apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
-# install_environment NAME PACKAGE FILE: makes a conda-forge environment, unless it holds FILE.
+# install_environment NAME PACKAGES FILE: makes a conda-forge environment, unless it holds FILE.
 # Fails where there is nothing to make it with.
 install_environment() {
-    local folder=$environments/$1 installer
+    local folder=$environments/$1 installer packages
     [[ -e $folder/$3 ]] && return
     installer=$(command -v micromamba || command -v conda) || return
     echo "Installing $2 from conda-forge into $folder"
-    "$installer" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$2"
+    read -ra packages <<<"$2"
+    "$installer" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "${packages[@]}"
 }
 
 install_build_tools() {
@@ -69,6 +70,16 @@ find_dotnet() {
 install_dotnet() {
     find_dotnet || { install_environment dotnet dotnet-sdk=10 lib/dotnet/dotnet && find_dotnet; } ||
         echo "No .NET 10 SDK, and none could be installed with micromamba or conda: Mono only." >&2
+}
+
+# The package's second assembly is compiled against this SDK, and tested on its runtime.
+install_dotnet_8() {
+    [[ -z ${DOTNET:-} ]] || install_environment dotnet-8 dotnet-sdk=8 lib/dotnet/dotnet ||
+        echo "No .NET 8 SDK could be installed with micromamba or conda: there may be no net8.0 assembly." >&2
+}
+
+install_dotnet_9() {
+    [[ -z ${DOTNET:-} ]] || install_environment dotnet-9 dotnet-runtime=9 lib/dotnet/dotnet || true
 }
 
 # Lets SPIR-V run on the CPU, through PoCL, unless the caller chose the OpenCL drivers.

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 # The target "engine" builds all that is installed, and no test.
 add_custom_target(engine)
-list(TRANSFORM CILGPU_HOSTS PREPEND shim- OUTPUT_VARIABLE shims)
+list(TRANSFORM CILGPU_SHIM_HOSTS PREPEND shim- OUTPUT_VARIABLE shims)
 add_dependencies(engine cilgpu cilgpu_cli ${shims})
 
 # The engine and the assemblies look for each other as in the build folder, so they stay together.
@@ -28,9 +28,12 @@ endfunction()
 # The loader searches lib, and so does Mono where it has the same prefix.
 install_link(lib cilgpu/libcilgpu.so)
 install_link(lib cilgpu/ParallelGpu.dll)
-if(dotnet IN_LIST CILGPU_HOSTS)
-    install_link(${engine}/${CILGPU_FRAMEWORK} ../libcilgpu.so)
-endif()
+foreach(host IN LISTS CILGPU_SHIM_HOSTS)
+    if(NOT host STREQUAL mono)
+        install_link(${engine}/net${CILGPU_VERSION_${host}} ../libcilgpu.so)
+        string(APPEND framework_groups "<group targetFramework=\"net${CILGPU_VERSION_${host}}\" />")
+    endif()
+endforeach()
 
 configure_file(cilgpu.pc.in cilgpu.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cilgpu.pc" DESTINATION lib/pkgconfig)

@@ -49,6 +49,18 @@ END
     expect 1 'Class1.cs(7): error CG1005' "$DOTNET" build library -p:CilGpuCheck=error
 }
 
+# With the SDK and the runtime of .NET 8 alone; then the same program on .NET 9.
+runs_on_older_dotnet() {
+    local cache=${XDG_CACHE_HOME:-$HOME/.cache}/cilgpu
+    export DOTNET_ROOT=$cache/dotnet-8/lib/dotnet
+    "$DOTNET_ROOT/dotnet" new console --output old
+    cp "$root/samples/quickstart/Program.cs" old
+    "$DOTNET_ROOT/dotnet" add old package CilGpu
+    XDG_CACHE_HOME=$PWD/none "$DOTNET_ROOT/dotnet" build old -p:CilGpuCheck=error --output old/bin
+    expect 0 "2, 4, 6 on " "$DOTNET_ROOT/dotnet" old/bin/old.dll
+    expect 0 "2, 4, 6 on " "$cache/dotnet-9/lib/dotnet/dotnet" --roll-forward Major old/bin/old.dll
+}
+
 runs_when_published() {
     "$DOTNET" publish app --output published
     rm -r packages
@@ -61,6 +73,7 @@ carries_the_notices() {
 
 check runs_in_a_new_project
 check checks_kernels_in_a_build
+check runs_on_older_dotnet
 check carries_the_notices
 check runs_when_published
 finish

@@ -50,7 +50,7 @@ run_program() {
     [[ $1 != conformance ]] || export CILGPU_CACHE_DIR=$CILGPU_SCRATCH/cache
     # A dump on the CPU compiles each kernel twice more, for nothing that a GPU's job lacks.
     [[ $3 != Cpu ]] || export CILGPU_DUMP=''
-    run_on_host "$2" "$CILGPU_BUILD/tests/$1/$2/${1^}.exe" "${@:3}" "${collector[@]}"
+    run_on_host "$2" "$CILGPU_BUILD/tests/$1/${2/net9/net8}/${1^}.exe" "${@:3}" "${collector[@]}"
 }
 
 # Kernels that no run has seen before, from one of the builds.

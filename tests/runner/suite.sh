@@ -33,6 +33,7 @@ list_jobs() {
         "usual conformance roslyn-debug Cpu" \
         "extra conformance roslyn-release "{OpenCL,Cpu} \
         "extra conformance mcs-debug Cpu" \
+        "extra conformance net"{8,9}" Cpu" \
         "extra lanes "{1,4,8,16}" conformance" \
         "extra following "{mcs,roslyn}"-release conformance" \
         "extra collapsing roslyn-release conformance"
@@ -52,6 +53,7 @@ list_jobs() {
     list_scripts usual cli
     # These make and install packages, which the other jobs must not find.
     list_scripts route route
+    list_scripts windows windows
 }
 
 select_jobs() {
