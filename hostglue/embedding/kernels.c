@@ -1,37 +1,24 @@
 /* The kernels and executors of cilgpu.h. */
 #include "codegen/pipeline.h"
 #include "hostglue/embedding/embedding.h"
-#include "hostglue/executor.h"
 #include "hostglue/mono/metadata_reflection.h"
 #include "hostglue/mono/objects.h"
-#include "ir/os/threads.h"
 
 #include <stdlib.h>
-
-struct CilgpuExecutor {
-    Executor *executor;
-    CilgpuDevice device;
-    OsMutex lock; /* recursive, because a type initialiser may launch */
-};
 
 struct CilgpuKernel {
     Host host;
     ExecutorBody body;
 };
 
-/* An embedder's thread may be in the state that holds up collections; P/Invoke would leave it. */
-typedef struct Absence {
-    MonoRegion outer, inner;
-} Absence;
-
-static void begin_absence(Absence *absence)
+void embedding_begin_absence(Absence *absence)
 {
     mono_api_enter(&absence->outer);
     absence->inner = (MonoRegion){0};
     absence->inner.cookie = mono.threads_enter_gc_safe_region(absence->inner.stack_mark);
 }
 
-static void end_absence(Absence *absence)
+void embedding_end_absence(Absence *absence)
 {
     mono.threads_exit_gc_safe_region(absence->inner.cookie, absence->inner.stack_mark);
     mono_api_leave(&absence->outer);
@@ -56,10 +43,10 @@ CilgpuError *cilgpu_executor_open(const CilgpuOptions *options, CilgpuExecutor *
 
     Selection selection = {chosen.backend, chosen.device_index, chosen.allow_cpu_fallback};
     Absence absence;
-    begin_absence(&absence);
+    embedding_begin_absence(&absence);
     *made = (CilgpuExecutor){.executor = executor_open(&host, &selection, chosen.fast_math, &diag),
                              .lock = OS_RECURSIVE_MUTEX};
-    end_absence(&absence);
+    embedding_end_absence(&absence);
     if (!made->executor) {
         free(made);
         return embedding_outcome(false, &diag);
@@ -99,9 +86,9 @@ void cilgpu_executor_close(CilgpuExecutor *executor)
 static Kernel *compile(const CilgpuKernel *kernel, Diag *diag)
 {
     Absence absence;
-    begin_absence(&absence);
+    embedding_begin_absence(&absence);
     Kernel *compiled = executor_compile(&kernel->host, &kernel->body, diag);
-    end_absence(&absence);
+    embedding_end_absence(&absence);
     return compiled;
 }
 
@@ -198,11 +185,11 @@ CilgpuError *cilgpu_launch(CilgpuExecutor *executor, const CilgpuKernel *kernel,
         return embedding_outcome(false, &diag);
 
     Absence absence;
-    begin_absence(&absence);
+    embedding_begin_absence(&absence);
     os_lock(&executor->lock);
     bool launched = executor_launch(executor->executor, &kernel->body, from, count, &diag);
     os_unlock(&executor->lock);
-    end_absence(&absence);
+    embedding_end_absence(&absence);
     return embedding_outcome(launched, &diag);
 }
 
@@ -220,10 +207,10 @@ static CilgpuError *emit(const CilgpuKernel *kernel, CodegenEmitter *emitter, ui
 
     CodegenImage image;
     Absence absence;
-    begin_absence(&absence);
+    embedding_begin_absence(&absence);
     CodegenVariant variant = codegen_usual_variant(emitter, sm);
     bool emitted = codegen_build(compiled->compiled.module, &variant, emitter, &image, &diag);
-    end_absence(&absence);
+    embedding_end_absence(&absence);
     kernel_release(compiled);
     if (emitted)
         *code = (CilgpuCode){image.bytes, image.size_bytes};

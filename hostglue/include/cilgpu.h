@@ -108,6 +108,23 @@ void cilgpu_kernel_free(CilgpuKernel *kernel);
 CilgpuError *cilgpu_launch(CilgpuExecutor *executor, const CilgpuKernel *kernel, int64_t from,
                            int64_t to);
 
+/* Kept arrays: launches on the executor use a copy that stays on its device. One that cannot fault,
+ * and writes only kept arrays, returns as soon as it is queued. All four need an attached thread.
+ */
+typedef struct CilgpuKept CilgpuKept;
+
+/* A flat or rectangular array whose elements hold no references. It is pinned until its release. */
+CilgpuError *cilgpu_keep(CilgpuExecutor *executor, struct _MonoObject *array, CilgpuKept **kept);
+
+/* Fetch the array before other code reads it. Send it after other code has written it, which
+ * replaces any results that were not fetched. */
+CilgpuError *cilgpu_fetch(const CilgpuKept *kept);
+CilgpuError *cilgpu_send(const CilgpuKept *kept);
+
+/* Fetches, and frees `kept` even if the device fails. Before the executor is closed. Takes NULL
+ * too. */
+CilgpuError *cilgpu_release(CilgpuKept *kept);
+
 /* Code, with all checks on. Getting it needs no device. The caller passes `bytes` to free(). */
 typedef struct CilgpuCode {
     uint8_t *bytes;

@@ -22,6 +22,12 @@ public class Embedded
 
     static object Total() => data.Sum();
 
+    static object Data() => data;
+
+    static object NewPairs() => new System.Collections.Generic.KeyValuePair<int, string>[1];
+
+    static void Clear() => Array.Clear(data, 0, data.Length);
+
     static object NewTripler() => new Tripler();
 
     static object NewMulticast() => (Action<int>)Box + Box;

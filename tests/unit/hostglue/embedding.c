@@ -268,3 +268,31 @@ Test(without_mono, lists_devices_but_opens_none)
                  "backend");
     expect_error(cilgpu_executor_open(NULL, &executor), CILGPU_ERROR_HOST, "Mono");
 }
+
+Test(embedding, a_kept_array_comes_back_when_it_is_fetched)
+{
+    setenv("CILGPU_CACHE_DIR", "", 1);
+    cr_assert_not_null(dlopen("$ORIGIN/../ptxsim/libcuda.so.1", RTLD_NOW), "%s", dlerror());
+    CilgpuExecutor *card = NULL;
+    CilgpuKept *kept = NULL;
+    CilgpuKernel *kernel = compile_lambda();
+    expect_success(cilgpu_executor_open(&(CilgpuOptions){.backend = CILGPU_CUDA}, &card));
+    expect_error(cilgpu_keep(card, embedded_call("NewPairs"), &kept), CILGPU_ERROR_ARGUMENT,
+                 "references");
+    expect_error(cilgpu_keep(card, embedded_call("NewTripler"), &kept), CILGPU_ERROR_ARGUMENT,
+                 "array");
+    expect_success(cilgpu_keep(card, embedded_call("Data"), &kept));
+    expect_success(cilgpu_launch(card, kernel, 0, LENGTH));
+    expect_success(cilgpu_launch(card, kernel, 0, LENGTH));
+    cr_assert_eq(embedded_total(), 0);
+    expect_error(cilgpu_launch(executor, kernel, 0, LENGTH), CILGPU_ERROR_ARGUMENT, "fetch");
+    expect_success(cilgpu_fetch(kept));
+    cr_assert_eq(embedded_total(), 2 * INDEX_SUM);
+    embedded_call("Clear");
+    expect_success(cilgpu_send(kept));
+    expect_success(cilgpu_launch(card, kernel, 0, LENGTH));
+    expect_success(cilgpu_release(kept));
+    cr_assert_eq(embedded_total(), INDEX_SUM);
+    cilgpu_kernel_free(kernel);
+    cilgpu_executor_close(card);
+}
