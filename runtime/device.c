@@ -155,6 +155,7 @@ void runtime_close(RuntimeDevice *device)
     leave_gate(device->backend);
     held_remove(overhead_bytes(device->backend));
     mirrors_release(&device->mirrors);
+    page_table_release(&device->pages);
     journal_release(&device->journal);
     footprint_release(&device->footprint);
     plan_release(&device->whole);

@@ -4,6 +4,7 @@
 
 #include "runtime/cpu/undo_log.h"
 #include "runtime/gpu/journal.h"
+#include "runtime/gpu/page_table.h"
 #include "runtime/gpu/pinning.h"
 #include "runtime/gpu/transfer_plan.h"
 #include "runtime/gpu/withheld.h"
@@ -62,6 +63,7 @@ struct RuntimeDevice {
     Journal journal;
     Mirrors mirrors;
     Pins pins;
+    PageTable pages;
 };
 
 struct RuntimeBuffer {

@@ -6,6 +6,7 @@
 #include "ir/os/clock.h"
 #include "ir/simd/simd.h"
 #include "runtime/cpu/saved_fields.h"
+#include "runtime/gpu/paging.h"
 #include "runtime/gpu/tiling.h"
 #include "runtime/gpu/watchdog.h"
 #include "runtime/kernel/compile.h"
@@ -157,6 +158,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     saved_fields_destroy(program->saved_fields);
     tiling_destroy(program->tiling);
     nests_destroy(program->nests);
+    paging_destroy(program->paging);
     races_destroy(program->races);
     runtime_program_destroy(program->precheck.program);
     report_forget_program(program);

@@ -57,6 +57,8 @@ struct RuntimeProgram {
     struct Tiling *tiling; /* from the first launch that might be tiled */
     struct Nests *nests;   /* from the first launch that might take another form */
 
+    struct Paging *paging; /* from the first launch that might be paged */
+
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */
 

@@ -1,6 +1,7 @@
 #include "runtime/launch/launch.h"
 
 #include "ir/simd/simd.h"
+#include "runtime/gpu/paging.h"
 #include "runtime/keep/kept_launch.h"
 #include "runtime/kernel/group_variants.h"
 #include "runtime/kernel/regular_variants.h"
@@ -73,6 +74,19 @@ bool launch_has_few_iterations(const Launch *launch)
            launch->count / device->info.compute_units < (uint64_t)2 * IR_SIMD_FEW_ITERATIONS;
 }
 
+static bool run_as_judged(Launch *launch, Diag *diag)
+{
+    RuntimeDevice *device = launch->program->device;
+    bool ran = false;
+    if (device->backend->queue && !paging_launch(launch, &ran, diag))
+        return false;
+    if (ran || !device_enter(device, diag))
+        return ran;
+    ran = device->backend->queue ? launch_on_queue(launch, diag) : launch_in_place(launch, diag);
+    device_leave(device);
+    return ran;
+}
+
 bool runtime_launch(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                     int64_t count, Diag *diag)
 {
@@ -111,10 +125,5 @@ bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments,
     if (!launch.verdict.holds && distinct && !watch && !program->group_size &&
         !index_scan_improve(&launch, diag))
         return false;
-    if (!device_enter(device, diag))
-        return false;
-    bool ran =
-        device->backend->queue ? launch_on_queue(&launch, diag) : launch_in_place(&launch, diag);
-    device_leave(device);
-    return ran;
+    return run_as_judged(&launch, diag);
 }

@@ -195,6 +195,20 @@ static void run_kept_steps(void)
     expect_series(y, COUNT, 2, 1);
 }
 
+static void run_paged_loop(void)
+{
+    enum { WIDE = 1 << 20, FEW = 100 };
+    static int32_t wide[WIDE], places[FEW];
+    for (int32_t index = 0; index < FEW; index++)
+        wide[places[index] = WIDE - 1 - (index * (WIDE / FEW))] = WIDE - 1;
+    while (!rig_try((RuntimeArgument[]){ARRAY(places, FEW), ARRAY(wide, WIDE)}, 0, FEW)) {
+        cr_assert_eq(wide[WIDE - 1], WIDE - 1);
+        if (!should_repeat())
+            return;
+    }
+    cr_assert(wide[WIDE - 1] == 0 && wide[places[FEW - 1]] == FEW - 1 && rig.run.launches == 2);
+}
+
 static const Scenario opening = {NULL, open_device};
 static const Scenario a_buffer = {NULL, use_buffer};
 static const Scenario a_whole_loop = {INCREMENT, run_whole_loop};
@@ -203,6 +217,7 @@ static const Scenario a_streamed_loop = {INCREMENT, run_committing_loop, "300000
 static const Scenario a_faulting_loop = {SCATTER, run_faulting_loop};
 static const Scenario a_logged_loop = {CAUTIOUS_SCATTER, run_faulting_loop};
 static const Scenario kept_arrays = {INCREMENT, run_kept_steps};
+static const Scenario a_paged_loop = {SCATTER, run_paged_loop};
 static const Scenario groups = {REVERSAL, run_groups};
 static const Scenario rows = {ADD_TO_ROWS, add_to_rows};
 
@@ -265,6 +280,7 @@ OF_THE_DRIVER(a_whole_loop, cuda_simulated, ON_SIMULATOR)
 OF_THE_DRIVER(a_streamed_loop, cuda_simulated, ON_SIMULATOR)
 OF_THE_DRIVER(a_faulting_loop, cuda_simulated, ON_SIMULATOR)
 OF_THE_DRIVER(kept_arrays, cuda_simulated, ON_SIMULATOR)
+OF_THE_DRIVER(a_paged_loop, cuda_simulated, ON_SIMULATOR)
 
 OF_THE_DRIVER(opening, opencl_sharing, ON_OPENCL_SHARING)
 OF_THE_DRIVER(a_buffer, opencl_copying, ON_OPENCL_COPYING)
