@@ -3,6 +3,7 @@
 
 #include "ir/analysis/cfg.h"
 #include "ir/group/group.h"
+#include "ir/simd/extremes.h"
 #include "ir/vectors.h"
 
 static IrType parameter_type(const Lowering *lowering, uint32_t index)
@@ -47,10 +48,9 @@ static LLVMValueRef lower_constant(const Lowering *lowering, const IrValue *valu
     return LLVMConstBitCast(LLVMConstTruncOrBitCast(bits, bits_type(lowering, value->type)), type);
 }
 
-LLVMValueRef lower_operand(Lowering *lowering, IrRef ref, uint32_t position)
+static LLVMValueRef lowered(Lowering *lowering, IrRef operand)
 {
     const LowerFrame *frame = &lowering->frame;
-    IrRef operand = ir_operand(frame->source, ref, position);
     const IrValue *value = ir_value(frame->source, operand);
     switch (value->op) {
     case IR_CONSTANT:
@@ -66,6 +66,11 @@ LLVMValueRef lower_operand(Lowering *lowering, IrRef ref, uint32_t position)
     default:
         return frame->values[operand];
     }
+}
+
+LLVMValueRef lower_operand(Lowering *lowering, IrRef ref, uint32_t position)
+{
+    return lowered(lowering, ir_operand(lowering->frame.source, ref, position));
 }
 
 LLVMValueRef lower_vector_operand(Lowering *lowering, IrRef ref, uint32_t position)
@@ -163,6 +168,21 @@ static LLVMValueRef lower_elementwise(Lowering *lowering, IrRef ref)
     return lower_arithmetic(lowering, value, operands);
 }
 
+/* In scalar code for the CPU, LLVM can vectorise a running extreme. */
+static LLVMValueRef lower_select(Lowering *lowering, IrRef ref)
+{
+    const IrFunction *source = lowering->frame.source;
+    bool may_regroup = lowering->options->fast_math && source->lanes == 1;
+    IrExtreme extreme = may_regroup ? ir_find_extreme(source, ref) : (IrExtreme){0};
+    if (!extreme.phi)
+        return lower_elementwise(lowering, ref);
+    LLVMValueRef operands[] = {lowered(lowering, extreme.phi), lowered(lowering, extreme.other)};
+    LLVMValueRef result = lower_simple_intrinsic(
+        lowering, extreme.is_greatest ? "llvm.maximum" : "llvm.minimum", operands, 2);
+    LLVMSetFastMathFlags(result, LLVMFastMathNoSignedZeros);
+    return result;
+}
+
 static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
 {
     const LowerFrame *frame = &lowering->frame;
@@ -173,6 +193,8 @@ static LLVMValueRef lower_value(Lowering *lowering, IrRef ref)
     switch (value->op) {
     case IR_PHI:
         return lower_phi(lowering, ref);
+    case IR_SELECT:
+        return lower_select(lowering, ref);
     case IR_FENCE:
         return lower_memory(lowering, ref);
     case IR_CHECK:

@@ -2,6 +2,7 @@
  * which a core runs about three in a cycle. The figures are rough, and were chosen on an AMD EPYC.
  * They need only tell a gain from a loss. */
 #include "ir/analysis/trip_count.h"
+#include "ir/simd/extremes.h"
 #include "ir/simd/facts.h"
 #include "ir/simd/search.h"
 
@@ -23,7 +24,7 @@ enum {
 };
 
 /* Interleaving multiplies the code, and so the time to compile it. */
-enum { INTERLEAVE_LIMIT = 4, STRAIGHT_OPERATION_LIMIT = 200, LOOPING_OPERATION_LIMIT = 480 };
+enum { STRAIGHT_OPERATION_LIMIT = 200, LOOPING_OPERATION_LIMIT = 480 };
 enum { TEMPORARY_REGISTERS = 3 };
 
 /* Lanes that each read a stream of their own compete for the cache. */
@@ -220,6 +221,8 @@ static bool is_reduction(const SimdGraph *graph, const IrSimdMachine *machine, I
     uint32_t loop = simd_loop_of(graph, ir_value(function, phi)->block);
     IrRef next = ir_operand(function, phi, 1);
     IrOp op = ir_value(function, next)->op;
+    if (machine->regroups_floats && ir_find_extreme(function, next).phi == phi)
+        return true;
     bool regroups = ir_is_float(ir_type_of(function, phi))
                         ? machine->regroups_floats && count_uses_in_loop(graph, loop, phi) == 1 &&
                               (op == IR_FADD || op == IR_FSUB || op == IR_FMUL)
@@ -433,7 +436,7 @@ uint32_t simd_best_lanes(const SimdFacts *facts, const IrSimdMachine *machine)
         simd_native_lanes(machine) > SIMD_CACHE_WAYS &&
         count_vector_operations(facts) < LIGHT_OPERATION_LIMIT * facts->unit_strides.count)
         return SIMD_CACHE_WAYS;
-    uint32_t factor = INTERLEAVE_LIMIT;
+    uint32_t factor = SIMD_INTERLEAVE_LIMIT;
     if (mostly_scatters(facts))
         factor = graph->nest.loops.count > 1 && simd_native_lanes(machine) < SCATTERED_LANE_LIMIT
                      ? 2

@@ -126,6 +126,9 @@ bool simd_can_mask(const IrSimdMachine *machine, IrType type);
 /* unit_stride.c: after simd_plan_accesses. */
 void simd_find_unit_strides(SimdFacts *facts);
 
+/* The most registers that the lanes of a 32-bit value fill. */
+enum { SIMD_INTERLEAVE_LIMIT = 4 };
+
 /* The time of one iteration. */
 typedef struct SimdCost {
     double scalar, vector;

@@ -50,8 +50,8 @@ IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options,
  * differently from its scalar ones, and fast math regroups as it likes. */
 bool ir_simd_approximates(const IrFunction *kernel, bool fast_math);
 
-/* The cost is an estimate. If it may have chosen wrongly between scalar code and lanes, and the two
- * give the same bits, this sets `lanes` to the other choice; else to 0. */
+/* The cost is an estimate. If it may have chosen wrongly between scalar code and lanes, or too few
+ * lanes, and the two give the same bits, this sets `lanes` to the other choice; else to 0. */
 bool ir_simd_find_candidate(const IrModule *module, const IrSimdOptions *options, uint32_t *lanes,
                             Diag *diag);
 

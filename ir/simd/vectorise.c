@@ -305,14 +305,24 @@ bool ir_simd_approximates(const IrFunction *kernel, bool fast_math)
     return false;
 }
 
+/* Where lanes are sure to win, twice as many may hide more latency. That makes too much code to
+ * compile before a kernel has shown that it is worth it. */
+static uint32_t wider_lanes(const Vectoriser *vectoriser)
+{
+    uint32_t wider = 2 * vectoriser->lanes;
+    uint32_t most = SIMD_INTERLEAVE_LIMIT * simd_native_lanes(&vectoriser->options->machine);
+    return wider <= most && fit_slots(vectoriser, wider) == wider ? wider : 0;
+}
+
 static bool choose_candidate(void *state)
 {
     Vectoriser *vectoriser = state;
     if (ir_simd_approximates(vectoriser->module->functions.items[0],
                              vectoriser->options->machine.regroups_floats) ||
-        !plan_lanes(vectoriser) || vectoriser->cost > SURE_LOSS ||
-        (vectoriser->cost < SURE_GAIN && !simd_cost_is_doubtful(&vectoriser->facts)))
+        !plan_lanes(vectoriser) || vectoriser->cost > SURE_LOSS)
         vectoriser->lanes = 0;
+    else if (vectoriser->cost < SURE_GAIN && !simd_cost_is_doubtful(&vectoriser->facts))
+        vectoriser->lanes = wider_lanes(vectoriser);
     else if (vectoriser->cost < WORTHWHILE_COST)
         vectoriser->lanes = 1;
     return true;

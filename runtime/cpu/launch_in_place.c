@@ -46,6 +46,7 @@ static bool run_part(void *state, uint64_t skipped, uint64_t count, Diag *diag)
     RuntimeProgram *program = running->launch->program;
     NativeKernel *kernel = running->kernel;
     program->device->run.launches++;
+    kernel->is_straight = !program_has_loop_or_helpers(program);
     if (!program->is_grouped && autotuner_wants_candidate(&kernel->autotuner))
         program_add_candidate(program, kernel);
     bool has_switched = kernel->candidate && kernel->entry == kernel->candidate->entry;

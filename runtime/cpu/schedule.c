@@ -11,7 +11,8 @@
 enum {
     VECTOR_ITERATIONS = 64, /* a whole number of vectors at any width */
     PIECES_PER_THREAD = 16,
-    ALONE_NS = 10000,  /* less work than this does not repay waking a thread */
+    STRAIGHT_ITERATIONS = 1024, /* of a straight kernel, which cannot take long */
+    ALONE_NS = 10000,           /* less work than this does not repay waking a thread */
     PIECE_NS = 250000, /* bounds the idle tail of a long loop, and the time to notice a fault */
     CALLER_PRIVATE_BYTES = 16384, /* the host's thread may have little stack */
 };
@@ -105,6 +106,7 @@ static uint64_t run_alone(NativeKernel *kernel, Loop *loop)
     uint64_t done = 0;
     uint64_t piece =
         size_round_up(size_divide_up(loop->count, 16), least_piece(kernel, loop->count));
+    piece = kernel->is_straight ? size_max(piece, STRAIGHT_ITERATIONS) : piece;
     for (; done < loop->count && spent_ns < ALONE_NS; piece *= 4) {
         piece = size_min(piece, loop->count - done);
         if (!run_piece(loop, done, piece))

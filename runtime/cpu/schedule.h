@@ -15,6 +15,7 @@ typedef struct NativeKernel {
     uint32_t parameter_count;
     ThreadFrames *frames; /* the device's */
     bool in_order;
+    bool is_straight;    /* it has no loop or helper, so its data hardly changes its time */
     CodegenLanes lanes;  /* of the entry that it was loaded with; of phases, the widest */
     double iteration_ns; /* on one core, in the last run; 0 before the first */
     Autotuner autotuner;
