@@ -11,7 +11,8 @@ enum { LEAST_WINDOWED = 32 };
 static IrGuard *create_guard(const IrModule *module, Diag *diag)
 {
     IrModule *copy = ir_tables_as_buffers(module, diag);
-    IrGuard *guard = copy ? ir_guard_create(copy, diag) : NULL;
+    /* It serves every executor, so it must hold under fast math. */
+    IrGuard *guard = copy ? ir_guard_create(copy, true, diag) : NULL;
     ir_module_destroy(copy);
     return guard;
 }

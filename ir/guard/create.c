@@ -2,6 +2,7 @@
 
 typedef struct Creation {
     const IrModule *module;
+    bool fast_math;
     Arena kept;
     IrGuard *guard;
 } Creation;
@@ -36,6 +37,7 @@ static bool create(void *state, Arena *scratch)
 
     GuardBuild build = {.guard = guard, .module = module};
     guard_start_nodes(&build.nodes, scratch);
+    build.nodes.fast_math = creation->fast_math;
     build.provenance = ir_provenance(module, scratch);
     build.callees = ARENA_NEW(scratch, GuardCallee, module->functions.count);
     walk_functions(&build);
@@ -43,9 +45,9 @@ static bool create(void *state, Arena *scratch)
     return true;
 }
 
-IrGuard *ir_guard_create(const IrModule *module, Diag *diag)
+IrGuard *ir_guard_create(const IrModule *module, bool fast_math, Diag *diag)
 {
-    Creation creation = {.module = module};
+    Creation creation = {.module = module, .fast_math = fast_math};
     if (arena_lend(create, &creation, diag))
         return creation.guard;
     ir_guard_destroy(creation.guard);

@@ -2,6 +2,8 @@
  * when it is next used, a few operations deep. */
 #include "ir/guard/facts.h"
 
+#include "ir/guard/reals.h"
+
 enum { REFRESH_DEPTH = 4 };
 
 bool guard_is_tracked(IrType type)
@@ -179,6 +181,8 @@ static GuardRef derive(GuardFacts *facts, IrRef ref)
     const IrValue *value = ir_value(facts->function, ref);
     if (value->op == IR_LOOKUP)
         return look_up(facts, ref);
+    if (value->op == IR_FTOSI && !facts->nodes->fast_math)
+        return guard_convert_real(facts, ref);
     if (!is_arithmetic(facts->function, ref))
         return guard_unknown(facts->nodes, value->type);
     IR_EACH_OPERAND (facts->function, ref, operand)

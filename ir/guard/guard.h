@@ -29,7 +29,7 @@ typedef struct IrVerdict {
 } IrVerdict;
 
 /* From an optimised module, to which it keeps no link. */
-IrGuard *ir_guard_create(const IrModule *module, Diag *diag);
+IrGuard *ir_guard_create(const IrModule *module, bool fast_math, Diag *diag);
 void ir_guard_destroy(IrGuard *guard);
 
 /* For the iterations first..last, inclusive. Allocates nothing, and answers at once if nothing it

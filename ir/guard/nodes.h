@@ -9,6 +9,7 @@ typedef struct GuardNodes {
     LIST(GuardNode) list;
     LIST(IrInterval) constants; /* by node */
     ArenaMap by_node, by_interval;
+    bool fast_math; /* which may round in any way, so that reals have no bounds */
 } GuardNodes;
 
 void guard_start_nodes(GuardNodes *nodes, Arena *arena);

@@ -18,6 +18,7 @@ typedef enum GuardKind {
     GUARD_RIGHT,     /* the part of a for which b op a */
     GUARD_TRUNCATE,  /* a, cut to `bits` */
     GUARD_ELEMENT,   /* a + b * c, for a constant c that is not negative */
+    GUARD_REAL,      /* a op b, or the math `target`, in floating point; see reals.c */
     GUARD_MEET,      /* what a and b share */
     GUARD_JOIN,      /* the hull of a and b */
     GUARD_JOIN_BITS, /* a | b, of two single numbers of which either may be absent */

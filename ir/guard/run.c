@@ -2,7 +2,7 @@
  * Loops are repeated, their carries widened, until each phi holds all that its back edges bring;
  * the intervals then hold every value by induction on the running time. Two more passes, each true
  * because the one before was, take back what widening overshot. */
-#include "ir/guard/program.h"
+#include "ir/guard/reals.h"
 
 #include <string.h>
 
@@ -35,6 +35,8 @@ __attribute__((always_inline)) static inline IrInterval compute(const GuardNode 
         IrWide stride = values[node->c].low;
         return interval_wrap(a.low + (b.low * stride), a.high + (b.high * stride), 64);
     }
+    case GUARD_REAL:
+        return guard_compute_real(node, a, b);
     case GUARD_MEET:
         return interval_meet(a, b);
     case GUARD_JOIN_BITS:

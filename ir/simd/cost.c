@@ -106,6 +106,24 @@ static bool scatters_in_loop(const SimdFacts *facts, IrRef ref)
            ir_operand_type(function, ref, 0) == IR_POINTER;
 }
 
+static int64_t assumed_trip_count(const SimdGraph *graph, uint32_t loop)
+{
+    int64_t count = 0;
+    bool is_short = ir_form_is_constant(ir_trip_count(&graph->nest, loop), &count) && count > 0 &&
+                    count < IR_SIMD_ASSUMED_TRIP_COUNT;
+    return is_short ? count : IR_SIMD_ASSUMED_TRIP_COUNT;
+}
+
+/* A tile costs as much to fill for a loop that ends before it is used up. */
+static double unit_stride_cost(const SimdFacts *facts, double lanes, IrRef ref)
+{
+    const SimdGraph *graph = facts->graph;
+    double words = (double)SIMD_TILE_BYTES / sizeof(int32_t);
+    double trips = (double)assumed_trip_count(
+        graph, simd_loop_of(graph, ir_value(graph->function, ref)->block));
+    return (TILED_REGISTER * words + lanes * TILED_LANE) / (trips < words ? trips : words);
+}
+
 static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, IrRef ref)
 {
     const IrFunction *function = facts->graph->function;
@@ -120,8 +138,7 @@ static double access_cost(const SimdFacts *facts, const IrSimdMachine *machine, 
     if (access->pattern == SIMD_TILED_FIELD)
         return TILED_REGISTER * registers_of(type) + (access->first == ref) * lanes * TILED_LANE;
     if (access->pattern == SIMD_UNIT_STRIDE)
-        return (TILED_REGISTER + lanes * TILED_LANE * sizeof(int32_t) / SIMD_TILE_BYTES) *
-               registers_of(type);
+        return unit_stride_cost(facts, lanes, ref) * registers_of(type);
     if (access->pattern == SIMD_SCATTERED) {
         bool in_hardware = is_word && (loads ? machine->has_gather : machine->has_scatter);
         double gathered = scatters_in_loop(facts, ref) ? LOOP_GATHERED_LANE : GATHERED_LANE;
@@ -195,14 +212,6 @@ static bool leaves_loop(const SimdGraph *graph, IrBlockRef block)
     const IrBlockRef *successors = ir_block(graph->function, block)->successors;
     return !simd_loop_holds(graph, simd_loop_of(graph, block), successors[0]) ||
            !simd_loop_holds(graph, simd_loop_of(graph, block), successors[1]);
-}
-
-static int64_t assumed_trip_count(const SimdGraph *graph, uint32_t loop)
-{
-    int64_t count = 0;
-    bool is_short = ir_form_is_constant(ir_trip_count(&graph->nest, loop), &count) && count > 0 &&
-                    count < IR_SIMD_ASSUMED_TRIP_COUNT;
-    return is_short ? count : IR_SIMD_ASSUMED_TRIP_COUNT;
 }
 
 static uint32_t count_uses_in_loop(const SimdGraph *graph, uint32_t loop, IrRef used)

@@ -70,7 +70,7 @@ static RuntimeProgram *create(RuntimeDevice *device, const IrModule *module, boo
         .module = module,
         .fast_math = fast_math,
         .is_remedy = device->traits.options.in_order,
-        .guard = ir_guard_create(module, diag),
+        .guard = ir_guard_create(module, fast_math, diag),
         .first_spilled = find_first_spilled(module, device->traits.options.buffer_limit),
         .alignments = host_allocate_zeroed(count, sizeof(Alignment), diag),
         .divisors = ir_find_divisors(module),

@@ -47,7 +47,7 @@ bool reach_evaluate(RuntimeProgram *program, const RuntimeArgument *arguments,
         !(reach->flat = ir_group_flatten(program->module, diag)))
         return false;
     if (reach && !reach->guard)
-        reach->guard = ir_guard_create(guarded_module(program), diag);
+        reach->guard = ir_guard_create(guarded_module(program), program->fast_math, diag);
     if (!reach || !reach->guard || !launch_read_arguments(program, arguments, diag))
         return false;
     const int64_t lead = OS_ADDRESS_END / IR_LEAD_UNIT_BYTES;
@@ -72,7 +72,7 @@ static bool make_clamped_guard(RuntimeProgram *program, const RuntimeArgument *a
     if (!ir_clamp_addresses(guarded_module(program), program->selected, &reach->arrays, &clamped,
                             diag))
         return false;
-    reach->clamped_guard = clamped ? ir_guard_create(clamped, diag) : NULL;
+    reach->clamped_guard = clamped ? ir_guard_create(clamped, program->fast_math, diag) : NULL;
     reach->is_clamped = !clamped || reach->clamped_guard;
     ir_module_destroy(clamped);
     return reach->is_clamped;

@@ -31,6 +31,26 @@ namespace Conformance
             });
         }
 
+        public static void IndicesComputedInFloatingPoint()
+        {
+            int side = Side, wider = 29;
+            double step = 0.37;
+            float[] image = Floats(1, Area), result = new float[wider * wider];
+            Holds(wider, y => { for (int x = 0; x < wider; x++) result[y * wider + x] = image[(int)(y * (float)side / wider) * side + (int)(x * (float)side / wider)]; });
+            Holds(Area, i => result[i] = image[(int)Math.Floor(Area - 1 - i * step)] + image[(int)(float)(-i * -step + 0.5)]);
+        }
+
+        // Each scale puts the last index just inside the array or just outside.
+        public static void BoundsInFloatingPointAreExact()
+        {
+            foreach (float scale in new[] { 0.99999994f, 1, 1.0069931f, 1.006993f, 1.0069929f, -0.006f, -0.007f, 0 })
+                Oracle.Compare(Device.Gpu.For, () =>
+                {
+                    float[] image = Floats(1, Area), result = new float[Area];
+                    return new Trial(1, Area, i => result[i] = image[(int)(i * scale)], result);
+                });
+        }
+
         public static void BlurWithClampedEdges()
         {
             int side = Side;

@@ -54,7 +54,7 @@ static void prepare_for_faults(const IrModule *module)
 void fuzz_back_end(const IrModule *module)
 {
     Diag diag;
-    IrGuard *guard = ir_guard_create(module, &diag);
+    IrGuard *guard = ir_guard_create(module, false, &diag);
     fuzz_require(guard, diag.message);
     IrInterval parameters[IR_PARAMETER_LIMIT];
     for (uint32_t k = 0; k < module->parameters.count; k++)

@@ -448,7 +448,7 @@ static Tally try_nests(Nest (*draw)(unsigned short *seed))
         Writer writer = write_nest(&nest);
         IrModule *module = writer.at.function->module;
         IrNest analysed = ir_nest(writer.at.function, NULL, &module->arena);
-        IrGuard *guard = ir_guard_create(module, &(Diag){0});
+        IrGuard *guard = ir_guard_create(module, false, &(Diag){0});
         for (int launch = 0; launch < LAUNCHES; launch++)
             try_launch(&writer, guard, &analysed, seed, &tally);
         ir_guard_destroy(guard);

@@ -101,7 +101,7 @@ static IrNest nest_of(const char *body)
 static IrMeeting ask(const IrNest *nest, IrSymbol index, Launch launch, const int64_t *displacement,
                      IrDependence *dependence)
 {
-    IrGuard *guard = ir_guard_create(nest->function->module, &(Diag){0});
+    IrGuard *guard = ir_guard_create(nest->function->module, false, &(Diag){0});
     uint32_t last = ir_guard_references(guard)->list.count - 1;
     IrQuestion question = {last ? last - 1 : last, last, index};
     evaluate(guard, launch);

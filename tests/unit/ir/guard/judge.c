@@ -36,7 +36,7 @@ IrGuard *guard_of(const char *body)
 {
     Diag diag = {0};
     IrModule *module = module_of(body);
-    IrGuard *guard = ir_guard_create(module, &diag);
+    IrGuard *guard = ir_guard_create(module, false, &diag);
     cr_assert(guard, "%s", diag.message);
     ir_module_destroy(module);
     return guard;

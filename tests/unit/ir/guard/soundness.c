@@ -64,7 +64,7 @@ Test(guard_soundness, random_kernels)
     for (int kernel = 0; kernel < KERNELS; kernel++) {
         Diag diag = {0};
         IrModule *module = random_kernel(seed);
-        IrGuard *guard = ir_guard_create(module, &diag);
+        IrGuard *guard = ir_guard_create(module, false, &diag);
         cr_assert(guard, "%s", diag.message);
         for (int i = 0; i < LAUNCHES; i++) {
             Launch launch = draw_launch(seed);
