@@ -77,7 +77,7 @@ namespace Conformance
         {
             int[][] rows = Fill(40, y => y == 5 ? null : Fill(y * 13 % 200, x => x ^ y));
             rows[7] = rows[30];
-            return rows.Reverse().ToArray();
+            return Enumerable.Reverse(rows).ToArray();
         }
 
         public static void JaggedRowsStayOnTheDevice() => Compare(Rows, (loop, rows) =>
