@@ -191,7 +191,8 @@ static IrPart find_cut(const TilePlan *plan)
 TilePlan tile_plan(IrFunction *kernel, Arena *arena)
 {
     ir_simplify_loops(kernel, arena);
-    TilePlan plan = {kernel, arena, ir_provenance(kernel->module, arena)};
+    TilePlan plan = {kernel, arena, .bounds = tile_rebase_loops(kernel, arena)};
+    plan.provenance = ir_provenance(kernel->module, arena);
     plan.nest = ir_nest(kernel, &plan.provenance, arena);
     if (!plan.nest.iteration || !may_repeat_iterations(&plan))
         return plan;

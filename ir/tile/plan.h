@@ -42,6 +42,8 @@ typedef struct TileInduction {
     IrRef start, step; /* none for any other value */
 } TileInduction;
 
+typedef LIST(IrForm) TileBounds;
+
 /* Its tables cover the values that the nest has seen. */
 typedef struct TilePlan {
     IrFunction *kernel;
@@ -53,6 +55,7 @@ typedef struct TilePlan {
     const bool *differs;            /* by value: it may differ between threads in any way */
     TileInduction *inductions;      /* by value */
     LIST(TileLoop) loops;
+    TileBounds bounds; /* that must not wrap; each is linear in the iteration */
 } TilePlan;
 
 /* plan.c: of a kernel without checks. It adds values, and has no loops if nothing would gain. */
@@ -60,6 +63,16 @@ TilePlan tile_plan(IrFunction *kernel, Arena *arena);
 
 /* The axis whose coordinate the value is, or TILE_AXES. */
 TileAxis tile_axis_of(const TilePlan *plan, IrRef ref);
+
+/* bounds.c: the loops must be simplified. */
+TileBounds tile_rebase_loops(IrFunction *kernel, Arena *arena);
+bool tile_bounds_fit(const TilePlan *plan, const IrTileLaunch *launch, int64_t iteration);
+
+static inline void tile_set_incoming(IrFunction *kernel, IrRef phi, IrBlockRef from, IrRef value)
+{
+    uint32_t position = ir_predecessor_position(kernel, ir_value(kernel, phi)->block, from);
+    ir_value(kernel, phi)->operands[position] = value;
+}
 
 /* streams.c: fills in the loop's streams. */
 void tile_find_streams(const TilePlan *plan, TileLoop *loop);

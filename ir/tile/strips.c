@@ -207,20 +207,14 @@ static IrBuilder open_edge(IrFunction *kernel, IrBlockRef from, uint32_t side, I
     return (IrBuilder){kernel, start};
 }
 
-static void set_incoming(IrFunction *kernel, IrRef phi, IrBlockRef from, IrRef value)
-{
-    uint32_t position = ir_predecessor_position(kernel, ir_value(kernel, phi)->block, from);
-    ir_value(kernel, phi)->operands[position] = value;
-}
-
 /* The loop now ends with the strip. Returns the number of the trip within it. */
 static IrRef count_within_strip(const Strips *strips, const IrLoop *loop, IrBlockRef entry)
 {
     IrFunction *kernel = strips->plan->kernel;
     IrRef trip = ir_phi(kernel, loop->header, IR_I32);
     IrBuilder builder = ir_builder_at_end(kernel, loop->latch);
-    set_incoming(kernel, trip, entry, integer(strips, 0));
-    set_incoming(kernel, trip, loop->latch, ir_with_constant(&builder, IR_ADD, trip, 1));
+    tile_set_incoming(kernel, trip, entry, integer(strips, 0));
+    tile_set_incoming(kernel, trip, loop->latch, ir_with_constant(&builder, IR_ADD, trip, 1));
     builder = ir_builder_at_end(kernel, loop->header);
     IrRef stays = ir_binary(&builder, IR_ULT, trip, strips->trips);
     IrRef condition = strips->loop->exit_side ? stays : ir_not(&builder, stays);
@@ -257,7 +251,7 @@ void tile_run_in_strips(const TilePlan *plan, const TileFrame *frame, const Tile
     IR_EACH_PHI (kernel, loop->header, phi) {
         carried[phi] = ir_phi(kernel, strip_header, ir_type_of(kernel, phi));
         ir_feed_phi(kernel, carried[phi], ir_incoming(kernel, phi, entry));
-        set_incoming(kernel, phi, entry, carried[phi]);
+        tile_set_incoming(kernel, phi, entry, carried[phi]);
     }
     begin_strip(&strips, &builder);
     ir_jump(&builder, entry);

@@ -124,20 +124,25 @@ IrTileShape ir_tile_shape(const IrTiling *tiling, uint32_t side)
     return (IrTileShape){frame.threads, frame.places[TILE_ROWS], frame.places[TILE_COLUMNS]};
 }
 
-int64_t ir_tiling_width(const IrTiling *tiling, IrLeaf *leaf, const void *context)
+int64_t ir_tiling_width(const IrTiling *tiling, const IrTileLaunch *launch)
 {
     const TilePlan *plan = &tiling->plan;
+    if (!tile_bounds_fit(plan, launch, launch->first) ||
+        !tile_bounds_fit(plan, launch, launch->last))
+        return 0;
     bool is_long = false;
     int64_t number = 0;
     for (uint32_t at = 0; at < plan->loops.count; at++) {
         IrRef trips = plan->loops.items[at].estimate;
         is_long |= !trips ||
-                   !ir_compute(plan->kernel, trips, EVALUATION_DEPTH, leaf, context, &number) ||
+                   !ir_compute(plan->kernel, trips, EVALUATION_DEPTH, launch->leaf, launch->context,
+                               &number) ||
                    number >= TILE_FEWEST_TRIPS;
     }
     if (!is_long || !plan->cut.whole)
         return is_long;
-    if (!ir_compute(plan->kernel, plan->cut.by, EVALUATION_DEPTH, leaf, context, &number))
+    if (!ir_compute(plan->kernel, plan->cut.by, EVALUATION_DEPTH, launch->leaf, launch->context,
+                    &number))
         return 0;
     int64_t width = ir_divisor(plan->cut.op, number);
     return width >= TILE_EDGE_THREADS && width <= INT32_MAX ? width : 0;

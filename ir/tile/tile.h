@@ -26,9 +26,14 @@ typedef struct IrTileShape {
 uint32_t ir_tiling_greatest_side(const IrTiling *tiling);
 IrTileShape ir_tile_shape(const IrTiling *tiling, uint32_t side);
 
-/* The iterations in a row, for a launch whose scalars `leaf` gives. 0 if its loops are too short to
- * gain. */
-int64_t ir_tiling_width(const IrTiling *tiling, IrLeaf *leaf, const void *context);
+typedef struct IrTileLaunch {
+    int64_t first, last;
+    IrLeaf *leaf; /* gives its scalars */
+    const void *context;
+} IrTileLaunch;
+
+/* The iterations in a row. 0 if the launch's loops are too short to gain, or their bounds wrap. */
+int64_t ir_tiling_width(const IrTiling *tiling, const IrTileLaunch *launch);
 
 /* The i32 parameters that a tiled kernel adds. */
 enum {

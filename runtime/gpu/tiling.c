@@ -66,7 +66,9 @@ bool tiling_choose(Launch *launch, Diag *diag)
     const IrTiling *found = program->tiling->found;
     if (!found || program->tiling->is_refused)
         return true;
-    int64_t width = ir_tiling_width(found, reciprocals_read_argument, launch->call.arguments);
+    IrTileLaunch range = {launch->first, launch->first + (int64_t)launch->count - 1,
+                          reciprocals_read_argument, launch->call.arguments};
+    int64_t width = ir_tiling_width(found, &range);
     if (width && has_whole_rows(width, launch->first, (int64_t)launch->count))
         launch->tiled_width = (uint64_t)width;
     return true;

@@ -64,6 +64,24 @@ namespace Conformance
             });
         }
 
+        public static void BoundsMayMoveWithTheRowUnlessTheyWrap()
+        {
+            int w = Width;
+            int[] x = Ints(1, Count);
+            Expect(true, new int[Rows], a => y => { int hash = 0; for (int k = y * w; k < (y + 1) * w; k++) hash = hash * 31 + x[k]; a[y] = hash; });
+            Expect(true, new int[Rows], a => y => { int hash = 0; for (int k = y * w + w - 1; k >= y * w; k--) hash = hash * 31 + x[k]; a[y] = hash; });
+
+            // In the last rows the limit wraps, and the second loop does not run.
+            foreach (int start in new[] { 5, int.MaxValue - Rows - 20 })
+                Expect(start == 5, new int[Rows], a => y =>
+                {
+                    int hash = 0;
+                    for (int k = 0; k < w; k++) hash = hash * 31 + x[y * w + k];
+                    for (int k = start + y; k < start + y + 30; k++) hash = hash * 31 + k;
+                    a[y] = hash;
+                });
+        }
+
         public static void RowsMayBeWrittenAndReadAgain()
         {
             int w = Width;
