@@ -164,6 +164,8 @@ void cil_import_call(Compiler *compiler, const CilInstruction *instruction)
     for (uint32_t k = method->parameter_count; k > constructs; k--)
         arguments[k - 1] = cil_pop(compiler);
 
+    if (!constructs && !constraint)
+        cil_jump_if_tail_call(compiler, method, arguments);
     Operand result;
     if (constructs)
         result = cil_new_object(compiler, method, arguments);

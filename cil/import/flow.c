@@ -1,5 +1,6 @@
 /* Control flow: walks the blocks of one method, and carries the stack along its edges. */
 #include "cil/import/import.h"
+#include "cil/import/throws/faults.h"
 #include "cil/metadata/names.h"
 
 typedef struct Entry {
@@ -287,12 +288,13 @@ void cil_import_control(Compiler *compiler, const CilInstruction *instruction)
     cil_stop(compiler);
 }
 
-static Variable *bind_arguments(Compiler *compiler, const Method *method, const Operand *arguments)
+static Variable *bind_arguments(Compiler *compiler, const Method *method, const Operand *arguments,
+                                bool all_vary)
 {
     Variable *variables = ARENA_NEW(&compiler->arena, Variable, method->parameter_count);
     for (uint32_t k = 0; k < method->parameter_count; k++) {
         variables[k].type = method->parameters[k];
-        if (method->body->argument_varies[k])
+        if (all_vary || method->body->argument_varies[k])
             variables[k].slot = cil_spill(compiler, arguments[k], variables[k].type);
         else
             variables[k].value = cil_coerce(compiler, arguments[k], variables[k].type);
@@ -321,15 +323,23 @@ static uint32_t inlining_cost(const Compiler *compiler)
     return compiler->builder.function->values.count + (LOOP_COST * compiler->loop_count);
 }
 
-Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
+static Operand import_body(Compiler *compiler, Method *method, const Operand *arguments,
+                           bool as_loop)
 {
     const Body *body = cil_body(compiler, method);
     if (!body)
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s, which has no IL", method->display_name);
+    Variable *variables = bind_arguments(compiler, method, arguments, as_loop);
+    IrBlockRef restart = as_loop ? ir_add_block(compiler->builder.function) : IR_NONE;
+    if (restart) {
+        ir_jump(&compiler->builder, restart);
+        compiler->builder.block = restart;
+    }
     Frame frame = {
         .method = method,
         .body = body,
-        .arguments = bind_arguments(compiler, method, arguments),
+        .arguments = variables,
+        .restart = restart,
         .locals = make_locals(compiler, body),
         .called_at = compiler->builder.site,
         .caller = compiler->frame,
@@ -340,4 +350,68 @@ Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
     method->last_inlined_cost = inlining_cost(compiler) - cost_before;
     method->inlined_cost += method->last_inlined_cost;
     return result;
+}
+
+Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    return import_body(compiler, method, arguments, false);
+}
+
+/* A pointer may be to a local of the level that the jump would end. */
+Operand cil_inline_as_loop(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    bool takes_pointers = false;
+    for (uint32_t k = 0; k < method->parameter_count; k++)
+        takes_pointers |= cil_layout(compiler, method->parameters[k])->has_pointers;
+    return import_body(compiler, method, arguments, !takes_pointers);
+}
+
+/* A Debug build gets there by a jump, and by way of a local. */
+static bool only_returns_after(const Body *body, const CilInstruction *call)
+{
+    enum { STEP_LIMIT = 8 };
+    const CilInstruction *next = call + 1, *store = NULL;
+    for (int step = 0;
+         step < STEP_LIMIT && next < body->instructions.items + body->instructions.count; step++) {
+        if (next->action == CIL_DO_RETURN)
+            return !store;
+        if (next->action == CIL_DO_JUMP) {
+            next = &body->instructions
+                        .items[body->blocks.items[body->block_at[cil_target(next, 0)]].first];
+            continue;
+        }
+        if (next->action == CIL_DO_STORE_LOCAL && !store)
+            store = next;
+        else if (next->action == CIL_DO_LOAD_LOCAL && store && store->operand == next->operand)
+            store = NULL;
+        else if (next->action != CIL_DO_NOTHING)
+            return false;
+        next++;
+    }
+    return false;
+}
+
+/* Copies that are left for other calls would each be a loop, which takes long to resolve. */
+static bool are_all_tail_calls(const Body *body, const CilInstruction *call)
+{
+    const CilInstruction *end = body->instructions.items + body->instructions.count;
+    for (const CilInstruction *other = body->instructions.items; other < end; other++)
+        if (other->encoding == CIL_OPERAND_TOKEN && other->operand == call->operand &&
+            !only_returns_after(body, other))
+            return false;
+    return true;
+}
+
+void cil_jump_if_tail_call(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    const Frame *frame = compiler->frame;
+    if (!frame->restart || frame->method != method || method->info.is_virtual ||
+        frame->stack.count || !are_all_tail_calls(frame->body, frame->instruction))
+        return;
+    if (frame->instruction->action == CIL_DO_CALL_VIRTUAL && !method->info.is_static)
+        cil_check_not_null(compiler, cil_object(compiler, arguments[0]), FAULT_NULL);
+    for (uint32_t k = 0; k < method->parameter_count; k++)
+        cil_store(compiler, frame->arguments[k].slot, arguments[k], method->parameters[k]);
+    ir_jump(&compiler->builder, frame->restart);
+    cil_stop(compiler);
 }

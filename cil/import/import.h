@@ -27,6 +27,7 @@ typedef struct Frame {
     const CilInstruction *instruction;
     Type *constraint; /* from the prefix of the next call */
     struct Flow *flow;
+    IrBlockRef restart; /* where a tail call of the method itself jumps, or none */
 } Frame;
 
 Operand cil_pop(Compiler *compiler);
@@ -35,6 +36,10 @@ void cil_push_value(Compiler *compiler, IrRef value);
 
 /* flow.c. The builder is left where the method returns; if it never does, the path ends. */
 Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments);
+/* The same, with its tail calls of itself as jumps. The second ends the path if it is given one. */
+Operand cil_inline_as_loop(Compiler *compiler, Method *method, const Operand *arguments);
+void cil_jump_if_tail_call(Compiler *compiler, Method *method, const Operand *arguments);
+
 void cil_begin_instruction(Compiler *compiler, const CilInstruction *instruction);
 void cil_import_control(Compiler *compiler, const CilInstruction *instruction);
 

@@ -133,12 +133,14 @@ static void import_arm(Compiler *compiler, void *state)
 {
     const Arm *arm = state;
     Operand result;
-    if (arm->is_direct && arm->method->recursion.depth)
+    if (arm->is_direct && arm->method->recursion.depth) {
         cil_limit_inlined_recursion(compiler, arm->method);
-    if (arm->is_direct)
+        result = cil_inline_as_loop(compiler, arm->method, arm->arguments);
+    } else if (arm->is_direct) {
         result = cil_inline(compiler, arm->method, arm->arguments);
-    else
+    } else {
         result = arm->origin.creation ? call_creation(compiler, arm) : call_source(compiler, arm);
+    }
     if (arm->method->result->info.kind != CIL_VOID)
         cil_store(compiler, arm->result_slot, result, arm->method->result);
     ir_jump(&compiler->builder, arm->continuation);

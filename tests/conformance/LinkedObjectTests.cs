@@ -17,6 +17,13 @@ namespace Conformance
             public float[] Weights;
             public Node Left, Right;
             public List<Node> Neighbours;
+
+            public Node Find(int[] key)
+            {
+                if (key[0] < Key && Left != null) return Left.Find(key);
+                key[1]++;
+                return key[0] > Key && Right != null ? Right.Find(key) : this;
+            }
         }
 
         static Node Tree(int low, int high)
@@ -87,6 +94,16 @@ namespace Conformance
         {
             Node root = Tree(0, 300), chain = Chain(150);
             return Each(loop, i => (Count(root, i, i + i % 40), Last(chain, i)));
+        }
+
+        public static object TailCallsThatTakeAndReturnObjects(Loop loop)
+        {
+            Node root = Tree(0, 150);
+            return Each(loop, i =>
+            {
+                int[] key = { i, 0 };
+                return (root.Find(key).Weights[1], key[1]);
+            });
         }
 
         public static object AStackOfNodes(Loop loop)

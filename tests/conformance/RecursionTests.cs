@@ -178,12 +178,14 @@ namespace Conformance
 
         static int[] Pick(int[] a, int[] b, int n) => n == 0 ? a : Pick(b, a, n - 1);
 
+        static int[] Longer(int[] a, int n) => n == 0 ? a : Longer(a, n - 1).Length > n ? a : null;
+
         public static object LinksAndResultsThatAreObjects(Loop loop)
         {
             Link chain = null;
             for (int k = 0; k < 9; k++) chain = new Link { Value = k, Next = chain };
             int[] a = Ints(7), b = Ints(8);
-            return Each(loop, i => (chain.Sum(i), Pick(a, b, i % 64)[i]));
+            return Each(loop, i => (chain.Sum(i), Pick(a, b, i)[i], Longer(a, i % 64)[i]));
         }
 
         public static object ThroughADelegate(Loop loop)
@@ -202,7 +204,7 @@ namespace Conformance
         {
             long[] results = Fill(N, k => -1L);
             int[] a = Ints(7);
-            foreach (Action<int> body in new Action<int>[] { i => results[i] = Factorial(i % 66), i => results[i] = Deep(i + 1), i => results[i] = Pick(a, a, i % 65)[0] })
+            foreach (Action<int> body in new Action<int>[] { i => results[i] = Factorial(i % 66), i => results[i] = Deep(i + 1), i => results[i] = Longer(a, i % 65)[0] })
                 Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, body)), "CG1004", "calls deep", "GpuRecursionDepth", "iteration");
             Check.Equal(Fill(N, k => -1L), results);
         }
