@@ -19,8 +19,8 @@ IrRef ir_base(const IrFunction *function, IrRef pointer)
     return pointer;
 }
 
-IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef first_block,
-                           Arena *arena)
+IrDerivation ir_derive(const IrFunction *function, IrRef ref, IrDerivationRule *rule,
+                       const void *context, Arena *arena)
 {
     IrDerivation derivation = {0};
     IrRefList waiting = {0};
@@ -30,10 +30,10 @@ IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef fir
         IrRef next = waiting.items[--waiting.count];
         if ((*arena_map_at(arena, &seen, &next, sizeof next))++)
             continue;
-        if (ir_value(function, next)->block < first_block ||
-            !ir_has(function, next, IR_CHOICE | IR_ADDRESS_STEP)) {
+        IrDerived derived = rule(function, next, context);
+        if (derived == IR_DERIVED_FROM_NONE) {
             LIST_PUSH(arena, derivation.roots, next);
-        } else if (ir_has(function, next, IR_CHOICE)) {
+        } else if (derived == IR_DERIVED_FROM_ANY) {
             IR_EACH_ALTERNATIVE (function, next, position)
                 LIST_PUSH(arena, waiting, ir_operand(function, next, position));
         } else {
@@ -42,6 +42,21 @@ IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef fir
         }
     }
     return derivation;
+}
+
+static IrDerived address_rule(const IrFunction *function, IrRef ref, const void *first_block)
+{
+    if (ir_value(function, ref)->block < *(const IrBlockRef *)first_block)
+        return IR_DERIVED_FROM_NONE;
+    if (ir_has(function, ref, IR_CHOICE))
+        return IR_DERIVED_FROM_ANY;
+    return ir_has(function, ref, IR_ADDRESS_STEP) ? IR_DERIVED_FROM_FIRST : IR_DERIVED_FROM_NONE;
+}
+
+IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef first_block,
+                           Arena *arena)
+{
+    return ir_derive(function, ref, address_rule, &first_block, arena);
 }
 
 /* What an operation does with a pointer among its operands. */

@@ -31,6 +31,19 @@ typedef struct IrDerivation {
 IrDerivation ir_derivation(const IrFunction *function, IrRef ref, IrBlockRef first_block,
                            Arena *arena);
 
+/* Which of a value's operands the walk goes on to: none for a root, the first for a step. */
+typedef enum IrDerived {
+    IR_DERIVED_FROM_NONE,
+    IR_DERIVED_FROM_FIRST,
+    IR_DERIVED_FROM_ANY /* but a select's condition */
+} IrDerived;
+
+typedef IrDerived IrDerivationRule(const IrFunction *function, IrRef ref, const void *context);
+
+/* The same walk, by any rule. */
+IrDerivation ir_derive(const IrFunction *function, IrRef ref, IrDerivationRule *rule,
+                       const void *context, Arena *arena);
+
 /* Whether the value, if it is in a block, is a store or an atomic operation on device memory. */
 bool ir_writes_device(const IrFunction *function, IrRef ref);
 

@@ -43,28 +43,20 @@ static bool is_native_start(const Compiler *compiler, IrRef pointer)
            as_input(compiler, ir_operand(function, pointer, 1), CIL_QUERY_LEAD);
 }
 
+static IrDerived sum_rule(const IrFunction *function, IrRef ref, const void *compiler)
+{
+    IrOp op = ir_value(function, ref)->op;
+    if (ir_op_has(op, IR_CHOICE) || op == IR_ADD)
+        return IR_DERIVED_FROM_ANY;
+    return op == IR_SUB || (ir_op_has(op, IR_ADDRESS_STEP) && !is_native_start(compiler, ref))
+               ? IR_DERIVED_FROM_FIRST
+               : IR_DERIVED_FROM_NONE;
+}
+
 /* The values that a pointer or a sum is a choice among, without what was added to a pointer. */
 static IrRefList leaves_of(const Compiler *compiler, IrRef start, Arena *arena)
 {
-    const IrFunction *function = compiler->builder.function;
-    IrRefList waiting = {0}, leaves = {0};
-    ArenaMap seen = {0};
-    LIST_PUSH(arena, waiting, start);
-    while (waiting.count) {
-        IrRef ref = waiting.items[--waiting.count];
-        if ((*arena_map_at(arena, &seen, &ref, sizeof ref))++)
-            continue;
-        IrOp op = ir_value(function, ref)->op;
-        if (ir_op_has(op, IR_CHOICE) || op == IR_ADD)
-            IR_EACH_ALTERNATIVE (function, ref, k)
-                LIST_PUSH(arena, waiting, ir_operand(function, ref, k));
-        else if (op == IR_SUB ||
-                 (ir_op_has(op, IR_ADDRESS_STEP) && !is_native_start(compiler, ref)))
-            LIST_PUSH(arena, waiting, ir_operand(function, ref, 0));
-        else
-            LIST_PUSH(arena, leaves, ref);
-    }
-    return leaves;
+    return ir_derive(compiler->builder.function, start, sum_rule, compiler, arena).roots;
 }
 
 /* What a pointer may be, besides null. */
