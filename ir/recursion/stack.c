@@ -6,7 +6,7 @@
 #include "ir/lower/spills.h"
 #include "ir/recursion/region.h"
 
-enum { WORD_BYTES = 8, STACK_LIMIT_BYTES = 1 << 30 };
+enum { WORD_BYTES = 8, STACK_LIMIT_BYTES = 1 << 30, INVARIANT_DEPTH = 6 };
 
 typedef struct Stack {
     Region *region;
@@ -111,6 +111,50 @@ static bool repeat_slot(const Stack *stack, IrRef slot, Diag *diag)
 static uint32_t stored_bytes(const IrFunction *function, IrRef ref)
 {
     return ir_type_info[ir_spilled_type(ir_type_of(function, ref))].size_bytes;
+}
+
+/* Whether it is computed from nothing but values from before the region. */
+static bool is_invariant(const Region *region, IrRef ref, uint32_t depth)
+{
+    const IrFunction *function = region->function;
+    IrOp op = ir_value(function, ref)->op;
+    if (!region_defines(region, ref))
+        return true;
+    if (!depth || !ir_op_has(op, IR_PURE) || op == IR_PHI || op == IR_RESULT || op == IR_MATH)
+        return false;
+    IR_EACH_OPERAND (function, ref, operand)
+        if (!is_invariant(region, operand, depth - 1))
+            return false;
+    return true;
+}
+
+static IrRef compute_again(const Region *region, IrBuilder *builder, IrRef ref)
+{
+    IrValue value = *ir_value(region->function, ref);
+    if (!region_defines(region, ref))
+        return ref;
+    IrRef *operands = ARENA_NEW(region->arena, IrRef, value.operand_count);
+    for (uint32_t k = 0; k < value.operand_count; k++)
+        operands[k] = compute_again(region, builder, ir_operand(region->function, ref, k));
+    return ir_insert(builder, value.op, value.type, value.immediate, value.operand_count, operands);
+}
+
+/* On the stack, the guard would lose the range of an index that is the same at every level. */
+static void rematerialise_invariants(const Region *region)
+{
+    IrFunction *function = region->function;
+    const bool *is_live = find_liveness(region).is_live;
+    IrRef count = function->values.count;
+    for (IrRef user = 1; user < count; user++) {
+        IrValue value = *ir_value(function, user);
+        for (uint32_t k = 0; region_defines(region, user) && k < value.operand_count; k++) {
+            IrRef ref = ir_operand(function, user, k);
+            if (!is_live[ref] || !is_invariant(region, ref, INVARIANT_DEPTH))
+                continue;
+            IrBuilder builder = ir_builder_for_use(function, user, k);
+            value.operands[k] = compute_again(region, &builder, ref);
+        }
+    }
 }
 
 static void demote(Stack *stack, const bool *is_live)
@@ -244,6 +288,7 @@ bool region_build_stack(Region *region, Diag *diag)
                          "A kernel cannot keep a pointer that it has read from memory across a "
                          "recursive call");
 
+    rematerialise_invariants(region);
     IrLiveness liveness = find_liveness(region);
     demote(&stack, liveness.is_live);
     stack.frame_bytes = frame_bytes(region, &liveness);

@@ -175,6 +175,24 @@ namespace Conformance
 
         static int Length(ReadOnlySpan<int> values) => values.IsEmpty || values[0] % 9 == 0 ? 0 : 1 + 2 * Length(values.Slice(1));
 
+        sealed class Image
+        {
+            public int* Last;
+
+            public int Descend(int i, int depth) => Last[-i] -= depth > 0 ? Descend(i, depth - 1) : i;
+        }
+
+        public static object AnIndexKeepsItsBoundAcrossARecursiveCall(Loop loop)
+        {
+            int[] values = Inputs.Ints(3, 40);
+            fixed (int* pinned = values)
+            {
+                var image = new Image { Last = pinned + 39 };
+                loop(0, 30, i => image.Descend(i, i % 3));
+            }
+            return values;
+        }
+
         public static object RecursiveMethodsTakePointers(Loop loop)
         {
             const int Rows = 40, Width = 24;
