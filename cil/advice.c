@@ -80,10 +80,25 @@ static const Method *find_callee(Compiler *compiler, const Refusal *refusal)
     return NULL;
 }
 
+void cil_advise_on_query(Compiler *compiler, void *state)
+{
+    Refusal *refusal = state;
+    if (!refusal->site || refusal->code != DIAG_CAPTURE_WRITE)
+        return;
+    const Method *method = cil_method(compiler, (CilMethodId)refusal->site->origin);
+    if (!cil_is_framework(method->owner) ||
+        !(strstr(method->info.name, "GetEnumerator") || strstr(method->info.name, "MoveNext")))
+        return;
+    refusal->text =
+        "A kernel cannot advance a query or an enumerator that was made before the loop";
+    refusal->remedy = "call ToArray on the query before the loop, or make it inside the loop";
+}
+
 void cil_advise(Compiler *compiler, void *state)
 {
     Refusal *refusal = state;
-    bool is_about_call = refusal->code <= DIAG_SHAPE_CHANGE && refusal->code != DIAG_RECURSION;
+    bool is_about_call =
+        !refusal->remedy && refusal->code <= DIAG_SHAPE_CHANGE && refusal->code != DIAG_RECURSION;
     const Method *callee = refusal->site && is_about_call ? find_callee(compiler, refusal) : NULL;
     for (size_t k = 0; callee && k < sizeof advice / sizeof *advice; k++) {
         const Advice *row = &advice[k];

@@ -140,9 +140,10 @@ typedef struct CilEditable {
     uint32_t code_bytes;
 } CilEditable;
 
-enum { CIL_TERM_LIMIT = 32, CIL_TERM_OPERAND_LIMIT = 3 };
+enum { CIL_TERM_LIMIT = 32, CIL_TERM_OPERAND_LIMIT = 3, CIL_CONDITION_LIMIT = 4 };
 
-/* A pure operation on earlier terms. The immediate of a CAPTURE is the number of a parameter. */
+/* A pure operation on earlier terms, or a load from a buffer. The immediate of a CAPTURE is the
+ * number of a parameter. */
 typedef struct CilTerm {
     IrOp op;
     IrType type;
@@ -150,12 +151,20 @@ typedef struct CilTerm {
     uint8_t operands[CIL_TERM_OPERAND_LIMIT];
 } CilTerm;
 
-/* Rows that the kernel stores; see resolve/new_rows.h. The last term is the length of one, with its
- * index for the iteration. It may look up the rows of an earlier CilNewRows. */
+/* What the host computes for each iteration before the launch: the value of the last term. */
+typedef struct CilFormula {
+    uint32_t count;
+    CilTerm terms[CIL_TERM_LIMIT];
+} CilFormula;
+
+/* Rows that the kernel stores; see resolve/new_rows.h. The formulas take a row's index for the
+ * iteration, and may look up the rows of an earlier CilNewRows. */
 typedef struct CilNewRows {
     uint32_t source;
-    uint32_t term_count;
-    CilTerm terms[CIL_TERM_LIMIT];
+    CilFormula length;
+    uint32_t condition_count;
+    CilFormula conditions[CIL_CONDITION_LIMIT]; /* no row is made where one is false */
+    const uint8_t *uses;                        /* the kernel's IrUse of each parameter */
 } CilNewRows;
 
 /* Inputs match the module's parameters one to one. A source is evaluated only if it is

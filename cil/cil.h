@@ -26,8 +26,12 @@ typedef enum CilStepKind {
     CIL_STEP_STORE, /* in an array at index `number`; `items` are the array and the value */
     CIL_STEP_BUILDER, /* an interpolated string, empty so far */
     CIL_STEP_BLANK,   /* an exception of the type `id`, whose arguments are unknown */
-    CIL_STEP_CALL     /* of the method `id`, with `number` arguments in `items`, `this` first */
+    CIL_STEP_CALL,    /* of the method `id`, with `number` arguments in `items`, `this` first */
+    CIL_STEP_OBJECT   /* a captured one, whose route is the fault's detail `number` */
 } CilStepKind;
+
+/* A route has a source plus one in its high half, and the index of an instance in its low half. */
+enum { CIL_NULL_ROUTE, CIL_UNKNOWN_ROUTE };
 
 /* It gives one object, and names those of earlier steps by their uint32_t positions. */
 typedef struct CilStep {

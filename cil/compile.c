@@ -9,6 +9,7 @@
 #include "cil/resolve/links.h"
 #include "cil/resolve/resolve.h"
 #include "cil/resolve/writes.h"
+#include "ir/analysis/provenance.h"
 #include "ir/group/group.h"
 #include "ir/optimize.h"
 #include "ir/support/sizes.h"
@@ -42,6 +43,7 @@ static bool build_function(Compiler *compiler, IrFunction *function, Site *calle
 {
     compiler->builder =
         (IrBuilder){.function = function, .block = IR_ENTRY_BLOCK, .site = called_at};
+    compiler->unused_slot = IR_NONE;
     cil_attempt(compiler, import, state);
     bool accepted = cil_resolve(compiler);
     compiler->finished_values += function->values.count;
@@ -108,6 +110,8 @@ static bool compile(void *state)
     if (cil_follows(compiler) && !cil_finish_following(compiler))
         return false;
     cil_list_initialisers(compiler);
+    for (uint32_t k = 0; k < compiler->plan->new_rows.count; k++)
+        compiler->plan->new_rows.items[k].uses = ir_parameter_uses(module, &module->arena);
     return !compiler->launch || check_shared_lengths(compiler);
 }
 

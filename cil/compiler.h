@@ -71,6 +71,7 @@ struct Compiler {
     LIST(Input) inputs;
     LIST(struct StoredAccess *) stored_loads; /* of the builder's function */
     LIST(struct RowAccess *) row_marks;       /* the stores of new rows that have been resolved */
+    IrRef unused_slot;                        /* of the function at hand; see resolve/origins.c */
     uint32_t variable_slot_count;
     LIST(struct Outline *) outlines; /* by function, from function 1 */
     ArenaMap outline_numbers;
@@ -82,6 +83,7 @@ struct Compiler {
 
 typedef enum InternedKind {
     INTERNED_TYPE,
+    INTERNED_TYPE_NUMBER,
     INTERNED_KIND,
     INTERNED_FIELD,
     INTERNED_METHOD,

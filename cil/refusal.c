@@ -80,7 +80,8 @@ static void blame_caller(Compiler *compiler, void *state)
         called = method;
         refusal->site = refusal->site->inlined_at;
     }
-    if (!called || refusal->code == DIAG_LIMIT || !diag_is_refusal(refusal->code))
+    if (!called || refusal->remedy || refusal->code == DIAG_LIMIT ||
+        !diag_is_refusal(refusal->code))
         return;
 
     const char *reason = "needs the managed runtime";
@@ -113,6 +114,7 @@ bool cil_find_line(const CilHost *host, Arena *arena, Site *site)
 
 Refusal cil_explain(Compiler *compiler, Refusal refusal)
 {
+    cil_attempt(compiler, cil_advise_on_query, &refusal);
     cil_attempt(compiler, blame_caller, &refusal);
     cil_attempt(compiler, cil_advise, &refusal);
     return refusal;

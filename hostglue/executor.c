@@ -182,6 +182,8 @@ static bool attempt(const Request *request, Marshal *marshal, const IrFault **st
                    : run(request, entry, arguments, diag);
     if (ran)
         marshal_report_writes(marshal, arguments);
+    else
+        marshal_report_thrown(marshal);
     return ran;
 }
 

@@ -122,6 +122,7 @@ typedef struct HostShim {
 
     void (*note_written)(void *object);
     void (*note_thrown)(void *exception);
+    void (*note_detail)(int32_t position, void *object); /* of the fault, for a CIL_STEP_OBJECT */
 
     /* Between the two, other threads may call the executor. Resuming drops the call's snapshots and
      * opened managers unwritten, so that they are read again. */
@@ -131,8 +132,9 @@ typedef struct HostShim {
     /* Calls a method with as many of the two ints as it takes. `object` is NULL if it is static. */
     HostResult (*call_getter)(CilMethodId getter, void *object, int32_t first, int32_t second);
 
-    /* An array of the class of `rows`, with a new row of each length. The handle holds until the
-     * call ends. The second stores those rows whose marks are set, from index `first` on. */
+    /* An array of the class of `rows`, with a new row of each length; null where that is negative
+     * or there is no room. The handle holds until the call ends. The second stores those rows whose
+     * marks are set, from index `first` on. */
     HostResult (*make_rows)(void *rows, const int32_t *lengths, int32_t count, HostHandle *made);
     void (*keep_rows)(void *rows, int32_t first, void *made, const uint8_t *marks);
 } HostShim;

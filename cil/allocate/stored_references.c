@@ -21,13 +21,14 @@ typedef struct StoredAccess {
 
 typedef LIST(StoredAccess) AccessList;
 
-static bool may_alias(const Targets *left, const Targets *right)
+static bool may_alias(const Compiler *compiler, const Targets *left, const Targets *right)
 {
     int64_t modulus = (int64_t)size_common_divisor(left->modulus, right->modulus);
     for (uint32_t k = 0; k < left->count; k++)
         for (uint32_t n = 0; n < right->count; n++) {
             int64_t distance = left->items[k].offset_bytes - right->items[n].offset_bytes;
             if (left->items[k].slot == right->items[n].slot &&
+                left->items[k].slot != compiler->unused_slot &&
                 (modulus ? distance % modulus : distance) == 0)
                 return true;
         }
@@ -113,7 +114,7 @@ static void gather_origins(Resolver *resolver, AccessList loads, AccessList stor
         for (StoredAccess *store = stores.items; store < stores.items + stores.count; store++) {
             changed |= include_value(resolver, store, loads);
             for (StoredAccess *load = loads.items; load < loads.items + loads.count; load++)
-                if (may_alias(&load->targets, &store->targets))
+                if (may_alias(resolver->compiler, &load->targets, &store->targets))
                     changed |= include(&resolver->compiler->arena, &load->origins, &store->origins);
         }
     }
@@ -247,6 +248,50 @@ static bool ask_for_pools(Resolver *resolver, AccessList loads)
     return asking.count > 0;
 }
 
+static IrDerived reference_rule(const IrFunction *function, IrRef ref, const void *context)
+{
+    (void)context;
+    IrOp op = ir_value(function, ref)->op;
+    if (ir_op_has(op, IR_CHOICE))
+        return IR_DERIVED_FROM_ANY;
+    return op == IR_LOAD || op == IR_MEMBER || ir_op_has(op, IR_ADDRESS_STEP)
+               ? IR_DERIVED_FROM_FIRST
+               : IR_DERIVED_FROM_NONE;
+}
+
+/* By value: whether a postponed call or a store of a reference waits for it. Either may yet add to
+ * what the other loads give. */
+static bool *find_awaited(Resolver *resolver)
+{
+    const IrFunction *function = resolver->compiler->builder.function;
+    bool *is_awaited = ARENA_NEW(resolver->arena, bool, function->values.count);
+    IrRefList values = ir_values_in_order(function, resolver->arena);
+    for (const IrRef *ref = values.items; ref < values.items + values.count; ref++) {
+        IrOp op = ir_value(function, *ref)->op;
+        if (op != IR_INVOKE && (op != IR_STORE || ir_accessed_type(function, *ref) != IR_OBJECT))
+            continue;
+        Arena scratch = {0};
+        IrRefList steps =
+            ir_derive(function, ir_operand(function, *ref, 0), reference_rule, NULL, &scratch)
+                .steps;
+        for (uint32_t k = 0; k < steps.count; k++)
+            is_awaited[steps.items[k]] = true;
+        arena_release(&scratch);
+    }
+    return is_awaited;
+}
+
+/* Those that are awaited, if there are any; else all. */
+static AccessList most_urgent(Resolver *resolver, AccessList loads)
+{
+    const bool *is_awaited = find_awaited(resolver);
+    AccessList urgent = {0};
+    for (const StoredAccess *load = loads.items; load < loads.items + loads.count; load++)
+        if (is_awaited[load->ref])
+            LIST_PUSH(resolver->arena, urgent, *load);
+    return urgent.count ? urgent : loads;
+}
+
 bool cil_resolve_stored_references(Resolver *resolver)
 {
     Compiler *compiler = resolver->compiler;
@@ -264,9 +309,12 @@ bool cil_resolve_stored_references(Resolver *resolver)
         return true;
 
     /* What is stored through another load's result is not seen until that one is resolved. */
-    for (StoredAccess *load = loads.items; load < loads.items + loads.count; load++) {
-        if ((any_known && !load->origins.known) || (any_seeded && !load->origins.list.count))
-            continue;
+    AccessList ready = {0};
+    for (const StoredAccess *load = loads.items; load < loads.items + loads.count; load++)
+        if ((!any_known || load->origins.known) && (!any_seeded || load->origins.list.count))
+            LIST_PUSH(resolver->arena, ready, *load);
+    ready = most_urgent(resolver, ready);
+    for (StoredAccess *load = ready.items; load < ready.items + ready.count; load++) {
         compiler->builder = ir_builder_before(compiler->builder.function, load->ref);
         cil_attempt(compiler, resolve_load, load);
     }
@@ -365,7 +413,7 @@ static void finish_store(Compiler *compiler, void *state)
         for (uint32_t n = 0; n < compiler->stored_loads.count; n++) {
             const StoredAccess *load = compiler->stored_loads.items[n];
             if (has_origin(&load->origins, origin.tag) ||
-                !may_alias(&load->targets, &access->targets))
+                !may_alias(compiler, &load->targets, &access->targets))
                 continue;
             if (!origin.creation)
                 cil_learn_link_from_route(compiler, origin.source);

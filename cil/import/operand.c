@@ -4,6 +4,8 @@
 #include "cil/metadata/names.h"
 #include "cil/resolve/pointers/native.h"
 
+#include <string.h>
+
 Operand cil_operand(IrRef value)
 {
     return (Operand){.kind = OPERAND_VALUE, .value = value};
@@ -24,6 +26,13 @@ static _Noreturn void refuse_mismatch(Compiler *compiler)
     cil_refuse(compiler, DIAG_INVALID_IL, "use a value as one of another type");
 }
 
+/* A record's Equals compares the types that two virtual calls of this give. */
+static bool is_record_contract(Compiler *compiler, const Site *site)
+{
+    return site && !strcmp(cil_method(compiler, (CilMethodId)site->origin)->info.name,
+                           "get_EqualityContract");
+}
+
 IrRef cil_value(Compiler *compiler, Operand operand)
 {
     if (operand.kind == OPERAND_VALUE)
@@ -33,6 +42,11 @@ IrRef cil_value(Compiler *compiler, Operand operand)
     if (operand.kind == OPERAND_METHOD)
         return cil_function_pointer(compiler, operand);
     compiler->builder.site = operand.site;
+    if (operand.kind == OPERAND_TYPE && is_record_contract(compiler, operand.site)) {
+        Creation type = {CREATION_STRING, operand.type,
+                         .literal = ARENA_NEW(&compiler->arena, Literal, 1)};
+        return cil_create(compiler, type, 0, NULL);
+    }
     if (operand.kind == OPERAND_BOXED)
         cil_refuse(compiler, DIAG_BOXING, "box %s: boxing needs the heap",
                    cil_type_name(compiler, operand.type));

@@ -4,6 +4,7 @@
 #include "cil/import/throws/strict.h"
 #include "cil/intrinsics/intrinsics.h"
 #include "cil/metadata/names.h"
+#include "cil/resolve/capture_plan.h"
 
 #include <string.h>
 
@@ -45,7 +46,7 @@ static bool thread_of_iterator(Compiler *compiler, IntrinsicCall *call)
 {
     const Method *caller = compiler->frame ? compiler->frame->method : NULL;
     return caller && strcmp(caller->info.name, "MoveNext") != 0 &&
-           (strstr(caller->owner->info.name, ">d__") ||
+           (strstr(caller->owner->info.name, ">d") ||
             cil_starts_with(caller->owner->info.name, "System.Linq.Enumerable+")) &&
            answer(compiler, call, true);
 }
@@ -68,11 +69,29 @@ static bool type_of_object(Compiler *compiler, IntrinsicCall *call)
     return true;
 }
 
+static IrRef number_of_type(Compiler *compiler, Operand type)
+{
+    return type.kind == OPERAND_TYPE ? cil_type_number(compiler, type.type)
+                                     : cil_member(compiler, (Member){.kind = MEMBER_TYPE}, IR_I32,
+                                                  cil_object(compiler, type), IR_NONE);
+}
+
 static bool types_equal(Compiler *compiler, IntrinsicCall *call)
 {
-    const Operand *types = call->arguments;
-    return types[0].kind == OPERAND_TYPE && types[1].kind == OPERAND_TYPE &&
-           answer(compiler, call, (types[0].type == types[1].type) == call->detail);
+    IrRef left = number_of_type(compiler, call->arguments[0]);
+    IrRef right = number_of_type(compiler, call->arguments[1]);
+    call->result = cil_boolean(
+        compiler, ir_binary(&compiler->builder, call->detail ? IR_EQ : IR_NE, left, right));
+    return true;
+}
+
+/* The framework's empty collections share an enumerator, which stores its index unchanged. */
+static bool stay_at_end(Compiler *compiler, IntrinsicCall *call)
+{
+    const IrValue *receiver = ir_value(compiler->builder.function, cil_argument(compiler, call, 0));
+    return receiver->op == IR_CAPTURE &&
+           cil_is_framework_source(compiler, (uint32_t)receiver->immediate) &&
+           answer(compiler, call, false);
 }
 
 static bool is_value_type(Compiler *compiler, IntrinsicCall *call)
@@ -249,6 +268,7 @@ const Intrinsic cil_runtime_intrinsics[] = {
     {"<PrivateImplementationDetails>", "ThrowSwitchExpressionException", 1, raise_fault,
      FAULT_UNMATCHED_SWITCH},
     {"System.Environment", "get_CurrentManagedThreadId", 0, thread_of_iterator, 0},
+    {"System.SZGenericArrayEnumeratorBase", "MoveNext", 1, stay_at_end, 0},
     {"System.Linq.Enumerable", "get_IsSizeOptimized", 0, constant, false},
     {"System.Linq.Enumerable", "TryGetSpan", 2, constant, false},
     {"System.Type", "GetTypeFromHandle", 1, type_from_handle, 0},

@@ -134,6 +134,8 @@ const Intrinsic cil_substitute_intrinsics[] = {
     {"System.Threading.Tasks.Parallel", "For", ANY_ARITY, substitute, ON_BOTH_HOSTS},
     {"ParallelGpu.Substitutes.Sequence", "Is", 1, is_of_class, 0},
     {"ParallelGpu.Substitutes.Sequence", "As", 1, as_class, 0},
+    {"ParallelGpu.Substitutes.PrivateMethods", "*", ANY_ARITY, substitute, ON_BOTH_HOSTS},
+    {"System.Linq.*", "PartialQuickSort", 6, substitute, ON_BOTH_HOSTS},
     {"System.Collections.Generic.*", "GetEnumerator", 1, substitute, ON_BOTH_HOSTS},
     {"System.ArraySegment`1", "GetEnumerator", 1, substitute, ON_BOTH_HOSTS},
     {"System.Char", "ToUpperInvariant", 1, substitute, ON_BOTH_HOSTS},

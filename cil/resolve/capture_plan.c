@@ -75,6 +75,14 @@ uint32_t cil_child_source(Compiler *compiler, CilSource child)
     return intern_source(compiler, child);
 }
 
+bool cil_is_framework_source(Compiler *compiler, uint32_t source)
+{
+    while (cil_has_parent(cil_source(compiler, source)))
+        source = cil_source(compiler, source)->parent;
+    CilFieldId field = cil_source(compiler, source)->field;
+    return field && cil_is_framework(cil_field(compiler, field)->owner);
+}
+
 bool cil_observe(Compiler *compiler, uint32_t source)
 {
     const CilObserver *observer = compiler->request->observer;
@@ -319,6 +327,13 @@ static void bind_operands(Compiler *compiler, uint32_t *numbers, IrFunction *fun
     }
 }
 
+static void bind_terms(Compiler *compiler, uint32_t *numbers, CilFormula *formula)
+{
+    for (CilTerm *term = formula->terms; term < formula->terms + formula->count; term++)
+        if (term->op == IR_CAPTURE)
+            term->immediate = parameter_of(compiler, numbers, (uint32_t)term->immediate);
+}
+
 bool cil_finish_plan(Compiler *compiler)
 {
     IrModule *module = compiler->module;
@@ -331,9 +346,9 @@ bool cil_finish_plan(Compiler *compiler)
     }
     for (uint32_t k = 0; k < compiler->plan->new_rows.count; k++) {
         CilNewRows *rows = &compiler->plan->new_rows.items[k];
-        for (CilTerm *term = rows->terms; term < rows->terms + rows->term_count; term++)
-            if (term->op == IR_CAPTURE)
-                term->immediate = parameter_of(compiler, numbers, (uint32_t)term->immediate);
+        bind_terms(compiler, numbers, &rows->length);
+        for (uint32_t n = 0; n < rows->condition_count; n++)
+            bind_terms(compiler, numbers, &rows->conditions[n]);
     }
     return module->parameters.count <= IR_PARAMETER_LIMIT;
 }

@@ -66,4 +66,7 @@ IrRef cil_native_start(Compiler *compiler, uint32_t buffer);
 /* Turns the inputs still in use into the module's parameters and the plan's inputs. */
 bool cil_finish_plan(Compiler *compiler);
 
+/* Whether it is reached from one of the framework's statics. */
+bool cil_is_framework_source(Compiler *compiler, uint32_t source);
+
 #endif

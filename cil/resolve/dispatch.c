@@ -23,7 +23,7 @@ typedef struct Arm {
     Type *receiver; /* likewise */
     Origin origin;
     IrRef index;
-    IrRef made; /* the receiver, if the origin is a creation */
+    IrRef made; /* the receiver, if the origin is a creation; it may hold others like it */
     uint32_t case_number;
 } Arm;
 
@@ -61,7 +61,7 @@ static Operand call_exactly(Compiler *compiler, const Arm *arm, const Type *type
 static Operand call_creation(Compiler *compiler, const Arm *arm)
 {
     IrRef ref = arm->made;
-    Creation creation = *cil_as_creation(compiler, ref);
+    Creation creation = *cil_as_creation(compiler, arm->origin.creation);
     if (arm->method->info.is_static) {
         arm->arguments[0] = cil_operand(ref);
         arm->arguments[0].type = creation.kind == CREATION_OBJECT ? creation.type : NULL;
@@ -183,21 +183,68 @@ static IrRef arm_condition(Resolver *resolver, IrRef receiver, const Arm *arm)
                      ir_binary(builder, IR_EQ, found, cil_int32(compiler, arm->case_number)));
 }
 
+/* Objects of one class that the kernel made share an arm. With an arm each, the objects that those
+ * arms make would multiply at every level of a chain of iterators. */
+static bool share_arm(const Compiler *compiler, const Method *method, Origin left, Origin right)
+{
+    if (!left.creation || !right.creation || method->info.is_static)
+        return left.tag == right.tag;
+    const Creation *own = cil_as_creation(compiler, left.creation);
+    const Creation *other = cil_as_creation(compiler, right.creation);
+    return own == other || (own->kind == CREATION_OBJECT && other->kind == CREATION_OBJECT &&
+                            own->type == other->type);
+}
+
+static bool leads_arm(const Compiler *compiler, const Method *method, const Origins *origins,
+                      uint32_t position)
+{
+    uint32_t first = 0;
+    while (!share_arm(compiler, method, origins->list.items[first], origins->list.items[position]))
+        first++;
+    return first == position;
+}
+
+/* Gives the arm its receiver, and returns whether the reference holds that. */
+static IrRef gather_creations(Resolver *resolver, IrRef receiver, Arm *arm)
+{
+    Compiler *compiler = resolver->compiler;
+    IrBuilder *builder = &compiler->builder;
+    const Origins *origins = cil_origins(resolver, receiver);
+    IrRef holds_any = ir_constant(builder->function, IR_BOOL, false);
+    arm->made = IR_NONE;
+    for (uint32_t k = 0; k < origins->list.count; k++) {
+        Origin origin = origins->list.items[k];
+        if (!share_arm(compiler, arm->method, arm->origin, origin))
+            continue;
+        IrRef holds = cil_holds_origin(resolver, receiver, origin);
+        IrRef own = cil_narrow_creation(resolver, receiver, origin);
+        arm->made = arm->made ? ir_select(builder, holds, own, arm->made) : own;
+        holds_any = ir_binary(builder, IR_OR, holds_any, holds);
+    }
+    return holds_any;
+}
+
 static void add_arms(Resolver *resolver, IrRef receiver, Arm arm)
 {
     Compiler *compiler = resolver->compiler;
     const Origins *origins = cil_origins(resolver, receiver);
     uint32_t remaining = 0;
     for (uint32_t k = 0; k < origins->list.count; k++)
-        remaining += case_count(compiler, origins->list.items[k]);
+        if (leads_arm(compiler, arm.method, origins, k))
+            remaining += case_count(compiler, origins->list.items[k]);
     if (!remaining)
         cil_fault(compiler, FAULT_NULL);
 
     for (uint32_t k = 0; remaining; k++) {
+        if (!leads_arm(compiler, arm.method, origins, k))
+            continue;
         arm.origin = origins->list.items[k];
+        if (arm.origin.creation) {
+            IrRef holds = gather_creations(resolver, receiver, &arm);
+            add_arm(compiler, arm, --remaining ? holds : IR_NONE);
+            continue;
+        }
         arm.index = cil_instance_index(resolver, receiver, arm.origin);
-        if (arm.origin.creation)
-            arm.made = cil_narrow_creation(resolver, receiver, arm.origin);
         for (arm.case_number = 0; arm.case_number < case_count(compiler, arm.origin);
              arm.case_number++)
             add_arm(compiler, arm, --remaining ? arm_condition(resolver, receiver, &arm) : IR_NONE);

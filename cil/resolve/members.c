@@ -61,14 +61,6 @@ static IrRef primitive_bytes_of_source(Compiler *compiler, uint32_t source)
     return primitive_bytes(compiler, element);
 }
 
-static bool is_framework_table(Compiler *compiler, uint32_t source)
-{
-    while (cil_has_parent(cil_source(compiler, source)))
-        source = cil_source(compiler, source)->parent;
-    CilFieldId field = cil_source(compiler, source)->field;
-    return field && cil_is_framework(cil_field(compiler, field)->owner);
-}
-
 static IrRef query_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
 {
     Member member = question.member;
@@ -82,7 +74,7 @@ static IrRef query_source(Compiler *compiler, Question question, uint32_t source
         Type *element = element_type(compiler, source, member.type);
         if (cil_layout(compiler, element)->has_objects)
             cil_refuse(compiler, DIAG_REFERENCE, "make a span of values that hold references");
-        route.element = is_framework_table(compiler, source) ? NULL : element->id;
+        route.element = cil_is_framework_source(compiler, source) ? NULL : element->id;
         route.element_bytes = cil_stride(element);
 
         /* The framework reads a string's terminator, as may code that pins the string. */
@@ -134,6 +126,21 @@ static bool is_array_object(Compiler *compiler, uint32_t source)
            is_array(cil_class_of(compiler, source));
 }
 
+static IrRef unknown_route(Compiler *compiler)
+{
+    return ir_constant(compiler->builder.function, IR_I64, CIL_UNKNOWN_ROUTE);
+}
+
+/* A kernel that follows references is run again with tables when it faults. */
+static IrRef route_to(Compiler *compiler, uint32_t source, IrRef index)
+{
+    if (cil_follows(compiler))
+        return unknown_route(compiler);
+    IrRef position =
+        ir_resize(&compiler->builder, index ? index : cil_int32(compiler, 0), IR_I64, false);
+    return ir_with_constant(&compiler->builder, IR_OR, position, ((int64_t)source + 1) << 32);
+}
+
 static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, IrRef index)
 {
     Member member = question.member;
@@ -169,6 +176,11 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
         return cast_source(compiler, member.type, source, index);
     case MEMBER_RENTED:
         return cil_int32(compiler, false);
+    case MEMBER_TYPE:
+        cil_refuse(compiler, DIAG_RUNTIME_CALL, "use the Type %s, which needs reflection",
+                   cil_source(compiler, source)->name);
+    case MEMBER_ROUTE:
+        return route_to(compiler, source, index);
     case MEMBER_PRIMITIVE:
         return primitive_bytes_of_source(compiler, source);
     default:
@@ -182,6 +194,10 @@ static IrRef ask_creation(Resolver *resolver, Question question, IrRef object, O
     const Creation *creation = cil_as_creation(resolver->compiler, origin.creation);
     if (question.member.kind == MEMBER_PRIMITIVE)
         return primitive_bytes(resolver->compiler, creation->type);
+    if (question.member.kind == MEMBER_TYPE && creation->literal && creation->type)
+        return cil_type_number(resolver->compiler, creation->type);
+    if (question.member.kind == MEMBER_ROUTE)
+        return unknown_route(resolver->compiler);
     return cil_ask_creation(resolver, question.member, object, origin, question.element_index);
 }
 
@@ -289,6 +305,10 @@ bool cil_resolve_member(Resolver *resolver, IrRef ref, bool copies_captures)
         return resolve_spacing(compiler, ref, question.member.number, copies_captures);
     IrRef object = ir_operand(function, ref, 0);
     const Origins *origins = cil_origins(resolver, object);
+    if (!origins->known && kind == MEMBER_ROUTE && copies_captures) {
+        ir_replace(function, ref, unknown_route(compiler));
+        return true;
+    }
     if (!origins->known || !observe_classes(resolver, object, question.member))
         return false;
     if (kind == MEMBER_ELEMENT && cil_may_have_new_rows(compiler, origins))

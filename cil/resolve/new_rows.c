@@ -4,8 +4,10 @@
 #include "cil/import/throws/faults.h"
 #include "cil/resolve/capture_plan.h"
 #include "cil/resolve/following.h"
+#include "cil/resolve/formulas.h"
 #include "cil/resolve/writes.h"
 #include "ir/analysis/cfg.h"
+#include "ir/analysis/provenance.h"
 
 enum { INDEX_DEPTH = 6 };
 
@@ -13,6 +15,8 @@ enum { INDEX_DEPTH = 6 };
 typedef struct RowAccess {
     IrRef ref, index;
     uint32_t array; /* a source */
+
+    IrRef check; /* of a store that has become a mark: that the host has made the row */
 } RowAccess;
 
 static bool is_replaced(const Compiler *compiler, uint32_t array)
@@ -155,29 +159,47 @@ static IrRef row_at(Compiler *compiler, uint32_t holder, const Type *row, IrRef 
     return cil_instance(compiler, rows, ir_operand(compiler->builder.function, element, 0));
 }
 
-/* An iteration may read its own row before it replaces it, and any new row after. */
+/* A variable of its own for each load, since one that has been promoted is gone. */
+static IrRef has_run(Compiler *compiler, IrRef mark)
+{
+    IrFunction *function = compiler->builder.function;
+    IrRef variable = ir_slot(function, 1);
+    IrBuilder entry = ir_builder_after_slots(function), marking = ir_builder_before(function, mark);
+    ir_store(&entry, variable, ir_constant(function, IR_I8, 0), 1);
+    ir_store(&marking, variable, ir_constant(function, IR_I8, 1), 1);
+    return ir_with_constant(&compiler->builder, IR_NE,
+                            ir_load(&compiler->builder, IR_I8, variable, 1), 0);
+}
+
+/* An iteration may read its own row anywhere, and any other new row after its store. */
 static const char *resolve_load(Resolver *resolver, RowAccess load)
 {
     Compiler *compiler = resolver->compiler;
     IrFunction *function = compiler->builder.function;
-    const char *obstacle = "read a row of %s other than its own, or one that it may have replaced";
+    const char *obstacle = "read a row of %s other than its own";
     RowAccess store;
     if (!find_store(compiler, load.array, &store) || store.index != load.index ||
         !ir_value(function, store.ref)->block)
         return obstacle;
     IrCfg cfg = ir_cfg(function, resolver->arena);
-    bool is_new = precedes(function, &cfg, store.ref, load.ref);
     IrBlockRef block = ir_value(function, store.ref)->block;
-    const bool *follows = ir_reached_from(function, block, resolver->arena);
+    IrBlockRef own_block = ir_value(function, load.ref)->block;
+    bool may_be_old = !precedes(function, &cfg, store.ref, load.ref);
 
     /* A store at the iteration's index is in no loop, so in its block the load comes first. */
-    IrBlockRef own_block = ir_value(function, load.ref)->block;
-    bool is_old = is_iteration(function, load.index) && (own_block == block || !follows[own_block]);
-    if (is_new ? !find_mark(compiler, load.array) : !is_old)
+    bool may_be_new = !may_be_old || (own_block != block &&
+                                      ir_reached_from(function, block, resolver->arena)[own_block]);
+    if ((may_be_old && !is_iteration(function, load.index)) ||
+        (may_be_new && !find_mark(compiler, load.array)))
         return obstacle;
-    uint32_t holder = is_new ? new_rows_of(compiler, load.array) : load.array;
-    ir_replace(function, load.ref,
-               row_at(compiler, holder, row_type(compiler, load.array), load.index));
+    const Type *type = row_type(compiler, load.array);
+    IrRef row = row_at(compiler, may_be_old ? load.array : new_rows_of(compiler, load.array), type,
+                       load.index);
+    if (may_be_old && may_be_new) {
+        IrRef made = row_at(compiler, new_rows_of(compiler, load.array), type, load.index);
+        row = ir_select(&compiler->builder, has_run(compiler, store.ref), made, row);
+    }
+    ir_replace(function, load.ref, row);
     return NULL;
 }
 
@@ -256,33 +278,11 @@ static IrRef hoist(IrBuilder *builder, const IrCfg *cfg, IrRef ref, uint32_t dep
     return ir_emit(builder, value.op, value.type, value.immediate, value.operand_count, operands);
 }
 
-/* Appends what computes the value; false unless the launch can. */
-static bool add_terms(const IrFunction *function, IrRef ref, bool may_vary, uint32_t depth,
-                      CilNewRows *rows)
-{
-    const IrValue *value = ir_value(function, ref);
-    bool is_leaf = value->op == IR_CONSTANT || value->op == IR_CAPTURE ||
-                   (value->op == IR_ITERATION && may_vary);
-    bool computes = value->operand_count && value->op != IR_PHI && ir_op_has(value->op, IR_PURE) &&
-                    !ir_op_has(value->op, IR_FRONT_END);
-    if (!depth || !(is_leaf || computes))
-        return false;
-    CilTerm term = {value->op, value->type, .immediate = value->immediate};
-    for (uint32_t k = 0; k < value->operand_count; k++) {
-        if (!add_terms(function, ir_operand(function, ref, k), may_vary, depth - 1, rows))
-            return false;
-        term.operands[k] = (uint8_t)(rows->term_count - 1);
-    }
-    if (rows->term_count == CIL_TERM_LIMIT)
-        return false;
-    rows->terms[rows->term_count++] = term;
-    return true;
-}
-
 /* At the builder, which is before the creation. Another iteration may have had the same row. */
-static IrRef take_row(Compiler *compiler, IrRef made, RowAccess store)
+static IrRef take_row(Compiler *compiler, RowAccess store, IrRef *check)
 {
     IrBuilder *builder = &compiler->builder;
+    IrRef made = store.ref;
     IrRef length = ir_operand(builder->function, made, 0);
     IrRef array = cil_instance(compiler, store.array, IR_NONE);
     cil_check(compiler, ir_with_constant(builder, IR_ULE, length, INT32_MAX), FAULT_OVERFLOW);
@@ -292,6 +292,8 @@ static IrRef take_row(Compiler *compiler, IrRef made, RowAccess store)
                     FAULT_INDEX);
     const Type *type = row_type(compiler, store.array);
     IrRef row = row_at(compiler, new_rows_of(compiler, store.array), type, store.index);
+    cil_check_not_null(compiler, row, FAULT_NO_ROW);
+    *check = ir_value(builder->function, made)->previous;
     cil_check(compiler,
               ir_binary(builder, IR_EQ, cil_query(compiler, row, CIL_QUERY_LENGTH, 0), length),
               FAULT_ROW_LENGTH);
@@ -307,7 +309,7 @@ static IrRef take_row(Compiler *compiler, IrRef made, RowAccess store)
     return row;
 }
 
-static void mark_stored(Compiler *compiler, uint32_t source, RowAccess store)
+static RowAccess *mark_stored(Compiler *compiler, uint32_t source, RowAccess store)
 {
     IrBuilder *builder = &compiler->builder;
     CilInput route = {.query = CIL_QUERY_MARKS, .source = source, .element_bytes = 1};
@@ -318,6 +320,7 @@ static void mark_stored(Compiler *compiler, uint32_t source, RowAccess store)
     mark->ref = ir_value(builder->function, store.ref)->previous;
     LIST_PUSH(&compiler->arena, compiler->row_marks, mark);
     ir_remove(builder->function, store.ref);
+    return mark;
 }
 
 /* The cast after Clone would wait for the array to have memory. */
@@ -348,8 +351,8 @@ static const char *resolve_store(Resolver *resolver, RowAccess store)
         return "replace rows of %s in an inner loop, except at that loop's counter";
     CilNewRows rows = {0};
     if (cil_as_creation(compiler, made)->kind != CREATION_UNSIZED ||
-        !add_terms(function, ir_operand(function, made, 0), is_iteration(function, store.index),
-                   CIL_TERM_LIMIT, &rows))
+        !cil_formula(compiler, ir_operand(function, made, 0), is_iteration(function, store.index),
+                     &rows.length))
         return "store a row in %s whose length is not known before the loop";
     IrBuilder early = ir_builder_before(function, made);
     IrRef index = hoist(&early, &cfg, store.index, INDEX_DEPTH);
@@ -358,11 +361,70 @@ static const char *resolve_store(Resolver *resolver, RowAccess store)
 
     rows.source = new_rows_of(compiler, store.array);
     LIST_PUSH(&compiler->module->arena, compiler->plan->new_rows, rows);
-    mark_stored(compiler, rows.source, store);
+    RowAccess *mark = mark_stored(compiler, rows.source, store);
     early.site = compiler->builder.site;
     compiler->builder = early;
-    ir_replace(function, made, take_row(compiler, made, (RowAccess){made, index, store.array}));
+    ir_replace(function, made,
+               take_row(compiler, (RowAccess){made, index, store.array}, &mark->check));
     return NULL;
+}
+
+static bool have_one_place(const IrFunction *function, IrRef access, IrRef other)
+{
+    int64_t offset_bytes = 0, other_offset_bytes = 0;
+    IrRef slot = ir_strip_offsets(function, ir_operand(function, access, 0), &offset_bytes);
+    return ir_value(function, slot)->op == IR_SLOT &&
+           slot ==
+               ir_strip_offsets(function, ir_operand(function, other, 0), &other_offset_bytes) &&
+           offset_bytes == other_offset_bytes &&
+           ir_accessed_type(function, access) == ir_accessed_type(function, other);
+}
+
+/* A lambda that captures the iteration's index keeps it in a closure, which may stay in memory
+ * until the rows are resolved. So the index is taken to be unchanged, under checks that then fold.
+ */
+static bool forward_iteration(Resolver *resolver, IrRef index)
+{
+    Compiler *compiler = resolver->compiler;
+    IrFunction *function = compiler->builder.function;
+    IrRef store = IR_NONE;
+    if (ir_value(function, index)->op != IR_LOAD)
+        return false;
+    IR_EACH_OP (function, IR_STORE, ref) {
+        if (!have_one_place(function, ref, index))
+            continue;
+        if (!is_iteration(function, ir_operand(function, ref, 1)))
+            return false;
+        store = ref;
+    }
+    IrRefList values = ir_values_in_order(function, resolver->arena);
+    for (const IrRef *ref = values.items; store && ref < values.items + values.count; ref++) {
+        IrValue load = *ir_value(function, *ref);
+        if (load.op != IR_LOAD || !have_one_place(function, *ref, store))
+            continue;
+        IrBuilder *builder = &compiler->builder;
+        *builder = ir_builder_before(function, *ref);
+        IrRef iteration = ir_operand(function, store, 1);
+        IrRef found =
+            ir_load(builder, load.type, ir_operand(function, *ref, 0), (uint32_t)load.immediate);
+        cil_check(compiler, ir_binary(builder, IR_EQ, found, iteration), FAULT_CHANGED_INDEX);
+        ir_replace(function, *ref, iteration);
+    }
+    return store != IR_NONE;
+}
+
+void cil_find_row_conditions(Compiler *compiler)
+{
+    const IrFunction *function = compiler->builder.function;
+    for (uint32_t k = 0; !compiler->outline && k < compiler->row_marks.count; k++) {
+        const RowAccess *mark = compiler->row_marks.items[k];
+        CilNewRows *rows = &compiler->plan->new_rows.items[k];
+        IrBlockRef block = ir_value(function, mark->check)->block;
+        if (block)
+            rows->condition_count = cil_conditions(
+                compiler, block, is_iteration(function, ir_current(function, mark->index)),
+                rows->conditions);
+    }
 }
 
 bool cil_resolve_row_access(Resolver *resolver, IrRef ref, bool is_last_try)
@@ -376,6 +438,8 @@ bool cil_resolve_row_access(Resolver *resolver, IrRef ref, bool is_last_try)
                                                "recursive or very large method"
                            : stores          ? resolve_store(resolver, access)
                                              : resolve_load(resolver, access);
+    if (obstacle && is_last_try && forward_iteration(resolver, access.index))
+        return true;
     if (obstacle && is_last_try)
         cil_refuse(compiler, DIAG_SHAPE_CHANGE, obstacle, cil_source(compiler, access.array)->name);
     return !obstacle;

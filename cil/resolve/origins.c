@@ -73,8 +73,16 @@ static IrRef index_rule(IrShadows *shadows, IrRef object)
                : cil_idle_index(shadows->context);
 }
 
-/* The detail is a position among a NEW's operands: its pointer, then its extents. A pointer that is
- * never used is still not null, so that no access needs a test. */
+/* A pointer that is never used is still not null, so that no access needs a test. */
+static IrRef unused_pointer(Compiler *compiler)
+{
+    IrFunction *function = compiler->builder.function;
+    if (!compiler->unused_slot || !ir_value(function, compiler->unused_slot)->block)
+        compiler->unused_slot = ir_slot(function, 1);
+    return compiler->unused_slot;
+}
+
+/* The detail is a position among a NEW's operands: its pointer, then its extents. */
 static IrRef operand_rule(IrShadows *shadows, IrRef object)
 {
     IrFunction *function = shadows->function;
@@ -82,7 +90,7 @@ static IrRef operand_rule(IrShadows *shadows, IrRef object)
     if (cil_as_creation(shadows->context, object) &&
         position < ir_value(function, object)->operand_count)
         return ir_operand(function, object, position);
-    return position ? ir_constant(function, IR_I32, 0) : ir_slot(function, 1);
+    return position ? ir_constant(function, IR_I32, 0) : unused_pointer(shadows->context);
 }
 
 /* The detail is the number of a creation. */
@@ -91,7 +99,8 @@ static IrRef own_pointer_rule(IrShadows *shadows, IrRef object)
     IrFunction *function = shadows->function;
     bool is_own = cil_as_creation(shadows->context, object) &&
                   ir_value(function, object)->immediate == shadows->detail;
-    return is_own ? ir_operand(function, object, CREATION_POINTER) : ir_slot(function, 1);
+    return is_own ? ir_operand(function, object, CREATION_POINTER)
+                  : unused_pointer(shadows->context);
 }
 
 static IrRef address_rule(IrShadows *shadows, IrRef pointer)

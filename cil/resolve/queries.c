@@ -20,6 +20,15 @@ IrRef cil_query(Compiler *compiler, IrRef object, CilQuery query, uint32_t dimen
                       query == CIL_QUERY_IDENTITY ? IR_I64 : IR_I32, object, IR_NONE);
 }
 
+IrRef cil_type_number(Compiler *compiler, const Type *type)
+{
+    uint64_t count = ++*CIL_INTERNED(compiler, INTERNED_TYPE_NUMBER, 0);
+    uint64_t *number = CIL_INTERNED(compiler, INTERNED_TYPE_NUMBER, (uintptr_t)type);
+    if (!*number)
+        *number = count;
+    return ir_constant(compiler->builder.function, IR_I32, (int64_t)*number);
+}
+
 static bool is_null_constant(const Compiler *compiler, IrRef object)
 {
     return ir_value(compiler->builder.function, object)->op == IR_CONSTANT;

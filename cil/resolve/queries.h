@@ -21,6 +21,8 @@ typedef enum MemberKind {
     MEMBER_ASSUMED,   /* the same, where the code takes it for a `type` without a test */
     MEMBER_PRIMITIVE, /* i32: the bytes of an array's element if that is a primitive, else 0 */
     MEMBER_RENTED,    /* i32: whether the kernel had the array from an ArrayPool */
+    MEMBER_TYPE,      /* i32: the cil_type_number of what a record's EqualityContract gave */
+    MEMBER_ROUTE,     /* i64: where the host finds the object; see CIL_STEP_OBJECT */
     MEMBER_DISTANCE,  /* (pointer, pointer): the bytes by which the first is past the second */
     MEMBER_SPACING,   /* (pointer, pointer): i32, what divides both `number` and their distance;
                          0 if neither is private, so that their addresses tell the distance */
@@ -49,7 +51,7 @@ typedef enum CreationKind {
     CREATION_DELEGATE, /* (pointer to its target) */
     CREATION_ELEMENT,  /* (pointer): an element that holds references, as an instance */
     CREATION_PLACE,    /* (slot, size, extents): no object, but the pointer of a pooled one */
-    CREATION_STRING
+    CREATION_STRING    /* with a `type`, no text but that System.Type */
 } CreationKind;
 
 typedef struct Creation {
@@ -79,6 +81,9 @@ IrRef cil_member(Compiler *compiler, Member member, IrType type, IrRef object, I
 /* The `dimension` of an IDENTITY that may differ for one object, as a literal's does on the host.
  */
 enum { CIL_IDENTITY_HINT = 1 };
+
+/* An i32 that only this type has, in this compilation. */
+IrRef cil_type_number(Compiler *compiler, const Type *type);
 
 /* An i32 query, with the dimension where it has one. */
 IrRef cil_query(Compiler *compiler, IrRef object, CilQuery query, uint32_t dimension);

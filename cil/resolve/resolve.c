@@ -88,7 +88,8 @@ static bool resolve_values(Compiler *compiler, Fallback fallback)
         compiler->builder = ir_builder_before(function, attempt.ref);
         cil_attempt(compiler, resolve_value, &attempt);
         changed |= attempt.changed;
-        if (changed && fallback == FALLBACK_LINKS) /* that may be all that the rest needs */
+        /* That may be all that the rest needs. */
+        if (changed && (fallback == FALLBACK_LINKS || fallback == FALLBACK_REFUSE_ROWS))
             break;
     }
     if (!changed && fallback == FALLBACK_STORED_REFERENCES)
@@ -173,6 +174,7 @@ bool cil_resolve(Compiler *compiler)
     if (compiler->links->has_learnt || !accept(compiler))
         return false;
     ir_simplify(function);
+    cil_find_row_conditions(compiler);
     cil_name_faults(compiler, function);
     return true;
 }

@@ -326,6 +326,11 @@ bool marshal_read_captures(Marshal *marshal)
 static bool make_new_rows(Marshal *marshal)
 {
     const CilPlan *plan = marshal->plan;
+
+    /* A formula may ask about rows that are yet to be made. */
+    for (uint32_t i = 0; plan->new_rows.count && i < plan->inputs.count; i++)
+        if (cil_new_rows_above(plan, plan->inputs.items[i].source))
+            marshal->arguments[i] = (RuntimeArgument){0};
     for (uint32_t i = 0; i < plan->new_rows.count; i++) {
         const CilNewRows *rows = &plan->new_rows.items[i];
         if (!marshal_make_rows(marshal, rows) || !marshal_check_row_routes(marshal, rows) ||

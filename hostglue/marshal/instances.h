@@ -77,6 +77,12 @@ int64_t marshal_link_index(const Marshal *marshal, const CilSource *reference,
 bool marshal_followed_argument(Marshal *marshal, const CilInput *input, RuntimeArgument *argument);
 bool marshal_prepare_hold(Marshal *marshal);
 
+/* formulas.c. The first is false where the host cannot tell, as for an index out of range. The
+ * second says whether a kernel with those `uses` may write what the formula loads. */
+bool marshal_evaluate(const Marshal *marshal, const CilFormula *formula, int64_t iteration,
+                      int64_t *result);
+bool marshal_may_change(const Marshal *marshal, const CilFormula *formula, const uint8_t *uses);
+
 /* new_rows.c. The first comes before the rows are listed. The check needs the other arguments
  * read, and refuses a kernel that reaches the array by a second route, where it would see the old
  * rows. */

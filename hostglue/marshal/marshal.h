@@ -112,6 +112,9 @@ RuntimeArgument *marshal_arguments(Marshal *marshal);
  * collection marks its own writes. New rows are stored. */
 void marshal_report_writes(Marshal *marshal, const RuntimeArgument *arguments);
 
+/* After one that failed, gives the shim the captured objects that its exception is made of. */
+void marshal_report_thrown(Marshal *marshal);
+
 /* Whether the type, which may be NULL, has that name. */
 bool marshal_is_named(const Host *host, CilTypeId type, const char *name);
 

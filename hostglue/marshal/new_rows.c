@@ -1,43 +1,48 @@
 /* The rows that the host makes for a kernel which replaces rows; see cil/resolve/new_rows.h. */
 #include "hostglue/marshal/instances.h"
-#include "ir/evaluate.h"
 
-#include <string.h>
-
-static int64_t look_up(const RuntimeArgument *table, int64_t index, IrType type)
-{
-    uint64_t bits = 0;
-    size_t size_bytes = ir_type_info[type].size_bytes;
-    if ((uint64_t)index < table->storage.size_bytes / size_bytes)
-        memcpy(&bits, (const uint8_t *)table->storage.address + (index * size_bytes), size_bytes);
-    return ir_cut_to_type(type, bits);
-}
+/* What a row costs beside its elements, as a number of them. */
+enum { ROW_OVERHEAD = 8 };
 
 /* Zero where there is none, as the kernel then faults before it needs the row. */
 static int32_t compute_length(const Marshal *marshal, const CilNewRows *rows, int64_t iteration)
 {
-    int64_t values[CIL_TERM_LIMIT];
-    int64_t length = values[0] = 0;
-    for (uint32_t k = 0; k < rows->term_count; k++) {
-        const CilTerm *term = &rows->terms[k];
-        const CilTerm *first = &rows->terms[term->operands[0]];
-        int64_t operands[CIL_TERM_OPERAND_LIMIT];
-        for (uint32_t n = 0; n < CIL_TERM_OPERAND_LIMIT; n++)
-            operands[n] = values[term->operands[n]];
-        if (term->op == IR_CONSTANT)
-            values[k] = term->immediate;
-        else if (term->op == IR_ITERATION)
-            values[k] = iteration;
-        else if (term->op == IR_CAPTURE)
-            values[k] = marshal->arguments[term->immediate].low;
-        else if (term->op == IR_LOOKUP)
-            values[k] = look_up(&marshal->arguments[first->immediate], operands[1], term->type);
-        else if (!ir_evaluate(term->op, term->type, term->immediate, first->type, operands,
-                              &values[k]))
-            return 0;
-        length = values[k];
+    int64_t length = 0;
+    return marshal_evaluate(marshal, &rows->length, iteration, &length) &&
+                   (uint64_t)length <= INT32_MAX
+               ? (int32_t)length
+               : 0;
+}
+
+static bool varies(const CilFormula *formula)
+{
+    for (uint32_t k = 0; k < formula->count; k++)
+        if (formula->terms[k].op == IR_ITERATION)
+            return true;
+    return false;
+}
+
+/* Complements the length of each row that no iteration will ask for. A missing row costs the kernel
+ * a check, and so an undo log, which is not worth while for a few. */
+static void skip_unwanted(const Marshal *marshal, const CilNewRows *rows, MarshalWindow window,
+                          int32_t *lengths)
+{
+    for (uint32_t n = 0; n < rows->condition_count; n++) {
+        if (marshal_may_change(marshal, &rows->conditions[n], rows->uses))
+            continue;
+        for (uint32_t k = 0; k < window.count; k++) {
+            int64_t holds = 0;
+            if (lengths[k] >= 0 &&
+                marshal_evaluate(marshal, &rows->conditions[n], window.first + k, &holds) && !holds)
+                lengths[k] = ~lengths[k];
+        }
     }
-    return (uint64_t)length <= INT32_MAX ? (int32_t)length : 0;
+    int64_t saving = 0;
+    for (uint32_t k = 0; rows->condition_count && k < window.count; k++)
+        saving += lengths[k] < 0 ? (int64_t)~lengths[k] + ROW_OVERHEAD
+                                 : -((int64_t)lengths[k] + ROW_OVERHEAD) / 4;
+    for (uint32_t k = 0; saving < 0 && k < window.count; k++)
+        lengths[k] = lengths[k] < 0 ? ~lengths[k] : lengths[k];
 }
 
 static MarshalWindow window_of(const MarshalInstances *rows)
@@ -83,8 +88,11 @@ bool marshal_make_rows(Marshal *marshal, const CilNewRows *plan)
     int32_t *lengths = MARSHAL_NEW(marshal, int32_t, window.count);
     if (!lengths)
         return false;
+    bool do_vary = varies(&plan->length);
     for (uint32_t k = 0; k < window.count; k++)
-        lengths[k] = compute_length(marshal, plan, (int64_t)window.first + k);
+        lengths[k] =
+            k && !do_vary ? lengths[0] : compute_length(marshal, plan, (int64_t)window.first + k);
+    skip_unwanted(marshal, plan, window, lengths);
 
     HostHandle handle = 0;
     HostObject made = {0};

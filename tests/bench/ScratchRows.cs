@@ -87,6 +87,19 @@ namespace Bench
             }
         }
 
+        public static void NewRows(Table table)
+        {
+            foreach (int length in new[] { 8, 1000 })
+            {
+                double[][] input = Jagged(1000000 / length, length, 8), copies = Jagged(input.Length, length, 9);
+                table.Add($"new rows of {length}", Output.OfRows(copies), row => row.For(input.Length, i =>
+                {
+                    copies[i] = new double[length];
+                    for (int k = 0; k < length; k++) copies[i][k] = input[i][k];
+                }));
+            }
+        }
+
         public static void FewIterations(Table table)
         {
             foreach (int length in new[] { 16, 100000 })

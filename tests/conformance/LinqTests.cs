@@ -199,6 +199,41 @@ namespace Conformance
             };
         }
 
+        public static object ThePartOfAnOrderThatIsTaken(Loop loop)
+        {
+            int[][] rows = Jagged(18, bits => (int)(bits % 90));
+            return new object[]
+            {
+                Each(loop, i => rows[i].OrderBy(x => Math.Abs(x - i) / 8).Take(i % 9).Aggregate(1, (hash, x) => hash * 31 + x)),
+                Each(loop, i => rows[i].OrderByDescending(x => x & 3).ThenBy(x => x / 16).Skip(i / 3).Take(30).Aggregate(1, (hash, x) => hash * 31 + x)),
+            };
+        }
+
+        // The set's arrays are replaced in a call that is inlined only after the first reads of them are seen.
+        public static object AnOperatorFollowsDistinct(Loop loop)
+        {
+            int[][] rows = Jagged(19, bits => (int)(bits % 90));
+            return Each(loop, i => rows[i].Distinct().Select(x => x * i).Sum());
+        }
+
+        public static object AReadOnlyCollectionIsEnumerated(Loop loop)
+        {
+            var all = Jagged(20, bits => (int)bits >> 9, 0).Select(Array.AsReadOnly).ToArray();
+            return Each(loop, i =>
+            {
+                int hash = 1;
+                foreach (int x in all[i]) hash = hash * 31 + x;
+                return hash;
+            });
+        }
+
+        public static void AQueryFromBeforeTheLoopIsRefusedWithAdvice()
+        {
+            IEnumerable<int> query = Ints(21).Where(x => x > 0);
+            var results = new int[Rows];
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, Rows, i => { foreach (int x in query) results[i] += x; })), "CG1006", "ToArray");
+        }
+
         public static void AnOperatorFaultsAsOnTheHost()
         {
             int[][] rows = Jagged(16, bits => (int)(bits % 90));
@@ -219,7 +254,7 @@ namespace Conformance
             int[] values = { 1, 2, 3 }, results = new int[1];
             IEnumerable<int> query = values.Select(x => x + 1);
             Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = values.GroupBy(x => x % 2).Count()));
-            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = query.Sum())), "Sum", "array");
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, 1, i => results[i] = query.Sum())), "ToArray");
         }
     }
 }

@@ -275,6 +275,19 @@ namespace Conformance
             });
             return results;
         }
+
+        record Marker(int X, int Y, string Label) : Point(X, Y);
+
+        sealed record Segment(Point From, double Length);
+
+        public static object RecordsAreCompared(Loop loop)
+        {
+            Point[] points = Fill(N, k => k % 7 == 0 ? null : k % 4 < 2 ? new Point(k % 3, 2) : new Marker(k % 3, 2, (k / 20).ToString()));
+            var results = new (bool, bool, bool)[N];
+            loop(0, N, i => results[i] = (points[i] == points[(i + 3) % N], new Point(1, 2).Equals(points[i]),
+                new Segment(points[i], double.NaN) != new Segment(new Point(i % 2, 2), double.NaN)));
+            return results;
+        }
 #endif
 
         public static void AListIndexedPastItsCount() => Oracle.MustFault(Device.For, () =>

@@ -90,6 +90,78 @@ namespace Conformance
             return new object[] { rows, Fill(N, k => rows[k] == before[k]) };
         }
 
+        public static object LengthsComeFromAnArray(Loop loop)
+        {
+            byte[] sizes = Noise(3, bits => (byte)(bits % 200), 2 * N);
+            var rows = new int[N][];
+            loop(0, N, i =>
+            {
+                rows[i] = new int[sizes[2 * i + 1]];
+                for (int k = 0; k < rows[i].Length; k++) rows[i][k] = i * k;
+            });
+            return rows;
+        }
+
+        public static void ALengthThatTheLoopHasChangedIsRefused()
+        {
+            int[][] rows = OldRows();
+            int[] sizes = new int[N], same = sizes;
+            Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(0, N, i => { same[i] = 2; rows[i] = new int[sizes[i]]; })), "length");
+            Check.Equal(OldRows(), rows);
+        }
+
+        public static object MissingRowsAreFilledIn(Loop loop)
+        {
+            int[][] rows = OldRows();
+            for (int k = 0; k < N; k += 7) rows[k] = null;
+            var before = (int[][])rows.Clone();
+            for (int pass = 0; pass < 2; pass++)
+                loop(0, N, i =>
+                {
+                    if (rows[i] == null) rows[i] = new int[i + 1];
+                    rows[i][0] += rows[i].Length;
+                });
+#if NET
+            rows[5] = null;
+            loop(0, N, i => (rows[i] ??= new int[3])[0]++);
+#endif
+            return new object[] { rows, Fill(N, k => rows[k] == before[k]) };
+        }
+
+        public static object AHugeRowThatNoIterationWantsIsNotMade(Loop loop)
+        {
+            var rows = new double[N][];
+            int[] sizes = Fill(N, k => k % 9 == 0 ? k : int.MaxValue - k);
+            loop(0, N, i => { if (sizes[i] < N) rows[i] = new double[sizes[i]]; });
+#if NET
+            // The host cannot follow this condition, and no array may be that long.
+            int huge = int.MaxValue;
+            loop(0, N, i => { int n = i; while (n > 9) n /= 3; if (n > 20) rows[i] = new double[huge]; });
+            Check.Throws<OutOfMemoryException>(() => Device.For(0, N, i => { if (i == 3) rows[i] = new double[huge]; }));
+#endif
+            return rows;
+        }
+
+        public static object TheLoopWritesTheCondition(Loop loop)
+        {
+            var rows = new int[N][];
+            bool[] wanted = new bool[N], same = wanted;
+            loop(0, N, i => { same[i] = i % 2 == 0; if (wanted[i]) rows[i] = new[] { i }; });
+            return rows;
+        }
+
+        public static object AQueryCapturesTheIndex(Loop loop)
+        {
+            int[][] input = OldRows(), rows = new int[N][];
+            loop(0, N, i =>
+            {
+                int sum = input[i].Where(x => (x + i) % 3 != 0).Select(x => x / 64 * i).Skip(1).Aggregate(0, (a, b) => a ^ b);
+                rows[i] = new[] { sum, i };
+                rows[i][1]++;
+            });
+            return rows;
+        }
+
         public static object EachIterationHasARangeOfRows(Loop loop)
         {
             int width = 6;
@@ -179,10 +251,9 @@ namespace Conformance
                 Check.Mentions(Check.Throws<NotSupportedException>(() => Device.For(1, N, body)), "CG1007", "rows", words);
                 Check.Equal(OldRows(), rows);
             };
-            refused("length", i => rows[i] = new int[sizes[i]]);
+            refused("length", i => { int n = i; while (n > 9) n /= 3; rows[i] = new int[n]; });
             refused("may not store", i => { var row = new int[2]; if (sizes[i] == 0) rows[i] = row; });
             refused("other than its own", i => rows[i] = new[] { rows[i - 1][0] });
-            refused("may have replaced", i => { if (sizes[i] == 0) rows[i] = new int[2]; rows[i][0]++; });
             refused("inner loop", i => { for (int k = 0; k < sizes[i]; k++) rows[i] = new int[2]; });
             refused("more than one place", i => { rows[i] = new int[2]; if (sizes[i] == 0) rows[i] = new int[3]; });
             refused("same", i => { rows[i] = new int[2]; same[i][0]++; });

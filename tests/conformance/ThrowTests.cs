@@ -95,11 +95,31 @@ namespace Conformance
             Check.Equal(1235, ((CodedException)Thrown(v => { throw new CodedException(v + 1, new Place { X = 3 }); })).Code);
         }
 
+        public static void CapturedStringsAndObjects()
+        {
+            string name = "captured".ToUpper(), none = null;
+            string[] names = Fill(2000, k => "item " + k);
+            var owners = Fill(2000, k => Tuple.Create(k, "owner " + k));
+            var version = new Version(1, 2);
+            SameAsHost(v => { throw new Exception($"{name} [{none}] has {v} in {version}"); });
+            SameAsHost(v => { throw new ArgumentException(names[v] + " of " + owners[v + 1].Item2, name); });
+            SameAsHost(v => { string chosen = v > 0 ? names[v / 2] : name; throw new Exception(chosen); });
+        }
+
+        // The guard can tell which names the loop may reach, so only those are numbered.
+        public static void AStringFromAPartOfAnArray()
+        {
+            string[] names = Fill(2000, k => "item " + k);
+            Check.Equal("item 1000 is long", Check.Thrown(() => Device.For(990, 1001, i =>
+            {
+                if (names[i].Length > 8) throw new Exception(names[i] + " is long");
+            })).Message);
+        }
+
         public static void WhatCannotLeaveTheDeviceIsAQuestionMark()
         {
-            string name = "captured".ToUpper();
             var data = new int[3];
-            Check.Equal("? has 1234 of 3", Thrown(v => { throw new Exception($"{name} has {v} of {data.Length}"); }).Message);
+            Check.Equal("? has 1234 of 3", Thrown(v => { throw new Exception($"{new int[v]} has {v} of {data.Length}"); }).Message);
             Check.Equal("1234 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 ?", Thrown(v =>
             {
                 int n = v - 1234;

@@ -66,7 +66,7 @@ static void print_structs(void)
            F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),
            F(guard_held), F(guard_reason), F(order_reason), F(followed), F(tiled))
     TABLE(HostShim, "Callbacks", F(open_storage), F(may_adapt), F(find_accessor), F(adapt),
-          F(confirm), F(note_written), F(note_thrown), F(suspend), F(resume), F(call_getter), F(make_rows), F(keep_rows))
+          F(confirm), F(note_written), F(note_thrown), F(note_detail), F(suspend), F(resume), F(call_getter), F(make_rows), F(keep_rows))
 }
 
 static void print_numbers(void)
@@ -75,7 +75,7 @@ static void print_numbers(void)
          M(HOST_MULTICAST) M(HOST_DYNAMIC_METHOD) M(HOST_THREAD_STATIC) M(HOST_OTHER_ROWS))
     ENUM(CilStepKind, "StepKind", "CIL_STEP_", M(CIL_STEP_NULL) M(CIL_STEP_UNKNOWN) M(CIL_STEP_TEXT)
          M(CIL_STEP_VALUE) M(CIL_STEP_ARRAY) M(CIL_STEP_STORE) M(CIL_STEP_BUILDER) M(CIL_STEP_BLANK)
-         M(CIL_STEP_CALL))
+         M(CIL_STEP_CALL) M(CIL_STEP_OBJECT))
     ENUM(RuntimeRollback, "Rollback", "RUNTIME_ROLL_BACK_", M(RUNTIME_ROLL_BACK_NONE)
          M(RUNTIME_ROLL_BACK_UNREPEATABLE) M(RUNTIME_ROLL_BACK_ALL))
     CONSTANTS("GpuBackend", C(Auto, CILGPU_AUTO), C(Cuda, RUNTIME_CUDA), C(OpenCL, RUNTIME_OPENCL),

@@ -21,6 +21,10 @@ let main arguments =
         [ fun i -> if i > 20 then failwith "too far" else float i
           fun i -> if i = 7 then failwith "seven" else float i
           fun i -> if i = 7 then failwith $"at {i}" else float i
+          fun i -> if i = 7 then failwithf "plain" else float i
+          fun i -> if i = 7 then failwithf "at %d" i else float i
+          fun i -> if i = 7 then failwithf "%s at %03d is %.2f" arguments.[0] i weights.[i % 3] else float i
+          fun i -> if i = 7 then failwith (sprintf "%d of %d" i weights.Length) else float i
           fun i -> if i = 7 then invalidArg "i" "is seven" else float i
           fun i -> Array.sumBy (fun x -> x * float i) weights + Array.sum weights
           fun i -> Array.init (i + 1) float |> Array.map sqrt |> Array.fold (+) 0.0

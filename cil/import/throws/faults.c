@@ -40,9 +40,13 @@ static const IrFault faults[] = {
     [FAULT_SHORT_ARRAY] = {ARGUMENT_EXCEPTION, .message = "The array is not long enough."},
     [FAULT_CLEARED_RANGE] = {INDEX_EXCEPTION,
                              .message = "The range is outside the bounds of the array."},
+    [FAULT_NO_ROW] = {"System.OutOfMemoryException", .message = "The new row could not be made."},
     [FAULT_ROW_LENGTH] = {DIAG_NOT_SUPPORTED,
                           .message = "A kernel cannot store a row whose length the launch could "
                                      "not work out; make the rows before the loop."},
+    [FAULT_CHANGED_INDEX] = {DIAG_NOT_SUPPORTED,
+                             .message = "A kernel that stores new rows cannot assign to its index "
+                                        "in a lambda; use another variable."},
     [FAULT_LOWER_BOUND] = {DIAG_NOT_SUPPORTED,
                            .message = "A kernel cannot copy or clear a range of an array that does "
                                       "not start at zero; write a loop."},

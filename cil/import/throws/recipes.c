@@ -21,6 +21,7 @@ typedef struct Path {
     LIST(uint32_t) listed; /* what was stored for the next `params` span */
     Operand *locals;       /* those that hold what only the host can have; the others are zero */
     const BodyBlock *block;
+    bool is_failing; /* F#'s failwithf waits for its arguments */
 } Path;
 
 static bool has_name(const Type *type, const char *name)
@@ -36,6 +37,20 @@ static bool is_text(const Type *type)
 static const BodyBlock *block_at(const Body *body, uint32_t offset)
 {
     return &body->blocks.items[body->block_at[offset]];
+}
+
+/* F#'s failwithf gives a function, which throws when it has had all the format's arguments. */
+static bool is_failwithf(const Method *method)
+{
+    return has_name(method->owner, "Microsoft.FSharp.Core.PrintfModule") &&
+           !strcmp(method->info.name, "PrintFormatToStringThenFail");
+}
+
+static bool is_curried(Compiler *compiler, const Type *type)
+{
+    while (type->info.base && !has_name(type, "Microsoft.FSharp.Core.FSharpFunc`2"))
+        type = cil_type(compiler, type->info.base);
+    return has_name(type, "Microsoft.FSharp.Core.FSharpFunc`2");
 }
 
 static bool always_throws(Compiler *compiler, const Method *method, const BodyBlock *block,
@@ -63,8 +78,10 @@ static bool always_throws(Compiler *compiler, const Method *method, const BodyBl
     bool has_text = false;
     for (const CilInstruction *at = &body->instructions.items[block->first]; at <= last; at++) {
         has_text |= at->action == CIL_DO_STRING;
-        if (has_text && at->action == CIL_DO_CALL &&
-            throws_its_text(compiler, cil_token_method(compiler, method, at->operand), budget))
+        Method *callee = has_text && at->action == CIL_DO_CALL
+                             ? cil_token_method(compiler, method, at->operand)
+                             : NULL;
+        if (callee && (is_failwithf(callee) || throws_its_text(compiler, callee, budget)))
             return true;
     }
     if (last->action == CIL_DO_THROW)
@@ -180,7 +197,12 @@ static uint32_t step_of(Compiler *compiler, Path *path, Operand operand, Type *t
             .value;
     if (ir_is_constant(compiler->builder.function, cil_object(compiler, operand), NULL))
         return add_step(compiler, path, (CilStep){CIL_STEP_NULL}).value;
-    return add_unknown(compiler, path);
+    if (path->details.count == IR_DETAIL_LIMIT)
+        return add_unknown(compiler, path);
+    IrRef route = cil_member(compiler, (Member){.kind = MEMBER_ROUTE}, IR_I64,
+                             cil_object(compiler, operand), IR_NONE);
+    LIST_PUSH(&compiler->arena, path->details, route);
+    return add_step(compiler, path, (CilStep){CIL_STEP_OBJECT, path->details.count - 1}).value;
 }
 
 static uint32_t object_step(Compiler *compiler, Path *path, Operand operand)
@@ -216,6 +238,7 @@ static bool makes_text(const Method *method, const Type *result)
 {
     return is_text(result) || has_name(result, "System.Text.StringBuilder") ||
            has_name(result, INTERPOLATION) ||
+           has_name(result, "Microsoft.FSharp.Core.PrintfFormat`5") ||
            (has_name(result, "System.ReadOnlySpan`1") &&
             (is_text(method->owner) ||
              (method->info.parameter_count == 1 && method->info.parameters->by_ref &&
@@ -250,7 +273,8 @@ static bool record_call(Compiler *compiler, Path *path, const CilInstruction *in
             type = cil_type_use(compiler, (CilTypeUse){frame->constraint->id, true});
         steps[k] = step_of(compiler, path, arguments[k], type);
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a step operand is in the list
-        lacks_object |= path->steps.items[steps[k]].kind == CIL_STEP_UNKNOWN && !is_text(type) &&
+        CilStepKind kind = path->steps.items[steps[k]].kind;
+        lacks_object |= (kind == CIL_STEP_UNKNOWN || kind == CIL_STEP_OBJECT) && !is_text(type) &&
                         !has_name(type, "System.Object");
     }
     frame->stack.count -= count;
@@ -264,6 +288,10 @@ static bool record_call(Compiler *compiler, Path *path, const CilInstruction *in
                        method->display_name);
         step = (CilStep){CIL_STEP_BLANK, 0, type->id};
     }
+    path->is_failing |= is_failwithf(method);
+    throws |=
+        path->is_failing && !is_curried(compiler, result) &&
+        (is_failwithf(method) || (takes_step && cil_starts_with(method->info.name, "Invoke")));
     Operand made = add_step(compiler, path, step);
     made.type = throws ? NULL : result;
     if (throws)
@@ -408,6 +436,9 @@ static void import_path(Compiler *compiler, void *state)
             if (!cil_target_count(at) && !record(compiler, path, at))
                 cil_import_instruction(compiler, at);
         }
+        if (path->is_failing)
+            cil_refuse(compiler, DIAG_ALLOCATION,
+                       "call failwithf without all its arguments at hand");
         IrRef condition = pop_condition(compiler, last);
         int64_t is_taken = 0;
         if (!ir_is_constant(compiler->builder.function, condition, &is_taken))

@@ -16,6 +16,7 @@ namespace ParallelGpu
             (IntPtr)(delegate* unmanaged<HostResult>)&Confirm,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteWritten,
             (IntPtr)(delegate* unmanaged<IntPtr, void>)&NoteThrown,
+            (IntPtr)(delegate* unmanaged<int, IntPtr, void>)&NoteDetail,
             (IntPtr)(delegate* unmanaged<void>)&Suspend,
             (IntPtr)(delegate* unmanaged<HostResult>)&Resume,
             (IntPtr)(delegate* unmanaged<IntPtr, IntPtr, int, int, HostResult>)&CallGetter,
@@ -31,6 +32,7 @@ namespace ParallelGpu
         private delegate void KeepRowsCallback(IntPtr address, int first, IntPtr made, byte* marks);
         private delegate HostResult ActionCallback();
         private delegate void NoteCallback(IntPtr address);
+        private delegate void NoteDetailCallback(int position, IntPtr address);
 
         public static IntPtr* Table() => Native.Table(
             Keep(new OpenStorageCallback(OpenStorage)),
@@ -40,6 +42,7 @@ namespace ParallelGpu
             Keep(new ActionCallback(Confirm)),
             Keep(new NoteCallback(NoteWritten)),
             Keep(new NoteCallback(NoteThrown)),
+            Keep(new NoteDetailCallback(NoteDetail)),
             Keep(new Action(Suspend)),
             Keep(new ActionCallback(Resume)),
             Keep(new CallGetterCallback(CallGetter)),
@@ -213,6 +216,19 @@ namespace ParallelGpu
             catch (Exception error)
             {
                 LoopCall.Current.FailAfterLaunch(error);
+            }
+        }
+
+        [UnmanagedCallersOnly]
+        private static void NoteDetail(int position, IntPtr address)
+        {
+            try
+            {
+                ThrowRecipe.Note(position, address == IntPtr.Zero ? null : Ids.ToObject(address));
+            }
+            catch (Exception error)
+            {
+                LoopCall.Keep(error);
             }
         }
 

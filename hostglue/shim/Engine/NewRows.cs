@@ -1,11 +1,14 @@
 using System;
 using System.Runtime.CompilerServices;
+using System.Threading;
 
 namespace ParallelGpu
 {
     /// <summary>The host's part in <c>rows[i] = new T[n]</c>; see cil/resolve/new_rows.h.</summary>
     internal abstract unsafe class NewRows
     {
+        private const int LeastSpared = 10000;
+
         private static readonly ConditionalWeakTable<Type, NewRows> byArrayType = new ConditionalWeakTable<Type, NewRows>();
 
         /// <summary>For a jagged array.</summary>
@@ -19,11 +22,28 @@ namespace ParallelGpu
 
         private sealed class Typed<T> : NewRows
         {
+            // A long one is on the large object heap, where one for each call would cause full collections.
+            private WeakReference spare;
+
             public override object Make(int* lengths, int count)
             {
-                var made = new T[count][];
+                var made = Interlocked.Exchange(ref spare, null)?.Target as T[][];
+                if (made?.Length != count)
+                    made = new T[count][];
+                uint tooLong = 1u << 31;
                 for (int k = 0; k < count; k++)
-                    made[k] = new T[lengths[k]];
+                {
+                    try
+                    {
+                        if ((uint)lengths[k] < tooLong)
+                            made[k] = new T[lengths[k]];
+                    }
+                    catch (OutOfMemoryException)
+                    {
+                        // The kernel throws this, if an iteration does come to the row.
+                        tooLong = (uint)lengths[k];
+                    }
+                }
                 return made;
             }
 
@@ -33,6 +53,10 @@ namespace ParallelGpu
                 for (int k = 0; k < source.Length; k++)
                     if (marks[k] != 0)
                         destination[first + k] = source[k];
+                if (source.Length < LeastSpared)
+                    return;
+                Array.Clear(source, 0, source.Length);
+                Volatile.Write(ref spare, new WeakReference(source));
             }
         }
     }

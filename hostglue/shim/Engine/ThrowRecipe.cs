@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Reflection;
 using System.Text;
 
@@ -6,7 +7,7 @@ using System.Text;
 
 namespace ParallelGpu
 {
-    internal enum StepKind { Null, Unknown, Text, Value, Array, Store, Builder, Blank, Call }
+    internal enum StepKind { Null, Unknown, Text, Value, Array, Store, Builder, Blank, Call, Object }
 
     /// <summary>A CilThrow: the calls by which a loop would have made its exception. See cil/cil.h.</summary>
     internal unsafe struct ThrowRecipe
@@ -16,8 +17,14 @@ namespace ParallelGpu
 
         private const BindingFlags Constructors = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
+        /// <summary>The captured objects that the engine has found for this thread's fault, by detail.</summary>
+        [ThreadStatic]
+        private static Dictionary<int, object> noted;
+
         private readonly Step* steps;
         private readonly int stepCount, result;
+
+        public static void Note(int position, object value) => (noted ?? (noted = new Dictionary<int, object>()))[position] = value;
 
         /// <summary>The message is the user's own, so the iteration and the place go in Data.</summary>
         public Exception Follow(long* details, string report)
@@ -27,6 +34,7 @@ namespace ParallelGpu
             for (int i = 0; i < stepCount; i++)
                 copies[i] = steps[i].Copy(details);
             int thrown = result;
+            noted = null;
 
             Exception error;
             try
@@ -155,6 +163,7 @@ namespace ParallelGpu
                     case StepKind.Value: return Ids.Box(type, items != IntPtr.Zero ? items : (IntPtr)(details + number));
                     case StepKind.Array: return Array.CreateInstance(type, number);
                     case StepKind.Builder: return new StringBuilder();
+                    case StepKind.Object: return noted != null && noted.ContainsKey(number) ? noted[number] : Unknown;
                     default: return Unknown;
                 }
             }

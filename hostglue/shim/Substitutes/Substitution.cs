@@ -13,6 +13,8 @@ namespace ParallelGpu.Substitutes
         /// <summary>Null if there is none. On Mono the engine finds this by name.</summary>
         public static MethodInfo Find(MethodBase method)
         {
+            if (method.DeclaringType == typeof(PrivateMethods))
+                return method.GetGenericArguments()[0].GetMethod(method.Name, BindingFlags.NonPublic | BindingFlags.Instance);
             string owner = method.DeclaringType.Name.Split('`')[0];
             Type holder = typeof(Substitution).Assembly.GetType("ParallelGpu.Substitutes." + owner + "Methods");
             if (holder == null)
