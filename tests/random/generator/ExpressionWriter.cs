@@ -74,13 +74,15 @@ namespace Generator
         string FrameworkCall(string type, int depth)
         {
             string row = Gamble() ? "Few" : $"Rows[{Masked(3, depth)}]", item = scope.NewName("e");
+            if (type == "int" && scope.HasQueries && dice.OneIn(3)) return Reduced(Query(depth));
             switch (type)
             {
                 case "int":
                     return dice.Of(() => $"{row}.{dice.Of("Min", "Max")}()", () => Gamble() ? $"{row}.Sum()" : $"Few.Sum({item} => {item} >> 4 ^ i)",
                         () => $"Few.Count({item} => {item} > Offset - i)", () => $"Array.IndexOf(Octets, {Value("byte", depth)})",
                         () => $"Vector.Dot(new Vector<int>(Wholes, {Masked(127, depth)}), new Vector<int>({Value("int", depth)}))",
-                        () => $"(int)({Value("short", depth)} * 1.25m + Width)");
+                        () => $"(int)({Value("short", depth)} * 1.25m + Width)",
+                        () => $"Table[{Masked(Gamble() ? 8 : 7, depth)} * 5]", () => $"Find(Table, {Masked(31, depth)})", () => Group(depth) + ".Count");
                 case "long": return $"Wides.Max({item} => {item} ^ i)";
                 case "float": return $"Cells.{dice.Of("Min", "Max", "Sum")}({item} => {item}.Inner.Single * i)";
                 case "double": return $"{row}.Average()";
@@ -90,6 +92,26 @@ namespace Generator
                 default: return null;
             }
         }
+
+        /// <summary>An IEnumerable of a few ints.</summary>
+        public string Query(int depth)
+        {
+            string query = dice.Of(() => "Sequence", () => "((IEnumerable<int>)Few)", () => $"Rows[{Masked(3, depth)}]", () => Group(depth),
+                () => $"Enumerable.Range(i, {Masked(3, depth)})", () => $"Steps({Value("int", depth)}, i % 4)");
+            for (int count = dice.Below(3); count > 0; count--)
+            {
+                string item = scope.NewName("e");
+                query += dice.Of(() => $".Select({item} => {item} * 3 + i)", () => $".Where({item} => ({item} + i & 3) != 0)",
+                    () => $".{dice.Of("Skip", "Take")}({Masked(3, depth)})", () => ".Concat(Few)",
+                    () => $".Zip(Wholes, ({item}, {item}b) => {item} - {item}b)", () => $".OrderBy({item} => {item} & 3).{dice.Of("ToArray()", "Take(3)")}",
+                    () => ".ToList()", () => ".Distinct()");
+            }
+            return query;
+        }
+
+        string Reduced(string query) => query + dice.Of(".Count()", ".Aggregate(1, (sum, next) => sum * 31 + next)", Gamble() ? ".Max()" : ".FirstOrDefault()");
+
+        string Group(int depth) => $"Groups[(DayOfWeek){Masked(Gamble() ? 4 : 3, depth)}]";
 
         public string Masked(int mask, int depth) => $"({Value("int", depth)} & {mask})";
 

@@ -29,10 +29,10 @@ namespace Generator
         {
             var text = new StringBuilder();
             var helpers = new List<Helper>();
-            bool risky = dice.OneIn(3), hasPointers = dice.OneIn(3), writesFields = dice.OneIn(4);
+            bool risky = dice.OneIn(3), hasPointers = dice.OneIn(3), writesFields = dice.OneIn(4), hasQueries = dice.OneIn(2);
             Func<MethodWriter> writer = () => new MethodWriter(text, new Scope
             {
-                Dice = dice, Risky = risky, HasPointers = hasPointers, WritesFields = writesFields, Helpers = helpers,
+                Dice = dice, Risky = risky, HasPointers = hasPointers, WritesFields = writesFields, HasQueries = hasQueries, Helpers = helpers,
             });
             for (int count = dice.Below(4); helpers.Count < count;) helpers.Add(writer().WriteHelper("Helper" + helpers.Count));
             writer().WriteBody();
@@ -62,14 +62,37 @@ namespace Generator
 
         void WriteBody()
         {
-            Line("protected override Action<int> Body => i =>");
+            scope.HasTally = dice.OneIn(4);
+            scope.ReplacesRow = dice.OneIn(4);
+            Line("protected override Action<int> Body(long tally) => i =>");
             Braces(() =>
             {
                 LocalsAndSegments(2 + dice.Below(6), 2 + dice.Below(dice.OneIn(3) ? 5 : 22));
                 if (dice.OneIn(3)) Braces(new ScratchWriter(scope, () => expressions.Value("int", 1), Line).Write);
+                if (scope.ReplacesRow) ReplaceRow();
+                if (scope.HasTally) Line(TallyUpdate());
                 StoreLocals();
             }, ";");
         }
+
+        // The launch must know the length, and a row that is made must be stored.
+        void ReplaceRow()
+        {
+            string made = dice.Of("new int[3]", "new int[Width]", "new int[i % 5 + 1]", "new int[OwnRows[i].Length + Few.Length]", "(int[])OwnRows[i].Clone()",
+                "new int[Octets[i] % 7 + 1]");
+            bool storesFirst = dice.OneIn(2);
+            if (dice.OneIn(2)) Line($"if ({Value("bool")})");
+            Braces(() =>
+            {
+                string row = storesFirst ? "OwnRows[i]" : "fresh";
+                Line($"{(storesFirst ? "" : "int[] ")}{row} = {made};");
+                Line($"for (int at = {dice.Below(2)}; at < {row}.Length; at++) {row}[at] += at ^ {Value("int")};");
+                if (!storesFirst) Line("OwnRows[i] = fresh;");
+            });
+            if (dice.OneIn(2)) Line("OwnRows[i][0] += OwnRows[i].Length;");
+        }
+
+        string TallyUpdate() => dice.Of(() => $"Interlocked.Add(ref tally, {Value("long")});", () => $"Interlocked.{dice.Of("Increment", "Decrement")}(ref tally);");
 
         // A goto leads to the start of a segment. Jumps both ways make cycles with several entries.
         void LocalsAndSegments(int locals, int statements)
@@ -143,6 +166,7 @@ namespace Generator
             else if (scope.Helpers.Count > 0 && dice.OneIn(2)) Line(expressions.Call(dice.From(scope.Helpers), 1) + ";");
             else if (scope.HasPointers && dice.OneIn(2)) WalkRow();
             else if (scope.WritesFields && !dice.OneIn(3)) Line(FieldUpdate() + ";");
+            else if (scope.HasTally && dice.OneIn(2)) Line(TallyUpdate());
             else if (dice.OneIn(4)) Line($"Interlocked.Add(ref Counters[{expressions.Masked(7, 1)}], {Value("int")});");
             else Line($"Swap({expressions.Reference(type, 1)}, {expressions.Reference(type, 1)});");
         }
@@ -185,6 +209,7 @@ namespace Generator
             string counter = "k" + names++;
             string bound = dice.Of(() => (1 + dice.Below(4)).ToString(), () => "Few.Length", () => "Width % 5", () => "i % 5", () => expressions.Masked(3, 1));
             string condition = dice.OneIn(3) ? " && " + Value("bool") : "";
+            string items = scope.HasQueries && dice.OneIn(2) ? expressions.Query(1) : dice.Of("Few", "Rows[i & 3]");
             scope.Counters.Add(counter);
             Action repeat = () => Braces(Statements);
             switch (dice.Below(6))
@@ -198,7 +223,7 @@ namespace Generator
                     repeat = () => Braces(Statements, $" while (++{counter} < +{bound}{condition});");
                     break;
                 case 2:
-                    Line($"foreach (int item{counter} in {dice.Of("Few", "Rows[i & 3]")})");
+                    Line($"foreach (int item{counter} in {items})");
                     scope.Counters[scope.Counters.Count - 1] = $"(item{counter} & 7)";
                     break;
                 default:

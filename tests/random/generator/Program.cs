@@ -18,7 +18,7 @@ namespace Generator
             using (var file = new StreamWriter(args.Last()))
             {
                 file.WriteLine("#pragma warning disable // random code has useless comparisons and unused labels");
-                file.WriteLine("using System;\nusing System.Linq;\nusing System.Numerics;\nusing System.Threading;\n\nnamespace RandomKernels\n{");
+                file.WriteLine("using System;\nusing System.Collections.Generic;\nusing System.Linq;\nusing System.Numerics;\nusing System.Threading;\n\nnamespace RandomKernels\n{");
                 file.WriteLine(ScratchWriter.Declarations);
                 for (int batch = 0; batch + 1 < args.Length; batch += 2)
                     for (uint k = 0; k < uint.Parse(args[batch + 1]); k++) WriteKernel(file, uint.Parse(args[batch]) + k);

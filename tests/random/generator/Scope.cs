@@ -43,6 +43,9 @@ namespace Generator
         /// <summary>Whether it uses captured pointers, and whether it writes the fields of objects.</summary>
         public bool HasPointers, WritesFields;
 
+        /// <summary>Whether it uses LINQ's operators, which are slow to compile.</summary>
+        public bool HasQueries;
+
         /// <summary>Those written so far.</summary>
         public List<Helper> Helpers;
 
@@ -56,6 +59,12 @@ namespace Generator
         public readonly List<string> Counters = new List<string>();
 
         public bool HasPrivateArray;
+
+        /// <summary>Whether it is the kernel's body, which has captured the variable `tally`.</summary>
+        public bool HasTally;
+
+        /// <summary>Whether it is a body that ends by storing a new row.</summary>
+        public bool ReplacesRow;
 
         int nameCount;
 

@@ -26,7 +26,7 @@ namespace Generator
             line($"int[] one = {New()}, other = {New()};");
             line($"int[][] table = {{ {Array()}, {New()}, {Array()} }};");
             line($"var box = new Box {{ Items = {Array()} }};");
-            line("var list = new System.Collections.Generic.List<int>();");
+            line("var list = new List<int>();");
             Statements(0);
             line("foreach (int[] row in table) foreach (int left in row) box.Value = box.Value * 31 + left;");
             foreach (string items in new[] { "one", "other", "box.Items", "list" })

@@ -43,6 +43,7 @@ namespace RandomKernels
         public int[] Divisors;
 
         protected abstract bool IsFlat { get; }
+        protected abstract Action<int> Body { get; }
 
         /// <summary>Variant 0 is large enough for every transformation, and 2 may fault.</summary>
         public override Trial Prepare(uint variant)

@@ -7,7 +7,6 @@ namespace RandomKernels
     {
         public abstract uint Seed { get; }
         public abstract string Source { get; }
-        protected abstract Action<int> Body { get; }
 
         /// <summary>Fills in fresh data. Each variant has other values and another range.</summary>
         public abstract Trial Prepare(uint variant);

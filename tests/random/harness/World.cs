@@ -1,6 +1,7 @@
 // The data and helpers that every random kernel works with. The generator relies on these names and sizes.
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.InteropServices;
 using Conformance;
 using static Conformance.Inputs;
@@ -63,6 +64,9 @@ namespace RandomKernels
         public List<long> Wides;
         public short[,] Grid;
         public int[][] Rows;
+        public IEnumerable<int> Sequence;
+        public Dictionary<int, int> Table;
+        public Dictionary<DayOfWeek, List<int>> Groups;
         public int Width, Offset;
         public uint Unsigned;
         public double Real;
@@ -76,6 +80,7 @@ namespace RandomKernels
         public byte[] OwnOctets;
         public Cell[] OwnCells;
         public Particle[] OwnBodies;
+        public int[][] OwnRows;
         public long[] Integers;
         public double[] Reals;
 
@@ -89,13 +94,16 @@ namespace RandomKernels
         public long Total;
         public Particle SharedBody = new Particle();
 
+        protected abstract Action<int> Body(long tally);
+
         public override Trial Prepare(uint variant)
         {
             uint seed = Hash((int)variant, Seed);
             FillShared(seed);
             FillOwned(seed + 20);
             int from = (int)(Hash(1, seed) % 3 * variant), to = MostIterations - (int)(Hash(2, seed) % 60);
-            return new Trial(from, Seed % 16 == 0 && variant == 2 ? MostIterations + 1 : to, Body, this);
+            Action<int> body = Body(seed);
+            return new Trial(from, Seed % 16 == 0 && variant == 2 ? MostIterations + 1 : to, body, this, body.Target);
         }
 
         public static void UnpinAll()
@@ -131,6 +139,9 @@ namespace RandomKernels
             Grid = new short[4, 8];
             for (int k = 0; k < Grid.Length; k++) Grid[k / 8, k % 8] = (short)Hash(k, seed + 6);
             Rows = Fill(4, row => Noise(seed + 7, Awkward, 4 + row));
+            Sequence = new IEnumerable<int>[] { Few, new List<int>(Few), new Queue<int>(Few), new HashSet<int>(Few) }[Seed % 4];
+            Table = Enumerable.Range(0, 8).ToDictionary(k => k * 5, k => Wholes[k]);
+            Groups = Enumerable.Range(0, 4).ToDictionary(k => (DayOfWeek)k, k => Wholes.Skip(k).Take(k).ToList());
             Width = 1 + (int)(Hash(8, seed) % 19);
             Offset = (int)(Hash(9, seed) % 220) - 10;
             Unsigned = Hash(10, seed);
@@ -148,6 +159,7 @@ namespace RandomKernels
             OwnOctets = Noise(seed + 4, bits => (byte)bits, MostIterations);
             OwnCells = Noise(seed + 5, AwkwardCell, MostIterations);
             OwnBodies = Noise(seed + 6, AwkwardParticle, MostIterations);
+            OwnRows = Fill(MostIterations, row => Ints(seed + 8, 1 + row % 3));
 
             // A pointer has no check to stop the iteration that is one too many.
             OwnPixels = Noise(seed + 7, bits => (byte)bits, (MostIterations + 1) * 4);
@@ -169,6 +181,17 @@ namespace RandomKernels
         {
             if (first) return ref a;
             return ref b;
+        }
+
+        protected static int Find(Dictionary<int, int> table, int key)
+        {
+            int value;
+            return table.TryGetValue(key, out value) ? value : -key;
+        }
+
+        protected static IEnumerable<int> Steps(int first, int count)
+        {
+            for (int k = 0; k < count; k++) yield return first + k * k;
         }
 
         // Mono does not saturate, so it is no oracle outside the range.
