@@ -58,6 +58,9 @@ IrInterval ir_guard_offsets(const IrGuard *guard, uint32_t reference);
 IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
                         const int64_t *displacement_bytes);
 
+/* The same for two with one base, of which either may be an alternative. */
+bool ir_guard_surely_meet(const IrGuard *guard, IrQuestion question);
+
 /* ir_trip_counts, in the launch that was last evaluated. */
 IrTripCounts ir_guard_trip_counts(const IrGuard *guard, uint32_t reference, IrSymbol counter);
 

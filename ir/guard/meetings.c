@@ -72,6 +72,12 @@ IrMeeting ir_guard_test(const IrGuard *guard, IrQuestion question,
     return ir_test_meeting(&guard->references, question, &facts);
 }
 
+bool ir_guard_surely_meet(const IrGuard *guard, IrQuestion question)
+{
+    return ir_test_meeting(&guard->references, question, &(IrLaunchFacts){guard->unknown_ranges})
+               .kind == IR_SURELY_MEET;
+}
+
 IrTripCounts ir_guard_trip_counts(const IrGuard *guard, uint32_t reference, IrSymbol counter)
 {
     return ir_trip_counts(&guard->references, reference, counter, guard->unknown_ranges);

@@ -40,6 +40,7 @@ struct IrRaces {
     bool has_fences, is_irreducible;
     bool is_light;   /* an iteration costs less than an atomic operation that is not privatised */
     RaceList within; /* the pairs that might race through one parameter */
+    RaceList chosen; /* likewise, where either is an alternative; see IrReferences */
 };
 
 /* Sets `access_count`, `accesses`, `uses`, `is_unlisted`, `is_irreducible` and `is_light`. */

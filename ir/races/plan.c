@@ -41,6 +41,30 @@ static IrQuestion question_of(IrRace race)
     return (IrQuestion){race.store, race.other};
 }
 
+/* The number of the access that a reference is, or is an alternative of. */
+static uint16_t access_of(const IrReference *references, uint16_t number)
+{
+    uint16_t first = 0;
+    while (references[first].access != references[number].access)
+        first++;
+    return first;
+}
+
+static void find_chosen(IrRaces *races, const IrReferences *references)
+{
+    const IrReference *list = references->list.items;
+    uint32_t end = races->access_count + references->alternative_count, tested = 0;
+    for (IrRace race = {0}; references->alternative_count && race.store < end; race.store++)
+        for (race.other = race.store < races->access_count ? races->access_count : 0;
+             race.other < end; race.other++)
+            if (list[race.store].base == list[race.other].base &&
+                is_candidate(races,
+                             (IrRace){access_of(list, race.store), access_of(list, race.other)}) &&
+                tested++ < PAIR_LIMIT &&
+                ir_dependence(references, question_of(race)).kind != IR_INDEPENDENT)
+                LIST_PUSH(&races->arena, races->chosen, race);
+}
+
 typedef struct Creation {
     IrRaces races;
     IrRaces *created;
@@ -60,6 +84,7 @@ static bool create(void *state, Arena *scratch)
                 is_candidate(races, race) && tested++ < PAIR_LIMIT &&
                 ir_dependence(references, question_of(race)).kind != IR_INDEPENDENT)
                 LIST_PUSH(&races->arena, races->within, race);
+    find_chosen(races, references);
     creation->created = ARENA_NEW(&races->arena, IrRaces, 1);
     *creation->created = *races;
     return true;
@@ -87,7 +112,7 @@ void ir_races_destroy(IrRaces *races)
 /* Iterations that wait for one another set their own order, and stopping one could deadlock. */
 bool ir_races_are_possible(const IrRaces *races, bool distinct)
 {
-    return !races->may_wait[distinct] && (races->within.count || !distinct);
+    return !races->may_wait[distinct] && (races->within.count || races->chosen.count || !distinct);
 }
 
 bool ir_races_may_store(const IrRaces *races, uint32_t parameter)
@@ -349,6 +374,9 @@ void ir_races_plan(const IrRaces *races, const IrRaceLaunch *launch, IrRacePlan 
     memset(plan, 0, sizeof *plan);
     for (uint32_t at = 0; at < races->within.count && !is_settled(&planning); at++)
         test_pair(&planning, races->within.items[at], NULL);
+    for (uint32_t at = 0; at < races->chosen.count && !is_settled(&planning); at++)
+        if (ir_guard_surely_meet(races->guard, question_of(races->chosen.items[at])))
+            run_in_order(plan, races->chosen.items[at]);
     if (launch->places)
         test_aliases(&planning);
 }

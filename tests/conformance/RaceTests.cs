@@ -38,6 +38,16 @@ namespace Conformance
         static void InOrder<T>(T[] start, Func<T[], Action<int>> makeBody, int count = Count, [CallerLineNumber] int line = 0) =>
             Check.About("line " + line, () => Compare(true, start, makeBody, count));
 
+        public static void TheIndexChoosesTheArray()
+        {
+            int half = Count / 2;
+            var b = new int[Count];
+            InOrder(Digits, a => i => { int[] t = i < half ? a : b; t[i + 1] = t[i] + 1; }, Count - 1);
+            InOrder(Digits, a => i => (i < half ? a : b)[i + 1] = a[i], Count - 1);
+            Parallel(Digits, a => i => (i < half ? a : b)[i < half ? i : i - half] = i);
+            Parallel(Digits, a => i => (i % 2 == 0 ? a : b)[i / 2] = i);
+        }
+
         static int[] Cells(int length = Count + 1) => Noise(2, bits => (int)(bits % 1000), length);
 
         static float[] Reals(int length = Count + 1) => Noise(3, bits => bits % 1000 / 7f, length);

@@ -239,13 +239,17 @@ static void add_conditions_of(Collector *collector, IrBlockRef block)
     }
 }
 
-static void add_reference(Collector *collector, IrRef access)
+/* `arm` is 0, or the operand to take for a base that is a select. */
+static void add_reference(Collector *collector, IrRef access, uint32_t arm)
 {
     const IrNest *nest = collector->nest;
     const IrFunction *function = nest->function;
     const IrValue *value = ir_value(function, access);
     IrRef pointer = ir_operand(function, access, 0);
     IrAddress address = ir_address(nest, pointer);
+    IrRef choice = address.base;
+    if (arm)
+        address.base = ir_operand(function, choice, arm);
     IrOp base = ir_value(function, address.base)->op;
     if (base != IR_PARAMETER && base != IR_SLOT) {
         address.offset =
@@ -272,7 +276,34 @@ static void add_reference(Collector *collector, IrRef access)
         unknown_of(collector, ir_counter(nest, loop));
     collector->fuel = BLOCK_FUEL;
     add_conditions_of(collector, value->block);
+    if (arm)
+        add_condition(collector, ir_operand(function, choice, 0), arm == 1, OPERATOR_DEPTH);
     LIST_PUSH(collector->arena, collector->found.list, collector->reference);
+}
+
+static bool is_buffer(const IrFunction *function, IrRef ref)
+{
+    const IrValue *value = ir_value(function, ref);
+    return value->op == IR_PARAMETER &&
+           function->module->parameters.items[value->immediate].kind == IR_PARAMETER_BUFFER;
+}
+
+static void add_alternatives(Collector *collector)
+{
+    const IrFunction *function = collector->function;
+    IrReferences *found = &collector->found;
+    uint32_t count = found->list.count;
+    for (uint32_t at = 0; at < count; at++) {
+        IrRef access = found->list.items[at].access;
+        if (found->list.items[at].base)
+            continue;
+        IrRef base = ir_address(collector->nest, ir_operand(function, access, 0)).base;
+        for (uint32_t arm = 1; arm <= 2 && ir_value(function, base)->op == IR_SELECT; arm++)
+            if (is_buffer(function, ir_operand(function, base, arm)))
+                add_reference(collector, access, arm);
+    }
+    found->alternative_count = found->list.count - count;
+    found->list.count = count;
 }
 
 IrReferences ir_references(const IrNest *nest, Arena *arena)
@@ -292,8 +323,9 @@ IrReferences ir_references(const IrNest *nest, Arena *arena)
         IrOp op = ir_value(function, ref)->op;
         bool is_access = op == IR_LOAD || op == IR_STORE || ir_is_atomic(op);
         if (is_access && found->list.count < IR_REFERENCE_LIMIT)
-            add_reference(&collector, ref);
+            add_reference(&collector, ref, 0);
     }
+    add_alternatives(&collector);
     IrGrid grid = ir_grid(nest);
     for (uint32_t at = 0; at < grid.count; at++)
         if (grid.indices[at])

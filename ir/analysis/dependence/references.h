@@ -65,6 +65,9 @@ enum { IR_REFERENCE_LIMIT = 256 };
 
 typedef struct IrReferences {
     LIST(IrReference) list; /* in reverse postorder */
+    /* These follow in the list's items, past its count. An access to one of two buffers, as in
+     * `(c ? a : b)[i]`, has no base; it is here once for each buffer, under that condition too. */
+    uint32_t alternative_count;
     LIST(IrUnknown) unknowns;
     IrLoop *loops; /* only their parents */
 } IrReferences;
