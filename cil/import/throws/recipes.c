@@ -42,7 +42,7 @@ static const BodyBlock *block_at(const Body *body, uint32_t offset)
 /* F#'s failwithf gives a function, which throws when it has had all the format's arguments. */
 static bool is_failwithf(const Method *method)
 {
-    return has_name(method->owner, "Microsoft.FSharp.Core.PrintfModule") &&
+    return cil_starts_with(method->owner->info.name, "Microsoft.FSharp.Core.") &&
            !strcmp(method->info.name, "PrintFormatToStringThenFail");
 }
 
