@@ -327,6 +327,7 @@ bool executor_launch(Executor *executor, const ExecutorBody *body, int64_t first
     Marshal marshal;
     if (!marshal_begin(&marshal, &executor->host, &executor->workspace, diag))
         return false;
+    marshal.device = executor->device;
     marshal.is_strict = executor->is_strict;
     marshal.postpones = executor->is_strict && !body->dry_run;
     if (executor->depth++ == 0)

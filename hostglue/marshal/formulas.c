@@ -72,6 +72,18 @@ bool marshal_evaluate(const Marshal *marshal, const CilFormula *formula, int64_t
     return true;
 }
 
+bool marshal_fetch_loaded(const Marshal *marshal, const CilFormula *formula)
+{
+    for (const CilTerm *term = formula->terms; term < formula->terms + formula->count; term++) {
+        if (term->op != IR_LOAD)
+            continue;
+        RuntimeStorages loaded = {&marshal->arguments[parameter_of(formula, term)].storage, 1};
+        if (loaded.items->address && !runtime_fetch(marshal->device, loaded, marshal->diag))
+            return false;
+    }
+    return true;
+}
+
 static bool overlap(RuntimeStorage storage, const void *address, size_t size_bytes)
 {
     return (uintptr_t)address < (uintptr_t)storage.address + storage.size_bytes &&

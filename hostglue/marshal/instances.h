@@ -83,6 +83,9 @@ bool marshal_evaluate(const Marshal *marshal, const CilFormula *formula, int64_t
                       int64_t *result);
 bool marshal_may_change(const Marshal *marshal, const CilFormula *formula, const uint8_t *uses);
 
+/* Brings what it loads to the host, where the device keeps a newer copy. */
+bool marshal_fetch_loaded(const Marshal *marshal, const CilFormula *formula);
+
 /* new_rows.c. The first comes before the rows are listed. The check needs the other arguments
  * read, and refuses a kernel that reaches the array by a second route, where it would see the old
  * rows. */

@@ -44,6 +44,7 @@ typedef struct Marshal {
     const Host *host;
     HostPins *pins;
     Diag *diag;
+    RuntimeDevice *device; /* of the launch */
     HostObject root;
 
     int64_t first, count; /* of the launch; without a count, whole arrays are read */

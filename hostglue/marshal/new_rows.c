@@ -86,8 +86,11 @@ bool marshal_make_rows(Marshal *marshal, const CilNewRows *plan)
     if (!check_class(marshal, marshal->plan->sources.items[plan->source].parent))
         return false;
     int32_t *lengths = MARSHAL_NEW(marshal, int32_t, window.count);
-    if (!lengths)
+    if (!lengths || !marshal_fetch_loaded(marshal, &plan->length))
         return false;
+    for (uint32_t n = 0; n < plan->condition_count; n++)
+        if (!marshal_fetch_loaded(marshal, &plan->conditions[n]))
+            return false;
     bool do_vary = varies(&plan->length);
     for (uint32_t k = 0; k < window.count; k++)
         lengths[k] =

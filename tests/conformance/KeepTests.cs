@@ -40,6 +40,13 @@ namespace Conformance
             loop(0, Count, scramble);
         });
 
+        public static void NewRowsFollowWhatOnlyTheDeviceHas() => CompareBetweenSteps((loop, data) =>
+        {
+            var rows = new int[Count][];
+            loop(0, Count, i => { if (data[i] % 16 == 0) rows[i] = new int[data[i] % 5]; });
+            loop(0, Count, i => data[i] += rows[i]?.Length ?? 9);
+        });
+
         public static void StepsMoveNothingAfterTheFirst()
         {
             Func<float[], float[], Action<int>> relax = (from, to) => i => to[i] = (from[i - 1] + from[i + 1]) * 0.5f;
