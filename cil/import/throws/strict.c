@@ -60,14 +60,16 @@ void cil_trap_refusals(Compiler *compiler)
         IrValue value = *ir_value(function, values.items[k]);
         if (value.op != IR_REFUSE)
             continue;
+        compiler->builder = ir_builder_before(function, values.items[k]);
         Refusal refusal = cil_explain(compiler, compiler->refusals.items[value.immediate]);
         const char *text =
             refusal.remedy ? arena_format(&compiler->arena, "%s; %s.", refusal.text, refusal.remedy)
                            : arena_format(&compiler->arena, "%s.", refusal.text);
         uint32_t trap = add_trap(compiler, text, refusal.site);
+        IrBlockRef block = ir_value(function, values.items[k])->block; /* explaining may split it */
         ir_remove(function, values.items[k]);
-        ir_emit(&(IrBuilder){function, value.block, .site = refusal.site}, IR_FAULT, IR_VOID, trap,
-                2, (IrRef[]){zero, zero});
+        ir_emit(&(IrBuilder){function, block, .site = refusal.site}, IR_FAULT, IR_VOID, trap, 2,
+                (IrRef[]){zero, zero});
     }
 }
 
