@@ -53,7 +53,8 @@ static uint16_t access_of(const IrReference *references, uint16_t number)
 static void find_chosen(IrRaces *races, const IrReferences *references)
 {
     const IrReference *list = references->list.items;
-    uint32_t end = races->access_count + references->alternative_count, tested = 0;
+    uint16_t end = (uint16_t)(races->access_count + references->alternative_count);
+    uint32_t tested = 0;
     for (IrRace race = {0}; references->alternative_count && race.store < end; race.store++)
         for (race.other = race.store < races->access_count ? races->access_count : 0;
              race.other < end; race.other++)
