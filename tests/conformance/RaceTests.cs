@@ -102,7 +102,7 @@ namespace Conformance
 
         public static void WhatMayTouchACrowdedElementCounts()
         {
-            int[] x = Digits, y = Enumerable.Reverse(Digits).ToArray();
+            int[] x = Digits, y = Digits.Reverse().ToArray();
             InOrder(Cells(10), c => i => { c[x[i]]++; c[y[i]] ^= i; });
             InOrder(Cells(10), c => i => { if (x[i] > 2) c[x[i]]++; if (y[i] > 2) c[y[i]] |= i; });
             InOrder(Cells(10), c => i => { if (x[i] == 2) c[y[i]] = 0; c[x[i]] += i; });
