@@ -1,9 +1,11 @@
 cilgpu_add_library(cilgpu_runtime)
 target_link_libraries(cilgpu_runtime PUBLIC cilgpu_codegen PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(cilgpu_runtime INTERFACE LINKER:--build-id=sha1) # it keys the disk cache
-if(NOT WIN32)
+# The build id keys the disk cache, and worker threads outlive a dlclose.
+if(WIN32)
+    target_link_options(cilgpu_runtime INTERFACE LINKER:--build-id)
+else()
     target_link_libraries(cilgpu_runtime PRIVATE libxxhash.a)
-    target_link_options(cilgpu_runtime INTERFACE LINKER:-z,nodelete) # worker threads outlive a dlclose
+    target_link_options(cilgpu_runtime INTERFACE LINKER:--build-id=sha1 LINKER:-z,nodelete)
 endif()
 # This check reads a mark before each function that it calls, and a compiled kernel has none.
 target_compile_options(cilgpu_runtime PRIVATE -fno-sanitize=function)

@@ -35,6 +35,7 @@ function(cilgpu_finish_dll)
     file(CONFIGURE OUTPUT xxhash.c CONTENT "#define XXH_STATIC_LINKING_ONLY\n#define XXH_IMPLEMENTATION\n#include <xxhash.h>\n")
     target_sources(cilgpu PRIVATE "${exports}" "${CMAKE_CURRENT_BINARY_DIR}/xxhash.c")
     set_target_properties(cilgpu PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+    target_link_options(cilgpu PRIVATE LINKER:--wrap=atexit) # see static_destructors.h
     target_link_libraries(cilgpu PRIVATE ntdll psapi ws2_32) # for LLVM
 
     if(CILGPU_SLEEF_FOLDER)

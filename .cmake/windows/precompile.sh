@@ -15,7 +15,7 @@ headers=precompiled-$level.pch
 flags=("${@:1:$#-9}") # all but -MD -MT OBJECT -MF LIST -o OBJECT -c SOURCE
 (
     flock 9
-    [[ -e $headers ]] || "${flags[@]}" -DPRECOMPILED_LEVEL=$level -fpch-instantiate-templates \
+    [[ -e $headers ]] || "${flags[@]}" -DPRECOMPILED_LEVEL="$level" -fpch-instantiate-templates \
         -Xclang -fno-pch-timestamp -x c++-header precompiled.hpp -o "$headers"
 ) 9>"$headers.lock"
 "$@" -include-pch "$headers" 2>/dev/null && exit

@@ -33,8 +33,9 @@ void files_trim(Folder folder, bool (*is_chosen)(const char *name), size_t kept_
 {
     Listing listing = {0};
     folder_visit(folder, is_chosen, add_entry, &listing);
-    if (listing.entries)
-        qsort(listing.entries, listing.count, sizeof *listing.entries, newest_first);
+    if (!listing.entries)
+        return;
+    qsort(listing.entries, listing.count, sizeof *listing.entries, newest_first);
     int64_t room_bytes = (int64_t)kept_bytes;
     for (size_t index = 0; index < listing.count; index++) {
         room_bytes -= listing.entries[index].size_bytes;

@@ -4,6 +4,7 @@
 #include "ir/os/threads.h"
 #include "ir/os/windows/win32.h"
 
+#include <corecrt_startup.h>
 #include <fcntl.h>
 #include <io.h>
 #include <stdint.h>
@@ -61,7 +62,7 @@ void os_begin_command(int *argument_count, char ***arguments)
     (void)_setmode(_fileno(stderr), _O_BINARY);
     usual_code_page = GetConsoleOutputCP();
     if (SetConsoleOutputCP(CP_UTF8))
-        (void)atexit(restore_code_page);
+        (void)_crt_atexit(restore_code_page);
     SetDllDirectoryW(L""); /* no library is taken from the current folder */
 
     *arguments = read_arguments(argument_count);
