@@ -1,5 +1,6 @@
 /* Both kernels move a cursor through the panel, a line for each shared load. Up to the first branch
- * that depends on the row or the column, every iteration takes the same path, so the two agree. */
+ * that depends on the row or the column, every iteration takes the same path, so the two agree.
+ * They are compiled apart, so a branch on a value that they may round differently ends it too. */
 #include "ir/reuse/panels.h"
 
 #include "ir/analysis/affine.h"
@@ -7,6 +8,7 @@
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/reuse/jam.h"
+#include "ir/simd/simd.h"
 
 enum { LOAD_LIMIT = 4 };
 
@@ -30,6 +32,7 @@ typedef struct Search {
     IrPanels panels;
     IrPanels *found;
     const IrFunction *kernel;
+    bool fast_math;
     IrProvenance provenance;
     IrNest nest;
     IrRef ignored; /* by find_dependants */
@@ -58,7 +61,9 @@ static IrVariation from_iteration_or_writes(const IrUniformity *uniformity, IrRe
         return IR_ALWAYS_UNIFORM;
     bool sees_writes = ir_has(search->kernel, ref, IR_READS) &&
                        !ir_acts_pure(&search->provenance, search->kernel, ref);
-    return sees_writes ? IR_ALWAYS_VARYING : ir_from_iteration(uniformity, ref);
+    if (sees_writes || ir_simd_approximates_value(ir_value(search->kernel, ref), search->fast_math))
+        return IR_ALWAYS_VARYING;
+    return ir_from_iteration(uniformity, ref);
 }
 
 /* By value: whether it may differ between iterations that agree on `ignored`. */
@@ -128,9 +133,11 @@ static bool find_panels(void *state, Arena *scratch)
     return true;
 }
 
-bool ir_panels_find(const IrModule *module, const IrGuard *guard, IrPanels **panels, Diag *diag)
+bool ir_panels_find(const IrModule *module, const IrGuard *guard, bool fast_math, IrPanels **panels,
+                    Diag *diag)
 {
-    Search search = {{.module = module, .guard = guard}, .kernel = module->functions.items[0]};
+    Search search = {
+        {.module = module, .guard = guard}, NULL, module->functions.items[0], fast_math};
     bool searched = module->functions.count > 1 || arena_lend(find_panels, &search, diag);
     if (!search.found)
         arena_release(&search.panels.arena);
@@ -233,6 +240,13 @@ static void go_through_panel(const Rewrite *job, IrRef load, IrRef start, IrRef 
         ir_replace(kernel, load, ir_load(&builder, ir_type_of(kernel, load), cell, 1));
 }
 
+/* The quotient and the remainder are wider than the iteration if the divisor is. */
+static void replace_index(IrFunction *kernel, IrRef index, IrRef value)
+{
+    IrBuilder builder = ir_builder_before(kernel, index);
+    ir_replace(kernel, index, ir_resize(&builder, value, ir_type_of(kernel, index), true));
+}
+
 /* Leaves a kernel whose iteration stands for the row. */
 static void use_panels(const Rewrite *job, Arena *arena)
 {
@@ -261,8 +275,8 @@ static void use_panels(const Rewrite *job, Arena *arena)
     for (IrRef ref = 1; ref < end; ref++)
         if (ir_value(kernel, ref)->block)
             ir_substitute(kernel, ref, iteration, element);
-    ir_replace(kernel, copies[panels->row], iteration);
-    ir_replace(kernel, copies[panels->column], column);
+    replace_index(kernel, copies[panels->row], iteration);
+    replace_index(kernel, copies[panels->column], column);
     for (uint32_t at = 0; at < panels->loads.count; at++)
         go_through_panel(job, copies[panels->loads.items[at].access], start, cursor);
 }

@@ -13,7 +13,8 @@
 typedef struct IrPanels IrPanels;
 
 /* Leaves `panels` NULL if the kernel has none. It borrows the module and its guard. */
-bool ir_panels_find(const IrModule *module, const IrGuard *guard, IrPanels **panels, Diag *diag);
+bool ir_panels_find(const IrModule *module, const IrGuard *guard, bool fast_math, IrPanels **panels,
+                    Diag *diag);
 void ir_panels_destroy(IrPanels *panels);
 
 typedef struct IrPanelSizes {

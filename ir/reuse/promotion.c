@@ -148,6 +148,15 @@ static bool is_same_element(const Promotion *promotion)
                        ir_value(promotion->kernel, promotion->access)->block);
 }
 
+/* Through a pointer, the elements of a walk may overlap, and their copies would not. */
+static bool has_own_elements(const Promotion *promotion)
+{
+    int64_t step_bytes = ir_step_bytes(&promotion->nest, promotion->access);
+    int64_t least_bytes =
+        writes(promotion) ? ir_access_bytes(promotion->kernel, promotion->access) : 1;
+    return step_bytes >= least_bytes || step_bytes <= -least_bytes;
+}
+
 static bool is_same_row(const Promotion *promotion)
 {
     const IrNest *nest = &promotion->nest;
@@ -155,8 +164,7 @@ static bool is_same_row(const Promotion *promotion)
     IrForm first =
         ir_recurrence(nest, ir_form_of(nest, pointer_of(promotion)), promotion->walk).start;
     return walk->preheader && loop_at(promotion, promotion->loop)->preheader &&
-           ir_step_bytes(nest, promotion->access) &&
-           ir_form_is_invariant(nest, first, promotion->loop) &&
+           has_own_elements(promotion) && ir_form_is_invariant(nest, first, promotion->loop) &&
            ir_form_is_invariant(nest, ir_trip_count(nest, promotion->walk), promotion->loop) &&
            always_runs(promotion, promotion->loop, walk->header) &&
            always_runs(promotion, promotion->walk,

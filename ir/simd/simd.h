@@ -49,6 +49,7 @@ IrModule *ir_simd_schedule(const IrModule *module, const IrSimdOptions *options,
 /* Whether two compilations may give different bits: the library's vector functions round
  * differently from its scalar ones, and fast math regroups as it likes. */
 bool ir_simd_approximates(const IrFunction *kernel, bool fast_math);
+bool ir_simd_approximates_value(const IrValue *value, bool fast_math);
 
 /* The cost is an estimate. If it may have chosen wrongly between scalar code and lanes, or too few
  * lanes, and the two give the same bits, this sets `lanes` to the other choice; else to 0. */

@@ -293,15 +293,17 @@ static bool build_vector(void *state)
     return vectoriser->built = true;
 }
 
+bool ir_simd_approximates_value(const IrValue *value, bool fast_math)
+{
+    return value->block && (ir_is_approximate(value) ||
+                            (fast_math && ir_is_float(value->type) && value->op != IR_LOAD));
+}
+
 bool ir_simd_approximates(const IrFunction *kernel, bool fast_math)
 {
-    for (IrRef ref = 1; ref < kernel->values.count; ref++) {
-        const IrValue *value = ir_value(kernel, ref);
-        if (value->block && value->op == IR_MATH && !ir_math_info[value->immediate].exact)
+    for (IrRef ref = 1; ref < kernel->values.count; ref++)
+        if (ir_simd_approximates_value(ir_value(kernel, ref), fast_math))
             return true;
-        if (value->block && fast_math && ir_is_float(value->type) && value->op != IR_LOAD)
-            return true;
-    }
     return false;
 }
 

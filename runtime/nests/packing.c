@@ -47,8 +47,9 @@ static Packing *find_panels(RuntimeProgram *program, Diag *diag)
     size_t count = program->module->parameters.count + IR_PANEL_PARAMETERS;
     Packing *packing =
         host_allocate_zeroed(1, sizeof *packing + (count * sizeof(RuntimeArgument)), diag);
-    if (packing && (count > IR_PARAMETER_LIMIT ||
-                    ir_panels_find(program->module, program->guard, &packing->panels, diag)))
+    if (packing &&
+        (count > IR_PARAMETER_LIMIT || ir_panels_find(program->module, program->guard,
+                                                      program->fast_math, &packing->panels, diag)))
         return program->nests->packing = packing;
     free(packing);
     return NULL;

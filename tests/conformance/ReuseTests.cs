@@ -54,6 +54,45 @@ namespace Conformance
             return result;
         }
 
+        public static object AGridMayHaveALongWidth(Loop loop)
+        {
+            int depth = Long(110);
+            long width = 100;
+            double[] a = Reals(1, 50 * depth), b = Reals(2, depth * 100), c = new double[50 * 100];
+            loop(0, c.Length, t =>
+            {
+                double sum = 0;
+                for (int k = 0; k < depth; k++) sum += a[t / width * depth + k] * b[k * width + t % width];
+                c[t] = sum;
+            });
+            return c;
+        }
+
+        // 0.1f * 10 - 1 is zero unless it is fused. Either way its terms add next to nothing.
+        public static void ABranchThatFastMathMayTipLeavesTheOtherTermsAlone()
+        {
+            int n = 112, depth = Long(100);
+            float[] weights = Fill(depth, k => k % 3 == 0 ? 0.1f : 0.5f), b = Noise(2, bits => (float)(bits % 9), depth * n);
+            float[] a = Noise(1, bits => (float)(bits % 9), n * depth), exact = new float[n * n], fast = new float[n * n], c = exact;
+            float scale = 10, offset = 1;
+            Action<int> body = t =>
+            {
+                float sum = 0, norm = 0;
+                for (int k = 0; k < depth; k++)
+                {
+                    float weight = weights[k] * scale;
+                    norm += weight * weight;
+                    if (Math.Abs(weight - offset) > 1e-9f) sum += a[t / n * depth + k] * b[k * n + t % n] * (weight - offset);
+                }
+                c[t] = sum + norm;
+            };
+            Oracle.For(0, n * n, body);
+            c = fast;
+            using (var gpu = new Gpu(new GpuOptions { Backend = Gpu.Backend, FastMath = true })) gpu.For(0, n * n, body);
+            int wrong = Enumerable.Range(0, n * n).Count(t => !(Math.Abs(fast[t] - exact[t]) < 1e-4 * exact[t]));
+            Check.Equal(0, wrong);
+        }
+
         // The last row is too long for private memory.
         public static object APointMeetsEveryCentre(Loop loop) => new[] { 0, 1, 13, 64, Long(700) }.Select(width =>
         {
@@ -91,6 +130,18 @@ namespace Conformance
                 totals[i] = total;
             });
             return new[] { result, totals };
+        }
+
+        public static unsafe object TheElementsOfARowMayOverlap(Loop loop)
+        {
+            int width = 32, passes = 5;
+            var bytes = new byte[300 * 64];
+            fixed (byte* pinned = bytes)
+            {
+                byte* start = pinned;
+                loop(0, 300, i => { for (int pass = 0; pass < passes; pass++) for (int k = 0; k < width; k++) *(int*)(start + i * 64 + k) += 0x01010101 * (pass + k); });
+            }
+            return bytes;
         }
 
         public static object AFieldRestartsAtEachComma(Loop loop)

@@ -16,6 +16,8 @@ static const char prelude[] = "module \"guarded\" i32\n"
                               "parameter $table table i32\n"
                               "parameter $rows rows\n"
                               "parameter $offsets row_offsets i64\n"
+                              "parameter $x scalar f32\n"
+                              "parameter $y scalar f32\n"
                               "fault !range \"Range\" \"range\" collection \"a\"\n"
                               "fault !other \"Other\" \"other\"\n"
                               "function @kernel {\n"
@@ -47,7 +49,8 @@ IrVerdict evaluate(IrGuard *guard, Launch launch)
     IrInterval parameters[PARAMETER_COUNT] = {
         [A] = {0, launch.length * 4}, [B] = {0, launch.length * 4},
         [N] = {launch.n, launch.n},   [LENGTH] = {launch.length, launch.length},
-        [M] = {launch.m, launch.m},   [TABLE] = launch.table};
+        [M] = {launch.m, launch.m},   [TABLE] = launch.table,
+        [X] = {launch.x, launch.x},   [Y] = {launch.y, launch.y}};
     return ir_guard_evaluate(guard, parameters, launch.first, launch.last);
 }
 

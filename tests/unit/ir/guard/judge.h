@@ -5,12 +5,13 @@
 #include "ir/guard/guard.h"
 
 /* $a and $b hold $length elements of four bytes. The faults are !range and !other. */
-enum { A, B, LENGTH, N, M, TABLE, ROWS, ROW_OFFSETS, PARAMETER_COUNT };
+enum { A, B, LENGTH, N, M, TABLE, ROWS, ROW_OFFSETS, X, Y, PARAMETER_COUNT };
 
 typedef struct Launch {
     int64_t first, last;
     int64_t length, n, m;
     IrInterval table;
+    int64_t x, y; /* the bits of floats */
 } Launch;
 
 typedef struct Judgement {
