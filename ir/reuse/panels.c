@@ -5,6 +5,7 @@
 
 #include "ir/analysis/affine.h"
 #include "ir/analysis/uniformity.h"
+#include "ir/analysis/waits.h"
 #include "ir/opt/passes.h"
 #include "ir/optimize.h"
 #include "ir/reuse/jam.h"
@@ -123,7 +124,9 @@ static bool find_panels(void *state, Arena *scratch)
     Search *search = state;
     search->provenance = ir_provenance(search->panels.module, scratch);
     search->nest = ir_nest(search->kernel, &search->provenance, scratch);
-    if (search->nest.loops.irreducible || !find_grid(search))
+    /* An iteration that waits for one in a later panel would wait for ever. */
+    if (search->nest.loops.irreducible || !find_grid(search) ||
+        ir_waiting_polls(search->kernel, true, scratch).count)
         return true;
     find_loads(search);
     if (!search->panels.loads.count || search->panels.loads.count > LOAD_LIMIT)
