@@ -46,6 +46,18 @@ install_test_tools() {
     install_debian_packages spirv-tools ocl-icd-libopencl1
 }
 
+# Compilers for AMD's and Intel's GPUs. Intel's package is only unpacked, since installing it would
+# add an OpenCL driver to the machine.
+use_gpu_compilers() {
+    local folder=$environments/ocloc
+    install_debian_packages rocm-device-libs libigc1 libigdfcl1
+    if [[ ! -e $folder/usr/bin/ocloc ]]; then
+        mkdir -p "$folder"
+        (cd "$folder" && apt-get download -qq intel-opencl-icd && dpkg-deb -x ./*.deb . && rm ./*.deb) || return
+    fi
+    export CILGPU_OCLOC=$folder
+}
+
 install_packaging_tools() {
     install_debian_packages dpkg-dev file xz-utils git gcc
 }

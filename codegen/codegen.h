@@ -24,6 +24,7 @@ typedef struct CodegenOptions {
     bool in_order;       /* native, with one lane: one thread is to run all iterations */
     /* SPIR-V: 0, or the most buffer arguments; the parameters past it share the last one. */
     uint32_t buffer_limit;
+    bool as_source;             /* OpenCL: the driver gets OpenCL C */
     bool forbids_reassociation; /* SPIR-V: for a driver that regroups any floating reduction it can
                                    see */
 } CodegenOptions;
@@ -97,6 +98,7 @@ uint32_t codegen_nearest_sm(uint32_t sm);
  * that is no scalar. `block` is a buffer with 8 bytes for each parameter: a scalar in the low
  * bytes, or the signed bytes to add to the parameter's buffer. At least `count` work-items. */
 CodegenEmitter codegen_spirv;
+CodegenEmitter codegen_opencl; /* the same as OpenCL C 1.2, or 2.0 if it has a fence */
 
 CodegenEmitter codegen_object;   /* for this machine's processor */
 CodegenEmitter codegen_assembly; /* the same, as text */

@@ -316,6 +316,7 @@ CodegenLanes codegen_lanes(const CodegenImage *object)
 EMITTER(codegen_ptx, ptx_passes, ptx_write_assembly)
 EMITTER(codegen_llvm, ptx_passes, ptx_write_llvm)
 EMITTER(codegen_spirv, spirv_passes, spirv_write_binary)
+EMITTER(codegen_opencl, spirv_passes, opencl_write_source)
 EMITTER(codegen_object, native_passes, write_object_and_lanes)
 EMITTER(codegen_assembly, native_passes, native_write_assembly)
 
@@ -325,7 +326,7 @@ CodegenVariant codegen_usual_variant(CodegenEmitter *emit, uint32_t sm)
         return (CodegenVariant){.options = {.distinct = true, .aligned = true, .sm = sm},
                                 .for_gpu = true,
                                 .threads = codegen_ptx_threads(sm)};
-    if (emit == codegen_spirv)
+    if (emit == codegen_spirv || emit == codegen_opencl)
         return (CodegenVariant){
             .options = {.distinct = true}, .for_gpu = true, .threads = IR_THREADS_MUST_STAY};
     return (CodegenVariant){.options = {.distinct = true}};

@@ -6,7 +6,7 @@
 #include "ir/simd/simd.h"
 
 CodegenEmitter ptx_write_assembly, ptx_write_llvm;
-CodegenEmitter spirv_write_binary;
+CodegenEmitter spirv_write_binary, opencl_write_source;
 CodegenEmitter native_write_object, native_write_assembly;
 
 IrSimdOptions native_simd_options(const CodegenOptions *options);

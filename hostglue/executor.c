@@ -17,7 +17,7 @@ struct Executor {
     Host host;
     RuntimeDevice *device;
     RuntimeDeviceInfo info;
-    bool fast_math, is_strict;
+    bool fast_math, is_strict, falls_back;
     MarshalWorkspace workspace;
     KernelTable kernels;
     FollowingTable following;
@@ -31,6 +31,7 @@ Executor *executor_open(const Host *host, const Selection *selection, bool fast_
         return NULL;
     executor->host = *host;
     executor->fast_math = fast_math;
+    executor->falls_back = selection->allow_cpu_fallback;
     if (following_read_setting(&executor->following, diag))
         executor->device = selection_open(selection, &executor->info, diag);
     if (!executor->device) {
@@ -139,8 +140,8 @@ static bool run(const Request *request, const KernelEntry *entry, RuntimeArgumen
 {
     *request->captured_ns = clock_now_ns();
     runtime_allow_queueing(request->executor->device, request->body->may_stay_queued);
-    return runtime_launch_watched(entry->program, arguments, request->first, request->count,
-                                  request->body->watch, diag);
+    return (request->executor->falls_back ? runtime_launch_or_fall_back : runtime_launch_watched)(
+        entry->program, arguments, request->first, request->count, request->body->watch, diag);
 }
 
 static bool run_to_stop(const Request *request, const KernelEntry *entry,

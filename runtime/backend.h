@@ -56,12 +56,13 @@ typedef struct DeviceTraits {
     CodegenOptions options;    /* those that depend on the device alone */
     uint64_t allocation_bytes; /* the largest single allocation */
 
-    bool has_watchdog;            /* a launch of a few seconds may be killed */
-    bool rewards_alignment;       /* its emitter uses options.aligned */
-    bool shares_host_memory;      /* `wrap` was seen to work on the host's own bytes */
-    bool rounds_float_division;   /* and square roots, correctly */
-    bool flushes_subnormals;      /* of floats, to zero */
-    IrGroupThreads group_threads; /* if it has a queue */
+    bool has_watchdog;                     /* a launch of a few seconds may be killed */
+    bool rewards_alignment;                /* its emitter uses options.aligned */
+    bool shares_host_memory;               /* `wrap` was seen to work on the host's own bytes */
+    bool rounds_float_division;            /* and square roots, correctly */
+    bool flushes_subnormals;               /* of floats, to zero */
+    bool lacks_wide_atomics, lacks_fences; /* see IrArithmetic */
+    IrGroupThreads group_threads;          /* if it has a queue */
 } DeviceTraits;
 
 /* For devices that run apart from the host. Commands only enqueue; `finish` waits for a queue's,

@@ -149,6 +149,7 @@ void runtime_close(RuntimeDevice *device)
     if (!device)
         return;
     runtime_close(device->in_order);
+    runtime_close(device->fallback);
     device_clean_up(device, release_device_memory, device);
     enter_gate(device->backend);
     device->backend->close(device->driver);

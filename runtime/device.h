@@ -18,7 +18,7 @@ typedef struct RunRecord {
     const RuntimeProgram *program; /* NULL once it is destroyed, when `reason` is filled */
     uint32_t unproved_fault;
     CodegenLanes lanes;
-    bool from_cache, guard_held, ran_in_order, followed, is_tiled;
+    bool from_cache, guard_held, ran_in_order, fell_back, followed, is_tiled;
 } RunRecord;
 
 /* See undo.h. */
@@ -39,11 +39,13 @@ struct RuntimeDevice {
     Footprint footprint;
     RunRecord run;
     char reason[DIAG_PATH_BYTES];
-    char order_reason[DIAG_PATH_BYTES]; /* if the run says so */
-    RuntimeLineFinder line_finder;      /* or zero */
-    RuntimeDevice *in_order;            /* NULL until it is needed; see in_order.h */
-    uint64_t collapses, tiles;          /* CILGPU_COLLAPSE and CILGPU_TILE */
-    uint64_t row_iterations;            /* while a collapsed kernel runs, or else 0 */
+    char order_reason[DIAG_PATH_BYTES];    /* if the run says so */
+    RuntimeLineFinder line_finder;         /* or zero */
+    RuntimeDevice *in_order;               /* NULL until it is needed; see in_order.h */
+    RuntimeDevice *fallback;               /* likewise; see launch/fallback.h */
+    char fallback_reason[DIAG_PATH_BYTES]; /* if the run says so */
+    uint64_t collapses, tiles;             /* CILGPU_COLLAPSE and CILGPU_TILE */
+    uint64_t row_iterations;               /* while a collapsed kernel runs, or else 0 */
     bool postpones;
     Postponed postponed;
 

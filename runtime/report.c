@@ -89,6 +89,7 @@ void runtime_last_run(const RuntimeDevice *device, RuntimeRun *run)
                         .capture_ns = record->capture_ns,
                         .lanes = record->lanes.count,
                         .scalar_reason = ir_scalar_reason_text(record->lanes.scalar_reason),
+                        .fallback_reason = record->fell_back ? device->fallback_reason : "",
                         .from_cache = record->from_cache,
                         .followed = record->followed,
                         .tiled = record->is_tiled,

@@ -169,6 +169,10 @@ typedef struct RuntimeWatch {
 bool runtime_launch_watched(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
                             int64_t count, RuntimeWatch *watch, Diag *diag);
 
+/* The same; but a kernel that the device refuses with DIAG_DEVICE_FEATURE runs on the CPU. */
+bool runtime_launch_or_fall_back(RuntimeProgram *program, RuntimeArgument *arguments, int64_t first,
+                                 int64_t count, RuntimeWatch *watch, Diag *diag);
+
 /* A device that fails may have delivered some of a launch's results to host memory. This says
  * which launches take them back, at the cost of a copy. */
 typedef enum RuntimeRollback {
@@ -215,6 +219,7 @@ typedef struct RuntimeRun {
     uint64_t columns;              /* that each iteration was cut into; 0 if it ran whole */
     uint64_t total_ns, capture_ns; /* see runtime_note_call */
     const char *scalar_reason;     /* why it had one lane, else empty; never freed */
+    const char *fallback_reason;   /* why the CPU ran it for a GPU, else empty; until the next */
     uint32_t lanes;                /* iterations side by side on a core; 0 on a GPU */
     bool from_cache;               /* the kernel was loaded from disk in this run */
     bool guard_held;

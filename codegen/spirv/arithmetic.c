@@ -72,6 +72,11 @@ static const enum OpenCLstd_Entrypoints math_functions[IR_MATH_COUNT] = {
     [IR_MATH_ACOSH] = OpenCLstd_Acosh,       [IR_MATH_ATANH] = OpenCLstd_Atanh,
 };
 
+uint32_t spirv_math_function(IrMath math)
+{
+    return math_functions[math];
+}
+
 /* Spelled out, because drivers differ on what a saturating conversion makes of NaN. */
 static uint32_t saturate(SpirvWriter *writer, bool is_signed, IrType to, IrType from, uint32_t x)
 {

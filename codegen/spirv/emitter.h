@@ -55,6 +55,9 @@ uint32_t spirv_arithmetic(SpirvEmitter *emitter, IrRef ref);
 uint32_t spirv_memory(SpirvEmitter *emitter, IrRef ref);
 uint32_t spirv_group(SpirvEmitter *emitter, IrRef ref);
 
+/* Its number in OpenCL.std. */
+uint32_t spirv_math_function(IrMath math);
+
 void spirv_write_function(SpirvEmitter *emitter, uint32_t index);
 
 uint32_t spirv_routine(SpirvEmitter *emitter, SpirvRoutine routine);

@@ -20,7 +20,7 @@ static const char usage[] =
     "  check    report each kernel that would be refused, as a compiler would\n"
     "  devices  list the devices of this machine\n"
     "\n"
-    "  --emit FORMAT      ptx (the default), spirv, llvm, ir, il or asm\n"
+    "  --emit FORMAT      ptx (the default), spirv, opencl, llvm, ir, il or asm\n"
     "  --arch sm_NN       the NVIDIA architecture of ptx and llvm (sm_75)\n"
     "  --no-checks        leave out the checks, as a launch does whose guard holds\n"
     "  --after PASS       print the IR after that pass, or after all, instead of the code\n"
@@ -56,7 +56,8 @@ static bool parse_dump_option(int option, CliDump *dump)
     case 'e':
         dump->format = cli_find_format(optarg);
         return dump->format ||
-               cli_fail("unknown format '%s'; choose ptx, spirv, llvm, ir, il or asm", optarg);
+               cli_fail("unknown format '%s'; choose ptx, spirv, opencl, llvm, ir, il or asm",
+                        optarg);
     case 'a':
         return parse_arch(optarg, &dump->sm);
     case 'n':

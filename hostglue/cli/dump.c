@@ -29,10 +29,13 @@ struct CliFormat {
     CodegenEmitter *emit; /* NULL for the IL itself */
 };
 
-static const CliFormat formats[] = {
-    {"ptx", "ptx", "//", codegen_ptx}, {"spirv", "spv", NULL, codegen_spirv},
-    {"llvm", "ll", ";", codegen_llvm}, {"ir", "ir", ";", emit_ir},
-    {"il", "il", "//", NULL},          {"asm", "s", "//", codegen_assembly}};
+static const CliFormat formats[] = {{"ptx", "ptx", "//", codegen_ptx},
+                                    {"spirv", "spv", NULL, codegen_spirv},
+                                    {"opencl", "cl", "//", codegen_opencl},
+                                    {"llvm", "ll", ";", codegen_llvm},
+                                    {"ir", "ir", ";", emit_ir},
+                                    {"il", "il", "//", NULL},
+                                    {"asm", "s", "//", codegen_assembly}};
 
 const CliFormat *cli_find_format(const char *name)
 {

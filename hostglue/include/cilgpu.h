@@ -75,7 +75,8 @@ typedef struct CilgpuExecutor CilgpuExecutor;
 typedef struct CilgpuOptions {
     CilgpuBackend backend;
     uint32_t device_index;
-    bool allow_cpu_fallback; /* with CILGPU_AUTO: take the CPU when no GPU starts */
+    bool allow_cpu_fallback; /* for a loop that the GPU cannot run exactly; with CILGPU_AUTO, also
+                                when no GPU starts */
     bool fast_math;          /* floating-point operations may be fused and approximated */
 } CilgpuOptions;
 

@@ -11,7 +11,7 @@ namespace ParallelGpu
         /// <summary>An NVIDIA GPU, through the CUDA driver.</summary>
         Cuda = 1,
 
-        /// <summary>A GPU whose OpenCL driver takes SPIR-V.</summary>
+        /// <summary>A GPU with a driver for OpenCL 1.2 or later.</summary>
         OpenCL = 2,
 
         /// <summary>This machine's processor: all cores, with vector instructions.</summary>
@@ -50,7 +50,7 @@ namespace ParallelGpu
 #endif
         }
 
-        /// <summary>Whether <see cref="GpuBackend.Auto"/> takes the CPU when no GPU starts.</summary>
+        /// <summary>Whether <see cref="GpuBackend.Auto"/> takes the CPU when no GPU starts, and whether the CPU runs a loop that the GPU cannot run exactly.</summary>
         public bool AllowCpuFallback
         {
             get;

@@ -23,6 +23,7 @@ namespace ParallelGpu
             Tiled = run->Tiled != 0;
             Lanes = run->Lanes;
             ScalarReason = Native.Text(run->ScalarReason);
+            FallbackReason = Native.Text(run->FallbackReason);
             FromCache = run->FromCache != 0;
             FollowedReferences = run->Followed != 0;
             GuardHeld = run->GuardHeld != 0;
@@ -90,9 +91,13 @@ namespace ParallelGpu
         /// <summary>The two accesses that would have raced, and the remedy; empty unless <see cref="RanInOrder"/>.</summary>
         public string OrderReason { get; }
 
+        /// <summary>What the GPU lacks, if <see cref="GpuOptions.AllowCpuFallback"/> sent this loop to the CPU; otherwise empty.</summary>
+        public string FallbackReason { get; }
+
         /// <summary>One line with the times, the bytes, the lanes, the guard and any race.</summary>
         public override string ToString() => FormattableString.Invariant(
             $"total {TotalTime.TotalMilliseconds:F3} ms: capture {CaptureTime.TotalMilliseconds:F3} ms, compile {CompileTime.TotalMilliseconds:F3} ms, upload {UploadTime.TotalMilliseconds:F3} ms ({UploadedBytes} B), kernel {KernelTime.TotalMilliseconds:F3} ms, download {DownloadTime.TotalMilliseconds:F3} ms ({DownloadedBytes} B), ") +
-            (Columns > 0 ? Columns + " columns, " : "") + (Tiled ? "tiled, " : "") + (Lanes > 1 ? Lanes + " lanes, " : Lanes == 1 ? "scalar, " : "") + (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "");
+            (Columns > 0 ? Columns + " columns, " : "") + (Tiled ? "tiled, " : "") + (Lanes > 1 ? Lanes + " lanes, " : Lanes == 1 ? "scalar, " : "") + (GuardHeld ? "no checks needed" : "checked: " + GuardReason) + (RanInOrder ? "; in order: " + OrderReason : "") +
+            (FallbackReason.Length > 0 ? "; on the CPU: " + FallbackReason : "");
     }
 }

@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/evaluate.h"
+#include "ir/lower/rounding.h"
 
 #include <math.h>
 
@@ -41,6 +42,16 @@ static void compute_in_double(IrFunction *function, IrRef ref)
     IrRef wide =
         ir_emit(&builder, value.op, IR_F64, value.immediate, value.operand_count, operands);
     ir_replace(function, ref, ir_unary(&builder, IR_FCONVERT, IR_F32, wide));
+}
+
+static void correct_rounding(IrFunction *function, IrRef ref)
+{
+    IrBuilder builder = ir_builder_before(function, ref);
+    IrRef first = ir_operand(function, ref, 0);
+    ir_replace(function, ref,
+               ir_value(function, ref)->op == IR_FDIV
+                   ? ir_build_exact_quotient(&builder, first, ir_operand(function, ref, 1))
+                   : ir_build_exact_root(&builder, first));
 }
 
 static IrRef multiply_out(IrBuilder *builder, IrRef base, int count)
@@ -87,6 +98,16 @@ static bool legalise_value(IrFunction *function, IrRef ref, const IrArithmetic *
         return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
                          "%s treats the smallest floats as zero, which needs GpuOptions.FastMath",
                          arithmetic->device);
+    if (arithmetic->lacks_wide_atomics && ir_is_atomic(value->op) &&
+        ir_access_bytes(function, ref) == sizeof(int64_t))
+        return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
+                         "%s has no atomic operations on 64 bits, which this kernel uses",
+                         arithmetic->device);
+    if (arithmetic->lacks_fences && value->op == IR_FENCE)
+        return diag_fail(
+            diag, DIAG_DEVICE_FEATURE, value->site,
+            "%s has no fence, which Interlocked and volatile need here; GpuAtomic needs none",
+            arithmetic->device);
     if (value->op == IR_MATH && value->immediate == IR_MATH_POW && !function->module->is_strict) {
         IrRef expanded = expand_power(function, ref);
         if (expanded)
@@ -95,12 +116,7 @@ static bool legalise_value(IrFunction *function, IrRef ref, const IrArithmetic *
     }
     if (fast_math || !arithmetic->approximates_division || !is_float_division_or_root(value))
         return true;
-    if (arithmetic->lacks_double)
-        return diag_fail(diag, DIAG_DEVICE_FEATURE, value->site,
-                         "%s divides floats and takes their roots only approximately, which needs "
-                         "GpuOptions.FastMath",
-                         arithmetic->device);
-    compute_in_double(function, ref);
+    (arithmetic->lacks_double ? correct_rounding : compute_in_double)(function, ref);
     return true;
 }
 

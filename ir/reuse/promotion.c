@@ -66,7 +66,8 @@ static IrRef start_of(const Promotion *promotion, IrRef ref)
     return is_carried ? ir_incoming(promotion->kernel, ref, loop->preheader) : IR_NONE;
 }
 
-/* Whether its value in the first iteration of both loops can be computed outside them. */
+/* Whether its value in the first iteration of both loops can be computed outside them. Under fast
+ * math, two copies of a floating-point operation may round differently. */
 static bool can_be_copied(const Promotion *promotion, IrRef ref, uint32_t depth)
 {
     if (!is_inside(promotion, ref))
@@ -74,7 +75,7 @@ static bool can_be_copied(const Promotion *promotion, IrRef ref, uint32_t depth)
     if (depth && start_of(promotion, ref))
         return can_be_copied(promotion, start_of(promotion, ref), depth - 1);
     if (!depth || ir_value(promotion->kernel, ref)->op == IR_PHI ||
-        !ir_acts_pure(&promotion->provenance, promotion->kernel, ref))
+        ir_has(promotion->kernel, ref, IR_FLOAT_OP) || !ir_acts_pure(&promotion->provenance, promotion->kernel, ref))
         return false;
     IR_EACH_OPERAND (promotion->kernel, ref, operand)
         if (!can_be_copied(promotion, operand, depth - 1))

@@ -22,16 +22,11 @@ CacheKey cache_key(const char *ir_text, const char *backend, const char *target,
                    const CodegenOptions *options)
 {
     BuildId build = build_id();
-    const uint64_t settings[] = {build.size_bytes,
-                                 options->distinct,
-                                 options->aligned,
-                                 options->fast_math,
-                                 options->sm,
-                                 options->lanes,
-                                 options->buffer_limit,
-                                 options->forbids_reassociation,
-                                 options->few_iterations,
-                                 options->logged};
+    const uint64_t settings[] = {
+        build.size_bytes,        options->distinct,  options->aligned,
+        options->fast_math,      options->sm,        options->lanes,
+        options->buffer_limit,   options->as_source, options->forbids_reassociation,
+        options->few_iterations, options->logged};
     const char *texts[] = {backend, target, ir_text};
     XXH3_state_t state;
     XXH3_128bits_reset(&state);

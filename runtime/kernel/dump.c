@@ -103,7 +103,8 @@ bool dump_code(const Dump *dump, const CodegenImage *image, Diag *diag)
         backend->emit_for_dump
             ? backend->emit_for_dump(dump->lowered, &dump->variant->options, &text, diag) &&
                   write_and_free(dump, backend->dump_extension, &text, diag)
-            : write_file(dump, backend->dump_extension, image->bytes, image->size_bytes, diag);
+            : write_file(dump, dump->variant->options.as_source ? "cl" : backend->dump_extension,
+                         image->bytes, image->size_bytes, diag);
     /* A grouped kernel is specialised for its own device's warps and limits. */
     if (!written || backend->emit == codegen_ptx || !dump->original ||
         ir_group_launch(dump->original))

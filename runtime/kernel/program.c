@@ -14,6 +14,7 @@
 #include "runtime/kernel/regular_variants.h"
 #include "runtime/kernel/sized_variants.h"
 #include "runtime/launch/alignment.h"
+#include "runtime/launch/fallback.h"
 #include "runtime/launch/index_scan.h"
 #include "runtime/launch/reach.h"
 #include "runtime/launch/strict.h"
@@ -159,6 +160,7 @@ void runtime_program_destroy(RuntimeProgram *program)
     tiling_destroy(program->tiling);
     nests_destroy(program->nests);
     paging_destroy(program->paging);
+    fallback_destroy(program->fallback);
     races_destroy(program->races);
     runtime_program_destroy(program->precheck.program);
     report_forget_program(program);
@@ -187,7 +189,8 @@ static void *compile(RuntimeProgram *program, const bool *kept, unsigned layout,
         .for_gpu = device->backend->queue != NULL,
         .threads = traits->group_threads,
         .arithmetic = {device->info.name, !device->info.has_double, traits->flushes_subnormals,
-                       !traits->rounds_float_division},
+                       !traits->rounds_float_division, traits->lacks_wide_atomics,
+                       traits->lacks_fences},
     };
     variant.options.distinct = layout & LAYOUT_DISTINCT;
     variant.options.aligned = layout & LAYOUT_ALIGNED;

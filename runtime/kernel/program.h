@@ -59,6 +59,8 @@ struct RuntimeProgram {
 
     struct Paging *paging; /* from the first launch that might be paged */
 
+    struct Fallback *fallback; /* once its GPU has refused it */
+
     struct Races *races; /* from the first launch */
     bool is_remedy;      /* of another program's race, so it is not checked itself */
 

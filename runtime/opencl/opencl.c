@@ -55,7 +55,7 @@ static bool start(OpenCl *state, cl_platform_id platform, Diag *diag)
     state->context = opencl.clCreateContext(properties, 1, &state->device, NULL, NULL, &result);
     for (int role = 0; result == CL_SUCCESS && role < ROLE_COUNT; role++)
         state->queues[role] =
-            opencl.clCreateCommandQueueWithProperties(state->context, state->device, NULL, &result);
+            opencl.clCreateCommandQueue(state->context, state->device, 0, &result);
     if (!opencl_check(result, "open the device", diag))
         return false;
     for (OpenClChain *chain = state->chains; chain < state->chains + QUEUE_COUNT; chain++)
@@ -101,6 +101,7 @@ static void *open_device(uint32_t index, DeviceTraits *traits, Diag *diag)
     SignalStack stack = signals_save();
     bool started = opencl_read_traits(state->device, traits, diag) && start(state, platform, diag);
     state->rounds_float_division = traits->rounds_float_division;
+    state->source_flags = opencl_source_flags(state->device);
     traits->shares_host_memory = started && traits->shares_host_memory && works_in_place(state);
     signals_restore(&stack);
     if (started)
@@ -139,11 +140,20 @@ static bool add_build_log(const OpenCl *state, cl_program program, Diag *diag)
 }
 
 /* -cl-fast-relaxed-math would also assume that nothing is NaN or infinite. */
-static const char *build_options(const OpenCl *state, bool fast_math)
+static cl_int compile(const OpenCl *state, cl_program program, const CodegenOptions *options)
 {
-    if (fast_math)
-        return "-cl-mad-enable";
-    return state->rounds_float_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    const char *rounding =
+        state->rounds_float_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    char flags[DIAG_NAME_BYTES];
+    (void)snprintf(flags, sizeof flags, "%s%s", options->as_source ? state->source_flags : "",
+                   options->fast_math ? "-cl-mad-enable" : rounding);
+    return opencl.clBuildProgram(program, 1, &state->device, flags, NULL, NULL);
+}
+
+static bool emit(const IrModule *module, const CodegenOptions *options, CodegenImage *image,
+                 Diag *diag)
+{
+    return (options->as_source ? codegen_opencl : codegen_spirv)(module, options, image, diag);
 }
 
 /* The items of a grouped kernel decide; for a plain loop, any size serves. Iterations that may
@@ -173,13 +183,16 @@ static bool size_groups(const KernelSource *source, size_t most, OpenClKernel *k
 static bool build(const OpenCl *state, const KernelSource *source, OpenClKernel *kernel, Diag *diag)
 {
     cl_int result = CL_SUCCESS;
-    kernel->program = opencl.clCreateProgramWithIL(state->context, source->image.bytes,
-                                                   source->image.size_bytes, &result);
+    const char *code = (const char *)source->image.bytes;
+    size_t size_bytes = source->image.size_bytes;
+    kernel->program =
+        source->options.as_source
+            ? opencl.clCreateProgramWithSource(state->context, 1, &code, &size_bytes, &result)
+            : opencl.clCreateProgramWithIL(state->context, code, size_bytes, &result);
     if (!opencl_check(result, "read the kernel", diag))
         return false;
-    result = opencl.clBuildProgram(kernel->program, 1, &state->device,
-                                   build_options(state, source->options.fast_math), NULL, NULL);
-    if (!opencl_check(result, "compile the kernel", diag))
+    if (!opencl_check(compile(state, kernel->program, &source->options), "compile the kernel",
+                      diag))
         return add_build_log(state, kernel->program, diag);
     kernel->kernel = opencl.clCreateKernel(kernel->program, CODEGEN_ENTRY, &result);
     size_t most = 0;
@@ -224,7 +237,7 @@ static void *load(void *driver, const KernelSource *source, Diag *diag)
 
 const Backend opencl_backend = {
     .name = "OpenCL",
-    .emit = codegen_spirv,
+    .emit = emit,
     .dump_extension = "spv",
     .count = opencl_count_devices,
     .describe = opencl_describe,

@@ -31,6 +31,7 @@ typedef struct OpenCl {
     cl_command_queue queues[ROLE_COUNT];
     OpenClChain chains[QUEUE_COUNT];
     bool rounds_float_division;
+    const char *source_flags;
 } OpenCl;
 
 typedef struct OpenClKernel {

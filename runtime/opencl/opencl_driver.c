@@ -89,14 +89,24 @@ static uint64_t read_number(Inquiry *inquiry, cl_device_info name)
     return number;
 }
 
-static bool is_usable(Inquiry *inquiry)
+static bool has_version(Inquiry *inquiry, cl_device_info name, const char *least)
+{
+    char version[DIAG_PATH_BYTES] = "";
+    ask(inquiry, name, version, sizeof version - 1);
+    return os_compare_versions(version, least) >= 0;
+}
+
+/* An older driver may take SPIR-V by an extension, and yet lack calls that the loader has. */
+static bool takes_spirv(Inquiry *inquiry)
 {
     char languages[DIAG_PATH_BYTES] = "";
-    char version[DIAG_PATH_BYTES] = "";
     ask(inquiry, CL_DEVICE_IL_VERSION, languages, sizeof languages - 1);
-    ask(inquiry, CL_DEVICE_VERSION, version, sizeof version - 1);
-    /* An older driver may take SPIR-V by an extension, and yet lack calls that the loader has. */
-    return strstr(languages, "SPIR-V") && os_compare_versions(version, "OpenCL 2.1") >= 0 &&
+    return strstr(languages, "SPIR-V") && has_version(inquiry, CL_DEVICE_VERSION, "OpenCL 2.1");
+}
+
+static bool is_usable(Inquiry *inquiry)
+{
+    return has_version(inquiry, CL_DEVICE_VERSION, "OpenCL 1.2") &&
            read_number(inquiry, CL_DEVICE_ADDRESS_BITS) == 64 &&
            read_number(inquiry, CL_DEVICE_AVAILABLE) &&
            read_number(inquiry, CL_DEVICE_ENDIAN_LITTLE);
@@ -122,6 +132,14 @@ static void add_devices(cl_platform_id platform, cl_device_type type)
     }
 }
 
+/* Mesa lists no device unless it is told which of its drivers may offer one. */
+static bool is_rusticl(cl_platform_id platform)
+{
+    char name[DIAG_NAME_BYTES] = "";
+    opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strcmp(name, "rusticl") == 0;
+}
+
 /* Returns what to say if there is no GPU and no call failed. */
 static const char *find_devices(void)
 {
@@ -138,8 +156,13 @@ static const char *find_devices(void)
     discovery.gpu_count = discovery.count;
     for (cl_uint index = 0; index < count; index++)
         add_devices(platforms[index], CL_DEVICE_TYPE_CPU);
-    return discovery.unusable_gpu_count ? "no OpenCL GPU's driver has version 2.1 and 64-bit SPIR-V"
-                                        : "no OpenCL platform has a GPU";
+    if (discovery.unusable_gpu_count)
+        return "no OpenCL GPU's driver has version 1.2 and 64-bit addresses";
+    for (cl_uint index = 0; index < count; index++)
+        if (is_rusticl(platforms[index]) && !os_environment("RUSTICL_ENABLE"))
+            return "no OpenCL platform has a GPU. Mesa is installed but not enabled: set "
+                   "RUSTICL_ENABLE to radeonsi for an AMD GPU, or to iris for an Intel one";
+    return "no OpenCL platform has a GPU";
 }
 
 static void discover(void)
@@ -217,17 +240,40 @@ static bool has_sub_groups_for_warps(Inquiry *inquiry)
 }
 
 /* PoCL offers sub-groups too, but builds their operations on the work-group's barrier. */
-static IrGroupThreads choose_group_threads(Inquiry *inquiry)
+static IrGroupThreads choose_group_threads(Inquiry *inquiry, bool as_source)
 {
     if (lists(inquiry, CL_DEVICE_VERSION, "PoCL"))
         return IR_THREADS_OF_POCL;
-    return has_sub_groups_for_warps(inquiry) ? IR_THREADS_IN_SUB_GROUPS : IR_THREADS_MUST_STAY;
+    return !as_source && has_sub_groups_for_warps(inquiry) ? IR_THREADS_IN_SUB_GROUPS
+                                                           : IR_THREADS_MUST_STAY;
+}
+
+/* OpenCL 1.2 has no fence for the whole device, and in 3.0 it is optional. */
+static bool has_device_fences(Inquiry *inquiry)
+{
+    if (!has_version(inquiry, CL_DEVICE_VERSION, "OpenCL 3"))
+        return has_version(inquiry, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2");
+    uint64_t needed = CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+    return (read_number(inquiry, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES) & needed) == needed;
+}
+
+const char *opencl_source_flags(cl_device_id device)
+{
+    Inquiry inquiry = {device};
+    if (has_version(&inquiry, CL_DEVICE_VERSION, "OpenCL 3"))
+        return "-w -cl-std=CL3.0 ";
+    return has_device_fences(&inquiry) ? "-w -cl-std=CL2.0 " : "-w ";
 }
 
 bool opencl_read_traits(cl_device_id device, DeviceTraits *traits, Diag *diag)
 {
     Inquiry inquiry = {device};
-    traits->group_threads = choose_group_threads(&inquiry);
+    traits->options.as_source = !takes_spirv(&inquiry) || os_is_switched_on("CILGPU_OPENCL_SOURCE");
+    traits->group_threads = choose_group_threads(&inquiry, traits->options.as_source);
+    traits->lacks_fences = !has_device_fences(&inquiry);
+    traits->lacks_wide_atomics =
+        !lists(&inquiry, CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics") ||
+        !lists(&inquiry, CL_DEVICE_EXTENSIONS, "cl_khr_int64_extended_atomics");
     traits->allocation_bytes = read_number(&inquiry, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     uint64_t arguments = read_number(&inquiry, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(uint64_t);
     traits->options.buffer_limit =

@@ -47,6 +47,8 @@ emits_each_format() {
     expect 0 "cilgpu_kernel:" cilgpu "${kernel[@]}" --emit asm
     expect 0 "ldc.r4 2" cilgpu "${kernel[@]}" --emit il
     expect 0 "System.Int32 Fixtures.Simple.Square(System.Int32)" cilgpu dump Release.dll Square --emit il
+    cilgpu "${kernel[@]}" --emit opencl -o kernel.cl
+    grep -qF "__kernel void cilgpu_kernel(" kernel.cl
     cilgpu "${kernel[@]}" --emit spirv -o "noyau é.spv"
     spirv-val "noyau é.spv"
     cilgpu "${kernel[@]}" --emit spirv | cmp - "noyau é.spv"

@@ -63,7 +63,7 @@ static void print_structs(void)
            F(is_partial), F(groups_may_wait), F(keeper))
     STRUCT(RuntimeRun, "RuntimeRun", F(compile_ns), F(upload_ns), F(kernel_ns), F(download_ns),
            F(uploaded_bytes), F(downloaded_bytes), F(saved_bytes), F(launches), F(columns), F(total_ns),
-           F(capture_ns), F(scalar_reason), F(lanes), F(from_cache),
+           F(capture_ns), F(scalar_reason), F(fallback_reason), F(lanes), F(from_cache),
            F(guard_held), F(guard_reason), F(order_reason), F(followed), F(tiled))
     TABLE(HostShim, "Callbacks", F(open_storage), F(may_adapt), F(find_accessor), F(adapt),
           F(confirm), F(note_written), F(note_thrown), F(note_detail), F(suspend), F(resume), F(call_getter), F(make_rows), F(keep_rows))

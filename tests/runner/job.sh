@@ -79,6 +79,7 @@ run_job() {
         lanes) CILGPU_SIMD_LANES=$2 run_program "$3" mcs-release Cpu "${@:4}" ;;
         following) CILGPU_FOLLOW=1 run_program "$3" "$2" Cpu "${@:4}" ;;
         collapsing) CILGPU_COLLAPSE=1 run_program "$3" "$2" Cpu "${@:4}" ;;
+        source) CILGPU_OPENCL_SOURCE=1 run_program "$3" "$2" OpenCL "${@:4}" ;;
         intel) run_on_intel "$2" ;;
         counts) "$runner/../bench/Counts/counts.sh" "$CILGPU_BUILD" mono --test "${@:2}" ;;
         everyday) run_job counts Everyday ;;
@@ -136,6 +137,8 @@ elif ((status != 0)); then
     ((failed > 0)) || condemn "exit status $status"
 elif [[ $name == *" Cuda" ]]; then
     dumped ptx || condemn "it dumped no PTX"
+elif [[ $1 == source ]]; then
+    dumped cl || condemn "it dumped no OpenCL C"
 elif [[ $name == *" OpenCL" ]]; then
     dumped spv || condemn "it dumped no SPIR-V"
 fi
@@ -144,7 +147,7 @@ if [[ -n ${CI:-} ]] && ((skipped > 0 && status != skip_status)); then
 fi
 ! grep -aq 'ptxsim:' "$folder/log" || condemn "the simulator complained"
 # The Cuda jobs have the same PTX as an OpenCL job.
-[[ " $name " != *" OpenCL "* && $1 != intel ]] || find "$CILGPU_DUMP" -name '*.ptx' -delete
+[[ " $name " != *" OpenCL "* && $1 != @(intel|source) ]] || find "$CILGPU_DUMP" -name '*.ptx' -delete
 
 echo "$passed $failed $skipped" >>"$CILGPU_SCRATCH/counts"
 printf '%-58s %5d ok %4d bad %4d skip %4d s %4d s of CPU%s\n' "$label" "$passed" "$failed" "$skipped" \

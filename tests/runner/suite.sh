@@ -36,6 +36,7 @@ list_jobs() {
         "extra conformance net"{8,9}" Cpu" \
         "extra lanes "{1,4,8,16}" conformance" \
         "extra following "{mcs,roslyn}"-release conformance" \
+        "extra source roslyn-release conformance" \
         "extra collapsing roslyn-release conformance"
     # These need a checkout, which the bundle is not.
     [[ ! -d $runner/../random ]] || printf '%s\n' "unseeded fresh" "usual counts" "extra everyday" "extra intel "{conformance,unit}
@@ -48,6 +49,7 @@ list_jobs() {
         "extra lanes "{1,4,8,16}" random" \
         "usual following roslyn-release random" \
         "extra following mcs-release random" \
+        "extra source mcs-release random" \
         "usual collapsing mcs-release random"
     list_scripts usual sample
     list_scripts usual cli
@@ -81,6 +83,10 @@ trap 'rm -rf "$CILGPU_SCRATCH"' EXIT
 xargs -L 1 -P "$(nproc)" "$runner/job.sh" <<<"$jobs"
 for format in spv ptx; do
     [[ -z $(find "$CILGPU_SCRATCH" -name "*.$format" -print -quit) ]] || "$runner/job.sh" modules "$format"
+done
+for pair in amd:cl intel:spv; do
+    [[ ! -v CILGPU_OCLOC || -z $(find "$CILGPU_SCRATCH" -name "*.${pair#*:}" -print -quit) ]] ||
+        "$runner/job.sh" modules "${pair%:*}"
 done
 
 awk '{ passed += $1; failed += $2; skipped += $3 }

@@ -69,7 +69,7 @@ namespace ParallelGpu
     internal unsafe struct RuntimeRun
     {
         public long CompileNs, UploadNs, KernelNs, DownloadNs, UploadedBytes, DownloadedBytes, SavedBytes, Launches, Columns, TotalNs, CaptureNs;
-        public IntPtr ScalarReason;
+        public IntPtr ScalarReason, FallbackReason;
         public int Lanes;
         public byte FromCache, GuardHeld;
         public fixed byte GuardReason[1024];

@@ -36,16 +36,19 @@ static void *refuse_object(cl_int *result)
 #define CREATORS(X) /* name, result, parameters, arguments */ \
     X(clCreateContext, cl_context, (const cl_context_properties *a, cl_uint b, const cl_device_id *c, \
       void (*d)(const char *, const void *, size_t, void *), void *e, cl_int *result), (a, b, c, d, e, result)) \
-    X(clCreateCommandQueueWithProperties, cl_command_queue, \
-      (cl_context a, cl_device_id b, const cl_queue_properties *c, cl_int *result), (a, b, c, result)) \
+    X(clCreateCommandQueue, cl_command_queue, \
+      (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int *result), (a, b, c, result)) \
     X(clCreateBuffer, cl_mem, (cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *result), (a, b, c, d, result)) \
     X(clCreateProgramWithIL, cl_program, (cl_context a, const void *b, size_t c, cl_int *result), (a, b, c, result)) \
+    X(clCreateProgramWithSource, cl_program, \
+      (cl_context a, cl_uint b, const char **c, const size_t *d, cl_int *result), (a, b, c, d, result)) \
     X(clCreateKernel, cl_kernel, (cl_program a, const char *b, cl_int *result), (a, b, result))
 
 #define CHAIN cl_uint count, const cl_event *waits, cl_event *event
 #define ANSWER size_t size_bytes, void *answer, size_t *needed_bytes
 #define COMMANDS(X) /* name, the event that it makes, parameters, arguments */ \
     X(clGetPlatformIDs, NULL, (cl_uint a, cl_platform_id *b, cl_uint *c), (a, b, c)) \
+    X(clGetPlatformInfo, NULL, (cl_platform_id a, cl_platform_info b, ANSWER), (a, b, size_bytes, answer, needed_bytes)) \
     X(clGetDeviceIDs, NULL, (cl_platform_id a, cl_device_type b, cl_uint c, cl_device_id *d, cl_uint *e), (a, b, c, d, e)) \
     X(clGetDeviceInfo, NULL, (cl_device_id a, cl_device_info b, ANSWER), (a, b, size_bytes, answer, needed_bytes)) \
     X(clGetProgramBuildInfo, NULL, (cl_program a, cl_device_id b, cl_program_build_info c, ANSWER), \

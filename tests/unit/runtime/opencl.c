@@ -58,6 +58,8 @@ Test(opencl, division_and_roots_round_correctly, .init = open_opencl)
     rig.device->traits.rounds_float_division = false;
     if (rig.device->info.has_double)
         expect_exact_roots();
+    rig.device->info.has_double = false;
+    expect_exact_roots();
     rig_close();
 }
 
@@ -71,13 +73,47 @@ Test(opencl, a_weak_device_refuses_only_what_it_cannot_do, .init = open_opencl)
     rig_load(DOUBLE_TENTH);
     cr_assert_not(rig_try(arguments, 0, 4));
     expect_failure(DIAG_DEVICE_FEATURE, "double");
-    rig_load(ROOT_OF_RATIO);
+    rig.device->traits.lacks_wide_atomics = rig.device->traits.lacks_fences = true;
+    rig_load(KERNEL_OVER_X_Y("count", "", AT("y", "0:i32") "%old:i64 = atomic[add] %y, 1:i64\n"));
     cr_assert_not(rig_try(arguments, 0, 4));
-    expect_failure(DIAG_DEVICE_FEATURE, "FastMath");
+    expect_failure(DIAG_DEVICE_FEATURE, "64 bits");
+    rig_load(KERNEL_OVER_X_Y(
+        "publish", "",
+        AT("x", "0:i32") AT(
+            "y", "0:i32") "%turn:i32 = atomic[add] %x, 1:i32\nfence\n%seen:i32 = load[4] %y\n"
+                          "%sum:i32 = add %seen, %turn\n%was:i32 = atomic[exchange] %y, %sum\n"));
+    cr_assert_not(rig_try(arguments, 0, 4));
+    expect_failure(DIAG_DEVICE_FEATURE, "fence");
+    rig_close();
+}
 
-    runtime_program_destroy(rig.program);
-    rig.program = runtime_program_create(rig.device, rig.module, true, &rig.diag);
-    rig_run(arguments, 0, 4);
+Test(opencl, the_cpu_runs_what_a_weak_device_refuses, .init = open_opencl)
+{
+    enum { COUNT = 1000 };
+    rig.device->info.has_double = false;
+    int32_t wholes[COUNT], tenths[COUNT];
+    RuntimeBuffer *buffer = runtime_buffer_create(rig.device, sizeof tenths, &rig.diag);
+    cr_assert(buffer);
+    RuntimeArgument arguments[] = {ARRAY(wholes, COUNT), ARRAY(tenths, COUNT)};
+    arguments[2].resident = buffer;
+    rig_load(DOUBLE_TENTH);
+    RuntimeRun run;
+    for (int round = 1; round <= 2; round++) {
+        for (int index = 0; index < COUNT; index++)
+            wholes[index] = (10 * index * round) + 5;
+        cr_assert(runtime_launch_or_fall_back(rig.program, arguments, 0, COUNT, NULL, &rig.diag),
+                  "%s", rig.diag.message);
+        runtime_last_run(rig.device, &run);
+        cr_assert(strstr(run.fallback_reason, "double") && run.lanes);
+        cr_assert(runtime_buffer_read(buffer, 0, tenths, sizeof tenths, &rig.diag));
+        for (int index = 0; index < COUNT; index++)
+            cr_assert_eq(tenths[index], index * round);
+    }
+    rig_load(INCREMENT);
+    cr_assert(runtime_launch_or_fall_back(rig.program, arguments, 0, COUNT, NULL, &rig.diag));
+    runtime_last_run(rig.device, &run);
+    cr_assert(!*run.fallback_reason && !run.lanes);
+    runtime_buffer_destroy(buffer);
     rig_close();
 }
 
