@@ -17,6 +17,7 @@ typedef struct StoredAccess {
     IrRef ref;
     Targets targets;
     Origins origins; /* of a store's value, or of what a load was taken to give */
+    bool is_pending; /* a load of what a postponed call has yet to store */
 } StoredAccess;
 
 typedef LIST(StoredAccess) AccessList;
@@ -94,16 +95,16 @@ static bool include_value(Resolver *resolver, StoredAccess *store, AccessList lo
     return changed;
 }
 
-/* A call that is still postponed has yet to store its result, which is its last operand. */
+/* A call that is still postponed has yet to store its result and its `out` arguments. */
 static void doubt_results(Resolver *resolver, AccessList loads)
 {
     const IrFunction *function = resolver->compiler->builder.function;
-    IR_EACH_OP (function, IR_INVOKE, call) {
-        IrRef result = ir_operand(function, call, ir_value(function, call)->operand_count - 1);
-        for (StoredAccess *load = loads.items; load < loads.items + loads.count; load++)
-            if (ir_operand(function, load->ref, 0) == result)
-                load->origins.known = false;
-    }
+    IR_EACH_OP (function, IR_INVOKE, call)
+        IR_EACH_OPERAND (function, call, operand)
+            for (StoredAccess *load = loads.items; load < loads.items + loads.count; load++) {
+                load->is_pending |= ir_operand(function, load->ref, 0) == operand;
+                load->origins.known &= !load->is_pending;
+            }
 }
 
 /* Andersen's inclusion constraints, solved by iterating to a fixed point. */
@@ -308,17 +309,19 @@ bool cil_resolve_stored_references(Resolver *resolver)
     if (ask_for_pools(resolver, loads))
         return true;
 
-    /* What is stored through another load's result is not seen until that one is resolved. */
+    /* What is stored through another load's result is not seen until that one is resolved. A
+     * pending load without origins would fold to null, and the call's store would be dropped. */
     AccessList ready = {0};
     for (const StoredAccess *load = loads.items; load < loads.items + loads.count; load++)
-        if ((!any_known || load->origins.known) && (!any_seeded || load->origins.list.count))
+        if ((!any_known || load->origins.known) &&
+            (!(any_seeded || load->is_pending) || load->origins.list.count))
             LIST_PUSH(resolver->arena, ready, *load);
     ready = most_urgent(resolver, ready);
     for (StoredAccess *load = ready.items; load < ready.items + ready.count; load++) {
         compiler->builder = ir_builder_before(compiler->builder.function, load->ref);
         cil_attempt(compiler, resolve_load, load);
     }
-    return true;
+    return ready.count > 0;
 }
 
 /* The reference where it holds a creation, or else a capture; null otherwise. */

@@ -80,10 +80,51 @@ static bool as_link(Compiler *compiler, IrRef ref, Member *link, IrRef *holder)
     return false;
 }
 
+IrRef cil_node_index(Compiler *compiler, const Type *type, uint32_t source, IrRef index)
+{
+    while (cil_source(compiler, source)->kind == CIL_SOURCE_CASES)
+        source = cil_source(compiler, source)->parent;
+    if (source != cil_linked_source(compiler, type))
+        cil_refuse(compiler, DIAG_REFERENCE, "follow %s as one of the linked objects",
+                   cil_source(compiler, source)->name);
+    return index;
+}
+
+/* The type of the reference that a postponed call returns, if `ref` loads it; else NULL. */
+static Type *pending_result(const Compiler *compiler, IrRef ref)
+{
+    const IrFunction *function = compiler->builder.function;
+    if (ir_value(function, ref)->op != IR_LOAD || ir_type_of(function, ref) != IR_OBJECT ||
+        cil_as_member(compiler, ir_value(function, ref)->next, MEMBER_NODE))
+        return NULL;
+    IR_EACH_OP (function, IR_INVOKE, call) {
+        const IrValue *value = ir_value(function, call);
+        if (ir_operand(function, call, value->operand_count - 1) == ir_operand(function, ref, 0))
+            return compiler->invocations.items[value->immediate].method->result;
+    }
+    return NULL;
+}
+
+static bool resolve_result(Compiler *compiler, IrRef ref, Type *type)
+{
+    IrFunction *function = compiler->builder.function;
+    if (!is_linked(compiler, type->id))
+        return false;
+    IrRef result = ir_load(&compiler->builder, IR_OBJECT, ir_operand(function, ref, 0),
+                           (uint32_t)ir_value(function, ref)->immediate);
+    IrRef index = cil_member(compiler, (Member){.kind = MEMBER_NODE, .type = type},
+                             ir_type_of(function, cil_idle_index(compiler)), result, IR_NONE);
+    ir_replace(function, ref, cil_instance(compiler, cil_linked_source(compiler, type), index));
+    return true;
+}
+
 bool cil_resolve_link(Resolver *resolver, IrRef ref)
 {
     Compiler *compiler = resolver->compiler;
     IrFunction *function = compiler->builder.function;
+    Type *returned = pending_result(compiler, ref);
+    if (returned)
+        return resolve_result(compiler, ref, returned);
     Member link;
     IrRef holder = IR_NONE;
     if (!as_link(compiler, ref, &link, &holder) || !is_linked(compiler, link.type->id))
@@ -115,6 +156,8 @@ void cil_learn_link_from_loads(Compiler *compiler)
     for (uint32_t k = 0; k < values.count && !compiler->unobserved; k++) {
         Member link;
         IrRef holder = IR_NONE;
+        const Type *returned = pending_result(compiler, values.items[k]);
+        best = !best && may_become_linked(compiler, returned) ? returned : best;
         if (!as_link(compiler, values.items[k], &link, &holder) ||
             !may_become_linked(compiler, link.type))
             continue;

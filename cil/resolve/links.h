@@ -31,7 +31,11 @@ IrRef cil_reference_instance(Compiler *compiler, uint32_t reference, IrRef index
 /* The index among the linked objects of what the REFERENCE source has for its parent's instance. */
 IrRef cil_link_index(Compiler *compiler, uint32_t reference, IrRef index);
 
-/* Answers a load of a linked type whose holder depends on that very load. */
+/* The answer to MEMBER_NODE, for that instance of a source. */
+IrRef cil_node_index(Compiler *compiler, const Type *type, uint32_t source, IrRef index);
+
+/* Answers a load of a linked type whose holder depends on that very load; or likewise the result
+ * of a postponed call. */
 bool cil_resolve_link(Resolver *resolver, IrRef ref);
 
 /* These make a type linked, if one would help: after loads were left unresolved, where routes

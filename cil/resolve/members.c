@@ -160,6 +160,8 @@ static IrRef ask_source(Compiler *compiler, Question question, uint32_t source, 
         child.declared = member.type->id ? member.type->id : cil_source(compiler, source)->declared;
         return (member.kind == MEMBER_LINK ? cil_link_index : cil_reference_instance)(
             compiler, cil_child_source(compiler, child), index);
+    case MEMBER_NODE:
+        return cil_node_index(compiler, member.type, source, index);
     case MEMBER_ADAPTED:
         child.kind = CIL_SOURCE_ADAPTED;
         child.adapted = member.type->id;
@@ -198,6 +200,9 @@ static IrRef ask_creation(Resolver *resolver, Question question, IrRef object, O
         return cil_type_number(resolver->compiler, creation->type);
     if (question.member.kind == MEMBER_ROUTE)
         return unknown_route(resolver->compiler);
+    if (question.member.kind == MEMBER_NODE)
+        cil_refuse(resolver->compiler, DIAG_REFERENCE,
+                   "walk captured objects and its own in one loop");
     return cil_ask_creation(resolver, question.member, object, origin, question.element_index);
 }
 

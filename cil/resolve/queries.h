@@ -14,6 +14,7 @@ typedef enum MemberKind {
     MEMBER_ADDRESS,   /* a pointer to the `type` at `offset_bytes` */
     MEMBER_REFERENCE, /* the object referred to at `offset_bytes` */
     MEMBER_LINK,      /* the index of that object among the linked ones; see links.h */
+    MEMBER_NODE,      /* the index of the object itself among the linked ones of `type` */
     MEMBER_DETACHED,  /* the value of the detached `field`, as an instance */
     MEMBER_ELEMENT,   /* (array, index): an element that holds references, as an instance */
     MEMBER_ADAPTED,   /* what an adapter makes of the object, or of the struct at `offset_bytes` */

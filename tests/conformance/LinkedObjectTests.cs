@@ -85,6 +85,50 @@ namespace Conformance
             });
         }
 
+        class Step
+        {
+            public Step After;
+            public int Cost;
+
+            public virtual Step Next() => After;
+
+            public virtual bool TryNext(out Step next) => (next = After) != null;
+
+            public virtual (Step, int) Both() => (After, Cost);
+        }
+
+        sealed class Leap : Step
+        {
+            public override Step Next() => After?.After;
+        }
+
+        public static object AVirtualMethodGivesTheNextNode(Loop loop)
+        {
+            Step[] steps = Fill(40, k => k % 3 == 0 ? new Leap { Cost = k } : new Step { Cost = k * k });
+            for (int k = 1; k < steps.Length; k++) steps[k].After = steps[k - 1];
+            return Each(loop, i =>
+            {
+                int total = 0;
+                for (Step step = steps[i % 40]; step != null; step = step.Next()) total += step.Cost;
+                return total;
+            });
+        }
+
+        public static void ANextNodeFromAnArgumentOrAStructIsRightOrRefused()
+        {
+            Step head = new Step { Cost = 1, After = new Leap { Cost = 2, After = new Step { Cost = 4 } } };
+            Func<int, int>[] walks =
+            {
+                i => { Step step = head; while (step.TryNext(out Step next)) { step = next; i += step.Cost; } return i; },
+                i => { for (Step step = head; step != null; step = step.Both().Item1) i += step.Cost; return i; },
+            };
+            foreach (Func<int, int> walk in walks)
+            {
+                Exception error = Check.Thrown(() => Oracle.Compare(Device.For, loop => Each(loop, walk)));
+                Check.True(error == null || error is NotSupportedException, error?.Message);
+            }
+        }
+
         static int Count(Node node, int low, int high) =>
             node == null ? 0 : (node.Key >= low && node.Key < high ? 1 : 0) + (low < node.Key ? Count(node.Left, low, high) : 0) + (high > node.Key ? Count(node.Right, low, high) : 0);
 

@@ -36,7 +36,7 @@ list_jobs() {
         "extra conformance net"{8,9}" Cpu" \
         "extra lanes "{1,4,8,16}" conformance" \
         "extra following "{mcs,roslyn}"-release conformance" \
-        "extra source roslyn-release conformance" \
+        "extra source roslyn-release conformance Operators Atomic Group Math Helper Volatile FaultTests" \
         "extra collapsing roslyn-release conformance"
     # These need a checkout, which the bundle is not.
     [[ ! -d $runner/../random ]] || printf '%s\n' "unseeded fresh" "usual counts" "extra everyday" "extra intel "{conformance,unit}
