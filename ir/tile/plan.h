@@ -16,7 +16,7 @@ enum { TILE_SHORTEST_STRIP = 8, TILE_FEWEST_TRIPS = 16 };
 
 typedef struct TileAccess {
     IrRef ref;
-    uint32_t field;
+    uint32_t field; /* a load may cover later ones too */
 } TileAccess;
 
 /* A record that each iteration of a loop accesses, at an address that follows only one axis. */
@@ -26,6 +26,7 @@ typedef struct TileStream {
     uint32_t fields, field_bytes, alignment;
     bool runs_along; /* the loop's next record lies close by */
     bool is_loaded, is_stored;
+    uint32_t spare_fields; /* the last ones, which repeat the field before them */
     LIST(TileAccess) accesses;
 } TileStream;
 

@@ -2,7 +2,9 @@
  * loads that a whole row or column of iterations shares. Among rows they are the accesses that run
  * along each row, for which neighbouring threads would touch different sectors. */
 #include "ir/analysis/slice.h"
+#include "ir/support/sizes.h"
 #include "ir/tile/plan.h"
+#include "ir/typing.h"
 
 #include <stdlib.h>
 
@@ -79,14 +81,21 @@ static void consider(Search *search, IrRef access)
         LIST_PUSH(plan->arena, search->candidates, candidate);
 }
 
+/* From `first` to another that no stream has taken; INT64_MAX if that is not constant. */
+static int64_t distance_bytes(const Candidate *first, const Candidate *other)
+{
+    if (other->is_taken || !ir_forms_differ_by_constant(first->address, other->address))
+        return INT64_MAX;
+    return (int64_t)((uint64_t)ir_form_constant_term(other->address) -
+                     (uint64_t)ir_form_constant_term(first->address));
+}
+
 /* `fields` if the other is no field of a record that starts at `first`. */
 static uint32_t field_of(const Candidate *first, const Candidate *other, uint32_t fields)
 {
-    if (other->is_taken || other->size_bytes != first->size_bytes ||
-        !ir_forms_differ_by_constant(first->address, other->address))
+    if (other->size_bytes != first->size_bytes)
         return fields;
-    uint64_t bytes = (uint64_t)ir_form_constant_term(other->address) -
-                     (uint64_t)ir_form_constant_term(first->address);
+    uint64_t bytes = (uint64_t)distance_bytes(first, other);
     return bytes % first->size_bytes || bytes / first->size_bytes >= fields
                ? fields
                : (uint32_t)(bytes / first->size_bytes);
@@ -112,6 +121,26 @@ static bool stands_alone(const Search *search, const TileStream *stream, uint32_
                            step_bytes >= stream->fields * stream->field_bytes);
 }
 
+static void add_access(const Search *search, TileStream *stream, IrRef ref, uint32_t field)
+{
+    const IrValue *access = ir_value(search->plan->kernel, ref);
+    *(access->op == IR_STORE ? &stream->is_stored : &stream->is_loaded) = true;
+    if (access->immediate < stream->alignment)
+        stream->alignment = (uint32_t)access->immediate;
+    LIST_PUSH(search->plan->arena, stream->accesses, ((TileAccess){ref, field}));
+}
+
+static void add_stream(Search *search, TileStream stream)
+{
+    const TilePlan *plan = search->plan;
+    Candidate *begin = search->candidates.items, *end = begin + search->candidates.count;
+    for (Candidate *candidate = begin; candidate < end; candidate++)
+        for (uint32_t at = 0; at < stream.accesses.count; at++)
+            candidate->is_taken |= stream.accesses.items[at].ref == candidate->access;
+    search->loop->sees_writes |= !ir_is_read_only(&plan->provenance, plan->kernel, stream.pointer);
+    LIST_PUSH(plan->arena, search->loop->streams, stream);
+}
+
 /* Every field must be accessed, or its memory might not be there. */
 static void try_stream(Search *search, const Candidate *first, uint32_t fields)
 {
@@ -125,20 +154,58 @@ static void try_stream(Search *search, const Candidate *first, uint32_t fields)
         uint32_t field = field_of(first, other, fields);
         if (field == fields)
             continue;
-        const IrValue *access = ir_value(plan->kernel, other->access);
         present |= (uint64_t)1 << field;
-        *(access->op == IR_STORE ? &stream.is_stored : &stream.is_loaded) = true;
-        if (access->immediate < stream.alignment)
-            stream.alignment = (uint32_t)access->immediate;
-        LIST_PUSH(plan->arena, stream.accesses, ((TileAccess){other->access, field}));
+        add_access(search, &stream, other->access, field);
     }
-    if ((uint32_t)__builtin_popcountll(present) < fields || (!plan->cut.whole && !runs_along) ||
-        !stands_alone(search, &stream, first->step_bytes))
+    if ((uint32_t)__builtin_popcountll(present) == fields && (plan->cut.whole || runs_along) &&
+        stands_alone(search, &stream, first->step_bytes))
+        add_stream(search, stream);
+}
+
+static bool is_load_within(const Search *search, const Candidate *first, const Candidate *other)
+{
+    const IrFunction *kernel = search->plan->kernel;
+    int64_t bytes = distance_bytes(first, other);
+    return ir_value(kernel, other->access)->op == IR_LOAD &&
+           ir_is_number(ir_type_of(kernel, other->access)) && bytes >= 0 &&
+           bytes <= (int64_t)first->step_bytes - other->size_bytes;
+}
+
+/* A record of mixed sizes, or with padding, is loaded in pieces that divide all its fields. It ends
+ * with the last field that is loaded, since memory past that might not be there. */
+static void try_mixed_stream(Search *search, const Candidate *first)
+{
+    const Candidate *begin = search->candidates.items, *end = begin + search->candidates.count;
+    uint64_t boundaries = 0, present = 0; /* the latter by byte */
+    for (const Candidate *other = begin; other < end; other++) {
+        int64_t bytes = distance_bytes(first, other);
+        if (bytes < 0 && bytes > -(int64_t)first->step_bytes)
+            return; /* the record starts earlier */
+        if (bytes >= RECORD_LIMIT_BYTES || !is_load_within(search, first, other))
+            continue;
+        boundaries |= (uint64_t)bytes | other->size_bytes;
+        present |= (((uint64_t)1 << other->size_bytes) - 1) << bytes;
+    }
+    uint32_t size_bytes = present ? RECORD_LIMIT_BYTES - (uint32_t)__builtin_clzll(present) : 0;
+    if (!(present & 1) || size_bytes <= first->size_bytes ||
+        2 * (uint32_t)__builtin_popcountll(present) < size_bytes)
         return;
-    for (Candidate *other = begin; other < end; other++)
-        other->is_taken |= field_of(first, other, fields) < fields;
-    search->loop->sees_writes |= !ir_is_read_only(&plan->provenance, plan->kernel, first->pointer);
-    LIST_PUSH(plan->arena, search->loop->streams, stream);
+    uint32_t piece_bytes = 1U << __builtin_ctzll(boundaries), pieces = size_bytes / piece_bytes;
+    /* With a power of two, a thread finds its pieces without dividing. */
+    uint32_t fields = (uint32_t)size_power_below((2 * pieces) - 1);
+    TileStream stream = {first->pointer,
+                         first->axis,
+                         fields,
+                         piece_bytes,
+                         piece_bytes,
+                         true,
+                         .spare_fields = fields - pieces};
+    for (const Candidate *other = begin; other < end; other++)
+        if (is_load_within(search, first, other))
+            add_access(search, &stream, other->access,
+                       (uint32_t)distance_bytes(first, other) / piece_bytes);
+    if (stands_alone(search, &stream, first->step_bytes))
+        add_stream(search, stream);
 }
 
 void tile_find_streams(const TilePlan *plan, TileLoop *loop)
@@ -156,6 +223,9 @@ void tile_find_streams(const TilePlan *plan, TileLoop *loop)
         if (!candidates[at].is_taken && fields > 1)
             try_stream(&search, &candidates[at], fields);
     }
+    for (uint32_t at = 0; !plan->cut.whole && at < search.candidates.count; at++)
+        if (!candidates[at].is_taken)
+            try_mixed_stream(&search, &candidates[at]);
     for (uint32_t at = 0; at < search.candidates.count; at++)
         if (!candidates[at].is_taken)
             try_stream(&search, &candidates[at], 1);

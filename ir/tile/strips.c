@@ -99,9 +99,12 @@ static void move_field(const Strips *strips, IrBuilder *builder, uint32_t number
         strips->plan, strips->loop->number, builder,
         tile_coordinate(strips->frame, builder, stream->axis, place),
         ir_binary(builder, IR_ADD, strips->done, ir_resize(builder, trip, IR_I64, false))};
+    IrRef field = ir_with_constant(builder, IR_UREM, line, stream->fields);
+    if (stream->spare_fields)
+        field =
+            ir_with_constant(builder, IR_UMIN, field, stream->fields - stream->spare_fields - 1);
     IrRef element =
-        ir_element(builder, tile_recompute(slice, stream->pointer),
-                   ir_with_constant(builder, IR_UREM, line, stream->fields), stream->field_bytes);
+        ir_element(builder, tile_recompute(slice, stream->pointer), field, stream->field_bytes);
     IrRef cell = find_cell(strips, builder, number, line,
                            tile_cell_of(strips->frame, builder, stream->axis, place));
     IrType type = ir_integer_of_size(stream->field_bytes);
@@ -179,6 +182,27 @@ static void move_streams(const Strips *strips, IrBuilder *builder, bool loads)
     wait_for_group(builder);
 }
 
+/* Replaces a load that covers the fields from that line on. */
+static void join_fields(const Strips *strips, IrBuilder *builder, uint32_t number, IrRef line,
+                        IrRef load)
+{
+    const TileStream *stream = &strips->loop->streams.items[number];
+    IrType type = ir_type_of(builder->function, load), bits = ir_bits_type(type);
+    IrType piece_type = ir_integer_of_size(stream->field_bytes);
+    IrRef whole = ir_constant(builder->function, bits, 0);
+    for (uint32_t at = 0; at < ir_width(bits) / ir_width(piece_type); at++) {
+        IrRef cell = find_cell(strips, builder, number, ir_with_constant(builder, IR_ADD, line, at),
+                               strips->frame->cell[stream->axis]);
+        IrRef piece = ir_resize(builder, ir_load(builder, piece_type, cell, stream->field_bytes),
+                                bits, false);
+        whole =
+            ir_binary(builder, IR_OR, whole,
+                      ir_with_constant(builder, IR_SHL, piece, (int64_t)at * ir_width(piece_type)));
+    }
+    ir_replace(builder->function, load,
+               type == bits ? whole : ir_unary(builder, IR_BITCAST, type, whole));
+}
+
 static void redirect_accesses(const Strips *strips, IrRef trip)
 {
     IrFunction *kernel = strips->plan->kernel;
@@ -190,6 +214,10 @@ static void redirect_accesses(const Strips *strips, IrRef trip)
             IrRef line = ir_with_constant(&builder, IR_ADD,
                                           ir_with_constant(&builder, IR_MUL, trip, stream->fields),
                                           access.field);
+            if (ir_access_bytes(kernel, access.ref) > stream->field_bytes) {
+                join_fields(strips, &builder, number, line, access.ref);
+                continue;
+            }
             IrRef cell =
                 find_cell(strips, &builder, number, line, strips->frame->cell[stream->axis]);
             ir_value(kernel, access.ref)->operands[0] = cell;

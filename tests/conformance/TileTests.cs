@@ -17,6 +17,14 @@ namespace Conformance
             public byte R, G, B;
         }
 
+        struct Reading
+        {
+            public short Sensor;
+            public double Value;
+            public float Weight;
+            public sbyte Quality;
+        }
+
         static Gpu Gpu => Device.Gpu;
 
         static void Expect<T>(bool isTiled, T[] start, Func<T[], Action<int>> makeBody, int from = 0, int to = Rows, [CallerLineNumber] int line = 0)
@@ -61,6 +69,24 @@ namespace Conformance
                 int hash = 0;
                 for (int k = 0; k < w; k++) hash = hash * pixels[y * w + k].B + pixels[y * w + k].R - pixels[y * w + k].G;
                 if (hash > 0) a[y] = hash;
+            });
+        }
+
+        public static void RecordsMayHaveFieldsOfMixedSizes()
+        {
+            int w = Width;
+            Reading[] x = Noise(1, bits => new Reading { Sensor = (short)bits, Value = (int)bits / 7.0, Weight = (short)(bits >> 8) / 3f, Quality = (sbyte)(bits >> 16) }, Count);
+            Expect(true, new double[Rows], a => y =>
+            {
+                double sum = 0;
+                for (int k = y * w; k < y * w + w; k++) sum += x[k].Value * x[k].Weight + x[k].Quality - x[k].Sensor / 3;
+                a[y] = sum;
+            });
+            Expect(true, new double[Rows], a => y =>
+            {
+                double sum = 0;
+                for (int k = w - 1; k >= 0; k--) sum = 0.5 * sum + x[y * w + k].Weight - x[y * w + k].Value;
+                a[y] = sum;
             });
         }
 

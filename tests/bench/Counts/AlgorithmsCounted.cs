@@ -24,6 +24,12 @@ namespace Bench
                 new Affine { Scale = first.Scale * second.Scale, Shift = first.Shift * second.Scale + second.Shift };
         }
 
+        struct Tally
+        {
+            public double Total;
+            public int Count;
+        }
+
         public static void Sum(CountTable table)
         {
             var total = new uint[1];
@@ -50,6 +56,21 @@ namespace Bench
             using (GpuBuffer<Affine> buffer = table.Gpu.Upload(maps))
                 table.Add("Reduce 1M structs", 8L * Count, Output.Of(whole), () => whole[0] = maps.Aggregate(new Composition().Combine),
                     () => whole[0] = table.Gpu.Reduce(buffer, new Composition())).Sectors(1.2).Waits(1);
+        }
+
+        public static void ReduceMixedStructs(CountTable table)
+        {
+            int count = table.IsTest ? Count / 16 : Count;
+            Func<Tally, Tally, Tally> add = (left, right) => new Tally { Total = left.Total + right.Total, Count = left.Count + right.Count };
+            Tally[] tallies = Fill(count, i => new Tally { Total = Hash(i, 6), Count = i % 5 });
+            var mean = new double[1];
+            Action<Tally> keep = whole => mean[0] = whole.Total / whole.Count;
+            using (GpuBuffer<Tally> buffer = table.Gpu.Upload(tallies))
+            {
+                GpuView<Tally> view = buffer.View;
+                table.Add($"Reduce {Size(count)} mixed structs", 16L * count, Output.Of(mean), () => keep(tallies.Aggregate(add)),
+                    () => keep(table.Gpu.Reduce(0, count, i => view[i], default(Tally), add))).Sectors(1.3).Waits(1);
+            }
         }
 
         // The buffer is filled anew whenever the output is cleared.
