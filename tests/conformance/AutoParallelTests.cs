@@ -305,7 +305,8 @@ namespace Conformance
         public static void NestedLoopsWithOptionsOrItemsAreOneKernel() => Check.Equal(3, Auto.On(AutoPlace.Cpu, () =>
         {
             int[] columns = Inputs.Fill(100, x => x);
-            Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(100 * y, 100 * y + 100, Auto.OneThread, i => a[i] += i * i)));
+            ParallelOptions oneThread = Auto.OneThread; // A first read inside the loop would wait for the static constructor.
+            Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(100 * y, 100 * y + 100, oneThread, i => a[i] += i * i)));
             Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.For(100L * y, 100 * y + 100, new ParallelOptions { MaxDegreeOfParallelism = 4 }, i => a[i] += (int)(i * i))));
             Completes(a => AutoParallel.For(0, N / 100, y => AutoParallel.ForEach(columns, x => a[100 * y + x] += (100 * y + x) * (100 * y + x))));
         }).Length);
