@@ -357,15 +357,6 @@ Operand cil_inline(Compiler *compiler, Method *method, const Operand *arguments)
     return import_body(compiler, method, arguments, false);
 }
 
-/* A pointer may be to a local of the level that the jump would end. */
-Operand cil_inline_as_loop(Compiler *compiler, Method *method, const Operand *arguments)
-{
-    bool takes_pointers = false;
-    for (uint32_t k = 0; k < method->parameter_count; k++)
-        takes_pointers |= cil_layout(compiler, method->parameters[k])->has_pointers;
-    return import_body(compiler, method, arguments, !takes_pointers);
-}
-
 /* A Debug build gets there by a jump, and by way of a local. */
 static bool only_returns_after(const Body *body, const CilInstruction *call)
 {
@@ -389,6 +380,29 @@ static bool only_returns_after(const Body *body, const CilInstruction *call)
         next++;
     }
     return false;
+}
+
+static bool has_tail_call(Compiler *compiler, Method *method)
+{
+    const Body *body = cil_body(compiler, method);
+    for (uint32_t k = 0; body && k < body->instructions.count; k++) {
+        const CilInstruction *call = &body->instructions.items[k];
+        if ((call->action == CIL_DO_CALL || call->action == CIL_DO_CALL_VIRTUAL) &&
+            only_returns_after(body, call) &&
+            cil_token_method(compiler, method, call->operand) == method)
+            return true;
+    }
+    return false;
+}
+
+/* A pointer may be to a local of the level that the jump would end. */
+Operand cil_inline_as_loop(Compiler *compiler, Method *method, const Operand *arguments)
+{
+    bool takes_pointers = false;
+    for (uint32_t k = 0; k < method->parameter_count; k++)
+        takes_pointers |= cil_layout(compiler, method->parameters[k])->has_pointers;
+    return import_body(compiler, method, arguments,
+                       !takes_pointers && has_tail_call(compiler, method));
 }
 
 /* Copies that are left for other calls would each be a loop, which takes long to resolve. */
