@@ -67,12 +67,18 @@ static const char *const math_intrinsics[IR_MATH_COUNT] = {
     [IR_MATH_COPYSIGN] = "llvm.copysign", [IR_MATH_FMA] = "llvm.fma",
 };
 
+/* A division is not regrouped: LLVM would turn x / y * z into x * z / y, and so move it into the
+ * loop that reads z. */
 static LLVMValueRef relax(const Lowering *lowering, LLVMValueRef value)
 {
-    if (lowering->options->fast_math && LLVMIsAInstruction(value) &&
-        LLVMCanValueUseFastMathFlags(value))
-        LLVMSetFastMathFlags(value, LLVMFastMathAllowReassoc | LLVMFastMathAllowReciprocal |
-                                        LLVMFastMathAllowContract | LLVMFastMathApproxFunc);
+    if (!lowering->options->fast_math || !LLVMIsAInstruction(value) ||
+        !LLVMCanValueUseFastMathFlags(value))
+        return value;
+    LLVMFastMathFlags flags =
+        LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract | LLVMFastMathApproxFunc;
+    if (LLVMGetInstructionOpcode(value) != LLVMFDiv)
+        flags |= LLVMFastMathAllowReassoc;
+    LLVMSetFastMathFlags(value, flags);
     return value;
 }
 

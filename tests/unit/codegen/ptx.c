@@ -83,6 +83,22 @@ Test(ptx, only_fast_math_fuses)
     cr_assert(emits(scale_pairs, (CodegenOptions){.fast_math = true}, "fma.rn.f32"));
 }
 
+/* The quotient is the same for every element, so a loop around the product can leave it out. */
+Test(ptx, fast_math_does_not_divide_a_product_in_place_of_its_factor)
+{
+    IrModule *module =
+        parse_kernel("module \"weigh\" i32\nparameter $a scalar f32\nparameter $b scalar f32\n"
+                     "parameter $data buffer\nfunction @kernel {\n%%weight:f32 = fdiv $a, $b\n"
+                     "%%at:ptr = element[4] $data, iteration\n%%x:f32 = load[4] %%at\n"
+                     "%%y:f32 = fmul %%weight, %%x\nstore[4] %%at, %%y\nreturn\n}\n");
+    char *text = emit_text(codegen_ptx, module, (CodegenOptions){.sm = 90, .fast_math = true});
+    const char *division = strstr(text, "div.");
+    cr_assert_not_null(division, "%s", text);
+    cr_assert_not_null(strstr(division, "mul.f32"), "%s", text);
+    free(text);
+    ir_module_destroy(module);
+}
+
 Test(ptx, no_access_is_generic_even_in_helpers)
 {
     cr_assert(emits(private_array, (CodegenOptions){0}, "st.local"));
