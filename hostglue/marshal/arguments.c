@@ -134,6 +134,11 @@ static bool make_table(Query shared, RuntimeArgument *argument)
         low = value < low ? value : low;
         high = value > high ? value : high;
     }
+    /* Exact bounds would change with every allocation, and each call would be analysed anew. */
+    if (input.query == CIL_QUERY_IDENTITY && high > 0) {
+        low = low > 0 ? 1 : low;
+        high = INT64_MAX;
+    }
     *argument = (RuntimeArgument){.low = low, .high = high, .storage = {entries, size_bytes}};
     return true;
 }
