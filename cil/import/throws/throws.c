@@ -186,9 +186,12 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         !(thrown.type || thrown.is_unclear))
         return;
 
-    /* A method that does nothing but throw is one whose body the runtime replaces. */
-    if ((block == method->body->blocks.items && !has_throw_name(method)) || thrown.is_unclear ||
-        blames_platform(thrown.type))
+    /* A method that does nothing but throw is one whose body the runtime replaces, unless it blames
+     * an argument, as the indexer of an empty list does. */
+    bool blames_argument =
+        thrown.type && cil_starts_with(thrown.type->info.name, "System.Argument");
+    if ((block == method->body->blocks.items && !has_throw_name(method) && !blames_argument) ||
+        thrown.is_unclear || blames_platform(thrown.type))
         cil_refuse(compiler, DIAG_RUNTIME_CALL, "call %s", method->display_name);
     for (uint32_t k = block->first; k < thrown.guarded_end; k++) {
         compiler->frame->instruction = &method->body->instructions.items[k];
@@ -198,9 +201,7 @@ void cil_raise_if_block_throws(Compiler *compiler, const BodyBlock *block)
         note_parameter_argument(compiler, &thrown);
     cil_raise(compiler,
               (IrFault){arena_string(&compiler->module->arena, thrown.type->info.name),
-                        .parameter = cil_starts_with(thrown.type->info.name, "System.Argument")
-                                         ? thrown.parameter
-                                         : NULL,
+                        .parameter = blames_argument ? thrown.parameter : NULL,
                         .message = arena_format(&compiler->module->arena,
                                                 "%s was given a value that it does not accept.",
                                                 method->display_name)});
