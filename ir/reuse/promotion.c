@@ -75,7 +75,8 @@ static bool can_be_copied(const Promotion *promotion, IrRef ref, uint32_t depth)
     if (depth && start_of(promotion, ref))
         return can_be_copied(promotion, start_of(promotion, ref), depth - 1);
     if (!depth || ir_value(promotion->kernel, ref)->op == IR_PHI ||
-        ir_has(promotion->kernel, ref, IR_FLOAT_OP) || !ir_acts_pure(&promotion->provenance, promotion->kernel, ref))
+        ir_has(promotion->kernel, ref, IR_FLOAT_OP) ||
+        !ir_acts_pure(&promotion->provenance, promotion->kernel, ref))
         return false;
     IR_EACH_OPERAND (promotion->kernel, ref, operand)
         if (!can_be_copied(promotion, operand, depth - 1))
