@@ -9,6 +9,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* The benchmark finds each function by name, so none is declared. */
+#pragma clang diagnostic ignored "-Wmissing-prototypes"
+
 /* Each thread has its own copy of the sizes and pointers, so that no store can alias them. */
 #define PARALLEL_FOR _Pragma("omp parallel for default(firstprivate) schedule(static)")
 #define PARALLEL_FOR_UNEVEN _Pragma("omp parallel for default(firstprivate) schedule(guided)")
