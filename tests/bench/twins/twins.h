@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* The benchmark finds each function by name, so none is declared. */
+/* .clang-tidy alone is not enough: a last finding is judged by the settings of the next file. */
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
 
 /* Each thread has its own copy of the sizes and pointers, so that no store can alias them. */
